@@ -1,0 +1,143 @@
+// Heaps and arenas.
+#include "base/arena.h"
+
+#include "base/fail.h"
+
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+enum {
+    HUGE_PAGE_BYTES = 2 << 20,
+    CACHE_LINE = 64,
+    FIRST_CHUNK = 8 << 10,
+    LARGEST_CHUNK = 128 << 10
+};
+
+struct Cleanup {
+    Cleanup *older;
+    void (*release)(void *);
+    void *resource;
+};
+
+struct Chunk {
+    Chunk *next;
+    size_t size; // of `bytes`
+    char bytes[];
+};
+
+// Under a cap on address space, leaves room for stacks, mapped files and a few more heaps.
+static size_t reservation_size(void) {
+    struct rlimit cap = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_AS, &cap);
+    return align_up(MIN(HEAP_MAX_SIZE, cap.rlim_cur / 4), HUGE_PAGE_BYTES);
+}
+
+Heap *heap_create(void) {
+    size_t size = reservation_size();
+    char *range = mmap(NULL, size + HUGE_PAGE_BYTES, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (range == MAP_FAILED)
+        fail("out of memory");
+    // Page faults cost more than most passes, and a huge page takes one where small ones take 512.
+    size_t skipped = align_up((uintptr_t)range, HUGE_PAGE_BYTES) - (uintptr_t)range;
+    char *base = range + skipped;
+    if (skipped != 0)
+        munmap(range, skipped);
+    size += HUGE_PAGE_BYTES - skipped;
+    madvise(base, size, MADV_HUGEPAGE);
+    Heap *heap = (Heap *)base;
+    *heap = (Heap){.base = base, .size = size, .used = sizeof *heap};
+    return heap;
+}
+
+void heap_run_cleanups(Heap *heap) {
+    for (Cleanup *cleanup = heap->cleanups; cleanup; cleanup = cleanup->older)
+        cleanup->release(cleanup->resource);
+    heap->cleanups = NULL;
+}
+
+void heap_destroy(Heap *heap) {
+    heap_run_cleanups(heap);
+    munmap(heap->base, heap->size);
+}
+
+void *heap_take(Heap *heap, size_t size, size_t alignment) {
+    size_t used = __atomic_load_n(&heap->used, __ATOMIC_RELAXED);
+    size_t start;
+    do {
+        start = align_up(used, alignment);
+        if (size > heap->size || start + size > MIN(heap->size, HEAP_MAX_SIZE))
+            fail("out of memory");
+    } while (!__atomic_compare_exchange_n(&heap->used, &used, start + size, true, __ATOMIC_RELAXED,
+                                          __ATOMIC_RELAXED));
+    return heap->base + start;
+}
+
+void heap_defer(Heap *heap, void (*release)(void *), void *resource) {
+    Cleanup *cleanup = heap_take(heap, sizeof *cleanup, CACHE_LINE);
+    *cleanup = (Cleanup){.release = release, .resource = resource};
+    cleanup->older = __atomic_exchange_n(&heap->cleanups, cleanup, __ATOMIC_ACQ_REL);
+}
+
+void *arena_allocate_in_next_chunk(Arena *arena, size_t size) {
+    Chunk **link = arena->current ? &arena->current->next : &arena->first;
+    if (!*link || (*link)->size < size) {
+        size_t usual = arena->current ? MIN(2 * arena->current->size, LARGEST_CHUNK) : FIRST_CHUNK;
+        size_t capacity = MAX(size, usual);
+        Chunk *chunk = heap_take(arena->heap, sizeof *chunk + capacity, CACHE_LINE);
+        *chunk = (Chunk){.next = *link, .size = capacity};
+        *link = chunk;
+    }
+    arena->current = *link;
+    arena->next = arena->current->bytes + size;
+    arena->limit = arena->current->bytes + arena->current->size;
+    return arena->current->bytes;
+}
+
+void *arena_grow(Arena *arena, void *block, size_t old_size, size_t new_size) {
+    char *start = block;
+    if (!start)
+        return arena_allocate(arena, new_size);
+    bool is_last = start + align_up(old_size, ARENA_ALIGNMENT) == arena->next;
+    if (is_last && new_size <= (size_t)(arena->limit - start)) {
+        arena->next = start + align_up(new_size, ARENA_ALIGNMENT);
+        return block;
+    }
+    return memcpy(arena_allocate(arena, new_size), block, old_size);
+}
+
+void *arena_copy(Arena *arena, const void *bytes, size_t size) {
+    void *copy = arena_allocate(arena, size);
+    return size ? memcpy(copy, bytes, size) : copy;
+}
+
+char *arena_string(Arena *arena, Str string) {
+    char *copy = arena_allocate(arena, string.length + 1);
+    if (string.length != 0)
+        memcpy(copy, string.text, string.length);
+    copy[string.length] = '\0';
+    return copy;
+}
+
+char *arena_vformat(Arena *arena, const char *format, va_list arguments) {
+    va_list measured;
+    va_copy(measured, arguments);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, measured) + 1;
+    va_end(measured);
+    char *text = arena_allocate(arena, size);
+    vsnprintf(text, size, format, arguments);
+    return text;
+}
+
+char *arena_format(Arena *arena, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = arena_vformat(arena, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void arena_reset(Arena *arena) {
+    arena_rewind(arena, (ArenaMark){0});
+}

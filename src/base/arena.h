@@ -1,0 +1,88 @@
+// Memory. A job (one compile, one link) has one Heap: a single range of addresses that is handed
+// out from the bottom and released whole. Arenas take chunks from it, one arena for each lifetime
+// and thread. Nothing in a heap ever moves, and any two objects in it are a short offset apart.
+#pragma once
+
+#include "base/core.h"
+
+typedef struct Cleanup Cleanup;
+typedef struct Chunk Chunk;
+
+// Safe to share between threads.
+typedef struct {
+    char *base;
+    size_t size;
+    size_t used;
+    Cleanup *cleanups;
+} Heap;
+
+// Belongs to one thread at a time. `(Arena){.heap = heap}` is an empty one.
+typedef struct {
+    Heap *heap;
+    char *next;
+    char *limit;
+    Chunk *first;
+    Chunk *current;
+} Arena;
+
+// No two addresses in a heap are further apart than this.
+#define HEAP_MAX_SIZE ((size_t)16 << 30)
+enum { ARENA_ALIGNMENT = 8, PAGE_BYTES = 4096 };
+
+// Fails if no memory is left.
+Heap *heap_create(void);
+// Runs the cleanups, newest first, and releases all memory.
+void heap_destroy(Heap *heap);
+// Runs the cleanups only, for a process that is about to end and take the memory with it.
+void heap_run_cleanups(Heap *heap);
+// Returns `size` zero bytes at a multiple of `alignment`, which is at least 64.
+void *heap_take(Heap *heap, size_t size, size_t alignment);
+// Has `release(resource)` called when the heap goes, whether its job succeeded or failed.
+void heap_defer(Heap *heap, void (*release)(void *), void *resource);
+
+void *arena_allocate_in_next_chunk(Arena *arena, size_t size);
+
+// Returns `size` bytes of any content.
+static inline void *arena_allocate(Arena *arena, size_t size) {
+    size = align_up(size, ARENA_ALIGNMENT);
+    if (UNLIKELY(size >= (size_t)(arena->limit - arena->next)))
+        return arena_allocate_in_next_chunk(arena, size);
+    char *block = arena->next;
+    arena->next = block + size;
+    return block;
+}
+
+static inline void *arena_zeroed(Arena *arena, size_t size) {
+    return memset(arena_allocate(arena, size), 0, size);
+}
+
+#define NEW(arena, type) ((type *)arena_zeroed(arena, sizeof(type)))
+#define NEW_ARRAY(arena, type, count) ((type *)arena_zeroed(arena, sizeof(type) * (count)))
+
+// Enlarges `block`, in place if it was the last one allocated.
+void *arena_grow(Arena *arena, void *block, size_t old_size, size_t new_size);
+void *arena_copy(Arena *arena, const void *bytes, size_t size);
+// Both return text that ends in a NUL.
+char *arena_string(Arena *arena, Str string);
+PRINTF_LIKE(2) char *arena_format(Arena *arena, const char *format, ...);
+char *arena_vformat(Arena *arena, const char *format, va_list arguments);
+
+// Frees all that the arena holds. Its chunks are used again, so they stay in cache.
+void arena_reset(Arena *arena);
+
+// A point to return to: `arena_rewind` frees what was allocated since `arena_mark`.
+typedef struct {
+    Chunk *chunk;
+    char *next;
+    char *limit;
+} ArenaMark;
+
+static inline ArenaMark arena_mark(const Arena *arena) {
+    return (ArenaMark){arena->current, arena->next, arena->limit};
+}
+
+static inline void arena_rewind(Arena *arena, ArenaMark mark) {
+    arena->current = mark.chunk;
+    arena->next = mark.next;
+    arena->limit = mark.limit;
+}

@@ -1,0 +1,56 @@
+// The vocabulary that every room shares: integer helpers, hints to the compiler and byte strings.
+#pragma once
+
+#include <assert.h>
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define COLD __attribute__((cold, noinline))
+#define NO_INLINE __attribute__((noinline))
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+#define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
+
+// `alignment` is a power of two.
+static inline uint64_t align_up(uint64_t value, uint64_t alignment) {
+    return (value + alignment - 1) & ~(alignment - 1);
+}
+
+static inline bool is_power_of_two(uint64_t value) {
+    return value != 0 && (value & (value - 1)) == 0;
+}
+
+// Bytes that something else owns. They need not end in a NUL.
+typedef struct {
+    const char *text;
+    size_t length;
+} Str;
+
+#define STR(literal) ((Str){"" literal, sizeof(literal) - 1})
+// The two arguments that "%.*s" takes.
+#define STR_ARGS(string) (int)(string).length, (string).text
+
+static inline Str str_from(const char *text) {
+    return (Str){text, strlen(text)};
+}
+
+static inline bool str_equal(Str a, Str b) {
+    return a.length == b.length && (a.length == 0 || memcmp(a.text, b.text, a.length) == 0);
+}
+
+static inline bool str_starts_with(Str string, Str prefix) {
+    return string.length >= prefix.length && str_equal((Str){string.text, prefix.length}, prefix);
+}
+
+static inline bool str_ends_with(Str string, Str suffix) {
+    return string.length >= suffix.length &&
+           str_equal((Str){string.text + string.length - suffix.length, suffix.length}, suffix);
+}

@@ -1,0 +1,157 @@
+// Files in and out.
+#include "base/file.h"
+
+#include "base/buffer.h"
+#include "base/fail.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+// Below this size, copying a file is cheaper than mapping it and taking the faults.
+enum { SMALLEST_MAPPED = 256 << 10, FILE_ALIGNMENT = 64, STREAM_BLOCK = 64 << 10 };
+
+// Reads until `size` bytes have come or the input ends. Returns the count, or -1.
+static ssize_t read_fully(int descriptor, char *bytes, size_t size) {
+    size_t done = 0;
+    while (done < size) {
+        ssize_t count = read(descriptor, bytes + done, size - done);
+        if (count == 0)
+            break;
+        if (count < 0 && errno != EINTR)
+            return -1;
+        done += (size_t)MAX(count, 0);
+    }
+    return (ssize_t)done;
+}
+
+static bool read_stream(Heap *heap, int descriptor, Str *contents) {
+    Arena arena = {.heap = heap};
+    Buffer buffer = {.arena = &arena};
+    for (ssize_t count = STREAM_BLOCK; count == STREAM_BLOCK; buffer.length += (size_t)count) {
+        count = read_fully(descriptor, buffer_reserve(&buffer, STREAM_BLOCK), STREAM_BLOCK);
+        if (count < 0)
+            return false;
+    }
+    char *bytes = heap_take(heap, buffer.length + FILE_PADDING, FILE_ALIGNMENT);
+    *contents = (Str){memcpy(bytes, buffer.bytes, buffer.length), buffer.length};
+    return true;
+}
+
+static bool read_regular(Heap *heap, int descriptor, size_t size, Str *contents) {
+    if (size < SMALLEST_MAPPED) {
+        char *bytes = heap_take(heap, size + FILE_PADDING, FILE_ALIGNMENT);
+        ssize_t count = read_fully(descriptor, bytes, size);
+        *contents = (Str){bytes, (size_t)count};
+        return count >= 0;
+    }
+    // Mapped over the heap, whose own zero pages supply the padding.
+    char *bytes = heap_take(heap, align_up(size + FILE_PADDING, PAGE_BYTES), PAGE_BYTES);
+    *contents = (Str){bytes, size};
+    return mmap(bytes, size, PROT_READ, MAP_PRIVATE | MAP_FIXED, descriptor, 0) != MAP_FAILED;
+}
+
+bool file_read_descriptor(Heap *heap, int descriptor, File *file) {
+    struct stat status;
+    if (fstat(descriptor, &status) != 0)
+        return false;
+    *file = (File){.device = status.st_dev, .inode = status.st_ino, .modified = status.st_mtime};
+    if (S_ISREG(status.st_mode) && status.st_size > 0 && descriptor != STDIN_FILENO)
+        return read_regular(heap, descriptor, (size_t)status.st_size, &file->contents);
+    return read_stream(heap, descriptor, &file->contents);
+}
+
+bool file_read(Heap *heap, const char *path, File *file) {
+    if (strcmp(path, "-") == 0)
+        return file_read_descriptor(heap, STDIN_FILENO, file);
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    bool succeeded = file_read_descriptor(heap, descriptor, file);
+    int cause = errno;
+    close(descriptor);
+    errno = cause;
+    return succeeded;
+}
+
+const char *path_base_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+static _Noreturn void fail_to_write(const Output *output) {
+    fail("cannot write '%s': %s", output->path, strerror(errno));
+}
+
+static void abandon_output(void *resource) {
+    Output *output = resource;
+    if (output->descriptor >= 0)
+        close(output->descriptor);
+    if (output->temporary)
+        unlink(output->temporary);
+}
+
+// Names such as /dev/stdout lead to an open file, which a rename would not reach.
+static bool can_be_replaced(const char *path) {
+    struct stat status;
+    Str name = str_from(path);
+    if (str_starts_with(name, STR("/dev/std")) || str_starts_with(name, STR("/dev/fd/")) ||
+        str_starts_with(name, STR("/proc/")))
+        return false;
+    return stat(path, &status) != 0 || S_ISREG(status.st_mode);
+}
+
+static void create_temporary(Arena *arena, Output *output, OutputMode mode) {
+    int folder_length = (int)(path_base_name(output->path) - output->path);
+    unsigned serial = 0;
+    char *name;
+    do {
+        name =
+            arena_format(arena, "%.*s.kiln-%d-%u", folder_length, output->path, gettid(), serial++);
+        output->descriptor = open(name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    } while (output->descriptor < 0 && errno == EEXIST);
+    if (output->descriptor >= 0)
+        output->temporary = name;
+}
+
+Output *output_open(Arena *arena, const char *path, OutputMode mode) {
+    Output *output = NEW(arena, Output);
+    *output = (Output){.path = path, .descriptor = -1};
+    heap_defer(arena->heap, abandon_output, output);
+    if (strcmp(path, "-") == 0)
+        output->descriptor = dup(STDOUT_FILENO);
+    else if (can_be_replaced(path))
+        create_temporary(arena, output, mode);
+    else
+        output->descriptor = open(path, O_WRONLY | O_TRUNC | O_CLOEXEC);
+    if (output->descriptor < 0)
+        fail_to_write(output);
+    return output;
+}
+
+void output_write(Output *output, Str bytes) {
+    for (size_t done = 0; done < bytes.length;) {
+        ssize_t count = write(output->descriptor, bytes.text + done, bytes.length - done);
+        if (count < 0 && errno != EINTR)
+            fail_to_write(output);
+        done += (size_t)MAX(count, 0);
+    }
+}
+
+void output_commit(Output *output) {
+    int descriptor = output->descriptor;
+    output->descriptor = -1;
+    if (close(descriptor) != 0 ||
+        (output->temporary && rename(output->temporary, output->path) != 0))
+        fail_to_write(output);
+    output->temporary = NULL;
+}
+
+void file_write(Arena *arena, const char *path, OutputMode mode, Str bytes) {
+    Output *output = output_open(arena, path, mode);
+    output_write(output, bytes);
+    output_commit(output);
+}

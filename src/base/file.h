@@ -1,0 +1,39 @@
+// Reading whole files, and writing them so that a failure leaves the old file or none.
+#pragma once
+
+#include "base/arena.h"
+
+// This many zero bytes follow a file's contents, so that a scanner may read past the end.
+enum { FILE_PADDING = 64 };
+
+typedef struct {
+    Str contents; // read-only, aligned to 64 bytes, and as long-lived as the heap
+    uint64_t device;
+    uint64_t inode;
+    int64_t modified; // seconds since 1970
+} File;
+
+// Reads `path`, where "-" is standard input. Returns false, with errno set, if it cannot.
+bool file_read(Heap *heap, const char *path, File *file);
+// The same for an open descriptor, which stays open.
+bool file_read_descriptor(Heap *heap, int descriptor, File *file);
+
+// Returns the part of `path` after its last slash.
+const char *path_base_name(const char *path);
+
+typedef struct {
+    const char *path;
+    char *temporary; // NULL when writing straight into a device or a pipe
+    int descriptor;
+} Output;
+
+typedef enum { OUTPUT_DATA = 0666, OUTPUT_EXECUTABLE = 0777 } OutputMode;
+
+// Starts the file `path`, where "-" is standard output. Unless it is committed, nothing of it is
+// left when the heap goes. All of these fail with a message that names the file.
+Output *output_open(Arena *arena, const char *path, OutputMode mode);
+void output_write(Output *output, Str bytes);
+void output_commit(Output *output);
+
+// Opens, writes and commits.
+void file_write(Arena *arena, const char *path, OutputMode mode, Str bytes);

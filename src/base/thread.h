@@ -1,0 +1,31 @@
+// Threads. A failure on another thread comes back as a value, and is raised again by the joiner.
+#pragma once
+
+#include "base/fail.h"
+
+#include <pthread.h>
+
+// Every thread has this much stack, which is what the limits on nesting are measured against.
+enum { STACK_BYTES = 100 << 20 };
+
+typedef struct {
+    pthread_t handle;
+    void (*work)(void *);
+    void *argument;
+    bool succeeded;
+    Failure failure;
+} Thread;
+
+// How many processors this process may use.
+unsigned processor_count(void);
+
+// Starts `work(argument)`. Returns false if the system has no thread to spare.
+bool thread_start(Thread *thread, void (*work)(void *), void *argument);
+// Waits for the thread. Returns false, with `thread->failure` filled in, if its work gave up.
+bool thread_join(Thread *thread);
+
+// Calls `work(argument, index, worker)` for each index below `count`, on at most `workers` threads
+// of which the caller's is one. `worker` numbers the thread from 0. If calls give up, so does this,
+// once all threads have stopped, with the failure of the lowest index.
+typedef void ParallelWork(void *argument, size_t index, unsigned worker);
+void parallel_for(size_t count, unsigned workers, ParallelWork *work, void *argument);

@@ -1,0 +1,44 @@
+// Errors and warnings. They are collected as data, from any thread, and come out in source order
+// when the job ends.
+#pragma once
+
+#include "base/buffer.h"
+#include "diag/source.h"
+
+typedef enum {
+#define WARNING(id, name, group, help) WARNING_##id,
+#include "diag/warnings.def"
+#undef WARNING
+    WARNING_COUNT
+} Warning;
+
+// What the -W options, -w and -pedantic asked for.
+typedef struct WarningSettings WarningSettings;
+typedef struct Diagnostics Diagnostics;
+
+// `settings` may be NULL for the defaults. `tool` leads a message that has no position.
+Diagnostics *diag_create(Heap *heap, Sources *sources, const WarningSettings *settings,
+                         const char *tool);
+
+// Messages are worded as gcc words them: lower case, names in 'quotes', no full stop.
+COLD PRINTF_LIKE(3) void diag_error(Diagnostics *diag, Position at, const char *format, ...);
+// An error after which the job cannot go on. Unwinds.
+_Noreturn COLD PRINTF_LIKE(3) void diag_fatal(Diagnostics *diag, Position at, const char *format,
+                                              ...);
+// Dropped if its switch is off there or it lies in a system header. Returns whether it was kept.
+COLD PRINTF_LIKE(4) bool diag_warning(Diagnostics *diag, Warning warning, Position at,
+                                      const char *format, ...);
+// A violation of the standard that gcc lets pass: a warning, and an error under -pedantic-errors.
+COLD PRINTF_LIKE(4) bool diag_violation(Diagnostics *diag, Warning warning, Position at,
+                                        const char *format, ...);
+// These add to the calling thread's last message, and do nothing if that was dropped.
+COLD PRINTF_LIKE(3) void diag_note(Diagnostics *diag, Position at, const char *format, ...);
+COLD void diag_underline(Diagnostics *diag, Range range);
+
+// Whether the warning may be on, so that a costly check can be skipped.
+bool diag_wants(const Diagnostics *diag, Warning warning);
+// Counts warnings that were made errors too.
+unsigned diag_error_count(const Diagnostics *diag);
+
+// Appends all messages as text, in source order, and forgets them.
+void diag_render(Diagnostics *diag, Buffer *text);

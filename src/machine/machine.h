@@ -1,0 +1,66 @@
+// A target as plain data, and the dialect of C that is being compiled for it.
+#pragma once
+
+#include "base/core.h"
+
+typedef enum {
+    FLOAT_BINARY16,
+    FLOAT_BINARY32,
+    FLOAT_BINARY64,
+    FLOAT_EXTENDED80,
+    FLOAT_BINARY128,
+} FloatFormat;
+
+// One member of the structure that a va_list is made of.
+typedef struct {
+    const char *name;
+    bool is_pointer; // otherwise an unsigned int
+} VaListMember;
+
+// Every target is little-endian, with 32-bit int and 64-bit long and pointers.
+typedef struct {
+    const char *triple;
+    bool char_is_signed;
+    bool wchar_is_signed;
+    FloatFormat long_double_format;
+    unsigned largest_alignment;
+    bool va_list_is_array;
+    const VaListMember *va_list_members;
+    unsigned va_list_member_count;
+} Machine;
+
+extern const Machine machine_x86_64;
+
+typedef enum {
+    STANDARD_C89,
+    STANDARD_C94,
+    STANDARD_C99,
+    STANDARD_C11,
+    STANDARD_C17,
+    STANDARD_C23
+} Standard;
+
+typedef enum {
+    VISIBILITY_DEFAULT,
+    VISIBILITY_INTERNAL,
+    VISIBILITY_HIDDEN,
+    VISIBILITY_PROTECTED
+} Visibility;
+
+// Where the code may be loaded: at a fixed address, anywhere as a program, or as a shared library.
+typedef enum { PIC_NONE, PIC_PROGRAM, PIC_LIBRARY } PicLevel;
+
+// The options that change what a source file means. Every stage reads the same copy.
+typedef struct {
+    const Machine *machine;
+    Standard standard;
+    bool is_strict;       // -std=c17 and not -std=gnu17
+    bool is_freestanding; // -ffreestanding
+    bool char_is_signed;
+    bool gnu89_inline;     // -fgnu89-inline, or C89
+    bool common;           // -fcommon
+    bool no_builtin;       // -fno-builtin
+    bool wraps;            // -fwrapv
+    Visibility visibility; // -fvisibility
+    PicLevel pic;
+} Dialect;
