@@ -1,0 +1,13 @@
+// The command lines of the linker and the archiver. `arguments` leaves out the program's name.
+// Each function prints its own diagnostics and returns the exit status, or gives up with fail().
+#pragma once
+
+#include "base/vector.h"
+#include "link/memory_input.h"
+
+int ld_main(Arena *arena, StringList arguments);
+// The same, but an operand whose pointer is the `name` of one of `inputs` is taken from memory.
+int ld_run(Arena *arena, StringList arguments, const MemoryInput *inputs, size_t count);
+
+int ar_main(Arena *arena, StringList arguments);
+int ranlib_main(Arena *arena, StringList arguments);
