@@ -1,11 +1,58 @@
 // The preprocessor: from a file to batches of tokens, or to -E and -M text.
 #pragma once
 
+#include "base/file.h"
 #include "diag/diag.h"
 #include "machine/machine.h"
 #include "pp/token.h"
 
 typedef struct Preprocessor Preprocessor;
+
+typedef enum {
+    PP_C,
+    PP_ASSEMBLY,     // .S: stray quotes and unknown directives pass through
+    PP_PREPROCESSED, // .i: only line markers and pragmas are obeyed
+} PpLanguage;
+
+// One -D or -U. `text` is the option's value: "NAME", "NAME=body" or "NAME(a,b)=body".
+typedef struct {
+    const char *text;
+    bool undefines;
+} MacroOption;
+
+typedef enum { QUERY_ATTRIBUTE, QUERY_C_ATTRIBUTE, QUERY_BUILTIN } FeatureQuery;
+// Gives the value of __has_attribute, __has_c_attribute or __has_builtin. `scope` is the `gnu` of
+// `gnu::packed`, or empty. Both are as written, with any underscores around them.
+typedef long FeatureAnswer(const Dialect *dialect, FeatureQuery query, Str scope, Str name);
+
+// Zero is the default for each member but `dialect`. All lists are in command-line order.
+typedef struct {
+    const Dialect *dialect;
+    PpLanguage language;
+    FeatureAnswer *answer_feature; // if NULL, every answer is 0
+
+    Vector(MacroOption) macros;
+    StringList macro_files;     // -imacros
+    StringList forced_includes; // -include
+    StringList prefix_maps;     // -fmacro-prefix-map: "old=new"
+
+    StringList quote_folders;  // -iquote
+    StringList user_folders;   // -I, then CPATH
+    StringList system_folders; // -isystem, C_INCLUDE_PATH, the standard ones, then -idirafter
+
+    bool no_stdc_predef;                // -nostdinc or -ffreestanding: do not read <stdc-predef.h>
+    bool no_system_macros;              // -undef
+    bool trigraphs;                     // -trigraphs; a strict dialect before C23 has them anyway
+    bool no_dollars;                    // -fno-dollars-in-identifiers
+    bool is_small_pic;                  // -fpic or -fpie, where __PIC__ is 1 and not 2
+    bool missing_headers_are_generated; // -MG
+    unsigned max_include_depth;         // -fmax-include-depth; 0 means 200
+} PpOptions;
+
+// Makes a preprocessor for the file `path`, where "-" is standard input. It keeps `options`, which
+// it does not change. Gives up, as all functions here may, through diag_fatal or fail.
+Preprocessor *pp_create(Heap *heap, Sources *sources, Diagnostics *diag, const PpOptions *options,
+                        const char *path);
 
 // Returns the next tokens of the translation unit, which are good until the next call. They end
 // with a TOKEN_REFILL, after at least one other token, or with TOKEN_END.
@@ -16,3 +63,36 @@ typedef struct Preprocessor Preprocessor;
 const Token *pp_next_batch(Preprocessor *pp);
 
 Name *pp_intern(Preprocessor *pp, Str spelling);
+
+typedef enum {
+    PRINT_TEXT,            // -E
+    PRINT_TEXT_AND_MACROS, // -E -dD
+    PRINT_MACROS,          // -E -dM
+    PRINT_NOTHING,         // -M
+} PrintContent;
+
+typedef struct {
+    PrintContent content;
+    bool no_line_markers; // -P
+    bool keeps_comments;  // -C
+} PrintOptions;
+
+// Preprocesses the whole file and appends the result to `text`. Use this or pp_next_batch.
+void pp_print(Preprocessor *pp, PrintOptions options, Buffer *text);
+
+typedef struct {
+    StringList targets;        // as they are to be written: see pp_quote_for_make
+    bool omits_system_headers; // -MM or -MMD
+    bool adds_phony_targets;   // -MP
+} DependencyOptions;
+
+// Appends a make rule that names every file read so far.
+void pp_print_dependencies(Preprocessor *pp, const DependencyOptions *options, Buffer *text);
+// Returns `path` as make must see it, for -MQ and the default target. Fails if make cannot read it.
+const char *pp_quote_for_make(Arena *arena, const char *path);
+
+// Appends what -H shows: each inclusion so far, after a dot for each level of nesting.
+void pp_print_inclusions(Preprocessor *pp, Buffer *text);
+
+// Appends what -v shows: the folders that are searched, and those that are left out.
+void pp_print_search_list(Arena *arena, const PpOptions *options, Buffer *text);
