@@ -40,5 +40,20 @@ bool diag_wants(const Diagnostics *diag, Warning warning);
 // Counts warnings that were made errors too.
 unsigned diag_error_count(const Diagnostics *diag);
 
+// The forms of `#pragma GCC diagnostic`. Only push and pop come without an option.
+typedef enum {
+    DIAGNOSTIC_PUSH,
+    DIAGNOSTIC_POP,
+    DIAGNOSTIC_IGNORED,
+    DIAGNOSTIC_WARNING,
+    DIAGNOSTIC_ERROR
+} DiagnosticPragma;
+
+// Applies a pragma to all that follows `at`. One thread calls this, in source order. `option` is
+// as in "-Wshadow", without the quotes. Returns false if it names no warning.
+bool diag_pragma(Diagnostics *diag, Position at, DiagnosticPragma pragma, Str option);
+
 // Appends all messages as text, in source order, and forgets them.
 void diag_render(Diagnostics *diag, Buffer *text);
+// Renders all messages to standard error. Only the driver's tools call this.
+void diag_flush(Diagnostics *diag);

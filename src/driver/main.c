@@ -1,0 +1,112 @@
+// The entry point. It picks a tool by the program's name (kiln-cc) or its first word (kiln cc).
+#include "base/file.h"
+#include "base/options.h"
+#include "base/thread.h"
+#include "driver/tools.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/resource.h>
+
+typedef struct {
+    const char *name;
+    ToolMain *run;
+    const char *help;
+} Tool;
+
+static const Tool tools[] = {
+    {"cc", cc_main, "compile and link C and assembly"},
+    {"cpp", cpp_main, "preprocess C"},
+    {"as", as_main, "assemble"},
+    {"ld", ld_main, "link objects and libraries"},
+    {"ar", ar_main, "make, change and read archives"},
+    {"ranlib", ranlib_main, "index archives"},
+};
+
+typedef struct {
+    char **words; // ends in NULL
+    const Tool *tool;
+    Arena arena;
+    int status;
+} Invocation;
+
+static const Tool *find_tool(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(tools); i++) {
+        if (strcmp(tools[i].name, name) == 0)
+            return &tools[i];
+    }
+    return NULL;
+}
+
+// A link may be called cc, kiln-cc or x86_64-linux-gnu-cc.
+static const Tool *tool_of_program(const char *path) {
+    const char *name = path_base_name(path);
+    const char *dash = strrchr(name, '-');
+    return find_tool(dash ? dash + 1 : name);
+}
+
+static void print_usage(FILE *stream) {
+    fputs("Usage: kiln TOOL [ARGUMENT...]\n       kiln-TOOL [ARGUMENT...]\n\nTools:\n", stream);
+    for (size_t i = 0; i < COUNT_OF(tools); i++)
+        fprintf(stream, "  %-10s%s\n", tools[i].name, tools[i].help);
+    fputs("\nEach tool has --help and --version.\n", stream);
+}
+
+static int run_without_tool(const char *word) {
+    if (!word) {
+        print_usage(stderr);
+        return 1;
+    }
+    if (strcmp(word, "--help") == 0)
+        print_usage(stdout);
+    else if (strcmp(word, "--version") == 0)
+        puts("Kiln " KILN_VERSION);
+    else
+        fail("no tool is called '%s'; 'kiln --help' lists them", word);
+    return 0;
+}
+
+// The main thread's stack grows on demand up to the limit that holds at that moment.
+static void raise_stack_limit(void) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur < STACK_BYTES) {
+        limit.rlim_cur = MIN(STACK_BYTES, limit.rlim_max);
+        setrlimit(RLIMIT_STACK, &limit);
+    }
+}
+
+static int run_tool(Invocation *invocation, char **words) {
+    Arena *arena = &invocation->arena;
+    raise_stack_limit();
+    arena->heap = heap_create();
+    StringList arguments = {0};
+    for (; *words; words++)
+        PUSH(arena, &arguments, *words);
+    return invocation->tool->run(arena, expand_response_files(arena, arguments));
+}
+
+static void run(void *argument) {
+    Invocation *invocation = argument;
+    char **words = invocation->words;
+    invocation->tool = tool_of_program(*words++);
+    if (!invocation->tool && *words && (invocation->tool = find_tool(*words)))
+        words++;
+    invocation->status = invocation->tool ? run_tool(invocation, words) : run_without_tool(*words);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        fail("cannot write to standard output: %s", strerror(errno));
+}
+
+int main(int count, char **words) {
+    if (count == 0)
+        return 1;
+    Invocation invocation = {.words = words};
+    Failure failure;
+    bool succeeded = attempt(run, &invocation, &failure);
+    if (failure.message[0] && invocation.tool)
+        fprintf(stderr, "kiln-%s: error: %s\n", invocation.tool->name, failure.message);
+    else if (failure.message[0])
+        fprintf(stderr, "kiln: error: %s\n", failure.message);
+    if (invocation.arena.heap)
+        heap_run_cleanups(invocation.arena.heap);
+    return succeeded ? invocation.status : 1;
+}

@@ -1,0 +1,13 @@
+// The tools that the one program holds.
+#pragma once
+
+#include "base/vector.h"
+
+#define KILN_VERSION "0.1.0"
+
+// A tool takes the words after its name, with @FILE already expanded, and returns its exit status.
+// If it gives up through fail(), main prints "kiln-NAME: error: MESSAGE" and the status is 1.
+// Main flushes standard output, and runs the cleanups of the arena's heap.
+typedef int ToolMain(Arena *arena, StringList arguments);
+
+ToolMain cc_main, cpp_main, as_main, ld_main, ar_main, ranlib_main;
