@@ -1,0 +1,200 @@
+// The meaning of -W options.
+#include "diag/warning.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    Str name;
+    WarningGroup group;
+    const char *help;
+} WarningRow;
+
+static const WarningRow rows[] = {
+#define WARNING(id, name, group, help) {{name, sizeof(name) - 1}, GROUP_##group, help},
+#include "diag/warnings.def"
+#undef WARNING
+};
+
+static const char *const gcc_names[] = {
+#include "diag/gcc_warnings.def"
+};
+
+static const char *const group_names[GROUP_NONE] = {
+    [GROUP_DEFAULT] = "", [GROUP_ALL] = "all", [GROUP_EXTRA] = "extra", [GROUP_PEDANTIC] = "pedantic"};
+
+// Options that stand for other warnings besides any of their own name.
+static const struct {
+    const char *name;
+    const char *member;
+} families[] = {
+    {"comments", "comment"},
+    {"conversion", "float-conversion"},
+    {"conversion", "sign-conversion"},
+    {"format", "format-extra-args"},
+    {"format", "format-zero-length"},
+    {"format", "nonnull"},
+    {"format=2", "format-nonliteral"},
+    {"format=2", "format-security"},
+    {"implicit", "implicit-function-declaration"},
+    {"implicit", "implicit-int"},
+    {"uninitialized", "maybe-uninitialized"},
+    {"unused", "unused-but-set-variable"},
+    {"unused", "unused-function"},
+    {"unused", "unused-label"},
+    {"unused", "unused-local-typedefs"},
+    {"unused", "unused-value"},
+    {"unused", "unused-variable"},
+};
+
+enum { HELP_COLUMN = 36 };
+
+// Returns WARNING_ALWAYS if there is no such warning.
+static Warning find_warning(Str name) {
+    for (Warning warning = 0; warning < WARNING_COUNT; warning++) {
+        if (str_equal(rows[warning].name, name))
+            return warning;
+    }
+    return WARNING_ALWAYS;
+}
+
+// Returns GROUP_DEFAULT if there is no such group.
+static WarningGroup find_group(Str name) {
+    for (WarningGroup group = GROUP_ALL; group < GROUP_NONE; group++) {
+        if (str_equal(str_from(group_names[group]), name))
+            return group;
+    }
+    return GROUP_DEFAULT;
+}
+
+static int compare_names(const void *key, const void *element) {
+    const Str *name = key;
+    const char *other = *(const char *const *)element;
+    int order = strncmp(name->text, other, name->length);
+    return order != 0 ? order : -(strlen(other) > name->length);
+}
+
+static bool is_gcc_name(Str name) {
+    return bsearch(&name, gcc_names, COUNT_OF(gcc_names), sizeof gcc_names[0], compare_names);
+}
+
+// Returns "format" for "format=2", and any name that takes no value unchanged.
+static Str without_value(Str name) {
+    const char *equals = memchr(name.text, '=', name.length);
+    if (!equals)
+        return name;
+    size_t length = (size_t)(equals - name.text);
+    return is_gcc_name((Str){name.text, length + 1}) ? (Str){name.text, length} : name;
+}
+
+// Sets the switches of the warning called `name` and of its family. Returns whether it is known.
+static bool set_switches(uint8_t switches[WARNING_COUNT], Str name, bool on) {
+    Str stem = without_value(name);
+    for (size_t i = 0; i < COUNT_OF(families); i++) {
+        Str family = str_from(families[i].name);
+        if (!str_equal(family, name) && !str_equal(family, stem))
+            continue;
+        Warning member = find_warning(str_from(families[i].member));
+        if (member != WARNING_ALWAYS && switches[member] < SWITCH_OFF)
+            switches[member] = on ? SWITCH_FAMILY_ON : SWITCH_FAMILY_OFF;
+    }
+    Warning warning = find_warning(stem);
+    if (warning != WARNING_ALWAYS)
+        switches[warning] = on ? SWITCH_ON : SWITCH_OFF;
+    return warning != WARNING_ALWAYS || stem.length < name.length || is_gcc_name(name);
+}
+
+static bool set_on(WarningSettings *settings, Str name, bool on) {
+    WarningGroup group = find_group(name);
+    if (group != GROUP_DEFAULT)
+        settings->group_is_on[group] = on;
+    on = on && !str_ends_with(name, STR("=0"));
+    return set_switches(settings->is_on, name, on) || group != GROUP_DEFAULT;
+}
+
+static bool set_error(WarningSettings *settings, Str name, bool on) {
+    bool named[WARNING_COUNT] = {0};
+    if (!warning_select(name, named))
+        return false;
+    for (Warning warning = 0; warning < WARNING_COUNT; warning++) {
+        if (named[warning])
+            settings->is_error[warning] = on ? SWITCH_ON : SWITCH_OFF;
+    }
+    return !on || set_on(settings, name, true);
+}
+
+static bool skip_prefix(Str *text, Str prefix) {
+    if (!str_starts_with(*text, prefix))
+        return false;
+    *text = (Str){text->text + prefix.length, text->length - prefix.length};
+    return true;
+}
+
+bool warning_apply(WarningSettings *settings, const char *option) {
+    Str name = *option ? str_from(option) : STR("extra");
+    bool on = !skip_prefix(&name, STR("no-"));
+    if (skip_prefix(&name, STR("error=")))
+        return set_error(settings, name, on);
+    if (str_equal(name, STR("error-implicit-function-declaration")))
+        return set_error(settings, STR("implicit-function-declaration"), on);
+    if (str_equal(name, STR("error")))
+        settings->all_are_errors = on;
+    else if (str_equal(name, STR("system-headers")))
+        settings->in_system_headers = on;
+    else if (str_equal(name, STR("fatal-errors")))
+        settings->most_errors = on;
+    else // Turning off an unknown warning is harmless, and builds rely on gcc's allowing it.
+        return set_on(settings, name, on) || !on;
+    return true;
+}
+
+bool warning_select(Str name, bool named[WARNING_COUNT]) {
+    uint8_t switches[WARNING_COUNT] = {0};
+    WarningGroup group = find_group(name);
+    bool is_known = set_switches(switches, name, true);
+    for (Warning warning = 0; warning < WARNING_COUNT; warning++) {
+        named[warning] = switches[warning] != SWITCH_UNSET ||
+                         (group != GROUP_DEFAULT && rows[warning].group == group);
+    }
+    return is_known || group != GROUP_DEFAULT;
+}
+
+bool warning_is_on(const WarningSettings *settings, Warning warning) {
+    Switch state = settings->is_on[warning];
+    if (state != SWITCH_UNSET)
+        return state == SWITCH_ON || state == SWITCH_FAMILY_ON;
+    WarningGroup group = rows[warning].group;
+    return group == GROUP_DEFAULT || (group != GROUP_NONE && settings->group_is_on[group]);
+}
+
+const char *warning_name(Warning warning) {
+    return rows[warning].name.text;
+}
+
+static bool is_family(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(families); i++) {
+        if (strcmp(families[i].name, name) == 0 &&
+            find_warning(str_from(families[i].member)) != WARNING_ALWAYS)
+            return true;
+    }
+    return false;
+}
+
+void warning_describe_all(Buffer *text) {
+    buffer_text(text, "Warnings:\n");
+    for (const WarningRow *row = rows; row < rows + WARNING_COUNT; row++) {
+        if (row->name.length == 0)
+            continue;
+        buffer_format(text, "  -W%-*s %s", HELP_COLUMN, row->name.text, row->help);
+        if (row->group == GROUP_DEFAULT)
+            buffer_text(text, " (on by default)");
+        else if (row->group != GROUP_NONE)
+            buffer_format(text, " (in -W%s)", group_names[row->group]);
+        buffer_byte(text, '\n');
+    }
+    buffer_text(text, "\nAccepted for gcc's sake:\n");
+    for (size_t i = 0; i < COUNT_OF(gcc_names); i++) {
+        const char *name = gcc_names[i];
+        if (find_warning(without_value(str_from(name))) == WARNING_ALWAYS && !is_family(name))
+            buffer_format(text, "  -W%-*s checks nothing\n", HELP_COLUMN, name);
+    }
+}
