@@ -2,21 +2,13 @@
 // when the job ends.
 #pragma once
 
-#include "base/buffer.h"
 #include "diag/source.h"
+#include "diag/warning.h"
 
-typedef enum {
-#define WARNING(id, name, group, help) WARNING_##id,
-#include "diag/warnings.def"
-#undef WARNING
-    WARNING_COUNT
-} Warning;
-
-// What the -W options, -w and -pedantic asked for.
-typedef struct WarningSettings WarningSettings;
 typedef struct Diagnostics Diagnostics;
 
-// `settings` may be NULL for the defaults. `tool` leads a message that has no position.
+// `settings` may be NULL for the defaults. `tool` leads a message that has no position. Only the
+// calling thread looks into `sources`, which may be NULL if no message will have a position.
 Diagnostics *diag_create(Heap *heap, Sources *sources, const WarningSettings *settings,
                          const char *tool);
 
@@ -25,7 +17,8 @@ COLD PRINTF_LIKE(3) void diag_error(Diagnostics *diag, Position at, const char *
 // An error after which the job cannot go on. Unwinds.
 _Noreturn COLD PRINTF_LIKE(3) void diag_fatal(Diagnostics *diag, Position at, const char *format,
                                               ...);
-// Dropped if its switch is off there or it lies in a system header. Returns whether it was kept.
+// Dropped if its switch is off there or it lies in a system header. Returns whether it was kept,
+// or on another thread than the creator's, whether it may be.
 COLD PRINTF_LIKE(4) bool diag_warning(Diagnostics *diag, Warning warning, Position at,
                                       const char *format, ...);
 // A violation of the standard that gcc lets pass: a warning, and an error under -pedantic-errors.
@@ -39,6 +32,9 @@ COLD void diag_underline(Diagnostics *diag, Range range);
 bool diag_wants(const Diagnostics *diag, Warning warning);
 // Counts warnings that were made errors too.
 unsigned diag_error_count(const Diagnostics *diag);
+// Keeps or drops the warnings that other threads gave, which until then count as no errors. For
+// the creator's thread, once those have ended.
+void diag_settle(Diagnostics *diag);
 
 // The forms of `#pragma GCC diagnostic`. Only push and pop come without an option.
 typedef enum {
@@ -49,8 +45,8 @@ typedef enum {
     DIAGNOSTIC_ERROR
 } DiagnosticPragma;
 
-// Applies a pragma to all that follows `at`. One thread calls this, in source order. `option` is
-// as in "-Wshadow", without the quotes. Returns false if it names no warning.
+// Applies a pragma to all that follows `at`. The creator's thread calls this, in source order.
+// `option` is as in "-Wshadow", without the quotes. Returns false if it names no warning.
 bool diag_pragma(Diagnostics *diag, Position at, DiagnosticPragma pragma, Str option);
 
 // Appends all messages as text, in source order, and forgets them.

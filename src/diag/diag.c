@@ -1,0 +1,296 @@
+// Collecting messages. Any thread adds to one list without a lock. Whether a warning is kept
+// depends on its place, which only the creator's thread may look up, so those of other threads
+// wait.
+#include "diag/message.h"
+
+#include "base/fail.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+typedef enum { VERDICT_UNSET, VERDICT_IGNORED, VERDICT_WARNING, VERDICT_ERROR } Verdict;
+
+// What the pragmas have said up to some point.
+typedef struct {
+    uint8_t verdicts[WARNING_COUNT];
+} PragmaState;
+
+typedef struct {
+    Position from;
+    const PragmaState *state;
+} PragmaChange;
+
+struct Diagnostics {
+    Arena arena; // for the creator's thread
+    Sources *sources;
+    const WarningSettings *settings;
+    const char *tool;
+    pthread_t creator;
+    Message *newest;
+    Message *newest_unsettled;
+    uint32_t serial;
+    unsigned error_count;
+    bool pragma_turns_on[WARNING_COUNT];
+    Vector(PragmaChange) changes;
+    Vector(const PragmaState *) pushed;
+};
+
+enum { MESSAGE_ALIGNMENT = 64 };
+
+static const WarningSettings default_settings;
+static const PragmaState no_pragmas;
+
+// What a note or an underline adds to. Like errno, it belongs to the thread.
+static _Thread_local Message *latest;
+
+Diagnostics *diag_create(Heap *heap, Sources *sources, const WarningSettings *settings,
+                         const char *tool) {
+    Diagnostics *diag = heap_take(heap, sizeof *diag, MESSAGE_ALIGNMENT);
+    diag->arena.heap = heap;
+    diag->sources = sources;
+    diag->settings = settings ? settings : &default_settings;
+    diag->tool = tool;
+    diag->creator = pthread_self();
+    return diag;
+}
+
+static Message *new_message(Diagnostics *diag, Severity severity, Position at, const char *format,
+                            va_list arguments) {
+    va_list measured;
+    va_copy(measured, arguments);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, measured) + 1;
+    va_end(measured);
+    Message *message = heap_take(diag->arena.heap, sizeof *message + size, MESSAGE_ALIGNMENT);
+    message->serial = __atomic_fetch_add(&diag->serial, 1, __ATOMIC_RELAXED);
+    message->at = at;
+    message->severity = severity;
+    message->warning = WARNING_ALWAYS;
+    vsnprintf(message->text, size, format, arguments);
+    latest = message;
+    return message;
+}
+
+static void add_to(Message **list, Message *message) {
+    message->older = __atomic_exchange_n(list, message, __ATOMIC_ACQ_REL);
+}
+
+static void keep(Diagnostics *diag, Message *message) {
+    if (message->severity >= SEVERITY_ERROR)
+        __atomic_fetch_add(&diag->error_count, 1, __ATOMIC_RELAXED);
+    add_to(&diag->newest, message);
+}
+
+void diag_error(Diagnostics *diag, Position at, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    keep(diag, new_message(diag, SEVERITY_ERROR, at, format, arguments));
+    va_end(arguments);
+}
+
+void diag_fatal(Diagnostics *diag, Position at, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    keep(diag, new_message(diag, SEVERITY_FATAL, at, format, arguments));
+    va_end(arguments);
+    unwind();
+}
+
+static const PragmaState *pragmas_at(const Diagnostics *diag, Position at) {
+    uint32_t low = 0;
+    for (uint32_t high = diag->changes.count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (sources_compare(diag->sources, diag->changes.items[middle].from, at) <= 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low == 0 ? &no_pragmas : diag->changes.items[low - 1].state;
+}
+
+static Verdict judge(const Diagnostics *diag, Warning warning, Position at, bool is_violation) {
+    const WarningSettings *settings = diag->settings;
+    if (at != NO_POSITION && !settings->in_system_headers && sources_is_system(diag->sources, at))
+        return VERDICT_IGNORED;
+    Verdict verdict = pragmas_at(diag, at)->verdicts[warning];
+    if (verdict != VERDICT_UNSET)
+        return verdict;
+    if (!warning_is_on(settings, warning))
+        return VERDICT_IGNORED;
+    if (settings->is_error[warning] != SWITCH_UNSET)
+        return settings->is_error[warning] == SWITCH_ON ? VERDICT_ERROR : VERDICT_WARNING;
+    bool is_error = settings->all_are_errors || (is_violation && settings->pedantic_errors);
+    return is_error ? VERDICT_ERROR : VERDICT_WARNING;
+}
+
+static void keep_warning(Diagnostics *diag, Message *message, Verdict verdict) {
+    if (verdict == VERDICT_ERROR) {
+        message->severity = SEVERITY_ERROR;
+        message->was_promoted = !(message->is_violation && diag->settings->pedantic_errors);
+    }
+    if (verdict != VERDICT_IGNORED)
+        keep(diag, message);
+}
+
+static bool warn(Diagnostics *diag, Warning warning, Position at, bool is_violation,
+                 const char *format, va_list arguments) {
+    latest = NULL;
+    if (!diag_wants(diag, warning))
+        return false;
+    Verdict verdict = VERDICT_UNSET;
+    if (!diag->sources || pthread_equal(pthread_self(), diag->creator))
+        verdict = judge(diag, warning, at, is_violation);
+    if (verdict == VERDICT_IGNORED)
+        return false;
+    Message *message = new_message(diag, SEVERITY_WARNING, at, format, arguments);
+    message->warning = warning;
+    message->is_violation = is_violation;
+    if (verdict == VERDICT_UNSET)
+        add_to(&diag->newest_unsettled, message);
+    else
+        keep_warning(diag, message, verdict);
+    return true;
+}
+
+bool diag_warning(Diagnostics *diag, Warning warning, Position at, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    bool is_kept = warn(diag, warning, at, false, format, arguments);
+    va_end(arguments);
+    return is_kept;
+}
+
+bool diag_violation(Diagnostics *diag, Warning warning, Position at, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    bool is_kept = warn(diag, warning, at, true, format, arguments);
+    va_end(arguments);
+    return is_kept;
+}
+
+void diag_settle(Diagnostics *diag) {
+    while (diag->newest_unsettled) {
+        Message *message = diag->newest_unsettled;
+        diag->newest_unsettled = message->older;
+        keep_warning(diag, message,
+                     judge(diag, message->warning, message->at, message->is_violation));
+    }
+}
+
+void diag_note(Diagnostics *diag, Position at, const char *format, ...) {
+    Message *previous = latest;
+    if (!previous)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    previous->note = new_message(diag, SEVERITY_NOTE, at, format, arguments);
+    va_end(arguments);
+}
+
+void diag_underline(Diagnostics *diag, Range range) {
+    (void)diag;
+    if (latest && latest->range_count < MOST_RANGES && range.first != NO_POSITION &&
+        range.last != NO_POSITION)
+        latest->ranges[latest->range_count++] = range;
+}
+
+bool diag_wants(const Diagnostics *diag, Warning warning) {
+    return !diag->settings->inhibited &&
+           (warning_is_on(diag->settings, warning) ||
+            __atomic_load_n(&diag->pragma_turns_on[warning], __ATOMIC_RELAXED));
+}
+
+unsigned diag_error_count(const Diagnostics *diag) {
+    return __atomic_load_n(&diag->error_count, __ATOMIC_RELAXED);
+}
+
+// Returns `state` with a new verdict on what `option` names, or NULL if it names nothing.
+static const PragmaState *changed_state(Diagnostics *diag, const PragmaState *state, Str option,
+                                        Verdict verdict) {
+    bool named[WARNING_COUNT];
+    if (!str_starts_with(option, STR("-W")) ||
+        !warning_select((Str){option.text + 2, option.length - 2}, named))
+        return NULL;
+    PragmaState *changed = arena_copy(&diag->arena, state, sizeof *state);
+    for (Warning warning = 0; warning < WARNING_COUNT; warning++) {
+        if (named[warning])
+            changed->verdicts[warning] = verdict;
+        if (named[warning] && verdict != VERDICT_IGNORED)
+            __atomic_store_n(&diag->pragma_turns_on[warning], true, __ATOMIC_RELAXED);
+    }
+    return changed;
+}
+
+bool diag_pragma(Diagnostics *diag, Position at, DiagnosticPragma pragma, Str option) {
+    static const Verdict verdicts[] = {[DIAGNOSTIC_IGNORED] = VERDICT_IGNORED,
+                                       [DIAGNOSTIC_WARNING] = VERDICT_WARNING,
+                                       [DIAGNOSTIC_ERROR] = VERDICT_ERROR};
+    const PragmaState *state = diag->changes.count ? LAST(&diag->changes).state : &no_pragmas;
+    if (pragma == DIAGNOSTIC_PUSH) {
+        PUSH(&diag->arena, &diag->pushed, state);
+        return true;
+    }
+    if (pragma == DIAGNOSTIC_POP)
+        state = diag->pushed.count ? diag->pushed.items[--diag->pushed.count] : &no_pragmas;
+    else
+        state = changed_state(diag, state, option, verdicts[pragma]);
+    if (state)
+        PUSH(&diag->arena, &diag->changes, (PragmaChange){at, state});
+    return state != NULL;
+}
+
+static int compare_messages(const void *first, const void *second, void *sources) {
+    const Message *a = *(const Message *const *)first;
+    const Message *b = *(const Message *const *)second;
+    int order = a->at == b->at ? 0 : sources_compare(sources, a->at, b->at);
+    return order != 0 ? order : (a->serial > b->serial) - (a->serial < b->serial);
+}
+
+static bool wants_color(const WarningSettings *settings) {
+    if (settings->color != SWITCH_UNSET)
+        return settings->color == SWITCH_ON;
+    const char *terminal = getenv("TERM");
+    const char *refusal = getenv("NO_COLOR");
+    return terminal && strcmp(terminal, "dumb") != 0 && !(refusal && *refusal) &&
+           isatty(STDERR_FILENO);
+}
+
+void diag_render(Diagnostics *diag, Buffer *text) {
+    diag_settle(diag);
+    Vector(const Message *) messages = {0};
+    for (; diag->newest; diag->newest = diag->newest->older)
+        PUSH(&diag->arena, &messages, diag->newest);
+    if (messages.count == 0)
+        return;
+    qsort_r(messages.items, messages.count, sizeof *messages.items, compare_messages,
+            diag->sources);
+
+    const WarningSettings *settings = diag->settings;
+    Renderer renderer = {text, diag->sources, settings, diag->tool, wants_color(settings), 0};
+    unsigned errors = 0;
+    bool any_promoted = false;
+    bool any_fatal = false;
+    for (uint32_t i = 0; i < messages.count; i++) {
+        const Message *message = messages.items[i];
+        render_message(&renderer, message);
+        any_promoted |= message->was_promoted;
+        any_fatal |= message->severity == SEVERITY_FATAL && message->at != NO_POSITION;
+        if (message->severity == SEVERITY_ERROR && ++errors == settings->most_errors) {
+            buffer_format(text, "compilation terminated due to -fmax-errors=%u.\n", errors);
+            return;
+        }
+    }
+    if (any_fatal)
+        buffer_text(text, "compilation terminated.\n");
+    if (any_promoted)
+        buffer_format(text, "%s: %s warnings being treated as errors\n", diag->tool,
+                      settings->all_are_errors ? "all" : "some");
+}
+
+void diag_flush(Diagnostics *diag) {
+    Buffer text = {.arena = &diag->arena};
+    diag_render(diag, &text);
+    if (text.length != 0)
+        fwrite(text.bytes, 1, text.length, stderr);
+}
