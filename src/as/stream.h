@@ -1,0 +1,89 @@
+// The stream into which the compiler emits a file once, and out of which comes either an object or
+// assembly text. Instructions enter through the target's own functions, such as x86_emit.
+//
+// Symbols, labels and sections are those of `stream->object` in both cases. A symbol's name,
+// binding, type, visibility and `binds_locally` are read only when the stream is finished: set
+// them with object_name and object_details at any time until then.
+#pragma once
+
+#include "dwarf/frame.h"
+#include "dwarf/line.h"
+
+typedef struct AsTarget AsTarget;
+typedef struct Assembler Assembler;
+
+typedef enum { STREAM_OBJECT, STREAM_TEXT } StreamMode;
+
+// A place in the text that waits for the end of the file.
+typedef struct {
+    size_t offset;
+    ObjSymbol symbol;
+    const char *if_local; // NULL for the symbol's name
+    const char *otherwise;
+} TextHole;
+
+typedef struct {
+    ObjSection *section; // the current one
+    Object *object;
+    bool is_text;
+    Position position; // blamed for errors in what is emitted next
+    const AsTarget *target;
+    CfiList frames;
+    bool wants_eh_frame;
+    bool wants_debug_frame;
+    LineTable lines;
+    Buffer text;
+    Vector(TextHole) holes;
+    Assembler *assembler; // made for the first assembly text
+} Stream;
+
+// Starts in .text. Only the stream's user may allocate from `arena` while the stream is in use.
+Stream *stream_create(Arena *arena, Diagnostics *diag, const AsTarget *target, StreamMode mode);
+// Returns the ELF image or the text. If that finds errors, they are in `diag` and it is empty.
+Str stream_finish(Stream *stream);
+
+// Names the source file in the symbol table.
+void stream_source_name(Stream *stream, Str name);
+// Marks the object as the compiler's: it needs no executable stack, and `producer` made it.
+void stream_identify(Stream *stream, Str producer);
+
+void stream_switch(Stream *stream, ObjSection *section);
+// The section that has this name and, by convention, its flags: ".text", ".rodata", ".tbss".
+ObjSection *stream_section_named(Stream *stream, Str name);
+
+void stream_print_label(Stream *stream, ObjSymbol symbol);
+
+// Places a label or symbol here.
+static inline void stream_define(Stream *stream, ObjSymbol symbol) {
+    if (UNLIKELY(stream->is_text))
+        stream_print_label(stream, symbol);
+    object_define(stream->object, stream->section, symbol);
+}
+
+void stream_set_size(Stream *stream, ObjSymbol symbol, uint64_t size);
+// Gives `symbol` the size from itself to here, and settles the code while it is in cache. Every
+// label that a branch so far refers to should be placed by now.
+void stream_end_function(Stream *stream, ObjSymbol symbol);
+// Defines `symbol` as another name for `target`. An ifunc is an alias of its resolver, with the
+// type STT_GNU_IFUNC.
+void stream_alias(Stream *stream, ObjSymbol symbol, ObjSymbol target);
+void stream_common(Stream *stream, ObjSymbol symbol, uint64_t size, uint64_t alignment);
+
+// Pads to a power of two, with no-ops in code.
+void stream_align(Stream *stream, uint64_t alignment);
+void stream_bytes(Stream *stream, Str bytes);
+void stream_zeros(Stream *stream, uint64_t count);
+// A field of 1, 2, 4 or 8 bytes. `value.minus`, if any, is in this section or that of the symbol.
+void stream_value(Stream *stream, unsigned size, ObjValue value);
+// The same with one of the target's modifiers.
+void stream_modified_value(Stream *stream, unsigned size, ObjValue value, unsigned modifier);
+void stream_leb128(Stream *stream, ObjValue value, bool is_signed);
+
+// Adds a call frame operation that takes effect here. Unused arguments are zero.
+void stream_cfi(Stream *stream, CfiKind kind, unsigned reg, int64_t operand);
+
+// For a target's printer: these append to `stream->text`.
+void stream_print_symbol(Stream *stream, ObjSymbol symbol);
+// Appends one of two lasting strings, by whether the symbol turns out to bind locally.
+void stream_print_choice(Stream *stream, ObjSymbol symbol, const char *if_local,
+                         const char *otherwise);

@@ -1,0 +1,281 @@
+// An object file under construction, for the compiler and the assembler alike. A section is bytes
+// with fix-ups in them, and stretches between them: the parts, such as branches and padding, whose
+// size is not known until the section is settled. One thread at a time may use an object.
+#pragma once
+
+#include "base/buffer.h"
+#include "base/map.h"
+#include "diag/diag.h"
+
+#include <elf.h>
+
+typedef struct Object Object;
+
+// A symbol or a label. Zero is none.
+typedef uint32_t ObjSymbol;
+
+// symbol - minus + addend, where either symbol may be absent.
+typedef struct {
+    ObjSymbol symbol;
+    ObjSymbol minus;
+    int64_t addend;
+} ObjValue;
+
+typedef struct {
+    uint8_t size;
+    uint8_t modifier; // the target's own, such as "through the GOT"; zero for the plain value
+    bool is_relative; // to the address of the fix-up itself
+    bool is_signed;
+} FixupKind;
+
+// A field whose value is filled in, or left to the linker, when the object is finished.
+typedef struct {
+    ObjValue value;
+    uint32_t offset;
+    Position position;
+    FixupKind kind;
+    uint32_t relocation; // the ELF type, once the object is finished
+} Fixup;
+
+typedef enum {
+    STRETCH_BRANCH, // to `value`; `code` is the target's own
+    STRETCH_ALIGN,  // to a multiple of `value`, unless that takes more than `limit` bytes
+    STRETCH_SPACE,  // `value` bytes
+    STRETCH_ORIGIN, // up to the offset `value`
+    STRETCH_ULEB,
+    STRETCH_SLEB,
+} StretchKind;
+
+// As the `code` of padding, in place of a byte: no-ops in code and zeros elsewhere.
+enum { FILL_DEFAULT = 0x100 };
+
+typedef struct {
+    ObjValue value;
+    uint32_t offset; // in the section's bytes, where it takes no room until it is settled
+    Position position;
+    uint32_t limit;
+    uint32_t size;
+    uint32_t shift; // the sum of the sizes of this stretch and those before it
+    uint16_t code;
+    uint8_t kind;
+    bool is_long;
+} Stretch;
+
+// What a section is. Name, group, link and unique number together tell it from others.
+typedef struct {
+    Str name;
+    uint32_t type;  // SHT_*
+    uint64_t flags; // SHF_*; SHF_GROUP and SHF_LINK_ORDER follow from `group` and `linked_to`
+    uint32_t entry_size;
+    ObjSymbol group; // the signature
+    bool is_comdat;
+    ObjSymbol linked_to;
+    uint32_t unique; // one more than the number given in assembly, or zero
+} SectionSpec;
+
+typedef struct ObjSection {
+    Buffer data;
+    Vector(Fixup) fixups;
+    Vector(Stretch) stretches;
+    Vector(ObjSymbol) moving_labels; // those defined after a stretch
+    uint32_t settled_fixups;         // how many lie before the first stretch
+    uint32_t number;                 // its index in the object's list
+    uint64_t zeros;                  // the size of an SHT_NOBITS section
+    uint64_t alignment;
+    SectionSpec spec;
+    ObjSymbol start;             // a label at offset zero
+    struct ObjSection *namesake; // another section of the same name
+} ObjSection;
+
+typedef enum {
+    OBJ_IDENTITY, // the left operand alone
+    OBJ_ADD,
+    OBJ_SUBTRACT,
+    OBJ_MULTIPLY,
+    OBJ_DIVIDE,
+    OBJ_REMAINDER,
+    OBJ_SHIFT_LEFT,
+    OBJ_SHIFT_RIGHT,
+    OBJ_AND,
+    OBJ_OR,
+    OBJ_OR_NOT,
+    OBJ_XOR,
+    OBJ_EQUAL,
+    OBJ_NOT_EQUAL,
+    OBJ_LESS,
+    OBJ_LESS_EQUAL,
+    OBJ_GREATER,
+    OBJ_GREATER_EQUAL,
+    OBJ_LOGICAL_AND,
+    OBJ_LOGICAL_OR,
+} ObjOperator;
+
+typedef struct {
+    ObjOperator operation;
+    ObjValue left;
+    ObjValue right;
+    Position position;
+} ObjExpression;
+
+// What a symbol has and a bare label lacks. It may change until the object is finished.
+typedef struct {
+    Str name; // one that starts with ".L" stays out of the symbol table
+    ObjValue size;
+    const ObjExpression *expression;
+    Position position;  // where it was first mentioned
+    uint8_t binding;    // STB_*; a symbol that stays undefined is global unless it is weak
+    uint8_t type;       // STT_*
+    uint8_t visibility; // STV_*
+    bool binds_locally; // code may take its address without the GOT
+    bool is_declared_local;
+    bool is_weak_target; // only weak references name it, unless it is used itself
+    bool is_dropped;     // stays out of the symbol table
+    bool is_used;        // by a relocation
+} SymbolDetails;
+
+// In place of a section's number.
+enum {
+    OBJ_UNDEFINED = 0,
+    OBJ_FIRST_SPECIAL = 0x7ffffff0,
+    OBJ_ABSOLUTE = OBJ_FIRST_SPECIAL,
+    OBJ_COMMON,  // `value` is the alignment
+    OBJ_EQUATED, // to an expression
+    OBJ_MERGED,  // `value` is the symbol that had the name first
+};
+
+typedef struct {
+    uint64_t value;
+    uint32_t section;
+    uint32_t stretches; // how many unsettled ones lie before it
+    SymbolDetails *details;
+} SymbolRecord;
+
+// What the object needs to know of a processor.
+typedef struct {
+    uint16_t elf_machine;
+    uint32_t unwind_section_type;
+    // A branch is short if its target lies within this many bytes of its end.
+    int32_t short_branch_reach;
+    uint8_t short_branch_size;
+    unsigned (*long_branch_size)(unsigned code);
+    // Writes a branch. If `fixup` is not NULL, the target is unknown: sets the fix-up's kind and
+    // adjusts its offset and addend, which start as those of the branch.
+    void (*write_branch)(uint8_t *place, const Stretch *branch, int64_t distance, Fixup *fixup);
+    void (*write_no_ops)(uint8_t *place, size_t size);
+    // Makes the choices that waited for the symbol's binding. Returns whether the relocation must
+    // be kept and name the symbol itself, even if that is local.
+    bool (*prepare_fixup)(Object *object, Fixup *fixup, uint8_t *place);
+    // Returns the ELF relocation type, or zero if there is none for such a field.
+    uint32_t (*relocation_type)(Object *object, Fixup *fixup);
+} ObjTarget;
+
+struct Object {
+    Arena *arena;
+    Diagnostics *diag;
+    const ObjTarget *target;
+    Vector(SymbolRecord) symbols;
+    Vector(ObjSection *) sections; // from index 1
+    Vector(ObjSymbol) named;       // in order of first mention
+    Map symbols_by_name;
+    Map sections_by_name;
+    Str source_name;
+};
+
+Object *object_create(Arena *arena, Diagnostics *diag, const ObjTarget *target);
+
+// ---- Sections
+
+// The type and flags that a section has by convention, such as those of ".bss" for ".bss.x".
+SectionSpec section_spec_for(Str name);
+// Finds the section, or adds it. The name is copied.
+ObjSection *object_section(Object *object, const SectionSpec *spec);
+
+static inline uint64_t section_size(const ObjSection *section) {
+    return section->data.length + section->zeros;
+}
+
+// ---- Symbols
+
+// Returns the first of `count` new labels, numbered in a row. They have no names and cost little.
+static inline ObjSymbol object_labels(Object *object, uint32_t count) {
+    RESERVE(object->arena, &object->symbols, count);
+    ObjSymbol first = object->symbols.count;
+    for (uint32_t i = 0; i < count; i++)
+        object->symbols.items[first + i] = (SymbolRecord){0};
+    object->symbols.count += count;
+    return first;
+}
+
+static inline ObjSymbol object_label(Object *object) {
+    return object_labels(object, 1);
+}
+
+// Finds the symbol called `name`, or adds it. The name is copied.
+ObjSymbol object_symbol(Object *object, Str name);
+// The same, but returns zero if there is none.
+ObjSymbol object_find_symbol(const Object *object, Str name);
+// Makes a label a symbol called `name`, at any time before the object is finished. If another has
+// that name, the two become one. Returns false if both are defined.
+bool object_name(Object *object, ObjSymbol label, Str name);
+// Gives the name of `symbol` to a new, undefined symbol with the same details, which it returns.
+// What was said of the old one until now keeps its meaning.
+ObjSymbol object_supersede(Object *object, ObjSymbol symbol);
+
+// Good until the next label or symbol is added.
+static inline SymbolRecord *object_record(const Object *object, ObjSymbol symbol) {
+    SymbolRecord *record = &object->symbols.items[symbol];
+    return UNLIKELY(record->section == OBJ_MERGED) ? &object->symbols.items[record->value] : record;
+}
+
+// The details to read or change, which never move. A label is given some.
+SymbolDetails *object_details(Object *object, ObjSymbol symbol);
+
+// Places `symbol` at the present end of `section`.
+static inline void object_define(Object *object, ObjSection *section, ObjSymbol symbol) {
+    SymbolRecord *record = object_record(object, symbol);
+    record->value = section_size(section);
+    record->section = section->number;
+    record->stretches = section->stretches.count;
+    if (record->stretches != 0)
+        PUSH(object->arena, &section->moving_labels, symbol);
+}
+
+void object_equate(Object *object, ObjSymbol symbol, const ObjExpression *expression);
+void object_common(Object *object, ObjSymbol symbol, uint64_t size, uint64_t alignment);
+
+// ---- Contents. Plain bytes are appended to `section->data`.
+
+// Records a fix-up for the field at `offset`, which lies after all earlier fix-ups and stretches.
+static inline void object_fixup(Object *object, ObjSection *section, size_t offset, FixupKind kind,
+                                ObjValue value, Position position) {
+    PUSH(object->arena, &section->fixups, (Fixup){value, (uint32_t)offset, position, kind, 0});
+}
+
+// Appends a stretch; its `offset` is filled in here.
+static inline void object_stretch(Object *object, ObjSection *section, Stretch stretch) {
+    if (section->stretches.count == 0)
+        section->settled_fixups = section->fixups.count;
+    stretch.offset = (uint32_t)section->data.length;
+    PUSH(object->arena, &section->stretches, stretch);
+}
+
+void object_fill(Object *object, ObjSection *section, int byte, uint64_t count, Position position);
+// Pads to a power of two with the byte `fill` or FILL_DEFAULT, unless that takes more than `limit`
+// bytes, where zero is no limit.
+void object_align(Object *object, ObjSection *section, uint64_t alignment, unsigned fill,
+                  uint32_t limit);
+
+// ---- Layout
+
+// Gives the stretches their sizes and contents, and so every label so far its final offset. A
+// branch to anything but a bare label placed by now is long. Does nothing if a stretch needs a
+// value that is not known yet.
+void object_settle(Object *object, ObjSection *section);
+// Settles, for good, the sections that hold code or else all sections.
+void object_lay_out(Object *object, bool only_code);
+// Fills in the fix-ups that can be, and makes relocations of the rest. Errors go to `diag`.
+void object_resolve(Object *object);
+
+// Returns the ELF relocatable file for a resolved object, aligned to 8 bytes, in the object's
+// arena.
+Str elf_write(Object *object);
