@@ -1,0 +1,195 @@
+// Building arithmetic. Constants are folded, and what remains is given one form, so that code
+// generators have fewer patterns to match: constants second, no subtraction of a constant, and
+// shifts and masks for powers of two.
+#include "ir/builder.h"
+
+static bool is_small_integer(IrType type) {
+    return type >= IR_I8 && type <= IR_I64;
+}
+
+static uint64_t without_sign(IrType type, int64_t bits) {
+    return (uint64_t)bits & UINT64_MAX >> (64 - 8 * ir_types[type].size);
+}
+
+// Operands are sign-extended, which keeps their unsigned order too. Returns false where the
+// operation is left for run time.
+static bool fold(IrOperation operation, IrType type, int64_t left, int64_t right,
+                 uint64_t *result) {
+    uint64_t a = without_sign(type, left);
+    uint64_t b = without_sign(type, right);
+    bool may_trap = right == 0 || right == -1;
+    bool shifts_too_far = (uint64_t)right >= 8 * (uint64_t)ir_types[type].size;
+    switch (operation) {
+    case IR_ADD:
+        *result = a + b;
+        return true;
+    case IR_SUB:
+        *result = a - b;
+        return true;
+    case IR_AND:
+        *result = a & b;
+        return true;
+    case IR_OR:
+        *result = a | b;
+        return true;
+    case IR_XOR:
+        *result = a ^ b;
+        return true;
+    case IR_MUL:
+        *result = a * b;
+        return true;
+    case IR_SDIV:
+        *result = may_trap ? 0 : left / right;
+        return !may_trap;
+    case IR_SREM:
+        *result = may_trap ? 0 : left % right;
+        return !may_trap;
+    case IR_UDIV:
+        *result = b == 0 ? 0 : a / b;
+        return b != 0;
+    case IR_UREM:
+        *result = b == 0 ? 0 : a % b;
+        return b != 0;
+    case IR_SHL:
+        *result = a << (b & 63);
+        return !shifts_too_far;
+    case IR_SHR:
+        *result = a >> (b & 63);
+        return !shifts_too_far;
+    case IR_SAR:
+        *result = left >> (b & 63);
+        return !shifts_too_far;
+    case IR_EQ:
+        *result = a == b;
+        return true;
+    case IR_NE:
+        *result = a != b;
+        return true;
+    case IR_SLT:
+        *result = left < right;
+        return true;
+    case IR_SGE:
+        *result = left >= right;
+        return true;
+    case IR_SGT:
+        *result = left > right;
+        return true;
+    case IR_SLE:
+        *result = left <= right;
+        return true;
+    case IR_ULT:
+        *result = a < b;
+        return true;
+    case IR_UGE:
+        *result = a >= b;
+        return true;
+    case IR_UGT:
+        *result = a > b;
+        return true;
+    case IR_ULE:
+        *result = a <= b;
+        return true;
+    default:
+        return false;
+    }
+}
+
+static ALWAYS_INLINE IrValue append_pair(IrFunction *function, IrOperation operation, IrType type,
+                                         IrValue left, IrValue right) {
+    ir_use(function, left);
+    return ir_append(function, operation, type, false, left, ir_use(function, right), 0);
+}
+
+static IrValue binary_with_constant(IrFunction *function, IrOperation operation, IrType type,
+                                    IrValue left, IrValue right, int64_t bits) {
+    int64_t left_bits;
+    uint64_t result;
+    if (ir_is_constant(function, left, &left_bits) &&
+        fold(operation, type, left_bits, bits, &result))
+        return ir_integer(function, type, (int64_t)result);
+    uint64_t number = without_sign(type, bits);
+    switch (operation) {
+    case IR_SUB:
+        operation = IR_ADD;
+        right = ir_integer(function, type, (int64_t)-number);
+        __attribute__((fallthrough));
+    case IR_ADD:
+    case IR_OR:
+    case IR_XOR:
+    case IR_SHL:
+    case IR_SHR:
+    case IR_SAR:
+        if (bits == 0)
+            return left;
+        break;
+    case IR_MUL:
+    case IR_UDIV:
+    case IR_SDIV:
+        if (number == 1)
+            return left;
+        if (operation != IR_SDIV && is_power_of_two(number)) {
+            operation = operation == IR_MUL ? IR_SHL : IR_SHR;
+            right = ir_integer(function, IR_I32, __builtin_ctzll(number));
+        }
+        break;
+    case IR_UREM:
+        if (is_power_of_two(number)) {
+            operation = IR_AND;
+            right = ir_integer(function, type, (int64_t)(number - 1));
+        }
+        break;
+    default:
+        break;
+    }
+    return append_pair(function, operation, type, left, right);
+}
+
+IrValue ir_binary(IrFunction *function, IrOperation operation, IrValue left, IrValue right) {
+    IrType type = ir_type_of(function, left);
+    int64_t bits;
+    if (is_small_integer(type)) {
+        if (ir_is_constant(function, right, &bits))
+            return binary_with_constant(function, operation, type, left, right, bits);
+        if (ir_is_constant(function, left, &bits) && ir_operations[operation].traits & IR_COMMUTES)
+            return binary_with_constant(function, operation, type, right, left,
+                                        bits); // NOLINT(readability-suspicious-call-argument)
+    }
+    return append_pair(function, operation, type, left, right);
+}
+
+IrValue ir_compare(IrFunction *function, IrOperation operation, IrValue left, IrValue right) {
+    // The comparison that holds when the operands change places.
+    static const uint8_t mirrored[] = {
+        [IR_EQ] = IR_EQ,   [IR_NE] = IR_NE,   [IR_SLT] = IR_SGT, [IR_SGE] = IR_SLE,
+        [IR_SGT] = IR_SLT, [IR_SLE] = IR_SGE, [IR_ULT] = IR_UGT, [IR_UGE] = IR_ULE,
+        [IR_UGT] = IR_ULT, [IR_ULE] = IR_UGE};
+    int64_t left_bits;
+    if (!ir_is_constant(function, left, &left_bits) || operation > IR_ULE)
+        return append_pair(function, operation, IR_I32, left, right);
+    int64_t right_bits;
+    uint64_t result;
+    if (ir_is_constant(function, right, &right_bits) &&
+        fold(operation, ir_type_of(function, left), left_bits, right_bits, &result))
+        return ir_integer(function, IR_I32, (int64_t)result);
+    return append_pair(function, mirrored[operation], IR_I32, right,
+                       left); // NOLINT(readability-suspicious-call-argument)
+}
+
+IrValue ir_unary(IrFunction *function, IrOperation operation, IrValue operand) {
+    IrType type = ir_type_of(function, operand);
+    int64_t bits;
+    if (operation <= IR_NOT && ir_is_constant(function, operand, &bits))
+        return ir_integer(function, type, operation == IR_NOT ? ~bits : (int64_t) - (uint64_t)bits);
+    return ir_append(function, operation, type, false, ir_use(function, operand), 0, 0);
+}
+
+IrValue ir_convert(IrFunction *function, IrOperation operation, IrType type, IrValue operand) {
+    IrType from = ir_type_of(function, operand);
+    if (from == type)
+        return operand;
+    int64_t bits;
+    if (operation <= IR_TRUNCATE && ir_is_constant(function, operand, &bits))
+        return operation == IR_ZEXT ? ir_constant(function, type, without_sign(from, bits), 0)
+                                    : ir_integer(function, type, bits);
+    return ir_append(function, operation, type, false, ir_use(function, operand), 0, 0);
+}

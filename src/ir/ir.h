@@ -1,0 +1,266 @@
+// The intermediate representation of one function: a flat list of instructions, each of which
+// defines at most one value, once. Whatever is assigned more than once lives in a slot. Control
+// falls from each instruction to the next unless it jumps to a label. Nothing here knows C or a
+// target. ir/builder.h makes functions, and ir/operation.def lists the operations.
+#pragma once
+
+#include "base/buffer.h"
+#include "base/vector.h"
+#include "diag/source.h"
+
+typedef uint32_t IrValue;  // the index of the instruction that defines it
+typedef uint32_t IrSlot;   // an index into `slots`
+typedef uint32_t IrLabel;  // an index into `labels`; never 0
+typedef uint32_t IrSymbol; // the object's number for a symbol
+enum { IR_NO_VALUE = 0, IR_NO_LABEL = 0 };
+
+// Integers have no sign; operations do. Vectors of other sizes than 16 bytes are aggregates.
+typedef enum {
+    IR_VOID,
+    IR_I8,
+    IR_I16,
+    IR_I32,
+    IR_I64,
+    IR_I128,
+    IR_F16,
+    IR_F32,
+    IR_F64,
+    IR_F80, // takes 16 bytes
+    IR_F128,
+    IR_I8X16,
+    IR_I16X8,
+    IR_I32X4,
+    IR_I64X2,
+    IR_F32X4,
+    IR_F64X2,
+    IR_TYPE_COUNT,
+    IR_POINTER = IR_I64,
+} IrType;
+
+typedef struct {
+    const char *name;
+    uint8_t size; // and alignment
+} IrTypeFacts;
+extern const IrTypeFacts ir_types[IR_TYPE_COUNT];
+
+typedef enum {
+#define OPERATION(id, name, a, b, c, traits) IR_##id,
+#include "ir/operation.def"
+#undef OPERATION
+    IR_OPERATION_COUNT
+} IrOperation;
+
+// What one field of an instruction holds.
+typedef enum {
+    IR_FIELD_NONE,
+    IR_FIELD_VALUE,
+    IR_FIELD_NUMBER,
+    IR_FIELD_BITS, // half of a constant
+    IR_FIELD_WIDE, // an index into `wides`
+    IR_FIELD_SLOT,
+    IR_FIELD_LABEL,
+    IR_FIELD_SYMBOL,
+    IR_FIELD_LIST, // an index into `calls`, `switches`, `asms` or `arguments`
+} IrFieldKind;
+
+enum {
+    IR_PURE = 1,      // changes nothing, though it may read memory
+    IR_FIXED = 2,     // has one value throughout the function
+    IR_COMMUTES = 4,  // the builder puts a constant operand second
+    IR_ENDS_FLOW = 8, // control never falls to the next instruction
+};
+
+typedef struct {
+    const char *name;
+    uint8_t fields[3]; // IrFieldKind
+    uint8_t traits;
+} IrOperationFacts;
+extern const IrOperationFacts ir_operations[IR_OPERATION_COUNT];
+
+// What the builder notes about an instruction as it goes, so that one pass can generate code.
+enum {
+    IR_ANCHORED = 1,    // must be computed where it stands, not where it is used
+    IR_OUTLASTS = 2,    // an IR_GET with an effect, but no IR_SET of its slot, before a use
+    IR_ENTERS_LOOP = 4, // used in a loop that begins after it
+};
+
+typedef struct {
+    uint8_t operation; // IrOperation
+    uint8_t type;      // IrType of the result
+    uint8_t notes;
+    uint8_t mode; // IrOrder for atomics; for IR_SYMBOL_ADDRESS, whether it is direct
+    uint32_t uses;
+    uint32_t a, b, c;
+    Position position;
+} IrInstruction;
+_Static_assert(sizeof(IrInstruction) == 24, "instructions are the bulk of a function");
+
+// The same numbers as __ATOMIC_RELAXED and its kin.
+typedef enum {
+    IR_RELAXED,
+    IR_CONSUME,
+    IR_ACQUIRE,
+    IR_RELEASE,
+    IR_ACQUIRE_RELEASE,
+    IR_SEQUENTIAL
+} IrOrder;
+
+// Where a thread-local variable may be, from the most general model to the quickest.
+typedef enum {
+    IR_TLS_GLOBAL_DYNAMIC, // anywhere: a library's default
+    IR_TLS_LOCAL_DYNAMIC,  // in this library
+    IR_TLS_INITIAL_EXEC,   // in a module loaded at start-up: a program's `extern`
+    IR_TLS_LOCAL_EXEC,     // in this program
+} IrTlsModel;
+
+typedef struct {
+    uint64_t low;
+    uint64_t high;
+} IrWide;
+
+// One scalar inside an aggregate.
+typedef struct {
+    uint8_t offset;
+    uint8_t type; // IrType
+} IrLeaf;
+
+enum { IR_SHAPE_MAX_DESCRIBED = 64 };
+
+// An aggregate, as far as a calling convention cares. The leaves are the scalars of all nested
+// members and elements, in order of declaration; those of a union overlap, and those of a packed
+// structure may be misaligned. A bit-field, named or not, is an IR_I8 for each byte it touches.
+// A vector of 8 bytes is an IR_F64, and a smaller one of integers is the integer of its size. An
+// aggregate has no leaves if it is empty, is larger than IR_SHAPE_MAX_DESCRIBED, or holds a vector
+// of more than 16 bytes.
+typedef struct {
+    uint64_t size;
+    uint32_t alignment;
+    bool is_complex; // a complex number itself, with two leaves
+    uint32_t leaf_count;
+    const IrLeaf *leaves;
+} IrShape;
+
+// An argument, a parameter or a result: a scalar, an aggregate, or with neither, nothing.
+typedef struct {
+    const IrShape *shape; // NULL for a scalar; must last until code has been generated
+    uint32_t value;       // an argument's IrValue (an aggregate's address); a parameter's IrSlot
+    uint8_t type;         // a scalar's IrType
+    bool is_signed;       // how an IR_I8 or IR_I16 is extended
+} IrPassed;
+
+enum {
+    IR_CALL_VARIADIC = 1, // or unprototyped
+    IR_CALL_RETURNS_TWICE = 2,
+};
+
+typedef struct {
+    IrPassed result;
+    uint32_t first_argument; // in `arguments`
+    uint32_t argument_count;
+    uint32_t flags;
+} IrCall;
+
+// The values from `low` to `high`, extended to 64 bits as the switch's signedness says.
+typedef struct {
+    uint64_t low;
+    uint64_t high;
+    IrLabel label;
+} IrCase;
+
+typedef struct {
+    uint32_t first_case; // in `cases`, in ascending order
+    uint32_t case_count;
+    IrLabel otherwise;
+    bool is_signed;
+} IrSwitch;
+
+// An operand of inline assembly. The target picks among the constraint's alternatives.
+typedef struct {
+    Str name;          // for %[name]; may be empty
+    Str constraint;    // as written, with its `=`, `+` and `&`
+    Str register_name; // of the `register ... asm("name")` variable that it is; may be empty
+    IrType type;       // IR_VOID for an aggregate that is not the size of a scalar
+    // An output, or an input whose constraint allows only memory, is given by its address. So may
+    // any other input be. An input for "i" or "n" is a constant, or a symbol's address plus one.
+    bool is_address;
+    IrValue value;
+} IrAsmOperand;
+
+// All that it points to must last until code has been generated.
+typedef struct {
+    Str text;
+    bool is_basic;                // has no colons, so `%` means nothing in it
+    const IrAsmOperand *operands; // outputs, then inputs
+    uint32_t output_count;
+    uint32_t operand_count;
+    const Str *clobbers;
+    uint32_t clobber_count;
+    const IrLabel *labels; // of `asm goto`
+    const Str *label_names;
+    uint32_t label_count;
+} IrAsm;
+
+typedef struct {
+    uint64_t size;
+    uint32_t alignment;
+    uint32_t scope;
+    uint32_t weight;   // its gets and sets, with those in loops counted many times
+    IrValue last_set;  // while building
+    uint8_t type;      // IrType; IR_VOID for a block of memory
+    bool is_addressed; // so it must be in memory
+} IrSlotFacts;
+
+// Slots whose scopes do not enclose each other are never in use together. Scope 0 is the function,
+// and a scope comes after its parent.
+typedef struct {
+    uint32_t parent;
+    bool has_call; // or inline assembly, in it or in a scope inside it
+    bool has_ended;
+} IrScope;
+
+typedef struct {
+    IrValue place; // its IR_LABEL instruction
+    bool is_exported;
+    IrSymbol symbol; // if it is exported
+} IrLabelFacts;
+
+// `(IrFunction){.arena = arena}` is ready for ir_begin. The arrays are used again by each function
+// that is built in it, so the arena must not be reset in between.
+typedef struct {
+    Vector(IrInstruction) instructions;
+    Position position;   // set this as you go: new instructions take it
+    IrValue last_effect; // the newest instruction that is not pure
+    uint32_t use_weight; // what a get or set adds to its slot's weight here
+    uint32_t scope;      // the innermost open one
+    Vector(IrSlotFacts) slots;
+    Vector(IrScope) scopes;
+    Vector(IrLabelFacts) labels;
+    Vector(IrValue) open_loops; // where each begins
+    Vector(IrWide) wides;
+    Vector(IrPassed) parameters;
+    Vector(IrPassed) arguments;
+    Vector(IrCall) calls;
+    Vector(IrCase) cases;
+    Vector(IrSwitch) switches;
+    Vector(IrAsm) asms;
+    Arena *arena;
+
+    IrSymbol symbol;
+    IrPassed result;
+    bool is_variadic;
+    bool calls_returns_twice;
+    bool moves_stack; // has an IR_ALLOCA
+} IrFunction;
+
+static inline bool ir_is_integer(IrType type) {
+    return type >= IR_I8 && type <= IR_I128;
+}
+
+// The bits of an IR_CONSTANT. Those of an integer are sign-extended from its width.
+static inline int64_t ir_constant_bits(const IrInstruction *constant) {
+    return (int64_t)((uint64_t)constant->b << 32 | constant->a);
+}
+
+// Appends the function as text. `symbol_name(context, symbol)` names the symbols.
+void ir_print(const IrFunction *function, Buffer *text, Str (*symbol_name)(void *, IrSymbol),
+              void *context);
