@@ -152,7 +152,7 @@ IrValue ir_binary(IrFunction *function, IrOperation operation, IrValue left, IrV
             return binary_with_constant(function, operation, type, left, right, bits);
         if (ir_is_constant(function, left, &bits) && ir_operations[operation].traits & IR_COMMUTES)
             return binary_with_constant(function, operation, type, right, left,
-                                        bits); // NOLINT(readability-suspicious-call-argument)
+                                        bits);
     }
     return append_pair(function, operation, type, left, right);
 }
@@ -172,7 +172,7 @@ IrValue ir_compare(IrFunction *function, IrOperation operation, IrValue left, Ir
         fold(operation, ir_type_of(function, left), left_bits, right_bits, &result))
         return ir_integer(function, IR_I32, (int64_t)result);
     return append_pair(function, mirrored[operation], IR_I32, right,
-                       left); // NOLINT(readability-suspicious-call-argument)
+                       left);
 }
 
 IrValue ir_unary(IrFunction *function, IrOperation operation, IrValue operand) {

@@ -1,0 +1,38 @@
+// Code generation: one function's IR goes in, and its instructions and unwind information go into
+// a stream. An IrSymbol is an ObjSymbol of that stream's object.
+#pragma once
+
+#include "as/stream.h"
+#include "ir/ir.h"
+#include "machine/machine.h"
+
+typedef struct CodeGenerator CodeGenerator;
+
+// All that shared code knows of a processor.
+typedef struct {
+    const Machine *machine;
+    const AsTarget *assembly; // for stream_create
+    CodeGenerator *(*create_quick_generator)(Stream *stream, const Dialect *dialect);
+} Target;
+
+// A target's generator begins with this.
+struct CodeGenerator {
+    void (*generate)(CodeGenerator *generator, IrFunction *function);
+};
+
+// The target that `machine` describes.
+const Target *target_for(const Machine *machine);
+
+// Makes the quick generator for one file. It allocates from the stream's arena, reports to the
+// stream's diagnostics, and keeps `dialect`.
+static inline CodeGenerator *codegen_create(Stream *stream, const Dialect *dialect) {
+    return target_for(dialect->machine)->create_quick_generator(stream, dialect);
+}
+
+// Emits a function at the end of the stream's current section, which is current again afterwards.
+// Defines `function->symbol` there and gives it its size; the section, any alignment, and the
+// symbol's name, type and binding are the caller's to set. Defines the exported labels too, even
+// those in dead code. Uses up the instructions' counts of uses, so call it once for a function.
+static inline void codegen_function(CodeGenerator *generator, IrFunction *function) {
+    generator->generate(generator, function);
+}
