@@ -1,0 +1,170 @@
+// What declarations declare. A Decl binds a name in one scope; a Global is the one function or
+// static object behind any number of them.
+#pragma once
+
+#include "c/type.h"
+#include "machine/floating.h"
+
+typedef struct Global Global;
+typedef struct Function Function;
+
+enum {
+    ATTRIBUTE_ALWAYS_INLINE = 1 << 0,
+    ATTRIBUTE_COMMON = 1 << 1,
+    ATTRIBUTE_CONSTRUCTOR = 1 << 2,
+    ATTRIBUTE_DEPRECATED = 1 << 3,
+    ATTRIBUTE_DESTRUCTOR = 1 << 4,
+    ATTRIBUTE_FALLTHROUGH = 1 << 5,
+    ATTRIBUTE_GNU_INLINE = 1 << 6,
+    ATTRIBUTE_IFUNC = 1 << 7, // `target` names the resolver
+    ATTRIBUTE_NO_COMMON = 1 << 8,
+    ATTRIBUTE_NO_INLINE = 1 << 9,
+    ATTRIBUTE_NO_RETURN = 1 << 10,
+    ATTRIBUTE_PACKED = 1 << 11,
+    ATTRIBUTE_RETAIN = 1 << 12,
+    ATTRIBUTE_RETURNS_TWICE = 1 << 13,
+    ATTRIBUTE_TRANSPARENT_UNION = 1 << 14,
+    ATTRIBUTE_UNAVAILABLE = 1 << 15,
+    ATTRIBUTE_UNUSED = 1 << 16,
+    ATTRIBUTE_USED = 1 << 17,
+    ATTRIBUTE_WARN_UNUSED_RESULT = 1 << 18,
+    ATTRIBUTE_WEAK = 1 << 19,
+    ATTRIBUTE_WEAK_REFERENCE = 1 << 20, // `target` names what is referred to
+    ATTRIBUTE_ALIAS = 1 << 21,          // `target` names what it is another name for
+    ATTRIBUTE_VISIBILITY = 1 << 22,     // `visibility` was asked for
+    ATTRIBUTE_PURE = 1 << 23,
+    ATTRIBUTE_CONST = 1 << 24,
+    ATTRIBUTE_COLD = 1 << 25,
+    ATTRIBUTE_MAY_ALIAS = 1 << 26,
+    ATTRIBUTE_NO_DISCARD = 1 << 27,
+};
+
+typedef enum {
+    TLS_UNSPECIFIED,
+    TLS_GLOBAL_DYNAMIC,
+    TLS_LOCAL_DYNAMIC,
+    TLS_INITIAL_EXEC,
+    TLS_LOCAL_EXEC
+} TlsChoice;
+typedef enum { FORMAT_NONE, FORMAT_PRINTF, FORMAT_SCANF, FORMAT_OTHER } FormatStyle;
+
+// The values that few declarations have. Zero means that nothing was asked.
+typedef struct {
+    const char *assembler_name; // an asm label; for a local, its register
+    const char *section;
+    const char *target;
+    const char *symbol_version; // of symver: "name@VERSION"
+    const char *deprecation;    // the text given to deprecated or unavailable
+    const char *call_error;     // the text of error: a call that is still there is refused
+    const char *call_warning;
+    Decl *cleanup;
+    const Name *mode;
+    uint32_t vector_size;
+    uint32_t alignment;
+    uint32_t constructor_priority; // one more than the number given
+    uint32_t destructor_priority;
+    uint8_t tls_model; // a TlsChoice
+    uint8_t format_style;
+    uint8_t format_index; // parameters count from 1
+    uint8_t format_first_checked;
+} AttributeDetails;
+
+// A value: the details never change, and are replaced by a copy when something is added.
+typedef struct {
+    uint32_t flags;
+    uint8_t visibility;
+    const AttributeDetails *details; // may be NULL
+} Attributes;
+
+static inline const AttributeDetails *attribute_details(Attributes attributes) {
+    static const AttributeDetails none;
+    return attributes.details ? attributes.details : &none;
+}
+
+typedef enum {
+    DECL_LOCAL, // an automatic variable, a parameter or a temporary
+    DECL_GLOBAL,
+    DECL_TYPEDEF,
+    DECL_ENUMERATOR,
+    DECL_TAG,
+    DECL_LITERAL, // the value of a number or a string, kept so that it is read once
+} DeclKind;
+
+struct Decl {
+    Name *name; // may be NULL
+    Type *type;
+    Decl *shadowed;
+    Position position;
+    uint16_t depth; // of its scope; 0 is the file's
+    uint8_t kind;   // a DeclKind
+    bool is_parameter : 1;
+    bool is_register : 1;
+    bool is_address_taken : 1; // of a local, by &, by decay or as a memory operand of asm
+    bool is_used : 1;
+    bool is_read : 1;
+    bool is_constexpr : 1;
+    bool was_array : 1;              // a parameter that was declared as an array
+    bool has_unspecified_length : 1; // a parameter whose declarator holds [*]
+    union {
+        uint32_t index; // of a local: below its function's `local_count`
+        Global *global;
+        uint64_t value; // of an enumerator or integer literal, extended as its type says
+    };
+    Attributes attributes; // a global's are in its Global
+};
+static_assert(sizeof(Decl) == 56, "every parameter in every header has one");
+
+// An address in static data: `size` bytes that hold target - minus + addend.
+typedef struct {
+    uint64_t offset;
+    Global *target;
+    Global *minus; // set only for the distance between two labels
+    int64_t addend;
+    uint8_t size;
+} DataAddress;
+
+// The initial contents of a static object.
+typedef struct {
+    uint64_t size; // may exceed the type's, with a flexible array member
+    Buffer bytes;  // the start of the object; the rest is zero, and so are the addresses' places
+    Vector(DataAddress) addresses; // in order of offset
+} Data;
+
+typedef enum {
+    GLOBAL_OBJECT,
+    GLOBAL_FUNCTION,
+    GLOBAL_STRING, // a string literal or __func__, whose `data` is set from the start
+    GLOBAL_LABEL,  // a label whose address is taken
+} GlobalKind;
+
+struct Global {
+    // Fixed by the first declaration, and so safe to read while parsing goes on.
+    Name *name;       // NULL for a literal; not unique unless `has_linkage`
+    uint8_t kind;     // a GlobalKind
+    bool has_linkage; // not a static local, a literal or a label
+    bool is_external;
+    bool is_thread_local;
+
+    // Settled only at the end of the file.
+    bool is_defined;     // here: by a body, an initialiser, a tentative definition, alias or ifunc
+    bool is_on_demand;   // its definition is emitted only if emitted code or data refers to it
+    bool is_inline_only; // its body is not an external definition, and is never emitted
+    bool is_common;
+    Position position;
+    Type *type;
+    Attributes attributes; // with the visibility that applies, asked for or not
+    Data *data;            // NULL for an object of all zeros
+    Function *body;        // of a function that parse_next_function has kept back
+
+    // The parser's own.
+    struct SavedBody *saved_body;
+    bool is_used;
+    bool is_listed;
+    bool is_implicit;
+    bool is_tentative;
+    bool is_inline;
+    bool is_constexpr;
+    bool has_extern_declaration; // at file scope: one that makes an inline body a real definition
+
+    void *symbol; // lowering's own
+};

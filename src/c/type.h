@@ -1,0 +1,215 @@
+// C's types. They last as long as the translation unit, and do not change once they are complete.
+#pragma once
+
+#include "base/buffer.h"
+#include "base/vector.h"
+#include "machine/machine.h"
+#include "pp/token.h"
+
+typedef struct Type Type;
+typedef struct Decl Decl;
+
+// The arithmetic kinds stand in order of rank, each unsigned one after its signed twin.
+typedef enum {
+    TYPE_ERROR, // of something already reported; never reaches lowering
+    TYPE_VOID,
+    TYPE_BOOL,
+    TYPE_CHAR,
+    TYPE_SIGNED_CHAR,
+    TYPE_UNSIGNED_CHAR,
+    TYPE_SHORT,
+    TYPE_UNSIGNED_SHORT,
+    TYPE_INT,
+    TYPE_UNSIGNED_INT,
+    TYPE_LONG,
+    TYPE_UNSIGNED_LONG,
+    TYPE_LONG_LONG,
+    TYPE_UNSIGNED_LONG_LONG,
+    TYPE_INT128,
+    TYPE_UNSIGNED_INT128,
+    TYPE_BIT_INT, // _BitInt, and also the promoted type of a bit-field wider than int, as in gcc
+    TYPE_ENUM,
+    TYPE_FLOAT16,
+    TYPE_FLOAT,
+    TYPE_FLOAT32,
+    TYPE_FLOAT32X,
+    TYPE_DOUBLE,
+    TYPE_FLOAT64,
+    TYPE_FLOAT64X,
+    TYPE_LONG_DOUBLE,
+    TYPE_FLOAT128,
+    TYPE_COMPLEX, // of a floating or an integer type
+    TYPE_POINTER,
+    TYPE_NULLPTR,
+    TYPE_VECTOR,
+    TYPE_ARRAY,
+    TYPE_STRUCT,
+    TYPE_UNION,
+    TYPE_FUNCTION,
+    TYPE_KIND_COUNT
+} TypeKind;
+
+enum { QUALIFIER_CONST = 1, QUALIFIER_VOLATILE = 2, QUALIFIER_RESTRICT = 4, QUALIFIER_ATOMIC = 8 };
+enum { BIT_INT_MAX_WIDTH = 128 };
+
+typedef struct {
+    Name *name; // NULL for an anonymous struct or union, or an unnamed bit-field
+    Type *type;
+    uint64_t offset; // in bytes; for a bit-field, that of the byte which holds its lowest bit
+    Position position;
+    uint32_t alignment;
+    bool is_bit_field;
+    uint8_t bit_offset; // below 8
+    uint8_t bit_width;
+    bool is_packed;
+    bool is_deprecated;
+} Member;
+
+// What a tag declares: a struct, a union or an enum.
+typedef struct {
+    Name *tag;
+    Position position;
+    uint32_t member_count;
+    Member *members;
+    Decl **enumerators; // `member_count` of them, in place of members
+    // A hash table of the members that can be named, with those of anonymous members hoisted.
+    Member **visible;
+    uint32_t visible_mask;
+    bool is_being_defined;
+    bool is_defined;
+    bool has_const_member;
+    bool has_flexible_array;
+    bool is_transparent;
+    bool is_deprecated;
+    Vector(Type *) variants; // the types to update when it is completed
+} Record;
+
+struct Type {
+    uint8_t kind;       // a TypeKind
+    uint8_t qualifiers; // an array has none: they are its elements'
+    bool is_signed;
+    bool is_complete;
+    bool is_variably_modified;
+    bool is_prototyped;
+    bool is_variadic;
+    union {
+        uint8_t width;  // of an integer, in bits; less than its size for bool and TYPE_BIT_INT
+        uint8_t format; // of a real floating type, a FloatFormat
+    };
+    uint32_t alignment;
+    uint32_t parameter_count;
+    uint64_t size; // 1 for void and functions, as GNU C has it
+    // What is pointed to or returned, the element, a complex number's part, or an enum's integer.
+    Type *base;
+    Type *unqualified;
+    // Unqualified, and with no typedef name or alignment at any level: one pointer for one type,
+    // except for arrays and functions.
+    Type *canonical;
+    union {
+        Record *record;
+        uint64_t length;   // of an array or vector
+        Decl **parameters; // with adjusted types
+    };
+    // For a variable-length array, or an array of them: the local that holds its size in bytes.
+    // Ordinary assignments in the tree set it before any use.
+    Decl *size_variable;
+    Decl *typedef_name;
+    Type *pointer;        // to this type, once one has been made
+    Type *next_qualified; // the list that starts at `unqualified`
+};
+
+// The types of one translation unit.
+typedef struct {
+    Arena *arena;
+    const Dialect *dialect;
+    Type *basic[TYPE_KIND_COUNT]; // the kinds that need no further description
+    Type *size;                   // size_t
+    Type *wide_char;              // wchar_t
+    Type *void_pointer;
+    Type *va_list;
+    Vector(Type *) rare; // complex, vector and bit-precise types, so that each is made once
+} Types;
+
+static inline bool type_is_integer(const Type *type) {
+    return type->kind >= TYPE_BOOL && type->kind <= TYPE_ENUM;
+}
+
+// A real floating type.
+static inline bool type_is_floating(const Type *type) {
+    return type->kind >= TYPE_FLOAT16 && type->kind <= TYPE_FLOAT128;
+}
+
+static inline bool type_is_real(const Type *type) {
+    return type->kind >= TYPE_BOOL && type->kind <= TYPE_FLOAT128;
+}
+
+static inline bool type_is_arithmetic(const Type *type) {
+    return type->kind >= TYPE_BOOL && type->kind <= TYPE_COMPLEX;
+}
+
+static inline bool type_is_scalar(const Type *type) {
+    return type->kind >= TYPE_BOOL && type->kind <= TYPE_NULLPTR;
+}
+
+static inline bool type_is_record(const Type *type) {
+    return type->kind == TYPE_STRUCT || type->kind == TYPE_UNION;
+}
+
+static inline bool type_is_character(const Type *type) {
+    return type->kind >= TYPE_CHAR && type->kind <= TYPE_UNSIGNED_CHAR;
+}
+
+void types_initialize(Types *types, Arena *arena, const Dialect *dialect);
+
+Type *type_make_pointer(Types *types, Type *base);
+static inline Type *type_pointer_to(Types *types, Type *base) {
+    return LIKELY(base->pointer) ? base->pointer : type_make_pointer(types, base);
+}
+
+// Adds qualifiers to those that the type has.
+Type *type_qualify(Types *types, Type *type, unsigned qualifiers);
+// The qualifiers of a type or, for an array, of its elements.
+unsigned type_deep_qualifiers(const Type *type);
+// The type, or its elements, without any qualifiers.
+Type *type_deep_unqualified(Types *types, Type *type);
+// The same type under a typedef's name.
+Type *type_named(Types *types, Type *type, Decl *typedef_name);
+Type *type_aligned(Types *types, Type *type, uint32_t alignment);
+
+Type *type_array_of(Types *types, Type *element, uint64_t length);
+Type *type_incomplete_array_of(Types *types, Type *element);
+// With no size variable, the length is unspecified, as in [*].
+Type *type_variable_array_of(Types *types, Type *element, Decl *size_variable);
+Type *type_complex_of(Types *types, Type *part);
+Type *type_vector_of(Types *types, Type *element, uint64_t length);
+Type *type_bit_int(Types *types, unsigned width, bool is_signed);
+// The standard integer type of lowest rank with that many bytes.
+Type *type_integer_of_size(const Types *types, uint64_t size, bool is_signed);
+// A function with no prototype. The caller may fill one in.
+Type *type_function_returning(Types *types, Type *result);
+// A prototyped function with unnamed parameters.
+Type *type_function(Types *types, Type *result, Type *const *parameters, uint32_t count,
+                    bool is_variadic);
+// An incomplete struct, union or enum.
+Type *type_tagged(Types *types, TypeKind kind, Name *tag, Position position);
+// Marks it complete, once its size and the rest are set, and brings its variants up to date.
+void type_complete_tagged(Type *type);
+
+// An array whose size is not a constant.
+static inline bool type_is_variable_array(const Type *type) {
+    return type->kind == TYPE_ARRAY && type->is_variably_modified && type->size == UINT64_MAX;
+}
+
+// C17 6.2.7, without regard to the outermost qualifiers.
+bool types_compatible(Type *a, Type *b);
+// The same, with those qualifiers too.
+bool types_compatible_with_qualifiers(Type *a, Type *b);
+// The composite of two compatible types.
+Type *type_composite(Types *types, Type *a, Type *b);
+// What the integer promotions make of a type, or the type itself, unqualified.
+Type *type_promoted(const Types *types, Type *type);
+// The usual arithmetic conversions (C17 6.3.1.8), for types that have been promoted.
+Type *type_common(Types *types, Type *a, Type *b);
+
+// The type as gcc writes it in a message, with its quotes: 'size_t' {aka 'long unsigned int'}.
+const char *type_quoted(Arena *arena, const Type *type);
