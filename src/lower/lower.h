@@ -1,0 +1,29 @@
+// Lowering: typed trees become IR, which goes straight to the code generator, and the file's
+// static objects and symbols go into the stream. This is the one place that knows what C's
+// constructs do. One thread at a time may use a Lowering, and it need not be the parser's.
+#pragma once
+
+#include "c/c.h"
+#include "codegen/codegen.h"
+
+typedef struct Lowering Lowering;
+
+typedef struct {
+    bool function_sections; // -ffunction-sections
+    bool data_sections;     // -fdata-sections
+    uint8_t tls_model;      // -ftls-model: a TlsChoice
+    Buffer *ir_text;        // if not NULL, the IR of each function is printed here
+} LowerOptions;
+
+// Allocates from the stream's arena and heap, reports to the stream's diagnostics, and makes its
+// own code generator. Keeps `dialect`. `options` may be NULL.
+Lowering *lower_create(Stream *stream, const Dialect *dialect, const LowerOptions *options);
+
+// Lowers a function and generates its code. The parser may go on meanwhile. The tree may be freed
+// afterwards.
+void lower_function(Lowering *lowering, const Function *function);
+
+// Once parsing has ended with no error, and every function has been lowered: emits static objects,
+// file-scope asm and the inline functions that are needed, and gives symbols their names and
+// bindings. stream_finish comes next.
+void lower_finish(Lowering *lowering, const Unit *unit);
