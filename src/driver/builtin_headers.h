@@ -1,0 +1,6 @@
+// The headers of runtime/include, which the build puts into the program.
+#pragma once
+
+#include "pp/pp.h"
+
+extern const BuiltinFolder builtin_headers;

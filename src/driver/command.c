@@ -1,0 +1,348 @@
+// Reading gcc's command line. Each row of cc_options.def gives an option's syntax, its help and its
+// effect on the Command.
+#include "driver/command.h"
+
+#include "base/fail.h"
+#include "base/options.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    const char *name;
+    int value;
+} Choice;
+
+enum { STRICT = 0x100, UNKNOWN = -1, FOREIGN = -2, LARGEST_NUMBER = 1000000 };
+
+static const Choice standards[] = {
+    {"gnu89", STANDARD_C89}, {"gnu90", STANDARD_C89}, {"gnu99", STANDARD_C99}, {"gnu9x", STANDARD_C99},
+    {"gnu11", STANDARD_C11}, {"gnu1x", STANDARD_C11}, {"gnu17", STANDARD_C17}, {"gnu18", STANDARD_C17},
+    {"gnu2x", STANDARD_C23}, {"gnu23", STANDARD_C23},
+    {"c89", STANDARD_C89 | STRICT}, {"c90", STANDARD_C89 | STRICT}, {"c99", STANDARD_C99 | STRICT},
+    {"c9x", STANDARD_C99 | STRICT}, {"c11", STANDARD_C11 | STRICT}, {"c1x", STANDARD_C11 | STRICT},
+    {"c17", STANDARD_C17 | STRICT}, {"c18", STANDARD_C17 | STRICT}, {"c2x", STANDARD_C23 | STRICT},
+    {"c23", STANDARD_C23 | STRICT},
+    {"iso9899:1990", STANDARD_C89 | STRICT}, {"iso9899:199409", STANDARD_C94 | STRICT},
+    {"iso9899:1999", STANDARD_C99 | STRICT}, {"iso9899:2011", STANDARD_C11 | STRICT},
+    {"iso9899:2017", STANDARD_C17 | STRICT}, {"iso9899:2018", STANDARD_C17 | STRICT}, {0},
+};
+
+static const Choice languages[] = {
+    {"none", LANGUAGE_NONE}, {"c", LANGUAGE_C}, {"c-header", LANGUAGE_HEADER},
+    {"cpp-output", LANGUAGE_PREPROCESSED}, {"assembler", LANGUAGE_ASSEMBLY},
+    {"assembler-with-cpp", LANGUAGE_ASSEMBLY_WITH_CPP}, {0},
+};
+
+static const Choice suffixes[] = {
+    {".c", LANGUAGE_C}, {".h", LANGUAGE_HEADER}, {".i", LANGUAGE_PREPROCESSED}, {".s", LANGUAGE_ASSEMBLY},
+    {".S", LANGUAGE_ASSEMBLY_WITH_CPP}, {".sx", LANGUAGE_ASSEMBLY_WITH_CPP},
+    {".cc", FOREIGN}, {".cpp", FOREIGN}, {".cxx", FOREIGN}, {".c++", FOREIGN}, {".C", FOREIGN},
+    {".hpp", FOREIGN}, {".m", FOREIGN}, {".mm", FOREIGN}, {".f", FOREIGN}, {".f90", FOREIGN}, {0},
+};
+
+static const Choice visibilities[] = {
+    {"default", VISIBILITY_DEFAULT}, {"hidden", VISIBILITY_HIDDEN}, {"protected", VISIBILITY_PROTECTED},
+    {"internal", VISIBILITY_INTERNAL}, {0},
+};
+
+static const Choice colors[] = {{"always", SWITCH_ON}, {"never", SWITCH_OFF}, {"auto", SWITCH_UNSET}, {0}};
+
+static int find_choice(const Choice *choices, const char *name) {
+    for (; choices->name; choices++) {
+        if (strcmp(choices->name, name) == 0)
+            return choices->value;
+    }
+    return UNKNOWN;
+}
+
+// One option as it is met.
+typedef struct {
+    Command *command;
+    const char *name;
+    const char *word;
+    const char *value;
+    size_t offset; // of a member of the Command
+    int number;
+} Use;
+
+static void *member_of(const Use *use) {
+    return (char *)use->command + use->offset;
+}
+
+static int chosen(const Use *use, const Choice *choices) {
+    int value = find_choice(choices, use->value);
+    if (value == UNKNOWN)
+        fail("unrecognized argument '%s' to option '%s'", use->value, use->name);
+    return value;
+}
+
+static unsigned number_given(const Use *use) {
+    if (!*use->value || use->value[strspn(use->value, "0123456789")])
+        fail("argument to '%s' should be a non-negative integer", use->name);
+    return MIN(strtoul(use->value, NULL, 10), LARGEST_NUMBER);
+}
+
+static void set_flag(const Use *use) {
+    *(bool *)member_of(use) = use->number;
+}
+
+static void set_enumeration(const Use *use) {
+    *(unsigned *)member_of(use) = use->number;
+}
+
+static void set_text(const Use *use) {
+    if (!*use->value)
+        fail("missing argument to '%s'", use->name);
+    *(const char **)member_of(use) = use->value;
+}
+
+static void append(const Use *use) {
+    StringList *list = member_of(use);
+    PUSH(use->command->arena, list, use->value);
+}
+
+static void split(Arena *arena, StringList *list, const char *text) {
+    for (char *rest = arena_string(arena, str_from(text)); rest;) {
+        const char *word = strsep(&rest, ",");
+        if (*word)
+            PUSH(arena, list, word);
+    }
+}
+
+static void split_into(const Use *use) {
+    split(use->command->arena, (StringList *)((char *)use->command + use->number), use->value);
+}
+
+static void accept(const Use *use) {
+    (void)use;
+}
+
+static void refuse(const Use *use) {
+    fail("'%s' is not supported", use->word);
+}
+
+static void tune(const Use *use) {
+    check_tuning_option(use->word);
+}
+
+static void stop_after(const Use *use) {
+    use->command->last_stage = MIN(use->command->last_stage, (Stage)use->number);
+}
+
+static void choose_language(const Use *use) {
+    use->command->language = chosen(use, languages);
+}
+
+static void add_macro(const Use *use) {
+    PUSH(use->command->arena, &use->command->pp.macros, (MacroOption){use->value, use->number});
+}
+
+static void set_include_depth(const Use *use) {
+    use->command->pp.max_include_depth = number_given(use);
+}
+
+static void write_dependencies(const Use *use) {
+    use->command->wants_dependencies = true;
+    use->command->dependencies.omits_system_headers = use->number;
+}
+
+static void print_dependencies(const Use *use) {
+    write_dependencies(use);
+    use->command->last_stage = STAGE_PREPROCESS;
+    use->command->print.content = PRINT_NOTHING;
+    use->command->warnings.inhibited = true;
+}
+
+static void add_quoted_target(const Use *use) {
+    Command *command = use->command;
+    const char *target = pp_quote_for_make(command->arena, use->value);
+    PUSH(command->arena, &command->dependencies.targets, target);
+}
+
+static void choose_standard(const Use *use) {
+    int choice = use->value ? chosen(use, standards) : STANDARD_C89 | STRICT;
+    use->command->dialect.standard = choice & ~STRICT;
+    use->command->dialect.is_strict = choice & STRICT;
+}
+
+// Knowing fewer functions than was asked changes no program's meaning.
+static void turn_off_builtins(const Use *use) {
+    use->command->dialect.no_builtin = true;
+}
+
+static void choose_visibility(const Use *use) {
+    use->command->dialect.visibility = chosen(use, visibilities);
+}
+
+static void choose_pic(const Use *use) {
+    use->command->dialect.pic = use->number;
+    use->command->pp.is_small_pic = str_starts_with(str_from(use->name), STR("-fp"));
+}
+
+static void set_warning(const Use *use) {
+    if (!warning_apply(&use->command->warnings, use->value))
+        fail("unrecognized command-line option '%s'", use->word);
+}
+
+static void be_pedantic(const Use *use) {
+    warning_apply(&use->command->warnings, "pedantic");
+    use->command->warnings.pedantic_errors |= use->number;
+}
+
+static void set_most_errors(const Use *use) {
+    use->command->warnings.most_errors = number_given(use);
+}
+
+static void choose_color(const Use *use) {
+    use->command->warnings.color = use->value ? chosen(use, colors) : SWITCH_ON;
+}
+
+static void add_link_word(Command *command, const char *word) {
+    PUSH(command->arena, &command->link_words, word);
+}
+
+static void add_library(const Use *use) {
+    add_link_word(use->command, arena_format(use->command->arena, "-l%s", use->value));
+    use->command->has_link_input = true;
+}
+
+static void add_linker_words(const Use *use) {
+    if (use->number)
+        split(use->command->arena, &use->command->link_words, use->value);
+    else
+        add_link_word(use->command, use->value);
+    use->command->has_link_input = true;
+}
+
+static void pass_to_linker(const Use *use) {
+    add_link_word(use->command, use->word);
+    if (use->value && strcmp(use->word, use->name) == 0)
+        add_link_word(use->command, use->value);
+}
+
+static void export_dynamic(const Use *use) {
+    add_link_word(use->command, "--export-dynamic");
+}
+
+static void use_threads(const Use *use) {
+    use->command->uses_threads = true;
+    PUSH(use->command->arena, &use->command->pp.macros, (MacroOption){"_REENTRANT", false});
+}
+
+static void link_nothing_standard(const Use *use) {
+    use->command->no_start_files = use->command->no_default_libraries = true;
+}
+
+static void ask(const Use *use) {
+    use->command->question = use->number;
+    use->command->subject = use->value;
+}
+
+static const Option options[] = {
+#define SET(name, member, value, help) {name, 0, 0, "", help},
+#define TEXT(name, forms, value_name, member, help) {name, 0, forms, value_name, help},
+#define LIST TEXT
+#define CALL(name, forms, value_name, function, number, help) {name, 0, forms, value_name, help},
+#include "driver/cc_options.def"
+#undef SET
+#undef TEXT
+#undef LIST
+#undef CALL
+};
+
+// In step with `options`.
+static const struct {
+    void (*apply)(const Use *use);
+    uint32_t offset;
+    int number;
+} effects[] = {
+#define SETTER(member) _Generic(((Command *)0)->member, bool : set_flag, unsigned : set_enumeration)
+#define SET(name, member, value, help) {SETTER(member), offsetof(Command, member), value},
+#define TEXT(name, forms, value_name, member, help) {set_text, offsetof(Command, member), 0},
+#define LIST(name, forms, value_name, member, help) {append, offsetof(Command, member), 0},
+#define CALL(name, forms, value_name, function, number, help) {function, 0, number},
+#include "driver/cc_options.def"
+};
+
+static const OptionTable table = {options, COUNT_OF(options), false};
+
+static Language language_of(const Command *command, const char *path) {
+    if (command->language != LANGUAGE_NONE)
+        return command->language;
+    if (strcmp(path, "-") == 0)
+        return LANGUAGE_NONE;
+    const char *suffix = strrchr(path, '.');
+    int language = suffix ? find_choice(suffixes, suffix) : UNKNOWN;
+    if (language == FOREIGN)
+        fail("%s: only C and assembly are supported", path);
+    return language == UNKNOWN ? LANGUAGE_NONE : language;
+}
+
+static void add_input(Command *command, const char *path) {
+    Input input = {path, language_of(command, path), command->link_words.count};
+    PUSH(command->arena, &command->inputs, input);
+    add_link_word(command, path);
+    command->has_link_input = true;
+}
+
+// In -Wp, the preprocessor's own -MD and -MMD are followed by a file.
+static void read_words(Command *command, StringList words, bool are_for_preprocessor) {
+    OptionReader reader = {&table, words, 0};
+    for (Argument argument; reader.next < words.count;) {
+        if (str_starts_with(str_from(words.items[reader.next]), STR("--print-")))
+            words.items[reader.next]++;
+        options_next(&reader, &argument);
+        if (!argument.option && are_for_preprocessor)
+            fail("'%s' is not an option of the preprocessor", argument.word);
+        if (!argument.option) {
+            add_input(command, argument.value);
+            continue;
+        }
+        size_t row = (size_t)(argument.option - options);
+        effects[row].apply(&(Use){command, argument.option->name, argument.word, argument.value,
+                                  effects[row].offset, effects[row].number});
+        if (are_for_preprocessor && effects[row].apply == write_dependencies) {
+            if (reader.next == words.count)
+                fail("missing filename after '%s'", argument.word);
+            command->dependency_file = words.items[reader.next++];
+        }
+    }
+}
+
+static void settle_implications(Command *command) {
+    command->dialect.gnu89_inline |= command->dialect.standard < STANDARD_C99;
+    command->dialect.no_builtin |= command->dialect.is_freestanding;
+    command->pp.no_stdc_predef = command->no_standard_includes || command->dialect.is_freestanding;
+    for (uint32_t i = 0; i < command->inputs.count; i++) {
+        Input *input = &command->inputs.items[i];
+        if (input->language != LANGUAGE_NONE || strcmp(input->path, "-") != 0)
+            continue;
+        if (command->last_stage != STAGE_PREPROCESS)
+            fail("-E or -x required when input is from standard input");
+        input->language = LANGUAGE_C;
+    }
+    bool shapes_rule = command->dependency_file || command->dependencies.targets.count != 0 ||
+                       command->dependencies.adds_phony_targets;
+    if (shapes_rule && !command->wants_dependencies)
+        fail("to generate dependencies you must specify either '-M' or '-MM'");
+    if (command->pp.missing_headers_are_generated && command->print.content != PRINT_NOTHING)
+        fail("'-MG' may only be used with '-M' or '-MM'");
+}
+
+void command_read(Command *command, StringList arguments) {
+    const Machine *machine = &machine_x86_64;
+    command->dialect = (Dialect){.machine = machine,
+                                 .standard = STANDARD_C17,
+                                 .char_is_signed = machine->char_is_signed,
+                                 .pic = PIC_PROGRAM};
+    command->pp.dialect = &command->dialect;
+    command->is_pie = true;
+    command->sysroot = "";
+    read_words(command, arguments, false);
+    read_words(command, command->preprocessor_words, true);
+    settle_implications(command);
+}
+
+void command_describe_options(Buffer *text) {
+    options_describe(&table, text);
+}

@@ -1,0 +1,108 @@
+// What a `kiln cc` or `kiln cpp` command line asks for.
+#pragma once
+
+#include "as/as.h"
+#include "pp/pp.h"
+
+// In the order of the work. Of two that are asked for, the earlier holds.
+typedef enum { STAGE_PREPROCESS, STAGE_CHECK, STAGE_COMPILE, STAGE_ASSEMBLE, STAGE_LINK } Stage;
+
+typedef enum {
+    LANGUAGE_NONE, // for the linker; after -x, "go by the suffix"
+    LANGUAGE_C,
+    LANGUAGE_HEADER,
+    LANGUAGE_PREPROCESSED,
+    LANGUAGE_ASSEMBLY,
+    LANGUAGE_ASSEMBLY_WITH_CPP,
+} Language;
+
+typedef struct {
+    const char *path;
+    Language language;
+    uint32_t link_word; // where it stands in `link_words`
+} Input;
+
+typedef enum { TEMPS_NONE, TEMPS_BESIDE_OUTPUT, TEMPS_HERE } Temps;
+
+// A question that is answered in place of compiling.
+typedef enum {
+    ASK_NOTHING,
+    ASK_HELP,
+    ASK_VERSION,
+    ASK_GCC_MAJOR,
+    ASK_GCC_VERSION,
+    ASK_MACHINE,
+    ASK_SEARCH_FOLDERS,
+    ASK_FILE,
+    ASK_LIBGCC,
+    ASK_PROGRAM,
+    ASK_MULTI_DIRECTORY,
+    ASK_MULTI_OS_DIRECTORY,
+    ASK_MULTI_LIB,
+    ASK_SYSROOT,
+} Question;
+
+typedef struct {
+    Arena *arena;
+    const char *tool; // "kiln-cc" or "kiln-cpp"
+    Vector(Input) inputs;
+    const char *output;
+    Stage last_stage;
+    Language language; // of the operands to come
+    Temps temps;
+    Question question;
+    const char *subject; // of the question
+    bool is_verbose;
+    bool is_dry_run;
+
+    Dialect dialect;
+    WarningSettings warnings;
+    bool function_sections;
+    bool data_sections;
+
+    PpOptions pp;
+    PrintOptions print;
+    StringList preprocessor_words; // from -Wp, and read last
+    StringList late_folders;       // -idirafter
+    bool no_standard_includes;
+    bool lists_inclusions;
+
+    DependencyOptions dependencies;
+    const char *dependency_file;
+    bool wants_dependencies;
+
+    AsOptions as;
+    StringList assembler_words; // from -Wa
+
+    const char *sysroot;
+    StringList prefixes; // -B
+    StringList library_folders;
+    StringList link_words; // operands, libraries and linker options, in order
+    bool has_link_input;
+    bool is_static;
+    bool is_static_pie;
+    bool is_shared;
+    bool is_relocatable;
+    bool is_pie;
+    bool uses_threads;
+    bool static_libgcc;
+    bool no_start_files;
+    bool no_default_libraries;
+    bool no_libc;
+} Command;
+
+// Reads `arguments` into `command`, whose arena, tool, last stage and language are set. Fails on
+// an option that is unknown, or known and not implemented.
+void command_read(Command *command, StringList arguments);
+
+// Appends a line of help for each option.
+void command_describe_options(Buffer *text);
+
+// Returns if `option`, which starts with -f, -m, -g or -O, asks nothing that Kiln does not do.
+// Fails with the reason otherwise.
+void check_tuning_option(const char *option);
+
+// Prints the answer to `command->question`.
+void answer_question(const Command *command);
+// Prints what -v begins with.
+void print_configuration(const Command *command);

@@ -1,0 +1,103 @@
+// What `kiln cc` says of itself. Build systems read these texts, so they keep gcc's form.
+#include "base/fail.h"
+#include "driver/builtin_headers.h"
+#include "driver/system.h"
+#include "driver/tools.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#define GCC_MAJOR "12"
+#define GCC_VERSION GCC_MAJOR ".2.0"
+
+static void print_help(const Command *command) {
+    Buffer text = {.arena = command->arena};
+    if (!command->subject) {
+        bool is_cpp = strcmp(command->tool, "kiln-cpp") == 0;
+        buffer_format(&text, "Usage: %s [OPTION...] %s\n\nOptions:\n", command->tool,
+                      is_cpp ? "[INPUT [OUTPUT]]" : "FILE...");
+        command_describe_options(&text);
+    } else if (strcmp(command->subject, "warnings") == 0) {
+        warning_describe_all(&text);
+    } else {
+        fail("unrecognized argument '%s' to option '--help'", command->subject);
+    }
+    fputs(buffer_terminate(&text), stdout);
+}
+
+// The folder that holds this program.
+static const char *program_folder(Arena *arena) {
+    char path[PATH_MAX] = "";
+    if (readlink("/proc/self/exe", path, sizeof path - 1) < 0)
+        return "";
+    return arena_string(arena, (Str){path, (size_t)(path_base_name(path) - path)});
+}
+
+// Kiln's own tool of that name if its link is beside the program, or else the name.
+static const char *find_program(Arena *arena, const char *name) {
+    const char *path = arena_format(arena, "%skiln-%s", program_folder(arena), name);
+    return access(path, X_OK) == 0 ? path : name;
+}
+
+static const char *find_file(const Command *command, const char *name) {
+    if (strcmp(name, "include") == 0)
+        return builtin_headers.path;
+    return find_in_folders(command->arena, standard_library_folders(command), name);
+}
+
+static void print_search_folders(const Command *command) {
+    const char *home = program_folder(command->arena);
+    printf("install: %s\nprograms: =%s\nlibraries: =", home, home);
+    StringList folders = standard_library_folders(command);
+    for (uint32_t i = 0; i < folders.count; i++)
+        printf("%s/%c", folders.items[i], i + 1 < folders.count ? ':' : '\n');
+}
+
+// Returns the answer to a question that has a short one.
+static const char *short_answer(const Command *command) {
+    switch (command->question) {
+    case ASK_VERSION:
+        return arena_format(command->arena,
+                            "%s (Kiln " KILN_VERSION ", compatible with gcc) " GCC_VERSION "\n"
+                            "Kiln is under the MIT licence, and is no product of the "
+                            "Free Software Foundation.",
+                            command->tool);
+    case ASK_GCC_MAJOR:
+        return GCC_MAJOR;
+    case ASK_GCC_VERSION:
+        return GCC_VERSION;
+    case ASK_MACHINE:
+        return command->dialect.machine->triple;
+    case ASK_FILE:
+        return find_file(command, command->subject);
+    case ASK_LIBGCC:
+        return find_file(command, "libgcc.a");
+    case ASK_PROGRAM:
+        return find_program(command->arena, command->subject);
+    case ASK_MULTI_DIRECTORY:
+        return ".";
+    case ASK_MULTI_OS_DIRECTORY:
+        return "../lib";
+    case ASK_MULTI_LIB:
+        return ".;";
+    default:
+        return command->sysroot;
+    }
+}
+
+void answer_question(const Command *command) {
+    if (command->question == ASK_HELP)
+        print_help(command);
+    else if (command->question == ASK_SEARCH_FOLDERS)
+        print_search_folders(command);
+    else
+        puts(short_answer(command));
+}
+
+void print_configuration(const Command *command) {
+    fprintf(stderr,
+            "Target: %s\nThread model: posix\n"
+            "Kiln " KILN_VERSION ", compatible with gcc version " GCC_VERSION "\n",
+            command->dialect.machine->triple);
+}

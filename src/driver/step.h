@@ -1,0 +1,23 @@
+// One step of a `kiln cc` plan: one source taken as far as one stage, in memory.
+#pragma once
+
+#include "driver/command.h"
+
+typedef struct {
+    const char *path;
+    Language language;
+    Stage stage;             // any but STAGE_LINK
+    const char *rule_target; // if not NULL, a make rule is wanted; -MT and -MQ outrank this
+} Step;
+
+// All of it lies in the step's heap.
+typedef struct {
+    Str product; // preprocessed text, assembly text or an object
+    Buffer rule;
+    Buffer messages;
+} StepResult;
+
+// Runs the step with `arena` and its heap, and on a second thread too if `may_use_worker`. Returns
+// false if there were errors, which are among the messages.
+bool step_run(const Command *command, const Step *step, Arena *arena, bool may_use_worker,
+              StepResult *result);
