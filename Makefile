@@ -1,13 +1,25 @@
 # make             builds $(BUILD)/bin/kiln and a link to it for each tool
+# make demo        builds and runs the examples with it
 # make check       runs the tests, or with TESTS=tests/ROOM a part of them
+# make bootstrap   builds Kiln with itself twice, compares the two and tests the last
+# make lint        checks layout, runs the static checkers and builds with -Werror
+# make bench       times Kiln beside its peers; SECTIONS picks a part
+# make install     copies the program and its links to $(PREFIX)/bin
 #
+# All but `make` and `make install` first install the Debian packages that they lack.
 # LTO= turns link-time optimisation off, which makes a rebuild quicker.
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
 LTO ?= -flto=auto
 TESTS ?= tests
+PREFIX ?= /usr/local
 LLVM ?= /usr/lib/llvm-14
+
+BUILD_PACKAGES := gcc libc6-dev libmpfr-dev libgmp-dev libxxhash-dev
+TEST_PACKAGES := $(BUILD_PACKAGES) binutils libcmocka-dev llvm-14-tools python3
+LINT_PACKAGES := $(TEST_PACKAGES) clang clang-format clang-tidy flake8 mypy shellcheck
+BENCH_PACKAGES := $(BUILD_PACKAGES) dpkg-dev python3 tcc tcl
 
 TOOLS := cc cpp as ld ar ranlib
 LANGUAGE := -std=gnu17 -D_GNU_SOURCE -Isrc -I$(BUILD)/generated -Wall -Wextra
@@ -18,13 +30,15 @@ LINK := $(CC) -no-pie -pthread $(LTO) $(CFLAGS) $(LDFLAGS) -Wl,--unresolved-symb
 LIBRARIES := -l:libmpfr.a -l:libgmp.a -l:libxxhash.a
 
 SOURCES := $(sort $(wildcard src/*/*.c src/*/*/*.c))
+HEADERS := $(sort $(wildcard runtime/include/*.h))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o)
 MAIN := $(BUILD)/obj/src/driver/main.o
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
 UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/obj/%.o)
 UNIT_TESTS := $(UNIT_SOURCES:tests/%.c=$(BUILD)/%)
 
-.PHONY: all check test clean FORCE
+.PHONY: all demo check test bootstrap lint bench install clean FORCE
+MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
 .SECONDARY: $(UNIT_OBJECTS)
 
@@ -45,6 +59,11 @@ $(BUILD)/obj/%.o: %.c $(BUILD)/commands
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c $< -o $@
 
+$(BUILD)/obj/src/driver/builtin_headers.o: $(BUILD)/generated/builtin_headers.inc
+$(BUILD)/generated/builtin_headers.inc: scripts/embed-headers $(HEADERS) runtime/include
+	@mkdir -p $(@D)
+	scripts/embed-headers $(HEADERS) > $@
+
 # Holds the commands in use, so that a change of compiler or flags rebuilds everything.
 $(BUILD)/commands: export COMMANDS := $(COMPILE) $(LINK)
 $(BUILD)/commands: FORCE
@@ -55,11 +74,45 @@ $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/libkiln.a
 	@mkdir -p $(@D)
 	$(LINK) $^ $(LIBRARIES) -lcmocka -o $@
 
-check: test
+demo:
+	@scripts/need $(BUILD_PACKAGES)
+	@$(MAKE) -s all
+	@examples/run $(BUILD)/bin $(BUILD)/examples
+
+check:
+	@scripts/need $(TEST_PACKAGES)
+	@$(MAKE) test
 
 test: all $(if $(filter tests tests/ tests/unit%,$(TESTS)),$(UNIT_TESTS))
 	python3 $(LLVM)/build/utils/lit/lit.py -sv --no-progress-bar \
 	    -Dbuild=$(abspath $(BUILD)) -Dllvm=$(LLVM) $(TESTS)
+
+# Runs make for the generation in folder $2, with the tools of the one in folder $1.
+generation = $(MAKE) BUILD=$2 CC=$(abspath $1)/bin/kiln-cc AR=$(abspath $1)/bin/kiln-ar LTO=
+
+bootstrap:
+	@scripts/need $(TEST_PACKAGES)
+	@$(MAKE) all
+	rm -rf $(BUILD)/second $(BUILD)/third
+	+$(call generation,$(BUILD),$(BUILD)/second) all
+	+$(call generation,$(BUILD)/second,$(BUILD)/third) all
+	cmp $(BUILD)/second/bin/kiln $(BUILD)/third/bin/kiln
+	+$(call generation,$(BUILD)/second,$(BUILD)/third) test
+
+lint:
+	@scripts/need $(LINT_PACKAGES)
+	@$(MAKE) BUILD=$(BUILD)/lint-gcc CC=gcc CFLAGS='-O2 -Werror' LTO= all
+	@$(MAKE) BUILD=$(BUILD)/lint-clang CC=clang CFLAGS=-Werror LTO= all
+	scripts/lint $(LANGUAGE) -I$(BUILD)/lint-gcc/generated
+
+bench:
+	@scripts/need $(BENCH_PACKAGES)
+	@$(MAKE) -s all
+	python3 bench/run.py --build $(BUILD) $(SECTIONS)
+
+install: all
+	install -D $(BUILD)/bin/kiln $(DESTDIR)$(PREFIX)/bin/kiln
+	for tool in $(TOOLS); do ln -sf kiln $(DESTDIR)$(PREFIX)/bin/kiln-$$tool; done
 
 clean:
 	rm -rf $(BUILD)

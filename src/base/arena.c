@@ -138,6 +138,15 @@ char *arena_format(Arena *arena, const char *format, ...) {
     return text;
 }
 
+size_t arena_size(const Arena *arena) {
+    if (!arena->current)
+        return 0;
+    size_t size = (size_t)(arena->next - arena->current->bytes);
+    for (const Chunk *chunk = arena->first; chunk != arena->current; chunk = chunk->next)
+        size += chunk->size;
+    return size;
+}
+
 void arena_reset(Arena *arena) {
     arena_rewind(arena, (ArenaMark){0});
 }

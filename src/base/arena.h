@@ -67,6 +67,9 @@ char *arena_string(Arena *arena, Str string);
 PRINTF_LIKE(2) char *arena_format(Arena *arena, const char *format, ...);
 char *arena_vformat(Arena *arena, const char *format, va_list arguments);
 
+// How many bytes are in use, counting the unused ends of full chunks.
+size_t arena_size(const Arena *arena);
+
 // Frees all that the arena holds. Its chunks are used again, so they stay in cache.
 void arena_reset(Arena *arena);
 

@@ -1,11 +1,9 @@
-// Collecting messages. Any thread adds to one list without a lock. Whether a warning is kept
-// depends on its place, which only the creator's thread may look up, so those of other threads
-// wait.
+// Collecting messages, and judging warnings by their switches, their place and the pragmas. Any
+// thread adds to the list without a lock.
 #include "diag/message.h"
 
 #include "base/fail.h"
 
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -23,13 +21,12 @@ typedef struct {
 } PragmaChange;
 
 struct Diagnostics {
-    Arena arena; // for the creator's thread
+    Arena arena; // for pragmas and rendering
     Sources *sources;
     const WarningSettings *settings;
     const char *tool;
-    pthread_t creator;
+    const Diagnostics *parent; // of a fork
     Message *newest;
-    Message *newest_unsettled;
     uint32_t serial;
     unsigned error_count;
     bool pragma_turns_on[WARNING_COUNT];
@@ -52,7 +49,6 @@ Diagnostics *diag_create(Heap *heap, Sources *sources, const WarningSettings *se
     diag->sources = sources;
     diag->settings = settings ? settings : &default_settings;
     diag->tool = tool;
-    diag->creator = pthread_self();
     return diag;
 }
 
@@ -72,14 +68,10 @@ static Message *new_message(Diagnostics *diag, Severity severity, Position at, c
     return message;
 }
 
-static void add_to(Message **list, Message *message) {
-    message->older = __atomic_exchange_n(list, message, __ATOMIC_ACQ_REL);
-}
-
 static void keep(Diagnostics *diag, Message *message) {
     if (message->severity >= SEVERITY_ERROR)
         __atomic_fetch_add(&diag->error_count, 1, __ATOMIC_RELAXED);
-    add_to(&diag->newest, message);
+    message->older = __atomic_exchange_n(&diag->newest, message, __ATOMIC_ACQ_REL);
 }
 
 void diag_error(Diagnostics *diag, Position at, const char *format, ...) {
@@ -138,18 +130,13 @@ static bool warn(Diagnostics *diag, Warning warning, Position at, bool is_violat
     latest = NULL;
     if (!diag_wants(diag, warning))
         return false;
-    Verdict verdict = VERDICT_UNSET;
-    if (!diag->sources || pthread_equal(pthread_self(), diag->creator))
-        verdict = judge(diag, warning, at, is_violation);
+    Verdict verdict = diag->parent ? VERDICT_WARNING : judge(diag, warning, at, is_violation);
     if (verdict == VERDICT_IGNORED)
         return false;
     Message *message = new_message(diag, SEVERITY_WARNING, at, format, arguments);
     message->warning = warning;
     message->is_violation = is_violation;
-    if (verdict == VERDICT_UNSET)
-        add_to(&diag->newest_unsettled, message);
-    else
-        keep_warning(diag, message, verdict);
+    keep_warning(diag, message, verdict);
     return true;
 }
 
@@ -169,12 +156,22 @@ bool diag_violation(Diagnostics *diag, Warning warning, Position at, const char 
     return is_kept;
 }
 
-void diag_settle(Diagnostics *diag) {
-    while (diag->newest_unsettled) {
-        Message *message = diag->newest_unsettled;
-        diag->newest_unsettled = message->older;
-        keep_warning(diag, message,
-                     judge(diag, message->warning, message->at, message->is_violation));
+Diagnostics *diag_fork(Diagnostics *diag) {
+    Diagnostics *fork = diag_create(diag->arena.heap, NULL, diag->settings, diag->tool);
+    fork->parent = diag;
+    fork->serial = UINT32_MAX / 2; // at one position, its messages come last
+    return fork;
+}
+
+void diag_join(Diagnostics *diag, Diagnostics *fork) {
+    while (fork->newest) {
+        Message *message = fork->newest;
+        fork->newest = message->older;
+        if (message->severity == SEVERITY_WARNING)
+            keep_warning(diag, message,
+                         judge(diag, message->warning, message->at, message->is_violation));
+        else
+            keep(diag, message);
     }
 }
 
@@ -196,6 +193,7 @@ void diag_underline(Diagnostics *diag, Range range) {
 }
 
 bool diag_wants(const Diagnostics *diag, Warning warning) {
+    diag = diag->parent ? diag->parent : diag;
     return !diag->settings->inhibited &&
            (warning_is_on(diag->settings, warning) ||
             __atomic_load_n(&diag->pragma_turns_on[warning], __ATOMIC_RELAXED));
@@ -257,7 +255,6 @@ static bool wants_color(const WarningSettings *settings) {
 }
 
 void diag_render(Diagnostics *diag, Buffer *text) {
-    diag_settle(diag);
     Vector(const Message *) messages = {0};
     for (; diag->newest; diag->newest = diag->newest->older)
         PUSH(&diag->arena, &messages, diag->newest);

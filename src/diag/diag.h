@@ -7,8 +7,8 @@
 
 typedef struct Diagnostics Diagnostics;
 
-// `settings` may be NULL for the defaults. `tool` leads a message that has no position. Only the
-// calling thread looks into `sources`, which may be NULL if no message will have a position.
+// `settings` may be NULL for the defaults. `tool` leads a message that has no position. `sources`
+// may be NULL if no message will have one.
 Diagnostics *diag_create(Heap *heap, Sources *sources, const WarningSettings *settings,
                          const char *tool);
 
@@ -17,8 +17,7 @@ COLD PRINTF_LIKE(3) void diag_error(Diagnostics *diag, Position at, const char *
 // An error after which the job cannot go on. Unwinds.
 _Noreturn COLD PRINTF_LIKE(3) void diag_fatal(Diagnostics *diag, Position at, const char *format,
                                               ...);
-// Dropped if its switch is off there or it lies in a system header. Returns whether it was kept,
-// or on another thread than the creator's, whether it may be.
+// Dropped if its switch is off there or it lies in a system header. Returns whether it was kept.
 COLD PRINTF_LIKE(4) bool diag_warning(Diagnostics *diag, Warning warning, Position at,
                                       const char *format, ...);
 // A violation of the standard that gcc lets pass: a warning, and an error under -pedantic-errors.
@@ -32,9 +31,13 @@ COLD void diag_underline(Diagnostics *diag, Range range);
 bool diag_wants(const Diagnostics *diag, Warning warning);
 // Counts warnings that were made errors too.
 unsigned diag_error_count(const Diagnostics *diag);
-// Keeps or drops the warnings that other threads gave, which until then count as no errors. For
-// the creator's thread, once those have ended.
-void diag_settle(Diagnostics *diag);
+
+// Makes a collector for work that may run beside the preprocessor. It counts only its own errors,
+// so neither side sees how far the other has come, and it never looks into the sources: a warning
+// that may be on is taken, and judged by diag_join.
+Diagnostics *diag_fork(Diagnostics *diag);
+// Moves the messages of `fork`, whose work has ended, into `diag`.
+void diag_join(Diagnostics *diag, Diagnostics *fork);
 
 // The forms of `#pragma GCC diagnostic`. Only push and pop come without an option.
 typedef enum {
@@ -45,7 +48,7 @@ typedef enum {
     DIAGNOSTIC_ERROR
 } DiagnosticPragma;
 
-// Applies a pragma to all that follows `at`. The creator's thread calls this, in source order.
+// Applies a pragma to all that follows `at`. Calls come in source order.
 // `option` is as in "-Wshadow", without the quotes. Returns false if it names no warning.
 bool diag_pragma(Diagnostics *diag, Position at, DiagnosticPragma pragma, Str option);
 

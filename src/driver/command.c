@@ -15,37 +15,81 @@ typedef struct {
 enum { STRICT = 0x100, UNKNOWN = -1, FOREIGN = -2, LARGEST_NUMBER = 1000000 };
 
 static const Choice standards[] = {
-    {"gnu89", STANDARD_C89}, {"gnu90", STANDARD_C89}, {"gnu99", STANDARD_C99}, {"gnu9x", STANDARD_C99},
-    {"gnu11", STANDARD_C11}, {"gnu1x", STANDARD_C11}, {"gnu17", STANDARD_C17}, {"gnu18", STANDARD_C17},
-    {"gnu2x", STANDARD_C23}, {"gnu23", STANDARD_C23},
-    {"c89", STANDARD_C89 | STRICT}, {"c90", STANDARD_C89 | STRICT}, {"c99", STANDARD_C99 | STRICT},
-    {"c9x", STANDARD_C99 | STRICT}, {"c11", STANDARD_C11 | STRICT}, {"c1x", STANDARD_C11 | STRICT},
-    {"c17", STANDARD_C17 | STRICT}, {"c18", STANDARD_C17 | STRICT}, {"c2x", STANDARD_C23 | STRICT},
+    {"gnu89", STANDARD_C89},
+    {"gnu90", STANDARD_C89},
+    {"gnu99", STANDARD_C99},
+    {"gnu9x", STANDARD_C99},
+    {"gnu11", STANDARD_C11},
+    {"gnu1x", STANDARD_C11},
+    {"gnu17", STANDARD_C17},
+    {"gnu18", STANDARD_C17},
+    {"gnu2x", STANDARD_C23},
+    {"gnu23", STANDARD_C23},
+    {"c89", STANDARD_C89 | STRICT},
+    {"c90", STANDARD_C89 | STRICT},
+    {"c99", STANDARD_C99 | STRICT},
+    {"c9x", STANDARD_C99 | STRICT},
+    {"c11", STANDARD_C11 | STRICT},
+    {"c1x", STANDARD_C11 | STRICT},
+    {"c17", STANDARD_C17 | STRICT},
+    {"c18", STANDARD_C17 | STRICT},
+    {"c2x", STANDARD_C23 | STRICT},
     {"c23", STANDARD_C23 | STRICT},
-    {"iso9899:1990", STANDARD_C89 | STRICT}, {"iso9899:199409", STANDARD_C94 | STRICT},
-    {"iso9899:1999", STANDARD_C99 | STRICT}, {"iso9899:2011", STANDARD_C11 | STRICT},
-    {"iso9899:2017", STANDARD_C17 | STRICT}, {"iso9899:2018", STANDARD_C17 | STRICT}, {0},
+    {"iso9899:1990", STANDARD_C89 | STRICT},
+    {"iso9899:199409", STANDARD_C94 | STRICT},
+    {"iso9899:1999", STANDARD_C99 | STRICT},
+    {"iso9899:2011", STANDARD_C11 | STRICT},
+    {"iso9899:2017", STANDARD_C17 | STRICT},
+    {"iso9899:2018", STANDARD_C17 | STRICT},
+    {0},
 };
 
 static const Choice languages[] = {
-    {"none", LANGUAGE_NONE}, {"c", LANGUAGE_C}, {"c-header", LANGUAGE_HEADER},
-    {"cpp-output", LANGUAGE_PREPROCESSED}, {"assembler", LANGUAGE_ASSEMBLY},
-    {"assembler-with-cpp", LANGUAGE_ASSEMBLY_WITH_CPP}, {0},
+    {"none", LANGUAGE_NONE},
+    {"c", LANGUAGE_C},
+    {"c-header", LANGUAGE_HEADER},
+    {"cpp-output", LANGUAGE_PREPROCESSED},
+    {"assembler", LANGUAGE_ASSEMBLY},
+    {"assembler-with-cpp", LANGUAGE_ASSEMBLY_WITH_CPP},
+    {0},
 };
 
 static const Choice suffixes[] = {
-    {".c", LANGUAGE_C}, {".h", LANGUAGE_HEADER}, {".i", LANGUAGE_PREPROCESSED}, {".s", LANGUAGE_ASSEMBLY},
-    {".S", LANGUAGE_ASSEMBLY_WITH_CPP}, {".sx", LANGUAGE_ASSEMBLY_WITH_CPP},
-    {".cc", FOREIGN}, {".cpp", FOREIGN}, {".cxx", FOREIGN}, {".c++", FOREIGN}, {".C", FOREIGN},
-    {".hpp", FOREIGN}, {".m", FOREIGN}, {".mm", FOREIGN}, {".f", FOREIGN}, {".f90", FOREIGN}, {0},
+    {".c", LANGUAGE_C},
+    {".h", LANGUAGE_HEADER},
+    {".i", LANGUAGE_PREPROCESSED},
+    {".s", LANGUAGE_ASSEMBLY},
+    {".S", LANGUAGE_ASSEMBLY_WITH_CPP},
+    {".sx", LANGUAGE_ASSEMBLY_WITH_CPP},
+    {".cc", FOREIGN},
+    {".cpp", FOREIGN},
+    {".cxx", FOREIGN},
+    {".c++", FOREIGN},
+    {".C", FOREIGN},
+    {".hpp", FOREIGN},
+    {".m", FOREIGN},
+    {".mm", FOREIGN},
+    {".f", FOREIGN},
+    {".f90", FOREIGN},
+    {0},
 };
 
 static const Choice visibilities[] = {
-    {"default", VISIBILITY_DEFAULT}, {"hidden", VISIBILITY_HIDDEN}, {"protected", VISIBILITY_PROTECTED},
-    {"internal", VISIBILITY_INTERNAL}, {0},
+    {"default", VISIBILITY_DEFAULT},
+    {"hidden", VISIBILITY_HIDDEN},
+    {"protected", VISIBILITY_PROTECTED},
+    {"internal", VISIBILITY_INTERNAL},
+    {0},
 };
 
-static const Choice colors[] = {{"always", SWITCH_ON}, {"never", SWITCH_OFF}, {"auto", SWITCH_UNSET}, {0}};
+static const Choice tls_models[] = {{"global-dynamic", TLS_GLOBAL_DYNAMIC},
+                                    {"local-dynamic", TLS_LOCAL_DYNAMIC},
+                                    {"initial-exec", TLS_INITIAL_EXEC},
+                                    {"local-exec", TLS_LOCAL_EXEC},
+                                    {0}};
+
+static const Choice colors[] = {
+    {"always", SWITCH_ON}, {"never", SWITCH_OFF}, {"auto", SWITCH_UNSET}, {0}};
 
 static int find_choice(const Choice *choices, const char *name) {
     for (; choices->name; choices++) {
@@ -172,6 +216,10 @@ static void turn_off_builtins(const Use *use) {
 
 static void choose_visibility(const Use *use) {
     use->command->dialect.visibility = chosen(use, visibilities);
+}
+
+static void choose_tls_model(const Use *use) {
+    use->command->lower.tls_model = chosen(use, tls_models);
 }
 
 static void choose_pic(const Use *use) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "as/as.h"
+#include "lower/lower.h"
 #include "pp/pp.h"
 
 // In the order of the work. Of two that are asked for, the earlier holds.
@@ -57,8 +58,7 @@ typedef struct {
 
     Dialect dialect;
     WarningSettings warnings;
-    bool function_sections;
-    bool data_sections;
+    LowerOptions lower;
 
     PpOptions pp;
     PrintOptions print;

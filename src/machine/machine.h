@@ -20,6 +20,8 @@ typedef struct {
 // Every target is little-endian, with 32-bit int and 64-bit long and pointers.
 typedef struct {
     const char *triple;
+    const char *dynamic_linker;
+    const char *linker_emulation; // for ld -m
     bool char_is_signed;
     bool wchar_is_signed;
     FloatFormat long_double_format;

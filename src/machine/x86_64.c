@@ -10,6 +10,8 @@ static const VaListMember va_list_members[] = {
 
 const Machine machine_x86_64 = {
     .triple = "x86_64-linux-gnu",
+    .dynamic_linker = "/lib64/ld-linux-x86-64.so.2",
+    .linker_emulation = "elf_x86_64",
     .char_is_signed = true,
     .wchar_is_signed = true,
     .long_double_format = FLOAT_EXTENDED80,

@@ -25,6 +25,19 @@ typedef enum { QUERY_ATTRIBUTE, QUERY_C_ATTRIBUTE, QUERY_BUILTIN } FeatureQuery;
 // `gnu::packed`, or empty. Both are as written, with any underscores around them.
 typedef long FeatureAnswer(const Dialect *dialect, FeatureQuery query, Str scope, Str name);
 
+// Headers that are in memory. Wherever `path` is among the folders to search, it stands for them.
+// They are no files, so a make rule leaves them out.
+typedef struct {
+    const char *name;
+    Str contents; // aligned and padded as by file_read
+} BuiltinFile;
+
+typedef struct {
+    const char *path;
+    const BuiltinFile *files;
+    size_t count;
+} BuiltinFolder;
+
 // Zero is the default for each member but `dialect`. All lists are in command-line order.
 typedef struct {
     const Dialect *dialect;
@@ -39,6 +52,7 @@ typedef struct {
     StringList quote_folders;  // -iquote
     StringList user_folders;   // -I, then CPATH
     StringList system_folders; // -isystem, C_INCLUDE_PATH, the standard ones, then -idirafter
+    const BuiltinFolder *builtin_folder;
 
     bool no_stdc_predef;                // -nostdinc or -ffreestanding: do not read <stdc-predef.h>
     bool no_system_macros;              // -undef

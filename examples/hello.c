@@ -1,0 +1,7 @@
+// The smallest program.
+#include <stdio.h>
+
+int main(void) {
+    puts("Hello from Kiln.");
+    return 0;
+}

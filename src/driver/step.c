@@ -1,0 +1,158 @@
+// Joining the rooms: preprocessor, parser, lowering, assembler and stream, for one source.
+#include "driver/step.h"
+
+#include "base/fail.h"
+#include "driver/pipeline.h"
+#include "driver/tools.h"
+
+#include <errno.h>
+
+enum { CACHE_LINE = 64 };
+
+typedef struct {
+    const Command *command;
+    const Step *step;
+    Arena *arena;
+    bool may_use_worker;
+    StepResult *result;
+    PpOptions pp_options;
+    Sources *sources;
+    Diagnostics *diag;
+    Diagnostics *back_end_diag; // until it is joined
+    Preprocessor *pp;
+} Run;
+
+static Str without_underscores(Str name) {
+    bool is_wrapped =
+        name.length > 4 && str_starts_with(name, STR("__")) && str_ends_with(name, STR("__"));
+    return is_wrapped ? (Str){name.text + 2, name.length - 4} : name;
+}
+
+static long answer_feature(const Dialect *dialect, FeatureQuery query, Str scope, Str name) {
+    (void)dialect;
+    if (query == QUERY_BUILTIN)
+        return c_has_builtin(name);
+    name = without_underscores(name);
+    if (scope.length != 0)
+        return str_equal(without_underscores(scope), STR("gnu")) && c_has_attribute(name);
+    return query == QUERY_C_ATTRIBUTE ? c_has_standard_attribute(name) : c_has_attribute(name);
+}
+
+static const char *shown_path(const Step *step) {
+    return strcmp(step->path, "-") == 0 ? "<stdin>" : step->path;
+}
+
+static void start_preprocessor(Run *run) {
+    run->pp_options = run->command->pp;
+    run->pp_options.answer_feature = answer_feature;
+    if (run->step->language == LANGUAGE_PREPROCESSED)
+        run->pp_options.language = PP_PREPROCESSED;
+    else if (run->step->language == LANGUAGE_ASSEMBLY_WITH_CPP)
+        run->pp_options.language = PP_ASSEMBLY;
+    run->pp =
+        pp_create(run->arena->heap, run->sources, run->diag, &run->pp_options, run->step->path);
+}
+
+static Str preprocess(Run *run) {
+    bool is_for_user = run->command->last_stage == STAGE_PREPROCESS;
+    Buffer text = {.arena = run->arena};
+    pp_print(run->pp, is_for_user ? run->command->print : (PrintOptions){0}, &text);
+    memset(buffer_reserve(&text, FILE_PADDING), 0, FILE_PADDING);
+    return buffer_contents(&text);
+}
+
+// The stream has an arena to itself, in its own cache line, since a worker may be its user.
+static Stream *create_stream(const Run *run, Diagnostics *diag) {
+    Arena *arena = heap_take(run->arena->heap, CACHE_LINE, CACHE_LINE);
+    arena->heap = run->arena->heap;
+    return stream_create(arena, diag, target_for(run->command->dialect.machine)->assembly,
+                         run->step->stage == STAGE_COMPILE ? STREAM_TEXT : STREAM_OBJECT);
+}
+
+static Str assemble(Run *run, Str text) {
+    Stream *stream = create_stream(run, run->diag);
+    as_assemble_file(stream, run->sources, shown_path(run->step), text, &run->command->as);
+    return diag_error_count(run->diag) == 0 ? stream_finish(stream) : (Str){0};
+}
+
+static Str read_source(const Run *run) {
+    File file;
+    if (!file_read(run->arena->heap, run->step->path, &file))
+        fail("%s: %s", run->step->path, strerror(errno));
+    return file.contents;
+}
+
+static Parser *create_parser(const Run *run) {
+    return parser_create(run->arena, run->pp, run->sources, run->diag, &run->command->dialect);
+}
+
+static void check(Run *run) {
+    Parser *parser = create_parser(run);
+    for (Arena tree = {.heap = run->arena->heap}; parse_next_function(parser, &tree);)
+        arena_reset(&tree);
+}
+
+static Str compile(Run *run) {
+    const Command *command = run->command;
+    run->back_end_diag = diag_fork(run->diag);
+    Stream *stream = create_stream(run, run->back_end_diag);
+    stream_source_name(stream, str_from(path_base_name(shown_path(run->step))));
+    stream_identify(stream, STR("Kiln " KILN_VERSION));
+    Lowering *lowering = lower_create(stream, &command->dialect, &command->lower);
+    Parser *parser = create_parser(run);
+    pipeline_run(run->arena->heap, parser, lowering, run->may_use_worker);
+    if (diag_error_count(run->diag) + diag_error_count(run->back_end_diag) != 0)
+        return (Str){0};
+    lower_finish(lowering, parser_unit(parser));
+    return diag_error_count(run->back_end_diag) == 0 ? stream_finish(stream) : (Str){0};
+}
+
+static void print_rule(const Run *run) {
+    DependencyOptions options = run->command->dependencies;
+    if (options.targets.count == 0)
+        PUSH(run->arena, &options.targets, pp_quote_for_make(run->arena, run->step->rule_target));
+    pp_print_dependencies(run->pp, &options, &run->result->rule);
+}
+
+static void take_step(void *argument) {
+    Run *run = argument;
+    const Step *step = run->step;
+    Str *product = &run->result->product;
+    if (step->language == LANGUAGE_ASSEMBLY) {
+        *product = assemble(run, read_source(run));
+        return;
+    }
+    start_preprocessor(run);
+    if (step->stage == STAGE_PREPROCESS)
+        *product = preprocess(run);
+    else if (step->language == LANGUAGE_ASSEMBLY_WITH_CPP)
+        *product = assemble(run, preprocess(run));
+    else if (step->stage == STAGE_CHECK)
+        check(run);
+    else
+        *product = compile(run);
+    if (step->rule_target)
+        print_rule(run);
+}
+
+bool step_run(const Command *command, const Step *step, Arena *arena, bool may_use_worker,
+              StepResult *result) {
+    *result = (StepResult){.rule = {.arena = arena}, .messages = {.arena = arena}};
+    Run run = {.command = command,
+               .step = step,
+               .arena = arena,
+               .may_use_worker = may_use_worker,
+               .result = result};
+    run.sources = sources_create(arena);
+    run.diag = diag_create(arena->heap, run.sources, &command->warnings, command->tool);
+    Failure failure;
+    bool finished = attempt(take_step, &run, &failure);
+    if (run.back_end_diag)
+        diag_join(run.diag, run.back_end_diag);
+    if (run.pp && command->lists_inclusions)
+        pp_print_inclusions(run.pp, &result->messages);
+    diag_render(run.diag, &result->messages);
+    if (failure.message[0])
+        buffer_format(&result->messages, "%s: error: %s\n", command->tool, failure.message);
+    return finished && diag_error_count(run.diag) == 0;
+}
