@@ -110,8 +110,8 @@ static Verdict judge(const Diagnostics *diag, Warning warning, Position at, bool
         return verdict;
     if (!warning_is_on(settings, warning))
         return VERDICT_IGNORED;
-    if (settings->is_error[warning] != SWITCH_UNSET)
-        return settings->is_error[warning] == SWITCH_ON ? VERDICT_ERROR : VERDICT_WARNING;
+    if (settings->is_error[warning] != TOGGLE_UNSET)
+        return settings->is_error[warning] == TOGGLE_ON ? VERDICT_ERROR : VERDICT_WARNING;
     bool is_error = settings->all_are_errors || (is_violation && settings->pedantic_errors);
     return is_error ? VERDICT_ERROR : VERDICT_WARNING;
 }
@@ -246,8 +246,8 @@ static int compare_messages(const void *first, const void *second, void *sources
 }
 
 static bool wants_color(const WarningSettings *settings) {
-    if (settings->color != SWITCH_UNSET)
-        return settings->color == SWITCH_ON;
+    if (settings->color != TOGGLE_UNSET)
+        return settings->color == TOGGLE_ON;
     const char *terminal = getenv("TERM");
     const char *refusal = getenv("NO_COLOR");
     return terminal && strcmp(terminal, "dumb") != 0 && !(refusal && *refusal) &&

@@ -19,8 +19,10 @@ static const char *const gcc_names[] = {
 #include "diag/gcc_warnings.def"
 };
 
-static const char *const group_names[GROUP_NONE] = {
-    [GROUP_DEFAULT] = "", [GROUP_ALL] = "all", [GROUP_EXTRA] = "extra", [GROUP_PEDANTIC] = "pedantic"};
+static const char *const group_names[GROUP_NONE] = {[GROUP_DEFAULT] = "",
+                                                    [GROUP_ALL] = "all",
+                                                    [GROUP_EXTRA] = "extra",
+                                                    [GROUP_PEDANTIC] = "pedantic"};
 
 // Options that stand for other warnings besides any of their own name.
 static const struct {
@@ -94,12 +96,12 @@ static bool set_switches(uint8_t switches[WARNING_COUNT], Str name, bool on) {
         if (!str_equal(family, name) && !str_equal(family, stem))
             continue;
         Warning member = find_warning(str_from(families[i].member));
-        if (member != WARNING_ALWAYS && switches[member] < SWITCH_OFF)
-            switches[member] = on ? SWITCH_FAMILY_ON : SWITCH_FAMILY_OFF;
+        if (member != WARNING_ALWAYS && switches[member] < TOGGLE_OFF)
+            switches[member] = on ? TOGGLE_FAMILY_ON : TOGGLE_FAMILY_OFF;
     }
     Warning warning = find_warning(stem);
     if (warning != WARNING_ALWAYS)
-        switches[warning] = on ? SWITCH_ON : SWITCH_OFF;
+        switches[warning] = on ? TOGGLE_ON : TOGGLE_OFF;
     return warning != WARNING_ALWAYS || stem.length < name.length || is_gcc_name(name);
 }
 
@@ -117,7 +119,7 @@ static bool set_error(WarningSettings *settings, Str name, bool on) {
         return false;
     for (Warning warning = 0; warning < WARNING_COUNT; warning++) {
         if (named[warning])
-            settings->is_error[warning] = on ? SWITCH_ON : SWITCH_OFF;
+            settings->is_error[warning] = on ? TOGGLE_ON : TOGGLE_OFF;
     }
     return !on || set_on(settings, name, true);
 }
@@ -152,16 +154,16 @@ bool warning_select(Str name, bool named[WARNING_COUNT]) {
     WarningGroup group = find_group(name);
     bool is_known = set_switches(switches, name, true);
     for (Warning warning = 0; warning < WARNING_COUNT; warning++) {
-        named[warning] = switches[warning] != SWITCH_UNSET ||
+        named[warning] = switches[warning] != TOGGLE_UNSET ||
                          (group != GROUP_DEFAULT && rows[warning].group == group);
     }
     return is_known || group != GROUP_DEFAULT;
 }
 
 bool warning_is_on(const WarningSettings *settings, Warning warning) {
-    Switch state = settings->is_on[warning];
-    if (state != SWITCH_UNSET)
-        return state == SWITCH_ON || state == SWITCH_FAMILY_ON;
+    Toggle state = settings->is_on[warning];
+    if (state != TOGGLE_UNSET)
+        return state == TOGGLE_ON || state == TOGGLE_FAMILY_ON;
     WarningGroup group = rows[warning].group;
     return group == GROUP_DEFAULT || (group != GROUP_NONE && settings->group_is_on[group]);
 }

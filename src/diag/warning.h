@@ -14,17 +14,17 @@ typedef enum { GROUP_DEFAULT, GROUP_ALL, GROUP_EXTRA, GROUP_PEDANTIC, GROUP_NONE
 
 // A warning's own option outranks that of a family such as -Wunused, in whichever order they come.
 typedef enum {
-    SWITCH_UNSET,
-    SWITCH_FAMILY_OFF,
-    SWITCH_FAMILY_ON,
-    SWITCH_OFF,
-    SWITCH_ON,
-} Switch;
+    TOGGLE_UNSET,
+    TOGGLE_FAMILY_OFF,
+    TOGGLE_FAMILY_ON,
+    TOGGLE_OFF,
+    TOGGLE_ON,
+} Toggle;
 
 // What the command line asked for. All zeros are the defaults.
 typedef struct WarningSettings {
-    uint8_t is_on[WARNING_COUNT];    // each a Switch
-    uint8_t is_error[WARNING_COUNT]; // each a Switch
+    uint8_t is_on[WARNING_COUNT];    // each a Toggle
+    uint8_t is_error[WARNING_COUNT]; // each a Toggle
     bool group_is_on[GROUP_NONE];
     bool inhibited;         // -w
     bool all_are_errors;    // -Werror
@@ -32,7 +32,7 @@ typedef struct WarningSettings {
     bool in_system_headers; // -Wsystem-headers
     bool hides_source;      // -fno-diagnostics-show-caret
     bool hides_option;      // -fno-diagnostics-show-option
-    Switch color;           // if unset, only on a terminal
+    Toggle color;           // if unset, only on a terminal
     unsigned most_errors;   // zero for no limit
 } WarningSettings;
 

@@ -1,4 +1,5 @@
-// Kiln's own headers are part of the program, so it finds them wherever it is put and opens no file.
+// Kiln's own headers are part of the program, so it finds them wherever it is put and opens no
+// file.
 #include "driver/builtin_headers.h"
 
 // Made by scripts/embed-headers. It defines `files`.

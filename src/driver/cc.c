@@ -60,7 +60,8 @@ static void run_steps(void *argument) {
         return;
     outcome->product = result.product;
     if (run->arena.heap != outcome->arena.heap)
-        outcome->product.text = arena_copy(&outcome->arena, result.product.text, result.product.length);
+        outcome->product.text =
+            arena_copy(&outcome->arena, result.product.text, result.product.length);
 }
 
 // A lone source shares the command's heap, whose first page is paid for. Of several, each has its
@@ -170,7 +171,8 @@ static int link_program(Command *command, const Build *build) {
         objects[i].image = build->outcomes ? build->outcomes[i].product : (Str){0};
         command->link_words.items[input->link_word] = objects[i].name;
     }
-    StringList arguments = expand_response_files(arena, link_arguments(command, build->plan.program));
+    StringList arguments =
+        expand_response_files(arena, link_arguments(command, build->plan.program));
     if (command->is_verbose || command->is_dry_run) {
         show_word("kiln-ld");
         for (uint32_t i = 0; i < arguments.count; i++)
@@ -188,7 +190,8 @@ static int run_command(Command *command) {
         answer_question(command);
         return 0;
     }
-    if (command->inputs.count == 0 && !(command->has_link_input && command->last_stage == STAGE_LINK)) {
+    if (command->inputs.count == 0 &&
+        !(command->has_link_input && command->last_stage == STAGE_LINK)) {
         if (!shows_work)
             fail("no input files");
         return 0;

@@ -89,7 +89,7 @@ static const Choice tls_models[] = {{"global-dynamic", TLS_GLOBAL_DYNAMIC},
                                     {0}};
 
 static const Choice colors[] = {
-    {"always", SWITCH_ON}, {"never", SWITCH_OFF}, {"auto", SWITCH_UNSET}, {0}};
+    {"always", TOGGLE_ON}, {"never", TOGGLE_OFF}, {"auto", TOGGLE_UNSET}, {0}};
 
 static int find_choice(const Choice *choices, const char *name) {
     for (; choices->name; choices++) {
@@ -242,7 +242,7 @@ static void set_most_errors(const Use *use) {
 }
 
 static void choose_color(const Use *use) {
-    use->command->warnings.color = use->value ? chosen(use, colors) : SWITCH_ON;
+    use->command->warnings.color = use->value ? chosen(use, colors) : TOGGLE_ON;
 }
 
 static void add_link_word(Command *command, const char *word) {

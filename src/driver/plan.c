@@ -48,7 +48,8 @@ static const char *final_output(const Command *command, const Input *input) {
     Stage stage = command->last_stage;
     if (stage == STAGE_LINK)
         return command->temps != TEMPS_NONE ? by_product(command, input, ".o") : NULL;
-    if (stage == STAGE_CHECK || (stage == STAGE_PREPROCESS && command->print.content == PRINT_NOTHING))
+    if (stage == STAGE_CHECK ||
+        (stage == STAGE_PREPROCESS && command->print.content == PRINT_NOTHING))
         return NULL;
     if (command->output)
         return command->output;
@@ -122,8 +123,8 @@ static bool has_work(const Command *command, Language language) {
 
 typedef struct {
     const Command *command;
-    Map outputs;       // by name
-    Map inputs;        // by identity, and filled when an output first proves to exist
+    Map outputs; // by name
+    Map inputs;  // by identity, and filled when an output first proves to exist
     bool knows_inputs;
 } Guard;
 
@@ -183,7 +184,8 @@ Plan plan_command(const Command *command, Diagnostics *diag) {
             diag_warning(diag, WARNING_ALWAYS, NO_POSITION,
                          "%s: linker input file unused because linking not done", input->path);
     }
-    if (command->output && !plan.program && command->last_stage != STAGE_CHECK && plan.tasks.count > 1)
+    if (command->output && !plan.program && command->last_stage != STAGE_CHECK &&
+        plan.tasks.count > 1)
         fail("cannot specify '-o' with '-c', '-S' or '-E' with multiple files");
 
     Guard guard = {command, {.arena = command->arena}, {.arena = command->arena}, false};

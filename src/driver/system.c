@@ -120,7 +120,10 @@ static const OutputKind fixed_program = {
 static const OutputKind static_program = {
     {"-static"}, {"crt1.o", "crti.o", "crtbeginT.o"}, {"crtend.o", "crtn.o"}, true, false};
 static const OutputKind movable_static_program = {{"-static", "-pie", "--no-dynamic-linker"},
-    {"rcrt1.o", "crti.o", "crtbeginS.o"}, {"crtendS.o", "crtn.o"}, true, false};
+                                                  {"rcrt1.o", "crti.o", "crtbeginS.o"},
+                                                  {"crtendS.o", "crtn.o"},
+                                                  true,
+                                                  false};
 
 static const OutputKind *output_kind(const Command *command) {
     if (command->is_relocatable)

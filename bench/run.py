@@ -1,0 +1,139 @@
+"""Times Kiln beside its peers on programs from Debian's source packages."""
+import argparse
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from debian_source import source_package
+from timing import Command, Table, Timer
+
+HERE = Path(__file__).resolve().parent
+
+# In order of size: a package, or None for this folder, and a file.
+COMPILE_INPUTS: list[tuple[str | None, str]] = [
+    ("zlib", "uncompr.c"),
+    (None, "inputs/word_count.c"),
+    ("lua5.4", "src/lmathlib.c"),
+    ("zlib", "examples/gun.c"),
+    ("bzip2", "bzip2.c"),
+    ("lua5.4", "src/lparser.c"),
+    ("lua5.4", "src/lvm.c"),
+    ("zlib", "deflate.c"),
+    ("sqlite3", "shell.c"),
+    ("sqlite3", "sqlite3.c"),
+]
+
+
+def find_program(name: str) -> str:
+    return shutil.which(name) or sys.exit(f"{name} is not installed")
+
+
+class Bench:
+    def __init__(self, build: Path, seconds: float, only: str) -> None:
+        self.kiln = build / "bin" / "kiln-cc"
+        self.folder = build / "bench"
+        self.only = only
+        self.folder.mkdir(exist_ok=True)
+        self.timer = Timer(self.folder / "measure", seconds)
+        subprocess.run(
+            ["gcc", "-O2", "-D_GNU_SOURCE", HERE / "measure.c", "-o", self.timer.program],
+            check=True,
+        )
+
+    def package(self, name: str) -> Path:
+        tree = source_package(self.folder, name)
+        if name == "sqlite3" and not (tree / "shell.c").exists():
+            for command in [["./configure", "--disable-tcl"], ["make", "sqlite3.c", "shell.c"]]:
+                subprocess.run(command, cwd=tree, check=True, capture_output=True)
+        return tree
+
+    def compile_files(self, one_core: bool) -> None:
+        table = Table("-c at -O0" + (", held to one core" if one_core else ""), "tcc")
+        for package, name in COMPILE_INPUTS:
+            if self.only not in name:
+                continue
+            tree = self.package(package) if package else HERE
+            source = tree / name
+            words: Command = ["-O0", "-w", "-c", f"-I{tree}", source, "-o"]
+            commands: list[Command] = [
+                [self.kiln, *words, self.folder / "kiln.o"],
+                [find_program("tcc"), *words, self.folder / "tcc.o"],
+            ]
+            lines = source.read_bytes().count(b"\n")
+            table.add(f"{source.name} ({lines})", *self.timer.compare(commands, one_core))
+        table.summarise()
+
+    def hello(self) -> None:
+        source = HERE.parent / "examples" / "hello.c"
+        commands: list[Command] = [
+            [self.kiln, source, "-o", self.folder / "hello-kiln"],
+            [find_program("tcc"), source, "-o", self.folder / "hello-tcc"],
+        ]
+        table = Table("Source to executable", "tcc")
+        table.add("hello.c", *self.timer.compare(commands))
+        table.add("hello.c, one core", *self.timer.compare(commands, one_core=True))
+
+    def programs(self) -> dict[str, tuple[Command, Command]]:
+        """For each program, the words that build it and those that run it."""
+        lua, zlib, bzip2, sqlite = map(self.package, ["lua5.4", "zlib", "bzip2", "sqlite3"])
+        lua_sources = [path for path in sorted(lua.glob("src/*.c")) if path.name != "luac.c"]
+        zlib_sources = [*sorted(zlib.glob("*.c")), zlib / "test" / "minigzip.c"]
+        bzip2_names = "blocksort huffman crctable randtable compress decompress bzlib bzip2"
+        text = sqlite / "sqlite3.c"
+        return {
+            "lua": (["-DLUA_USE_POSIX", *lua_sources], [HERE / "inputs" / "work.lua"]),
+            "sqlite": (
+                [text, sqlite / "shell.c"],
+                [":memory:", f".read '{HERE / 'inputs' / 'work.sql'}'"],
+            ),
+            "zlib": (["-DHAVE_UNISTD_H", f"-I{zlib}", *zlib_sources], ["-c", text]),
+            "bzip2": ([bzip2 / f"{name}.c" for name in bzip2_names.split()], ["-c", text]),
+        }
+
+    def code(self) -> None:
+        table = Table("Speed of the -O0 code", "gcc")
+        for name, (sources, arguments) in self.programs().items():
+            if self.only not in name:
+                continue
+            commands: list[Command] = []
+            for compiler in [self.kiln, Path(find_program("gcc"))]:
+                program = self.folder / f"{name}-{compiler.name}"
+                subprocess.run([compiler, "-O0", "-w", *sources, "-lm", "-o", program], check=True)
+                commands.append([program, *arguments])
+            require_same_output(name, commands)
+            table.add(name, *self.timer.compare(commands))
+        table.summarise()
+
+
+def require_same_output(name: str, commands: Sequence[Command]) -> None:
+    if len({subprocess.check_output(command) for command in commands}) != 1:
+        sys.exit(f"{name}: the two builds give different output")
+
+
+SECTIONS: dict[str, Callable[[Bench], None]] = {
+    "compile": lambda bench: bench.compile_files(one_core=False),
+    "one-core": lambda bench: bench.compile_files(one_core=True),
+    "hello": Bench.hello,
+    "code": Bench.code,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)} (all)")
+    parser.add_argument("--build", type=Path, default=HERE.parent / "build", help="(build)")
+    parser.add_argument("--seconds", type=float, default=1.5, help="to spend on each row (1.5)")
+    parser.add_argument("--only", default="", help="only rows whose name holds this")
+    options = parser.parse_args()
+    for section in set(options.sections) - set(SECTIONS):
+        parser.error(f"no section is called '{section}'")
+    bench = Bench(options.build.resolve(), options.seconds, options.only)
+    print("Times are medians. A ratio above 1 means that Kiln is faster.")
+    for section in options.sections or SECTIONS:
+        SECTIONS[section](bench)
+
+
+if __name__ == "__main__":
+    main()
