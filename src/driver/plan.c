@@ -126,7 +126,7 @@ typedef struct {
     Map outputs; // by name
     Map inputs;  // by identity, and filled when an output first proves to exist
     bool knows_inputs;
-} Guard;
+} OutputCheck;
 
 // Returns what tells a regular file from all others, or nothing if `path` is not one.
 static Str identity_of(Arena *arena, const char *path) {
@@ -137,31 +137,31 @@ static Str identity_of(Arena *arena, const char *path) {
     return (Str){arena_copy(arena, identity, sizeof identity), sizeof identity};
 }
 
-static void guard_inputs(Guard *guard, const char *output) {
-    const Command *command = guard->command;
+static void spare_inputs(OutputCheck *check, const char *output) {
+    const Command *command = check->command;
     Str identity = output ? identity_of(command->arena, output) : (Str){0};
     if (identity.length == 0)
         return;
-    for (uint32_t i = 0; !guard->knows_inputs && i < command->inputs.count; i++) {
+    for (uint32_t i = 0; !check->knows_inputs && i < command->inputs.count; i++) {
         Input *input = &command->inputs.items[i];
         Str key = identity_of(command->arena, input->path);
         if (key.length != 0)
-            map_entry(&guard->inputs, key)->value = input;
+            map_entry(&check->inputs, key)->value = input;
     }
-    guard->knows_inputs = true;
-    const Input *input = map_get(&guard->inputs, identity);
+    check->knows_inputs = true;
+    const Input *input = map_get(&check->inputs, identity);
     if (input)
         fail("input file '%s' is the same as output file", input->path);
 }
 
-static void guard_task(Guard *guard, Task *task) {
-    guard_inputs(guard, task->rule_file);
+static void check_outputs(OutputCheck *check, Task *task) {
+    spare_inputs(check, task->rule_file);
     for (unsigned i = 0; i < task->step_count; i++) {
         const char *output = task->outputs[i];
         if (!output || strcmp(output, "-") == 0)
             continue;
-        guard_inputs(guard, output);
-        MapEntry *entry = map_entry(&guard->outputs, str_from(output));
+        spare_inputs(check, output);
+        MapEntry *entry = map_entry(&check->outputs, str_from(output));
         const Task *other = entry->value;
         if (other && other != task)
             fail("'%s' and '%s' would both be compiled to '%s'", other->input->path,
@@ -188,9 +188,9 @@ Plan plan_command(const Command *command, Diagnostics *diag) {
         plan.tasks.count > 1)
         fail("cannot specify '-o' with '-c', '-S' or '-E' with multiple files");
 
-    Guard guard = {command, {.arena = command->arena}, {.arena = command->arena}, false};
-    guard_inputs(&guard, plan.program);
+    OutputCheck check = {command, {.arena = command->arena}, {.arena = command->arena}, false};
+    spare_inputs(&check, plan.program);
     for (uint32_t i = 0; i < plan.tasks.count; i++)
-        guard_task(&guard, &plan.tasks.items[i]);
+        check_outputs(&check, &plan.tasks.items[i]);
     return plan;
 }
