@@ -151,8 +151,7 @@ IrValue ir_binary(IrFunction *function, IrOperation operation, IrValue left, IrV
         if (ir_is_constant(function, right, &bits))
             return binary_with_constant(function, operation, type, left, right, bits);
         if (ir_is_constant(function, left, &bits) && ir_operations[operation].traits & IR_COMMUTES)
-            return binary_with_constant(function, operation, type, right, left,
-                                        bits);
+            return binary_with_constant(function, operation, type, right, left, bits);
     }
     return append_pair(function, operation, type, left, right);
 }
@@ -171,8 +170,7 @@ IrValue ir_compare(IrFunction *function, IrOperation operation, IrValue left, Ir
     if (ir_is_constant(function, right, &right_bits) &&
         fold(operation, ir_type_of(function, left), left_bits, right_bits, &result))
         return ir_integer(function, IR_I32, (int64_t)result);
-    return append_pair(function, mirrored[operation], IR_I32, right,
-                       left);
+    return append_pair(function, mirrored[operation], IR_I32, right, left);
 }
 
 IrValue ir_unary(IrFunction *function, IrOperation operation, IrValue operand) {
@@ -191,5 +189,11 @@ IrValue ir_convert(IrFunction *function, IrOperation operation, IrType type, IrV
     if (operation <= IR_TRUNCATE && ir_is_constant(function, operand, &bits))
         return operation == IR_ZEXT ? ir_constant(function, type, without_sign(from, bits), 0)
                                     : ir_integer(function, type, bits);
+    // A double holds exactly every integer that is within the range of an IR_F16.
+    if (type == IR_F16 && is_small_integer(from) && operation != IR_BITCAST)
+        return ir_convert(function, IR_FLOAT_TO_FLOAT, type,
+                          ir_convert(function, operation, IR_F64, operand));
+    if (from == IR_F16 && is_small_integer(type) && operation != IR_BITCAST)
+        operand = ir_convert(function, IR_FLOAT_TO_FLOAT, IR_F32, operand);
     return ir_append(function, operation, type, false, ir_use(function, operand), 0, 0);
 }

@@ -226,9 +226,11 @@ IrValue ir_call(IrFunction *function, IrValue callee, IrPassed result, const IrP
     if (flags & IR_CALL_RETURNS_TWICE)
         function->calls_returns_twice = true;
     ir_use(function, callee);
-    return append_effect(function, IR_CALL, result.shape ? IR_VOID : result.type, callee,
-                         function->calls.count - 1,
-                         result.shape ? ir_use(function, result.value) : IR_NO_VALUE);
+    IrValue target = result.shape ? result.value : IR_NO_VALUE;
+    IrValue call = append_effect(function, IR_CALL, result.shape ? IR_VOID : result.type, callee,
+                                 function->calls.count - 1, target);
+    use_if_any(function, target); // it may be needed once the callee has returned
+    return call;
 }
 
 void ir_va_start(IrFunction *function, IrValue list) {

@@ -1,0 +1,131 @@
+// Reachability, and the tidying of jumps that costs nothing extra while finding it.
+#include "codegen/flow.h"
+
+// Bounds the look ahead from a label or jump, which keeps the flood linear and ends empty cycles.
+enum { MOST_HOPS = 4, LONGEST_LOOK_AHEAD = 8 };
+
+typedef struct {
+    Flow *flow;
+    IrFunction *function;
+} Flood;
+
+static bool makes_no_code(const IrInstruction *instruction) {
+    return instruction->operation == IR_LABEL || instruction->operation == IR_NOTHING ||
+           (instruction->uses == 0 && !(instruction->notes & IR_ANCHORED));
+}
+
+bool flow_falls_into(const IrFunction *function, IrValue value, IrLabel label) {
+    IrValue goal =
+        label == IR_NO_LABEL ? function->instructions.count : function->labels.items[label].place;
+    if (goal - value > LONGEST_LOOK_AHEAD)
+        return false;
+    while (value < goal && makes_no_code(&function->instructions.items[value]))
+        value++;
+    return value == goal;
+}
+
+static IrLabel final_target(const IrFunction *function, IrLabel label) {
+    const IrInstruction *code = function->instructions.items;
+    for (unsigned hop = 0; hop < MOST_HOPS; hop++) {
+        IrValue value = function->labels.items[label].place;
+        IrValue last = MIN(value + LONGEST_LOOK_AHEAD, function->instructions.count - 1);
+        while (value < last && code[value].operation == IR_LABEL)
+            value++;
+        if (code[value].operation != IR_JUMP)
+            break;
+        label = code[value].a;
+    }
+    return label;
+}
+
+static void reach(const Flood *flood, IrLabel label) {
+    Flow *flow = flood->flow;
+    if (flow->labels.items[label] == 0)
+        flow->pending.items[flow->pending.count++] = label;
+    flow->labels.items[label] |= LABEL_TARGETED;
+}
+
+static void follow(const Flood *flood, IrLabel *label) {
+    *label = final_target(flood->function, *label);
+    reach(flood, *label);
+}
+
+static void follow_switch(const Flood *flood, IrSwitch *choice) {
+    for (uint32_t i = 0; i < choice->case_count; i++)
+        follow(flood, &flood->function->cases.items[choice->first_case + i].label);
+    follow(flood, &choice->otherwise);
+}
+
+// A branch around a jump becomes the opposite branch.
+static void follow_branch(const Flood *flood, IrValue value) {
+    const IrFunction *function = flood->function;
+    IrInstruction *branch = &function->instructions.items[value];
+    if (value + 1 < function->instructions.count && branch[1].operation == IR_JUMP &&
+        flow_falls_into(function, value + 2, branch->a)) {
+        branch->a = branch[1].a;
+        branch->c = !branch->c;
+        branch[1] = (IrInstruction){.operation = IR_NOTHING};
+    }
+    follow(flood, &branch->a);
+}
+
+// Goes on until control leaves, or comes to a label that has been passed before.
+static void flood_from(const Flood *flood, IrValue start) {
+    IrFunction *function = flood->function;
+    IrInstruction *code = function->instructions.items;
+    const IrInstruction *end = code + function->instructions.count;
+    for (IrInstruction *instruction = code + start; instruction < end; instruction++) {
+        if (instruction->operation < IR_LABEL)
+            continue;
+        switch (instruction->operation) {
+        case IR_LABEL:
+            if (flood->flow->labels.items[instruction->a] & LABEL_REACHED)
+                return;
+            flood->flow->labels.items[instruction->a] |= LABEL_REACHED;
+            break;
+        case IR_JUMP:
+            follow(flood, &instruction->a);
+            return;
+        case IR_BRANCH:
+            follow_branch(flood, instruction - code);
+            break;
+        case IR_SWITCH:
+            follow_switch(flood, &function->switches.items[instruction->b]);
+            return;
+        case IR_ASM:
+            for (uint32_t i = 0; i < function->asms.items[instruction->b].label_count; i++)
+                reach(flood, function->asms.items[instruction->b].labels[i]);
+            break;
+        default:
+            if (ir_operations[instruction->operation].traits & IR_ENDS_FLOW)
+                return;
+        }
+    }
+}
+
+void flow_analyse(Flow *flow, Arena *arena, IrFunction *function) {
+    uint32_t count = function->labels.count;
+    RESERVE(arena, &flow->labels, count);
+    RESERVE(arena, &flow->pending, count);
+    memset(flow->labels.items, 0, count);
+    const Flood flood = {flow, function};
+    for (IrLabel label = 1; label < count; label++)
+        if (function->labels.items[label].is_exported)
+            reach(&flood, label);
+    flood_from(&flood, 1);
+    while (flow->pending.count != 0) {
+        IrLabel label = flow->pending.items[--flow->pending.count];
+        if (!(flow->labels.items[label] & LABEL_REACHED))
+            flood_from(&flood, function->labels.items[label].place);
+    }
+}
+
+IrValue flow_resumes_at(const Flow *flow, const IrFunction *function, IrValue value) {
+    const IrInstruction *code = function->instructions.items;
+    do
+        value++;
+    while (
+        value < function->instructions.count &&
+        !(code[value].operation == IR_LABEL && flow->labels.items[code[value].a] & LABEL_TARGETED));
+    return value;
+}

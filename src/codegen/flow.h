@@ -1,0 +1,27 @@
+// Which code can be reached, found in one flood over a function. On the way, jumps are sent
+// straight to where they end up.
+#pragma once
+
+#include "ir/ir.h"
+
+enum {
+    LABEL_REACHED = 1,
+    LABEL_TARGETED = 2, // by a jump that is reached, or from anywhere if it is exported
+};
+
+// Its arrays are used again for each function.
+typedef struct {
+    Vector(uint8_t) labels; // the LABEL_ bits of each
+    Vector(IrLabel) pending;
+} Flow;
+
+// Fills in `flow->labels`. May change the targets and senses of jumps and branches, and remove
+// some.
+void flow_analyse(Flow *flow, Arena *arena, IrFunction *function);
+
+// The first label after instruction `value` that is jumped to, or the count of instructions.
+IrValue flow_resumes_at(const Flow *flow, const IrFunction *function, IrValue value);
+
+// Whether no code lies between the start of instruction `value` and `label`. IR_NO_LABEL stands
+// for the end of the function.
+bool flow_falls_into(const IrFunction *function, IrValue value, IrLabel label);

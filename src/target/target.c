@@ -1,0 +1,14 @@
+// The targets that Kiln generates code for.
+#include "codegen/codegen.h"
+#include "target/x86_64/quick.h"
+
+static const Target targets[] = {
+    {&machine_x86_64, &x86_64_assembly, x86_create_quick_generator},
+};
+
+const Target *target_for(const Machine *machine) {
+    for (size_t i = 0; i < COUNT_OF(targets); i++)
+        if (targets[i].machine == machine)
+            return &targets[i];
+    return NULL;
+}

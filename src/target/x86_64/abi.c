@@ -1,0 +1,105 @@
+// Classification of arguments and results, as in section 3.2.3 of the System V x86-64 psABI.
+#include "target/x86_64/abi.h"
+
+const uint8_t abi_integer_arguments[ABI_INTEGER_REGISTERS] = {X86_RDI, X86_RSI, X86_RDX,
+                                                              X86_RCX, X86_R8,  X86_R9};
+
+typedef enum { NO_CLASS, INTEGER, SSE, SSE_UP, X87, X87_UP, MEMORY } Class;
+
+// Of the two eightbytes. If the whole is in memory, the first says so.
+typedef struct {
+    uint8_t of[2];
+} Classes;
+
+static Classes classify_scalar(IrType type) {
+    if (type == IR_VOID)
+        return (Classes){{NO_CLASS, NO_CLASS}};
+    if (type == IR_F80)
+        return (Classes){{X87, X87_UP}};
+    bool is_wide = ir_types[type].size > 8;
+    if (ir_is_integer(type))
+        return (Classes){{INTEGER, is_wide ? INTEGER : NO_CLASS}};
+    return (Classes){{SSE, is_wide ? SSE_UP : NO_CLASS}};
+}
+
+static Class merge(Class a, Class b) {
+    if (a == b || a == NO_CLASS || b == NO_CLASS)
+        return MAX(a, b);
+    if (a == MEMORY || b == MEMORY)
+        return MEMORY;
+    if (a == INTEGER || b == INTEGER)
+        return INTEGER;
+    return a >= X87 || b >= X87 ? MEMORY : SSE;
+}
+
+static Classes classify_aggregate(const IrShape *shape) {
+    const Classes in_memory = {{MEMORY, MEMORY}};
+    if (shape->size > 16)
+        return in_memory;
+    Classes classes = {{NO_CLASS, NO_CLASS}};
+    for (uint32_t i = 0; i < shape->leaf_count; i++) {
+        IrLeaf leaf = shape->leaves[i];
+        if (leaf.offset % ir_types[leaf.type].size != 0)
+            return in_memory;
+        Classes own = classify_scalar(leaf.type);
+        for (unsigned word = leaf.offset / 8, part = 0; word < 2; word++, part++)
+            classes.of[word] = merge(classes.of[word], own.of[part]);
+    }
+    if (classes.of[0] == MEMORY || classes.of[1] == MEMORY ||
+        (classes.of[1] == X87_UP && classes.of[0] != X87))
+        return in_memory;
+    if (classes.of[1] == SSE_UP && classes.of[0] != SSE)
+        classes.of[1] = SSE;
+    return classes;
+}
+
+static Classes classify(const IrPassed *passed) {
+    return passed->shape ? classify_aggregate(passed->shape) : classify_scalar(passed->type);
+}
+
+static unsigned count_class(Classes classes, Class wanted) {
+    return (classes.of[0] == wanted) + (classes.of[1] == wanted);
+}
+
+static AbiPlace place_in_registers(AbiState *state, Classes classes, const uint8_t *integers) {
+    AbiPlace place = {.is_whole_vector = classes.of[1] == SSE_UP};
+    for (unsigned i = 0; i < 2; i++)
+        place.registers[i] = classes.of[i] == INTEGER ? integers[state->integers++]
+                             : classes.of[i] == SSE   ? X86_XMM0 + state->vectors++
+                                                      : X86_NO_REGISTER;
+    return place;
+}
+
+AbiPlace abi_place_result(AbiState *state, const IrPassed *result) {
+    static const uint8_t integers[] = {X86_RAX, X86_RDX};
+    const IrShape *shape = result->shape;
+    *state = (AbiState){0};
+    if (!shape && result->type <= IR_I64)
+        return (AbiPlace){
+            .registers = {result->type == IR_VOID ? X86_NO_REGISTER : X86_RAX, X86_NO_REGISTER}};
+    Classes classes = classify(result);
+    if (classes.of[0] == X87 || (shape && shape->is_complex && shape->leaves[0].type == IR_F80))
+        return (AbiPlace){.kind = ABI_X87};
+    if (classes.of[0] != MEMORY)
+        return place_in_registers(&(AbiState){0}, classes, integers);
+    state->integers = 1;
+    return (AbiPlace){.kind = ABI_MEMORY};
+}
+
+uint32_t abi_stack_alignment(const IrPassed *passed) {
+    uint32_t alignment = passed->shape ? passed->shape->alignment : ir_types[passed->type].size;
+    return MAX(alignment, 8);
+}
+
+AbiPlace abi_place_any_argument(AbiState *state, const IrPassed *argument) {
+    Classes classes = classify(argument);
+    if (classes.of[0] < X87 &&
+        state->integers + count_class(classes, INTEGER) <= ABI_INTEGER_REGISTERS &&
+        state->vectors + count_class(classes, SSE) <= ABI_VECTOR_REGISTERS)
+        return place_in_registers(state, classes, abi_integer_arguments);
+    uint32_t alignment = abi_stack_alignment(argument);
+    uint64_t offset = align_up(state->stack_size, alignment);
+    state->stack_size = offset + align_up(abi_size(argument), 8);
+    state->stack_alignment = MAX(state->stack_alignment, alignment);
+    return (AbiPlace){.kind = ABI_MEMORY, .offset = (int32_t)offset};
+}

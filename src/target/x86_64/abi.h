@@ -1,0 +1,57 @@
+// The System V calling convention for x86-64: where each argument and result goes.
+#pragma once
+
+#include "ir/ir.h"
+#include "target/x86_64/instruction.h"
+
+enum {
+    ABI_INTEGER_REGISTERS = 6,
+    ABI_VECTOR_REGISTERS = 8,
+    // A variadic function saves the former and then the latter in one area.
+    ABI_SAVED_VECTORS_START = 8 * ABI_INTEGER_REGISTERS,
+    ABI_SAVE_AREA_SIZE = ABI_SAVED_VECTORS_START + 16 * ABI_VECTOR_REGISTERS,
+};
+
+// The offsets of a va_list's members.
+enum { VA_INTEGER_OFFSET = 0, VA_VECTOR_OFFSET = 4, VA_STACK_AREA = 8, VA_SAVE_AREA = 16 };
+
+extern const uint8_t abi_integer_arguments[ABI_INTEGER_REGISTERS];
+
+typedef enum {
+    ABI_REGISTERS, // also for what takes no room at all
+    ABI_MEMORY,    // an argument on the stack; a result where the caller's hidden pointer says
+    ABI_X87,       // a result in %st(0) or, if it is complex, %st(1) too
+} AbiKind;
+
+typedef struct {
+    uint8_t kind;
+    uint8_t registers[2]; // for each eightbyte, or X86_NO_REGISTER
+    bool is_whole_vector; // all 16 bytes are in the first register
+    int32_t offset;       // from the stack pointer at the call
+} AbiPlace;
+
+// What the arguments so far have used up.
+typedef struct {
+    unsigned integers;
+    unsigned vectors;
+    uint64_t stack_size;
+    uint32_t stack_alignment; // the largest that an argument there needs, or zero
+} AbiState;
+
+static inline uint64_t abi_size(const IrPassed *passed) {
+    return passed->shape ? passed->shape->size : ir_types[passed->type].size;
+}
+
+// The alignment that `passed` has as an argument on the stack.
+uint32_t abi_stack_alignment(const IrPassed *passed);
+
+// Starts on a call or a function: places its result, and readies `state` for the arguments.
+AbiPlace abi_place_result(AbiState *state, const IrPassed *result);
+AbiPlace abi_place_any_argument(AbiState *state, const IrPassed *argument);
+
+// Places the next argument.
+static inline AbiPlace abi_place_argument(AbiState *state, const IrPassed *argument) {
+    if (!argument->shape && argument->type <= IR_I64 && state->integers < ABI_INTEGER_REGISTERS)
+        return (AbiPlace){.registers = {abi_integer_arguments[state->integers++], X86_NO_REGISTER}};
+    return abi_place_any_argument(state, argument);
+}

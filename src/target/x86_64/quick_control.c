@@ -1,0 +1,264 @@
+// Conditions, which are left in the flags, and the branches and switches that act on them.
+#include "target/x86_64/quick.h"
+
+// A search among this many clusters or fewer tries each in turn.
+enum { LONGEST_LINEAR_SEARCH = 4 };
+
+X86Condition quick_comparison_condition(IrOperation operation) {
+    static const uint8_t conditions[] = {
+        [IR_EQ] = X86_CC_E,  [IR_NE] = X86_CC_NE,  [IR_SLT] = X86_CC_L, [IR_SGE] = X86_CC_GE,
+        [IR_SGT] = X86_CC_G, [IR_SLE] = X86_CC_LE, [IR_ULT] = X86_CC_B, [IR_UGE] = X86_CC_AE,
+        [IR_UGT] = X86_CC_A, [IR_ULE] = X86_CC_BE};
+    return conditions[operation];
+}
+
+// If `value` extends something whose range holds `*number`, returns that and narrows the number.
+static IrValue before_extension(const Quick *quick, IrValue value, int64_t *number) {
+    const IrInstruction *extension = &quick->code[value];
+    if (extension->operation != IR_SEXT && extension->operation != IR_ZEXT)
+        return value;
+    unsigned excess = 64 - 8 * size_of(quick_type(quick, extension->a));
+    int64_t narrowed = (int64_t)((uint64_t)*number << excess) >> excess;
+    if (extension->operation == IR_SEXT ? narrowed != *number
+                                        : (uint64_t)*number > UINT64_MAX >> excess)
+        return value;
+    *number = narrowed;
+    return extension->a;
+}
+
+static void compare_with_number(Quick *quick, IrValue value, int64_t number) {
+    unsigned size = size_of(quick_type(quick, value));
+    X86Operand operand = quick_operand(quick, value, NO_HINT);
+    if (number == 0 && operand.kind == X86_REGISTER)
+        emit2(quick, X86_TEST_RM_R, size, operand, operand);
+    else
+        emit2(quick, X86_CMP_RM_I, size, operand, x86_immediate(number));
+}
+
+static X86Condition compare_integers(Quick *quick, const IrInstruction *comparison) {
+    IrOperation operation = comparison->operation;
+    int64_t number;
+    if (quick_is_immediate(quick, comparison->b, &number)) {
+        IrValue value = before_extension(quick, comparison->a, &number);
+        if (value != comparison->a && quick->code[comparison->a].operation == IR_ZEXT &&
+            operation >= IR_SLT && operation <= IR_SLE)
+            operation += IR_ULT - IR_SLT;
+        compare_with_number(quick, value, number);
+        return quick_comparison_condition(operation);
+    }
+    IrType type = quick_type(quick, comparison->a);
+    Plan left, right;
+    quick_plan(quick, &left, comparison->a, NO_HINT);
+    quick_plan(quick, &right, comparison->b, NO_HINT);
+    X86Operand first = right.operand.kind == X86_REGISTER
+                           ? quick_take_stored(quick, &left, type)
+                           : x86_register(quick_take_register(quick, &left, type));
+    emit_arithmetic(quick, X86_CMP_RM_R, size_of(type), first, quick_take(quick, &right));
+    return quick_comparison_condition(operation);
+}
+
+static X86Condition test_overflow(Quick *quick, const IrInstruction *test) {
+    IrType type = quick_type(quick, test->a);
+    Plan left, right;
+    quick_plan(quick, &left, test->a, X86_RAX);
+    quick_plan(quick, &right, test->b, NO_HINT);
+    quick_take_into(quick, &left, type, X86_RAX, ONLY(X86_RDX));
+    X86Operand operand = quick_take_stored(quick, &right, type);
+    if (test->operation >= IR_SMUL_OVERFLOWS)
+        emit1(quick, test->operation == IR_SMUL_OVERFLOWS ? X86_IMUL : X86_MUL, size_of(type),
+              operand);
+    else
+        emit_to(quick, test->operation >= IR_SSUB_OVERFLOWS ? X86_SUB_R_RM : X86_ADD_R_RM,
+                size_of(type), X86_RAX, operand);
+    return test->operation == IR_UADD_OVERFLOWS || test->operation == IR_USUB_OVERFLOWS ? X86_CC_B
+                                                                                        : X86_CC_O;
+}
+
+static bool test_bits(Quick *quick, const IrInstruction *conjunction) {
+    int64_t mask;
+    if (!quick_is_immediate(quick, conjunction->b, &mask))
+        return false;
+    IrValue value = before_extension(quick, conjunction->a, &mask);
+    unsigned size = size_of(quick_type(quick, value));
+    emit2(quick, X86_TEST_RM_I, size, quick_operand(quick, value, NO_HINT), x86_immediate(mask));
+    return true;
+}
+
+// Sets the flags, and returns the condition under which `value` is not zero.
+static unsigned select_condition(Quick *quick, IrValue value) {
+    const IrInstruction *instruction = &quick->code[value];
+    int64_t number;
+    switch (instruction->operation) {
+    case IR_SEXT ... IR_ZEXT:
+        return select_condition(quick, instruction->a);
+    case IR_EQ ... IR_ULE:
+        if (instruction->operation <= IR_NE && quick_is_immediate(quick, instruction->b, &number) &&
+            number == 0)
+            return select_condition(quick, instruction->a) ^ (instruction->operation == IR_EQ);
+        if (quick_type(quick, instruction->a) == IR_I128)
+            return quick_compare_int128(quick, value);
+        return compare_integers(quick, instruction);
+    case IR_FEQ ... IR_UNORDERED:
+        return quick_compare_floats(quick, value);
+    case IR_SADD_OVERFLOWS ... IR_UMUL_OVERFLOWS:
+        return test_overflow(quick, instruction);
+    case IR_TRUNCATE: // as from a comparison to a boolean
+        if (quick->code[instruction->a].operation >= IR_EQ &&
+            quick->code[instruction->a].operation <= IR_UMUL_OVERFLOWS)
+            return select_condition(quick, instruction->a);
+        break;
+    case IR_AND:
+        if (test_bits(quick, instruction))
+            return X86_CC_NE;
+        break;
+    default:
+        break;
+    }
+    compare_with_number(quick, value, 0);
+    return X86_CC_NE;
+}
+
+void quick_truth(Quick *quick, IrValue value, X86Register hint) {
+    unsigned condition = select_condition(quick, value);
+    quick->held = 0;
+    X86Register reg = quick_allocate(quick, IR_I32, hint);
+    if (condition < FLOATS_EQUAL) {
+        emit1(quick, X86_SETO + condition, 1, x86_register(reg));
+    } else {
+        bool is_equal = condition == FLOATS_EQUAL;
+        X86Register parity = quick_allocate(quick, IR_I32, NO_HINT);
+        emit1(quick, is_equal ? X86_SETE : X86_SETNE, 1, x86_register(reg));
+        emit1(quick, is_equal ? X86_SETNP : X86_SETP, 1, x86_register(parity));
+        emit_registers(quick, is_equal ? X86_AND_RM_R : X86_OR_RM_R, 1, reg, parity);
+    }
+    emit_registers(quick, X86_MOVZB, 4, reg, reg);
+    quick_define(quick, value, reg);
+}
+
+void quick_branch(Quick *quick, IrValue value) {
+    const IrInstruction *branch = &quick->code[value];
+    unsigned condition = select_condition(quick, branch->b) ^ !branch->c;
+    ObjSymbol target = quick_label(quick, branch->a);
+    quick_spill_all(quick);
+    if (condition < FLOATS_EQUAL) {
+        x86_jump(quick->stream, condition, target);
+    } else if (condition == FLOATS_UNEQUAL) {
+        x86_jump(quick->stream, X86_CC_NE, target);
+        x86_jump(quick->stream, X86_CC_P, target);
+    } else {
+        ObjSymbol unordered = quick_new_label(quick);
+        x86_jump(quick->stream, X86_CC_P, unordered);
+        x86_jump(quick->stream, X86_CC_E, target);
+        stream_define(quick->stream, unordered);
+    }
+}
+
+void quick_indirect_jump(Quick *quick, IrValue value) {
+    X86Operand target = quick_operand(quick, quick->code[value].a, NO_HINT);
+    quick_spill_all(quick);
+    emit1(quick, X86_JMP_RM, 8, target);
+}
+
+typedef struct {
+    const IrSwitch *choice;
+    unsigned size;
+    X86Register number;
+    X86Register offset; // of the number in a cluster
+    X86Register table;
+} Search;
+
+static X86Operand case_operand(Quick *quick, const Search *search, uint64_t bound) {
+    if (search->size == 4 || fits_int32((int64_t)bound))
+        return x86_immediate((int32_t)bound);
+    return quick_literal(quick, 8, bound, 0);
+}
+
+static void compare_with_case(Quick *quick, const Search *search, X86Register reg, uint64_t bound) {
+    emit_arithmetic(quick, X86_CMP_RM_R, search->size, x86_register(reg),
+                    case_operand(quick, search, bound));
+}
+
+static void jump_through_table(Quick *quick, const Search *search, Cluster cluster) {
+    ObjSymbol table = quick_new_label(quick);
+    PUSH(
+        quick->arena, &quick->literals,
+        (Literal){
+            .label = table, .size = 4, .cluster = cluster, .otherwise = search->choice->otherwise});
+    emit_to(quick, X86_LEA, 8, search->table, x86_symbol(table, X86_PLAIN, 0));
+    emit_to(quick, X86_MOVSL, 8, search->offset, x86_indexed(search->table, search->offset, 2, 0));
+    emit_registers(quick, X86_ADD_RM_R, 8, search->offset, search->table);
+    emit1(quick, X86_JMP_RM, 8, x86_register(search->offset));
+}
+
+void quick_emit_jump_table(Quick *quick, const Literal *table) {
+    const IrCase *range = table->cluster.first;
+    uint64_t lowest = range->low;
+    for (uint64_t entry = 0; entry <= cluster_span(table->cluster); entry++) {
+        if (entry > range->high - lowest)
+            range++;
+        IrLabel label = entry >= range->low - lowest ? range->label : table->otherwise;
+        stream_value(quick->stream, 4,
+                     (ObjValue){.symbol = quick_label(quick, label), .minus = table->label});
+    }
+}
+
+// Jumps to the right case if the number is in the cluster, and otherwise goes on or, after the last
+// cluster, to the default.
+static void try_cluster(Quick *quick, const Search *search, Cluster cluster, bool is_last) {
+    const IrCase *first = cluster.first;
+    bool is_single = cluster_span(cluster) == 0;
+    if (is_single) {
+        compare_with_case(quick, search, search->number, first->low);
+    } else {
+        emit_registers(quick, X86_MOV_RM_R, search->size, search->offset, search->number);
+        if (first->low != 0)
+            emit_arithmetic(quick, X86_SUB_RM_R, search->size, x86_register(search->offset),
+                            case_operand(quick, search, first->low));
+        compare_with_case(quick, search, search->offset, cluster_span(cluster));
+    }
+    ObjSymbol otherwise = quick_label(quick, search->choice->otherwise);
+    if (cluster.count == 1) {
+        x86_jump(quick->stream, is_single ? X86_CC_E : X86_CC_BE, quick_label(quick, first->label));
+        if (is_last)
+            x86_jump(quick->stream, X86_CC_ALWAYS, otherwise);
+        return;
+    }
+    ObjSymbol outside = is_last ? otherwise : quick_new_label(quick);
+    x86_jump(quick->stream, X86_CC_A, outside);
+    jump_through_table(quick, search, cluster);
+    if (!is_last)
+        stream_define(quick->stream, outside);
+}
+
+static void search_clusters(Quick *quick, const Search *search, const Cluster *clusters,
+                            uint32_t count) {
+    if (count <= LONGEST_LINEAR_SEARCH) {
+        for (uint32_t i = 0; i < count; i++)
+            try_cluster(quick, search, clusters[i], i + 1 == count);
+        return;
+    }
+    uint32_t half = count / 2;
+    ObjSymbol upper = quick_new_label(quick);
+    compare_with_case(quick, search, search->number, clusters[half].first->low);
+    x86_jump(quick->stream, search->choice->is_signed ? X86_CC_GE : X86_CC_AE, upper);
+    search_clusters(quick, search, clusters, half);
+    stream_define(quick->stream, upper);
+    search_clusters(quick, search, clusters + half, count - half);
+}
+
+void quick_switch(Quick *quick, IrValue value) {
+    const IrInstruction *instruction = &quick->code[value];
+    IrType type = quick_type(quick, instruction->a);
+    Search search = {.choice = &quick->function->switches.items[instruction->b],
+                     .size = size_of(type)};
+    Plan plan;
+    quick_plan(quick, &plan, instruction->a, NO_HINT);
+    search.number = quick_take_register(quick, &plan, type);
+    quick_spill_all(quick);
+    search.offset = quick_allocate(quick, IR_I64, NO_HINT);
+    search.table = quick_allocate(quick, IR_I64, NO_HINT);
+    switch_plan(&quick->clusters, quick->arena, quick->function, search.choice);
+    if (quick->clusters.count == 0)
+        x86_jump(quick->stream, X86_CC_ALWAYS, quick_label(quick, search.choice->otherwise));
+    search_clusters(quick, &search, quick->clusters.items, quick->clusters.count);
+}

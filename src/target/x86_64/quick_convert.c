@@ -1,0 +1,198 @@
+// Conversions to and from floating-point types, and reading a value's bits as another type.
+#include "target/x86_64/quick.h"
+
+#include <stdio.h>
+
+// As a float and as a double.
+#define TWO_TO_THE_63_F32 0x5f000000
+#define TWO_TO_THE_63_F64 0x43e0000000000000
+#define TWO_TO_THE_64_F32 0x5f800000
+enum { X87_ROUND_TOWARD_ZERO = 0xc00 };
+
+static bool needs_helper(IrType type) {
+    return type == IR_I128 || type == IR_F16 || type == IR_F128;
+}
+
+// libgcc names a conversion by what it does and by gcc's machine modes of the two types.
+static void convert_by_helper(Quick *quick, IrValue value, const char *verb, const char *suffix) {
+    static const char modes[IR_TYPE_COUNT][3] = {
+        [IR_I32] = "si", [IR_I64] = "di", [IR_I128] = "ti", [IR_F16] = "hf",
+        [IR_F32] = "sf", [IR_F64] = "df", [IR_F80] = "xf",  [IR_F128] = "tf"};
+    const IrInstruction *conversion = &quick->code[value];
+    char name[32];
+    snprintf(name, sizeof name, "__%s%s%s%s", verb, modes[quick_type(quick, conversion->a)],
+             modes[conversion->type], suffix);
+    quick_call_helper(quick, name, conversion->a, IR_NO_VALUE);
+    quick_define_result(quick, value);
+}
+
+// Pops the x87's stack into `value`.
+static void define_from_x87(Quick *quick, IrValue value) {
+    IrType type = quick_type(quick, value);
+    quick_pop_x87(quick, type, quick_define_in_frame(quick, value));
+    quick->held = 0;
+}
+
+// Returns the label to which a number whose top bit is clear jumps.
+static ObjSymbol jump_unless_huge(Quick *quick, X86Register number) {
+    ObjSymbol label = quick_new_label(quick);
+    emit_registers(quick, X86_TEST_RM_R, 8, number, number);
+    x86_jump(quick->stream, X86_CC_NS, label);
+    return label;
+}
+
+static void integer_to_x87(Quick *quick, X86Register number, bool may_be_huge) {
+    X86Operand memory = quick_temporary(quick);
+    quick_store(quick, IR_I64, memory, x86_register(number));
+    emit1(quick, X86_FILDQ, 0, memory);
+    if (may_be_huge) {
+        ObjSymbol done = jump_unless_huge(quick, number);
+        emit1(quick, X86_FADDS, 0, quick_literal(quick, 4, TWO_TO_THE_64_F32, 0));
+        stream_define(quick->stream, done);
+    }
+}
+
+// A huge number is halved, keeping its lowest bit for the rounding, and the result doubled.
+static void unsigned64_to_sse(Quick *quick, IrType type, X86Register to, X86Register number) {
+    X86Opcode convert = type == IR_F32 ? X86_CVTSI2SS : X86_CVTSI2SD;
+    X86Register lowest = quick_allocate(quick, IR_I64, NO_HINT);
+    ObjSymbol small = jump_unless_huge(quick, number);
+    ObjSymbol done = quick_new_label(quick);
+    quick_move(quick, IR_I32, lowest, x86_register(number));
+    emit_number(quick, X86_AND_RM_I, 4, lowest, 1);
+    emit_number(quick, X86_SHR_RM_I, 8, number, 1);
+    emit_registers(quick, X86_OR_RM_R, 8, number, lowest);
+    emit_registers(quick, convert, 8, to, number);
+    emit_registers(quick, type == IR_F32 ? X86_ADDSS : X86_ADDSD, 0, to, to);
+    x86_jump(quick->stream, X86_CC_ALWAYS, done);
+    stream_define(quick->stream, small);
+    emit_registers(quick, convert, 8, to, number);
+    stream_define(quick->stream, done);
+}
+
+void quick_integer_to_float(Quick *quick, IrValue value, X86Register hint) {
+    const IrInstruction *conversion = &quick->code[value];
+    IrType from = quick_type(quick, conversion->a);
+    IrType type = conversion->type;
+    bool is_signed = conversion->operation == IR_SIGNED_TO_FLOAT;
+    if (needs_helper(from) || needs_helper(type)) {
+        convert_by_helper(quick, value, is_signed ? "float" : "floatun", "");
+        return;
+    }
+    X86Register number = quick_writable(quick, conversion->a, NO_HINT);
+    bool is_extended = from == IR_I32 && (!is_signed || type == IR_F80);
+    bool may_be_huge = from == IR_I64 && !is_signed;
+    if (is_extended)
+        quick_emit_extension(quick, is_signed, from, 8, number, x86_register(number));
+    if (type == IR_F80) {
+        integer_to_x87(quick, number, may_be_huge);
+        define_from_x87(quick, value);
+        return;
+    }
+    X86Register reg = quick_allocate(quick, type, hint);
+    emit_registers(quick, X86_XORPS, 0, reg, reg); // or the conversion waits for its old contents
+    if (may_be_huge)
+        unsigned64_to_sse(quick, type, reg, number);
+    else
+        emit_registers(quick, type == IR_F32 ? X86_CVTSI2SS : X86_CVTSI2SD,
+                       is_extended ? 8 : size_of(from), reg, number);
+    quick_define(quick, value, reg);
+}
+
+static void x87_to_integer(Quick *quick, IrValue value, bool is_int32, X86Register hint) {
+    quick_push_x87(quick, IR_F80, quick_operand(quick, quick->code[value].a, NO_HINT));
+    X86Operand result = quick_temporary(quick);
+    X86Operand old_mode = displaced(result, 8);
+    X86Operand new_mode = displaced(result, 10);
+    emit1(quick, X86_FNSTCW, 0, old_mode);
+    emit1(quick, X86_FNSTCW, 0, new_mode);
+    emit2(quick, X86_OR_RM_I, 2, new_mode, x86_immediate(X87_ROUND_TOWARD_ZERO));
+    emit1(quick, X86_FLDCW, 0, new_mode);
+    emit1(quick, is_int32 ? X86_FISTPL : X86_FISTPQ, 0, result);
+    emit1(quick, X86_FLDCW, 0, old_mode);
+    quick_define_from(quick, value, result, hint);
+}
+
+// From 2^63 up, converts what lies above that and sets the top bit.
+static X86Register sse_to_unsigned64(Quick *quick, IrValue source, X86Opcode convert) {
+    IrType from = quick_type(quick, source);
+    bool is_single = from == IR_F32;
+    X86Register number = quick_writable(quick, source, NO_HINT);
+    X86Register reg = quick_allocate(quick, IR_I64, NO_HINT);
+    X86Operand limit =
+        quick_literal(quick, size_of(from), is_single ? TWO_TO_THE_63_F32 : TWO_TO_THE_63_F64, 0);
+    ObjSymbol huge = quick_new_label(quick);
+    ObjSymbol done = quick_new_label(quick);
+    emit_to(quick, is_single ? X86_COMISS : X86_COMISD, 0, number, limit);
+    x86_jump(quick->stream, X86_CC_AE, huge);
+    emit_registers(quick, convert, 8, reg, number);
+    x86_jump(quick->stream, X86_CC_ALWAYS, done);
+    stream_define(quick->stream, huge);
+    emit_to(quick, is_single ? X86_SUBSS : X86_SUBSD, 0, number, limit);
+    emit_registers(quick, convert, 8, reg, number);
+    emit_number(quick, X86_BTC_RM_I, 8, reg, 63);
+    stream_define(quick->stream, done);
+    return reg;
+}
+
+void quick_float_to_integer(Quick *quick, IrValue value, X86Register hint) {
+    const IrInstruction *conversion = &quick->code[value];
+    IrType from = quick_type(quick, conversion->a);
+    IrType type = conversion->type;
+    bool is_signed = conversion->operation == IR_FLOAT_TO_SIGNED;
+    bool may_be_huge = type == IR_I64 && !is_signed;
+    bool is_int32 = type == IR_I32 && is_signed;
+    X86Opcode convert = from == IR_F32 ? X86_CVTTSS2SI : X86_CVTTSD2SI;
+    if (needs_helper(from) || needs_helper(type) || (from == IR_F80 && may_be_huge)) {
+        convert_by_helper(quick, value, is_signed ? "fix" : "fixuns", "");
+    } else if (from == IR_F80) {
+        x87_to_integer(quick, value, is_int32, hint);
+    } else if (may_be_huge) {
+        quick_define(quick, value, sse_to_unsigned64(quick, conversion->a, convert));
+    } else {
+        X86Operand operand = quick_operand(quick, conversion->a, NO_HINT);
+        X86Register reg = quick_allocate(quick, type, hint);
+        emit_to(quick, convert, is_int32 ? 4 : 8, reg, operand);
+        quick_define(quick, value, reg);
+    }
+}
+
+void quick_float_to_float(Quick *quick, IrValue value, X86Register hint) {
+    const IrInstruction *conversion = &quick->code[value];
+    IrType from = quick_type(quick, conversion->a);
+    IrType type = conversion->type;
+    if (needs_helper(from) || needs_helper(type)) {
+        convert_by_helper(quick, value, type > from ? "extend" : "trunc", "2");
+    } else if (from == IR_F80 || type == IR_F80) {
+        quick_push_x87(quick, from, quick_operand(quick, conversion->a, NO_HINT));
+        define_from_x87(quick, value);
+    } else {
+        X86Register reg = quick_writable(quick, conversion->a, hint);
+        emit_registers(quick, type == IR_F64 ? X86_CVTSS2SD : X86_CVTSD2SS, 0, reg, reg);
+        quick_define(quick, value, reg);
+    }
+}
+
+void quick_bitcast(Quick *quick, IrValue value, X86Register hint) {
+    IrValue source = quick->code[value].a;
+    IrType from = quick_type(quick, source);
+    IrType type = quick_type(quick, value);
+    Plan plan;
+    quick_plan(quick, &plan, source, NO_HINT);
+    if (is_wide(from)) {
+        quick_define_from(quick, value, quick_take(quick, &plan), hint);
+        return;
+    }
+    X86Register bits = quick_take_register(quick, &plan, from);
+    if (is_wide(type)) {
+        quick_store(quick, from, quick_define_in_frame(quick, value), x86_register(bits));
+        quick->held = 0;
+        return;
+    }
+    X86Register reg = quick_allocate(quick, type, hint);
+    X86Opcode opcode = !is_vector_register(bits) ? X86_MOVQ_X_RM
+                       : is_vector_register(reg) ? X86_MOVAPS_LOAD
+                                                 : X86_MOVQ_RM_X;
+    emit_registers(quick, opcode, 0, reg, bits);
+    quick_define(quick, value, reg);
+}

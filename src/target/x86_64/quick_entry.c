@@ -1,0 +1,338 @@
+// A function's side of the calling convention: prologue, parameters, variable arguments, results
+// and epilogue. Below the frame pointer lie the saved registers, the slots and the temporaries.
+#include "target/x86_64/quick.h"
+
+#include <inttypes.h>
+
+// Past the saved frame pointer and the return address.
+enum { FIRST_STACK_PARAMETER = 16 };
+// Leaves room to add any folded offset to a slot's.
+enum { LARGEST_FRAME = INT32_MAX - (1 << 25) };
+
+#define ALWAYS_SCRATCH                                                                             \
+    (REGISTERS_FROM(X86_RAX, X86_RDX) | ONLY(X86_R11) | REGISTERS_FROM(X86_XMM0, X86_XMM0 + 7))
+// Variables have these where there is no call, and the last two as well if the function has none.
+#define LOCAL_REGISTERS                                                                            \
+    (REGISTERS_FROM(X86_R8, X86_R10) | REGISTERS_FROM(X86_XMM0 + 8, SPARE_VECTOR - 1))
+#define LEAF_REGISTERS REGISTERS_FROM(X86_RSI, X86_RDI)
+
+static const RegisterSet registers_for_type[IR_TYPE_COUNT] = {
+    [IR_I8... IR_I64] = GENERAL_REGISTERS,
+    [IR_F32... IR_F64] = VECTOR_REGISTERS,
+    [IR_I8X16... IR_F64X2] = VECTOR_REGISTERS,
+};
+
+static unsigned count_registers(RegisterSet registers) {
+    unsigned count = 0;
+    for (; registers != 0; registers &= registers - 1)
+        count++;
+    return count;
+}
+
+// A parameter that comes on the stack can stay there.
+static void place_parameters(Quick *quick) {
+    IrFunction *function = quick->function;
+    quick->result = abi_place_result(&quick->named, &function->result);
+    RESERVE(quick->arena, &quick->places, function->parameters.count);
+    for (uint32_t i = 0; i < function->parameters.count; i++) {
+        const IrPassed *parameter = &function->parameters.items[i];
+        SlotHome *home = &quick->frame.homes.items[parameter->value];
+        AbiPlace place = quick->places.items[i] = abi_place_argument(&quick->named, parameter);
+        if (place.kind == ABI_MEMORY)
+            home->offset = FIRST_STACK_PARAMETER + place.offset;
+        else if (!parameter->shape)
+            home->wish = place.registers[0];
+    }
+}
+
+static void give_homes(Quick *quick) {
+    const IrFunction *function = quick->function;
+    frame_begin(&quick->frame, function);
+    place_parameters(quick);
+    VariableRegisters registers = {registers_for_type, PRESERVED_REGISTERS, LOCAL_REGISTERS};
+    quick->saved = 0;
+    if (function->asms.count != 0) {
+        quick->saved = quick_asm_registers(function);
+        registers.preserved &= ~quick->saved;
+        registers.clobbered = 0;
+    } else if (!function->scopes.items[0].has_call) {
+        registers.clobbered |= LEAF_REGISTERS;
+    }
+    quick->variables = frame_choose_registers(&quick->frame, function, &registers);
+    quick->saved |= quick->variables & PRESERVED_REGISTERS;
+    quick->scratch = (ALWAYS_SCRATCH | LEAF_REGISTERS) & ~quick->variables;
+    frame_lay_out(&quick->frame, function, 8 * count_registers(quick->saved));
+}
+
+static void check_frame_size(Quick *quick) {
+    if (quick->frame.size > LARGEST_FRAME || quick->named.stack_size > LARGEST_FRAME)
+        diag_fatal(quick->stream->object->diag, quick->code[0].position,
+                   "total size of local objects exceeds the maximum of %d bytes", LARGEST_FRAME);
+}
+
+static FrameSizeField emit_prologue(Quick *quick) {
+    Stream *stream = quick->stream;
+    stream_cfi(stream, CFI_START, 0, 0);
+    emit1(quick, X86_PUSH_R, 8, x86_register(X86_RBP));
+    stream_cfi(stream, CFI_DEF_CFA_OFFSET, 0, FIRST_STACK_PARAMETER);
+    stream_cfi(stream, CFI_OFFSET, x86_dwarf_register(X86_RBP), -FIRST_STACK_PARAMETER);
+    emit_registers(quick, X86_MOV_RM_R, 8, X86_RBP, X86_RSP);
+    stream_cfi(stream, CFI_DEF_CFA_REGISTER, x86_dwarf_register(X86_RBP), 0);
+    for (RegisterSet rest = quick->saved; rest != 0; rest &= rest - 1)
+        emit1(quick, X86_PUSH_R, 8, x86_register(first_register(rest)));
+    int64_t offset = -FIRST_STACK_PARAMETER;
+    for (RegisterSet rest = quick->saved; rest != 0; rest &= rest - 1)
+        stream_cfi(stream, CFI_OFFSET, x86_dwarf_register(first_register(rest)), offset -= 8);
+
+    // How many temporaries there are is known only at the end.
+    X86Operand size = x86_immediate(stream->is_text ? 0 : INT32_MAX);
+    size.symbol = stream->is_text ? quick_new_label(quick) : 0;
+    emit_to(quick, X86_SUB_RM_I, 8, X86_RSP, size);
+    return (FrameSizeField){size.symbol, stream->section->data.length};
+}
+
+static void fill_in_frame_size(Quick *quick, FrameSizeField field) {
+    Stream *stream = quick->stream;
+    uint32_t size =
+        align_up(quick->frame.size, FRAME_ALIGNMENT) - 8 * count_registers(quick->saved);
+    if (stream->is_text) {
+        buffer_text(&stream->text, "\t.set\t");
+        stream_print_symbol(stream, field.symbol);
+        buffer_format(&stream->text, ", %" PRIu32 "\n", size);
+    } else {
+        memcpy(stream->section->data.bytes + field.end - sizeof size, &size, sizeof size);
+    }
+}
+
+// %al tells whether any vector register holds an argument.
+static void save_argument_registers(Quick *quick) {
+    quick->save_area = frame_extend(&quick->frame, ABI_SAVE_AREA_SIZE);
+    X86Operand area = in_frame(quick->save_area);
+    for (unsigned i = quick->named.integers; i < ABI_INTEGER_REGISTERS; i++)
+        quick_store(quick, IR_I64, displaced(area, 8 * i), x86_register(abi_integer_arguments[i]));
+    ObjSymbol done = quick_new_label(quick);
+    emit_registers(quick, X86_TEST_RM_R, 1, X86_RAX, X86_RAX);
+    x86_jump(quick->stream, X86_CC_E, done);
+    for (unsigned i = quick->named.vectors; i < ABI_VECTOR_REGISTERS; i++)
+        quick_store(quick, IR_I8X16, displaced(area, ABI_SAVED_VECTORS_START + 16 * i),
+                    x86_register(X86_XMM0 + i));
+    stream_define(quick->stream, done);
+}
+
+static void store_parameter(Quick *quick, const IrPassed *parameter, const AbiPlace *place) {
+    const IrSlotFacts *slot = &quick->function->slots.items[parameter->value];
+    SlotHome *home = &quick->frame.homes.items[parameter->value];
+    if (slot->weight == 0 && !slot->is_addressed)
+        return;
+    // Only a typedef can align something so small so much, and that does not bind a parameter.
+    home->is_realigned = false;
+    if (parameter->shape || parameter->type == IR_I128)
+        quick_store_place(quick, place, in_frame(home->offset));
+    else
+        quick_store(quick, parameter->type, in_frame(home->offset),
+                    x86_register(place->registers[0]));
+}
+
+static void receive_parameters(Quick *quick) {
+    const IrFunction *function = quick->function;
+    Shuffle shuffle;
+    shuffle.targets = 0;
+    for (uint32_t i = 0; i < function->parameters.count; i++) {
+        const IrPassed *parameter = &function->parameters.items[i];
+        const AbiPlace *place = &quick->places.items[i];
+        unsigned reg = quick->frame.homes.items[parameter->value].reg;
+        if (place->kind == ABI_REGISTERS && reg == NOT_IN_REGISTER)
+            store_parameter(quick, parameter, place);
+        else if (place->kind == ABI_REGISTERS)
+            shuffle_add(&shuffle, reg, place->registers[0]);
+    }
+    quick_shuffle(quick, &shuffle);
+    for (uint32_t i = 0; quick->named.stack_size != 0 && i < function->parameters.count; i++) {
+        const IrPassed *parameter = &function->parameters.items[i];
+        const SlotHome *home = &quick->frame.homes.items[parameter->value];
+        if (quick->places.items[i].kind == ABI_MEMORY && home->reg != NOT_IN_REGISTER)
+            quick_move(quick, parameter->type, home->reg, in_frame(home->offset));
+    }
+}
+
+FrameSizeField quick_enter(Quick *quick) {
+    give_homes(quick);
+    check_frame_size(quick);
+    FrameSizeField field = emit_prologue(quick);
+    if (quick->function->is_variadic)
+        save_argument_registers(quick);
+    if (quick->result.kind == ABI_MEMORY) {
+        quick->result_pointer = frame_extend(&quick->frame, 8);
+        quick_store(quick, IR_POINTER, in_frame(quick->result_pointer), x86_register(X86_RDI));
+    }
+    receive_parameters(quick);
+    return field;
+}
+
+static void emit_epilogue(Quick *quick) {
+    if (quick->labels.items[IR_NO_LABEL] != 0)
+        stream_define(quick->stream, quick->labels.items[IR_NO_LABEL]);
+    if (quick->result.kind == ABI_MEMORY)
+        quick_move(quick, IR_POINTER, X86_RAX, in_frame(quick->result_pointer));
+    int32_t offset = 0;
+    for (RegisterSet rest = quick->saved; rest != 0; rest &= rest - 1)
+        quick_move(quick, IR_I64, first_register(rest), in_frame(offset -= 8));
+    x86_emit0(quick->stream, X86_LEAVE, 8);
+    stream_cfi(quick->stream, CFI_DEF_CFA, x86_dwarf_register(X86_RSP), 8);
+    x86_emit0(quick->stream, X86_RET, 8);
+}
+
+void quick_leave(Quick *quick, FrameSizeField field, bool is_reached) {
+    check_frame_size(quick);
+    if (is_reached)
+        emit_epilogue(quick);
+    stream_cfi(quick->stream, CFI_END, 0, 0);
+    fill_in_frame_size(quick, field);
+}
+
+static void return_aggregate(Quick *quick, IrValue address, uint64_t size) {
+    if (quick->result.kind == ABI_REGISTERS) {
+        X86Operand memory = quick_stage(quick, address, size);
+        quick_spill_all(quick);
+        quick_load_place(quick, &quick->result, memory);
+        return;
+    }
+    Plan plan;
+    quick_plan_block(quick, &plan, address, 0);
+    X86Operand memory = quick_take(quick, &plan);
+    if (quick->result.kind == ABI_X87) {
+        for (int64_t offset = (int64_t)size - 16; offset >= 0; offset -= 16)
+            quick_push_x87(quick, IR_F80, displaced(memory, offset));
+        return;
+    }
+    X86Register target = quick_allocate(quick, IR_POINTER, NO_HINT);
+    quick_move(quick, IR_POINTER, target, in_frame(quick->result_pointer));
+    quick_copy_block(quick, x86_memory(target, 0), memory, size);
+}
+
+void quick_return(Quick *quick, IrValue value) {
+    IrValue returned = quick->code[value].a;
+    const IrPassed *result = &quick->function->result;
+    if (returned == IR_NO_VALUE)
+        return;
+    if (result->shape) {
+        return_aggregate(quick, returned, result->shape->size);
+    } else if (result->type == IR_F80) {
+        quick_push_x87(quick, IR_F80, quick_operand(quick, returned, NO_HINT));
+    } else if (result->type == IR_I128) {
+        quick_prepare(quick, returned, NO_HINT);
+        quick_spill_all(quick);
+        quick_load_place(quick, &quick->result, quick_operand(quick, returned, NO_HINT));
+    } else {
+        X86Register reg = quick->result.registers[0];
+        Plan plan;
+        quick_plan(quick, &plan, returned, reg);
+        quick_take_into(quick, &plan, result->type, reg, 0);
+        if (result->type < IR_I32)
+            quick_emit_extension(quick, result->is_signed, result->type, 4, reg, x86_register(reg));
+    }
+}
+
+static X86Operand take_list(Quick *quick, IrValue address) {
+    Plan plan;
+    quick_plan_block(quick, &plan, address, 0);
+    return quick_take(quick, &plan);
+}
+
+static void store_address(Quick *quick, X86Operand to, X86Operand memory, X86Register carrier) {
+    emit_to(quick, X86_LEA, 8, carrier, memory);
+    quick_store(quick, IR_POINTER, to, x86_register(carrier));
+}
+
+void quick_va_start(Quick *quick, IrValue value) {
+    const AbiState *named = &quick->named;
+    X86Operand list = take_list(quick, quick->code[value].a);
+    X86Register carrier = quick_allocate(quick, IR_POINTER, NO_HINT);
+    quick_store(quick, IR_I32, displaced(list, VA_INTEGER_OFFSET),
+                x86_immediate(8 * named->integers));
+    quick_store(quick, IR_I32, displaced(list, VA_VECTOR_OFFSET),
+                x86_immediate(ABI_SAVED_VECTORS_START + 16 * named->vectors));
+    store_address(quick, displaced(list, VA_STACK_AREA),
+                  in_frame(FIRST_STACK_PARAMETER + (int32_t)named->stack_size), carrier);
+    store_address(quick, displaced(list, VA_SAVE_AREA), in_frame(quick->save_area), carrier);
+}
+
+static void jump_unless_saved(Quick *quick, X86Operand offset, unsigned bytes, unsigned end,
+                              ObjSymbol label) {
+    if (bytes == 0)
+        return;
+    emit2(quick, X86_CMP_RM_I, 4, offset, x86_immediate(end - bytes));
+    x86_jump(quick->stream, X86_CC_A, label);
+}
+
+// Points `pointer` at the next saved register of the same kind as `reg`, and counts that as read.
+static void next_saved_register(Quick *quick, X86Operand list, X86Register reg,
+                                X86Register pointer) {
+    X86Operand offset =
+        displaced(list, is_vector_register(reg) ? VA_VECTOR_OFFSET : VA_INTEGER_OFFSET);
+    quick_move(quick, IR_I32, pointer, offset);
+    emit2(quick, X86_ADD_RM_I, 4, offset, x86_immediate(is_vector_register(reg) ? 16 : 8));
+    emit_to(quick, X86_ADD_R_RM, 8, pointer, displaced(list, VA_SAVE_AREA));
+}
+
+// Points `pointer` at an argument that came in registers. Two of them need not be neighbours.
+static void find_saved_argument(Quick *quick, X86Operand list, const AbiPlace *place,
+                                X86Register pointer) {
+    if (place->registers[0] != X86_NO_REGISTER && place->registers[1] == X86_NO_REGISTER) {
+        next_saved_register(quick, list, place->registers[0], pointer);
+        return;
+    }
+    X86Operand copy = quick_temporary(quick);
+    for (unsigned i = 0; i < 2; i++) {
+        if (place->registers[i] == X86_NO_REGISTER)
+            continue;
+        next_saved_register(quick, list, place->registers[i], pointer);
+        quick_move(quick, IR_I64, pointer, x86_memory(pointer, 0));
+        quick_store(quick, IR_I64, displaced(copy, 8 * i), x86_register(pointer));
+    }
+    emit_to(quick, X86_LEA, 8, pointer, copy);
+}
+
+static void find_stack_argument(Quick *quick, X86Operand list, const IrPassed *wanted,
+                                X86Register pointer) {
+    X86Operand next = displaced(list, VA_STACK_AREA);
+    int64_t alignment = abi_stack_alignment(wanted);
+    quick_move(quick, IR_POINTER, pointer, next);
+    if (alignment > 8) {
+        emit_number(quick, X86_ADD_RM_I, 8, pointer, alignment - 1);
+        emit_number(quick, X86_AND_RM_I, 8, pointer, -alignment);
+        quick_store(quick, IR_POINTER, next, x86_register(pointer));
+    }
+    emit2(quick, X86_ADD_RM_I, 8, next, x86_immediate((int32_t)align_up(abi_size(wanted), 8)));
+}
+
+void quick_va_arg(Quick *quick, IrValue value, X86Register hint) {
+    const IrInstruction *instruction = &quick->code[value];
+    const IrPassed *wanted = &quick->function->arguments.items[instruction->b];
+    AbiState needs = {0};
+    AbiPlace place = abi_place_argument(&needs, wanted);
+    Plan target = {0};
+    if (wanted->shape)
+        quick_plan_block(quick, &target, instruction->c, 0);
+    X86Operand list = take_list(quick, instruction->a);
+    X86Register pointer = quick_allocate(quick, IR_POINTER, NO_HINT);
+    ObjSymbol found = quick_new_label(quick);
+    if (place.kind == ABI_REGISTERS) {
+        ObjSymbol on_stack = quick_new_label(quick);
+        jump_unless_saved(quick, displaced(list, VA_INTEGER_OFFSET), 8 * needs.integers,
+                          ABI_SAVED_VECTORS_START, on_stack);
+        jump_unless_saved(quick, displaced(list, VA_VECTOR_OFFSET), 16 * needs.vectors,
+                          ABI_SAVE_AREA_SIZE, on_stack);
+        find_saved_argument(quick, list, &place, pointer);
+        x86_jump(quick->stream, X86_CC_ALWAYS, found);
+        stream_define(quick->stream, on_stack);
+    }
+    find_stack_argument(quick, list, wanted, pointer);
+    stream_define(quick->stream, found);
+    quick->held = register_bit(pointer);
+    if (wanted->shape)
+        quick_copy_block(quick, quick_take(quick, &target), x86_memory(pointer, 0),
+                         wanted->shape->size);
+    else
+        quick_define_from(quick, value, x86_memory(pointer, 0), hint);
+}

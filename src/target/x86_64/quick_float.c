@@ -1,0 +1,151 @@
+// Floating-point and vector arithmetic: SSE for most types, the x87 for IR_F80, whose stack is
+// empty between instructions, and libgcc for IR_F128.
+#include "target/x86_64/quick.h"
+
+void quick_push_x87(Quick *quick, IrType type, X86Operand operand) {
+    if (operand.kind == X86_REGISTER) {
+        X86Operand copy = quick_temporary(quick);
+        quick_store(quick, type, copy, operand);
+        operand = copy;
+    }
+    emit1(quick, type == IR_F80 ? X86_FLDT : type == IR_F64 ? X86_FLDL : X86_FLDS, 0, operand);
+    quick->held = 0;
+}
+
+void quick_pop_x87(Quick *quick, IrType type, X86Operand memory) {
+    emit1(quick, type == IR_F80 ? X86_FSTPT : type == IR_F64 ? X86_FSTPL : X86_FSTPS, 0, memory);
+}
+
+static void push_x87_pair(Quick *quick, IrValue under, IrValue top) {
+    Plan first, second;
+    quick_plan(quick, &first, under, NO_HINT);
+    quick_plan(quick, &second, top, NO_HINT);
+    quick_push_x87(quick, IR_F80, quick_take(quick, &first));
+    quick_push_x87(quick, IR_F80, quick_take(quick, &second));
+}
+
+static void select_sse(Quick *quick, IrValue value, X86Opcode opcode, X86Register hint) {
+    IrType type = quick_type(quick, value);
+    Plan left, right;
+    quick_plan_pair(quick, &left, &right, value, &hint);
+    X86Register reg = quick_take_writable(quick, &left, type, hint);
+    // A vector in memory would have to be aligned.
+    X86Operand operand = size_of(type) == 16
+                             ? x86_register(quick_take_register(quick, &right, type))
+                             : quick_take(quick, &right);
+    emit_to(quick, opcode, 0, reg, operand);
+    quick_define(quick, value, reg);
+}
+
+void quick_vector_arithmetic(Quick *quick, IrValue value, X86Register hint) {
+    static const uint16_t sums[][4] = {{X86_PADDB, X86_PADDW, X86_PADDD, X86_PADDQ},
+                                       {X86_PSUBB, X86_PSUBW, X86_PSUBD, X86_PSUBQ}};
+    static const uint16_t logic[] = {X86_ANDPS, X86_ORPS, X86_XORPS};
+    const IrInstruction *instruction = &quick->code[value];
+    X86Opcode opcode = instruction->operation >= IR_AND
+                           ? logic[instruction->operation - IR_AND]
+                           : sums[instruction->operation - IR_ADD][instruction->type - IR_I8X16];
+    select_sse(quick, value, opcode, hint);
+}
+
+void quick_float_arithmetic(Quick *quick, IrValue value, X86Register hint) {
+    static const uint16_t opcodes[IR_TYPE_COUNT][4] = {
+        [IR_F32] = {X86_ADDSS, X86_SUBSS, X86_MULSS, X86_DIVSS},
+        [IR_F64] = {X86_ADDSD, X86_SUBSD, X86_MULSD, X86_DIVSD},
+        [IR_F80] = {X86_FADDP, X86_FSUBP, X86_FMULP, X86_FDIVP},
+        [IR_F32X4] = {X86_ADDPS, X86_SUBPS, X86_MULPS, X86_DIVPS},
+        [IR_F64X2] = {X86_ADDPD, X86_SUBPD, X86_MULPD, X86_DIVPD},
+    };
+    static const char *const helpers[] = {"__addtf3", "__subtf3", "__multf3", "__divtf3"};
+    const IrInstruction *instruction = &quick->code[value];
+    unsigned which = instruction->operation - IR_FADD;
+    if (instruction->type == IR_F128) {
+        quick_call_helper(quick, helpers[which], instruction->a, instruction->b);
+        quick_define_result(quick, value);
+    } else if (instruction->type == IR_F80) {
+        push_x87_pair(quick, instruction->a, instruction->b);
+        emit0(quick, opcodes[IR_F80][which]);
+        quick_define_result(quick, value);
+    } else {
+        select_sse(quick, value, opcodes[instruction->type][which], hint);
+    }
+}
+
+static void select_x87_unary(Quick *quick, IrValue value, X86Opcode opcode) {
+    quick_push_x87(quick, IR_F80, quick_operand(quick, quick->code[value].a, NO_HINT));
+    emit0(quick, opcode);
+    quick_define_result(quick, value);
+}
+
+void quick_float_sign(Quick *quick, IrValue value, X86Register hint) {
+    const IrInstruction *instruction = &quick->code[value];
+    bool is_negation = instruction->operation == IR_FNEG;
+    if (instruction->type == IR_F80) {
+        select_x87_unary(quick, value, is_negation ? X86_FCHS : X86_FABS);
+        return;
+    }
+    unsigned __int128 mask = (unsigned __int128)1 << (8 * size_of(instruction->type) - 1);
+    if (!is_negation)
+        mask = ~mask;
+    X86Register reg = quick_writable(quick, instruction->a, hint);
+    emit_to(quick, is_negation ? X86_XORPS : X86_ANDPS, 0, reg,
+            quick_literal(quick, 16, (uint64_t)mask, (uint64_t)(mask >> 64)));
+    quick_define(quick, value, reg);
+}
+
+void quick_square_root(Quick *quick, IrValue value, X86Register hint) {
+    IrType type = quick_type(quick, value);
+    if (type == IR_F80) {
+        select_x87_unary(quick, value, X86_FSQRT);
+        return;
+    }
+    X86Register reg = quick_writable(quick, quick->code[value].a, hint);
+    emit_registers(quick, type == IR_F32 ? X86_SQRTSS : X86_SQRTSD, 0, reg, reg);
+    quick_define(quick, value, reg);
+}
+
+// Only "above" and "above or equal" fail for a NaN, so "less" swaps its operands. An order raises
+// the invalid exception for any NaN, and equality only for a signalling one.
+static const struct {
+    uint8_t condition;
+    bool is_swapped;
+    bool signals;
+    uint8_t helper_condition; // of the helper's result against zero
+    const char *helper;
+} float_comparisons[] = {
+    [IR_FEQ] = {FLOATS_EQUAL, false, false, X86_CC_E, "__eqtf2"},
+    [IR_FNE] = {FLOATS_UNEQUAL, false, false, X86_CC_NE, "__netf2"},
+    [IR_FLT] = {X86_CC_A, true, true, X86_CC_L, "__lttf2"},
+    [IR_FLE] = {X86_CC_AE, true, true, X86_CC_LE, "__letf2"},
+    [IR_FGT] = {X86_CC_A, false, true, X86_CC_G, "__gttf2"},
+    [IR_FGE] = {X86_CC_AE, false, true, X86_CC_GE, "__getf2"},
+    [IR_UNORDERED] = {X86_CC_P, false, false, X86_CC_NE, "__unordtf2"},
+};
+
+unsigned quick_compare_floats(Quick *quick, IrValue value) {
+    static const uint16_t opcodes[][2] = {
+        {X86_UCOMISS, X86_COMISS}, {X86_UCOMISD, X86_COMISD}, {X86_FUCOMIP, X86_FCOMIP}};
+    const IrInstruction *comparison = &quick->code[value];
+    IrOperation row = comparison->operation;
+    IrType type = quick_type(quick, comparison->a);
+    if (type == IR_F128) {
+        quick_call_helper(quick, float_comparisons[row].helper, comparison->a, comparison->b);
+        emit_registers(quick, X86_TEST_RM_R, 4, X86_RAX, X86_RAX);
+        return float_comparisons[row].helper_condition;
+    }
+    IrValue a = float_comparisons[row].is_swapped ? comparison->b : comparison->a;
+    IrValue b = float_comparisons[row].is_swapped ? comparison->a : comparison->b;
+    X86Opcode opcode = opcodes[type - IR_F32][float_comparisons[row].signals];
+    if (type == IR_F80) {
+        push_x87_pair(quick, b, a);
+        emit_registers(quick, opcode, 0, X86_ST0, X86_ST0 + 1);
+        emit1(quick, X86_FSTP_ST, 0, x86_register(X86_ST0));
+    } else {
+        Plan left, right;
+        quick_plan(quick, &left, a, NO_HINT);
+        quick_plan(quick, &right, b, NO_HINT);
+        X86Register reg = quick_take_register(quick, &left, type);
+        emit_to(quick, opcode, 0, reg, quick_take(quick, &right));
+    }
+    return float_comparisons[row].condition;
+}

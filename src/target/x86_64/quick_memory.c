@@ -1,0 +1,250 @@
+// Variables, loads and stores, blocks of memory, the stack and thread-local data.
+#include "target/x86_64/quick.h"
+
+// A block goes word by word up to the first size, so that loads can be fed by recent stores; by
+// vectors in a row up to the second; and by a loop beyond.
+enum { LARGEST_BLOCK_BY_WORDS = 32, LARGEST_UNROLLED_BLOCK = 192, BYTES_PER_ROUND = 64 };
+
+static IrType largest_integer_in(uint64_t size) {
+    return size >= 8 ? IR_I64 : size >= 4 ? IR_I32 : size >= 2 ? IR_I16 : IR_I8;
+}
+
+// Moves `size` bytes in pieces through `carrier`, or if `from` is absent, fills them with it. The
+// last piece may overlap the one before.
+static void move_pieces(Quick *quick, X86Operand to, X86Operand from, uint64_t size, IrType piece,
+                        X86Operand carrier) {
+    for (uint64_t done = 0; done < size; done += size_of(piece)) {
+        int64_t offset = (int64_t)MIN(done, size - size_of(piece));
+        if (from.kind != X86_ABSENT)
+            quick_move(quick, piece, carrier.base, displaced(from, offset));
+        quick_store(quick, piece, displaced(to, offset), carrier);
+    }
+}
+
+static X86Operand with_index(Quick *quick, X86Operand memory, X86Register index) {
+    if (memory.kind == X86_ABSENT)
+        return memory;
+    if (memory.base == X86_RIP) {
+        X86Register base = quick_allocate(quick, IR_POINTER, NO_HINT);
+        emit_to(quick, X86_LEA, 8, base, memory);
+        memory = x86_memory(base, 0);
+    }
+    memory.index = index;
+    return memory;
+}
+
+// Runs from the end down, and then does the first round's worth, which covers what is left.
+static void move_in_loop(Quick *quick, X86Operand to, X86Operand from, uint64_t size) {
+    const X86Operand carrier = x86_register(SPARE_VECTOR);
+    X86Register offset = quick_allocate(quick, IR_I64, NO_HINT);
+    X86Operand round_to = with_index(quick, to, offset);
+    X86Operand round_from = with_index(quick, from, offset);
+    quick_move(quick, IR_I64, offset, x86_immediate((int64_t)size - BYTES_PER_ROUND));
+    ObjSymbol again = quick_new_label(quick);
+    stream_define(quick->stream, again);
+    move_pieces(quick, round_to, round_from, BYTES_PER_ROUND, IR_I8X16, carrier);
+    emit_number(quick, X86_SUB_RM_I, 8, offset, BYTES_PER_ROUND);
+    x86_jump(quick->stream, X86_CC_A, again);
+    move_pieces(quick, to, from, BYTES_PER_ROUND, IR_I8X16, carrier);
+}
+
+// Fills with zeros if `from` is absent.
+void quick_copy_block(Quick *quick, X86Operand to, X86Operand from, uint64_t size) {
+    RegisterSet held = quick->held;
+    bool is_fill = from.kind == X86_ABSENT;
+    if (size <= (is_fill ? 16 : LARGEST_BLOCK_BY_WORDS)) {
+        X86Operand carrier =
+            is_fill ? x86_immediate(0) : x86_register(quick_allocate(quick, IR_I64, NO_HINT));
+        move_pieces(quick, to, from, size, largest_integer_in(size), carrier);
+    } else {
+        if (is_fill)
+            emit_registers(quick, X86_XORPS, 0, SPARE_VECTOR, SPARE_VECTOR);
+        if (size <= LARGEST_UNROLLED_BLOCK)
+            move_pieces(quick, to, from, size, IR_I8X16, x86_register(SPARE_VECTOR));
+        else
+            move_in_loop(quick, to, from, size);
+    }
+    quick->held = held;
+}
+
+void quick_copy(Quick *quick, IrValue value) {
+    const IrInstruction *copy = &quick->code[value];
+    Plan to, from;
+    quick_plan_block(quick, &to, copy->a, 0);
+    quick_plan_block(quick, &from, copy->b, 0);
+    X86Operand target = quick_take(quick, &to);
+    quick_copy_block(quick, target, quick_take(quick, &from),
+                     quick->function->wides.items[copy->c].low);
+}
+
+void quick_zero(Quick *quick, IrValue value) {
+    const IrInstruction *zero = &quick->code[value];
+    Plan to;
+    quick_plan_block(quick, &to, zero->a, 0);
+    quick_copy_block(quick, quick_take(quick, &to), (X86Operand){0},
+                     quick->function->wides.items[zero->c].low);
+}
+
+void quick_define_from(Quick *quick, IrValue value, X86Operand memory, X86Register hint) {
+    IrType type = quick_type(quick, value);
+    if (UNLIKELY(is_wide(type))) {
+        quick_copy_block(quick, quick_define_in_frame(quick, value), memory, size_of(type));
+        quick->held = 0;
+        return;
+    }
+    quick->held = 0;
+    X86Register reg = quick_allocate(quick, type, hint);
+    if (UNLIKELY(type == IR_F16 && memory.kind == X86_MEMORY)) {
+        X86Register bits = quick_allocate(quick, IR_I16, NO_HINT);
+        quick_move(quick, IR_I16, bits, memory);
+        emit_registers(quick, X86_MOVD_X_RM, 0, reg, bits);
+    } else {
+        quick_move(quick, type, reg, memory);
+    }
+    quick_define(quick, value, reg);
+}
+
+void quick_get(Quick *quick, IrValue value, X86Register hint) {
+    quick_define_from(quick, value, quick_locate(quick, value), hint);
+}
+
+static void plan_access(Quick *quick, Plan *plan, const IrInstruction *access, IrType type) {
+    if (UNLIKELY(is_wide(type)))
+        quick_plan_block(quick, plan, access->a, (int32_t)access->c);
+    else
+        quick_plan_address(quick, plan, access->a, (int32_t)access->c);
+}
+
+void quick_read(Quick *quick, IrValue value, X86Register hint) {
+    Plan plan;
+    plan_access(quick, &plan, &quick->code[value], quick_type(quick, value));
+    quick_define_from(quick, value, quick_take(quick, &plan), hint);
+}
+
+// Whether `value` is what the IR_SET or IR_STORE `writer` overwrites, perhaps extended.
+static bool is_overwritten(const Quick *quick, const IrInstruction *writer, IrValue value) {
+    const IrInstruction *reader = &quick->code[value];
+    if (reader->operation == IR_SEXT || reader->operation == IR_ZEXT)
+        reader = &quick->code[reader->a];
+    return reader->operation == (writer->operation == IR_SET ? IR_GET : IR_LOAD) &&
+           reader->a == writer->a && reader->c == writer->c &&
+           reader->type == quick_type(quick, writer->b);
+}
+
+// Selects `x op= y` as one instruction on memory, if that is what `writer` does.
+static bool update_in_place(Quick *quick, const IrInstruction *writer, const Plan *target) {
+    IrType type = quick_type(quick, writer->b);
+    const IrInstruction *update = &quick->code[writer->b];
+    if (update->operation == IR_TRUNCATE)
+        update = &quick->code[update->a];
+    if (update->operation < IR_ADD || update->operation > IR_XOR || update->type > IR_I64 ||
+        writer->operation == IR_VOLATILE_STORE || !is_overwritten(quick, writer, update->a))
+        return false;
+    Plan plan;
+    quick_plan(quick, &plan, update->b, NO_HINT);
+    X86Operand operand = plan.operand;
+    if (operand.kind != X86_IMMEDIATE)
+        operand = x86_register(quick_take_register(quick, &plan, update->type));
+    else if (type < IR_I32)
+        operand.value = type == IR_I8 ? (int8_t)operand.value : (int16_t)operand.value;
+    emit_arithmetic(quick, quick_arithmetic_opcode(update->operation), size_of(type),
+                    quick_take(quick, target), operand);
+    if (writer->operation == IR_STORE)
+        quick_release(quick, writer->a);
+    return true;
+}
+
+// Stores the value of an IR_SET or a store.
+static void write_memory(Quick *quick, const IrInstruction *writer, const Plan *target) {
+    if (update_in_place(quick, writer, target))
+        return;
+    IrType type = quick_type(quick, writer->b);
+    Plan plan;
+    quick_plan(quick, &plan, writer->b, NO_HINT);
+    X86Operand source = plan.operand;
+    if (UNLIKELY(is_wide(type))) {
+        source = quick_take(quick, &plan);
+        quick_copy_block(quick, quick_take(quick, target), source, size_of(type));
+        return;
+    }
+    if (source.kind != X86_IMMEDIATE)
+        source = x86_register(quick_take_register(quick, &plan, type));
+    if (UNLIKELY(type == IR_F16)) {
+        X86Register bits = quick_allocate(quick, IR_I16, NO_HINT);
+        emit_to(quick, X86_MOVD_RM_X, 0, bits, source);
+        source = x86_register(bits);
+    }
+    quick_store(quick, type, quick_take(quick, target), source);
+}
+
+void quick_write(Quick *quick, IrValue value) {
+    const IrInstruction *store = &quick->code[value];
+    Plan target;
+    plan_access(quick, &target, store, quick_type(quick, store->b));
+    write_memory(quick, store, &target);
+}
+
+void quick_set(Quick *quick, IrValue value) {
+    const IrInstruction *set = &quick->code[value];
+    const SlotHome *home = &quick->frame.homes.items[set->a];
+    if (home->reg == NOT_IN_REGISTER) {
+        write_memory(quick, set, &(Plan){.operand = in_frame(home->offset)});
+        return;
+    }
+    quick_prepare(quick, set->b, home->reg);
+    quick_load(quick, quick_type(quick, set->b), home->reg, set->b);
+    quick_release(quick, set->b);
+}
+
+void quick_thread_address(Quick *quick, IrValue value, X86Register hint) {
+    ObjSymbol symbol = quick->code[value].a;
+    IrTlsModel model = quick->code[value].b;
+    if (model < IR_TLS_INITIAL_EXEC) {
+        quick_spill_all(quick);
+        x86_call_tls_get_addr(quick->stream, symbol);
+        quick_define(quick, value, X86_RAX);
+        return;
+    }
+    X86Register reg = quick_allocate(quick, IR_POINTER, hint);
+    x86_emit(quick->stream,
+             &(X86Instruction){.opcode = X86_MOV_R_RM,
+                               .size = 8,
+                               .segment = X86_SEGMENT_FS,
+                               .operands = {x86_register(reg), x86_memory(X86_NO_REGISTER, 0)}});
+    if (model == IR_TLS_INITIAL_EXEC) {
+        emit_to(quick, X86_ADD_R_RM, 8, reg, x86_symbol(symbol, X86_AT_GOTTPOFF, 0));
+    } else {
+        X86Operand address = x86_symbol(symbol, X86_AT_TPOFF, 0);
+        address.base = reg;
+        emit_to(quick, X86_LEA, 8, reg, address);
+    }
+    quick_define(quick, value, reg);
+}
+
+// Such a value lasts as long as a block of the source does, whatever jumps are made in it.
+void quick_stack_save(Quick *quick, IrValue value, X86Register hint) {
+    quick->code[value].notes |= IR_ENTERS_LOOP;
+    quick_define_from(quick, value, x86_register(X86_RSP), hint);
+}
+
+void quick_stack_restore(Quick *quick, IrValue value) {
+    quick_move(quick, IR_POINTER, X86_RSP, quick_operand(quick, quick->code[value].a, NO_HINT));
+}
+
+void quick_alloca(Quick *quick, IrValue value, X86Register hint) {
+    const IrInstruction *request = &quick->code[value];
+    emit_arithmetic(quick, X86_SUB_RM_R, 8, x86_register(X86_RSP),
+                    quick_operand(quick, request->a, NO_HINT));
+    emit_number(quick, X86_AND_RM_I, 8, X86_RSP, -(int64_t)MAX(request->b, FRAME_ALIGNMENT));
+    quick_stack_save(quick, value, hint);
+}
+
+void quick_frame_address(Quick *quick, IrValue value, X86Register hint) {
+    X86Register reg = quick_allocate(quick, IR_POINTER, hint);
+    quick_move(quick, IR_POINTER, reg, x86_register(X86_RBP));
+    for (uint32_t depth = quick->code[value].a; depth != 0; depth--)
+        quick_move(quick, IR_POINTER, reg, x86_memory(reg, 0));
+    if (quick->code[value].operation == IR_RETURN_ADDRESS)
+        quick_move(quick, IR_POINTER, reg, x86_memory(reg, 8));
+    quick_define(quick, value, reg);
+}
