@@ -109,7 +109,7 @@ static void place_in_scope(ScopeUse *scope, const IrSlotFacts *facts, SlotHome *
                      : facts->size < FRAME_ALIGNMENT ? 8
                                                      : FRAME_ALIGNMENT;
     uint32_t alignment = MAX(facts->alignment, least);
-    uint64_t size = MIN(facts->size, TOO_LARGE);
+    uint64_t size = align_up(MIN(facts->size, TOO_LARGE), MIN(least, 8));
     if (alignment > FRAME_ALIGNMENT) {
         home->is_realigned = true;
         size += alignment - FRAME_ALIGNMENT;

@@ -40,7 +40,8 @@ static bool suits_lea(const Quick *quick, const IrInstruction *sum, X86Register 
         return true;
     if (left->operation == IR_SLOT_ADDRESS || left->operation == IR_SYMBOL_ADDRESS)
         return true;
-    unsigned reg = quick_variable_register(quick, sum->a);
+    bool outlives = left->operation == IN_REGISTER && left->uses > 1;
+    unsigned reg = outlives ? left->a : quick_variable_register(quick, sum->a);
     if (quick_is_immediate(quick, sum->b, &number))
         return (reg != NOT_IN_REGISTER && reg != hint) || left->operation == IR_ADD;
     return reg != NOT_IN_REGISTER && reg != hint &&
