@@ -20,6 +20,12 @@ struct Cleanup {
     void *resource;
 };
 
+struct Mapping {
+    Mapping *older;
+    void *address;
+    size_t size;
+};
+
 struct Chunk {
     Chunk *next;
     size_t size; // of `bytes`
@@ -59,6 +65,8 @@ void heap_run_cleanups(Heap *heap) {
 
 void heap_destroy(Heap *heap) {
     heap_run_cleanups(heap);
+    for (const Mapping *mapping = heap->mappings; mapping; mapping = mapping->older)
+        munmap(mapping->address, mapping->size);
     munmap(heap->base, heap->size);
 }
 
@@ -78,6 +86,12 @@ void heap_defer(Heap *heap, void (*release)(void *), void *resource) {
     Cleanup *cleanup = heap_take(heap, sizeof *cleanup, CACHE_LINE);
     *cleanup = (Cleanup){.release = release, .resource = resource};
     cleanup->older = __atomic_exchange_n(&heap->cleanups, cleanup, __ATOMIC_ACQ_REL);
+}
+
+void heap_adopt(Heap *heap, void *address, size_t size) {
+    Mapping *mapping = heap_take(heap, sizeof *mapping, CACHE_LINE);
+    *mapping = (Mapping){.address = address, .size = size};
+    mapping->older = __atomic_exchange_n(&heap->mappings, mapping, __ATOMIC_ACQ_REL);
 }
 
 void *arena_allocate_in_next_chunk(Arena *arena, size_t size) {

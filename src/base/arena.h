@@ -7,6 +7,7 @@
 
 typedef struct Cleanup Cleanup;
 typedef struct Chunk Chunk;
+typedef struct Mapping Mapping;
 
 // Safe to share between threads.
 typedef struct {
@@ -14,6 +15,7 @@ typedef struct {
     size_t size;
     size_t used;
     Cleanup *cleanups;
+    Mapping *mappings;
 } Heap;
 
 // Belongs to one thread at a time. `(Arena){.heap = heap}` is an empty one.
@@ -39,6 +41,8 @@ void heap_run_cleanups(Heap *heap);
 void *heap_take(Heap *heap, size_t size, size_t alignment);
 // Has `release(resource)` called when the heap goes, whether its job succeeded or failed.
 void heap_defer(Heap *heap, void (*release)(void *), void *resource);
+// Has a mapping that lies outside the heap released with the heap's own memory.
+void heap_adopt(Heap *heap, void *address, size_t size);
 
 void *arena_allocate_in_next_chunk(Arena *arena, size_t size);
 

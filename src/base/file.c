@@ -13,6 +13,8 @@
 
 // Below this size, copying a file is cheaper than mapping it and taking the faults.
 enum { SMALLEST_MAPPED = 256 << 10, FILE_ALIGNMENT = 64, STREAM_BLOCK = 64 << 10 };
+// The same for a file of which only a part will be touched.
+enum { SMALLEST_MAPPED_BINARY = 16 << 10 };
 
 // Reads until `size` bytes have come or the input ends. Returns the count, or -1.
 static ssize_t read_fully(int descriptor, char *bytes, size_t size) {
@@ -54,27 +56,52 @@ static bool read_regular(Heap *heap, int descriptor, size_t size, Str *contents)
     return mmap(bytes, size, PROT_READ, MAP_PRIVATE | MAP_FIXED, descriptor, 0) != MAP_FAILED;
 }
 
-bool file_read_descriptor(Heap *heap, int descriptor, File *file) {
+static bool map_regular(Heap *heap, int descriptor, size_t size, Str *contents) {
+    if (size < SMALLEST_MAPPED_BINARY)
+        return read_regular(heap, descriptor, size, contents);
+    char *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (bytes == MAP_FAILED)
+        return false;
+    heap_adopt(heap, bytes, size);
+    *contents = (Str){bytes, size};
+    return true;
+}
+
+typedef bool RegularLoader(Heap *heap, int descriptor, size_t size, Str *contents);
+
+static bool load_descriptor(Heap *heap, int descriptor, File *file, RegularLoader *load_regular) {
     struct stat status;
     if (fstat(descriptor, &status) != 0)
         return false;
     *file = (File){.device = status.st_dev, .inode = status.st_ino, .modified = status.st_mtime};
     if (S_ISREG(status.st_mode) && status.st_size > 0 && descriptor != STDIN_FILENO)
-        return read_regular(heap, descriptor, (size_t)status.st_size, &file->contents);
+        return load_regular(heap, descriptor, (size_t)status.st_size, &file->contents);
     return read_stream(heap, descriptor, &file->contents);
+}
+
+static bool load_path(Heap *heap, const char *path, File *file, RegularLoader *load_regular) {
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    bool succeeded = load_descriptor(heap, descriptor, file, load_regular);
+    int cause = errno;
+    close(descriptor);
+    errno = cause;
+    return succeeded;
+}
+
+bool file_read_descriptor(Heap *heap, int descriptor, File *file) {
+    return load_descriptor(heap, descriptor, file, read_regular);
 }
 
 bool file_read(Heap *heap, const char *path, File *file) {
     if (strcmp(path, "-") == 0)
         return file_read_descriptor(heap, STDIN_FILENO, file);
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return false;
-    bool succeeded = file_read_descriptor(heap, descriptor, file);
-    int cause = errno;
-    close(descriptor);
-    errno = cause;
-    return succeeded;
+    return load_path(heap, path, file, read_regular);
+}
+
+bool file_map(Heap *heap, const char *path, File *file) {
+    return load_path(heap, path, file, map_regular);
 }
 
 const char *path_base_name(const char *path) {

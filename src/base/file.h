@@ -17,6 +17,9 @@ typedef struct {
 bool file_read(Heap *heap, const char *path, File *file);
 // The same for an open descriptor, which stays open.
 bool file_read_descriptor(Heap *heap, int descriptor, File *file);
+// As file_read, but with no padding and no meaning for "-". This is for binary files of which
+// little may be touched: all but the smallest are mapped, and outside the heap, which stays dense.
+bool file_map(Heap *heap, const char *path, File *file);
 
 // Returns the part of `path` after its last slash.
 const char *path_base_name(const char *path);

@@ -38,9 +38,17 @@ void *map_get(const Map *map, Str key) {
     return map->count ? probe(map, key, (uint32_t)hash_bytes(key))->value : NULL;
 }
 
+void *map_get_hashed(const Map *map, Str key, uint32_t hash) {
+    return map->count ? probe(map, key, hash)->value : NULL;
+}
+
 MapEntry *map_entry(Map *map, Str key) {
-    map_reserve(map, (size_t)map->count + 1);
-    uint32_t hash = (uint32_t)hash_bytes(key);
+    return map_entry_hashed(map, key, (uint32_t)hash_bytes(key));
+}
+
+MapEntry *map_entry_hashed(Map *map, Str key, uint32_t hash) {
+    if (UNLIKELY(2 * (size_t)map->count >= map->capacity))
+        map_reserve(map, (size_t)map->count + 1);
     MapEntry *entry = probe(map, key, hash);
     if (!entry->key) {
         *entry = (MapEntry){key.text ? key.text : "", (uint32_t)key.length, hash, NULL};

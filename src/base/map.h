@@ -25,5 +25,8 @@ void *map_get(const Map *map, Str key);
 // Returns the entry for `key`, added with a NULL value if need be. It is good until the next entry
 // is added. A caller whose key is short-lived points a new entry's `key` at a lasting copy.
 MapEntry *map_entry(Map *map, Str key);
+// The same two, for a caller that has kept the low half of the key's hash_bytes.
+void *map_get_hashed(const Map *map, Str key, uint32_t hash);
+MapEntry *map_entry_hashed(Map *map, Str key, uint32_t hash);
 // Makes room for `count` entries in all, which saves growing step by step.
 void map_reserve(Map *map, size_t count);

@@ -1,0 +1,437 @@
+// kiln-ar and kiln-ranlib. An archive is read into a list of members, an operation changes the
+// list or shows it, and a changed archive is written anew, so that a failure leaves the old one.
+#include "driver/ld.h"
+
+#include "base/fail.h"
+#include "base/file.h"
+#include "base/map.h"
+#include "base/options.h"
+#include "driver/tools.h"
+#include "obj/archive.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <time.h>
+
+enum { DETERMINISTIC_MODE = 0644, PERMISSIONS = 0777 };
+
+typedef struct {
+    Arena *arena;
+    char operation;
+    bool letters[UCHAR_MAX + 1]; // the modifiers that were given
+    const char *anchor;          // the member that a and b refer to
+    unsigned long instance;      // of a name, for N; counts from 1
+    const char *folder;          // to extract into
+    const char *path;
+    StringList names;
+    Archive archive;
+    ArchiveMembers members;
+    ArchiveStyle style;
+    int status;
+} Job;
+
+static const char ar_help[] =
+    "Usage: kiln-ar [-]OPERATION[MODIFIERS] [MEMBER] [COUNT] ARCHIVE [FILE...]\n\n"
+    "Operations:\n"
+    "  r    insert files, in place of members of the same name\n"
+    "  q    append files\n"
+    "  d    delete members\n"
+    "  m    move members, to the end unless a or b is given\n"
+    "  t    list members\n"
+    "  p    print members\n"
+    "  x    extract members\n"
+    "  s    write the index, as ranlib does\n\n"
+    "Modifiers:\n"
+    "  [a]  put files after MEMBER\n"
+    "  [b]  put files before MEMBER; the same as [i]\n"
+    "  [c]  create the archive without saying so\n"
+    "  [D]  record no times, owners or modes (default)\n"
+    "  [U]  record them\n"
+    "  [N]  act on instance COUNT of a name\n"
+    "  [o]  give extracted files their recorded times\n"
+    "  [P]  match and record whole paths\n"
+    "  [s]  write an index (default)\n"
+    "  [S]  write none\n"
+    "  [T]  make a thin archive, which only names its members; the same as --thin\n"
+    "  [u]  replace only the members that are older than their files\n"
+    "  [v]  say what is done\n\n"
+    "  --output=FOLDER  extract into FOLDER\n"
+    "  @<file>          read more arguments from a file\n"
+    "  --help, --version\n";
+
+static const char ranlib_help[] = "Usage: kiln-ranlib [-D | -U | -t] ARCHIVE...\n\n"
+                                  "Writes the index of each archive, which holds no time stamp.\n";
+
+static void announce(const Job *job, char action, Str name) {
+    if (job->letters['v'])
+        printf("%c - %.*s\n", action, STR_ARGS(name));
+}
+
+static void open_archive(Job *job) {
+    File file;
+    struct stat status;
+    job->style = (ArchiveStyle){job->letters['T'], !job->letters['S'], OUTPUT_DATA};
+    if (stat(job->path, &status) != 0 && errno == ENOENT && strchr("rq", job->operation)) {
+        if (!job->letters['c'])
+            fprintf(stderr, "kiln-ar: creating %s\n", job->path);
+        return;
+    }
+    if (!file_map(job->arena->heap, job->path, &file))
+        fail("cannot read '%s': %s", job->path, strerror(errno));
+    job->style.mode = status.st_mode & PERMISSIONS;
+    if (file.contents.length == 0) // as mktemp leaves it
+        return;
+    job->archive = archive_open(job->path, file.contents);
+    job->members = archive_members(job->arena, &job->archive);
+    if (job->style.is_thin && !job->archive.is_thin && job->members.count != 0)
+        fail("cannot turn '%s' into a thin archive", job->path);
+    job->style.is_thin |= job->archive.is_thin;
+}
+
+static void save_archive(Job *job) {
+    for (uint32_t i = 0; i < job->members.count; i++)
+        archive_load(job->arena, &job->archive, &job->members.items[i]);
+    // Through a symbolic link, it is the archive that changes and not the link.
+    char target[PATH_MAX];
+    struct stat status;
+    bool is_link =
+        lstat(job->path, &status) == 0 && S_ISLNK(status.st_mode) && realpath(job->path, target);
+    archive_write(job->arena, is_link ? arena_string(job->arena, str_from(target)) : job->path,
+                  job->members, job->style);
+}
+
+// Returns the real path of the folder that holds `path`, with a slash at its end.
+static const char *real_folder(Arena *arena, const char *path) {
+    char folder[PATH_MAX];
+    if (!realpath(arena_format(arena, "%.*s.", (int)(path_base_name(path) - path), path), folder))
+        fail("cannot find the folder of '%s': %s", path, strerror(errno));
+    return arena_format(arena, "%s%s", folder, folder[1] ? "/" : "");
+}
+
+// A thin archive names a file by the way to it from the archive's own folder.
+static Str path_from_archive(const Job *job, const char *path) {
+    const char *from = real_folder(job->arena, job->path);
+    const char *to = real_folder(job->arena, path);
+    size_t shared = 0;
+    for (size_t i = 0; from[i] && from[i] == to[i]; i++)
+        shared = from[i] == '/' ? i + 1 : shared;
+    Buffer way = {.arena = job->arena};
+    for (const char *rest = from + shared; *rest; rest++)
+        buffer_text(&way, *rest == '/' ? "../" : "");
+    buffer_format(&way, "%s%s", to + shared, path_base_name(path));
+    return buffer_contents(&way);
+}
+
+// Returns the name of the member that stands for a file.
+static Str member_name(const Job *job, const char *path) {
+    if (job->style.is_thin)
+        return path[0] == '/' ? str_from(path) : path_from_archive(job, path);
+    return str_from(job->letters['P'] ? path : path_base_name(path));
+}
+
+static const char *shown_name(const Job *job, const ArchiveMember *member) {
+    return job->style.is_thin ? archive_member_path(job->arena, job->path, member->name)
+                              : arena_string(job->arena, member->name);
+}
+
+// The members of one name that no operand has claimed yet.
+typedef struct {
+    Vector(uint32_t) positions;
+    uint32_t claimed;
+} Namesakes;
+
+static Map index_members(const Job *job) {
+    Map names = {.arena = job->arena};
+    for (uint32_t i = 0; i < job->members.count; i++) {
+        MapEntry *entry = map_entry(&names, job->members.items[i].name);
+        if (!entry->value)
+            entry->value = NEW(job->arena, Namesakes);
+        PUSH(job->arena, &((Namesakes *)entry->value)->positions, i);
+    }
+    return names;
+}
+
+// Returns the next member of that name, or NULL.
+static ArchiveMember *claim(const Job *job, const Map *names, Str name) {
+    Namesakes *namesakes = map_get(names, name);
+    if (!namesakes || job->instance > namesakes->positions.count - namesakes->claimed)
+        return NULL;
+    return &job->members
+                .items[namesakes->positions.items[namesakes->claimed++ + job->instance - 1]];
+}
+
+static void report_missing(Job *job, const char *name) {
+    fprintf(stderr, "kiln-ar: error: no entry '%s' in archive '%s'\n", name, job->path);
+    job->status = 1;
+}
+
+// Returns the position at which new members go.
+static uint32_t insertion_point(const Job *job) {
+    for (uint32_t i = 0; job->anchor && i < job->members.count; i++) {
+        if (str_equal(job->members.items[i].name, member_name(job, job->anchor)))
+            return i + job->letters['a'];
+    }
+    if (job->anchor)
+        fail("no entry '%s' in archive '%s'", job->anchor, job->path);
+    return job->members.count;
+}
+
+// Puts `added` in at `position`, and drops the members whose names have been taken away.
+static void splice_members(Job *job, uint32_t position, ArchiveMembers added) {
+    ArchiveMembers members = {0};
+    for (uint32_t i = 0; i <= job->members.count; i++) {
+        for (uint32_t j = 0; i == position && j < added.count; j++)
+            PUSH(job->arena, &members, added.items[j]);
+        if (i < job->members.count && job->members.items[i].name.text)
+            PUSH(job->arena, &members, job->members.items[i]);
+    }
+    job->members = members;
+}
+
+// Returns the file's time of modification.
+static int64_t read_member(const Job *job, const char *path, ArchiveMember *member) {
+    File file;
+    if (!file_map(job->arena->heap, path, &file))
+        fail("cannot read '%s': %s", path, strerror(errno));
+    *member = (ArchiveMember){member_name(job, path), file.contents, .mode = DETERMINISTIC_MODE};
+    struct stat status;
+    if (job->letters['U'] && stat(path, &status) == 0) {
+        member->modified = (uint64_t)MAX(status.st_mtime, 0);
+        member->user = status.st_uid;
+        member->group = status.st_gid;
+        member->mode = status.st_mode;
+    }
+    return file.modified;
+}
+
+// A thin archive takes in the members of another, and not the archive itself.
+static StringList flatten_thin_operands(const Job *job) {
+    StringList paths = {0};
+    for (uint32_t i = 0; i < job->names.count; i++) {
+        const char *path = job->names.items[i];
+        File file;
+        if (!file_map(job->arena->heap, path, &file) || !archive_has_magic(file.contents)) {
+            PUSH(job->arena, &paths, path);
+            continue;
+        }
+        Archive inner = archive_open(path, file.contents);
+        ArchiveMembers members = archive_members(job->arena, &inner);
+        if (!inner.is_thin && members.count != 0)
+            fail("%s: a thin archive that holds an ordinary one is not supported", path);
+        for (uint32_t j = 0; j < members.count; j++)
+            PUSH(job->arena, &paths, archive_member_path(job->arena, path, members.items[j].name));
+    }
+    return paths;
+}
+
+static void insert_files(Job *job) {
+    StringList paths = job->style.is_thin ? flatten_thin_operands(job) : job->names;
+    Map names = job->operation == 'r' ? index_members(job) : (Map){0};
+    uint32_t position = insertion_point(job);
+    ArchiveMembers added = {0};
+    for (uint32_t i = 0; i < paths.count; i++) {
+        ArchiveMember member;
+        int64_t modified = read_member(job, paths.items[i], &member);
+        ArchiveMember *old = claim(job, &names, member.name);
+        if (old && job->letters['u'] && old->modified != 0 && modified <= (int64_t)old->modified)
+            continue;
+        announce(job, old ? 'r' : 'a', str_from(paths.items[i]));
+        if (old)
+            *old = job->anchor ? (ArchiveMember){0} : member;
+        if (!old || job->anchor)
+            PUSH(job->arena, &added, member);
+    }
+    splice_members(job, position, added);
+}
+
+// Deletes or moves. As in GNU ar, deleting what is not there is no error.
+static void take_out_members(Job *job) {
+    Map names = index_members(job);
+    uint32_t position = insertion_point(job);
+    ArchiveMembers moved = {0};
+    for (uint32_t i = 0; i < job->names.count; i++) {
+        ArchiveMember *member = claim(job, &names, member_name(job, job->names.items[i]));
+        if (!member && job->operation == 'm')
+            fail("no entry '%s' in archive '%s'", job->names.items[i], job->path);
+        if (!member)
+            continue;
+        announce(job, job->operation, member->name);
+        if (job->operation == 'm')
+            PUSH(job->arena, &moved, *member);
+        member->name = (Str){0};
+    }
+    splice_members(job, position, moved);
+}
+
+static void list_member(const Job *job, const ArchiveMember *member) {
+    if (job->letters['v']) {
+        char permissions[] = "rwxrwxrwx";
+        for (unsigned i = 0; permissions[i]; i++)
+            permissions[i] = member->mode & S_IRUSR >> i ? permissions[i] : '-';
+        char date[64] = "";
+        struct tm parts;
+        if (localtime_r(&(time_t){(time_t)member->modified}, &parts))
+            strftime(date, sizeof date, "%b %e %H:%M %Y", &parts);
+        printf("%s %u/%u %6zu %s ", permissions, member->user, member->group,
+               member->contents.length, date);
+    }
+    puts(shown_name(job, member));
+}
+
+// Only the last part of a name counts, so that no archive can write outside the folder.
+static void extract_member(const Job *job, const ArchiveMember *member) {
+    if (job->style.is_thin)
+        fail("'%s' is a thin archive, whose members are files already", job->path);
+    const char *name = path_base_name(arena_string(job->arena, member->name));
+    const char *path = arena_format(job->arena, "%s/%s", job->folder ? job->folder : ".", name);
+    announce(job, 'x', member->name);
+    file_write(job->arena, path, member->mode & PERMISSIONS, member->contents);
+    struct timespec recorded = {.tv_sec = (time_t)member->modified};
+    if (job->letters['o'] &&
+        utimensat(AT_FDCWD, path, (struct timespec[]){recorded, recorded}, 0) != 0)
+        fail("cannot set the time of '%s': %s", path, strerror(errno));
+}
+
+static void show_member(const Job *job, ArchiveMember *member) {
+    if (job->operation == 't') {
+        list_member(job, member);
+    } else if (job->operation == 'x') {
+        extract_member(job, member);
+    } else {
+        archive_load(job->arena, &job->archive, member);
+        if (job->letters['v'])
+            printf("\n<%s>\n\n", shown_name(job, member));
+        fwrite(member->contents.text, 1, member->contents.length, stdout);
+    }
+}
+
+static void show_members(Job *job) {
+    for (uint32_t i = 0; job->names.count == 0 && i < job->members.count; i++)
+        show_member(job, &job->members.items[i]);
+    Map names = job->names.count ? index_members(job) : (Map){0};
+    for (uint32_t i = 0; i < job->names.count; i++) {
+        ArchiveMember *member = claim(job, &names, member_name(job, job->names.items[i]));
+        if (member)
+            show_member(job, member);
+        else
+            report_missing(job, job->names.items[i]);
+    }
+}
+
+static int run_job(Job *job) {
+    open_archive(job);
+    bool only_reads = strchr("tpx", job->operation);
+    if (only_reads)
+        show_members(job);
+    else if (strchr("rq", job->operation))
+        insert_files(job);
+    else if (strchr("dm", job->operation))
+        take_out_members(job);
+    if (!only_reads || job->letters['s'])
+        save_archive(job);
+    return job->status;
+}
+
+// Answers --help or --version, if the word is one of them.
+static bool answer(const char *word, const char *tool, const char *help) {
+    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0)
+        fputs(help, stdout);
+    else if (strcmp(word, "--version") == 0 || strcmp(word, "-V") == 0 || strcmp(word, "V") == 0)
+        printf("%s (Kiln) " KILN_VERSION "\n", tool);
+    else
+        return false;
+    return true;
+}
+
+static void read_letters(Job *job, const char *letters) {
+    static const char opposites[] = "DUsSab";
+    for (; *letters; letters++) {
+        char letter = *letters == 'i' ? 'b' : *letters;
+        const char *paired = strchr(opposites, letter);
+        if (paired)
+            job->letters[(unsigned char)opposites[(paired - opposites) ^ 1]] = false;
+        if (paired || strchr("cNoPTuv", letter))
+            job->letters[(unsigned char)letter] = true;
+        else if (!strchr("rqdmtpx", letter))
+            fail("'%c' is not a supported operation or modifier; 'kiln-ar --help' lists them",
+                 letter);
+        else if (job->operation && job->operation != letter)
+            fail("two different operations: '%c' and '%c'", job->operation, letter);
+        else
+            job->operation = letter;
+    }
+}
+
+static const char *take_word(StringList *words, const char *what) {
+    if (words->count == 0)
+        fail("missing %s; 'kiln-ar --help' shows the usage", what);
+    words->count--;
+    return *words->items++;
+}
+
+static void read_operands(Job *job, StringList words) {
+    if (!job->operation && !job->letters['s'])
+        fail("no operation given; 'kiln-ar --help' lists them");
+    job->operation = job->operation ? job->operation : 's';
+    if (job->letters['a'] || job->letters['b'])
+        job->anchor = take_word(&words, "the member for 'a' or 'b'");
+    if (job->letters['N']) {
+        char *end;
+        job->instance = strtoul(take_word(&words, "the count for 'N'"), &end, 10);
+        if (job->instance == 0 || *end || !strchr("xd", job->operation))
+            fail("'N' takes a positive count, and goes with 'x' or 'd'");
+    }
+    job->path = take_word(&words, "the archive");
+    job->names = words;
+}
+
+int ar_main(Arena *arena, StringList arguments) {
+    Job job = {.arena = arena, .instance = 1};
+    StringList operands = {0};
+    bool has_letters = false;
+    for (bool options_ended = false; arguments.count != 0;) {
+        const char *word = take_word(&arguments, "");
+        if (options_ended || (word[0] != '-' && has_letters)) {
+            PUSH(arena, &operands, word);
+        } else if (answer(word, "kiln-ar", ar_help)) {
+            return 0;
+        } else if (strcmp(word, "--") == 0) {
+            options_ended = true;
+        } else if (strcmp(word, "--thin") == 0) {
+            job.letters['T'] = true;
+        } else if (strcmp(word, "--output") == 0) {
+            job.folder = take_word(&arguments, "the folder for '--output'");
+        } else if (str_starts_with(str_from(word), STR("--output="))) {
+            job.folder = strchr(word, '=') + 1;
+        } else if (str_starts_with(str_from(word), STR("--"))) {
+            fail("unrecognized command-line option '%s'", word);
+        } else {
+            read_letters(&job, word + (word[0] == '-'));
+            has_letters = true;
+        }
+    }
+    read_operands(&job, operands);
+    return run_job(&job);
+}
+
+int ranlib_main(Arena *arena, StringList arguments) {
+    StringList paths = {0};
+    for (uint32_t i = 0; i < arguments.count; i++) {
+        const char *word = arguments.items[i];
+        if (word[0] != '-')
+            PUSH(arena, &paths, word);
+        else if (answer(strcmp(word, "-v") == 0 ? "-V" : word, "kiln-ranlib", ranlib_help))
+            return 0;
+        else if (!word[1] || word[1 + strspn(word + 1, "DUt")])
+            fail("unrecognized command-line option '%s'", word);
+    }
+    if (paths.count == 0)
+        fail("no archive given");
+    for (uint32_t i = 0; i < paths.count; i++)
+        run_job(&(Job){.arena = arena, .operation = 's', .path = paths.items[i]});
+    return 0;
+}

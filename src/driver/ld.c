@@ -1,0 +1,490 @@
+// kiln-ld: GNU ld's command line. Most options only store something in LinkOptions, and say in
+// their row of the table what and where; the rest have a case in `apply_special`.
+#include "driver/ld.h"
+
+#include "base/fail.h"
+#include "base/options.h"
+#include "driver/tools.h"
+#include "link/link.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+enum { MOST_THREADS = 64, LARGEST_PAGE = 1 << 30 };
+
+typedef struct {
+    LinkOptions options;
+    InputMode mode;
+    Vector(InputMode) saved_modes;
+    unsigned open_groups;
+    bool shows_version;
+    bool is_done; // --help or --version has been answered
+} Command;
+
+// An option's id holds its action, the offset of a field of Command, and a small value.
+typedef enum { DO_SPECIAL, DO_FLAG, DO_CHOICE, DO_TEXT, DO_LIST, DO_DYNAMIC_FLAG } Action;
+#define ID(action, offset, value) ((int)((offset) << 16 | (value) << 4 | (action)))
+#define FLAG(field, value) ID(DO_FLAG, offsetof(Command, field), value)
+#define CHOICE(field, value) ID(DO_CHOICE, offsetof(Command, options.field), value)
+#define TEXT(field) ID(DO_TEXT, offsetof(Command, options.field), 0)
+#define LIST(field) ID(DO_LIST, offsetof(Command, options.field), 0)
+#define DYNAMIC_FLAG(flag) ID(DO_DYNAMIC_FLAG, 0, flag)
+#define SPECIAL(name) ID(DO_SPECIAL, 0, SPECIAL_##name)
+
+typedef enum {
+    SPECIAL_NO_EFFECT, // it asks for what is done anyway, or only tunes another linker
+    SPECIAL_REFUSED,   // it is listed so that it is not read as a one-letter option with a value
+    SPECIAL_BUILD_ID,
+    SPECIAL_EMULATION,
+    SPECIAL_END_GROUP,
+    SPECIAL_EXCLUDE_LIBS,
+    SPECIAL_HASH_STYLE,
+    SPECIAL_HELP,
+    SPECIAL_KEYWORD,
+    SPECIAL_LIBRARY,
+    SPECIAL_PAGE_SIZE,
+    SPECIAL_POP_STATE,
+    SPECIAL_PUSH_STATE,
+    SPECIAL_RUN_PATH,
+    SPECIAL_SORT_COMMON,
+    SPECIAL_SORT_SECTION,
+    SPECIAL_STACK_SIZE,
+    SPECIAL_START_GROUP,
+    SPECIAL_SYSROOT,
+    SPECIAL_THREADS,
+    SPECIAL_UNRESOLVED,
+    SPECIAL_VERBOSE,
+    SPECIAL_VERSION,
+} Special;
+
+#define PLAIN(name, id, help)                                                                      \
+    { name, id, 0, NULL, help }
+enum { MAYBE_VALUE = VALUE_EQUALS | VALUE_OPTIONAL };
+
+// clang-format off
+static const Option option_rows[] = {
+    {"-o", TEXT(output), VALUE_SHORT, "FILE", "write the output to FILE (a.out)"},
+    {"--output", TEXT(output), VALUE_LONG, "FILE", NULL},
+    PLAIN("-pie", CHOICE(product, PRODUCT_PIE), "make a position-independent program"),
+    PLAIN("--pie", CHOICE(product, PRODUCT_PIE), NULL),
+    PLAIN("--pic-executable", CHOICE(product, PRODUCT_PIE), NULL),
+    PLAIN("--no-pie", CHOICE(product, PRODUCT_FIXED), "make a program at a fixed address (default)"),
+    PLAIN("--shared", CHOICE(product, PRODUCT_SHARED), "make a shared library"),
+    PLAIN("-Bshareable", CHOICE(product, PRODUCT_SHARED), NULL),
+    {"-m", SPECIAL(EMULATION), VALUE_SHORT, "EMULATION", "link for this target"},
+
+    {"-l", SPECIAL(LIBRARY), VALUE_SHORT, "NAME", "search for libNAME.so or libNAME.a; -l:FILE for FILE"},
+    {"--library", SPECIAL(LIBRARY), VALUE_LONG, "NAME", NULL},
+    {"-L", LIST(library_folders), VALUE_SHORT, "FOLDER", "search FOLDER for libraries"},
+    {"--library-path", LIST(library_folders), VALUE_LONG, "FOLDER", NULL},
+    PLAIN("-nostdlib", FLAG(options.no_default_folders, true), "search only the -L folders"),
+    PLAIN("-Bstatic", FLAG(mode.is_static, true), "from here on, use no shared library"),
+    PLAIN("--static", FLAG(mode.is_static, true), NULL),
+    PLAIN("-dn", FLAG(mode.is_static, true), NULL),
+    PLAIN("-non_shared", FLAG(mode.is_static, true), NULL),
+    PLAIN("-Bdynamic", FLAG(mode.is_static, false), "use them again"),
+    PLAIN("-dy", FLAG(mode.is_static, false), NULL),
+    PLAIN("-call_shared", FLAG(mode.is_static, false), NULL),
+    PLAIN("--as-needed", FLAG(mode.as_needed, true), "drop the shared libraries that define nothing missing"),
+    PLAIN("--no-as-needed", FLAG(mode.as_needed, false), "keep them"),
+    PLAIN("--whole-archive", FLAG(mode.whole_archive, true), "take every member of the archives that follow"),
+    PLAIN("--no-whole-archive", FLAG(mode.whole_archive, false), "take only the members that are needed"),
+    PLAIN("--push-state", SPECIAL(PUSH_STATE), "save the three settings above"),
+    PLAIN("--pop-state", SPECIAL(POP_STATE), "restore them"),
+    PLAIN("--start-group", SPECIAL(START_GROUP), "search these archives again and again,"),
+    PLAIN("--end-group", SPECIAL(END_GROUP), "up to here"),
+    PLAIN("-(", SPECIAL(START_GROUP), NULL),
+    PLAIN("-)", SPECIAL(END_GROUP), NULL),
+
+    {"-e", TEXT(entry), VALUE_SHORT, "SYMBOL", "start at SYMBOL (_start)"},
+    {"--entry", TEXT(entry), VALUE_LONG, "SYMBOL", NULL},
+    {"--init", TEXT(init_function), VALUE_LONG, "SYMBOL", "call SYMBOL on loading (_init)"},
+    {"--fini", TEXT(fini_function), VALUE_LONG, "SYMBOL", "call SYMBOL on unloading (_fini)"},
+    {"-u", LIST(undefined), VALUE_SHORT, "SYMBOL", "take the archive member that defines SYMBOL"},
+    {"--undefined", LIST(undefined), VALUE_LONG, "SYMBOL", NULL},
+    {"--wrap", LIST(wrapped), VALUE_LONG, "SYMBOL", "use __wrap_SYMBOL for it, and it for __real_SYMBOL"},
+    PLAIN("--no-undefined", FLAG(options.no_undefined, true), "refuse undefined symbols in a shared library too"),
+    PLAIN("--allow-shlib-undefined", CHOICE(allow_library_undefined, CHOICE_YES), "let input libraries have undefined symbols"),
+    PLAIN("--no-allow-shlib-undefined", CHOICE(allow_library_undefined, CHOICE_NO), "refuse those (default for a program)"),
+    {"--unresolved-symbols", SPECIAL(UNRESOLVED), VALUE_LONG, "HOW", "report-all or ignore-in-shared-libs"},
+    PLAIN("--allow-multiple-definition", FLAG(options.allow_multiple_definition, true), "take the first of several definitions"),
+
+    PLAIN("-E", FLAG(options.export_dynamic, true), "export all of a program's global symbols"),
+    PLAIN("--export-dynamic", FLAG(options.export_dynamic, true), NULL),
+    PLAIN("--no-export-dynamic", FLAG(options.export_dynamic, false), NULL),
+    {"--export-dynamic-symbol", LIST(exported_patterns), VALUE_LONG, "PATTERN", "export these symbols"},
+    {"--dynamic-list", LIST(dynamic_lists), VALUE_LONG, "FILE", "export these; in a library, bind the rest to itself"},
+    {"--version-script", LIST(version_scripts), VALUE_LONG, "FILE", "give symbols versions, or hide them"},
+    PLAIN("--no-undefined-version", FLAG(options.no_undefined_version, true), "refuse undefined names in a version script"),
+    PLAIN("--undefined-version", FLAG(options.no_undefined_version, false), NULL),
+    {"--exclude-libs", SPECIAL(EXCLUDE_LIBS), VALUE_LONG, "NAMES", "export nothing from these archives, or from ALL"},
+    PLAIN("-Bsymbolic", CHOICE(symbolic, SYMBOLIC_ALL), "bind a library's references to its own symbols"),
+    PLAIN("-Bsymbolic-functions", CHOICE(symbolic, SYMBOLIC_FUNCTIONS), "the same, for functions only"),
+    PLAIN("-Bno-symbolic", CHOICE(symbolic, SYMBOLIC_NONE), NULL),
+
+    {"--soname", TEXT(soname), VALUE_LONG, "NAME", "the name that programs will record for this library"},
+    {"-h", TEXT(soname), VALUE_SHORT, "NAME", NULL},
+    {"--rpath", LIST(run_paths), VALUE_LONG, "FOLDER", "search FOLDER for libraries at run time"},
+    {"-R", SPECIAL(RUN_PATH), VALUE_SHORT, "FOLDER", NULL},
+    {"--rpath-link", LIST(dependency_folders), VALUE_LONG, "FOLDER", "search FOLDER now for what libraries need"},
+    PLAIN("--enable-new-dtags", FLAG(options.old_run_path_tag, false), NULL),
+    PLAIN("--disable-new-dtags", FLAG(options.old_run_path_tag, true), "record -rpath as DT_RPATH, not DT_RUNPATH"),
+    {"--dynamic-linker", TEXT(interpreter), VALUE_LONG, "PATH", "the program that loads this one"},
+    {"-I", TEXT(interpreter), VALUE_SHORT, "PATH", NULL},
+    PLAIN("--no-dynamic-linker", FLAG(options.no_interpreter, true), "the program relocates itself"),
+    {"--hash-style", SPECIAL(HASH_STYLE), VALUE_LONG, "STYLE", "gnu, sysv or both (default)"},
+    {"-z", SPECIAL(KEYWORD), VALUE_SHORT, "KEYWORD", "one of the keywords below"},
+
+    PLAIN("--gc-sections", FLAG(options.gc_sections, true), "leave out the sections that nothing uses"),
+    PLAIN("--no-gc-sections", FLAG(options.gc_sections, false), NULL),
+    PLAIN("--print-gc-sections", FLAG(options.print_gc_sections, true), "list them"),
+    PLAIN("--eh-frame-hdr", FLAG(options.eh_frame_header, true), "add the table that unwinders search"),
+    PLAIN("--no-eh-frame-hdr", FLAG(options.eh_frame_header, false), NULL),
+    PLAIN("--relax", FLAG(options.relax, true), NULL),
+    PLAIN("--no-relax", FLAG(options.relax, false), "keep loads from the GOT as they are"),
+    {"--sort-common", SPECIAL(SORT_COMMON), MAYBE_VALUE, "ORDER", "by descending or ascending alignment"},
+    {"--sort-section", SPECIAL(SORT_SECTION), VALUE_LONG, "KEY", "sort code and data by name or alignment"},
+    {"--build-id", SPECIAL(BUILD_ID), MAYBE_VALUE, "STYLE", "add an id: fast (a hash), 0xDIGITS or none"},
+    PLAIN("-s", CHOICE(strip, STRIP_ALL), "leave out symbols and debug information"),
+    PLAIN("--strip-all", CHOICE(strip, STRIP_ALL), NULL),
+    PLAIN("-S", CHOICE(strip, STRIP_DEBUG), "leave out debug information"),
+    PLAIN("--strip-debug", CHOICE(strip, STRIP_DEBUG), NULL),
+    PLAIN("-x", CHOICE(discard, DISCARD_ALL), "leave out local symbols"),
+    PLAIN("--discard-all", CHOICE(discard, DISCARD_ALL), NULL),
+    PLAIN("-X", CHOICE(discard, DISCARD_TEMPORARY), NULL),
+    PLAIN("--discard-locals", CHOICE(discard, DISCARD_TEMPORARY), NULL),
+    PLAIN("--discard-none", CHOICE(discard, DISCARD_NONE), "keep even the local symbols that start with .L"),
+
+    {"--Map", TEXT(map_file), VALUE_LONG, "FILE", "write a map of the output; - is standard output"},
+    {"--dependency-file", TEXT(dependency_file), VALUE_LONG, "FILE", "write a make rule that lists the inputs"},
+    PLAIN("-t", FLAG(options.trace, true), "print each input as it is taken"),
+    PLAIN("--trace", FLAG(options.trace, true), NULL),
+    PLAIN("--verbose", SPECIAL(VERBOSE), "the same as -v -t"),
+    PLAIN("--warn-common", FLAG(options.warn_common, true), "warn when a common symbol meets another definition"),
+    PLAIN("--fatal-warnings", FLAG(options.fatal_warnings, true), "make warnings errors"),
+    PLAIN("--no-fatal-warnings", FLAG(options.fatal_warnings, false), NULL),
+    {"--threads", SPECIAL(THREADS), VALUE_EQUALS, "COUNT", "use this many threads, however small the link"},
+    PLAIN("-v", FLAG(shows_version, true), "print the version, and go on"),
+    PLAIN("-V", FLAG(shows_version, true), NULL),
+    PLAIN("--version", SPECIAL(VERSION), "print the version"),
+    PLAIN("--help", SPECIAL(HELP), "print this text"),
+
+    {"--sysroot", SPECIAL(SYSROOT), VALUE_LONG, "FOLDER", NULL},
+    {"-O", SPECIAL(NO_EFFECT), VALUE_SHORT, "LEVEL", NULL},
+    // gcc always offers its LTO plug-in. An input that would need it is refused.
+    {"--plugin", SPECIAL(NO_EFFECT), VALUE_LONG, "FILE", NULL},
+    {"--plugin-opt", SPECIAL(NO_EFFECT), VALUE_LONG, "OPTION", NULL},
+    PLAIN("-g", SPECIAL(NO_EFFECT), NULL),
+    PLAIN("--no-copy-dt-needed-entries", SPECIAL(NO_EFFECT), NULL),
+    PLAIN("--no-add-needed", SPECIAL(NO_EFFECT), NULL),
+    PLAIN("--no-keep-memory", SPECIAL(NO_EFFECT), NULL),
+    PLAIN("--no-demangle", SPECIAL(NO_EFFECT), NULL),
+    PLAIN("--warn-once", SPECIAL(NO_EFFECT), NULL),
+    PLAIN("--warn-execstack", SPECIAL(NO_EFFECT), NULL),
+    PLAIN("--emit-relocs", SPECIAL(REFUSED), NULL),
+    PLAIN("--error-unresolved-symbols", SPECIAL(NO_EFFECT), NULL),
+    PLAIN("-export_dynamic", SPECIAL(REFUSED), NULL),
+    PLAIN("-exported_symbols_list", SPECIAL(REFUSED), NULL),
+    PLAIN("--unique", SPECIAL(REFUSED), NULL),
+};
+
+static const Option keyword_rows[] = {
+    PLAIN("now", FLAG(options.bind_now, true), "bind all symbols on loading, and protect the whole GOT"),
+    PLAIN("lazy", FLAG(options.bind_now, false), "bind functions at their first call (default)"),
+    PLAIN("relro", FLAG(options.relro, true), "protect tables once they are relocated (default)"),
+    PLAIN("norelro", FLAG(options.relro, false), "leave them writable"),
+    PLAIN("execstack", CHOICE(executable_stack, CHOICE_YES), "make the stack executable"),
+    PLAIN("noexecstack", CHOICE(executable_stack, CHOICE_NO), "do not, even if an input asks for it"),
+    PLAIN("defs", FLAG(options.no_undefined, true), "the same as --no-undefined"),
+    PLAIN("undefs", FLAG(options.no_undefined, false), NULL),
+    PLAIN("muldefs", FLAG(options.allow_multiple_definition, true), NULL),
+    PLAIN("text", FLAG(options.text_relocations, false), "refuse dynamic relocations in read-only sections"),
+    PLAIN("notext", FLAG(options.text_relocations, true), NULL),
+    PLAIN("textoff", FLAG(options.text_relocations, true), NULL),
+    PLAIN("nodelete", DYNAMIC_FLAG(DF_1_NODELETE), "never unload this library"),
+    PLAIN("nodlopen", DYNAMIC_FLAG(DF_1_NOOPEN), "keep dlopen from loading it"),
+    PLAIN("initfirst", DYNAMIC_FLAG(DF_1_INITFIRST), "initialise it before all others"),
+    PLAIN("interpose", DYNAMIC_FLAG(DF_1_INTERPOSE), "put its symbols before those of other libraries"),
+    PLAIN("nodefaultlib", DYNAMIC_FLAG(DF_1_NODEFLIB), "do not search the system's folders at run time"),
+    PLAIN("origin", DYNAMIC_FLAG(DF_1_ORIGIN), "mark the output as using $ORIGIN"),
+    {"stack-size", SPECIAL(STACK_SIZE), VALUE_EQUALS, "BYTES", "ask for a stack of this size"},
+    {"max-page-size", SPECIAL(PAGE_SIZE), VALUE_EQUALS, "BYTES", "align segments to this size"},
+    {"common-page-size", SPECIAL(NO_EFFECT), VALUE_EQUALS, "BYTES", NULL},
+    PLAIN("separate-code", SPECIAL(NO_EFFECT), NULL),
+    PLAIN("noseparate-code", SPECIAL(NO_EFFECT), NULL),
+    PLAIN("combreloc", SPECIAL(NO_EFFECT), NULL),
+    PLAIN("nocombreloc", SPECIAL(NO_EFFECT), NULL),
+    PLAIN("nopack-relative-relocs", SPECIAL(NO_EFFECT), NULL),
+};
+// clang-format on
+
+static const OptionTable option_table = {option_rows, COUNT_OF(option_rows), true};
+static const OptionTable keyword_table = {keyword_rows, COUNT_OF(keyword_rows), false};
+
+// Build systems know a linker that takes GNU's options by the first line.
+static void print_version(bool in_full) {
+    puts("GNU ld (compatible: Kiln) 2.40");
+    if (in_full)
+        puts("This is the linker of Kiln " KILN_VERSION ", which takes GNU ld's options.");
+}
+
+static void print_help(Arena *arena, const LinkTarget *target) {
+    Buffer text = {.arena = arena};
+    buffer_text(&text, "Usage: kiln-ld [OPTION...] FILE...\n\n"
+                       "Options (a long one may start with one dash or two):\n");
+    options_describe(&option_table, &text);
+    buffer_text(&text, "\nKeywords for -z:\n");
+    options_describe(&keyword_table, &text);
+    buffer_format(&text, "\nkiln-ld: supported targets: %s\nkiln-ld: supported emulations: %s\n",
+                  target->format, target->emulation);
+    fputs(buffer_terminate(&text), stdout);
+}
+
+static _Noreturn void refuse_value(const Argument *argument) {
+    fail("'%s' is not supported as the value of '%s'", argument->value, argument->option->name);
+}
+
+// Returns the position of the option's value among `names`, which end in NULL.
+static int choose(const Argument *argument, const char *const *names) {
+    for (int i = 0; names[i]; i++) {
+        if (strcmp(names[i], argument->value) == 0)
+            return i;
+    }
+    refuse_value(argument);
+}
+
+#define CHOOSE(argument, ...) choose(argument, (const char *const[]){__VA_ARGS__, NULL})
+
+static uint64_t number_value(const Argument *argument, uint64_t least, uint64_t most) {
+    char *end;
+    uint64_t value = strtoull(argument->value, &end, 0);
+    if (!isdigit((unsigned char)argument->value[0]) || *end || value < least || value > most)
+        refuse_value(argument);
+    return value;
+}
+
+static void set_build_id(Arena *arena, LinkOptions *options, const Argument *argument) {
+    const char *style = argument->value ? argument->value : "fast";
+    options->hashed_build_id = strcmp(style, "fast") == 0;
+    options->build_id = (Str){0};
+    if (options->hashed_build_id || strcmp(style, "none") == 0)
+        return;
+    size_t length = strlen(style);
+    if (length < 4 || length % 2 != 0 || strncmp(style, "0x", 2) != 0 ||
+        strspn(style + 2, "0123456789abcdefABCDEF") != length - 2)
+        refuse_value(argument);
+    Buffer bytes = {.arena = arena};
+    for (const char *pair = style + 2; *pair; pair += 2)
+        buffer_byte(&bytes, (int)strtol((char[]){pair[0], pair[1], '\0'}, NULL, 16));
+    options->build_id = buffer_contents(&bytes);
+}
+
+static void add_input(Arena *arena, Command *command, InputKind kind, const char *name) {
+    PUSH(arena, &command->options.inputs,
+         (Input){.kind = kind, .mode = command->mode, .name = name});
+}
+
+static void apply(Arena *arena, Command *command, const Argument *argument);
+
+static void apply_keyword(Arena *arena, Command *command, const char *keyword) {
+    size_t length = strcspn(keyword, "=");
+    for (const Option *row = keyword_rows; row < keyword_rows + COUNT_OF(keyword_rows); row++) {
+        if (str_equal(str_from(row->name), (Str){keyword, length}) &&
+            !row->forms == !keyword[length]) {
+            apply(arena, command, &(Argument){row, keyword + length + (row->forms != 0), keyword});
+            return;
+        }
+    }
+    fail("'-z %s' is not supported", keyword);
+}
+
+// The options that act on the list of inputs. Returns false for any other.
+static bool apply_positional(Arena *arena, Command *command, Special special,
+                             const Argument *argument) {
+    if (special == SPECIAL_LIBRARY) {
+        add_input(arena, command, INPUT_LIBRARY, argument->value);
+    } else if (special == SPECIAL_START_GROUP) {
+        command->open_groups++;
+        add_input(arena, command, INPUT_GROUP_START, NULL);
+    } else if (special == SPECIAL_END_GROUP) {
+        if (command->open_groups-- == 0)
+            fail("'%s' without '--start-group'", argument->word);
+        add_input(arena, command, INPUT_GROUP_END, NULL);
+    } else if (special == SPECIAL_PUSH_STATE) {
+        PUSH(arena, &command->saved_modes, command->mode);
+    } else if (special == SPECIAL_POP_STATE) {
+        if (command->saved_modes.count == 0)
+            fail("'%s' without '--push-state'", argument->word);
+        command->mode = command->saved_modes.items[--command->saved_modes.count];
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static void apply_special(Arena *arena, Command *command, Special special,
+                          const Argument *argument) {
+    LinkOptions *options = &command->options;
+    struct stat status;
+    switch (special) {
+    case SPECIAL_REFUSED:
+        fail("unrecognized command-line option '%s'", argument->word);
+    case SPECIAL_BUILD_ID:
+        set_build_id(arena, options, argument);
+        break;
+    case SPECIAL_EMULATION:
+        CHOOSE(argument, options->target->emulation);
+        break;
+    case SPECIAL_EXCLUDE_LIBS:
+        for (char *rest = arena_string(arena, str_from(argument->value)); rest;)
+            PUSH(arena, &options->excluded_archives, strsep(&rest, ",:"));
+        break;
+    case SPECIAL_HASH_STYLE:
+        options->gnu_hash = CHOOSE(argument, "sysv", "gnu", "both") != 0;
+        options->sysv_hash = strcmp(argument->value, "gnu") != 0;
+        break;
+    case SPECIAL_HELP:
+        print_help(arena, options->target);
+        command->is_done = true;
+        break;
+    case SPECIAL_KEYWORD:
+        apply_keyword(arena, command, argument->value);
+        break;
+    case SPECIAL_PAGE_SIZE:
+        options->page_size = number_value(argument, options->target->page_size, LARGEST_PAGE);
+        if (!is_power_of_two(options->page_size))
+            refuse_value(argument);
+        break;
+    case SPECIAL_RUN_PATH:
+        if (stat(argument->value, &status) == 0 && !S_ISDIR(status.st_mode))
+            fail("'-R' with a file, for its symbols only, is not supported");
+        PUSH(arena, &options->run_paths, argument->value);
+        break;
+    case SPECIAL_SORT_COMMON:
+        options->common_order = COMMONS_DESCENDING +
+                                (argument->value ? CHOOSE(argument, "descending", "ascending") : 0);
+        break;
+    case SPECIAL_SORT_SECTION:
+        options->section_order = SECTIONS_BY_NAME + CHOOSE(argument, "name", "alignment");
+        break;
+    case SPECIAL_STACK_SIZE:
+        options->stack_size = number_value(argument, 0, INT64_MAX);
+        break;
+    case SPECIAL_SYSROOT:
+        CHOOSE(argument, "/");
+        break;
+    case SPECIAL_THREADS:
+        options->threads = (unsigned)number_value(argument, 1, MOST_THREADS);
+        break;
+    case SPECIAL_UNRESOLVED:
+        options->no_undefined = true;
+        options->allow_library_undefined =
+            CHOICE_NO + CHOOSE(argument, "report-all", "ignore-in-shared-libs");
+        break;
+    case SPECIAL_VERBOSE:
+        command->shows_version = options->trace = true;
+        break;
+    case SPECIAL_VERSION:
+        print_version(true);
+        command->is_done = true;
+        break;
+    default:
+        break;
+    }
+}
+
+static void apply(Arena *arena, Command *command, const Argument *argument) {
+    int id = argument->option->id;
+    void *field = (char *)command + (id >> 16);
+    unsigned value = id >> 4 & 0xfff;
+    switch ((Action)(id & 0xf)) {
+    case DO_FLAG:
+        *(bool *)field = value;
+        break;
+    case DO_CHOICE:
+        memcpy(field, &value, sizeof value);
+        break;
+    case DO_TEXT:
+        *(const char **)field = argument->value;
+        break;
+    case DO_LIST:
+        PUSH(arena, (StringList *)field, argument->value);
+        break;
+    case DO_DYNAMIC_FLAG:
+        command->options.dynamic_flags |= value;
+        break;
+    case DO_SPECIAL:
+        if (!apply_positional(arena, command, value, argument))
+            apply_special(arena, command, value, argument);
+        break;
+    }
+}
+
+static Command default_command(const LinkTarget *target) {
+    return (Command){.options = {.target = target,
+                                 .output = "a.out",
+                                 .init_function = "_init",
+                                 .fini_function = "_fini",
+                                 .gnu_hash = true,
+                                 .sysv_hash = true,
+                                 .relro = true,
+                                 .text_relocations = true,
+                                 .relax = true,
+                                 .page_size = target->page_size,
+                                 .discard = DISCARD_TEMPORARY}};
+}
+
+typedef struct {
+    Arena *arena;
+    const LinkOptions *options;
+    Diagnostics *diag;
+    Buffer report;
+} Job;
+
+static void run_job(void *argument) {
+    Job *job = argument;
+    link_run(job->arena, job->options, job->diag, &job->report);
+}
+
+static int run_link(Arena *arena, const LinkOptions *options) {
+    Job job = {arena, options, diag_create(arena->heap, NULL, NULL, "kiln-ld"), {.arena = arena}};
+    Failure failure;
+    bool succeeded = attempt(run_job, &job, &failure);
+    if (job.report.length != 0)
+        fputs(buffer_terminate(&job.report), stdout);
+    if (failure.message[0])
+        diag_error(job.diag, NO_POSITION, "%s", failure.message);
+    diag_flush(job.diag);
+    return !succeeded;
+}
+
+int ld_run(Arena *arena, StringList arguments, const MemoryInput *inputs, size_t count) {
+    Command command = default_command(&link_target_x86_64);
+    OptionReader reader = {.table = &option_table, .words = arguments};
+    for (Argument argument; !command.is_done && options_next(&reader, &argument);) {
+        if (argument.option) {
+            apply(arena, &command, &argument);
+            continue;
+        }
+        add_input(arena, &command, INPUT_FILE, argument.value);
+        for (size_t i = 0; i < count; i++) {
+            if (inputs[i].name == argument.value)
+                LAST(&command.options.inputs).image = inputs[i].image;
+        }
+    }
+    if (command.is_done)
+        return 0;
+    if (command.shows_version)
+        print_version(false);
+    if (command.options.inputs.count == 0 && !command.shows_version)
+        fail("no input files");
+    for (; command.open_groups != 0; command.open_groups--)
+        add_input(arena, &command, INPUT_GROUP_END, NULL);
+    return command.options.inputs.count != 0 ? run_link(arena, &command.options) : 0;
+}
+
+int ld_main(Arena *arena, StringList arguments) {
+    return ld_run(arena, arguments, NULL, 0);
+}

@@ -1,0 +1,88 @@
+// Copy relocations. Code that holds the address of a library's variable needs that address at link
+// time, so the variable moves into the program, and the library is made to use it there under every
+// name that it has for it.
+#include "link/passes.h"
+
+static Str address_key(const void *address) {
+    return (Str){address, sizeof(uint64_t)};
+}
+
+// Whether the library keeps this section read-only, at least after its relocation.
+static bool is_constant(const ElfFile *file, const ElfSection *section) {
+    return !(section->sh_flags & SHF_WRITE) ||
+           str_starts_with(str_from(elf_section_name(file, section)), STR(".data.rel.ro"));
+}
+
+static void make_copy(Link *link, Symbol *symbol) {
+    const ElfLibrary *library = &symbol->library->elf;
+    const ElfFile *file = &library->file;
+    uint32_t index = library_definition(symbol->library, symbol);
+    if (ELF64_ST_VISIBILITY(library->symbols.items[index].st_other) == STV_PROTECTED)
+        link_error(link,
+                   "%s: its protected variable '%s' cannot be copied into the program; compile "
+                   "the code that uses it with -fPIC",
+                   file->name, symbol->name);
+    if (symbol->size == 0)
+        link_warning(link, "%s: the variable '%s' has no size, so nothing of it is copied",
+                     file->name, symbol->name);
+    const ElfSection *home = elf_section(file, elf_symbol_section(file, &library->symbols, index));
+    uint64_t bits = MAX(home->sh_addralign, 1) | symbol->value;
+    uint64_t alignment = bits & -bits;
+    check_extent(file, symbol->size, alignment);
+    bool is_relro = is_constant(file, home);
+    symbol->section =
+        make_section(link, is_relro ? ".data.rel.ro" : ".bss", is_relro ? SHT_PROGBITS : SHT_NOBITS,
+                     SHF_ALLOC | SHF_WRITE, alignment, symbol->size);
+    add_dynamic_relocation(
+        link->arena, &link->dynamic,
+        (DynamicRelocation){.section = symbol->section, .symbol = symbol, .kind = DYNAMIC_COPY});
+}
+
+// `copies` leads from addresses in the library to their sections in the program.
+static void move_names(Link *link, Library *library, const Map *copies) {
+    const ElfLibrary *elf = &library->elf;
+    uint64_t filter = 0;
+    for (uint32_t i = 0; i < copies->capacity; i++) {
+        if (copies->entries[i].key)
+            filter |= (uint64_t)1 << *(const uint64_t *)copies->entries[i].key / WORD % 64;
+    }
+    for (uint32_t i = elf->symbols.first_global; i < elf->symbols.count; i++) {
+        const ElfSymbol *record = &elf->symbols.items[i];
+        if (ELF64_ST_TYPE(record->st_info) != STT_OBJECT ||
+            !(filter >> record->st_value / WORD % 64 & 1))
+            continue;
+        Section *copy = map_get(copies, address_key(&record->st_value));
+        if (!copy || record->st_shndx == SHN_UNDEF ||
+            elf_symbol_version(elf, i) & ELF_VERSION_HIDDEN)
+            continue;
+        Symbol *alias =
+            intern_symbol(link, elf_string(&elf->file, elf->symbols.names, record->st_name));
+        if (alias->kind == SYMBOL_UNDEFINED && alias->visibility == STV_DEFAULT)
+            bind_to_library(alias, library, i);
+        if (alias->kind == SYMBOL_SHARED && alias->library == library) {
+            alias->section = copy;
+            alias->is_preemptible = true;
+            alias->needs |= NEEDS_ADDRESS;
+        }
+    }
+}
+
+void make_copies(Link *link, SymbolList variables) {
+    for (uint32_t i = 0; i < link->libraries.count; i++) {
+        Library *library = link->libraries.items[i];
+        Map copies = {.arena = link->arena};
+        for (uint32_t j = 0; j < variables.count; j++) {
+            Symbol *symbol = variables.items[j];
+            if (symbol->library != library)
+                continue;
+            MapEntry *entry = map_entry(&copies, address_key(&symbol->value));
+            if (!entry->value) {
+                make_copy(link, symbol);
+                entry->value = symbol->section;
+            }
+            symbol->section = entry->value;
+        }
+        if (copies.count != 0)
+            move_names(link, library, &copies);
+    }
+}

@@ -1,0 +1,139 @@
+// What the dynamic linker will see of each global symbol: whether it is exported, under which
+// version, and whether a definition elsewhere may take its place.
+#include "link/passes.h"
+
+static Str version_of(const Symbol *symbol) {
+    const char *at = symbol->name + symbol_bare_name(symbol).length;
+    return str_from(at + strspn(at, "@"));
+}
+
+// Takes the version from a name of the form "name@VERSION" or, for the default, "name@@VERSION".
+static void apply_named_version(Link *link, Symbol *symbol) {
+    Str name = version_of(symbol);
+    uint16_t version = name.length != 0 ? find_version(link, name) : VER_NDX_GLOBAL;
+    if (version == 0 && link->is_shared)
+        link_error(link, "%s: version node not found for symbol %s", symbol->object->file.name,
+                   symbol->name);
+    else if (version == 0)
+        version = add_version(link, name);
+    bool is_default = symbol->name[symbol->length] == '@';
+    symbol->version = version | (is_default ? 0 : ELF_VERSION_HIDDEN);
+    // The plain name that `.symver name, name@VERSION` leaves behind is not a second export.
+    Symbol *plain = is_default ? NULL : find_symbol(link, symbol_bare_name(symbol));
+    if (plain && plain->kind == SYMBOL_DEFINED && !plain->has_version &&
+        plain->section == symbol->section && plain->value == symbol->value)
+        plain->is_localized = true;
+}
+
+// A reference to "name@VERSION" is met by the output's own "name@@VERSION".
+static void bind_to_default_version(Link *link, Symbol *symbol) {
+    Symbol *definition = find_symbol(link, symbol_bare_name(symbol));
+    if (!definition || definition->kind != SYMBOL_DEFINED || !definition->has_version ||
+        !str_equal(version_of(definition), version_of(symbol)))
+        return;
+    symbol->is_referenced = false;
+    for (uint32_t i = 0; i < link->objects.count; i++) {
+        Object *object = link->objects.items[i];
+        for (uint32_t j = 0; j < object->table.count - object->table.first_global; j++) {
+            if (object->globals[j] == symbol)
+                object->globals[j] = definition;
+        }
+    }
+}
+
+// By custom each version is also an absolute symbol, which packaging tools look for.
+static void define_version_symbols(Link *link) {
+    for (uint32_t i = 0; i < link->versions.count; i++) {
+        Str name = link->versions.items[i].name;
+        Symbol *symbol = intern_symbol(link, arena_string(link->arena, name));
+        if (symbol->kind != SYMBOL_UNDEFINED || symbol->has_version)
+            continue;
+        symbol->kind = SYMBOL_DEFINED;
+        symbol->object = NULL;
+        symbol->type = STT_OBJECT;
+        symbol->binding = STB_GLOBAL;
+        symbol->version = find_version(link, name);
+    }
+}
+
+static void check_version_script_names(Link *link) {
+    for (uint32_t i = 0; i < link->version_patterns.names.count; i++) {
+        const Pattern *pattern = link->version_patterns.names.items[i];
+        const Symbol *symbol = find_symbol(link, str_from(pattern->text));
+        if (pattern->version != VER_NDX_LOCAL && (!symbol || symbol->kind != SYMBOL_DEFINED))
+            link_error(link, "the version script names the undefined symbol '%s'", pattern->text);
+    }
+}
+
+static bool is_excluded(const Link *link, const Object *object) {
+    const StringList *names = &link->options->excluded_archives;
+    for (uint32_t i = 0; i < names->count && object && object->archive; i++) {
+        Str name = str_from(names->items[i]);
+        Str archive = str_from(path_base_name(object->archive));
+        if (str_equal(name, STR("ALL")) || str_equal(name, archive) ||
+            (str_starts_with(archive, name) && strcmp(archive.text + name.length, ".a") == 0))
+            return true;
+    }
+    return false;
+}
+
+static bool binds_to_itself(const Link *link, const Symbol *symbol) {
+    Symbolic symbolic = link->options->symbolic;
+    return symbol->binding != STB_GNU_UNIQUE &&
+           (symbolic == SYMBOLIC_ALL || link->options->dynamic_lists.count != 0 ||
+            (symbolic == SYMBOLIC_FUNCTIONS && symbol_is_function(symbol)));
+}
+
+static void decide_definition(const Link *link, Symbol *symbol) {
+    if (symbol->visibility == STV_HIDDEN || symbol->visibility == STV_INTERNAL ||
+        is_excluded(link, symbol->object)) {
+        symbol->is_localized = true;
+    } else if (symbol->version == VER_NDX_GLOBAL && !symbol->has_version) {
+        const Pattern *pattern =
+            match_patterns(&link->version_patterns, symbol->name, symbol->length);
+        if (pattern)
+            symbol->version = pattern->version;
+        symbol->is_localized |= symbol->version == VER_NDX_LOCAL;
+    }
+    if (symbol->is_localized || !link->is_dynamic) {
+        symbol->is_exported = false;
+        return;
+    }
+    const Pattern *listed = match_patterns(&link->dynamic_list, symbol->name, symbol->length);
+    bool is_listed = listed && listed->version != VER_NDX_LOCAL;
+    symbol->is_exported |= link->is_shared || link->options->export_dynamic || is_listed;
+    symbol->is_preemptible = link->is_shared && symbol->visibility == STV_DEFAULT &&
+                             (is_listed || !binds_to_itself(link, symbol));
+}
+
+static void decide_run(Link *link, size_t index, Arena *arena) {
+    (void)arena;
+    const SymbolRun *run = &link->global_runs.items[index];
+    for (Symbol *symbol = run->symbols; symbol < run->symbols + run->count; symbol++) {
+        if (symbol->kind == SYMBOL_DEFINED)
+            decide_definition(link, symbol);
+        else if (symbol->kind == SYMBOL_SHARED)
+            symbol->is_preemptible = true;
+        else if (symbol->is_required)
+            symbol->is_preemptible = link->is_shared && !link->options->no_undefined &&
+                                     symbol->visibility == STV_DEFAULT && !symbol->has_version;
+        else
+            symbol->is_preemptible = link->has_loader && symbol->visibility == STV_DEFAULT;
+    }
+}
+
+void decide_exports(Link *link) {
+    for (uint32_t i = 0; i < link->versioned.count; i++) {
+        Symbol *symbol = link->versioned.items[i];
+        if (symbol->has_version && symbol->kind == SYMBOL_DEFINED)
+            apply_named_version(link, symbol);
+        else if (symbol->has_version)
+            bind_to_default_version(link, symbol);
+    }
+    if (link->options->no_undefined_version)
+        check_version_script_names(link);
+    if (link->is_shared)
+        define_version_symbols(link);
+    serve_libraries(link);
+    for_each(link, link->global_runs.count, decide_run);
+}

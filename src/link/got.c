@@ -1,0 +1,206 @@
+// The GOT, the PLT, and the relocations that are left to the dynamic linker. Each word of the GOT
+// is described as such a relocation; those whose values are known at link time the linker applies
+// itself.
+#include "link/passes.h"
+
+// The dynamic section's address, and two words for the dynamic linker's use.
+enum { RESERVED_PLT_SLOTS = 3, PROGRAM_MODULE = 1 };
+
+Slots *symbol_slots(Link *link, Symbol *symbol) {
+    if (!symbol->slots)
+        symbol->slots = NEW(link->arena, Slots);
+    return symbol->slots;
+}
+
+void add_dynamic_relocation(Arena *arena, DynamicRelocations *relocations,
+                            DynamicRelocation relocation) {
+    PUSH(arena, &relocations->list, relocation);
+    relocations->relative_count += relocation.kind == DYNAMIC_RELATIVE;
+}
+
+// Returns the offset of a new word in the GOT.
+static uint32_t add_word(Link *link, const Symbol *symbol, DynamicKind kind, bool is_dynamic) {
+    uint64_t offset = extend_section(link->tables.got, WORD, WORD);
+    DynamicRelocation word = {link->tables.got, offset, symbol, 0, kind};
+    if (is_dynamic)
+        add_dynamic_relocation(link->arena, &link->dynamic, word);
+    else
+        PUSH(link->arena, &link->got_constants, word);
+    return (uint32_t)offset;
+}
+
+static void allocate_words(Link *link, Symbol *symbol) {
+    Slots *slots = symbol_slots(link, symbol);
+    bool is_foreign = symbol->is_preemptible;
+    if (symbol->needs & NEEDS_GOT)
+        slots->got = add_word(link, symbol, is_foreign ? DYNAMIC_GOT_ENTRY : DYNAMIC_RELATIVE,
+                              is_foreign || (link->is_pic && symbol->section));
+    if (symbol->needs & NEEDS_TLS_GENERAL) {
+        slots->tls_general =
+            add_word(link, symbol, DYNAMIC_TLS_MODULE, is_foreign || link->is_shared);
+        add_word(link, symbol, DYNAMIC_MODULE_OFFSET, is_foreign);
+    }
+    if (symbol->needs & NEEDS_TLS_DESCRIPTOR) {
+        slots->tls_descriptor = add_word(link, symbol, DYNAMIC_TLS_DESCRIPTOR, true);
+        extend_section(link->tables.got, WORD, WORD);
+    }
+    if (symbol->needs & NEEDS_TLS_ENTRY) {
+        slots->tls_entry =
+            add_word(link, symbol, DYNAMIC_THREAD_OFFSET, is_foreign || link->is_shared);
+        link->has_static_tls = true;
+    }
+}
+
+static void add_plt_entry(Link *link, Symbol *symbol) {
+    symbol->slots->plt = link->plt_symbols.count;
+    PUSH(link->arena, &link->plt_symbols, symbol);
+}
+
+// Indirect functions come last, so that what their resolvers call has been bound.
+static void make_plt(Link *link, SymbolList symbols) {
+    for (uint32_t i = 0; i < symbols.count; i++) {
+        if (symbols.items[i]->is_preemptible)
+            add_plt_entry(link, symbols.items[i]);
+    }
+    for (uint32_t i = 0; i < symbols.count; i++) {
+        if (!symbols.items[i]->is_preemptible)
+            add_plt_entry(link, symbols.items[i]);
+    }
+    const LinkTarget *target = link->target;
+    Tables *tables = &link->tables;
+    uint64_t count = symbols.count;
+    tables->plt_got = make_section(link, ".got.plt", SHT_PROGBITS, SHF_ALLOC | SHF_WRITE, WORD,
+                                   (RESERVED_PLT_SLOTS + count) * WORD);
+    if (count == 0)
+        return;
+    tables->plt =
+        make_section(link, ".plt", SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, target->plt_entry_size,
+                     target->plt_header_size + count * target->plt_entry_size);
+    tables->plt_relocations = make_dynamic_table(link, ".rela.plt", SHT_RELA, sizeof(Elf64_Rela),
+                                                 NULL, count * sizeof(Elf64_Rela));
+}
+
+static void number_relocations(DynamicRelocations *relocations, uint32_t *relative,
+                               uint32_t *other) {
+    relocations->next_relative = *relative;
+    relocations->next_other = *other;
+    *relative += relocations->relative_count;
+    *other += relocations->list.count - relocations->relative_count;
+}
+
+// The relative ones come first: the dynamic linker applies those in a quick loop of their own.
+static void make_relocation_table(Link *link) {
+    link->relative_count = link->dynamic.relative_count;
+    for (uint32_t i = 0; i < link->objects.count; i++)
+        link->relative_count += link->objects.items[i]->dynamic.relative_count;
+    uint32_t relative = 0;
+    uint32_t other = link->relative_count;
+    for (uint32_t i = 0; i < link->objects.count; i++)
+        number_relocations(&link->objects.items[i]->dynamic, &relative, &other);
+    number_relocations(&link->dynamic, &relative, &other);
+    if (other != 0)
+        link->tables.dynamic_relocations = make_dynamic_table(
+            link, ".rela.dyn", SHT_RELA, sizeof(Elf64_Rela), NULL, other * sizeof(Elf64_Rela));
+}
+
+void allocate_slots(Link *link) {
+    link->tables.got = make_section(link, ".got", SHT_PROGBITS, SHF_ALLOC | SHF_WRITE, WORD, 0);
+    if (link->needs_tls_module) {
+        link->tls_module = add_word(link, NULL, DYNAMIC_TLS_MODULE, true);
+        extend_section(link->tables.got, WORD, WORD);
+    }
+    SymbolList called = {0};
+    SymbolList copied = {0};
+    for (size_t i = 0; i < run_count(link); i++) {
+        const SymbolRun *run = symbol_run(link, i);
+        for (Symbol *symbol = run->symbols; symbol < run->symbols + run->count; symbol++) {
+            if (LIKELY(symbol->needs == 0))
+                continue;
+            allocate_words(link, symbol);
+            if (symbol->needs & NEEDS_PLT)
+                PUSH(link->arena, &called, symbol);
+            else if (symbol->needs & NEEDS_ADDRESS)
+                PUSH(link->arena, &copied, symbol);
+        }
+    }
+    make_copies(link, copied);
+    make_plt(link, called);
+    make_relocation_table(link);
+}
+
+uint64_t plt_address(const Link *link, const Symbol *symbol) {
+    return link->tables.plt->address + link->target->plt_header_size +
+           (uint64_t)symbol->slots->plt * link->target->plt_entry_size;
+}
+
+// What is known of a relocation's value if its symbol is the output's own.
+static uint64_t own_value(const Link *link, const DynamicRelocation *relocation) {
+    const Symbol *symbol = relocation->symbol;
+    switch (relocation->kind) {
+    case DYNAMIC_RELATIVE:
+        return target_address(link, symbol, relocation->addend);
+    case DYNAMIC_INDIRECT:
+        return symbol->value;
+    case DYNAMIC_TLS_MODULE:
+        return link->is_shared ? 0 : PROGRAM_MODULE;
+    default:
+        return symbol->value + (uint64_t)relocation->addend -
+               (relocation->kind == DYNAMIC_THREAD_OFFSET && !link->is_shared ? link->thread_pointer
+                                                                              : link->tls_start);
+    }
+}
+
+static Elf64_Rela encode(const Link *link, const DynamicRelocation *relocation) {
+    const Symbol *symbol = relocation->symbol;
+    bool is_foreign = symbol && symbol->is_preemptible;
+    return (Elf64_Rela){
+        .r_offset = relocation->section->address + relocation->offset,
+        .r_info = ELF64_R_INFO(is_foreign ? symbol->slots->dynamic_index : 0,
+                               link->target->dynamic_types[relocation->kind]),
+        .r_addend =
+            is_foreign || !symbol ? relocation->addend : (int64_t)own_value(link, relocation),
+    };
+}
+
+void write_dynamic_relocations(Link *link, const DynamicRelocations *relocations) {
+    if (relocations->list.count == 0)
+        return;
+    Elf64_Rela *table = (Elf64_Rela *)section_image(link, link->tables.dynamic_relocations);
+    uint32_t relative = relocations->next_relative;
+    uint32_t other = relocations->next_other;
+    for (uint32_t i = 0; i < relocations->list.count; i++) {
+        const DynamicRelocation *relocation = &relocations->list.items[i];
+        table[relocation->kind == DYNAMIC_RELATIVE ? relative++ : other++] =
+            encode(link, relocation);
+    }
+}
+
+static void write_plt(Link *link, uint64_t *slots) {
+    const Tables *tables = &link->tables;
+    char *plt = section_image(link, tables->plt);
+    Elf64_Rela *relocations = (Elf64_Rela *)section_image(link, tables->plt_relocations);
+    link->target->write_plt_header(plt, tables->plt->address, tables->plt_got->address);
+    for (uint32_t i = 0; i < link->plt_symbols.count; i++) {
+        const Symbol *symbol = link->plt_symbols.items[i];
+        uint64_t entry = plt_address(link, symbol);
+        DynamicRelocation slot = {tables->plt_got, (uint64_t)(RESERVED_PLT_SLOTS + i) * WORD,
+                                  symbol, 0,
+                                  symbol->is_preemptible ? DYNAMIC_PLT_ENTRY : DYNAMIC_INDIRECT};
+        relocations[i] = encode(link, &slot);
+        slots[RESERVED_PLT_SLOTS + i] =
+            link->target->write_plt_entry(plt + (entry - tables->plt->address), entry,
+                                          relocations[i].r_offset, tables->plt->address, i);
+    }
+}
+
+void write_got_and_plt(Link *link) {
+    for (uint32_t i = 0; i < link->got_constants.count; i++) {
+        const DynamicRelocation *word = &link->got_constants.items[i];
+        *(uint64_t *)(section_image(link, word->section) + word->offset) = own_value(link, word);
+    }
+    uint64_t *slots = (uint64_t *)section_image(link, link->tables.plt_got);
+    slots[0] = link->tables.dynamic ? link->tables.dynamic->address : 0;
+    if (link->tables.plt)
+        write_plt(link, slots);
+    write_dynamic_relocations(link, &link->dynamic);
+}

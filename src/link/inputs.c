@@ -1,0 +1,271 @@
+// The inputs. Those on the command line are found and parsed first, in any order. Then they are
+// taken from left to right, and each archive or library answers only the references made before it.
+#include "link/passes.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+enum { PARALLEL_INPUTS = 200, DEEPEST_SCRIPT = 32 };
+
+static bool is_for_target(const Link *link, Str image) {
+    return elf_is_readable(image) &&
+           ((const ElfHeader *)image.text)->e_machine == link->target->machine;
+}
+
+// Joins up to four strings; printf would cost a small link more than the opening of the file.
+static const char *join(Arena *arena, const char *a, const char *b, const char *c, const char *d) {
+    char *text = arena_allocate(arena, strlen(a) + strlen(b) + strlen(c) + strlen(d) + 1);
+    stpcpy(stpcpy(stpcpy(stpcpy(text, a), b), c), d);
+    return text;
+}
+
+void add_default_folders(const Link *link, StringList *folders) {
+    static const char *const roots[] = {"/usr/local/lib", "/lib", "/usr/lib"};
+    Arena *arena = link->arena;
+    for (size_t i = 0; i < COUNT_OF(roots); i++)
+        PUSH(arena, folders, join(arena, roots[i], "/", link->target->multiarch, ""));
+    for (size_t i = 0; i < COUNT_OF(roots); i++)
+        PUSH(arena, folders, join(arena, roots[i], "64", "", ""));
+    for (size_t i = 0; i < COUNT_OF(roots); i++)
+        PUSH(arena, folders, roots[i]);
+}
+
+static InputFile *new_file(Arena *arena, const char *path, File contents) {
+    InputFile *file = NEW(arena, InputFile);
+    file->path = path;
+    file->file = contents;
+    return file;
+}
+
+InputFile *open_candidate(const Link *link, Arena *arena, const char *path) {
+    File file;
+    if (!file_map(arena->heap, path, &file)) {
+        if (errno != ENOENT && errno != ENOTDIR && errno != EISDIR && errno != EACCES)
+            fail("cannot read '%s': %s", path, strerror(errno));
+        return NULL;
+    }
+    if (elf_has_magic(file.contents) && !is_for_target(link, file.contents))
+        return NULL;
+    return new_file(arena, path, file);
+}
+
+// Tries each of `names` in each library folder.
+static InputFile *search_folders(const Link *link, Arena *arena, const char *const *names,
+                                 size_t count) {
+    for (uint32_t i = 0; i < link->library_folders.count; i++) {
+        for (size_t j = 0; j < count; j++) {
+            const char *path = join(arena, link->library_folders.items[i], "/", names[j], "");
+            InputFile *file = open_candidate(link, arena, path);
+            if (file) {
+                file->searched_name = names[j];
+                return file;
+            }
+        }
+    }
+    return NULL;
+}
+
+static InputFile *find_library(const Link *link, Arena *arena, const Input *input) {
+    const char *names[2];
+    size_t count = 0;
+    if (input->name[0] == ':') {
+        names[count++] = input->name + 1;
+    } else {
+        if (!input->mode.is_static)
+            names[count++] = join(arena, "lib", input->name, ".so", "");
+        names[count++] = join(arena, "lib", input->name, ".a", "");
+    }
+    InputFile *file = search_folders(link, arena, names, count);
+    if (!file)
+        fail("cannot find -l%s: no %s in the library folders", input->name,
+             count == 1 ? names[0] : join(arena, names[0], " or ", names[1], ""));
+    return file;
+}
+
+// A relative path in a script may be from the script's folder, the current one or a library folder.
+static InputFile *find_for_script(const Link *link, Arena *arena, const char *name,
+                                  const char *script) {
+    int folder_length = (int)(path_base_name(script) - script);
+    const char *folder = arena_string(arena, (Str){script, (size_t)folder_length});
+    InputFile *file = open_candidate(link, arena, join(arena, folder, name, "", ""));
+    if (!file)
+        file = open_candidate(link, arena, name);
+    if (!file)
+        file = search_folders(link, arena, &name, 1);
+    if (!file)
+        fail("%s: cannot find '%s'", script, name);
+    return file;
+}
+
+static InputFile *find_input(const Link *link, Arena *arena, const Input *input,
+                             const char *script) {
+    File file = {.contents = input->image};
+    if (input->kind == INPUT_LIBRARY)
+        return find_library(link, arena, input);
+    if (script && input->name[0] != '/')
+        return find_for_script(link, arena, input->name, script);
+    if (!input->image.text && !file_map(arena->heap, input->name, &file))
+        fail("cannot find '%s': %s", input->name, strerror(errno));
+    return new_file(arena, input->name, file);
+}
+
+static void parse_file(const Link *link, Arena *arena, InputFile *file) {
+    Str image = file->file.contents;
+    if (archive_has_magic(image)) {
+        file->archive = open_archive(arena, file->path, image);
+        return;
+    }
+    if (!elf_has_magic(image) && !memchr(image.text, '\0', image.length))
+        return;
+    ElfFile elf = open_for_link(link, file->path, image);
+    if (elf.header->e_type != ET_DYN) {
+        file->object = read_object(link, arena, &elf);
+        return;
+    }
+    Library *library = file->library = NEW(arena, Library);
+    library->elf = elf_open_library(arena, &elf);
+    library->name = library->elf.soname;
+    if (!library->name)
+        library->name = file->searched_name ? file->searched_name : file->path;
+}
+
+// Inputs with the same key are the same file, which is opened once.
+static Str input_key(Arena *arena, const Input *input, const char *script) {
+    if (input->kind == INPUT_LIBRARY)
+        return str_from(join(arena, input->mode.is_static ? "\ns" : "\nd", input->name, "", ""));
+    if (script && input->name[0] != '/')
+        return str_from(join(arena, script, "\n", input->name, ""));
+    return str_from(input->name);
+}
+
+static void open_input(Link *link, size_t index, Arena *arena) {
+    if (link->opened[index])
+        *link->opened[index] = *find_input(link, arena, &link->options->inputs.items[index], NULL);
+}
+
+static void parse_input(Link *link, size_t index, Arena *arena) {
+    if (link->opened[index])
+        parse_file(link, arena, link->opened[index]);
+}
+
+static void open_command_line(Link *link) {
+    const InputList *inputs = &link->options->inputs;
+    link->opened = NEW_ARRAY(link->arena, InputFile *, inputs->count);
+    for (uint32_t i = 0; i < inputs->count; i++) {
+        const Input *input = &inputs->items[i];
+        if (!input->name)
+            continue;
+        if (!input->image.text) {
+            MapEntry *entry = map_entry(&link->files_by_name, input_key(link->arena, input, NULL));
+            if (entry->value)
+                continue;
+            entry->value = link->opened[i] = NEW(link->arena, InputFile);
+            PUSH(link->arena, &link->files, link->opened[i]);
+        } else {
+            link->opened[i] = NEW(link->arena, InputFile);
+        }
+    }
+    if (inputs->count >= PARALLEL_INPUTS)
+        enlist_workers(link);
+    for_each(link, inputs->count, open_input);
+    for (uint32_t i = 0; i < inputs->count; i++) {
+        Str image = link->opened[i] ? link->opened[i]->file.contents : STR("");
+        if (is_for_target(link, image) && ((const ElfHeader *)image.text)->e_type == ET_REL)
+            weigh_objects(link, image.length);
+    }
+    for_each(link, inputs->count, parse_input);
+}
+
+static InputFile *file_for(Link *link, const Input *input, const char *script) {
+    MapEntry *entry = map_entry(&link->files_by_name, input_key(link->arena, input, script));
+    if (!entry->value) {
+        entry->value = find_input(link, link->arena, input, script);
+        parse_file(link, link->arena, entry->value);
+        PUSH(link->arena, &link->files, entry->value);
+    }
+    return entry->value;
+}
+
+static void search_file(Link *link, InputFile *file) {
+    if (file->archive)
+        search_archive(link, file->archive);
+    else
+        add_library(link, file->library, true);
+}
+
+// Goes round the archives and libraries of a group until a round adds nothing.
+static void search_group(Link *link, uint32_t first) {
+    for (uint32_t wanted = UINT32_MAX; wanted != link->wanted.count;) {
+        wanted = link->wanted.count;
+        for (uint32_t i = first; i < link->searched.count; i++)
+            search_file(link, link->searched.items[i]);
+    }
+}
+
+static void take_inputs(Link *link, InputList inputs, const char *script, unsigned depth);
+
+static void take_file(Link *link, InputFile *file, InputMode mode, unsigned depth) {
+    if (link->options->trace)
+        buffer_format(link->report, "%s\n", file->path);
+    if (file->object) {
+        if (file->is_used)
+            parse_file(link, link->arena, file);
+        file->is_used = true;
+        add_object(link, file->object);
+    } else if (file->archive && mode.whole_archive) {
+        add_whole_archive(link, file->archive);
+    } else if (file->archive) {
+        search_archive(link, file->archive);
+        PUSH(link->arena, &link->searched, file);
+    } else if (file->library) {
+        if (mode.is_static)
+            fail("attempted static link of dynamic object '%s'", file->path);
+        add_library(link, file->library, mode.as_needed);
+        PUSH(link->arena, &link->searched, file);
+    } else {
+        if (depth == DEEPEST_SCRIPT)
+            fail("%s: scripts nest more than %d deep: does it name itself?", file->path, depth);
+        take_inputs(link, read_input_script(link, file, mode), file->path, depth + 1);
+    }
+}
+
+static void take_inputs(Link *link, InputList inputs, const char *script, unsigned depth) {
+    Vector(uint32_t) group_starts = {0};
+    for (uint32_t i = 0; i < inputs.count; i++) {
+        const Input *input = &inputs.items[i];
+        if (input->kind == INPUT_GROUP_START) {
+            PUSH(link->arena, &group_starts, link->searched.count);
+        } else if (input->kind == INPUT_GROUP_END) {
+            assert(group_starts.count != 0);
+            search_group(link, group_starts.items[--group_starts.count]);
+        } else {
+            InputFile *file = script ? NULL : link->opened[i];
+            take_file(link, file ? file : file_for(link, input, script), input->mode, depth);
+        }
+    }
+}
+
+static void protect_inputs(const Link *link) {
+    struct stat output;
+    if (stat(link->options->output, &output) != 0 || !S_ISREG(output.st_mode))
+        return;
+    for (uint32_t i = 0; i < link->files.count; i++) {
+        const InputFile *file = link->files.items[i];
+        if (file->file.device == output.st_dev && file->file.inode == output.st_ino)
+            fail("input file '%s' is the same as output file", file->path);
+    }
+}
+
+void read_inputs(Link *link) {
+    const LinkOptions *options = link->options;
+    for (uint32_t i = 0; i < options->library_folders.count; i++)
+        PUSH(link->arena, &link->library_folders, options->library_folders.items[i]);
+    if (!options->no_default_folders)
+        add_default_folders(link, &link->library_folders);
+    open_command_line(link);
+    take_inputs(link, options->inputs, NULL, 0);
+    protect_inputs(link);
+    link->is_dynamic = link->is_pic || link->libraries.count != 0;
+    link->has_loader = link->is_shared || link->libraries.count != 0 ||
+                       (link->is_dynamic && !options->no_interpreter);
+}

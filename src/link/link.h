@@ -1,0 +1,94 @@
+// The linker: objects, archives and shared libraries in, one program or shared library out.
+#pragma once
+
+#include "diag/diag.h"
+#include "link/target.h"
+
+typedef enum { INPUT_FILE, INPUT_LIBRARY, INPUT_GROUP_START, INPUT_GROUP_END } InputKind;
+
+// The options that apply to the inputs that follow them.
+typedef struct {
+    bool as_needed;
+    bool whole_archive;
+    bool is_static;
+} InputMode;
+
+typedef struct {
+    InputKind kind;
+    InputMode mode;
+    const char *name; // a path, or what follows -l
+    Str image;        // the contents, if the input is in memory
+} Input;
+
+typedef Vector(Input) InputList;
+
+typedef enum { PRODUCT_FIXED, PRODUCT_PIE, PRODUCT_SHARED } Product;
+typedef enum { CHOICE_DEFAULT, CHOICE_NO, CHOICE_YES } Choice;
+typedef enum { STRIP_NOTHING, STRIP_DEBUG, STRIP_ALL } Strip;
+typedef enum { DISCARD_NONE, DISCARD_TEMPORARY, DISCARD_ALL } Discard;
+typedef enum { SYMBOLIC_NONE, SYMBOLIC_FUNCTIONS, SYMBOLIC_ALL } Symbolic;
+typedef enum { COMMONS_UNSORTED, COMMONS_DESCENDING, COMMONS_ASCENDING } CommonOrder;
+typedef enum { SECTIONS_UNSORTED, SECTIONS_BY_NAME, SECTIONS_BY_ALIGNMENT } SectionOrder;
+
+typedef struct {
+    const LinkTarget *target;
+    Product product;
+    const char *output;
+    unsigned threads; // 0 for as many as pay
+
+    InputList inputs;
+    StringList library_folders;
+    StringList dependency_folders; // -rpath-link
+    bool no_default_folders;
+
+    const char *entry;
+    const char *init_function, *fini_function;
+    StringList undefined; // -u
+    StringList wrapped;
+    StringList version_scripts;
+    StringList dynamic_lists;
+    StringList exported_patterns;
+    StringList excluded_archives;
+    Symbolic symbolic;
+    bool export_dynamic;
+    bool no_undefined;
+    bool no_undefined_version;
+    bool allow_multiple_definition;
+    bool warn_common;
+    Choice allow_library_undefined;
+
+    const char *interpreter;
+    bool no_interpreter;
+    const char *soname;
+    StringList run_paths;
+    bool old_run_path_tag;
+    bool gnu_hash;
+    bool sysv_hash;
+    bool bind_now;
+    bool relro;
+    bool text_relocations;
+    uint64_t dynamic_flags; // for DT_FLAGS_1
+
+    bool gc_sections;
+    bool print_gc_sections;
+    bool relax;
+    bool eh_frame_header;
+    CommonOrder common_order;
+    SectionOrder section_order;
+    Choice executable_stack;
+    uint64_t stack_size;
+    uint64_t page_size;
+    Strip strip;
+    Discard discard;
+    bool hashed_build_id;
+    Str build_id;
+
+    bool fatal_warnings;
+    bool trace;
+    const char *map_file;
+    const char *dependency_file;
+} LinkOptions;
+
+// Links and writes the output. Errors go to `diag` and unwind, or end in fail(); either way nothing
+// is written. What the options ask to be shown is appended to `report`.
+void link_run(Arena *arena, const LinkOptions *options, Diagnostics *diag, Buffer *report);

@@ -1,0 +1,375 @@
+// What a link is made of: files, sections and symbols, and the state that the passes share.
+#pragma once
+
+#include "base/fail.h"
+#include "base/file.h"
+#include "base/map.h"
+#include "link/link.h"
+#include "obj/archive.h"
+
+typedef struct Object Object;
+typedef struct Library Library;
+typedef struct Section Section;
+typedef struct OutputSection OutputSection;
+typedef struct Pieces Pieces;
+typedef struct Pool Pool;
+typedef struct Frame Frame;
+typedef struct ArchiveSearch ArchiveSearch;
+
+enum { WORD = 8 }; // the size of an address
+
+// Symbols
+
+typedef enum {
+    SYMBOL_UNDEFINED,
+    SYMBOL_SHARED, // defined by a shared library
+    SYMBOL_COMMON,
+    SYMBOL_DEFINED, // absolute if it has no section
+} SymbolKind;
+
+// What relocations ask of a symbol.
+enum {
+    NEEDS_GOT = 1,
+    NEEDS_PLT = 2,
+    NEEDS_ADDRESS = 4, // its PLT entry, or a copy, must stand for it everywhere
+    NEEDS_TLS_GENERAL = 8,
+    NEEDS_TLS_DESCRIPTOR = 16,
+    NEEDS_TLS_ENTRY = 32,
+    NEEDS_DYNAMIC_SYMBOL = 64,
+};
+
+// A symbol's places in the tables that the linker makes. Few symbols have any.
+typedef struct {
+    uint32_t got, tls_general, tls_descriptor, tls_entry; // offsets in the GOT
+    uint32_t plt;                                         // the number of its entry
+    uint32_t dynamic_index;
+    uint32_t dynamic_name;
+} Slots;
+
+typedef struct {
+    const char *name; // may go on past `length`, with "@@VERSION"
+    union {
+        Object *object;   // that defines it, or first refers to it; NULL if the linker does
+        Library *library; // for SYMBOL_SHARED
+    };
+    Section *section;
+    // Its offset in `section` until addresses are assigned, and then its address. Before that, a
+    // common symbol has its alignment here, and a shared one its address in its library.
+    uint64_t value;
+    uint64_t size;
+    Slots *slots;
+    uint32_t length;
+    uint32_t gnu_hash; // 0 until it is needed
+    uint16_t version;  // an index among the versions of the output, or of its library
+    uint8_t kind;
+    uint8_t type;
+    uint8_t binding;
+    uint8_t visibility;
+    uint8_t needs;          // set by many threads
+    bool is_referenced : 1; // by an object or an option
+    bool is_required : 1;   // the same, and not weakly
+    bool is_wanted : 1;     // worth an archive member: required, or needed by a shared library
+    bool has_version : 1;   // its name holds an '@'
+    bool is_localized : 1;  // global in its object, local in the output
+    bool is_exported : 1;
+    bool is_preemptible : 1; // the dynamic linker decides what it means
+    bool is_wrapped : 1;     // references to it go to another name
+} Symbol;
+
+static_assert(sizeof(Symbol) == 64, "a symbol fills one cache line");
+
+typedef Vector(Symbol *) SymbolList;
+
+// Symbols that lie side by side: an object's locals, or a block of globals. One thread takes one.
+typedef struct {
+    Symbol *symbols;
+    uint32_t count;
+    // Their places in the output's symbol table and its strings; while it is measured, their
+    // shares.
+    uint32_t next_local, next_global;
+    uint64_t next_name;
+} SymbolRun;
+
+// Sections
+
+// A section of an object, or one that the linker makes, which has no `object`.
+struct Section {
+    Object *object;
+    OutputSection *output; // NULL until it is placed, and if it is left out
+    const char *name;
+    const char *bytes; // NULL for zeros, and for a table that is written in place
+    uint64_t size;
+    uint64_t address; // outside memory, the offset in its output section
+    const ElfRelocation *relocations;
+    union {
+        Pieces *pieces;      // if `is_merged`
+        Section *survivor;   // if a discarded duplicate: the copy that debug information may use
+        const Frame *frames; // if code: its unwind records, chained
+    };
+    uint32_t relocation_count;
+    uint32_t type;
+    uint32_t flags;
+    uint32_t entry_size;
+    uint8_t alignment_log;
+    bool is_live;
+    bool is_duplicate; // of an earlier COMDAT group; or in some other way never in the output
+    bool is_retained;  // a root for --gc-sections
+    bool is_merged;
+};
+
+typedef Vector(Section *) SectionList;
+
+struct OutputSection {
+    const char *name;
+    SectionList members;
+    Elf64_Shdr header;
+    const Section *linked; // what sh_link refers to
+    uint32_t rank;         // orders the sections
+    uint32_t index;        // in the section table; if it is left out, that of a neighbour
+    bool is_relro;
+    bool is_listed; // in the section table, which an empty one is not
+};
+
+// A record of .eh_frame: common information (a CIE), or that for one function (an FDE).
+struct Frame {
+    Section *section;
+    const Frame *common; // NULL in a CIE
+    const Frame *next;   // for the same section of code
+    const ElfRelocation *relocations;
+    uint32_t relocation_count;
+    uint32_t offset;
+    uint32_t size;
+    bool is_live;
+};
+
+// A job for the dynamic linker.
+typedef struct {
+    const Section *section;
+    uint64_t offset;
+    const Symbol *symbol; // or NULL
+    int64_t addend;
+    DynamicKind kind;
+} DynamicRelocation;
+
+typedef struct {
+    Vector(DynamicRelocation) list;
+    uint32_t relative_count;
+    uint32_t next_relative, next_other; // their places in .rela.dyn
+} DynamicRelocations;
+
+// A relocation that cannot be resolved.
+typedef struct {
+    const Section *section;
+    uint64_t offset;
+    Symbol *symbol;
+} Reference;
+
+// Files
+
+typedef struct {
+    uint32_t length; // without "@@VERSION"
+    uint32_t hash;
+    bool has_version;
+} NameKey;
+
+struct Object {
+    ElfFile file;
+    ElfSymbols table;
+    const char *archive; // the path of the one that it came from, or NULL
+    Section **sections;  // by index; NULL for those that are not content
+    Symbol *locals;
+    Symbol **globals;
+    NameKey *keys; // of the globals
+    Vector(const ElfSection *) groups;
+    SectionList frame_sections;
+    Vector(Frame) frames;
+    uint32_t function_count; // of its live FDEs
+    DynamicRelocations dynamic;
+    Vector(Reference) undefined;
+    bool has_linkonce;
+    bool has_named_sections; // whose names C can spell, for __start_ and __stop_
+    bool wants_executable_stack;
+};
+
+struct Library {
+    ElfLibrary elf;
+    const char *name;   // as DT_NEEDED records it
+    uint16_t *versions; // for each of its own, the output's index, or 0 if it is not used
+    uint32_t used_version_count;
+    uint32_t name_offset; // in .dynstr
+    bool is_needed;       // the output names it
+    bool is_loaded;       // it will be there at run time, if only for another library's sake
+};
+
+typedef Vector(Library *) LibraryList;
+
+// A file that was named as an input. With none of the three it is a script.
+typedef struct {
+    const char *path;
+    const char *searched_name; // what was looked for in the library folders, if anything
+    File file;
+    Object *object;
+    Library *library;
+    ArchiveSearch *archive;
+    bool is_used; // its object is in the link
+} InputFile;
+
+// Versions
+
+typedef struct {
+    Str name;
+    Vector(Str) parents;
+} Version;
+
+typedef struct {
+    const char *text;
+    uint16_t version; // VER_NDX_LOCAL hides the symbol
+} Pattern;
+
+// The names and patterns of version scripts, or of dynamic lists.
+typedef struct {
+    Map exact;
+    Vector(Pattern *) names;
+    Vector(Pattern *) globs;
+} PatternSet;
+
+// The link
+
+// A symbol that the linker defines at an edge of something whose address comes later.
+typedef struct {
+    Symbol *symbol;
+    int edge;
+    const char *section_name;
+} Boundary;
+
+// The sections that the linker makes; NULL where the output has none.
+typedef struct {
+    Section *build_id, *got, *plt_got, *plt, *plt_relocations, *dynamic_relocations, *dynamic;
+    Section *dynamic_symbols, *dynamic_names, *gnu_hash, *sysv_hash;
+    Section *symbol_versions, *defined_versions, *needed_versions;
+    Section *interpreter, *frame_end, *frame_header, *symbols, *symbol_names, *section_names;
+} Tables;
+
+typedef struct {
+    const LinkOptions *options;
+    const LinkTarget *target;
+    Diagnostics *diag;
+    Buffer *report;
+    Arena *arena;
+    Arena **worker_arenas;
+    unsigned workers; // 0 while the link is small
+    bool is_pic;      // it may be loaded anywhere
+    bool is_shared;   // it is a shared library
+    bool is_dynamic;  // it has a dynamic section
+    bool has_loader;  // the dynamic linker will resolve its symbols
+
+    // Inputs
+    StringList library_folders;
+    Map files_by_name;
+    Vector(InputFile *) files;
+    InputFile **opened;           // for each of the inputs that the options name
+    Vector(InputFile *) searched; // archives and libraries, once for each mention
+    Vector(Object *) objects;
+    uint64_t object_bytes;
+    LibraryList libraries;    // the needed ones, in order
+    LibraryList dependencies; // those, and then what they need in turn
+    Map groups;
+
+    // Symbols
+    Map symbols;
+    Vector(SymbolRun) local_runs, global_runs;
+    SymbolList unresolved;   // what a shared library might yet define
+    SymbolList wanted;       // each symbol, from when it became worth an archive member
+    uint32_t wanted_settled; // all of those before this one have been defined
+    SymbolList roots;        // those that options and scripts ask for
+    SymbolList versioned;    // those whose names hold a version
+    Map wraps;
+    bool has_commons;
+    Symbol *entry;
+    Vector(Boundary) boundaries;
+    Vector(Version) versions; // the first has index 2
+    PatternSet version_patterns;
+    PatternSet dynamic_list;
+
+    // Tables
+    Tables tables;
+    SymbolList plt_symbols, dynamic_symbols;
+    Vector(DynamicRelocation) got_constants; // GOT entries that the linker can fill in itself
+    DynamicRelocations dynamic;              // those that no object asks for
+    Buffer dynamic_names;
+    Vector(Elf64_Dyn) dynamic_strings; // the entries of the dynamic section that hold names
+    uint32_t relative_count;
+    uint32_t tls_module; // the offset of its entries in the GOT
+    uint32_t frame_count;
+    bool needs_tls_module, has_static_tls, has_text_relocations, has_gnu_symbols;
+
+    // Output
+    Vector(Pool *) pools;
+    Map outputs_by_name;
+    Vector(OutputSection *) outputs;
+    Vector(Elf64_Phdr) segments;
+    uint32_t section_count;
+    uint64_t base, tls_start, thread_pointer, entry_address, section_table_offset, file_size;
+    char *image;
+    void *block_hashes; // for the build id
+} Link;
+
+static inline Str symbol_key(const Symbol *symbol) {
+    return (Str){symbol->name, symbol->length};
+}
+
+// Returns the name without any version.
+static inline Str symbol_bare_name(const Symbol *symbol) {
+    return (Str){symbol->name, symbol->has_version ? strcspn(symbol->name, "@") : symbol->length};
+}
+
+static inline uint32_t symbol_gnu_hash(Symbol *symbol) {
+    if (symbol->gnu_hash == 0)
+        symbol->gnu_hash = elf_gnu_hash(symbol_bare_name(symbol));
+    return symbol->gnu_hash;
+}
+
+static inline bool symbol_is_function(const Symbol *symbol) {
+    return symbol->type == STT_FUNC || symbol->type == STT_GNU_IFUNC;
+}
+
+// Whether this output picks the function's body at start-up. Its PLT entry then stands for it.
+static inline bool symbol_is_indirect(const Symbol *symbol) {
+    return symbol->type == STT_GNU_IFUNC && !symbol->is_preemptible;
+}
+
+// Whether the address of a symbol that has a PLT entry is that of the entry.
+static inline bool symbol_lives_in_plt(const Symbol *symbol) {
+    return symbol->needs & NEEDS_ADDRESS || symbol_is_indirect(symbol);
+}
+
+// Returns the symbol that a relocation refers to.
+static inline Symbol *relocation_symbol(const Object *object, const ElfRelocation *relocation) {
+    uint32_t index = ELF64_R_SYM(relocation->r_info);
+    if (index < object->table.first_global)
+        return &object->locals[index];
+    if (UNLIKELY(index >= object->table.count))
+        elf_fail_damaged(&object->file, "a relocation names a symbol that it lacks");
+    return object->globals[index - object->table.first_global];
+}
+
+static inline size_t run_count(const Link *link) {
+    return (size_t)link->local_runs.count + link->global_runs.count;
+}
+
+// Numbers the runs of local symbols first, and then those of global ones.
+static inline SymbolRun *symbol_run(const Link *link, size_t index) {
+    size_t locals = link->local_runs.count;
+    return index < locals ? &link->local_runs.items[index]
+                          : &link->global_runs.items[index - locals];
+}
+
+static inline uint64_t section_alignment(const Section *section) {
+    return (uint64_t)1 << section->alignment_log;
+}
+
+// Returns where a placed section goes in the output's image.
+static inline char *section_image(const Link *link, const Section *section) {
+    const Elf64_Shdr *header = &section->output->header;
+    return link->image + header->sh_offset + (section->address - header->sh_addr);
+}

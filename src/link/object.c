@@ -1,0 +1,184 @@
+// Reading a relocatable object into sections and symbols. Nothing here looks at another file, so
+// objects can be read in any order and on any thread.
+#include "link/passes.h"
+
+enum { LARGEST_ALIGNMENT = 1 << 30 };
+#define LARGEST_SECTION ((uint64_t)1 << 44)
+
+ElfFile open_for_link(const Link *link, const char *name, Str image) {
+    if (str_starts_with(image, STR("BC\xc0\xde")))
+        fail("%s: holds only LTO code, which is not supported; compile it without -flto", name);
+    ElfFile file = elf_open(name, image);
+    if (file.header->e_machine != link->target->machine)
+        fail("%s: not a file for %s", name, link->target->name);
+    return file;
+}
+
+void check_extent(const ElfFile *file, uint64_t size, uint64_t alignment) {
+    if (!is_power_of_two(alignment) || alignment > LARGEST_ALIGNMENT || size > LARGEST_SECTION)
+        elf_fail_damaged(file, "it holds an impossible size or alignment");
+}
+
+NameKey name_key(const char *name) {
+    const char *end = strchrnul(name, '@');
+    bool has_version = *end != '\0';
+    if (UNLIKELY(has_version) && end[1] != '@')
+        end += strlen(end);
+    Str key = {name, (size_t)(end - name)};
+    return (NameKey){(uint32_t)key.length, (uint32_t)hash_bytes(key), has_version};
+}
+
+static bool has_prefix(const char *name, Str prefix) {
+    return name[0] && name[1] == prefix.text[1] && strncmp(name, prefix.text, prefix.length) == 0;
+}
+
+// Whether a section is meant for the linker alone, or the options leave it out.
+static bool is_left_out(const Link *link, const ElfSection *header, const char *name) {
+    // What properties promise, such as that all code is ready for CET, the output does not claim.
+    if (header->sh_type == SHT_NOTE)
+        return strcmp(name, ".note.gnu.property") == 0 || strcmp(name, ".note.gnu.build-id") == 0;
+    if (header->sh_flags & SHF_ALLOC)
+        return false;
+    bool is_debug = has_prefix(name, STR(".debug")) || has_prefix(name, STR(".zdebug")) ||
+                    has_prefix(name, STR(".stab"));
+    return header->sh_flags & SHF_EXCLUDE || header->sh_type >= SHT_LOOS ||
+           (is_debug && link->options->strip != STRIP_NOTHING) ||
+           has_prefix(name, STR(".gnu.warning")) || has_prefix(name, STR(".gnu.lto_"));
+}
+
+static bool can_be_merged(const ElfSection *header) {
+    return (header->sh_flags & (SHF_MERGE | SHF_WRITE | SHF_EXECINSTR | SHF_TLS)) == SHF_MERGE &&
+           header->sh_type == SHT_PROGBITS && header->sh_size != 0 && header->sh_entsize != 0 &&
+           header->sh_size <= UINT32_MAX && header->sh_size % header->sh_entsize == 0;
+}
+
+static Section *read_content(const Link *link, Arena *arena, Object *object,
+                             const ElfSection *header) {
+    const ElfFile *file = &object->file;
+    const char *name = elf_section_name(file, header);
+    if (!(header->sh_flags & SHF_ALLOC) && strcmp(name, ".note.GNU-stack") == 0) {
+        object->wants_executable_stack = header->sh_flags & SHF_EXECINSTR;
+        return NULL;
+    }
+    if (is_left_out(link, header, name))
+        return NULL;
+    if (header->sh_flags & SHF_COMPRESSED || has_prefix(name, STR(".zdebug")))
+        fail("%s: the compressed section '%s' is not supported; link with -S, or compile without "
+             "-gz",
+             file->name, name);
+    uint64_t alignment = MAX(header->sh_addralign, 1);
+    check_extent(file, header->sh_size, alignment);
+    Section *section = arena_allocate(arena, sizeof *section);
+    *section = (Section){
+        .object = object,
+        .name = name,
+        .bytes = header->sh_type == SHT_NOBITS ? NULL : elf_section_bytes(file, header).text,
+        .size = header->sh_size,
+        .type =
+            header->sh_type == link->target->unwind_section_type ? SHT_PROGBITS : header->sh_type,
+        .flags = (uint32_t)header->sh_flags,
+        .entry_size = (uint32_t)header->sh_entsize,
+        .alignment_log = (uint8_t)__builtin_ctzll(alignment),
+        .is_live = true,
+        .is_merged = can_be_merged(header),
+    };
+    if (name[0] != '.')
+        object->has_named_sections = true;
+    else if (has_prefix(name, STR(".gnu.linkonce.")))
+        object->has_linkonce = true;
+    else if (name[1] == 'e' && strcmp(name, ".eh_frame") == 0 && section->bytes)
+        PUSH(arena, &object->frame_sections, section);
+    return section;
+}
+
+static void attach_relocations(Object *object, const ElfSection *header) {
+    const ElfFile *file = &object->file;
+    elf_section(file, header->sh_info);
+    Section *section = object->sections[header->sh_info];
+    if (!section)
+        return;
+    if (section->relocations || !section->bytes)
+        elf_fail_damaged(file, "a table of relocations belongs to the wrong section");
+    section->relocations =
+        elf_records(file, header, sizeof(ElfRelocation), &section->relocation_count);
+    section->is_merged = false;
+}
+
+static void read_sections(const Link *link, Arena *arena, Object *object) {
+    const ElfFile *file = &object->file;
+    object->sections = NEW_ARRAY(arena, Section *, file->section_count);
+    for (uint32_t i = 1; i < file->section_count; i++) {
+        const ElfSection *header = &file->sections[i];
+        switch (header->sh_type) {
+        case SHT_NULL:
+        case SHT_RELA:
+        case SHT_STRTAB:
+        case SHT_SYMTAB:
+        case SHT_SYMTAB_SHNDX:
+            break;
+        case SHT_GROUP:
+            PUSH(arena, &object->groups, header);
+            break;
+        case SHT_REL:
+            fail("%s: relocations without addends (SHT_REL) are not supported", file->name);
+        default:
+            object->sections[i] = read_content(link, arena, object, header);
+        }
+    }
+    for (uint32_t i = 1; i < file->section_count; i++) {
+        if (file->sections[i].sh_type == SHT_RELA)
+            attach_relocations(object, &file->sections[i]);
+    }
+}
+
+Object *read_object(const Link *link, Arena *arena, const ElfFile *file) {
+    if (file->header->e_type != ET_REL)
+        fail("%s: not an object file, and so it cannot be linked", file->name);
+    Object *object = NEW(arena, Object);
+    object->file = *file;
+    object->table = elf_symbols(file, SHT_SYMTAB);
+    read_sections(link, arena, object);
+    const ElfSymbols *table = &object->table;
+    uint32_t count = table->count - table->first_global;
+    object->globals = arena_allocate(arena, count * sizeof(Symbol *));
+    object->keys = arena_allocate(arena, count * sizeof(NameKey));
+    for (uint32_t i = 0; i < count; i++) {
+        const ElfSymbol *symbol = &table->items[table->first_global + i];
+        const char *name = elf_string(file, table->names, symbol->st_name);
+        if (symbol->st_shndx == SHN_COMMON && strcmp(name, "__gnu_lto_slim") == 0)
+            fail("%s: holds only LTO code, which is not supported; compile it without -flto, or "
+                 "with -ffat-lto-objects",
+                 file->name);
+        object->keys[i] = name_key(name);
+    }
+    return object;
+}
+
+Section *defining_section(Object *object, uint32_t index, Arena *arena) {
+    uint32_t number = elf_symbol_section(&object->file, &object->table, index);
+    if (number != 0 && UNLIKELY(!object->sections[number])) {
+        Section *section = object->sections[number] = NEW(arena, Section);
+        section->object = object;
+        section->name = elf_section_name(&object->file, &object->file.sections[number]);
+        section->is_duplicate = true;
+    }
+    return number != 0 ? object->sections[number] : NULL;
+}
+
+void read_local_symbols(Object *object, Arena *arena) {
+    const ElfSymbols *table = &object->table;
+    object->locals = arena_allocate(arena, table->first_global * sizeof(Symbol));
+    for (uint32_t i = 0; i < table->first_global; i++) {
+        const ElfSymbol *symbol = &table->items[i];
+        object->locals[i] = (Symbol){
+            .name = elf_string(&object->file, table->names, symbol->st_name),
+            .object = object,
+            .section = defining_section(object, i, arena),
+            .value = symbol->st_value,
+            .size = symbol->st_size,
+            .kind = SYMBOL_DEFINED,
+            .type = ELF64_ST_TYPE(symbol->st_info),
+            .binding = STB_LOCAL,
+        };
+    }
+}

@@ -1,0 +1,216 @@
+// The passes of a link and the services that they share, file by file.
+#pragma once
+
+#include "link/model.h"
+
+// link.c
+
+// `arena` belongs to the thread that runs the task.
+typedef void LinkTask(Link *link, size_t index, Arena *arena);
+// Runs `task` for each index below `count`: in parallel, if the link is large enough to gain by it.
+void for_each(Link *link, size_t count, LinkTask *task);
+// Lets later passes use threads.
+void enlist_workers(Link *link);
+// Counts the bytes of objects, and enlists workers once there are enough.
+void weigh_objects(Link *link, uint64_t bytes);
+
+#define link_error(link, ...) diag_error((link)->diag, NO_POSITION, __VA_ARGS__)
+#define link_note(link, ...) diag_note((link)->diag, NO_POSITION, __VA_ARGS__)
+#define link_warning(link, ...)                                                                    \
+    ((link)->options->fatal_warnings                                                               \
+         ? link_error(link, __VA_ARGS__)                                                           \
+         : (void)diag_warning((link)->diag, WARNING_ALWAYS, NO_POSITION, __VA_ARGS__))
+
+// inputs.c
+
+// Reads the inputs from left to right, resolving symbols as it goes.
+void read_inputs(Link *link);
+// Appends the folders that hold the system's libraries.
+void add_default_folders(const Link *link, StringList *folders);
+// Returns NULL if there is no such file, or it is a library for another processor.
+InputFile *open_candidate(const Link *link, Arena *arena, const char *path);
+
+// script.c and version_script.c
+
+// Returns the inputs that a script names, such as the one that stands in for libc.so.
+InputList read_input_script(Link *link, const InputFile *file, InputMode mode);
+void read_version_scripts(Link *link);
+// Returns the pattern that decides about `name`, or NULL.
+const Pattern *match_patterns(const PatternSet *set, const char *name, size_t length);
+// Returns the index of a version that the output defines, or 0.
+uint16_t find_version(const Link *link, Str name);
+uint16_t add_version(Link *link, Str name);
+
+// object.c: these look at one object only, and may run on any thread.
+
+// Fails unless `image` is an ELF file for the link's processor.
+ElfFile open_for_link(const Link *link, const char *name, Str image);
+Object *read_object(const Link *link, Arena *arena, const ElfFile *file);
+void read_local_symbols(Object *object, Arena *arena);
+// Returns the section that holds an object's symbol, or NULL if it has none.
+Section *defining_section(Object *object, uint32_t index, Arena *arena);
+// Fails if no section or variable can have this size and alignment.
+void check_extent(const ElfFile *file, uint64_t size, uint64_t alignment);
+NameKey name_key(const char *name);
+
+// symbols.c
+
+Symbol *find_symbol(const Link *link, Str name);
+// `name` ends in a NUL and outlives the link.
+Symbol *intern_symbol(Link *link, const char *name);
+// Takes in the symbols that options name.
+void seed_symbols(Link *link);
+// Refers to a symbol from outside any object, and keeps its section from being discarded.
+Symbol *require_root(Link *link, const char *name);
+// Marks a symbol as worth an archive member.
+void want_symbol(Link *link, Symbol *symbol);
+// Makes the object part of the link, and resolves its symbols against those that came before.
+void add_object(Link *link, Object *object);
+void allocate_commons(Link *link);
+
+// groups.c
+
+// Marks the sections of which an earlier object has given a copy.
+void discard_duplicate_groups(Link *link, Object *object);
+
+// members.c
+
+ArchiveSearch *open_archive(Arena *arena, const char *path, Str image);
+// Adds the members that define wanted symbols, until none is left.
+void search_archive(Link *link, ArchiveSearch *search);
+void add_whole_archive(Link *link, ArchiveSearch *search);
+bool archive_defines(Link *link, ArchiveSearch *search, const Symbol *symbol);
+
+// libraries.c and dependencies.c
+
+// Returns the index of the library's definition of `symbol`, or 0.
+uint32_t library_definition(const Library *library, Symbol *symbol);
+// Makes the symbol SYMBOL_SHARED.
+void bind_to_library(Symbol *symbol, Library *library, uint32_t index);
+// Binds an undefined symbol to the first needed library that defines it, if one does.
+bool find_in_libraries(Link *link, Symbol *symbol);
+void add_library(Link *link, Library *library, bool as_needed);
+// Exports what the libraries use or also define, and reports what they need in vain.
+void serve_libraries(Link *link);
+// Fills in `link->dependencies`.
+void load_dependencies(Link *link);
+
+// boundaries.c
+
+void define_boundaries(Link *link);
+void settle_boundaries(Link *link);
+
+// exports.c
+
+// Gives each global its version, and decides whether it is exported and can be preempted.
+void decide_exports(Link *link);
+
+// unused.c
+
+void discard_unused_sections(Link *link);
+
+// frames.c
+
+void read_frames(Object *object, Arena *arena);
+// Takes out the records of functions that are not in the output.
+void prune_frames(Object *object, Arena *arena);
+void make_frame_tables(Link *link);
+void write_frame_header(Link *link);
+
+// place.c
+
+// Returns the name of the output section that a section belongs in.
+const char *output_name(const Section *section);
+// Appends a section to its output section.
+void place_section(Link *link, Section *section);
+// Returns a new section of the linker's own, at the end of its output section.
+Section *make_section(Link *link, const char *name, uint32_t type, uint32_t flags,
+                      uint64_t alignment, uint64_t size);
+// Adds room to such a section, and returns its offset there.
+uint64_t extend_section(Section *section, uint64_t size, uint64_t alignment);
+void place_sections(Link *link);
+// Puts the output sections, and the members of each, in their final order.
+void order_sections(Link *link);
+
+// merge.c
+
+// Cuts a section of strings or constants into pieces.
+void split_pieces(Section *section, Arena *arena);
+void join_pool(Link *link, Section *section);
+void merge_pieces(Link *link);
+// Returns where the byte at `offset` in a merged section has gone.
+uint64_t merged_address(const Section *section, uint64_t offset);
+void write_pool(const Link *link, const Pool *pool);
+
+// scan.c
+
+// Finds what each relocation needs: entries in the GOT or PLT, a copy, or the dynamic linker.
+void scan_relocations(Link *link);
+
+// errors.c
+
+// Returns "file: in function `name'" or "file:(section+offset)".
+const char *describe_place(Arena *arena, const Section *section, uint64_t offset);
+const char *describe_symbol(const Symbol *symbol);
+void report_undefined_references(Link *link);
+void report_library_reference(Link *link, const Library *library, Symbol *symbol);
+void report_multiple_definition(Link *link, const Symbol *first, const Symbol *second);
+
+// copies.c
+
+// Gives a program its own copy of each library variable whose address its code holds.
+void make_copies(Link *link, SymbolList variables);
+
+// got.c
+
+Slots *symbol_slots(Link *link, Symbol *symbol);
+void add_dynamic_relocation(Arena *arena, DynamicRelocations *relocations,
+                            DynamicRelocation relocation);
+// Makes the GOT, the PLT and the tables of dynamic relocations.
+void allocate_slots(Link *link);
+uint64_t plt_address(const Link *link, const Symbol *symbol);
+void write_got_and_plt(Link *link);
+void write_dynamic_relocations(Link *link, const DynamicRelocations *relocations);
+
+// dynamic.c, dynamic_symbols.c and versions.c
+
+// Returns the offset of a new string in .dynstr.
+uint32_t add_dynamic_name(Link *link, Str name);
+// Returns a table for the dynamic linker. `bytes` is NULL for one that is written in place.
+Section *make_dynamic_table(Link *link, const char *name, uint32_t type, uint32_t entry_size,
+                            const void *bytes, uint64_t size);
+void make_dynamic_tables(Link *link);
+void write_dynamic_section(Link *link);
+void make_dynamic_symbols(Link *link);
+void write_dynamic_symbols(Link *link);
+void make_version_tables(Link *link);
+
+// symbol_table.c
+
+void make_symbol_table(Link *link);
+void write_symbol_run(const Link *link, const SymbolRun *whole);
+// Returns a symbol's record, but for its name.
+Elf64_Sym symbol_record(const Link *link, const Symbol *symbol);
+
+// layout.c
+
+// Gives every section and symbol its address, and makes the segments.
+void assign_addresses(Link *link);
+
+// relocate.c
+
+// Returns the address that references to `symbol` plus `addend` stand for.
+uint64_t target_address(const Link *link, const Symbol *symbol, int64_t addend);
+// Applies a section's relocations to its copy at `out`.
+void relocate_section(const Link *link, Arena *arena, const Section *section, char *out);
+
+// write.c
+
+void make_build_id(Link *link);
+void find_entry(Link *link);
+void write_output(Link *link);
+
+// listings.c
+
+void write_map_file(Link *link);
+void write_dependency_file(Link *link);

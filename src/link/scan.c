@@ -1,0 +1,190 @@
+// Scanning relocations before anything has an address, to learn what the output must provide for
+// them: entries in the GOT and the PLT, copies of variables, and jobs for the dynamic linker.
+#include "link/relocation.h"
+
+// One relocation under scrutiny.
+typedef struct {
+    Link *link;
+    Arena *arena;
+    const Section *section;
+    const ElfRelocation *relocation;
+    const RelocationType *type;
+    Symbol *symbol;
+} Scan;
+
+static void need(Symbol *symbol, unsigned needs) {
+    if ((__atomic_load_n(&symbol->needs, __ATOMIC_RELAXED) & needs) != needs)
+        __atomic_fetch_or(&symbol->needs, needs, __ATOMIC_RELAXED);
+}
+
+static void raise_flag(bool *flag) {
+    __atomic_store_n(flag, true, __ATOMIC_RELAXED);
+}
+
+static _Noreturn COLD void refuse(const Scan *scan, const char *why) {
+    fail("%s: relocation %s against '%s' %s",
+         describe_place(scan->arena, scan->section, scan->relocation->r_offset), scan->type->name,
+         describe_symbol(scan->symbol), why);
+}
+
+static _Noreturn COLD void refuse_position_dependence(const Scan *scan) {
+    refuse(scan, scan->link->is_shared
+                     ? "can not be used when making a shared object; recompile with -fPIC"
+                     : "can not be used when making a PIE object; recompile with -fPIE, or link "
+                       "with -no-pie");
+}
+
+static void leave_to_loader(const Scan *scan, DynamicKind kind) {
+    Object *object = scan->section->object;
+    if (scan->type->size != WORD)
+        refuse_position_dependence(scan);
+    if (!(scan->section->flags & SHF_WRITE)) {
+        if (!scan->link->options->text_relocations)
+            refuse(scan, "is in a read-only section, which -z text forbids; recompile with -fPIC");
+        raise_flag(&scan->link->has_text_relocations);
+    }
+    if (scan->symbol->is_preemptible)
+        need(scan->symbol, NEEDS_DYNAMIC_SYMBOL);
+    add_dynamic_relocation(scan->arena, &object->dynamic,
+                           (DynamicRelocation){scan->section, scan->relocation->r_offset,
+                                               scan->symbol, scan->relocation->r_addend, kind});
+}
+
+// A program can settle the address of a library's symbol by standing in for it.
+static void scan_foreign_address(const Scan *scan) {
+    const Link *link = scan->link;
+    bool is_absolute = scan->type->origin == ORIGIN_ZERO;
+    bool is_pointer = scan->type->size == WORD && scan->section->flags & SHF_WRITE;
+    if (is_absolute && (link->is_pic || is_pointer))
+        leave_to_loader(scan, DYNAMIC_ADDRESS);
+    else if (!link->is_shared && scan->symbol->kind == SYMBOL_SHARED)
+        need(scan->symbol, NEEDS_ADDRESS | (symbol_is_function(scan->symbol) ? NEEDS_PLT : 0));
+    else if (link->is_pic)
+        refuse_position_dependence(scan);
+}
+
+static void scan_address(const Scan *scan) {
+    const Symbol *symbol = scan->symbol;
+    if (symbol->is_preemptible)
+        scan_foreign_address(scan);
+    else if (!scan->link->is_pic)
+        return;
+    else if (scan->type->origin == ORIGIN_ZERO && symbol->section)
+        leave_to_loader(scan, DYNAMIC_RELATIVE);
+    else if (scan->type->origin != ORIGIN_ZERO && !symbol->section &&
+             symbol->kind == SYMBOL_DEFINED)
+        refuse(scan, "cannot reach an absolute symbol from code that may be loaded anywhere");
+}
+
+static void scan_thread_offset(const Scan *scan) {
+    if (!scan->link->is_shared && !scan->symbol->is_preemptible)
+        return;
+    raise_flag(&scan->link->has_static_tls);
+    leave_to_loader(scan, DYNAMIC_THREAD_OFFSET);
+}
+
+// Returns how many relocations it has dealt with.
+static unsigned scan_tls_access(const Scan *scan) {
+    Link *link = scan->link;
+    Subject subject = scan->type->subject;
+    Site site = relocation_site(scan->section, scan->relocation);
+    TlsRewrite rewrite = tls_rewrite(link, scan->symbol, subject, &site);
+    if (rewrite == TLS_TO_INITIAL_EXEC && subject != SUBJECT_TLS_CALL)
+        need(scan->symbol, NEEDS_TLS_ENTRY);
+    if (rewrite != TLS_UNCHANGED)
+        return link->target->tls_sequence_length(&site);
+    if (subject == SUBJECT_TLS_GENERAL)
+        need(scan->symbol, NEEDS_TLS_GENERAL);
+    else if (subject == SUBJECT_TLS_ENTRY)
+        need(scan->symbol, NEEDS_TLS_ENTRY);
+    else if (!link->is_shared)
+        refuse(scan, "is not in one of the code sequences that the ABI prescribes");
+    else if (subject == SUBJECT_TLS_DESCRIPTOR)
+        need(scan->symbol, NEEDS_TLS_DESCRIPTOR);
+    else if (subject == SUBJECT_TLS_MODULE)
+        raise_flag(&link->needs_tls_module);
+    return 1;
+}
+
+static unsigned scan_tls(const Scan *scan) {
+    const Symbol *symbol = scan->symbol;
+    if (symbol->kind != SYMBOL_UNDEFINED && symbol->type != STT_TLS &&
+        scan->type->subject != SUBJECT_TLS_MODULE &&
+        !(symbol->section && symbol->section->flags & SHF_TLS))
+        refuse(scan, "is for a thread-local variable, but the definition is an ordinary one");
+    if (scan->type->subject == SUBJECT_THREAD_OFFSET)
+        scan_thread_offset(scan);
+    else if (scan->type->subject != SUBJECT_MODULE_OFFSET)
+        return scan_tls_access(scan);
+    else if (symbol->kind != SYMBOL_DEFINED && symbol->is_preemptible)
+        refuse(scan, "needs the variable to be defined in the same module");
+    return 1;
+}
+
+// Whether the symbol stands for something in the output or at run time.
+static bool is_usable(const Scan *scan) {
+    const Symbol *symbol = scan->symbol;
+    if (symbol->kind == SYMBOL_UNDEFINED && symbol->is_required && !symbol->is_preemptible) {
+        Reference reference = {scan->section, scan->relocation->r_offset, scan->symbol};
+        PUSH(scan->arena, &scan->section->object->undefined, reference);
+        return false;
+    }
+    if (LIKELY(!symbol->section || symbol->section->is_live))
+        return true;
+    // Compilers leave these tables outside the groups of the functions that they describe.
+    const char *name = output_name(scan->section);
+    if (strcmp(name, ".gcc_except_table") != 0 && !(scan->section->flags & SHF_LINK_ORDER))
+        refuse(scan, "refers to a discarded section");
+    return false;
+}
+
+static unsigned scan_relocation(const Scan *scan) {
+    Symbol *symbol = scan->symbol;
+    Subject subject = scan->type->subject;
+    if (subject == SUBJECT_NONE || !is_usable(scan))
+        return 1;
+    if (subject >= SUBJECT_TLS_GENERAL)
+        return scan_tls(scan);
+    if (UNLIKELY(symbol->type == STT_TLS) && subject != SUBJECT_SIZE)
+        refuse(scan, "is for an ordinary variable, but the definition is a thread-local one");
+    if (UNLIKELY(symbol_is_indirect(symbol)))
+        need(symbol, NEEDS_PLT);
+    if (subject == SUBJECT_CALL && symbol->is_preemptible) {
+        need(symbol, NEEDS_PLT);
+    } else if (subject == SUBJECT_SYMBOL || subject == SUBJECT_CALL) {
+        scan_address(scan);
+    } else if (subject == SUBJECT_GOT_ENTRY) {
+        Site site = relocation_site(scan->section, scan->relocation);
+        if (!bypasses_got(scan->link, symbol, &site))
+            need(symbol, NEEDS_GOT);
+    } else if (subject == SUBJECT_SIZE && symbol->is_preemptible && scan->type->size == WORD) {
+        leave_to_loader(scan, DYNAMIC_SIZE);
+    }
+    return 1;
+}
+
+static void scan_object(Link *link, size_t index, Arena *arena) {
+    const Object *object = link->objects.items[index];
+    for (uint32_t i = 0; i < object->file.section_count; i++) {
+        const Section *section = object->sections[i];
+        if (!section || !section->is_live || !(section->flags & SHF_ALLOC))
+            continue;
+        for (uint32_t j = 0; j < section->relocation_count;) {
+            const ElfRelocation *relocation = &section->relocations[j];
+            Scan scan = {link,
+                         arena,
+                         section,
+                         relocation,
+                         relocation_type(link, section, relocation),
+                         relocation_symbol(object, relocation)};
+            j += scan_relocation(&scan);
+        }
+    }
+}
+
+void scan_relocations(Link *link) {
+    for_each(link, link->objects.count, scan_object);
+    if (link->has_text_relocations)
+        link_warning(
+            link, "creating DT_TEXTREL: code will be changed as it is loaded; compile with -fPIC");
+}

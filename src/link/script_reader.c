@@ -1,0 +1,115 @@
+// Cutting a script into tokens: punctuation, quoted strings, and names, which are all the rest.
+#include "link/script_reader.h"
+
+#include "base/fail.h"
+
+#include <stdio.h>
+
+void script_fail(const ScriptReader *reader, const char *format, ...) {
+    Failure failure;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(failure.message, sizeof failure.message, format, arguments);
+    va_end(arguments);
+    unsigned line = 1;
+    for (size_t i = 0; i + 1 < reader->position; i++)
+        line += reader->text.text[i] == '\n';
+    fail("%s:%u: %s", reader->path, line, failure.message);
+}
+
+static Str rest(const ScriptReader *reader) {
+    return (Str){reader->text.text + reader->position, reader->text.length - reader->position};
+}
+
+static bool is_space(char character) {
+    return (unsigned char)character <= ' ';
+}
+
+// Moves past the next `end`, and returns what came before it.
+static Str read_until(ScriptReader *reader, Str end, const char *what) {
+    Str text = rest(reader);
+    const char *found = memmem(text.text, text.length, end.text, end.length);
+    if (!found)
+        script_fail(reader, "unterminated %s", what);
+    text.length = (size_t)(found - text.text);
+    reader->position += text.length + end.length;
+    return text;
+}
+
+static void skip_blanks(ScriptReader *reader) {
+    for (Str text = rest(reader); text.length != 0; text = rest(reader)) {
+        if (is_space(text.text[0])) {
+            reader->position++;
+        } else if (text.text[0] == '#') {
+            const char *end = memchr(text.text, '\n', text.length);
+            reader->position += end ? (size_t)(end - text.text) : text.length;
+        } else if (str_starts_with(text, STR("/*"))) {
+            reader->position += 2;
+            read_until(reader, STR("*/"), "comment");
+        } else {
+            break;
+        }
+    }
+}
+
+static bool ends_name(const ScriptReader *reader, Str text) {
+    char first = text.text[0];
+    return is_space(first) || first == '"' || strchr(reader->punctuation, first) ||
+           str_starts_with(text, STR("/*"));
+}
+
+Str script_advance(ScriptReader *reader) {
+    Str previous = reader->token;
+    skip_blanks(reader);
+    Str text = rest(reader);
+    reader->is_quoted = str_starts_with(text, STR("\""));
+    if (text.length == 0) {
+        reader->token = (Str){0};
+    } else if (reader->is_quoted) {
+        reader->position++;
+        reader->token = read_until(reader, STR("\""), "string");
+    } else {
+        size_t length = 0;
+        while (length < text.length &&
+               !ends_name(reader, (Str){text.text + length, text.length - length}))
+            length++;
+        reader->token = (Str){text.text, MAX(length, 1)};
+        reader->position += reader->token.length;
+    }
+    return previous;
+}
+
+ScriptReader script_open(const char *path, Str text, const char *punctuation) {
+    ScriptReader reader = {.path = path, .text = text, .punctuation = punctuation};
+    if (str_starts_with(text, STR("\xef\xbb\xbf")))
+        reader.position = 3;
+    script_advance(&reader);
+    return reader;
+}
+
+bool script_accept(ScriptReader *reader, const char *text) {
+    if (reader->is_quoted || !str_equal(reader->token, str_from(text)))
+        return false;
+    script_advance(reader);
+    return true;
+}
+
+static _Noreturn void fail_expected(const ScriptReader *reader, const char *quote,
+                                    const char *what) {
+    if (!reader->token.text)
+        script_fail(reader, "expected %s%s%s at the end of the file", quote, what, quote);
+    script_fail(reader, "expected %s%s%s before '%.*s'", quote, what, quote,
+                STR_ARGS(reader->token));
+}
+
+void script_expect(ScriptReader *reader, const char *text) {
+    if (!script_accept(reader, text))
+        fail_expected(reader, "'", text);
+}
+
+Str script_name(ScriptReader *reader) {
+    Str token = reader->token;
+    if (token.length == 0 || (!reader->is_quoted && strchr(reader->punctuation, token.text[0])))
+        fail_expected(reader, "", "a name");
+    return script_advance(reader);
+}

@@ -1,0 +1,115 @@
+// --gc-sections: only the sections that can be reached from the roots, through relocations, stay.
+#include "link/passes.h"
+
+typedef struct {
+    Link *link;
+    SectionList pending;
+} Marker;
+
+static void mark(Marker *marker, Section *section) {
+    if (section && !section->is_live && !section->is_duplicate) {
+        section->is_live = true;
+        PUSH(marker->link->arena, &marker->pending, section);
+    }
+}
+
+static void follow(Marker *marker, const Object *object, const ElfRelocation *relocations,
+                   uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        mark(marker, relocation_symbol(object, &relocations[i])->section);
+}
+
+// Code also keeps what its unwind records refer to: its exception table and personality routine.
+static void drain(Marker *marker) {
+    while (marker->pending.count != 0) {
+        const Section *section = marker->pending.items[--marker->pending.count];
+        const Object *object = section->object;
+        follow(marker, object, section->relocations, section->relocation_count);
+        for (const Frame *frame = section->frames; frame; frame = frame->next) {
+            follow(marker, object, frame->relocations, frame->relocation_count);
+            follow(marker, object, frame->common->relocations, frame->common->relocation_count);
+        }
+    }
+}
+
+static bool is_root(const Section *section) {
+    static const char *const run_unnamed[] = {
+        ".init",          ".fini",  ".init_array", ".fini_array",
+        ".preinit_array", ".ctors", ".dtors",      ".jcr"};
+    if (section->is_retained || section->flags & SHF_GNU_RETAIN || section->type == SHT_NOTE)
+        return true;
+    const char *name = output_name(section);
+    for (size_t i = 0; i < COUNT_OF(run_unnamed); i++) {
+        if (name[0] == '.' && name[1] == run_unnamed[i][1] && strcmp(name, run_unnamed[i]) == 0)
+            return true;
+    }
+    return section->type != SHT_PROGBITS && section->type != SHT_NOBITS;
+}
+
+static void mark_root_sections(Marker *marker, const Object *object) {
+    for (uint32_t i = 0; i < object->file.section_count; i++) {
+        Section *section = object->sections[i];
+        if (!section || !(section->flags & SHF_ALLOC))
+            continue;
+        section->is_live = false;
+        if (is_root(section))
+            mark(marker, section);
+    }
+    // These stay, but keep nothing alive.
+    for (uint32_t i = 0; i < object->frame_sections.count; i++)
+        object->frame_sections.items[i]->is_live = !object->frame_sections.items[i]->is_duplicate;
+}
+
+static void mark_root_symbols(Marker *marker) {
+    const Link *link = marker->link;
+    const char *const called[] = {link->options->init_function, link->options->fini_function};
+    for (size_t i = 0; i < COUNT_OF(called); i++) {
+        const Symbol *symbol = find_symbol(link, str_from(called[i]));
+        mark(marker, symbol ? symbol->section : NULL);
+    }
+    for (uint32_t i = 0; i < link->roots.count; i++)
+        mark(marker, link->roots.items[i]->section);
+    for (uint32_t i = 0; i < link->global_runs.count; i++) {
+        const SymbolRun *run = &link->global_runs.items[i];
+        for (const Symbol *symbol = run->symbols; symbol < run->symbols + run->count; symbol++) {
+            if (symbol->is_exported)
+                mark(marker, symbol->section);
+        }
+    }
+}
+
+// A section with SHF_LINK_ORDER describes another, and lives if that does.
+static void mark_dependents(Marker *marker, const Object *object) {
+    for (uint32_t i = 0; i < object->file.section_count; i++) {
+        uint32_t subject = object->file.sections[i].sh_link;
+        if (object->file.sections[i].sh_flags & SHF_LINK_ORDER &&
+            subject < object->file.section_count && object->sections[subject] &&
+            object->sections[subject]->is_live)
+            mark(marker, object->sections[i]);
+    }
+}
+
+static void report_unused(Link *link, const Object *object) {
+    for (uint32_t i = 0; i < object->file.section_count; i++) {
+        const Section *section = object->sections[i];
+        if (section && !section->is_live && !section->is_duplicate && section->size != 0)
+            buffer_format(link->report, "removing unused section '%s' in file '%s'\n",
+                          section->name, object->file.name);
+    }
+}
+
+void discard_unused_sections(Link *link) {
+    if (!link->options->gc_sections)
+        return;
+    Marker marker = {.link = link};
+    for (uint32_t i = 0; i < link->objects.count; i++)
+        mark_root_sections(&marker, link->objects.items[i]);
+    mark_root_symbols(&marker);
+    while (marker.pending.count != 0) {
+        drain(&marker);
+        for (uint32_t i = 0; i < link->objects.count; i++)
+            mark_dependents(&marker, link->objects.items[i]);
+    }
+    for (uint32_t i = 0; link->options->print_gc_sections && i < link->objects.count; i++)
+        report_unused(link, link->objects.items[i]);
+}

@@ -1,0 +1,141 @@
+// Version scripts and dynamic lists: which names are exported, and under which version.
+#include "link/passes.h"
+#include "link/script_reader.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+
+enum { FIRST_VERSION = VER_NDX_GLOBAL + 1, MOST_VERSIONS = 30000 };
+
+uint16_t find_version(const Link *link, Str name) {
+    for (uint32_t i = 0; i < link->versions.count; i++) {
+        if (str_equal(link->versions.items[i].name, name))
+            return (uint16_t)(FIRST_VERSION + i);
+    }
+    return 0;
+}
+
+uint16_t add_version(Link *link, Str name) {
+    if (link->versions.count == MOST_VERSIONS)
+        fail("more than %d versions", MOST_VERSIONS);
+    PUSH(link->arena, &link->versions, (Version){.name = name});
+    return (uint16_t)(FIRST_VERSION + link->versions.count - 1);
+}
+
+static void add_pattern(Link *link, PatternSet *set, Str text, bool is_quoted, uint16_t version) {
+    Pattern *pattern = NEW(link->arena, Pattern);
+    *pattern = (Pattern){arena_string(link->arena, text), version};
+    if (!is_quoted && strpbrk(pattern->text, "*?[")) {
+        PUSH(link->arena, &set->globs, pattern);
+        return;
+    }
+    MapEntry *entry = map_entry(&set->exact, text);
+    const Pattern *earlier = entry->value;
+    if (!earlier || earlier->version == VER_NDX_LOCAL)
+        entry->value = pattern;
+    PUSH(link->arena, &set->names, pattern);
+}
+
+// A lone star yields to any other pattern, and between equals a global one wins.
+static int precedence(const Pattern *pattern) {
+    bool is_star = pattern->text[0] == '*' && pattern->text[1] == '\0';
+    return 2 * !is_star + (pattern->version != VER_NDX_LOCAL);
+}
+
+const Pattern *match_patterns(const PatternSet *set, const char *name, size_t length) {
+    const Pattern *best = map_get(&set->exact, (Str){name, length});
+    if (best)
+        return best;
+    for (uint32_t i = set->globs.count; i-- > 0;) {
+        const Pattern *pattern = set->globs.items[i];
+        if ((!best || precedence(pattern) > precedence(best)) &&
+            (precedence(pattern) < 2 || fnmatch(pattern->text, name, 0) == 0))
+            best = pattern;
+    }
+    return best;
+}
+
+static void parse_pattern(Link *link, ScriptReader *reader, PatternSet *set, uint16_t version) {
+    bool is_quoted = reader->is_quoted;
+    add_pattern(link, set, script_name(reader), is_quoted, version);
+}
+
+// The last item in braces may go without its semicolon.
+static void end_item(ScriptReader *reader) {
+    if (!str_equal(reader->token, STR("}")))
+        script_expect(reader, ";");
+}
+
+static void parse_language(Link *link, ScriptReader *reader, PatternSet *set, uint16_t version) {
+    if (!str_equal(reader->token, STR("C")))
+        script_fail(reader, "extern \"%.*s\" is not supported", STR_ARGS(reader->token));
+    script_advance(reader);
+    script_expect(reader, "{");
+    while (!script_accept(reader, "}")) {
+        parse_pattern(link, reader, set, version);
+        end_item(reader);
+    }
+}
+
+static bool accept_label(ScriptReader *reader, const char *label) {
+    ScriptReader ahead = *reader;
+    if (!script_accept(&ahead, label) || !script_accept(&ahead, ":"))
+        return false;
+    *reader = ahead;
+    return true;
+}
+
+static void parse_patterns(Link *link, ScriptReader *reader, PatternSet *set, uint16_t global) {
+    script_expect(reader, "{");
+    for (uint16_t version = global; !script_accept(reader, "}");) {
+        if (accept_label(reader, "global")) {
+            version = global;
+        } else if (accept_label(reader, "local")) {
+            version = VER_NDX_LOCAL;
+        } else {
+            if (script_accept(reader, "extern"))
+                parse_language(link, reader, set, version);
+            else
+                parse_pattern(link, reader, set, version);
+            end_item(reader);
+        }
+    }
+}
+
+static void parse_version(Link *link, ScriptReader *reader) {
+    if (find_version(link, reader->token))
+        script_fail(reader, "duplicate version '%.*s'", STR_ARGS(reader->token));
+    uint16_t version = add_version(link, script_name(reader));
+    parse_patterns(link, reader, &link->version_patterns, version);
+    while (reader->token.text && !str_equal(reader->token, STR(";"))) {
+        if (!find_version(link, reader->token))
+            script_fail(reader, "unknown version '%.*s'", STR_ARGS(reader->token));
+        Str parent = script_name(reader);
+        PUSH(link->arena, &LAST(&link->versions).parents, parent);
+    }
+}
+
+static void read_script(Link *link, const char *path, PatternSet *set) {
+    File file;
+    if (!file_read(link->arena->heap, path, &file))
+        fail("cannot read '%s': %s", path, strerror(errno));
+    ScriptReader reader = script_open(path, file.contents, "{};:");
+    while (reader.token.text) {
+        if (set == &link->dynamic_list || str_equal(reader.token, STR("{")))
+            parse_patterns(link, &reader, set, VER_NDX_GLOBAL);
+        else
+            parse_version(link, &reader);
+        script_expect(&reader, ";");
+    }
+}
+
+void read_version_scripts(Link *link) {
+    const LinkOptions *options = link->options;
+    for (uint32_t i = 0; i < options->version_scripts.count; i++)
+        read_script(link, options->version_scripts.items[i], &link->version_patterns);
+    for (uint32_t i = 0; i < options->dynamic_lists.count; i++)
+        read_script(link, options->dynamic_lists.items[i], &link->dynamic_list);
+    for (uint32_t i = 0; i < options->exported_patterns.count; i++)
+        add_pattern(link, &link->dynamic_list, str_from(options->exported_patterns.items[i]), false,
+                    VER_NDX_GLOBAL);
+}

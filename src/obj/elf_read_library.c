@@ -1,0 +1,173 @@
+// Reading a shared library: its name, what it needs, its versions, and its exports, which are found
+// through its own hash table so that a large library costs only the names that are asked of it.
+#include "obj/elf_read.h"
+
+#include "base/fail.h"
+
+typedef Elf64_Dyn DynamicEntry ELF_UNALIGNED;
+typedef Elf64_Verdef VersionDefinition ELF_UNALIGNED;
+typedef Elf64_Verdaux VersionName ELF_UNALIGNED;
+
+uint32_t elf_gnu_hash(Str name) {
+    uint32_t hash = 5381;
+    for (size_t i = 0; i < name.length; i++)
+        hash = hash * 33 + (uint8_t)name.text[i];
+    return hash;
+}
+
+uint32_t elf_sysv_hash(Str name) {
+    uint32_t hash = 0;
+    for (size_t i = 0; i < name.length; i++) {
+        hash = (hash << 4) + (uint8_t)name.text[i];
+        hash = (hash ^ (hash >> 24 & 0xf0)) & 0x0fffffff;
+    }
+    return hash;
+}
+
+static void read_dynamic_section(Arena *arena, ElfLibrary *library, const ElfSection *section) {
+    const ElfFile *file = &library->file;
+    uint32_t count;
+    const DynamicEntry *entries = elf_records(file, section, sizeof *entries, &count);
+    Str strings = elf_strings(file, section->sh_link);
+    for (uint32_t i = 0; i < count && entries[i].d_tag != DT_NULL; i++) {
+        int64_t tag = entries[i].d_tag;
+        uint64_t value = entries[i].d_un.d_val;
+        if (tag == DT_SONAME)
+            library->soname = elf_string(file, strings, value);
+        else if (tag == DT_NEEDED)
+            PUSH(arena, &library->needed, elf_string(file, strings, value));
+        else if (tag == DT_RUNPATH || (tag == DT_RPATH && !library->run_path))
+            library->run_path = elf_string(file, strings, value);
+        else if (tag == DT_FLAGS_1 && value & DF_1_PIE)
+            fail("%s: this is a program, not a shared library", file->name);
+    }
+}
+
+static void read_version_names(Arena *arena, ElfLibrary *library, const ElfSection *section) {
+    const ElfFile *file = &library->file;
+    Str bytes = elf_section_bytes(file, section);
+    Str strings = elf_strings(file, section->sh_link);
+    StringList *names = &library->version_names;
+    for (size_t at = 0; bytes.length != 0;) {
+        if (at + sizeof(VersionDefinition) > bytes.length)
+            elf_fail_damaged(file, "a version lies outside its section");
+        const VersionDefinition *definition = (const VersionDefinition *)(bytes.text + at);
+        if (at + definition->vd_aux + sizeof(VersionName) > bytes.length)
+            elf_fail_damaged(file, "the name of a version lies outside its section");
+        const VersionName *name = (const VersionName *)(bytes.text + at + definition->vd_aux);
+        uint32_t index = definition->vd_ndx & ~ELF_VERSION_HIDDEN;
+        while (names->count <= index)
+            PUSH(arena, names, NULL);
+        names->items[index] = elf_string(file, strings, name->vda_name);
+        if (definition->vd_next == 0)
+            break;
+        at += definition->vd_next;
+    }
+}
+
+static void read_gnu_hash(ElfLibrary *library, const ElfSection *section) {
+    enum { BUCKET_COUNT, FIRST_SYMBOL, FILTER_COUNT, FILTER_SHIFT, HEADER_WORDS };
+    uint32_t count;
+    const ElfWord *words = elf_records(&library->file, section, sizeof *words, &count);
+    if (count < HEADER_WORDS || words[BUCKET_COUNT] == 0 || !is_power_of_two(words[FILTER_COUNT]) ||
+        HEADER_WORDS + 2 * (uint64_t)words[FILTER_COUNT] + words[BUCKET_COUNT] > count)
+        elf_fail_damaged(&library->file, "its hash table is malformed");
+    library->hash.is_gnu = true;
+    library->hash.bucket_count = words[BUCKET_COUNT];
+    library->hash.first_symbol = words[FIRST_SYMBOL];
+    library->hash.filter_mask = words[FILTER_COUNT] - 1;
+    library->hash.filter_shift = words[FILTER_SHIFT] % 32;
+    library->hash.filter = (const ElfLong *)(words + HEADER_WORDS);
+    library->hash.buckets = words + HEADER_WORDS + 2 * (size_t)words[FILTER_COUNT];
+    library->hash.chains = library->hash.buckets + words[BUCKET_COUNT];
+    library->hash.chain_count = (uint32_t)(words + count - library->hash.chains);
+    if (library->hash.chain_count != 0)
+        library->import_end = MIN(library->import_end, words[FIRST_SYMBOL]);
+}
+
+static void read_sysv_hash(ElfLibrary *library, const ElfSection *section) {
+    enum { BUCKET_COUNT, CHAIN_COUNT, HEADER_WORDS };
+    uint32_t count;
+    const ElfWord *words = elf_records(&library->file, section, sizeof *words, &count);
+    if (count < HEADER_WORDS || words[BUCKET_COUNT] == 0 ||
+        HEADER_WORDS + (uint64_t)words[BUCKET_COUNT] + words[CHAIN_COUNT] > count)
+        elf_fail_damaged(&library->file, "its hash table is malformed");
+    library->hash.bucket_count = words[BUCKET_COUNT];
+    library->hash.chain_count = words[CHAIN_COUNT];
+    library->hash.buckets = words + HEADER_WORDS;
+    library->hash.chains = library->hash.buckets + words[BUCKET_COUNT];
+}
+
+ElfLibrary elf_open_library(Arena *arena, const ElfFile *file) {
+    ElfLibrary library = {.file = *file, .symbols = elf_symbols(file, SHT_DYNSYM)};
+    library.import_end = library.symbols.count;
+    const ElfSection *section = elf_find_section(file, SHT_DYNAMIC);
+    if (!section)
+        fail("%s: the shared library has no dynamic section in its section table", file->name);
+    read_dynamic_section(arena, &library, section);
+    if ((section = elf_find_section(file, SHT_GNU_HASH)))
+        read_gnu_hash(&library, section);
+    else if ((section = elf_find_section(file, SHT_HASH)))
+        read_sysv_hash(&library, section);
+    else
+        elf_fail_damaged(file, "it has no hash table");
+    if ((section = elf_find_section(file, SHT_GNU_verdef)))
+        read_version_names(arena, &library, section);
+    if ((section = elf_find_section(file, SHT_GNU_versym))) {
+        uint32_t count;
+        library.versions = elf_records(file, section, sizeof(ElfHalf), &count);
+        if (count < library.symbols.count)
+            elf_fail_damaged(file, "its table of versions is too short");
+    }
+    return library;
+}
+
+const char *elf_version_name(const ElfLibrary *library, uint16_t version) {
+    uint32_t index = version & ~ELF_VERSION_HIDDEN;
+    bool is_named = index > VER_NDX_GLOBAL && index < library->version_names.count;
+    return is_named ? library->version_names.items[index] : NULL;
+}
+
+static bool is_export(const ElfLibrary *library, uint32_t index, Str name, const char *version) {
+    if (index >= library->symbols.count)
+        elf_fail_damaged(&library->file, "its hash table names a symbol that it lacks");
+    const ElfSymbol *symbol = &library->symbols.items[index];
+    const char *text = elf_string(&library->file, library->symbols.names, symbol->st_name);
+    if (symbol->st_shndx == SHN_UNDEF || ELF64_ST_BIND(symbol->st_info) == STB_LOCAL ||
+        strncmp(text, name.text, name.length) != 0 || text[name.length] != '\0')
+        return false;
+    uint16_t found = elf_symbol_version(library, index);
+    if (!version)
+        return found != VER_NDX_LOCAL && !(found & ELF_VERSION_HIDDEN);
+    const char *found_name = elf_version_name(library, found);
+    return !*version || (found_name && strcmp(found_name, version) == 0);
+}
+
+static uint32_t find_by_sysv_hash(const ElfLibrary *library, Str name, const char *version) {
+    uint32_t index = library->hash.buckets[elf_sysv_hash(name) % library->hash.bucket_count];
+    for (uint32_t steps = 0; index != 0; index = library->hash.chains[index]) {
+        if (index >= library->hash.chain_count || ++steps > library->hash.chain_count)
+            elf_fail_damaged(&library->file, "its hash table is malformed");
+        if (is_export(library, index, name, version))
+            break;
+    }
+    return index;
+}
+
+uint32_t elf_find_export(const ElfLibrary *library, Str name, uint32_t gnu_hash,
+                         const char *version) {
+    if (!library->hash.is_gnu)
+        return find_by_sysv_hash(library, name, version);
+    uint64_t filter = library->hash.filter[gnu_hash / 64 & library->hash.filter_mask];
+    if (!(filter >> gnu_hash % 64 & filter >> (gnu_hash >> library->hash.filter_shift) % 64 & 1))
+        return 0;
+    uint32_t index = library->hash.buckets[gnu_hash % library->hash.bucket_count];
+    for (uint32_t chain = 0; index != 0 && !(chain & 1); index++) {
+        if (index - library->hash.first_symbol >= library->hash.chain_count)
+            elf_fail_damaged(&library->file, "its hash table is malformed");
+        chain = library->hash.chains[index - library->hash.first_symbol];
+        if ((chain | 1) == (gnu_hash | 1) && is_export(library, index, name, version))
+            return index;
+    }
+    return 0;
+}
