@@ -168,11 +168,18 @@ void output_write(Output *output, Str bytes) {
     }
 }
 
+// Renaming over a file makes ext4 start writing the new one to disk there and then, which takes
+// as long as all the rest of a small link. Exchanging the two is as atomic, and does not.
+static bool move_into_place(const Output *output) {
+    if (renameat2(AT_FDCWD, output->temporary, AT_FDCWD, output->path, RENAME_EXCHANGE) == 0)
+        return unlink(output->temporary) == 0;
+    return rename(output->temporary, output->path) == 0;
+}
+
 void output_commit(Output *output) {
     int descriptor = output->descriptor;
     output->descriptor = -1;
-    if (close(descriptor) != 0 ||
-        (output->temporary && rename(output->temporary, output->path) != 0))
+    if (close(descriptor) != 0 || (output->temporary && !move_into_place(output)))
         fail_to_write(output);
     output->temporary = NULL;
 }

@@ -22,6 +22,10 @@ static const char *match(const OptionTable *table, const Option *option, const c
     return !*name && fits ? word : NULL;
 }
 
+static char first_letter(const char *word) {
+    return word[1] == '-' ? word[2] : word[1];
+}
+
 static const char *read_value(OptionReader *reader, const Argument *argument, const char *rest) {
     unsigned forms = argument->option->forms;
     if (*rest)
@@ -43,7 +47,10 @@ bool options_next(OptionReader *reader, Argument *argument) {
     if (word[0] != '-' || word[1] == '\0')
         return true;
     const char *shortest_rest = NULL;
+    char letter = first_letter(word);
     for (size_t i = 0; i < reader->table->count; i++) {
+        if (first_letter(reader->table->options[i].name) != letter)
+            continue;
         const char *rest = match(reader->table, &reader->table->options[i], word);
         if (rest && (!shortest_rest || rest > shortest_rest)) {
             shortest_rest = rest;
