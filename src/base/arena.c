@@ -32,11 +32,14 @@ struct Chunk {
     char bytes[];
 };
 
-// Under a cap on address space, leaves room for stacks, mapped files and a few more heaps.
+// Under a cap on address space or on data, both of which count untouched memory, leaves room for
+// stacks, mapped files and a few more heaps.
 static size_t reservation_size(void) {
-    struct rlimit cap = {RLIM_INFINITY, RLIM_INFINITY};
-    getrlimit(RLIMIT_AS, &cap);
-    return align_up(MIN(HEAP_MAX_SIZE, cap.rlim_cur / 4), HUGE_PAGE_BYTES);
+    struct rlimit space = {RLIM_INFINITY, RLIM_INFINITY};
+    struct rlimit data = space;
+    getrlimit(RLIMIT_AS, &space);
+    getrlimit(RLIMIT_DATA, &data);
+    return align_up(MIN(HEAP_MAX_SIZE, MIN(space.rlim_cur, data.rlim_cur) / 4), HUGE_PAGE_BYTES);
 }
 
 Heap *heap_create(void) {
