@@ -25,11 +25,9 @@ static void make_copy(Link *link, Symbol *symbol) {
     if (symbol->size == 0)
         link_warning(link, "%s: the variable '%s' has no size, so nothing of it is copied",
                      file->name, symbol->name);
-    const ElfSection *home = elf_section(file, elf_symbol_section(file, &library->symbols, index));
-    uint64_t bits = MAX(home->sh_addralign, 1) | symbol->value;
-    uint64_t alignment = bits & -bits;
+    uint64_t alignment = library_alignment(symbol->library, index);
     check_extent(file, symbol->size, alignment);
-    bool is_relro = is_constant(file, home);
+    bool is_relro = is_constant(file, library_section(symbol->library, index));
     symbol->section =
         make_section(link, is_relro ? ".data.rel.ro" : ".bss", is_relro ? SHT_PROGBITS : SHT_NOBITS,
                      SHF_ALLOC | SHF_WRITE, alignment, symbol->size);

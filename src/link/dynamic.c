@@ -52,9 +52,11 @@ static void add_function(const Link *link, Entries *entries, const char *name, i
 
 static void add_flags(const Link *link, Entries *entries) {
     const LinkOptions *options = link->options;
+    bool is_symbolic = link->is_shared && options->symbolic == SYMBOLIC_ALL &&
+                       options->dynamic_lists.count + options->exported_patterns.count == 0;
     uint64_t flags = (options->bind_now ? DF_BIND_NOW : 0) |
                      (options->dynamic_flags & DF_1_ORIGIN ? DF_ORIGIN : 0) |
-                     (link->is_shared && options->symbolic == SYMBOLIC_ALL ? DF_SYMBOLIC : 0) |
+                     (is_symbolic ? DF_SYMBOLIC : 0) |
                      (link->has_text_relocations ? DF_TEXTREL : 0) |
                      (link->is_shared && link->has_static_tls ? DF_STATIC_TLS : 0);
     uint64_t more_flags = options->dynamic_flags | (options->bind_now ? DF_1_NOW : 0) |

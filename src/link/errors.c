@@ -117,3 +117,29 @@ void report_multiple_definition(Link *link, const Symbol *first, const Symbol *s
                   "if a header defines this variable, declare it 'extern' there and define it "
                   "in one source file");
 }
+
+// The text for NAME is in the section ".gnu.warning.NAME" of `file`, which is that of `owner`.
+static void report_marks(Link *link, const ElfFile *file, const void *owner) {
+    Str prefix = STR(".gnu.warning.");
+    for (uint32_t i = 1; i < file->section_count; i++) {
+        const ElfSection *section = &file->sections[i];
+        if (section->sh_flags != 0 || section->sh_type != SHT_PROGBITS)
+            continue;
+        const char *name = elf_section_name(file, section);
+        if (strncmp(name, prefix.text, prefix.length) != 0)
+            continue;
+        const Symbol *symbol = find_symbol(link, str_from(name + prefix.length));
+        if (symbol && symbol->is_referenced && symbol->object == owner &&
+            (!symbol->section || symbol->section->is_live))
+            link_warning(link, "%.*s", STR_ARGS(elf_section_bytes(file, section)));
+    }
+}
+
+void report_marked_symbols(Link *link) {
+    for (uint32_t i = 0; i < link->objects.count; i++) {
+        if (link->objects.items[i]->has_warnings)
+            report_marks(link, &link->objects.items[i]->file, link->objects.items[i]);
+    }
+    for (uint32_t i = 0; i < link->libraries.count; i++)
+        report_marks(link, &link->libraries.items[i]->elf.file, link->libraries.items[i]);
+}

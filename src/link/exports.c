@@ -8,7 +8,7 @@ static Str version_of(const Symbol *symbol) {
 }
 
 // Takes the version from a name of the form "name@VERSION" or, for the default, "name@@VERSION".
-static void apply_named_version(Link *link, Symbol *symbol) {
+static void apply_named_version(Link *link, Symbol *symbol, Map *forwards) {
     Str name = version_of(symbol);
     uint16_t version = name.length != 0 ? find_version(link, name) : VER_NDX_GLOBAL;
     if (version == 0 && link->is_shared)
@@ -21,22 +21,34 @@ static void apply_named_version(Link *link, Symbol *symbol) {
     // The plain name that `.symver name, name@VERSION` leaves behind is not a second export.
     Symbol *plain = is_default ? NULL : find_symbol(link, symbol_bare_name(symbol));
     if (plain && plain->kind == SYMBOL_DEFINED && !plain->has_version &&
-        plain->section == symbol->section && plain->value == symbol->value)
+        plain->section == symbol->section && plain->value == symbol->value) {
         plain->is_localized = true;
+        map_entry(forwards, symbol_key(plain))->value = symbol;
+    }
 }
 
 // A reference to "name@VERSION" is met by the output's own "name@@VERSION".
-static void bind_to_default_version(Link *link, Symbol *symbol) {
+static void bind_to_default_version(const Link *link, const Symbol *symbol, Map *forwards) {
     Symbol *definition = find_symbol(link, symbol_bare_name(symbol));
-    if (!definition || definition->kind != SYMBOL_DEFINED || !definition->has_version ||
-        !str_equal(version_of(definition), version_of(symbol)))
-        return;
-    symbol->is_referenced = false;
-    for (uint32_t i = 0; i < link->objects.count; i++) {
+    if (definition && definition->kind == SYMBOL_DEFINED && definition->has_version &&
+        str_equal(version_of(definition), version_of(symbol)))
+        map_entry(forwards, symbol_key(symbol))->value = definition;
+}
+
+static void apply_named_versions(Link *link) {
+    Map forwards = {.arena = link->arena}; // from names to the symbols that are to be used for them
+    for (uint32_t i = 0; i < link->versioned.count; i++) {
+        Symbol *symbol = link->versioned.items[i];
+        if (symbol->has_version && symbol->kind == SYMBOL_DEFINED)
+            apply_named_version(link, symbol, &forwards);
+        else if (symbol->has_version)
+            bind_to_default_version(link, symbol, &forwards);
+    }
+    for (uint32_t i = 0; forwards.count != 0 && i < link->objects.count; i++) {
         Object *object = link->objects.items[i];
         for (uint32_t j = 0; j < object->table.count - object->table.first_global; j++) {
-            if (object->globals[j] == symbol)
-                object->globals[j] = definition;
+            Symbol *other = map_get(&forwards, symbol_key(object->globals[j]));
+            object->globals[j] = other ? other : object->globals[j];
         }
     }
 }
@@ -123,13 +135,7 @@ static void decide_run(Link *link, size_t index, Arena *arena) {
 }
 
 void decide_exports(Link *link) {
-    for (uint32_t i = 0; i < link->versioned.count; i++) {
-        Symbol *symbol = link->versioned.items[i];
-        if (symbol->has_version && symbol->kind == SYMBOL_DEFINED)
-            apply_named_version(link, symbol);
-        else if (symbol->has_version)
-            bind_to_default_version(link, symbol);
-    }
+    apply_named_versions(link);
     if (link->options->no_undefined_version)
         check_version_script_names(link);
     if (link->is_shared)

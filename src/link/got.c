@@ -12,10 +12,17 @@ Slots *symbol_slots(Link *link, Symbol *symbol) {
     return symbol->slots;
 }
 
+static Stage stage_of(const DynamicRelocation *relocation) {
+    if (relocation->kind == DYNAMIC_RELATIVE)
+        return STAGE_RELATIVE;
+    return relocation->symbol && relocation->symbol->type == STT_GNU_IFUNC ? STAGE_INDIRECT
+                                                                           : STAGE_SYMBOLIC;
+}
+
 void add_dynamic_relocation(Arena *arena, DynamicRelocations *relocations,
                             DynamicRelocation relocation) {
     PUSH(arena, &relocations->list, relocation);
-    relocations->relative_count += relocation.kind == DYNAMIC_RELATIVE;
+    relocations->places[stage_of(&relocation)]++;
 }
 
 // Returns the offset of a new word in the GOT.
@@ -80,27 +87,22 @@ static void make_plt(Link *link, SymbolList symbols) {
                                                  NULL, count * sizeof(Elf64_Rela));
 }
 
-static void number_relocations(DynamicRelocations *relocations, uint32_t *relative,
-                               uint32_t *other) {
-    relocations->next_relative = *relative;
-    relocations->next_other = *other;
-    *relative += relocations->relative_count;
-    *other += relocations->list.count - relocations->relative_count;
-}
-
-// The relative ones come first: the dynamic linker applies those in a quick loop of their own.
 static void make_relocation_table(Link *link) {
-    link->relative_count = link->dynamic.relative_count;
-    for (uint32_t i = 0; i < link->objects.count; i++)
-        link->relative_count += link->objects.items[i]->dynamic.relative_count;
-    uint32_t relative = 0;
-    uint32_t other = link->relative_count;
-    for (uint32_t i = 0; i < link->objects.count; i++)
-        number_relocations(&link->objects.items[i]->dynamic, &relative, &other);
-    number_relocations(&link->dynamic, &relative, &other);
-    if (other != 0)
+    uint32_t total = 0;
+    for (Stage stage = 0; stage < STAGE_COUNT; stage++) {
+        for (uint32_t i = 0; i <= link->objects.count; i++) {
+            DynamicRelocations *share =
+                i < link->objects.count ? &link->objects.items[i]->dynamic : &link->dynamic;
+            uint32_t count = share->places[stage];
+            share->places[stage] = total;
+            total += count;
+        }
+        if (stage == STAGE_RELATIVE)
+            link->relative_count = total;
+    }
+    if (total != 0)
         link->tables.dynamic_relocations = make_dynamic_table(
-            link, ".rela.dyn", SHT_RELA, sizeof(Elf64_Rela), NULL, other * sizeof(Elf64_Rela));
+            link, ".rela.dyn", SHT_RELA, sizeof(Elf64_Rela), NULL, total * sizeof(Elf64_Rela));
 }
 
 void allocate_slots(Link *link) {
@@ -166,12 +168,11 @@ void write_dynamic_relocations(Link *link, const DynamicRelocations *relocations
     if (relocations->list.count == 0)
         return;
     Elf64_Rela *table = (Elf64_Rela *)section_image(link, link->tables.dynamic_relocations);
-    uint32_t relative = relocations->next_relative;
-    uint32_t other = relocations->next_other;
+    uint32_t next[STAGE_COUNT];
+    memcpy(next, relocations->places, sizeof next);
     for (uint32_t i = 0; i < relocations->list.count; i++) {
         const DynamicRelocation *relocation = &relocations->list.items[i];
-        table[relocation->kind == DYNAMIC_RELATIVE ? relative++ : other++] =
-            encode(link, relocation);
+        table[next[stage_of(relocation)]++] = encode(link, relocation);
     }
 }
 

@@ -10,6 +10,17 @@ uint32_t library_definition(const Library *library, Symbol *symbol) {
     return elf_find_export(&library->elf, name, symbol_gnu_hash(symbol), version);
 }
 
+const ElfSection *library_section(const Library *library, uint32_t index) {
+    const ElfFile *file = &library->elf.file;
+    return elf_section(file, elf_symbol_section(file, &library->elf.symbols, index));
+}
+
+uint64_t library_alignment(const Library *library, uint32_t index) {
+    uint64_t bits = MAX(library_section(library, index)->sh_addralign, 1) |
+                    library->elf.symbols.items[index].st_value;
+    return bits & -bits;
+}
+
 void bind_to_library(Symbol *symbol, Library *library, uint32_t index) {
     const ElfSymbol *record = &library->elf.symbols.items[index];
     uint8_t type = ELF64_ST_TYPE(record->st_info);

@@ -105,6 +105,7 @@ void link_run(Arena *arena, const LinkOptions *options, Diagnostics *diag, Buffe
     merge_pieces(link);
 
     scan_relocations(link);
+    report_marked_symbols(link);
     report_undefined_references(link);
     stop_on_errors(link);
     allocate_slots(link);

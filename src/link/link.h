@@ -66,8 +66,8 @@ typedef struct {
     bool sysv_hash;
     bool bind_now;
     bool relro;
-    bool text_relocations;
-    uint64_t dynamic_flags; // for DT_FLAGS_1
+    Choice text_relocations; // by default they are allowed, with a warning
+    uint64_t dynamic_flags;  // for DT_FLAGS_1
 
     bool gc_sections;
     bool print_gc_sections;

@@ -151,10 +151,13 @@ typedef struct {
     DynamicKind kind;
 } DynamicRelocation;
 
+// The dynamic linker applies the relative ones in a quick loop of their own. Those that call the
+// resolver of an indirect function must wait until all that it may use has been done.
+typedef enum { STAGE_RELATIVE, STAGE_SYMBOLIC, STAGE_INDIRECT, STAGE_COUNT } Stage;
+
 typedef struct {
     Vector(DynamicRelocation) list;
-    uint32_t relative_count;
-    uint32_t next_relative, next_other; // their places in .rela.dyn
+    uint32_t places[STAGE_COUNT]; // where each stage's go in .rela.dyn; until then, how many
 } DynamicRelocations;
 
 // A relocation that cannot be resolved.
@@ -187,6 +190,7 @@ struct Object {
     DynamicRelocations dynamic;
     Vector(Reference) undefined;
     bool has_linkonce;
+    bool has_warnings;       // about the use of its symbols
     bool has_named_sections; // whose names C can spell, for __start_ and __stop_
     bool wants_executable_stack;
 };

@@ -34,6 +34,8 @@ static bool has_prefix(const char *name, Str prefix) {
 
 // Whether a section is meant for the linker alone, or the options leave it out.
 static bool is_left_out(const Link *link, const ElfSection *header, const char *name) {
+    if (header->sh_flags & SHF_EXCLUDE)
+        return true;
     // What properties promise, such as that all code is ready for CET, the output does not claim.
     if (header->sh_type == SHT_NOTE)
         return strcmp(name, ".note.gnu.property") == 0 || strcmp(name, ".note.gnu.build-id") == 0;
@@ -41,8 +43,7 @@ static bool is_left_out(const Link *link, const ElfSection *header, const char *
         return false;
     bool is_debug = has_prefix(name, STR(".debug")) || has_prefix(name, STR(".zdebug")) ||
                     has_prefix(name, STR(".stab"));
-    return header->sh_flags & SHF_EXCLUDE || header->sh_type >= SHT_LOOS ||
-           (is_debug && link->options->strip != STRIP_NOTHING) ||
+    return header->sh_type >= SHT_LOOS || (is_debug && link->options->strip != STRIP_NOTHING) ||
            has_prefix(name, STR(".gnu.warning")) || has_prefix(name, STR(".gnu.lto_"));
 }
 
@@ -60,8 +61,10 @@ static Section *read_content(const Link *link, Arena *arena, Object *object,
         object->wants_executable_stack = header->sh_flags & SHF_EXECINSTR;
         return NULL;
     }
-    if (is_left_out(link, header, name))
+    if (is_left_out(link, header, name)) {
+        object->has_warnings |= has_prefix(name, STR(".gnu.warning."));
         return NULL;
+    }
     if (header->sh_flags & SHF_COMPRESSED || has_prefix(name, STR(".zdebug")))
         fail("%s: the compressed section '%s' is not supported; link with -S, or compile without "
              "-gz",

@@ -66,6 +66,9 @@ Symbol *require_root(Link *link, const char *name);
 void want_symbol(Link *link, Symbol *symbol);
 // Makes the object part of the link, and resolves its symbols against those that came before.
 void add_object(Link *link, Object *object);
+
+// commons.c
+
 void allocate_commons(Link *link);
 
 // groups.c
@@ -85,6 +88,9 @@ bool archive_defines(Link *link, ArchiveSearch *search, const Symbol *symbol);
 
 // Returns the index of the library's definition of `symbol`, or 0.
 uint32_t library_definition(const Library *library, Symbol *symbol);
+// Return the section that holds a library's definition, and the alignment that it has there.
+const ElfSection *library_section(const Library *library, uint32_t index);
+uint64_t library_alignment(const Library *library, uint32_t index);
 // Makes the symbol SYMBOL_SHARED.
 void bind_to_library(Symbol *symbol, Library *library, uint32_t index);
 // Binds an undefined symbol to the first needed library that defines it, if one does.
@@ -152,6 +158,8 @@ void scan_relocations(Link *link);
 // Returns "file: in function `name'" or "file:(section+offset)".
 const char *describe_place(Arena *arena, const Section *section, uint64_t offset);
 const char *describe_symbol(const Symbol *symbol);
+// Passes on what libraries have to say about the use of their symbols, such as gets.
+void report_marked_symbols(Link *link);
 void report_undefined_references(Link *link);
 void report_library_reference(Link *link, const Library *library, Symbol *symbol);
 void report_multiple_definition(Link *link, const Symbol *first, const Symbol *second);

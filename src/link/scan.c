@@ -39,7 +39,7 @@ static void leave_to_loader(const Scan *scan, DynamicKind kind) {
     if (scan->type->size != WORD)
         refuse_position_dependence(scan);
     if (!(scan->section->flags & SHF_WRITE)) {
-        if (!scan->link->options->text_relocations)
+        if (scan->link->options->text_relocations == CHOICE_NO)
             refuse(scan, "is in a read-only section, which -z text forbids; recompile with -fPIC");
         raise_flag(&scan->link->has_text_relocations);
     }
@@ -184,7 +184,7 @@ static void scan_object(Link *link, size_t index, Arena *arena) {
 
 void scan_relocations(Link *link) {
     for_each(link, link->objects.count, scan_object);
-    if (link->has_text_relocations)
+    if (link->has_text_relocations && link->options->text_relocations == CHOICE_DEFAULT)
         link_warning(
             link, "creating DT_TEXTREL: code will be changed as it is loaded; compile with -fPIC");
 }

@@ -2,8 +2,6 @@
 // beats a common one, that beats a weak one, and any of an object's beats a shared library's.
 #include "link/passes.h"
 
-#include <stdlib.h>
-
 enum { RUN_LENGTH = 512, FIRST_CAPACITY = 64 };
 
 static Symbol *new_symbol(Link *link) {
@@ -203,41 +201,4 @@ void add_object(Link *link, Object *object) {
     discard_duplicate_groups(link, object);
     for (uint32_t i = object->table.first_global; i < object->table.count; i++)
         object->globals[i - object->table.first_global] = resolve(link, object, i);
-}
-
-static int compare_alignments(const void *left, const void *right, void *order) {
-    const Symbol *a = *(Symbol *const *)left;
-    const Symbol *b = *(Symbol *const *)right;
-    if (a->value == b->value)
-        return strcmp(a->name, b->name);
-    return (a->value < b->value) == (*(CommonOrder *)order == COMMONS_ASCENDING) ? -1 : 1;
-}
-
-void allocate_commons(Link *link) {
-    SymbolList commons = {0};
-    for (uint32_t i = 0; link->has_commons && i < link->wanted.count; i++) {
-        Symbol *symbol = link->wanted.items[i];
-        if (symbol->kind == SYMBOL_COMMON) {
-            symbol->kind = SYMBOL_DEFINED;
-            PUSH(link->arena, &commons, symbol);
-        }
-    }
-    CommonOrder order = link->options->common_order;
-    if (order != COMMONS_UNSORTED && commons.count != 0)
-        qsort_r(commons.items, commons.count, sizeof(Symbol *), compare_alignments, &order);
-    for (uint32_t i = 0; i < commons.count; i++) {
-        Symbol *symbol = commons.items[i];
-        uint64_t alignment = MAX(symbol->value, 1);
-        check_extent(&symbol->object->file, symbol->size, alignment);
-        uint32_t flags = SHF_ALLOC | SHF_WRITE;
-        if (symbol->type == STT_TLS)
-            flags |= SHF_TLS;
-        else if (symbol->size > INT32_MAX / 2) // out of the way of what needs short offsets
-            flags |= link->target->large_section_flag;
-        const char *name = flags & SHF_TLS                   ? ".tbss"
-                           : flags > (SHF_ALLOC | SHF_WRITE) ? ".lbss"
-                                                             : ".bss";
-        symbol->section = make_section(link, name, SHT_NOBITS, flags, alignment, symbol->size);
-        symbol->value = 0;
-    }
 }

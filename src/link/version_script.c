@@ -117,7 +117,12 @@ static void parse_version(Link *link, ScriptReader *reader) {
 
 static void read_script(Link *link, const char *path, PatternSet *set) {
     File file;
-    if (!file_read(link->arena->heap, path, &file))
+    bool is_read = file_read(link->arena->heap, path, &file);
+    const StringList *folders = &link->options->library_folders;
+    for (uint32_t i = 0; !is_read && errno == ENOENT && path[0] != '/' && i < folders->count; i++)
+        is_read = file_read(link->arena->heap,
+                            arena_format(link->arena, "%s/%s", folders->items[i], path), &file);
+    if (!is_read)
         fail("cannot read '%s': %s", path, strerror(errno));
     ScriptReader reader = script_open(path, file.contents, "{};:");
     while (reader.token.text) {

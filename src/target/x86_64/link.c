@@ -5,6 +5,7 @@
 enum {
     SECTION_LARGE = 0x10000000,
     SECTION_INDEX_LARGE_COMMON = 0xff02,
+    PREFIX_OPERAND_SIZE = 0x66,
     REX_W = 0x48,
     REX_R = 0x04,
     REX_B = 0x01,
@@ -183,7 +184,12 @@ static void make_immediate(uint8_t *field) {
 static char *rewrite_tls_call(const TlsCall *form, char *field, TlsRewrite rewrite) {
     static const Str load_thread_pointer = CODE("\x64\x48\x8b\x04\x25\0\0\0\0"); // mov %fs:0, %rax
     char *out = field - form->lead.length;
-    memset(out, OPCODE_NOP, form->lead.length + FIELD + form->tail);
+    size_t length = form->lead.length + FIELD + form->tail;
+    memset(out, OPCODE_NOP, length);
+    // Where few bytes are left over, prefixes without effect use them up at no cost.
+    size_t spare = length - load_thread_pointer.length;
+    if (spare <= FIELD)
+        out = (char *)memset(out, PREFIX_OPERAND_SIZE, spare) + spare;
     put_code(out, load_thread_pointer);
     if (form->type == R_X86_64_TLSLD)
         return NULL;
