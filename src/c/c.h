@@ -31,7 +31,6 @@ Function *parse_next_function(Parser *parser, Arena *tree);
 // For use after parse_next_function has returned NULL, and only if there was no error.
 const Unit *parser_unit(const Parser *parser);
 
-// What __has_attribute, __has_c_attribute and __has_builtin answer.
-long c_has_attribute(Str name);
-long c_has_standard_attribute(Str name);
+// What __has_attribute, __has_c_attribute and __has_builtin answer: a FeatureAnswer.
+long c_answer_feature(const Dialect *dialect, FeatureQuery query, Str scope, Str name);
 bool c_has_builtin(Str name);

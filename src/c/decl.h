@@ -103,8 +103,8 @@ struct Decl {
     bool is_used : 1;
     bool is_read : 1;
     bool is_constexpr : 1;
-    bool was_array : 1;              // a parameter that was declared as an array
-    bool has_unspecified_length : 1; // a parameter whose declarator holds [*]
+    bool was_array : 1;   // a parameter that was declared as an array
+    bool is_reported : 1; // stands in for a name that was undeclared
     union {
         uint32_t index; // of a local: below its function's `local_count`
         Global *global;
@@ -159,12 +159,16 @@ struct Global {
     // The parser's own.
     struct SavedBody *saved_body;
     bool is_used;
+    bool is_evaluated; // used outside sizeof and its kin
     bool is_listed;
     bool is_implicit;
+    bool is_reported; // as having been declared implicitly
     bool is_tentative;
+    bool has_body;
     bool is_inline;
     bool is_constexpr;
     bool has_extern_declaration; // at file scope: one that makes an inline body a real definition
+    bool has_plain_inline; // a declaration is inline and not extern, which does that in GNU C89
 
     void *symbol; // lowering's own
 };

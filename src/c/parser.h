@@ -31,11 +31,13 @@ typedef struct {
     Type *result;
     Map labels_by_name;
     Vector(Label *) labels;
+    Vector(Label *) local_labels; // those of __label__ that are in scope
     Vector(Jump) jumps;
     Guard *guard;
     Barrier *barrier;
     struct OpenSwitch *open_switch;
     unsigned loops;
+    bool is_no_return;
     Global *name_string; // __func__
 } Body;
 
@@ -50,19 +52,32 @@ typedef struct {
     uint32_t alignment;
 } SavedPacking;
 
+// Where the parser is in its input.
+typedef struct {
+    Token current;
+    const Token *next;
+} Cursor;
+
 struct Parser {
-    // The current token. In a panic, `kind` is TOKEN_END.
+    // The current token. In a panic it is a TOKEN_END, and `held` has the real one.
     TokenKind kind;
     Position position;
     Name *name;
     const Token *next;
-    Position previous; // the position of the token before
+    Position previous; // of the token before
+    const Name *previous_name;
     char *heap_base;
-    bool is_panicking;
     int nesting;
+    unsigned open_braces;
+    bool is_panicking;
+    bool is_in_pragmas;
+    bool is_pedantic;
+    Cursor held;
+    Token end; // a TOKEN_END
 
     Arena *arena;  // for what lasts to the end of the file
-    Arena *tree;   // for nodes and locals
+    Arena *tree;   // for nodes and locals: the caller's arena, or `kept`
+    Arena kept;    // for the trees of inline functions, and those outside any function
     Arena scratch; // for what lasts to the end of an external declaration
     Preprocessor *pp;
     Sources *sources;
@@ -77,22 +92,28 @@ struct Parser {
     Map hidden_globals;       // by name: those with linkage that only inner scopes have declared
     uint32_t local_count;
     Body *body;
-    Node *array_sizes;    // assignments to size variables that are still to be placed in the tree
-    unsigned unevaluated; // how many operands of sizeof and the like are open
-    unsigned unreached;   // how many operands are open that a constant condition skips
-    unsigned extensions;  // how many __extension__ are in force
-    unsigned static_initializers; // how many are open
-    bool is_pedantic;
+    Node *array_sizes; // assignments to size variables that are still to be placed in the tree
+    bool has_unspecified_length; // the open parameter list holds a [*]
+    bool has_declared;           // the file is not empty
+    bool keeps_nodes; // this external declaration left nodes in `kept` that are still needed
 
-    Vector(Decl *) parameter_stack;
+    // How many of each are open.
+    unsigned unevaluated; // operands of sizeof and the like
+    unsigned unreached;   // operands that a constant condition skips
+    unsigned extensions;  // __extension__
+    unsigned static_initializers;
+    unsigned generic_associations; // the type names of _Generic, which a colon ends
+
+    Vector(Decl *) decl_stack; // parameters and enumerators
     Vector(Member) member_stack;
+    Vector(struct Derivation) derivations;
+    Vector(struct Level) levels;    // of initialisers
     Vector(Global *) wanted_bodies; // saved as tokens, and since used
 
     uint32_t packing; // #pragma pack, or 0
     Vector(SavedPacking) saved_packings;
     Vector(uint8_t) visibilities; // #pragma GCC visibility
     Vector(struct NamePragma) name_pragmas;
-    Map renames; // #pragma redefine_extname
 };
 
 // ---- Tokens and messages: parser.c
@@ -102,6 +123,7 @@ void advance_past_marker(Parser *p);
 static inline void advance(Parser *p) {
     Token token = *p->next++;
     p->previous = p->position;
+    p->previous_name = p->name;
     p->position = token.position;
     p->name = token_name(p->heap_base, token);
     p->kind = p->name->kind;
@@ -133,8 +155,24 @@ Name *expect_identifier(Parser *p);
 // Skips from an opening parenthesis, bracket or brace past the one that closes it.
 void skip_brackets(Parser *p);
 COLD void panic(Parser *p);
-// Ends a panic, if there is input left, by skipping past the next `;` or block.
-COLD void recover(Parser *p);
+// Ends a panic, if there is input left, by skipping to the next statement or declaration that has
+// `outer_braces` around it.
+COLD void recover(Parser *p, unsigned outer_braces);
+// Reads `tokens`, which end with a TOKEN_END, in place of the input. Returns what `resume` needs.
+Cursor divert(Parser *p, const Token *tokens);
+void resume(Parser *p, Cursor cursor);
+Token current_token(const Parser *p);
+
+// Braces are counted, so that recovery knows how far to skip.
+static inline void open_brace(Parser *p) {
+    p->open_braces += p->kind == TOKEN_OPEN_BRACE;
+    expect(p, TOKEN_OPEN_BRACE);
+}
+
+static inline void close_brace(Parser *p) {
+    p->open_braces -= p->kind == TOKEN_CLOSE_BRACE;
+    expect(p, TOKEN_CLOSE_BRACE);
+}
 
 // These are silent in a panic, and return whether they reported.
 COLD PRINTF_LIKE(3) bool error_at(Parser *p, Position at, const char *format, ...);
@@ -240,6 +278,8 @@ Node *parse_conditional(Parser *p);
 // Reads a constant expression and reports if it is not an integer constant; `what` is the subject
 // of the message. Returns a NODE_INTEGER or an error.
 Node *parse_integer_constant(Parser *p, const char *what);
+// The same, for a value of any width. Returns false after an error.
+bool parse_wide_constant(Parser *p, const char *what, unsigned __int128 *value);
 Node *parse_number(Parser *p);
 Node *parse_character(Parser *p);
 // Reads adjacent string literals as one: a NODE_GLOBAL.
@@ -273,6 +313,8 @@ Node *promote_argument(Parser *p, Node *node);
 Type *promoted_type(Parser *p, const Node *node);
 Node *build_cast(Parser *p, Position at, Type *type, Node *node);
 bool is_null_pointer_constant(const Node *node);
+// Whether two types are vectors that differ at most in the signedness of their elements.
+bool vectors_agree(const Type *a, const Type *b);
 
 // Which of the four kinds of assignment a conversion is for, to word its messages.
 typedef struct {
@@ -290,6 +332,10 @@ Node *condition_of(Parser *p, Node *node);
 // ---- Operators: binary.c, unary.c, assignment.c, call.c. These apply value_of themselves.
 
 Node *build_binary(Parser *p, NodeKind kind, Position at, Node *left, Node *right);
+// An operator on two NODE_INTEGER of one type, as a constant if it has a value.
+Node *fold_integers(Parser *p, NodeKind kind, Position at, Type *type, Node *left, Node *right);
+// Reports pointer arithmetic that `pointer` does not allow.
+bool check_pointer_arithmetic(Parser *p, Position at, const Type *pointer);
 Node *build_conditional(Parser *p, Position at, Node *condition, Node *yes, Node *no);
 Node *build_comma(Parser *p, Position at, Node *left, Node *right);
 Node *build_unary(Parser *p, TokenKind token, Position at, Node *operand);
@@ -325,6 +371,8 @@ bool check_modifiable(Parser *p, Position at, Node *node, const char *action);
 // Notes that the variable that `node` is a part of must be in memory. Returns that variable, if it
 // is a local.
 Decl *mark_address_taken(Node *node);
+// Notes that the variable that `node` is a part of is read.
+void mark_read(Node *node);
 // The member, if the expression is a bit-field.
 const Member *bit_field_of(const Node *node);
 // The alignment that an expression is declared to have.
@@ -350,12 +398,19 @@ typedef struct {
 bool evaluate(Parser *p, const Node *node, Constant *constant);
 // The same for a complex number, whose parts it gives.
 bool evaluate_complex(Parser *p, const Node *node, Constant parts[2]);
+// The static object, and the offset in it, that an lvalue designates, if its contents are known.
+const Global *constant_object(Parser *p, const Node *node, uint64_t *offset);
 // Returns a NODE_INTEGER or NODE_FLOAT in place of an expression that `evaluate` knows.
 Node *fold(Parser *p, Node *node);
 // Cuts a value to the width of an integer or pointer type and extends it again.
 Wide wrap_integer(const Type *type, Wide value);
 // Does an operation of `type` on integers. Returns false if it has no result.
 bool integer_operation(NodeKind kind, const Type *type, Wide left, Wide right, Wide *result);
+
+// Converts between real and pointer types. Returns false if the result is no constant.
+bool convert_constant(Constant *constant, const Type *from, const Type *to);
+// Whether an expression has only the operands that an integer constant expression may have.
+bool has_constant_operands(const Node *node);
 
 // The value of a NODE_INTEGER, extended.
 static inline Wide node_wide_value(const Node *node) {
@@ -379,6 +434,13 @@ static inline bool starts_type_name(const Name *name) {
 // Reads a type name. If it is variably modified, it leaves work in `p->array_sizes`: an expression
 // takes that with `Node *outer = hold_array_sizes(p)` before, and `with_array_sizes` after.
 Type *parse_type_name(Parser *p);
+
+// The same, where _Alignas is allowed.
+Type *parse_aligned_type_name(Parser *p, bool *has_alignas);
+// Whether the current token is an undeclared name that can only be meant as a type.
+bool is_unknown_type_name(Parser *p);
+COLD void report_unknown_type(Parser *p);
+COLD void report_undeclared(Parser *p, Name *name, Position at);
 
 static inline Node *hold_array_sizes(Parser *p) {
     Node *outer = p->array_sizes;

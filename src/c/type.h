@@ -190,6 +190,8 @@ Type *type_function_returning(Types *types, Type *result);
 // A prototyped function with unnamed parameters.
 Type *type_function(Types *types, Type *result, Type *const *parameters, uint32_t count,
                     bool is_variadic);
+// A pointer, array or function type like `type`, derived from `base` of the same size.
+Type *type_rebased(Types *types, Type *type, Type *base);
 // An incomplete struct, union or enum.
 Type *type_tagged(Types *types, TypeKind kind, Name *tag, Position position);
 // Marks it complete, once its size and the rest are set, and brings its variants up to date.

@@ -34,7 +34,8 @@ typedef struct Name {
     uint8_t kind;      // a TokenKind
     uint8_t pp_flags;  // the preprocessor's
     uint8_t attribute; // the parser's: which attribute this word names, once that has been asked
-    char text[];       // ends in a NUL
+    bool has_hidden_global; // the parser's: something with linkage has this name, out of scope
+    char text[];            // ends in a NUL
 } Name;
 
 enum { TOKEN_AFTER_SPACE = 1, TOKEN_STARTS_LINE = 2, TOKEN_NO_EXPAND = 4, TOKEN_FLAGS = 7 };

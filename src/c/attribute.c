@@ -1,0 +1,372 @@
+// Attributes, in both the GNU and the standard form. They are read into an Attributes value, and
+// whoever makes the declaration decides what they mean for it.
+#include "c/declaration.h"
+
+#include <stdlib.h>
+
+enum { LARGEST_ALIGNMENT = 1 << 28, LARGEST_PRIORITY = 65535, UNKNOWN_ATTRIBUTE = UINT8_MAX };
+
+// The attribute being read. Its reader starts after the opening parenthesis, if there is one.
+typedef struct {
+    Parser *p;
+    Attributes *attributes;
+    const char *name;
+    Position position;
+    bool has_arguments;
+} Reading;
+
+AttributeDetails *edit_details(Parser *p, Attributes *attributes) {
+    AttributeDetails *details =
+        arena_copy(p->arena, attribute_details(*attributes), sizeof *details);
+    attributes->details = details;
+    return details;
+}
+
+static AttributeDetails *details_of(const Reading *reading) {
+    return edit_details(reading->p, reading->attributes);
+}
+
+// `__name__` means the same as `name`.
+static Str without_underscores(Str name) {
+    bool is_wrapped =
+        name.length > 4 && str_starts_with(name, STR("__")) && str_ends_with(name, STR("__"));
+    return is_wrapped ? (Str){name.text + 2, name.length - 4} : name;
+}
+
+static int index_among(Str name, const char *const *names, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (str_equal(name, str_from(names[i])))
+            return (int)i;
+    }
+    return -1;
+}
+
+int visibility_named(Str name) {
+    static const char *const names[] = {"default", "internal", "hidden", "protected"};
+    return index_among(name, names, COUNT_OF(names));
+}
+
+static bool require_arguments(const Reading *reading) {
+    if (!reading->has_arguments)
+        error_at(reading->p, reading->position,
+                 "wrong number of arguments specified for '%s' attribute", reading->name);
+    return reading->has_arguments;
+}
+
+static const char *string_argument(const Reading *reading) {
+    return require_arguments(reading) ? parse_plain_string(reading->p).text : "";
+}
+
+static Name *word_argument(const Reading *reading) {
+    return require_arguments(reading) ? expect_identifier(reading->p) : NULL;
+}
+
+// Returns 0 if it is in error.
+static uint32_t number_argument(const Reading *reading, uint32_t largest) {
+    const Node *value = parse_integer_constant(reading->p, "attribute argument");
+    if (!is_error(value) && value->value > largest)
+        error_at(reading->p, value->position, "'%s' attribute argument must be from 0 to %u",
+                 reading->name, largest);
+    return is_error(value) || value->value > largest ? 0 : (uint32_t)value->value;
+}
+
+uint32_t checked_alignment(Parser *p, const Node *value) {
+    if (is_error(value))
+        return 0;
+    if (node_is_negative(value) || !is_power_of_two(value->value))
+        error_at(p, value->position, "requested alignment '%lld' is not a positive power of 2",
+                 (long long)value->value);
+    else if (value->value > LARGEST_ALIGNMENT)
+        error_at(p, value->position, "requested alignment exceeds maximum %d", LARGEST_ALIGNMENT);
+    else
+        return (uint32_t)value->value;
+    return 0;
+}
+
+static void read_aligned(const Reading *reading) {
+    Parser *p = reading->p;
+    uint32_t alignment = p->dialect->machine->largest_alignment;
+    if (reading->has_arguments) {
+        const Node *value = parse_integer_constant(p, "requested alignment");
+        alignment = value->value ? checked_alignment(p, value) : 0;
+    }
+    AttributeDetails *details = details_of(reading);
+    details->alignment = MAX(details->alignment, alignment);
+}
+
+static void read_cleanup(const Reading *reading) {
+    const Name *name = word_argument(reading);
+    if (name && name->decl && name->decl->kind == DECL_GLOBAL &&
+        name->decl->type->kind == TYPE_FUNCTION)
+        details_of(reading)->cleanup = name->decl;
+    else if (name)
+        error_at(reading->p, reading->position, "cleanup argument not a function");
+}
+
+static void read_constructor(const Reading *reading) {
+    if (reading->has_arguments)
+        details_of(reading)->constructor_priority = number_argument(reading, LARGEST_PRIORITY) + 1;
+}
+
+static void read_destructor(const Reading *reading) {
+    if (reading->has_arguments)
+        details_of(reading)->destructor_priority = number_argument(reading, LARGEST_PRIORITY) + 1;
+}
+
+static void read_deprecation(const Reading *reading) {
+    if (reading->has_arguments)
+        details_of(reading)->deprecation = string_argument(reading);
+}
+
+static void read_error(const Reading *reading) {
+    details_of(reading)->call_error = string_argument(reading);
+}
+
+static void read_warning(const Reading *reading) {
+    details_of(reading)->call_warning = string_argument(reading);
+}
+
+static void read_section(const Reading *reading) {
+    details_of(reading)->section = string_argument(reading);
+}
+
+static void read_symver(const Reading *reading) {
+    if (attribute_details(*reading->attributes)->symbol_version)
+        error_at(reading->p, reading->position,
+                 "more than one 'symver' attribute on a declaration is not supported");
+    details_of(reading)->symbol_version = string_argument(reading);
+}
+
+static void read_target(const Reading *reading) {
+    details_of(reading)->target = string_argument(reading);
+}
+
+static void read_optional_target(const Reading *reading) {
+    if (reading->has_arguments)
+        read_target(reading);
+}
+
+static void read_format(const Reading *reading) {
+    static const char *const styles[] = {"printf", "scanf", "gnu_printf", "gnu_scanf"};
+    const Name *name = word_argument(reading);
+    if (!name)
+        return;
+    int style = index_among(without_underscores(name_str(name)), styles, COUNT_OF(styles));
+    AttributeDetails *details = details_of(reading);
+    details->format_style = style < 0 ? FORMAT_OTHER : FORMAT_PRINTF + style % 2;
+    expect(reading->p, TOKEN_COMMA);
+    details->format_index = (uint8_t)number_argument(reading, UINT8_MAX);
+    expect(reading->p, TOKEN_COMMA);
+    details->format_first_checked = (uint8_t)number_argument(reading, UINT8_MAX);
+}
+
+static void read_mode(const Reading *reading) {
+    const Name *name = word_argument(reading);
+    if (name)
+        details_of(reading)->mode = pp_intern(reading->p->pp, without_underscores(name_str(name)));
+}
+
+static void read_tls_model(const Reading *reading) {
+    static const char *const models[] = {"global-dynamic", "local-dynamic", "initial-exec",
+                                         "local-exec"};
+    int model = index_among(str_from(string_argument(reading)), models, COUNT_OF(models));
+    if (model < 0)
+        error_at(reading->p, reading->position,
+                 "'tls_model' argument must be one of 'local-exec', 'initial-exec', "
+                 "'local-dynamic', or 'global-dynamic'");
+    details_of(reading)->tls_model = (uint8_t)(TLS_GLOBAL_DYNAMIC + model);
+}
+
+static void read_vector_size(const Reading *reading) {
+    if (require_arguments(reading) &&
+        !(details_of(reading)->vector_size = number_argument(reading, LARGEST_ALIGNMENT)))
+        error_at(reading->p, reading->position, "zero vector size");
+}
+
+static void read_visibility(const Reading *reading) {
+    int visibility = visibility_named(str_from(string_argument(reading)));
+    if (visibility < 0)
+        error_at(reading->p, reading->position,
+                 "attribute 'visibility' argument must be one of 'default', 'hidden', 'protected', "
+                 "or 'internal'");
+    reading->attributes->visibility = (uint8_t)MAX(visibility, 0);
+}
+
+typedef struct {
+    const char *name;
+    void (*read)(const Reading *reading);
+    uint32_t flags;
+    bool is_refused;
+    int version; // of a standard attribute: what __has_c_attribute answers
+} AttributeRow;
+
+static const AttributeRow gnu_attributes[] = {
+#define FLAG(word, bits) {.name = #word, .flags = (bits)},
+#define READ(word, bits, reader) {.name = #word, .flags = (bits), .read = (reader)},
+#define HINT(word) {.name = #word},
+#define REFUSE(word) {.name = #word, .is_refused = true},
+#include "c/attribute.def"
+};
+static_assert(COUNT_OF(gnu_attributes) < UNKNOWN_ATTRIBUTE, "a Name holds the index in one byte");
+
+static const AttributeRow standard_attributes[] = {
+    {"_Noreturn", NULL, ATTRIBUTE_NO_RETURN, false, 202202},
+    {"deprecated", read_deprecation, ATTRIBUTE_DEPRECATED, false, 201904},
+    {"fallthrough", NULL, ATTRIBUTE_FALLTHROUGH, false, 201904},
+    {"maybe_unused", NULL, ATTRIBUTE_UNUSED, false, 201904},
+    {"nodiscard", read_deprecation, ATTRIBUTE_NO_DISCARD, false, 202003},
+    {"noreturn", NULL, ATTRIBUTE_NO_RETURN, false, 202202},
+    {"reproducible", NULL, 0, false, 202207},
+    {"unsequenced", NULL, 0, false, 202207},
+};
+
+static int compare_with_row(const void *key, const void *row) {
+    const Str *name = key;
+    const char *other = ((const AttributeRow *)row)->name;
+    int order = strncmp(name->text, other, name->length);
+    return order != 0 ? order : -(other[name->length] != '\0');
+}
+
+static const AttributeRow *find_row(Str name, bool is_gnu) {
+    name = without_underscores(name);
+    return bsearch(&name, is_gnu ? gnu_attributes : standard_attributes,
+                   is_gnu ? COUNT_OF(gnu_attributes) : COUNT_OF(standard_attributes),
+                   sizeof(AttributeRow), compare_with_row);
+}
+
+static const AttributeRow *gnu_row(Name *name) {
+    if (name->attribute == 0) {
+        const AttributeRow *row = find_row(name_str(name), true);
+        name->attribute = row ? (uint8_t)(row - gnu_attributes + 1) : UNKNOWN_ATTRIBUTE;
+    }
+    return name->attribute == UNKNOWN_ATTRIBUTE ? NULL : &gnu_attributes[name->attribute - 1];
+}
+
+static bool is_gnu_scope(Str scope) {
+    return str_equal(without_underscores(scope), STR("gnu"));
+}
+
+long c_answer_feature(const Dialect *dialect, FeatureQuery query, Str scope, Str name) {
+    (void)dialect;
+    if (query == QUERY_BUILTIN)
+        return c_has_builtin(name);
+    const AttributeRow *standard = scope.length == 0 ? find_row(name, false) : NULL;
+    const AttributeRow *gnu = is_gnu_scope(scope) || (scope.length == 0 && query == QUERY_ATTRIBUTE)
+                                  ? find_row(name, true)
+                                  : NULL;
+    return standard ? standard->version : gnu && !gnu->is_refused;
+}
+
+// Reads the arguments of the attribute whose name was the last token.
+static void read_attribute(Parser *p, Attributes *attributes, const AttributeRow *row,
+                           const Name *name) {
+    Position at = p->previous;
+    if (!row)
+        warn_at(p, WARNING_ATTRIBUTES, at, "'%.*s' attribute directive ignored",
+                STR_ARGS(without_underscores(name_str(name))));
+    else if (row->is_refused)
+        error_at(p, at, "the '%s' attribute is not supported", row->name);
+    else
+        attributes->flags |= row->flags;
+    if (!row || !(row->read || row->flags)) {
+        if (p->kind == TOKEN_OPEN_PAREN)
+            skip_brackets(p);
+        return;
+    }
+    bool is_open = accept(p, TOKEN_OPEN_PAREN);
+    if (row->read)
+        row->read(
+            &(Reading){p, attributes, row->name, at, is_open && p->kind != TOKEN_CLOSE_PAREN});
+    if (is_open && p->kind != TOKEN_CLOSE_PAREN && (!row->read || p->kind == TOKEN_COMMA)) {
+        error_at(p, at, "wrong number of arguments specified for '%s' attribute", row->name);
+        panic(p);
+    }
+    if (is_open)
+        expect(p, TOKEN_CLOSE_PAREN);
+}
+
+void parse_gnu_attributes(Parser *p, Attributes *attributes) {
+    advance(p);
+    expect(p, TOKEN_OPEN_PAREN);
+    expect(p, TOKEN_OPEN_PAREN);
+    do {
+        Name *name = p->name;
+        if (p->kind >= TOKEN_IDENTIFIER) {
+            advance(p);
+            // Keywords such as __const have more spellings than other attributes.
+            read_attribute(
+                p, attributes,
+                gnu_row(name->kind == TOKEN_CONST ? pp_intern(p->pp, STR("const")) : name), name);
+        }
+    } while (accept(p, TOKEN_COMMA));
+    expect(p, TOKEN_CLOSE_PAREN);
+    expect(p, TOKEN_CLOSE_PAREN);
+}
+
+static void parse_standard_attribute(Parser *p, Attributes *attributes) {
+    Name *name = p->name;
+    advance(p);
+    if (p->kind != TOKEN_COLON || peek(p)->kind != TOKEN_COLON) {
+        read_attribute(p, attributes, find_row(name_str(name), false), name);
+        return;
+    }
+    bool is_gnu = is_gnu_scope(name_str(name));
+    advance(p);
+    advance(p);
+    if (p->kind < TOKEN_IDENTIFIER) {
+        expected(p, "identifier");
+        return;
+    }
+    name = p->name;
+    advance(p);
+    read_attribute(p, attributes, is_gnu ? gnu_row(name) : NULL, name);
+}
+
+void parse_standard_attributes(Parser *p, Attributes *attributes) {
+    PEDANTIC_BEFORE(p, STANDARD_C23, p->position,
+                    "ISO C does not support '[[]]' attributes before C23");
+    advance(p);
+    advance(p);
+    do {
+        if (p->kind >= TOKEN_IDENTIFIER)
+            parse_standard_attribute(p, attributes);
+    } while (accept(p, TOKEN_COMMA));
+    expect(p, TOKEN_CLOSE_BRACKET);
+    expect(p, TOKEN_CLOSE_BRACKET);
+}
+
+Attributes merge_attributes(Parser *p, Attributes older, Attributes newer) {
+    Attributes merged = {older.flags | newer.flags,
+                         newer.flags & ATTRIBUTE_VISIBILITY ? newer.visibility : older.visibility,
+                         newer.details ? newer.details : older.details};
+    if (!older.details || !newer.details)
+        return merged;
+    AttributeDetails *details = edit_details(p, &merged);
+#define INHERIT(member) details->member = details->member ? details->member : older.details->member
+    INHERIT(assembler_name);
+    INHERIT(section);
+    INHERIT(target);
+    INHERIT(symbol_version);
+    INHERIT(deprecation);
+    INHERIT(call_error);
+    INHERIT(call_warning);
+    INHERIT(constructor_priority);
+    INHERIT(destructor_priority);
+    INHERIT(tls_model);
+    details->alignment = MAX(details->alignment, older.details->alignment);
+    if (details->format_style == FORMAT_NONE) {
+        INHERIT(format_style);
+        INHERIT(format_index);
+        INHERIT(format_first_checked);
+    }
+    return merged;
+}
+
+void report_deprecated(Parser *p, const Name *name, Attributes attributes, Position at) {
+    const char *reason = attribute_details(attributes)->deprecation;
+    const char *rest = reason ? arena_format(&p->scratch, ": %s", reason) : "";
+    if (attributes.flags & ATTRIBUTE_UNAVAILABLE)
+        error_at(p, at, "'%s' is unavailable%s", name->text, rest);
+    else
+        warn_at(p, WARNING_DEPRECATED_DECLARATIONS, at, "'%s' is deprecated%s", name->text, rest);
+}

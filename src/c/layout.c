@@ -1,0 +1,113 @@
+// Where members lie, by the System V rules with gcc's packing, and finding them by name.
+#include "c/declaration.h"
+
+// The slot of `name` in a record's hash table, or the free one where it belongs.
+static Member **slot_for(const Record *record, const Name *name) {
+    uint32_t at = (uint32_t)((uintptr_t)name * UINT64_C(0x9e3779b97f4a7c15) >> 32);
+    while (record->visible[at & record->visible_mask] &&
+           record->visible[at & record->visible_mask]->name != name)
+        at++;
+    return &record->visible[at & record->visible_mask];
+}
+
+const Member *find_member(const Record *record, const Name *name) {
+    return *slot_for(record, name);
+}
+
+static bool is_anonymous(const Member *member) {
+    return !member->name && !member->is_bit_field;
+}
+
+static uint32_t count_visible(const Record *record) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < record->member_count; i++)
+        count +=
+            is_anonymous(&record->members[i]) ? count_visible(record->members[i].type->record) : 1;
+    return count;
+}
+
+// Enters the members of `inner`, which lies in `record` as `outer` says, or is `record` itself.
+static void enter_members(Parser *p, Record *record, const Record *inner, const Member *outer) {
+    for (uint32_t i = 0; i < inner->member_count; i++) {
+        Member *member = &inner->members[i];
+        if (outer) {
+            member = arena_copy(p->arena, member, sizeof *member);
+            member->offset += outer->offset;
+            member->type = type_qualify(&p->types, member->type, outer->type->qualifiers);
+        }
+        if (is_anonymous(member)) {
+            enter_members(p, record, member->type->record, member);
+        } else if (member->name) {
+            Member **slot = slot_for(record, member->name);
+            if (*slot)
+                error_at(p, member->position, "duplicate member '%s'", member->name->text);
+            *slot = member;
+        }
+    }
+}
+
+static void index_members(Parser *p, Record *record) {
+    uint32_t capacity = 2;
+    for (uint32_t count = count_visible(record); capacity < 2 * count;)
+        capacity *= 2;
+    record->visible = NEW_ARRAY(p->arena, Member *, capacity);
+    record->visible_mask = capacity - 1;
+    enter_members(p, record, record, NULL);
+}
+
+static Wide align_bits(Wide bits, uint32_t alignment) {
+    Wide unit = (Wide)alignment * 8;
+    return (bits + unit - 1) & ~(unit - 1);
+}
+
+// Returns the bit at which a member goes, no lower than `bit`, and sets its alignment.
+static Wide place_member(Member *member, Wide bit, bool is_packed, uint32_t packing) {
+    const Type *type = member->type;
+    uint32_t asked = member->alignment;
+    if (member->is_bit_field && member->bit_width == 0) {
+        member->alignment = MAX(type->alignment, asked);
+        return align_bits(bit, member->alignment);
+    }
+    // Under #pragma pack a packed bit-field still aligns the whole.
+    bool is_unaligned = is_packed && !(packing && member->is_bit_field);
+    member->alignment = MAX(is_unaligned ? 1 : type->alignment, asked);
+    if (packing) {
+        member->alignment = MIN(member->alignment, packing);
+        asked = MIN(asked, packing);
+    }
+    if (!member->is_bit_field)
+        return align_bits(bit, member->alignment);
+    if (asked)
+        bit = align_bits(bit, asked);
+    // A bit-field may not span more units of its type's alignment than the type itself does.
+    uint64_t unit = (uint64_t)type->alignment * 8;
+    uint64_t spanned = ((uint64_t)bit % unit + member->bit_width + unit - 1) / unit;
+    return !is_packed && !packing && spanned > type->size * 8 / unit
+               ? align_bits(bit, type->alignment)
+               : bit;
+}
+
+void lay_out_record(Parser *p, Type *type, Attributes attributes, uint32_t packing) {
+    Record *record = type->record;
+    uint32_t alignment = MAX(attribute_details(attributes)->alignment, 1);
+    Wide end = 0; // in bits
+    for (Member *member = record->members; member < record->members + record->member_count;
+         member++) {
+        member->is_packed |= (attributes.flags & ATTRIBUTE_PACKED) != 0;
+        Wide bit =
+            place_member(member, type->kind == TYPE_UNION ? 0 : end, member->is_packed, packing);
+        member->offset = (uint64_t)(bit / 8);
+        member->bit_offset = (uint8_t)(bit % 8);
+        end = MAX(end,
+                  bit + (member->is_bit_field ? member->bit_width : (Wide)member->type->size * 8));
+        if (member->name || !member->is_bit_field)
+            alignment = MAX(alignment, member->alignment);
+    }
+    Wide size = align_bits(end, alignment) / 8;
+    if (size > INT64_MAX)
+        error_at(p, record->position, "type %s is too large", quoted(p, type));
+    type->size = size > INT64_MAX ? 0 : (uint64_t)size;
+    type->alignment = alignment;
+    index_members(p, record);
+    type_complete_tagged(type);
+}

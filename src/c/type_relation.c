@@ -1,0 +1,152 @@
+// How types relate: compatibility, composites, promotions and the usual arithmetic conversions.
+#include "c/decl.h"
+
+static bool has_constant_length(const Type *array) {
+    return array->is_complete && array->length != UINT64_MAX;
+}
+
+static bool changes_when_promoted(const Type *type) {
+    return type->kind == TYPE_FLOAT ||
+           (type_is_integer(type) && type->kind != TYPE_BIT_INT && type->size < 4);
+}
+
+// A parameter that is a transparent union may be declared again as one of its members.
+static bool is_member_of_transparent(const Type *type, Type *member_type) {
+    if (type->kind != TYPE_UNION || !type->record->is_transparent)
+        return false;
+    for (uint32_t i = 0; i < type->record->member_count; i++) {
+        if (types_compatible(type->record->members[i].type, member_type))
+            return true;
+    }
+    return false;
+}
+
+static bool same_atomicity(const Type *a, const Type *b) {
+    return !((a->qualifiers ^ b->qualifiers) & QUALIFIER_ATOMIC);
+}
+
+static bool parameters_compatible(const Type *a, const Type *b) {
+    if (a->parameter_count != b->parameter_count)
+        return false;
+    for (uint32_t i = 0; i < a->parameter_count; i++) {
+        Type *mine = a->parameters[i]->type;
+        Type *theirs = b->parameters[i]->type;
+        if (!(types_compatible(mine, theirs) && same_atomicity(mine, theirs)) &&
+            !is_member_of_transparent(mine, theirs) && !is_member_of_transparent(theirs, mine))
+            return false;
+    }
+    return true;
+}
+
+// C17 6.7.6.3p15. The type of an old-style definition has parameters but no prototype.
+static bool functions_compatible(const Type *a, const Type *b) {
+    if (!types_compatible_with_qualifiers(a->base, b->base))
+        return false;
+    if (a->is_prototyped && b->is_prototyped)
+        return a->is_variadic == b->is_variadic && parameters_compatible(a, b);
+    if (!a->is_prototyped && !b->is_prototyped)
+        return true;
+    const Type *prototype = a->is_prototyped ? a : b;
+    if (prototype->is_variadic)
+        return false;
+    if (a->parameters && b->parameters)
+        return parameters_compatible(a, b);
+    for (uint32_t i = 0; i < prototype->parameter_count; i++) {
+        if (changes_when_promoted(prototype->parameters[i]->type))
+            return false;
+    }
+    return true;
+}
+
+bool types_compatible(Type *a, Type *b) {
+    a = a->canonical;
+    b = b->canonical;
+    if (a == b || a->kind == TYPE_ERROR || b->kind == TYPE_ERROR)
+        return true;
+    if (a->kind != b->kind)
+        return (a->kind == TYPE_ENUM && a->base == b) || (b->kind == TYPE_ENUM && b->base == a);
+    switch (a->kind) {
+    case TYPE_POINTER:
+        return types_compatible_with_qualifiers(a->base, b->base);
+    case TYPE_ARRAY:
+        return types_compatible(a->base, b->base) &&
+               (!has_constant_length(a) || !has_constant_length(b) || a->length == b->length);
+    case TYPE_FUNCTION:
+        return functions_compatible(a, b);
+    default:
+        return false;
+    }
+}
+
+bool types_compatible_with_qualifiers(Type *a, Type *b) {
+    return type_deep_qualifiers(a) == type_deep_qualifiers(b) && types_compatible(a, b);
+}
+
+static Type *composite_function(Types *types, Type *a, Type *b) {
+    Type *model = a->is_prototyped || (!b->is_prototyped && !b->parameters) ? a : b;
+    Type *composite = type_rebased(types, model, type_composite(types, a->base, b->base));
+    for (uint32_t i = 0; a->is_prototyped && b->is_prototyped && i < a->parameter_count; i++) {
+        Type *type = type_composite(types, a->parameters[i]->type, b->parameters[i]->type);
+        if (type == a->parameters[i]->type)
+            continue;
+        if (composite->parameters == a->parameters) {
+            composite = type_named(types, composite, NULL);
+            composite->canonical = composite;
+            composite->parameters =
+                arena_copy(types->arena, a->parameters, a->parameter_count * sizeof(Decl *));
+        }
+        composite->parameters[i] = arena_copy(types->arena, a->parameters[i], sizeof(Decl));
+        composite->parameters[i]->type = type;
+    }
+    return composite;
+}
+
+// C17 6.2.7p3. Returns `a` itself when `b` adds nothing to it.
+Type *type_composite(Types *types, Type *a, Type *b) {
+    if (a->canonical == b->canonical || a->kind != b->kind)
+        return a;
+    switch (a->kind) {
+    case TYPE_POINTER:
+        return type_rebased(types, a, type_composite(types, a->base, b->base));
+    case TYPE_ARRAY: {
+        bool b_knows_more = (has_constant_length(b) && !has_constant_length(a)) ||
+                            (b->is_complete && !a->is_complete);
+        return type_rebased(types, b_knows_more ? b : a, type_composite(types, a->base, b->base));
+    }
+    case TYPE_FUNCTION:
+        return composite_function(types, a, b);
+    default:
+        return a;
+    }
+}
+
+Type *type_promoted(const Types *types, Type *type) {
+    if (type->kind == TYPE_ENUM && type->is_complete)
+        type = type->base;
+    return type->kind >= TYPE_BOOL && type->kind < TYPE_INT ? types->basic[TYPE_INT]
+                                                            : type->unqualified;
+}
+
+static Type *common_integer(const Types *types, Type *a, Type *b) {
+    if (a->width != b->width)
+        return a->width > b->width ? a : b;
+    if (a->kind == TYPE_BIT_INT && b->kind == TYPE_BIT_INT)
+        return a->is_signed ? b : a;
+    Type *higher =
+        b->kind == TYPE_BIT_INT || (a->kind != TYPE_BIT_INT && a->kind > b->kind) ? a : b;
+    bool needs_unsigned_twin = higher->is_signed && !(a->is_signed && b->is_signed);
+    return needs_unsigned_twin ? types->basic[higher->kind + 1] : higher;
+}
+
+Type *type_common(Types *types, Type *a, Type *b) {
+    if (a->canonical == b->canonical)
+        return a->unqualified;
+    if (a->kind == TYPE_COMPLEX || b->kind == TYPE_COMPLEX) {
+        Type *part = type_common(types, a->kind == TYPE_COMPLEX ? a->base : a,
+                                 b->kind == TYPE_COMPLEX ? b->base : b);
+        return type_complex_of(types, part);
+    }
+    if (type_is_floating(a) || type_is_floating(b))
+        return (a->kind > b->kind ? a : b)->unqualified;
+    return common_integer(types, a, b)->unqualified;
+}
