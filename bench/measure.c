@@ -52,7 +52,7 @@ int main(int count, char **words) {
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
     for (long round = strtol(words[1], NULL, 10); round > 0; round--) {
         for (int i = 2, number = 0; i < count; i++) {
-            if ((i == 2 || !words[i - 1]) && !run(number++, words + i, &actions))
+            if (words[i] && (i == 2 || !words[i - 1]) && !run(number++, words + i, &actions))
                 return 1;
         }
     }

@@ -14,7 +14,7 @@
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdbool.h>
-#include <stddef.h>
+#include <stddef.h> // NOLINT(readability-duplicate-include): now all of it
 #include <stdint.h>
 #include <stdnoreturn.h>
 

@@ -4,6 +4,7 @@
 #include <setjmp.h>
 
 #include <cmocka.h>
+#undef fail // cmocka has a macro of this name
 
 enum { INDICES = 1000, WORKERS = 4 };
 
