@@ -22,29 +22,13 @@ typedef struct {
     Preprocessor *pp;
 } Run;
 
-static Str without_underscores(Str name) {
-    bool is_wrapped =
-        name.length > 4 && str_starts_with(name, STR("__")) && str_ends_with(name, STR("__"));
-    return is_wrapped ? (Str){name.text + 2, name.length - 4} : name;
-}
-
-static long answer_feature(const Dialect *dialect, FeatureQuery query, Str scope, Str name) {
-    (void)dialect;
-    if (query == QUERY_BUILTIN)
-        return c_has_builtin(name);
-    name = without_underscores(name);
-    if (scope.length != 0)
-        return str_equal(without_underscores(scope), STR("gnu")) && c_has_attribute(name);
-    return query == QUERY_C_ATTRIBUTE ? c_has_standard_attribute(name) : c_has_attribute(name);
-}
-
 static const char *shown_path(const Step *step) {
     return strcmp(step->path, "-") == 0 ? "<stdin>" : step->path;
 }
 
 static void start_preprocessor(Run *run) {
     run->pp_options = run->command->pp;
-    run->pp_options.answer_feature = answer_feature;
+    run->pp_options.answer_feature = c_answer_feature;
     if (run->step->language == LANGUAGE_PREPROCESSED)
         run->pp_options.language = PP_PREPROCESSED;
     else if (run->step->language == LANGUAGE_ASSEMBLY_WITH_CPP)
