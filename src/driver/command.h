@@ -82,7 +82,6 @@ typedef struct {
     bool is_static;
     bool is_static_pie;
     bool is_shared;
-    bool is_relocatable;
     bool is_pie;
     bool uses_threads;
     bool static_libgcc;

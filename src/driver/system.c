@@ -110,7 +110,6 @@ typedef struct {
     bool has_interpreter;
 } OutputKind;
 
-static const OutputKind relocatable = {.options = {"-r"}};
 static const OutputKind shared_library = {
     {"-shared"}, {"crti.o", "crtbeginS.o"}, {"crtendS.o", "crtn.o"}, false, false};
 static const OutputKind movable_program = {
@@ -126,8 +125,6 @@ static const OutputKind movable_static_program = {{"-static", "-pie", "--no-dyna
                                                   false};
 
 static const OutputKind *output_kind(const Command *command) {
-    if (command->is_relocatable)
-        return &relocatable;
     if (command->is_shared)
         return &shared_library;
     if (command->is_static_pie)
@@ -177,8 +174,7 @@ StringList link_arguments(const Command *command, const char *output) {
     LinkLine line = {.arena = command->arena, .folders = standard_library_folders(command)};
     add(&line, (Words){"-m", machine->linker_emulation, "-o", output});
     add(&line, kind->options);
-    if (kind != &relocatable)
-        add(&line, (Words){"--eh-frame-hdr", "--hash-style=gnu", "--as-needed"});
+    add(&line, (Words){"--eh-frame-hdr", "--hash-style=gnu", "--as-needed"});
     if (kind == &shared_library && command->is_static)
         add(&line, (Words){"-Bstatic"});
     if (kind->has_interpreter)
@@ -190,7 +186,7 @@ StringList link_arguments(const Command *command, const char *output) {
     if (!command->no_start_files)
         add_files(&line, kind->start_files);
     append_all(line.arena, &line.words, command->link_words);
-    if (!command->no_default_libraries && kind != &relocatable)
+    if (!command->no_default_libraries)
         add_default_libraries(&line, command, kind);
     if (!command->no_start_files)
         add_files(&line, kind->end_files);
