@@ -98,7 +98,7 @@ static unsigned rewrite_tls_access(const Link *link, Arena *arena, const Section
     if (rewrite == TLS_TO_INITIAL_EXEC && subject != SUBJECT_TLS_CALL)
         value =
             evaluate(link, SUBJECT_TLS_ENTRY, symbol, 0) - section->address - relocation->r_offset;
-    if (!link->target->rewrite_tls(&site, field, rewrite, (int64_t)value))
+    if (!link->target->rewrite_tls(&site, field, rewrite, value))
         fail_out_of_range(link, arena, section, relocation, value);
     return link->target->tls_sequence_length(&site);
 }

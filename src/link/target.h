@@ -98,7 +98,7 @@ typedef struct {
     unsigned (*tls_sequence_length)(const Site *site);
     // `value` is the offset from the thread pointer, or the distance from `field` to the GOT entry
     // that holds it. Returns false if it does not fit.
-    bool (*rewrite_tls)(const Site *site, char *field, TlsRewrite rewrite, int64_t value);
+    bool (*rewrite_tls)(const Site *site, char *field, TlsRewrite rewrite, uint64_t value);
 } LinkTarget;
 
 extern const LinkTarget link_target_x86_64;

@@ -199,7 +199,7 @@ static char *rewrite_tls_call(const TlsCall *form, char *field, TlsRewrite rewri
     return out + load_thread_pointer.length + add.length + FIELD;
 }
 
-static bool rewrite_tls(const Site *site, char *field, TlsRewrite rewrite, int64_t value) {
+static bool rewrite_tls(const Site *site, char *field, TlsRewrite rewrite, uint64_t value) {
     uint32_t type = ELF64_R_TYPE(site->relocation->r_info);
     char *end = field + FIELD;
     if (type == R_X86_64_TLSDESC_CALL) {
@@ -214,11 +214,11 @@ static bool rewrite_tls(const Site *site, char *field, TlsRewrite rewrite, int64
         field[-2] = (char)OPCODE_MOV;
     if (!end)
         return true;
-    value += site->relocation->r_addend + FIELD;
+    value += (uint64_t)site->relocation->r_addend + FIELD;
     if (rewrite == TLS_TO_INITIAL_EXEC)
-        value -= end - field;
-    put_field(end, (uint64_t)value);
-    return value == (int32_t)value;
+        value -= (uint64_t)(end - field);
+    put_field(end, value);
+    return (int64_t)value == (int32_t)value;
 }
 
 const LinkTarget link_target_x86_64 = {
