@@ -14,13 +14,22 @@ typedef struct Assembler Assembler;
 
 typedef enum { STREAM_OBJECT, STREAM_TEXT } StreamMode;
 
+typedef enum { HOLE_NAME, HOLE_ATTRIBUTES, HOLE_CHOICE } HoleKind;
+
 // A place in the text that waits for the end of the file.
 typedef struct {
     size_t offset;
     ObjSymbol symbol;
-    const char *if_local; // NULL for the symbol's name
+    HoleKind kind;
+    const char *if_local;
     const char *otherwise;
 } TextHole;
+
+// The name made up for a symbol that had none yet when an asm statement mentioned it.
+typedef struct {
+    ObjSymbol symbol;
+    Str name;
+} EarlyName;
 
 typedef struct {
     ObjSection *section; // the current one
@@ -34,7 +43,10 @@ typedef struct {
     LineTable lines;
     Buffer text;
     Vector(TextHole) holes;
+    Vector(EarlyName) spelled_early;
+    ObjSymbol last_here;
     Assembler *assembler; // made for the first assembly text
+    void (*before_finish)(Assembler *assembler);
 } Stream;
 
 // Starts in .text. Only the stream's user may allocate from `arena` while the stream is in use.
@@ -44,6 +56,8 @@ Str stream_finish(Stream *stream);
 
 // Names the source file in the symbol table.
 void stream_source_name(Stream *stream, Str name);
+// Adds a string to the .comment section.
+void stream_comment(Stream *stream, Str comment);
 // Marks the object as the compiler's: it needs no executable stack, and `producer` made it.
 void stream_identify(Stream *stream, Str producer);
 
@@ -59,6 +73,9 @@ static inline void stream_define(Stream *stream, ObjSymbol symbol) {
         stream_print_label(stream, symbol);
     object_define(stream->object, stream->section, symbol);
 }
+
+// Returns a label for the present place in an object stream.
+ObjSymbol stream_here(Stream *stream);
 
 void stream_set_size(Stream *stream, ObjSymbol symbol, uint64_t size);
 // Gives `symbol` the size from itself to here, and settles the code while it is in cache. Every
@@ -87,3 +104,5 @@ void stream_print_symbol(Stream *stream, ObjSymbol symbol);
 // Appends one of two lasting strings, by whether the symbol turns out to bind locally.
 void stream_print_choice(Stream *stream, ObjSymbol symbol, const char *if_local,
                          const char *otherwise);
+// Appends to `text`, which will be assembled in this stream, a name that means `symbol`.
+void stream_spell_symbol(Stream *stream, Buffer *text, ObjSymbol symbol);

@@ -56,6 +56,17 @@ typedef struct {
 
 typedef Vector(CfiOperation) CfiList;
 
+// How a pointer in .eh_frame is encoded: DW_EH_PE_* in the Linux Standard Base.
+enum {
+    EH_POINTER_ABSOLUTE = 0,
+    EH_POINTER_SIGNED_4 = 0x0b,
+    EH_POINTER_RELATIVE = 0x10,
+    EH_POINTER_OMITTED = 0xff
+};
+
+// Returns zero for an omitted pointer, and for an encoding that cannot be written.
+unsigned eh_pointer_size(unsigned encoding);
+
 // Appends the tables for `operations`, which are whole runs from CFI_START to CFI_END in code that
 // is settled, to .eh_frame or else to .debug_frame.
 void dwarf_write_frames(Object *object, const FrameConvention *convention,

@@ -34,8 +34,11 @@ typedef struct {
     uint32_t offset;
     Position position;
     FixupKind kind;
-    uint32_t relocation; // the ELF type, once the object is finished
+    uint32_t relocation; // the ELF type; zero leaves it to be chosen when the object is finished
 } Fixup;
+
+// Asks for a relocation whose type is zero.
+enum { RELOCATION_OF_NO_TYPE = INT32_MAX };
 
 typedef enum {
     STRETCH_BRANCH, // to `value`; `code` is the target's own
@@ -55,10 +58,13 @@ typedef struct {
     Position position;
     uint32_t limit;
     uint32_t size;
-    uint32_t shift; // the sum of the sizes of this stretch and those before it
+    uint32_t shift;    // the sum of the sizes of this stretch and those before it
+    uint32_t paddings; // how many of them are alignments
     uint16_t code;
     uint8_t kind;
-    bool is_long;
+    bool is_long : 1;
+    bool uses_plt : 1; // so a target that another module may override is never near
+    bool is_near : 1;  // its target is in the section, and it needs no fix-up
 } Stretch;
 
 // What a section is. Name, group, link and unique number together tell it from others.
@@ -82,9 +88,9 @@ typedef struct ObjSection {
     uint32_t number;                 // its index in the object's list
     uint64_t zeros;                  // the size of an SHT_NOBITS section
     uint64_t alignment;
+    bool awaits_values; // some stretch is neither a branch nor an alignment
     SectionSpec spec;
-    ObjSymbol start;             // a label at offset zero
-    struct ObjSection *namesake; // another section of the same name
+    ObjSymbol start; // a label at offset zero
 } ObjSection;
 
 typedef enum {
@@ -122,15 +128,17 @@ typedef struct {
     Str name; // one that starts with ".L" stays out of the symbol table
     ObjValue size;
     const ObjExpression *expression;
-    Position position;  // where it was first mentioned
-    uint8_t binding;    // STB_*; a symbol that stays undefined is global unless it is weak
-    uint8_t type;       // STT_*
-    uint8_t visibility; // STV_*
-    bool binds_locally; // code may take its address without the GOT
+    Position position;    // where it was first mentioned
+    uint32_t table_index; // in the ELF symbol table, while that is written
+    uint8_t binding;      // STB_*; a symbol that stays undefined is global unless it is weak
+    uint8_t type;         // STT_*
+    uint8_t visibility;   // STV_*
+    bool binds_locally;   // code may take its address without the GOT
     bool is_declared_local;
     bool is_weak_target; // only weak references name it, unless it is used itself
     bool is_dropped;     // stays out of the symbol table
-    bool is_used;        // by a relocation
+    bool is_being_expanded;
+    bool is_used; // by a relocation
 } SymbolDetails;
 
 // In place of a section's number.
@@ -175,10 +183,10 @@ struct Object {
     const ObjTarget *target;
     Vector(SymbolRecord) symbols;
     Vector(ObjSection *) sections; // from index 1
-    Vector(ObjSymbol) named;       // in order of first mention
     Map symbols_by_name;
     Map sections_by_name;
     Str source_name;
+    Buffer scratch;
 };
 
 Object *object_create(Arena *arena, Diagnostics *diag, const ObjTarget *target);
@@ -224,8 +232,29 @@ ObjSymbol object_supersede(Object *object, ObjSymbol symbol);
 // Good until the next label or symbol is added.
 static inline SymbolRecord *object_record(const Object *object, ObjSymbol symbol) {
     SymbolRecord *record = &object->symbols.items[symbol];
-    return UNLIKELY(record->section == OBJ_MERGED) ? &object->symbols.items[record->value] : record;
+    while (UNLIKELY(record->section == OBJ_MERGED))
+        record = &object->symbols.items[record->value];
+    return record;
 }
+
+static inline bool record_is_placed(const SymbolRecord *record) {
+    return record->section != OBJ_UNDEFINED && record->section < OBJ_FIRST_SPECIAL;
+}
+
+// Whether it is a bare label, or has a name that marks it as one.
+static inline bool record_is_temporary(const SymbolRecord *record) {
+    return !record->details || record->details->name.length == 0 ||
+           str_starts_with(record->details->name, STR(".L"));
+}
+
+// `details` may be NULL: a label always binds locally.
+static inline bool object_binds_locally(const SymbolDetails *details) {
+    return !details || details->binds_locally || details->name.length == 0 ||
+           str_starts_with(details->name, STR(".L"));
+}
+
+// Appends the symbol's name, or a temporary one made from its number.
+void object_spell(const Object *object, ObjSymbol symbol, Buffer *text);
 
 // The details to read or change, which never move. A label is given some.
 SymbolDetails *object_details(Object *object, ObjSymbol symbol);
@@ -243,6 +272,18 @@ static inline void object_define(Object *object, ObjSection *section, ObjSymbol 
 void object_equate(Object *object, ObjSymbol symbol, const ObjExpression *expression);
 void object_common(Object *object, ObjSymbol symbol, uint64_t size, uint64_t alignment);
 
+// ---- Values
+
+static inline bool value_is_constant(ObjValue value) {
+    return (value.symbol | value.minus) == 0;
+}
+
+// Replaces equated and absolute symbols with what they stand for, and the distance between two
+// labels with a number. A distance that spans a stretch is kept, unless `may_estimate`.
+ObjValue object_simplify(Object *object, ObjValue value, bool may_estimate);
+// Applies an operator. Returns false if the result is not of the form of a value.
+bool object_apply(Object *object, const ObjExpression *expression, ObjValue *result);
+
 // ---- Contents. Plain bytes are appended to `section->data`.
 
 // Records a fix-up for the field at `offset`, which lies after all earlier fix-ups and stretches.
@@ -255,10 +296,34 @@ static inline void object_fixup(Object *object, ObjSection *section, size_t offs
 static inline void object_stretch(Object *object, ObjSection *section, Stretch stretch) {
     if (section->stretches.count == 0)
         section->settled_fixups = section->fixups.count;
+    section->awaits_values |= stretch.kind > STRETCH_ALIGN;
     stretch.offset = (uint32_t)section->data.length;
     PUSH(object->arena, &section->stretches, stretch);
 }
 
+// No section may hold more bytes than this, apart from an SHT_NOBITS one.
+#define SECTION_MAX_BYTES ((uint64_t)1 << 31)
+
+static inline void write_little_endian(void *place, uint64_t value, unsigned size) {
+    for (unsigned i = 0; i < size; i++)
+        ((uint8_t *)place)[i] = (uint8_t)(value >> (8 * i));
+}
+
+// Whether a field of `size` bytes can hold `value`, read as signed or, unless `is_signed`, as
+// either.
+static inline bool fits_field(int64_t value, unsigned size, bool is_signed) {
+    if (size >= 8)
+        return true;
+    int64_t half = (int64_t)1 << (8 * size - 1);
+    return is_signed ? value >= -half && value < half : value > -2 * half && value < 2 * half;
+}
+
+void append_integer(Buffer *data, uint64_t value, unsigned size);
+void append_uleb128(Buffer *data, uint64_t value);
+void append_sleb128(Buffer *data, int64_t value);
+// Appends a field that holds `value`, with a fix-up unless that is a plain constant.
+void object_field(Object *object, ObjSection *section, FixupKind kind, ObjValue value,
+                  Position position);
 void object_fill(Object *object, ObjSection *section, int byte, uint64_t count, Position position);
 // Pads to a power of two with the byte `fill` or FILL_DEFAULT, unless that takes more than `limit`
 // bytes, where zero is no limit.
@@ -268,10 +333,10 @@ void object_align(Object *object, ObjSection *section, uint64_t alignment, unsig
 // ---- Layout
 
 // Gives the stretches their sizes and contents, and so every label so far its final offset. A
-// branch to anything but a bare label placed by now is long. Does nothing if a stretch needs a
-// value that is not known yet.
+// branch to anything but a bare label placed by now is long. Does nothing in a section that awaits
+// values.
 void object_settle(Object *object, ObjSection *section);
-// Settles, for good, the sections that hold code or else all sections.
+// Settles the sections for good; with `only_code`, data that awaits values is left for later.
 void object_lay_out(Object *object, bool only_code);
 // Fills in the fix-ups that can be, and makes relocations of the rest. Errors go to `diag`.
 void object_resolve(Object *object);

@@ -1,0 +1,24 @@
+// What a processor gives the stream and the assembler, which know none themselves.
+#pragma once
+
+#include "as/stream.h"
+
+struct AsTarget {
+    const ObjTarget *object;
+    FrameConvention frame;
+    const char *const *modifiers; // each as it is written after '@'; the first is unused
+    unsigned modifier_count;
+    uint8_t no_op_byte; // as the fill of an alignment in code, it asks for no-ops of any length
+
+    // Returns the target's own record for a mnemonic or directive in lower case, or NULL if there
+    // is no such word. It is asked once for each word.
+    const void *(*find_word)(Assembler *assembler, Str word);
+    // Reads and carries out the rest of a statement that began with that word.
+    void (*assemble)(Assembler *assembler, const void *word);
+    // Reads a register's name, if one comes next, and returns its DWARF number; otherwise -1.
+    int (*read_dwarf_register)(Assembler *assembler);
+    // Reads a register's name, if one comes next, and returns a number above zero; otherwise zero.
+    unsigned (*read_register)(Assembler *assembler);
+    // Returns the ELF relocation type with this name, or zero.
+    uint32_t (*relocation_named)(Str name);
+};

@@ -1,0 +1,246 @@
+// Encoding the line table as a DWARF line-number program, with one sequence for each section.
+#include "dwarf/line.h"
+
+// DWARF 5, sections 7.22 and 7.5.6.
+enum {
+    DW_LNS_copy = 1,
+    DW_LNS_advance_pc = 2,
+    DW_LNS_advance_line = 3,
+    DW_LNS_set_file = 4,
+    DW_LNS_set_column = 5,
+    DW_LNS_negate_stmt = 6,
+    DW_LNS_set_basic_block = 7,
+    DW_LNS_const_add_pc = 8,
+    DW_LNS_set_prologue_end = 10,
+    DW_LNS_set_epilogue_begin = 11,
+    DW_LNS_set_isa = 12,
+    DW_LNE_end_sequence = 1,
+    DW_LNE_set_address = 2,
+    DW_LNE_set_discriminator = 4,
+    DW_LNCT_path = 1,
+    DW_LNCT_directory_index = 2,
+    DW_LNCT_MD5 = 5,
+    DW_FORM_string = 0x08,
+    DW_FORM_udata = 0x0f,
+    DW_FORM_data16 = 0x1e,
+};
+
+// A special opcode advances the line by LINE_BASE plus less than LINE_RANGE, and the address too.
+enum {
+    OPCODE_BASE = 13,
+    LINE_BASE = -5,
+    LINE_RANGE = 14,
+    LONGEST_SPECIAL_STEP = (255 - OPCODE_BASE) / LINE_RANGE,
+    ADDRESS_SIZE = 8,
+};
+
+typedef struct {
+    Object *object;
+    const LineTable *table;
+    ObjSection *section;
+    Buffer *out;
+} LineWriter;
+
+static void append_string(Buffer *out, Str string) {
+    buffer_str(out, string);
+    buffer_byte(out, '\0');
+}
+
+// File 0 is the primary source file, which is file 1 unless it was given.
+static LineFile file_numbered(const LineTable *table, uint32_t number) {
+    LineFile file = table->files.items[number];
+    if (file.name.length == 0 && number == 0 && table->files.count > 1)
+        file = table->files.items[1];
+    if (file.name.length == 0)
+        file.name = STR("<unknown>");
+    return file;
+}
+
+// Appends each directory once, from index 1 on, and returns the index for each file. Index 0 is
+// the directory of the compilation.
+static uint32_t *list_directories(const LineWriter *writer, Buffer *list, uint32_t *count) {
+    Arena *arena = writer->object->arena;
+    const LineTable *table = writer->table;
+    uint32_t *indices = NEW_ARRAY(arena, uint32_t, table->files.count);
+    Map seen = {.arena = arena};
+    for (uint32_t i = 0; i < table->files.count; i++) {
+        Str directory = file_numbered(table, i).directory;
+        if (directory.length == 0 ||
+            (table->version >= 5 && str_equal(directory, table->files.items[0].directory)))
+            continue;
+        MapEntry *entry = map_entry(&seen, directory);
+        if (!entry->value) {
+            entry->value = (void *)(uintptr_t)seen.count;
+            append_string(list, directory);
+        }
+        indices[i] = (uint32_t)(uintptr_t)entry->value;
+    }
+    *count = seen.count;
+    return indices;
+}
+
+static void write_files(const LineWriter *writer) {
+    const LineTable *table = writer->table;
+    Buffer *out = writer->out, directories = {.arena = writer->object->arena};
+    uint32_t directory_count;
+    const uint32_t *indices = list_directories(writer, &directories, &directory_count);
+    if (table->version < 5) {
+        append_string(out, buffer_contents(&directories));
+        for (uint32_t i = 1; i < table->files.count; i++) {
+            append_string(out, file_numbered(table, i).name);
+            append_uleb128(out, indices[i]);
+            append_integer(out, 0, 2); // neither time nor size is known
+        }
+        buffer_byte(out, 0);
+        return;
+    }
+    buffer_append(out, (uint8_t[]){1, DW_LNCT_path, DW_FORM_string}, 3);
+    append_uleb128(out, directory_count + 1);
+    Str home = table->files.items[0].directory;
+    append_string(out, home.length ? home : STR("."));
+    buffer_str(out, buffer_contents(&directories));
+
+    bool has_checksums = true;
+    for (uint32_t i = 0; i < table->files.count; i++)
+        has_checksums &= file_numbered(table, i).has_checksum;
+    static const uint8_t columns[] = {DW_LNCT_path,  DW_FORM_string, DW_LNCT_directory_index,
+                                      DW_FORM_udata, DW_LNCT_MD5,    DW_FORM_data16};
+    buffer_byte(out, 2 + has_checksums);
+    buffer_append(out, columns, 2 * (2 + has_checksums));
+    append_uleb128(out, table->files.count);
+    for (uint32_t i = 0; i < table->files.count; i++) {
+        LineFile file = file_numbered(table, i);
+        append_string(out, file.name);
+        append_uleb128(out, indices[i]);
+        buffer_append(out, file.checksum, has_checksums ? sizeof file.checksum : 0);
+    }
+}
+
+static void patch_length(Buffer *out, size_t field) {
+    write_little_endian(out->bytes + field, out->length - field - 4, 4);
+}
+
+static void write_header(const LineWriter *writer) {
+    static const uint8_t operand_counts[OPCODE_BASE - 1] = {0, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1};
+    Buffer *out = writer->out;
+    unsigned version = writer->table->version;
+    append_integer(out, version, 2);
+    if (version >= 5)
+        append_integer(out, ADDRESS_SIZE, 2); // and no segment selectors
+    size_t length_field = out->length;
+    append_integer(out, 0, 4);
+    buffer_byte(out, 1); // the shortest instruction
+    if (version >= 4)
+        buffer_byte(out, 1); // operations in an instruction
+    buffer_append(out, (int8_t[]){true, LINE_BASE, LINE_RANGE, OPCODE_BASE}, 4);
+    buffer_append(out, operand_counts, sizeof operand_counts);
+    write_files(writer);
+    patch_length(out, length_field);
+}
+
+static void extended_opcode(Buffer *out, int opcode, size_t operand_size) {
+    buffer_append(out, (uint8_t[]){0, (uint8_t)(operand_size + 1), (uint8_t)opcode}, 3);
+}
+
+static void set_register(Buffer *out, int opcode, uint32_t old_value, uint32_t value) {
+    if (value != old_value) {
+        buffer_byte(out, opcode);
+        append_uleb128(out, value);
+    }
+}
+
+static void write_changes(Buffer *out, const LineRow *before, const LineRow *row) {
+    set_register(out, DW_LNS_set_file, before->file, row->file);
+    set_register(out, DW_LNS_set_column, before->column, row->column);
+    if (row->discriminator != 0) {
+        extended_opcode(out, DW_LNE_set_discriminator,
+                        (38 - __builtin_clz(row->discriminator)) / 7);
+        append_uleb128(out, row->discriminator);
+    }
+    set_register(out, DW_LNS_set_isa, before->isa, row->isa);
+    if ((before->flags ^ row->flags) & LINE_IS_STATEMENT)
+        buffer_byte(out, DW_LNS_negate_stmt);
+    if (row->flags & LINE_BASIC_BLOCK)
+        buffer_byte(out, DW_LNS_set_basic_block);
+    if (row->flags & LINE_PROLOGUE_END)
+        buffer_byte(out, DW_LNS_set_prologue_end);
+    if (row->flags & LINE_EPILOGUE_BEGIN)
+        buffer_byte(out, DW_LNS_set_epilogue_begin);
+}
+
+// Advances by so many lines and bytes, and adds a row.
+static void write_step(Buffer *out, int64_t lines, uint64_t bytes) {
+    if (lines < LINE_BASE || lines >= LINE_BASE + LINE_RANGE) {
+        buffer_byte(out, DW_LNS_advance_line);
+        append_sleb128(out, lines);
+        lines = 0;
+    }
+    uint64_t opcode = OPCODE_BASE + (lines - LINE_BASE);
+    if (opcode + bytes * LINE_RANGE > UINT8_MAX) {
+        if (opcode + (bytes - LONGEST_SPECIAL_STEP) * LINE_RANGE <= UINT8_MAX) {
+            buffer_byte(out, DW_LNS_const_add_pc);
+            bytes -= LONGEST_SPECIAL_STEP;
+        } else {
+            set_register(out, DW_LNS_advance_pc, 0, (uint32_t)bytes);
+            bytes = 0;
+        }
+    }
+    buffer_byte(out, (int)(opcode + bytes * LINE_RANGE));
+}
+
+// `next` links the rows of one section, by one more than their indices.
+static void write_sequence(const LineWriter *writer, const ObjSection *code, const uint32_t *next,
+                           uint32_t first) {
+    Object *object = writer->object;
+    Buffer *out = writer->out;
+    const LineRow *before = &(LineRow){.file = 1, .line = 1, .flags = LINE_IS_STATEMENT};
+    uint64_t address = 0;
+    int64_t view = 0;
+    for (uint32_t link = first; link; link = next[link - 1]) {
+        const LineRow *row = &writer->table->rows.items[link - 1];
+        uint64_t offset = object_record(object, row->label)->value;
+        write_changes(out, before, row);
+        view = offset == address ? view + 1 : 0;
+        if (link == first || (view != 0 && row->flags & LINE_RESETS_VIEW)) {
+            extended_opcode(out, DW_LNE_set_address, ADDRESS_SIZE);
+            object_field(object, writer->section, (FixupKind){.size = ADDRESS_SIZE},
+                         (ObjValue){.symbol = row->label}, NO_POSITION);
+            address = offset;
+            view = 0;
+        }
+        write_step(out, (int64_t)row->line - before->line, offset - address);
+        if (row->view)
+            object_equate(object, row->view, &(ObjExpression){.left.addend = view});
+        address = offset;
+        before = row;
+    }
+    set_register(out, DW_LNS_advance_pc, 0, (uint32_t)(section_size(code) - address));
+    extended_opcode(out, DW_LNE_end_sequence, 0);
+}
+
+void dwarf_write_lines(Object *object, const LineTable *table) {
+    if (table->files.count == 0)
+        return;
+    SectionSpec spec = section_spec_for(STR(".debug_line"));
+    ObjSection *section = object_section(object, &spec);
+    if (section->data.length != 0) {
+        if (table->rows.count != 0)
+            diag_error(object->diag, NO_POSITION, "'.loc' is used, but .debug_line has contents");
+        return;
+    }
+    LineWriter writer = {object, table, section, &section->data};
+    append_integer(writer.out, 0, 4);
+    write_header(&writer);
+
+    uint32_t *first = NEW_ARRAY(object->arena, uint32_t, object->sections.count);
+    uint32_t *next = NEW_ARRAY(object->arena, uint32_t, table->rows.count);
+    for (uint32_t link = table->rows.count; link > 0; link--) {
+        uint32_t number = object_record(object, table->rows.items[link - 1].label)->section;
+        next[link - 1] = first[number];
+        first[number] = link;
+    }
+    for (uint32_t i = 1; i < object->sections.count; i++)
+        if (first[i])
+            write_sequence(&writer, object->sections.items[i], next, first[i]);
+    patch_length(writer.out, 0);
+}

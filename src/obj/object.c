@@ -1,0 +1,252 @@
+// The sections and symbols of an object under construction, and the ways to add to a section.
+#include "obj/object.h"
+
+Object *object_create(Arena *arena, Diagnostics *diag, const ObjTarget *target) {
+    Object *object = NEW(arena, Object);
+    *object = (Object){
+        .arena = arena,
+        .diag = diag,
+        .target = target,
+        .symbols_by_name = {.arena = arena},
+        .sections_by_name = {.arena = arena},
+        .scratch = {.arena = arena},
+    };
+    object_label(object);
+    PUSH(arena, &object->sections, NULL);
+    return object;
+}
+
+// ---- Sections
+
+enum { READ_WRITE = SHF_ALLOC | SHF_WRITE, READ_EXECUTE = SHF_ALLOC | SHF_EXECINSTR };
+
+// Each also covers the names that go on from it after a dot.
+static const struct {
+    const char *name;
+    uint32_t type;
+    uint32_t flags;
+    uint32_t entry_size;
+} conventions[] = {
+    {".text", SHT_PROGBITS, READ_EXECUTE, 0},
+    {".data", SHT_PROGBITS, READ_WRITE, 0},
+    {".bss", SHT_NOBITS, READ_WRITE, 0},
+    {".rodata", SHT_PROGBITS, SHF_ALLOC, 0},
+    {".tdata", SHT_PROGBITS, READ_WRITE | SHF_TLS, 0},
+    {".tbss", SHT_NOBITS, READ_WRITE | SHF_TLS, 0},
+    {".init_array", SHT_INIT_ARRAY, READ_WRITE, 8},
+    {".fini_array", SHT_FINI_ARRAY, READ_WRITE, 8},
+    {".preinit_array", SHT_PREINIT_ARRAY, READ_WRITE, 8},
+    {".init", SHT_PROGBITS, READ_EXECUTE, 0},
+    {".fini", SHT_PROGBITS, READ_EXECUTE, 0},
+    {".data1", SHT_PROGBITS, READ_WRITE, 0},
+    {".rodata1", SHT_PROGBITS, SHF_ALLOC, 0},
+    {".noinit", SHT_NOBITS, READ_WRITE, 0},
+    {".gnu.linkonce.b", SHT_NOBITS, READ_WRITE, 0},
+    {".note.GNU-stack", SHT_PROGBITS, 0, 0},
+    {".note", SHT_NOTE, 0, 0},
+};
+
+SectionSpec section_spec_for(Str name) {
+    for (size_t i = 0; i < COUNT_OF(conventions); i++) {
+        Str stem = str_from(conventions[i].name);
+        if (str_starts_with(name, stem) &&
+            (name.length == stem.length || name.text[stem.length] == '.'))
+            return (SectionSpec){.name = name,
+                                 .type = conventions[i].type,
+                                 .flags = conventions[i].flags,
+                                 .entry_size = conventions[i].entry_size};
+    }
+    return (SectionSpec){.name = name, .type = SHT_PROGBITS};
+}
+
+ObjSection *object_section(Object *object, const SectionSpec *spec) {
+    uint32_t identity[] = {spec->group, spec->linked_to, spec->unique};
+    Buffer *key = &object->scratch;
+    key->length = 0;
+    buffer_append(key, identity, sizeof identity);
+    buffer_str(key, spec->name);
+    MapEntry *entry = map_entry(&object->sections_by_name, buffer_contents(key));
+    if (entry->value)
+        return entry->value;
+
+    ObjSection *section = NEW(object->arena, ObjSection);
+    entry->key = arena_string(object->arena, buffer_contents(key));
+    entry->value = section;
+    section->data.arena = object->arena;
+    section->number = object->sections.count;
+    section->alignment = 1;
+    section->spec = *spec;
+    section->spec.name.text = entry->key + sizeof identity;
+    PUSH(object->arena, &object->sections, section);
+    section->start = object_label(object);
+    object_define(object, section, section->start);
+    object_details(object, section->start)->type = STT_SECTION;
+    return section;
+}
+
+// ---- Symbols
+
+SymbolDetails *object_details(Object *object, ObjSymbol symbol) {
+    SymbolRecord *record = object_record(object, symbol);
+    if (!record->details)
+        record->details = NEW(object->arena, SymbolDetails);
+    return record->details;
+}
+
+static void enter_name(Object *object, MapEntry *entry, ObjSymbol symbol, Str name) {
+    entry->key = arena_string(object->arena, name);
+    entry->value = (void *)(uintptr_t)symbol;
+    object_details(object, symbol)->name = (Str){entry->key, name.length};
+}
+
+ObjSymbol object_symbol(Object *object, Str name) {
+    MapEntry *entry = map_entry(&object->symbols_by_name, name);
+    if (!entry->value)
+        enter_name(object, entry, object_label(object), name);
+    return (ObjSymbol)(uintptr_t)entry->value;
+}
+
+ObjSymbol object_find_symbol(const Object *object, Str name) {
+    return (ObjSymbol)(uintptr_t)map_get(&object->symbols_by_name, name);
+}
+
+// What either says holds, and where they disagree, what the definition says.
+static void merge_details(SymbolDetails *into, const SymbolDetails *from, bool from_is_defined) {
+    if (from->binding != STB_LOCAL &&
+        (into->binding == STB_LOCAL || (from_is_defined && into->binding != STB_WEAK)))
+        into->binding = from->binding;
+    if (from->type != STT_NOTYPE && (into->type == STT_NOTYPE || from_is_defined))
+        into->type = from->type;
+    if (into->visibility == STV_DEFAULT)
+        into->visibility = from->visibility;
+    into->binds_locally |= from->binds_locally;
+    if (from_is_defined) {
+        into->size = from->size;
+        into->expression = from->expression;
+    }
+}
+
+bool object_name(Object *object, ObjSymbol label, Str name) {
+    MapEntry *entry = map_entry(&object->symbols_by_name, name);
+    if (!entry->value) {
+        enter_name(object, entry, label, name);
+        return true;
+    }
+    SymbolRecord *older = object_record(object, (ObjSymbol)(uintptr_t)entry->value);
+    SymbolRecord *newer = object_record(object, label);
+    if (older == newer)
+        return true;
+    bool is_defined = newer->section != OBJ_UNDEFINED;
+    if (is_defined && older->section != OBJ_UNDEFINED)
+        return false;
+    if (newer->details)
+        merge_details(older->details, newer->details, is_defined);
+    if (is_defined)
+        *older = (SymbolRecord){newer->value, newer->section, newer->stretches, older->details};
+    *newer = (SymbolRecord){.value = older - object->symbols.items, .section = OBJ_MERGED};
+    return true;
+}
+
+ObjSymbol object_supersede(Object *object, ObjSymbol symbol) {
+    ObjSymbol successor = object_label(object);
+    SymbolDetails *details = object_details(object, symbol);
+    *object_details(object, successor) = *details;
+    map_entry(&object->symbols_by_name, details->name)->value = (void *)(uintptr_t)successor;
+    details->binding = STB_LOCAL;
+    details->is_dropped = true;
+    return successor;
+}
+
+void object_spell(const Object *object, ObjSymbol symbol, Buffer *text) {
+    const SymbolRecord *record = object_record(object, symbol);
+    if (record->details && record->details->name.length != 0) {
+        buffer_str(text, record->details->name);
+        return;
+    }
+    buffer_str(text, STR(".L_"));
+    buffer_decimal(text, record - object->symbols.items);
+}
+
+void object_equate(Object *object, ObjSymbol symbol, const ObjExpression *expression) {
+    SymbolRecord *record = object_record(object, symbol);
+    if (expression->operation == OBJ_IDENTITY && value_is_constant(expression->left)) {
+        record->section = OBJ_ABSOLUTE;
+        record->value = expression->left.addend;
+        return;
+    }
+    record->section = OBJ_EQUATED;
+    object_details(object, symbol)->expression =
+        arena_copy(object->arena, expression, sizeof *expression);
+}
+
+void object_common(Object *object, ObjSymbol symbol, uint64_t size, uint64_t alignment) {
+    SymbolRecord *record = object_record(object, symbol);
+    record->section = OBJ_COMMON;
+    record->value = alignment;
+    SymbolDetails *details = object_details(object, symbol);
+    details->size = (ObjValue){.addend = (int64_t)size};
+    if (details->type == STT_NOTYPE)
+        details->type = STT_OBJECT;
+}
+
+// ---- Contents
+
+void append_integer(Buffer *data, uint64_t value, unsigned size) {
+    write_little_endian(buffer_reserve(data, sizeof value), value, sizeof value);
+    data->length += size;
+}
+
+void append_uleb128(Buffer *data, uint64_t value) {
+    for (; value > 0x7f; value >>= 7)
+        buffer_byte(data, (int)(value & 0x7f) | 0x80);
+    buffer_byte(data, (int)value);
+}
+
+void append_sleb128(Buffer *data, int64_t value) {
+    for (; value < -0x40 || value >= 0x40; value >>= 7)
+        buffer_byte(data, (int)(value & 0x7f) | 0x80);
+    buffer_byte(data, (int)(value & 0x7f));
+}
+
+void object_field(Object *object, ObjSection *section, FixupKind kind, ObjValue value,
+                  Position position) {
+    bool is_known = value_is_constant(value) && !kind.modifier && !kind.is_relative;
+    if (!is_known)
+        object_fixup(object, section, section->data.length, kind, value, position);
+    append_integer(&section->data, is_known ? value.addend : 0, kind.size);
+}
+
+void object_fill(Object *object, ObjSection *section, int byte, uint64_t count, Position position) {
+    bool takes_no_room = section->spec.type == SHT_NOBITS && byte == 0;
+    uint64_t limit = takes_no_room ? INT64_MAX : SECTION_MAX_BYTES;
+    if (count > limit || section_size(section) + count > limit)
+        diag_fatal(object->diag, position, "section '%.*s' would be larger than %llu bytes",
+                   STR_ARGS(section->spec.name), (unsigned long long)limit);
+    if (takes_no_room)
+        section->zeros += count;
+    else if (count != 0)
+        buffer_fill(&section->data, byte, count);
+}
+
+void object_align(Object *object, ObjSection *section, uint64_t alignment, unsigned fill,
+                  uint32_t limit) {
+    section->alignment = MAX(section->alignment, alignment);
+    if (alignment <= 1)
+        return;
+    if (section->stretches.count != 0) {
+        object_stretch(object, section,
+                       (Stretch){.kind = STRETCH_ALIGN,
+                                 .value.addend = (int64_t)alignment,
+                                 .code = fill,
+                                 .limit = limit});
+        return;
+    }
+    uint64_t size = -section_size(section) & (alignment - 1);
+    if (size == 0 || (limit != 0 && size > limit))
+        return;
+    object_fill(object, section, (uint8_t)fill, size, NO_POSITION);
+    if (fill == FILL_DEFAULT && section->spec.flags & SHF_EXECINSTR &&
+        section->spec.type != SHT_NOBITS)
+        object->target->write_no_ops((uint8_t *)section->data.bytes + section->data.length - size,
+                                     size);
+}

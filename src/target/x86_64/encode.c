@@ -1,0 +1,447 @@
+// Encoding instructions straight into a section. One body of code serves the assembler, which may
+// ask for anything, and the compiler, whose copy of it is inlined with no options and so is quick.
+#include "target/x86_64/encode.h"
+
+#include "target/x86_64/print.h"
+
+// No instruction is longer, even with the bytes that a field's 8-byte store writes past its end.
+enum { ROOM = 32 };
+enum { MOD_DISPLACEMENT_8 = 0x40, MOD_DISPLACEMENT_32 = 0x80, MOD_REGISTER = 0xc0 };
+// Values of the r/m field, and of the fields of SIB, that mean something other than a register.
+enum { RM_SIB = 4, RM_NO_BASE = 5, SIB_NO_INDEX = 4 };
+
+const uint8_t x86_segment_prefixes[] = {0, 0x26, 0x2e, 0x36, 0x3e, 0x64, 0x65};
+static const uint8_t mandatory_prefixes[] = {0, 0x66, 0xf3, 0xf2};
+static const X86Options no_options;
+
+// An instruction with its operands sorted by where they go.
+typedef struct {
+    uint64_t flags;
+    uint32_t opcode;
+    unsigned size;
+    unsigned rex;
+    unsigned reg; // a register, or the opcode's digit
+    unsigned vvvv;
+    X86Operand rm; // absent if there is no ModRM byte
+    X86Operand immediate;
+    unsigned immediate_size;
+    unsigned last_bytes; // how many bytes follow the immediate
+    unsigned last_value;
+    unsigned memory_unit; // what an 8-bit displacement counts
+} Parts;
+
+// The low bytes of %rsp, %rbp, %rsi and %rdi can be named only with a REX prefix.
+static ALWAYS_INLINE unsigned rex_for_byte_register(unsigned pattern, unsigned size, unsigned reg) {
+    X86Width width = PATTERN_WIDTH(pattern);
+    bool is_byte = width == WIDTH_SIZE ? size == 1 : width == WIDTH_8;
+    return reg - X86_RSP < 4 && is_byte && PATTERN_CLASS(pattern) == CLASS_GENERAL ? REX : 0;
+}
+
+static ALWAYS_INLINE void place_in_reg(Parts *parts, unsigned pattern, X86Operand operand) {
+    parts->reg = operand.base;
+    parts->rex |=
+        (operand.base & 8) >> 1 | rex_for_byte_register(pattern, parts->size, operand.base);
+}
+
+static ALWAYS_INLINE void place_in_rm(Parts *parts, unsigned pattern, X86Operand operand) {
+    parts->rm = operand;
+    parts->rex |= (operand.base & 8) >> 3 | (operand.index & 8) >> 2;
+    if (operand.kind == X86_REGISTER)
+        parts->rex |= rex_for_byte_register(pattern, parts->size, operand.base);
+}
+
+static ALWAYS_INLINE void place_in_opcode(Parts *parts, unsigned pattern, X86Operand operand) {
+    parts->opcode += operand.base & 7;
+    parts->rex |=
+        (operand.base & 8) >> 3 | rex_for_byte_register(pattern, parts->size, operand.base);
+}
+
+static ALWAYS_INLINE void place_immediate(Parts *parts, unsigned pattern, X86Operand operand) {
+    parts->immediate = operand;
+    if (PATTERN_SPECIAL(pattern) == SPECIAL_WHOLE)
+        parts->immediate_size = parts->size;
+    else
+        parts->immediate_size = MIN(pattern_bytes(pattern, parts->size, 0), 4);
+}
+
+static ALWAYS_INLINE Parts start_parts(const X86Row *row, unsigned size) {
+    uint64_t flags = row->flags;
+    Parts parts = {.flags = flags,
+                   .opcode = row->opcode,
+                   .size = flags & BWLQ ? size : 0,
+                   .reg = OPCODE_DIGIT(row->opcode),
+                   .last_bytes = (row->opcode & HAS_LAST_BYTE) != 0,
+                   .last_value = OPCODE_LAST_BYTE(row->opcode),
+                   .memory_unit = 1};
+    if ((parts.size == 8 && !(flags & STACK)) || flags & W1)
+        parts.rex = REX_W;
+    if (parts.size == 1 && flags & W)
+        parts.opcode -= flags & SHORT_MOVE ? 8 : 1;
+    return parts;
+}
+
+// ---- Short forms
+
+// Whether the value, as an operand of `size` bytes, is what its low byte extends to.
+static ALWAYS_INLINE bool extends_from_byte(int64_t value, unsigned size) {
+    int64_t extended = size == 4 ? (int32_t)value : size == 2 ? (int16_t)value : value;
+    return extended == (int8_t)value;
+}
+
+static ALWAYS_INLINE void shorten_immediate(Parts *parts) {
+    uint64_t flags = parts->flags;
+    bool is_number = !parts->immediate.symbol;
+    int64_t value = parts->immediate.value;
+    if (flags & SHORT_I && is_number && parts->size > 1 && extends_from_byte(value, parts->size)) {
+        parts->opcode += 2;
+        parts->immediate_size = 1;
+    } else if (flags & SHORT_A && parts->rm.kind == X86_REGISTER && parts->rm.base == X86_RAX) {
+        parts->opcode = (flags & SHORT_I ? parts->reg * 8 + 4 : 0xa8) | (parts->opcode & 1);
+        parts->rm.kind = X86_ABSENT;
+    } else if (flags & SHORT_ONE && is_number && value == 1) {
+        parts->opcode += 0x10;
+        parts->immediate_size = 0;
+    } else if (flags & SHORT_MOVE && parts->size == 8 && value == (int32_t)value) {
+        parts->rm = x86_register(parts->opcode & 7);
+        parts->opcode = 0xc7;
+        parts->immediate_size = 4;
+    }
+}
+
+// The opcode 90 is a no-op, so it does not serve to clear the top of %rax.
+static void shorten_exchange(Parts *parts) {
+    unsigned other = parts->reg | parts->rm.base;
+    if (parts->rm.kind != X86_REGISTER || parts->size == 1 ||
+        (parts->reg != X86_RAX && parts->rm.base != X86_RAX) ||
+        (other == X86_RAX && parts->size == 4))
+        return;
+    parts->opcode = 0x90 + (other & 7);
+    parts->rex = other == X86_RAX ? 0 : (parts->rex & REX_W) | other >> 3;
+    parts->rm.kind = X86_ABSENT;
+}
+
+// ---- Prefixes
+
+static ALWAYS_INLINE uint8_t *write_legacy_start(uint8_t *out, const Parts *parts,
+                                                 const X86Options *options) {
+    uint32_t opcode = parts->opcode;
+    const uint8_t *given = options->prefixes;
+    unsigned mandatory = options->form == FORM_MMX ? 0 : mandatory_prefixes[OPCODE_PREFIX(opcode)];
+    if (options != &no_options || UNLIKELY(opcode & (WAITS | P67 | PF2) || parts->size == 2)) {
+        if (opcode & WAITS)
+            *out++ = 0x9b;
+        if (given[SLOT_SEGMENT])
+            *out++ = given[SLOT_SEGMENT];
+        if (given[SLOT_ADDRESS] || opcode & P67)
+            *out++ = 0x67;
+        if (given[SLOT_DATA] || parts->size == 2 || mandatory == 0x66)
+            *out++ = 0x66;
+        if (given[SLOT_REPEAT])
+            *out++ = given[SLOT_REPEAT];
+        if (given[SLOT_LOCK])
+            *out++ = given[SLOT_LOCK];
+        if (mandatory > 0x66)
+            *out++ = mandatory;
+    }
+    // Stored whether needed or not, which saves a branch that cannot be predicted.
+    *out = REX | parts->rex;
+    out += parts->rex != 0;
+    *out = 0x0f;
+    out += OPCODE_MAP(opcode) != 0;
+    if (UNLIKELY(OPCODE_MAP(opcode) > 1))
+        *out++ = OPCODE_MAP(opcode) == 2 ? 0x38 : 0x3a;
+    return out;
+}
+
+static uint8_t *write_vex_start(uint8_t *out, const Parts *parts, const X86Options *options) {
+    unsigned inverted = (~parts->rex & 7) << 5, map = OPCODE_MAP(parts->opcode);
+    unsigned last =
+        (~parts->vvvv & 15) << 3 | (options->length == 32) << 2 | OPCODE_PREFIX(parts->opcode);
+    if (map == 1 && !(parts->rex & (REX_W | REX_X | REX_B)) && !options->wants_long_vex) {
+        *out++ = 0xc5;
+        *out++ = (inverted & 0x80) | last;
+        return out;
+    }
+    *out++ = 0xc4;
+    *out++ = inverted | map;
+    *out++ = (parts->rex & REX_W) << 4 | last;
+    return out;
+}
+
+static bool is_upper_vector(unsigned reg) {
+    return (reg & 0xf0) == X86_XMM16;
+}
+
+static uint8_t *write_evex_start(uint8_t *out, const Parts *parts, const X86Options *options) {
+    bool rm_is_register = parts->rm.kind == X86_REGISTER;
+    unsigned rex = parts->rex | (rm_is_register && is_upper_vector(parts->rm.base) ? REX_X : 0);
+    bool is_upper_vvvv = is_upper_vector(parts->vvvv) || is_upper_vector(parts->rm.index);
+    unsigned length = options->suppresses_exceptions ? options->rounding : options->length / 32U;
+    *out++ = 0x62;
+    *out++ = (~rex & 7) << 5 | !is_upper_vector(parts->reg) << 4 | OPCODE_MAP(parts->opcode);
+    *out++ = (rex & REX_W) << 4 | (~parts->vvvv & 15) << 3 | 4 | OPCODE_PREFIX(parts->opcode);
+    *out++ = options->zeroes << 7 | length << 5 |
+             (options->broadcasts || options->suppresses_exceptions) << 4 | !is_upper_vvvv << 3 |
+             options->mask;
+    return out;
+}
+
+// ---- Operands
+
+static void add_fixup(Stream *stream, const uint8_t *field, FixupKind kind, ObjSymbol symbol,
+                      int64_t addend) {
+    size_t offset = field - (uint8_t *)stream->section->data.bytes;
+    object_fixup(stream->object, stream->section, offset, kind, (ObjValue){symbol, 0, addend},
+                 stream->position);
+}
+
+static ALWAYS_INLINE uint8_t *write_field(uint8_t *out, int64_t value, unsigned size) {
+    memcpy(out, &value, sizeof value); // every host is little-endian
+    return out + size;
+}
+
+static ALWAYS_INLINE uint8_t *write_long_displacement(Stream *stream, uint8_t *out,
+                                                      const Parts *parts,
+                                                      const X86Options *options) {
+    X86Operand memory = parts->rm;
+    if (!memory.symbol)
+        return write_field(out, memory.value, 4);
+    FixupKind kind = {4, memory.modifier, memory.base == X86_RIP, !options->prefixes[SLOT_ADDRESS]};
+    if (kind.is_relative) {
+        memory.value -= 4 + parts->immediate_size + parts->last_bytes;
+        if (kind.modifier == X86_AT_GOTPCREL && parts->flags & GOT_LOAD && !(parts->size & (B | W)))
+            kind.modifier = parts->rex ? FIXUP_GOT_LOAD_REX : FIXUP_GOT_LOAD;
+    }
+    add_fixup(stream, out, kind, memory.symbol, memory.value);
+    return write_field(out, 0, 4);
+}
+
+static ALWAYS_INLINE uint8_t *write_modrm(Stream *stream, uint8_t *out, const Parts *parts,
+                                          const X86Options *options) {
+    X86Operand rm = parts->rm;
+    unsigned reg = (parts->reg & 7) << 3, base = rm.base & 7;
+    if (rm.kind == X86_REGISTER) {
+        *out = MOD_REGISTER | reg | base;
+        return out + 1;
+    }
+    bool has_index = rm.index != X86_NO_REGISTER;
+    unsigned sib = rm.scale << 6 | (has_index ? rm.index & 7 : SIB_NO_INDEX) << 3;
+    if (rm.base >= X86_RIP) {
+        *out++ = reg | (rm.base == X86_RIP ? RM_NO_BASE : RM_SIB);
+        *out = sib | RM_NO_BASE;
+        return write_long_displacement(stream, out + (rm.base != X86_RIP), parts, options);
+    }
+    int64_t units = rm.value / parts->memory_unit;
+    bool is_short = (int8_t)units * (int64_t)parts->memory_unit == rm.value && !rm.symbol &&
+                    options->displacement_size != 4;
+    bool needs_displacement = rm.value != 0 || base == RM_NO_BASE || options->displacement_size;
+    bool has_sib = has_index || base == RM_SIB;
+    unsigned mod = !is_short ? MOD_DISPLACEMENT_32 : needs_displacement ? MOD_DISPLACEMENT_8 : 0;
+    *out++ = mod | reg | (has_sib ? RM_SIB : base);
+    *out = sib | base;
+    out += has_sib;
+    if (!is_short)
+        return write_long_displacement(stream, out, parts, options);
+    *out = (uint8_t)units;
+    return out + needs_displacement;
+}
+
+static ALWAYS_INLINE void write_instruction(Stream *stream, const Parts *parts,
+                                            const X86Options *options) {
+    Buffer *data = &stream->section->data;
+    uint8_t *out = (uint8_t *)buffer_reserve(data, ROOM);
+    if (options->form <= FORM_MMX) {
+        out = write_legacy_start(out, parts, options);
+    } else {
+        for (PrefixSlot slot = SLOT_SEGMENT; slot <= SLOT_ADDRESS; slot++)
+            if (options->prefixes[slot])
+                *out++ = options->prefixes[slot];
+        out = (options->form == FORM_VEX ? write_vex_start : write_evex_start)(out, parts, options);
+    }
+    *out++ = (uint8_t)parts->opcode;
+    if (parts->rm.kind != X86_ABSENT)
+        out = write_modrm(stream, out, parts, options);
+
+    X86Operand immediate = parts->immediate;
+    if (UNLIKELY(immediate.symbol)) {
+        FixupKind kind = {parts->immediate_size, immediate.modifier, false,
+                          parts->size == 8 && parts->immediate_size == 4};
+        add_fixup(stream, out, kind, immediate.symbol, immediate.value);
+        immediate.value = 0;
+    }
+    out = write_field(out, immediate.value, parts->immediate_size);
+    *out = parts->last_value;
+    data->length = out + parts->last_bytes - (uint8_t *)data->bytes;
+}
+
+// ---- The general way in
+
+static unsigned evex_memory_unit(const X86Row *row, const Parts *parts, unsigned pattern,
+                                 const X86Options *options) {
+    unsigned doubling = (parts->rex & REX_W) != 0;
+    if (options->broadcasts)
+        return broadcast_bytes(row);
+    if (row->flags & (BY_ELEMENT | BY_SMALL_ELEMENT))
+        return (row->flags & BY_ELEMENT ? 4 : 1) << doubling;
+    return MAX(pattern_bytes(pattern, parts->size, options->length), 1);
+}
+
+// A branch that has only one form.
+static void encode_branch(Stream *stream, Parts *parts, unsigned size, X86Operand target,
+                          const X86Options *options) {
+    write_instruction(stream, parts, options);
+    bool may_use_plt = size == 4 && target.value == 0 && target.symbol;
+    unsigned modifier = target.modifier ? target.modifier : may_use_plt ? FIXUP_BRANCH : X86_PLAIN;
+    object_field(stream->object, stream->section, (FixupKind){size, modifier, true, true},
+                 (ObjValue){target.symbol, 0, target.value - size}, stream->position);
+}
+
+void x86_encode(Stream *stream, const X86Row *row, unsigned size, const X86Operand *operands,
+                const X86Options *options) {
+    uint16_t patterns[X86_MAX_OPERANDS];
+    unsigned count = row_patterns(row, options->form <= FORM_MMX, patterns);
+    Parts parts = start_parts(row, size);
+    parts.rex |= options->prefixes[SLOT_REX];
+    if (options->form == FORM_EVEX && row->flags & EW1)
+        parts.rex |= REX_W;
+    for (unsigned i = 0; i < count; i++) {
+        X86Operand operand = operands[i];
+        unsigned pattern = patterns[i];
+        switch (PATTERN_PLACE(pattern)) {
+        case PLACE_IMPLIED:
+            break;
+        case PLACE_REG:
+            place_in_reg(&parts, pattern, operand);
+            break;
+        case PLACE_VVVV:
+            parts.vvvv = operand.base;
+            break;
+        case PLACE_OPCODE:
+            place_in_opcode(&parts, pattern, operand);
+            break;
+        case PLACE_RM:
+            place_in_rm(&parts, pattern, operand);
+            if (options->form == FORM_EVEX)
+                parts.memory_unit = evex_memory_unit(row, &parts, pattern, options);
+            break;
+        case PLACE_IMMEDIATE:
+            if (parts.immediate_size != 0) {
+                parts.last_bytes = 1;
+                parts.last_value = (uint8_t)operand.value;
+                break;
+            }
+            place_immediate(&parts, pattern, operand);
+            if (PATTERN_SPECIAL(pattern) == SPECIAL_ABSOLUTE)
+                parts.immediate_size = options->prefixes[SLOT_ADDRESS] ? 4 : 8;
+            break;
+        case PLACE_IMMEDIATE_REGISTER:
+            parts.last_bytes = 1;
+            parts.last_value = (operand.base & 15) << 4;
+            break;
+        case PLACE_TARGET:
+            encode_branch(stream, &parts, pattern_bytes(pattern, 0, 0), operand, options);
+            return;
+        }
+    }
+    if (parts.immediate_size != 0)
+        shorten_immediate(&parts);
+    if (parts.flags & SHORT_XCHG)
+        shorten_exchange(&parts);
+    write_instruction(stream, &parts, options);
+}
+
+// ---- The compiler's ways in
+
+void x86_emit(Stream *stream, const X86Instruction *instruction) {
+    if (stream->is_text) {
+        x86_print(stream, instruction);
+        return;
+    }
+    X86Options options = {.prefixes[SLOT_SEGMENT] = x86_segment_prefixes[instruction->segment]};
+    options.prefixes[instruction->prefix == X86_LOCK ? SLOT_LOCK : SLOT_REPEAT] =
+        instruction->prefix;
+    x86_encode(stream, &x86_rows[instruction->opcode], instruction->size, instruction->operands,
+               &options);
+}
+
+static NO_INLINE void emit_pair_generally(Stream *stream, uint32_t code, X86Operand first,
+                                          X86Operand second) {
+    x86_emit(stream, &(X86Instruction){.opcode = (uint16_t)code,
+                                       .size = (uint8_t)(code >> 16),
+                                       .operands = {first, second}});
+}
+
+// Each shape that is common has its own inlined copy of the encoder, with the rest folded away.
+void x86_emit_pair(Stream *stream, uint32_t code, X86Operand first, X86Operand second) {
+    const X86Row *row = &x86_rows[(uint16_t)code];
+    unsigned pattern = row->operands[0], next = row->operands[1];
+    if (UNLIKELY(stream->is_text || row->flags & SHORT_XCHG)) {
+        emit_pair_generally(stream, code, first, second);
+        return;
+    }
+    Parts parts = start_parts(row, code >> 16);
+    if (PATTERN_PLACE(pattern) == PLACE_REG) {
+        place_in_reg(&parts, pattern, first);
+        place_in_rm(&parts, next, second);
+        write_instruction(stream, &parts, &no_options);
+    } else if (PATTERN_PLACE(next) == PLACE_REG) {
+        place_in_rm(&parts, pattern, first);
+        place_in_reg(&parts, next, second);
+        write_instruction(stream, &parts, &no_options);
+    } else if (PATTERN_PLACE(next) == PLACE_RM || PATTERN_PLACE(pattern) == PLACE_TARGET) {
+        emit_pair_generally(stream, code, first, second);
+    } else {
+        if (PATTERN_PLACE(pattern) == PLACE_RM)
+            place_in_rm(&parts, pattern, first);
+        else if (PATTERN_PLACE(pattern) == PLACE_OPCODE)
+            place_in_opcode(&parts, pattern, first);
+        bool is_push = PATTERN_PLACE(pattern) == PLACE_IMMEDIATE;
+        if (is_push || PATTERN_PLACE(next) == PLACE_IMMEDIATE) {
+            place_immediate(&parts, is_push ? pattern : next, is_push ? first : second);
+            shorten_immediate(&parts);
+        }
+        write_instruction(stream, &parts, &no_options);
+    }
+}
+
+void x86_jump(Stream *stream, X86Condition condition, ObjSymbol target) {
+    const X86Row *row = &x86_rows[condition == X86_CC_ALWAYS ? X86_JMP : X86_JO + condition];
+    if (UNLIKELY(stream->is_text))
+        x86_print_branch(stream, row, target);
+    else
+        object_stretch(stream->object, stream->section,
+                       (Stretch){.kind = STRETCH_BRANCH,
+                                 .code = (uint8_t)row->opcode,
+                                 .value.symbol = target,
+                                 .position = stream->position,
+                                 .uses_plt = true});
+}
+
+void x86_call(Stream *stream, ObjSymbol target) {
+    if (UNLIKELY(stream->is_text)) {
+        x86_print_branch(stream, &x86_rows[X86_CALL], target);
+        return;
+    }
+    Buffer *data = &stream->section->data;
+    uint8_t *out = (uint8_t *)buffer_reserve(data, ROOM);
+    write_field(out, (uint8_t)x86_rows[X86_CALL].opcode, 5);
+    add_fixup(stream, out + 1, (FixupKind){4, FIXUP_BRANCH, true, true}, target, -4);
+    data->length += 5;
+}
+
+void x86_load_address(Stream *stream, X86Register destination, ObjSymbol symbol) {
+    if (UNLIKELY(stream->is_text))
+        x86_print_load_address(stream, destination, symbol);
+    else
+        x86_emit2(stream, X86_LEA, 8, x86_register(destination),
+                  x86_symbol(symbol, (X86Modifier)FIXUP_ADDRESS, 0));
+}
+
+// The prefixes do nothing: they pad the sequence to the length of those that a linker puts there.
+void x86_call_tls_get_addr(Stream *stream, ObjSymbol variable) {
+    stream_value(stream, 1, (ObjValue){.addend = 0x66});
+    x86_emit2(stream, X86_LEA, 8, x86_register(X86_RDI), x86_symbol(variable, X86_AT_TLSGD, 0));
+    stream_value(stream, 2, (ObjValue){.addend = 0x6666});
+    stream_value(stream, 1, (ObjValue){.addend = REX | REX_W});
+    x86_call(stream, object_symbol(stream->object, STR("__tls_get_addr")));
+}

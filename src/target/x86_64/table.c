@@ -1,0 +1,114 @@
+// The instruction table as data, with the short names that its rows give to operand patterns.
+#include "target/x86_64/table.h"
+
+#define RM_OF(class, width) (PLACE_RM | CLASS_##class << 3 | WIDTH_##width << 8 | OR_MEMORY)
+
+// R is a general register, V a vector register of the instruction's length, X an %xmm register,
+// Y a %ymm register, MM an MMX register and K a mask. They go in the reg field; with M after them
+// they go in the r/m field and may be memory, with _RM they go there but may not, and with 2 they
+// go in VEX.vvvv. A number is a width in bits, and where there is none it is the operand size.
+enum {
+    NONE = 0,
+    R = PATTERN(REG, GENERAL, SIZE),
+    R32 = PATTERN(REG, GENERAL, 32),
+    R64 = PATTERN(REG, GENERAL, 64),
+    RL = PATTERN(REG, LONG, 32),
+    R2 = PATTERN(VVVV, GENERAL, SIZE),
+    R_OP = PATTERN(OPCODE, GENERAL, SIZE),
+    R_RM = PATTERN(RM, GENERAL, SIZE),
+    R16_RM = PATTERN(RM, GENERAL, 16),
+    R32_RM = PATTERN(RM, GENERAL, 32),
+    R64_RM = PATTERN(RM, GENERAL, 64),
+    RL_RM = PATTERN(RM, LONG, 32),
+    RM = RM_OF(GENERAL, SIZE),
+    RM8 = RM_OF(GENERAL, 8),
+    RM16 = RM_OF(GENERAL, 16),
+    RM32 = RM_OF(GENERAL, 32),
+    RM64 = RM_OF(GENERAL, 64),
+    RLM8 = RM_OF(LONG, 8),
+    RLM16 = RM_OF(LONG, 16),
+    RLM32 = RM_OF(LONG, 32),
+
+    M = RM_OF(NONE, ANY),
+    M8 = RM_OF(NONE, 8),
+    M16 = RM_OF(NONE, 16),
+    M32 = RM_OF(NONE, 32),
+    M64 = RM_OF(NONE, 64),
+    M80 = RM_OF(NONE, 80),
+    M128 = RM_OF(NONE, 128),
+    M256 = RM_OF(NONE, 256),
+    M_SIZED = RM_OF(NONE, SIZE),
+    M_FULL = RM_OF(NONE, FULL),
+    M_INDICES = M_FULL | ONLY(VECTOR_INDEX),
+    M_HALF_INDICES = RM_OF(NONE, HALF) | ONLY(VECTOR_INDEX),
+    M_ABSOLUTE = PATTERN(IMMEDIATE, NONE, SIZE) | OR_MEMORY | ONLY(ABSOLUTE),
+    M_SOURCE = PATTERN(IMPLIED, NONE, SIZE) | OR_MEMORY | ONLY(SOURCE),
+    M_DESTINATION = PATTERN(IMPLIED, NONE, SIZE) | OR_MEMORY | ONLY(DESTINATION),
+
+    I = PATTERN(IMMEDIATE, NONE, SIZE),
+    I_FULL = I | ONLY(WHOLE),
+    I8 = PATTERN(IMMEDIATE, NONE, 8),
+    I16 = PATTERN(IMMEDIATE, NONE, 16),
+    REL8 = PATTERN(TARGET, NONE, 8),
+    REL32 = PATTERN(TARGET, NONE, 32),
+
+    ACCUMULATOR = PATTERN(IMPLIED, GENERAL, SIZE) | ONLY(FIRST),
+    AX = PATTERN(IMPLIED, GENERAL, 16) | ONLY(FIRST),
+    CL = PATTERN(IMPLIED, GENERAL, 8) | ONLY(SECOND),
+    DX = PATTERN(IMPLIED, GENERAL, 16) | ONLY(THIRD),
+    SEGMENT = PATTERN(REG, SEGMENT, ANY),
+    FS = PATTERN(IMPLIED, SEGMENT, ANY) | ONLY(FS),
+    GS = PATTERN(IMPLIED, SEGMENT, ANY) | ONLY(GS),
+    CONTROL = PATTERN(REG, CONTROL, ANY),
+    DEBUG = PATTERN(REG, DEBUG, ANY),
+    ST = PATTERN(IMPLIED, X87, ANY) | ONLY(FIRST),
+    STI = PATTERN(RM, X87, ANY),
+
+    V = PATTERN(REG, VECTOR, FULL),
+    V2 = PATTERN(VVVV, VECTOR, FULL) | ONLY(NOT_IN_SSE),
+    V4 = PATTERN(IMMEDIATE_REGISTER, VECTOR, FULL),
+    V_RM = PATTERN(RM, VECTOR, FULL),
+    VM = RM_OF(VECTOR, FULL),
+    V_HALF = PATTERN(REG, VECTOR, HALF),
+    V2_HALF = PATTERN(VVVV, VECTOR, HALF),
+    V_QUARTER = PATTERN(REG, VECTOR, QUARTER),
+    VM_HALF = RM_OF(VECTOR, HALF),
+    VM_QUARTER = RM_OF(VECTOR, QUARTER),
+    VM_EIGHTH = RM_OF(VECTOR, EIGHTH),
+    X = PATTERN(REG, VECTOR, 128),
+    X0 = PATTERN(IMPLIED, VECTOR, 128) | ONLY(FIRST),
+    X2 = PATTERN(VVVV, VECTOR, 128) | ONLY(NOT_IN_SSE),
+    X4 = PATTERN(IMMEDIATE_REGISTER, VECTOR, 128),
+    X_RM = PATTERN(RM, VECTOR, 128),
+    XM8 = RM_OF(VECTOR, 8),
+    XM16 = RM_OF(VECTOR, 16),
+    XM32 = RM_OF(VECTOR, 32),
+    XM64 = RM_OF(VECTOR, 64),
+    XM = RM_OF(VECTOR, 128),
+    YM = RM_OF(VECTOR, 256),
+
+    MM = PATTERN(REG, MMX, 64),
+    MM_RM = PATTERN(RM, MMX, 64),
+    MMM = RM_OF(MMX, 64),
+    MMM32 = RM_OF(MMX, 32),
+    K = PATTERN(REG, MASK, ANY),
+    K2 = PATTERN(VVVV, MASK, ANY),
+    K_RM = PATTERN(RM, MASK, ANY),
+    KM = RM_OF(MASK, ANY),
+};
+
+#define ENTRY(mnemonic, opcode, flags, ...) {mnemonic, flags, opcode, {__VA_ARGS__}},
+
+const X86Row x86_rows[] = {
+#define NAMED(id, ...) ENTRY(__VA_ARGS__)
+#define ROW(...)
+#include "target/x86_64/table.def"
+#undef NAMED
+#undef ROW
+
+#define NAMED(...)
+#define ROW(...) ENTRY(__VA_ARGS__)
+#include "target/x86_64/table.def" // NOLINT(readability-duplicate-include): now the other rows
+};
+
+const size_t x86_row_count = COUNT_OF(x86_rows);
