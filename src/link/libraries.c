@@ -60,8 +60,14 @@ static bool is_implied(const Link *link, const char *name) {
     return false;
 }
 
-// The test of --as-needed: it defines something that, as things stand, is missing.
+// The test of --as-needed: it defines something that, as things stand, is missing or only common.
 static bool fills_a_need(const Link *link, const Library *library) {
+    for (uint32_t i = 0; link->has_commons && i < link->wanted.count; i++) {
+        Symbol *symbol = link->wanted.items[i];
+        uint32_t index = symbol->kind == SYMBOL_COMMON ? library_definition(library, symbol) : 0;
+        if (index != 0 && ELF64_ST_TYPE(library->elf.symbols.items[index].st_info) == symbol->type)
+            return true;
+    }
     bool serves_libraries = !is_implied(link, library->name);
     for (uint32_t i = 0; i < link->unresolved.count; i++) {
         Symbol *symbol = link->unresolved.items[i];
