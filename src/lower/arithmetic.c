@@ -1,0 +1,106 @@
+// C's operators on real numbers and pointers, as IR operations.
+#include "lower/lowering.h"
+
+typedef struct {
+    uint8_t if_unsigned;
+    uint8_t if_signed;
+    uint8_t if_floating;
+} Choice;
+
+static const Choice choices[] = {
+    [NODE_MULTIPLY] = {IR_MUL, IR_MUL, IR_FMUL},
+    [NODE_DIVIDE] = {IR_UDIV, IR_SDIV, IR_FDIV},
+    [NODE_REMAINDER] = {IR_UREM, IR_SREM, IR_NOTHING},
+    [NODE_ADD] = {IR_ADD, IR_ADD, IR_FADD},
+    [NODE_SUBTRACT] = {IR_SUB, IR_SUB, IR_FSUB},
+    [NODE_SHIFT_LEFT] = {IR_SHL, IR_SHL, IR_NOTHING},
+    [NODE_SHIFT_RIGHT] = {IR_SHR, IR_SAR, IR_NOTHING},
+    [NODE_AND] = {IR_AND, IR_AND, IR_NOTHING},
+    [NODE_XOR] = {IR_XOR, IR_XOR, IR_NOTHING},
+    [NODE_OR] = {IR_OR, IR_OR, IR_NOTHING},
+    [NODE_LESS] = {IR_ULT, IR_SLT, IR_FLT},
+    [NODE_GREATER] = {IR_UGT, IR_SGT, IR_FGT},
+    [NODE_LESS_EQUAL] = {IR_ULE, IR_SLE, IR_FLE},
+    [NODE_GREATER_EQUAL] = {IR_UGE, IR_SGE, IR_FGE},
+    [NODE_EQUAL] = {IR_EQ, IR_EQ, IR_FEQ},
+    [NODE_NOT_EQUAL] = {IR_NE, IR_NE, IR_FNE},
+};
+
+static IrOperation choose(NodeKind kind, const Type *type) {
+    if (UNLIKELY(type_is_floating(type)))
+        return choices[kind].if_floating;
+    return type->is_signed ? choices[kind].if_signed : choices[kind].if_unsigned;
+}
+
+static NO_INLINE IrValue unusual_arithmetic(Lowering *l, NodeKind kind, const Type *type, IrValue left,
+                                  IrValue right) {
+    IrOperation operation = choose(kind, type);
+    IrType result = lower_type(type);
+    if (type_is_floating(type)) {
+        left = lower_widen_half(l, left);
+        IrValue value = ir_binary(&l->ir, operation, left, lower_widen_half(l, right));
+        return ir_convert(&l->ir, IR_FLOAT_TO_FLOAT, result, value);
+    }
+    IrType working = MAX(result, IR_I32);
+    bool is_shift = kind == NODE_SHIFT_LEFT || kind == NODE_SHIFT_RIGHT;
+    left = lower_resize(l, left, type->is_signed, working);
+    right = lower_resize(l, right, type->is_signed, is_shift ? IR_I32 : working);
+    return lower_wrap(l, lower_resize(l, ir_binary(&l->ir, operation, left, right), false, result), type);
+}
+
+IrValue lower_arithmetic(Lowering *l, NodeKind kind, const Type *type, IrValue left, IrValue right) {
+    if (LIKELY(type->kind >= TYPE_INT && type->kind <= TYPE_UNSIGNED_LONG_LONG &&
+               ir_type_of(&l->ir, right) != IR_I128))
+        return ir_binary(&l->ir, choose(kind, type), left, right);
+    return unusual_arithmetic(l, kind, type, left, right);
+}
+
+IrValue lower_comparison(Lowering *l, NodeKind kind, const Type *type, IrValue left, IrValue right) {
+    if (UNLIKELY(type->kind == TYPE_FLOAT16)) {
+        left = lower_widen_half(l, left);
+        right = lower_widen_half(l, right);
+    }
+    return ir_compare(&l->ir, choose(kind, type), left, right);
+}
+
+IrValue lower_size(Lowering *l, const Type *type) {
+    if (LIKELY(!type_is_variable_array(type)))
+        return ir_integer(&l->ir, IR_I64, (int64_t)type->size);
+    return lower_load(l, lower_local(l, type->size_variable), type->size_variable->type);
+}
+
+static IrValue pointer_operation(Lowering *l, NodeKind kind, Operand left, IrValue right) {
+    const Type *element = left.type->base;
+    if (kind != NODE_POINTER_DIFFERENCE) {
+        if (element->size != 1)
+            right = ir_binary(&l->ir, IR_MUL, right, lower_size(l, element));
+        return ir_binary(&l->ir, kind == NODE_POINTER_ADD ? IR_ADD : IR_SUB, left.value, right);
+    }
+    IrValue bytes = ir_binary(&l->ir, IR_SUB, left.value, right);
+    if (is_power_of_two(element->size))
+        return lower_with(l, IR_SAR, bytes, __builtin_ctzll(element->size));
+    return ir_binary(&l->ir, IR_SDIV, bytes, lower_size(l, element));
+}
+
+IrValue lower_operation(Lowering *l, NodeKind kind, const Type *type, Operand left, Operand right) {
+    if (kind >= NODE_POINTER_ADD)
+        return pointer_operation(l, kind, left, right.value);
+    if (UNLIKELY(left.type->kind == TYPE_COMPLEX || right.type->kind == TYPE_COMPLEX))
+        return lower_complex_operation(l, kind, type, left, right);
+    if (UNLIKELY(type->kind == TYPE_VECTOR))
+        return lower_vector_operation(l, kind, type, left, right);
+    if (is_comparison(kind))
+        return lower_comparison(l, kind, left.type, left.value, right.value);
+    return lower_arithmetic(l, kind, type, left.value, right.value);
+}
+
+IrValue lower_unary(Lowering *l, NodeKind kind, const Type *type, IrValue value) {
+    if (type->kind == TYPE_COMPLEX)
+        return lower_complex_unary(l, kind, type, value);
+    if (type->kind == TYPE_VECTOR)
+        return lower_vector_unary(l, kind, type, value);
+    if (!type_is_floating(type))
+        return lower_wrap(l, ir_unary(&l->ir, kind == NODE_NEGATE ? IR_NEG : IR_NOT, value), type);
+    value = ir_unary(&l->ir, IR_FNEG, lower_widen_half(l, value));
+    return ir_convert(&l->ir, IR_FLOAT_TO_FLOAT, lower_type(type), value);
+}

@@ -1,0 +1,64 @@
+// Calls. Arguments are evaluated from left to right, and a pointer to the function after them.
+#include "c/builtin.h"
+#include "lower/lowering.h"
+
+static void push_extra_arguments(Lowering *l, const Node *pack) {
+    const Activation *activation = l->activation;
+    if (!activation->caller)
+        lower_builtin(l, pack);
+    for (uint32_t i = 0; i < activation->extra_count; i++)
+        PUSH(l->arena, &l->arguments, activation->extra_arguments[i]);
+}
+
+static void push_arguments(Lowering *l, const Node *argument) {
+    for (; argument; argument = node_next(argument)) {
+        if (UNLIKELY(argument->kind == NODE_BUILTIN) && argument->operation == BUILTIN_VA_ARG_PACK) {
+            push_extra_arguments(l, argument);
+            continue;
+        }
+        IrValue value = lower_value(l, argument);
+        PUSH(l->arena, &l->arguments, lower_passed(l, argument->type, value));
+    }
+}
+
+static NO_INLINE IrValue make_call(Lowering *l, const Node *node, uint32_t first, IrValue destination) {
+    const Node *callee = node_left(node);
+    const Type *type = callee->type->kind == TYPE_FUNCTION ? callee->type : callee->type->base;
+    bool is_named = callee->kind == NODE_GLOBAL && type == callee->type;
+    unsigned flags = type->is_variadic || !type->is_prototyped ? IR_CALL_VARIADIC : 0;
+    if (is_named && callee->flags & NODE_RETURNS_TWICE)
+        flags |= IR_CALL_RETURNS_TWICE;
+    IrValue address = is_named ? lower_global(l, callee, callee->position) : lower_value(l, callee);
+    IrPassed result = lower_passed(l, node->type, destination);
+    if (result.shape && destination == IR_NO_VALUE)
+        result.value = lower_temporary(l, node->type);
+    l->ir.position = node->position;
+    IrValue value = ir_call(&l->ir, address, result, l->arguments.items + first,
+                            l->arguments.count - first, flags);
+    if (is_named && callee->flags & NODE_NO_RETURN)
+        ir_unreachable(&l->ir);
+    return result.type == IR_VOID ? result.value : lower_wrap(l, value, node->type);
+}
+
+IrValue lower_call(Lowering *l, const Node *node, IrValue destination) {
+    uint32_t first = l->arguments.count;
+    push_arguments(l, node_right(node));
+    const Node *callee = node_left(node);
+    const Function *body = callee->kind == NODE_GLOBAL ? link_target(callee, callee->third) : NULL;
+    IrValue value;
+    if (UNLIKELY(body) && lower_can_inline(l, body, node)) {
+        value = lower_inline(l, body, l->arguments.items + first, l->arguments.count - first);
+        if (destination != IR_NO_VALUE)
+            lower_write(l, destination, node->type, value);
+    } else {
+        value = make_call(l, node, first, destination);
+    }
+    l->arguments.count = first;
+    return value;
+}
+
+IrValue lower_runtime_call(Lowering *l, const char *name, IrPassed result,
+                           const IrPassed *arguments, uint32_t count) {
+    ObjSymbol symbol = object_symbol(l->stream->object, str_from(name));
+    return ir_call(&l->ir, ir_symbol_address(&l->ir, symbol, false), result, arguments, count, 0);
+}

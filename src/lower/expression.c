@@ -1,0 +1,132 @@
+// Expressions, for their values. lower_value only dispatches, so that its frame stays small however
+// deep the tree is.
+#include "lower/lowering.h"
+
+static NO_INLINE IrValue read_object(Lowering *l, const Node *node) {
+    return lower_load(l, lower_lvalue(l, node), node->type);
+}
+
+static IrValue read_local(Lowering *l, const Node *node) {
+    Local *local = &l->locals[node->decl->index];
+    if (UNLIKELY(local->kind != LOCAL_VARIABLE))
+        return read_object(l, node);
+    if (UNLIKELY(l->wants_immediate) && local->constant != IR_NO_VALUE) {
+        local->was_immediate = true;
+        return local->constant;
+    }
+    return ir_get(&l->ir, local->slot);
+}
+
+static IrValue integer(Lowering *l, const Node *node) {
+    IrType type = lower_type(node->type);
+    if (UNLIKELY(type == IR_I128) && !node->type->is_signed)
+        return ir_constant(&l->ir, type, node->value, 0);
+    return ir_integer(&l->ir, type, (int64_t)node->value);
+}
+
+static NO_INLINE IrValue binary(Lowering *l, const Node *node) {
+    const Node *left = node_left(node);
+    const Node *right = node_right(node);
+    IrValue first = lower_value(l, left);
+    IrValue second = lower_value(l, right);
+    return lower_operation(l, node->kind, node->type, (Operand){first, left->type},
+                           (Operand){second, right->type});
+}
+
+static NO_INLINE IrValue conversion(Lowering *l, const Node *node) {
+    const Node *operand = node_left(node);
+    return lower_convert(l, lower_value(l, operand), operand->type, node->type);
+}
+
+static NO_INLINE IrValue assignment(Lowering *l, const Node *node) {
+    const Node *target = node_left(node);
+    IrValue value = lower_value(l, node_right(node));
+    return lower_store(l, lower_lvalue(l, target), target->type, value);
+}
+
+IrValue lower_modified(Lowering *l, const Node *node, IrValue old, IrValue operand) {
+    const Type *type = node_left(node)->type;
+    const Type *working = link_target(node, node->third);
+    Operand left = {lower_convert(l, old, type, working), working};
+    IrValue result =
+        lower_operation(l, node->operation, working, left, (Operand){operand, node_right(node)->type});
+    return lower_convert(l, result, working, type);
+}
+
+static NO_INLINE IrValue modification(Lowering *l, const Node *node) {
+    const Type *type = node_left(node)->type;
+    IrValue operand = lower_value(l, node_right(node));
+    Lvalue target = lower_lvalue(l, node_left(node));
+    if (UNLIKELY(type->qualifiers & QUALIFIER_ATOMIC))
+        return lower_atomic_modify(l, node, lower_address(l, target), operand);
+    IrValue old = lower_load(l, target, type);
+    bool is_postfix = node->flags & NODE_POSTFIX;
+    if (is_postfix && UNLIKELY(is_aggregate(type)))
+        old = lower_copy(l, type, old);
+    IrValue stored = lower_store(l, target, type, lower_modified(l, node, old, operand));
+    return is_postfix ? old : stored;
+}
+
+static NO_INLINE IrValue address_of(Lowering *l, const Node *node) {
+    return lower_address(l, lower_lvalue(l, node_left(node)));
+}
+
+static NO_INLINE IrValue rare_value(Lowering *l, const Node *node) {
+    switch (node->kind) {
+    case NODE_FLOAT:
+        return ir_constant(&l->ir, lower_type(node->type), node->bits->low, node->bits->high);
+    case NODE_COMPLEX: {
+        IrValue real = lower_value(l, node_left(node));
+        return lower_complex(l, node->type, real, lower_value(l, node_right(node)));
+    }
+    case NODE_LABEL_ADDRESS:
+        return ir_symbol_address(&l->ir, lower_symbol(l, node->label->address)->id, true);
+    case NODE_SPLAT: {
+        const Node *element = node_left(node);
+        return lower_splat(l, node->type,
+                           lower_convert(l, lower_value(l, element), element->type, node->type->base));
+    }
+    case NODE_COMMA:
+        lower_value(l, node_left(node));
+        return lower_value(l, node_right(node));
+    default:
+        assert(node->kind == NODE_NEGATE || node->kind == NODE_COMPLEMENT);
+        return lower_unary(l, node->kind, node->type, lower_value(l, node_left(node)));
+    }
+}
+
+IrValue lower_value(Lowering *l, const Node *node) {
+    switch (node->kind) {
+    case NODE_LOCAL:
+        return read_local(l, node);
+    case NODE_GLOBAL ... NODE_IMAGINARY:
+        return read_object(l, node);
+    case NODE_INTEGER:
+        return integer(l, node);
+    case NODE_ADDRESS:
+        return address_of(l, node);
+    case NODE_CONVERT:
+        return conversion(l, node);
+    case NODE_MULTIPLY ... NODE_NOT_EQUAL:
+    case NODE_POINTER_ADD ... NODE_POINTER_DIFFERENCE:
+        return binary(l, node);
+    case NODE_NOT:
+    case NODE_LOGICAL_AND:
+    case NODE_LOGICAL_OR:
+        return lower_logical(l, node);
+    case NODE_ASSIGN:
+        return assignment(l, node);
+    case NODE_MODIFY:
+        return modification(l, node);
+    case NODE_CONDITIONAL:
+        return lower_conditional(l, node);
+    case NODE_CALL:
+        return lower_call(l, node, IR_NO_VALUE);
+    case NODE_BUILTIN:
+        return lower_builtin(l, node);
+    case NODE_STATEMENT_EXPRESSION:
+        return lower_statement_expression(l, node);
+    default:
+        return rare_value(l, node);
+    }
+}

@@ -1,0 +1,86 @@
+// Calls to always_inline functions: the callee's tree is lowered again, in place, with locals and
+// labels of its own. A call that cannot be inlined stays a call.
+#include "lower/lowering.h"
+
+// Past these, calls stay calls, which bounds the stack and ends a tower of doubling functions.
+enum { DEEPEST_INLINING = 200, LARGEST_INLINING_FUNCTION = 1 << 22 };
+
+void lower_activate(Lowering *l, Activation *activation, const Function *function) {
+    *activation = (Activation){
+        .caller = l->activation,
+        .function = function,
+        .locals = NEW_ARRAY(&l->scratch, Local, function->local_count),
+        .labels = NEW_ARRAY(&l->scratch, IrLabel, function->label_count),
+        .scope = l->ir.scope,
+        .first_guard = l->guards.count,
+        .depth = l->activation ? l->activation->depth + 1 : 0,
+    };
+    l->activation = activation;
+    l->locals = activation->locals;
+    l->block_scope = l->ir.scope;
+}
+
+static bool is_passed_alike(const Type *a, const Type *b) {
+    return lower_type(a) == lower_type(b) && a->size == b->size;
+}
+
+bool lower_can_inline(Lowering *l, const Function *callee, const Node *call) {
+    if (callee->takes_label_address || callee->calls_returns_twice || callee->reads_extra_arguments ||
+        l->activation->depth >= DEEPEST_INLINING || l->ir.instructions.count > LARGEST_INLINING_FUNCTION)
+        return false;
+    for (const Activation *open = l->activation; open; open = open->caller)
+        if (open->function == callee)
+            return false;
+    // With no prototype, the arguments may not be what the definition expects.
+    const Node *argument = node_right(call);
+    for (uint32_t i = 0; i < callee->parameter_count; i++, argument = node_next(argument))
+        if (!argument || !is_passed_alike(argument->type, callee->parameters[i]->type))
+            return false;
+    return is_passed_alike(call->type, callee->type->base);
+}
+
+static void bind_argument(Lowering *l, const Decl *parameter, IrValue value) {
+    lower_allocate(l, parameter, l->ir.scope);
+    lower_store(l, lower_local(l, parameter), parameter->type, value);
+    Local *local = &l->locals[parameter->index];
+    IrOperation operation = l->ir.instructions.items[value].operation;
+    if (local->kind == LOCAL_VARIABLE && (operation == IR_CONSTANT || operation == IR_SYMBOL_ADDRESS))
+        local->constant = value;
+}
+
+IrValue lower_inline(Lowering *l, const Function *callee, const IrPassed *arguments, uint32_t count) {
+    const Type *type = callee->type->base;
+    IrType scalar = lower_type(type);
+    IrValue value = is_aggregate(type) ? lower_temporary(l, type) : IR_NO_VALUE;
+    uint32_t block_scope = l->block_scope;
+    Position position = l->ir.position;
+    ir_begin_scope(&l->ir);
+
+    Activation *activation = NEW(&l->scratch, Activation);
+    lower_activate(l, activation, callee);
+    activation->exit = ir_new_label(&l->ir);
+    activation->result = scalar == IR_VOID ? value : ir_variable(&l->ir, scalar);
+    activation->extra_count = count - callee->parameter_count;
+    if (activation->extra_count != 0)
+        activation->extra_arguments = arena_copy(&l->scratch, arguments + callee->parameter_count,
+                                                 activation->extra_count * sizeof *arguments);
+    for (uint32_t i = 0; i < callee->parameter_count; i++)
+        bind_argument(l, callee->parameters[i], arguments[i].value);
+
+    // To the body, which may loop by `goto`, the extra arguments are values from outside a loop.
+    if (activation->extra_count != 0)
+        ir_begin_loop(&l->ir);
+    lower_statement(l, callee->body);
+    if (activation->extra_count != 0)
+        ir_end_loop(&l->ir);
+    ir_place_label(&l->ir, activation->exit);
+    if (scalar != IR_VOID)
+        value = ir_get(&l->ir, activation->result);
+
+    ir_end_scope(&l->ir);
+    l->activation = activation->caller;
+    l->locals = l->activation->locals;
+    l->block_scope = block_scope;
+    l->ir.position = position;
+    return value;
+}

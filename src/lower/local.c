@@ -1,0 +1,174 @@
+// Automatic storage: locals, temporaries and compound literals, and their initialisers.
+#include "lower/lowering.h"
+
+// A slot in a scope that encloses the current one. The small scopes around `?:` and `&&` end before
+// the objects that their operands make.
+static IrSlot slot_in(Lowering *l, uint32_t scope, IrType type, uint64_t size, uint32_t alignment) {
+    uint32_t current = l->ir.scope;
+    l->ir.scope = scope;
+    IrSlot slot = type == IR_VOID ? ir_block(&l->ir, size, alignment) : ir_variable(&l->ir, type);
+    l->ir.scope = current;
+    return slot;
+}
+
+IrValue lower_temporary(Lowering *l, const Type *type) {
+    return ir_slot_address(&l->ir, slot_in(l, l->block_scope, IR_VOID, type->size, type->alignment));
+}
+
+IrValue lower_copy(Lowering *l, const Type *type, IrValue value) {
+    IrValue address = lower_temporary(l, type);
+    lower_write(l, address, type, value);
+    return address;
+}
+
+IrValue lower_in_memory(Lowering *l, const Type *type, IrValue value) {
+    return lower_type(type) == IR_VOID ? value : lower_copy(l, type, value);
+}
+
+static uint32_t alignment_of_local(const Lowering *l, const Decl *decl) {
+    uint32_t alignment = MAX(decl->type->alignment, attribute_details(decl->attributes)->alignment);
+    // The x86-64 ABI promises this of arrays, and vector code relies on it.
+    uint32_t largest = l->dialect->machine->largest_alignment;
+    if (decl->type->kind == TYPE_ARRAY && decl->type->size >= largest)
+        return MAX(alignment, largest);
+    return alignment;
+}
+
+static LocalKind kind_of_local(const Type *type, IrType slot_type) {
+    bool is_plain = !(type->qualifiers & (QUALIFIER_VOLATILE | QUALIFIER_ATOMIC));
+    return slot_type != IR_VOID && is_plain ? LOCAL_VARIABLE : LOCAL_MEMORY;
+}
+
+void lower_allocate(Lowering *l, const Decl *decl, uint32_t scope) {
+    const Type *type = decl->type;
+    Local *local = &l->locals[decl->index];
+    if (UNLIKELY(type_is_variable_array(type))) {
+        *local = (Local){.slot = slot_in(l, scope, IR_POINTER, 0, 0), .kind = LOCAL_INDIRECT};
+        return;
+    }
+    uint32_t alignment = alignment_of_local(l, decl);
+    IrType scalar = alignment > type->size ? IR_VOID : lower_type(type);
+    *local = (Local){.slot = slot_in(l, scope, scalar, type->size, alignment),
+                     .kind = kind_of_local(type, scalar)};
+}
+
+void lower_parameter(Lowering *l, const Decl *decl, IrSlot slot) {
+    const Type *type = decl->type;
+    Local *local = &l->locals[decl->index];
+    *local = (Local){.slot = slot, .kind = kind_of_local(type, lower_type(type))};
+    if (LIKELY(type->alignment <= l->ir.slots.items[slot].alignment && type->kind != TYPE_BIT_INT))
+        return;
+    IrValue value = lower_read(l, ir_slot_address(&l->ir, slot), type);
+    lower_allocate(l, decl, l->ir.scope);
+    lower_store(l, lower_local(l, decl), type, value);
+}
+
+// The parameter is about to be changed, or to have its address taken.
+static COLD void forget_constant(Lowering *l, const Decl *decl) {
+    Local *local = &l->locals[decl->index];
+    local->constant = IR_NO_VALUE;
+    if (local->was_immediate)
+        diag_error(l->diag, l->ir.position, "'%s' may be modified, but an 'asm' needs it constant",
+                   decl->name->text);
+}
+
+Lvalue lower_local(Lowering *l, const Decl *decl) {
+    const Local *local = &l->locals[decl->index];
+    if (UNLIKELY(local->constant != IR_NO_VALUE))
+        forget_constant(l, decl);
+    // The front end's own temporaries have no declaration.
+    if (UNLIKELY(local->kind == LOCAL_UNSEEN))
+        lower_allocate(l, decl, l->activation->scope);
+    if (local->kind == LOCAL_VARIABLE)
+        return (Lvalue){.base = local->slot, .is_variable = true};
+    if (local->kind == LOCAL_MEMORY)
+        return lvalue_at(ir_slot_address(&l->ir, local->slot));
+    return lvalue_at(ir_get(&l->ir, local->slot));
+}
+
+static void zero_part(Lowering *l, Lvalue part, uint64_t size) {
+    if (size != 0)
+        ir_zero(&l->ir, lower_address(l, part), size);
+}
+
+static void copy_string(Lowering *l, Lvalue part, const InitializerStep *step) {
+    uint64_t size = MIN(step->type->size, step->value->type->size);
+    if (size != 0)
+        ir_copy(&l->ir, lower_address(l, part), lower_value(l, step->value), size);
+    zero_part(l, lower_part(l, part, (int64_t)size), step->type->size - size);
+}
+
+static Lvalue part_for_step(Lowering *l, const Decl *decl, const InitializerStep *step,
+                            uint64_t offset) {
+    Lvalue whole = lower_local(l, decl);
+    if (whole.is_variable && lower_type(step->type) == lower_type(decl->type))
+        return whole;
+    Lvalue part = lower_part(l, whole, (int64_t)offset);
+    if (step->bit_field) {
+        part.bit_offset = step->bit_field->bit_offset;
+        part.bit_width = step->bit_field->bit_width;
+    }
+    return part;
+}
+
+static void take_step(Lowering *l, const Decl *decl, const InitializerStep *step) {
+    const Type *type = step->type->unqualified;
+    if (UNLIKELY(step->type->qualifiers == QUALIFIER_VOLATILE))
+        type = step->type;
+    IrValue value;
+    if (!step->value && step->is_copy) {
+        value = lower_load(l, part_for_step(l, decl, step, step->source), type);
+    } else if (!step->value && !is_aggregate(type)) {
+        value = lower_zero(l, lower_type(type));
+    } else if (!step->value) {
+        zero_part(l, part_for_step(l, decl, step, step->offset), type->size);
+        return;
+    } else if (type->kind == TYPE_ARRAY) {
+        copy_string(l, part_for_step(l, decl, step, step->offset), step);
+        return;
+    } else if (step->value->kind == NODE_CALL && is_aggregate(type) && !decl->is_address_taken &&
+               type->size == decl->type->size && type->alignment <= decl->type->alignment) {
+        lower_call(l, step->value, lower_address(l, lower_local(l, decl)));
+        return;
+    } else {
+        value = lower_value(l, step->value);
+    }
+    lower_store(l, part_for_step(l, decl, step, step->offset), type, value);
+}
+
+static void initialize(Lowering *l, const Decl *decl, const Initializer *initializer) {
+    if (initializer->zero_first)
+        zero_part(l, lower_local(l, decl), decl->type->size);
+    for (uint32_t i = 0; i < initializer->count; i++)
+        take_step(l, decl, &initializer->steps[i]);
+}
+
+static void declare_variable_array(Lowering *l, const Decl *decl, bool is_zeroed) {
+    IrValue size = lower_size(l, decl->type);
+    IrValue address = ir_alloca(&l->ir, size, alignment_of_local(l, decl));
+    ir_set(&l->ir, l->locals[decl->index].slot, address);
+    if (is_zeroed) {
+        IrPassed arguments[] = {{.value = address, .type = IR_POINTER},
+                                {.value = lower_zero(l, IR_I32), .type = IR_I32},
+                                {.value = size, .type = IR_I64}};
+        lower_runtime_call(l, "memset", (IrPassed){0}, arguments, COUNT_OF(arguments));
+    }
+}
+
+void lower_declaration(Lowering *l, const Node *node) {
+    const Decl *decl = link_target(node, node->left);
+    const Initializer *initializer = link_target(node, node->right);
+    if (l->locals[decl->index].kind == LOCAL_UNSEEN)
+        lower_allocate(l, decl, l->block_scope);
+    if (UNLIKELY(l->locals[decl->index].kind == LOCAL_INDIRECT))
+        declare_variable_array(l, decl, initializer != NULL);
+    else if (initializer)
+        initialize(l, decl, initializer);
+}
+
+Lvalue lower_compound_literal(Lowering *l, const Node *node) {
+    const Decl *decl = link_target(node, node->left);
+    lower_allocate(l, decl, l->block_scope);
+    initialize(l, decl, link_target(node, node->right));
+    return lower_local(l, decl);
+}

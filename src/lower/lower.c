@@ -1,0 +1,68 @@
+// Lowering one function, from its tree to the code generator.
+#include "lower/lowering.h"
+
+#include <stdlib.h>
+
+Lowering *lower_create(Stream *stream, const Dialect *dialect, const LowerOptions *options) {
+    Arena *arena = stream->object->arena;
+    Lowering *l = NEW(arena, Lowering);
+    l->arena = l->ir.arena = l->shapes.arena = arena;
+    l->scratch.heap = arena->heap;
+    l->stream = stream;
+    l->diag = stream->object->diag;
+    l->dialect = dialect;
+    if (options)
+        l->options = *options;
+    l->generator = codegen_create(stream, dialect);
+    l->text = stream_section_named(stream, STR(".text"));
+    return l;
+}
+
+static int compare_with_symbol(const void *id, const void *symbol) {
+    ObjSymbol a = *(const ObjSymbol *)id;
+    ObjSymbol b = (*(Symbol *const *)symbol)->id;
+    return (a > b) - (a < b);
+}
+
+// The name to print: the one in the source, since the one in the object is not settled yet.
+static Str name_in_source(void *context, IrSymbol id) {
+    Lowering *l = context;
+    Symbol **found = bsearch(&id, l->symbols.items, l->symbols.count, sizeof *found, compare_with_symbol);
+    if (!found)
+        return object_details(l->stream->object, id)->name;
+    const Name *name = (*found)->global->name;
+    return name ? name_str(name) : str_from(arena_format(&l->scratch, ".L%u", id));
+}
+
+static void build(Lowering *l, const Function *function, ObjSymbol symbol) {
+    IrFunction *ir = &l->ir;
+    ir->position = function->position;
+    ir_begin(ir, symbol, lower_passed(l, function->type->base, 0), function->type->is_variadic);
+    ir->calls_returns_twice = function->calls_returns_twice;
+    Activation activation;
+    lower_activate(l, &activation, function);
+    for (uint32_t i = 0; i < function->parameter_count; i++)
+        ir_parameter(ir, lower_passed(l, function->parameters[i]->type, 0));
+    for (uint32_t i = 0; i < function->parameter_count; i++)
+        lower_parameter(l, function->parameters[i], ir->parameters.items[i].value);
+    lower_statement(l, function->body);
+    l->activation = NULL;
+}
+
+void lower_function(Lowering *lowering, const Function *function) {
+    Symbol *symbol = lower_need(lowering, function->global);
+    symbol->is_emitted = true;
+    build(lowering, function, symbol->id);
+    if (lowering->options.ir_text)
+        ir_print(&lowering->ir, lowering->options.ir_text, name_in_source, lowering);
+
+    Stream *stream = lowering->stream;
+    stream->position = function->position;
+    stream_switch(stream, lower_section(lowering, function->global, function->attributes, NULL));
+    uint32_t alignment = attribute_details(function->attributes)->alignment;
+    if (alignment > 1)
+        stream_align(stream, alignment);
+    codegen_function(lowering->generator, &lowering->ir);
+    lower_settle_references(lowering);
+    arena_reset(&lowering->scratch);
+}

@@ -1,0 +1,307 @@
+// The inside of lowering: its state, and what its files offer one another.
+//
+// A scalar, or a vector of 16 bytes, is an IR value of its own. Everything else is an aggregate
+// (a struct, union, array, complex number or other vector) and is known by its address. That may be
+// the address of the object itself, so whoever needs a snapshot makes a copy.
+#pragma once
+
+#include "ir/builder.h"
+#include "lower/lower.h"
+
+// What lowering knows of a Global.
+typedef struct {
+    Global *global;
+    ObjSymbol id;
+    Position first_call; // in code that was emitted
+    bool is_needed;
+    bool is_emitted;
+} Symbol;
+
+// A mention of a symbol, which counts only if its code turns out to be reachable.
+typedef struct {
+    Symbol *symbol;
+    IrValue value;
+    Position call; // NO_POSITION if only its address is taken
+} Reference;
+
+typedef enum {
+    LOCAL_UNSEEN,
+    LOCAL_VARIABLE, // read with ir_get
+    LOCAL_MEMORY,   // reached through the slot's address
+    LOCAL_INDIRECT, // a variable-length array, whose address the slot holds
+} LocalKind;
+
+typedef struct {
+    IrSlot slot;
+    IrValue constant; // the argument of an inlined call, until the parameter may have changed
+    uint8_t kind;     // a LocalKind
+    bool was_immediate; // an asm statement has relied on `constant`
+} Local;
+
+// One function's body as it is lowered: the outermost one, or one that is being inlined.
+typedef struct Activation {
+    struct Activation *caller;
+    const Function *function;
+    Local *locals;
+    IrLabel *labels;
+    uint32_t scope;       // the IR scope of its parameters
+    uint32_t first_guard; // those below are its callers'
+    uint32_t depth;
+    // For an inlined one.
+    IrLabel exit;
+    uint32_t result; // a slot for a scalar, or an aggregate's address
+    const IrPassed *extra_arguments;
+    uint32_t extra_count;
+} Activation;
+
+typedef struct {
+    const Guard *guard;
+    IrSlot saved_stack;
+} OpenGuard;
+
+// Where `break` or `continue` goes, and how many guards are in force there.
+typedef struct {
+    IrLabel label;
+    uint32_t guard_count;
+} Exit;
+
+struct Lowering {
+    IrFunction ir;
+    Local *locals; // those of `activation`
+    Activation *activation;
+    uint32_t block_scope; // the IR scope of the innermost block, where temporaries go
+    Exit break_exit;
+    Exit continue_exit;
+    bool wants_immediate; // an operand of asm is being lowered that must be a constant
+    Vector(OpenGuard) guards;
+    Vector(IrPassed) arguments; // of the calls that are open
+    Vector(Reference) references;
+    Arena scratch; // for what lasts to the end of a function
+
+    Arena *arena;
+    Stream *stream;
+    Diagnostics *diag;
+    const Dialect *dialect;
+    LowerOptions options;
+    CodeGenerator *generator;
+    ObjSection *text;
+    ObjSection *read_only;
+    Map shapes;               // by canonical type
+    Vector(Symbol *) symbols; // in order of id
+    Vector(Symbol *) needed;
+};
+
+// ---- Types: shape.c
+
+enum { IR_TYPE_VARIES = IR_TYPE_COUNT };
+extern const uint8_t ir_type_of_kind[TYPE_KIND_COUNT];
+IrType lower_varying_type(const Type *type);
+
+// IR_VOID for an aggregate.
+static inline IrType lower_type(const Type *type) {
+    IrType usual = ir_type_of_kind[type->kind];
+    return LIKELY((int)usual != IR_TYPE_VARIES) ? usual : lower_varying_type(type);
+}
+
+static inline bool is_aggregate(const Type *type) {
+    return lower_type(type) == IR_VOID && type->kind != TYPE_VOID;
+}
+
+// The integer of 1, 2, 4, 8 or 16 bytes.
+static inline IrType integer_of_size(uint64_t size) {
+    return IR_I8 + __builtin_ctzll(size);
+}
+
+static inline bool is_integer_size(uint64_t size, uint64_t largest) {
+    return size <= largest && is_power_of_two(size);
+}
+
+const IrShape *lower_shape(Lowering *l, const Type *type);
+
+// How a value of this type is passed or returned.
+static inline IrPassed lower_passed(Lowering *l, const Type *type, IrValue value) {
+    return (IrPassed){is_aggregate(type) ? lower_shape(l, type) : NULL, value, lower_type(type),
+                      type->is_signed};
+}
+
+// ---- Objects: lvalue.c, bit_field.c, local.c
+
+// Where an object is. Its type goes beside it.
+typedef struct {
+    uint32_t base; // an address, or the slot of a variable
+    int32_t offset;
+    bool is_variable;
+    uint8_t bit_offset;
+    uint8_t bit_width; // 0 unless it is a bit-field
+} Lvalue;
+
+static inline Lvalue lvalue_at(IrValue address) {
+    return (Lvalue){.base = address};
+}
+
+// Any expression will do: one that is no lvalue is put in a temporary.
+Lvalue lower_lvalue(Lowering *l, const Node *node);
+// The part of an object that begins `offset` bytes into it.
+Lvalue lower_part(Lowering *l, Lvalue whole, int64_t offset);
+IrValue lower_address(Lowering *l, Lvalue lvalue);
+// These two obey the type's qualifiers. A store returns the value that the object then has.
+IrValue lower_load(Lowering *l, Lvalue lvalue, const Type *type);
+IrValue lower_store(Lowering *l, Lvalue lvalue, const Type *type, IrValue value);
+// The same, for plain memory whatever the qualifiers.
+IrValue lower_read(Lowering *l, IrValue address, const Type *type);
+void lower_write(Lowering *l, IrValue address, const Type *type, IrValue value);
+
+IrValue lower_load_bits(Lowering *l, Lvalue field, const Type *type);
+IrValue lower_store_bits(Lowering *l, Lvalue field, const Type *type, IrValue value);
+
+// The address of room for a `type`, until the end of the innermost block.
+IrValue lower_temporary(Lowering *l, const Type *type);
+// The address of a new temporary that holds `value`.
+IrValue lower_copy(Lowering *l, const Type *type, IrValue value);
+// The address of an aggregate, or of a copy of a scalar.
+IrValue lower_in_memory(Lowering *l, const Type *type, IrValue value);
+// Gives a local a slot in the IR scope `scope`.
+void lower_allocate(Lowering *l, const Decl *decl, uint32_t scope);
+void lower_parameter(Lowering *l, const Decl *decl, IrSlot slot);
+Lvalue lower_local(Lowering *l, const Decl *decl);
+void lower_declaration(Lowering *l, const Node *node);
+Lvalue lower_compound_literal(Lowering *l, const Node *node);
+
+// ---- Expressions: expression.c, condition.c
+
+// Returns IR_NO_VALUE if the type is void.
+IrValue lower_value(Lowering *l, const Node *node);
+// The new value that a NODE_MODIFY makes of the old one and of its operand's.
+IrValue lower_modified(Lowering *l, const Node *node, IrValue old, IrValue operand);
+// Jumps if the truth of a scalar expression equals `when`.
+void lower_branch(Lowering *l, const Node *node, bool when, IrLabel label);
+// The value of &&, || or !.
+IrValue lower_logical(Lowering *l, const Node *node);
+IrValue lower_conditional(Lowering *l, const Node *node);
+
+// ---- Operations on values: conversion.c, arithmetic.c, complex.c, vector.c
+
+IrValue lower_convert(Lowering *l, IrValue value, const Type *from, const Type *to);
+// Cuts or extends an integer.
+static inline IrValue lower_resize(Lowering *l, IrValue value, bool is_signed, IrType to) {
+    IrType from = ir_type_of(&l->ir, value);
+    if (from == to)
+        return value;
+    return ir_convert(&l->ir, to < from ? IR_TRUNCATE : is_signed ? IR_SEXT : IR_ZEXT, to, value);
+}
+// Keeps the low `width` bits of an integer and extends them over the rest.
+IrValue lower_extend_bits(Lowering *l, IrValue value, unsigned width, bool is_signed);
+// Every value of a bit-precise type is kept extended over the IR integer that holds it.
+static inline IrValue lower_wrap(Lowering *l, IrValue value, const Type *type) {
+    return UNLIKELY(type->kind == TYPE_BIT_INT)
+               ? lower_extend_bits(l, value, type->width, type->is_signed)
+               : value;
+}
+// The IR computes nothing in IR_F16: this makes one an IR_F32, and leaves other values alone.
+IrValue lower_widen_half(Lowering *l, IrValue value);
+// An IR_I32 that is 1 if a scalar's truth equals `when`, and otherwise 0.
+IrValue lower_truth(Lowering *l, IrValue value, const Type *type, bool when);
+
+static inline IrValue lower_zero(Lowering *l, IrType type) {
+    return ir_constant(&l->ir, type, 0, 0);
+}
+
+// `left` combined with a constant.
+static inline IrValue lower_with(Lowering *l, IrOperation operation, IrValue left, int64_t number) {
+    bool is_shift = operation >= IR_SHL && operation <= IR_SAR;
+    IrValue right = ir_integer(&l->ir, is_shift ? IR_I32 : ir_type_of(&l->ir, left), number);
+    return ir_binary(&l->ir, operation, left, right);
+}
+
+typedef struct {
+    IrValue value;
+    const Type *type;
+} Operand;
+
+// Any operator from NODE_MULTIPLY to NODE_NOT_EQUAL, or on pointers, with a result of `type`.
+IrValue lower_operation(Lowering *l, NodeKind kind, const Type *type, Operand left, Operand right);
+// NODE_NEGATE or NODE_COMPLEMENT.
+IrValue lower_unary(Lowering *l, NodeKind kind, const Type *type, IrValue value);
+// The same on real types and pointers only.
+IrValue lower_arithmetic(Lowering *l, NodeKind kind, const Type *type, IrValue left, IrValue right);
+IrValue lower_comparison(Lowering *l, NodeKind kind, const Type *type, IrValue left, IrValue right);
+// An IR_I64, even for a variable-length array.
+IrValue lower_size(Lowering *l, const Type *type);
+
+static inline bool is_comparison(NodeKind kind) {
+    return kind >= NODE_LESS && kind <= NODE_NOT_EQUAL;
+}
+
+IrValue lower_complex(Lowering *l, const Type *type, IrValue real, IrValue imaginary);
+IrValue lower_complex_operation(Lowering *l, NodeKind kind, const Type *type, Operand left,
+                                Operand right);
+IrValue lower_complex_unary(Lowering *l, NodeKind kind, const Type *type, IrValue value);
+// Either type may be real.
+IrValue lower_complex_convert(Lowering *l, IrValue value, const Type *from, const Type *to);
+IrValue lower_complex_truth(Lowering *l, IrValue value, const Type *type, bool when);
+
+IrValue lower_vector_operation(Lowering *l, NodeKind kind, const Type *type, Operand left,
+                               Operand right);
+IrValue lower_vector_unary(Lowering *l, NodeKind kind, const Type *type, IrValue value);
+IrValue lower_splat(Lowering *l, const Type *type, IrValue element);
+IrValue lower_convert_elements(Lowering *l, const Type *type, Operand vector);
+// Picks from the elements of `first` and `second`, which may be absent, by those of `mask`.
+IrValue lower_shuffle(Lowering *l, const Type *type, Operand first, Operand second, Operand mask);
+
+// ---- Calls: call.c, inline.c
+
+// An aggregate result goes to `destination`, or to a temporary if that is IR_NO_VALUE.
+IrValue lower_call(Lowering *l, const Node *node, IrValue destination);
+// Calls a function of the compiler's run-time libraries.
+IrValue lower_runtime_call(Lowering *l, const char *name, IrPassed result,
+                           const IrPassed *arguments, uint32_t count);
+bool lower_can_inline(Lowering *l, const Function *callee, const Node *call);
+// `arguments` may move once anything else is lowered.
+IrValue lower_inline(Lowering *l, const Function *callee, const IrPassed *arguments,
+                     uint32_t count);
+// Makes `activation` the current one, for `function`, in the current IR scope.
+void lower_activate(Lowering *l, Activation *activation, const Function *function);
+
+// ---- Statements: statement.c, asm.c
+
+void lower_statement(Lowering *l, const Node *node);
+IrValue lower_statement_expression(Lowering *l, const Node *node);
+IrLabel lower_label(Lowering *l, const Label *label);
+void lower_asm(Lowering *l, const Node *node);
+// Runs the guards that lie between here and `label`, and jumps there.
+void lower_goto(Lowering *l, const Label *label);
+
+// ---- Built-in functions and atomic objects: builtin.c, overflow.c, atomic.c
+
+IrValue lower_builtin(Lowering *l, const Node *node);
+// Sets `*result` to the exact result, wrapped to `type`, and returns whether that changed it.
+IrValue lower_overflow(Lowering *l, NodeKind kind, const Type *type, Operand left, Operand right,
+                       IrValue *result);
+IrValue lower_atomic_load(Lowering *l, IrValue address, const Type *type, IrOrder order);
+void lower_atomic_store(Lowering *l, IrValue address, const Type *type, IrValue value,
+                        IrOrder order);
+IrValue lower_atomic_modify(Lowering *l, const Node *node, IrValue address, IrValue operand);
+IrValue lower_atomic_builtin(Lowering *l, const Node *node);
+
+// ---- Symbols and static data: reference.c, data.c
+
+Symbol *lower_new_symbol(Lowering *l, Global *global);
+
+static inline Symbol *lower_symbol(Lowering *l, Global *global) {
+    return LIKELY(global->symbol) ? global->symbol : lower_new_symbol(l, global);
+}
+
+// Sees that a global is named, and emitted if it is defined here.
+Symbol *lower_need(Lowering *l, Global *global);
+// The address of a NODE_GLOBAL. `call` is the position of the call that it is for, if any.
+IrValue lower_global(Lowering *l, const Node *node, Position call);
+// Once a function's code is generated, notes what its reachable part needs.
+void lower_settle_references(Lowering *l);
+
+// The section for something that by default goes into the one called `usual`.
+ObjSection *lower_section(Lowering *l, const Global *global, Attributes attributes,
+                          const char *usual);
+ObjSection *lower_object_section(Lowering *l, const Global *global);
+void lower_object(Lowering *l, const Symbol *symbol);
+// Lists a function among those that run before or after `main`, if it asks to be.
+void lower_constructor(Lowering *l, const Symbol *symbol);

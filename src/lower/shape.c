@@ -1,0 +1,100 @@
+// C's types as the IR sees them: a scalar's IR type, and an aggregate's shape for passing it.
+#include "lower/lowering.h"
+
+const uint8_t ir_type_of_kind[TYPE_KIND_COUNT] = {
+    [TYPE_BOOL] = IR_I8, [TYPE_CHAR] = IR_I8, [TYPE_SIGNED_CHAR] = IR_I8, [TYPE_UNSIGNED_CHAR] = IR_I8,
+    [TYPE_SHORT] = IR_I16, [TYPE_UNSIGNED_SHORT] = IR_I16, [TYPE_INT] = IR_I32, [TYPE_UNSIGNED_INT] = IR_I32,
+    [TYPE_LONG] = IR_I64, [TYPE_UNSIGNED_LONG] = IR_I64, [TYPE_LONG_LONG] = IR_I64, [TYPE_UNSIGNED_LONG_LONG] = IR_I64,
+    [TYPE_INT128] = IR_I128, [TYPE_UNSIGNED_INT128] = IR_I128, [TYPE_BIT_INT] = IR_TYPE_VARIES, [TYPE_ENUM] = IR_TYPE_VARIES,
+    [TYPE_FLOAT16] = IR_F16, [TYPE_FLOAT] = IR_F32, [TYPE_FLOAT32] = IR_F32, [TYPE_FLOAT32X] = IR_F64,
+    [TYPE_DOUBLE] = IR_F64, [TYPE_FLOAT64] = IR_F64, [TYPE_FLOAT64X] = IR_TYPE_VARIES, [TYPE_LONG_DOUBLE] = IR_TYPE_VARIES,
+    [TYPE_FLOAT128] = IR_F128, [TYPE_POINTER] = IR_POINTER, [TYPE_NULLPTR] = IR_POINTER, [TYPE_VECTOR] = IR_TYPE_VARIES,
+};
+
+IrType lower_varying_type(const Type *type) {
+    if (type_is_integer(type))
+        return is_power_of_two(type->size) ? integer_of_size(type->size) : IR_I32;
+    if (type->kind != TYPE_VECTOR)
+        return type->format == FLOAT_EXTENDED80 ? IR_F80 : IR_F128;
+    if (type->size != ir_types[IR_I8X16].size)
+        return IR_VOID;
+    IrType element = lower_type(type->base);
+    if (element == IR_F32 || element == IR_F64)
+        return element == IR_F32 ? IR_F32X4 : IR_F64X2;
+    return IR_I8X16 + __builtin_ctzll(MIN(type->base->size, 8));
+}
+
+typedef struct {
+    Lowering *lowering;
+    Vector(IrLeaf) leaves;
+    uint32_t types_at[IR_SHAPE_MAX_DESCRIBED]; // a bit for each, so that unions list a leaf once
+    bool has_wide_vector;
+} Outline;
+
+static void add_leaf(Outline *outline, uint64_t offset, IrType type) {
+    if (outline->types_at[offset] & 1U << type)
+        return;
+    outline->types_at[offset] |= 1U << type;
+    PUSH(outline->lowering->arena, &outline->leaves, (IrLeaf){offset, type});
+}
+
+// A shape, with what an enclosing one needs to know of it.
+typedef struct {
+    IrShape shape;
+    const Type *type;
+    bool has_wide_vector;
+} KnownShape;
+
+static void add_part(Outline *outline, uint64_t offset, const Type *type) {
+    if (type->size == 0 || !type->is_complete)
+        return;
+    if (!is_aggregate(type)) {
+        add_leaf(outline, offset, lower_type(type));
+        return;
+    }
+    const KnownShape *part = (const KnownShape *)lower_shape(outline->lowering, type);
+    outline->has_wide_vector |= part->has_wide_vector;
+    for (uint32_t i = 0; i < part->shape.leaf_count; i++)
+        add_leaf(outline, offset + part->shape.leaves[i].offset, part->shape.leaves[i].type);
+}
+
+static void add_members(Outline *outline, const Record *record) {
+    for (uint32_t i = 0; i < record->member_count; i++) {
+        const Member *member = &record->members[i];
+        if (!member->is_bit_field)
+            add_part(outline, member->offset, member->type);
+        else if (member->bit_width != 0)
+            for (unsigned byte = 0; 8 * byte < member->bit_offset + member->bit_width; byte++)
+                add_leaf(outline, member->offset + byte, IR_I8);
+    }
+}
+
+static void add_contents(Outline *outline, const Type *type) {
+    if (type_is_record(type))
+        add_members(outline, type->record);
+    else if (type->kind == TYPE_VECTOR && type->size > 8)
+        outline->has_wide_vector = true;
+    else if (type->kind == TYPE_VECTOR && type->size == 8)
+        add_leaf(outline, 0, IR_F64);
+    else if (type->kind == TYPE_VECTOR && type_is_integer(type->base))
+        add_leaf(outline, 0, integer_of_size(type->size));
+    else
+        for (uint64_t offset = 0; offset < type->size; offset += type->base->size)
+            add_part(outline, offset, type->base);
+}
+
+const IrShape *lower_shape(Lowering *l, const Type *type) {
+    type = type->canonical;
+    KnownShape *known = map_get(&l->shapes, (Str){(const char *)&type, sizeof type});
+    if (known)
+        return &known->shape;
+    Outline outline = {.lowering = l};
+    if (type->size <= IR_SHAPE_MAX_DESCRIBED)
+        add_contents(&outline, type);
+    known = NEW(l->arena, KnownShape);
+    *known = (KnownShape){{type->size, type->alignment, type->kind == TYPE_COMPLEX,
+                           outline.has_wide_vector ? 0 : outline.leaves.count, outline.leaves.items},
+                          type, outline.has_wide_vector};
+    map_entry(&l->shapes, (Str){(const char *)&known->type, sizeof type})->value = known;
+    return &known->shape;
+}

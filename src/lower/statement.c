@@ -1,0 +1,276 @@
+// Statements. Every way out of a scope runs the guards that it leaves: cleanup functions, and the
+// release of variable-length arrays.
+#include "lower/lowering.h"
+
+IrLabel lower_label(Lowering *l, const Label *label) {
+    IrLabel *known = &l->activation->labels[label->index];
+    if (*known == IR_NO_LABEL)
+        *known = ir_new_label(&l->ir);
+    return *known;
+}
+
+// ---- Guards and jumps
+
+static NO_INLINE void open_guard(Lowering *l, const Guard *guard) {
+    OpenGuard open = {.guard = guard};
+    if (!guard->cleanup) {
+        open.saved_stack = ir_variable(&l->ir, IR_POINTER);
+        ir_set(&l->ir, open.saved_stack, ir_stack_save(&l->ir));
+    }
+    PUSH(l->arena, &l->guards, open);
+}
+
+// Runs all but the outermost `kept`. They stay open, for the code after a jump.
+static void run_guards(Lowering *l, uint32_t kept) {
+    for (uint32_t i = l->guards.count; i > kept; i--) {
+        const OpenGuard *open = &l->guards.items[i - 1];
+        if (open->guard->cleanup)
+            lower_value(l, open->guard->cleanup);
+        else
+            ir_stack_restore(&l->ir, ir_get(&l->ir, open->saved_stack));
+    }
+}
+
+static void leave_by(Lowering *l, Exit exit) {
+    run_guards(l, exit.guard_count);
+    ir_jump(&l->ir, exit.label);
+}
+
+void lower_goto(Lowering *l, const Label *label) {
+    const Guard *there = label->guard;
+    uint32_t kept = l->guards.count;
+    for (; kept > l->activation->first_guard; kept--) {
+        const Guard *here = l->guards.items[kept - 1].guard;
+        while (there && there->depth > here->depth)
+            there = there->outer;
+        if (there == here)
+            break;
+    }
+    leave_by(l, (Exit){lower_label(l, label), kept});
+}
+
+static NO_INLINE void return_statement(Lowering *l, const Node *result) {
+    const Activation *activation = l->activation;
+    const Type *type = activation->function->type->base;
+    IrValue value = result ? lower_value(l, result) : IR_NO_VALUE;
+    if (type->kind == TYPE_VOID)
+        value = IR_NO_VALUE;
+    if (UNLIKELY(activation->caller)) {
+        if (value != IR_NO_VALUE && is_aggregate(type))
+            lower_write(l, activation->result, type, value);
+        else if (value != IR_NO_VALUE)
+            ir_set(&l->ir, activation->result, value);
+        leave_by(l, (Exit){activation->exit, activation->first_guard});
+        return;
+    }
+    if (UNLIKELY(l->guards.count != 0) && value != IR_NO_VALUE && is_aggregate(type))
+        value = lower_copy(l, type, value);
+    run_guards(l, 0);
+    ir_return(&l->ir, value);
+}
+
+static NO_INLINE void place_label(Lowering *l, const Label *label) {
+    IrLabel place = lower_label(l, label);
+    if (UNLIKELY(label->address))
+        ir_export_label(&l->ir, place, lower_symbol(l, label->address)->id);
+    ir_place_label(&l->ir, place);
+}
+
+// ---- Blocks
+
+// What was current outside a block.
+typedef struct {
+    uint32_t block_scope;
+    uint32_t guard_count;
+} Outside;
+
+static Outside enter_block(Lowering *l, const Node *first) {
+    Outside outside = {l->block_scope, l->guards.count};
+    ir_begin_scope(&l->ir);
+    l->block_scope = l->ir.scope;
+    for (const Node *statement = first; statement; statement = node_next(statement))
+        lower_statement(l, statement);
+    return outside;
+}
+
+static void leave_block(Lowering *l, Outside outside) {
+    run_guards(l, outside.guard_count);
+    l->guards.count = outside.guard_count;
+    l->block_scope = outside.block_scope;
+    ir_end_scope(&l->ir);
+}
+
+static NO_INLINE void block(Lowering *l, const Node *node) {
+    leave_block(l, enter_block(l, node_left(node)));
+}
+
+IrValue lower_statement_expression(Lowering *l, const Node *node) {
+    IrValue copy = is_aggregate(node->type) ? lower_temporary(l, node->type) : IR_NO_VALUE;
+    Outside outside = enter_block(l, node_left(node));
+    IrValue value = node->right ? lower_value(l, node_right(node)) : IR_NO_VALUE;
+    if (copy != IR_NO_VALUE) {
+        lower_write(l, copy, node->type, value);
+        value = copy;
+    }
+    leave_block(l, outside);
+    return value;
+}
+
+// ---- Choices and loops
+
+static void optional_statement(Lowering *l, const Node *node) {
+    if (node)
+        lower_statement(l, node);
+}
+
+static NO_INLINE void if_statement(Lowering *l, const Node *node) {
+    IrLabel end = ir_new_label(&l->ir);
+    for (; node && node->kind == NODE_IF; node = node_third(node)) {
+        IrLabel otherwise = node->third ? ir_new_label(&l->ir) : end;
+        l->ir.position = node->position;
+        lower_branch(l, node_left(node), false, otherwise);
+        optional_statement(l, node_right(node));
+        if (otherwise != end) {
+            ir_jump(&l->ir, end);
+            ir_place_label(&l->ir, otherwise);
+        }
+    }
+    optional_statement(l, node);
+    ir_place_label(&l->ir, end);
+}
+
+static bool is_constant(const Node *condition, bool truth) {
+    return condition->kind == NODE_INTEGER && (condition->value != 0) == truth;
+}
+
+// The test stands at the bottom, so that a round takes one branch.
+static NO_INLINE void loop(Lowering *l, const Node *node) {
+    const Node *condition = node_left(node);
+    // The `do ... while (0)` of macros does not make its variables any hotter.
+    bool repeats = !condition || !is_constant(condition, false);
+    IrLabel top = ir_new_label(&l->ir);
+    IrLabel next = ir_new_label(&l->ir);
+    IrLabel end = ir_new_label(&l->ir);
+    IrLabel test = IR_NO_LABEL;
+    if (node->kind == NODE_LOOP && condition && !is_constant(condition, true)) {
+        test = node->third ? ir_new_label(&l->ir) : next;
+        ir_jump(&l->ir, test);
+    }
+    if (repeats) {
+        ir_begin_loop(&l->ir);
+        ir_place_label(&l->ir, top);
+    }
+    Exit outer_break = l->break_exit;
+    Exit outer_continue = l->continue_exit;
+    l->break_exit = (Exit){end, l->guards.count};
+    l->continue_exit = (Exit){next, l->guards.count};
+    optional_statement(l, node_right(node));
+    l->break_exit = outer_break;
+    l->continue_exit = outer_continue;
+    ir_place_label(&l->ir, next);
+    if (node->kind == NODE_LOOP)
+        optional_statement(l, node_third(node));
+    if (test != IR_NO_LABEL && test != next)
+        ir_place_label(&l->ir, test);
+    if (repeats) {
+        l->ir.position = node->position;
+        if (condition)
+            lower_branch(l, condition, true, top);
+        else
+            ir_jump(&l->ir, top);
+        ir_end_loop(&l->ir);
+    }
+    ir_place_label(&l->ir, end);
+}
+
+static IrValue case_constant(Lowering *l, IrValue like, unsigned __int128 number) {
+    return ir_constant(&l->ir, ir_type_of(&l->ir, like), (uint64_t)number, (uint64_t)(number >> 64));
+}
+
+// For what the IR's switch does not take, and for a constant, whose comparisons fold.
+static void compare_with_cases(Lowering *l, IrValue value, const Switch *choice, IrLabel otherwise) {
+    for (uint32_t i = 0; i < choice->count; i++) {
+        const Case *range = &choice->cases[i];
+        IrValue distance = ir_binary(&l->ir, IR_SUB, value, case_constant(l, value, range->low));
+        IrValue is_inside = ir_compare(&l->ir, IR_ULE, distance, case_constant(l, value, range->high - range->low));
+        ir_branch(&l->ir, is_inside, true, lower_label(l, range->label));
+    }
+    ir_jump(&l->ir, otherwise);
+}
+
+static NO_INLINE void dispatch(Lowering *l, const Node *node, IrLabel end) {
+    const Switch *choice = link_target(node, node->third);
+    const Type *type = node_left(node)->type;
+    IrValue value = lower_value(l, node_left(node));
+    value = lower_resize(l, value, type->is_signed, MAX(lower_type(type), IR_I32));
+    IrLabel otherwise = choice->otherwise ? lower_label(l, choice->otherwise) : end;
+    int64_t bits;
+    if (lower_type(type) == IR_I128 || ir_is_constant(&l->ir, value, &bits)) {
+        compare_with_cases(l, value, choice, otherwise);
+        return;
+    }
+    IrCase *cases = arena_allocate(&l->scratch, choice->count * sizeof *cases);
+    for (uint32_t i = 0; i < choice->count; i++) {
+        const Case *range = &choice->cases[i];
+        cases[i] = (IrCase){(uint64_t)range->low, (uint64_t)range->high, lower_label(l, range->label)};
+    }
+    ir_set_cases(&l->ir, ir_switch(&l->ir, value, type->is_signed), cases, choice->count, otherwise);
+}
+
+static NO_INLINE void switch_statement(Lowering *l, const Node *node) {
+    IrLabel end = ir_new_label(&l->ir);
+    dispatch(l, node, end);
+    Exit outer = l->break_exit;
+    l->break_exit = (Exit){end, l->guards.count};
+    optional_statement(l, node_right(node));
+    l->break_exit = outer;
+    ir_place_label(&l->ir, end);
+}
+
+void lower_statement(Lowering *l, const Node *node) {
+    l->ir.position = node->position;
+    switch (node->kind) {
+    case NODE_BLOCK:
+        block(l, node);
+        break;
+    case NODE_DECLARE:
+        lower_declaration(l, node);
+        break;
+    case NODE_GUARD:
+        open_guard(l, node->guard);
+        break;
+    case NODE_IF:
+        if_statement(l, node);
+        break;
+    case NODE_LOOP:
+    case NODE_DO:
+        loop(l, node);
+        break;
+    case NODE_SWITCH:
+        switch_statement(l, node);
+        break;
+    case NODE_LABEL:
+        place_label(l, node->label);
+        break;
+    case NODE_GOTO:
+        lower_goto(l, node->label);
+        break;
+    case NODE_COMPUTED_GOTO:
+        ir_indirect_jump(&l->ir, lower_value(l, node_left(node)));
+        break;
+    case NODE_BREAK:
+        leave_by(l, l->break_exit);
+        break;
+    case NODE_CONTINUE:
+        leave_by(l, l->continue_exit);
+        break;
+    case NODE_RETURN:
+        return_statement(l, node_left(node));
+        break;
+    case NODE_ASM:
+        lower_asm(l, node);
+        break;
+    default:
+        lower_value(l, node);
+    }
+}

@@ -1,0 +1,192 @@
+// The end of the file, when every declaration has been seen: emits what is defined and what that
+// needs in turn, and then gives the symbols their names and bindings.
+#include "as/as.h"
+#include "lower/lowering.h"
+
+enum { ALIAS_ATTRIBUTES = ATTRIBUTE_ALIAS | ATTRIBUTE_IFUNC | ATTRIBUTE_WEAK_REFERENCE };
+
+typedef struct {
+    Lowering *lowering;
+    const Unit *unit;
+    Map globals_by_name; // filled for the first alias
+    uint32_t static_locals;
+} Ending;
+
+static Str name_in_object(const Global *global) {
+    const char *label = attribute_details(global->attributes)->assembler_name;
+    return label ? str_from(label) : name_str(global->name);
+}
+
+// The definition that an alias, an ifunc or a weak reference names, or NULL.
+static Global *target_of(Ending *ending, const Global *alias) {
+    if (ending->globals_by_name.count == 0)
+        for (uint32_t i = 0; i < ending->unit->globals.count; i++) {
+            Global *global = ending->unit->globals.items[i];
+            if (global->has_linkage && global->is_defined && !global->is_inline_only)
+                map_entry(&ending->globals_by_name, name_in_object(global))->value = global;
+        }
+    return map_get(&ending->globals_by_name, str_from(attribute_details(alias->attributes)->target));
+}
+
+static bool is_weak_reference(const Global *global) {
+    return global->attributes.flags & ATTRIBUTE_WEAK_REFERENCE && attribute_details(global->attributes)->target;
+}
+
+static bool has_definition(const Global *global) {
+    return global->is_defined && !global->is_inline_only && !is_weak_reference(global);
+}
+
+static void emit_alias(Ending *ending, const Symbol *symbol) {
+    Lowering *l = ending->lowering;
+    const Global *global = symbol->global;
+    Global *target = target_of(ending, global);
+    if (!target) {
+        diag_error(l->diag, global->position, "'%s' aliased to undefined symbol '%s'",
+                   global->name->text, attribute_details(global->attributes)->target);
+        return;
+    }
+    l->stream->position = global->position;
+    stream_alias(l->stream, symbol->id, lower_need(l, target)->id);
+}
+
+static void emit(Ending *ending, Symbol *symbol) {
+    Lowering *l = ending->lowering;
+    Global *global = symbol->global;
+    if (symbol->is_emitted)
+        return;
+    symbol->is_emitted = true;
+    if (is_weak_reference(global)) {
+        Global *target = target_of(ending, global);
+        if (target)
+            lower_need(l, target);
+    } else if (global->kind == GLOBAL_STRING) {
+        lower_object(l, symbol);
+    } else if (!has_definition(global)) {
+        return;
+    } else if (global->attributes.flags & ALIAS_ATTRIBUTES) {
+        emit_alias(ending, symbol);
+    } else if (global->kind == GLOBAL_OBJECT) {
+        lower_object(l, symbol);
+    } else if (global->body) {
+        lower_function(l, global->body);
+    }
+}
+
+static void emit_definitions(Ending *ending) {
+    Lowering *l = ending->lowering;
+    const Unit *unit = ending->unit;
+    // A named section is writable if any object in it must be, which text must say from the start.
+    for (uint32_t i = 0; i < unit->globals.count; i++) {
+        const Global *global = unit->globals.items[i];
+        if (global->kind == GLOBAL_OBJECT && has_definition(global) && attribute_details(global->attributes)->section)
+            lower_object_section(l, global);
+    }
+    for (uint32_t i = 0; i < unit->globals.count; i++) {
+        Global *global = unit->globals.items[i];
+        if (!has_definition(global) || global->is_on_demand)
+            continue;
+        Symbol *symbol = lower_need(l, global);
+        emit(ending, symbol);
+        if (global->kind == GLOBAL_FUNCTION)
+            lower_constructor(l, symbol);
+    }
+    for (uint32_t i = 0; i < l->needed.count; i++)
+        emit(ending, l->needed.items[i]);
+}
+
+static bool binds_locally(const Lowering *l, const Global *global) {
+    Attributes attributes = global->attributes;
+    bool is_hidden = attributes.visibility == VISIBILITY_HIDDEN || attributes.visibility == VISIBILITY_INTERNAL;
+    if (attributes.flags & ATTRIBUTE_IFUNC)
+        return false;
+    if (!has_definition(global))
+        return is_hidden && !(attributes.flags & ATTRIBUTE_WEAK);
+    return !global->is_external || is_hidden || l->dialect->pic != PIC_LIBRARY ||
+           (attributes.visibility == VISIBILITY_PROTECTED && global->kind == GLOBAL_FUNCTION);
+}
+
+static unsigned symbol_type(const Global *global) {
+    if (global->attributes.flags & ATTRIBUTE_IFUNC)
+        return STT_GNU_IFUNC;
+    if (global->kind == GLOBAL_FUNCTION)
+        return STT_FUNC;
+    return global->is_thread_local ? STT_TLS : STT_OBJECT;
+}
+
+// Several globals, and inline assembly, may speak of one symbol, so this only adds to its details.
+static void describe(const Lowering *l, const Global *global, SymbolDetails *details) {
+    static const uint8_t visibilities[] = {
+        [VISIBILITY_DEFAULT] = STV_DEFAULT, [VISIBILITY_INTERNAL] = STV_INTERNAL,
+        [VISIBILITY_HIDDEN] = STV_HIDDEN, [VISIBILITY_PROTECTED] = STV_PROTECTED};
+    if (has_definition(global) || global->is_thread_local)
+        details->type = symbol_type(global);
+    if (global->is_external && global->attributes.flags & ATTRIBUTE_WEAK)
+        details->binding = STB_WEAK;
+    else if (global->is_external && has_definition(global) && details->binding == STB_LOCAL)
+        details->binding = STB_GLOBAL;
+    if (global->is_external && global->attributes.visibility != VISIBILITY_DEFAULT)
+        details->visibility = visibilities[global->attributes.visibility];
+    details->binds_locally |= binds_locally(l, global);
+    details->position = global->position;
+}
+
+static void name_symbol(Ending *ending, const Symbol *symbol) {
+    Lowering *l = ending->lowering;
+    const Global *global = symbol->global;
+    const AttributeDetails *details = attribute_details(global->attributes);
+    Str name = name_in_object(global);
+    if (!global->has_linkage && !details->assembler_name)
+        name = str_from(arena_format(&l->scratch, "%s.%u", global->name->text, ending->static_locals++));
+    if (!object_name(l->stream->object, symbol->id, name))
+        diag_error(l->diag, global->position, "symbol '%.*s' is already defined", STR_ARGS(name));
+    describe(l, global, object_details(l->stream->object, symbol->id));
+    if (details->symbol_version && has_definition(global)) {
+        char *directive = arena_format(l->arena, ".symver %.*s, %s", STR_ARGS(name), details->symbol_version);
+        as_assemble_inline(l->stream, str_from(directive), global->position);
+    }
+}
+
+// The target is weak unless something else in the file has named it.
+static void name_weak_reference(Lowering *l, const Symbol *symbol) {
+    Object *object = l->stream->object;
+    Str target = str_from(attribute_details(symbol->global->attributes)->target);
+    bool is_known = object_find_symbol(object, target) != 0;
+    object_name(object, symbol->id, target);
+    if (!is_known)
+        object_details(object, symbol->id)->binding = STB_WEAK;
+}
+
+static void check_call(Lowering *l, const Symbol *symbol) {
+    const AttributeDetails *details = attribute_details(symbol->global->attributes);
+    const char *name = symbol->global->name->text;
+    if (details->call_error)
+        diag_error(l->diag, symbol->first_call, "call to '%s' declared with attribute error: %s", name, details->call_error);
+    if (details->call_warning)
+        diag_warning(l->diag, WARNING_ATTRIBUTE_WARNING, symbol->first_call,
+                     "call to '%s' declared with attribute warning: %s", name, details->call_warning);
+}
+
+static void name_symbols(Ending *ending) {
+    Lowering *l = ending->lowering;
+    for (uint32_t i = 0; i < l->needed.count; i++) {
+        const Symbol *symbol = l->needed.items[i];
+        const Global *global = symbol->global;
+        if (symbol->first_call != NO_POSITION)
+            check_call(l, symbol);
+        if (global->name && global->kind <= GLOBAL_FUNCTION && !is_weak_reference(global))
+            name_symbol(ending, symbol);
+    }
+    for (uint32_t i = 0; i < l->needed.count; i++)
+        if (is_weak_reference(l->needed.items[i]->global))
+            name_weak_reference(l, l->needed.items[i]);
+}
+
+void lower_finish(Lowering *lowering, const Unit *unit) {
+    if (unit->assembly.count != 0)
+        stream_switch(lowering->stream, lowering->text);
+    for (uint32_t i = 0; i < unit->assembly.count; i++)
+        as_assemble_inline(lowering->stream, unit->assembly.items[i].text, unit->assembly.items[i].position);
+    Ending ending = {lowering, unit, {.arena = lowering->arena}, 0};
+    emit_definitions(&ending);
+    name_symbols(&ending);
+}
