@@ -281,7 +281,7 @@ IrValue lower_atomic_load(Lowering *l, IrValue address, const Type *type, IrOrde
 void lower_atomic_store(Lowering *l, IrValue address, const Type *type, IrValue value,
                         IrOrder order);
 IrValue lower_atomic_modify(Lowering *l, const Node *node, IrValue address, IrValue operand);
-IrValue lower_atomic_builtin(Lowering *l, const Node *node);
+IrValue lower_atomic_builtin(Lowering *l, const Node *node, const Operand *operands, uint32_t count);
 
 // ---- Symbols and static data: reference.c, data.c
 

@@ -24,6 +24,7 @@ unsigned __int128 float_to_integer(FloatFormat format, FloatBits value, unsigned
                                    bool is_signed);
 FloatBits float_convert(FloatFormat to, FloatFormat from, FloatBits value);
 FloatBits float_infinity(FloatFormat format);
+FloatBits float_smallest_normal(FloatFormat format);
 FloatBits float_nan(FloatFormat format, uint64_t payload, bool is_quiet);
 
 FloatBits float_arithmetic(FloatFormat format, FloatOperation operation, FloatBits left,

@@ -1,0 +1,54 @@
+// The built-in functions that reach lowering as a NODE_BUILTIN, whose `left` is its first argument.
+// The others become constants, calls or ordinary expressions as they are parsed.
+#pragma once
+
+// After each: its arguments, converted to the types that the operation works on.
+typedef enum {
+    BUILTIN_VA_START, // the list's address
+    BUILTIN_VA_ARG,   // the list's address
+    BUILTIN_VA_ARG_PACK,
+    BUILTIN_VA_ARG_PACK_LENGTH,
+    BUILTIN_ALLOCA,         // size, and perhaps a constant alignment in bits
+    BUILTIN_FRAME_ADDRESS,  // constant depth
+    BUILTIN_RETURN_ADDRESS, // constant depth
+    BUILTIN_TRAP,
+    BUILTIN_UNREACHABLE,
+    BUILTIN_COPY, // to, from, constant size; gives `to`
+    BUILTIN_ZERO, // to, zero, constant size; gives `to`
+
+    // One integer.
+    BUILTIN_CLZ,
+    BUILTIN_CTZ,
+    BUILTIN_CLRSB,
+    BUILTIN_FFS,
+    BUILTIN_POPCOUNT,
+    BUILTIN_PARITY,
+    BUILTIN_BSWAP,
+    BUILTIN_ABS,
+    // Two integers of any types, and a pointer to the result or else a value of the result's type.
+    BUILTIN_ADD_OVERFLOW,
+    BUILTIN_SUBTRACT_OVERFLOW,
+    BUILTIN_MULTIPLY_OVERFLOW,
+
+    BUILTIN_FABS,
+    BUILTIN_SIGNBIT,
+    BUILTIN_CONVERT_VECTOR, // vector
+    BUILTIN_SHUFFLE,        // one or two vectors, mask
+
+    // The last argument of each is a memory order. With NODE_POSTFIX, those that change an object
+    // give its old value.
+    BUILTIN_FENCE,
+    BUILTIN_ATOMIC_LOAD,             // pointer
+    BUILTIN_ATOMIC_COMPARE_EXCHANGE, // pointer, pointer to expected, desired, weak, first order
+    BUILTIN_ATOMIC_COMPARE_AND_SWAP, // pointer, expected, desired
+    BUILTIN_ATOMIC_STORE,            // this and the rest: pointer, value
+    BUILTIN_ATOMIC_EXCHANGE,
+    BUILTIN_ATOMIC_ADD,
+    BUILTIN_ATOMIC_SUBTRACT,
+    BUILTIN_ATOMIC_AND,
+    BUILTIN_ATOMIC_OR,
+    BUILTIN_ATOMIC_XOR,
+    BUILTIN_ATOMIC_NAND,
+} BuiltinOperation;
+
+enum { BUILTIN_MOST_ARGUMENTS = 6 };

@@ -1,0 +1,286 @@
+// The built-in functions that take types or leave operands unevaluated, those for variable
+// arguments and the stack, and the hints.
+#include "c/builtin_call.h"
+
+static Node *new_size(BuiltinCall *call, uint64_t size) {
+    return new_integer(call->p, call->at, call->p->types.size, size);
+}
+
+static Node *parse_unevaluated(Parser *p) {
+    p->unevaluated++;
+    Node *node = parse_assignment(p);
+    p->unevaluated--;
+    if (node->kind == NODE_LOCAL)
+        node->decl->is_read = true;
+    return node;
+}
+
+// Reads a type name whose array lengths are never evaluated.
+static Type *parse_bare_type(Parser *p) {
+    Node *outer = hold_array_sizes(p);
+    Type *type = parse_type_name(p);
+    p->array_sizes = outer;
+    return type;
+}
+
+// Each of these two reads one step of a member designator and returns the offset that it adds.
+
+static Node *parse_member_step(BuiltinCall *call, Type **type) {
+    Parser *p = call->p;
+    Position at = p->position;
+    const Name *name = expect_identifier(p);
+    Type *record = *type;
+    *type = basic_type(p, TYPE_ERROR);
+    if (!name || record->kind == TYPE_ERROR)
+        return new_error(p, at);
+    if (!type_is_record(record))
+        return error_node(p, at, "request for member '%s' in something not a structure or union", name->text);
+    if (!record->is_complete)
+        return error_node(p, at, "invalid use of undefined type %s", quoted(p, record));
+    const Member *member = find_member(record->record, name);
+    if (!member)
+        return error_node(p, at, "%s has no member named '%s'", quoted(p, record), name->text);
+    if (member->is_bit_field)
+        return error_node(p, at, "attempt to take address of bit-field structure member '%s'", name->text);
+    *type = member->type;
+    return new_size(call, member->offset);
+}
+
+static Node *parse_index_step(BuiltinCall *call, Type **type) {
+    Parser *p = call->p;
+    Position at = p->previous;
+    Node *index = value_of(p, parse_expression(p));
+    expect(p, TOKEN_RIGHT_BRACKET);
+    Type *array = *type;
+    *type = basic_type(p, TYPE_ERROR);
+    if (is_error(index) || array->kind == TYPE_ERROR)
+        return new_error(p, at);
+    if (array->kind != TYPE_ARRAY)
+        return error_node(p, at, "subscripted value in 'offsetof' is not an array");
+    if (!type_is_integer(index->type))
+        return error_node(p, at, "array subscript is not an integer");
+    *type = array->base;
+    return build_binary(p, NODE_MULTIPLY, at, build_cast(p, at, p->types.size, index), build_size(p, at, *type));
+}
+
+Node *parse_offsetof(BuiltinCall *call) {
+    Parser *p = call->p;
+    Type *type = parse_bare_type(p);
+    expect(p, TOKEN_COMMA);
+    Node *offset = parse_member_step(call, &type);
+    int nesting = p->nesting;
+    for (;; nest(p, 1)) {
+        Node *step;
+        if (accept(p, TOKEN_DOT))
+            step = parse_member_step(call, &type);
+        else if (accept(p, TOKEN_LEFT_BRACKET))
+            step = parse_index_step(call, &type);
+        else if (type->kind == TYPE_ARRAY && accept(p, TOKEN_ARROW))
+            step = (type = type->base, parse_member_step(call, &type));
+        else
+            break;
+        offset = build_binary(p, NODE_ADD, call->at, offset, step);
+    }
+    p->nesting = nesting;
+    return offset;
+}
+
+Node *parse_types_compatible(BuiltinCall *call) {
+    Parser *p = call->p;
+    Type *first = type_deep_unqualified(&p->types, parse_bare_type(p));
+    expect(p, TOKEN_COMMA);
+    Type *second = type_deep_unqualified(&p->types, parse_bare_type(p));
+    if (first->kind == TYPE_ERROR || second->kind == TYPE_ERROR)
+        return new_error(p, call->at);
+    return builtin_int(call, types_compatible(first, second));
+}
+
+Node *parse_choose_expr(BuiltinCall *call) {
+    Parser *p = call->p;
+    Node *condition = parse_integer_constant(p, "first argument to '__builtin_choose_expr'");
+    bool takes_first = !is_error(condition) && condition->value != 0;
+    expect(p, TOKEN_COMMA);
+    Node *first = takes_first ? parse_assignment(p) : parse_unevaluated(p);
+    expect(p, TOKEN_COMMA);
+    Node *second = takes_first ? parse_unevaluated(p) : parse_assignment(p);
+    return is_error(condition) ? condition : takes_first ? first : second;
+}
+
+Node *parse_constant_p(BuiltinCall *call) {
+    Parser *p = call->p;
+    Node *node = parse_unevaluated(p);
+    if (node->type->kind == TYPE_ARRAY)
+        node = value_of(p, node);
+    Constant parts[2];
+    if (node->type->kind == TYPE_COMPLEX)
+        return builtin_int(call, evaluate_complex(p, node, parts));
+    if (!type_is_scalar(node->type) || !evaluate(p, node, parts))
+        return builtin_int(call, 0);
+    const Global *target = parts[0].kind == CONSTANT_ADDRESS ? parts[0].target : NULL;
+    return builtin_int(call, !target || (target->kind == GLOBAL_STRING && parts[0].integer == 0));
+}
+
+Node *parse_classify_type(BuiltinCall *call) {
+    // The numbers of gcc's <typeclass.h>, for an argument after its promotions.
+    enum { INTEGER = 1, POINTER = 5, REAL = 8, COMPLEX = 9, RECORD = 12, UNION = 13, NONE = -1 };
+    const Type *type = value_of(call->p, parse_unevaluated(call->p))->type;
+    switch (type->kind) {
+    case TYPE_POINTER:
+        return builtin_int(call, POINTER);
+    case TYPE_COMPLEX:
+        return builtin_int(call, COMPLEX);
+    case TYPE_STRUCT:
+        return builtin_int(call, RECORD);
+    case TYPE_UNION:
+        return builtin_int(call, UNION);
+    default:
+        return builtin_int(call, type_is_integer(type) ? INTEGER : type_is_floating(type) ? REAL : NONE);
+    }
+}
+
+// The bytes from where a pointer points to the end of a declared object, or with `is_member` to
+// the end of the member array that it points into. Returns false if that is not plain to see.
+static bool bytes_left(const Node *node, bool is_member, uint64_t *size) {
+    int64_t offset = 0;
+    for (bool is_pointer = true;; node = node_left(node)) {
+        const Type *type = node->type;
+        if (is_pointer && node->kind == NODE_POINTER_ADD && node_right(node)->kind == NODE_INTEGER &&
+            !type->base->is_variably_modified) {
+            offset = (int64_t)((uint64_t)offset + node_right(node)->value * type->base->size);
+        } else if (node->kind == (is_pointer ? NODE_ADDRESS : NODE_DEREFERENCE)) {
+            is_pointer = !is_pointer;
+        } else if (is_pointer) {
+            if (node->kind != NODE_CONVERT || node_left(node)->type->kind != TYPE_POINTER)
+                return false;
+        } else if (node->kind == NODE_MEMBER && !is_member) {
+            offset = (int64_t)((uint64_t)offset + node_member(node)->offset);
+        } else {
+            const Node *whole = node;
+            while (whole->kind == NODE_MEMBER)
+                whole = node_left(whole);
+            *size = offset < 0 || (uint64_t)offset > type->size ? 0 : type->size - offset;
+            return (whole->kind == NODE_LOCAL || whole->kind == NODE_GLOBAL) && type->is_complete &&
+                   !type->is_variably_modified && type->kind != TYPE_FUNCTION &&
+                   !(type_is_record(type) && type->record->has_flexible_array);
+        }
+    }
+}
+
+Node *parse_object_size(BuiltinCall *call) {
+    enum { OF_MEMBER = 1, AT_LEAST = 2 };
+    Parser *p = call->p;
+    Node *pointer = value_of(p, parse_unevaluated(p));
+    expect(p, TOKEN_COMMA);
+    Node *mode = parse_integer_constant(p, "last argument of '__builtin_object_size'");
+    if (is_error(pointer) || is_error(mode))
+        return new_error(p, call->at);
+    if (mode->value > (OF_MEMBER | AT_LEAST))
+        return builtin_bad_argument(call, 1, "between 0 and 3");
+    uint64_t size;
+    if (bytes_left(pointer, mode->value & OF_MEMBER, &size))
+        return new_size(call, size);
+    return new_size(call, mode->value & AT_LEAST ? 0 : UINT64_MAX);
+}
+
+// Replaces argument `index`, a va_list, with the address of its structure. Reports if it is none.
+static bool take_list(BuiltinCall *call, uint32_t index) {
+    Parser *p = call->p;
+    Type *list = p->types.va_list;
+    Node *node = call->arguments[index];
+    if (list->kind == TYPE_ARRAY)
+        list = list->base;
+    else
+        node = build_address(p, call->at, node);
+    call->arguments[index] = node;
+    if (node->type->kind == TYPE_POINTER && node->type->base->canonical == list->canonical)
+        return true;
+    if (!is_error(node))
+        builtin_bad_argument(call, index, "of type 'va_list'");
+    return false;
+}
+
+Node *build_va_start(BuiltinCall *call) {
+    Parser *p = call->p;
+    if (!p->body || !p->body->function->type->is_variadic)
+        return error_node(p, call->at, "'va_start' used in function with fixed arguments");
+    if (call->count != 2 && p->dialect->standard < STANDARD_C23)
+        return error_node(p, call->at, "wrong number of arguments to function 'va_start'");
+    p->body->function->reads_extra_arguments = true;
+    call->count = 1;
+    return take_list(call, 0) ? builtin_node(call, BUILTIN_VA_START, call->result) : new_error(p, call->at);
+}
+
+Node *build_va_copy(BuiltinCall *call) {
+    Parser *p = call->p;
+    if (!take_list(call, 0) || !take_list(call, 1))
+        return new_error(p, call->at);
+    Node *arguments[] = {call->arguments[0], call->arguments[1], new_size(call, p->types.va_list->size)};
+    BuiltinCall copy = {.p = p, .at = call->at, .arguments = arguments, .count = COUNT_OF(arguments)};
+    return builtin_node(&copy, BUILTIN_COPY, call->result);
+}
+
+Node *parse_va_arg(BuiltinCall *call) {
+    Parser *p = call->p;
+    Node **list = NEW(&p->scratch, Node *);
+    *list = value_of(p, parse_assignment(p));
+    call->arguments = list;
+    call->count = 1;
+    expect(p, TOKEN_COMMA);
+    Node *outer = hold_array_sizes(p);
+    Type *type = parse_type_name(p)->unqualified;
+    Node *node;
+    if (type->kind == TYPE_ERROR || is_error(*list) || !take_list(call, 0)) {
+        node = new_error(p, call->at);
+    } else if (!type->is_complete || type->kind == TYPE_VOID || type->kind == TYPE_FUNCTION ||
+               type_is_variable_array(type)) {
+        node = error_node(p, call->at, "second argument to 'va_arg' is of incomplete or function type %s", quoted(p, type));
+    } else {
+        Type *passed = type->kind == TYPE_FLOAT ? basic_type(p, TYPE_DOUBLE) : type_promoted(&p->types, type);
+        if (passed->size != type->size)
+            warn_at(p, WARNING_ALWAYS, call->at, "%s is promoted to %s when passed through '...'", quoted(p, type), quoted(p, passed));
+        node = builtin_node(call, BUILTIN_VA_ARG, passed->size != type->size ? passed : type);
+        if (node->type != type)
+            node = build_cast(p, call->at, type, node);
+    }
+    return with_array_sizes(p, outer, node);
+}
+
+Node *build_plain(BuiltinCall *call) {
+    return builtin_node(call, call->builtin->operation, call->result);
+}
+
+Node *build_nothing(BuiltinCall *call) {
+    return build_cast(call->p, call->at, call->result, builtin_after_effects(call, 0, builtin_int(call, 0)));
+}
+
+Node *build_first_argument(BuiltinCall *call) {
+    return builtin_after_effects(call, 1, build_cast(call->p, call->at, call->result, call->arguments[0]));
+}
+
+Node *build_alloca(BuiltinCall *call) {
+    const Node *bits = call->count > 1 ? call->arguments[1] : NULL;
+    if (bits && (bits->kind != NODE_INTEGER || !is_power_of_two(bits->value) || bits->value < 8 || bits->value > INT32_MAX))
+        return builtin_bad_argument(call, 1, "a constant power of 2 that is at least 8");
+    return builtin_node(call, BUILTIN_ALLOCA, call->result);
+}
+
+Node *build_frame_address(BuiltinCall *call) {
+    enum { DEEPEST_FRAME = 0xffff };
+    if (call->arguments[0]->kind != NODE_INTEGER || call->arguments[0]->value > DEEPEST_FRAME)
+        return builtin_bad_argument(call, 0, "a constant between 0 and 65535");
+    return build_plain(call);
+}
+
+Node *build_source_place(BuiltinCall *call) {
+    Parser *p = call->p;
+    Place place = sources_place(p->sources, call->at);
+    if (call->builtin->variant == 'L')
+        return builtin_int(call, (int)place.line);
+    Buffer text = {.arena = p->arena};
+    if (call->builtin->variant == 'F')
+        buffer_text(&text, place.path);
+    else if (p->body)
+        buffer_str(&text, name_str(p->body->function->global->name));
+    Global *string = new_string(p, basic_type(p, TYPE_CHAR), text, call->at);
+    return convert(p, value_of(p, global_node(p, string, string->type, call->at)), call->result);
+}
