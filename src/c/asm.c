@@ -50,21 +50,21 @@ static void check_input(Parser *p, Position at, AsmOperand *operand) {
 
 static void parse_operand(Parser *p, Assembly *assembly, bool is_output) {
     AsmOperand operand = {0};
-    if (accept(p, TOKEN_LEFT_BRACKET)) {
+    if (accept(p, TOKEN_OPEN_BRACKET)) {
         const Name *name = expect_identifier(p);
         operand.name = name ? name_str(name) : STR("");
         for (uint32_t i = 0; name && i < MIN(assembly->operands.count, MOST_OPERANDS); i++)
             if (str_equal(assembly->operands.items[i].name, operand.name))
                 error_at(p, p->previous, "duplicate 'asm' operand name '%s'", name->text);
-        expect(p, TOKEN_RIGHT_BRACKET);
+        expect(p, TOKEN_CLOSE_BRACKET);
     }
     Position at = p->position;
     operand.constraint = parse_text(p);
     operand.is_memory = allows_only(operand.constraint, "moV<>");
     operand.is_constant = allows_only(operand.constraint, "insIJKLMNOP");
-    expect(p, TOKEN_LEFT_PARENTHESIS);
+    expect(p, TOKEN_OPEN_PAREN);
     operand.value = parse_expression(p);
-    expect(p, TOKEN_RIGHT_PARENTHESIS);
+    expect(p, TOKEN_CLOSE_PAREN);
     if (is_error(operand.value))
         return;
     if (operand.value->kind == NODE_LOCAL)
@@ -96,15 +96,9 @@ static void parse_item(Parser *p, Assembly *assembly, Part part) {
 // Returns how many colons there were.
 static unsigned parse_parts(Parser *p, Assembly *assembly, Part last) {
     unsigned colons = 0;
-    while (colons <= last) {
-        if (accept(p, TOKEN_COLON))
-            colons++;
-        else if (colons < last && accept(p, TOKEN_COLON_COLON))
-            colons += 2;
-        else
-            break;
-        Part part = colons - 1;
-        if (p->kind == TOKEN_COLON || p->kind == TOKEN_COLON_COLON || (p->kind == TOKEN_RIGHT_PARENTHESIS && part != PART_LABELS))
+    while (colons <= last && accept(p, TOKEN_COLON)) {
+        Part part = colons++;
+        if (p->kind == TOKEN_COLON || (p->kind == TOKEN_CLOSE_PAREN && part != PART_LABELS))
             continue;
         do
             parse_item(p, assembly, part);
@@ -120,9 +114,10 @@ Node *parse_asm_statement(Parser *p) {
     Assembly *assembly = node->assembly = NEW(p->tree, Assembly);
     advance(p);
     bool is_goto = false;
-    for (; p->kind == TOKEN_VOLATILE || p->kind == TOKEN_INLINE || p->kind == TOKEN_GOTO; advance(p))
+    for (; p->kind == TOKEN_VOLATILE || p->kind == TOKEN_INLINE || p->kind == TOKEN_GOTO;
+         advance(p))
         is_goto |= p->kind == TOKEN_GOTO;
-    expect(p, TOKEN_LEFT_PARENTHESIS);
+    expect(p, TOKEN_OPEN_PAREN);
     assembly->text = parse_text(p);
     unsigned colons = parse_parts(p, assembly, is_goto ? PART_LABELS : PART_CLOBBERS);
     assembly->is_basic = colons == 0;
@@ -130,7 +125,7 @@ Node *parse_asm_statement(Parser *p) {
         expected_token(p, TOKEN_COLON);
     if (assembly->operands.count + assembly->labels.count > MOST_OPERANDS)
         error_at(p, node->position, "more than %d operands in 'asm'", MOST_OPERANDS);
-    expect(p, TOKEN_RIGHT_PARENTHESIS);
+    expect(p, TOKEN_CLOSE_PAREN);
     expect(p, TOKEN_SEMICOLON);
     return node;
 }

@@ -181,7 +181,8 @@ bool builtin_name_matches(Str name, const char *stem, SuffixFamily family, TypeK
 
 static const Builtin *find_in(const Builtin *table, Str name, TypeKind *suffix) {
     for (; table->name && name.length != 0; table++)
-        if (table->name[0] == name.text[0] && builtin_name_matches(name, table->name, table->suffixes, suffix))
+        if (table->name[0] == name.text[0] &&
+            builtin_name_matches(name, table->name, table->suffixes, suffix))
             return table;
     return NULL;
 }
@@ -217,10 +218,13 @@ static Type *next_type(Parser *p, const char **signature, TypeKind suffix) {
     case 's':
     case 'S': {
         Type *base = basic_type(p, letter == 'p' || letter == 'P' ? TYPE_VOID : TYPE_CHAR);
-        return type_pointer_to(types, letter == 'P' || letter == 'S' ? type_qualify(types, base, QUALIFIER_CONST) : base);
+        return type_pointer_to(types, letter == 'P' || letter == 'S'
+                                          ? type_qualify(types, base, QUALIFIER_CONST)
+                                          : base);
     }
     case 'a':
-        return types->va_list->kind == TYPE_ARRAY ? type_pointer_to(types, types->va_list->base) : types->va_list;
+        return types->va_list->kind == TYPE_ARRAY ? type_pointer_to(types, types->va_list->base)
+                                                  : types->va_list;
     case 't':
         return basic_type(p, suffix);
     case 'T':
@@ -257,7 +261,9 @@ static bool check_arguments(BuiltinCall *call, const Name *name, TypeKind suffix
         Type *type = *signature == '.' ? NULL : next_type(p, &signature, suffix);
         Node *argument = value_of(p, call->arguments[i]);
         if (type)
-            argument = convert_for(p, argument, type, &(Purpose){FOR_ARGUMENT, node_range(argument).first, i + 1, name});
+            argument =
+                convert_for(p, argument, type,
+                            &(Purpose){FOR_ARGUMENT, node_range(argument).first, i + 1, name});
         if (is_error(argument))
             return false;
         call->arguments[i] = argument;
@@ -272,12 +278,12 @@ static Node *parse_call(Parser *p, const Builtin *builtin, TypeKind suffix) {
     const Name *name = p->name;
     BuiltinCall call = {.p = p, .builtin = builtin, .name = name->text, .at = p->position};
     advance(p);
-    if (p->kind != TOKEN_LEFT_PARENTHESIS)
+    if (p->kind != TOKEN_OPEN_PAREN)
         return error_node(p, call.at, "built-in function '%s' must be directly called", call.name);
     if (!builtin->signature) {
         advance(p);
         Node *node = builtin->build(&call);
-        expect(p, TOKEN_RIGHT_PARENTHESIS);
+        expect(p, TOKEN_CLOSE_PAREN);
         return node;
     }
     Arguments arguments = parse_arguments(p);
@@ -289,7 +295,9 @@ static Node *parse_call(Parser *p, const Builtin *builtin, TypeKind suffix) {
     if (node)
         return node;
     Type *type = builtin_function_type(p, builtin->signature, suffix);
-    return build_call(p, call.at, builtin_library_function(p, without_prefix(name_str(name)), type, call.at), arguments);
+    return build_call(p, call.at,
+                      builtin_library_function(p, without_prefix(name_str(name)), type, call.at),
+                      arguments);
 }
 
 Node *parse_builtin(Parser *p) {
@@ -313,7 +321,8 @@ Node *parse_builtin(Parser *p) {
 Type *library_function_type(Parser *p, const Name *name) {
     TypeKind suffix;
     const Builtin *builtin = find_in(standard, name_str(name), &suffix);
-    return builtin ? builtin_function_type(p, builtin->signature, suffix) : builtin_library_type(p, name_str(name));
+    return builtin ? builtin_function_type(p, builtin->signature, suffix)
+                   : builtin_library_type(p, name_str(name));
 }
 
 // Whether the function was declared and called as the row expects.
@@ -338,7 +347,8 @@ Node *recognize_library_call(Parser *p, Node *call) {
         return call;
     Node *arguments[BUILTIN_MOST_ARGUMENTS];
     BuiltinCall use = {p, builtin, name->text, call->position, call->type, arguments, 0};
-    for (Node *argument = node_right(call); argument && use.count < BUILTIN_MOST_ARGUMENTS; argument = node_next(argument))
+    for (Node *argument = node_right(call); argument && use.count < BUILTIN_MOST_ARGUMENTS;
+         argument = node_next(argument))
         arguments[use.count++] = argument;
     Node *node = fits_signature(&use, call->type, suffix) ? builtin->build(&use) : NULL;
     return node ? node : call;
@@ -357,13 +367,16 @@ Node *builtin_node(BuiltinCall *call, BuiltinOperation operation, Type *type) {
 }
 
 Node *builtin_bad_argument(BuiltinCall *call, uint32_t index, const char *what) {
-    return error_node(call->p, call->at, "argument %u of '%s' must be %s", index + 1, call->name, what);
+    return error_node(call->p, call->at, "argument %u of '%s' must be %s", index + 1, call->name,
+                      what);
 }
 
 Node *builtin_after_effects(BuiltinCall *call, uint32_t first, Node *value) {
     for (uint32_t i = call->count; i > first; i--)
-        if (call->arguments[i - 1]->kind != NODE_INTEGER && call->arguments[i - 1]->kind != NODE_FLOAT)
-            value = new_linked(call->p, NODE_COMMA, call->at, value->type, call->arguments[i - 1], value);
+        if (call->arguments[i - 1]->kind != NODE_INTEGER &&
+            call->arguments[i - 1]->kind != NODE_FLOAT)
+            value = new_linked(call->p, NODE_COMMA, call->at, value->type, call->arguments[i - 1],
+                               value);
     return value;
 }
 
@@ -373,7 +386,8 @@ Node *builtin_int(BuiltinCall *call, int value) {
 
 bool builtin_known_integer(Parser *p, const Node *node, Wide *value) {
     Constant constant;
-    if (!type_is_integer(node->type) || !evaluate(p, node, &constant) || constant.kind != CONSTANT_INTEGER)
+    if (!type_is_integer(node->type) || !evaluate(p, node, &constant) ||
+        constant.kind != CONSTANT_INTEGER)
         return false;
     *value = constant.integer;
     return true;
@@ -381,8 +395,9 @@ bool builtin_known_integer(Parser *p, const Node *node, Wide *value) {
 
 bool builtin_known_string(Parser *p, const Node *node, Str *text) {
     Constant constant;
-    if (node->type->kind != TYPE_POINTER || !evaluate(p, node, &constant) || constant.kind != CONSTANT_ADDRESS ||
-        !constant.target || constant.target->kind != GLOBAL_STRING)
+    if (node->type->kind != TYPE_POINTER || !evaluate(p, node, &constant) ||
+        constant.kind != CONSTANT_ADDRESS || !constant.target ||
+        constant.target->kind != GLOBAL_STRING)
         return false;
     const Data *data = constant.target->data;
     if (constant.integer >= data->size)
@@ -390,6 +405,7 @@ bool builtin_known_string(Parser *p, const Node *node, Str *text) {
     size_t start = (size_t)constant.integer;
     *text = STR("");
     if (start < data->bytes.length)
-        *text = (Str){data->bytes.bytes + start, strnlen(data->bytes.bytes + start, data->bytes.length - start)};
+        *text = (Str){data->bytes.bytes + start,
+                      strnlen(data->bytes.bytes + start, data->bytes.length - start)};
     return true;
 }

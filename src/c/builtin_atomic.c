@@ -7,7 +7,8 @@ enum { LARGEST_LOCK_FREE = 8 };
 // Argument `index` as a pointer to `type`, or an error.
 static Node *pointer_argument(BuiltinCall *call, uint32_t index, Type *type) {
     Node *node = call->arguments[index];
-    if (node->type->kind != TYPE_POINTER || (node->type->base->kind != TYPE_VOID && node->type->base->size != type->size))
+    if (node->type->kind != TYPE_POINTER ||
+        (node->type->base->kind != TYPE_VOID && node->type->base->size != type->size))
         return builtin_bad_argument(call, index, "a pointer to an object of the atomic one's size");
     return convert(call->p, node, type_pointer_to(&call->p->types, type));
 }
@@ -24,9 +25,11 @@ static Type *object_type(BuiltinCall *call) {
     const Type *pointer = call->arguments[0]->type;
     Type *type = pointer->kind == TYPE_POINTER ? pointer->base : NULL;
     const char *wanted = NULL;
-    if (!type || !type->is_complete || type->size == 0 || type->kind == TYPE_VOID || type->kind == TYPE_FUNCTION || type_is_variable_array(type))
+    if (!type || !type->is_complete || type->size == 0 || type->kind == TYPE_VOID ||
+        type->kind == TYPE_FUNCTION || type_is_variable_array(type))
         wanted = "a pointer to a complete object";
-    else if (!(builtin->variant & BY_POINTER) && !type_is_integer(type) && type->kind != TYPE_POINTER)
+    else if (!(builtin->variant & BY_POINTER) && !type_is_integer(type) &&
+             type->kind != TYPE_POINTER)
         wanted = "a pointer to an integer or a pointer";
     else if (builtin->operation >= BUILTIN_ATOMIC_ADD && type->kind == TYPE_BOOL)
         wanted = "a pointer to something other than a bool";
@@ -51,12 +54,14 @@ Node *build_atomic(BuiltinCall *call) {
     if (operation == BUILTIN_ATOMIC_COMPARE_AND_SWAP)
         arguments[count++] = value_argument(call, 1, type);
     if (operation != BUILTIN_ATOMIC_LOAD) {
-        arguments[count] = is_release ? build_cast(p, call->at, type, builtin_int(call, 0)) : value_argument(call, count, type);
+        arguments[count] = is_release ? build_cast(p, call->at, type, builtin_int(call, 0))
+                                      : value_argument(call, count, type);
         count++;
     }
     uint32_t next = count;
     Node *destination = NULL;
-    if (variant & BY_POINTER && (operation == BUILTIN_ATOMIC_LOAD || operation == BUILTIN_ATOMIC_EXCHANGE))
+    if (variant & BY_POINTER &&
+        (operation == BUILTIN_ATOMIC_LOAD || operation == BUILTIN_ATOMIC_EXCHANGE))
         destination = value_argument(call, next++, type);
     if (variant & IS_SYNC)
         arguments[count++] = builtin_int(call, is_release ? __ATOMIC_RELEASE : __ATOMIC_SEQ_CST);
@@ -68,11 +73,13 @@ Node *build_atomic(BuiltinCall *call) {
             return arguments[i];
 
     BuiltinCall checked = {.p = p, .at = call->at, .arguments = arguments, .count = count};
-    Node *node = builtin_node(&checked, operation, call->result && !destination ? call->result : type);
+    Node *node =
+        builtin_node(&checked, operation, call->result && !destination ? call->result : type);
     node->flags = variant & GIVES_OLD ? NODE_POSTFIX : 0;
     if (!destination || is_error(destination))
         return destination ? destination : node;
-    return build_cast(p, call->at, call->result, new_linked(p, NODE_ASSIGN, call->at, type, destination, node));
+    return build_cast(p, call->at, call->result,
+                      new_linked(p, NODE_ASSIGN, call->at, type, destination, node));
 }
 
 Node *build_atomic_flag(BuiltinCall *call) {
@@ -83,7 +90,8 @@ Node *build_atomic_flag(BuiltinCall *call) {
     bool sets = call->builtin->operation == BUILTIN_ATOMIC_EXCHANGE;
     Node *arguments[] = {convert(p, call->arguments[0], type_pointer_to(&p->types, byte)),
                          new_integer(p, call->at, byte, sets), call->arguments[1]};
-    BuiltinCall checked = {.p = p, .at = call->at, .arguments = arguments, .count = COUNT_OF(arguments)};
+    BuiltinCall checked = {
+        .p = p, .at = call->at, .arguments = arguments, .count = COUNT_OF(arguments)};
     Node *node = builtin_node(&checked, call->builtin->operation, sets ? byte : call->result);
     node->flags = NODE_POSTFIX;
     return build_cast(p, call->at, call->result, node);
@@ -98,10 +106,14 @@ Node *build_fence(BuiltinCall *call) {
 Node *build_lock_free(BuiltinCall *call) {
     Parser *p = call->p;
     const Node *size = call->arguments[0];
-    bool is_always = size->kind == NODE_INTEGER && size->value <= LARGEST_LOCK_FREE && is_power_of_two(size->value);
+    bool is_always = size->kind == NODE_INTEGER && size->value <= LARGEST_LOCK_FREE &&
+                     is_power_of_two(size->value);
     if (is_always || call->builtin->variant != MAY_ASK_LIBRARY)
-        return size->kind == NODE_INTEGER ? new_integer(p, call->at, call->result, is_always) : builtin_bad_argument(call, 0, "a constant");
+        return size->kind == NODE_INTEGER ? new_integer(p, call->at, call->result, is_always)
+                                          : builtin_bad_argument(call, 0, "a constant");
     call->arguments[1] = build_cast(p, call->at, p->types.void_pointer, call->arguments[1]);
-    Node *function = builtin_library_function(p, str_from(call->name), builtin_function_type(p, "bzP", TYPE_VOID), call->at);
-    return build_call(p, call->at, function, (Arguments){call->arguments, call->count, call->count});
+    Node *function = builtin_library_function(p, str_from(call->name),
+                                              builtin_function_type(p, "bzP", TYPE_VOID), call->at);
+    return build_call(p, call->at, function,
+                      (Arguments){call->arguments, call->count, call->count});
 }

@@ -84,8 +84,8 @@ BuiltinBuilder parse_offsetof, parse_types_compatible, parse_choose_expr, parse_
 // builtin_integer.c
 BuiltinBuilder build_bit_operation, build_overflow;
 // builtin_float.c
-BuiltinBuilder build_infinity, build_nan, build_fabs, build_copysign, build_signbit, build_float_test,
-    build_quiet_comparison, build_complex, build_complex_part, parse_tgmath;
+BuiltinBuilder build_infinity, build_nan, build_fabs, build_copysign, build_signbit,
+    build_float_test, build_quiet_comparison, build_complex, build_complex_part, parse_tgmath;
 // builtin_vector.c
 BuiltinBuilder parse_convert_vector, build_shuffle, build_shuffle_vector;
 // builtin_atomic.c

@@ -26,7 +26,8 @@ static Held hold(BuiltinCall *call, Node *node) {
     Held held = {.call = call, .type = node->type->unqualified};
     if (!known_float(p, node, &held.bits)) {
         held.temporary = new_temporary(p, held.type, call->at);
-        held.assignment = new_linked(p, NODE_ASSIGN, call->at, held.type, local_node(p, held.temporary, call->at), node);
+        held.assignment = new_linked(p, NODE_ASSIGN, call->at, held.type,
+                                     local_node(p, held.temporary, call->at), node);
     }
     return held;
 }
@@ -36,14 +37,16 @@ static Node *constant_like(const Held *held, FloatBits bits) {
 }
 
 static Node *use(const Held *held) {
-    return held->temporary ? local_node(held->call->p, held->temporary, held->call->at) : constant_like(held, held->bits);
+    return held->temporary ? local_node(held->call->p, held->temporary, held->call->at)
+                           : constant_like(held, held->bits);
 }
 
 // The finished expression, in which `held` is used.
 static Node *release(const Held *held, Node *node) {
     if (!held->temporary)
         return fold(held->call->p, node);
-    return new_linked(held->call->p, NODE_COMMA, held->call->at, node->type, held->assignment, node);
+    return new_linked(held->call->p, NODE_COMMA, held->call->at, node->type, held->assignment,
+                      node);
 }
 
 // A comparison or a logical operation.
@@ -52,7 +55,8 @@ static Node *test(BuiltinCall *call, NodeKind kind, Node *left, Node *right) {
 }
 
 static Node *choice(BuiltinCall *call, Node *condition, Node *yes, Node *no) {
-    Node *node = new_linked(call->p, NODE_CONDITIONAL, call->at, yes->type->unqualified, condition, yes);
+    Node *node =
+        new_linked(call->p, NODE_CONDITIONAL, call->at, yes->type->unqualified, condition, yes);
     node->third = link_to(node, no);
     return node;
 }
@@ -67,7 +71,9 @@ static Node *magnitude(BuiltinCall *call, Node *node) {
     FloatBits bits;
     if (!known_float(call->p, node, &bits))
         return apply(call, BUILTIN_FABS, type, node);
-    return new_float(call->p, call->at, type, float_is_negative(type->format, bits) ? float_negate(type->format, bits) : bits);
+    return new_float(call->p, call->at, type,
+                     float_is_negative(type->format, bits) ? float_negate(type->format, bits)
+                                                           : bits);
 }
 
 static Node *sign_bit(BuiltinCall *call, Node *node) {
@@ -78,7 +84,8 @@ static Node *sign_bit(BuiltinCall *call, Node *node) {
 }
 
 static Node *not_floating(BuiltinCall *call) {
-    return error_node(call->p, call->at, "non-floating-point argument in call to function '%s'", call->name);
+    return error_node(call->p, call->at, "non-floating-point argument in call to function '%s'",
+                      call->name);
 }
 
 Node *build_infinity(BuiltinCall *call) {
@@ -92,7 +99,8 @@ Node *build_nan(BuiltinCall *call) {
         char *end;
         uint64_t payload = strtoull(arena_string(&call->p->scratch, text), &end, 0);
         if (*end == '\0')
-            return new_float(call->p, call->at, call->result, float_nan(call->result->format, payload, is_quiet));
+            return new_float(call->p, call->at, call->result,
+                             float_nan(call->result->format, payload, is_quiet));
     }
     return is_quiet ? NULL : builtin_bad_argument(call, 0, "a string literal that holds a number");
 }
@@ -102,7 +110,8 @@ Node *build_fabs(BuiltinCall *call) {
 }
 
 Node *build_signbit(BuiltinCall *call) {
-    return type_is_floating(call->arguments[0]->type) ? sign_bit(call, call->arguments[0]) : not_floating(call);
+    return type_is_floating(call->arguments[0]->type) ? sign_bit(call, call->arguments[0])
+                                                      : not_floating(call);
 }
 
 Node *build_copysign(BuiltinCall *call) {
@@ -116,14 +125,18 @@ static Node *is_nan(const Held *x) {
 }
 
 static Node *is_infinite(const Held *x) {
-    return test(x->call, NODE_EQUAL, magnitude(x->call, use(x)), constant_like(x, float_infinity(x->type->format)));
+    return test(x->call, NODE_EQUAL, magnitude(x->call, use(x)),
+                constant_like(x, float_infinity(x->type->format)));
 }
 
 // `results` are for a NaN, an infinity and a normal number, and `small` for the rest.
 static Node *by_class(const Held *x, Node *const results[3], Node *small) {
     BuiltinCall *call = x->call;
-    Node *is_normal = test(call, NODE_GREATER_EQUAL, magnitude(call, use(x)), constant_like(x, float_smallest_normal(x->type->format)));
-    return choice(call, is_nan(x), results[0], choice(call, is_infinite(x), results[1], choice(call, is_normal, results[2], small)));
+    Node *is_normal = test(call, NODE_GREATER_EQUAL, magnitude(call, use(x)),
+                           constant_like(x, float_smallest_normal(x->type->format)));
+    return choice(
+        call, is_nan(x), results[0],
+        choice(call, is_infinite(x), results[1], choice(call, is_normal, results[2], small)));
 }
 
 static Node *float_test(BuiltinCall *call, const Held *x) {
@@ -133,13 +146,19 @@ static Node *float_test(BuiltinCall *call, const Held *x) {
     case TEST_INFINITE:
         return is_infinite(x);
     case TEST_INFINITE_SIGN:
-        return choice(call, is_infinite(x), choice(call, sign_bit(call, use(x)), builtin_int(call, -1), builtin_int(call, 1)), builtin_int(call, 0));
+        return choice(
+            call, is_infinite(x),
+            choice(call, sign_bit(call, use(x)), builtin_int(call, -1), builtin_int(call, 1)),
+            builtin_int(call, 0));
     case TEST_FINITE:
         return test(call, NODE_NOT, test(call, NODE_LOGICAL_OR, is_nan(x), is_infinite(x)), NULL);
     case TEST_NORMAL:
-        return by_class(x, (Node *[]){builtin_int(call, 0), builtin_int(call, 0), builtin_int(call, 1)}, builtin_int(call, 0));
+        return by_class(
+            x, (Node *[]){builtin_int(call, 0), builtin_int(call, 0), builtin_int(call, 1)},
+            builtin_int(call, 0));
     default:
-        return by_class(x, call->arguments, choice(call, use(x), call->arguments[3], call->arguments[4]));
+        return by_class(x, call->arguments,
+                        choice(call, use(x), call->arguments[3], call->arguments[4]));
     }
 }
 
@@ -167,7 +186,8 @@ Node *build_quiet_comparison(BuiltinCall *call) {
     Held b = hold(call, convert(p, right, type));
     Node *node = test(call, NODE_LOGICAL_OR, is_nan(&a), is_nan(&b));
     if (call->builtin->operation != NODE_NOT)
-        node = test(call, NODE_LOGICAL_AND, test(call, NODE_NOT, node, NULL), test(call, call->builtin->operation, use(&a), use(&b)));
+        node = test(call, NODE_LOGICAL_AND, test(call, NODE_NOT, node, NULL),
+                    test(call, call->builtin->operation, use(&a), use(&b)));
     return release(&a, release(&b, node));
 }
 
@@ -177,11 +197,13 @@ Node *build_complex(BuiltinCall *call) {
         return not_floating(call);
     if (call->arguments[1]->type->canonical != part)
         return builtin_bad_argument(call, 1, "of the same type as the first");
-    return new_linked(call->p, NODE_COMPLEX, call->at, type_complex_of(&call->p->types, part), call->arguments[0], call->arguments[1]);
+    return new_linked(call->p, NODE_COMPLEX, call->at, type_complex_of(&call->p->types, part),
+                      call->arguments[0], call->arguments[1]);
 }
 
 Node *build_complex_part(BuiltinCall *call) {
-    Node *node = new_linked(call->p, call->builtin->operation, call->at, call->result, call->arguments[0], NULL);
+    Node *node = new_linked(call->p, call->builtin->operation, call->at, call->result,
+                            call->arguments[0], NULL);
     return build_cast(call->p, call->at, call->result, node);
 }
 
@@ -202,7 +224,8 @@ static Type *real_part(Type *type) {
 
 // The type that the arguments call for, from the parameters in which the functions differ; the
 // last of those is `*generic`. NULL if there is none, or an argument is no number.
-static Type *generic_type(Parser *p, Node **functions, uint32_t count, uint32_t arity, uint32_t *generic) {
+static Type *generic_type(Parser *p, Node **functions, uint32_t count, uint32_t arity,
+                          uint32_t *generic) {
     Type *common = NULL;
     for (uint32_t i = 0; i < arity; i++) {
         bool differs = false;
@@ -214,7 +237,8 @@ static Type *generic_type(Parser *p, Node **functions, uint32_t count, uint32_t 
         if (!type_is_arithmetic(type))
             return NULL;
         if (type_is_integer(real_part(type)))
-            type = type_common(&p->types, type_promoted(&p->types, type), basic_type(p, TYPE_DOUBLE));
+            type =
+                type_common(&p->types, type_promoted(&p->types, type), basic_type(p, TYPE_DOUBLE));
         common = common ? type_common(&p->types, common, type) : type;
         *generic = i;
     }
@@ -228,7 +252,8 @@ static Node *best_function(Node **functions, uint32_t count, uint32_t generic, T
     for (uint32_t i = 0; i < count; i++) {
         Type *type = parameter_of(functions[i], generic);
         bool is_same_domain = (type->kind == TYPE_COMPLEX) == (wanted->kind == TYPE_COMPLEX);
-        if ((!is_same_domain && type->kind != TYPE_COMPLEX) || real_part(type)->format < real_part(wanted)->format)
+        if ((!is_same_domain && type->kind != TYPE_COMPLEX) ||
+            real_part(type)->format < real_part(wanted)->format)
             continue;
         int score = 1 + is_same_domain + 2 * (real_part(type)->kind == real_part(wanted)->kind);
         if (score > best_score) {

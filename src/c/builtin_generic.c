@@ -34,14 +34,16 @@ static Node *parse_member_step(BuiltinCall *call, Type **type) {
     if (!name || record->kind == TYPE_ERROR)
         return new_error(p, at);
     if (!type_is_record(record))
-        return error_node(p, at, "request for member '%s' in something not a structure or union", name->text);
+        return error_node(p, at, "request for member '%s' in something not a structure or union",
+                          name->text);
     if (!record->is_complete)
         return error_node(p, at, "invalid use of undefined type %s", quoted(p, record));
     const Member *member = find_member(record->record, name);
     if (!member)
         return error_node(p, at, "%s has no member named '%s'", quoted(p, record), name->text);
     if (member->is_bit_field)
-        return error_node(p, at, "attempt to take address of bit-field structure member '%s'", name->text);
+        return error_node(p, at, "attempt to take address of bit-field structure member '%s'",
+                          name->text);
     *type = member->type;
     return new_size(call, member->offset);
 }
@@ -50,7 +52,7 @@ static Node *parse_index_step(BuiltinCall *call, Type **type) {
     Parser *p = call->p;
     Position at = p->previous;
     Node *index = value_of(p, parse_expression(p));
-    expect(p, TOKEN_RIGHT_BRACKET);
+    expect(p, TOKEN_CLOSE_BRACKET);
     Type *array = *type;
     *type = basic_type(p, TYPE_ERROR);
     if (is_error(index) || array->kind == TYPE_ERROR)
@@ -60,7 +62,8 @@ static Node *parse_index_step(BuiltinCall *call, Type **type) {
     if (!type_is_integer(index->type))
         return error_node(p, at, "array subscript is not an integer");
     *type = array->base;
-    return build_binary(p, NODE_MULTIPLY, at, build_cast(p, at, p->types.size, index), build_size(p, at, *type));
+    return build_binary(p, NODE_MULTIPLY, at, build_cast(p, at, p->types.size, index),
+                        build_size(p, at, *type));
 }
 
 Node *parse_offsetof(BuiltinCall *call) {
@@ -73,7 +76,7 @@ Node *parse_offsetof(BuiltinCall *call) {
         Node *step;
         if (accept(p, TOKEN_DOT))
             step = parse_member_step(call, &type);
-        else if (accept(p, TOKEN_LEFT_BRACKET))
+        else if (accept(p, TOKEN_OPEN_BRACKET))
             step = parse_index_step(call, &type);
         else if (type->kind == TYPE_ARRAY && accept(p, TOKEN_ARROW))
             step = (type = type->base, parse_member_step(call, &type));
@@ -134,7 +137,9 @@ Node *parse_classify_type(BuiltinCall *call) {
     case TYPE_UNION:
         return builtin_int(call, UNION);
     default:
-        return builtin_int(call, type_is_integer(type) ? INTEGER : type_is_floating(type) ? REAL : NONE);
+        return builtin_int(call, type_is_integer(type)    ? INTEGER
+                                 : type_is_floating(type) ? REAL
+                                                          : NONE);
     }
 }
 
@@ -144,8 +149,8 @@ static bool bytes_left(const Node *node, bool is_member, uint64_t *size) {
     int64_t offset = 0;
     for (bool is_pointer = true;; node = node_left(node)) {
         const Type *type = node->type;
-        if (is_pointer && node->kind == NODE_POINTER_ADD && node_right(node)->kind == NODE_INTEGER &&
-            !type->base->is_variably_modified) {
+        if (is_pointer && node->kind == NODE_POINTER_ADD &&
+            node_right(node)->kind == NODE_INTEGER && !type->base->is_variably_modified) {
             offset = (int64_t)((uint64_t)offset + node_right(node)->value * type->base->size);
         } else if (node->kind == (is_pointer ? NODE_ADDRESS : NODE_DEREFERENCE)) {
             is_pointer = !is_pointer;
@@ -207,15 +212,18 @@ Node *build_va_start(BuiltinCall *call) {
         return error_node(p, call->at, "wrong number of arguments to function 'va_start'");
     p->body->function->reads_extra_arguments = true;
     call->count = 1;
-    return take_list(call, 0) ? builtin_node(call, BUILTIN_VA_START, call->result) : new_error(p, call->at);
+    return take_list(call, 0) ? builtin_node(call, BUILTIN_VA_START, call->result)
+                              : new_error(p, call->at);
 }
 
 Node *build_va_copy(BuiltinCall *call) {
     Parser *p = call->p;
     if (!take_list(call, 0) || !take_list(call, 1))
         return new_error(p, call->at);
-    Node *arguments[] = {call->arguments[0], call->arguments[1], new_size(call, p->types.va_list->size)};
-    BuiltinCall copy = {.p = p, .at = call->at, .arguments = arguments, .count = COUNT_OF(arguments)};
+    Node *arguments[] = {call->arguments[0], call->arguments[1],
+                         new_size(call, p->types.va_list->size)};
+    BuiltinCall copy = {
+        .p = p, .at = call->at, .arguments = arguments, .count = COUNT_OF(arguments)};
     return builtin_node(&copy, BUILTIN_COPY, call->result);
 }
 
@@ -233,11 +241,15 @@ Node *parse_va_arg(BuiltinCall *call) {
         node = new_error(p, call->at);
     } else if (!type->is_complete || type->kind == TYPE_VOID || type->kind == TYPE_FUNCTION ||
                type_is_variable_array(type)) {
-        node = error_node(p, call->at, "second argument to 'va_arg' is of incomplete or function type %s", quoted(p, type));
+        node = error_node(p, call->at,
+                          "second argument to 'va_arg' is of incomplete or function type %s",
+                          quoted(p, type));
     } else {
-        Type *passed = type->kind == TYPE_FLOAT ? basic_type(p, TYPE_DOUBLE) : type_promoted(&p->types, type);
+        Type *passed =
+            type->kind == TYPE_FLOAT ? basic_type(p, TYPE_DOUBLE) : type_promoted(&p->types, type);
         if (passed->size != type->size)
-            warn_at(p, WARNING_ALWAYS, call->at, "%s is promoted to %s when passed through '...'", quoted(p, type), quoted(p, passed));
+            warn_at(p, WARNING_ALWAYS, call->at, "%s is promoted to %s when passed through '...'",
+                    quoted(p, type), quoted(p, passed));
         node = builtin_node(call, BUILTIN_VA_ARG, passed->size != type->size ? passed : type);
         if (node->type != type)
             node = build_cast(p, call->at, type, node);
@@ -250,16 +262,19 @@ Node *build_plain(BuiltinCall *call) {
 }
 
 Node *build_nothing(BuiltinCall *call) {
-    return build_cast(call->p, call->at, call->result, builtin_after_effects(call, 0, builtin_int(call, 0)));
+    return build_cast(call->p, call->at, call->result,
+                      builtin_after_effects(call, 0, builtin_int(call, 0)));
 }
 
 Node *build_first_argument(BuiltinCall *call) {
-    return builtin_after_effects(call, 1, build_cast(call->p, call->at, call->result, call->arguments[0]));
+    return builtin_after_effects(call, 1,
+                                 build_cast(call->p, call->at, call->result, call->arguments[0]));
 }
 
 Node *build_alloca(BuiltinCall *call) {
     const Node *bits = call->count > 1 ? call->arguments[1] : NULL;
-    if (bits && (bits->kind != NODE_INTEGER || !is_power_of_two(bits->value) || bits->value < 8 || bits->value > INT32_MAX))
+    if (bits && (bits->kind != NODE_INTEGER || !is_power_of_two(bits->value) || bits->value < 8 ||
+                 bits->value > INT32_MAX))
         return builtin_bad_argument(call, 1, "a constant power of 2 that is at least 8");
     return builtin_node(call, BUILTIN_ALLOCA, call->result);
 }

@@ -45,17 +45,21 @@ Node *build_bit_operation(BuiltinCall *call) {
 
 // Operands of up to 64 bits have an exact result in 128, or a product too large for any of them.
 static bool overflows(BuiltinOperation operation, const Type *type, Wide a, Wide b) {
-    Wide exact = operation == BUILTIN_ADD_OVERFLOW ? a + b : operation == BUILTIN_SUBTRACT_OVERFLOW ? a - b : a * b;
+    Wide exact = operation == BUILTIN_ADD_OVERFLOW        ? a + b
+                 : operation == BUILTIN_SUBTRACT_OVERFLOW ? a - b
+                                                          : a * b;
     return wrap_integer(type, exact) != exact;
 }
 
 static Node *fold_overflow(BuiltinCall *call) {
     Wide values[3];
     for (uint32_t i = 0; i < 3; i++)
-        if (call->arguments[i]->type->width > 64 || !builtin_known_integer(call->p, call->arguments[i], &values[i]))
+        if (call->arguments[i]->type->width > 64 ||
+            !builtin_known_integer(call->p, call->arguments[i], &values[i]))
             return NULL;
-    return new_integer(call->p, call->at, call->result,
-                       overflows(call->builtin->operation, call->arguments[2]->type, values[0], values[1]));
+    return new_integer(
+        call->p, call->at, call->result,
+        overflows(call->builtin->operation, call->arguments[2]->type, values[0], values[1]));
 }
 
 Node *build_overflow(BuiltinCall *call) {
@@ -71,7 +75,8 @@ Node *build_overflow(BuiltinCall *call) {
     if (stores)
         type = type->base;
     if (!type_is_integer(type) || type->kind == TYPE_BOOL || type->kind == TYPE_ENUM)
-        return builtin_bad_argument(call, 2, stores ? "a pointer to a plain integer" : "a plain integer");
+        return builtin_bad_argument(call, 2,
+                                    stores ? "a pointer to a plain integer" : "a plain integer");
     const Member *field = stores ? NULL : bit_field_of(*last);
     if (field)
         *last = convert(p, *last, type_bit_int(&p->types, field->bit_width, type->is_signed));

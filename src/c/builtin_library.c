@@ -83,7 +83,8 @@ static const Family families[] = {
     {"qt", SUFFIX_REAL, "llrint llround "},
     {"tc", SUFFIX_REAL, "cabs carg "},
     {"cc", SUFFIX_REAL,
-     "cacos cacosh casin casinh catan catanh ccos ccosh cexp clog cproj csin csinh csqrt ctan ctanh "},
+     "cacos cacosh casin casinh catan catanh ccos ccosh cexp clog cproj csin csinh csqrt ctan "
+     "ctanh "},
     {"ccc", SUFFIX_REAL, "cpow "},
 };
 
@@ -116,7 +117,8 @@ Node *build_block_operation(BuiltinCall *call) {
     const Node *size = call->arguments[2];
     if (size->kind != NODE_INTEGER || size->value > LARGEST_INLINE_BLOCK)
         return NULL;
-    if (call->builtin->operation == BUILTIN_ZERO && (fill->kind != NODE_INTEGER || fill->value != 0))
+    if (call->builtin->operation == BUILTIN_ZERO &&
+        (fill->kind != NODE_INTEGER || fill->value != 0))
         return NULL;
     return builtin_node(call, call->builtin->operation, call->result);
 }
@@ -130,13 +132,16 @@ static Node *known_result(BuiltinCall *call, uint64_t value) {
 
 Node *build_strlen(BuiltinCall *call) {
     Str text;
-    return builtin_known_string(call->p, call->arguments[0], &text) ? known_result(call, text.length) : NULL;
+    return builtin_known_string(call->p, call->arguments[0], &text)
+               ? known_result(call, text.length)
+               : NULL;
 }
 
 Node *build_strcmp(BuiltinCall *call) {
     Str a;
     Str b;
-    if (!builtin_known_string(call->p, call->arguments[0], &a) || !builtin_known_string(call->p, call->arguments[1], &b))
+    if (!builtin_known_string(call->p, call->arguments[0], &a) ||
+        !builtin_known_string(call->p, call->arguments[1], &b))
         return NULL;
     int order = memcmp(a.text, b.text, MIN(a.length, b.length));
     if (order == 0)

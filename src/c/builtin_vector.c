@@ -29,8 +29,10 @@ Node *build_shuffle(BuiltinCall *call) {
         return builtin_bad_argument(call, 0, "a vector");
     if (call->count == 3 && !types_compatible(type, call->arguments[1]->type))
         return builtin_bad_argument(call, 1, "of the same type as the first");
-    if (mask->kind != TYPE_VECTOR || !type_is_integer(mask->base) || mask->length != type->length || mask->size != type->size)
-        return builtin_bad_argument(call, call->count - 1, "a vector of integers laid out like the first");
+    if (mask->kind != TYPE_VECTOR || !type_is_integer(mask->base) || mask->length != type->length ||
+        mask->size != type->size)
+        return builtin_bad_argument(call, call->count - 1,
+                                    "a vector of integers laid out like the first");
     return builtin_node(call, BUILTIN_SHUFFLE, type->unqualified);
 }
 
@@ -45,17 +47,21 @@ Node *build_shuffle_vector(BuiltinCall *call) {
         return builtin_bad_argument(call, 1, "a vector of the same elements as the first");
     uint32_t length = call->count - 2;
     if (!is_power_of_two(length))
-        return error_node(p, call->at, "the number of indices given to '%s' must be a power of 2", call->name);
+        return error_node(p, call->at, "the number of indices given to '%s' must be a power of 2",
+                          call->name);
     Buffer indices = {.arena = p->arena};
     for (uint32_t i = 2; i < call->count; i++) {
         const Node *index = call->arguments[i];
-        if (index->kind != NODE_INTEGER || index->value + 1 > first->type->length + second->type->length)
+        if (index->kind != NODE_INTEGER ||
+            index->value + 1 > first->type->length + second->type->length)
             return builtin_bad_argument(call, i, "-1 or the constant index of an element");
         buffer_append(&indices, &(uint32_t){(uint32_t)index->value}, sizeof(uint32_t));
     }
     Type *index_type = basic_type(p, TYPE_UNSIGNED_INT);
     Global *mask = new_string(p, index_type, indices, call->at);
-    call->arguments[2] = global_node(p, mask, type_array_of(&p->types, index_type, length), call->at);
+    call->arguments[2] =
+        global_node(p, mask, type_array_of(&p->types, index_type, length), call->at);
     call->count = 3;
-    return builtin_node(call, BUILTIN_SHUFFLE, type_vector_of(&p->types, first->type->base, length));
+    return builtin_node(call, BUILTIN_SHUFFLE,
+                        type_vector_of(&p->types, first->type->base, length));
 }

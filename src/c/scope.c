@@ -137,6 +137,8 @@ Node *global_node(Parser *p, Global *global, Type *type, Position at) {
     Node *node = new_node(p, NODE_GLOBAL, at, type);
     node->global = global;
     node->flags = (uint8_t)global_flags(p, global);
+    if (global->is_thread_local)
+        node->operation = attribute_details(global->attributes)->tls_model;
     if (global->attributes.flags & ATTRIBUTE_ALWAYS_INLINE)
         node->third = link_to(node, global->body);
     if (node->flags & NODE_RETURNS_TWICE && p->body)

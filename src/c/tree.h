@@ -9,9 +9,9 @@ typedef enum {
     NODE_ERROR, // already reported; never reaches lowering
 
     // Lvalues and function designators.
-    NODE_LOCAL,            // `decl`
-    NODE_GLOBAL,           // `global`; third: the Function to inline at a call, if any
-    NODE_DEREFERENCE,      // pointer
+    NODE_LOCAL,       // `decl`
+    NODE_GLOBAL,      // `global`; third: the Function to inline, if any; `operation`: a TlsChoice
+    NODE_DEREFERENCE, // pointer
     NODE_COMPOUND_LITERAL, // the local's Decl, its Initializer
     // These three are lvalues when their operand is one.
     NODE_MEMBER,    // struct or union, Member
@@ -238,4 +238,5 @@ struct Function {
     Node *body; // a NODE_BLOCK; that of `main` ends in a return
     bool calls_returns_twice;
     bool takes_label_address;
+    bool reads_extra_arguments; // by va_start
 };

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "as/stream.h"
-#include "ir/ir.h"
+#include "codegen/flow.h"
 #include "machine/machine.h"
 
 typedef struct CodeGenerator CodeGenerator;
@@ -18,6 +18,7 @@ typedef struct {
 // A target's generator begins with this.
 struct CodeGenerator {
     void (*generate)(CodeGenerator *generator, IrFunction *function);
+    Flow flow; // of the function that was generated last
 };
 
 // The target that `machine` describes.

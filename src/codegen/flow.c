@@ -129,3 +129,16 @@ IrValue flow_resumes_at(const Flow *flow, const IrFunction *function, IrValue va
         !(code[value].operation == IR_LABEL && flow->labels.items[code[value].a] & LABEL_TARGETED));
     return value;
 }
+
+bool flow_reaches(const Flow *flow, const IrFunction *function, FlowCursor *cursor, IrValue value) {
+    for (IrValue before = value; before > cursor->value; before--) {
+        const IrInstruction *instruction = &function->instructions.items[before - 1];
+        bool is_label = instruction->operation == IR_LABEL;
+        if (is_label || ir_operations[instruction->operation].traits & IR_ENDS_FLOW) {
+            cursor->is_dead = !is_label || !(flow->labels.items[instruction->a] & LABEL_REACHED);
+            break;
+        }
+    }
+    cursor->value = value;
+    return !cursor->is_dead;
+}

@@ -25,3 +25,12 @@ IrValue flow_resumes_at(const Flow *flow, const IrFunction *function, IrValue va
 // Whether no code lies between the start of instruction `value` and `label`. IR_NO_LABEL stands
 // for the end of the function.
 bool flow_falls_into(const IrFunction *function, IrValue value, IrLabel label);
+
+// What is known of one instruction. Zeroed, it stands at the start of a function.
+typedef struct {
+    IrValue value;
+    bool is_dead;
+} FlowCursor;
+
+// Whether instruction `value`, which is not before the cursor, can be reached. Moves the cursor.
+bool flow_reaches(const Flow *flow, const IrFunction *function, FlowCursor *cursor, IrValue value);

@@ -32,8 +32,8 @@ static IrOperation choose(NodeKind kind, const Type *type) {
     return type->is_signed ? choices[kind].if_signed : choices[kind].if_unsigned;
 }
 
-static NO_INLINE IrValue unusual_arithmetic(Lowering *l, NodeKind kind, const Type *type, IrValue left,
-                                  IrValue right) {
+static NO_INLINE IrValue unusual_arithmetic(Lowering *l, NodeKind kind, const Type *type,
+                                            IrValue left, IrValue right) {
     IrOperation operation = choose(kind, type);
     IrType result = lower_type(type);
     if (type_is_floating(type)) {
@@ -45,17 +45,20 @@ static NO_INLINE IrValue unusual_arithmetic(Lowering *l, NodeKind kind, const Ty
     bool is_shift = kind == NODE_SHIFT_LEFT || kind == NODE_SHIFT_RIGHT;
     left = lower_resize(l, left, type->is_signed, working);
     right = lower_resize(l, right, type->is_signed, is_shift ? IR_I32 : working);
-    return lower_wrap(l, lower_resize(l, ir_binary(&l->ir, operation, left, right), false, result), type);
+    return lower_wrap(l, lower_resize(l, ir_binary(&l->ir, operation, left, right), false, result),
+                      type);
 }
 
-IrValue lower_arithmetic(Lowering *l, NodeKind kind, const Type *type, IrValue left, IrValue right) {
+IrValue lower_arithmetic(Lowering *l, NodeKind kind, const Type *type, IrValue left,
+                         IrValue right) {
     if (LIKELY(type->kind >= TYPE_INT && type->kind <= TYPE_UNSIGNED_LONG_LONG &&
                ir_type_of(&l->ir, right) != IR_I128))
         return ir_binary(&l->ir, choose(kind, type), left, right);
     return unusual_arithmetic(l, kind, type, left, right);
 }
 
-IrValue lower_comparison(Lowering *l, NodeKind kind, const Type *type, IrValue left, IrValue right) {
+IrValue lower_comparison(Lowering *l, NodeKind kind, const Type *type, IrValue left,
+                         IrValue right) {
     if (UNLIKELY(type->kind == TYPE_FLOAT16)) {
         left = lower_widen_half(l, left);
         right = lower_widen_half(l, right);

@@ -6,21 +6,26 @@
 static IrType operand_type(const Type *type) {
     if (!is_aggregate(type))
         return lower_type(type);
-    return type->is_complete && is_integer_size(type->size, 16) ? integer_of_size(type->size) : IR_VOID;
+    return type->is_complete && is_integer_size(type->size, 16) ? integer_of_size(type->size)
+                                                                : IR_VOID;
 }
 
 static IrAsmOperand describe_operand(const AsmOperand *operand) {
     const Node *node = operand->value;
-    const char *name = node->kind == NODE_LOCAL ? attribute_details(node->decl->attributes)->assembler_name : NULL;
-    return (IrAsmOperand){.name = operand->name, .constraint = operand->constraint,
-                          .register_name = str_from(name ? name : ""), .type = operand_type(node->type)};
+    const char *name =
+        node->kind == NODE_LOCAL ? attribute_details(node->decl->attributes)->assembler_name : NULL;
+    return (IrAsmOperand){.name = operand->name,
+                          .constraint = operand->constraint,
+                          .register_name = str_from(name ? name : ""),
+                          .type = operand_type(node->type)};
 }
 
 static void lower_input(Lowering *l, const AsmOperand *operand, IrAsmOperand *lowered) {
     lowered->is_address = operand->is_memory || is_aggregate(operand->value->type);
     bool outer = l->wants_immediate;
     l->wants_immediate = operand->is_constant;
-    lowered->value = operand->is_memory ? lower_address(l, lower_lvalue(l, operand->value)) : lower_value(l, operand->value);
+    lowered->value = operand->is_memory ? lower_address(l, lower_lvalue(l, operand->value))
+                                        : lower_value(l, operand->value);
     l->wants_immediate = outer;
 }
 
@@ -28,11 +33,13 @@ static Lvalue lower_output(Lowering *l, const AsmOperand *operand, IrAsmOperand 
     const Type *type = operand->value->type;
     Lvalue target = lower_lvalue(l, operand->value);
     lowered->is_address = true;
-    lowered->value = target.bit_width != 0 ? lower_copy(l, type, lower_load(l, target, type)) : lower_address(l, target);
+    lowered->value = target.bit_width != 0 ? lower_copy(l, type, lower_load(l, target, type))
+                                           : lower_address(l, target);
     return target;
 }
 
-static void store_bit_fields(Lowering *l, const Assembly *assembly, const IrAsmOperand *operands, const Lvalue *targets) {
+static void store_bit_fields(Lowering *l, const Assembly *assembly, const IrAsmOperand *operands,
+                             const Lvalue *targets) {
     for (uint32_t i = 0; i < assembly->output_count; i++) {
         const Type *type = assembly->operands.items[i].value->type;
         if (targets[i].bit_width != 0)
@@ -60,8 +67,9 @@ void lower_asm(Lowering *l, const Node *node) {
         label_names[i] = name_str(assembly->labels.items[i]->name);
     }
     l->ir.position = node->position;
-    ir_asm(&l->ir, &(IrAsm){assembly->text, assembly->is_basic, operands, assembly->output_count, assembly->operands.count,
-                            assembly->clobbers.items, assembly->clobbers.count, labels, label_names, label_count});
+    ir_asm(&l->ir, &(IrAsm){assembly->text, assembly->is_basic, operands, assembly->output_count,
+                            assembly->operands.count, assembly->clobbers.items,
+                            assembly->clobbers.count, labels, label_names, label_count});
     store_bit_fields(l, assembly, operands, targets);
     if (label_count == 0)
         return;

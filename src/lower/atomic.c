@@ -9,7 +9,8 @@ static bool is_lock_free(const Type *type) {
 
 static IrValue to_bits(Lowering *l, const Type *type, IrValue value) {
     IrType bits = integer_of_size(type->size);
-    return is_aggregate(type) ? ir_load(&l->ir, bits, value, 0, false) : ir_convert(&l->ir, IR_BITCAST, bits, value);
+    return is_aggregate(type) ? ir_load(&l->ir, bits, value, 0, false)
+                              : ir_convert(&l->ir, IR_BITCAST, bits, value);
 }
 
 static IrValue from_bits(Lowering *l, const Type *type, IrValue bits) {
@@ -22,9 +23,14 @@ static IrValue from_bits(Lowering *l, const Type *type, IrValue bits) {
 
 // Calls name(size, object, first, second, order, failure order), less `second` if it is absent. A
 // function that takes one order ignores the other.
-static IrValue call_library(Lowering *l, const char *name, const Type *type, IrValue object, IrValue first, IrValue second, IrOrder order) {
-    IrOrder failure = order == IR_RELEASE ? IR_RELAXED : order == IR_ACQUIRE_RELEASE ? IR_ACQUIRE : order;
-    IrPassed arguments[6] = {{.value = lower_size(l, type), .type = IR_I64}, {.value = object, .type = IR_POINTER}, {.value = first, .type = IR_POINTER}};
+static IrValue call_library(Lowering *l, const char *name, const Type *type, IrValue object,
+                            IrValue first, IrValue second, IrOrder order) {
+    IrOrder failure = order == IR_RELEASE           ? IR_RELAXED
+                      : order == IR_ACQUIRE_RELEASE ? IR_ACQUIRE
+                                                    : order;
+    IrPassed arguments[6] = {{.value = lower_size(l, type), .type = IR_I64},
+                             {.value = object, .type = IR_POINTER},
+                             {.value = first, .type = IR_POINTER}};
     uint32_t count = 3;
     if (second != IR_NO_VALUE)
         arguments[count++] = (IrPassed){.value = second, .type = IR_POINTER};
@@ -37,7 +43,10 @@ static IrValue call_library(Lowering *l, const char *name, const Type *type, IrV
 static IrValue snapshot(Lowering *l, IrValue address, const Type *type, IrOrder order) {
     IrValue copy = lower_temporary(l, type);
     if (is_lock_free(type))
-        ir_store(&l->ir, copy, 0, ir_atomic(&l->ir, IR_ATOMIC_LOAD, integer_of_size(type->size), address, IR_NO_VALUE, order), false);
+        ir_store(&l->ir, copy, 0,
+                 ir_atomic(&l->ir, IR_ATOMIC_LOAD, integer_of_size(type->size), address,
+                           IR_NO_VALUE, order),
+                 false);
     else
         call_library(l, "__atomic_load", type, address, copy, IR_NO_VALUE, order);
     return copy;
@@ -46,29 +55,40 @@ static IrValue snapshot(Lowering *l, IrValue address, const Type *type, IrOrder 
 IrValue lower_atomic_load(Lowering *l, IrValue address, const Type *type, IrOrder order) {
     if (!is_lock_free(type))
         return lower_read(l, snapshot(l, address, type, order), type);
-    return from_bits(l, type, ir_atomic(&l->ir, IR_ATOMIC_LOAD, integer_of_size(type->size), address, IR_NO_VALUE, order));
+    return from_bits(l, type,
+                     ir_atomic(&l->ir, IR_ATOMIC_LOAD, integer_of_size(type->size), address,
+                               IR_NO_VALUE, order));
 }
 
-void lower_atomic_store(Lowering *l, IrValue address, const Type *type, IrValue value, IrOrder order) {
+void lower_atomic_store(Lowering *l, IrValue address, const Type *type, IrValue value,
+                        IrOrder order) {
     if (is_lock_free(type))
-        ir_atomic(&l->ir, IR_ATOMIC_STORE, integer_of_size(type->size), address, to_bits(l, type, value), order);
+        ir_atomic(&l->ir, IR_ATOMIC_STORE, integer_of_size(type->size), address,
+                  to_bits(l, type, value), order);
     else
-        call_library(l, "__atomic_store", type, address, lower_in_memory(l, type, value), IR_NO_VALUE, order);
+        call_library(l, "__atomic_store", type, address, lower_in_memory(l, type, value),
+                     IR_NO_VALUE, order);
 }
 
-static IrValue exchange(Lowering *l, IrValue address, const Type *type, IrValue value, IrOrder order) {
+static IrValue exchange(Lowering *l, IrValue address, const Type *type, IrValue value,
+                        IrOrder order) {
     if (is_lock_free(type))
-        return from_bits(l, type, ir_atomic(&l->ir, IR_ATOMIC_EXCHANGE, integer_of_size(type->size), address, to_bits(l, type, value), order));
+        return from_bits(l, type,
+                         ir_atomic(&l->ir, IR_ATOMIC_EXCHANGE, integer_of_size(type->size), address,
+                                   to_bits(l, type, value), order));
     IrValue old = lower_temporary(l, type);
-    call_library(l, "__atomic_exchange", type, address, lower_in_memory(l, type, value), old, order);
+    call_library(l, "__atomic_exchange", type, address, lower_in_memory(l, type, value), old,
+                 order);
     return lower_read(l, old, type);
 }
 
 // Returns an IR_I8 that says whether `desired` was stored. Only if not is `*expected` written.
-static IrValue compare_exchange(Lowering *l, IrValue address, const Type *type, IrValue expected, IrValue desired, IrOrder order) {
+static IrValue compare_exchange(Lowering *l, IrValue address, const Type *type, IrValue expected,
+                                IrValue desired, IrOrder order) {
     IrFunction *ir = &l->ir;
     if (!is_lock_free(type))
-        return call_library(l, "__atomic_compare_exchange", type, address, expected, lower_in_memory(l, type, desired), order);
+        return call_library(l, "__atomic_compare_exchange", type, address, expected,
+                            lower_in_memory(l, type, desired), order);
     IrValue hoped = ir_load(ir, integer_of_size(type->size), expected, 0, false);
     IrValue found = ir_compare_exchange(ir, address, hoped, to_bits(l, type, desired), order);
     IrValue is_stored = ir_compare(ir, IR_EQ, found, hoped);
@@ -80,8 +100,9 @@ static IrValue compare_exchange(Lowering *l, IrValue address, const Type *type, 
 }
 
 static IrValue combine(Lowering *l, IrOperation operation, IrValue old, IrValue operand) {
-    static const uint8_t plain[] = {[IR_ATOMIC_ADD] = IR_ADD, [IR_ATOMIC_SUB] = IR_SUB, [IR_ATOMIC_AND] = IR_AND,
-                                    [IR_ATOMIC_OR] = IR_OR,   [IR_ATOMIC_XOR] = IR_XOR, [IR_ATOMIC_NAND] = IR_AND};
+    static const uint8_t plain[] = {
+        [IR_ATOMIC_ADD] = IR_ADD, [IR_ATOMIC_SUB] = IR_SUB, [IR_ATOMIC_AND] = IR_AND,
+        [IR_ATOMIC_OR] = IR_OR,   [IR_ATOMIC_XOR] = IR_XOR, [IR_ATOMIC_NAND] = IR_AND};
     IrValue value = ir_binary(&l->ir, plain[operation], old, operand);
     return operation == IR_ATOMIC_NAND ? ir_unary(&l->ir, IR_NOT, value) : value;
 }
@@ -101,24 +122,31 @@ static IrValue make_change(Lowering *l, Change change) {
     const Type *type = change.type;
     bool gives_old = change.node->flags & NODE_POSTFIX;
     if (change.operation != IR_NOTHING && is_lock_free(type)) {
-        IrValue old = ir_atomic(ir, change.operation, lower_type(type), change.address, change.operand, change.order);
-        return lower_wrap(l, gives_old ? old : combine(l, change.operation, old, change.operand), type);
+        IrValue old = ir_atomic(ir, change.operation, lower_type(type), change.address,
+                                change.operand, change.order);
+        return lower_wrap(l, gives_old ? old : combine(l, change.operation, old, change.operand),
+                          type);
     }
     IrValue expected = snapshot(l, change.address, type, IR_RELAXED);
     IrLabel again = ir_new_label(ir);
     ir_begin_loop(ir);
     ir_place_label(ir, again);
     IrValue old = lower_read(l, expected, type);
-    IrValue desired = change.operation != IR_NOTHING ? combine(l, change.operation, old, change.operand)
-                                                     : lower_modified(l, change.node, old, change.operand);
-    ir_branch(ir, compare_exchange(l, change.address, type, expected, desired, change.order), false, again);
+    IrValue desired = change.operation != IR_NOTHING
+                          ? combine(l, change.operation, old, change.operand)
+                          : lower_modified(l, change.node, old, change.operand);
+    ir_branch(ir, compare_exchange(l, change.address, type, expected, desired, change.order), false,
+              again);
     ir_end_loop(ir);
     return gives_old ? old : desired;
 }
 
 IrValue lower_atomic_modify(Lowering *l, const Node *node, IrValue address, IrValue operand) {
-    static const uint8_t operations[NODE_MODIFY] = {[NODE_ADD] = IR_ATOMIC_ADD, [NODE_SUBTRACT] = IR_ATOMIC_SUB,
-        [NODE_AND] = IR_ATOMIC_AND, [NODE_OR] = IR_ATOMIC_OR, [NODE_XOR] = IR_ATOMIC_XOR};
+    static const uint8_t operations[NODE_MODIFY] = {[NODE_ADD] = IR_ATOMIC_ADD,
+                                                    [NODE_SUBTRACT] = IR_ATOMIC_SUB,
+                                                    [NODE_AND] = IR_ATOMIC_AND,
+                                                    [NODE_OR] = IR_ATOMIC_OR,
+                                                    [NODE_XOR] = IR_ATOMIC_XOR};
     const Type *type = node_left(node)->type;
     const Type *working = link_target(node, node->third);
     Change change = {node, IR_NOTHING, type, address, operand, IR_SEQUENTIAL};
@@ -132,15 +160,19 @@ IrValue lower_atomic_modify(Lowering *l, const Node *node, IrValue address, IrVa
 // One that is not a constant is taken to be the strongest.
 static IrOrder order_of(Lowering *l, Operand operand) {
     int64_t bits;
-    return ir_is_constant(&l->ir, operand.value, &bits) && (uint64_t)bits < IR_SEQUENTIAL ? (IrOrder)bits : IR_SEQUENTIAL;
+    return ir_is_constant(&l->ir, operand.value, &bits) && (uint64_t)bits < IR_SEQUENTIAL
+               ? (IrOrder)bits
+               : IR_SEQUENTIAL;
 }
 
 // The order of a compare-and-exchange that serves for both its outcomes.
 static IrOrder stronger_order(IrOrder success, IrOrder failure) {
-    return success == IR_RELEASE && failure != IR_RELAXED ? MAX(IR_ACQUIRE_RELEASE, failure) : MAX(success, failure);
+    return success == IR_RELEASE && failure != IR_RELAXED ? MAX(IR_ACQUIRE_RELEASE, failure)
+                                                          : MAX(success, failure);
 }
 
-IrValue lower_atomic_builtin(Lowering *l, const Node *node, const Operand *operands, uint32_t count) {
+IrValue lower_atomic_builtin(Lowering *l, const Node *node, const Operand *operands,
+                             uint32_t count) {
     IrOrder order = order_of(l, operands[count - 1]);
     IrValue address = operands[0].value;
     const Type *type = operands[0].type->base;
@@ -156,14 +188,16 @@ IrValue lower_atomic_builtin(Lowering *l, const Node *node, const Operand *opera
     case BUILTIN_ATOMIC_EXCHANGE:
         return exchange(l, address, type, operands[1].value, order);
     case BUILTIN_ATOMIC_COMPARE_EXCHANGE:
-        return compare_exchange(l, address, type, operands[1].value, operands[2].value, stronger_order(order_of(l, operands[4]), order));
+        return compare_exchange(l, address, type, operands[1].value, operands[2].value,
+                                stronger_order(order_of(l, operands[4]), order));
     case BUILTIN_ATOMIC_COMPARE_AND_SWAP: {
         IrValue expected = lower_copy(l, type, operands[1].value);
         IrValue is_stored = compare_exchange(l, address, type, expected, operands[2].value, order);
         return node->flags & NODE_POSTFIX ? lower_read(l, expected, type) : is_stored;
     }
     default: {
-        static_assert(BUILTIN_ATOMIC_NAND - BUILTIN_ATOMIC_ADD == IR_ATOMIC_NAND - IR_ATOMIC_ADD, "the two lists run in step");
+        static_assert(BUILTIN_ATOMIC_NAND - BUILTIN_ATOMIC_ADD == IR_ATOMIC_NAND - IR_ATOMIC_ADD,
+                      "the two lists run in step");
         IrOperation operation = IR_ATOMIC_ADD + (node->operation - BUILTIN_ATOMIC_ADD);
         return make_change(l, (Change){node, operation, type, address, operands[1].value, order});
     }

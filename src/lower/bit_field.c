@@ -34,7 +34,8 @@ IrValue lower_load_bits(Lowering *l, Lvalue field, const Type *type) {
         Piece piece = piece_at(field, done);
         IrValue bits = lower_with(l, IR_SHR, load_piece(l, field, type, piece), piece.shift);
         bits = lower_resize(l, bits, false, MAX(result, IR_I32));
-        value = done == 0 ? bits : ir_binary(&l->ir, IR_OR, value, lower_with(l, IR_SHL, bits, done));
+        value =
+            done == 0 ? bits : ir_binary(&l->ir, IR_OR, value, lower_with(l, IR_SHL, bits, done));
         done += piece.width;
     }
     value = lower_extend_bits(l, value, field.bit_width, type->is_signed);

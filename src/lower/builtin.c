@@ -20,9 +20,12 @@ static IrValue bit_operation(Lowering *l, BuiltinOperation operation, Operand x)
     }
     case BUILTIN_FFS: {
         // The top bit keeps the count defined, and the mask makes zero of zero.
-        IrValue nonzero = lower_with(l, IR_OR, x.value, (int64_t)(UINT64_C(1) << (x.type->width - 1)));
-        IrValue place = lower_with(l, IR_ADD, lower_resize(l, ir_unary(ir, IR_CTZ, nonzero), false, IR_I32), 1);
-        return ir_binary(ir, IR_AND, place, ir_unary(ir, IR_NEG, lower_truth(l, x.value, x.type, true)));
+        IrValue nonzero =
+            lower_with(l, IR_OR, x.value, (int64_t)(UINT64_C(1) << (x.type->width - 1)));
+        IrValue place =
+            lower_with(l, IR_ADD, lower_resize(l, ir_unary(ir, IR_CTZ, nonzero), false, IR_I32), 1);
+        return ir_binary(ir, IR_AND, place,
+                         ir_unary(ir, IR_NEG, lower_truth(l, x.value, x.type, true)));
     }
     case BUILTIN_POPCOUNT:
         return ir_unary(ir, IR_POPCOUNT, x.value);
@@ -38,7 +41,9 @@ static IrValue bit_operation(Lowering *l, BuiltinOperation operation, Operand x)
 }
 
 static IrValue checked_arithmetic(Lowering *l, BuiltinOperation operation, const Operand *x) {
-    NodeKind kind = operation == BUILTIN_ADD_OVERFLOW ? NODE_ADD : operation == BUILTIN_SUBTRACT_OVERFLOW ? NODE_SUBTRACT : NODE_MULTIPLY;
+    NodeKind kind = operation == BUILTIN_ADD_OVERFLOW        ? NODE_ADD
+                    : operation == BUILTIN_SUBTRACT_OVERFLOW ? NODE_SUBTRACT
+                                                             : NODE_MULTIPLY;
     bool stores = x[2].type->kind == TYPE_POINTER;
     const Type *type = stores ? x[2].type->base : x[2].type;
     IrValue result;
@@ -77,10 +82,13 @@ static NO_INLINE IrValue apply(Lowering *l, const Node *node, const Operand *x, 
     case BUILTIN_VA_ARG_PACK:
     case BUILTIN_VA_ARG_PACK_LENGTH:
         if (operation == BUILTIN_VA_ARG_PACK || !l->activation->caller)
-            diag_error(l->diag, node->position, "invalid use of '__builtin_va_arg_pack%s ()'", operation == BUILTIN_VA_ARG_PACK ? "" : "_len");
+            diag_error(l->diag, node->position, "invalid use of '__builtin_va_arg_pack%s ()'",
+                       operation == BUILTIN_VA_ARG_PACK ? "" : "_len");
         return ir_integer(ir, IR_I32, l->activation->extra_count);
     case BUILTIN_ALLOCA:
-        return ir_alloca(ir, x[0].value, count > 1 ? constant_of(l, x[1]) / 8 : l->dialect->machine->largest_alignment);
+        return ir_alloca(ir, x[0].value,
+                         count > 1 ? constant_of(l, x[1]) / 8
+                                   : l->dialect->machine->largest_alignment);
     case BUILTIN_FRAME_ADDRESS:
         return ir_frame_address(ir, constant_of(l, x[0]));
     case BUILTIN_RETURN_ADDRESS:
@@ -103,7 +111,8 @@ static NO_INLINE IrValue apply(Lowering *l, const Node *node, const Operand *x, 
     case BUILTIN_ADD_OVERFLOW ... BUILTIN_MULTIPLY_OVERFLOW:
         return checked_arithmetic(l, operation, x);
     case BUILTIN_FABS:
-        return ir_convert(ir, IR_FLOAT_TO_FLOAT, lower_type(node->type), ir_unary(ir, IR_FABS, lower_widen_half(l, x[0].value)));
+        return ir_convert(ir, IR_FLOAT_TO_FLOAT, lower_type(node->type),
+                          ir_unary(ir, IR_FABS, lower_widen_half(l, x[0].value)));
     case BUILTIN_SIGNBIT:
         return sign_bit(l, x[0]);
     case BUILTIN_CONVERT_VECTOR:

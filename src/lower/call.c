@@ -12,7 +12,8 @@ static void push_extra_arguments(Lowering *l, const Node *pack) {
 
 static void push_arguments(Lowering *l, const Node *argument) {
     for (; argument; argument = node_next(argument)) {
-        if (UNLIKELY(argument->kind == NODE_BUILTIN) && argument->operation == BUILTIN_VA_ARG_PACK) {
+        if (UNLIKELY(argument->kind == NODE_BUILTIN) &&
+            argument->operation == BUILTIN_VA_ARG_PACK) {
             push_extra_arguments(l, argument);
             continue;
         }
@@ -21,7 +22,8 @@ static void push_arguments(Lowering *l, const Node *argument) {
     }
 }
 
-static NO_INLINE IrValue make_call(Lowering *l, const Node *node, uint32_t first, IrValue destination) {
+static NO_INLINE IrValue make_call(Lowering *l, const Node *node, uint32_t first,
+                                   IrValue destination) {
     const Node *callee = node_left(node);
     const Type *type = callee->type->kind == TYPE_FUNCTION ? callee->type : callee->type->base;
     bool is_named = callee->kind == NODE_GLOBAL && type == callee->type;

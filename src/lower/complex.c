@@ -14,7 +14,8 @@ static Parts parts_of(Lowering *l, Operand operand) {
     const Type *part = operand.type->base;
     bool is_volatile = operand.type->qualifiers & QUALIFIER_VOLATILE;
     IrValue real = ir_load(&l->ir, lower_type(part), operand.value, 0, is_volatile);
-    return (Parts){real, ir_load(&l->ir, lower_type(part), operand.value, (int32_t)part->size, is_volatile)};
+    return (Parts){
+        real, ir_load(&l->ir, lower_type(part), operand.value, (int32_t)part->size, is_volatile)};
 }
 
 IrValue lower_complex(Lowering *l, const Type *type, IrValue real, IrValue imaginary) {
@@ -48,8 +49,10 @@ static IrValue combine_products(Lowering *l, NodeKind kind, const Type *part, Ir
 }
 
 static Parts integer_product(Lowering *l, const Type *part, Parts a, Parts b) {
-    IrValue real = combine_products(l, NODE_SUBTRACT, part, a.real, b.real, a.imaginary, b.imaginary);
-    return (Parts){real, combine_products(l, NODE_ADD, part, a.real, b.imaginary, a.imaginary, b.real)};
+    IrValue real =
+        combine_products(l, NODE_SUBTRACT, part, a.real, b.real, a.imaginary, b.imaginary);
+    return (Parts){real,
+                   combine_products(l, NODE_ADD, part, a.real, b.imaginary, a.imaginary, b.real)};
 }
 
 static Parts each_with(Lowering *l, NodeKind kind, const Type *part, Parts a, IrValue real) {
@@ -86,7 +89,8 @@ IrValue lower_complex_operation(Lowering *l, NodeKind kind, const Type *type, Op
         else if (!left_is_real)
             result.imaginary = lower_arithmetic(l, kind, part, a.imaginary, b.imaginary);
         else
-            result.imaginary = kind == NODE_ADD ? b.imaginary : lower_unary(l, NODE_NEGATE, part, b.imaginary);
+            result.imaginary =
+                kind == NODE_ADD ? b.imaginary : lower_unary(l, NODE_NEGATE, part, b.imaginary);
     } else if (right_is_real) {
         result = each_with(l, kind, part, a, b.real);
     } else if (left_is_real && kind == NODE_MULTIPLY) {
@@ -94,7 +98,8 @@ IrValue lower_complex_operation(Lowering *l, NodeKind kind, const Type *type, Op
     } else if (type_is_floating(part)) {
         return call_runtime(l, kind, type, a, b);
     } else {
-        result = kind == NODE_MULTIPLY ? integer_product(l, part, a, b) : integer_quotient(l, part, a, b);
+        result = kind == NODE_MULTIPLY ? integer_product(l, part, a, b)
+                                       : integer_quotient(l, part, a, b);
     }
     return lower_complex(l, type, result.real, result.imaginary);
 }
@@ -103,7 +108,8 @@ IrValue lower_complex_unary(Lowering *l, NodeKind kind, const Type *type, IrValu
     Parts parts = parts_of(l, (Operand){value, type});
     if (kind == NODE_NEGATE)
         parts.real = lower_unary(l, NODE_NEGATE, type->base, parts.real);
-    return lower_complex(l, type, parts.real, lower_unary(l, NODE_NEGATE, type->base, parts.imaginary));
+    return lower_complex(l, type, parts.real,
+                         lower_unary(l, NODE_NEGATE, type->base, parts.imaginary));
 }
 
 IrValue lower_complex_convert(Lowering *l, IrValue value, const Type *from, const Type *to) {

@@ -32,13 +32,16 @@ static IrValue reinterpret(Lowering *l, IrValue value, const Type *from, const T
     return lower_read(l, lower_in_memory(l, from, value), to);
 }
 
-static NO_INLINE IrValue convert_unusual(Lowering *l, IrValue value, const Type *from, const Type *to) {
+static NO_INLINE IrValue convert_unusual(Lowering *l, IrValue value, const Type *from,
+                                         const Type *to) {
     if (to->kind == TYPE_VOID)
         return IR_NO_VALUE;
     if (to->kind == TYPE_VECTOR || from->kind == TYPE_VECTOR)
         return reinterpret(l, value, from, to);
     if (to->kind == TYPE_BOOL)
-        return from->kind == TYPE_BOOL ? value : lower_resize(l, lower_truth(l, value, from, true), false, IR_I8);
+        return from->kind == TYPE_BOOL
+                   ? value
+                   : lower_resize(l, lower_truth(l, value, from, true), false, IR_I8);
     if (to->kind == TYPE_COMPLEX || from->kind == TYPE_COMPLEX)
         return lower_complex_convert(l, value, from, to);
     IrType type = lower_type(to);
@@ -50,7 +53,8 @@ static NO_INLINE IrValue convert_unusual(Lowering *l, IrValue value, const Type 
     if (type_is_floating(to)) {
         bool is_signed = from->is_signed || lower_type(from) < IR_I32;
         value = lower_resize(l, value, from->is_signed, MAX(lower_type(from), IR_I32));
-        return ir_convert(&l->ir, is_signed ? IR_SIGNED_TO_FLOAT : IR_UNSIGNED_TO_FLOAT, type, value);
+        return ir_convert(&l->ir, is_signed ? IR_SIGNED_TO_FLOAT : IR_UNSIGNED_TO_FLOAT, type,
+                          value);
     }
     if (type_is_floating(from)) {
         bool is_signed = to->is_signed || type < IR_I32;
@@ -62,7 +66,8 @@ static NO_INLINE IrValue convert_unusual(Lowering *l, IrValue value, const Type 
 
 IrValue lower_convert(Lowering *l, IrValue value, const Type *from, const Type *to) {
     IrType type = ir_type_of_kind[to->kind];
-    if (LIKELY(ir_is_integer(type) && ir_is_integer(ir_type_of_kind[from->kind]) && to->kind != TYPE_BOOL))
+    if (LIKELY(ir_is_integer(type) && ir_is_integer(ir_type_of_kind[from->kind]) &&
+               to->kind != TYPE_BOOL))
         return lower_resize(l, value, from->is_signed, type);
     return convert_unusual(l, value, from, to);
 }

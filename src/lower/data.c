@@ -1,7 +1,8 @@
 // Static objects: which section each goes into, and its bytes and addresses.
 #include "lower/lowering.h"
 
-static ObjSection *find_section(Lowering *l, const char *name, const char *usual, bool is_retained) {
+static ObjSection *find_section(Lowering *l, const char *name, const char *usual,
+                                bool is_retained) {
     SectionSpec spec = section_spec_for(str_from(name));
     uint64_t flags = section_spec_for(str_from(usual)).flags | (is_retained ? SHF_GNU_RETAIN : 0);
     spec.flags |= flags;
@@ -10,17 +11,20 @@ static ObjSection *find_section(Lowering *l, const char *name, const char *usual
     return section;
 }
 
-ObjSection *lower_section(Lowering *l, const Global *global, Attributes attributes, const char *usual) {
+ObjSection *lower_section(Lowering *l, const Global *global, Attributes attributes,
+                          const char *usual) {
     const char *asked = attribute_details(attributes)->section;
     bool is_retained = attributes.flags & ATTRIBUTE_RETAIN;
     bool is_code = global->kind == GLOBAL_FUNCTION;
-    bool stands_alone = is_retained || (is_code ? l->options.function_sections : l->options.data_sections);
+    bool stands_alone =
+        is_retained || (is_code ? l->options.function_sections : l->options.data_sections);
     if (is_code)
         usual = ".text";
     if (asked)
         return find_section(l, asked, usual, is_retained);
     if (stands_alone && global->name)
-        return find_section(l, arena_format(&l->scratch, "%s.%s", usual, global->name->text), usual, is_retained);
+        return find_section(l, arena_format(&l->scratch, "%s.%s", usual, global->name->text), usual,
+                            is_retained);
     return is_code ? l->text : stream_section_named(l->stream, str_from(usual));
 }
 
@@ -59,7 +63,8 @@ static uint32_t alignment_of_global(const Lowering *l, const Global *global) {
         return details->alignment;
     // The x86-64 ABI promises this of arrays. Those in a named section may be meant to abut.
     uint32_t largest = l->dialect->machine->largest_alignment;
-    if (global->kind == GLOBAL_OBJECT && type->kind == TYPE_ARRAY && type->size >= largest && !details->section)
+    if (global->kind == GLOBAL_OBJECT && type->kind == TYPE_ARRAY && type->size >= largest &&
+        !details->section)
         return MAX(type->alignment, largest);
     return MAX(type->alignment, 1);
 }
@@ -104,7 +109,8 @@ void lower_object(Lowering *l, const Symbol *symbol) {
     }
     ObjSection *section = lower_object_section(l, global);
     if (section->spec.type == SHT_NOBITS && !is_all_zeros(global->data)) {
-        diag_error(l->diag, global->position, "only zero initializers are allowed in section '%.*s'",
+        diag_error(l->diag, global->position,
+                   "only zero initializers are allowed in section '%.*s'",
                    STR_ARGS(section->spec.name));
         return;
     }

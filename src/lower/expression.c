@@ -48,8 +48,8 @@ IrValue lower_modified(Lowering *l, const Node *node, IrValue old, IrValue opera
     const Type *type = node_left(node)->type;
     const Type *working = link_target(node, node->third);
     Operand left = {lower_convert(l, old, type, working), working};
-    IrValue result =
-        lower_operation(l, node->operation, working, left, (Operand){operand, node_right(node)->type});
+    IrValue result = lower_operation(l, node->operation, working, left,
+                                     (Operand){operand, node_right(node)->type});
     return lower_convert(l, result, working, type);
 }
 
@@ -83,8 +83,9 @@ static NO_INLINE IrValue rare_value(Lowering *l, const Node *node) {
         return ir_symbol_address(&l->ir, lower_symbol(l, node->label->address)->id, true);
     case NODE_SPLAT: {
         const Node *element = node_left(node);
-        return lower_splat(l, node->type,
-                           lower_convert(l, lower_value(l, element), element->type, node->type->base));
+        return lower_splat(
+            l, node->type,
+            lower_convert(l, lower_value(l, element), element->type, node->type->base));
     }
     case NODE_COMMA:
         lower_value(l, node_left(node));

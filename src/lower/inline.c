@@ -25,8 +25,9 @@ static bool is_passed_alike(const Type *a, const Type *b) {
 }
 
 bool lower_can_inline(Lowering *l, const Function *callee, const Node *call) {
-    if (callee->takes_label_address || callee->calls_returns_twice || callee->reads_extra_arguments ||
-        l->activation->depth >= DEEPEST_INLINING || l->ir.instructions.count > LARGEST_INLINING_FUNCTION)
+    if (callee->takes_label_address || callee->calls_returns_twice ||
+        callee->reads_extra_arguments || l->activation->depth >= DEEPEST_INLINING ||
+        l->ir.instructions.count > LARGEST_INLINING_FUNCTION)
         return false;
     for (const Activation *open = l->activation; open; open = open->caller)
         if (open->function == callee)
@@ -44,11 +45,13 @@ static void bind_argument(Lowering *l, const Decl *parameter, IrValue value) {
     lower_store(l, lower_local(l, parameter), parameter->type, value);
     Local *local = &l->locals[parameter->index];
     IrOperation operation = l->ir.instructions.items[value].operation;
-    if (local->kind == LOCAL_VARIABLE && (operation == IR_CONSTANT || operation == IR_SYMBOL_ADDRESS))
+    if (local->kind == LOCAL_VARIABLE &&
+        (operation == IR_CONSTANT || operation == IR_SYMBOL_ADDRESS))
         local->constant = value;
 }
 
-IrValue lower_inline(Lowering *l, const Function *callee, const IrPassed *arguments, uint32_t count) {
+IrValue lower_inline(Lowering *l, const Function *callee, const IrPassed *arguments,
+                     uint32_t count) {
     const Type *type = callee->type->base;
     IrType scalar = lower_type(type);
     IrValue value = is_aggregate(type) ? lower_temporary(l, type) : IR_NO_VALUE;

@@ -12,7 +12,8 @@ static IrSlot slot_in(Lowering *l, uint32_t scope, IrType type, uint64_t size, u
 }
 
 IrValue lower_temporary(Lowering *l, const Type *type) {
-    return ir_slot_address(&l->ir, slot_in(l, l->block_scope, IR_VOID, type->size, type->alignment));
+    return ir_slot_address(&l->ir,
+                           slot_in(l, l->block_scope, IR_VOID, type->size, type->alignment));
 }
 
 IrValue lower_copy(Lowering *l, const Type *type, IrValue value) {

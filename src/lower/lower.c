@@ -27,7 +27,8 @@ static int compare_with_symbol(const void *id, const void *symbol) {
 // The name to print: the one in the source, since the one in the object is not settled yet.
 static Str name_in_source(void *context, IrSymbol id) {
     Lowering *l = context;
-    Symbol **found = bsearch(&id, l->symbols.items, l->symbols.count, sizeof *found, compare_with_symbol);
+    Symbol **found =
+        bsearch(&id, l->symbols.items, l->symbols.count, sizeof *found, compare_with_symbol);
     if (!found)
         return object_details(l->stream->object, id)->name;
     const Name *name = (*found)->global->name;

@@ -33,8 +33,8 @@ typedef enum {
 
 typedef struct {
     IrSlot slot;
-    IrValue constant; // the argument of an inlined call, until the parameter may have changed
-    uint8_t kind;     // a LocalKind
+    IrValue constant;   // the argument of an inlined call, until the parameter may have changed
+    uint8_t kind;       // a LocalKind
     bool was_immediate; // an asm statement has relied on `constant`
 } Local;
 
@@ -281,7 +281,8 @@ IrValue lower_atomic_load(Lowering *l, IrValue address, const Type *type, IrOrde
 void lower_atomic_store(Lowering *l, IrValue address, const Type *type, IrValue value,
                         IrOrder order);
 IrValue lower_atomic_modify(Lowering *l, const Node *node, IrValue address, IrValue operand);
-IrValue lower_atomic_builtin(Lowering *l, const Node *node, const Operand *operands, uint32_t count);
+IrValue lower_atomic_builtin(Lowering *l, const Node *node, const Operand *operands,
+                             uint32_t count);
 
 // ---- Symbols and static data: reference.c, data.c
 

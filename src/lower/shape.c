@@ -2,13 +2,34 @@
 #include "lower/lowering.h"
 
 const uint8_t ir_type_of_kind[TYPE_KIND_COUNT] = {
-    [TYPE_BOOL] = IR_I8, [TYPE_CHAR] = IR_I8, [TYPE_SIGNED_CHAR] = IR_I8, [TYPE_UNSIGNED_CHAR] = IR_I8,
-    [TYPE_SHORT] = IR_I16, [TYPE_UNSIGNED_SHORT] = IR_I16, [TYPE_INT] = IR_I32, [TYPE_UNSIGNED_INT] = IR_I32,
-    [TYPE_LONG] = IR_I64, [TYPE_UNSIGNED_LONG] = IR_I64, [TYPE_LONG_LONG] = IR_I64, [TYPE_UNSIGNED_LONG_LONG] = IR_I64,
-    [TYPE_INT128] = IR_I128, [TYPE_UNSIGNED_INT128] = IR_I128, [TYPE_BIT_INT] = IR_TYPE_VARIES, [TYPE_ENUM] = IR_TYPE_VARIES,
-    [TYPE_FLOAT16] = IR_F16, [TYPE_FLOAT] = IR_F32, [TYPE_FLOAT32] = IR_F32, [TYPE_FLOAT32X] = IR_F64,
-    [TYPE_DOUBLE] = IR_F64, [TYPE_FLOAT64] = IR_F64, [TYPE_FLOAT64X] = IR_TYPE_VARIES, [TYPE_LONG_DOUBLE] = IR_TYPE_VARIES,
-    [TYPE_FLOAT128] = IR_F128, [TYPE_POINTER] = IR_POINTER, [TYPE_NULLPTR] = IR_POINTER, [TYPE_VECTOR] = IR_TYPE_VARIES,
+    [TYPE_BOOL] = IR_I8,
+    [TYPE_CHAR] = IR_I8,
+    [TYPE_SIGNED_CHAR] = IR_I8,
+    [TYPE_UNSIGNED_CHAR] = IR_I8,
+    [TYPE_SHORT] = IR_I16,
+    [TYPE_UNSIGNED_SHORT] = IR_I16,
+    [TYPE_INT] = IR_I32,
+    [TYPE_UNSIGNED_INT] = IR_I32,
+    [TYPE_LONG] = IR_I64,
+    [TYPE_UNSIGNED_LONG] = IR_I64,
+    [TYPE_LONG_LONG] = IR_I64,
+    [TYPE_UNSIGNED_LONG_LONG] = IR_I64,
+    [TYPE_INT128] = IR_I128,
+    [TYPE_UNSIGNED_INT128] = IR_I128,
+    [TYPE_BIT_INT] = IR_TYPE_VARIES,
+    [TYPE_ENUM] = IR_TYPE_VARIES,
+    [TYPE_FLOAT16] = IR_F16,
+    [TYPE_FLOAT] = IR_F32,
+    [TYPE_FLOAT32] = IR_F32,
+    [TYPE_FLOAT32X] = IR_F64,
+    [TYPE_DOUBLE] = IR_F64,
+    [TYPE_FLOAT64] = IR_F64,
+    [TYPE_FLOAT64X] = IR_TYPE_VARIES,
+    [TYPE_LONG_DOUBLE] = IR_TYPE_VARIES,
+    [TYPE_FLOAT128] = IR_F128,
+    [TYPE_POINTER] = IR_POINTER,
+    [TYPE_NULLPTR] = IR_POINTER,
+    [TYPE_VECTOR] = IR_TYPE_VARIES,
 };
 
 IrType lower_varying_type(const Type *type) {
@@ -92,9 +113,11 @@ const IrShape *lower_shape(Lowering *l, const Type *type) {
     if (type->size <= IR_SHAPE_MAX_DESCRIBED)
         add_contents(&outline, type);
     known = NEW(l->arena, KnownShape);
-    *known = (KnownShape){{type->size, type->alignment, type->kind == TYPE_COMPLEX,
-                           outline.has_wide_vector ? 0 : outline.leaves.count, outline.leaves.items},
-                          type, outline.has_wide_vector};
+    *known =
+        (KnownShape){{type->size, type->alignment, type->kind == TYPE_COMPLEX,
+                      outline.has_wide_vector ? 0 : outline.leaves.count, outline.leaves.items},
+                     type,
+                     outline.has_wide_vector};
     map_entry(&l->shapes, (Str){(const char *)&known->type, sizeof type})->value = known;
     return &known->shape;
 }

@@ -184,15 +184,18 @@ static NO_INLINE void loop(Lowering *l, const Node *node) {
 }
 
 static IrValue case_constant(Lowering *l, IrValue like, unsigned __int128 number) {
-    return ir_constant(&l->ir, ir_type_of(&l->ir, like), (uint64_t)number, (uint64_t)(number >> 64));
+    return ir_constant(&l->ir, ir_type_of(&l->ir, like), (uint64_t)number,
+                       (uint64_t)(number >> 64));
 }
 
 // For what the IR's switch does not take, and for a constant, whose comparisons fold.
-static void compare_with_cases(Lowering *l, IrValue value, const Switch *choice, IrLabel otherwise) {
+static void compare_with_cases(Lowering *l, IrValue value, const Switch *choice,
+                               IrLabel otherwise) {
     for (uint32_t i = 0; i < choice->count; i++) {
         const Case *range = &choice->cases[i];
         IrValue distance = ir_binary(&l->ir, IR_SUB, value, case_constant(l, value, range->low));
-        IrValue is_inside = ir_compare(&l->ir, IR_ULE, distance, case_constant(l, value, range->high - range->low));
+        IrValue is_inside =
+            ir_compare(&l->ir, IR_ULE, distance, case_constant(l, value, range->high - range->low));
         ir_branch(&l->ir, is_inside, true, lower_label(l, range->label));
     }
     ir_jump(&l->ir, otherwise);
@@ -212,9 +215,11 @@ static NO_INLINE void dispatch(Lowering *l, const Node *node, IrLabel end) {
     IrCase *cases = arena_allocate(&l->scratch, choice->count * sizeof *cases);
     for (uint32_t i = 0; i < choice->count; i++) {
         const Case *range = &choice->cases[i];
-        cases[i] = (IrCase){(uint64_t)range->low, (uint64_t)range->high, lower_label(l, range->label)};
+        cases[i] =
+            (IrCase){(uint64_t)range->low, (uint64_t)range->high, lower_label(l, range->label)};
     }
-    ir_set_cases(&l->ir, ir_switch(&l->ir, value, type->is_signed), cases, choice->count, otherwise);
+    ir_set_cases(&l->ir, ir_switch(&l->ir, value, type->is_signed), cases, choice->count,
+                 otherwise);
 }
 
 static NO_INLINE void switch_statement(Lowering *l, const Node *node) {

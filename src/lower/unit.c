@@ -25,11 +25,13 @@ static Global *target_of(Ending *ending, const Global *alias) {
             if (global->has_linkage && global->is_defined && !global->is_inline_only)
                 map_entry(&ending->globals_by_name, name_in_object(global))->value = global;
         }
-    return map_get(&ending->globals_by_name, str_from(attribute_details(alias->attributes)->target));
+    return map_get(&ending->globals_by_name,
+                   str_from(attribute_details(alias->attributes)->target));
 }
 
 static bool is_weak_reference(const Global *global) {
-    return global->attributes.flags & ATTRIBUTE_WEAK_REFERENCE && attribute_details(global->attributes)->target;
+    return global->attributes.flags & ATTRIBUTE_WEAK_REFERENCE &&
+           attribute_details(global->attributes)->target;
 }
 
 static bool has_definition(const Global *global) {
@@ -78,7 +80,8 @@ static void emit_definitions(Ending *ending) {
     // A named section is writable if any object in it must be, which text must say from the start.
     for (uint32_t i = 0; i < unit->globals.count; i++) {
         const Global *global = unit->globals.items[i];
-        if (global->kind == GLOBAL_OBJECT && has_definition(global) && attribute_details(global->attributes)->section)
+        if (global->kind == GLOBAL_OBJECT && has_definition(global) &&
+            attribute_details(global->attributes)->section)
             lower_object_section(l, global);
     }
     for (uint32_t i = 0; i < unit->globals.count; i++) {
@@ -96,7 +99,8 @@ static void emit_definitions(Ending *ending) {
 
 static bool binds_locally(const Lowering *l, const Global *global) {
     Attributes attributes = global->attributes;
-    bool is_hidden = attributes.visibility == VISIBILITY_HIDDEN || attributes.visibility == VISIBILITY_INTERNAL;
+    bool is_hidden =
+        attributes.visibility == VISIBILITY_HIDDEN || attributes.visibility == VISIBILITY_INTERNAL;
     if (attributes.flags & ATTRIBUTE_IFUNC)
         return false;
     if (!has_definition(global))
@@ -115,9 +119,10 @@ static unsigned symbol_type(const Global *global) {
 
 // Several globals, and inline assembly, may speak of one symbol, so this only adds to its details.
 static void describe(const Lowering *l, const Global *global, SymbolDetails *details) {
-    static const uint8_t visibilities[] = {
-        [VISIBILITY_DEFAULT] = STV_DEFAULT, [VISIBILITY_INTERNAL] = STV_INTERNAL,
-        [VISIBILITY_HIDDEN] = STV_HIDDEN, [VISIBILITY_PROTECTED] = STV_PROTECTED};
+    static const uint8_t visibilities[] = {[VISIBILITY_DEFAULT] = STV_DEFAULT,
+                                           [VISIBILITY_INTERNAL] = STV_INTERNAL,
+                                           [VISIBILITY_HIDDEN] = STV_HIDDEN,
+                                           [VISIBILITY_PROTECTED] = STV_PROTECTED};
     if (has_definition(global) || global->is_thread_local)
         details->type = symbol_type(global);
     if (global->is_external && global->attributes.flags & ATTRIBUTE_WEAK)
@@ -136,12 +141,14 @@ static void name_symbol(Ending *ending, const Symbol *symbol) {
     const AttributeDetails *details = attribute_details(global->attributes);
     Str name = name_in_object(global);
     if (!global->has_linkage && !details->assembler_name)
-        name = str_from(arena_format(&l->scratch, "%s.%u", global->name->text, ending->static_locals++));
+        name = str_from(
+            arena_format(&l->scratch, "%s.%u", global->name->text, ending->static_locals++));
     if (!object_name(l->stream->object, symbol->id, name))
         diag_error(l->diag, global->position, "symbol '%.*s' is already defined", STR_ARGS(name));
     describe(l, global, object_details(l->stream->object, symbol->id));
     if (details->symbol_version && has_definition(global)) {
-        char *directive = arena_format(l->arena, ".symver %.*s, %s", STR_ARGS(name), details->symbol_version);
+        char *directive =
+            arena_format(l->arena, ".symver %.*s, %s", STR_ARGS(name), details->symbol_version);
         as_assemble_inline(l->stream, str_from(directive), global->position);
     }
 }
@@ -160,10 +167,12 @@ static void check_call(Lowering *l, const Symbol *symbol) {
     const AttributeDetails *details = attribute_details(symbol->global->attributes);
     const char *name = symbol->global->name->text;
     if (details->call_error)
-        diag_error(l->diag, symbol->first_call, "call to '%s' declared with attribute error: %s", name, details->call_error);
+        diag_error(l->diag, symbol->first_call, "call to '%s' declared with attribute error: %s",
+                   name, details->call_error);
     if (details->call_warning)
         diag_warning(l->diag, WARNING_ATTRIBUTE_WARNING, symbol->first_call,
-                     "call to '%s' declared with attribute warning: %s", name, details->call_warning);
+                     "call to '%s' declared with attribute warning: %s", name,
+                     details->call_warning);
 }
 
 static void name_symbols(Ending *ending) {
@@ -185,7 +194,8 @@ void lower_finish(Lowering *lowering, const Unit *unit) {
     if (unit->assembly.count != 0)
         stream_switch(lowering->stream, lowering->text);
     for (uint32_t i = 0; i < unit->assembly.count; i++)
-        as_assemble_inline(lowering->stream, unit->assembly.items[i].text, unit->assembly.items[i].position);
+        as_assemble_inline(lowering->stream, unit->assembly.items[i].text,
+                           unit->assembly.items[i].position);
     Ending ending = {lowering, unit, {.arena = lowering->arena}, 0};
     emit_definitions(&ending);
     name_symbols(&ending);

@@ -24,10 +24,15 @@ static Operand new_vector(Lowering *l, const Type *type) {
 
 // The operation that does all elements at once, or IR_NOTHING.
 static IrOperation whole_operation(NodeKind kind, const Type *type) {
-    static const uint8_t on_integers[NODE_NOT_EQUAL + 1] = {
-        [NODE_ADD] = IR_ADD, [NODE_SUBTRACT] = IR_SUB, [NODE_AND] = IR_AND, [NODE_XOR] = IR_XOR, [NODE_OR] = IR_OR};
-    static const uint8_t on_floats[NODE_NOT_EQUAL + 1] = {
-        [NODE_ADD] = IR_FADD, [NODE_SUBTRACT] = IR_FSUB, [NODE_MULTIPLY] = IR_FMUL, [NODE_DIVIDE] = IR_FDIV};
+    static const uint8_t on_integers[NODE_NOT_EQUAL + 1] = {[NODE_ADD] = IR_ADD,
+                                                            [NODE_SUBTRACT] = IR_SUB,
+                                                            [NODE_AND] = IR_AND,
+                                                            [NODE_XOR] = IR_XOR,
+                                                            [NODE_OR] = IR_OR};
+    static const uint8_t on_floats[NODE_NOT_EQUAL + 1] = {[NODE_ADD] = IR_FADD,
+                                                          [NODE_SUBTRACT] = IR_FSUB,
+                                                          [NODE_MULTIPLY] = IR_FMUL,
+                                                          [NODE_DIVIDE] = IR_FDIV};
     IrType whole = lower_type(type);
     if (whole == IR_F32X4 || whole == IR_F64X2)
         return on_floats[kind];
@@ -46,7 +51,8 @@ IrValue lower_vector_operation(Lowering *l, NodeKind kind, const Type *type, Ope
         IrValue a = get_element(l, left, i);
         IrValue b = get_element(l, right, i);
         if (is_comparison(kind)) {
-            IrValue truth = ir_unary(&l->ir, IR_NEG, lower_comparison(l, kind, left.type->base, a, b));
+            IrValue truth =
+                ir_unary(&l->ir, IR_NEG, lower_comparison(l, kind, left.type->base, a, b));
             set_element(l, result, i, lower_resize(l, truth, true, lower_type(type->base)));
         } else {
             set_element(l, result, i, lower_arithmetic(l, kind, type->base, a, b));
@@ -74,7 +80,8 @@ IrValue lower_convert_elements(Lowering *l, const Type *type, Operand vector) {
     vector = in_memory(l, vector);
     Operand result = new_vector(l, type);
     for (uint64_t i = 0; i < type->length; i++)
-        set_element(l, result, i, lower_convert(l, get_element(l, vector, i), vector.type->base, type->base));
+        set_element(l, result, i,
+                    lower_convert(l, get_element(l, vector, i), vector.type->base, type->base));
     return lower_read(l, result.value, type);
 }
 
@@ -83,14 +90,16 @@ IrValue lower_shuffle(Lowering *l, const Type *type, Operand first, Operand seco
     IrValue both = ir_slot_address(&l->ir, ir_block(&l->ir, size, first.type->alignment));
     lower_write(l, both, first.type, first.value);
     if (second.type)
-        lower_write(l, lower_with(l, IR_ADD, both, (int64_t)first.type->size), second.type, second.value);
+        lower_write(l, lower_with(l, IR_ADD, both, (int64_t)first.type->size), second.type,
+                    second.value);
     mask = in_memory(l, mask);
     Operand result = new_vector(l, type);
     for (uint64_t i = 0; i < type->length; i++) {
         IrValue index = lower_resize(l, get_element(l, mask, i), false, IR_I64);
         index = lower_with(l, IR_UREM, index, (int64_t)(size / type->base->size));
         IrValue offset = lower_with(l, IR_MUL, index, (int64_t)type->base->size);
-        set_element(l, result, i, lower_read(l, ir_binary(&l->ir, IR_ADD, both, offset), type->base));
+        set_element(l, result, i,
+                    lower_read(l, ir_binary(&l->ir, IR_ADD, both, offset), type->base));
     }
     return lower_read(l, result.value, type);
 }

@@ -17,8 +17,9 @@ typedef struct {
 } Layout;
 
 static const Layout layouts[] = {
-    [FLOAT_BINARY16] = {11, 5, 10},    [FLOAT_BINARY32] = {24, 8, 23},     [FLOAT_BINARY64] = {53, 11, 52},
-    [FLOAT_EXTENDED80] = {64, 15, 64}, [FLOAT_BINARY128] = {113, 15, 112},
+    [FLOAT_BINARY16] = {11, 5, 10},     [FLOAT_BINARY32] = {24, 8, 23},
+    [FLOAT_BINARY64] = {53, 11, 52},    [FLOAT_EXTENDED80] = {64, 15, 64},
+    [FLOAT_BINARY128] = {113, 15, 112},
 };
 
 // significand / 2^127 * 2^exponent. The top bit is set unless it is zero; a NaN's payload follows.
@@ -34,7 +35,8 @@ static Bits low_bits(unsigned count) {
 }
 
 static unsigned leading_zeros(Bits bits) {
-    return bits >> 64 ? __builtin_clzll((uint64_t)(bits >> 64)) : 64 + __builtin_clzll((uint64_t)bits);
+    return bits >> 64 ? __builtin_clzll((uint64_t)(bits >> 64))
+                      : 64 + __builtin_clzll((uint64_t)bits);
 }
 
 // integer * 2^exponent.
@@ -42,7 +44,8 @@ static Number scaled(bool is_negative, Bits integer, int64_t exponent) {
     if (integer == 0)
         return (Number){FLOAT_ZERO, is_negative, 0, 0};
     unsigned shift = leading_zeros(integer);
-    return (Number){FLOAT_NORMAL, is_negative, exponent + WORKING_BITS - 1 - shift, integer << shift};
+    return (Number){FLOAT_NORMAL, is_negative, exponent + WORKING_BITS - 1 - shift,
+                    integer << shift};
 }
 
 static Number unpack(FloatFormat format, FloatBits value) {
@@ -83,7 +86,8 @@ static FloatBits pack(FloatFormat format, Number number) {
         significand = number.significand >> (WORKING_BITS - layout.precision);
     } else if (number.class != FLOAT_ZERO) {
         biased = number.exponent + most / 2;
-        significand = round_off(number.significand, WORKING_BITS - layout.precision + MAX(1 - biased, 0));
+        significand =
+            round_off(number.significand, WORKING_BITS - layout.precision + MAX(1 - biased, 0));
         // The leading bit tells whether rounding carried, or whether the number is subnormal.
         biased = MAX(biased, 1) - 1 + (int64_t)(significand >> (layout.precision - 1));
         if (significand >> layout.precision != 0 || biased >= most)
@@ -107,10 +111,13 @@ static Number quieted(Number number) {
 
 // `limbs` holds the significand for as long as `real` is in use.
 static void to_mpfr(mpfr_t real, mp_limb_t limbs[2], Number number) {
-    int kind = number.class == FLOAT_ZERO ? MPFR_ZERO_KIND : number.class == FLOAT_INFINITE ? MPFR_INF_KIND : MPFR_REGULAR_KIND;
+    int kind = number.class == FLOAT_ZERO       ? MPFR_ZERO_KIND
+               : number.class == FLOAT_INFINITE ? MPFR_INF_KIND
+                                                : MPFR_REGULAR_KIND;
     limbs[0] = (mp_limb_t)number.significand;
     limbs[1] = (mp_limb_t)(number.significand >> 64);
-    (mpfr_custom_init_set)(real, number.is_negative ? -kind : kind, number.exponent + 1, WORKING_BITS, limbs);
+    (mpfr_custom_init_set)(real, number.is_negative ? -kind : kind, number.exponent + 1,
+                           WORKING_BITS, limbs);
 }
 
 static Number from_mpfr(mpfr_t real, bool is_inexact) {
@@ -120,7 +127,8 @@ static Number from_mpfr(mpfr_t real, bool is_inexact) {
     if (!mpfr_regular_p(real))
         return mpfr_inf_p(real) ? infinity(is_negative) : scaled(is_negative, 0, 0);
     const mp_limb_t *limbs = mpfr_custom_get_significand(real);
-    return (Number){FLOAT_NORMAL, is_negative, mpfr_get_exp(real) - 1, (Bits)limbs[1] << 64 | limbs[0] | is_inexact};
+    return (Number){FLOAT_NORMAL, is_negative, mpfr_get_exp(real) - 1,
+                    (Bits)limbs[1] << 64 | limbs[0] | is_inexact};
 }
 
 static bool is_digit(char c) {
@@ -173,12 +181,15 @@ FloatBits float_from_integer(FloatFormat format, unsigned __int128 value, bool i
     return pack(format, scaled(is_negative, is_negative ? -value : value, 0));
 }
 
-unsigned __int128 float_to_integer(FloatFormat format, FloatBits value, unsigned width, bool is_signed) {
+unsigned __int128 float_to_integer(FloatFormat format, FloatBits value, unsigned width,
+                                   bool is_signed) {
     Number number = unpack(format, value);
     if (number.class == FLOAT_NAN || number.exponent < 0 || (number.is_negative && !is_signed))
         return 0;
     Bits limit = low_bits(width - is_signed) + number.is_negative;
-    Bits magnitude = number.exponent >= WORKING_BITS ? limit : number.significand >> (WORKING_BITS - 1 - number.exponent);
+    Bits magnitude = number.exponent >= WORKING_BITS
+                         ? limit
+                         : number.significand >> (WORKING_BITS - 1 - number.exponent);
     magnitude = MIN(magnitude, limit);
     return number.is_negative ? -magnitude : magnitude;
 }
@@ -205,9 +216,13 @@ FloatBits float_nan(FloatFormat format, uint64_t payload, bool is_quiet) {
     return pack(format, is_quiet ? quieted(number) : number);
 }
 
-FloatBits float_arithmetic(FloatFormat format, FloatOperation operation, FloatBits left, FloatBits right) {
-    static int (*const functions[])(mpfr_ptr, mpfr_srcptr, mpfr_srcptr, mpfr_rnd_t) = {
-        [FLOAT_ADD] = mpfr_add, [FLOAT_SUBTRACT] = mpfr_sub, [FLOAT_MULTIPLY] = mpfr_mul, [FLOAT_DIVIDE] = mpfr_div};
+FloatBits float_arithmetic(FloatFormat format, FloatOperation operation, FloatBits left,
+                           FloatBits right) {
+    static int (*const functions[])(mpfr_ptr, mpfr_srcptr, mpfr_srcptr,
+                                    mpfr_rnd_t) = {[FLOAT_ADD] = mpfr_add,
+                                                   [FLOAT_SUBTRACT] = mpfr_sub,
+                                                   [FLOAT_MULTIPLY] = mpfr_mul,
+                                                   [FLOAT_DIVIDE] = mpfr_div};
     Number a = unpack(format, left);
     Number b = unpack(format, right);
     if (a.class == FLOAT_NAN || b.class == FLOAT_NAN)

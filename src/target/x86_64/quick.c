@@ -94,7 +94,7 @@ static void emit_literals(Quick *quick) {
 }
 
 static void place_label(Quick *quick, IrLabel label) {
-    if (!(quick->flow.labels.items[label] & LABEL_TARGETED))
+    if (!(quick->generator.flow.labels.items[label] & LABEL_TARGETED))
         return;
     quick_spill_all(quick);
     stream_define(quick->stream, quick_label(quick, label));
@@ -107,7 +107,7 @@ static void place_label(Quick *quick, IrLabel label) {
 // Sets `*falls_off` if that is by falling into the epilogue.
 static IrValue end_flow(Quick *quick, IrValue value, bool *falls_off) {
     IrOperation operation = quick->code[value].operation;
-    IrValue next = flow_resumes_at(&quick->flow, quick->function, value);
+    IrValue next = flow_resumes_at(&quick->generator.flow, quick->function, value);
     *falls_off = false;
     if (actions[operation])
         actions[operation](quick, value);
@@ -174,7 +174,7 @@ static void generate(CodeGenerator *generator, IrFunction *function) {
     quick->occupied = quick->held = 0;
     RESERVE(quick->arena, &quick->labels, function->labels.count);
     memset(quick->labels.items, 0, function->labels.count * sizeof(ObjSymbol));
-    flow_analyse(&quick->flow, quick->arena, function);
+    flow_analyse(&quick->generator.flow, quick->arena, function);
 
     stream_define(quick->stream, function->symbol);
     FrameSizeField frame_size = quick_enter(quick);

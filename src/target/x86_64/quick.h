@@ -14,7 +14,6 @@
 #pragma once
 
 #include "codegen/codegen.h"
-#include "codegen/flow.h"
 #include "codegen/frame.h"
 #include "codegen/switch.h"
 #include "target/x86_64/abi.h"
@@ -63,7 +62,6 @@ typedef struct {
     IrValue owners[REGISTER_COUNT];
 
     Frame frame;
-    Flow flow;
     Vector(ObjSymbol) labels; // made when first needed; that of IR_NO_LABEL is the epilogue's
     Vector(Literal) literals;
     Vector(AbiPlace) places; // of the parameters, and later of each call's arguments
