@@ -17,8 +17,6 @@ struct AsTarget {
     void (*assemble)(Assembler *assembler, const void *word);
     // Reads a register's name, if one comes next, and returns its DWARF number; otherwise -1.
     int (*read_dwarf_register)(Assembler *assembler);
-    // Reads a register's name, if one comes next, and returns a number above zero; otherwise zero.
-    unsigned (*read_register)(Assembler *assembler);
     // Returns the ELF relocation type with this name, or zero.
     uint32_t (*relocation_named)(Str name);
 };

@@ -1,0 +1,197 @@
+// The assembler's state, and the reading primitives that directives and targets share. There are no
+// tokens: each part of a statement is read straight from the text, at `at`.
+#pragma once
+
+#include "as/as.h"
+#include "as/target.h"
+
+#include <setjmp.h>
+
+typedef struct Macro Macro;
+typedef void DirectiveHandler(Assembler *assembler, int argument);
+
+typedef struct {
+    const char *name;
+    DirectiveHandler *run;
+    int argument;
+} Directive;
+
+// What the first word of a statement means.
+typedef struct {
+    const Directive *directive;
+    const Macro *macro;
+    const void *target_word;
+    uint8_t cfi; // one more than a CfiKind
+} Word;
+
+// A file, or the expansion of a macro, that is being read.
+typedef struct Input {
+    Str text;
+    Position start;   // of a file's first byte, or of all of an expansion
+    bool is_file;
+    bool is_finished; // by .exitm or .end
+    bool is_macro;
+    unsigned depth;
+    struct Input *outer;
+    jmp_buf next_statement;
+} Input;
+
+typedef struct {
+    ObjSection *current;
+    ObjSection *previous;
+} SectionPair;
+
+typedef struct {
+    bool has_else;
+    Position position;
+} Conditional;
+
+typedef struct {
+    ObjSymbol symbol;
+    Str name;
+    bool removes_original;
+    Position position;
+} SymbolVersion;
+
+typedef struct {
+    ObjSymbol backward;
+    ObjSymbol forward;
+    Position first_use;
+} NumericLabel;
+
+struct Assembler {
+    const char *at;
+    Input *input;
+    Stream *stream;
+    Object *object;
+    Arena *arena;
+    Arena expansions; // a stack, in step with the inputs
+    Diagnostics *diag;
+    Sources *sources; // NULL for inline assembly
+    AsOptions options;
+    void *target_state;
+    Map words;
+    Buffer string;  // the last one read
+    Buffer lowered; // the last word looked up
+    unsigned nesting;
+    unsigned modifier; // met in the expression being read
+
+    Map numeric_labels;
+    Vector(NumericLabel *) numeric_list;
+    Vector(Conditional) conditionals;
+    unsigned macros_expanded;
+    uint64_t expanded_bytes;
+    ObjSection *previous_section;
+    Vector(SectionPair) section_stack;
+    Vector(SymbolVersion) versions;
+    ObjSection *frame_section; // of the open .cfi_startproc
+    Position frame_position;
+    unsigned remembered_states;
+    LineRow last_row;
+};
+
+// ---- Reading (scan.c)
+
+enum { CHAR_NAME = 1, CHAR_DIGIT = 2, CHAR_SPACE = 4, CHAR_END = 8 };
+extern const uint8_t as_char_classes[256];
+
+static inline bool char_is(char byte, unsigned classes) {
+    return as_char_classes[(uint8_t)byte] & classes;
+}
+
+// The value of a hexadecimal digit, or 16 for any other byte.
+static inline unsigned digit_value(char byte) {
+    unsigned letter = (unsigned)(byte | 0x20) - 'a';
+    return char_is(byte, CHAR_DIGIT) ? (unsigned)(byte - '0') : letter < 6 ? letter + 10 : 16;
+}
+
+static inline Position as_position(const Assembler *assembler) {
+    const Input *input = assembler->input;
+    return input->start + (input->is_file ? (Position)(assembler->at - input->text.text) : 0);
+}
+
+// These report an error, here or at the statement's start, and go on with the next statement.
+_Noreturn COLD PRINTF_LIKE(2) void as_error(Assembler *assembler, const char *format, ...);
+_Noreturn COLD PRINTF_LIKE(2) void as_reject(Assembler *assembler, const char *format, ...);
+
+char as_skip_comments(Assembler *assembler);
+
+// Skips spaces and comments, and returns the next byte.
+static inline char as_peek(Assembler *assembler) {
+    const char *at = assembler->at;
+    while (char_is(*at, CHAR_SPACE))
+        at++;
+    assembler->at = at;
+    if (UNLIKELY(*at == '/'))
+        return as_skip_comments(assembler);
+    return *at;
+}
+
+static inline bool as_accept(Assembler *assembler, char byte) {
+    if (as_peek(assembler) != byte)
+        return false;
+    assembler->at++;
+    return true;
+}
+
+static inline bool as_at_end(Assembler *assembler) {
+    return char_is(as_peek(assembler), CHAR_END);
+}
+
+// Reads letters, digits and the like, of which there may be none.
+static inline Str as_word(Assembler *assembler) {
+    as_peek(assembler);
+    const char *start = assembler->at, *at = start;
+    while (char_is(*at, CHAR_NAME))
+        at++;
+    assembler->at = at;
+    return (Str){start, at - start};
+}
+
+bool word_is(Str word, const char *lower_case);
+bool as_accept_word(Assembler *assembler, const char *word);
+void as_expect(Assembler *assembler, char byte);
+// A word or a quoted name. The result of these two lasts until either is called again.
+Str as_name(Assembler *assembler);
+Str as_string(Assembler *assembler);
+// Reads the character after a backslash, or any other.
+uint8_t as_character(Assembler *assembler);
+Str as_keep(Assembler *assembler, Str text);
+// Moves to the end of the statement, and returns what it passed without trailing spaces.
+Str as_rest(Assembler *assembler);
+// Moves from the end of a statement to the start of the next. Returns false if there is none.
+bool as_next_statement(Assembler *assembler);
+
+// ---- Expressions (expression.c)
+
+ObjValue as_expression(Assembler *assembler);
+// The same where one symbol may have a modifier, as in "name@PLT".
+ObjValue as_modified_expression(Assembler *assembler, unsigned *modifier);
+int64_t as_constant(Assembler *assembler);
+int64_t as_constant_in(Assembler *assembler, int64_t least, int64_t most, const char *what);
+unsigned __int128 as_wide_number(Assembler *assembler);
+// Returns a symbol that stands for `value`.
+ObjSymbol as_symbol_for(Assembler *assembler, ObjValue value);
+ObjSymbol as_symbol(Assembler *assembler);
+NumericLabel *as_numeric_label(Assembler *assembler, uint64_t number);
+
+// ---- Statements (as.c)
+
+// Assembles `text`, which a zero byte follows, and comes back to the present place.
+void as_run(Assembler *assembler, Input input);
+Word *as_find_word(Assembler *assembler, Str word);
+// Reads a file that .include or .incbin names.
+Str as_read_file(Assembler *assembler, const char **path);
+
+// ---- Directives. Each table ends with a row of zeros.
+
+extern const Directive as_control_directives[], as_data_directives[], as_debug_directives[],
+    as_section_directives[], as_symbol_directives[];
+
+void as_expand_macro(Assembler *assembler, const Macro *macro);
+void as_cfi(Assembler *assembler, CfiKind kind);
+typedef enum { ASSIGN_SET, ASSIGN_ONCE } Assignment;
+// Reads an expression, and gives its value to the symbol `name` or to the location counter.
+void as_assign(Assembler *assembler, Str name, Assignment assignment);
+void as_move_to(Assembler *assembler, ObjValue offset, unsigned fill);
+void as_finish_symbols(Assembler *assembler);

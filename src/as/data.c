@@ -1,0 +1,173 @@
+// The directives that put data and padding into a section.
+#include "as/assembler.h"
+
+#include "machine/floating.h"
+
+enum { MAX_ALIGNMENT_POWER = 30 };
+
+static Buffer *data_of(const Assembler *assembler) {
+    return &assembler->stream->section->data;
+}
+
+static void integers(Assembler *assembler, int size) {
+    for (bool more = !as_at_end(assembler); more; more = as_accept(assembler, ',')) {
+        unsigned modifier;
+        ObjValue value = as_modified_expression(assembler, &modifier);
+        if (value_is_constant(value) && !fits_field(value.addend, size, false))
+            diag_warning(assembler->diag, WARNING_ALWAYS, assembler->stream->position,
+                         "the value %lld is cut down to %d bits", (long long)value.addend, 8 * size);
+        stream_modified_value(assembler->stream, size, value, modifier);
+    }
+}
+
+static void wide_integers(Assembler *assembler, int size) {
+    for (bool more = !as_at_end(assembler); more; more = as_accept(assembler, ',')) {
+        const char *start = assembler->at;
+        unsigned __int128 value = char_is(as_peek(assembler), CHAR_DIGIT) ? as_wide_number(assembler) : 0;
+        if (value >> 63 == 0) {
+            assembler->at = start;
+            value = as_constant(assembler);
+        }
+        buffer_append(data_of(assembler), &value, size);
+    }
+}
+
+static void leb128s(Assembler *assembler, int is_signed) {
+    do
+        stream_leb128(assembler->stream, as_expression(assembler), is_signed);
+    while (as_accept(assembler, ','));
+}
+
+static FloatBits read_float(Assembler *assembler, FloatFormat format) {
+    if (as_peek(assembler) == '0' && assembler->at[1] && strchr("fFdDrR", assembler->at[1]))
+        assembler->at += 2;
+    bool is_negative = as_accept(assembler, '-');
+    as_accept(assembler, '+');
+    FloatBits value;
+    if (as_accept_word(assembler, "inf") || as_accept_word(assembler, "infinity")) {
+        value = float_infinity(format);
+    } else {
+        if (!char_is(as_peek(assembler), CHAR_DIGIT) && *assembler->at != '.')
+            as_error(assembler, "expected a floating-point number");
+        assembler->at += float_parse(format, assembler->at, &value);
+    }
+    return is_negative ? float_negate(format, value) : value;
+}
+
+static void floats(Assembler *assembler, int format) {
+    static const uint8_t sizes[] = {[FLOAT_BINARY16] = 2, [FLOAT_BINARY32] = 4, [FLOAT_BINARY64] = 8, [FLOAT_EXTENDED80] = 10};
+    do {
+        FloatBits value = read_float(assembler, format);
+        buffer_append(data_of(assembler), &value, sizes[format]);
+    } while (as_accept(assembler, ','));
+}
+
+static void strings(Assembler *assembler, int ends_in_zero) {
+    for (bool more = !as_at_end(assembler); more; more = as_accept(assembler, ',')) {
+        do
+            buffer_str(data_of(assembler), as_string(assembler));
+        while (as_peek(assembler) == '"');
+        if (ends_in_zero)
+            buffer_byte(data_of(assembler), '\0');
+    }
+}
+
+// Reads ", VALUE", unless it is left out.
+static int64_t optional_constant(Assembler *assembler, int64_t otherwise) {
+    if (!as_accept(assembler, ',') || as_at_end(assembler) || *assembler->at == ',')
+        return otherwise;
+    return as_constant(assembler);
+}
+
+static void add_gap(Assembler *assembler, StretchKind kind, ObjValue value, unsigned fill) {
+    Stream *stream = assembler->stream;
+    object_stretch(assembler->object, stream->section,
+                   (Stretch){.kind = kind, .value = value, .code = fill, .position = stream->position});
+}
+
+static void add_space(Assembler *assembler, ObjValue count, unsigned fill) {
+    Stream *stream = assembler->stream;
+    if (!value_is_constant(count) || fill == FILL_DEFAULT)
+        add_gap(assembler, STRETCH_SPACE, count, fill);
+    else if (count.addend < 0)
+        as_reject(assembler, "the size is negative");
+    else
+        object_fill(assembler->object, stream->section, (int)fill, count.addend, stream->position);
+}
+
+static void space(Assembler *assembler, int of_no_ops) {
+    ObjValue count = as_expression(assembler);
+    add_space(assembler, count, of_no_ops ? FILL_DEFAULT : (uint8_t)optional_constant(assembler, 0));
+}
+
+// Only the low four bytes of each item come from the value.
+static void fill(Assembler *assembler, int unused) {
+    (void)unused;
+    ObjValue count = as_expression(assembler);
+    int64_t size = optional_constant(assembler, 1);
+    uint32_t value = (uint32_t)optional_constant(assembler, 0);
+    if (size == 1) {
+        add_space(assembler, count, (uint8_t)value);
+        return;
+    }
+    if (size < 0 || size > 8 || !value_is_constant(count) || (uint64_t)count.addend > SECTION_MAX_BYTES / 8)
+        as_reject(assembler, "'.fill' needs a size up to 8 and a count that is known and in range");
+    for (int64_t i = 0; i < count.addend; i++)
+        append_integer(data_of(assembler), value, (unsigned)size);
+}
+
+void as_move_to(Assembler *assembler, ObjValue offset, unsigned fill) {
+    ObjValue here = {.symbol = stream_here(assembler->stream)};
+    if (!offset.symbol)
+        offset.symbol = assembler->stream->section->start;
+    ObjValue distance = {as_symbol_for(assembler, offset), here.symbol, 0};
+    distance = object_simplify(assembler->object, distance, false);
+    if (value_is_constant(distance) && distance.addend >= 0)
+        add_space(assembler, distance, fill);
+    else
+        add_gap(assembler, STRETCH_ORIGIN, offset, fill);
+}
+
+static void origin(Assembler *assembler, int unused) {
+    (void)unused;
+    ObjValue offset = as_expression(assembler);
+    as_move_to(assembler, offset, (uint8_t)optional_constant(assembler, 0));
+}
+
+static void align(Assembler *assembler, int is_power) {
+    Stream *stream = assembler->stream;
+    uint64_t alignment = is_power ? (uint64_t)1 << as_constant_in(assembler, 0, MAX_ALIGNMENT_POWER, "the power")
+                                  : (uint64_t)as_constant_in(assembler, 0, 1 << MAX_ALIGNMENT_POWER, "the alignment");
+    if (alignment != 0 && !is_power_of_two(alignment))
+        as_reject(assembler, "the alignment is not a power of two");
+    int64_t byte = optional_constant(assembler, INT64_MIN), limit = optional_constant(assembler, 0);
+    bool is_default = byte == INT64_MIN || (byte == stream->target->no_op_byte &&
+                                            stream->section->spec.flags & SHF_EXECINSTR);
+    object_align(assembler->object, stream->section, alignment,
+                 is_default ? FILL_DEFAULT : (uint8_t)byte, (uint32_t)limit);
+}
+
+static void include_bytes(Assembler *assembler, int unused) {
+    (void)unused;
+    const char *path;
+    Str contents = as_read_file(assembler, &path);
+    uint64_t skipped = optional_constant(assembler, 0);
+    uint64_t count = optional_constant(assembler, (int64_t)(contents.length - skipped));
+    if (skipped > contents.length || count > contents.length - skipped || count > SECTION_MAX_BYTES)
+        as_reject(assembler, "'%s' has no such range of bytes", path);
+    buffer_append(data_of(assembler), contents.text + skipped, count);
+}
+
+const Directive as_data_directives[] = {
+    {".byte", integers, 1}, {".short", integers, 2}, {".word", integers, 2}, {".value", integers, 2},
+    {".hword", integers, 2}, {".2byte", integers, 2}, {".long", integers, 4}, {".int", integers, 4},
+    {".4byte", integers, 4}, {".quad", integers, 8}, {".8byte", integers, 8}, {".dc.b", integers, 1},
+    {".dc.w", integers, 2}, {".dc.l", integers, 4}, {".dc.a", integers, 8}, {".octa", wide_integers, 16},
+    {".uleb128", leb128s, false}, {".sleb128", leb128s, true}, {".hfloat", floats, FLOAT_BINARY16},
+    {".float", floats, FLOAT_BINARY32}, {".single", floats, FLOAT_BINARY32},
+    {".double", floats, FLOAT_BINARY64}, {".tfloat", floats, FLOAT_EXTENDED80},
+    {".ascii", strings, false}, {".asciz", strings, true}, {".string", strings, true},
+    {".zero", space, false}, {".skip", space, false}, {".space", space, false}, {".nops", space, true},
+    {".fill", fill, 0}, {".org", origin, 0}, {".align", align, false}, {".balign", align, false},
+    {".p2align", align, true}, {".incbin", include_bytes, 0}, {0},
+};

@@ -1,0 +1,206 @@
+// Expressions, with the precedences of GNU as. What is known is folded at once, and the rest
+// becomes a value that the object works out later.
+#include "as/assembler.h"
+
+enum { MAX_NESTING = 2000 };
+
+typedef struct {
+    char text[3];
+    uint8_t precedence;
+    ObjOperator operation;
+} Operator;
+
+// The longer of two that start alike comes first.
+static const Operator operators[] = {
+    {"+", 4, OBJ_ADD}, {"-", 4, OBJ_SUBTRACT}, {"*", 6, OBJ_MULTIPLY}, {"/", 6, OBJ_DIVIDE},
+    {"%", 6, OBJ_REMAINDER}, {"<<", 6, OBJ_SHIFT_LEFT}, {">>", 6, OBJ_SHIFT_RIGHT},
+    {"==", 3, OBJ_EQUAL}, {"!=", 3, OBJ_NOT_EQUAL}, {"<>", 3, OBJ_NOT_EQUAL},
+    {"<=", 3, OBJ_LESS_EQUAL}, {">=", 3, OBJ_GREATER_EQUAL}, {"<", 3, OBJ_LESS},
+    {">", 3, OBJ_GREATER}, {"&&", 2, OBJ_LOGICAL_AND}, {"||", 1, OBJ_LOGICAL_OR},
+    {"&", 5, OBJ_AND}, {"|", 5, OBJ_OR}, {"^", 5, OBJ_XOR}, {"!", 5, OBJ_OR_NOT},
+};
+
+static const Operator *peek_operator(Assembler *assembler) {
+    char first = as_peek(assembler);
+    if (first == ',' || first == '(' || first == ')' || char_is(first, CHAR_END | CHAR_NAME))
+        return NULL;
+    for (const Operator *found = operators; found < operators + COUNT_OF(operators); found++)
+        if (found->text[0] == first && (!found->text[1] || found->text[1] == assembler->at[1]))
+            return found;
+    return NULL;
+}
+
+static ObjSymbol symbol_for(Assembler *assembler, const ObjExpression *expression) {
+    ObjSymbol symbol = object_label(assembler->object);
+    object_equate(assembler->object, symbol, expression);
+    return symbol;
+}
+
+ObjSymbol as_symbol_for(Assembler *assembler, ObjValue value) {
+    if (value.symbol && !value.minus && value.addend == 0)
+        return value.symbol;
+    return symbol_for(assembler, &(ObjExpression){.left = value, .position = as_position(assembler)});
+}
+
+static ObjValue combine(Assembler *assembler, ObjOperator operation, ObjValue left, ObjValue right) {
+    ObjExpression expression = {operation, left, right, as_position(assembler)};
+    ObjValue result;
+    if (object_apply(assembler->object, &expression, &result))
+        return result;
+    return (ObjValue){.symbol = symbol_for(assembler, &expression)};
+}
+
+unsigned __int128 as_wide_number(Assembler *assembler) {
+    const char *at = assembler->at;
+    unsigned base = 10;
+    if (at[0] == '0') {
+        bool is_binary = (at[1] | 0x20) == 'b' && digit_value(at[2]) < 2;
+        base = (at[1] | 0x20) == 'x' ? 16 : is_binary ? 2 : 8;
+        at += base == 8 ? 0 : 2;
+    }
+    unsigned __int128 value = 0;
+    for (; digit_value(*at) < base; at++) {
+        if (UNLIKELY(value >> 120) && value > (~(unsigned __int128)0 - digit_value(*at)) / base)
+            as_error(assembler, "the number is too large");
+        value = value * base + digit_value(*at);
+    }
+    at += (*at | 0x20) == 'u';
+    while ((*at | 0x20) == 'l')
+        at++;
+    assembler->at = at;
+    return value;
+}
+
+NumericLabel *as_numeric_label(Assembler *assembler, uint64_t number) {
+    MapEntry *entry = map_entry(&assembler->numeric_labels, (Str){(char *)&number, sizeof number});
+    if (!entry->value) {
+        entry->key = arena_copy(assembler->arena, &number, sizeof number);
+        entry->value = NEW(assembler->arena, NumericLabel);
+        PUSH(assembler->arena, &assembler->numeric_list, entry->value);
+    }
+    return entry->value;
+}
+
+static ObjValue read_number(Assembler *assembler) {
+    unsigned __int128 number = as_wide_number(assembler);
+    if (number >> 64)
+        as_error(assembler, "the number does not fit in 64 bits");
+    char direction = *assembler->at;
+    if (!char_is(direction, CHAR_NAME))
+        return (ObjValue){.addend = (int64_t)number};
+    if ((direction != 'b' && direction != 'f') || char_is(assembler->at[1], CHAR_NAME))
+        as_error(assembler, "invalid character '%c' in a number", direction);
+    NumericLabel *label = as_numeric_label(assembler, (uint64_t)number);
+    if (direction == 'b' && !label->backward)
+        as_error(assembler, "no label '%llu' comes before this", (unsigned long long)number);
+    if (direction == 'f' && !label->forward)
+        *label = (NumericLabel){label->backward, object_label(assembler->object), as_position(assembler)};
+    assembler->at++;
+    return (ObjValue){.symbol = direction == 'b' ? label->backward : label->forward};
+}
+
+ObjSymbol as_symbol(Assembler *assembler) {
+    Str name = as_name(assembler);
+    if (name.length == 1 && name.text[0] == '.')
+        return stream_here(assembler->stream);
+    return object_symbol(assembler->object, name);
+}
+
+static void read_modifier(Assembler *assembler) {
+    const AsTarget *target = assembler->stream->target;
+    if (assembler->modifier)
+        as_error(assembler, "an expression can have only one '@' modifier");
+    Str word = as_word(assembler);
+    for (unsigned i = 1; i < target->modifier_count; i++)
+        if (word_is(word, target->modifiers[i]))
+            assembler->modifier = i;
+    if (!assembler->modifier)
+        as_error(assembler, "unknown modifier '@%.*s'", STR_ARGS(word));
+}
+
+// A symbol that has a constant value stands for the one that it has now.
+static ObjValue read_symbol_value(Assembler *assembler) {
+    ObjValue value = {.symbol = as_symbol(assembler)};
+    const SymbolRecord *record = object_record(assembler->object, value.symbol);
+    if (record->section < OBJ_FIRST_SPECIAL || *assembler->at == '@')
+        return value;
+    ObjValue known = object_simplify(assembler->object, value, false);
+    return value_is_constant(known) || known.minus ? known : value;
+}
+
+static ObjValue read_binary(Assembler *assembler, unsigned precedence);
+
+static ObjValue read_unary(Assembler *assembler) {
+    char first = as_peek(assembler);
+    if (char_is(first, CHAR_DIGIT))
+        return read_number(assembler);
+    if (char_is(first, CHAR_NAME) || first == '"')
+        return read_symbol_value(assembler);
+    if (!first || !strchr("-+~!(['", first))
+        as_error(assembler, "expected an expression");
+    assembler->at++;
+    if (first == '\'') {
+        ObjValue character = {.addend = as_character(assembler)};
+        assembler->at += *assembler->at == '\'';
+        return character;
+    }
+    if (++assembler->nesting > MAX_NESTING)
+        as_error(assembler, "the expression nests more than %d deep", MAX_NESTING);
+    bool is_group = first == '(' || first == '[';
+    ObjValue value = is_group ? read_binary(assembler, 0) : read_unary(assembler);
+    assembler->nesting--;
+    if (is_group)
+        as_expect(assembler, first == '(' ? ')' : ']');
+    if (first == '-')
+        return (ObjValue){value.minus, value.symbol, (int64_t)(0 - (uint64_t)value.addend)};
+    if (first == '~')
+        return combine(assembler, OBJ_XOR, value, (ObjValue){.addend = -1});
+    if (first == '!')
+        return combine(assembler, OBJ_SUBTRACT, (ObjValue){0},
+                       combine(assembler, OBJ_EQUAL, value, (ObjValue){0}));
+    return value;
+}
+
+static ObjValue read_binary(Assembler *assembler, unsigned precedence) {
+    ObjValue left = read_unary(assembler);
+    if (as_accept(assembler, '@'))
+        read_modifier(assembler);
+    for (const Operator *next; (next = peek_operator(assembler)) && next->precedence > precedence;) {
+        assembler->at += next->text[1] ? 2 : 1;
+        left = combine(assembler, next->operation, left, read_binary(assembler, next->precedence));
+    }
+    return left;
+}
+
+ObjValue as_modified_expression(Assembler *assembler, unsigned *modifier) {
+    assembler->modifier = assembler->nesting = 0;
+    ObjValue value = read_binary(assembler, 0);
+    *modifier = assembler->modifier;
+    if (*modifier && !value.symbol)
+        as_error(assembler, "an '@' modifier needs a symbol");
+    return value;
+}
+
+ObjValue as_expression(Assembler *assembler) {
+    unsigned modifier;
+    ObjValue value = as_modified_expression(assembler, &modifier);
+    if (modifier)
+        as_error(assembler, "an '@' modifier is not allowed here");
+    return value;
+}
+
+int64_t as_constant(Assembler *assembler) {
+    ObjValue value = as_expression(assembler);
+    if (!value_is_constant(value))
+        value = object_simplify(assembler->object, value, false);
+    if (!value_is_constant(value))
+        as_error(assembler, "the expression must have a value that is known here");
+    return value.addend;
+}
+
+int64_t as_constant_in(Assembler *assembler, int64_t least, int64_t most, const char *what) {
+    int64_t value = as_constant(assembler);
+    if (value < least || value > most)
+        as_error(assembler, "%s must be from %lld to %lld", what, (long long)least, (long long)most);
+    return value;
+}

@@ -1,0 +1,137 @@
+// The directives that choose the section.
+#include "as/assembler.h"
+
+#include "as/stream_text.h"
+
+static void switch_to(Assembler *assembler, ObjSection *section) {
+    assembler->previous_section = assembler->stream->section;
+    stream_switch(assembler->stream, section);
+}
+
+static void standard_section(Assembler *assembler, int which) {
+    static const char *const names[] = {".text", ".data", ".bss"};
+    if (!as_at_end(assembler) && as_constant(assembler) != 0)
+        as_reject(assembler, "subsections are not supported");
+    switch_to(assembler, stream_section_named(assembler->stream, str_from(names[which])));
+}
+
+static Str read_section_name(Assembler *assembler) {
+    if (as_peek(assembler) == '"')
+        return as_keep(assembler, as_string(assembler));
+    const char *start = assembler->at;
+    while (!char_is(*assembler->at, CHAR_SPACE | CHAR_END) && *assembler->at != ',')
+        assembler->at++;
+    if (assembler->at == start)
+        as_error(assembler, "expected the name of a section");
+    return (Str){start, assembler->at - start};
+}
+
+static uint32_t read_type(Assembler *assembler) {
+    if (!as_accept(assembler, '@'))
+        as_accept(assembler, '%');
+    if (char_is(as_peek(assembler), CHAR_DIGIT))
+        return (uint32_t)as_constant(assembler);
+    Str name = as_name(assembler);
+    for (size_t i = 0; i < COUNT_OF(section_type_names); i++)
+        if (word_is(name, section_type_names[i].name))
+            return section_type_names[i].type;
+    if (!word_is(name, "unwind"))
+        as_error(assembler, "unknown section type '%.*s'", STR_ARGS(name));
+    return assembler->object->target->unwind_section_type;
+}
+
+static uint64_t flag_for(Assembler *assembler, char letter) {
+    for (size_t i = 0; i < COUNT_OF(section_letters); i++)
+        if (letter == section_letters[i].letter)
+            return section_letters[i].flag;
+    if (letter != 'G' && letter != 'o')
+        as_error(assembler, "unknown section flag '%c'", letter);
+    return letter == 'G' ? SHF_GROUP : SHF_LINK_ORDER;
+}
+
+static bool accept_keyword(Assembler *assembler, const char *keyword) {
+    const char *start = assembler->at;
+    if (as_accept(assembler, ',') && as_accept_word(assembler, keyword))
+        return true;
+    assembler->at = start;
+    return false;
+}
+
+// "FLAGS"[, @TYPE[, ENTRY SIZE][, LINKED SYMBOL][, GROUP[, comdat]][, unique, NUMBER]]
+static void read_kind(Assembler *assembler, SectionSpec *spec) {
+    uint64_t flags = 0;
+    Str letters = as_string(assembler);
+    for (size_t i = 0; i < letters.length; i++) {
+        if (letters.text[i] != '?') {
+            flags |= flag_for(assembler, letters.text[i]);
+            continue;
+        }
+        spec->group = assembler->stream->section->spec.group;
+        spec->is_comdat = assembler->stream->section->spec.is_comdat;
+    }
+    spec->flags |= flags & ~(uint64_t)(SHF_GROUP | SHF_LINK_ORDER);
+    if (as_accept(assembler, ',')) {
+        uint32_t type = read_type(assembler);
+        bool is_array = spec->entry_size != 0; // old compilers call .init_array @progbits
+        spec->type = is_array && type == SHT_PROGBITS ? spec->type : type;
+    }
+    if (flags & SHF_MERGE) {
+        as_expect(assembler, ',');
+        spec->entry_size = (uint32_t)as_constant_in(assembler, 1, INT32_MAX, "the entry size");
+    }
+    if (flags & SHF_LINK_ORDER) {
+        as_expect(assembler, ',');
+        spec->linked_to = as_symbol(assembler);
+    }
+    if (flags & SHF_GROUP) {
+        as_expect(assembler, ',');
+        spec->group = object_symbol(assembler->object, read_section_name(assembler));
+        spec->is_comdat = accept_keyword(assembler, "comdat");
+    }
+    if (accept_keyword(assembler, "unique")) {
+        as_expect(assembler, ',');
+        spec->unique = 1 + (uint32_t)as_constant_in(assembler, 0, UINT32_MAX - 1, "the number");
+    }
+}
+
+static void named_section(Assembler *assembler, int pushes) {
+    Object *object = assembler->object;
+    SectionSpec spec = section_spec_for(read_section_name(assembler));
+    bool has_kind = as_accept(assembler, ',');
+    if (has_kind)
+        read_kind(assembler, &spec);
+    if (pushes)
+        PUSH(assembler->arena, &assembler->section_stack,
+             (SectionPair){assembler->stream->section, assembler->previous_section});
+    ObjSection *section = object_section(object, &spec);
+    switch_to(assembler, section);
+    if (has_kind && spec.flags & ~section->spec.flags)
+        as_reject(assembler, "section '%.*s' had other flags before", STR_ARGS(spec.name));
+}
+
+static void pop_section(Assembler *assembler, int unused) {
+    (void)unused;
+    if (assembler->section_stack.count == 0)
+        as_reject(assembler, "no '.pushsection' matches this");
+    SectionPair pair = assembler->section_stack.items[--assembler->section_stack.count];
+    stream_switch(assembler->stream, pair.current);
+    assembler->previous_section = pair.previous;
+}
+
+static void previous_section(Assembler *assembler, int unused) {
+    (void)unused;
+    if (!assembler->previous_section)
+        as_reject(assembler, "there is no previous section");
+    switch_to(assembler, assembler->previous_section);
+}
+
+static void identify(Assembler *assembler, int unused) {
+    (void)unused;
+    stream_comment(assembler->stream, as_string(assembler));
+}
+
+const Directive as_section_directives[] = {
+    {".text", standard_section, 0}, {".data", standard_section, 1}, {".bss", standard_section, 2},
+    {".section", named_section, false}, {".pushsection", named_section, true},
+    {".popsection", pop_section, 0}, {".previous", previous_section, 0}, {".ident", identify, 0}, {0},
+};
