@@ -59,7 +59,8 @@ Word *as_find_word(Assembler *assembler, Str word) {
     Buffer *lowered = &assembler->lowered;
     lowered->length = 0;
     for (size_t i = 0; i < word.length; i++)
-        buffer_byte(lowered, word.text[i] | (word.text[i] >= 'A' && word.text[i] <= 'Z' ? 0x20 : 0));
+        buffer_byte(lowered,
+                    word.text[i] | (word.text[i] >= 'A' && word.text[i] <= 'Z' ? 0x20 : 0));
     found = map_get(&assembler->words, buffer_contents(lowered));
     if (!found) {
         Str name = as_keep(assembler, buffer_contents(lowered));

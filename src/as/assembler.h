@@ -27,7 +27,7 @@ typedef struct {
 // A file, or the expansion of a macro, that is being read.
 typedef struct Input {
     Str text;
-    Position start;   // of a file's first byte, or of all of an expansion
+    Position start; // of a file's first byte, or of all of an expansion
     bool is_file;
     bool is_finished; // by .exitm or .end
     bool is_macro;

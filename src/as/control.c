@@ -120,7 +120,8 @@ static void run_body(Assembler *assembler, const Macro *macro, const Str *values
         diag_fatal(assembler->diag, position, "macros and repeats make more than 1 GiB of text");
     buffer_terminate(&text);
     uint32_t open_conditionals = assembler->conditionals.count;
-    as_run(assembler, (Input){.text = buffer_contents(&text), .start = position, .is_macro = is_macro});
+    as_run(assembler,
+           (Input){.text = buffer_contents(&text), .start = position, .is_macro = is_macro});
     if (is_macro)
         assembler->conditionals.count = MIN(assembler->conditionals.count, open_conditionals);
     assembler->stream->position = position;
@@ -140,7 +141,8 @@ void as_expand_macro(Assembler *assembler, const Macro *macro) {
                 as_error(assembler, "too many arguments for the macro");
             index = (int)next++;
         }
-        values[index] = parameters[index].takes_rest ? as_rest(assembler) : read_argument(assembler);
+        values[index] =
+            parameters[index].takes_rest ? as_rest(assembler) : read_argument(assembler);
     }
     for (uint32_t i = 0; i < macro->parameters.count; i++) {
         if (values[i].length == 0 && parameters[i].is_required)
@@ -158,7 +160,8 @@ static void define_macro(Assembler *assembler, int unused) {
     Macro *macro = NEW(assembler->arena, Macro);
     for (as_accept(assembler, ','); !as_at_end(assembler); as_accept(assembler, ',')) {
         Parameter parameter = {.name = as_keep(assembler, as_name(assembler))};
-        if (as_accept(assembler, ':') && !(parameter.is_required = as_accept_word(assembler, "req")) &&
+        if (as_accept(assembler, ':') &&
+            !(parameter.is_required = as_accept_word(assembler, "req")) &&
             !(parameter.takes_rest = as_accept_word(assembler, "vararg")))
             as_error(assembler, "expected 'req' or 'vararg'");
         if (as_accept(assembler, '='))
@@ -184,7 +187,8 @@ static void leave(Assembler *assembler, int only_macro) {
         last = last->outer;
     if (only_macro && !last)
         as_reject(assembler, "'.exitm' outside a macro");
-    for (Input *input = assembler->input; input != (last ? last->outer : NULL); input = input->outer)
+    for (Input *input = assembler->input; input != (last ? last->outer : NULL);
+         input = input->outer)
         input->is_finished = true;
 }
 
@@ -216,7 +220,16 @@ static void repeat_for_each(Assembler *assembler, int by_character) {
 // ---- Conditionals
 
 // The first three are the signs of an expression for which the condition holds.
-enum { IF_NEGATIVE = 1, IF_ZERO = 2, IF_POSITIVE = 4, IF_NONZERO = 5, IF_DEFINED = 8, IF_BLANK = 16, IF_SAME = 32, IF_NOT = 64 };
+enum {
+    IF_NEGATIVE = 1,
+    IF_ZERO = 2,
+    IF_POSITIVE = 4,
+    IF_NONZERO = 5,
+    IF_DEFINED = 8,
+    IF_BLANK = 16,
+    IF_SAME = 32,
+    IF_NOT = 64
+};
 
 static Str read_compared_text(Assembler *assembler, bool is_last) {
     if (as_peek(assembler) == '"')
@@ -225,7 +238,8 @@ static Str read_compared_text(Assembler *assembler, bool is_last) {
     const char *comma = is_last ? NULL : memchr(text.text, ',', text.length);
     if (comma) {
         assembler->at = comma;
-        for (text.length = comma - text.text; text.length && char_is(text.text[text.length - 1], CHAR_SPACE);)
+        for (text.length = comma - text.text;
+             text.length && char_is(text.text[text.length - 1], CHAR_SPACE);)
             text.length--;
     }
     return text;
@@ -268,7 +282,8 @@ static void skip_arms(Assembler *assembler, bool seeks_arm) {
 }
 
 static void open_conditional(Assembler *assembler, int test) {
-    PUSH(assembler->arena, &assembler->conditionals, (Conditional){false, assembler->stream->position});
+    PUSH(assembler->arena, &assembler->conditionals,
+         (Conditional){false, assembler->stream->position});
     if (!holds(assembler, test))
         skip_arms(assembler, true);
 }
@@ -295,10 +310,12 @@ static void include(Assembler *assembler, int unused) {
 }
 
 static void complain(Assembler *assembler, int is_error) {
-    Str message = as_at_end(assembler) ? STR("the source asks for this message") : as_string(assembler);
+    Str message =
+        as_at_end(assembler) ? STR("the source asks for this message") : as_string(assembler);
     if (is_error)
         as_reject(assembler, "%.*s", STR_ARGS(message));
-    diag_warning(assembler->diag, WARNING_ALWAYS, assembler->stream->position, "%.*s", STR_ARGS(message));
+    diag_warning(assembler->diag, WARNING_ALWAYS, assembler->stream->position, "%.*s",
+                 STR_ARGS(message));
 }
 
 static void unmatched(Assembler *assembler, int is_macro) {
@@ -312,21 +329,48 @@ static void ignore(Assembler *assembler, int unused) {
 }
 
 const Directive as_control_directives[] = {
-    {".macro", define_macro, 0}, {".purgem", purge_macro, 0}, {".exitm", leave, true},
-    {".end", leave, false}, {".endm", unmatched, true}, {".endr", unmatched, false},
-    {".rept", repeat, 0}, {".rep", repeat, 0}, {".irp", repeat_for_each, false},
-    {".irpc", repeat_for_each, true}, {".if", open_conditional, IF_NONZERO},
-    {".ifne", open_conditional, IF_NONZERO}, {".ifeq", open_conditional, IF_ZERO},
-    {".iflt", open_conditional, IF_NEGATIVE}, {".ifgt", open_conditional, IF_POSITIVE},
-    {".ifle", open_conditional, IF_NOT | IF_POSITIVE}, {".ifge", open_conditional, IF_NOT | IF_NEGATIVE},
-    {".ifdef", open_conditional, IF_DEFINED}, {".ifndef", open_conditional, IF_NOT | IF_DEFINED},
-    {".ifnotdef", open_conditional, IF_NOT | IF_DEFINED}, {".ifb", open_conditional, IF_BLANK},
-    {".ifnb", open_conditional, IF_NOT | IF_BLANK}, {".ifc", open_conditional, IF_SAME},
-    {".ifnc", open_conditional, IF_NOT | IF_SAME}, {".ifeqs", open_conditional, IF_SAME},
-    {".ifnes", open_conditional, IF_NOT | IF_SAME}, {".else", end_arm, false},
-    {".elseif", end_arm, false}, {".endif", end_arm, true}, {".include", include, 0},
-    {".error", complain, true}, {".err", complain, true}, {".warning", complain, false},
-    {".noaltmacro", ignore, 0}, {".list", ignore, 0}, {".nolist", ignore, 0}, {".psize", ignore, 0},
-    {".title", ignore, 0}, {".sbttl", ignore, 0}, {".eject", ignore, 0}, {".extern", ignore, 0},
-    {".addrsig", ignore, 0}, {".addrsig_sym", ignore, 0}, {0},
+    {".macro", define_macro, 0},
+    {".purgem", purge_macro, 0},
+    {".exitm", leave, true},
+    {".end", leave, false},
+    {".endm", unmatched, true},
+    {".endr", unmatched, false},
+    {".rept", repeat, 0},
+    {".rep", repeat, 0},
+    {".irp", repeat_for_each, false},
+    {".irpc", repeat_for_each, true},
+    {".if", open_conditional, IF_NONZERO},
+    {".ifne", open_conditional, IF_NONZERO},
+    {".ifeq", open_conditional, IF_ZERO},
+    {".iflt", open_conditional, IF_NEGATIVE},
+    {".ifgt", open_conditional, IF_POSITIVE},
+    {".ifle", open_conditional, IF_NOT | IF_POSITIVE},
+    {".ifge", open_conditional, IF_NOT | IF_NEGATIVE},
+    {".ifdef", open_conditional, IF_DEFINED},
+    {".ifndef", open_conditional, IF_NOT | IF_DEFINED},
+    {".ifnotdef", open_conditional, IF_NOT | IF_DEFINED},
+    {".ifb", open_conditional, IF_BLANK},
+    {".ifnb", open_conditional, IF_NOT | IF_BLANK},
+    {".ifc", open_conditional, IF_SAME},
+    {".ifnc", open_conditional, IF_NOT | IF_SAME},
+    {".ifeqs", open_conditional, IF_SAME},
+    {".ifnes", open_conditional, IF_NOT | IF_SAME},
+    {".else", end_arm, false},
+    {".elseif", end_arm, false},
+    {".endif", end_arm, true},
+    {".include", include, 0},
+    {".error", complain, true},
+    {".err", complain, true},
+    {".warning", complain, false},
+    {".noaltmacro", ignore, 0},
+    {".list", ignore, 0},
+    {".nolist", ignore, 0},
+    {".psize", ignore, 0},
+    {".title", ignore, 0},
+    {".sbttl", ignore, 0},
+    {".eject", ignore, 0},
+    {".extern", ignore, 0},
+    {".addrsig", ignore, 0},
+    {".addrsig_sym", ignore, 0},
+    {0},
 };

@@ -15,7 +15,8 @@ static void integers(Assembler *assembler, int size) {
         ObjValue value = as_modified_expression(assembler, &modifier);
         if (value_is_constant(value) && !fits_field(value.addend, size, false))
             diag_warning(assembler->diag, WARNING_ALWAYS, assembler->stream->position,
-                         "the value %lld is cut down to %d bits", (long long)value.addend, 8 * size);
+                         "the value %lld is cut down to %d bits", (long long)value.addend,
+                         8 * size);
         stream_modified_value(assembler->stream, size, value, modifier);
     }
 }
@@ -23,7 +24,8 @@ static void integers(Assembler *assembler, int size) {
 static void wide_integers(Assembler *assembler, int size) {
     for (bool more = !as_at_end(assembler); more; more = as_accept(assembler, ',')) {
         const char *start = assembler->at;
-        unsigned __int128 value = char_is(as_peek(assembler), CHAR_DIGIT) ? as_wide_number(assembler) : 0;
+        unsigned __int128 value =
+            char_is(as_peek(assembler), CHAR_DIGIT) ? as_wide_number(assembler) : 0;
         if (value >> 63 == 0) {
             assembler->at = start;
             value = as_constant(assembler);
@@ -55,7 +57,8 @@ static FloatBits read_float(Assembler *assembler, FloatFormat format) {
 }
 
 static void floats(Assembler *assembler, int format) {
-    static const uint8_t sizes[] = {[FLOAT_BINARY16] = 2, [FLOAT_BINARY32] = 4, [FLOAT_BINARY64] = 8, [FLOAT_EXTENDED80] = 10};
+    static const uint8_t sizes[] = {
+        [FLOAT_BINARY16] = 2, [FLOAT_BINARY32] = 4, [FLOAT_BINARY64] = 8, [FLOAT_EXTENDED80] = 10};
     do {
         FloatBits value = read_float(assembler, format);
         buffer_append(data_of(assembler), &value, sizes[format]);
@@ -81,8 +84,9 @@ static int64_t optional_constant(Assembler *assembler, int64_t otherwise) {
 
 static void add_gap(Assembler *assembler, StretchKind kind, ObjValue value, unsigned fill) {
     Stream *stream = assembler->stream;
-    object_stretch(assembler->object, stream->section,
-                   (Stretch){.kind = kind, .value = value, .code = fill, .position = stream->position});
+    object_stretch(
+        assembler->object, stream->section,
+        (Stretch){.kind = kind, .value = value, .code = fill, .position = stream->position});
 }
 
 static void add_space(Assembler *assembler, ObjValue count, unsigned fill) {
@@ -97,7 +101,8 @@ static void add_space(Assembler *assembler, ObjValue count, unsigned fill) {
 
 static void space(Assembler *assembler, int of_no_ops) {
     ObjValue count = as_expression(assembler);
-    add_space(assembler, count, of_no_ops ? FILL_DEFAULT : (uint8_t)optional_constant(assembler, 0));
+    add_space(assembler, count,
+              of_no_ops ? FILL_DEFAULT : (uint8_t)optional_constant(assembler, 0));
 }
 
 // Only the low four bytes of each item come from the value.
@@ -110,7 +115,8 @@ static void fill(Assembler *assembler, int unused) {
         add_space(assembler, count, (uint8_t)value);
         return;
     }
-    if (size < 0 || size > 8 || !value_is_constant(count) || (uint64_t)count.addend > SECTION_MAX_BYTES / 8)
+    if (size < 0 || size > 8 || !value_is_constant(count) ||
+        (uint64_t)count.addend > SECTION_MAX_BYTES / 8)
         as_reject(assembler, "'.fill' needs a size up to 8 and a count that is known and in range");
     for (int64_t i = 0; i < count.addend; i++)
         append_integer(data_of(assembler), value, (unsigned)size);
@@ -136,8 +142,10 @@ static void origin(Assembler *assembler, int unused) {
 
 static void align(Assembler *assembler, int is_power) {
     Stream *stream = assembler->stream;
-    uint64_t alignment = is_power ? (uint64_t)1 << as_constant_in(assembler, 0, MAX_ALIGNMENT_POWER, "the power")
-                                  : (uint64_t)as_constant_in(assembler, 0, 1 << MAX_ALIGNMENT_POWER, "the alignment");
+    uint64_t alignment =
+        is_power
+            ? (uint64_t)1 << as_constant_in(assembler, 0, MAX_ALIGNMENT_POWER, "the power")
+            : (uint64_t)as_constant_in(assembler, 0, 1 << MAX_ALIGNMENT_POWER, "the alignment");
     if (alignment != 0 && !is_power_of_two(alignment))
         as_reject(assembler, "the alignment is not a power of two");
     int64_t byte = optional_constant(assembler, INT64_MIN), limit = optional_constant(assembler, 0);
@@ -159,15 +167,41 @@ static void include_bytes(Assembler *assembler, int unused) {
 }
 
 const Directive as_data_directives[] = {
-    {".byte", integers, 1}, {".short", integers, 2}, {".word", integers, 2}, {".value", integers, 2},
-    {".hword", integers, 2}, {".2byte", integers, 2}, {".long", integers, 4}, {".int", integers, 4},
-    {".4byte", integers, 4}, {".quad", integers, 8}, {".8byte", integers, 8}, {".dc.b", integers, 1},
-    {".dc.w", integers, 2}, {".dc.l", integers, 4}, {".dc.a", integers, 8}, {".octa", wide_integers, 16},
-    {".uleb128", leb128s, false}, {".sleb128", leb128s, true}, {".hfloat", floats, FLOAT_BINARY16},
-    {".float", floats, FLOAT_BINARY32}, {".single", floats, FLOAT_BINARY32},
-    {".double", floats, FLOAT_BINARY64}, {".tfloat", floats, FLOAT_EXTENDED80},
-    {".ascii", strings, false}, {".asciz", strings, true}, {".string", strings, true},
-    {".zero", space, false}, {".skip", space, false}, {".space", space, false}, {".nops", space, true},
-    {".fill", fill, 0}, {".org", origin, 0}, {".align", align, false}, {".balign", align, false},
-    {".p2align", align, true}, {".incbin", include_bytes, 0}, {0},
+    {".byte", integers, 1},
+    {".short", integers, 2},
+    {".word", integers, 2},
+    {".value", integers, 2},
+    {".hword", integers, 2},
+    {".2byte", integers, 2},
+    {".long", integers, 4},
+    {".int", integers, 4},
+    {".4byte", integers, 4},
+    {".quad", integers, 8},
+    {".8byte", integers, 8},
+    {".dc.b", integers, 1},
+    {".dc.w", integers, 2},
+    {".dc.l", integers, 4},
+    {".dc.a", integers, 8},
+    {".octa", wide_integers, 16},
+    {".uleb128", leb128s, false},
+    {".sleb128", leb128s, true},
+    {".hfloat", floats, FLOAT_BINARY16},
+    {".float", floats, FLOAT_BINARY32},
+    {".single", floats, FLOAT_BINARY32},
+    {".double", floats, FLOAT_BINARY64},
+    {".tfloat", floats, FLOAT_EXTENDED80},
+    {".ascii", strings, false},
+    {".asciz", strings, true},
+    {".string", strings, true},
+    {".zero", space, false},
+    {".skip", space, false},
+    {".space", space, false},
+    {".nops", space, true},
+    {".fill", fill, 0},
+    {".org", origin, 0},
+    {".align", align, false},
+    {".balign", align, false},
+    {".p2align", align, true},
+    {".incbin", include_bytes, 0},
+    {0},
 };

@@ -5,7 +5,7 @@ enum { MAX_FILE_NUMBER = 1 << 20 };
 
 static unsigned read_register(Assembler *assembler) {
     int number = assembler->stream->target->read_dwarf_register(assembler);
-    return number >= 0 ? number : (unsigned)as_constant_in(assembler, 0, UINT16_MAX, "a register");
+    return number >= 0 ? number : (int)as_constant_in(assembler, 0, UINT16_MAX, "a register");
 }
 
 static void track_frame(Assembler *assembler, CfiKind kind) {
@@ -156,5 +156,8 @@ static void locate(Assembler *assembler, int unused) {
 }
 
 const Directive as_debug_directives[] = {
-    {".cfi_sections", choose_frame_sections, 0}, {".file", name_file, 0}, {".loc", locate, 0}, {0},
+    {".cfi_sections", choose_frame_sections, 0},
+    {".file", name_file, 0},
+    {".loc", locate, 0},
+    {0},
 };

@@ -12,12 +12,13 @@ typedef struct {
 
 // The longer of two that start alike comes first.
 static const Operator operators[] = {
-    {"+", 4, OBJ_ADD}, {"-", 4, OBJ_SUBTRACT}, {"*", 6, OBJ_MULTIPLY}, {"/", 6, OBJ_DIVIDE},
-    {"%", 6, OBJ_REMAINDER}, {"<<", 6, OBJ_SHIFT_LEFT}, {">>", 6, OBJ_SHIFT_RIGHT},
-    {"==", 3, OBJ_EQUAL}, {"!=", 3, OBJ_NOT_EQUAL}, {"<>", 3, OBJ_NOT_EQUAL},
-    {"<=", 3, OBJ_LESS_EQUAL}, {">=", 3, OBJ_GREATER_EQUAL}, {"<", 3, OBJ_LESS},
-    {">", 3, OBJ_GREATER}, {"&&", 2, OBJ_LOGICAL_AND}, {"||", 1, OBJ_LOGICAL_OR},
-    {"&", 5, OBJ_AND}, {"|", 5, OBJ_OR}, {"^", 5, OBJ_XOR}, {"!", 5, OBJ_OR_NOT},
+    {"+", 4, OBJ_ADD},          {"-", 4, OBJ_SUBTRACT},    {"*", 6, OBJ_MULTIPLY},
+    {"/", 6, OBJ_DIVIDE},       {"%", 6, OBJ_REMAINDER},   {"<<", 6, OBJ_SHIFT_LEFT},
+    {">>", 6, OBJ_SHIFT_RIGHT}, {"==", 3, OBJ_EQUAL},      {"!=", 3, OBJ_NOT_EQUAL},
+    {"<>", 3, OBJ_NOT_EQUAL},   {"<=", 3, OBJ_LESS_EQUAL}, {">=", 3, OBJ_GREATER_EQUAL},
+    {"<", 3, OBJ_LESS},         {">", 3, OBJ_GREATER},     {"&&", 2, OBJ_LOGICAL_AND},
+    {"||", 1, OBJ_LOGICAL_OR},  {"&", 5, OBJ_AND},         {"|", 5, OBJ_OR},
+    {"^", 5, OBJ_XOR},          {"!", 5, OBJ_OR_NOT},
 };
 
 static const Operator *peek_operator(Assembler *assembler) {
@@ -39,10 +40,12 @@ static ObjSymbol symbol_for(Assembler *assembler, const ObjExpression *expressio
 ObjSymbol as_symbol_for(Assembler *assembler, ObjValue value) {
     if (value.symbol && !value.minus && value.addend == 0)
         return value.symbol;
-    return symbol_for(assembler, &(ObjExpression){.left = value, .position = as_position(assembler)});
+    return symbol_for(assembler,
+                      &(ObjExpression){.left = value, .position = as_position(assembler)});
 }
 
-static ObjValue combine(Assembler *assembler, ObjOperator operation, ObjValue left, ObjValue right) {
+static ObjValue combine(Assembler *assembler, ObjOperator operation, ObjValue left,
+                        ObjValue right) {
     ObjExpression expression = {operation, left, right, as_position(assembler)};
     ObjValue result;
     if (object_apply(assembler->object, &expression, &result))
@@ -94,7 +97,8 @@ static ObjValue read_number(Assembler *assembler) {
     if (direction == 'b' && !label->backward)
         as_error(assembler, "no label '%llu' comes before this", (unsigned long long)number);
     if (direction == 'f' && !label->forward)
-        *label = (NumericLabel){label->backward, object_label(assembler->object), as_position(assembler)};
+        *label = (NumericLabel){label->backward, object_label(assembler->object),
+                                as_position(assembler)};
     assembler->at++;
     return (ObjValue){.symbol = direction == 'b' ? label->backward : label->forward};
 }
@@ -165,7 +169,8 @@ static ObjValue read_binary(Assembler *assembler, unsigned precedence) {
     ObjValue left = read_unary(assembler);
     if (as_accept(assembler, '@'))
         read_modifier(assembler);
-    for (const Operator *next; (next = peek_operator(assembler)) && next->precedence > precedence;) {
+    for (const Operator *next;
+         (next = peek_operator(assembler)) && next->precedence > precedence;) {
         assembler->at += next->text[1] ? 2 : 1;
         left = combine(assembler, next->operation, left, read_binary(assembler, next->precedence));
     }
@@ -201,6 +206,7 @@ int64_t as_constant(Assembler *assembler) {
 int64_t as_constant_in(Assembler *assembler, int64_t least, int64_t most, const char *what) {
     int64_t value = as_constant(assembler);
     if (value < least || value > most)
-        as_error(assembler, "%s must be from %lld to %lld", what, (long long)least, (long long)most);
+        as_error(assembler, "%s must be from %lld to %lld", what, (long long)least,
+                 (long long)most);
     return value;
 }

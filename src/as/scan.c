@@ -4,10 +4,21 @@
 #include <strings.h>
 
 const uint8_t as_char_classes[256] = {
-    ['a' ... 'z'] = CHAR_NAME, ['A' ... 'Z'] = CHAR_NAME, ['0' ... '9'] = CHAR_NAME | CHAR_DIGIT,
-    [0x80 ... 0xff] = CHAR_NAME, ['_'] = CHAR_NAME, ['.'] = CHAR_NAME, ['$'] = CHAR_NAME,
-    [' '] = CHAR_SPACE, ['\t'] = CHAR_SPACE, ['\r'] = CHAR_SPACE, ['\f'] = CHAR_SPACE,
-    ['\n'] = CHAR_END, [';'] = CHAR_END, ['#'] = CHAR_END, ['\0'] = CHAR_END,
+    ['a' ... 'z'] = CHAR_NAME,
+    ['A' ... 'Z'] = CHAR_NAME,
+    ['0' ... '9'] = CHAR_NAME | CHAR_DIGIT,
+    [0x80 ... 0xff] = CHAR_NAME,
+    ['_'] = CHAR_NAME,
+    ['.'] = CHAR_NAME,
+    ['$'] = CHAR_NAME,
+    [' '] = CHAR_SPACE,
+    ['\t'] = CHAR_SPACE,
+    ['\r'] = CHAR_SPACE,
+    ['\f'] = CHAR_SPACE,
+    ['\n'] = CHAR_END,
+    [';'] = CHAR_END,
+    ['#'] = CHAR_END,
+    ['\0'] = CHAR_END,
 };
 
 enum { MAX_ERRORS = 200 };
@@ -47,7 +58,8 @@ char as_skip_comments(Assembler *assembler) {
 }
 
 bool word_is(Str word, const char *lower_case) {
-    return strlen(lower_case) == word.length && strncasecmp(word.text, lower_case, word.length) == 0;
+    return strlen(lower_case) == word.length &&
+           strncasecmp(word.text, lower_case, word.length) == 0;
 }
 
 bool as_accept_word(Assembler *assembler, const char *word) {

@@ -131,7 +131,13 @@ static void identify(Assembler *assembler, int unused) {
 }
 
 const Directive as_section_directives[] = {
-    {".text", standard_section, 0}, {".data", standard_section, 1}, {".bss", standard_section, 2},
-    {".section", named_section, false}, {".pushsection", named_section, true},
-    {".popsection", pop_section, 0}, {".previous", previous_section, 0}, {".ident", identify, 0}, {0},
+    {".text", standard_section, 0},
+    {".data", standard_section, 1},
+    {".bss", standard_section, 2},
+    {".section", named_section, false},
+    {".pushsection", named_section, true},
+    {".popsection", pop_section, 0},
+    {".previous", previous_section, 0},
+    {".ident", identify, 0},
+    {0},
 };

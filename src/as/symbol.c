@@ -27,8 +27,10 @@ static void set_type(Assembler *assembler, int unused) {
         const char *names[2];
         uint8_t type;
     } types[] = {
-        {{"function", "stt_func"}, STT_FUNC}, {{"object", "stt_object"}, STT_OBJECT},
-        {{"notype", "stt_notype"}, STT_NOTYPE}, {{"tls_object", "stt_tls"}, STT_TLS},
+        {{"function", "stt_func"}, STT_FUNC},
+        {{"object", "stt_object"}, STT_OBJECT},
+        {{"notype", "stt_notype"}, STT_NOTYPE},
+        {{"tls_object", "stt_tls"}, STT_TLS},
         {{"gnu_indirect_function", "stt_gnu_ifunc"}, STT_GNU_IFUNC},
         {{"common", "stt_common"}, STT_OBJECT},
     };
@@ -96,7 +98,8 @@ void as_assign(Assembler *assembler, Str name, Assignment assignment) {
         return;
     }
     ObjSymbol symbol = object_symbol(object, name);
-    ObjExpression expression = {.left = as_expression(assembler), .position = assembler->stream->position};
+    ObjExpression expression = {.left = as_expression(assembler),
+                                .position = assembler->stream->position};
     uint32_t section = object_record(object, symbol)->section;
     if (assignment == ASSIGN_SET && (section == OBJ_ABSOLUTE || section == OBJ_EQUATED))
         symbol = object_supersede(object, symbol);
@@ -124,14 +127,16 @@ static void weak_reference(Assembler *assembler, int unused) {
 
 static void symbol_version(Assembler *assembler, int unused) {
     (void)unused;
-    SymbolVersion version = {.symbol = as_symbol(assembler), .position = assembler->stream->position};
+    SymbolVersion version = {.symbol = as_symbol(assembler),
+                             .position = assembler->stream->position};
     as_expect(assembler, ',');
     Str name = as_word(assembler);
     as_expect(assembler, '@');
     while (*assembler->at == '@' || char_is(*assembler->at, CHAR_NAME))
         assembler->at++;
     version.name = as_keep(assembler, (Str){name.text, assembler->at - name.text});
-    if (as_accept(assembler, ',') && !(version.removes_original = as_accept_word(assembler, "remove")))
+    if (as_accept(assembler, ',') &&
+        !(version.removes_original = as_accept_word(assembler, "remove")))
         as_error(assembler, "only 'remove' is supported here");
     PUSH(assembler->arena, &assembler->versions, version);
 }
@@ -144,11 +149,13 @@ static void apply_version(Assembler *assembler, SymbolVersion version) {
     bool is_defined = object_record(object, version.symbol)->section != OBJ_UNDEFINED;
     const char *triple = strstr(version.name.text, "@@@");
     if (triple)
-        version.name = str_from(arena_format(assembler->arena, "%.*s%s", (int)(triple - version.name.text),
-                                             version.name.text, triple + (is_defined ? 1 : 2)));
+        version.name =
+            str_from(arena_format(assembler->arena, "%.*s%s", (int)(triple - version.name.text),
+                                  version.name.text, triple + (is_defined ? 1 : 2)));
     if (!is_defined || triple || version.removes_original) {
         if (!object_name(object, version.symbol, version.name))
-            diag_error(assembler->diag, version.position, "'%s' is already defined", version.name.text);
+            diag_error(assembler->diag, version.position, "'%s' is already defined",
+                       version.name.text);
         return;
     }
     ObjSymbol alias = object_symbol(object, version.name);
@@ -165,7 +172,8 @@ void as_finish_symbols(Assembler *assembler) {
     for (uint32_t i = 1; i < object->sections.count; i++) {
         const ObjSection *section = object->sections.items[i];
         ObjSymbol symbol = object_find_symbol(object, section->spec.name);
-        if (symbol && assembler->sources && object_record(object, symbol)->section == OBJ_UNDEFINED) {
+        if (symbol && assembler->sources &&
+            object_record(object, symbol)->section == OBJ_UNDEFINED) {
             stream_alias(assembler->stream, symbol, section->start);
             object_details(object, symbol)->is_dropped = true;
         }
@@ -188,11 +196,22 @@ static void relocation(Assembler *assembler, int unused) {
 }
 
 const Directive as_symbol_directives[] = {
-    {".globl", set_binding, STB_GLOBAL}, {".global", set_binding, STB_GLOBAL},
-    {".weak", set_binding, STB_WEAK}, {".local", set_binding, STB_LOCAL},
-    {".hidden", set_visibility, STV_HIDDEN}, {".internal", set_visibility, STV_INTERNAL},
-    {".protected", set_visibility, STV_PROTECTED}, {".type", set_type, 0}, {".size", set_size, 0},
-    {".comm", common, false}, {".lcomm", common, true}, {".set", assign, ASSIGN_SET},
-    {".equ", assign, ASSIGN_SET}, {".equiv", assign, ASSIGN_ONCE}, {".weakref", weak_reference, 0},
-    {".symver", symbol_version, 0}, {".reloc", relocation, 0}, {0},
+    {".globl", set_binding, STB_GLOBAL},
+    {".global", set_binding, STB_GLOBAL},
+    {".weak", set_binding, STB_WEAK},
+    {".local", set_binding, STB_LOCAL},
+    {".hidden", set_visibility, STV_HIDDEN},
+    {".internal", set_visibility, STV_INTERNAL},
+    {".protected", set_visibility, STV_PROTECTED},
+    {".type", set_type, 0},
+    {".size", set_size, 0},
+    {".comm", common, false},
+    {".lcomm", common, true},
+    {".set", assign, ASSIGN_SET},
+    {".equ", assign, ASSIGN_SET},
+    {".equiv", assign, ASSIGN_ONCE},
+    {".weakref", weak_reference, 0},
+    {".symver", symbol_version, 0},
+    {".reloc", relocation, 0},
+    {0},
 };

@@ -9,13 +9,27 @@
 #include <errno.h>
 #include <stdio.h>
 
-enum { OUTPUT, INCLUDE, DEFINE, NO_EXECUTABLE_STACK, EXECUTABLE_STACK, DWARF_VERSION, QUIET, FATAL_WARNINGS, NO_EFFECT, ANNOUNCE, VERSION, HELP };
+enum {
+    OUTPUT,
+    INCLUDE,
+    DEFINE,
+    NO_EXECUTABLE_STACK,
+    EXECUTABLE_STACK,
+    DWARF_VERSION,
+    QUIET,
+    FATAL_WARNINGS,
+    NO_EFFECT,
+    ANNOUNCE,
+    VERSION,
+    HELP
+};
 
 static const Option options[] = {
     {"-o", OUTPUT, VALUE_SHORT, "FILE", "write the object to FILE, and not to a.out"},
     {"-I", INCLUDE, VALUE_SHORT, "DIR", "search DIR for .include and .incbin"},
     {"--defsym", DEFINE, VALUE_LONG, "NAME=VALUE", "define a symbol"},
-    {"--noexecstack", NO_EXECUTABLE_STACK, 0, NULL, "mark the object as needing no executable stack"},
+    {"--noexecstack", NO_EXECUTABLE_STACK, 0, NULL,
+     "mark the object as needing no executable stack"},
     {"--execstack", EXECUTABLE_STACK, 0, NULL, "mark the object as needing an executable stack"},
     {"--gdwarf-", DWARF_VERSION, VALUE_JOINED, "N", "write the table for .loc in DWARF N"},
     {"-W", QUIET, 0, NULL, "print no warnings"},
@@ -58,9 +72,15 @@ static bool read_arguments(Job *job, StringList words) {
     for (Argument argument; options_next(&reader, &argument);) {
         const char *value = argument.value;
         switch (argument.option ? argument.option->id : -1) {
-        case OUTPUT: job->output = value; break;
-        case INCLUDE: PUSH(job->arena, &job->options.include_directories, value); break;
-        case DEFINE: PUSH(job->arena, &job->options.definitions, value); break;
+        case OUTPUT:
+            job->output = value;
+            break;
+        case INCLUDE:
+            PUSH(job->arena, &job->options.include_directories, value);
+            break;
+        case DEFINE:
+            PUSH(job->arena, &job->options.definitions, value);
+            break;
         case NO_EXECUTABLE_STACK:
         case EXECUTABLE_STACK:
             job->options.executable_stack = argument.option->id == EXECUTABLE_STACK;
@@ -71,13 +91,25 @@ static bool read_arguments(Job *job, StringList words) {
                 fail("unknown DWARF version in '%s'", argument.word);
             job->dwarf_version = value[0] - '0';
             break;
-        case QUIET: job->is_quiet = true; break;
-        case FATAL_WARNINGS: job->warnings_are_fatal = true; break;
-        case NO_EFFECT: break;
-        case ANNOUNCE: fputs(version, stderr); break;
-        case VERSION: fputs(version, stdout); return false;
-        case HELP: print_help(job->arena); return false;
-        default: PUSH(job->arena, &job->inputs, value);
+        case QUIET:
+            job->is_quiet = true;
+            break;
+        case FATAL_WARNINGS:
+            job->warnings_are_fatal = true;
+            break;
+        case NO_EFFECT:
+            break;
+        case ANNOUNCE:
+            fputs(version, stderr);
+            break;
+        case VERSION:
+            fputs(version, stdout);
+            return false;
+        case HELP:
+            print_help(job->arena);
+            return false;
+        default:
+            PUSH(job->arena, &job->inputs, value);
         }
     }
     if (job->inputs.count == 0)

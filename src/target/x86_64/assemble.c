@@ -8,12 +8,24 @@ typedef struct {
 } Prefix;
 
 static const Prefix prefixes[] = {
-    {"lock", SLOT_LOCK, X86_LOCK}, {"rep", SLOT_REPEAT, X86_REP}, {"repe", SLOT_REPEAT, X86_REP},
-    {"repz", SLOT_REPEAT, X86_REP}, {"repne", SLOT_REPEAT, X86_REPNE}, {"repnz", SLOT_REPEAT, X86_REPNE},
-    {"bnd", SLOT_REPEAT, X86_REPNE}, {"xacquire", SLOT_REPEAT, X86_REPNE}, {"xrelease", SLOT_REPEAT, X86_REP},
-    {"data16", SLOT_DATA, 0x66}, {"addr32", SLOT_ADDRESS, 0x67}, {"notrack", SLOT_SEGMENT, 0x3e},
-    {"cs", SLOT_SEGMENT, 0x2e}, {"ds", SLOT_SEGMENT, 0x3e}, {"fs", SLOT_SEGMENT, 0x64},
-    {"gs", SLOT_SEGMENT, 0x65}, {"rex", SLOT_REX, REX}, {"rex64", SLOT_REX, REX | REX_W},
+    {"lock", SLOT_LOCK, X86_LOCK},
+    {"rep", SLOT_REPEAT, X86_REP},
+    {"repe", SLOT_REPEAT, X86_REP},
+    {"repz", SLOT_REPEAT, X86_REP},
+    {"repne", SLOT_REPEAT, X86_REPNE},
+    {"repnz", SLOT_REPEAT, X86_REPNE},
+    {"bnd", SLOT_REPEAT, X86_REPNE},
+    {"xacquire", SLOT_REPEAT, X86_REPNE},
+    {"xrelease", SLOT_REPEAT, X86_REP},
+    {"data16", SLOT_DATA, 0x66},
+    {"addr32", SLOT_ADDRESS, 0x67},
+    {"notrack", SLOT_SEGMENT, 0x3e},
+    {"cs", SLOT_SEGMENT, 0x2e},
+    {"ds", SLOT_SEGMENT, 0x3e},
+    {"fs", SLOT_SEGMENT, 0x64},
+    {"gs", SLOT_SEGMENT, 0x65},
+    {"rex", SLOT_REX, REX},
+    {"rex64", SLOT_REX, REX | REX_W},
 };
 
 typedef enum { WORD_INSTRUCTION, WORD_PREFIX, WORD_BRACE, WORD_DIRECTIVE } WordKind;
@@ -78,7 +90,8 @@ static void read_preference(Assembler *assembler, WrittenInstruction *written) {
 }
 
 // Returns the instruction after the prefixes, or NULL if they stand alone.
-static const X86Word *read_prefixes(Assembler *assembler, const X86Word *word, WrittenInstruction *written) {
+static const X86Word *read_prefixes(Assembler *assembler, const X86Word *word,
+                                    WrittenInstruction *written) {
     uint8_t *given = written->options.prefixes;
     while (word->kind != WORD_INSTRUCTION) {
         if (word->kind == WORD_BRACE)
@@ -119,7 +132,8 @@ static void assemble(Assembler *assembler, const void *first_word) {
 static int read_dwarf_register(Assembler *assembler) {
     const char *start = assembler->at;
     bool has_mark = as_accept(assembler, '%');
-    NamedRegister named = has_mark ? x86_read_register(assembler) : x86_find_register(as_word(assembler));
+    NamedRegister named =
+        has_mark ? x86_read_register(assembler) : x86_find_register(as_word(assembler));
     if (named.class != CLASS_NONE)
         return (int)x86_dwarf_register(named.reg);
     assembler->at = start;

@@ -321,6 +321,8 @@ void x86_encode(Stream *stream, const X86Row *row, unsigned size, const X86Opera
             break;
         case PLACE_RM:
             place_in_rm(&parts, pattern, operand);
+            if (PATTERN_SPECIAL(pattern) == SPECIAL_ALSO_IN_REG)
+                place_in_reg(&parts, pattern, operand);
             if (options->form == FORM_EVEX)
                 parts.memory_unit = evex_memory_unit(row, &parts, pattern, options);
             break;
@@ -345,6 +347,10 @@ void x86_encode(Stream *stream, const X86Row *row, unsigned size, const X86Opera
     }
     if (parts.immediate_size != 0)
         shorten_immediate(&parts);
+    if (parts.flags & SHORT_INT && !parts.immediate.symbol && parts.immediate.value == 3) {
+        parts.opcode = x86_rows[X86_INT3].opcode;
+        parts.immediate_size = 0;
+    }
     if (parts.flags & SHORT_XCHG)
         shorten_exchange(&parts);
     write_instruction(stream, &parts, options);

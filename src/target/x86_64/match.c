@@ -46,7 +46,8 @@ Candidates x86_find_candidates(Arena *arena, Str mnemonic) {
         for (const X86Row *row = x86_rows; row < x86_rows + x86_row_count; row++) {
             bool has_vex = row->flags & (VEX | EVEX), has_legacy = !has_vex || row->flags & SSE;
             if (row->mnemonic[0] == mnemonic.text[0])
-                consider(arena, &candidates, row, mnemonic, has_legacy ? FORM_LEGACY : FORM_VEX, wants_suffix);
+                consider(arena, &candidates, row, mnemonic, has_legacy ? FORM_LEGACY : FORM_VEX,
+                         wants_suffix);
             if (mnemonic.text[0] == 'v' && has_vex && has_legacy)
                 consider(arena, &candidates, row, after_v, FORM_VEX, wants_suffix);
         }
@@ -102,7 +103,8 @@ static bool memory_fits(const WrittenOperand *written, unsigned pattern, const M
         return operand->base == (special == SPECIAL_SOURCE ? X86_RSI : X86_RDI) &&
                operand->index == X86_NO_REGISTER && !operand->value && !operand->symbol &&
                (special == SPECIAL_SOURCE || written->segment <= X86_SEGMENT_ES);
-    return !written->bytes && (operand->symbol || fits_field(operand->value, 4, !written->has_short_address));
+    return !written->bytes &&
+           (operand->symbol || fits_field(operand->value, 4, !written->has_short_address));
 }
 
 static bool operands_fit(const WrittenInstruction *written, Match *match) {
@@ -129,7 +131,8 @@ static bool decorations_fit(const WrittenInstruction *written, const Match *matc
     for (unsigned i = 0; i < written->count; i++)
         if (written->operands[i].operand.kind == X86_MEMORY)
             memory_bytes = MAX(pattern_bytes(match->candidate->patterns[i], 4, match->length), 1);
-    if (options->broadcasts && (!memory_bytes || written->broadcast_count * broadcast_bytes(row) != memory_bytes))
+    if (options->broadcasts &&
+        (!memory_bytes || written->broadcast_count * broadcast_bytes(row) != memory_bytes))
         return false;
     if (options->suppresses_exceptions &&
         (memory_bytes || !(row->flags & (written->has_rounding ? ROUNDS : SAE)) ||
@@ -146,7 +149,8 @@ static bool vector_fits(const WrittenInstruction *written, Match *match) {
     for (unsigned step = 0; step < 3; step++) {
         bool has_vex = step < 2 && candidate->row->flags & VEX128 << step && !written->needs_evex &&
                        written->form_preference != PREFER_EVEX;
-        bool has_evex = candidate->row->flags & EVEX128 << step && written->form_preference != PREFER_VEX;
+        bool has_evex =
+            candidate->row->flags & EVEX128 << step && written->form_preference != PREFER_VEX;
         trial.length = 16 << step;
         trial.form = has_vex ? FORM_VEX : FORM_EVEX;
         if ((has_vex || has_evex) && (!candidate->length || candidate->length == trial.length) &&
@@ -179,8 +183,9 @@ static Match find_match(const Candidates *candidates, const WrittenInstruction *
         if (candidate->count != written->count)
             continue;
         Match match = {candidate, 0, 16, candidate->form};
-        if (candidate->form == FORM_VEX ? !vector_fits(written, &match)
-                                        : written->needs_evex || written->form_preference || !operands_fit(written, &match))
+        if (candidate->form == FORM_VEX
+                ? !vector_fits(written, &match)
+                : written->needs_evex || written->form_preference || !operands_fit(written, &match))
             continue;
         if (!is_second_best(written, &match))
             return match;
@@ -204,19 +209,23 @@ static unsigned default_size(Assembler *assembler, const X86Row *row) {
     return 4;
 }
 
-static void check_immediate(Assembler *assembler, const X86Operand *operand, unsigned pattern, unsigned size) {
+static void check_immediate(Assembler *assembler, const X86Operand *operand, unsigned pattern,
+                            unsigned size) {
     unsigned bytes = pattern_bytes(pattern, size, 0);
     bool is_extended = bytes == 8 && PATTERN_SPECIAL(pattern) != SPECIAL_WHOLE;
-    int64_t value = size < 8 && operand->value >> 32 == 0 ? (int32_t)operand->value : operand->value;
+    int64_t value =
+        size < 8 && operand->value >> 32 == 0 ? (int32_t)operand->value : operand->value;
     if (!operand->symbol && !fits_field(value, is_extended ? 4 : bytes, is_extended))
         as_reject(assembler, "the immediate %lld is out of range", (long long)operand->value);
 }
 
-static void prepare_memory(Assembler *assembler, WrittenOperand *written, unsigned pattern, X86Options *options) {
+static void prepare_memory(Assembler *assembler, WrittenOperand *written, unsigned pattern,
+                           X86Options *options) {
     X86Operand *operand = &written->operand;
     bool is_on_stack = operand->base == X86_RSP || operand->base == X86_RBP;
     X86Segment usual = PATTERN_SPECIAL(pattern) == SPECIAL_DESTINATION ? X86_SEGMENT_ES
-                       : is_on_stack ? X86_SEGMENT_SS : X86_SEGMENT_DS;
+                       : is_on_stack                                   ? X86_SEGMENT_SS
+                                                                       : X86_SEGMENT_DS;
     if (written->segment && written->segment != usual) {
         uint8_t prefix = x86_segment_prefixes[written->segment];
         if (options->prefixes[SLOT_SEGMENT] && options->prefixes[SLOT_SEGMENT] != prefix)
@@ -237,18 +246,22 @@ static void prepare_memory(Assembler *assembler, WrittenOperand *written, unsign
 }
 
 // With a REX prefix, the numbers of %ah to %bh mean other registers.
-static void check_high_bytes(Assembler *assembler, const WrittenInstruction *written, const Match *match) {
+static void check_high_bytes(Assembler *assembler, const WrittenInstruction *written,
+                             const Match *match) {
     bool has_rex = match->size == 8 || written->options.prefixes[SLOT_REX];
     for (unsigned i = 0; i < written->count; i++) {
         const WrittenOperand *operand = &written->operands[i];
         has_rex |= (operand->operand.base | operand->operand.index) & 8 ||
-                   (operand->bytes == 1 && operand->operand.base >= X86_RSP && operand->operand.base <= X86_RDI);
+                   (operand->bytes == 1 && operand->operand.base >= X86_RSP &&
+                    operand->operand.base <= X86_RDI);
     }
     if (has_rex)
-        as_reject(assembler, "%%ah, %%bh, %%ch and %%dh cannot be used where a REX prefix is needed");
+        as_reject(assembler,
+                  "%%ah, %%bh, %%ch and %%dh cannot be used where a REX prefix is needed");
 }
 
-static void emit_branch(Assembler *assembler, const X86Row *row, X86Operand target, const X86Options *options) {
+static void emit_branch(Assembler *assembler, const X86Row *row, X86Operand target,
+                        const X86Options *options) {
     Stream *stream = assembler->stream;
     if (target.modifier > X86_AT_PLT)
         as_reject(assembler, "a jump cannot have this '@' modifier");
@@ -292,7 +305,8 @@ void x86_match(Assembler *assembler, Str mnemonic, const Candidates *candidates,
     }
     if (options->prefixes[SLOT_LOCK] && !(row->flags & LOCKS && has_memory))
         as_reject(assembler, "'%.*s' cannot be locked with these operands", STR_ARGS(mnemonic));
-    if (match.form >= FORM_VEX && (options->prefixes[SLOT_DATA] || options->prefixes[SLOT_REPEAT] || options->prefixes[SLOT_REX]))
+    if (match.form >= FORM_VEX && (options->prefixes[SLOT_DATA] || options->prefixes[SLOT_REPEAT] ||
+                                   options->prefixes[SLOT_REX]))
         as_reject(assembler, "'%.*s' cannot have this prefix", STR_ARGS(mnemonic));
     if (row->flags & RELAXES)
         emit_branch(assembler, row, operands[0], options);

@@ -36,8 +36,9 @@ static void read_value(Assembler *assembler, X86Operand *operand) {
     unsigned modifier;
     ObjValue value = as_modified_expression(assembler, &modifier);
     operand->modifier = modifier;
-    operand->symbol = value.minus ? as_symbol_for(assembler, (ObjValue){value.symbol, value.minus, 0})
-                                  : value.symbol;
+    operand->symbol = value.minus
+                          ? as_symbol_for(assembler, (ObjValue){value.symbol, value.minus, 0})
+                          : value.symbol;
     operand->value = value.addend;
 }
 
@@ -155,7 +156,8 @@ void x86_read_operands(Assembler *assembler, WrittenInstruction *written) {
                 as_error(assembler, "too many operands");
             WrittenOperand *operand = &written->operands[written->count++];
             read_operand(assembler, operand);
-            written->needs_evex |= operand->bytes == 64 || (operand->operand.base & 0xf0) == X86_XMM16 ||
+            written->needs_evex |= operand->bytes == 64 ||
+                                   (operand->operand.base & 0xf0) == X86_XMM16 ||
                                    (operand->operand.index & 0xf0) == X86_XMM16;
         }
         while (as_accept(assembler, '{'))

@@ -100,6 +100,8 @@ enum {
 #define LENGTH_SUFFIX FLAG(38)    // AT&T gives the length of a memory operand as x, y or z
 #define REVERSIBLE FLAG(39) // a later row moves between the same registers the other way round
 
+#define SHORT_INT FLAG(40) // interrupt 3 has an opcode of its own
+
 // ---- The operand columns. A pattern is a place, a class of register, and a width.
 
 typedef enum {
@@ -158,6 +160,7 @@ typedef enum {
     SPECIAL_DESTINATION,  // %es:(%rdi)
     SPECIAL_WHOLE,        // an immediate that is as wide as the operand size, even at 8 bytes
     SPECIAL_NOT_IN_SSE,
+    SPECIAL_ALSO_IN_REG,
 } X86Special;
 
 enum { OR_MEMORY = 1 << 7 };
