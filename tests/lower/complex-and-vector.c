@@ -11,7 +11,7 @@ int main(void) {
     double complex z = 3 + 4 * I;
     z *= z;
     assert(z == -7 + 24 * I && z / (3 + 4 * I) == 3 + 4 * I && conj(z) == -7 - 24 * I);
-    double complex infinite = CMPLX(INFINITY, 1);
+    double complex infinite = __builtin_complex((double)INFINITY, 1.0);
     assert(cimag(infinite * 2) == 2);
     _Complex int whole = 5 + 5i;
     assert(whole / (1 + 2i) == 3 - 1i);
