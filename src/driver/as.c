@@ -1,8 +1,8 @@
 // The command line of `kiln as`.
-#include "as/as.h"
 #include "base/fail.h"
 #include "base/file.h"
 #include "base/options.h"
+#include "driver/as_command.h"
 #include "driver/tools.h"
 #include "target/x86_64/instruction.h"
 
@@ -49,12 +49,7 @@ static const char version[] = "GNU assembler (compatible: Kiln) 2.40\nKiln " KIL
 
 typedef struct {
     Arena *arena;
-    StringList inputs;
-    const char *output;
-    AsOptions options;
-    unsigned dwarf_version;
-    bool is_quiet;
-    bool warnings_are_fatal;
+    AsCommand command;
     Sources *sources;
     Diagnostics *diag;
     Str image;
@@ -66,36 +61,35 @@ static void print_help(Arena *arena) {
     printf("Usage: kiln as [OPTION...] [FILE...]\n\n%s", buffer_terminate(&text));
 }
 
-// Returns false if the command line asked for no more than information.
-static bool read_arguments(Job *job, StringList words) {
+bool as_read_command(Arena *arena, StringList words, AsCommand *command) {
     OptionReader reader = {.table = &option_table, .words = words};
     for (Argument argument; options_next(&reader, &argument);) {
         const char *value = argument.value;
         switch (argument.option ? argument.option->id : -1) {
         case OUTPUT:
-            job->output = value;
+            command->output = value;
             break;
         case INCLUDE:
-            PUSH(job->arena, &job->options.include_directories, value);
+            PUSH(arena, &command->options.include_directories, value);
             break;
         case DEFINE:
-            PUSH(job->arena, &job->options.definitions, value);
+            PUSH(arena, &command->options.definitions, value);
             break;
         case NO_EXECUTABLE_STACK:
         case EXECUTABLE_STACK:
-            job->options.executable_stack = argument.option->id == EXECUTABLE_STACK;
-            job->options.no_executable_stack = !job->options.executable_stack;
+            command->options.executable_stack = argument.option->id == EXECUTABLE_STACK;
+            command->options.no_executable_stack = !command->options.executable_stack;
             break;
         case DWARF_VERSION:
             if (value[0] < '2' || value[0] > '5' || value[1])
                 fail("unknown DWARF version in '%s'", argument.word);
-            job->dwarf_version = value[0] - '0';
+            command->dwarf_version = value[0] - '0';
             break;
         case QUIET:
-            job->is_quiet = true;
+            command->is_quiet = true;
             break;
         case FATAL_WARNINGS:
-            job->warnings_are_fatal = true;
+            command->warnings_are_fatal = true;
             break;
         case NO_EFFECT:
             break;
@@ -106,54 +100,54 @@ static bool read_arguments(Job *job, StringList words) {
             fputs(version, stdout);
             return false;
         case HELP:
-            print_help(job->arena);
+            print_help(arena);
             return false;
         default:
-            PUSH(job->arena, &job->inputs, value);
+            PUSH(arena, &command->inputs, value);
         }
     }
-    if (job->inputs.count == 0)
-        PUSH(job->arena, &job->inputs, "-");
     return true;
 }
 
 static void assemble(void *argument) {
     Job *job = argument;
     Stream *stream = stream_create(job->arena, job->diag, &x86_64_assembly, STREAM_OBJECT);
-    if (job->dwarf_version)
-        stream->lines.version = job->dwarf_version;
-    for (uint32_t i = 0; i < job->inputs.count; i++) {
-        const char *path = job->inputs.items[i];
+    if (job->command.dwarf_version)
+        stream->lines.version = job->command.dwarf_version;
+    for (uint32_t i = 0; i < job->command.inputs.count; i++) {
+        const char *path = job->command.inputs.items[i];
         File file;
         if (!file_read(job->arena->heap, path, &file))
             fail("cannot read '%s': %s", path, strerror(errno));
         if (strcmp(path, "-") == 0)
             path = "<stdin>";
-        else if (strcmp(path, job->output) == 0)
+        else if (strcmp(path, job->command.output) == 0)
             fail("'%s' is both an input and the output", path);
-        as_assemble_file(stream, job->sources, path, file.contents, &job->options);
+        as_assemble_file(stream, job->sources, path, file.contents, &job->command.options);
     }
     job->image = stream_finish(stream);
 }
 
 int as_main(Arena *arena, StringList arguments) {
-    Job job = {.arena = arena, .output = "a.out"};
-    if (!read_arguments(&job, arguments))
+    Job job = {.arena = arena, .command = {.output = "a.out"}};
+    if (!as_read_command(arena, arguments, &job.command))
         return 0;
+    if (job.command.inputs.count == 0)
+        PUSH(arena, &job.command.inputs, "-");
     job.sources = sources_create(arena);
     job.diag = diag_create(arena->heap, job.sources, NULL, "kiln-as");
     Failure failure;
     bool succeeded = attempt(assemble, &job, &failure) && diag_error_count(job.diag) == 0;
     Buffer messages = {.arena = arena};
-    if (!succeeded || !job.is_quiet)
+    if (!succeeded || !job.command.is_quiet)
         diag_render(job.diag, &messages);
     fputs(buffer_terminate(&messages), stderr);
     if (!succeeded && failure.message[0])
         fail("%s", failure.message);
     if (!succeeded)
         return 1;
-    if (job.warnings_are_fatal && messages.length != 0)
+    if (job.command.warnings_are_fatal && messages.length != 0)
         fail("warnings are treated as errors");
-    file_write(arena, job.output, OUTPUT_DATA, job.image);
+    file_write(arena, job.command.output, OUTPUT_DATA, job.image);
     return 0;
 }

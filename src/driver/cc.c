@@ -182,6 +182,17 @@ static int link_program(Command *command, const Build *build) {
     return command->is_dry_run ? 0 : ld_run(arena, arguments, objects, count);
 }
 
+// Returns false if -Wa asked for no more than information. As under gcc, -I reaches .include too.
+static bool read_assembler_words(Command *command) {
+    AsCommand *as = &command->as;
+    for (uint32_t i = 0; i < command->pp.user_folders.count; i++)
+        PUSH(command->arena, &as->options.include_directories, command->pp.user_folders.items[i]);
+    bool goes_on = as_read_command(command->arena, command->assembler_words, as);
+    if (as->output || as->inputs.count != 0)
+        fail("'-Wa' cannot name an input or the output");
+    return goes_on;
+}
+
 static int run_command(Command *command) {
     bool shows_work = command->is_verbose || command->is_dry_run;
     if (shows_work)
@@ -196,6 +207,8 @@ static int run_command(Command *command) {
             fail("no input files");
         return 0;
     }
+    if (!read_assembler_words(command))
+        return 0;
     add_standard_header_folders(command);
     Diagnostics *diag = diag_create(command->arena->heap, NULL, NULL, command->tool);
     Build build = {.command = command, .plan = plan_command(command, diag)};

@@ -1,7 +1,7 @@
 // What a `kiln cc` or `kiln cpp` command line asks for.
 #pragma once
 
-#include "as/as.h"
+#include "driver/as_command.h"
 #include "lower/lower.h"
 #include "pp/pp.h"
 
@@ -71,7 +71,7 @@ typedef struct {
     const char *dependency_file;
     bool wants_dependencies;
 
-    AsOptions as;
+    AsCommand as;
     StringList assembler_words; // from -Wa
 
     const char *sysroot;

@@ -53,9 +53,16 @@ static Stream *create_stream(const Run *run, Diagnostics *diag) {
                          run->step->stage == STAGE_COMPILE ? STREAM_TEXT : STREAM_OBJECT);
 }
 
+static void feed_assembler(const Run *run, Stream *stream, Str text) {
+    const AsCommand *as = &run->command->as;
+    if (as->dwarf_version)
+        stream->lines.version = as->dwarf_version;
+    as_assemble_file(stream, run->sources, shown_path(run->step), text, &as->options);
+}
+
 static Str assemble(Run *run, Str text) {
     Stream *stream = create_stream(run, run->diag);
-    as_assemble_file(stream, run->sources, shown_path(run->step), text, &run->command->as);
+    feed_assembler(run, stream, text);
     return diag_error_count(run->diag) == 0 ? stream_finish(stream) : (Str){0};
 }
 
@@ -82,6 +89,8 @@ static Str compile(Run *run) {
     Stream *stream = create_stream(run, run->back_end_diag);
     stream_source_name(stream, str_from(path_base_name(shown_path(run->step))));
     stream_identify(stream, STR("Kiln " KILN_VERSION));
+    if (command->assembler_words.count != 0 && !stream->is_text)
+        feed_assembler(run, stream, STR("")); // its options then hold for asm statements
     Lowering *lowering = lower_create(stream, &command->dialect, &command->lower);
     Parser *parser = create_parser(run);
     pipeline_run(run->arena->heap, parser, lowering, run->may_use_worker);
@@ -127,8 +136,13 @@ bool step_run(const Command *command, const Step *step, Arena *arena, bool may_u
                .arena = arena,
                .may_use_worker = may_use_worker,
                .result = result};
+    WarningSettings warnings = command->warnings;
+    if (step->language == LANGUAGE_ASSEMBLY || step->language == LANGUAGE_ASSEMBLY_WITH_CPP) {
+        warnings.inhibited |= command->as.is_quiet;
+        warnings.all_are_errors |= command->as.warnings_are_fatal;
+    }
     run.sources = sources_create(arena);
-    run.diag = diag_create(arena->heap, run.sources, &command->warnings, command->tool);
+    run.diag = diag_create(arena->heap, run.sources, &warnings, command->tool);
     Failure failure;
     bool finished = attempt(take_step, &run, &failure);
     if (run.back_end_diag)

@@ -1,0 +1,16 @@
+// The assembler's command line, which `kiln cc` also reads for -Wa.
+#pragma once
+
+#include "as/as.h"
+
+typedef struct {
+    StringList inputs;
+    const char *output;
+    AsOptions options;
+    unsigned dwarf_version; // zero for the default
+    bool is_quiet;
+    bool warnings_are_fatal;
+} AsCommand;
+
+// Returns false if the words asked for no more than information, which has been printed.
+bool as_read_command(Arena *arena, StringList words, AsCommand *command);
