@@ -302,6 +302,8 @@ void x86_encode(Stream *stream, const X86Row *row, unsigned size, const X86Opera
     unsigned count = row_patterns(row, options->form <= FORM_MMX, patterns);
     Parts parts = start_parts(row, size);
     parts.rex |= options->prefixes[SLOT_REX];
+    if (row->flags & NO_RM)
+        parts.rm = x86_register(X86_RAX);
     if (options->form == FORM_EVEX && row->flags & EW1)
         parts.rex |= REX_W;
     for (unsigned i = 0; i < count; i++) {

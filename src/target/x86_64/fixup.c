@@ -115,7 +115,7 @@ static bool prepare_fixup(Object *object, Fixup *fixup, uint8_t *place) {
         *modifier = object_binds_locally(details) ? X86_PLAIN : FIXUP_GOT_LOAD_REX;
         place[-2] = *modifier ? OPCODE_LOAD : OPCODE_LEA;
     }
-    if (*modifier == X86_AT_SIZE && details && record->section != OBJ_UNDEFINED &&
+    if (*modifier == X86_AT_SIZE && details && record_is_placed(record) &&
         details->binding == STB_LOCAL) {
         fixup->value = (ObjValue){.addend = fixup->value.addend + details->size.addend};
         *modifier = X86_PLAIN;

@@ -39,6 +39,7 @@ typedef enum {
     X86_AH = 0x94, // then CH, DH and BH
     X86_RIP = 0xa0,
     X86_NO_REGISTER = 0xb0,
+    X86_RIZ = 0xb4, // an index that is always zero, but takes a SIB byte
 } X86Register;
 
 // Flipping the lowest bit gives the opposite condition.

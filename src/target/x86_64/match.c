@@ -155,9 +155,8 @@ static bool vector_fits(const WrittenInstruction *written, Match *match) {
         trial.form = has_vex ? FORM_VEX : FORM_EVEX;
         if ((has_vex || has_evex) && (!candidate->length || candidate->length == trial.length) &&
             operands_fit(written, &trial) && (has_vex || decorations_fit(written, &trial))) {
-            bool is_only_longest = trial.length == 64 && found == 0;
-            found += is_only_longest || trial.length < 64;
-            *match = is_only_longest || trial.length < 64 ? trial : *match;
+            found++;
+            *match = trial;
         }
     }
     return found == 1;

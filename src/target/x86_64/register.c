@@ -41,6 +41,8 @@ static NamedRegister find_unnumbered(const char *name) {
         return (NamedRegister){X86_AH + find_name(high_names, 4, name), CLASS_GENERAL, 1};
     if (find_name(segment_names, 6, name) >= 0)
         return (NamedRegister){X86_ES + find_name(segment_names, 6, name), CLASS_SEGMENT, 0};
+    if (strcmp(name, "riz") == 0 || strcmp(name, "eiz") == 0)
+        return (NamedRegister){X86_RIZ, CLASS_ZERO, name[0] == 'r' ? 8 : 4};
     if (strcmp(name, "rip") == 0 || strcmp(name, "eip") == 0)
         return (NamedRegister){X86_RIP, CLASS_POINTER, name[0] == 'r' ? 8 : 4};
     return (NamedRegister){X86_ST0, strcmp(name, "st") == 0 ? CLASS_X87 : CLASS_NONE, 0};

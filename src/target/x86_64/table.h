@@ -26,6 +26,9 @@ enum {
     P66 = 1 << 11, // the mandatory prefix, numbered as in VEX
     PF3 = 2 << 11,
     PF2 = 3 << 11,
+    S0F = P66 | M0F, // the maps as most SSE instructions use them
+    S38 = P66 | M38,
+    S3A = P66 | M3A,
     HAS_LAST_BYTE = 1 << 24,
     WAITS = 1 << 25, // an fwait comes first
     P67 = 1 << 26,
@@ -100,6 +103,7 @@ enum {
 #define LENGTH_SUFFIX FLAG(38)    // AT&T gives the length of a memory operand as x, y or z
 #define REVERSIBLE FLAG(39) // a later row moves between the same registers the other way round
 
+#define NO_RM FLAG(41) // has a ModRM byte, but no operand in it
 #define SHORT_INT FLAG(40) // interrupt 3 has an opcode of its own
 
 // ---- The operand columns. A pattern is a place, a class of register, and a width.
@@ -126,6 +130,7 @@ typedef enum {
     CLASS_CONTROL,
     CLASS_DEBUG,
     CLASS_POINTER, // %rip
+    CLASS_ZERO, // %riz
     CLASS_LONG,    // a general register of 32 or 64 bits, whatever the width in memory
 } X86Class;
 
