@@ -9,6 +9,7 @@
 	xchgl %eax, %eax; xchgq %rax, %r9; xchgw %cx, %ax; imull $3, %r9d; pushq $300; popq %r15
 	lock cmpxchgq %rcx, (%rdx); rep stosb; notrack jmp *%rax; call *8(%rax); int $3
 	setnz %r8b; cmovgel %ecx, %edx; crc32b %cl, %eax; enter $16, $0; in (%dx), %al
+	leal 0xd76aa478(%rax,%r10), %eax; movzxw (%rax), %edx; kmovw %k1, %eax
 	fldt 16(%rbp); fsubrp %st, %st(1); fdiv %st(2), %st; fnstsw %ax; fistpll (%rsp)
 	movq %rax, %xmm1; movq (%rax), %xmm9; cvtsi2sdq %rax, %xmm0; pshufb %xmm8, %xmm1
 	cmpltsd sym(%rip), %xmm0; pextrb $1, %xmm0, %eax; paddw %mm1, %mm2; psrldq $4, %xmm3

@@ -60,7 +60,8 @@ static const void *find_word(Assembler *assembler, Str name) {
         word.kind = WORD_PREFIX;
     else if (name.text[0] == '{')
         word.kind = WORD_BRACE;
-    else if (word_is(name, ".code64") || word_is(name, ".allow_index_reg") || word_is(name, ".att_syntax"))
+    else if (word_is(name, ".code64") || word_is(name, ".allow_index_reg") ||
+             word_is(name, ".att_syntax"))
         word.kind = WORD_DIRECTIVE;
     else
         word.candidates = x86_find_candidates(assembler->arena, name);

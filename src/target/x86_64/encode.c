@@ -17,7 +17,8 @@ static const X86Options no_options;
 // An instruction with its operands sorted by where they go.
 typedef struct {
     uint64_t flags;
-    uint32_t opcode;
+    uint32_t opcode; // the row's
+    uint8_t byte;    // the opcode byte, as adjusted
     unsigned size;
     unsigned rex;
     unsigned reg; // a register, or the opcode's digit
@@ -51,7 +52,7 @@ static ALWAYS_INLINE void place_in_rm(Parts *parts, unsigned pattern, X86Operand
 }
 
 static ALWAYS_INLINE void place_in_opcode(Parts *parts, unsigned pattern, X86Operand operand) {
-    parts->opcode += operand.base & 7;
+    parts->byte += operand.base & 7;
     parts->rex |=
         (operand.base & 8) >> 3 | rex_for_byte_register(pattern, parts->size, operand.base);
 }
@@ -68,6 +69,7 @@ static ALWAYS_INLINE Parts start_parts(const X86Row *row, unsigned size) {
     uint64_t flags = row->flags;
     Parts parts = {.flags = flags,
                    .opcode = row->opcode,
+                   .byte = (uint8_t)row->opcode,
                    .size = flags & BWLQ ? size : 0,
                    .reg = OPCODE_DIGIT(row->opcode),
                    .last_bytes = (row->opcode & HAS_LAST_BYTE) != 0,
@@ -76,7 +78,7 @@ static ALWAYS_INLINE Parts start_parts(const X86Row *row, unsigned size) {
     if ((parts.size == 8 && !(flags & STACK)) || flags & W1)
         parts.rex = REX_W;
     if (parts.size == 1 && flags & W)
-        parts.opcode -= flags & SHORT_MOVE ? 8 : 1;
+        parts.byte -= flags & SHORT_MOVE ? 8 : 1;
     return parts;
 }
 
@@ -93,17 +95,17 @@ static ALWAYS_INLINE void shorten_immediate(Parts *parts) {
     bool is_number = !parts->immediate.symbol;
     int64_t value = parts->immediate.value;
     if (flags & SHORT_I && is_number && parts->size > 1 && extends_from_byte(value, parts->size)) {
-        parts->opcode += 2;
+        parts->byte += 2;
         parts->immediate_size = 1;
     } else if (flags & SHORT_A && parts->rm.kind == X86_REGISTER && parts->rm.base == X86_RAX) {
-        parts->opcode = (flags & SHORT_I ? parts->reg * 8 + 4 : 0xa8) | (parts->opcode & 1);
+        parts->byte = (flags & SHORT_I ? parts->reg * 8 + 4 : 0xa8) | (parts->byte & 1);
         parts->rm.kind = X86_ABSENT;
     } else if (flags & SHORT_ONE && is_number && value == 1) {
-        parts->opcode += 0x10;
+        parts->byte += 0x10;
         parts->immediate_size = 0;
     } else if (flags & SHORT_MOVE && parts->size == 8 && value == (int32_t)value) {
-        parts->rm = x86_register(parts->opcode & 7);
-        parts->opcode = 0xc7;
+        parts->rm = x86_register(parts->byte & 7);
+        parts->byte = 0xc7;
         parts->immediate_size = 4;
     }
 }
@@ -115,7 +117,7 @@ static void shorten_exchange(Parts *parts) {
         (parts->reg != X86_RAX && parts->rm.base != X86_RAX) ||
         (other == X86_RAX && parts->size == 4))
         return;
-    parts->opcode = 0x90 + (other & 7);
+    parts->byte = 0x90 + (other & 7);
     parts->rex = other == X86_RAX ? 0 : (parts->rex & REX_W) | other >> 3;
     parts->rm.kind = X86_ABSENT;
 }
@@ -258,7 +260,7 @@ static ALWAYS_INLINE void write_instruction(Stream *stream, const Parts *parts,
                 *out++ = options->prefixes[slot];
         out = (options->form == FORM_VEX ? write_vex_start : write_evex_start)(out, parts, options);
     }
-    *out++ = (uint8_t)parts->opcode;
+    *out++ = parts->byte;
     if (parts->rm.kind != X86_ABSENT)
         out = write_modrm(stream, out, parts, options);
 
@@ -350,7 +352,7 @@ void x86_encode(Stream *stream, const X86Row *row, unsigned size, const X86Opera
     if (parts.immediate_size != 0)
         shorten_immediate(&parts);
     if (parts.flags & SHORT_INT && !parts.immediate.symbol && parts.immediate.value == 3) {
-        parts.opcode = x86_rows[X86_INT3].opcode;
+        parts.byte = (uint8_t)x86_rows[X86_INT3].opcode;
         parts.immediate_size = 0;
     }
     if (parts.flags & SHORT_XCHG)
@@ -379,37 +381,91 @@ static NO_INLINE void emit_pair_generally(Stream *stream, uint32_t code, X86Oper
                                        .operands = {first, second}});
 }
 
-// Each shape that is common has its own inlined copy of the encoder, with the rest folded away.
-void x86_emit_pair(Stream *stream, uint32_t code, X86Operand first, X86Operand second) {
-    const X86Row *row = &x86_rows[(uint16_t)code];
-    unsigned pattern = row->operands[0], next = row->operands[1];
-    if (UNLIKELY(stream->is_text || row->flags & SHORT_XCHG)) {
-        emit_pair_generally(stream, code, first, second);
-        return;
-    }
-    Parts parts = start_parts(row, code >> 16);
+static ALWAYS_INLINE void encode_pair(Stream *stream, Parts parts, unsigned pattern, unsigned next,
+                                      X86Operand first, X86Operand second) {
     if (PATTERN_PLACE(pattern) == PLACE_REG) {
         place_in_reg(&parts, pattern, first);
         place_in_rm(&parts, next, second);
-        write_instruction(stream, &parts, &no_options);
-    } else if (PATTERN_PLACE(next) == PLACE_REG) {
+    } else if (PATTERN_PLACE(pattern) == PLACE_RM) {
         place_in_rm(&parts, pattern, first);
-        place_in_reg(&parts, next, second);
-        write_instruction(stream, &parts, &no_options);
-    } else if (PATTERN_PLACE(next) == PLACE_RM || PATTERN_PLACE(pattern) == PLACE_TARGET) {
-        emit_pair_generally(stream, code, first, second);
-    } else {
-        if (PATTERN_PLACE(pattern) == PLACE_RM)
-            place_in_rm(&parts, pattern, first);
-        else if (PATTERN_PLACE(pattern) == PLACE_OPCODE)
-            place_in_opcode(&parts, pattern, first);
-        bool is_push = PATTERN_PLACE(pattern) == PLACE_IMMEDIATE;
-        if (is_push || PATTERN_PLACE(next) == PLACE_IMMEDIATE) {
-            place_immediate(&parts, is_push ? pattern : next, is_push ? first : second);
-            shorten_immediate(&parts);
-        }
-        write_instruction(stream, &parts, &no_options);
+    } else if (PATTERN_PLACE(pattern) == PLACE_OPCODE) {
+        place_in_opcode(&parts, pattern, first);
     }
+    if (PATTERN_PLACE(next) == PLACE_REG) {
+        place_in_reg(&parts, next, second);
+    } else if (PATTERN_PLACE(next) == PLACE_IMMEDIATE) {
+        place_immediate(&parts, next, second);
+        shorten_immediate(&parts);
+    }
+    write_instruction(stream, &parts, &no_options);
+}
+
+static NO_INLINE void emit_any_pair(Stream *stream, uint32_t code, X86Operand first,
+                                    X86Operand second) {
+    const X86Row *row = &x86_rows[(uint16_t)code];
+    X86Place place = PATTERN_PLACE(row->operands[0]);
+    bool is_usual =
+        place == PLACE_REG || place == PLACE_RM || place == PLACE_OPCODE || !row->operands[0];
+    if (stream->is_text || row->flags & SHORT_XCHG || !is_usual)
+        emit_pair_generally(stream, code, first, second);
+    else
+        encode_pair(stream, start_parts(row, code >> 16), row->operands[0], row->operands[1], first,
+                    second);
+}
+
+// Most instructions are of 4 or 8 bytes, have a one-byte opcode and no symbol, and take one of four
+// shapes. Each shape gets its own copy of the encoder, with all of that known and the rest folded
+// away.
+#define SHAPE(first, second) ((first) | (second) << 16)
+enum {
+    IN_REG = PATTERN(REG, GENERAL, SIZE),
+    IN_RM = PATTERN(RM, GENERAL, SIZE) | OR_MEMORY,
+    IN_OPCODE = PATTERN(OPCODE, GENERAL, SIZE),
+    NUMBER = PATTERN(IMMEDIATE, NONE, SIZE),
+    WHOLE_NUMBER = NUMBER | ONLY(WHOLE),
+    PLAIN_OPCODE = 0xff | DIGIT(7),
+};
+
+static ALWAYS_INLINE void emit_shape(Stream *stream, uint32_t code, unsigned pattern, unsigned next,
+                                     X86Operand first, X86Operand second) {
+    const X86Row *row = &x86_rows[(uint16_t)code];
+    bool is_wide = code >> 16 == 8;
+    Parts parts = {.flags = pattern == IN_OPCODE ? SHORT_MOVE : row->flags & (SHORT_I | SHORT_A),
+                   .byte = (uint8_t)row->opcode,
+                   .size = is_wide ? 8 : 4,
+                   .rex = is_wide ? REX_W : 0,
+                   .reg = OPCODE_DIGIT(row->opcode),
+                   .memory_unit = 1};
+    first.symbol = second.symbol = 0;
+    encode_pair(stream, parts, pattern, next, first, second);
+}
+
+#define DEFINE_SHAPE(name, pattern, next)                                                          \
+    static NO_INLINE void name(Stream *stream, uint32_t code, X86Operand first,                    \
+                               X86Operand second) {                                                \
+        emit_shape(stream, code, pattern, next, first, second);                                    \
+    }
+DEFINE_SHAPE(emit_load, IN_REG, IN_RM)
+DEFINE_SHAPE(emit_store, IN_RM, IN_REG)
+DEFINE_SHAPE(emit_with_number, IN_RM, NUMBER)
+DEFINE_SHAPE(emit_constant, IN_OPCODE, WHOLE_NUMBER)
+
+void x86_emit_pair(Stream *stream, uint32_t code, X86Operand first, X86Operand second) {
+    const X86Row *row = &x86_rows[(uint16_t)code];
+    uint32_t shape = SHAPE((uint32_t)row->operands[0], (uint32_t)row->operands[1]);
+    if (code >> 16 < 4 || (stream->is_text | first.symbol | second.symbol |
+                           (row->opcode & ~PLAIN_OPCODE) | (row->flags & SHORT_XCHG)))
+        emit_any_pair(stream, code, first, second);
+    else if (shape == SHAPE(IN_REG, IN_RM) || shape == SHAPE(IN_REG, PLACE_RM | OR_MEMORY))
+        emit_load(stream, code, first, second);
+    else if (shape == SHAPE(IN_RM, IN_REG))
+        emit_store(stream, code, first, second);
+    else if (shape == SHAPE(IN_RM, NUMBER))
+        emit_with_number(stream, code, first, second);
+    else if (shape == SHAPE(IN_OPCODE, (uint32_t)WHOLE_NUMBER))
+        emit_constant(stream, code, first, second);
+    else
+        emit_any_pair(stream, code, first, second);
 }
 
 void x86_jump(Stream *stream, X86Condition condition, ObjSymbol target) {

@@ -3,6 +3,19 @@
 
 // ---- From a mnemonic to its rows
 
+static unsigned operand_kind_bit(unsigned index, X86OperandKind kind) {
+    return 1U << (4 * index + kind);
+}
+
+static unsigned kinds_of_pattern(unsigned index, unsigned pattern) {
+    bool takes_memory = pattern & OR_MEMORY || PATTERN_PLACE(pattern) == PLACE_TARGET;
+    bool takes_register = PATTERN_CLASS(pattern) != CLASS_NONE;
+    if (!takes_memory && !takes_register)
+        return operand_kind_bit(index, X86_IMMEDIATE);
+    return (takes_memory ? operand_kind_bit(index, X86_MEMORY) : 0) |
+           (takes_register ? operand_kind_bit(index, X86_REGISTER) : 0);
+}
+
 static void add_candidate(Arena *arena, Candidates *candidates, Candidate candidate) {
     uint16_t patterns[X86_MAX_OPERANDS];
     candidate.count = row_patterns(candidate.row, candidate.form <= FORM_MMX, patterns);
@@ -11,6 +24,7 @@ static void add_candidate(Arena *arena, Candidates *candidates, Candidate candid
         if (candidate.form == FORM_MMX && PATTERN_CLASS(pattern) == CLASS_VECTOR)
             pattern += (CLASS_MMX - CLASS_VECTOR) << 3;
         candidate.patterns[i] = pattern;
+        candidate.kinds |= kinds_of_pattern(i, pattern);
     }
     PUSH(arena, candidates, candidate);
 }
@@ -39,15 +53,23 @@ static void consider(Arena *arena, Candidates *candidates, const X86Row *row, St
     }
 }
 
+// A file uses few mnemonics and each is looked for once, so a scan costs less than an index would.
 Candidates x86_find_candidates(Arena *arena, Str mnemonic) {
     Candidates candidates = {0};
+    if (mnemonic.length < 2)
+        return candidates;
     Str after_v = {mnemonic.text + 1, mnemonic.length - 1};
-    for (int wants_suffix = 0; wants_suffix <= 1 && mnemonic.length > 1; wants_suffix++)
-        for (const X86Row *row = x86_rows; row < x86_rows + x86_row_count; row++) {
+    const char *other = mnemonic.text[0] == 'v' ? after_v.text : mnemonic.text;
+    Vector(const X86Row *) alike = {0};
+    for (const X86Row *row = x86_rows; row < x86_rows + x86_row_count; row++)
+        if (memcmp(row->mnemonic, mnemonic.text, 2) == 0 || memcmp(row->mnemonic, other, 2) == 0)
+            PUSH(arena, &alike, row);
+    for (int wants_suffix = 0; wants_suffix <= 1; wants_suffix++)
+        for (uint32_t i = 0; i < alike.count; i++) {
+            const X86Row *row = alike.items[i];
             bool has_vex = row->flags & (VEX | EVEX), has_legacy = !has_vex || row->flags & SSE;
-            if (row->mnemonic[0] == mnemonic.text[0])
-                consider(arena, &candidates, row, mnemonic, has_legacy ? FORM_LEGACY : FORM_VEX,
-                         wants_suffix);
+            consider(arena, &candidates, row, mnemonic, has_legacy ? FORM_LEGACY : FORM_VEX,
+                     wants_suffix);
             if (mnemonic.text[0] == 'v' && has_vex && has_legacy)
                 consider(arena, &candidates, row, after_v, FORM_VEX, wants_suffix);
         }
@@ -67,7 +89,8 @@ static bool is_plain_address(const X86Operand *operand) {
     return operand->base == X86_NO_REGISTER && operand->index == X86_NO_REGISTER;
 }
 
-static bool register_fits(const WrittenOperand *written, unsigned pattern, Match *match) {
+static ALWAYS_INLINE bool register_fits(const WrittenOperand *written, unsigned pattern,
+                                        Match *match) {
     X86Class class = PATTERN_CLASS(pattern);
     X86Special special = PATTERN_SPECIAL(pattern);
     unsigned reg = written->operand.base;
@@ -93,8 +116,6 @@ static bool memory_fits(const WrittenOperand *written, unsigned pattern, const M
     X86Special special = PATTERN_SPECIAL(pattern);
     if (PATTERN_PLACE(pattern) == PLACE_TARGET)
         return is_plain_address(operand) && !written->is_indirect && !written->segment;
-    if (!(pattern & OR_MEMORY))
-        return false;
     if (special == SPECIAL_VECTOR_INDEX)
         return written->bytes == MAX(pattern_bytes(pattern, 0, match->length), 16);
     if (special == SPECIAL_ABSOLUTE)
@@ -103,21 +124,22 @@ static bool memory_fits(const WrittenOperand *written, unsigned pattern, const M
         return operand->base == (special == SPECIAL_SOURCE ? X86_RSI : X86_RDI) &&
                operand->index == X86_NO_REGISTER && !operand->value && !operand->symbol &&
                (special == SPECIAL_SOURCE || written->segment <= X86_SEGMENT_ES);
-    return !written->bytes &&
-           (operand->symbol || fits_field(operand->value, 4, !written->has_short_address));
+    // An address that is cut to 32 bits may have any displacement of that width.
+    bool is_cut = written->has_short_address || match->candidate->row == &x86_rows[X86_LEA];
+    return !written->bytes && (operand->symbol || fits_field(operand->value, 4, !is_cut));
 }
 
-static bool operands_fit(const WrittenInstruction *written, Match *match) {
+static ALWAYS_INLINE bool operands_fit(const WrittenInstruction *written, Match *match) {
     const Candidate *candidate = match->candidate;
     uint64_t flags = candidate->row->flags;
     match->size = candidate->size;
     for (unsigned i = 0; i < written->count; i++) {
         const WrittenOperand *operand = &written->operands[i];
         unsigned pattern = candidate->patterns[i];
-        bool fits = operand->operand.kind == X86_REGISTER ? register_fits(operand, pattern, match)
-                    : operand->operand.kind == X86_MEMORY
-                        ? memory_fits(operand, pattern, match)
-                        : PATTERN_PLACE(pattern) == PLACE_IMMEDIATE && !(pattern & OR_MEMORY);
+        bool fits =
+            operand->operand.kind == X86_REGISTER
+                ? register_fits(operand, pattern, match)
+                : operand->operand.kind == X86_IMMEDIATE || memory_fits(operand, pattern, match);
         if (!fits || (operand->is_indirect && !(flags & INDIRECT)))
             return false;
     }
@@ -142,7 +164,7 @@ static bool decorations_fit(const WrittenInstruction *written, const Match *matc
 }
 
 // A memory operand may leave the length open, and then the instruction is refused.
-static bool vector_fits(const WrittenInstruction *written, Match *match) {
+static NO_INLINE bool vector_fits(const WrittenInstruction *written, Match *match) {
     const Candidate *candidate = match->candidate;
     Match trial = *match;
     unsigned found = 0;
@@ -165,21 +187,25 @@ static bool vector_fits(const WrittenInstruction *written, Match *match) {
 // Of two encodings of a move between registers, one may do with the shorter VEX prefix.
 static bool is_second_best(const WrittenInstruction *written, const Match *match) {
     const Candidate *candidate = match->candidate;
-    if (written->count < 2 || written->operands[0].operand.kind != X86_REGISTER)
+    if (written->count < 2 || (!written->direction_preference && match->form != FORM_VEX))
         return false;
-    bool is_load = PATTERN_PLACE(candidate->patterns[0]) == PLACE_RM;
+    bool is_load = PATTERN_PLACE(candidate->patterns[written->count - 1]) == PLACE_REG;
     if (written->direction_preference)
         return is_load != (written->direction_preference == PREFER_LOAD);
-    return candidate->row->flags & REVERSIBLE && match->form == FORM_VEX &&
-           !written->options.wants_long_vex && written->operands[0].operand.base & 8 &&
+    return candidate->row->flags & REVERSIBLE &&
+           written->operands[0].operand.kind == X86_REGISTER && !written->options.wants_long_vex &&
+           written->operands[0].operand.base & 8 &&
            !(written->operands[written->count - 1].operand.base & 8);
 }
 
 static Match find_match(const Candidates *candidates, const WrittenInstruction *written) {
     Match fallback = {0};
+    unsigned kinds = 0;
+    for (unsigned i = 0; i < written->count; i++)
+        kinds |= operand_kind_bit(i, written->operands[i].operand.kind);
     for (uint32_t i = 0; i < candidates->count; i++) {
         const Candidate *candidate = &candidates->items[i];
-        if (candidate->count != written->count)
+        if (kinds & ~candidate->kinds || candidate->count != written->count)
             continue;
         Match match = {candidate, 0, 16, candidate->form};
         if (candidate->form == FORM_VEX
@@ -276,6 +302,13 @@ static void emit_branch(Assembler *assembler, const X86Row *row, X86Operand targ
                              .uses_plt = target.modifier == X86_AT_PLT});
 }
 
+// Whether it is an instruction as a compiler would emit it, for which there is a quicker way.
+static bool is_plain(const WrittenInstruction *written, const X86Row *row) {
+    static const X86Options plain = {.length = 16};
+    return row < x86_rows + X86_NAMED_COUNT && written->count <= 2 &&
+           memcmp(&written->options, &plain, sizeof plain) == 0;
+}
+
 void x86_match(Assembler *assembler, Str mnemonic, const Candidates *candidates,
                WrittenInstruction *written) {
     Match match = find_match(candidates, written);
@@ -302,6 +335,11 @@ void x86_match(Assembler *assembler, Str mnemonic, const Candidates *candidates,
             check_high_bytes(assembler, written, &match);
         operands[row->flags & IN_ORDER ? i : written->count - 1 - i] = operand->operand;
     }
+    if (row == &x86_rows[X86_LEA] && !operands[1].symbol) {
+        if (match.size == 8 && !fits_field(operands[1].value, 4, true))
+            as_reject(assembler, "the displacement does not fit in 32 signed bits");
+        operands[1].value = (int32_t)operands[1].value;
+    }
     if (options->prefixes[SLOT_LOCK] && !(row->flags & LOCKS && has_memory))
         as_reject(assembler, "'%.*s' cannot be locked with these operands", STR_ARGS(mnemonic));
     if (match.form >= FORM_VEX && (options->prefixes[SLOT_DATA] || options->prefixes[SLOT_REPEAT] ||
@@ -309,6 +347,9 @@ void x86_match(Assembler *assembler, Str mnemonic, const Candidates *candidates,
         as_reject(assembler, "'%.*s' cannot have this prefix", STR_ARGS(mnemonic));
     if (row->flags & RELAXES)
         emit_branch(assembler, row, operands[0], options);
+    else if (is_plain(written, row))
+        x86_emit_pair(assembler->stream, (uint32_t)(row - x86_rows) | match.size << 16, operands[0],
+                      operands[1]);
     else
         x86_encode(assembler->stream, row, match.size, operands, options);
 }

@@ -35,6 +35,7 @@ typedef struct {
     uint8_t size;   // from a suffix, or zero
     uint8_t length; // likewise
     uint8_t count;
+    uint16_t kinds; // the operand_kind_bit of all that it might take, to reject it quickly
     uint16_t patterns[X86_MAX_OPERANDS]; // in the order of the text
 } Candidate;
 

@@ -49,7 +49,8 @@ static void read_index(Assembler *assembler, WrittenOperand *written) {
         bool has_base = operand->base != X86_NO_REGISTER;
         if (index.class == CLASS_VECTOR)
             written->bytes = index.bytes;
-        else if ((index.class != CLASS_GENERAL && index.class != CLASS_ZERO) || index.bytes < 4 || index.reg == X86_RSP ||
+        else if ((index.class != CLASS_GENERAL && index.class != CLASS_ZERO) || index.bytes < 4 ||
+                 index.reg == X86_RSP ||
                  (has_base && written->has_short_address != (index.bytes == 4)))
             as_error(assembler, "this register cannot be the index");
         else

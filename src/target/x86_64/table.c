@@ -32,7 +32,6 @@ enum {
     RLM32 = RM_OF(LONG, 32),
 
     M = RM_OF(NONE, ANY),
-    M8 = RM_OF(NONE, 8),
     M16 = RM_OF(NONE, 16),
     M32 = RM_OF(NONE, 32),
     M64 = RM_OF(NONE, 64),
@@ -73,14 +72,12 @@ enum {
     VM = RM_OF(VECTOR, FULL),
     V_HALF = PATTERN(REG, VECTOR, HALF),
     V2_HALF = PATTERN(VVVV, VECTOR, HALF),
-    V_QUARTER = PATTERN(REG, VECTOR, QUARTER),
     VM_HALF = RM_OF(VECTOR, HALF),
     VM_QUARTER = RM_OF(VECTOR, QUARTER),
     VM_EIGHTH = RM_OF(VECTOR, EIGHTH),
     X = PATTERN(REG, VECTOR, 128),
     X0 = PATTERN(IMPLIED, VECTOR, 128) | ONLY(FIRST),
     X2 = PATTERN(VVVV, VECTOR, 128) | ONLY(NOT_IN_SSE),
-    X4 = PATTERN(IMMEDIATE_REGISTER, VECTOR, 128),
     X_RM = PATTERN(RM, VECTOR, 128),
     XM8 = RM_OF(VECTOR, 8),
     XM16 = RM_OF(VECTOR, 16),
@@ -92,14 +89,13 @@ enum {
     MM = PATTERN(REG, MMX, 64),
     MM_RM = PATTERN(RM, MMX, 64),
     MMM = RM_OF(MMX, 64),
-    MMM32 = RM_OF(MMX, 32),
     K = PATTERN(REG, MASK, ANY),
     K2 = PATTERN(VVVV, MASK, ANY),
     K_RM = PATTERN(RM, MASK, ANY),
     KM = RM_OF(MASK, ANY),
 };
 
-#define ENTRY(mnemonic, opcode, flags, ...) {mnemonic, flags, opcode, {__VA_ARGS__}},
+#define ENTRY(mnemonic, opcode, flags, ...) {mnemonic, opcode, flags, {__VA_ARGS__}},
 
 const X86Row x86_rows[] = {
 #define NAMED(id, ...) ENTRY(__VA_ARGS__)

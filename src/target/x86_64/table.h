@@ -5,9 +5,9 @@
 #include "target/x86_64/instruction.h"
 
 typedef struct {
-    const char *mnemonic; // AT&T's, with no size suffix
-    uint64_t flags;
+    char mnemonic[20]; // AT&T's, with no size suffix; held here, so a table needs no relocations
     uint32_t opcode;
+    uint64_t flags;
     uint16_t operands[X86_MAX_OPERANDS]; // patterns, destination first
 } X86Row;
 
@@ -77,8 +77,7 @@ enum {
 #define TYPED FLAG(17)    // the last letter gives the type in memory, and Intel leaves it out
 #define SWAPPED FLAG(18)  // Intel has the mnemonic of the reversed operation
 #define IN_ORDER FLAG(19) // AT&T does not reverse the operands
-#define ONLY_INTEL FLAG(20)
-#define ONLY_ATT FLAG(21)
+#define ONLY_ATT FLAG(21) // Intel has no such mnemonic
 
 // The forms of a vector instruction. The mnemonic of a row with SSE gets a 'v' in VEX and EVEX.
 #define SSE FLAG(22)
@@ -103,7 +102,7 @@ enum {
 #define LENGTH_SUFFIX FLAG(38)    // AT&T gives the length of a memory operand as x, y or z
 #define REVERSIBLE FLAG(39) // a later row moves between the same registers the other way round
 
-#define NO_RM FLAG(41) // has a ModRM byte, but no operand in it
+#define NO_RM FLAG(41)     // has a ModRM byte, but no operand in it
 #define SHORT_INT FLAG(40) // interrupt 3 has an opcode of its own
 
 // ---- The operand columns. A pattern is a place, a class of register, and a width.
@@ -130,7 +129,7 @@ typedef enum {
     CLASS_CONTROL,
     CLASS_DEBUG,
     CLASS_POINTER, // %rip
-    CLASS_ZERO, // %riz
+    CLASS_ZERO,    // %riz
     CLASS_LONG,    // a general register of 32 or 64 bits, whatever the width in memory
 } X86Class;
 
