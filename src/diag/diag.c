@@ -81,6 +81,13 @@ void diag_error(Diagnostics *diag, Position at, const char *format, ...) {
     va_end(arguments);
 }
 
+void diag_remark(Diagnostics *diag, Position at, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    keep(diag, new_message(diag, SEVERITY_NOTE, at, format, arguments));
+    va_end(arguments);
+}
+
 void diag_fatal(Diagnostics *diag, Position at, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

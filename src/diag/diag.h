@@ -23,6 +23,8 @@ COLD PRINTF_LIKE(4) bool diag_warning(Diagnostics *diag, Warning warning, Positi
 // A violation of the standard that gcc lets pass: a warning, and an error under -pedantic-errors.
 COLD PRINTF_LIKE(4) bool diag_violation(Diagnostics *diag, Warning warning, Position at,
                                         const char *format, ...);
+// A note that stands alone, whatever the switches say.
+COLD PRINTF_LIKE(3) void diag_remark(Diagnostics *diag, Position at, const char *format, ...);
 // These add to the calling thread's last message, and do nothing if that was dropped.
 COLD PRINTF_LIKE(3) void diag_note(Diagnostics *diag, Position at, const char *format, ...);
 COLD void diag_underline(Diagnostics *diag, Range range);

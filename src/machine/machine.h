@@ -22,6 +22,7 @@ typedef struct {
     const char *triple;
     const char *dynamic_linker;
     const char *linker_emulation; // for ld -m
+    const char *macros;           // its own predefined macros, a line for each
     bool char_is_signed;
     bool wchar_is_signed;
     FloatFormat long_double_format;

@@ -1,5 +1,34 @@
 // x86-64 Linux, under the System V ABI.
+#include "machine/floating_macros.h"
 #include "machine/machine.h"
+
+// clang-format off
+static const char macros[] =
+    "__BIGGEST_ALIGNMENT__ 16\n"
+    "__FXSR__ 1\n"
+    "__GCC_CONSTRUCTIVE_SIZE 64\n"
+    "__GCC_DESTRUCTIVE_SIZE 64\n"
+    "__MMX_WITH_SSE__ 1\n"
+    "__MMX__ 1\n"
+    "__SIZEOF_FLOAT128__ 16\n"
+    "__SSE2_MATH__ 1\n"
+    "__SSE2__ 1\n"
+    "__SSE_MATH__ 1\n"
+    "__SSE__ 1\n"
+    "__WCHAR_MAX__ 0x7fffffff\n"
+    "__WCHAR_MIN__ (-__WCHAR_MAX__ - 1)\n"
+    "__WCHAR_TYPE__ int\n"
+    "__amd64 1\n"
+    "__amd64__ 1\n"
+    "__code_model_small__ 1\n"
+    "__k8 1\n"
+    "__k8__ 1\n"
+    "__x86_64 1\n"
+    "__x86_64__ 1\n"
+    "__DECIMAL_DIG__ 21\n"
+    FLOATING_MACROS("LDBL", "", "L", EXTENDED80)
+    FLOATING_MACROS("FLT64X", "", "F64x", EXTENDED80);
+// clang-format on
 
 static const VaListMember va_list_members[] = {
     {"gp_offset", false},
@@ -12,6 +41,7 @@ const Machine machine_x86_64 = {
     .triple = "x86_64-linux-gnu",
     .dynamic_linker = "/lib64/ld-linux-x86-64.so.2",
     .linker_emulation = "elf_x86_64",
+    .macros = macros,
     .char_is_signed = true,
     .wchar_is_signed = true,
     .long_double_format = FLOAT_EXTENDED80,

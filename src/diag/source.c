@@ -1,0 +1,245 @@
+// The position space. Files fill its lower half and macro expansions its upper half, each in the
+// order in which they came, so that a binary search finds what a position belongs to.
+#include "diag/source.h"
+
+#include "base/bytes.h"
+#include "base/fail.h"
+
+#define FIRST_EXPANSION 0x80000000u
+enum { CHECKPOINT_BYTES = 256, EXPANSIONS_PER_BLOCK = 512 };
+
+// What is known of the lines at some offset in a file.
+typedef struct {
+    uint32_t offset;
+    uint32_t line;
+    uint32_t line_start;
+} Checkpoint;
+
+typedef struct {
+    Position start;
+    Position included_at;
+    const char *path;
+    uint32_t line_shift;
+    bool is_system;
+} Numbering;
+
+typedef struct {
+    Numbering own; // holds until the first renumbering
+    Str text;
+    bool has_lines;
+    unsigned depth;
+    Vector(Numbering) renumberings;
+    Vector(Checkpoint) checkpoints; // one for each CHECKPOINT_BYTES, as far as anyone has asked
+    Checkpoint latest;
+} SourceText;
+
+typedef struct {
+    Position start;
+    Position call;
+    const MacroOrigin *origin;
+} Expansion;
+
+struct Sources {
+    Arena *arena;
+    Vector(SourceText *) files;
+    SourceText *latest_file;
+    Position next_in_file;
+    Vector(Expansion *) blocks;
+    uint32_t expansion_count;
+    Position next_in_expansion;
+};
+
+Sources *sources_create(Arena *arena) {
+    Sources *sources = NEW(arena, Sources);
+    *sources = (Sources){.arena = arena, .next_in_file = 1, .next_in_expansion = FIRST_EXPANSION};
+    return sources;
+}
+
+static SourceText *file_at(Sources *sources, Position position) {
+    SourceText *latest = sources->latest_file;
+    if (position - latest->own.start <= latest->text.length)
+        return latest;
+    uint32_t low = 0;
+    for (uint32_t high = sources->files.count; high - low > 1;) {
+        uint32_t middle = (low + high) / 2;
+        *(sources->files.items[middle]->own.start <= position ? &low : &high) = middle;
+    }
+    return sources->latest_file = sources->files.items[low];
+}
+
+Position sources_add_file(Sources *sources, const char *path, Str text, Position included_at,
+                          bool is_system) {
+    if (text.length >= FIRST_EXPANSION - sources->next_in_file)
+        fail("%s: the source and its headers exceed the limit of 2 GiB", path);
+    SourceText *file = NEW(sources->arena, SourceText);
+    file->own = (Numbering){sources->next_in_file, included_at, path, 0, is_system};
+    file->text = text;
+    file->has_lines = true;
+    file->depth = included_at ? file_at(sources, included_at)->depth + 1 : 0;
+    file->latest.line = 1;
+    PUSH(sources->arena, &sources->files, file);
+    sources->latest_file = file;
+    sources->next_in_file += (uint32_t)text.length + 1;
+    return file->own.start;
+}
+
+Position sources_add_text(Sources *sources, const char *name, Str text, bool is_system) {
+    Position start = sources_add_file(sources, name, text, NO_POSITION, is_system);
+    sources->latest_file->has_lines = false;
+    return start;
+}
+
+static Checkpoint count_lines(const char *text, Checkpoint point, uint32_t offset) {
+    for (; offset - point.offset >= BYTES_WIDTH; point.offset += BYTES_WIDTH) {
+        unsigned ends = bytes_mask(bytes_equal(bytes_load(text + point.offset), '\n'));
+        for (; ends; ends &= ends - 1, point.line++)
+            point.line_start = point.offset + mask_first(ends) + 1;
+    }
+    while (point.offset < offset)
+        if (text[point.offset++] == '\n')
+            point = (Checkpoint){point.offset, point.line + 1, point.offset};
+    return point;
+}
+
+static Checkpoint locate(Sources *sources, SourceText *file, Position position) {
+    uint32_t offset = position - file->own.start;
+    if (offset - file->latest.offset >= CHECKPOINT_BYTES) {
+        if (file->checkpoints.count == 0)
+            PUSH(sources->arena, &file->checkpoints, (Checkpoint){.line = 1});
+        while (file->checkpoints.count <= offset / CHECKPOINT_BYTES) {
+            Checkpoint last = LAST(&file->checkpoints);
+            PUSH(sources->arena, &file->checkpoints,
+                 count_lines(file->text.text, last, last.offset + CHECKPOINT_BYTES));
+        }
+        file->latest = file->checkpoints.items[offset / CHECKPOINT_BYTES];
+    }
+    return file->latest = count_lines(file->text.text, file->latest, offset);
+}
+
+void sources_renumber(Sources *sources, Position start, Place place, Position included_at) {
+    SourceText *file = file_at(sources, start);
+    uint32_t shift = place.line - locate(sources, file, start).line;
+    PUSH(sources->arena, &file->renumberings,
+         (Numbering){start, included_at, place.path, shift, place.is_system});
+}
+
+static const Numbering *numbering_at(const SourceText *file, Position position) {
+    uint32_t low = 0;
+    for (uint32_t high = file->renumberings.count; low < high;) {
+        uint32_t middle = (low + high) / 2;
+        if (file->renumberings.items[middle].start <= position)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low ? &file->renumberings.items[low - 1] : &file->own;
+}
+
+static Expansion *expansion_numbered(const Sources *sources, uint32_t index) {
+    return &sources->blocks.items[index / EXPANSIONS_PER_BLOCK][index % EXPANSIONS_PER_BLOCK];
+}
+
+Position sources_add_expansion(Sources *sources, const MacroOrigin *origin, Position call) {
+    Position start = sources->next_in_expansion;
+    if (UNLIKELY(origin->size >= UINT32_MAX - start))
+        fail("the macro expansions of this file exceed the limit of 2 GiB");
+    if (UNLIKELY(sources->expansion_count % EXPANSIONS_PER_BLOCK == 0)) {
+        Expansion *block = arena_allocate(sources->arena, EXPANSIONS_PER_BLOCK * sizeof *block);
+        PUSH(sources->arena, &sources->blocks, block);
+    }
+    *expansion_numbered(sources, sources->expansion_count++) = (Expansion){start, call, origin};
+    sources->next_in_expansion += origin->size + 1;
+    return start;
+}
+
+bool sources_expansion(Sources *sources, Position position, ExpansionStep *step) {
+    if (position < FIRST_EXPANSION)
+        return false;
+    // Most questions are about a recent expansion, so the search gallops back from the end.
+    uint32_t high = sources->expansion_count;
+    uint32_t low = high - 1;
+    for (uint32_t stride = 2; expansion_numbered(sources, low)->start > position; stride *= 2) {
+        high = low;
+        low -= MIN(low, stride);
+    }
+    while (high - low > 1) {
+        uint32_t middle = (low + high) / 2;
+        *(expansion_numbered(sources, middle)->start <= position ? &low : &high) = middle;
+    }
+    const Expansion *found = expansion_numbered(sources, low);
+    *step = (ExpansionStep){found->origin->name, found->origin->body + position - found->start,
+                            found->call};
+    return true;
+}
+
+Position sources_outermost(Sources *sources, Position position) {
+    for (ExpansionStep step; sources_expansion(sources, position, &step);)
+        position = step.call;
+    return position;
+}
+
+Place sources_place(Sources *sources, Position position) {
+    if (position == NO_POSITION)
+        return (Place){.path = ""};
+    position = sources_outermost(sources, position);
+    SourceText *file = file_at(sources, position);
+    const Numbering *numbering = numbering_at(file, position);
+    Place place = {.path = numbering->path, .is_system = numbering->is_system};
+    if (file->has_lines) {
+        Checkpoint point = locate(sources, file, position);
+        place.line = point.line + numbering->line_shift;
+        place.column = point.offset - point.line_start + 1;
+    }
+    return place;
+}
+
+bool sources_is_system(Sources *sources, Position position) {
+    ExpansionStep step;
+    if (sources_expansion(sources, position, &step))
+        position = step.spelling;
+    return position && numbering_at(file_at(sources, position), position)->is_system;
+}
+
+bool sources_is_from_macro(Sources *sources, Position position) {
+    (void)sources;
+    return position >= FIRST_EXPANSION;
+}
+
+Str sources_line_text(Sources *sources, Position position) {
+    position = sources_outermost(sources, position);
+    SourceText *file = position ? file_at(sources, position) : NULL;
+    if (!file || !file->has_lines)
+        return STR("");
+    uint32_t start = locate(sources, file, position).line_start;
+    Str line = {file->text.text + start, file->text.length - start};
+    const char *end = memchr(line.text, '\n', line.length);
+    if (end)
+        line.length = (size_t)(end - line.text);
+    line.length -= str_ends_with(line, STR("\r"));
+    return line;
+}
+
+Position sources_included_at(Sources *sources, Position position) {
+    position = sources_outermost(sources, position);
+    return position ? numbering_at(file_at(sources, position), position)->included_at : NO_POSITION;
+}
+
+int sources_compare(Sources *sources, Position a, Position b) {
+    a = sources_outermost(sources, a);
+    b = sources_outermost(sources, b);
+    int by_depth = 0; // an #include comes before what it brings in
+    while (a && b) {
+        const SourceText *file_a = file_at(sources, a);
+        const SourceText *file_b = file_at(sources, b);
+        if (file_a == file_b || file_a->depth + file_b->depth == 0)
+            break;
+        if (file_a->depth == file_b->depth && file_a->own.included_at == file_b->own.included_at)
+            break;
+        by_depth = file_a->depth >= file_b->depth ? 1 : -1;
+        if (by_depth > 0)
+            a = file_a->own.included_at;
+        else
+            b = file_b->own.included_at;
+    }
+    return a == b ? by_depth : a < b ? -1 : 1;
+}

@@ -1,0 +1,191 @@
+// #include: reading a header's name, readying a file's text, and entering and leaving files.
+#include "pp/state.h"
+
+// Returns the character that the trigraph at `text` stands for, or 0.
+static char trigraph_at(const char *text) {
+    static const char marks[] = "=/'()!<>-";
+    const char *mark = text[0] == '?' && text[1] == '?' && text[2] ? strchr(marks, text[2]) : NULL;
+    return mark ? "#\\^[]|{}~"[mark - marks] : '\0';
+}
+
+static bool has_trigraph(Str text) {
+    const char *end = text.text + text.length;
+    for (const char *at = text.text; (at = memchr(at, '?', (size_t)(end - at))); at++)
+        if (trigraph_at(at))
+            return true;
+    return false;
+}
+
+// Whether the first line ends in a carriage return alone, as on the classic Mac OS.
+static bool has_bare_returns(Str text) {
+    const char *end = text.text + strcspn(text.text, "\r\n");
+    return end[0] == '\r' && end[strspn(end, "\r")] != '\n';
+}
+
+// Translation phase 1, which only the rare file that needs it pays for.
+static Str translate(Preprocessor *pp, Str text) {
+    if (str_starts_with(text, STR("\xef\xbb\xbf")))
+        text = (Str){text.text + 3, text.length - 3};
+    bool trigraphs = pp->options->language != PP_PREPROCESSED &&
+                     (pp->options->trigraphs ||
+                      (pp->dialect->is_strict && pp->dialect->standard < STANDARD_C23));
+    if (!has_bare_returns(text) && !(trigraphs && has_trigraph(text)))
+        return text;
+    char *copy = arena_zeroed(&pp->arena, text.length + FILE_PADDING);
+    size_t length = 0;
+    for (const char *at = text.text; at < text.text + text.length; at++) {
+        char replacement = trigraphs ? trigraph_at(at) : '\0';
+        copy[length++] = replacement ? replacement : at[0] == '\r' && at[1] != '\n' ? '\n' : *at;
+        at += replacement ? 2 : 0;
+    }
+    return (Str){copy, length};
+}
+
+SourceFile *make_source_file(Preprocessor *pp, const char *path, File file) {
+    if (str_starts_with(file.contents, STR("\xff\xfe")) ||
+        str_starts_with(file.contents, STR("\xfe\xff")))
+        diag_fatal(pp->diag, NO_POSITION, "%s: the file is in UTF-16, and must be saved as UTF-8",
+                   path);
+    SourceFile *source = NEW(&pp->arena, SourceFile);
+    *source = (SourceFile){.path = path, .file = file, .text = translate(pp, file.contents)};
+    return source;
+}
+
+// Reads <name> or "name" straight from the text, where neither escapes nor comments count.
+static bool scan_header_name(Preprocessor *pp, HeaderName *name, Buffer *spelling) {
+    skip_space(pp);
+    const char *text = pp->lexer.cursor;
+    if (*text != '<' && *text != '"')
+        return false;
+    *name = (HeaderName){.is_angled = *text == '<', .position = position_of(pp, text)};
+    while (*(text = skip_splices(text + 1)) != (name->is_angled ? '>' : '"')) {
+        if (*text == '\n' || *text == '\0')
+            return false;
+        buffer_byte(spelling, *text);
+    }
+    pp->lexer.cursor = text + 1;
+    pp->lexer.flags = 0;
+    return true;
+}
+
+static bool compute_header_name(Preprocessor *pp, HeaderName *name, Buffer *spelling,
+                                const char *user) {
+    Token token = next_expanded(pp);
+    *name = (HeaderName){.is_angled = kind_of(pp, token) == TOKEN_LESS, .position = token.position};
+    spelling->length = 0;
+    if (is_plain_string(pp, token)) {
+        buffer_append(spelling, name_of(pp, token)->text + 1, name_of(pp, token)->length - 2);
+        return true;
+    }
+    if (!name->is_angled) {
+        diag_error(pp->diag, token.position, "%s expects \"FILENAME\" or <FILENAME>", user);
+        return false;
+    }
+    while (kind_of(pp, token = next_expanded(pp)) != TOKEN_GREATER) {
+        if (is_end(pp, token)) {
+            diag_error(pp->diag, name->position, "missing terminating > character");
+            return false;
+        }
+        if (token.name_and_flags & TOKEN_SPACING && spelling->length)
+            buffer_byte(spelling, ' ');
+        buffer_str(spelling, name_str(name_of(pp, token)));
+    }
+    return true;
+}
+
+HeaderName read_header_name(Preprocessor *pp, const char *user) {
+    HeaderName name;
+    Buffer spelling = {.arena = &pp->arena};
+    if (!(pp->contexts.count == 0 && scan_header_name(pp, &name, &spelling)) &&
+        !compute_header_name(pp, &name, &spelling, user))
+        return name;
+    if (spelling.length == 0)
+        diag_error(pp->diag, name.position, "empty filename in %s", user);
+    else
+        name.text = buffer_terminate(&spelling);
+    return name;
+}
+
+static Str size_key(const SourceFile *file) {
+    return (Str){(const char *)&file->text.length, sizeof file->text.length};
+}
+
+void mark_once(Preprocessor *pp, SourceFile *file) {
+    if (file->is_once)
+        return;
+    MapEntry *entry = map_entry(&pp->once_files, size_key(file));
+    file->is_once = true;
+    file->next_once = entry->value;
+    entry->value = file;
+}
+
+// As in gcc, two paths lead to the same file if the time and the contents are the same.
+static bool was_read_once(Preprocessor *pp, const SourceFile *file) {
+    for (SourceFile *other = map_get(&pp->once_files, size_key(file)); other;
+         other = other->next_once)
+        if (other->was_entered && (other == file || (other->file.modified == file->file.modified &&
+                                                     str_equal(other->text, file->text))))
+            return true;
+    return false;
+}
+
+void enter_file(Preprocessor *pp, Found found, Position included_at) {
+    SourceFile *file = found.file;
+    bool is_system =
+        (found.folder && found.folder->is_system) || (pp->inclusions.count && in_system_header(pp));
+    PUSH(&pp->arena, &pp->visits,
+         (Visit){file->path, pp->inclusions.count, is_system,
+                 !file->was_entered && !file->is_builtin});
+    file->was_entered = true;
+    Inclusion inclusion = {found, pp->lexer, .outer_conditions = pp->conditions.count,
+                           .is_system = is_system};
+    Position start = sources_add_file(pp->sources, file->path, file->text, included_at, is_system);
+    PUSH(&pp->arena, &pp->inclusions, inclusion);
+    pp->lexer = lexer_for(file->text, start, false);
+    print_marker(pp, start, included_at ? MARKER_ENTER : MARKER_PLAIN);
+    skip_space(pp);
+    LAST(&pp->inclusions).first_token = pp->lexer.cursor;
+}
+
+void leave_file(Preprocessor *pp) {
+    close_conditionals(pp);
+    pp->lexer = pp->inclusions.items[--pp->inclusions.count].includer;
+    if (pp->inclusions.count)
+        print_marker(pp, position_of(pp, MIN(pp->lexer.cursor + 1, pp->lexer.end)), MARKER_LEAVE);
+}
+
+void include_file(Preprocessor *pp, Found found, HeaderName name) {
+    unsigned limit =
+        pp->options->max_include_depth ? pp->options->max_include_depth : DEFAULT_INCLUDE_DEPTH;
+    if (!found.file && pp->options->missing_headers_are_generated)
+        PUSH(
+            &pp->arena, &pp->visits,
+            (Visit){name.text, pp->inclusions.count, name.is_angled || in_system_header(pp), true});
+    else if (!found.file)
+        diag_fatal(pp->diag, name.position, "%s: No such file or directory", name.text);
+    else if ((found.file->guard && is_defined(found.file->guard)) || was_read_once(pp, found.file))
+        return;
+    else if (pp->inclusions.count >= limit)
+        diag_fatal(pp->diag, name.position,
+                   "#include nested depth %u exceeds maximum of %u (use -fmax-include-depth=DEPTH "
+                   "to increase the maximum)",
+                   pp->inclusions.count, limit);
+    else
+        enter_file(pp, found, sources_outermost(pp->sources, name.position));
+}
+
+void run_include(Preprocessor *pp, Token word) {
+    Directive directive = name_of(pp, word)->pp_flags;
+    HeaderName name = read_header_name(pp, "#include");
+    if (!name.text)
+        return;
+    expect_line_end(pp, directive);
+    end_directive(pp);
+    if (directive == DIRECTIVE_INCLUDE_NEXT && pp->inclusions.count == 1)
+        diag_warning(pp->diag, WARNING_ALWAYS, word.position,
+                     "#include_next in primary source file");
+    Found found = search_header(pp, name, directive == DIRECTIVE_INCLUDE_NEXT);
+    if (directive == DIRECTIVE_IMPORT && found.file)
+        mark_once(pp, found.file);
+    include_file(pp, found, name);
+}

@@ -1,0 +1,164 @@
+// Setting the preprocessor up, and the order of its inputs: the predefined macros, -D and -U, the
+// files of -imacros, <stdc-predef.h>, the files of -include, and the main file.
+#include "machine/macros.h"
+#include "pp/state.h"
+
+#include <errno.h>
+
+static const char command_line[] = "<command-line>";
+
+Name *pp_intern(Preprocessor *pp, Str spelling) {
+    // The text may be anything, so it must not pass for a word when a token is spelled the same.
+    bool is_word = spelling.length && !strchr("0123456789\"'", spelling.text[0]);
+    TokenKind kind = is_word || !spelling.length ? TOKEN_IDENTIFIER
+                     : spelling.text[0] == '"'   ? TOKEN_STRING
+                     : spelling.text[0] == '\''  ? TOKEN_CHARACTER
+                                                 : TOKEN_NUMBER;
+    return name_of(pp, (Token){0, names_intern_unpadded(&pp->names, spelling, kind)});
+}
+
+static void create_names(Preprocessor *pp) {
+    Names *names = &pp->names;
+    names_create(names, pp->arena.heap, pp->dialect, pp->main_file->text.length);
+    pp->end_name = names_add_unlisted(names, STR(""), TOKEN_END);
+    pp->refill_name = names_add_unlisted(names, STR(""), TOKEN_REFILL);
+    pp->pragma_name = names_add_unlisted(names, STR("#pragma"), TOKEN_PRAGMA);
+    pp->pragma_end_name = names_add_unlisted(names, STR(""), TOKEN_PRAGMA_END);
+    for (const char *mark = "()[]{},;?~=!*^&|+-><:.#"; *mark; mark++)
+        pp->single_punctuators[(uint8_t)*mark] =
+            names_intern_unpadded(names, (Str){mark, 1}, TOKEN_OTHER);
+    pp->defined = pp_intern(pp, STR("defined"));
+    pp->va_args = pp_intern(pp, STR("__VA_ARGS__"));
+    pp->va_opt = pp_intern(pp, STR("__VA_OPT__"));
+    name_directives(pp);
+}
+
+Preprocessor *pp_create(Heap *heap, Sources *sources, Diagnostics *diag, const PpOptions *options,
+                        const char *path) {
+    Preprocessor *pp = heap_take(heap, sizeof *pp, 64);
+    pp->arena.heap = heap;
+    pp->sources = sources;
+    pp->diag = diag;
+    pp->options = options;
+    pp->dialect = options->dialect;
+    pp->is_pedantic = diag_wants(diag, WARNING_PEDANTIC);
+    pp->has_dollars = !options->no_dollars && !is_assembly(pp);
+    pp->spelling = pp->text = pp->path = (Buffer){.arena = &pp->arena};
+    pp->paths = pp->subfolders = pp->once_files = (Map){.arena = &pp->arena};
+    File file;
+    if (!file_read(heap, path, &file))
+        diag_fatal(diag, NO_POSITION, "%s: %s", path, strerror(errno));
+    pp->main_file = make_source_file(pp, strcmp(path, "-") == 0 ? "<stdin>" : path, file);
+    create_names(pp);
+    return pp;
+}
+
+Lexer lexer_for_copy(Preprocessor *pp, const char *name, Str text, bool is_system) {
+    char *copy = arena_zeroed(&pp->arena, text.length + FILE_PADDING);
+    if (text.length)
+        text.text = memcpy(copy, text.text, text.length);
+    text.text = copy;
+    return lexer_for(text, sources_add_text(pp->sources, name, text, is_system), true);
+}
+
+static void define_predefined_macros(Preprocessor *pp) {
+    const PpOptions *options = pp->options;
+    Buffer text = {.arena = &pp->arena};
+    list_predefined_macros(
+        pp->dialect,
+        (MacroChoices){is_assembly(pp), options->no_system_macros, options->is_small_pic}, &text);
+    memset(buffer_reserve(&text, FILE_PADDING), 0, FILE_PADDING);
+    Str lines = buffer_contents(&text);
+    pp->lexer = lexer_for(lines, sources_add_text(pp->sources, "<built-in>", lines, true), true);
+    print_marker(pp, position_of(pp, lines.text), MARKER_PLAIN);
+    for (; pp->lexer.cursor < pp->lexer.end; pp->lexer.cursor++)
+        run_define(pp);
+}
+
+static void apply_macro_option(Preprocessor *pp, MacroOption option) {
+    size_t length = strcspn(option.text, "\n");
+    char *equals = memchr(option.text, '=', length);
+    pp->text.length = 0;
+    buffer_append(&pp->text, option.text, length);
+    if (!option.undefines && equals)
+        pp->text.bytes[equals - option.text] = ' ';
+    else if (!option.undefines)
+        buffer_text(&pp->text, " 1");
+    pp->lexer = lexer_for_copy(pp, command_line, buffer_contents(&pp->text), false);
+    (option.undefines ? run_undef : run_define)(pp);
+}
+
+void discard_file(Preprocessor *pp) {
+    uint32_t depth = pp->inclusions.count;
+    for (const Token *limit = pp->batch + BATCH_TOKENS;;) {
+        if (expand_run(pp, pp->batch, limit) == limit)
+            continue;
+        if (pp->inclusions.count == depth)
+            return;
+        leave_file(pp);
+    }
+}
+
+static void include_from_command_line(Preprocessor *pp, const char *path) {
+    HeaderName name = {path, false, position_of(pp, pp->lexer.cursor)};
+    include_file(pp, search_from(pp, pp->working_folder, name), name);
+}
+
+// The command line is an inclusion with no file and no text, below those that it asks for.
+static void read_command_line(Preprocessor *pp) {
+    const PpOptions *options = pp->options;
+    PUSH(&pp->arena, &pp->inclusions, (Inclusion){0});
+    for (uint32_t i = 0; i < options->macros.count; i++)
+        apply_macro_option(pp, options->macros.items[i]);
+    pp->lexer = lexer_for_copy(pp, command_line, STR(""), false);
+    pp->lexer.in_directive = false;
+    Position here = position_of(pp, pp->lexer.cursor);
+    print_marker(pp, here, MARKER_PLAIN);
+    for (uint32_t i = 0; i < options->macro_files.count; i++) {
+        include_from_command_line(pp, options->macro_files.items[i]);
+        if (pp->inclusions.count > 1) {
+            discard_file(pp);
+            leave_file(pp);
+        }
+    }
+    HeaderName name = {"stdc-predef.h", true, here};
+    Found found = options->no_stdc_predef ? (Found){0} : search_from(pp, pp->bracket_chain, name);
+    if (found.file)
+        include_file(pp, found, name);
+}
+
+bool advance_file(Preprocessor *pp) {
+    const StringList *forced = &pp->options->forced_includes;
+    if (pp->inclusions.count > 1) {
+        leave_file(pp);
+    } else if (pp->main_file->was_entered) {
+        close_conditionals(pp);
+        return false;
+    } else if (pp->options->language == PP_PREPROCESSED) {
+        enter_file(pp, (Found){.file = pp->main_file}, NO_POSITION);
+    } else if (pp->inclusions.count == 0) {
+        build_search_chains(pp);
+        define_dynamic_macros(pp);
+        define_predefined_macros(pp);
+        read_command_line(pp);
+    } else if (pp->forced_includes_done < forced->count) {
+        include_from_command_line(pp, forced->items[pp->forced_includes_done++]);
+    } else {
+        pp->inclusions.count = 0;
+        enter_file(pp, (Found){.file = pp->main_file}, NO_POSITION);
+    }
+    return true;
+}
+
+const Token *pp_next_batch(Preprocessor *pp) {
+    if (pp->inclusions.count == 0)
+        advance_file(pp);
+    const Token *limit = pp->batch + BATCH_TOKENS;
+    Token *out = pp->batch;
+    do
+        out = expand_run(pp, out, limit);
+    while (out < limit && advance_file(pp));
+    *out =
+        (Token){position_of(pp, pp->lexer.cursor), out == limit ? pp->refill_name : pp->end_name};
+    return pp->batch;
+}

@@ -1,0 +1,440 @@
+// What the files of the preprocessor share: its state, and what each offers to the others.
+#pragma once
+
+#include "base/map.h"
+#include "pp/literal.h"
+#include "pp/names.h"
+#include "pp/pp.h"
+
+enum {
+    BATCH_TOKENS = 1024,
+    DEFAULT_INCLUDE_DEPTH = 200,
+    MAX_NESTING = 4096,      // of macro calls in arguments, and of an #if expression
+    MAX_EXPANSION = 1 << 25, // tokens and bytes that one macro call in a file may go through
+    MAX_PARAMETERS = 65535,
+    TOKEN_SPACING = TOKEN_AFTER_SPACE | TOKEN_STARTS_LINE,
+};
+
+typedef Vector(Token) TokenList;
+
+// A place in some text, which is followed by FILE_PADDING readable bytes, the first of them a NUL.
+typedef struct {
+    const char *cursor;
+    const char *end;
+    Position bias;     // a byte's position is this plus its address, modulo 2^32
+    uint32_t flags;    // gathered so far for the next token
+    bool in_directive; // the end of the line is a TOKEN_END
+} Lexer;
+
+typedef enum {
+    MACRO_OBJECT,
+    MACRO_FUNCTION,
+    MACRO_PARAMETER, // only while a definition is being parsed
+    MACRO_POISONED,
+    MACRO_VARIADIC_WORD, // __VA_ARGS__ or __VA_OPT__
+    MACRO_PRAGMA,
+    MACRO_FILE,
+    MACRO_FILE_NAME,
+    MACRO_BASE_FILE,
+    MACRO_DATE,
+    MACRO_TIME,
+    MACRO_TIMESTAMP,
+    MACRO_LINE,
+    MACRO_COUNTER,
+    MACRO_INCLUDE_LEVEL,
+    MACRO_HAS_INCLUDE,
+    MACRO_HAS_INCLUDE_NEXT,
+    MACRO_HAS_ATTRIBUTE,
+    MACRO_HAS_C_ATTRIBUTE,
+    MACRO_HAS_BUILTIN,
+} MacroKind;
+
+// In a macro's body, a token marked TOKEN_NO_EXPAND is an operation: where its name would be, it
+// has one of these and the index of a parameter.
+typedef enum {
+    BODY_TOKEN,
+    BODY_EXPANDED_ARGUMENT,
+    BODY_RAW_ARGUMENT,
+    BODY_STRINGIFIED_ARGUMENT,
+    BODY_PASTE,
+    BODY_OPTION, // __VA_OPT__(
+    BODY_STRINGIFIED_OPTION,
+    BODY_OPTION_END,
+} BodyOperation;
+enum { BODY_OPERATION_SHIFT = 3, BODY_PARAMETER_SHIFT = 6 };
+
+static inline BodyOperation body_operation(Token item) {
+    bool is_operation = item.name_and_flags & TOKEN_NO_EXPAND;
+    return is_operation ? item.name_and_flags >> BODY_OPERATION_SHIFT & 7 : BODY_TOKEN;
+}
+
+// Most macros are never used, so a definition stays text until define_parse is called for it.
+typedef struct Macro {
+    MacroOrigin origin;
+    union {
+        const char *text;     // all that follows the name; `origin` gives its position and size
+        struct Macro *hidden; // for a MACRO_PARAMETER, what its name means elsewhere
+    };
+    Token *body; // NULL until parsed; the parameters follow it
+    uint32_t body_count;
+    uint32_t parameter_count; // for a MACRO_PARAMETER, its index
+    uint8_t kind;
+    bool is_variadic;
+    bool is_active; // its expansion is being read
+} Macro;
+
+// Tokens that are read before the file goes on: an expansion, an argument or a pragma.
+typedef struct {
+    const Token *next;
+    const Token *end;
+    Macro *macro;
+    TokenList *list;   // to be released, or NULL
+    uint32_t trailing; // spacing for the token after the last
+    bool is_argument;  // reading stops at its end
+} Context;
+
+// Offsets into the token lists of a MacroCall.
+typedef struct {
+    uint32_t start;
+    uint32_t end;
+    uint32_t expanded_start;
+    uint32_t expanded_end;
+    uint32_t trailing;
+    bool is_expanded;
+} MacroArgument;
+
+typedef struct {
+    Macro *macro;
+    Token name;
+    Position close;
+    TokenList *raw;
+    TokenList *expanded;
+    uint32_t first_argument; // in the preprocessor's stack of them
+    bool omits_variadic;     // so that `, ## __VA_ARGS__` drops its comma
+} MacroCall;
+
+typedef struct Folder {
+    struct Folder *next; // to search
+    Str prefix;          // empty, or ends in a slash
+    bool is_system;
+    const BuiltinFolder *builtin;
+} Folder;
+
+typedef struct SourceFile {
+    const char *path;
+    File file;
+    Str text;           // without a byte order mark or trigraphs
+    Folder *own_folder; // where its "headers" are looked for first, once that is needed
+    Name *guard;        // including it does nothing while this macro is defined
+    struct SourceFile *next_once;
+    bool is_builtin;
+    bool is_once;
+    bool was_entered;
+} SourceFile;
+
+typedef struct {
+    SourceFile *file; // NULL if there is none
+    Folder *folder;   // NULL if no search led to it
+} Found;
+
+typedef struct {
+    Found found;
+    Lexer includer;          // where to go on afterwards
+    const char *first_token; // an #ifndef here may be a guard
+    uint32_t outer_conditions;
+    uint32_t marker_depth; // how many files its line markers have entered
+    bool is_system;
+} Inclusion;
+
+typedef struct {
+    Token directive; // the word that began it
+    Name *guard;
+    bool was_taken;
+    bool has_else;
+    bool is_skipped; // it lies in a group that is not taken
+} Condition;
+
+typedef struct {
+    const char *path;
+    unsigned depth;
+    bool is_system;
+    bool is_dependency;
+} Visit;
+
+typedef struct {
+    Name *name;
+    Macro *macro;
+} SavedMacro;
+
+// A name's pp_flags say which directive it names.
+typedef enum {
+    DIRECTIVE_NONE,
+    DIRECTIVE_IF,
+    DIRECTIVE_IFDEF,
+    DIRECTIVE_IFNDEF,
+    DIRECTIVE_ELIF,
+    DIRECTIVE_ELIFDEF,
+    DIRECTIVE_ELIFNDEF,
+    DIRECTIVE_ELSE,
+    DIRECTIVE_ENDIF,
+    DIRECTIVE_DEFINE,
+    DIRECTIVE_UNDEF,
+    DIRECTIVE_INCLUDE,
+    DIRECTIVE_INCLUDE_NEXT,
+    DIRECTIVE_IMPORT,
+    DIRECTIVE_LINE,
+    DIRECTIVE_ERROR,
+    DIRECTIVE_WARNING,
+    DIRECTIVE_PRAGMA,
+    DIRECTIVE_IDENT,
+    DIRECTIVE_SCCS,
+    DIRECTIVE_COUNT
+} Directive;
+
+typedef struct Printer Printer;
+
+struct Preprocessor {
+    Lexer lexer;
+    Names names;
+    uint32_t single_punctuators[128]; // the name of each punctuator of one character
+    uint32_t end_name, refill_name, pragma_name, pragma_end_name;
+    Name *defined, *va_args, *va_opt;
+
+    Arena arena;
+    Sources *sources;
+    Diagnostics *diag;
+    const PpOptions *options;
+    const Dialect *dialect;
+    Printer *printer; // NULL unless the output is text
+    bool is_pedantic;
+    bool has_dollars;
+    bool keeps_comments;
+    bool has_poison;
+    bool has_warned_of_comment;
+    Buffer spelling; // of the token that is being lexed
+    Buffer text;     // of the token that is being made
+
+    Vector(Context) contexts;
+    Vector(MacroArgument) arguments;
+    Vector(TokenList *) spare_lists;
+    Vector(Macro) parameter_marks;
+    Vector(SavedMacro) saved_macros;
+    uint32_t pending_spacing; // left by an expansion for the next token
+    unsigned nesting;
+    unsigned arguments_being_read;
+    size_t expansion_work;
+    Position outermost_call;
+    uint32_t counter;
+    int64_t start_time; // 0 until a macro asks for it
+
+    SourceFile *main_file;
+    Vector(Inclusion) inclusions;
+    Vector(Condition) conditions;
+    Vector(Visit) visits;
+    Folder *quote_chain;
+    Folder *bracket_chain;
+    Folder *working_folder;
+    Map paths;      // to a SourceFile, or to `absent`
+    Map subfolders; // to anything if it exists, or to `absent`
+    Map once_files; // by size
+    Buffer path;
+    char absent;
+    uint32_t forced_includes_done;
+
+    Token batch[BATCH_TOKENS + 1];
+};
+
+static inline Name *name_of(const Preprocessor *pp, Token token) {
+    return token_name(pp->names.base, token);
+}
+
+static inline TokenKind kind_of(const Preprocessor *pp, Token token) {
+    return name_of(pp, token)->kind;
+}
+
+static inline bool is_word(const Preprocessor *pp, Token token) {
+    return kind_of(pp, token) >= TOKEN_IDENTIFIER;
+}
+
+static inline bool is_end(const Preprocessor *pp, Token token) {
+    return (token.name_and_flags & ~(uint32_t)TOKEN_FLAGS) == pp->end_name;
+}
+
+static inline bool is_spelled(const Preprocessor *pp, Token token, const char *spelling) {
+    return strcmp(name_of(pp, token)->text, spelling) == 0;
+}
+
+static inline bool is_plain_string(const Preprocessor *pp, Token token) {
+    return kind_of(pp, token) == TOKEN_STRING && name_of(pp, token)->text[0] == '"';
+}
+
+static inline Token with_spacing(Token token, uint32_t spacing) {
+    return (Token){token.position, (token.name_and_flags & ~(uint32_t)TOKEN_SPACING) | spacing};
+}
+
+static inline bool is_defined(const Name *name) {
+    return name->macro && name->macro->kind != MACRO_POISONED &&
+           name->macro->kind != MACRO_VARIADIC_WORD;
+}
+
+static inline Position position_of(const Preprocessor *pp, const char *byte) {
+    return pp->lexer.bias + (Position)(uintptr_t)byte;
+}
+
+static inline Lexer lexer_for(Str text, Position start, bool in_directive) {
+    return (Lexer){text.text, text.text + text.length, start - (Position)(uintptr_t)text.text,
+                   in_directive ? 0 : TOKEN_STARTS_LINE, in_directive};
+}
+
+static inline Literal literal_of(const Preprocessor *pp, Token token) {
+    return (Literal){pp->diag, pp->dialect, name_of(pp, token), token.position};
+}
+
+static inline bool is_assembly(const Preprocessor *pp) {
+    return pp->options->language == PP_ASSEMBLY;
+}
+
+static inline bool in_system_header(const Preprocessor *pp) {
+    return pp->inclusions.count == 0 || LAST(&pp->inclusions).is_system;
+}
+
+// lexer.c
+
+// Returns the next token of the text, be it a macro's name or the # of a directive.
+Token lex_token(Preprocessor *pp);
+// Writes tokens from `out` on, and returns their end. Stops at `limit`, or short of it at a token
+// that needs the preprocessor, which is left in the slot that it returns.
+Token *lex_run(Preprocessor *pp, Token *out, const Token *limit);
+
+// spelling.c
+
+// Lexes any token at `start`, however odd; moves the cursor past it and returns its name.
+uint32_t lex_carefully(Preprocessor *pp, const char *start);
+// If `start` is the quote of a raw string, returns the string's end; otherwise NULL.
+const char *raw_string_end(Preprocessor *pp, const char *start);
+// Whether `left` and `right`, written with no space between, could read as other tokens.
+bool tokens_would_join(const Name *left, const Name *right);
+
+// skip.c
+
+const char *skip_splices_slowly(const char *text);
+static inline const char *skip_splices(const char *text) {
+    return UNLIKELY(*text == '\\') ? skip_splices_slowly(text) : text;
+}
+// Returns the end of the comment that begins at `slash`, or NULL if none does.
+const char *skip_comment(Preprocessor *pp, const char *slash);
+// Moves the cursor to the next token or the end, and gathers that token's flags.
+void skip_space(Preprocessor *pp);
+// Moves the cursor to the end of the logical line. Returns false if a # or an open quote was in it.
+bool skip_line(Preprocessor *pp);
+// Moves the cursor past the # of the next directive. Returns false at the end of the file.
+bool skip_to_directive(Preprocessor *pp);
+
+// define.c
+
+// Reads the macro name that `directive` needs. Returns a TOKEN_END after an error.
+Token read_macro_name(Preprocessor *pp, Directive directive);
+void run_define(Preprocessor *pp);
+void run_undef(Preprocessor *pp);
+// Fills in the body and the parameters. The body is empty after an error.
+void define_parse(Preprocessor *pp, Macro *macro);
+
+// expand.c
+
+TokenList *acquire_list(Preprocessor *pp);
+void release_list(Preprocessor *pp, TokenList *list);
+// Has `list` read next, and then released.
+void push_tokens(Preprocessor *pp, TokenList *list, Macro *macro, uint32_t trailing);
+// These return TOKEN_END at the end of a directive, an argument or a file.
+Token next_unexpanded(Preprocessor *pp);
+Token next_expanded(Preprocessor *pp);
+// Drops what is left of the expansions above the first `depth`.
+void drop_contexts(Preprocessor *pp, uint32_t depth);
+// Writes expanded tokens from `out` on. Returns their end: `limit`, unless the file has ended.
+Token *expand_run(Preprocessor *pp, Token *out, const Token *limit);
+// Expands the argument with this index, if that has not been done.
+MacroArgument expand_argument(Preprocessor *pp, MacroCall *call, uint32_t index);
+// Reports a poisoned name, or __VA_ARGS__ or __VA_OPT__ out of place.
+void report_forbidden_word(Preprocessor *pp, Token token);
+// Counts one more level towards MAX_NESTING. The caller takes it off `nesting` again.
+void enter_nesting(Preprocessor *pp);
+// Counts work towards MAX_EXPANSION.
+void charge_expansion(Preprocessor *pp, size_t work);
+
+// substitute.c
+
+// Appends the macro's body with its arguments in place. Returns the spacing that is left over.
+uint32_t substitute(Preprocessor *pp, MacroCall *call, TokenList *result);
+
+// builtin.c
+
+void define_dynamic_macros(Preprocessor *pp);
+// Replaces `*token`, which names a dynamic macro, with its value.
+void expand_dynamic(Preprocessor *pp, MacroKind kind, Token *token);
+// Appends `text` as a string literal.
+void append_quoted(Buffer *buffer, const char *text);
+
+// directive.c
+
+void name_directives(Preprocessor *pp);
+const char *directive_name(Directive directive);
+// Obeys the directive that begins with `hash`. Returns false if the line is to be taken as text.
+bool run_directive(Preprocessor *pp, Token hash);
+// Drops the rest of the directive, unless that has been done.
+void end_directive(Preprocessor *pp);
+// Complains if more than space is left of the directive.
+void expect_line_end(Preprocessor *pp, Directive directive);
+// Makes the rest of the current file a system header.
+void mark_system_header(Preprocessor *pp, Position at);
+
+// condition.c and evaluate.c
+
+void run_conditional(Preprocessor *pp, Token hash, Token word);
+// Reports the conditionals that the current file leaves open.
+void close_conditionals(Preprocessor *pp);
+// Reads the expression of an #if. If it is just `!defined NAME`, sets `*guard` to the name.
+bool evaluate_condition(Preprocessor *pp, Token word, Name **guard);
+
+// search.c and include.c
+
+typedef struct {
+    const char *text; // NULL after an error
+    bool is_angled;
+    Position position;
+} HeaderName;
+
+void build_search_chains(Preprocessor *pp);
+SourceFile *make_source_file(Preprocessor *pp, const char *path, File file);
+// Looks for `name` from `folder` on.
+Found search_from(Preprocessor *pp, Folder *folder, HeaderName name);
+// Looks where an #include, or an #include_next, in the current file would.
+Found search_header(Preprocessor *pp, HeaderName name, bool is_next);
+HeaderName read_header_name(Preprocessor *pp, const char *user);
+void run_include(Preprocessor *pp, Token word);
+// Goes on in the file that was found for `name`, unless that would add nothing.
+void include_file(Preprocessor *pp, Found found, HeaderName name);
+void enter_file(Preprocessor *pp, Found found, Position included_at);
+void leave_file(Preprocessor *pp);
+void mark_once(Preprocessor *pp, SourceFile *file);
+
+// pragma.c
+
+void run_pragma(Preprocessor *pp, Position at);
+void run_pragma_operator(Preprocessor *pp, Token word);
+
+// pp.c
+
+// Starts a lexer on a padded copy of `text`, which no file holds.
+Lexer lexer_for_copy(Preprocessor *pp, const char *name, Str text, bool is_system);
+// Reads to the end of the current file for the sake of its directives alone.
+void discard_file(Preprocessor *pp);
+// Moves on from a file that has ended, or to the first. Returns false at the end of the last.
+bool advance_file(Preprocessor *pp);
+
+// print.c: these do nothing unless the output is text
+
+typedef enum { MARKER_PLAIN, MARKER_ENTER, MARKER_LEAVE } MarkerFlag;
+void print_marker(Preprocessor *pp, Position at, MarkerFlag flag);
+void print_directive(Preprocessor *pp, Position at, Directive directive, const TokenList *tokens);
+// For -dD: shows the #define or #undef that has just been obeyed.
+void print_macro_change(Preprocessor *pp, Token name);

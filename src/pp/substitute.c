@@ -1,0 +1,186 @@
+// Building one expansion from a macro's body: arguments, #, ## and __VA_OPT__.
+#include "pp/state.h"
+
+typedef struct {
+    Preprocessor *pp;
+    MacroCall *call;
+    TokenList *result;
+    Position shift;       // from a position in the definition to one in this expansion
+    uint32_t spacing;     // for the next token
+    uint32_t chain_start; // where the operands that ## has joined so far begin in the result
+    bool is_pasting;
+} Substitution;
+
+static Token stringify(Preprocessor *pp, const Token *tokens, uint32_t count, Position at) {
+    Buffer *text = &pp->text;
+    text->length = 0;
+    buffer_byte(text, '"');
+    unsigned backslashes = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const Name *name = name_of(pp, tokens[i]);
+        if (i > 0 && tokens[i].name_and_flags & TOKEN_SPACING)
+            buffer_byte(text, ' ');
+        bool is_literal = name->kind == TOKEN_STRING || name->kind == TOKEN_CHARACTER;
+        charge_expansion(pp, name->length);
+        for (uint32_t j = 0; j < name->length; j++) {
+            char character = name->text[j];
+            if (character == '"' || character == '\n' || (character == '\\' && is_literal))
+                buffer_byte(text, '\\');
+            buffer_byte(text, character == '\n' ? 'n' : character);
+        }
+        backslashes = name->text[0] == '\\' ? backslashes + 1 : 0;
+    }
+    if (backslashes % 2) {
+        diag_warning(pp->diag, WARNING_ALWAYS, at, "invalid string literal, ignoring final '\\'");
+        text->length--;
+    }
+    buffer_byte(text, '"');
+    buffer_reserve(text, NAME_BLOCK);
+    return (Token){at, names_intern(&pp->names, buffer_contents(text), TOKEN_STRING)};
+}
+
+// Joins `right` to `*left`. Returns false if they do not make one token.
+static bool paste(Preprocessor *pp, Token *left, Token right) {
+    const Name *first = name_of(pp, *left);
+    const Name *second = name_of(pp, right);
+    if (first->kind != TOKEN_SLASH || second->kind == TOKEN_EQUAL) {
+        Buffer *text = &pp->text;
+        text->length = 0;
+        buffer_str(text, name_str(first));
+        buffer_str(text, name_str(second));
+        memset(buffer_reserve(text, FILE_PADDING), 0, FILE_PADDING);
+        charge_expansion(pp, text->length / sizeof(Token));
+        Lexer outer = pp->lexer;
+        pp->lexer = lexer_for(buffer_contents(text), left->position, true);
+        Token joined = lex_token(pp);
+        bool is_whole = pp->lexer.cursor == pp->lexer.end;
+        pp->lexer = outer;
+        if (is_whole) {
+            left->name_and_flags = joined.name_and_flags | (left->name_and_flags & TOKEN_SPACING);
+            const Macro *macro = name_of(pp, joined)->macro;
+            if (macro && macro->kind == MACRO_POISONED)
+                report_forbidden_word(pp, *left);
+            return true;
+        }
+    }
+    if (!is_assembly(pp))
+        diag_error(pp->diag, left->position,
+                   "pasting \"%s\" and \"%s\" does not give a valid preprocessing token",
+                   first->text, second->text);
+    return false;
+}
+
+// Appends one operand, which may be empty, and pastes it if a ## came before.
+static void append(Substitution *state, const Token *tokens, uint32_t count) {
+    TokenList *result = state->result;
+    bool joins = state->is_pasting && result->count > state->chain_start;
+    if (!state->is_pasting)
+        state->chain_start = result->count;
+    state->is_pasting = false;
+    if (count == 0)
+        return;
+    charge_expansion(state->pp, count);
+    RESERVE(&state->pp->arena, result, count);
+    if (!joins || !paste(state->pp, &LAST(result), tokens[0]))
+        result->items[result->count++] = with_spacing(tokens[0], state->spacing);
+    for (uint32_t i = 1; i < count; i++)
+        result->items[result->count++] = tokens[i];
+    state->spacing = 0;
+}
+
+static const Token *tokens_from(const TokenList *list, uint32_t start) {
+    return list->items ? list->items + start : NULL;
+}
+
+static void append_expanded(Substitution *state, uint32_t index) {
+    MacroArgument argument = expand_argument(state->pp, state->call, index);
+    append(state, tokens_from(state->call->expanded, argument.expanded_start),
+           argument.expanded_end - argument.expanded_start);
+    state->spacing |= argument.trailing;
+}
+
+static void append_raw(Substitution *state, const Token *item) {
+    Preprocessor *pp = state->pp;
+    const MacroCall *call = state->call;
+    uint32_t index = item->name_and_flags >> BODY_PARAMETER_SHIFT;
+    MacroArgument argument = pp->arguments.items[call->first_argument + index];
+    const Token *tokens = tokens_from(call->raw, argument.start);
+    uint32_t count = argument.end - argument.start;
+    if (body_operation(*item) == BODY_STRINGIFIED_ARGUMENT) {
+        Token string = stringify(pp, tokens, count, item->position + state->shift);
+        append(state, &string, 1);
+        return;
+    }
+    // GNU C's `, ## __VA_ARGS__` pastes nothing, and loses the comma if there is no such argument.
+    TokenList *result = state->result;
+    if (state->is_pasting && call->macro->is_variadic &&
+        index + 1 == call->macro->parameter_count && result->count > state->chain_start &&
+        kind_of(pp, LAST(result)) == TOKEN_COMMA) {
+        result->count -= call->omits_variadic;
+        state->is_pasting = false;
+        state->spacing = count ? tokens[0].name_and_flags & TOKEN_SPACING : 0;
+    }
+    append(state, tokens, count);
+}
+
+static void substitute_items(Substitution *state, const Token *item, const Token *end);
+
+// Handles the __VA_OPT__ that begins at `open`, and returns its end.
+static const Token *substitute_option(Substitution *state, const Token *open) {
+    const Token *close = open;
+    while (body_operation(*close) != BODY_OPTION_END)
+        close++;
+    MacroArgument rest =
+        expand_argument(state->pp, state->call, state->call->macro->parameter_count - 1);
+    const Token *end = rest.expanded_end > rest.expanded_start ? close : open + 1;
+    if (body_operation(*open) == BODY_STRINGIFIED_OPTION) {
+        Substitution inner = {state->pp, state->call, acquire_list(state->pp),
+                              .shift = state->shift};
+        substitute_items(&inner, open + 1, end);
+        Token string = stringify(state->pp, inner.result->items, inner.result->count,
+                                 open->position + state->shift);
+        release_list(state->pp, inner.result);
+        append(state, &string, 1);
+    } else if (end == open + 1) {
+        append(state, NULL, 0);
+    } else {
+        substitute_items(state, open + 1, end);
+    }
+    return close;
+}
+
+static void substitute_items(Substitution *state, const Token *item, const Token *end) {
+    for (; item < end; item++) {
+        BodyOperation operation = body_operation(*item);
+        if (operation != BODY_PASTE && !state->is_pasting)
+            state->spacing |= item->name_and_flags & TOKEN_AFTER_SPACE;
+        if (operation == BODY_TOKEN && !state->is_pasting) {
+            state->chain_start = state->result->count;
+            PUSH(&state->pp->arena, state->result,
+                 (Token){item->position + state->shift, item->name_and_flags | state->spacing});
+            state->spacing = 0;
+        } else if (operation == BODY_TOKEN) {
+            append(state, &(Token){item->position + state->shift, item->name_and_flags}, 1);
+        } else if (operation == BODY_EXPANDED_ARGUMENT) {
+            append_expanded(state, item->name_and_flags >> BODY_PARAMETER_SHIFT);
+        } else if (operation == BODY_PASTE) {
+            state->is_pasting = true;
+        } else if (operation < BODY_PASTE) {
+            append_raw(state, item);
+        } else {
+            item = substitute_option(state, item);
+        }
+    }
+}
+
+uint32_t substitute(Preprocessor *pp, MacroCall *call, TokenList *result) {
+    const Macro *macro = call->macro;
+    Substitution state = {pp, call, result, .spacing = call->name.name_and_flags & TOKEN_SPACING};
+    if (macro->body_count == 0)
+        return state.spacing;
+    charge_expansion(pp, macro->body_count);
+    state.shift = sources_add_expansion(pp->sources, &macro->origin, call->name.position) -
+                  macro->origin.body;
+    substitute_items(&state, macro->body, macro->body + macro->body_count);
+    return state.spacing;
+}
