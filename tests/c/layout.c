@@ -54,8 +54,10 @@ SHAPE(
         char a[3];
         int b : 2;
     });
-SHAPE(1, 1, enum __attribute__((packed)){SMALL = 200});
-SHAPE(8, 8, enum {LARGE = 1L << 40});
+enum __attribute__((packed)) small { SMALL = 200 };
+enum large { LARGE = 1L << 40 };
+SHAPE(1, 1, enum small);
+SHAPE(8, 8, enum large);
 
 #pragma pack(push, 2)
 struct squeezed {
