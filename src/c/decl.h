@@ -162,7 +162,7 @@ struct Global {
     bool is_evaluated; // used outside sizeof and its kin
     bool is_listed;
     bool is_implicit;
-    bool is_reported; // as having been declared implicitly
+    bool is_reported; // as undeclared, or as conflicting with another
     bool is_tentative;
     bool has_body;
     bool is_inline;

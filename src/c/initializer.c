@@ -548,7 +548,11 @@ static void parse_initializer(Target *target, Type **type, Node *value) {
     Part whole = {*type, 0, NULL};
     target->first_level = p->levels.count;
     bool is_empty = !value && p->kind == TOKEN_OPEN_BRACE && peek(p)->kind == TOKEN_CLOSE_BRACE;
-    if (type_is_variable_array(*type) && !(is_empty && p->dialect->standard >= STANDARD_C23)) {
+    bool has_variable_elements =
+        (*type)->kind == TYPE_ARRAY && type_is_variable_array((*type)->base);
+    if ((*type)->is_complete
+            ? type_is_variable_array(*type) && !(is_empty && p->dialect->standard >= STANDARD_C23)
+            : has_variable_elements) {
         error_at(p, at, "variable-sized object may not be initialized");
         *type = basic_type(p, TYPE_ERROR);
     }

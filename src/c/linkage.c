@@ -214,6 +214,7 @@ Decl *declare_with_linkage(Parser *p, const Specifiers *specifiers, const Declar
         global = new_linked_global(p, declarator->name, declarator->type, declarator->position,
                                    is_external);
         global->is_thread_local = specifiers->is_thread_local;
+        global->is_reported = find_global(p, declarator->name) != NULL;
         if (p->depth > 0)
             hide_global(p, global);
     }

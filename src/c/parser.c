@@ -5,6 +5,7 @@ void advance_past_marker(Parser *p) {
     Position previous = p->previous;
     const Name *previous_name = p->previous_name;
     if (p->kind == TOKEN_END) {
+        p->position = p->position ? p->position : previous;
         p->next--;
         return;
     }

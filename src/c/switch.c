@@ -54,7 +54,7 @@ Node *parse_switch(Parser *p) {
 
     sort_cases(p, &open);
     Switch table = {arena_copy(p->tree, open.cases.items, open.cases.count * sizeof(Case)),
-                       open.cases.count, open.otherwise};
+                    open.cases.count, open.otherwise};
     node->third = link_to(node, arena_copy(p->tree, &table, sizeof table));
     return node;
 }

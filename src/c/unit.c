@@ -106,7 +106,7 @@ static void settle_global(Parser *p, Global *global) {
         settle_tentative_definition(p, global);
     else if (global->body)
         settle_inline_function(p, global);
-    else if (global->kind == GLOBAL_FUNCTION && !global->is_defined)
+    else if (global->kind == GLOBAL_FUNCTION && !global->is_defined && !global->is_reported)
         check_undefined_function(p, global);
     if (global->is_defined && global->is_external &&
         !(global->attributes.flags & ATTRIBUTE_VISIBILITY))
