@@ -56,19 +56,6 @@ static void follow_switch(const Flood *flood, IrSwitch *choice) {
     follow(flood, &choice->otherwise);
 }
 
-// A branch around a jump becomes the opposite branch.
-static void follow_branch(const Flood *flood, IrValue value) {
-    const IrFunction *function = flood->function;
-    IrInstruction *branch = &function->instructions.items[value];
-    if (value + 1 < function->instructions.count && branch[1].operation == IR_JUMP &&
-        flow_falls_into(function, value + 2, branch->a)) {
-        branch->a = branch[1].a;
-        branch->c = !branch->c;
-        branch[1] = (IrInstruction){.operation = IR_NOTHING};
-    }
-    follow(flood, &branch->a);
-}
-
 // Goes on until control leaves, or comes to a label that has been passed before.
 static void flood_from(const Flood *flood, IrValue start) {
     IrFunction *function = flood->function;
@@ -87,7 +74,7 @@ static void flood_from(const Flood *flood, IrValue start) {
             follow(flood, &instruction->a);
             return;
         case IR_BRANCH:
-            follow_branch(flood, instruction - code);
+            follow(flood, &instruction->a);
             break;
         case IR_SWITCH:
             follow_switch(flood, &function->switches.items[instruction->b]);
@@ -120,6 +107,20 @@ void flow_analyse(Flow *flow, Arena *arena, IrFunction *function) {
     }
 }
 
+void flow_straighten_branch(const Flow *flow, IrFunction *function, IrValue value) {
+    IrInstruction *code = function->instructions.items;
+    IrValue last = function->instructions.count - 1;
+    IrValue next = MIN(value + 1, last);
+    while (next < last && code[next].operation == IR_LABEL &&
+           !(flow->labels.items[code[next].a] & LABEL_TARGETED))
+        next++;
+    if (code[next].operation != IR_JUMP || !flow_falls_into(function, next + 1, code[value].a))
+        return;
+    code[value].a = code[next].a;
+    code[value].c = !code[value].c;
+    code[next] = (IrInstruction){.operation = IR_NOTHING};
+}
+
 IrValue flow_resumes_at(const Flow *flow, const IrFunction *function, IrValue value) {
     const IrInstruction *code = function->instructions.items;
     do
@@ -134,7 +135,9 @@ bool flow_reaches(const Flow *flow, const IrFunction *function, FlowCursor *curs
     for (IrValue before = value; before > cursor->value; before--) {
         const IrInstruction *instruction = &function->instructions.items[before - 1];
         bool is_label = instruction->operation == IR_LABEL;
-        if (is_label || ir_operations[instruction->operation].traits & IR_ENDS_FLOW) {
+        // A generator may have overwritten a computed instruction with an operation of its own.
+        if (is_label || (instruction->operation < IR_OPERATION_COUNT &&
+                         ir_operations[instruction->operation].traits & IR_ENDS_FLOW)) {
             cursor->is_dead = !is_label || !(flow->labels.items[instruction->a] & LABEL_REACHED);
             break;
         }

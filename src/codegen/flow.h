@@ -15,9 +15,11 @@ typedef struct {
     Vector(IrLabel) pending;
 } Flow;
 
-// Fills in `flow->labels`. May change the targets and senses of jumps and branches, and remove
-// some.
+// Fills in `flow->labels`. May change the targets of jumps, branches and switches.
 void flow_analyse(Flow *flow, Arena *arena, IrFunction *function);
+
+// If the IR_BRANCH `value` only skips a jump, makes the two into the opposite branch.
+void flow_straighten_branch(const Flow *flow, IrFunction *function, IrValue value);
 
 // The first label after instruction `value` that is jumped to, or the count of instructions.
 IrValue flow_resumes_at(const Flow *flow, const IrFunction *function, IrValue value);

@@ -121,14 +121,16 @@ typedef struct {
 // One scalar inside an aggregate.
 typedef struct {
     uint8_t offset;
-    uint8_t type; // IrType
+    uint8_t type;   // IrType
+    bool is_repeat; // lies in an array, after its first element
 } IrLeaf;
 
 enum { IR_SHAPE_MAX_DESCRIBED = 64 };
 
 // An aggregate, as far as a calling convention cares. The leaves are the scalars of all nested
 // members and elements, in order of declaration; those of a union overlap, and those of a packed
-// structure may be misaligned. A bit-field, named or not, is an IR_I8 for each byte it touches.
+// structure may be misaligned. A bit-field, named or not, is an IR_I8 for each byte it touches,
+// and in a union touches at least one.
 // A vector of 8 bytes is an IR_F64, and a smaller one of integers is the integer of its size. An
 // aggregate has no leaves if it is empty, is larger than IR_SHAPE_MAX_DESCRIBED, or holds a vector
 // of more than 16 bytes.
@@ -136,6 +138,7 @@ typedef struct {
     uint64_t size;
     uint32_t alignment;
     bool is_complex; // a complex number itself, with two leaves
+    bool is_empty;   // holds nothing but padding and unnamed bit-fields, whatever its size
     uint32_t leaf_count;
     const IrLeaf *leaves;
 } IrShape;

@@ -50,13 +50,14 @@ typedef struct {
     Vector(IrLeaf) leaves;
     uint32_t types_at[IR_SHAPE_MAX_DESCRIBED]; // a bit for each, so that unions list a leaf once
     bool has_wide_vector;
+    bool is_repeat; // for the leaves that are added next
 } Outline;
 
 static void add_leaf(Outline *outline, uint64_t offset, IrType type) {
     if (outline->types_at[offset] & 1U << type)
         return;
     outline->types_at[offset] |= 1U << type;
-    PUSH(outline->lowering->arena, &outline->leaves, (IrLeaf){offset, type});
+    PUSH(outline->lowering->arena, &outline->leaves, (IrLeaf){offset, type, outline->is_repeat});
 }
 
 // A shape, with what an enclosing one needs to know of it.
@@ -75,11 +76,15 @@ static void add_part(Outline *outline, uint64_t offset, const Type *type) {
     }
     const KnownShape *part = (const KnownShape *)lower_shape(outline->lowering, type);
     outline->has_wide_vector |= part->has_wide_vector;
-    for (uint32_t i = 0; i < part->shape.leaf_count; i++)
+    bool is_repeat = outline->is_repeat;
+    for (uint32_t i = 0; i < part->shape.leaf_count; i++) {
+        outline->is_repeat = is_repeat || part->shape.leaves[i].is_repeat;
         add_leaf(outline, offset + part->shape.leaves[i].offset, part->shape.leaves[i].type);
+    }
+    outline->is_repeat = is_repeat;
 }
 
-static void add_members(Outline *outline, const Record *record) {
+static void add_members(Outline *outline, const Record *record, bool is_union) {
     for (uint32_t i = 0; i < record->member_count; i++) {
         const Member *member = &record->members[i];
         if (!member->is_bit_field)
@@ -87,12 +92,14 @@ static void add_members(Outline *outline, const Record *record) {
         else if (member->bit_width != 0)
             for (unsigned byte = 0; 8 * byte < member->bit_offset + member->bit_width; byte++)
                 add_leaf(outline, member->offset + byte, IR_I8);
+        else if (is_union)
+            add_leaf(outline, 0, IR_I8);
     }
 }
 
 static void add_contents(Outline *outline, const Type *type) {
     if (type_is_record(type))
-        add_members(outline, type->record);
+        add_members(outline, type->record, type->kind == TYPE_UNION && type->size != 0);
     else if (type->kind == TYPE_VECTOR && type->size > 8)
         outline->has_wide_vector = true;
     else if (type->kind == TYPE_VECTOR && type->size == 8)
@@ -100,8 +107,25 @@ static void add_contents(Outline *outline, const Type *type) {
     else if (type->kind == TYPE_VECTOR && type_is_integer(type->base))
         add_leaf(outline, 0, integer_of_size(type->size));
     else
-        for (uint64_t offset = 0; offset < type->size; offset += type->base->size)
+        for (uint64_t offset = 0; offset < type->size; offset += type->base->size) {
+            outline->is_repeat = offset != 0;
             add_part(outline, offset, type->base);
+        }
+}
+
+static bool is_empty_part(Lowering *l, const Type *type) {
+    return type->is_complete && is_aggregate(type) && lower_shape(l, type)->is_empty;
+}
+
+static bool is_empty(Lowering *l, const Type *type) {
+    if (!type_is_record(type))
+        return type->size == 0 || is_empty_part(l, type->base);
+    for (uint32_t i = 0; i < type->record->member_count; i++) {
+        const Member *member = &type->record->members[i];
+        if (member->is_bit_field ? member->name != NULL : !is_empty_part(l, member->type))
+            return false;
+    }
+    return true;
 }
 
 const IrShape *lower_shape(Lowering *l, const Type *type) {
@@ -114,7 +138,7 @@ const IrShape *lower_shape(Lowering *l, const Type *type) {
         add_contents(&outline, type);
     known = NEW(l->arena, KnownShape);
     *known =
-        (KnownShape){{type->size, type->alignment, type->kind == TYPE_COMPLEX,
+        (KnownShape){{type->size, type->alignment, type->kind == TYPE_COMPLEX, is_empty(l, type),
                       outline.has_wide_vector ? 0 : outline.leaves.count, outline.leaves.items},
                      type,
                      outline.has_wide_vector};

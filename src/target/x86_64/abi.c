@@ -39,9 +39,13 @@ static Classes classify_aggregate(const IrShape *shape) {
     Classes classes = {{NO_CLASS, NO_CLASS}};
     for (uint32_t i = 0; i < shape->leaf_count; i++) {
         IrLeaf leaf = shape->leaves[i];
-        if (leaf.offset % ir_types[leaf.type].size != 0)
+        unsigned size = ir_types[leaf.type].size;
+        // gcc looks for misalignment only in an array's first element.
+        if (leaf.offset % size != 0 && !leaf.is_repeat)
             return in_memory;
         Classes own = classify_scalar(leaf.type);
+        if (size <= 8 && leaf.offset % 8 + size > 8)
+            own.of[1] = own.of[0];
         for (unsigned word = leaf.offset / 8, part = 0; word < 2; word++, part++)
             classes.of[word] = merge(classes.of[word], own.of[part]);
     }
@@ -80,6 +84,8 @@ AbiPlace abi_place_result(AbiState *state, const IrPassed *result) {
     Classes classes = classify(result);
     if (classes.of[0] == X87 || (shape && shape->is_complex && shape->leaves[0].type == IR_F80))
         return (AbiPlace){.kind = ABI_X87};
+    if (shape && shape->is_empty)
+        return (AbiPlace){.registers = {X86_NO_REGISTER, X86_NO_REGISTER}};
     if (classes.of[0] != MEMORY)
         return place_in_registers(&(AbiState){0}, classes, integers);
     state->integers = 1;
@@ -88,7 +94,7 @@ AbiPlace abi_place_result(AbiState *state, const IrPassed *result) {
 
 uint32_t abi_stack_alignment(const IrPassed *passed) {
     uint32_t alignment = passed->shape ? passed->shape->alignment : ir_types[passed->type].size;
-    return MAX(alignment, 8);
+    return abi_size(passed) == 0 ? 8 : MAX(alignment, 8);
 }
 
 AbiPlace abi_place_any_argument(AbiState *state, const IrPassed *argument) {
@@ -97,6 +103,9 @@ AbiPlace abi_place_any_argument(AbiState *state, const IrPassed *argument) {
         state->integers + count_class(classes, INTEGER) <= ABI_INTEGER_REGISTERS &&
         state->vectors + count_class(classes, SSE) <= ABI_VECTOR_REGISTERS)
         return place_in_registers(state, classes, abi_integer_arguments);
+    // An empty aggregate takes registers if there are any, but never room on the stack.
+    if (argument->shape && argument->shape->is_empty)
+        return (AbiPlace){.registers = {X86_NO_REGISTER, X86_NO_REGISTER}};
     uint32_t alignment = abi_stack_alignment(argument);
     uint64_t offset = align_up(state->stack_size, alignment);
     state->stack_size = offset + align_up(abi_size(argument), 8);

@@ -38,8 +38,11 @@ typedef struct {
     uint32_t stack_alignment; // the largest that an argument there needs, or zero
 } AbiState;
 
+// How many bytes of `passed` matter.
 static inline uint64_t abi_size(const IrPassed *passed) {
-    return passed->shape ? passed->shape->size : ir_types[passed->type].size;
+    return !passed->shape            ? ir_types[passed->type].size
+           : passed->shape->is_empty ? 0
+                                     : passed->shape->size;
 }
 
 // The alignment that `passed` has as an argument on the stack.

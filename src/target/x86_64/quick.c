@@ -134,6 +134,23 @@ static bool cannot_wait(const Quick *quick, const IrInstruction *instruction) {
     return instruction->operation > IR_GET && instruction->uses != 0;
 }
 
+// A value that is assigned and also used, as in `*++p`, is computed in the variable's register and
+// stays there until that is wanted for something else.
+static void select_anchored(Quick *quick, IrValue value) {
+    const IrInstruction *instruction = &quick->code[value];
+    const IrInstruction *next = instruction + 1;
+    bool is_assigned = instruction->uses > 1 && instruction->operation > IR_GET &&
+                       next->operation == IR_SET && next->b == value;
+    unsigned reg = is_assigned ? quick->frame.homes.items[next->a].reg : NOT_IN_REGISTER;
+    if (reg == NOT_IN_REGISTER) {
+        quick_select(quick, value, NO_HINT);
+        return;
+    }
+    quick_assign(quick, reg, value);
+    if (instruction->operation == IN_REGISTER && instruction->a == reg)
+        quick->occupied |= register_bit(reg);
+}
+
 // Returns whether control falls off the end.
 static bool select_body(Quick *quick) {
     const IrInstruction *code = quick->code;
@@ -160,7 +177,7 @@ static bool select_body(Quick *quick) {
         } else if (actions[instruction->operation]) {
             actions[instruction->operation](quick, value);
         } else {
-            quick_select(quick, value, NO_HINT);
+            select_anchored(quick, value);
         }
         quick->held = 0;
     }

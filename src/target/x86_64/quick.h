@@ -293,6 +293,8 @@ Action quick_set, quick_write, quick_copy, quick_zero, quick_stack_restore, quic
 // Copies between memory operands that have no index. Needs one register, and one more for each
 // operand that is a symbol.
 void quick_copy_block(Quick *quick, X86Operand to, X86Operand from, uint64_t size);
+// Puts `value` in a variable's register, and does not count that as a use.
+void quick_assign(Quick *quick, X86Register reg, IrValue value);
 // Defines `value` as what `memory` holds.
 void quick_define_from(Quick *quick, IrValue value, X86Operand memory, X86Register hint);
 

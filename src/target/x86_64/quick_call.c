@@ -57,8 +57,7 @@ static void prepare_arguments(Quick *quick, Call *call) {
         if (place->kind == ABI_MEMORY)
             quick_prepare(quick, argument->value, NO_HINT);
         else if (argument->shape)
-            place->offset =
-                (int32_t)quick_stage(quick, argument->value, argument->shape->size).value;
+            place->offset = (int32_t)quick_stage(quick, argument->value, abi_size(argument)).value;
         else
             quick_prepare(quick, argument->value,
                           quick->scratch & register_bit(reg) ? reg : NO_HINT);
@@ -258,7 +257,7 @@ void quick_call(Quick *quick, IrValue value) {
     if (!facts->result.shape)
         quick_define_result(quick, value);
     else if (result.kind != ABI_MEMORY)
-        receive_aggregate(quick, &result, facts->result.shape->size, instruction->c);
+        receive_aggregate(quick, &result, abi_size(&facts->result), instruction->c);
 }
 
 // The IR shows no call here, so variables may be in registers that the helper does not preserve.

@@ -136,6 +136,7 @@ void quick_truth(Quick *quick, IrValue value, X86Register hint) {
 }
 
 void quick_branch(Quick *quick, IrValue value) {
+    flow_straighten_branch(&quick->generator.flow, quick->function, value);
     const IrInstruction *branch = &quick->code[value];
     unsigned condition = select_condition(quick, branch->b) ^ !branch->c;
     ObjSymbol target = quick_label(quick, branch->a);

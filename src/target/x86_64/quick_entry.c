@@ -216,7 +216,7 @@ void quick_return(Quick *quick, IrValue value) {
     if (returned == IR_NO_VALUE)
         return;
     if (result->shape) {
-        return_aggregate(quick, returned, result->shape->size);
+        return_aggregate(quick, returned, abi_size(result));
     } else if (result->type == IR_F80) {
         quick_push_x87(quick, IR_F80, quick_operand(quick, returned, NO_HINT));
     } else if (result->type == IR_I128) {
@@ -332,7 +332,7 @@ void quick_va_arg(Quick *quick, IrValue value, X86Register hint) {
     quick->held = register_bit(pointer);
     if (wanted->shape)
         quick_copy_block(quick, quick_take(quick, &target), x86_memory(pointer, 0),
-                         wanted->shape->size);
+                         abi_size(wanted));
     else
         quick_define_from(quick, value, x86_memory(pointer, 0), hint);
 }

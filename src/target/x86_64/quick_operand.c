@@ -9,15 +9,20 @@ static bool is_foldable(int64_t offset) {
 }
 
 // Moves the constants that are added to `value` into `*offset`, and returns what they are added to.
-static ALWAYS_INLINE IrValue peel_offset(const Quick *quick, IrValue value, int64_t *offset) {
+static ALWAYS_INLINE IrValue peel_scaled_offset(const Quick *quick, IrValue value, unsigned scale,
+                                                int64_t *offset) {
     int64_t number;
     while (quick->code[value].operation == IR_ADD &&
            quick_is_immediate(quick, quick->code[value].b, &number) &&
-           is_foldable(*offset + number)) {
-        *offset += number;
+           is_foldable(*offset + number * (1 << scale))) {
+        *offset += number * (1 << scale);
         value = quick->code[value].a;
     }
     return value;
+}
+
+static ALWAYS_INLINE IrValue peel_offset(const Quick *quick, IrValue value, int64_t *offset) {
+    return peel_scaled_offset(quick, value, 0, offset);
 }
 
 // The shift that an address mode can do for `value`, or zero.
@@ -69,8 +74,8 @@ void quick_plan_address(Quick *quick, Plan *plan, IrValue address, int32_t offse
     IrValue index = is_swapped ? sum->a : sum->b;
     unsigned scale = scale_of(quick, index);
     plan->operand.scale = scale;
-    plan->index =
-        scale != 0 ? quick->code[index].a : peel_offset(quick, index, &plan->operand.value);
+    plan->index = peel_scaled_offset(quick, scale != 0 ? quick->code[index].a : index, scale,
+                                     &plan->operand.value);
     plan_base(quick, plan, peel_offset(quick, is_swapped ? sum->b : sum->a, &plan->operand.value));
     quick_prepare(quick, plan->index, NO_HINT);
 }
@@ -249,13 +254,16 @@ void quick_take_into(Quick *quick, const Plan *plan, IrType type, X86Register re
         quick_claim(quick, also);
         return;
     }
-    quick_claim(quick, register_bit(reg) | also);
-    RegisterSet held = quick->held;
+    RegisterSet claimed = register_bit(reg) | also;
+    RegisterSet held = quick->held | claimed;
     if (is_value) {
+        quick_claim(quick, claimed);
         quick_load(quick, type, reg, plan->base);
         quick_release(quick, plan->base);
     } else {
-        quick_move(quick, type, reg, quick_take(quick, plan));
+        X86Operand operand = quick_take(quick, plan);
+        quick_claim(quick, claimed);
+        quick_move(quick, type, reg, operand);
     }
     quick->held = held;
 }
