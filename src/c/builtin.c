@@ -341,10 +341,12 @@ static bool fits_signature(const BuiltinCall *call, const Type *result, TypeKind
 
 Node *recognize_library_call(Parser *p, Node *call) {
     const Name *name = node_left(call)->global->name;
+    if (p->dialect->no_builtin || p->dialect->is_freestanding)
+        return call;
     TypeKind suffix;
     const Builtin *builtin = find_in(standard, name_str(name), &suffix);
-    if (!builtin || p->dialect->no_builtin || p->dialect->is_freestanding)
-        return call;
+    if (!builtin)
+        return type_is_floating(call->type) ? builtin_fold_math(p, call, name_str(name)) : call;
     Node *arguments[BUILTIN_MOST_ARGUMENTS];
     BuiltinCall use = {p, builtin, name->text, call->position, call->type, arguments, 0};
     for (Node *argument = node_right(call); argument && use.count < BUILTIN_MOST_ARGUMENTS;

@@ -86,6 +86,8 @@ BuiltinBuilder build_bit_operation, build_overflow;
 // builtin_float.c
 BuiltinBuilder build_infinity, build_nan, build_fabs, build_copysign, build_signbit,
     build_float_test, build_quiet_comparison, build_complex, build_complex_part, parse_tgmath;
+// The value of a call to the <math.h> function `name`, if that can be known, or else the call.
+Node *builtin_fold_math(Parser *p, Node *call, Str name);
 // builtin_vector.c
 BuiltinBuilder parse_convert_vector, build_shuffle, build_shuffle_vector;
 // builtin_atomic.c

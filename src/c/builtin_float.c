@@ -207,6 +207,24 @@ Node *build_complex_part(BuiltinCall *call) {
     return build_cast(call->p, call->at, call->result, node);
 }
 
+Node *builtin_fold_math(Parser *p, Node *call, Str name) {
+    FloatBits operands[2];
+    unsigned count = 0;
+    for (const Node *argument = node_right(call); argument; argument = node_next(argument))
+        if (count == COUNT_OF(operands) || argument->type->kind != call->type->kind ||
+            !known_float(p, argument, &operands[count++]))
+            return call;
+    for (unsigned i = 0; count != 0 && float_function_name(i); i++) {
+        TypeKind kind;
+        FloatBits result;
+        if (builtin_name_matches(name, float_function_name(i), SUFFIX_REAL, &kind) &&
+            kind == call->type->kind &&
+            float_function(call->type->format, i, operands, count, &result))
+            return new_float(p, call->position, call->type, result);
+    }
+    return call;
+}
+
 // ---- __builtin_tgmath(functions..., arguments...)
 
 static const Type *function_of(const Node *node) {

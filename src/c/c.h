@@ -6,11 +6,6 @@
 
 typedef struct Parser Parser;
 
-typedef struct {
-    Str text;
-    Position position;
-} FileAssembly;
-
 // What is known once the whole file has been read.
 typedef struct {
     // Each global that is defined here, or has a name, binding or visibility that was asked for, in

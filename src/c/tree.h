@@ -225,6 +225,11 @@ typedef struct {
     Label *otherwise; // default
 } Switch;
 
+typedef struct {
+    Str text;
+    Position position;
+} FileAssembly;
+
 struct Function {
     Global *global;
     Type *type;
@@ -235,7 +240,9 @@ struct Function {
     uint32_t label_count;
     Position position;
     Position end;
-    Node *body; // a NODE_BLOCK; that of `main` ends in a return
+    Node *body;                           // a NODE_BLOCK; that of `main` ends in a return
+    const FileAssembly *earlier_assembly; // the start of the Unit's list, as it stood
+    uint32_t earlier_assembly_count;
     bool calls_returns_twice;
     bool takes_label_address;
     bool reads_extra_arguments; // by va_start

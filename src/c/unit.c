@@ -49,6 +49,10 @@ static Function *parse_external_declaration(Parser *p, Arena *tree) {
         PEDANTIC(p, p->previous, "ISO C does not allow extra ';' outside of a function");
     else
         function = parse_declaration(p, (Attributes){0}, NULL, tree);
+    if (function) {
+        function->earlier_assembly = p->unit.assembly.items;
+        function->earlier_assembly_count = p->unit.assembly.count;
+    }
     if (UNLIKELY(p->is_panicking))
         recover(p, 0);
     p->extensions = 0;

@@ -1,6 +1,7 @@
 // Asm statements. The IR takes each output by its address, so one that has none, a bit-field, goes
 // through a temporary.
 #include "c/asm.h"
+#include "as/as.h"
 #include "lower/lowering.h"
 
 static IrType operand_type(const Type *type) {
@@ -82,4 +83,11 @@ void lower_asm(Lowering *l, const Node *node) {
         lower_goto(l, assembly->labels.items[i]);
     }
     ir_place_label(&l->ir, end);
+}
+
+void lower_file_assembly(Lowering *l, const FileAssembly *list, uint32_t count) {
+    if (l->assembled < count)
+        stream_switch(l->stream, l->text);
+    for (; l->assembled < count; l->assembled++)
+        as_assemble_inline(l->stream, list[l->assembled].text, list[l->assembled].position);
 }

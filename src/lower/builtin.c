@@ -66,6 +66,15 @@ static IrValue next_argument(Lowering *l, const Type *type, IrValue list) {
     return copy != IR_NO_VALUE ? copy : lower_wrap(l, value, type);
 }
 
+// The block lasts until the function returns, so no scope may now move the stack back past it.
+static IrValue allocate_on_stack(Lowering *l, IrValue size, uint32_t alignment) {
+    IrValue block = ir_alloca(&l->ir, size, alignment);
+    for (uint32_t i = 0; i < l->guards.count; i++)
+        if (!l->guards.items[i].guard->cleanup)
+            ir_set(&l->ir, l->guards.items[i].saved_stack, ir_stack_save(&l->ir));
+    return block;
+}
+
 static uint64_t constant_of(Lowering *l, Operand operand) {
     return (uint64_t)ir_constant_bits(&l->ir.instructions.items[operand.value]);
 }
@@ -86,9 +95,9 @@ static NO_INLINE IrValue apply(Lowering *l, const Node *node, const Operand *x, 
                        operation == BUILTIN_VA_ARG_PACK ? "" : "_len");
         return ir_integer(ir, IR_I32, l->activation->extra_count);
     case BUILTIN_ALLOCA:
-        return ir_alloca(ir, x[0].value,
-                         count > 1 ? constant_of(l, x[1]) / 8
-                                   : l->dialect->machine->largest_alignment);
+        return allocate_on_stack(l, x[0].value,
+                                 count > 1 ? constant_of(l, x[1]) / 8
+                                           : l->dialect->machine->largest_alignment);
     case BUILTIN_FRAME_ADDRESS:
         return ir_frame_address(ir, constant_of(l, x[0]));
     case BUILTIN_RETURN_ADDRESS:

@@ -51,6 +51,7 @@ static void build(Lowering *l, const Function *function, ObjSymbol symbol) {
 }
 
 void lower_function(Lowering *lowering, const Function *function) {
+    lower_file_assembly(lowering, function->earlier_assembly, function->earlier_assembly_count);
     Symbol *symbol = lower_need(lowering, function->global);
     symbol->is_emitted = true;
     build(lowering, function, symbol->id);

@@ -86,6 +86,7 @@ struct Lowering {
     CodeGenerator *generator;
     ObjSection *text;
     ObjSection *read_only;
+    uint32_t assembled;       // how many asm statements at file scope
     Map shapes;               // by canonical type
     Vector(Symbol *) symbols; // in order of id
     Vector(Symbol *) needed;
@@ -268,6 +269,8 @@ void lower_statement(Lowering *l, const Node *node);
 IrValue lower_statement_expression(Lowering *l, const Node *node);
 IrLabel lower_label(Lowering *l, const Label *label);
 void lower_asm(Lowering *l, const Node *node);
+// Assembles those of the first `count` asm statements at file scope that are still to be.
+void lower_file_assembly(Lowering *l, const FileAssembly *list, uint32_t count);
 // Runs the guards that lie between here and `label`, and jumps there.
 void lower_goto(Lowering *l, const Label *label);
 

@@ -191,11 +191,7 @@ static void name_symbols(Ending *ending) {
 }
 
 void lower_finish(Lowering *lowering, const Unit *unit) {
-    if (unit->assembly.count != 0)
-        stream_switch(lowering->stream, lowering->text);
-    for (uint32_t i = 0; i < unit->assembly.count; i++)
-        as_assemble_inline(lowering->stream, unit->assembly.items[i].text,
-                           unit->assembly.items[i].position);
+    lower_file_assembly(lowering, unit->assembly.items, unit->assembly.count);
     Ending ending = {lowering, unit, {.arena = lowering->arena}, 0};
     emit_definitions(&ending);
     name_symbols(&ending);

@@ -236,6 +236,54 @@ FloatBits float_arithmetic(FloatFormat format, FloatOperation operation, FloatBi
     return pack(format, from_mpfr(result, is_inexact));
 }
 
+static const struct {
+    const char *name;
+    int (*of_one)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t);
+    int (*of_two)(mpfr_ptr, mpfr_srcptr, mpfr_srcptr, mpfr_rnd_t);
+} math_functions[] = {
+    {"acos", mpfr_acos, NULL},        {"acosh", mpfr_acosh, NULL},
+    {"asin", mpfr_asin, NULL},        {"asinh", mpfr_asinh, NULL},
+    {"atan", mpfr_atan, NULL},        {"atanh", mpfr_atanh, NULL},
+    {"cbrt", mpfr_cbrt, NULL},        {"cos", mpfr_cos, NULL},
+    {"cosh", mpfr_cosh, NULL},        {"exp", mpfr_exp, NULL},
+    {"exp2", mpfr_exp2, NULL},        {"exp10", mpfr_exp10, NULL},
+    {"expm1", mpfr_expm1, NULL},      {"log", mpfr_log, NULL},
+    {"log10", mpfr_log10, NULL},      {"log1p", mpfr_log1p, NULL},
+    {"log2", mpfr_log2, NULL},        {"sin", mpfr_sin, NULL},
+    {"sinh", mpfr_sinh, NULL},        {"sqrt", mpfr_sqrt, NULL},
+    {"tan", mpfr_tan, NULL},          {"tanh", mpfr_tanh, NULL},
+    {"ceil", mpfr_rint_ceil, NULL},   {"floor", mpfr_rint_floor, NULL},
+    {"round", mpfr_rint_round, NULL}, {"trunc", mpfr_rint_trunc, NULL},
+    {"atan2", NULL, mpfr_atan2},      {"fmod", NULL, mpfr_fmod},
+    {"hypot", NULL, mpfr_hypot},      {"pow", NULL, mpfr_pow},
+    {"fmax", NULL, mpfr_max},         {"fmin", NULL, mpfr_min},
+};
+
+const char *float_function_name(unsigned function) {
+    return function < COUNT_OF(math_functions) ? math_functions[function].name : NULL;
+}
+
+bool float_function(FloatFormat format, unsigned function, const FloatBits *operands,
+                    unsigned count, FloatBits *result) {
+    if (count != (math_functions[function].of_one ? 1 : 2))
+        return false;
+    mpfr_t reals[2];
+    mp_limb_t limbs[2][2];
+    for (unsigned i = 0; i < count; i++) {
+        Number number = unpack(format, operands[i]);
+        if (number.class == FLOAT_NAN || number.class == FLOAT_INFINITE)
+            return false;
+        to_mpfr(reals[i], limbs[i], number);
+    }
+    MPFR_DECL_INIT(value, WORKING_BITS);
+    bool is_inexact =
+        (count == 1 ? math_functions[function].of_one(value, reals[0], MPFR_RNDZ)
+                    : math_functions[function].of_two(value, reals[0], reals[1], MPFR_RNDZ)) != 0;
+    mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE);
+    *result = pack(format, from_mpfr(value, is_inexact));
+    return float_classify(format, *result) == FLOAT_NORMAL || (mpfr_zero_p(value) && !is_inexact);
+}
+
 FloatBits float_negate(FloatFormat format, FloatBits value) {
     Bits sign = (Bits)1 << (layouts[format].stored_bits + layouts[format].exponent_bits);
     return (FloatBits){value.low ^ (uint64_t)sign, value.high ^ (uint64_t)(sign >> 64)};

@@ -29,6 +29,14 @@ FloatBits float_nan(FloatFormat format, uint64_t payload, bool is_quiet);
 
 FloatBits float_arithmetic(FloatFormat format, FloatOperation operation, FloatBits left,
                            FloatBits right);
+
+// The name of a function of <math.h> that can be worked out here, or NULL past the last.
+const char *float_function_name(unsigned function);
+// Returns false, and leaves the call to the library, if `count` is wrong, an operand is not finite,
+// or the result is neither normal nor exactly zero.
+bool float_function(FloatFormat format, unsigned function, const FloatBits *operands,
+                    unsigned count, FloatBits *result);
+
 FloatBits float_negate(FloatFormat format, FloatBits value);
 FloatOrder float_compare(FloatFormat format, FloatBits left, FloatBits right);
 FloatClass float_classify(FloatFormat format, FloatBits value);
