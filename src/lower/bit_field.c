@@ -27,6 +27,12 @@ static IrValue load_piece(Lowering *l, Lvalue field, const Type *type, Piece pie
     return lower_resize(l, bits, false, piece.register_type);
 }
 
+IrValue lower_cut_to_field(Lowering *l, Lvalue field, const Type *type, IrValue value) {
+    value = lower_resize(l, value, false, MAX(lower_type(type), IR_I32));
+    value = lower_extend_bits(l, value, field.bit_width, type->is_signed);
+    return lower_resize(l, value, false, lower_type(type));
+}
+
 IrValue lower_load_bits(Lowering *l, Lvalue field, const Type *type) {
     IrType result = lower_type(type);
     IrValue value = IR_NO_VALUE;
@@ -38,11 +44,10 @@ IrValue lower_load_bits(Lowering *l, Lvalue field, const Type *type) {
             done == 0 ? bits : ir_binary(&l->ir, IR_OR, value, lower_with(l, IR_SHL, bits, done));
         done += piece.width;
     }
-    value = lower_extend_bits(l, value, field.bit_width, type->is_signed);
-    return lower_resize(l, value, false, result);
+    return lower_cut_to_field(l, field, type, value);
 }
 
-IrValue lower_store_bits(Lowering *l, Lvalue field, const Type *type, IrValue value) {
+void lower_store_bits(Lowering *l, Lvalue field, const Type *type, IrValue value) {
     IrValue wide = lower_resize(l, value, false, MAX(lower_type(type), IR_I32));
     for (unsigned done = 0; done < field.bit_width;) {
         Piece piece = piece_at(field, done);
@@ -58,6 +63,4 @@ IrValue lower_store_bits(Lowering *l, Lvalue field, const Type *type, IrValue va
                  type->qualifiers & QUALIFIER_VOLATILE);
         done += piece.width;
     }
-    wide = lower_extend_bits(l, wide, field.bit_width, type->is_signed);
-    return lower_resize(l, wide, false, lower_type(type));
 }

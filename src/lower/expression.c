@@ -38,10 +38,20 @@ static NO_INLINE IrValue conversion(Lowering *l, const Node *node) {
     return lower_convert(l, lower_value(l, operand), operand->type, node->type);
 }
 
+// Stores for the assignment `node`, and returns the value that the object then has.
+static inline IrValue assign(Lowering *l, const Node *node, Lvalue target, IrValue value) {
+    const Type *type = node_left(node)->type;
+    lower_store(l, target, type, value);
+    if (node == l->discarded)
+        return IR_NO_VALUE;
+    if (UNLIKELY(target.bit_width != 0))
+        return lower_cut_to_field(l, target, type, value);
+    return UNLIKELY(is_aggregate(type)) && type->qualifiers == 0 ? lower_address(l, target) : value;
+}
+
 static NO_INLINE IrValue assignment(Lowering *l, const Node *node) {
-    const Node *target = node_left(node);
     IrValue value = lower_value(l, node_right(node));
-    return lower_store(l, lower_lvalue(l, target), target->type, value);
+    return assign(l, node, lower_lvalue(l, node_left(node)), value);
 }
 
 IrValue lower_modified(Lowering *l, const Node *node, IrValue old, IrValue operand) {
@@ -63,7 +73,7 @@ static NO_INLINE IrValue modification(Lowering *l, const Node *node) {
     bool is_postfix = node->flags & NODE_POSTFIX;
     if (is_postfix && UNLIKELY(is_aggregate(type)))
         old = lower_copy(l, type, old);
-    IrValue stored = lower_store(l, target, type, lower_modified(l, node, old, operand));
+    IrValue stored = assign(l, node, target, lower_modified(l, node, old, operand));
     return is_postfix ? old : stored;
 }
 

@@ -20,6 +20,21 @@ void lower_activate(Lowering *l, Activation *activation, const Function *functio
     l->block_scope = l->ir.scope;
 }
 
+void lower_prepare_exit(Lowering *l, uint32_t scope) {
+    const Type *type = l->activation->function->type->base;
+    l->activation->exit = ir_new_label(&l->ir);
+    if (type->kind != TYPE_VOID)
+        l->activation->result = lower_slot(l, type, scope);
+}
+
+IrValue lower_exit(Lowering *l) {
+    const Type *type = l->activation->function->type->base->unqualified;
+    ir_place_label(&l->ir, l->activation->exit);
+    if (type->kind == TYPE_VOID)
+        return IR_NO_VALUE;
+    return lower_load(l, lower_slot_object(l, type, l->activation->result), type);
+}
+
 static bool is_passed_alike(const Type *a, const Type *b) {
     return lower_type(a) == lower_type(b) && a->size == b->size;
 }
@@ -52,17 +67,13 @@ static void bind_argument(Lowering *l, const Decl *parameter, IrValue value) {
 
 IrValue lower_inline(Lowering *l, const Function *callee, const IrPassed *arguments,
                      uint32_t count) {
-    const Type *type = callee->type->base;
-    IrType scalar = lower_type(type);
-    IrValue value = is_aggregate(type) ? lower_temporary(l, type) : IR_NO_VALUE;
     uint32_t block_scope = l->block_scope;
     Position position = l->ir.position;
     ir_begin_scope(&l->ir);
 
     Activation *activation = NEW(&l->scratch, Activation);
     lower_activate(l, activation, callee);
-    activation->exit = ir_new_label(&l->ir);
-    activation->result = scalar == IR_VOID ? value : ir_variable(&l->ir, scalar);
+    lower_prepare_exit(l, is_aggregate(callee->type->base) ? block_scope : l->ir.scope);
     activation->extra_count = count - callee->parameter_count;
     if (activation->extra_count != 0)
         activation->extra_arguments = arena_copy(&l->scratch, arguments + callee->parameter_count,
@@ -76,9 +87,7 @@ IrValue lower_inline(Lowering *l, const Function *callee, const IrPassed *argume
     lower_statement(l, callee->body);
     if (activation->extra_count != 0)
         ir_end_loop(&l->ir);
-    ir_place_label(&l->ir, activation->exit);
-    if (scalar != IR_VOID)
-        value = ir_get(&l->ir, activation->result);
+    IrValue value = lower_exit(l);
 
     ir_end_scope(&l->ir);
     l->activation = activation->caller;

@@ -11,6 +11,15 @@ static IrSlot slot_in(Lowering *l, uint32_t scope, IrType type, uint64_t size, u
     return slot;
 }
 
+IrSlot lower_slot(Lowering *l, const Type *type, uint32_t scope) {
+    return slot_in(l, scope, lower_type(type), type->size, type->alignment);
+}
+
+Lvalue lower_slot_object(Lowering *l, const Type *type, IrSlot slot) {
+    return is_aggregate(type) ? lvalue_at(ir_slot_address(&l->ir, slot))
+                              : (Lvalue){.base = slot, .is_variable = true};
+}
+
 IrValue lower_temporary(Lowering *l, const Type *type) {
     return ir_slot_address(&l->ir,
                            slot_in(l, l->block_scope, IR_VOID, type->size, type->alignment));

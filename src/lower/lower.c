@@ -47,7 +47,10 @@ static void build(Lowering *l, const Function *function, ObjSymbol symbol) {
     for (uint32_t i = 0; i < function->parameter_count; i++)
         lower_parameter(l, function->parameters[i], ir->parameters.items[i].value);
     lower_statement(l, function->body);
+    if (UNLIKELY(activation.exit != IR_NO_LABEL))
+        ir_return(ir, lower_exit(l));
     l->activation = NULL;
+    l->discarded = NULL;
 }
 
 void lower_function(Lowering *lowering, const Function *function) {

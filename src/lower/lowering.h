@@ -47,16 +47,24 @@ typedef struct Activation {
     uint32_t scope;       // the IR scope of its parameters
     uint32_t first_guard; // those below are its callers'
     uint32_t depth;
-    // For an inlined one.
+    // Where `return` goes, and leaves its value, when it cannot simply return.
     IrLabel exit;
-    uint32_t result; // a slot for a scalar, or an aggregate's address
+    IrSlot result;
     const IrPassed *extra_arguments;
     uint32_t extra_count;
 } Activation;
 
+// Code that has been built to run a guard and those outside it, on the way to `destination`.
+typedef struct Route {
+    struct Route *next;
+    IrLabel destination;
+    IrLabel start;
+} Route;
+
 typedef struct {
     const Guard *guard;
     IrSlot saved_stack;
+    Route *routes;
 } OpenGuard;
 
 // Where `break` or `continue` goes, and how many guards are in force there.
@@ -72,7 +80,8 @@ struct Lowering {
     uint32_t block_scope; // the IR scope of the innermost block, where temporaries go
     Exit break_exit;
     Exit continue_exit;
-    bool wants_immediate; // an operand of asm is being lowered that must be a constant
+    const Node *discarded; // the expression whose value is known not to be used
+    bool wants_immediate;  // an operand of asm is being lowered that must be a constant
     Vector(OpenGuard) guards;
     Vector(IrPassed) arguments; // of the calls that are open
     Vector(Reference) references;
@@ -145,16 +154,21 @@ Lvalue lower_lvalue(Lowering *l, const Node *node);
 // The part of an object that begins `offset` bytes into it.
 Lvalue lower_part(Lowering *l, Lvalue whole, int64_t offset);
 IrValue lower_address(Lowering *l, Lvalue lvalue);
-// These two obey the type's qualifiers. A store returns the value that the object then has.
+// These two obey the type's qualifiers.
 IrValue lower_load(Lowering *l, Lvalue lvalue, const Type *type);
-IrValue lower_store(Lowering *l, Lvalue lvalue, const Type *type, IrValue value);
+void lower_store(Lowering *l, Lvalue lvalue, const Type *type, IrValue value);
 // The same, for plain memory whatever the qualifiers.
 IrValue lower_read(Lowering *l, IrValue address, const Type *type);
 void lower_write(Lowering *l, IrValue address, const Type *type, IrValue value);
 
 IrValue lower_load_bits(Lowering *l, Lvalue field, const Type *type);
-IrValue lower_store_bits(Lowering *l, Lvalue field, const Type *type, IrValue value);
+void lower_store_bits(Lowering *l, Lvalue field, const Type *type, IrValue value);
+// What a bit-field makes of `value`.
+IrValue lower_cut_to_field(Lowering *l, Lvalue field, const Type *type, IrValue value);
 
+// A slot for a `type` in the IR scope `scope`, and the object in such a slot.
+IrSlot lower_slot(Lowering *l, const Type *type, uint32_t scope);
+Lvalue lower_slot_object(Lowering *l, const Type *type, IrSlot slot);
 // The address of room for a `type`, until the end of the innermost block.
 IrValue lower_temporary(Lowering *l, const Type *type);
 // The address of a new temporary that holds `value`.
@@ -260,6 +274,10 @@ bool lower_can_inline(Lowering *l, const Function *callee, const Node *call);
 // `arguments` may move once anything else is lowered.
 IrValue lower_inline(Lowering *l, const Function *callee, const IrPassed *arguments,
                      uint32_t count);
+// Makes the current activation's exit, and the slot for its result in the IR scope `scope`.
+void lower_prepare_exit(Lowering *l, uint32_t scope);
+// Places the current activation's exit, and gives what was returned.
+IrValue lower_exit(Lowering *l);
 // Makes `activation` the current one, for `function`, in the current IR scope.
 void lower_activate(Lowering *l, Activation *activation, const Function *function);
 

@@ -80,21 +80,17 @@ IrValue lower_load(Lowering *l, Lvalue lvalue, const Type *type) {
     return lower_wrap(l, ir_load(&l->ir, scalar, lvalue.base, lvalue.offset, is_volatile), type);
 }
 
-IrValue lower_store(Lowering *l, Lvalue lvalue, const Type *type, IrValue value) {
-    if (lvalue.is_variable) {
+void lower_store(Lowering *l, Lvalue lvalue, const Type *type, IrValue value) {
+    if (lvalue.is_variable)
         ir_set(&l->ir, lvalue.base, value);
-    } else if (UNLIKELY(lvalue.bit_width != 0)) {
-        return lower_store_bits(l, lvalue, type, value);
-    } else if (UNLIKELY(type->qualifiers & QUALIFIER_ATOMIC)) {
+    else if (UNLIKELY(lvalue.bit_width != 0))
+        lower_store_bits(l, lvalue, type, value);
+    else if (UNLIKELY(type->qualifiers & QUALIFIER_ATOMIC))
         lower_atomic_store(l, lower_address(l, lvalue), type, value, IR_SEQUENTIAL);
-    } else if (lower_type(type) != IR_VOID) {
+    else if (lower_type(type) != IR_VOID)
         ir_store(&l->ir, lvalue.base, lvalue.offset, value, type->qualifiers & QUALIFIER_VOLATILE);
-    } else {
-        IrValue address = lower_address(l, lvalue);
-        lower_write(l, address, type, value);
-        return type->qualifiers & QUALIFIER_VOLATILE ? value : address;
-    }
-    return value;
+    else
+        lower_write(l, lower_address(l, lvalue), type, value);
 }
 
 IrValue lower_read(Lowering *l, IrValue address, const Type *type) {

@@ -20,19 +20,27 @@ static NO_INLINE void open_guard(Lowering *l, const Guard *guard) {
     PUSH(l->arena, &l->guards, open);
 }
 
-// Runs all but the outermost `kept`. They stay open, for the code after a jump.
-static void run_guards(Lowering *l, uint32_t kept) {
-    for (uint32_t i = l->guards.count; i > kept; i--) {
-        const OpenGuard *open = &l->guards.items[i - 1];
-        if (open->guard->cleanup)
-            lower_value(l, open->guard->cleanup);
-        else
-            ir_stack_restore(&l->ir, ir_get(&l->ir, open->saved_stack));
-    }
+static void run_guard(Lowering *l, const OpenGuard *open) {
+    if (open->guard->cleanup)
+        lower_value(l, open->guard->cleanup);
+    else
+        ir_stack_restore(&l->ir, ir_get(&l->ir, open->saved_stack));
 }
 
+// Jumps to one place share the code of the guards on their way, which keeps it linear in size.
 static void leave_by(Lowering *l, Exit exit) {
-    run_guards(l, exit.guard_count);
+    for (uint32_t i = l->guards.count; i > exit.guard_count; i--) {
+        OpenGuard *open = &l->guards.items[i - 1];
+        for (const Route *route = open->routes; route; route = route->next)
+            if (route->destination == exit.label) {
+                ir_jump(&l->ir, route->start);
+                return;
+            }
+        Route route = {open->routes, exit.label, ir_new_label(&l->ir)};
+        open->routes = arena_copy(&l->scratch, &route, sizeof route);
+        ir_place_label(&l->ir, route.start);
+        run_guard(l, open);
+    }
     ir_jump(&l->ir, exit.label);
 }
 
@@ -50,23 +58,20 @@ void lower_goto(Lowering *l, const Label *label) {
 }
 
 static NO_INLINE void return_statement(Lowering *l, const Node *result) {
-    const Activation *activation = l->activation;
-    const Type *type = activation->function->type->base;
+    Activation *activation = l->activation;
+    const Type *type = activation->function->type->base->unqualified;
     IrValue value = result ? lower_value(l, result) : IR_NO_VALUE;
     if (type->kind == TYPE_VOID)
         value = IR_NO_VALUE;
-    if (UNLIKELY(activation->caller)) {
-        if (value != IR_NO_VALUE && is_aggregate(type))
-            lower_write(l, activation->result, type, value);
-        else if (value != IR_NO_VALUE)
-            ir_set(&l->ir, activation->result, value);
-        leave_by(l, (Exit){activation->exit, activation->first_guard});
+    if (LIKELY(!activation->caller && l->guards.count == 0)) {
+        ir_return(&l->ir, value);
         return;
     }
-    if (UNLIKELY(l->guards.count != 0) && value != IR_NO_VALUE && is_aggregate(type))
-        value = lower_copy(l, type, value);
-    run_guards(l, 0);
-    ir_return(&l->ir, value);
+    if (activation->exit == IR_NO_LABEL)
+        lower_prepare_exit(l, activation->scope);
+    if (value != IR_NO_VALUE)
+        lower_store(l, lower_slot_object(l, type, activation->result), type, value);
+    leave_by(l, (Exit){activation->exit, activation->first_guard});
 }
 
 static NO_INLINE void place_label(Lowering *l, const Label *label) {
@@ -94,7 +99,8 @@ static Outside enter_block(Lowering *l, const Node *first) {
 }
 
 static void leave_block(Lowering *l, Outside outside) {
-    run_guards(l, outside.guard_count);
+    for (uint32_t i = l->guards.count; i > outside.guard_count; i--)
+        run_guard(l, &l->guards.items[i - 1]);
     l->guards.count = outside.guard_count;
     l->block_scope = outside.block_scope;
     ir_end_scope(&l->ir);
@@ -276,6 +282,7 @@ void lower_statement(Lowering *l, const Node *node) {
         lower_asm(l, node);
         break;
     default:
+        l->discarded = node;
         lower_value(l, node);
     }
 }

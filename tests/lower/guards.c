@@ -11,7 +11,11 @@ static void say(int *number) {
 
 static int returns(void) {
     GUARDED outer = 1;
+    if (outer == 0)
+        return 7;
     GUARDED inner = 2;
+    if (inner == 0)
+        return 8;
     return outer;
 }
 
