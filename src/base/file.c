@@ -50,10 +50,14 @@ static bool read_regular(Heap *heap, int descriptor, size_t size, Str *contents)
         *contents = (Str){bytes, (size_t)count};
         return count >= 0;
     }
-    // Mapped over the heap, whose own zero pages supply the padding.
-    char *bytes = heap_take(heap, align_up(size + FILE_PADDING, PAGE_BYTES), PAGE_BYTES);
+    // Mapped outside the heap, whose huge pages it would split, over zeros that supply the padding.
+    char *bytes = mmap(NULL, size + FILE_PADDING, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (bytes == MAP_FAILED)
+        return false;
+    heap_adopt(heap, bytes, size + FILE_PADDING);
     *contents = (Str){bytes, size};
-    return mmap(bytes, size, PROT_READ, MAP_PRIVATE | MAP_FIXED, descriptor, 0) != MAP_FAILED;
+    return mmap(bytes, size, PROT_READ, MAP_PRIVATE | MAP_FIXED | MAP_POPULATE, descriptor, 0) !=
+           MAP_FAILED;
 }
 
 static bool map_regular(Heap *heap, int descriptor, size_t size, Str *contents) {

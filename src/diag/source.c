@@ -89,16 +89,20 @@ Position sources_add_text(Sources *sources, const char *name, Str text, bool is_
     return start;
 }
 
+// Moves `point` on to `offset`, which is at most CHECKPOINT_BYTES further.
 static Checkpoint count_lines(const char *text, Checkpoint point, uint32_t offset) {
-    for (; offset - point.offset >= BYTES_WIDTH; point.offset += BYTES_WIDTH) {
-        unsigned ends = bytes_mask(bytes_equal(bytes_load(text + point.offset), '\n'));
-        for (; ends; ends &= ends - 1, point.line++)
-            point.line_start = point.offset + mask_first(ends) + 1;
-    }
-    while (point.offset < offset)
-        if (text[point.offset++] == '\n')
-            point = (Checkpoint){point.offset, point.line + 1, point.offset};
-    return point;
+    const char *start = text + point.offset;
+    const char *at = start;
+    Bytes counts = bytes_splat(0);
+    for (; text + offset - at >= BYTES_WIDTH; at += BYTES_WIDTH)
+        counts = bytes_tally(counts, bytes_equal(bytes_load(at), '\n'));
+    uint32_t lines = bytes_sum(counts);
+    for (; at < text + offset; at++)
+        lines += *at == '\n';
+    if (lines)
+        point.line_start =
+            (uint32_t)((const char *)memrchr(start, '\n', (size_t)(at - start)) + 1 - text);
+    return (Checkpoint){offset, point.line + lines, point.line_start};
 }
 
 static Checkpoint locate(Sources *sources, SourceText *file, Position position) {

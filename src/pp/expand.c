@@ -22,7 +22,7 @@ void push_tokens(Preprocessor *pp, TokenList *list, Macro *macro, uint32_t trail
         macro->is_active = true;
 }
 
-static void pop_context(Preprocessor *pp) {
+static ALWAYS_INLINE void pop_context(Preprocessor *pp) {
     Context *context = &pp->contexts.items[--pp->contexts.count];
     if (context->macro)
         context->macro->is_active = false;
@@ -119,14 +119,35 @@ static bool take_open_paren(Preprocessor *pp) {
     return true;
 }
 
-static void end_argument(Preprocessor *pp, MacroCall *call, uint32_t start) {
+static ALWAYS_INLINE void end_argument(Preprocessor *pp, MacroCall *call, uint32_t start) {
     PUSH(&pp->arena, &pp->arguments, (MacroArgument){.start = start, .end = call->raw->count});
+}
+
+// Takes tokens from the top context as long as they need no thought, as most do.
+static ALWAYS_INLINE void collect_plain_tokens(Preprocessor *pp, TokenList *list) {
+    Context *context = &LAST(&pp->contexts);
+    if (!list->items)
+        return;
+    const Token *next = context->next;
+    Token *out = list->items + list->count;
+    char *base = pp->names.base;
+    for (size_t room = MIN(context->end - next, list->capacity - list->count); room; room--) {
+        const Name *name = token_name(base, *next);
+        if (name->macro || name->kind == TOKEN_OPEN_PAREN || name->kind == TOKEN_CLOSE_PAREN ||
+            name->kind == TOKEN_COMMA)
+            break;
+        *out++ = *next++;
+    }
+    context->next = next;
+    list->count = (uint32_t)(out - list->items);
 }
 
 static bool collect_arguments(Preprocessor *pp, MacroCall *call) {
     const Macro *macro = call->macro;
     uint32_t commas_left = macro->is_variadic ? macro->parameter_count - 1 : UINT32_MAX;
     for (uint32_t start = 0, depth = 0;;) {
+        if (pp->contexts.count && !pp->pending_spacing)
+            collect_plain_tokens(pp, call->raw);
         Token token = read_token(pp);
         const Name *name = name_of(pp, token);
         if (name->kind == TOKEN_END) {
@@ -254,6 +275,37 @@ Token next_expanded(Preprocessor *pp) {
     }
 }
 
+// Copies tokens up to the first that names a macro.
+static ALWAYS_INLINE Token *copy_plain_tokens(Preprocessor *pp, Context *context, Token *out,
+                                              const Token *limit) {
+    const Token *next = context->next;
+    const Token *end = next + MIN(context->end - next, limit - out);
+    char *base = pp->names.base;
+    while (next < end && !token_name(base, *next)->macro)
+        *out++ = *next++;
+    context->next = next;
+    return out;
+}
+
+// Appends what the argument on top of the stack expands to.
+static void expand_into(Preprocessor *pp, TokenList *list) {
+    for (;;) {
+        Context *context = current_context(pp);
+        if (context->next == context->end)
+            return;
+        RESERVE(&pp->arena, list, (size_t)(context->end - context->next));
+        Token *out = list->items + list->count;
+        Token *end = copy_plain_tokens(pp, context, out, list->items + list->capacity);
+        if (end != out) {
+            *out = take_pending_spacing(pp, *out);
+            list->count += (uint32_t)(end - out);
+        } else {
+            *out = read_token(pp);
+            list->count += !expand_if_macro(pp, out);
+        }
+    }
+}
+
 void enter_nesting(Preprocessor *pp) {
     if (++pp->nesting > MAX_NESTING)
         diag_fatal(pp->diag, pp->outermost_call, "macro calls are nested more than %d deep",
@@ -274,25 +326,13 @@ MacroArgument expand_argument(Preprocessor *pp, MacroCall *call, uint32_t index)
         PUSH(&pp->arena, &pp->contexts,
              (Context){raw + argument.start, raw + argument.end, .is_argument = true});
         pp->pending_spacing = 0;
-        for (Token token = next_expanded(pp); !is_end(pp, token); token = next_expanded(pp))
-            PUSH(&pp->arena, call->expanded, token);
+        expand_into(pp, call->expanded);
         argument.trailing = pp->pending_spacing;
         pp->contexts.count--;
         pp->nesting--;
     }
     argument.expanded_end = call->expanded->count;
     return pp->arguments.items[call->first_argument + index] = argument;
-}
-
-// Copies tokens up to the first that names a macro.
-static Token *copy_plain_tokens(Preprocessor *pp, Context *context, Token *out,
-                                const Token *limit) {
-    const Token *next = context->next;
-    const Token *end = next + MIN(context->end - next, limit - out);
-    while (next < end && !name_of(pp, *next)->macro)
-        *out++ = *next++;
-    context->next = next;
-    return out;
 }
 
 // Only text output and stringification care for spacing, so a batch does not keep it exact.

@@ -3,7 +3,7 @@
 
 #include "base/fail.h"
 
-enum { FEWEST_SLOTS = 8 << 10, MOST_FIRST_SLOTS = 128 << 10, SOURCE_BYTES_PER_SLOT = 64 };
+enum { FEWEST_SLOTS = 8 << 10, MOST_FIRST_SLOTS = 64 << 10, SOURCE_BYTES_PER_SLOT = 48 };
 
 typedef enum { ALWAYS, GNU, C99_OR_GNU, C99, C23_OR_GNU, C23 } Since;
 
@@ -89,8 +89,8 @@ uint32_t names_add_unlisted(Names *names, Str spelling, TokenKind kind) {
 
 NO_INLINE uint32_t names_add(Names *names, NameSlot *slot, Str spelling, TokenKind kind) {
     uint32_t offset = slot->offset = names_add_unlisted(names, spelling, kind);
-    if (++names->count > names->mask / 2)
-        resize(names, 4 * ((size_t)names->mask + 1));
+    if (++names->count > names->mask / 8 * 5)
+        resize(names, 2 * ((size_t)names->mask + 1));
     return offset;
 }
 

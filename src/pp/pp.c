@@ -8,12 +8,14 @@
 static const char command_line[] = "<command-line>";
 
 Name *pp_intern(Preprocessor *pp, Str spelling) {
-    // The text may be anything, so it must not pass for a word when a token is spelled the same.
-    bool is_word = spelling.length && !strchr("0123456789\"'", spelling.text[0]);
-    TokenKind kind = is_word || !spelling.length ? TOKEN_IDENTIFIER
-                     : spelling.text[0] == '"'   ? TOKEN_STRING
-                     : spelling.text[0] == '\''  ? TOKEN_CHARACTER
-                                                 : TOKEN_NUMBER;
+    // The name gets the kind that a token of this spelling would, since one may come later.
+    char first = spelling.length ? spelling.text[0] : '_';
+    char last = spelling.length ? spelling.text[spelling.length - 1] : '_';
+    TokenKind kind = TOKEN_IDENTIFIER;
+    if (last == '"' || last == '\'')
+        kind = last == '"' ? TOKEN_STRING : TOKEN_CHARACTER;
+    else if (first == '.' || (first >= '0' && first <= '9'))
+        kind = TOKEN_NUMBER;
     return name_of(pp, (Token){0, names_intern_unpadded(&pp->names, spelling, kind)});
 }
 

@@ -75,8 +75,10 @@ static void run_system_header(Pragma pragma) {
 
 static void run_dependency(Pragma pragma) {
     Preprocessor *pp = pragma.pp;
-    if (!is_plain_string(pp, pragma.operands[0]))
+    if (!is_plain_string(pp, pragma.operands[0])) {
+        diag_error(pp->diag, pragma.at, "#pragma dependency expects \"FILENAME\"");
         return;
+    }
     HeaderName name = {arena_string(&pp->arena, contents_of(pp, pragma.operands[0])), false,
                        pragma.at};
     const SourceFile *other = search_header(pp, name, false).file;

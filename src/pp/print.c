@@ -173,7 +173,7 @@ static void print_token(Preprocessor *pp, Token token) {
         if (starts_line || place.line > printer->place.line) {
             move_to(printer, place);
             if (token.name_and_flags & TOKEN_AFTER_SPACE)
-                buffer_fill(printer->text, ' ', MAX(place.column, 2) - 1);
+                buffer_fill(printer->text, ' ', MAX(place.column, starts_line ? 1 : 2) - 1);
         }
     }
     write_token(pp, token);

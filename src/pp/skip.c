@@ -59,7 +59,7 @@ static COLD bool accepts_c90_line_comment(Preprocessor *pp, const char *slash, c
     bool is_strict = pp->dialect->is_strict;
     if (in_system_header(pp))
         return true;
-    if (is_strict && (*body == '*' || pp->lexer.in_directive || pp->printer))
+    if (is_strict && (*body == '*' || pp->lexer.in_directive))
         return false;
     const char *message = "C++ style comments are not allowed in ISO C90";
     if (is_strict && !pp->has_warned_of_comment)

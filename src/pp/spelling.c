@@ -225,7 +225,7 @@ bool tokens_would_join(const Name *left, const Name *right) {
     if (left->kind == TOKEN_DOT && is_digit(next))
         return true;
     static const char pairs[] = "++ += -- -= -> *= /= /* // %= %: %> :% :> << <= <: <% >> >= == != "
-                                "&& &= || |= ^= ## ..";
+                                "&& &= || |= ^= ## .. ::";
     bool is_complete = left->length > 1 && left->kind != TOKEN_HASH &&
                        left->kind != TOKEN_SHIFT_LEFT && left->kind != TOKEN_SHIFT_RIGHT;
     for (size_t i = 0; !is_complete && i < sizeof pairs; i += 3)

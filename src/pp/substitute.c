@@ -71,7 +71,7 @@ static bool paste(Preprocessor *pp, Token *left, Token right) {
 }
 
 // Appends one operand, which may be empty, and pastes it if a ## came before.
-static void append(Substitution *state, const Token *tokens, uint32_t count) {
+static ALWAYS_INLINE void append(Substitution *state, const Token *tokens, uint32_t count) {
     TokenList *result = state->result;
     bool joins = state->is_pasting && result->count > state->chain_start;
     if (!state->is_pasting)
@@ -83,9 +83,26 @@ static void append(Substitution *state, const Token *tokens, uint32_t count) {
     RESERVE(&state->pp->arena, result, count);
     if (!joins || !paste(state->pp, &LAST(result), tokens[0]))
         result->items[result->count++] = with_spacing(tokens[0], state->spacing);
+    Token *out = result->items + result->count;
     for (uint32_t i = 1; i < count; i++)
-        result->items[result->count++] = tokens[i];
+        *out++ = tokens[i];
+    result->count += count - 1;
     state->spacing = 0;
+}
+
+// Appends the body's own tokens from `item` up to the next operation, which it returns.
+static const Token *append_plain_tokens(Substitution *state, const Token *item, const Token *end) {
+    TokenList *result = state->result;
+    RESERVE(&state->pp->arena, result, (size_t)(end - item));
+    Token *out = result->items + result->count;
+    Position shift = state->shift;
+    *out++ = (Token){item->position + shift, item->name_and_flags | state->spacing};
+    while (++item < end && !(item->name_and_flags & TOKEN_NO_EXPAND))
+        *out++ = (Token){item->position + shift, item->name_and_flags};
+    result->count = (uint32_t)(out - result->items);
+    state->chain_start = result->count - 1;
+    state->spacing = 0;
+    return item;
 }
 
 static const Token *tokens_from(const TokenList *list, uint32_t start) {
@@ -155,10 +172,7 @@ static void substitute_items(Substitution *state, const Token *item, const Token
         if (operation != BODY_PASTE && !state->is_pasting)
             state->spacing |= item->name_and_flags & TOKEN_AFTER_SPACE;
         if (operation == BODY_TOKEN && !state->is_pasting) {
-            state->chain_start = state->result->count;
-            PUSH(&state->pp->arena, state->result,
-                 (Token){item->position + state->shift, item->name_and_flags | state->spacing});
-            state->spacing = 0;
+            item = append_plain_tokens(state, item, end) - 1;
         } else if (operation == BODY_TOKEN) {
             append(state, &(Token){item->position + state->shift, item->name_and_flags}, 1);
         } else if (operation == BODY_EXPANDED_ARGUMENT) {
