@@ -58,7 +58,7 @@ static Str read_argument(Assembler *assembler) {
         as_string(assembler);
         return (Str){start, assembler->at - 1 - start};
     }
-    for (int depth = 0; !char_is(*at, CHAR_END) && (*at != ',' || depth > 0); at++) {
+    for (int depth = 0; !char_is(*at, CHAR_END) && *at != ','; at++) {
         depth += (*at == '(' || *at == '[') - (*at == ')' || *at == ']');
         if (at[0] == '/' && at[1] == '*')
             break;

@@ -48,7 +48,7 @@ typedef struct {
 // The state of a frame at a function's first instruction.
 typedef struct {
     uint8_t code_alignment;
-    int8_t data_alignment;
+    int data_alignment;
     uint8_t return_column;
     uint8_t initial_count;
     CfiOperation initial[2];

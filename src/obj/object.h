@@ -312,7 +312,7 @@ static inline void write_little_endian(void *place, uint64_t value, unsigned siz
 // Whether a field of `size` bytes can hold `value`, read as signed or, unless `is_signed`, as
 // either.
 static inline bool fits_field(int64_t value, unsigned size, bool is_signed) {
-    if (size >= 8)
+    if (size == 0 || size >= 8)
         return true;
     int64_t half = (int64_t)1 << (8 * size - 1);
     return is_signed ? value >= -half && value < half : value > -2 * half && value < 2 * half;

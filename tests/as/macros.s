@@ -14,7 +14,7 @@ here\@\():
 	movq \address, \register /* a comment */
 	.endm
 	load %rax %rcx
-	load -8(%rax,%rbx), %rdx
+	load "-8(%rax,%rbx)", %rdx
 	count = 0
 	.rept 3
 	.irp register, ax, bx

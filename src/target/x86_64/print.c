@@ -49,7 +49,7 @@ void x86_format_operand(Stream *stream, Buffer *text, X86Operand operand, unsign
 
 // The encoder keeps only the low bytes of a value that is too wide for its field.
 static int64_t as_encoded(int64_t value, unsigned bytes) {
-    if (bytes == 0 || fits_field(value, bytes, true))
+    if (fits_field(value, bytes, true))
         return value;
     return (int64_t)((uint64_t)value & (UINT64_MAX >> (64 - 8 * bytes)));
 }
