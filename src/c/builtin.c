@@ -12,7 +12,8 @@
     {"u" name "l_overflow", "bzz&z", build_overflow, SUFFIX_NONE, operation, BY_POINTER},          \
     {"u" name "ll_overflow", "bQQ&Q", build_overflow, SUFFIX_NONE, operation, BY_POINTER}
 #define ATOMIC(name, signature, operation, variant)                                                \
-    {name, signature, build_atomic, SUFFIX_NONE, BUILTIN_ATOMIC_##operation, variant}
+    {name, signature, build_atomic, (variant) & BY_POINTER ? SUFFIX_NONE : SUFFIX_SIZE,            \
+     BUILTIN_ATOMIC_##operation, variant}
 #define READ_MODIFY_WRITE(name, operation)                                                         \
     ATOMIC("__atomic_fetch_" name, "???i", operation, GIVES_OLD),                                  \
     ATOMIC("__atomic_" name "_fetch", "???i", operation, 0),                                       \
@@ -84,6 +85,7 @@ static const Builtin prefixed[] = {
     {"isgreaterequal", "i??", build_quiet_comparison, SUFFIX_NONE, NODE_GREATER_EQUAL, 0},
     {"islessgreater", "i??", build_quiet_comparison, SUFFIX_NONE, NODE_NOT_EQUAL, 0},
     {"isunordered", "i??", build_quiet_comparison, SUFFIX_NONE, NODE_NOT, 0},
+    {"powi", "tti", build_integer_power, SUFFIX_REAL, 0, 0},
     {"complex", "???", build_complex, SUFFIX_NONE, 0, 0},
     {"tgmath", NULL, parse_tgmath, SUFFIX_NONE, 0, 0},
 
@@ -113,14 +115,14 @@ static const Builtin standard[] = {
 };
 
 static const Builtin atomic[] = {
-    ATOMIC("__atomic_load_n", "??i", LOAD, 0),
     ATOMIC("__atomic_load", "v??i", LOAD, BY_POINTER),
-    ATOMIC("__atomic_store_n", "v??i", STORE, 0),
+    ATOMIC("__atomic_load", "??i", LOAD, 0),
     ATOMIC("__atomic_store", "v??i", STORE, BY_POINTER),
-    ATOMIC("__atomic_exchange_n", "???i", EXCHANGE, GIVES_OLD),
+    ATOMIC("__atomic_store", "v??i", STORE, 0),
     ATOMIC("__atomic_exchange", "v???i", EXCHANGE, GIVES_OLD | BY_POINTER),
-    ATOMIC("__atomic_compare_exchange_n", "b???bii", COMPARE_EXCHANGE, 0),
+    ATOMIC("__atomic_exchange", "???i", EXCHANGE, GIVES_OLD),
     ATOMIC("__atomic_compare_exchange", "b???bii", COMPARE_EXCHANGE, BY_POINTER),
+    ATOMIC("__atomic_compare_exchange", "b???bii", COMPARE_EXCHANGE, 0),
     ATOMIC("__sync_bool_compare_and_swap", "b???.", COMPARE_AND_SWAP, IS_SYNC),
     ATOMIC("__sync_val_compare_and_swap", "????.", COMPARE_AND_SWAP, IS_SYNC | GIVES_OLD),
     ATOMIC("__sync_lock_test_and_set", "???.", EXCHANGE, IS_SYNC | GIVES_OLD),
@@ -154,6 +156,10 @@ static const struct {
     {"f16", SUFFIX_REAL, TYPE_FLOAT16},    {"f32", SUFFIX_REAL, TYPE_FLOAT32},
     {"f64", SUFFIX_REAL, TYPE_FLOAT64},    {"f128", SUFFIX_REAL, TYPE_FLOAT128},
     {"f32x", SUFFIX_REAL, TYPE_FLOAT32X},  {"f64x", SUFFIX_REAL, TYPE_FLOAT64X},
+    {"", SUFFIX_SIZE, TYPE_VOID},          {"_n", SUFFIX_SIZE, TYPE_VOID},
+    {"_1", SUFFIX_SIZE, TYPE_UNSIGNED_CHAR}, {"_2", SUFFIX_SIZE, TYPE_UNSIGNED_SHORT},
+    {"_4", SUFFIX_SIZE, TYPE_UNSIGNED_INT},  {"_8", SUFFIX_SIZE, TYPE_UNSIGNED_LONG},
+    {"_16", SUFFIX_SIZE, TYPE_UNSIGNED_INT128},
 };
 
 static const uint8_t letter_kinds[128] = {
@@ -291,6 +297,9 @@ static Node *parse_call(Parser *p, const Builtin *builtin, TypeKind suffix) {
     call.count = arguments.count;
     if (p->is_panicking || !check_arguments(&call, name, suffix))
         return new_error(p, call.at);
+    if (builtin->suffixes == SUFFIX_SIZE && suffix != TYPE_VOID)
+        call.arguments[0] = build_cast(
+            p, call.at, type_pointer_to(&p->types, basic_type(p, suffix)), call.arguments[0]);
     Node *node = builtin->build(&call);
     if (node)
         return node;
@@ -340,8 +349,9 @@ static bool fits_signature(const BuiltinCall *call, const Type *result, TypeKind
 }
 
 Node *recognize_library_call(Parser *p, Node *call) {
-    const Name *name = node_left(call)->global->name;
-    if (p->dialect->no_builtin || p->dialect->is_freestanding)
+    const Global *callee = node_left(call)->global;
+    const Name *name = callee->name;
+    if (callee->is_defined || p->dialect->no_builtin || p->dialect->is_freestanding)
         return call;
     TypeKind suffix;
     const Builtin *builtin = find_in(standard, name_str(name), &suffix);

@@ -11,7 +11,7 @@
 #include "c/builtin.h"
 #include "c/parser.h"
 
-typedef enum { SUFFIX_NONE, SUFFIX_INTEGER, SUFFIX_REAL } SuffixFamily;
+typedef enum { SUFFIX_NONE, SUFFIX_INTEGER, SUFFIX_REAL, SUFFIX_SIZE } SuffixFamily;
 
 typedef struct BuiltinCall BuiltinCall;
 
@@ -85,7 +85,8 @@ BuiltinBuilder parse_offsetof, parse_types_compatible, parse_choose_expr, parse_
 BuiltinBuilder build_bit_operation, build_overflow;
 // builtin_float.c
 BuiltinBuilder build_infinity, build_nan, build_fabs, build_copysign, build_signbit,
-    build_float_test, build_quiet_comparison, build_complex, build_complex_part, parse_tgmath;
+    build_float_test, build_quiet_comparison, build_integer_power, build_complex,
+    build_complex_part, parse_tgmath;
 // The value of a call to the <math.h> function `name`, if that can be known, or else the call.
 Node *builtin_fold_math(Parser *p, Node *call, Str name);
 // builtin_vector.c

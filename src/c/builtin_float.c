@@ -191,6 +191,20 @@ Node *build_quiet_comparison(BuiltinCall *call) {
     return release(&a, release(&b, node));
 }
 
+Node *build_integer_power(BuiltinCall *call) {
+    static const char *const in_libgcc[] = {[FLOAT_BINARY32] = "__powisf2",
+                                            [FLOAT_BINARY64] = "__powidf2",
+                                            [FLOAT_EXTENDED80] = "__powixf2",
+                                            [FLOAT_BINARY128] = "__powitf2"};
+    Parser *p = call->p;
+    const char *name = in_libgcc[call->result->format];
+    if (!name)
+        return builtin_bad_argument(call, 0, "at least a float");
+    Type *type = builtin_function_type(p, call->builtin->signature, call->result->kind);
+    return build_call(p, call->at, builtin_library_function(p, str_from(name), type, call->at),
+                      (Arguments){call->arguments, call->count, call->count});
+}
+
 Node *build_complex(BuiltinCall *call) {
     Type *part = call->arguments[0]->type->canonical;
     if (!type_is_floating(part))

@@ -37,10 +37,10 @@ static const Family families[] = {
      "putchar isalnum isalpha isascii isblank iscntrl isdigit isgraph islower isprint ispunct "
      "isspace isupper isxdigit toascii tolower toupper "},
     {"it", SUFFIX_INTEGER, "ffs "},
-    {"iS", SUFFIX_NONE, "puts "},
-    {"iip", SUFFIX_NONE, "putc fputc "},
-    {"iSp", SUFFIX_NONE, "fputs "},
-    {"zPzzp", SUFFIX_NONE, "fwrite "},
+    {"iS", SUFFIX_NONE, "puts puts_unlocked "},
+    {"iip", SUFFIX_NONE, "putc fputc putc_unlocked fputc_unlocked "},
+    {"iSp", SUFFIX_NONE, "fputs fputs_unlocked "},
+    {"zPzzp", SUFFIX_NONE, "fwrite fwrite_unlocked "},
     {"iS.", SUFFIX_NONE, "printf scanf "},
     {"ipS.", SUFFIX_NONE, "fprintf fscanf "},
     {"isS.", SUFFIX_NONE, "sprintf "},
@@ -68,7 +68,8 @@ static const Family families[] = {
     {"tt", SUFFIX_REAL,
      "acos acosh asin asinh atan atanh cbrt ceil cos cosh erf erfc exp exp10 exp2 expm1 floor "
      "lgamma log log10 log1p log2 logb nearbyint rint round roundeven sin sinh sqrt tan tanh "
-     "tgamma trunc "},
+     "tgamma trunc gamma j0 j1 y0 y1 significand "},
+    {"tit", SUFFIX_REAL, "jn yn "},
     {"ttt", SUFFIX_REAL, "atan2 fdim fmax fmin fmod hypot nextafter pow remainder "},
     {"tttt", SUFFIX_REAL, "fma "},
     {"tte", SUFFIX_REAL, "nexttoward "},
