@@ -165,6 +165,8 @@ void list_predefined_macros(const Dialect *dialect, MacroChoices choices, Buffer
     if (!choices.is_assembly &&
         dialect->standard >= (dialect->is_strict ? STANDARD_C11 : STANDARD_C99))
         buffer_text(lines, "__STDC_UTF_16__ 1\n__STDC_UTF_32__ 1\n");
+    buffer_text(lines,
+                "__STDC_EMBED_NOT_FOUND__ 0\n__STDC_EMBED_FOUND__ 1\n__STDC_EMBED_EMPTY__ 2\n");
     if (choices.only_standard)
         return;
     buffer_text(lines, common_macros);

@@ -24,6 +24,7 @@ static const struct {
     {"__INCLUDE_LEVEL__", MACRO_INCLUDE_LEVEL},
     {"__has_include", MACRO_HAS_INCLUDE},
     {"__has_include_next", MACRO_HAS_INCLUDE_NEXT},
+    {"__has_embed", MACRO_HAS_EMBED},
     {"__has_attribute", MACRO_HAS_ATTRIBUTE},
     {"__has_cpp_attribute", MACRO_HAS_ATTRIBUTE},
     {"__has_c_attribute", MACRO_HAS_C_ATTRIBUTE},
@@ -100,15 +101,17 @@ static bool expect_paren(Preprocessor *pp, Token found, TokenKind kind, const ch
     return kind_of(pp, found) == kind;
 }
 
-static bool has_include(Preprocessor *pp, Token word, bool is_next) {
+static int has_file(Preprocessor *pp, Token word, MacroKind kind) {
     const char *user = name_of(pp, word)->text;
     if (!pp->lexer.in_directive)
         diag_error(pp->diag, word.position, "\"%s\" used outside of preprocessing directive", user);
     if (!expect_paren(pp, next_expanded(pp), TOKEN_OPEN_PAREN, user))
-        return false;
+        return 0;
     HeaderName name = read_header_name(pp, user);
+    if (name.text && kind == MACRO_HAS_EMBED)
+        return has_embed(pp, name);
     return name.text && expect_paren(pp, next_expanded(pp), TOKEN_CLOSE_PAREN, user) &&
-           search_header(pp, name, is_next).file;
+           search_header(pp, name, kind == MACRO_HAS_INCLUDE_NEXT).file;
 }
 
 static long has_feature(Preprocessor *pp, Token word, FeatureQuery query) {
@@ -158,7 +161,7 @@ static int64_t number_value(Preprocessor *pp, MacroKind kind, Token token) {
     case MACRO_HAS_BUILTIN:
         return has_feature(pp, token, QUERY_BUILTIN);
     default:
-        return has_include(pp, token, kind == MACRO_HAS_INCLUDE_NEXT);
+        return has_file(pp, token, kind);
     }
 }
 

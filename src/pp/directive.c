@@ -2,9 +2,9 @@
 #include "pp/state.h"
 
 static const char *const directive_names[DIRECTIVE_COUNT] = {
-    "",     "if",    "ifdef",   "ifndef", "elif",    "elifdef",      "elifndef",
-    "else", "endif", "define",  "undef",  "include", "include_next", "import",
-    "line", "error", "warning", "pragma", "ident",   "sccs"};
+    "",      "if",    "ifdef",  "ifndef",  "elif",    "elifdef",      "elifndef",
+    "else",  "endif", "define", "undef",   "include", "include_next", "import",
+    "embed", "line",  "error",  "warning", "pragma",  "ident",        "sccs"};
 
 const char *directive_name(Directive directive) {
     return directive_names[directive];
@@ -157,7 +157,8 @@ static void check_extension(Preprocessor *pp, Token word) {
     Directive directive = name_of(pp, word)->pp_flags;
     if (directive == DIRECTIVE_INCLUDE_NEXT || directive == DIRECTIVE_IMPORT ||
         directive >= DIRECTIVE_IDENT ||
-        (directive == DIRECTIVE_WARNING && pp->dialect->standard < STANDARD_C23))
+        ((directive == DIRECTIVE_WARNING || directive == DIRECTIVE_EMBED) &&
+         pp->dialect->standard < STANDARD_C23))
         diag_violation(pp->diag, WARNING_PEDANTIC, word.position, "#%s is a GCC extension",
                        directive_name(directive));
     if (pp->arguments_being_read)
@@ -195,6 +196,9 @@ static void dispatch(Preprocessor *pp, Token hash, Token word) {
     case DIRECTIVE_INCLUDE_NEXT:
     case DIRECTIVE_IMPORT:
         run_include(pp, word);
+        break;
+    case DIRECTIVE_EMBED:
+        run_embed(pp, word);
         break;
     case DIRECTIVE_LINE:
         run_line(pp, hash.position);

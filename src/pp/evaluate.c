@@ -307,3 +307,11 @@ bool evaluate_condition(Preprocessor *pp, Token word, Name **guard) {
         *guard = state.tested;
     return value.bits && !state.has_failed;
 }
+
+bool evaluate_count(Preprocessor *pp, Token word, uint64_t *count) {
+    Evaluator state = {.pp = pp, .token = word};
+    advance(&state);
+    Value value = parse_expression(&state, CONDITIONAL_LEVEL);
+    *count = value.bits;
+    return is_end(pp, state.token) && !state.has_failed && !is_negative(value);
+}

@@ -42,10 +42,6 @@ static Str translate(Preprocessor *pp, Str text) {
 }
 
 SourceFile *make_source_file(Preprocessor *pp, const char *path, File file) {
-    if (str_starts_with(file.contents, STR("\xff\xfe")) ||
-        str_starts_with(file.contents, STR("\xfe\xff")))
-        diag_fatal(pp->diag, NO_POSITION, "%s: the file is in UTF-16, and must be saved as UTF-8",
-                   path);
     SourceFile *source = NEW(&pp->arena, SourceFile);
     *source = (SourceFile){.path = path, .file = file, .text = translate(pp, file.contents)};
     return source;
@@ -131,6 +127,10 @@ static bool was_read_once(Preprocessor *pp, const SourceFile *file) {
 
 void enter_file(Preprocessor *pp, Found found, Position included_at) {
     SourceFile *file = found.file;
+    if (str_starts_with(file->text, STR("\xff\xfe")) ||
+        str_starts_with(file->text, STR("\xfe\xff")))
+        diag_fatal(pp->diag, included_at, "%s: the file is in UTF-16, and must be saved as UTF-8",
+                   file->path);
     bool is_system =
         (found.folder && found.folder->is_system) || (pp->inclusions.count && in_system_header(pp));
     PUSH(&pp->arena, &pp->visits,

@@ -11,6 +11,7 @@ enum {
     DEFAULT_INCLUDE_DEPTH = 200,
     MAX_NESTING = 4096,      // of macro calls in arguments, and of an #if expression
     MAX_EXPANSION = 1 << 25, // tokens and bytes that one macro call in a file may go through
+    MAX_EMBEDDED = 64 << 20,
     MAX_PARAMETERS = 65535,
     TOKEN_SPACING = TOKEN_AFTER_SPACE | TOKEN_STARTS_LINE,
 };
@@ -44,6 +45,7 @@ typedef enum {
     MACRO_INCLUDE_LEVEL,
     MACRO_HAS_INCLUDE,
     MACRO_HAS_INCLUDE_NEXT,
+    MACRO_HAS_EMBED,
     MACRO_HAS_ATTRIBUTE,
     MACRO_HAS_C_ATTRIBUTE,
     MACRO_HAS_BUILTIN,
@@ -182,6 +184,7 @@ typedef enum {
     DIRECTIVE_INCLUDE,
     DIRECTIVE_INCLUDE_NEXT,
     DIRECTIVE_IMPORT,
+    DIRECTIVE_EMBED,
     DIRECTIVE_LINE,
     DIRECTIVE_ERROR,
     DIRECTIVE_WARNING,
@@ -395,6 +398,9 @@ void close_conditionals(Preprocessor *pp);
 // Reads the expression of an #if. If it is just `!defined NAME`, sets `*guard` to the name.
 bool evaluate_condition(Preprocessor *pp, Token word, Name **guard);
 
+// Reads an expression as #if would. Returns false if it is faulty or negative.
+bool evaluate_count(Preprocessor *pp, Token word, uint64_t *count);
+
 // search.c and include.c
 
 typedef struct {
@@ -416,6 +422,12 @@ void include_file(Preprocessor *pp, Found found, HeaderName name);
 void enter_file(Preprocessor *pp, Found found, Position included_at);
 void leave_file(Preprocessor *pp);
 void mark_once(Preprocessor *pp, SourceFile *file);
+
+// embed.c
+
+void run_embed(Preprocessor *pp, Token word);
+// Reads the rest of a __has_embed, through its closing parenthesis, and returns its value.
+int has_embed(Preprocessor *pp, HeaderName name);
 
 // pragma.c
 
