@@ -20,50 +20,67 @@ Lvalue lower_part(Lowering *l, Lvalue whole, int64_t offset) {
     return (Lvalue){.base = whole.base, .offset = (int32_t)offset};
 }
 
-// The object that a pointer expression points to.
-static Lvalue pointee(Lowering *l, const Node *pointer) {
-    while (pointer->kind == NODE_CONVERT && node_left(pointer)->type->kind == TYPE_POINTER)
-        pointer = node_left(pointer);
-    if (pointer->kind == NODE_ADDRESS)
-        return lower_part(l, lower_lvalue(l, node_left(pointer)), 0);
-    if (pointer->kind == NODE_POINTER_ADD || pointer->kind == NODE_POINTER_SUBTRACT) {
-        const Node *index = node_right(pointer);
-        const Type *element = node_left(pointer)->type->base;
-        if (index->kind == NODE_INTEGER && !element->is_variably_modified) {
-            uint64_t distance = index->value * element->size;
-            return lower_part(l, pointee(l, node_left(pointer)),
-                              (int64_t)(pointer->kind == NODE_POINTER_ADD ? distance : -distance));
+// An object as a constant distance from where something points, or from another object.
+typedef struct {
+    const Node *base;
+    uint64_t offset;
+    bool is_pointer;
+} Path;
+
+static bool adds_constant(const Node *node) {
+    return (node->kind == NODE_POINTER_ADD || node->kind == NODE_POINTER_SUBTRACT) &&
+           node_right(node)->kind == NODE_INTEGER &&
+           !node_left(node)->type->base->is_variably_modified;
+}
+
+static inline Path path_to(const Node *node) {
+    for (Path path = {node, 0, false};; path.base = node = node_left(node)) {
+        if (!path.is_pointer) {
+            if (node->kind == NODE_MEMBER)
+                path.offset += node_member(node)->offset;
+            else if (node->kind == NODE_DEREFERENCE)
+                path.is_pointer = true;
+            else if (node->kind == NODE_IMAGINARY)
+                path.offset += node->type->size;
+            else if (node->kind != NODE_REAL)
+                return path;
+        } else if (node->kind == NODE_ADDRESS) {
+            path.is_pointer = false;
+        } else if (adds_constant(node)) {
+            uint64_t distance = node_right(node)->value * node_left(node)->type->base->size;
+            path.offset += node->kind == NODE_POINTER_ADD ? distance : -distance;
+        } else if (node->kind != NODE_CONVERT || node_left(node)->type->kind != TYPE_POINTER) {
+            return path;
         }
     }
-    return lvalue_at(lower_value(l, pointer));
+}
+
+// The address of an object that is no part of another.
+static NO_INLINE IrValue address_of_whole(Lowering *l, const Node *node) {
+    if (node->kind == NODE_GLOBAL)
+        return lower_global(l, node, NO_POSITION);
+    if (node->kind != NODE_LOCAL && node->kind != NODE_COMPOUND_LITERAL)
+        return lower_in_memory(l, node->type, lower_value(l, node));
+    return lower_address(l, node->kind == NODE_LOCAL ? lower_local(l, node->decl)
+                                                     : lower_compound_literal(l, node));
+}
+
+static inline Lvalue at_end_of_path(Lowering *l, const Node *node, IrValue address,
+                                    uint64_t offset) {
+    Lvalue part = lower_part(l, lvalue_at(address), (int64_t)offset);
+    if (node->kind == NODE_MEMBER && UNLIKELY(node_member(node)->is_bit_field)) {
+        part.bit_offset = node_member(node)->bit_offset;
+        part.bit_width = node_member(node)->bit_width;
+    }
+    return part;
 }
 
 Lvalue lower_lvalue(Lowering *l, const Node *node) {
-    switch (node->kind) {
-    case NODE_LOCAL:
+    if (node->kind == NODE_LOCAL)
         return lower_local(l, node->decl);
-    case NODE_GLOBAL:
-        return lvalue_at(lower_global(l, node, NO_POSITION));
-    case NODE_DEREFERENCE:
-        return pointee(l, node_left(node));
-    case NODE_COMPOUND_LITERAL:
-        return lower_compound_literal(l, node);
-    case NODE_MEMBER: {
-        const Member *member = node_member(node);
-        Lvalue part = lower_part(l, lower_lvalue(l, node_left(node)), (int64_t)member->offset);
-        if (member->is_bit_field) {
-            part.bit_offset = member->bit_offset;
-            part.bit_width = member->bit_width;
-        }
-        return part;
-    }
-    case NODE_REAL:
-    case NODE_IMAGINARY:
-        return lower_part(l, lower_lvalue(l, node_left(node)),
-                          node->kind == NODE_REAL ? 0 : (int64_t)node->type->size);
-    default:
-        return lvalue_at(lower_in_memory(l, node->type, lower_value(l, node)));
-    }
+    Path path = path_to(node);
+    IrValue address = path.is_pointer ? lower_value(l, path.base) : address_of_whole(l, path.base);
+    return at_end_of_path(l, node, address, path.offset);
 }
 
 IrValue lower_load(Lowering *l, Lvalue lvalue, const Type *type) {
