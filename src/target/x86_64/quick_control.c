@@ -35,21 +35,33 @@ static void compare_with_number(Quick *quick, IrValue value, int64_t number) {
         emit2(quick, X86_CMP_RM_I, size, operand, x86_immediate(number));
 }
 
+// The comparison that orders values, before `extension`, as `operation` does after it.
+static IrOperation unextended_comparison(IrOperation operation, const IrInstruction *extension) {
+    bool is_signed = operation >= IR_SLT && operation <= IR_SLE;
+    return is_signed && extension->operation == IR_ZEXT ? operation + (IR_ULT - IR_SLT) : operation;
+}
+
 static X86Condition compare_integers(Quick *quick, const IrInstruction *comparison) {
     IrOperation operation = comparison->operation;
     int64_t number;
     if (quick_is_immediate(quick, comparison->b, &number)) {
         IrValue value = before_extension(quick, comparison->a, &number);
-        if (value != comparison->a && quick->code[comparison->a].operation == IR_ZEXT &&
-            operation >= IR_SLT && operation <= IR_SLE)
-            operation += IR_ULT - IR_SLT;
+        if (value != comparison->a)
+            operation = unextended_comparison(operation, &quick->code[comparison->a]);
         compare_with_number(quick, value, number);
         return quick_comparison_condition(operation);
     }
-    IrType type = quick_type(quick, comparison->a);
+    const IrInstruction *a = &quick->code[comparison->a];
+    const IrInstruction *b = &quick->code[comparison->b];
+    bool is_narrow = (a->operation == IR_SEXT || a->operation == IR_ZEXT) &&
+                     b->operation == a->operation &&
+                     quick_type(quick, a->a) == quick_type(quick, b->a);
+    if (is_narrow)
+        operation = unextended_comparison(operation, a);
+    IrType type = is_narrow ? quick_type(quick, a->a) : a->type;
     Plan left, right;
-    quick_plan(quick, &left, comparison->a, NO_HINT);
-    quick_plan(quick, &right, comparison->b, NO_HINT);
+    quick_plan(quick, &left, is_narrow ? a->a : comparison->a, NO_HINT);
+    quick_plan(quick, &right, is_narrow ? b->a : comparison->b, NO_HINT);
     X86Operand first = right.operand.kind == X86_REGISTER
                            ? quick_take_stored(quick, &left, type)
                            : x86_register(quick_take_register(quick, &left, type));

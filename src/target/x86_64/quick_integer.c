@@ -226,6 +226,12 @@ static bool clears_upper_half(const IrInstruction *instruction) {
             (instruction->operation >= IR_SHL && instruction->operation <= IR_ULE));
 }
 
+static bool is_never_negative(const Quick *quick, const IrInstruction *instruction) {
+    int64_t number;
+    return (instruction->operation == IR_AND || instruction->operation == IR_SHR) &&
+           quick_is_immediate(quick, instruction->b, &number) && number > 0;
+}
+
 void quick_extend(Quick *quick, IrValue value, X86Register hint) {
     const IrInstruction *extension = &quick->code[value];
     if (extension->type == IR_I128) {
@@ -241,7 +247,8 @@ void quick_extend(Quick *quick, IrValue value, X86Register hint) {
         source = quick->code[source].a;
     }
     IrType from = quick_type(quick, source);
-    if (!is_signed && clears_upper_half(&quick->code[source])) {
+    if (clears_upper_half(&quick->code[source]) &&
+        (!is_signed || is_never_negative(quick, &quick->code[source]))) {
         quick_define(quick, value, quick_writable(quick, source, hint));
         return;
     }
