@@ -166,6 +166,8 @@ static int64_t number_value(Preprocessor *pp, MacroKind kind, Token token) {
 }
 
 void expand_dynamic(Preprocessor *pp, MacroKind kind, Token *token) {
+    // Finding the token's place takes a search for each expansion around it.
+    charge_expansion(pp, 4 * (size_t)pp->contexts.count);
     enter_nesting(pp);
     bool is_string = kind <= MACRO_TIMESTAMP;
     int64_t number = is_string ? 0 : number_value(pp, kind, *token);
