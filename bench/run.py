@@ -47,6 +47,9 @@ class Bench:
         if name == "sqlite3" and not (tree / "shell.c").exists():
             for command in [["./configure", "--disable-tcl"], ["make", "sqlite3.c", "shell.c"]]:
                 subprocess.run(command, cwd=tree, check=True, capture_output=True)
+        if name == "lua5.4":  # Debian's own build makes this header
+            header = tree / "src" / "lua5.4-deb-multiarch.h"
+            header.write_text('#define DEB_HOST_MULTIARCH "x86_64-linux-gnu"\n')
         return tree
 
     def compile_files(self, one_core: bool) -> None:
@@ -132,7 +135,10 @@ def main() -> None:
     bench = Bench(options.build.resolve(), options.seconds, options.only)
     print("Times are medians. A ratio above 1 means that Kiln is faster.")
     for section in options.sections or SECTIONS:
-        SECTIONS[section](bench)
+        try:
+            SECTIONS[section](bench)
+        except subprocess.CalledProcessError as failure:
+            sys.exit(f"{section}: {failure.cmd[0]} failed")
 
 
 if __name__ == "__main__":

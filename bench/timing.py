@@ -66,6 +66,8 @@ class Table:
         print(self.LAYOUT.format(name, *cells), flush=True)
 
     def summarise(self) -> None:
+        if not self.ratios:
+            return
         columns = list(zip(*self.ratios))
         means = [f"{statistics.geometric_mean(column):.2f}" for column in columns]
         worst = [f"{min(column):.2f}" for column in columns]
