@@ -51,4 +51,21 @@
 #define LDBL_HAS_SUBNORM __LDBL_HAS_DENORM__
 #define LDBL_TRUE_MIN __LDBL_DENORM_MIN__
 #endif
+
+#if defined __STDC_VERSION__ && __STDC_VERSION__ > 201710L
+#define FLT_NORM_MAX __FLT_MAX__
+#define FLT_IS_IEC_60559 2
+#define FLT_SNAN (__builtin_nansf(""))
+#define DBL_NORM_MAX __DBL_MAX__
+#define DBL_IS_IEC_60559 2
+#define DBL_SNAN (__builtin_nans(""))
+#define LDBL_NORM_MAX __LDBL_MAX__
+#define LDBL_IS_IEC_60559 2
+#define LDBL_SNAN (__builtin_nansl(""))
+// <math.h> may have defined these too.
+#undef INFINITY
+#undef NAN
+#define INFINITY (__builtin_inff())
+#define NAN (__builtin_nanf(""))
+#endif
 #endif

@@ -67,8 +67,6 @@ static void parse_operand(Parser *p, Assembly *assembly, bool is_output) {
     expect(p, TOKEN_CLOSE_PAREN);
     if (is_error(operand.value))
         return;
-    if (operand.value->kind == NODE_LOCAL)
-        operand.value->decl->is_read = true;
     if (operand.is_memory && bit_field_of(operand.value))
         error_at(p, at, "cannot take address of bit-field in 'asm' operand");
     else if (is_output)

@@ -58,7 +58,6 @@ static Node *build_modification(Parser *p, NodeKind kind, Position at, Node *tar
 Node *build_compound_assignment(Parser *p, NodeKind operation, Position at, Node *target,
                                 Node *operand) {
     operand = value_of(p, operand);
-    mark_read(target);
     return check_modifiable(p, at, target, "assignment")
                ? build_modification(p, operation, at, target, operand)
                : new_error(p, at);
@@ -66,7 +65,6 @@ Node *build_compound_assignment(Parser *p, NodeKind operation, Position at, Node
 
 Node *build_increment(Parser *p, NodeKind operation, Position at, Node *target, bool is_postfix) {
     const char *action = operation == NODE_ADD ? "increment" : "decrement";
-    mark_read(target);
     if (!check_modifiable(p, at, target, action))
         return new_error(p, at);
     if (type_is_record(target->type))

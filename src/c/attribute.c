@@ -160,6 +160,13 @@ static void read_format(const Reading *reading) {
     details->format_first_checked = (uint8_t)number_argument(reading, UINT8_MAX);
 }
 
+static void read_format_argument(const Reading *reading) {
+    AttributeDetails *details = details_of(reading);
+    details->format_style = FORMAT_TRANSLATION;
+    details->format_index =
+        require_arguments(reading) ? (uint8_t)number_argument(reading, UINT8_MAX) : 0;
+}
+
 static void read_mode(const Reading *reading) {
     const Name *name = word_argument(reading);
     if (name)
@@ -307,7 +314,15 @@ static void parse_standard_attribute(Parser *p, Attributes *attributes) {
     Name *name = p->name;
     advance(p);
     if (p->kind != TOKEN_COLON || peek(p)->kind != TOKEN_COLON) {
-        read_attribute(p, attributes, find_row(name_str(name), false), name);
+        const AttributeRow *row = find_row(name_str(name), false);
+        if (row && p->kind == TOKEN_OPEN_PAREN &&
+            (!row->read || peek(p)->kind == TOKEN_CLOSE_PAREN))
+            error_at(p, p->position, "wrong number of arguments specified for '%s' attribute",
+                     row->name);
+        if (!row)
+            PEDANTIC(p, p->previous, "'%s' is not a standard attribute", name->text);
+        attributes->flags |= row && row->flags ? ATTRIBUTE_STANDARD : 0;
+        read_attribute(p, attributes, row, name);
         return;
     }
     bool is_gnu = is_gnu_scope(name_str(name));
@@ -333,6 +348,25 @@ void parse_standard_attributes(Parser *p, Attributes *attributes) {
     } while (accept(p, TOKEN_COMMA));
     expect(p, TOKEN_CLOSE_BRACKET);
     expect(p, TOKEN_CLOSE_BRACKET);
+}
+
+void check_standard_attributes(Parser *p, Attributes attributes, uint32_t allowed, Position at) {
+    enum {
+        PLACED = ATTRIBUTE_NO_RETURN | ATTRIBUTE_DEPRECATED | ATTRIBUTE_FALLTHROUGH |
+                 ATTRIBUTE_UNUSED | ATTRIBUTE_NO_DISCARD
+    };
+    if (attributes.flags & ATTRIBUTE_STANDARD && attributes.flags & PLACED & ~allowed)
+        violation_at(p, WARNING_ATTRIBUTES, at,
+                     "this attribute does not apply here, and is ignored");
+}
+
+void parse_attributes_of_type(Parser *p, Attributes *attributes) {
+    Position at = p->position;
+    Attributes own = {0};
+    parse_standard_attributes(p, &own);
+    check_standard_attributes(p, own, 0, at);
+    if (!(own.flags & ATTRIBUTE_STANDARD))
+        *attributes = merge_attributes(p, *attributes, own);
 }
 
 Attributes merge_attributes(Parser *p, Attributes older, Attributes newer) {

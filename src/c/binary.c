@@ -1,6 +1,6 @@
 // The binary and conditional operators (C17 6.5.5 to 6.5.17). Integer constants are folded as they
 // are met, so that a constant expression is one node.
-#include "c/parser.h"
+#include "c/lint/lint.h"
 
 enum { INHERITED_FLAGS = NODE_NOT_STRICT | NODE_OVERFLOWED };
 
@@ -20,15 +20,19 @@ static bool is_reached(const Parser *p) {
     return !p->unreached && !p->unevaluated;
 }
 
+const char *operator_spelling(NodeKind kind) {
+    static const char *const spellings[] = {"*", "/", "%", "+",  "-",  "<<", ">>", "&",  "^",
+                                            "|", "<", ">", "<=", ">=", "==", "!=", "&&", "||"};
+    static_assert(COUNT_OF(spellings) == NODE_LOGICAL_OR - NODE_MULTIPLY + 1,
+                  "one for each operator");
+    return spellings[kind - NODE_MULTIPLY];
+}
+
 static COLD Operation invalid_operands(Parser *p, NodeKind kind, Position at, Node *left,
                                        Node *right) {
-    static const char *const spellings[] = {"*", "/", "%", "+", "-",  "<<", ">>", "&",
-                                            "^", "|", "<", ">", "<=", ">=", "==", "!="};
-    static_assert(COUNT_OF(spellings) == NODE_NOT_EQUAL - NODE_MULTIPLY + 1,
-                  "one for each operator");
     if (!is_error(left) && !is_error(right) &&
-        error_at(p, at, "invalid operands to binary %s (have %s and %s)",
-                 spellings[kind - NODE_MULTIPLY], quoted(p, left->type), quoted(p, right->type)))
+        error_at(p, at, "invalid operands to binary %s (have %s and %s)", operator_spelling(kind),
+                 quoted(p, left->type), quoted(p, right->type)))
         diag_underline(p->diag, (Range){node_range(left).first, node_range(right).last});
     return (Operation){kind, left->type, right, basic_type(p, TYPE_ERROR)};
 }
@@ -191,6 +195,7 @@ Operation check_operation(Parser *p, NodeKind kind, Position at, Node *left, Nod
 static Node *folded(Node *node, Type *type, Wide value, unsigned flags) {
     node->type = type;
     node->value = (uint64_t)value;
+    node->operation = NODE_ERROR;
     node->flags = (uint8_t)(NODE_FOLDED | ((node->flags | flags) & INHERITED_FLAGS));
     return node;
 }
@@ -202,7 +207,7 @@ Node *fold_integers(Parser *p, NodeKind kind, Position at, Type *type, Node *lef
     unsigned flags = right->flags;
     Wide value = wrap_integer(type, exact);
     if (UNLIKELY(value != exact || (kind == NODE_SHIFT_LEFT && node_is_negative(left))) &&
-        type->is_signed && !p->dialect->wraps) {
+        type->is_signed) {
         if (kind != NODE_SHIFT_LEFT && is_reached(p) && !((left->flags | flags) & NODE_OVERFLOWED))
             warn_at(p, WARNING_OVERFLOW, at,
                     "integer overflow in expression of type %s results in '%lld'", quoted(p, type),
@@ -227,6 +232,8 @@ static Node *build_logical(Parser *p, NodeKind kind, Position at, Node *left, No
     right = condition_of(p, right);
     if (is_error(left) || is_error(right))
         return new_error(p, at);
+    if (p->lints)
+        lint_operation(p, kind, at, left, right);
     if (left->kind == NODE_INTEGER && type_is_integer(left->type)) {
         if ((left->value != 0) == (kind == NODE_LOGICAL_OR))
             return folded(left, type, left->value != 0, skipped_flags(right));
@@ -244,18 +251,18 @@ Node *build_binary(Parser *p, NodeKind kind, Position at, Node *left, Node *righ
     if (UNLIKELY(right->type->kind == TYPE_POINTER) && kind == NODE_ADD &&
         type_is_integer(left->type))
         return build_binary(p, kind, at, right, left);
+    if (p->lints)
+        lint_operation(p, kind, at, left, right);
     Operation operation = check_operation(p, kind, at, left, right);
     if (operation.result->kind == TYPE_ERROR)
         return new_error(p, at);
     left = convert(p, left, operation.left);
-    if (left->kind == NODE_INTEGER && operation.right->kind == NODE_INTEGER &&
-        operation.kind == kind)
-        return fold_integers(p, kind, at, operation.result, left, operation.right);
-    return new_linked(p, operation.kind, at, operation.result, left, operation.right);
-}
-
-static Node *value_or_void(Parser *p, Node *node) {
-    return node->type->kind == TYPE_VOID ? node : value_of(p, node);
+    if (left->kind != NODE_INTEGER || operation.right->kind != NODE_INTEGER ||
+        operation.kind != kind)
+        return new_linked(p, operation.kind, at, operation.result, left, operation.right);
+    Node *constant = fold_integers(p, kind, at, operation.result, left, operation.right);
+    constant->operation = kind;
+    return constant;
 }
 
 Node *build_comma(Parser *p, Position at, Node *left, Node *right) {
@@ -290,7 +297,7 @@ static Type *conditional_type(Parser *p, Position at, const Node *yes, const Nod
     Type *b = no->type;
     if (type_is_arithmetic(a) && type_is_arithmetic(b))
         return type_common(&p->types, promoted_type(p, yes), promoted_type(p, no));
-    if (a->canonical == b->canonical || vectors_agree(a, b))
+    if ((a->canonical == b->canonical && a->kind != TYPE_ARRAY) || vectors_agree(a, b))
         return a;
     if (a->kind == TYPE_VOID || b->kind == TYPE_VOID) {
         PEDANTIC(p, at, "ISO C forbids conditional expr with only one void side");

@@ -10,8 +10,6 @@ static Node *parse_unevaluated(Parser *p) {
     p->unevaluated++;
     Node *node = parse_assignment(p);
     p->unevaluated--;
-    if (node->kind == NODE_LOCAL)
-        node->decl->is_read = true;
     return node;
 }
 

@@ -1,5 +1,6 @@
 // Function calls (C17 6.5.2.2).
-#include "c/parser.h"
+#include "c/builtin.h"
+#include "c/lint/lint.h"
 
 Arguments parse_arguments(Parser *p) {
     Arguments arguments = {0};
@@ -65,5 +66,34 @@ Node *build_call(Parser *p, Position at, Node *callee, Arguments arguments) {
         return new_error(p, at);
     Node *call = new_linked(p, NODE_CALL, at, function->base->unqualified, callee, converted.first);
     call->last = p->previous;
+    if (p->lints && is_direct)
+        lint_format(p, call);
     return is_direct && callee->global->is_external ? recognize_library_call(p, call) : call;
+}
+
+bool call_never_returns(const Node *call) {
+    static const char *const library[] = {"abort",      "exit",    "_exit",    "_Exit",
+                                          "quick_exit", "longjmp", "_longjmp", "siglongjmp"};
+    if (call->kind != NODE_CALL)
+        return call->kind == NODE_BUILTIN &&
+               (call->operation == BUILTIN_TRAP || call->operation == BUILTIN_UNREACHABLE);
+    const Node *callee = node_left(call);
+    if (callee->kind != NODE_GLOBAL && callee->kind != NODE_LOCAL && callee->kind != NODE_MEMBER)
+        return false;
+    Attributes attributes = callee->kind == NODE_GLOBAL  ? callee->global->attributes
+                            : callee->kind == NODE_LOCAL ? callee->decl->attributes
+                                                         : (Attributes){0};
+    if (attributes.flags & ATTRIBUTE_NO_RETURN ||
+        (callee->type->typedef_name &&
+         callee->type->typedef_name->attributes.flags & ATTRIBUTE_NO_RETURN))
+        return true;
+    bool is_guessed = callee->kind == NODE_GLOBAL && callee->global->is_external &&
+                      !callee->global->is_defined && call->type->kind == TYPE_VOID &&
+                      !(attributes.flags & ATTRIBUTE_NO_INLINE);
+    for (size_t i = 0; is_guessed && i < COUNT_OF(library); i++) {
+        if (callee->global->name->text[0] == library[i][0] &&
+            strcmp(callee->global->name->text, library[i]) == 0)
+            return true;
+    }
+    return false;
 }

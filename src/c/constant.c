@@ -115,7 +115,7 @@ bool convert_constant(Constant *constant, const Type *from, const Type *to) {
             : constant->integer);
 }
 
-static bool evaluate_truth(Parser *p, const Node *node, bool *truth) {
+bool evaluate_truth(Parser *p, const Node *node, bool *truth) {
     Constant parts[2];
     if (node->type->kind != TYPE_COMPLEX)
         return evaluate(p, node, parts) && truth_of(parts, node->type, truth);
@@ -222,14 +222,25 @@ static bool subtract_addresses(Constant *left, const Constant *right) {
     return true;
 }
 
+// Whether no other name can be known to mean the same thing.
+static bool is_own_object(const Global *global) {
+    return global->name &&
+           !(global->attributes.flags &
+             (ATTRIBUTE_WEAK | ATTRIBUTE_WEAK_REFERENCE | ATTRIBUTE_ALIAS)) &&
+           !attribute_details(global->attributes)->assembler_name;
+}
+
 static bool compare_addresses(NodeKind kind, const Type *type, Constant *left,
                               const Constant *right) {
     if (left->kind == right->kind && left->target == right->target && left->minus == right->minus)
         return operate(kind, type, left, right, left);
     const Constant *address = left->kind == CONSTANT_ADDRESS ? left : right;
-    const Constant *null = address == left ? right : left;
+    const Constant *other = address == left ? right : left;
     bool truth;
-    if (kind < NODE_EQUAL || null->kind != CONSTANT_INTEGER || null->integer != 0 ||
+    bool are_distinct =
+        other->kind == CONSTANT_INTEGER ||
+        (address->integer == 0 && is_own_object(address->target) && is_own_object(other->target));
+    if (kind < NODE_EQUAL || !are_distinct || other->integer != 0 ||
         !truth_of(address, type, &truth))
         return false;
     *left = (Constant){.integer = kind == NODE_NOT_EQUAL};

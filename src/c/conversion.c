@@ -1,5 +1,5 @@
 // Conversions (C17 6.3): those that an operand undergoes, casts, and those of assignment.
-#include "c/parser.h"
+#include "c/lint/lint.h"
 
 static Node *new_implicit(Parser *p, NodeKind kind, Type *type, Node *operand) {
     Node *node = new_linked(p, kind, operand->position, type, operand, NULL);
@@ -9,7 +9,8 @@ static Node *new_implicit(Parser *p, NodeKind kind, Type *type, Node *operand) {
 
 Node *value_of_unusual(Parser *p, Node *node) {
     Type *type = node->type;
-    mark_read(node);
+    if (type->kind == TYPE_ARRAY && p->dialect->standard < STANDARD_C99 && !is_lvalue(node))
+        return node; // C90 6.2.2.1 converts only lvalues
     if (type->kind == TYPE_ARRAY) {
         const Decl *variable = mark_address_taken(node);
         if (variable && variable->is_register)
@@ -43,6 +44,8 @@ static Node *convert_literal(Parser *p, Node *node, Type *type) {
         node->type = type;
         return node;
     }
+    if (p->dialect->rounding_math && type_is_floating(type) && !(is_integer && node->value == 0))
+        return NULL;
     Constant constant;
     if (!(fits_in_node(type) || type_is_floating(type)) || !evaluate(p, node, &constant) ||
         !convert_constant(&constant, node->type, type))
@@ -52,6 +55,9 @@ static Node *convert_literal(Parser *p, Node *node, Type *type) {
                        : new_integer(p, node->position, type, (uint64_t)constant.integer);
     // Only a floating constant that is cast at once is part of an integer constant expression.
     result->flags = NODE_FOLDED | (node->flags & NODE_FOLDED && !is_integer ? NODE_NOT_STRICT : 0);
+    if (!is_integer && result->kind == NODE_INTEGER && type->kind != TYPE_BOOL &&
+        float_to_integer(node->type->format, *node->bits, 128, true) != constant.integer)
+        result->flags |= NODE_OVERFLOWED;
     return result;
 }
 
@@ -89,6 +95,8 @@ Node *promote(Parser *p, Node *node) {
 }
 
 Node *promote_argument(Parser *p, Node *node) {
+    if (node->type->kind == TYPE_ARRAY)
+        return error_node(p, node->position, "invalid use of non-lvalue array");
     if (node->type->kind == TYPE_FLOAT)
         return convert(p, node, basic_type(p, TYPE_DOUBLE));
     Type *type = promoted_type(p, node);
@@ -106,6 +114,8 @@ bool is_null_pointer_constant(const Node *node) {
 
 Node *condition_of(Parser *p, Node *node) {
     node = value_of(p, node);
+    if (p->lints)
+        lint_condition(p, node);
     if (LIKELY(type_is_scalar(node->type)) || is_error(node))
         return node;
     return error_node(p, node->position, "used a value of type %s where a scalar is required",
@@ -182,8 +192,11 @@ Node *build_cast(Parser *p, Position at, Type *type, Node *node) {
                           quoted(p, type));
     if (type->kind == TYPE_POINTER || node->type->kind == TYPE_POINTER)
         check_pointer_cast(p, at, node, type);
+    if (p->lints)
+        lint_cast(p, at, node, type);
     Node *result = new_conversion(p, node, type);
     result->position = at;
+    result->operation = NODE_ERROR;
     result->flags =
         result->kind == NODE_CONVERT ? 0 : (result->flags | NODE_FOLDED) & ~NODE_PARENTHESIZED;
     return result;
@@ -211,8 +224,9 @@ static const char *describe(Parser *p, const Purpose *purpose, const Type *to, c
 
 static COLD void report_assignment(Parser *p, Warning warning, const Purpose *purpose,
                                    const Type *to, const Node *node, const char *problem) {
-    if (diag_wants(p->diag, warning) && violation_at(p, warning, purpose->position, "%s %s",
-                                                     describe(p, purpose, to, node->type), problem))
+    if (diag_wants(p->diag, warning) &&
+        violation_at(p, warning, user_position(p, purpose->position), "%s %s",
+                     describe(p, purpose, to, node->type), problem))
         diag_underline(p->diag, node_range(node));
 }
 
@@ -247,7 +261,8 @@ static void check_pointer_assignment(Parser *p, Node *node, Type *type, const Pu
         if (!lost)
             report_assignment(p, WARNING_POINTER_SIGN, purpose, type, node,
                               "has pointer targets that differ in signedness");
-    } else if (to->kind == TYPE_ARRAY && type_deep_qualifiers(from) != type_deep_qualifiers(to)) {
+    } else if (to->kind == TYPE_ARRAY && type_deep_qualifiers(from) != type_deep_qualifiers(to) &&
+               !lost) {
         PEDANTIC_BEFORE(
             p, STANDARD_C23, purpose->position,
             "invalid use of pointers to arrays with different qualifiers in ISO C before C23");
@@ -255,7 +270,8 @@ static void check_pointer_assignment(Parser *p, Node *node, Type *type, const Pu
     const char *problem = lost & QUALIFIER_CONST
                               ? "discards 'const' qualifier from pointer target type"
                               : "discards a qualifier from pointer target type";
-    if (lost && from->kind == TYPE_ARRAY)
+    if (lost && from->kind == TYPE_ARRAY &&
+        !(p->is_pedantic && (p->dialect->standard >= STANDARD_C23 || to->kind == TYPE_ARRAY)))
         warn_at(p, WARNING_DISCARDED_ARRAY_QUALIFIERS, purpose->position, "%s %s",
                 describe(p, purpose, type, node->type), problem);
     else if (lost)
@@ -269,7 +285,7 @@ static void check_constant_range(Parser *p, const Node *node, const Type *type, 
         p->unevaluated)
         return;
     if (value >= (__int128)1 << type->width || value < -((__int128)1 << (type->width - 1)))
-        warn_at(p, WARNING_OVERFLOW, at,
+        warn_at(p, WARNING_OVERFLOW, user_position(p, at),
                 "conversion from %s to %s changes value from '%lld' to '%lld'",
                 quoted(p, node->type), quoted(p, type), (long long)value,
                 (long long)wrap_integer(type, (Wide)value));
@@ -297,6 +313,8 @@ Node *convert_for(Parser *p, Node *node, Type *type, const Purpose *purpose) {
     if (LIKELY(from->canonical == type->canonical) || is_error(node))
         return node;
     if (type_is_arithmetic(type) && type_is_arithmetic(from)) {
+        if (p->lints)
+            lint_conversion(p, purpose->position, node, type);
         if (node->kind == NODE_INTEGER && type_is_integer(type))
             check_constant_range(p, node, type, purpose->position);
     } else if (type->kind == TYPE_POINTER && from->kind == TYPE_POINTER) {

@@ -37,6 +37,8 @@ enum {
     ATTRIBUTE_COLD = 1 << 25,
     ATTRIBUTE_MAY_ALIAS = 1 << 26,
     ATTRIBUTE_NO_DISCARD = 1 << 27,
+    ATTRIBUTE_STANDARD =
+        1 << 28, // one of the others came from ISO C, which says where it may stand
 };
 
 typedef enum {
@@ -46,7 +48,13 @@ typedef enum {
     TLS_INITIAL_EXEC,
     TLS_LOCAL_EXEC
 } TlsChoice;
-typedef enum { FORMAT_NONE, FORMAT_PRINTF, FORMAT_SCANF, FORMAT_OTHER } FormatStyle;
+typedef enum {
+    FORMAT_NONE,
+    FORMAT_PRINTF,
+    FORMAT_SCANF,
+    FORMAT_OTHER,
+    FORMAT_TRANSLATION
+} FormatStyle;
 
 // The values that few declarations have. Zero means that nothing was asked.
 typedef struct {
@@ -101,12 +109,14 @@ struct Decl {
     bool is_register : 1;
     bool is_address_taken : 1; // of a local, by &, by decay or as a memory operand of asm
     bool is_used : 1;
-    bool is_read : 1;
     bool is_constexpr : 1;
     bool was_array : 1;   // a parameter that was declared as an array
     bool is_reported : 1; // stands in for a name that was undeclared
     union {
-        uint32_t index; // of a local: below its function's `local_count`
+        struct {
+            uint32_t index; // of a local: below its function's `local_count`
+            uint32_t reads; // how many of its uses are not mere assignments
+        };
         Global *global;
         uint64_t value; // of an enumerator or integer literal, extended as its type says
     };

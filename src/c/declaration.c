@@ -1,5 +1,5 @@
 // Declarations (C17 6.7) of typedefs and objects, at file scope and in blocks.
-#include "c/declaration.h"
+#include "c/lint/lint.h"
 
 void note_previous(Parser *p, const Name *name, Position at) {
     if (at != NO_POSITION)
@@ -102,6 +102,8 @@ static Decl *declare_typedef(Parser *p, const Declarator *declarator) {
         check_repeated_typedef(p, earlier, declarator);
     Type *type = declarator->type;
     uint32_t alignment = attribute_details(declarator->attributes)->alignment;
+    if (earlier && earlier->type->alignment > MAX(alignment, type->alignment))
+        alignment = earlier->type->alignment;
     if (alignment)
         type = type_aligned(&p->types, type, alignment);
     if (declarator->attributes.flags & ATTRIBUTE_TRANSPARENT_UNION)
@@ -253,7 +255,7 @@ static void define_local(Parser *p, Decl *decl, bool has_initializer, Node *valu
     const Decl *cleanup = attribute_details(decl->attributes)->cleanup;
     if (cleanup) {
         Node *address = build_address(p, at, local_node(p, decl, at));
-        decl->is_used = decl->is_read = true;
+        decl->reads++;
         Node *call = build_call(p, at, global_node(p, cleanup->global, cleanup->type, at),
                                 (Arguments){&address, 1, 1});
         add_guard(p, statements, call, at);
@@ -290,7 +292,11 @@ static void parse_rest_of_declarator(Parser *p, const Specifiers *specifiers,
     check_specifiers(p, specifiers, declarator);
     Node *value = UNLIKELY(specifiers->is_inferred) ? infer_type(p, specifiers, declarator) : NULL;
     place_array_sizes(p, statements);
+    if (p->lints && declarator->is_function && !declarator->type->is_prototyped)
+        lint_function(p, specifiers, declarator, false);
     Decl *decl = declare(p, specifiers, declarator, value || p->kind == TOKEN_EQUAL);
+    if (p->lints && p->depth > 0)
+        lint_shadowing(p, decl);
     if (UNLIKELY(decl->type->is_variably_modified) && p->body)
         raise_barrier(p, decl);
     bool has_initializer = value || accept(p, TOKEN_EQUAL);
@@ -305,6 +311,7 @@ static void parse_rest_of_declarator(Parser *p, const Specifiers *specifiers,
 static void check_empty_declaration(Parser *p, const Specifiers *specifiers) {
     Position at = specifiers->position;
     const Type *type = specifiers->type;
+    check_standard_attributes(p, specifiers->attributes, 0, at);
     if (specifiers->is_inline || specifiers->is_no_return || specifiers->is_constexpr ||
         specifiers->is_inferred ||
         (p->depth == 0 &&

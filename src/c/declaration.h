@@ -7,6 +7,11 @@
 
 void parse_gnu_attributes(Parser *p, Attributes *attributes);
 void parse_standard_attributes(Parser *p, Attributes *attributes);
+// The same, where they belong to a type, as none of ISO C's can.
+void parse_attributes_of_type(Parser *p, Attributes *attributes);
+// Reports any of ISO C's attributes whose flag is not among `allowed`.
+void check_standard_attributes(Parser *p, Attributes attributes, uint32_t allowed, Position at);
+enum { ON_ANY_DECLARATION = ATTRIBUTE_DEPRECATED | ATTRIBUTE_UNUSED };
 
 static inline bool at_standard_attribute(Parser *p) {
     return p->kind == TOKEN_OPEN_BRACKET && peek(p)->kind == TOKEN_OPEN_BRACKET;

@@ -136,7 +136,9 @@ static void parse_direct_declarator(const Reader *reader) {
         if (accept(p, TOKEN_OPEN_PAREN))
             push_derivation(p, parse_function_suffix(reader, at));
         else if (at_standard_attribute(p))
-            parse_standard_attributes(p, &declarator->attributes);
+            (p->previous == declarator->position
+                 ? parse_standard_attributes
+                 : parse_attributes_of_type)(p, &declarator->attributes);
         else
             push_derivation(p, parse_array_suffix(reader));
     }
@@ -306,6 +308,11 @@ void parse_declarator(Parser *p, const Specifiers *specifiers, Context context,
             ? apply_type_attributes(p, type, &declarator->attributes, declarator->position)
             : type;
     p->nesting = nesting;
+    if (UNLIKELY(declarator->attributes.flags & ATTRIBUTE_STANDARD) && !specifiers->is_empty)
+        check_standard_attributes(p, declarator->attributes,
+                                  type->kind == TYPE_FUNCTION ? ~ATTRIBUTE_FALLTHROUGH
+                                                              : ON_ANY_DECLARATION,
+                                  declarator->position);
     if (UNLIKELY(!specifiers->has_type) && !(context == IN_FILE && declarator->is_function))
         report_implicit_int(p, declarator, "type");
 }

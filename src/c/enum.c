@@ -62,8 +62,9 @@ static void choose_integer_type(Parser *p, Type *type, Attributes attributes) {
         lowest = MIN(lowest, enumerator_value(record->enumerators[i]));
         highest = MAX(highest, enumerator_value(record->enumerators[i]));
     }
-    Type *integer =
-        type_integer_of_size(&p->types, attributes.flags & ATTRIBUTE_PACKED ? 1 : 4, lowest < 0);
+    Type *integer = type_integer_of_size(
+        &p->types, attributes.flags & ATTRIBUTE_PACKED || p->dialect->short_enums ? 1 : 4,
+        lowest < 0);
     while (integer->size < sizeof(uint64_t) && !(fits(integer, lowest) && fits(integer, highest)))
         integer = type_integer_of_size(&p->types, 2 * integer->size, lowest < 0);
     integer = apply_type_attributes(p, integer, &attributes, record->position);

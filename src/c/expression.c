@@ -1,5 +1,5 @@
 // The grammar of expressions (C17 6.5). What the operators mean is left to the build_ functions.
-#include "c/declaration.h"
+#include "c/lint/lint.h"
 
 typedef struct {
     uint8_t precedence; // 0 for a token that is no binary operator
@@ -102,8 +102,10 @@ static Node *parse_identifier(Parser *p) {
     if (decl->kind == DECL_GLOBAL)
         return refer_to_global(p, decl, at);
     check_deprecated(p, decl->name, decl->attributes, at);
-    return decl->kind == DECL_LOCAL ? local_node(p, decl, at)
-                                    : new_integer(p, at, decl->type, decl->value);
+    if (decl->kind == DECL_ENUMERATOR)
+        return new_integer(p, at, decl->type, decl->value);
+    decl->reads++;
+    return local_node(p, decl, at);
 }
 
 static Node *parse_function_name(Parser *p) {
@@ -173,7 +175,6 @@ static Node *parse_generic(Parser *p) {
         p->unreached += is_skipped;
         Node *value = parse_assignment(p);
         p->unreached -= is_skipped;
-        mark_read(value);
         if (matches && chosen && selector->kind != TYPE_ERROR)
             error_at(p, association, "'_Generic' selector matches multiple associations");
         chosen = matches ? value : chosen;
@@ -292,7 +293,7 @@ static Type *parse_measured(Parser *p, Node **operand) {
     p->unevaluated--;
     if (!*operand)
         return type;
-    mark_read(*operand);
+
     return (*operand)->type;
 }
 
@@ -474,6 +475,7 @@ Node *parse_expression(Parser *p) {
     int nesting = p->nesting;
     for (; accept(p, TOKEN_COMMA); nest(p, 1)) {
         Position at = p->previous;
+        lint_discarded(p, node);
         node = build_comma(p, at, node, parse_assignment(p));
     }
     p->nesting = nesting;
@@ -491,7 +493,7 @@ static Node *parse_constant_expression(Parser *p, const char *what, Wide *value)
         constant.kind != CONSTANT_INTEGER)
         return error_node(p, at, "%s is not an integer constant", what);
     if (node->kind == NODE_INTEGER && node->flags & NODE_OVERFLOWED)
-        PEDANTIC(p, at, "overflow in constant expression");
+        PEDANTIC(p, user_position(p, at), "overflow in constant expression");
     else if (p->is_pedantic &&
              (node->kind == NODE_INTEGER ? node->flags & NODE_NOT_STRICT
                                          : node->type->size <= sizeof node->value))

@@ -1,6 +1,6 @@
 // Function definitions (C17 6.9.1). The body of an inline function is kept back, as it may never be
 // needed; in a system header it is kept as mere tokens until something uses it.
-#include "c/declaration.h"
+#include "c/lint/lint.h"
 
 // All that is needed to read a body.
 typedef struct SavedBody {
@@ -88,8 +88,12 @@ static void parse_old_style_parameters(Parser *p, Declarator *declarator, NodeLi
     ParameterScope *scope = &declarator->parameters;
     uint32_t mark = open_scope(p);
     bind_all(p, scope->bindings, scope->binding_count);
+    p->prototype_depth = p->depth;
+    p->has_unspecified_length = false;
     while (p->kind != TOKEN_OPEN_BRACE && p->kind != TOKEN_END)
         parse_old_style_declaration(p);
+    p->prototype_depth = 0;
+    scope->has_unspecified_length = p->has_unspecified_length;
     scope->array_sizes = hold_array_sizes(p);
     scope->binding_count = p->bindings.count - mark;
     scope->bindings =
@@ -130,8 +134,10 @@ static void check_definition(Parser *p, const Specifiers *specifiers, Declarator
         error_at(p, at, "return type is an incomplete type");
         type->base = basic_type(p, TYPE_ERROR);
     }
+    if (declarator->parameters.is_identifier_list && p->dialect->standard >= STANDARD_C23)
+        violation_at(p, WARNING_ALWAYS, at, "old-style function definition");
     if (declarator->parameters.has_unspecified_length)
-        error_at(p, at, "'[*]' not allowed in other than function prototype scope");
+        error_at(p, p->position, "'[*]' not allowed in other than function prototype scope");
     for (uint32_t i = 0; i < type->parameter_count; i++) {
         Decl *parameter = type->parameters[i];
         if (!parameter->name && !declarator->parameters.is_identifier_list)
@@ -160,12 +166,15 @@ static void parse_body(Parser *p, const SavedBody *saved, Arena *tree) {
     Body body = {.function = function,
                  .result = function->type->base,
                  .labels_by_name = {.arena = &p->scratch},
+                 .earlier_errors = diag_error_count(p->diag),
                  .is_no_return = function->attributes.flags & ATTRIBUTE_NO_RETURN};
     p->body = &body;
     p->tree = tree;
     p->local_count = saved->local_count;
     uint32_t mark = open_scope(p);
     bind_all(p, saved->bindings, saved->binding_count);
+    for (uint32_t i = 0; p->lints && i < saved->binding_count; i++)
+        lint_shadowing(p, saved->bindings[i]);
     Position at = p->position;
     NodeList statements = saved->prologue;
     parse_function_block(p, &statements);
@@ -174,6 +183,11 @@ static void parse_body(Parser *p, const SavedBody *saved, Arena *tree) {
     function->body = new_linked(p, NODE_BLOCK, at, NULL, statements.first, NULL);
     function->local_count = p->local_count;
     check_jumps(p);
+    if (p->lints) {
+        lint_unused(p, mark);
+        if (diag_error_count(p->diag) == body.earlier_errors)
+            lint_flow(p, function);
+    }
     close_scope(p, mark);
     p->tree = &p->kept;
     p->body = NULL;
@@ -231,6 +245,8 @@ Function *parse_function_definition(Parser *p, const Specifiers *specifiers, Dec
         refuse_nested_function(p, specifiers, declarator);
         return NULL;
     }
+    if (p->lints)
+        lint_function(p, specifiers, declarator, true);
     const ParameterScope *scope = &declarator->parameters;
     NodeList prologue = {0};
     if (!declarator->type->is_prototyped)

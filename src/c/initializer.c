@@ -91,7 +91,7 @@ static void check_standard_constant(Target *target, const Node *value) {
     bool is_list_in_c90 =
         p->dialect->standard < STANDARD_C99 && p->levels.count > target->first_level;
     if (value->kind == NODE_INTEGER && value->flags & NODE_OVERFLOWED && target->data)
-        PEDANTIC(p, value->position, "overflow in constant expression");
+        PEDANTIC(p, user_position(p, value->position), "overflow in constant expression");
     else if (target->data ? type_is_record(value->type) &&
                                 !(value->kind == NODE_GLOBAL && value->global->is_constexpr)
                           : is_list_in_c90 && value->type->kind != TYPE_ARRAY &&
@@ -270,7 +270,7 @@ static bool designate_member(Target *target, const Name *name, Position at) {
     }
     const Member *found = find_member(type->record, name);
     if (!found) {
-        error_at(p, at, "%s has no member named '%s'", quoted(p, type), name->text);
+        report_unknown_member(p, type, name, at);
         return false;
     }
     const Member *members = type->record->members;
@@ -396,7 +396,7 @@ static void discard_initializer(Parser *p) {
     if (p->kind == TOKEN_OPEN_BRACE)
         skip_brackets(p);
     else
-        mark_read(parse_assignment(p));
+        parse_assignment(p);
 }
 
 // Leaves the full levels above `base`. Reports, and returns false, if that is full too.

@@ -18,6 +18,8 @@ static Label *label_named(Parser *p, Name *name, Position at) {
 
 Label *use_label(Parser *p, Name *name, Position at) {
     Label *label = label_named(p, name, at);
+    if (!label->is_used && !label->is_defined)
+        label->position = at;
     label->is_used = true;
     return label;
 }
@@ -66,7 +68,10 @@ void parse_local_labels(Parser *p) {
             return;
         MapEntry *entry = map_entry(&p->body->labels_by_name, name_str(name));
         Label *label = new_label(p, name, p->previous);
-        label->is_local = true;
+        const Label *earlier = entry->value;
+        if (earlier && earlier->local_depth == p->depth)
+            error_at(p, p->previous, "duplicate label declaration '%s'", name->text);
+        label->local_depth = p->depth;
         label->shadowed = entry->value;
         entry->value = label;
         PUSH(&p->scratch, &p->body->local_labels, label);

@@ -242,6 +242,8 @@ Decl *declare_with_linkage(Parser *p, const Specifiers *specifiers, const Declar
 
 Decl *declare_implicitly(Parser *p, Name *name, Position at) {
     Global *global = find_global(p, name);
+    if (global && global->kind != GLOBAL_FUNCTION)
+        error_at(p, at, "called object '%s' is not a function or function pointer", name->text);
     if (!global || global->kind != GLOBAL_FUNCTION) {
         Type *known = p->dialect->no_builtin ? NULL : library_function_type(p, name);
         global = new_linked_global(
@@ -251,8 +253,7 @@ Decl *declare_implicitly(Parser *p, Name *name, Position at) {
         hide_global(p, global);
     }
     if (!global->is_reported && p->dialect->standard >= STANDARD_C99)
-        violation_at(p, WARNING_IMPLICIT_FUNCTION_DECLARATION, at,
-                     "implicit declaration of function '%s'", name->text);
+        report_implicit_declaration(p, name, at);
     global->is_reported = true;
     Decl *decl = new_decl(p->arena, DECL_GLOBAL, name, global->type, at);
     decl->global = global;

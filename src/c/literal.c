@@ -207,7 +207,10 @@ static Global *read_strings(Parser *p) {
     Buffer units = {.arena = &p->scratch};
     for (uint32_t i = 0; i < parts.count; i++)
         literal_append_string(parts.items[i], encoding, &units);
-    return new_string(p, unit_type(p, encoding), units, parts.items[0].position);
+    unsigned qualifiers =
+        p->lints && diag_wants(p->diag, WARNING_WRITE_STRINGS) ? QUALIFIER_CONST : 0;
+    return new_string(p, type_qualify(&p->types, unit_type(p, encoding), qualifiers), units,
+                      parts.items[0].position);
 }
 
 Node *parse_string(Parser *p) {

@@ -206,6 +206,13 @@ bool violation_at(Parser *p, Warning warning, Position at, const char *format, .
     return !p->is_panicking && diag_violation(p->diag, warning, at, "%s", message);
 }
 
+Position user_position(Parser *p, Position at) {
+    ExpansionStep step;
+    while (sources_is_system(p->sources, at) && sources_expansion(p->sources, at, &step))
+        at = step.call;
+    return at;
+}
+
 const char *quoted(Parser *p, const Type *type) {
     return type_quoted(&p->scratch, type);
 }

@@ -38,6 +38,7 @@ typedef struct {
     struct OpenSwitch *open_switch;
     unsigned loops;
     bool is_no_return;
+    unsigned earlier_errors;
     Global *name_string; // __func__
 } Body;
 
@@ -72,6 +73,7 @@ struct Parser {
     bool is_panicking;
     bool is_in_pragmas;
     bool is_pedantic;
+    bool lints; // a warning that is off by default may be on
     Cursor held;
     Token end; // a TOKEN_END
 
@@ -96,6 +98,8 @@ struct Parser {
     bool has_unspecified_length; // the open parameter list holds a [*]
     bool has_declared;           // the file is not empty
     bool keeps_nodes; // this external declaration left nodes in `kept` that are still needed
+
+    unsigned suggestions; // made so far
 
     // How many of each are open.
     unsigned unevaluated; // operands of sizeof and the like
@@ -190,6 +194,10 @@ COLD PRINTF_LIKE(3) Node *error_node(Parser *p, Position at, const char *format,
 // The same, for something that `version` of the standard brought in.
 #define PEDANTIC_BEFORE(p, version, at, ...)                                                       \
     ((p)->dialect->standard < (version) ? PEDANTIC(p, at, __VA_ARGS__) : (void)0)
+
+// For a warning that a system header's macro, such as NULL, should not hide: the place that used
+// it.
+COLD Position user_position(Parser *p, Position at);
 
 const char *quoted(Parser *p, const Type *type);
 
@@ -296,10 +304,13 @@ Node *value_of_unusual(Parser *p, Node *node);
 // An expression as an operand: an array or function becomes a pointer, and what has no value is
 // reported. The node's type may still be qualified.
 static inline Node *value_of(Parser *p, Node *node) {
-    if (node->kind == NODE_LOCAL)
-        node->decl->is_read = true;
+
     bool is_usual = type_is_scalar(node->type) && node->type->is_complete;
     return LIKELY(is_usual) ? node : value_of_unusual(p, node);
+}
+
+static inline Node *value_or_void(Parser *p, Node *node) {
+    return node->type->kind == TYPE_VOID ? node : value_of(p, node);
 }
 
 // These take the result of value_of.
@@ -332,6 +343,7 @@ Node *condition_of(Parser *p, Node *node);
 // ---- Operators: binary.c, unary.c, assignment.c, call.c. These apply value_of themselves.
 
 Node *build_binary(Parser *p, NodeKind kind, Position at, Node *left, Node *right);
+const char *operator_spelling(NodeKind kind);
 // An operator on two NODE_INTEGER of one type, as a constant if it has a value.
 Node *fold_integers(Parser *p, NodeKind kind, Position at, Type *type, Node *left, Node *right);
 // Reports pointer arithmetic that `pointer` does not allow.
@@ -353,6 +365,8 @@ Node *build_increment(Parser *p, NodeKind operation, Position at, Node *target, 
 typedef Vector(Node *) Arguments;
 Arguments parse_arguments(Parser *p);
 Node *build_call(Parser *p, Position at, Node *callee, Arguments arguments);
+// Whether a call or a built-in is known not to return.
+bool call_never_returns(const Node *call);
 // Declares an undeclared function that is being called.
 Decl *declare_implicitly(Parser *p, Name *name, Position at);
 
@@ -371,8 +385,6 @@ bool check_modifiable(Parser *p, Position at, Node *node, const char *action);
 // Notes that the variable that `node` is a part of must be in memory. Returns that variable, if it
 // is a local.
 Decl *mark_address_taken(Node *node);
-// Notes that the variable that `node` is a part of is read.
-void mark_read(Node *node);
 // The member, if the expression is a bit-field.
 const Member *bit_field_of(const Node *node);
 // The alignment that an expression is declared to have.
@@ -396,6 +408,8 @@ typedef struct {
 // Whether an expression of a real or pointer type has a value before the program runs, by gcc's
 // generous rules for initialisers, and that value. Reports nothing.
 bool evaluate(Parser *p, const Node *node, Constant *constant);
+// The same for whether any scalar is true.
+bool evaluate_truth(Parser *p, const Node *node, bool *truth);
 // The same for a complex number, whose parts it gives.
 bool evaluate_complex(Parser *p, const Node *node, Constant parts[2]);
 // The static object, and the offset in it, that an lvalue designates, if its contents are known.
@@ -441,6 +455,8 @@ Type *parse_aligned_type_name(Parser *p, bool *has_alignas);
 bool is_unknown_type_name(Parser *p);
 COLD void report_unknown_type(Parser *p);
 COLD void report_undeclared(Parser *p, Name *name, Position at);
+COLD void report_implicit_declaration(Parser *p, const Name *name, Position at);
+COLD void report_unknown_member(Parser *p, const Type *type, const Name *name, Position at);
 
 static inline Node *hold_array_sizes(Parser *p) {
     Node *outer = p->array_sizes;

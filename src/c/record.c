@@ -78,7 +78,8 @@ static void parse_member_declarator(Parser *p, const Specifiers *specifiers) {
 
 static void add_anonymous_member(Parser *p, const Specifiers *specifiers) {
     Declarator declarator = {.position = specifiers->position, .type = specifiers->type};
-    if (!type_is_record(declarator.type) || !specifiers->has_tag || declarator.type->record->tag) {
+    if (!type_is_record(declarator.type) || !declarator.type->is_complete ||
+        (!p->dialect->ms_extensions && (!specifiers->has_tag || declarator.type->record->tag))) {
         violation_at(p, WARNING_ALWAYS, p->position, "declaration does not declare anything");
         return;
     }

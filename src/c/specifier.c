@@ -168,7 +168,6 @@ static Type *parse_typeof(Parser *p) {
     } else {
         Node *operand = parse_expression(p);
         type = operand->type;
-        mark_read(operand);
         if (operand->kind == NODE_MEMBER && node_member(operand)->is_bit_field)
             error_at(p, operand->position, "'typeof' applied to a bit-field");
         if (type->is_variably_modified)
@@ -303,7 +302,8 @@ static bool parse_specifier(Parser *p, Context context, Specifiers *specifiers, 
     if (kind < TOKEN_VOID || kind > (context < IN_RECORD ? TOKEN_NORETURN : TOKEN_ALIGNAS)) {
         if (!at_standard_attribute(p))
             return false;
-        parse_standard_attributes(p, &specifiers->attributes);
+        (specifiers->is_empty ? parse_standard_attributes
+                              : parse_attributes_of_type)(p, &specifiers->attributes);
     } else if (kind <= TOKEN_COMPLEX) {
         parse_type_word(p, words);
     } else if (kind <= TOKEN_TYPEOF_UNQUAL) {

@@ -1,5 +1,5 @@
 // Statements (C17 6.8). Those that do nothing have no node.
-#include "c/declaration.h"
+#include "c/lint/lint.h"
 
 // What the end of a block puts back.
 typedef struct {
@@ -18,6 +18,8 @@ static BlockState enter_block(Parser *p) {
 static void leave_block(Parser *p, BlockState state) {
     if (UNLIKELY(p->body->local_labels.count > state.local_labels))
         close_local_labels(p, state.local_labels);
+    if (p->lints)
+        lint_unused(p, state.bindings);
     close_scope(p, state.bindings);
     p->body->guard = state.guard;
     p->body->barrier = state.barrier;
@@ -37,13 +39,12 @@ static bool at_declaration(Parser *p) {
     return starts_specifiers(p->name) || p->kind == TOKEN_STATIC_ASSERT || is_unknown_type_name(p);
 }
 
-static void parse_label(Parser *p, NodeList *statements) {
+static void parse_label(Parser *p, Attributes attributes, NodeList *statements) {
     Node *label;
     if (p->kind == TOKEN_IDENTIFIER) {
         label = define_label(p, p->name, p->position);
         advance(p);
         advance(p);
-        Attributes attributes = {0};
         while (p->kind == TOKEN_ATTRIBUTE)
             parse_gnu_attributes(p, &attributes);
         label->label->is_used |= (attributes.flags & ATTRIBUTE_UNUSED) != 0;
@@ -53,15 +54,15 @@ static void parse_label(Parser *p, NodeList *statements) {
     list_append(statements, label);
 }
 
-// An expression whose value is not wanted.
-static Node *discarded(Parser *p, Node *expression) {
-    if (expression->type->kind == TYPE_VOID)
-        return expression;
-    return value_of(p, expression);
+// Notes that the value of a statement, if it is an expression, is not wanted.
+static Node *discarded(Parser *p, Node *statement) {
+    if (statement && node_is_expression(statement))
+        lint_discarded(p, statement);
+    return statement;
 }
 
 static Node *parse_expression_statement(Parser *p) {
-    Node *expression = discarded(p, parse_expression(p));
+    Node *expression = value_or_void(p, parse_expression(p));
     expect(p, TOKEN_SEMICOLON);
     return expression;
 }
@@ -73,21 +74,23 @@ Node *parse_parenthesized(Parser *p) {
     return expression;
 }
 
-static Node *parse_unlabeled_statement(Parser *p);
+static Node *parse_unlabeled_statement(Parser *p, Attributes attributes);
 
 Node *parse_statement(Parser *p) {
     Position at = p->position;
     NodeList statements = {0};
     Attributes attributes = {0};
     BlockState state = enter_block(p);
-    for (parse_attributes(p, &attributes); at_label(p); parse_attributes(p, &attributes))
-        parse_label(p, &statements);
+    for (parse_attributes(p, &attributes); at_label(p); parse_attributes(p, &attributes)) {
+        parse_label(p, attributes, &statements);
+        attributes = (Attributes){0};
+    }
     if (statements.first && at_declaration(p)) {
         error_at(p, p->position,
                  "a label can only be part of a statement and a declaration is not a statement");
         panic(p);
     }
-    Node *statement = parse_unlabeled_statement(p);
+    Node *statement = discarded(p, parse_unlabeled_statement(p, attributes));
     leave_block(p, state);
     if (statement && !statements.first)
         return statement;
@@ -162,11 +165,12 @@ static Node *parse_for(Parser *p) {
     if (at_declaration(p) || at_standard_attribute(p))
         parse_loop_declaration(p, &statements);
     else if (!accept(p, TOKEN_SEMICOLON))
-        list_append(&statements, parse_expression_statement(p));
+        list_append(&statements, discarded(p, parse_expression_statement(p)));
     p->extensions = extensions;
     Node *condition = p->kind == TOKEN_SEMICOLON ? NULL : condition_of(p, parse_expression(p));
     expect(p, TOKEN_SEMICOLON);
-    Node *step = p->kind == TOKEN_CLOSE_PAREN ? NULL : discarded(p, parse_expression(p));
+    Node *step =
+        p->kind == TOKEN_CLOSE_PAREN ? NULL : discarded(p, value_or_void(p, parse_expression(p)));
     expect(p, TOKEN_CLOSE_PAREN);
     Node *loop = new_linked(p, NODE_LOOP, at, NULL, condition, parse_loop_body(p));
     loop->third = link_to(loop, step);
@@ -193,7 +197,7 @@ static Node *parse_goto(Parser *p) {
         Node *target = value_of(p, parse_expression(p));
         if (target->type->kind != TYPE_POINTER && !is_error(target) &&
             !is_null_pointer_constant(target))
-            target = error_node(p, at, "computed goto must be pointer type");
+            target = error_node(p, target->position, "computed goto must be pointer type");
         node = new_linked(p, NODE_COMPUTED_GOTO, at, NULL,
                           convert(p, target, p->types.void_pointer), NULL);
     } else if (p->kind == TOKEN_IDENTIFIER) {
@@ -224,18 +228,20 @@ static Node *parse_return(Parser *p) {
     Type *result = p->body->result;
     advance(p);
     Node *value = p->kind == TOKEN_SEMICOLON ? NULL : parse_expression(p);
+    Warning mismatch =
+        p->lints && wants(p, WARNING_RETURN_TYPE) ? WARNING_RETURN_TYPE : WARNING_ALWAYS;
     if (UNLIKELY(p->body->is_no_return))
         warn_at(p, WARNING_ALWAYS, at, "function declared 'noreturn' has a 'return' statement");
     if (!value) {
         if (result->kind > TYPE_VOID && p->dialect->standard >= STANDARD_C99)
-            violation_at(p, WARNING_ALWAYS, at,
-                         "'return' with no value, in function returning non-void");
+            violation_at(p, mismatch, at, "'return' with no value, in function returning non-void");
     } else if (result->kind != TYPE_VOID) {
         value = convert_for(p, value_of(p, value), result->unqualified,
                             &(Purpose){FOR_RETURN, value->position, 0, NULL});
+        lint_returned(p, value);
     } else {
         if (value->type->kind > TYPE_VOID)
-            violation_at(p, WARNING_ALWAYS, value->position,
+            violation_at(p, mismatch, value->position,
                          "'return' with a value, in function returning void");
         else
             PEDANTIC(p, value->position,
@@ -254,9 +260,9 @@ typedef struct {
     bool follows_label;
 } Items;
 
-static void flush_last_expression(Items *items) {
+static void flush_last_expression(Parser *p, Items *items) {
     if (items->last_expression)
-        list_append(&items->statements, items->last_expression);
+        list_append(&items->statements, discarded(p, items->last_expression));
     items->last_expression = NULL;
 }
 
@@ -265,10 +271,13 @@ static void parse_block_declaration(Parser *p, Items *items, Attributes attribut
         PEDANTIC_BEFORE(
             p, STANDARD_C23, p->position,
             "a label can only be part of a statement and a declaration is not a statement");
-    else if (items->has_statement)
+    else if (items->has_statement && p->lints && !p->extensions &&
+             !warn_at(p, WARNING_DECLARATION_AFTER_STATEMENT, p->position,
+                      "ISO C90 forbids mixed declarations and code"))
         PEDANTIC_BEFORE(p, STANDARD_C99, p->position,
                         "ISO C90 forbids mixed declarations and code");
-    flush_last_expression(items);
+    items->has_statement = false;
+    flush_last_expression(p, items);
     parse_declaration(p, attributes, &items->statements, NULL);
 }
 
@@ -279,15 +288,15 @@ static void parse_block_item(Parser *p, Items *items) {
     parse_attributes(p, &attributes);
     bool is_label = at_label(p);
     if (is_label) {
-        flush_last_expression(items);
-        parse_label(p, &items->statements);
+        flush_last_expression(p, items);
+        parse_label(p, attributes, &items->statements);
     } else if (at_declaration(p)) {
         parse_block_declaration(p, items, attributes);
     } else {
-        Node *statement = parse_unlabeled_statement(p);
+        Node *statement = parse_unlabeled_statement(p, attributes);
         items->has_statement = true;
         if (statement)
-            flush_last_expression(items);
+            flush_last_expression(p, items);
         if (statement && node_is_expression(statement))
             items->last_expression = statement;
         else if (statement)
@@ -322,14 +331,14 @@ static Node *parse_block(Parser *p) {
     BlockState state = enter_block(p);
     parse_braces(p, &items);
     leave_block(p, state);
-    flush_last_expression(&items);
+    flush_last_expression(p, &items);
     return new_block(p, at, items.statements);
 }
 
 void parse_function_block(Parser *p, NodeList *statements) {
     Items items = {.statements = *statements};
     parse_braces(p, &items);
-    flush_last_expression(&items);
+    flush_last_expression(p, &items);
     *statements = items.statements;
 }
 
@@ -354,8 +363,27 @@ Node *parse_statement_expression(Parser *p, Position at) {
                       items.statements.first, result);
 }
 
-// Returns NULL for a null statement.
-static Node *parse_unlabeled_statement(Parser *p) {
+static Node *parse_null_statement(Parser *p, Attributes attributes) {
+    Position at = p->position;
+    advance(p);
+    if (!(attributes.flags & ATTRIBUTE_FALLTHROUGH))
+        return NULL;
+    if (!p->body->open_switch)
+        error_at(p, at, "invalid use of attribute 'fallthrough'");
+    if (attributes.flags & ATTRIBUTE_STANDARD && !at_label(p) && p->kind != TOKEN_CLOSE_BRACE &&
+        p->kind != TOKEN_OPEN_BRACKET && p->kind != TOKEN_OPEN_BRACE && p->kind != TOKEN_ELSE)
+        violation_at(p, WARNING_ALWAYS, at,
+                     "attribute 'fallthrough' not preceding a case label or default label");
+    Node *marker = new_node(p, NODE_BLOCK, at, NULL);
+    marker->flags = NODE_FALLS_THROUGH;
+    return marker;
+}
+
+// May return NULL for a null statement.
+static Node *parse_unlabeled_statement(Parser *p, Attributes attributes) {
+    if (UNLIKELY(attributes.flags))
+        check_standard_attributes(
+            p, attributes, p->kind == TOKEN_SEMICOLON ? ATTRIBUTE_FALLTHROUGH : 0, p->position);
     switch (p->kind) {
     case TOKEN_OPEN_BRACE:
         return parse_block(p);
@@ -383,8 +411,7 @@ static Node *parse_unlabeled_statement(Parser *p) {
         advance(p);
         return NULL;
     case TOKEN_SEMICOLON:
-        advance(p);
-        return NULL;
+        return parse_null_statement(p, attributes);
     default:
         return parse_expression_statement(p);
     }

@@ -1,5 +1,5 @@
 // The switch statement (C17 6.8.4.2), with GNU C's case ranges.
-#include "c/declaration.h"
+#include "c/lint/lint.h"
 
 #include <stdlib.h>
 
@@ -44,6 +44,7 @@ Node *parse_switch(Parser *p) {
     Node *value = value_of(p, parse_parenthesized(p));
     if (!type_is_integer(value->type) && !is_error(value))
         value = error_node(p, value->position, "switch quantity not an integer");
+    const Type *written = value->type;
     value = promote(p, value);
 
     OpenSwitch open = {.type = value->type, .barrier = p->body->barrier};
@@ -55,6 +56,8 @@ Node *parse_switch(Parser *p) {
     sort_cases(p, &open);
     Switch table = {arena_copy(p->tree, open.cases.items, open.cases.count * sizeof(Case)),
                     open.cases.count, open.otherwise};
+    if (p->lints && value->kind != NODE_INTEGER)
+        lint_switch(p, at, written, &table);
     node->third = link_to(node, arena_copy(p->tree, &table, sizeof table));
     return node;
 }

@@ -101,8 +101,9 @@ enum {
     NODE_RETURNS_TWICE = 128,
     // Of NODE_INTEGER.
     NODE_OVERFLOWED = 16,
-    NODE_FOLDED = 32, // made from an expression, and not a lone literal or enumerator
-    NODE_TRUTH_VALUE = 64,
+    NODE_FOLDED = 32, // made from an expression, whose binary operator may be in `operation`
+    // Of an empty NODE_BLOCK.
+    NODE_FALLS_THROUGH = 16, // stands for the fallthrough attribute
 };
 
 // The distance from a node to something else in its heap, in units of 8 bytes; 0 leads nowhere.
@@ -210,7 +211,7 @@ struct Label {
     Label *shadowed;
     bool is_defined;
     bool is_used;
-    bool is_local;
+    uint16_t local_depth; // of the scope of its __label__ declaration, if it has one
 };
 
 typedef struct {

@@ -45,13 +45,13 @@ enum { LONGEST_SPELLING = 1000 };
 typedef struct {
     Buffer text;
     bool uses_typedefs;
-} Speller;
+} Writer;
 
-static void spell(Speller *speller, const Type *type);
+static void spell(Writer *writer, const Type *type);
 
 // Appends a word or sign, after a space if it would otherwise touch a word.
-static void add_word(Speller *speller, const char *word) {
-    Buffer *text = &speller->text;
+static void add_word(Writer *writer, const char *word) {
+    Buffer *text = &writer->text;
     int last = text->length ? (unsigned char)text->bytes[text->length - 1] : ' ';
     if (isalnum(last) || last == '_' || last == '>' ||
         (last == '*' && isalpha((unsigned char)*word)))
@@ -59,94 +59,94 @@ static void add_word(Speller *speller, const char *word) {
     buffer_text(text, word);
 }
 
-static void add_qualifiers(Speller *speller, unsigned qualifiers) {
+static void add_qualifiers(Writer *writer, unsigned qualifiers) {
     for (unsigned bit = 0; bit < COUNT_OF(qualifier_names); bit++) {
         if (qualifiers >> bit & 1)
-            add_word(speller, qualifier_names[bit]);
+            add_word(writer, qualifier_names[bit]);
     }
 }
 
-static bool is_derived(const Speller *speller, const Type *type) {
-    return !(speller->uses_typedefs && type->typedef_name) &&
+static bool is_derived(const Writer *writer, const Type *type) {
+    return !(writer->uses_typedefs && type->typedef_name) &&
            (type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY || type->kind == TYPE_FUNCTION);
 }
 
-static bool needs_parentheses(const Speller *speller, const Type *type) {
-    return type->kind == TYPE_POINTER && is_derived(speller, type->base) &&
+static bool needs_parentheses(const Writer *writer, const Type *type) {
+    return type->kind == TYPE_POINTER && is_derived(writer, type->base) &&
            type->base->kind != TYPE_POINTER;
 }
 
-static void spell_specifiers(Speller *speller, const Type *type) {
-    Arena *arena = speller->text.arena;
-    if (speller->uses_typedefs && type->typedef_name) {
-        add_qualifiers(speller, type->qualifiers & ~type->typedef_name->type->qualifiers);
-        add_word(speller, type->typedef_name->name->text);
+static void spell_specifiers(Writer *writer, const Type *type) {
+    Arena *arena = writer->text.arena;
+    if (writer->uses_typedefs && type->typedef_name) {
+        add_qualifiers(writer, type->qualifiers & ~type->typedef_name->type->qualifiers);
+        add_word(writer, type->typedef_name->name->text);
         return;
     }
-    add_qualifiers(speller, type->qualifiers);
+    add_qualifiers(writer, type->qualifiers);
     if (type->kind == TYPE_COMPLEX || type->kind == TYPE_VECTOR) {
-        add_word(speller, type->kind == TYPE_COMPLEX
-                              ? "complex "
-                              : arena_format(arena, "__vector(%" PRIu64 ") ", type->length));
-        spell_specifiers(speller, type->base);
+        add_word(writer, type->kind == TYPE_COMPLEX
+                             ? "complex "
+                             : arena_format(arena, "__vector(%" PRIu64 ") ", type->length));
+        spell_specifiers(writer, type->base);
     } else if (type->kind == TYPE_BIT_INT) {
-        add_word(speller, arena_format(arena, "%s_BitInt(%d)", type->is_signed ? "" : "unsigned ",
-                                       type->width));
+        add_word(writer, arena_format(arena, "%s_BitInt(%d)", type->is_signed ? "" : "unsigned ",
+                                      type->width));
     } else {
-        add_word(speller, kind_names[type->kind]);
+        add_word(writer, kind_names[type->kind]);
         if (type_is_record(type) || type->kind == TYPE_ENUM)
-            add_word(speller, type->record->tag ? type->record->tag->text : "<anonymous>");
+            add_word(writer, type->record->tag ? type->record->tag->text : "<anonymous>");
     }
 }
 
 // What stands to the left of the place where a declarator's name would be.
-static void spell_prefix(Speller *speller, const Type *type) {
-    if (!is_derived(speller, type)) {
-        spell_specifiers(speller, type);
+static void spell_prefix(Writer *writer, const Type *type) {
+    if (!is_derived(writer, type)) {
+        spell_specifiers(writer, type);
         return;
     }
-    spell_prefix(speller, type->base);
+    spell_prefix(writer, type->base);
     if (type->kind == TYPE_POINTER) {
-        add_word(speller, needs_parentheses(speller, type) ? "(*" : "*");
-        add_qualifiers(speller, type->qualifiers);
+        add_word(writer, needs_parentheses(writer, type) ? "(*" : "*");
+        add_qualifiers(writer, type->qualifiers);
     }
 }
 
-static void spell_parameters(Speller *speller, const Type *function) {
-    buffer_byte(&speller->text, '(');
+static void spell_parameters(Writer *writer, const Type *function) {
+    buffer_byte(&writer->text, '(');
     for (uint32_t i = 0; function->is_prototyped && i < function->parameter_count; i++) {
-        buffer_text(&speller->text, i ? ", " : "");
-        if (speller->text.length > LONGEST_SPELLING) {
-            buffer_text(&speller->text, "<more>");
+        buffer_text(&writer->text, i ? ", " : "");
+        if (writer->text.length > LONGEST_SPELLING) {
+            buffer_text(&writer->text, "<more>");
             break;
         }
-        spell(speller, function->parameters[i]->type);
+        spell(writer, function->parameters[i]->type);
     }
     if (function->is_variadic)
-        buffer_text(&speller->text, function->parameter_count ? ", ..." : "...");
+        buffer_text(&writer->text, function->parameter_count ? ", ..." : "...");
     else if (function->is_prototyped && function->parameter_count == 0)
-        buffer_text(&speller->text, "void");
-    buffer_byte(&speller->text, ')');
+        buffer_text(&writer->text, "void");
+    buffer_byte(&writer->text, ')');
 }
 
-static void spell(Speller *speller, const Type *type) {
-    spell_prefix(speller, type);
-    for (; is_derived(speller, type); type = type->base) {
-        if (needs_parentheses(speller, type))
-            buffer_byte(&speller->text, ')');
+static void spell(Writer *writer, const Type *type) {
+    spell_prefix(writer, type);
+    for (; is_derived(writer, type); type = type->base) {
+        if (needs_parentheses(writer, type))
+            buffer_byte(&writer->text, ')');
         else if (type->kind == TYPE_FUNCTION)
-            spell_parameters(speller, type);
+            spell_parameters(writer, type);
         else if (type->kind == TYPE_ARRAY && type->is_complete && type->length != UINT64_MAX)
-            buffer_format(&speller->text, "[%" PRIu64 "]", type->length);
+            buffer_format(&writer->text, "[%" PRIu64 "]", type->length);
         else if (type->kind == TYPE_ARRAY)
-            buffer_text(&speller->text, type->is_complete ? "[*]" : "[]");
+            buffer_text(&writer->text, type->is_complete ? "[*]" : "[]");
     }
 }
 
 static const char *spelling(Arena *arena, const Type *type, bool uses_typedefs) {
-    Speller speller = {{.arena = arena}, uses_typedefs};
-    spell(&speller, type);
-    return buffer_terminate(&speller.text);
+    Writer writer = {{.arena = arena}, uses_typedefs};
+    spell(&writer, type);
+    return buffer_terminate(&writer.text);
 }
 
 const char *type_quoted(Arena *arena, const Type *type) {

@@ -1,6 +1,6 @@
 // The unary operators, subscripts and member access (C17 6.5.2 and 6.5.3), and what can be asked
 // of an lvalue.
-#include "c/declaration.h"
+#include "c/lint/lint.h"
 
 // The whole object that an expression is a member or part of.
 static Node *whole_object(const Node *node) {
@@ -19,14 +19,8 @@ Decl *mark_address_taken(Node *node) {
                      : node->kind == NODE_COMPOUND_LITERAL ? link_target(node, node->left)
                                                            : NULL;
     if (variable)
-        variable->is_address_taken = variable->is_read = true;
+        variable->is_address_taken = true;
     return variable;
-}
-
-void mark_read(Node *node) {
-    node = whole_object(node);
-    if (node->kind == NODE_LOCAL)
-        node->decl->is_read = true;
 }
 
 const Member *bit_field_of(const Node *node) {
@@ -53,6 +47,9 @@ Node *build_address(Parser *p, Position at, Node *operand) {
         return operand;
     if (!is_lvalue(operand) && operand->type->kind != TYPE_FUNCTION)
         return error_node(p, at, "lvalue required as unary '&' operand");
+    if (operand->kind == NODE_GLOBAL && operand->type->kind == TYPE_VOID &&
+        !operand->type->qualifiers)
+        violation_at(p, WARNING_ALWAYS, at, "taking address of expression of type 'void'");
     if (bit_field_of(operand))
         return error_node(p, at, "cannot take address of bit-field '%s'",
                           node_member(operand)->name->text);
@@ -103,6 +100,8 @@ Node *build_subscript(Parser *p, Position at, Node *array, Node *index) {
         return error_node(p, at, "array subscript is not an integer");
     if (pointer->type->base->kind == TYPE_FUNCTION)
         return error_node(p, at, "subscripted value is pointer to function");
+    if (p->lints)
+        lint_subscript(p, index);
     Node *element = build_dereference(p, at, build_binary(p, NODE_ADD, at, array, index));
     element->last = p->previous;
     return element;
@@ -121,7 +120,8 @@ static COLD Node *report_bad_member(Parser *p, Position at, const Node *record, 
                           name->text);
     if (!type->is_complete)
         return error_node(p, at, "invalid use of undefined type %s", quoted(p, type));
-    return error_node(p, at, "%s has no member named '%s'", quoted(p, type), name->text);
+    report_unknown_member(p, type, name, at);
+    return new_error(p, at);
 }
 
 Node *build_member(Parser *p, Position at, Node *record, Name *name, bool through_pointer) {

@@ -1,5 +1,5 @@
 // The translation unit (C17 6.9): its external declarations, and what is settled at its end.
-#include "c/declaration.h"
+#include "c/lint/lint.h"
 
 Parser *parser_create(Arena *arena, Preprocessor *pp, Sources *sources, Diagnostics *diag,
                       const Dialect *dialect) {
@@ -41,6 +41,7 @@ static Function *parse_external_declaration(Parser *p, Arena *tree) {
     p->local_count = 0;
     p->keeps_nodes = false;
     p->has_declared = true;
+    p->lints = diag_wants_more_than_defaults(p->diag);
     while (accept(p, TOKEN_EXTENSION))
         p->extensions++;
     if (p->kind == TOKEN_ASM)
@@ -126,6 +127,8 @@ static void finish_unit(Parser *p) {
         settle_global(p, p->unit.globals.items[i]);
         parse_wanted_bodies(p);
     }
+    for (uint32_t i = 0; p->lints && i < p->unit.globals.count; i++)
+        lint_global(p, p->unit.globals.items[i]);
 }
 
 Function *parse_next_function(Parser *p, Arena *tree) {

@@ -30,6 +30,7 @@ struct Diagnostics {
     uint32_t serial;
     unsigned error_count;
     bool pragma_turns_on[WARNING_COUNT];
+    bool wants_more_than_defaults;
     Vector(PragmaChange) changes;
     Vector(const PragmaState *) pushed;
 };
@@ -49,6 +50,9 @@ Diagnostics *diag_create(Heap *heap, Sources *sources, const WarningSettings *se
     diag->sources = sources;
     diag->settings = settings ? settings : &default_settings;
     diag->tool = tool;
+    for (Warning warning = 0; warning < WARNING_COUNT; warning++)
+        diag->wants_more_than_defaults |=
+            diag_wants(diag, warning) && !warning_is_on(&default_settings, warning);
     return diag;
 }
 
@@ -206,6 +210,10 @@ bool diag_wants(const Diagnostics *diag, Warning warning) {
             __atomic_load_n(&diag->pragma_turns_on[warning], __ATOMIC_RELAXED));
 }
 
+bool diag_wants_more_than_defaults(const Diagnostics *diag) {
+    return diag->wants_more_than_defaults;
+}
+
 unsigned diag_error_count(const Diagnostics *diag) {
     return __atomic_load_n(&diag->error_count, __ATOMIC_RELAXED);
 }
@@ -224,6 +232,7 @@ static const PragmaState *changed_state(Diagnostics *diag, const PragmaState *st
         if (named[warning] && verdict != VERDICT_IGNORED)
             __atomic_store_n(&diag->pragma_turns_on[warning], true, __ATOMIC_RELAXED);
     }
+    diag->wants_more_than_defaults |= verdict != VERDICT_IGNORED;
     return changed;
 }
 

@@ -31,6 +31,8 @@ COLD void diag_underline(Diagnostics *diag, Range range);
 
 // Whether the warning may be on, so that a costly check can be skipped.
 bool diag_wants(const Diagnostics *diag, Warning warning);
+// Whether any warning that is off by default may be on. For the creator's thread.
+bool diag_wants_more_than_defaults(const Diagnostics *diag);
 // Counts warnings that were made errors too.
 unsigned diag_error_count(const Diagnostics *diag);
 

@@ -41,6 +41,7 @@ static const struct {
     {"implicit", "implicit-int"},
     {"uninitialized", "maybe-uninitialized"},
     {"unused", "unused-but-set-variable"},
+    {"unused", "unused-const-variable"},
     {"unused", "unused-function"},
     {"unused", "unused-label"},
     {"unused", "unused-local-typedefs"},

@@ -60,9 +60,13 @@ typedef struct {
     bool is_strict;       // -std=c17 and not -std=gnu17
     bool is_freestanding; // -ffreestanding
     bool char_is_signed;
-    bool gnu89_inline;     // -fgnu89-inline, or C89
-    bool common;           // -fcommon
-    bool no_builtin;       // -fno-builtin
+    bool gnu89_inline;  // -fgnu89-inline, or C89
+    bool common;        // -fcommon
+    bool no_builtin;    // -fno-builtin
+    bool short_enums;   // -fshort-enums
+    bool ms_extensions; // -fms-extensions: a named struct may be an anonymous member
+
+    bool rounding_math;    // -frounding-math
     bool wraps;            // -fwrapv
     Visibility visibility; // -fvisibility
     PicLevel pic;

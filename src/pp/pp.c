@@ -7,6 +7,14 @@
 
 static const char command_line[] = "<command-line>";
 
+void pp_for_each_name(Preprocessor *pp, void (*visit)(void *argument, const Name *name),
+                      void *argument) {
+    for (size_t i = 0; i <= pp->names.mask; i++) {
+        if (pp->names.slots[i].offset)
+            visit(argument, (const Name *)(pp->names.base + pp->names.slots[i].offset));
+    }
+}
+
 Name *pp_intern(Preprocessor *pp, Str spelling) {
     // The name gets the kind that a token of this spelling would, since one may come later.
     char first = spelling.length ? spelling.text[0] : '_';

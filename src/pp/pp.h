@@ -77,6 +77,9 @@ Preprocessor *pp_create(Heap *heap, Sources *sources, Diagnostics *diag, const P
 const Token *pp_next_batch(Preprocessor *pp);
 
 Name *pp_intern(Preprocessor *pp, Str spelling);
+// Calls `visit` for every name so far, in no useful order.
+void pp_for_each_name(Preprocessor *pp, void (*visit)(void *argument, const Name *name),
+                      void *argument);
 
 typedef enum {
     PRINT_TEXT,            // -E
