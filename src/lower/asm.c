@@ -48,7 +48,7 @@ static void store_bit_fields(Lowering *l, const Assembly *assembly, const IrAsmO
     }
 }
 
-void lower_asm(Lowering *l, const Node *node) {
+NO_INLINE void lower_asm(Lowering *l, const Node *node) {
     const Assembly *assembly = node->assembly;
     IrAsmOperand *operands = NEW_ARRAY(&l->scratch, IrAsmOperand, assembly->operands.count);
     Lvalue *targets = NEW_ARRAY(&l->scratch, Lvalue, assembly->output_count);

@@ -52,7 +52,7 @@ static IrValue snapshot(Lowering *l, IrValue address, const Type *type, IrOrder 
     return copy;
 }
 
-IrValue lower_atomic_load(Lowering *l, IrValue address, const Type *type, IrOrder order) {
+NO_INLINE IrValue lower_atomic_load(Lowering *l, IrValue address, const Type *type, IrOrder order) {
     if (!is_lock_free(type))
         return lower_read(l, snapshot(l, address, type, order), type);
     return from_bits(l, type,
@@ -60,8 +60,8 @@ IrValue lower_atomic_load(Lowering *l, IrValue address, const Type *type, IrOrde
                                IR_NO_VALUE, order));
 }
 
-void lower_atomic_store(Lowering *l, IrValue address, const Type *type, IrValue value,
-                        IrOrder order) {
+NO_INLINE void lower_atomic_store(Lowering *l, IrValue address, const Type *type, IrValue value,
+                                  IrOrder order) {
     if (is_lock_free(type))
         ir_atomic(&l->ir, IR_ATOMIC_STORE, integer_of_size(type->size), address,
                   to_bits(l, type, value), order);
@@ -141,7 +141,8 @@ static IrValue make_change(Lowering *l, Change change) {
     return gives_old ? old : desired;
 }
 
-IrValue lower_atomic_modify(Lowering *l, const Node *node, IrValue address, IrValue operand) {
+NO_INLINE IrValue lower_atomic_modify(Lowering *l, const Node *node, IrValue address,
+                                      IrValue operand) {
     static const uint8_t operations[NODE_MODIFY] = {[NODE_ADD] = IR_ATOMIC_ADD,
                                                     [NODE_SUBTRACT] = IR_ATOMIC_SUB,
                                                     [NODE_AND] = IR_ATOMIC_AND,

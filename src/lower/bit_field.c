@@ -33,7 +33,7 @@ IrValue lower_cut_to_field(Lowering *l, Lvalue field, const Type *type, IrValue 
     return lower_resize(l, value, false, lower_type(type));
 }
 
-IrValue lower_load_bits(Lowering *l, Lvalue field, const Type *type) {
+NO_INLINE IrValue lower_load_bits(Lowering *l, Lvalue field, const Type *type) {
     IrType result = lower_type(type);
     IrValue value = IR_NO_VALUE;
     for (unsigned done = 0; done < field.bit_width;) {
@@ -47,7 +47,7 @@ IrValue lower_load_bits(Lowering *l, Lvalue field, const Type *type) {
     return lower_cut_to_field(l, field, type, value);
 }
 
-void lower_store_bits(Lowering *l, Lvalue field, const Type *type, IrValue value) {
+NO_INLINE void lower_store_bits(Lowering *l, Lvalue field, const Type *type, IrValue value) {
     IrValue wide = lower_resize(l, value, false, MAX(lower_type(type), IR_I32));
     for (unsigned done = 0; done < field.bit_width;) {
         Piece piece = piece_at(field, done);

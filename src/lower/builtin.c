@@ -133,7 +133,7 @@ static NO_INLINE IrValue apply(Lowering *l, const Node *node, const Operand *x, 
     }
 }
 
-IrValue lower_builtin(Lowering *l, const Node *node) {
+NO_INLINE IrValue lower_builtin(Lowering *l, const Node *node) {
     Operand *operands = NEW_ARRAY(&l->scratch, Operand, BUILTIN_MOST_ARGUMENTS);
     uint32_t count = 0;
     for (const Node *argument = node_left(node); argument; argument = node_next(argument))

@@ -42,7 +42,7 @@ static NO_INLINE IrValue make_call(Lowering *l, const Node *node, uint32_t first
     return result.type == IR_VOID ? result.value : lower_wrap(l, value, node->type);
 }
 
-IrValue lower_call(Lowering *l, const Node *node, IrValue destination) {
+NO_INLINE IrValue lower_call(Lowering *l, const Node *node, IrValue destination) {
     uint32_t first = l->arguments.count;
     push_arguments(l, node_right(node));
     const Node *callee = node_left(node);

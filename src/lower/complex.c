@@ -72,8 +72,8 @@ static IrValue compare(Lowering *l, NodeKind kind, const Type *part, Parts a, Pa
                      lower_comparison(l, kind, part, a.imaginary, b.imaginary));
 }
 
-IrValue lower_complex_operation(Lowering *l, NodeKind kind, const Type *type, Operand left,
-                                Operand right) {
+NO_INLINE IrValue lower_complex_operation(Lowering *l, NodeKind kind, const Type *type,
+                                          Operand left, Operand right) {
     bool left_is_real = left.type->kind != TYPE_COMPLEX;
     bool right_is_real = right.type->kind != TYPE_COMPLEX;
     const Type *part = left_is_real ? right.type->base : left.type->base;

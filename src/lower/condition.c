@@ -114,7 +114,7 @@ static IrValue end_merge(Lowering *l, Merge merge, IrValue value) {
     return value;
 }
 
-IrValue lower_logical(Lowering *l, const Node *node) {
+NO_INLINE IrValue lower_logical(Lowering *l, const Node *node) {
     const Node *operand = node_left(node);
     if (node->kind == NODE_NOT && operand->kind != NODE_LOGICAL_AND &&
         operand->kind != NODE_LOGICAL_OR)
@@ -133,7 +133,7 @@ static NO_INLINE IrValue tested_value(Lowering *l, const Node *node, IrLabel oth
     return lower_convert(l, value, condition->type, node->type);
 }
 
-IrValue lower_conditional(Lowering *l, const Node *node) {
+NO_INLINE IrValue lower_conditional(Lowering *l, const Node *node) {
     Merge merge = begin_merge(l, is_aggregate(node->type) ? IR_POINTER : lower_type(node->type));
     if (node->right) {
         lower_branch(l, node_left(node), false, merge.otherwise);

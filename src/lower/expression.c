@@ -6,7 +6,7 @@ static NO_INLINE IrValue read_object(Lowering *l, const Node *node) {
     return lower_load(l, lower_lvalue(l, node), node->type);
 }
 
-static IrValue read_local(Lowering *l, const Node *node) {
+static NO_INLINE IrValue read_local(Lowering *l, const Node *node) {
     Local *local = &l->locals[node->decl->index];
     if (UNLIKELY(local->kind != LOCAL_VARIABLE))
         return read_object(l, node);
@@ -17,7 +17,7 @@ static IrValue read_local(Lowering *l, const Node *node) {
     return ir_get(&l->ir, local->slot);
 }
 
-static IrValue integer(Lowering *l, const Node *node) {
+static NO_INLINE IrValue integer(Lowering *l, const Node *node) {
     IrType type = lower_type(node->type);
     if (UNLIKELY(type == IR_I128) && !node->type->is_signed)
         return ir_constant(&l->ir, type, node->value, 0);

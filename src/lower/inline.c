@@ -65,8 +65,8 @@ static void bind_argument(Lowering *l, const Decl *parameter, IrValue value) {
         local->constant = value;
 }
 
-IrValue lower_inline(Lowering *l, const Function *callee, const IrPassed *arguments,
-                     uint32_t count) {
+NO_INLINE IrValue lower_inline(Lowering *l, const Function *callee, const IrPassed *arguments,
+                               uint32_t count) {
     uint32_t block_scope = l->block_scope;
     Position position = l->ir.position;
     ir_begin_scope(&l->ir);

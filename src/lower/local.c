@@ -165,7 +165,7 @@ static void declare_variable_array(Lowering *l, const Decl *decl, bool is_zeroed
     }
 }
 
-void lower_declaration(Lowering *l, const Node *node) {
+NO_INLINE void lower_declaration(Lowering *l, const Node *node) {
     const Decl *decl = link_target(node, node->left);
     const Initializer *initializer = link_target(node, node->right);
     if (l->locals[decl->index].kind == LOCAL_UNSEEN)

@@ -67,7 +67,9 @@ static NO_INLINE IrValue address_of_whole(Lowering *l, const Node *node) {
 
 static inline Lvalue at_end_of_path(Lowering *l, const Node *node, IrValue address,
                                     uint64_t offset) {
-    Lvalue part = lower_part(l, lvalue_at(address), (int64_t)offset);
+    Lvalue part = {.base = address, .offset = (int32_t)offset};
+    if (UNLIKELY(offset > LARGEST_OFFSET))
+        part = lower_part(l, lvalue_at(address), (int64_t)offset);
     if (node->kind == NODE_MEMBER && UNLIKELY(node_member(node)->is_bit_field)) {
         part.bit_offset = node_member(node)->bit_offset;
         part.bit_width = node_member(node)->bit_width;

@@ -44,7 +44,7 @@ static void leave_by(Lowering *l, Exit exit) {
     ir_jump(&l->ir, exit.label);
 }
 
-void lower_goto(Lowering *l, const Label *label) {
+NO_INLINE void lower_goto(Lowering *l, const Label *label) {
     const Guard *there = label->guard;
     uint32_t kept = l->guards.count;
     for (; kept > l->activation->first_guard; kept--) {
@@ -110,7 +110,7 @@ static NO_INLINE void block(Lowering *l, const Node *node) {
     leave_block(l, enter_block(l, node_left(node)));
 }
 
-IrValue lower_statement_expression(Lowering *l, const Node *node) {
+NO_INLINE IrValue lower_statement_expression(Lowering *l, const Node *node) {
     IrValue copy = is_aggregate(node->type) ? lower_temporary(l, node->type) : IR_NO_VALUE;
     Outside outside = enter_block(l, node_left(node));
     IrValue value = node->right ? lower_value(l, node_right(node)) : IR_NO_VALUE;

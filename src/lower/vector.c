@@ -39,8 +39,8 @@ static IrOperation whole_operation(NodeKind kind, const Type *type) {
     return whole != IR_VOID && lower_type(type->base) <= IR_I64 ? on_integers[kind] : IR_NOTHING;
 }
 
-IrValue lower_vector_operation(Lowering *l, NodeKind kind, const Type *type, Operand left,
-                               Operand right) {
+NO_INLINE IrValue lower_vector_operation(Lowering *l, NodeKind kind, const Type *type, Operand left,
+                                         Operand right) {
     IrOperation whole = whole_operation(kind, type);
     if (whole != IR_NOTHING)
         return ir_binary(&l->ir, whole, left.value, right.value);
