@@ -5,11 +5,10 @@
 
 enum { MOST_OPERANDS = 30 };
 
-// Whether a constraint has one of these letters, and otherwise only modifiers.
-static bool allows_only(Str constraint, const char *letters) {
+static bool allows_only_memory(Str constraint) {
     bool has_letter = false;
     for (size_t i = 0; i < constraint.length; i++) {
-        if (strchr(letters, constraint.text[i]))
+        if (strchr("moV<>", constraint.text[i]))
             has_letter = true;
         else if (!strchr("=+&%,?!* ", constraint.text[i]))
             return false;
@@ -60,8 +59,7 @@ static void parse_operand(Parser *p, Assembly *assembly, bool is_output) {
     }
     Position at = p->position;
     operand.constraint = parse_text(p);
-    operand.is_memory = allows_only(operand.constraint, "moV<>");
-    operand.is_constant = allows_only(operand.constraint, "insIJKLMNOP");
+    operand.is_memory = allows_only_memory(operand.constraint);
     expect(p, TOKEN_OPEN_PAREN);
     operand.value = parse_expression(p);
     expect(p, TOKEN_CLOSE_PAREN);

@@ -7,8 +7,7 @@ typedef struct {
     Str name; // may be empty
     Str constraint;
     Node *value;
-    bool is_memory;   // the constraint allows nothing else; `value` is then an lvalue
-    bool is_constant; // the same for constants
+    bool is_memory; // the constraint allows nothing else; `value` is then an lvalue
 } AsmOperand;
 
 typedef struct Assembly {

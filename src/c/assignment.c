@@ -17,6 +17,8 @@ bool check_modifiable(Parser *p, Position at, Node *node, const char *action) {
     const Type *type = node->type;
     if (is_error(node))
         return false;
+    if (node->kind == NODE_LOCAL)
+        node->decl->is_modified = true;
     if (!is_lvalue(node))
         error_at(p, at, "lvalue required as the target of %s", action);
     else if (type->kind == TYPE_ARRAY)

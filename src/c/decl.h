@@ -108,6 +108,7 @@ struct Decl {
     bool is_parameter : 1;
     bool is_register : 1;
     bool is_address_taken : 1; // of a local, by &, by decay or as a memory operand of asm
+    bool is_modified : 1;      // of a local, by assignment, ++ or --
     bool is_used : 1;
     bool is_constexpr : 1;
     bool was_array : 1;   // a parameter that was declared as an array

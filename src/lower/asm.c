@@ -23,11 +23,8 @@ static IrAsmOperand describe_operand(const AsmOperand *operand) {
 
 static void lower_input(Lowering *l, const AsmOperand *operand, IrAsmOperand *lowered) {
     lowered->is_address = operand->is_memory || is_aggregate(operand->value->type);
-    bool outer = l->wants_immediate;
-    l->wants_immediate = operand->is_constant;
     lowered->value = operand->is_memory ? lower_address(l, lower_lvalue(l, operand->value))
                                         : lower_value(l, operand->value);
-    l->wants_immediate = outer;
 }
 
 static Lvalue lower_output(Lowering *l, const AsmOperand *operand, IrAsmOperand *lowered) {

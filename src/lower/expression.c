@@ -7,14 +7,10 @@ static NO_INLINE IrValue read_object(Lowering *l, const Node *node) {
 }
 
 static NO_INLINE IrValue read_local(Lowering *l, const Node *node) {
-    Local *local = &l->locals[node->decl->index];
-    if (UNLIKELY(local->kind != LOCAL_VARIABLE))
-        return read_object(l, node);
-    if (UNLIKELY(l->wants_immediate) && local->constant != IR_NO_VALUE) {
-        local->was_immediate = true;
-        return local->constant;
-    }
-    return ir_get(&l->ir, local->slot);
+    const Local *local = &l->locals[node->decl->index];
+    if (LIKELY(local->kind == LOCAL_VARIABLE))
+        return ir_get(&l->ir, local->slot);
+    return local->kind == LOCAL_CONSTANT ? local->constant : read_object(l, node);
 }
 
 static NO_INLINE IrValue integer(Lowering *l, const Node *node) {

@@ -60,9 +60,9 @@ static void bind_argument(Lowering *l, const Decl *parameter, IrValue value) {
     lower_store(l, lower_local(l, parameter), parameter->type, value);
     Local *local = &l->locals[parameter->index];
     IrOperation operation = l->ir.instructions.items[value].operation;
-    if (local->kind == LOCAL_VARIABLE &&
+    if (local->kind == LOCAL_VARIABLE && !parameter->is_modified && !parameter->is_address_taken &&
         (operation == IR_CONSTANT || operation == IR_SYMBOL_ADDRESS))
-        local->constant = value;
+        *local = (Local){local->slot, value, LOCAL_CONSTANT};
 }
 
 NO_INLINE IrValue lower_inline(Lowering *l, const Function *callee, const IrPassed *arguments,

@@ -73,23 +73,12 @@ void lower_parameter(Lowering *l, const Decl *decl, IrSlot slot) {
     lower_store(l, lower_local(l, decl), type, value);
 }
 
-// The parameter is about to be changed, or to have its address taken.
-static COLD void forget_constant(Lowering *l, const Decl *decl) {
-    Local *local = &l->locals[decl->index];
-    local->constant = IR_NO_VALUE;
-    if (local->was_immediate)
-        diag_error(l->diag, l->ir.position, "'%s' may be modified, but an 'asm' needs it constant",
-                   decl->name->text);
-}
-
 Lvalue lower_local(Lowering *l, const Decl *decl) {
     const Local *local = &l->locals[decl->index];
-    if (UNLIKELY(local->constant != IR_NO_VALUE))
-        forget_constant(l, decl);
     // The front end's own temporaries have no declaration.
     if (UNLIKELY(local->kind == LOCAL_UNSEEN))
         lower_allocate(l, decl, l->activation->scope);
-    if (local->kind == LOCAL_VARIABLE)
+    if (local->kind <= LOCAL_CONSTANT)
         return (Lvalue){.base = local->slot, .is_variable = true};
     if (local->kind == LOCAL_MEMORY)
         return lvalue_at(ir_slot_address(&l->ir, local->slot));

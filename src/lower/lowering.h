@@ -27,15 +27,15 @@ typedef struct {
 typedef enum {
     LOCAL_UNSEEN,
     LOCAL_VARIABLE, // read with ir_get
+    LOCAL_CONSTANT, // the same, and a parameter of an inlined call that holds a constant throughout
     LOCAL_MEMORY,   // reached through the slot's address
     LOCAL_INDIRECT, // a variable-length array, whose address the slot holds
 } LocalKind;
 
 typedef struct {
     IrSlot slot;
-    IrValue constant;   // the argument of an inlined call, until the parameter may have changed
-    uint8_t kind;       // a LocalKind
-    bool was_immediate; // an asm statement has relied on `constant`
+    IrValue constant; // for LOCAL_CONSTANT
+    uint8_t kind;     // a LocalKind
 } Local;
 
 // One function's body as it is lowered: the outermost one, or one that is being inlined.
@@ -81,7 +81,6 @@ struct Lowering {
     Exit break_exit;
     Exit continue_exit;
     const Node *discarded; // the expression whose value is known not to be used
-    bool wants_immediate;  // an operand of asm is being lowered that must be a constant
     Vector(OpenGuard) guards;
     Vector(IrPassed) arguments; // of the calls that are open
     Vector(Reference) references;
