@@ -84,11 +84,20 @@ static void add_part(Outline *outline, uint64_t offset, const Type *type) {
     outline->is_repeat = is_repeat;
 }
 
+// gcc takes such a bit-field for a plain integer, which an enclosing structure may misalign.
+static bool fills_an_integer(const Member *member) {
+    unsigned size = member->bit_width / 8;
+    return member->bit_width % 8 == 0 && is_power_of_two(size) && member->bit_offset == 0 &&
+           member->offset % size == 0 && !member->is_packed;
+}
+
 static void add_members(Outline *outline, const Record *record, bool is_union) {
     for (uint32_t i = 0; i < record->member_count; i++) {
         const Member *member = &record->members[i];
         if (!member->is_bit_field)
             add_part(outline, member->offset, member->type);
+        else if (fills_an_integer(member))
+            add_leaf(outline, member->offset, integer_of_size(member->bit_width / 8));
         else if (member->bit_width != 0)
             for (unsigned byte = 0; 8 * byte < member->bit_offset + member->bit_width; byte++)
                 add_leaf(outline, member->offset + byte, IR_I8);
