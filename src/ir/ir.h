@@ -129,11 +129,11 @@ enum { IR_SHAPE_MAX_DESCRIBED = 64 };
 
 // An aggregate, as far as a calling convention cares. The leaves are the scalars of all nested
 // members and elements, in order of declaration; those of a union overlap, and those of a packed
-// structure may be misaligned. A bit-field, named or not, is an IR_I8 for each byte it touches,
-// and in a union touches at least one; but one that fills an aligned integer is that integer.
-// A vector of 8 bytes is an IR_F64, and a smaller one of integers is the integer of its size. An
-// aggregate has no leaves if it is empty, is larger than IR_SHAPE_MAX_DESCRIBED, or holds a vector
-// of more than 16 bytes.
+// structure may be misaligned. A bit-field, named or not, is an IR_I8 for each byte it touches; but
+// in a union, or if it fills an aligned integer, it is the smallest integer that holds it. A vector
+// of 8 bytes is an IR_F64, and a smaller one of integers is the integer of its size. An aggregate
+// has no leaves if it is larger than IR_SHAPE_MAX_DESCRIBED, or holds a vector of more than 16
+// bytes.
 typedef struct {
     uint64_t size;
     uint32_t alignment;

@@ -91,18 +91,25 @@ static bool fills_an_integer(const Member *member) {
            member->offset % size == 0 && !member->is_packed;
 }
 
+static IrType integer_that_holds(unsigned bits) {
+    IrType type = IR_I8;
+    while (8 * ir_types[type].size < bits)
+        type++;
+    return type;
+}
+
 static void add_members(Outline *outline, const Record *record, bool is_union) {
     for (uint32_t i = 0; i < record->member_count; i++) {
         const Member *member = &record->members[i];
         if (!member->is_bit_field)
             add_part(outline, member->offset, member->type);
+        else if (is_union)
+            add_leaf(outline, 0, integer_that_holds(member->bit_width));
         else if (fills_an_integer(member))
             add_leaf(outline, member->offset, integer_of_size(member->bit_width / 8));
         else if (member->bit_width != 0)
             for (unsigned byte = 0; 8 * byte < member->bit_offset + member->bit_width; byte++)
                 add_leaf(outline, member->offset + byte, IR_I8);
-        else if (is_union)
-            add_leaf(outline, 0, IR_I8);
     }
 }
 
