@@ -339,7 +339,7 @@ static void check_empty_declaration(Parser *p, const Specifiers *specifiers) {
 static bool at_function_body(Parser *p, const Declarator *declarator) {
     return declarator->is_function &&
            (p->kind == TOKEN_OPEN_BRACE ||
-            (declarator->parameters.is_identifier_list && starts_specifiers(p->name)));
+            (declarator->parameters.is_identifier_list && p->kind >= TOKEN_IDENTIFIER));
 }
 
 static void check_loop_declaration(Parser *p, uint32_t first_binding) {

@@ -80,7 +80,7 @@ static Wide place_member(Member *member, Wide bit, bool is_packed, uint32_t pack
     if (asked)
         bit = align_bits(bit, asked);
     // A bit-field may not span more units of its type's alignment than the type itself does.
-    uint64_t unit = (uint64_t)type->alignment * 8;
+    uint64_t unit = (uint64_t)MAX(type->alignment, 1) * 8;
     uint64_t spanned = ((uint64_t)bit % unit + member->bit_width + unit - 1) / unit;
     return !is_packed && !packing && spanned > type->size * 8 / unit
                ? align_bits(bit, type->alignment)

@@ -36,10 +36,8 @@ static bool is_string_address(const Node *node) {
 }
 
 void lint_operation(Parser *p, NodeKind kind, Position at, const Node *left, const Node *right) {
-    const Node *surprise = is_surprising(kind, bare_operator(left))    ? left
-                           : is_surprising(kind, bare_operator(right)) ? right
-                                                                       : NULL;
-    if (surprise && wants(p, WARNING_PARENTHESES) &&
+    const Node *surprise = is_surprising(kind, bare_operator(left)) ? left : right;
+    if (is_surprising(kind, bare_operator(surprise)) && wants(p, WARNING_PARENTHESES) &&
         warn_at(p, WARNING_PARENTHESES, surprise->position,
                 "suggest parentheses around '%s' in operand of '%s'",
                 operator_spelling(bare_operator(surprise)), operator_spelling(kind)))

@@ -4,15 +4,32 @@ import pathlib
 import random
 import sys
 
-INTEGERS = {"_Bool": 1, "signed char": 8, "unsigned char": 8, "short": 16, "unsigned short": 16,
-            "int": 32, "unsigned": 32, "long": 64, "unsigned long": 64, "__int128": 128}
+INTEGERS = {
+    "_Bool": 1,
+    "signed char": 8,
+    "unsigned char": 8,
+    "short": 16,
+    "unsigned short": 16,
+    "int": 32,
+    "unsigned": 32,
+    "long": 64,
+    "unsigned long": 64,
+    "__int128": 128,
+}
 FLOATS = ["float", "double", "long double", "_Float128", "_Float16"]
-VECTORS = {"Chars4": ("char", 4), "Shorts4": ("short", 4), "Floats2": ("float", 2),
-           "Floats4": ("float", 4), "Longs2": ("long", 2)}
+VECTORS = {
+    "Chars4": ("char", 4),
+    "Shorts4": ("short", 4),
+    "Floats2": ("float", 2),
+    "Floats4": ("float", 4),
+    "Longs2": ("long", 2),
+}
 PROMOTED = {"float"} | {name for name, bits in INTEGERS.items() if bits < 32}
 
-declarations = [f"typedef {lane} {name} __attribute__((vector_size({count} * sizeof({lane}))));"
-                for name, (lane, count) in VECTORS.items()]
+declarations = [
+    f"typedef {lane} {name} __attribute__((vector_size({count} * sizeof({lane}))));"
+    for name, (lane, count) in VECTORS.items()
+]
 
 
 def number(kind, bits=None):
@@ -27,8 +44,10 @@ def scalar():
     roll = random.random()
     if roll < 0.07:
         part = random.choice(FLOATS[:4])
-        return f"_Complex {part}", lambda at: [(f"__real__ {at}", number(part)),
-                                               (f"__imag__ {at}", number(part))]
+        return f"_Complex {part}", lambda at: [
+            (f"__real__ {at}", number(part)),
+            (f"__imag__ {at}", number(part)),
+        ]
     if roll < 0.13:
         name, (lane, count) = random.choice(list(VECTORS.items()))
         return name, lambda at: [(f"{at}[{i}]", random.randrange(100)) for i in range(count)]
@@ -48,7 +67,8 @@ def member(name, depth):
     if random.random() < 0.15:
         count = random.randint(1, 3)
         return f"{kind} {name}[{count}];", lambda at: [
-            pair for i in range(count) for pair in scalars(f"{at}.{name}[{i}]")]
+            pair for i in range(count) for pair in scalars(f"{at}.{name}[{i}]")
+        ]
     return f"{kind} {name};", lambda at: scalars(f"{at}.{name}")
 
 
@@ -82,8 +102,12 @@ def function(name):
     types = [any_type() for _ in range(random.choice([1, 2, 4, 8, 12, 20]))]
     named = random.randint(1, len(types)) if random.random() < 0.35 else None
     if named:
-        types = [("long", lambda at: [(at, number("long"))]) if i >= named - 1 and kind in PROMOTED
-                 else (kind, scalars) for i, (kind, scalars) in enumerate(types)]
+        types = [
+            ("long", lambda at: [(at, number("long"))])
+            if i >= named - 1 and kind in PROMOTED
+            else (kind, scalars)
+            for i, (kind, scalars) in enumerate(types)
+        ]
     variables = [f"{kind} a{i}" for i, (kind, _) in enumerate(types)]
     head = f"{result} {name}({', '.join(variables[:named] + ['...'] * bool(named))})"
     declarations.append(head + ";")
@@ -93,8 +117,9 @@ def function(name):
     callee = head + " {\n"
     if named:
         callee += f"    va_list list;\n    va_start(list, a{named - 1});\n"
-        callee += "".join(f"    {variables[i]} = va_arg(list, {types[i][0]});\n"
-                          for i in range(named, len(types)))
+        callee += "".join(
+            f"    {variables[i]} = va_arg(list, {types[i][0]});\n" for i in range(named, len(types))
+        )
     callee += f"{check(passed)}    {result} result;\n{fill(returned)}    return result;\n}}\n"
     arguments = ", ".join(f"a{i}" for i in range(len(types)))
     caller = f"static void call_{name}(void) {{\n" + "".join(f"    {v};\n" for v in variables)
@@ -105,15 +130,20 @@ def function(name):
 def main(seed, count, folder):
     random.seed(seed)
     callees, callers = zip(*(function(f"f{i}") for i in range(int(count))))
-    top = ("#include <stdarg.h>\n#include <stdio.h>\nextern int failures;\n"
-           '#define CHECK(c) if (!(c)) failures += !!printf("%s: %s\\n", __func__, #c)\n'
-           + "\n".join(declarations) + "\n")
+    top = (
+        "#include <stdarg.h>\n#include <stdio.h>\nextern int failures;\n"
+        '#define CHECK(c) if (!(c)) failures += !!printf("%s: %s\\n", __func__, #c)\n'
+        + "\n".join(declarations)
+        + "\n"
+    )
     calls = "".join(f"    call_f{i}();\n" for i in range(int(count)))
     folder = pathlib.Path(folder)
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "callee.c").write_text(top + "".join(callees))
     (folder / "caller.c").write_text(
-        f"{top}{''.join(callers)}int failures;\nint main(void) {{\n{calls}    return failures != 0;\n}}\n")
+        f"{top}{''.join(callers)}int failures;\n"
+        f"int main(void) {{\n{calls}    return failures != 0;\n}}\n"
+    )
 
 
 main(*sys.argv[1:])
