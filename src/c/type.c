@@ -65,8 +65,9 @@ void types_initialize(Types *types, Arena *arena, const Dialect *dialect) {
     types->basic[TYPE_BOOL]->width = 1;
     types->basic[TYPE_CHAR]->is_signed = dialect->char_is_signed;
     types->size = types->basic[TYPE_UNSIGNED_LONG];
-    types->wide_char =
-        types->basic[dialect->machine->wchar_is_signed ? TYPE_INT : TYPE_UNSIGNED_INT];
+    types->wide_char = types->basic[dialect->short_wchar           ? TYPE_UNSIGNED_SHORT
+                                    : wide_char_is_signed(dialect) ? TYPE_INT
+                                                                   : TYPE_UNSIGNED_INT];
     types->void_pointer = type_pointer_to(types, types->basic[TYPE_VOID]);
 }
 

@@ -193,7 +193,7 @@ static void write_dependencies(const Use *use) {
 static void print_dependencies(const Use *use) {
     write_dependencies(use);
     use->command->last_stage = STAGE_PREPROCESS;
-    use->command->print.content = PRINT_NOTHING;
+    use->command->print.no_text = true;
     use->command->warnings.inhibited = true;
 }
 
@@ -373,7 +373,7 @@ static void settle_implications(Command *command) {
                        command->dependencies.adds_phony_targets;
     if (shapes_rule && !command->wants_dependencies)
         fail("to generate dependencies you must specify either '-M' or '-MM'");
-    if (command->pp.missing_headers_are_generated && command->print.content != PRINT_NOTHING)
+    if (command->pp.missing_headers_are_generated && !command->print.no_text)
         fail("'-MG' may only be used with '-M' or '-MM'");
 }
 

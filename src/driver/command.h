@@ -64,6 +64,7 @@ typedef struct {
     PrintOptions print;
     StringList preprocessor_words; // from -Wp, and read last
     StringList late_folders;       // -idirafter
+    bool is_preprocessed;          // -fpreprocessed
     bool no_standard_includes;
     bool lists_inclusions;
 

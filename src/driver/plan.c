@@ -49,7 +49,8 @@ static const char *final_output(const Command *command, const Input *input) {
     if (stage == STAGE_LINK)
         return command->temps != TEMPS_NONE ? by_product(command, input, ".o") : NULL;
     if (stage == STAGE_CHECK ||
-        (stage == STAGE_PREPROCESS && command->print.content == PRINT_NOTHING))
+        (stage == STAGE_PREPROCESS && command->print.no_text &&
+         !(command->print.macros == MACROS_ALONE && command->dependency_file)))
         return NULL;
     if (command->output)
         return command->output;
@@ -61,7 +62,7 @@ static const char *final_output(const Command *command, const Input *input) {
 static const char *rule_file(const Command *command, const Input *input) {
     if (command->dependency_file)
         return command->dependency_file;
-    if (command->print.content == PRINT_NOTHING)
+    if (command->print.no_text)
         return command->output ? command->output : "-";
     if (output_file(command))
         return with_suffix(command->arena, stem_of(command->output), ".d");

@@ -29,8 +29,9 @@ static const char *shown_path(const Step *step) {
 static void start_preprocessor(Run *run) {
     run->pp_options = run->command->pp;
     run->pp_options.answer_feature = c_answer_feature;
-    if (run->step->language == LANGUAGE_PREPROCESSED)
-        run->pp_options.language = PP_PREPROCESSED;
+    if (run->step->language == LANGUAGE_PREPROCESSED || run->command->is_preprocessed)
+        run->pp_options.language =
+            run->command->print.directives_only ? PP_UNEXPANDED : PP_PREPROCESSED;
     else if (run->step->language == LANGUAGE_ASSEMBLY_WITH_CPP)
         run->pp_options.language = PP_ASSEMBLY;
     run->pp =
@@ -104,6 +105,8 @@ static void print_rule(const Run *run) {
     DependencyOptions options = run->command->dependencies;
     if (options.targets.count == 0)
         PUSH(run->arena, &options.targets, pp_quote_for_make(run->arena, run->step->rule_target));
+    if (run->command->print.no_text && !run->command->dependency_file)
+        buffer_str(&run->result->rule, run->result->product); // of -dM, bound for the same file
     pp_print_dependencies(run->pp, &options, &run->result->rule);
 }
 

@@ -64,6 +64,7 @@ typedef struct {
     bool common;        // -fcommon
     bool no_builtin;    // -fno-builtin
     bool short_enums;   // -fshort-enums
+    bool short_wchar;   // -fshort-wchar
     bool ms_extensions; // -fms-extensions: a named struct may be an anonymous member
 
     bool rounding_math;    // -frounding-math
@@ -71,3 +72,7 @@ typedef struct {
     Visibility visibility; // -fvisibility
     PicLevel pic;
 } Dialect;
+
+static inline bool wide_char_is_signed(const Dialect *dialect) {
+    return dialect->machine->wchar_is_signed && !dialect->short_wchar;
+}

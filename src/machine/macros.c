@@ -97,14 +97,12 @@ static const char common_macros[] =
     "__SIZEOF_PTRDIFF_T__ 8\n"
     "__SIZEOF_SHORT__ 2\n"
     "__SIZEOF_SIZE_T__ 8\n"
-    "__SIZEOF_WCHAR_T__ 4\n"
     "__SIZEOF_WINT_T__ 4\n"
     "__SIZE_MAX__ 0xffffffffffffffffUL\n"
     "__SIZE_TYPE__ long unsigned int\n"
     "__SIZE_WIDTH__ 64\n"
     "__USER_LABEL_PREFIX__\n"
     "__VERSION__ \"12.2.0\"\n"
-    "__WCHAR_WIDTH__ 32\n"
     "__WINT_MAX__ 0xffffffffU\n"
     "__WINT_MIN__ 0U\n"
     "__WINT_TYPE__ unsigned int\n"
@@ -156,6 +154,17 @@ static const char *const version_macros[] = {
     [STANDARD_C23] = "__STDC_VERSION__ 202311L\n",
 };
 
+static const char *wide_character_macros(const Dialect *dialect) {
+    if (dialect->short_wchar)
+        return "__SIZEOF_WCHAR_T__ 2\n__WCHAR_WIDTH__ 16\n__WCHAR_TYPE__ short unsigned int\n"
+               "__WCHAR_MAX__ 0xffff\n__WCHAR_MIN__ 0\n";
+    if (dialect->machine->wchar_is_signed)
+        return "__SIZEOF_WCHAR_T__ 4\n__WCHAR_WIDTH__ 32\n__WCHAR_TYPE__ int\n"
+               "__WCHAR_MAX__ 0x7fffffff\n__WCHAR_MIN__ (-__WCHAR_MAX__ - 1)\n";
+    return "__SIZEOF_WCHAR_T__ 4\n__WCHAR_WIDTH__ 32\n__WCHAR_TYPE__ unsigned int\n"
+           "__WCHAR_MAX__ 0xffffffffU\n__WCHAR_MIN__ 0U\n";
+}
+
 void list_predefined_macros(const Dialect *dialect, MacroChoices choices, Buffer *lines) {
     buffer_reserve(lines, 2 * sizeof common_macros);
     buffer_text(lines, "__STDC__ 1\n");
@@ -171,6 +180,7 @@ void list_predefined_macros(const Dialect *dialect, MacroChoices choices, Buffer
         return;
     buffer_text(lines, common_macros);
     buffer_text(lines, dialect->machine->macros);
+    buffer_text(lines, wide_character_macros(dialect));
     buffer_text(lines, dialect->is_strict ? "__STRICT_ANSI__ 1\n" : "linux 1\nunix 1\n");
     buffer_text(lines,
                 dialect->gnu89_inline ? "__GNUC_GNU_INLINE__ 1\n" : "__GNUC_STDC_INLINE__ 1\n");

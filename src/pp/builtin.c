@@ -151,6 +151,9 @@ static int64_t number_value(Preprocessor *pp, MacroKind kind, Token token) {
     case MACRO_LINE:
         return sources_place(pp->sources, token.position).line;
     case MACRO_COUNTER:
+        if (prints_unexpanded(pp))
+            diag_error(pp->diag, token.position,
+                       "__COUNTER__ expanded inside directive with -fdirectives-only");
         return pp->counter++;
     case MACRO_INCLUDE_LEVEL:
         return pp->inclusions.count - 1 + LAST(&pp->inclusions).marker_depth;

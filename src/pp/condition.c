@@ -16,6 +16,7 @@ static bool test(Preprocessor *pp, Token word, Name **guard) {
     if (is_end(pp, name))
         return false;
     expect_line_end(pp, directive);
+    note_use(pp, name);
     if (directive == DIRECTIVE_IFDEF || directive == DIRECTIVE_ELIFDEF)
         return is_defined(name_of(pp, name));
     *guard = name_of(pp, name);

@@ -1,6 +1,8 @@
 // #define and #undef: keeping a definition as text, and parsing it when it is needed.
 #include "pp/state.h"
 
+#include <ctype.h>
+
 Token read_macro_name(Preprocessor *pp, Directive directive) {
     Token token = lex_token(pp);
     Name *name = name_of(pp, token);
@@ -189,13 +191,30 @@ static bool add_to_body(Definition *definition, Token token) {
     return true;
 }
 
+// Under -CC a comment is a token of the body, unless it stands beside an operator.
+static Token lex_body_token(Definition *definition) {
+    Preprocessor *pp = definition->pp;
+    if (!pp->keeps_macro_comments)
+        return lex_token(pp);
+    TokenList *body = definition->body;
+    bool follows_hash = body->count && last_operation(definition) == BODY_TOKEN &&
+                        kind_of(pp, LAST(body)) == TOKEN_HASH;
+    pp->is_in_body = !follows_hash && last_operation(definition) != BODY_PASTE;
+    Token token = lex_token(pp);
+    pp->is_in_body = false;
+    while (kind_of(pp, token) == TOKEN_HASH_HASH && body->count &&
+           last_operation(definition) == BODY_TOKEN && is_comment(pp, LAST(body)))
+        body->count--;
+    return token;
+}
+
 static bool parse_body(Definition *definition) {
     Preprocessor *pp = definition->pp;
     bool hash_is_operator = definition->macro->kind == MACRO_FUNCTION && !is_assembly(pp);
-    for (Token token = with_spacing(lex_token(pp), 0); !is_end(pp, token);) {
+    for (Token token = with_spacing(lex_body_token(definition), 0); !is_end(pp, token);) {
         if (!add_to_body(definition, token))
             return false;
-        Token next = lex_token(pp);
+        Token next = lex_body_token(definition);
         const Name *name = name_of(pp, next);
         if (kind_of(pp, token) == TOKEN_HASH && hash_is_operator &&
             !(name->macro && name->macro->kind == MACRO_PARAMETER) &&
@@ -234,6 +253,32 @@ void define_parse(Preprocessor *pp, Macro *macro) {
     pp->lexer = outer;
 }
 
+static bool is_ascii(const Name *name) {
+    for (uint32_t i = 0; i < name->length; i++)
+        if (name->text[i] & 0x80)
+            return false;
+    return true;
+}
+
+Str written_spelling(const Preprocessor *pp, const Macro *macro, Token item) {
+    BodyOperation operation = body_operation(item);
+    Token word =
+        operation == BODY_TOKEN
+            ? item
+            : macro->body[macro->body_count + (item.name_and_flags >> BODY_PARAMETER_SHIFT)];
+    const Name *name = name_of(pp, word);
+    if (name->kind != TOKEN_IDENTIFIER || is_ascii(name))
+        return name_str(name);
+    Position at = operation == BODY_STRINGIFIED_ARGUMENT ? word.position : item.position;
+    const char *start = macro->text + (at - macro->origin.body);
+    const char *end = start;
+    while (isalnum((uint8_t)*end) || *end == '_' || *end == '$' || *end & 0x80 ||
+           (*end == '\\' && (end[1] | 0x20) == 'u'))
+        end++;
+    size_t length = (size_t)(end - start);
+    return *end == '\\' || !memchr(start, '\\', length) ? name_str(name) : (Str){start, length};
+}
+
 static bool are_same(Preprocessor *pp, Macro *a, Macro *b) {
     if (a->kind != b->kind)
         return false;
@@ -246,7 +291,10 @@ static bool are_same(Preprocessor *pp, Macro *a, Macro *b) {
     bool is_same = a->body_count == b->body_count && a->parameter_count == b->parameter_count &&
                    a->is_variadic == b->is_variadic;
     for (uint32_t i = 0; is_same && i < a->body_count + a->parameter_count; i++)
-        is_same = a->body[i].name_and_flags == b->body[i].name_and_flags;
+        is_same =
+            a->body[i].name_and_flags == b->body[i].name_and_flags &&
+            (body_operation(a->body[i]) >= BODY_PASTE ||
+             str_equal(written_spelling(pp, a, a->body[i]), written_spelling(pp, b, b->body[i])));
     return is_same;
 }
 
@@ -293,6 +341,11 @@ void run_define(Preprocessor *pp) {
     if (name->macro)
         check_redefinition(pp, token, macro);
     name->macro = macro;
+    if (!is_system && LAST(&pp->inclusions).found.file == pp->main_file &&
+        diag_wants(pp->diag, WARNING_UNUSED_MACROS)) {
+        PUSH(&pp->arena, &pp->watched_macros, macro);
+        pp->tracks_uses = true;
+    }
     if (pp->printer)
         print_macro_change(pp, token);
 }
@@ -309,4 +362,23 @@ void run_undef(Preprocessor *pp) {
     expect_line_end(pp, DIRECTIVE_UNDEF);
     if (pp->printer)
         print_macro_change(pp, token);
+}
+
+void track_use(Preprocessor *pp, Token name) {
+    Macro *macro = name_of(pp, name)->macro;
+    if (macro)
+        macro->was_used = true;
+    if (pp->printer)
+        print_macro_use(pp, name);
+}
+
+void report_unused_macros(Preprocessor *pp) {
+    for (uint32_t i = 0; i < pp->watched_macros.count && !prints_unexpanded(pp); i++) {
+        const Macro *macro = pp->watched_macros.items[i];
+        if (!macro->was_used)
+            diag_warning(pp->diag, WARNING_UNUSED_MACROS,
+                         macro->origin.body - (uint32_t)strlen(macro->origin.name),
+                         "macro \"%s\" is not used", macro->origin.name);
+    }
+    pp->watched_macros.count = 0;
 }

@@ -2,9 +2,9 @@
 #include "pp/state.h"
 
 static const char *const directive_names[DIRECTIVE_COUNT] = {
-    "",      "if",    "ifdef",  "ifndef",  "elif",    "elifdef",      "elifndef",
-    "else",  "endif", "define", "undef",   "include", "include_next", "import",
-    "embed", "line",  "error",  "warning", "pragma",  "ident",        "sccs"};
+    "",      "if",      "ifdef",  "ifndef",  "elif",         "elifdef", "elifndef", "else",
+    "endif", "define",  "undef",  "include", "include_next", "import",  "embed",    "line",
+    "error", "warning", "pragma", "ident",   "sccs",         "assert",  "unassert"};
 
 const char *directive_name(Directive directive) {
     return directive_names[directive];
@@ -91,7 +91,7 @@ static void run_line(Preprocessor *pp, Position at) {
 
 // # 12 "file.h" 1 3 4, where 1 enters a file, 2 returns to one, and 3 marks a system header.
 static void run_line_marker(Preprocessor *pp, Token number) {
-    if (pp->is_pedantic && pp->options->language != PP_PREPROCESSED)
+    if (pp->is_pedantic && pp->options->language < PP_PREPROCESSED)
         diag_violation(pp->diag, WARNING_PEDANTIC, number.position,
                        "style of line directive is a GCC extension");
     Place place = sources_place(pp->sources, number.position);
@@ -169,7 +169,7 @@ static void check_extension(Preprocessor *pp, Token word) {
 // In assembly a # may begin a comment, and in preprocessed text it may have come out of a macro.
 static bool is_text(const Preprocessor *pp, const Name *word) {
     if (is_assembly(pp))
-        return !word->pp_flags && word->kind != TOKEN_END;
+        return (!word->pp_flags || word->pp_flags >= DIRECTIVE_ASSERT) && word->kind != TOKEN_END;
     return pp->options->language == PP_PREPROCESSED && word->kind != TOKEN_NUMBER &&
            word->pp_flags < DIRECTIVE_PRAGMA && word->pp_flags != DIRECTIVE_DEFINE &&
            word->pp_flags != DIRECTIVE_UNDEF && word->pp_flags != DIRECTIVE_LINE;
@@ -213,6 +213,10 @@ static void dispatch(Preprocessor *pp, Token hash, Token word) {
     case DIRECTIVE_IDENT:
     case DIRECTIVE_SCCS:
         run_ident(pp, word);
+        break;
+    case DIRECTIVE_ASSERT:
+    case DIRECTIVE_UNASSERT:
+        run_assertion(pp, word);
         break;
     default:
         run_conditional(pp, hash, word);

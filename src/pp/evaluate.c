@@ -161,8 +161,19 @@ static Value parse_defined(Evaluator *state) {
     if (has_paren && kind_of(pp, next_unexpanded(pp)) != TOKEN_CLOSE_PAREN)
         return refuse(state, "missing ')' after \"%s\"", word);
     state->tested = name_of(pp, name);
+    note_use(pp, name);
     advance(state);
     return truth(is_defined(state->tested));
+}
+
+static Value parse_assertion(Evaluator *state) {
+    bool holds = false;
+    if (!test_assertion(state->pp, state->token, &holds)) {
+        state->has_failed = true;
+        state->token.name_and_flags = state->pp->end_name;
+    }
+    advance(state);
+    return truth(holds);
 }
 
 static Value parse_number(Evaluator *state) {
@@ -189,7 +200,7 @@ static Value parse_character(Evaluator *state) {
     Encoding encoding = literal_encoding(literal.spelling);
     bool is_signed = encoding == ENCODING_PLAIN
                          ? literal.dialect->char_is_signed || literal.spelling->length > 3
-                         : encoding == ENCODING_WIDE && literal.dialect->machine->wchar_is_signed;
+                         : encoding == ENCODING_WIDE && wide_char_is_signed(literal.dialect);
     return (Value){(uint64_t)literal_character(literal), !is_signed};
 }
 
@@ -243,6 +254,8 @@ static Value parse_unary(Evaluator *state) {
         return parse_number(state);
     if (kind == TOKEN_CHARACTER)
         return parse_character(state);
+    if (kind == TOKEN_HASH)
+        return parse_assertion(state);
     if (kind == TOKEN_OPEN_PAREN) {
         advance(state);
         Value value = parse_expression(state, COMMA_LEVEL);

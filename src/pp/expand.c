@@ -170,8 +170,9 @@ static bool collect_arguments(Preprocessor *pp, MacroCall *call) {
             pp->pending_spacing = TOKEN_AFTER_SPACE; // for a comment that -C would keep
             continue;
         }
-        PUSH(&pp->arena, call->raw,
-             with_spacing(token, (token.name_and_flags & TOKEN_SPACING) != 0));
+        reserve_tokens(pp, call->raw, 1);
+        call->raw->items[call->raw->count++] =
+            with_spacing(token, (token.name_and_flags & TOKEN_SPACING) != 0);
     }
 }
 
@@ -207,6 +208,7 @@ static bool check_argument_count(Preprocessor *pp, MacroCall *call) {
 static void push_expansion(Preprocessor *pp, MacroCall *call) {
     TokenList *result = acquire_list(pp);
     uint32_t trailing = substitute(pp, call, result);
+    note_use(pp, call->name);
     pp->pending_spacing = 0;
     push_tokens(pp, result, call->macro, trailing);
 }
@@ -214,18 +216,25 @@ static void push_expansion(Preprocessor *pp, MacroCall *call) {
 static bool call_function_macro(Preprocessor *pp, Macro *macro, Token name) {
     if (!take_open_paren(pp))
         return false;
+    bool borrows = UNLIKELY(pp->nesting >= DEEP_NESTING) && pp->contexts.count &&
+                   LAST(&pp->contexts).is_argument;
+    TokenList view;
     MacroCall call = {.macro = macro,
                       .name = name,
-                      .raw = acquire_list(pp),
+                      .raw = borrows ? &pp->passing_arguments : acquire_list(pp),
                       .first_argument = pp->arguments.count};
     pp->arguments_being_read++;
-    bool is_valid = collect_arguments(pp, &call) && check_argument_count(pp, &call);
+    bool is_valid = collect_arguments(pp, &call);
     pp->arguments_being_read--;
     charge_expansion(pp, call.raw->count);
+    if (borrows)
+        borrow_arguments(pp, &call, is_valid ? &view : NULL);
+    is_valid = is_valid && check_argument_count(pp, &call);
     if (is_valid)
         push_expansion(pp, &call);
     pp->arguments.count = call.first_argument;
-    release_list(pp, call.raw);
+    if (!borrows)
+        release_list(pp, call.raw);
     if (call.expanded)
         release_list(pp, call.expanded);
     return is_valid;
@@ -253,6 +262,7 @@ static bool expand(Preprocessor *pp, Macro *macro, Token *token) {
         return call_function_macro(pp, macro, *token);
     // The commonest macro of all stands for one token, which needs no rescanning.
     if (macro->body_count == 1 && !name_of(pp, macro->body[0])->macro) {
+        note_use(pp, *token);
         Position start = sources_add_expansion(pp->sources, &macro->origin, token->position);
         *token = with_spacing(macro->body[0], token->name_and_flags & TOKEN_SPACING);
         token->position += start - macro->origin.body;
@@ -270,7 +280,8 @@ static ALWAYS_INLINE bool expand_if_macro(Preprocessor *pp, Token *token) {
 Token next_expanded(Preprocessor *pp) {
     for (;;) {
         Token token = read_token(pp);
-        if (!expand_if_macro(pp, &token))
+        if (!expand_if_macro(pp, &token) && !(UNLIKELY(pp->keeps_macro_comments) &&
+                                              pp->lexer.in_directive && is_comment(pp, token)))
             return token;
     }
 }
@@ -293,7 +304,9 @@ static void expand_into(Preprocessor *pp, TokenList *list) {
         Context *context = current_context(pp);
         if (context->next == context->end)
             return;
-        RESERVE(&pp->arena, list, (size_t)(context->end - context->next));
+        // A call may lie ahead in the argument itself, and this list would wait empty all through
+        // it.
+        reserve_tokens(pp, list, context->is_argument ? 1 : (size_t)(context->end - context->next));
         Token *out = list->items + list->count;
         Token *end = copy_plain_tokens(pp, context, out, list->items + list->capacity);
         if (end != out) {

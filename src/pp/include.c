@@ -1,46 +1,6 @@
 // #include: reading a header's name, readying a file's text, and entering and leaving files.
 #include "pp/state.h"
 
-// Returns the character that the trigraph at `text` stands for, or 0.
-static char trigraph_at(const char *text) {
-    static const char marks[] = "=/'()!<>-";
-    const char *mark = text[0] == '?' && text[1] == '?' && text[2] ? strchr(marks, text[2]) : NULL;
-    return mark ? "#\\^[]|{}~"[mark - marks] : '\0';
-}
-
-static bool has_trigraph(Str text) {
-    const char *end = text.text + text.length;
-    for (const char *at = text.text; (at = memchr(at, '?', (size_t)(end - at))); at++)
-        if (trigraph_at(at))
-            return true;
-    return false;
-}
-
-// Whether the first line ends in a carriage return alone, as on the classic Mac OS.
-static bool has_bare_returns(Str text) {
-    const char *end = text.text + strcspn(text.text, "\r\n");
-    return end[0] == '\r' && end[strspn(end, "\r")] != '\n';
-}
-
-// Translation phase 1, which only the rare file that needs it pays for.
-static Str translate(Preprocessor *pp, Str text) {
-    if (str_starts_with(text, STR("\xef\xbb\xbf")))
-        text = (Str){text.text + 3, text.length - 3};
-    bool trigraphs = pp->options->language != PP_PREPROCESSED &&
-                     (pp->options->trigraphs ||
-                      (pp->dialect->is_strict && pp->dialect->standard < STANDARD_C23));
-    if (!has_bare_returns(text) && !(trigraphs && has_trigraph(text)))
-        return text;
-    char *copy = arena_zeroed(&pp->arena, text.length + FILE_PADDING);
-    size_t length = 0;
-    for (const char *at = text.text; at < text.text + text.length; at++) {
-        char replacement = trigraphs ? trigraph_at(at) : '\0';
-        copy[length++] = replacement ? replacement : at[0] == '\r' && at[1] != '\n' ? '\n' : *at;
-        at += replacement ? 2 : 0;
-    }
-    return (Str){copy, length};
-}
-
 SourceFile *make_source_file(Preprocessor *pp, const char *path, File file) {
     SourceFile *source = NEW(&pp->arena, SourceFile);
     *source = (SourceFile){.path = path, .file = file, .text = translate(pp, file.contents)};
@@ -136,10 +96,13 @@ void enter_file(Preprocessor *pp, Found found, Position included_at) {
     PUSH(&pp->arena, &pp->visits,
          (Visit){file->path, pp->inclusions.count, is_system,
                  !file->was_entered && !file->is_builtin});
-    file->was_entered = true;
     Inclusion inclusion = {found, pp->lexer, .outer_conditions = pp->conditions.count,
                            .is_system = is_system};
     Position start = sources_add_file(pp->sources, file->path, file->text, included_at, is_system);
+    if (!is_system && !file->was_entered && pp->options->language == PP_C &&
+        diag_wants(pp->diag, WARNING_TRIGRAPHS))
+        warn_of_trigraphs(pp, file, start);
+    file->was_entered = true;
     PUSH(&pp->arena, &pp->inclusions, inclusion);
     pp->lexer = lexer_for(file->text, start, false);
     print_marker(pp, start, included_at ? MARKER_ENTER : MARKER_PLAIN);
@@ -179,8 +142,11 @@ void run_include(Preprocessor *pp, Token word) {
     HeaderName name = read_header_name(pp, "#include");
     if (!name.text)
         return;
+    const char *rest = pp->lexer.cursor;
     expect_line_end(pp, directive);
     end_directive(pp);
+    if (pp->printer)
+        print_include(pp, word, name, (Str){rest, (size_t)(pp->lexer.cursor - rest)});
     if (directive == DIRECTIVE_INCLUDE_NEXT && pp->inclusions.count == 1)
         diag_warning(pp->diag, WARNING_ALWAYS, word.position,
                      "#include_next in primary source file");

@@ -84,7 +84,9 @@ Encoding literal_encoding(const Name *spelling) {
     return text[0] == 'U' ? ENCODING_UTF32 : text[0] == 'L' ? ENCODING_WIDE : ENCODING_PLAIN;
 }
 
-static unsigned unit_size(Encoding encoding) {
+static unsigned unit_size(Literal literal, Encoding encoding) {
+    if (encoding == ENCODING_WIDE && literal.dialect->short_wchar)
+        return 2;
     return encoding <= ENCODING_UTF8 ? 1 : encoding == ENCODING_UTF16 ? 2 : 4;
 }
 
@@ -188,7 +190,7 @@ static unsigned encode(Element element, unsigned size, uint32_t units[4]) {
 
 int64_t literal_character(Literal literal) {
     Encoding encoding = literal_encoding(literal.spelling);
-    unsigned size = unit_size(encoding);
+    unsigned size = unit_size(literal, encoding);
     const char *end = literal.spelling->text + literal.spelling->length - 1;
     uint32_t value = 0;
     size_t count = 0;
@@ -211,12 +213,12 @@ int64_t literal_character(Literal literal) {
     if (encoding == ENCODING_PLAIN && count == 1 && literal.dialect->char_is_signed)
         return (int64_t)(value ^ 0x80) - 0x80;
     bool is_signed = encoding == ENCODING_PLAIN ||
-                     (encoding == ENCODING_WIDE && literal.dialect->machine->wchar_is_signed);
+                     (encoding == ENCODING_WIDE && wide_char_is_signed(literal.dialect));
     return is_signed ? (int64_t)(int32_t)value : (int64_t)value;
 }
 
 void literal_append_string(Literal literal, Encoding encoding, Buffer *units) {
-    unsigned size = unit_size(encoding);
+    unsigned size = unit_size(literal, encoding);
     const char *text = strchr(literal.spelling->text, '"') + 1;
     const char *end = literal.spelling->text + literal.spelling->length - 1;
     bool is_raw = text - literal.spelling->text > 1 && text[-2] == 'R';

@@ -5,8 +5,6 @@
 
 #include <errno.h>
 
-static const char command_line[] = "<command-line>";
-
 void pp_for_each_name(Preprocessor *pp, void (*visit)(void *argument, const Name *name),
                       void *argument) {
     for (size_t i = 0; i <= pp->names.mask; i++) {
@@ -54,7 +52,7 @@ Preprocessor *pp_create(Heap *heap, Sources *sources, Diagnostics *diag, const P
     pp->is_pedantic = diag_wants(diag, WARNING_PEDANTIC);
     pp->has_dollars = !options->no_dollars && !is_assembly(pp);
     pp->spelling = pp->text = pp->path = (Buffer){.arena = &pp->arena};
-    pp->paths = pp->subfolders = pp->once_files = (Map){.arena = &pp->arena};
+    pp->paths = pp->subfolders = pp->once_files = pp->predicates = (Map){.arena = &pp->arena};
     File file;
     if (!file_read(heap, path, &file))
         diag_fatal(diag, NO_POSITION, "%s: %s", path, strerror(errno));
@@ -94,7 +92,7 @@ static void apply_macro_option(Preprocessor *pp, MacroOption option) {
         pp->text.bytes[equals - option.text] = ' ';
     else if (!option.undefines)
         buffer_text(&pp->text, " 1");
-    pp->lexer = lexer_for_copy(pp, command_line, buffer_contents(&pp->text), false);
+    pp->lexer = lexer_for_copy(pp, COMMAND_LINE, buffer_contents(&pp->text), false);
     (option.undefines ? run_undef : run_define)(pp);
 }
 
@@ -120,7 +118,9 @@ static void read_command_line(Preprocessor *pp) {
     PUSH(&pp->arena, &pp->inclusions, (Inclusion){0});
     for (uint32_t i = 0; i < options->macros.count; i++)
         apply_macro_option(pp, options->macros.items[i]);
-    pp->lexer = lexer_for_copy(pp, command_line, STR(""), false);
+    for (uint32_t i = 0; i < options->assertions.count; i++)
+        apply_assertion_option(pp, options->assertions.items[i]);
+    pp->lexer = lexer_for_copy(pp, COMMAND_LINE, STR(""), false);
     pp->lexer.in_directive = false;
     Position here = position_of(pp, pp->lexer.cursor);
     print_marker(pp, here, MARKER_PLAIN);
@@ -143,8 +143,13 @@ bool advance_file(Preprocessor *pp) {
         leave_file(pp);
     } else if (pp->main_file->was_entered) {
         close_conditionals(pp);
+        report_unused_macros(pp);
         return false;
     } else if (pp->options->language == PP_PREPROCESSED) {
+        enter_file(pp, (Found){.file = pp->main_file}, NO_POSITION);
+    } else if (pp->options->language == PP_UNEXPANDED) {
+        build_search_chains(pp);
+        define_dynamic_macros(pp);
         enter_file(pp, (Found){.file = pp->main_file}, NO_POSITION);
     } else if (pp->inclusions.count == 0) {
         build_search_chains(pp);

@@ -12,6 +12,7 @@ typedef enum {
     PP_C,
     PP_ASSEMBLY,     // .S: stray quotes and unknown directives pass through
     PP_PREPROCESSED, // .i: only line markers and pragmas are obeyed
+    PP_UNEXPANDED,   // the text of -fdirectives-only, which defines all of its macros itself
 } PpLanguage;
 
 // One -D or -U. `text` is the option's value: "NAME", "NAME=body" or "NAME(a,b)=body".
@@ -45,6 +46,7 @@ typedef struct {
     FeatureAnswer *answer_feature; // if NULL, every answer is 0
 
     Vector(MacroOption) macros;
+    StringList assertions;      // -A
     StringList macro_files;     // -imacros
     StringList forced_includes; // -include
     StringList prefix_maps;     // -fmacro-prefix-map: "old=new"
@@ -82,16 +84,22 @@ void pp_for_each_name(Preprocessor *pp, void (*visit)(void *argument, const Name
                       void *argument);
 
 typedef enum {
-    PRINT_TEXT,            // -E
-    PRINT_TEXT_AND_MACROS, // -E -dD
-    PRINT_MACROS,          // -E -dM
-    PRINT_NOTHING,         // -M
-} PrintContent;
+    MACROS_HIDDEN,
+    MACROS_IN_PLACE, // -dD
+    MACROS_NAMED,    // -dN
+    MACROS_USED,     // -dU
+    MACROS_ALONE,    // -dM
+} MacroListing;
+
+typedef enum { COMMENTS_DROPPED, COMMENTS_KEPT, COMMENTS_KEPT_IN_MACROS } CommentHandling;
 
 typedef struct {
-    PrintContent content;
-    bool no_line_markers; // -P
-    bool keeps_comments;  // -C
+    MacroListing macros;
+    CommentHandling comments; // -C and -CC
+    bool no_text;             // -M
+    bool no_line_markers;     // -P
+    bool shows_includes;      // -dI
+    bool directives_only;     // -fdirectives-only
 } PrintOptions;
 
 // Preprocesses the whole file and appends the result to `text`. Use this or pp_next_batch.

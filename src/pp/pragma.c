@@ -148,6 +148,7 @@ static void run_diagnostic(Pragma pragma) {
     if (fault)
         diag_warning(pp->diag, WARNING_PRAGMAS, pragma.at, "%s after '#pragma GCC diagnostic'",
                      fault);
+    pp->is_pedantic = diag_wants(pp->diag, WARNING_PEDANTIC);
 }
 
 static void ignore_hint(Pragma pragma) {
@@ -219,6 +220,9 @@ static void pass_to_parser(Preprocessor *pp, Position at, const TokenList *token
 static void obey(Preprocessor *pp, Position at, TokenList *tokens) {
     const PragmaRule *rule = find_rule(pp, tokens->items);
     tokens->count--;
+    if (prints_unexpanded(pp) && rule &&
+        (rule->run == run_push_macro || rule->run == run_pop_macro))
+        print_directive(pp, at, DIRECTIVE_PRAGMA, tokens);
     if (pp->printer && !(rule && rule->is_consumed))
         print_directive(pp, at, DIRECTIVE_PRAGMA, tokens);
     else if (!rule)

@@ -1,10 +1,18 @@
 // The text of -E: tokens on the lines that they came from, line markers, and macro definitions.
 #include "pp/state.h"
+#include "pp/unicode.h"
 
 #include <stdlib.h>
 
 // A longer gap is bridged by a line marker.
 enum { MOST_BLANK_LINES = 7 };
+
+// A name whose meaning -dU has yet to show.
+typedef struct {
+    const Name *name;
+    Macro *macro;  // NULL if it had no definition
+    Position call; // in the text that used it; NO_POSITION for a directive
+} MacroUse;
 
 struct Printer {
     PrintOptions options;
@@ -12,10 +20,17 @@ struct Printer {
     Place place;     // of the line that is being written
     bool is_in_line; // something has been written on it
     Token previous;
+    Vector(MacroUse) uses;
+    Map shown_meanings; // from a name to its Macro, or to the Name itself
 };
 
 static bool prints_text(const Preprocessor *pp) {
-    return pp->printer && pp->printer->options.content <= PRINT_TEXT_AND_MACROS;
+    return pp->printer && !pp->printer->options.no_text &&
+           pp->printer->options.macros != MACROS_ALONE;
+}
+
+bool prints_unexpanded(const Preprocessor *pp) {
+    return prints_text(pp) && pp->printer->options.directives_only;
 }
 
 static void end_line(Printer *printer) {
@@ -63,6 +78,13 @@ void print_marker(Preprocessor *pp, Position at, MarkerFlag flag) {
     write_marker(pp->printer, place, flag);
 }
 
+// Counts the lines that end inside a comment or a raw string.
+static void write_lines(Printer *printer, Str text) {
+    buffer_str(printer->text, text);
+    for (size_t i = 0; i < text.length; i++)
+        printer->place.line += text.text[i] == '\n';
+}
+
 static void write_token(Preprocessor *pp, Token token) {
     Printer *printer = pp->printer;
     const Name *name = name_of(pp, token);
@@ -71,15 +93,16 @@ static void write_token(Preprocessor *pp, Token token) {
         if (name->kind == TOKEN_HASH && !is_assembly(pp))
             buffer_byte(printer->text, ' '); // so that it is no directive when read again
     } else if (token.name_and_flags & TOKEN_SPACING ||
-               (printer->previous.position + previous->length != token.position &&
+               ((printer->previous.position + previous->length != token.position ||
+                 (previous->kind == TOKEN_DOT && name->kind == TOKEN_NUMBER)) &&
                 tokens_would_join(previous, name)) ||
                (previous->kind >= TOKEN_IDENTIFIER && name->kind >= TOKEN_IDENTIFIER)) {
         buffer_byte(printer->text, ' ');
     }
-    buffer_str(printer->text, name_str(name));
     if (name->kind == TOKEN_OTHER || (name->kind == TOKEN_STRING && name->text[0] != '"'))
-        for (uint32_t i = 0; i < name->length; i++)
-            printer->place.line += name->text[i] == '\n';
+        write_lines(printer, name_str(name));
+    else
+        buffer_str(printer->text, name_str(name));
     printer->previous = token;
     printer->is_in_line = true;
 }
@@ -96,6 +119,32 @@ void print_directive(Preprocessor *pp, Position at, Directive directive, const T
     end_line(printer);
 }
 
+void print_include(Preprocessor *pp, Token word, HeaderName name, Str rest) {
+    Printer *printer = pp->printer;
+    if (!prints_text(pp) || !printer->options.shows_includes)
+        return;
+    move_to(printer, sources_place(pp->sources, word.position));
+    buffer_format(printer->text, name.is_angled ? "#%s <%s>" : "#%s \"%s\"",
+                  name_of(pp, word)->text, name.text);
+    if (pp->keeps_comments)
+        write_lines(printer, rest);
+    printer->is_in_line = true;
+    end_line(printer);
+}
+
+// Begins a #define or an #undef. As in gcc, the name is in ASCII.
+static void write_macro_name(Buffer *text, Directive directive, const char *name) {
+    buffer_format(text, "#%s ", directive_name(directive));
+    for (uint32_t code; *name;) {
+        size_t length = utf8_decode(name, &code);
+        if (length > 1)
+            buffer_format(text, "\\U%08x", code);
+        else
+            buffer_byte(text, *name);
+        name += MAX(length, 1);
+    }
+}
+
 static void write_body_item(Preprocessor *pp, const Macro *macro, Token item) {
     static const char *const operators[] = {"", "", "", "#", "##", "__VA_OPT__(", "#__VA_OPT__(",
                                             ")"};
@@ -104,22 +153,21 @@ static void write_body_item(Preprocessor *pp, const Macro *macro, Token item) {
     if (item.name_and_flags & TOKEN_AFTER_SPACE || operation == BODY_PASTE)
         buffer_byte(text, ' ');
     buffer_text(text, operators[operation]);
-    if (operation >= BODY_PASTE)
-        return;
-    if (operation != BODY_TOKEN)
-        item = macro->body[macro->body_count + (item.name_and_flags >> BODY_PARAMETER_SHIFT)];
-    buffer_str(text, name_str(name_of(pp, item)));
+    if (operation < BODY_PASTE)
+        write_lines(pp->printer, written_spelling(pp, macro, item));
 }
 
 static void write_definition(Preprocessor *pp, Macro *macro) {
     Buffer *text = pp->printer->text;
     if (!macro->body)
         define_parse(pp, macro);
-    buffer_format(text, "#define %s%s", macro->origin.name,
-                  macro->kind == MACRO_FUNCTION ? "(" : "");
+    write_macro_name(text, DIRECTIVE_DEFINE, macro->origin.name);
+    buffer_text(text, macro->kind == MACRO_FUNCTION ? "(" : "");
     for (uint32_t i = 0; i < macro->parameter_count; i++) {
-        const Name *name = name_of(pp, macro->body[macro->body_count + i]);
-        buffer_format(text, "%s%s", i ? "," : "", name == pp->va_args ? "" : name->text);
+        Token parameter = macro->body[macro->body_count + i];
+        buffer_text(text, i ? "," : "");
+        if (name_of(pp, parameter) != pp->va_args)
+            buffer_str(text, written_spelling(pp, macro, parameter));
     }
     buffer_text(text, macro->is_variadic ? "...) " : macro->kind == MACRO_FUNCTION ? ") " : " ");
     for (uint32_t i = 0; i < macro->body_count; i++)
@@ -127,16 +175,62 @@ static void write_definition(Preprocessor *pp, Macro *macro) {
     buffer_byte(text, '\n');
 }
 
+// Writes the line that gives `name` the meaning `macro`, which is NULL for none.
+static void write_meaning(Preprocessor *pp, const Name *name, Macro *macro) {
+    Printer *printer = pp->printer;
+    end_line(printer);
+    if (macro && printer->options.macros != MACROS_NAMED) {
+        write_definition(pp, macro);
+    } else {
+        write_macro_name(printer->text, macro ? DIRECTIVE_DEFINE : DIRECTIVE_UNDEF, name->text);
+        buffer_byte(printer->text, '\n');
+    }
+    printer->place.line += printer->place.line != 0 || printer->options.macros == MACROS_USED;
+}
+
+void print_macro_use(Preprocessor *pp, Token token) {
+    Printer *printer = pp->printer;
+    Name *name = name_of(pp, token);
+    if (!prints_text(pp) || printer->options.macros != MACROS_USED ||
+        (name->macro && name->macro->kind > MACRO_FUNCTION))
+        return;
+    MapEntry *entry = map_entry(&printer->shown_meanings, name_str(name));
+    void *meaning = name->macro ? (void *)name->macro : name;
+    if (entry->value != meaning)
+        PUSH(&pp->arena, &printer->uses,
+             (MacroUse){name, name->macro,
+                        pp->lexer.in_directive ? NO_POSITION : pp->outermost_call});
+    entry->value = meaning;
+}
+
+// Shows the waiting uses but for those of `call`, which begins the next line. As in gcc,
+// definitions come first, and the latest first.
+static void write_uses(Preprocessor *pp, Position call) {
+    Printer *printer = pp->printer;
+    MacroUse *uses = printer->uses.items;
+    uint32_t count = printer->uses.count;
+    while (count && call && uses[count - 1].call == call)
+        count--;
+    if (count == 0)
+        return;
+    for (int wants_defined = 1; wants_defined >= 0; wants_defined--)
+        for (uint32_t i = count; i-- > 0;)
+            if ((uses[i].macro != NULL) == wants_defined)
+                write_meaning(pp, uses[i].name, uses[i].macro);
+    printer->uses.count -= count;
+    memmove(uses, uses + count, printer->uses.count * sizeof *uses);
+}
+
 void print_macro_change(Preprocessor *pp, Token name) {
     Printer *printer = pp->printer;
-    if (printer->options.content != PRINT_TEXT_AND_MACROS)
+    if (!prints_text(pp) || printer->options.macros == MACROS_HIDDEN)
         return;
+    if (printer->options.macros == MACROS_USED) {
+        write_uses(pp, NO_POSITION);
+        return;
+    }
     move_to(printer, sources_place(pp->sources, name.position));
-    if (name_of(pp, name)->macro)
-        write_definition(pp, name_of(pp, name)->macro);
-    else
-        buffer_format(printer->text, "#undef %s\n", name_of(pp, name)->text);
-    printer->place.line += printer->place.line != 0;
+    write_meaning(pp, name_of(pp, name), name_of(pp, name)->macro);
 }
 
 static int compare_definitions(const void *a, const void *b) {
@@ -170,6 +264,8 @@ static void print_token(Preprocessor *pp, Token token) {
     if (starts_line || (may_move && at - printer->previous.position >
                                         name_of(pp, printer->previous)->length + 1)) {
         Place place = sources_place(pp->sources, at);
+        if (starts_line && printer->uses.count)
+            write_uses(pp, sources_outermost(pp->sources, at));
         if (starts_line || place.line > printer->place.line) {
             move_to(printer, place);
             if (token.name_and_flags & TOKEN_AFTER_SPACE)
@@ -181,17 +277,27 @@ static void print_token(Preprocessor *pp, Token token) {
 
 void pp_print(Preprocessor *pp, PrintOptions options, Buffer *text) {
     Printer *printer = pp->printer = NEW(&pp->arena, Printer);
-    *printer = (Printer){.options = options, .text = text, .previous = {0, pp->end_name}};
-    pp->keeps_comments = options.keeps_comments && prints_text(pp);
+    options.directives_only &= pp->options->language < PP_PREPROCESSED;
+    if (options.directives_only && options.macros != MACROS_ALONE)
+        options.macros = MACROS_IN_PLACE;
+    *printer = (Printer){.options = options,
+                         .text = text,
+                         .previous = {0, pp->end_name},
+                         .shown_meanings = {.arena = &pp->arena}};
+    pp->keeps_comments = options.comments != COMMENTS_DROPPED && prints_text(pp);
+    pp->keeps_macro_comments = pp->keeps_comments && options.comments == COMMENTS_KEPT_IN_MACROS;
+    pp->tracks_uses = options.macros == MACROS_USED;
+    Token (*next)(Preprocessor *) = options.directives_only ? next_unexpanded : next_expanded;
     if (prints_text(pp))
         write_marker(printer, (Place){.path = pp->main_file->path}, MARKER_PLAIN);
     while (advance_file(pp)) {
         if (!prints_text(pp))
             discard_file(pp);
-        for (Token token = next_expanded(pp); !is_end(pp, token); token = next_expanded(pp))
+        for (Token token = next(pp); !is_end(pp, token); token = next(pp))
             print_token(pp, token);
     }
     end_line(printer);
-    if (options.content == PRINT_MACROS)
+    write_uses(pp, NO_POSITION);
+    if (options.macros == MACROS_ALONE)
         write_all_definitions(pp);
 }

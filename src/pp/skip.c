@@ -94,7 +94,8 @@ void skip_space(Preprocessor *pp) {
         if (is_blank(*text)) {
             text++;
         } else if (*text == '/') {
-            if ((pp->keeps_comments && !lexer->in_directive) || !(text = skip_comment(pp, text)))
+            if ((pp->keeps_comments && (!lexer->in_directive || pp->is_in_body)) ||
+                !(text = skip_comment(pp, text)))
                 return;
         } else if (*text == '\\' && skip_splices(text) != text) {
             text = skip_splices(text);

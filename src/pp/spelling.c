@@ -180,11 +180,26 @@ static uint32_t take_punctuator(Preprocessor *pp, const char *text) {
     return 0;
 }
 
+// A line comment in a macro's body must not swallow what follows the call.
+static void take_as_block_comment(Preprocessor *pp, const char *text, const char *end) {
+    buffer_text(&pp->spelling, "/*");
+    text = skip_splices(text + 1);
+    for (char last = '*'; (text = skip_splices(text + 1)) < end && *text != '\r'; last = *text) {
+        if (last == '*' && *text == '/')
+            buffer_byte(&pp->spelling, ' ');
+        buffer_byte(&pp->spelling, *text);
+    }
+    buffer_text(&pp->spelling, "*/");
+}
+
 // A comment that -C keeps, or a stray character.
 static TokenKind take_other(Preprocessor *pp, const char *text, const char *end) {
     uint32_t code;
     size_t length = end ? (size_t)(end - text) : MAX(utf8_decode(text, &code), 1);
-    buffer_append(&pp->spelling, text, length);
+    if (end && pp->is_in_body && *skip_splices(text + 1) == '/')
+        take_as_block_comment(pp, text, end);
+    else
+        buffer_append(&pp->spelling, text, length);
     pp->lexer.cursor = text + length;
     return TOKEN_OTHER;
 }

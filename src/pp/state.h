@@ -10,11 +10,14 @@ enum {
     BATCH_TOKENS = 1024,
     DEFAULT_INCLUDE_DEPTH = 200,
     MAX_NESTING = 4096,      // of macro calls in arguments, and of an #if expression
+    DEEP_NESTING = 8,        // from which a call does not keep a copy of its arguments
     MAX_EXPANSION = 1 << 25, // tokens and bytes that one macro call in a file may go through
     MAX_EMBEDDED = 64 << 20,
     MAX_PARAMETERS = 65535,
     TOKEN_SPACING = TOKEN_AFTER_SPACE | TOKEN_STARTS_LINE,
 };
+
+#define COMMAND_LINE "<command-line>"
 
 typedef Vector(Token) TokenList;
 
@@ -83,6 +86,7 @@ typedef struct Macro {
     uint8_t kind;
     bool is_variadic;
     bool is_active; // its expansion is being read
+    bool was_used;  // kept only while the preprocessor `tracks_uses`
 } Macro;
 
 // Tokens that are read before the file goes on: an expansion, an argument or a pragma.
@@ -191,6 +195,8 @@ typedef enum {
     DIRECTIVE_PRAGMA,
     DIRECTIVE_IDENT,
     DIRECTIVE_SCCS,
+    DIRECTIVE_ASSERT,
+    DIRECTIVE_UNASSERT,
     DIRECTIVE_COUNT
 } Directive;
 
@@ -212,6 +218,9 @@ struct Preprocessor {
     bool is_pedantic;
     bool has_dollars;
     bool keeps_comments;
+    bool keeps_macro_comments;
+    bool is_in_body;  // of a macro whose comments are kept
+    bool tracks_uses; // of macros, for -dU or -Wunused-macros
     bool has_poison;
     bool has_warned_of_comment;
     Buffer spelling; // of the token that is being lexed
@@ -220,9 +229,12 @@ struct Preprocessor {
     Vector(Context) contexts;
     Vector(MacroArgument) arguments;
     Vector(TokenList *) spare_lists;
+    TokenList passing_arguments; // see borrow_arguments
     Vector(Macro) parameter_marks;
     Vector(SavedMacro) saved_macros;
-    uint32_t pending_spacing; // left by an expansion for the next token
+    Vector(const Macro *) watched_macros; // for -Wunused-macros
+    Map predicates;                       // of #assert
+    uint32_t pending_spacing;             // left by an expansion for the next token
     unsigned nesting;
     unsigned arguments_being_read;
     size_t expansion_work;
@@ -271,6 +283,10 @@ static inline bool is_plain_string(const Preprocessor *pp, Token token) {
     return kind_of(pp, token) == TOKEN_STRING && name_of(pp, token)->text[0] == '"';
 }
 
+static inline bool is_comment(const Preprocessor *pp, Token token) {
+    return kind_of(pp, token) == TOKEN_OTHER && name_of(pp, token)->text[0] == '/';
+}
+
 static inline Token with_spacing(Token token, uint32_t spacing) {
     return (Token){token.position, (token.name_and_flags & ~(uint32_t)TOKEN_SPACING) | spacing};
 }
@@ -300,6 +316,13 @@ static inline bool is_assembly(const Preprocessor *pp) {
 static inline bool in_system_header(const Preprocessor *pp) {
     return pp->inclusions.count == 0 || LAST(&pp->inclusions).is_system;
 }
+
+// translate.c
+
+// Returns `text` with no byte order mark, and with its line endings and trigraphs replaced.
+Str translate(Preprocessor *pp, Str text);
+// Gives the warnings of -Wtrigraphs for a file whose first byte is at `start`.
+void warn_of_trigraphs(Preprocessor *pp, const SourceFile *file, Position start);
 
 // lexer.c
 
@@ -341,6 +364,24 @@ void run_define(Preprocessor *pp);
 void run_undef(Preprocessor *pp);
 // Fills in the body and the parameters. The body is empty after an error.
 void define_parse(Preprocessor *pp, Macro *macro);
+// How `item`, a token or a parameter's use in the parsed `macro`, is written there.
+Str written_spelling(const Preprocessor *pp, const Macro *macro, Token item);
+// Notes that the macro which `name` names was expanded, or that its definition was asked for.
+void track_use(Preprocessor *pp, Token name);
+static inline void note_use(Preprocessor *pp, Token name) {
+    if (UNLIKELY(pp->tracks_uses))
+        track_use(pp, name);
+}
+void report_unused_macros(Preprocessor *pp);
+
+// assertion.c
+
+// Obeys an #assert or an #unassert.
+void run_assertion(Preprocessor *pp, Token word);
+// Obeys the value of -A: "predicate=answer" or "predicate(answer)", after a minus to withdraw it.
+void apply_assertion_option(Preprocessor *pp, const char *option);
+// Reads what follows a # in an #if. Returns false after an error.
+bool test_assertion(Preprocessor *pp, Token hash, bool *holds);
 
 // expand.c
 
@@ -363,6 +404,17 @@ void report_forbidden_word(Preprocessor *pp, Token token);
 void enter_nesting(Preprocessor *pp);
 // Counts work towards MAX_EXPANSION.
 void charge_expansion(Preprocessor *pp, size_t work);
+
+// nesting.c
+
+COLD void grow_list(Preprocessor *pp, TokenList *list, size_t extra);
+static inline void reserve_tokens(Preprocessor *pp, TokenList *list, size_t extra) {
+    if (UNLIKELY(list->count + extra > list->capacity))
+        grow_list(pp, list, extra);
+}
+// For a call whose arguments have just been collected, all from the argument on top of the stack:
+// empties their copy, and makes them a `view` of that argument, which is NULL after an error.
+COLD void borrow_arguments(Preprocessor *pp, MacroCall *call, TokenList *view);
 
 // substitute.c
 
@@ -447,6 +499,12 @@ bool advance_file(Preprocessor *pp);
 
 typedef enum { MARKER_PLAIN, MARKER_ENTER, MARKER_LEAVE } MarkerFlag;
 void print_marker(Preprocessor *pp, Position at, MarkerFlag flag);
+// Whether the text keeps its macro calls, for a later run to expand.
+bool prints_unexpanded(const Preprocessor *pp);
 void print_directive(Preprocessor *pp, Position at, Directive directive, const TokenList *tokens);
-// For -dD: shows the #define or #undef that has just been obeyed.
+// For -dI. `rest` is what follows the name on the line.
+void print_include(Preprocessor *pp, Token word, HeaderName name, Str rest);
+// For -dU: has the meaning of `token` shown after this line, unless it has been shown.
+void print_macro_use(Preprocessor *pp, Token token);
+// For -dD and -dN: shows the #define or #undef that has just been obeyed.
 void print_macro_change(Preprocessor *pp, Token name);

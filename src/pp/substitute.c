@@ -39,6 +39,14 @@ static Token stringify(Preprocessor *pp, const Token *tokens, uint32_t count, Po
     return (Token){at, names_intern(&pp->names, buffer_contents(text), TOKEN_STRING)};
 }
 
+static COLD bool refuse_paste(Preprocessor *pp, Position at, const char *left, const char *right) {
+    if (!is_assembly(pp))
+        diag_error(pp->diag, at,
+                   "pasting \"%s\" and \"%s\" does not give a valid preprocessing token", left,
+                   right);
+    return false;
+}
+
 // Joins `right` to `*left`. Returns false if they do not make one token.
 static bool paste(Preprocessor *pp, Token *left, Token right) {
     const Name *first = name_of(pp, *left);
@@ -63,11 +71,25 @@ static bool paste(Preprocessor *pp, Token *left, Token right) {
             return true;
         }
     }
-    if (!is_assembly(pp))
-        diag_error(pp->diag, left->position,
-                   "pasting \"%s\" and \"%s\" does not give a valid preprocessing token",
-                   first->text, second->text);
-    return false;
+    return refuse_paste(pp, left->position, first->text, second->text);
+}
+
+// C23's :: is kept as two colons, so pasting them leaves both, and nothing joins the second.
+static COLD bool paste_after_colon(const Substitution *state, Token right) {
+    Preprocessor *pp = state->pp;
+    Token *left = &LAST(state->result);
+    if (pp->dialect->is_strict && pp->dialect->standard < STANDARD_C23)
+        return paste(pp, left, right);
+    if (state->result->count > 1 && kind_of(pp, left[-1]) == TOKEN_COLON &&
+        !(left->name_and_flags & TOKEN_SPACING))
+        return refuse_paste(pp, left->position, "::", name_of(pp, right)->text);
+    return kind_of(pp, right) != TOKEN_COLON && paste(pp, left, right);
+}
+
+static bool paste_to_last(const Substitution *state, Token right) {
+    if (kind_of(state->pp, LAST(state->result)) == TOKEN_COLON)
+        return paste_after_colon(state, right);
+    return paste(state->pp, &LAST(state->result), right);
 }
 
 // Appends one operand, which may be empty, and pastes it if a ## came before.
@@ -80,8 +102,8 @@ static ALWAYS_INLINE void append(Substitution *state, const Token *tokens, uint3
     if (count == 0)
         return;
     charge_expansion(state->pp, count);
-    RESERVE(&state->pp->arena, result, count);
-    if (!joins || !paste(state->pp, &LAST(result), tokens[0]))
+    reserve_tokens(state->pp, result, count);
+    if (!joins || !paste_to_last(state, tokens[0]))
         result->items[result->count++] = with_spacing(tokens[0], state->spacing);
     Token *out = result->items + result->count;
     for (uint32_t i = 1; i < count; i++)
@@ -93,7 +115,7 @@ static ALWAYS_INLINE void append(Substitution *state, const Token *tokens, uint3
 // Appends the body's own tokens from `item` up to the next operation, which it returns.
 static const Token *append_plain_tokens(Substitution *state, const Token *item, const Token *end) {
     TokenList *result = state->result;
-    RESERVE(&state->pp->arena, result, (size_t)(end - item));
+    reserve_tokens(state->pp, result, (size_t)(end - item));
     Token *out = result->items + result->count;
     Position shift = state->shift;
     *out++ = (Token){item->position + shift, item->name_and_flags | state->spacing};
