@@ -218,8 +218,8 @@ const char *quoted(Parser *p, const Type *type) {
 }
 
 void refuse_nesting(Parser *p) {
-    diag_fatal(p->diag, p->position,
-               "code is nested too deeply: the limit is %d brackets, blocks or prefix operators, "
-               "or a chain of %d operators",
-               NESTING_LIMIT / NESTING_STEP, NESTING_LIMIT);
+    diag_fatal(
+        p->diag, p->position,
+        "code is nested too deeply: keep to %d levels, and to chains of fewer than %d operators",
+        PROMISED_LEVELS, NESTING_LIMIT);
 }

@@ -9,9 +9,9 @@
 #include "base/map.h"
 #include "c/c.h"
 
-// Parsing and lowering recurse, so the depth of a tree is bounded: each bracket, block or prefix
-// operator costs NESTING_STEP, and each link of a chain such as a + b + c costs 1.
-enum { NESTING_LIMIT = 200000, NESTING_STEP = 20 };
+// Parsing and lowering recurse, so the depth of a tree is bounded. Each link of a chain such as
+// a + b + c costs 1, and a level of brackets or statements at most three times NESTING_STEP.
+enum { NESTING_LIMIT = 200000, NESTING_STEP = 16, PROMISED_LEVELS = 4000 };
 
 // A scope that no jump may enter from outside.
 typedef struct Barrier {

@@ -51,6 +51,9 @@ static Span span_of(const Node *node, unsigned depth) {
     } else if (node->kind == NODE_CONDITIONAL) {
         span = wider(span_of(node->right ? node_right(node) : node_left(node), depth + 1),
                      span_of(node_third(node), depth + 1));
+        // Most likely an absolute value.
+        span.is_signed &= node_third(node)->kind != NODE_NEGATE &&
+                          !(node->right && node_right(node)->kind == NODE_NEGATE);
     } else if (node->kind == NODE_BUILTIN) {
         span = (Span){1, false};
     } else if (node->kind >= NODE_CONVERT && node->kind <= NODE_OR &&
@@ -111,7 +114,8 @@ void lint_conversion(Parser *p, Position at, const Node *value, Type *type) {
         if (contains(span_of_type(type), span))
             return;
         if (span.width <= type->width) {
-            if (from->width <= type->width || value->kind == NODE_INTEGER)
+            if (from->width <= type->width ||
+                (value->kind == NODE_INTEGER && node_is_negative(value)))
                 report_sign_change(p, at, value, type);
             return;
         }
@@ -138,7 +142,7 @@ void lint_mixed_signs(Parser *p, NodeKind kind, Position at, const Node *left, c
         !span_of(signed_one, 0).is_signed)
         return;
     if (!compares) {
-        if (kind < NODE_AND || signed_one->kind != NODE_INTEGER)
+        if (kind < NODE_AND || (left->kind != NODE_INTEGER && right->kind != NODE_INTEGER))
             report_sign_change(p, at, signed_one, common);
         return;
     }

@@ -65,16 +65,16 @@ void lint_function(Parser *p, const Specifiers *specifiers, const Declarator *de
     const char *name = declarator->name->text;
     const Global *earlier = find_global(p, declarator->name);
     bool has_prototype = earlier && !earlier->is_implicit && earlier->type->is_prototyped;
-    if (!declarator->type->is_prototyped && declarator->is_function && !has_prototype)
-        warn_at(p, WARNING_STRICT_PROTOTYPES, declarator->position,
-                "function declaration isn't a prototype");
+    bool is_reported = !declarator->type->is_prototyped && !has_prototype &&
+                       warn_at(p, WARNING_STRICT_PROTOTYPES, declarator->position,
+                               "function declaration isn't a prototype");
     if (!is_definition)
         return;
     if (!declarator->type->is_prototyped)
         warn_at(p, WARNING_OLD_STYLE_DEFINITION, declarator->position,
                 "old-style function definition");
-    if (has_prototype || specifiers->storage == TOKEN_STATIC || specifiers->is_inline ||
-        (earlier && !earlier->is_external) || strcmp(name, "main") == 0)
+    if (is_reported || has_prototype || specifiers->storage == TOKEN_STATIC ||
+        specifiers->is_inline || (earlier && !earlier->is_external) || strcmp(name, "main") == 0)
         return;
     if (!warn_at(p, WARNING_MISSING_PROTOTYPES, declarator->position,
                  "no previous prototype for '%s'", name) &&

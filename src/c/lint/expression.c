@@ -43,7 +43,8 @@ void lint_operation(Parser *p, NodeKind kind, Position at, const Node *left, con
                 operator_spelling(bare_operator(surprise)), operator_spelling(kind)))
         diag_underline(p->diag, node_range(surprise));
     if (is_comparison(kind) && (is_string_address(left) || is_string_address(right)) &&
-        left->kind != NODE_INTEGER && right->kind != NODE_INTEGER)
+        left->kind != NODE_INTEGER && right->kind != NODE_INTEGER &&
+        !sources_is_from_macro(p->sources, at))
         warn_at(p, WARNING_ADDRESS, at,
                 "comparison with string literal results in unspecified behavior");
     if (kind < NODE_LOGICAL_AND && type_is_integer(left->type) && type_is_integer(right->type) &&
