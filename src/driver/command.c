@@ -1,6 +1,7 @@
 // Reading gcc's command line. Each row of cc_options.def gives an option's syntax, its help and its
 // effect on the Command.
 #include "driver/command.h"
+#include "base/make_name.h"
 
 #include "base/fail.h"
 #include "base/options.h"
@@ -199,7 +200,7 @@ static void print_dependencies(const Use *use) {
 
 static void add_quoted_target(const Use *use) {
     Command *command = use->command;
-    const char *target = pp_quote_for_make(command->arena, use->value);
+    const char *target = quote_for_make(command->arena, use->value);
     PUSH(command->arena, &command->dependencies.targets, target);
 }
 

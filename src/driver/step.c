@@ -1,5 +1,6 @@
 // Joining the rooms: preprocessor, parser, lowering, assembler and stream, for one source.
 #include "driver/step.h"
+#include "base/make_name.h"
 
 #include "base/fail.h"
 #include "driver/pipeline.h"
@@ -104,7 +105,7 @@ static Str compile(Run *run) {
 static void print_rule(const Run *run) {
     DependencyOptions options = run->command->dependencies;
     if (options.targets.count == 0)
-        PUSH(run->arena, &options.targets, pp_quote_for_make(run->arena, run->step->rule_target));
+        PUSH(run->arena, &options.targets, quote_for_make(run->arena, run->step->rule_target));
     if (run->command->print.no_text && !run->command->dependency_file)
         buffer_str(&run->result->rule, run->result->product); // of -dM, bound for the same file
     pp_print_dependencies(run->pp, &options, &run->result->rule);

@@ -1,4 +1,5 @@
 // What a link can tell of itself: a map of the output, and the files that it read, for make.
+#include "base/make_name.h"
 #include "link/passes.h"
 
 #include <inttypes.h>
@@ -63,16 +64,6 @@ void write_map_file(Link *link) {
     file_write(link->arena, link->options->map_file, OUTPUT_DATA, buffer_contents(&text));
 }
 
-static void append_for_make(Buffer *text, const char *path) {
-    if (strchr(path, '\n'))
-        fail("a dependency file cannot name '%s', which holds a line break", path);
-    for (; *path; path++) {
-        if (strchr(" \t#:$", *path))
-            buffer_byte(text, *path == '$' ? '$' : '\\');
-        buffer_byte(text, *path);
-    }
-}
-
 void write_dependency_file(Link *link) {
     const LinkOptions *options = link->options;
     if (!options->dependency_file)
@@ -85,16 +76,16 @@ void write_dependency_file(Link *link) {
     for (uint32_t i = 0; i < options->dynamic_lists.count; i++)
         PUSH(link->arena, &paths, options->dynamic_lists.items[i]);
     Buffer text = {.arena = link->arena};
-    append_for_make(&text, options->output);
+    buffer_text(&text, quote_for_make(link->arena, options->output));
     buffer_byte(&text, ':');
     for (uint32_t i = 0; i < paths.count; i++) {
         buffer_text(&text, " \\\n  ");
-        append_for_make(&text, paths.items[i]);
+        buffer_text(&text, quote_for_make(link->arena, paths.items[i]));
     }
     buffer_byte(&text, '\n');
     for (uint32_t i = 0; i < paths.count; i++) {
         buffer_byte(&text, '\n');
-        append_for_make(&text, paths.items[i]);
+        buffer_text(&text, quote_for_make(link->arena, paths.items[i]));
         buffer_text(&text, ":\n");
     }
     file_write(link->arena, options->dependency_file, OUTPUT_DATA, buffer_contents(&text));

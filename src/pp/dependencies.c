@@ -1,25 +1,9 @@
 // The files that were read, as a make rule for -M and as a tree for -H.
 #include "base/fail.h"
+#include "base/make_name.h"
 #include "pp/state.h"
 
 enum { RULE_COLUMNS = 72 };
-
-const char *pp_quote_for_make(Arena *arena, const char *path) {
-    Buffer quoted = {.arena = arena};
-    size_t backslashes = 0;
-    for (const char *at = path; *at; at++) {
-        if (*at == '\n' || *at == ';')
-            fail("cannot name '%s' in a make rule, since it holds a %s", path,
-                 *at == ';' ? "semicolon" : "newline");
-        if (strchr(" \t#:", *at))
-            buffer_fill(&quoted, '\\', backslashes + 1);
-        if (*at == '$')
-            buffer_byte(&quoted, '$');
-        buffer_byte(&quoted, *at);
-        backslashes = *at == '\\' ? backslashes + 1 : 0;
-    }
-    return buffer_terminate(&quoted);
-}
 
 static StringList list_prerequisites(Preprocessor *pp, bool omits_system_headers) {
     StringList paths = {0};
@@ -34,7 +18,7 @@ static StringList list_prerequisites(Preprocessor *pp, bool omits_system_headers
             continue;
         MapEntry *entry = map_entry(&seen, str_from(visit.path));
         if (!entry->value)
-            PUSH(&pp->arena, &paths, pp_quote_for_make(&pp->arena, visit.path));
+            PUSH(&pp->arena, &paths, quote_for_make(&pp->arena, visit.path));
         entry->value = pp;
     }
     return paths;

@@ -106,15 +106,13 @@ typedef struct {
 void pp_print(Preprocessor *pp, PrintOptions options, Buffer *text);
 
 typedef struct {
-    StringList targets;        // as they are to be written: see pp_quote_for_make
+    StringList targets;        // as they are to be written: see quote_for_make
     bool omits_system_headers; // -MM or -MMD
     bool adds_phony_targets;   // -MP
 } DependencyOptions;
 
 // Appends a make rule that names every file read so far.
 void pp_print_dependencies(Preprocessor *pp, const DependencyOptions *options, Buffer *text);
-// Returns `path` as make must see it, for -MQ and the default target. Fails if make cannot read it.
-const char *pp_quote_for_make(Arena *arena, const char *path);
 
 // Appends what -H shows: each inclusion so far, after a dot for each level of nesting.
 void pp_print_inclusions(Preprocessor *pp, Buffer *text);
