@@ -21,13 +21,14 @@ static void finish(Assembler *assembler) {
         diag_error(assembler->diag, LAST(&assembler->conditionals).position, "missing '.endif'");
     if (assembler->frame_section)
         diag_error(assembler->diag, assembler->frame_position, "missing '.cfi_endproc'");
+    as_join_subsections(assembler);
     as_finish_symbols(assembler);
 }
 
 static Assembler *assembler_of(Stream *stream) {
     static const Directive *const tables[] = {as_control_directives, as_data_directives,
-                                              as_debug_directives, as_section_directives,
-                                              as_symbol_directives};
+                                              as_debug_directives,   as_macro_directives,
+                                              as_section_directives, as_symbol_directives};
     if (stream->assembler)
         return stream->assembler;
     Arena *arena = stream->object->arena;
@@ -38,11 +39,13 @@ static Assembler *assembler_of(Stream *stream) {
                              .expansions.heap = arena->heap,
                              .diag = stream->object->diag,
                              .words.arena = arena,
+                             .deferred.arena = arena,
                              .numeric_labels.arena = arena,
                              .string.arena = arena,
                              .lowered.arena = arena,
                              .last_row.flags = LINE_IS_STATEMENT};
     stream->before_finish = finish;
+    stream->target->start(assembler);
     map_reserve(&assembler->words, 256);
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         for (const Directive *directive = tables[i]; directive->name; directive++)
@@ -140,7 +143,7 @@ static void run_statement(Assembler *assembler) {
             continue;
         }
         if (as_accept(assembler, '='))
-            as_assign(assembler, name, ASSIGN_SET);
+            as_assign(assembler, name, as_accept(assembler, '=') ? ASSIGN_DEFERRED : ASSIGN_SET);
         else
             run_word(assembler, name);
         if (!as_at_end(assembler))

@@ -59,6 +59,11 @@ typedef struct {
     Position first_use;
 } NumericLabel;
 
+typedef struct {
+    ObjSymbol symbol;
+    uint64_t size;
+} LocalCommon;
+
 struct Assembler {
     const char *at;
     Input *input;
@@ -76,14 +81,18 @@ struct Assembler {
     unsigned nesting;
     unsigned modifier; // met in the expression being read
 
+    Map deferred; // from the name of a symbol to the text that .eqv gave it
     Map numeric_labels;
     Vector(NumericLabel *) numeric_list;
     Vector(Conditional) conditionals;
+    bool has_alternate_macros; // by .altmacro
     unsigned macros_expanded;
+    unsigned local_names; // made for LOCAL
     uint64_t expanded_bytes;
     ObjSection *previous_section;
     Vector(SectionPair) section_stack;
     Vector(SymbolVersion) versions;
+    Vector(LocalCommon) local_commons;
     ObjSection *frame_section; // of the open .cfi_startproc
     Position frame_position;
     unsigned remembered_states;
@@ -92,7 +101,7 @@ struct Assembler {
 
 // ---- Reading (scan.c)
 
-enum { CHAR_NAME = 1, CHAR_DIGIT = 2, CHAR_SPACE = 4, CHAR_END = 8 };
+enum { CHAR_NAME = 1, CHAR_DIGIT = 2, CHAR_SPACE = 4, CHAR_END = 8, CHAR_OPERATOR = 16 };
 extern const uint8_t as_char_classes[256];
 
 static inline bool char_is(char byte, unsigned classes) {
@@ -175,6 +184,36 @@ ObjSymbol as_symbol_for(Assembler *assembler, ObjValue value);
 ObjSymbol as_symbol(Assembler *assembler);
 NumericLabel *as_numeric_label(Assembler *assembler, uint64_t number);
 
+// The parts of an expression, for a target whose operands have a grammar of their own.
+
+enum { MAX_EXPRESSION_NESTING = 2000 };
+
+typedef struct {
+    char text[3];
+    uint8_t precedence;
+    ObjOperator operation;
+} Operator;
+
+// The binary operator that `text` starts with, or NULL.
+const Operator *as_operator_at(const char *text);
+// Reads a number, a character or a symbol.
+ObjValue as_primary(Assembler *assembler);
+ObjValue as_apply_unary(Assembler *assembler, char sign, ObjValue value);
+ObjValue as_combine(Assembler *assembler, ObjOperator operation, ObjValue left, ObjValue right);
+// Reads what follows an '@' into `assembler->modifier`.
+void as_read_modifier(Assembler *assembler);
+
+static inline void as_accept_modifier(Assembler *assembler) {
+    if (as_accept(assembler, '@'))
+        as_read_modifier(assembler);
+}
+
+// Goes one level deeper. The caller takes one off `assembler->nesting` on the way out.
+static inline void as_nest(Assembler *assembler) {
+    if (++assembler->nesting > MAX_EXPRESSION_NESTING)
+        as_error(assembler, "the expression nests more than %d deep", MAX_EXPRESSION_NESTING);
+}
+
 // ---- Statements (as.c)
 
 // Assembles `text`, which a zero byte follows, and comes back to the present place.
@@ -186,12 +225,19 @@ Str as_read_file(Assembler *assembler, const char **path);
 // ---- Directives. Each table ends with a row of zeros.
 
 extern const Directive as_control_directives[], as_data_directives[], as_debug_directives[],
-    as_section_directives[], as_symbol_directives[];
+    as_macro_directives[], as_section_directives[], as_symbol_directives[];
 
+// Moves to the next statement, and returns its first word after any labels. `*start` is set to
+// where that word starts.
+Str as_skip_to_word(Assembler *assembler, const char *missing, const char **start);
+Str as_macro_argument(Assembler *assembler);
 void as_expand_macro(Assembler *assembler, const Macro *macro);
+// Adds to the total of text that was made, which has a limit.
+void as_count_expansion(Assembler *assembler, size_t bytes);
 void as_cfi(Assembler *assembler, CfiKind kind);
-typedef enum { ASSIGN_SET, ASSIGN_ONCE } Assignment;
+typedef enum { ASSIGN_SET, ASSIGN_ONCE, ASSIGN_DEFERRED } Assignment;
 // Reads an expression, and gives its value to the symbol `name` or to the location counter.
 void as_assign(Assembler *assembler, Str name, Assignment assignment);
 void as_move_to(Assembler *assembler, ObjValue offset, unsigned fill);
 void as_finish_symbols(Assembler *assembler);
+void as_join_subsections(Assembler *assembler);

@@ -9,15 +9,21 @@ static Buffer *data_of(const Assembler *assembler) {
     return &assembler->stream->section->data;
 }
 
-static void integers(Assembler *assembler, int size) {
+enum { SIGNED = 0x100 };
+
+static void integers(Assembler *assembler, int kind) {
+    FixupKind field = {.size = (uint8_t)kind, .is_signed = kind & SIGNED};
+    unsigned size = field.size;
     for (bool more = !as_at_end(assembler); more; more = as_accept(assembler, ',')) {
         unsigned modifier;
         ObjValue value = as_modified_expression(assembler, &modifier);
         if (value_is_constant(value) && !fits_field(value.addend, size, false))
             diag_warning(assembler->diag, WARNING_ALWAYS, assembler->stream->position,
                          "the value %lld is cut down to %d bits", (long long)value.addend,
-                         8 * size);
-        stream_modified_value(assembler->stream, size, value, modifier);
+                         8 * (int)size);
+        field.modifier = (uint8_t)modifier;
+        object_field(assembler->object, assembler->stream->section, field, value,
+                     assembler->stream->position);
     }
 }
 
@@ -91,7 +97,7 @@ static void add_gap(Assembler *assembler, StretchKind kind, ObjValue value, unsi
 
 static void add_space(Assembler *assembler, ObjValue count, unsigned fill) {
     Stream *stream = assembler->stream;
-    if (!value_is_constant(count) || fill == FILL_DEFAULT)
+    if (!value_is_constant(count))
         add_gap(assembler, STRETCH_SPACE, count, fill);
     else if (count.addend < 0)
         as_reject(assembler, "the size is negative");
@@ -99,10 +105,21 @@ static void add_space(Assembler *assembler, ObjValue count, unsigned fill) {
         object_fill(assembler->object, stream->section, (int)fill, count.addend, stream->position);
 }
 
-static void space(Assembler *assembler, int of_no_ops) {
+static void space(Assembler *assembler, int unused) {
+    (void)unused;
     ObjValue count = as_expression(assembler);
-    add_space(assembler, count,
-              of_no_ops ? FILL_DEFAULT : (uint8_t)optional_constant(assembler, 0));
+    add_space(assembler, count, (uint8_t)optional_constant(assembler, 0));
+}
+
+// .nops SIZE[, LONGEST]
+static void no_ops(Assembler *assembler, int unused) {
+    (void)unused;
+    ObjValue count = as_expression(assembler);
+    uint32_t longest = as_accept(assembler, ',')
+                           ? (uint32_t)as_constant_in(assembler, 0, 15, "the length of a no-op")
+                           : 0;
+    add_gap(assembler, STRETCH_SPACE, count, FILL_DEFAULT);
+    LAST(&assembler->stream->section->stretches).limit = longest;
 }
 
 // Only the low four bytes of each item come from the value.
@@ -174,6 +191,7 @@ const Directive as_data_directives[] = {
     {".hword", integers, 2},
     {".2byte", integers, 2},
     {".long", integers, 4},
+    {".slong", integers, 4 | SIGNED},
     {".int", integers, 4},
     {".4byte", integers, 4},
     {".quad", integers, 8},
@@ -193,10 +211,10 @@ const Directive as_data_directives[] = {
     {".ascii", strings, false},
     {".asciz", strings, true},
     {".string", strings, true},
-    {".zero", space, false},
-    {".skip", space, false},
-    {".space", space, false},
-    {".nops", space, true},
+    {".zero", space, 0},
+    {".skip", space, 0},
+    {".space", space, 0},
+    {".nops", no_ops, 0},
     {".fill", fill, 0},
     {".org", origin, 0},
     {".align", align, false},

@@ -2,14 +2,6 @@
 // becomes a value that the object works out later.
 #include "as/assembler.h"
 
-enum { MAX_NESTING = 2000 };
-
-typedef struct {
-    char text[3];
-    uint8_t precedence;
-    ObjOperator operation;
-} Operator;
-
 // The longer of two that start alike comes first.
 static const Operator operators[] = {
     {"+", 4, OBJ_ADD},          {"-", 4, OBJ_SUBTRACT},    {"*", 6, OBJ_MULTIPLY},
@@ -21,12 +13,12 @@ static const Operator operators[] = {
     {"^", 5, OBJ_XOR},          {"!", 5, OBJ_OR_NOT},
 };
 
-static const Operator *peek_operator(Assembler *assembler) {
-    char first = as_peek(assembler);
-    if (first == ',' || first == '(' || first == ')' || char_is(first, CHAR_END | CHAR_NAME))
+const Operator *as_operator_at(const char *text) {
+    char first = text[0];
+    if (!char_is(first, CHAR_OPERATOR))
         return NULL;
     for (const Operator *found = operators; found < operators + COUNT_OF(operators); found++)
-        if (found->text[0] == first && (!found->text[1] || found->text[1] == assembler->at[1]))
+        if (found->text[0] == first && (!found->text[1] || found->text[1] == text[1]))
             return found;
     return NULL;
 }
@@ -44,8 +36,10 @@ ObjSymbol as_symbol_for(Assembler *assembler, ObjValue value) {
                       &(ObjExpression){.left = value, .position = as_position(assembler)});
 }
 
-static ObjValue combine(Assembler *assembler, ObjOperator operation, ObjValue left,
-                        ObjValue right) {
+ObjValue as_combine(Assembler *assembler, ObjOperator operation, ObjValue left, ObjValue right) {
+    if (operation == OBJ_ADD && value_is_constant(right))
+        return (ObjValue){left.symbol, left.minus,
+                          (int64_t)((uint64_t)left.addend + (uint64_t)right.addend)};
     ObjExpression expression = {operation, left, right, as_position(assembler)};
     ObjValue result;
     if (object_apply(assembler->object, &expression, &result))
@@ -110,7 +104,7 @@ ObjSymbol as_symbol(Assembler *assembler) {
     return object_symbol(assembler->object, name);
 }
 
-static void read_modifier(Assembler *assembler) {
+void as_read_modifier(Assembler *assembler) {
     const AsTarget *target = assembler->stream->target;
     if (assembler->modifier)
         as_error(assembler, "an expression can have only one '@' modifier");
@@ -122,57 +116,91 @@ static void read_modifier(Assembler *assembler) {
         as_error(assembler, "unknown modifier '@%.*s'", STR_ARGS(word));
 }
 
+static ObjValue read_binary(Assembler *assembler, unsigned precedence);
+
+// Reads the text that .eqv gave to a symbol, as if it stood here.
+static NO_INLINE ObjValue read_deferred(Assembler *assembler, const char *text) {
+    const char *resume = assembler->at;
+    Input input = {
+        .text = str_from(text), .start = as_position(assembler), .outer = assembler->input};
+    as_count_expansion(assembler, input.text.length);
+    as_nest(assembler);
+    assembler->input = &input;
+    assembler->at = text;
+    if (setjmp(input.next_statement)) {
+        assembler->input = input.outer;
+        assembler->at = resume;
+        longjmp(input.outer->next_statement, 1);
+    }
+    ObjValue value = read_binary(assembler, 0);
+    assembler->input = input.outer;
+    assembler->at = resume;
+    assembler->nesting--;
+    return value;
+}
+
 // A symbol that has a constant value stands for the one that it has now.
 static ObjValue read_symbol_value(Assembler *assembler) {
     ObjValue value = {.symbol = as_symbol(assembler)};
     const SymbolRecord *record = object_record(assembler->object, value.symbol);
     if (record->section < OBJ_FIRST_SPECIAL || *assembler->at == '@')
         return value;
+    if (UNLIKELY(assembler->deferred.count != 0) && record->details) {
+        const char *text = map_get(&assembler->deferred, record->details->name);
+        if (text)
+            return read_deferred(assembler, text);
+    }
     ObjValue known = object_simplify(assembler->object, value, false);
     return value_is_constant(known) || known.minus ? known : value;
 }
 
-static ObjValue read_binary(Assembler *assembler, unsigned precedence);
-
-static ObjValue read_unary(Assembler *assembler) {
+ObjValue as_primary(Assembler *assembler) {
     char first = as_peek(assembler);
     if (char_is(first, CHAR_DIGIT))
         return read_number(assembler);
     if (char_is(first, CHAR_NAME) || first == '"')
         return read_symbol_value(assembler);
-    if (!first || !strchr("-+~!(['", first))
+    if (!as_accept(assembler, '\''))
         as_error(assembler, "expected an expression");
-    assembler->at++;
-    if (first == '\'') {
-        ObjValue character = {.addend = as_character(assembler)};
-        assembler->at += *assembler->at == '\'';
-        return character;
-    }
-    if (++assembler->nesting > MAX_NESTING)
-        as_error(assembler, "the expression nests more than %d deep", MAX_NESTING);
+    ObjValue character = {.addend = as_character(assembler)};
+    assembler->at += *assembler->at == '\'';
+    return character;
+}
+
+ObjValue as_apply_unary(Assembler *assembler, char sign, ObjValue value) {
+    if (sign == '-')
+        return (ObjValue){value.minus, value.symbol, (int64_t)(0 - (uint64_t)value.addend)};
+    if (sign == '~')
+        return as_combine(assembler, OBJ_XOR, value, (ObjValue){.addend = -1});
+    if (sign == '!')
+        return as_combine(assembler, OBJ_SUBTRACT, (ObjValue){0},
+                          as_combine(assembler, OBJ_EQUAL, value, (ObjValue){0}));
+    return value;
+}
+
+static ObjValue read_unary(Assembler *assembler) {
+    char first = as_peek(assembler);
     bool is_group = first == '(' || first == '[';
+    if (!is_group && first != '-' && first != '+' && first != '~' && first != '!')
+        return as_primary(assembler);
+    assembler->at++;
+    as_nest(assembler);
     ObjValue value = is_group ? read_binary(assembler, 0) : read_unary(assembler);
     assembler->nesting--;
     if (is_group)
         as_expect(assembler, first == '(' ? ')' : ']');
-    if (first == '-')
-        return (ObjValue){value.minus, value.symbol, (int64_t)(0 - (uint64_t)value.addend)};
-    if (first == '~')
-        return combine(assembler, OBJ_XOR, value, (ObjValue){.addend = -1});
-    if (first == '!')
-        return combine(assembler, OBJ_SUBTRACT, (ObjValue){0},
-                       combine(assembler, OBJ_EQUAL, value, (ObjValue){0}));
-    return value;
+    return as_apply_unary(assembler, first, value);
 }
 
 static ObjValue read_binary(Assembler *assembler, unsigned precedence) {
     ObjValue left = read_unary(assembler);
-    if (as_accept(assembler, '@'))
-        read_modifier(assembler);
-    for (const Operator *next;
-         (next = peek_operator(assembler)) && next->precedence > precedence;) {
+    as_accept_modifier(assembler);
+    for (const Operator *next; char_is(as_peek(assembler), CHAR_OPERATOR) &&
+                               (next = as_operator_at(assembler->at)) &&
+                               next->precedence > precedence;) {
         assembler->at += next->text[1] ? 2 : 1;
-        left = combine(assembler, next->operation, left, read_binary(assembler, next->precedence));
+        left =
+            as_combine(assembler, next->operation, left, read_binary(assembler, next->precedence));
     }
     return left;
 }

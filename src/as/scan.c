@@ -19,6 +19,18 @@ const uint8_t as_char_classes[256] = {
     [';'] = CHAR_END,
     ['#'] = CHAR_END,
     ['\0'] = CHAR_END,
+    ['+'] = CHAR_OPERATOR,
+    ['-'] = CHAR_OPERATOR,
+    ['*'] = CHAR_OPERATOR,
+    ['/'] = CHAR_OPERATOR,
+    ['%'] = CHAR_OPERATOR,
+    ['<'] = CHAR_OPERATOR,
+    ['>'] = CHAR_OPERATOR,
+    ['='] = CHAR_OPERATOR,
+    ['!'] = CHAR_OPERATOR,
+    ['&'] = CHAR_OPERATOR,
+    ['|'] = CHAR_OPERATOR,
+    ['^'] = CHAR_OPERATOR,
 };
 
 enum { MAX_ERRORS = 200 };

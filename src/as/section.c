@@ -3,16 +3,75 @@
 
 #include "as/stream_text.h"
 
+#include <stdlib.h>
+
 static void switch_to(Assembler *assembler, ObjSection *section) {
     assembler->previous_section = assembler->stream->section;
     stream_switch(assembler->stream, section);
 }
 
+// Reads a subsection's number, if there is one, and returns that part of the section.
+static ObjSection *read_subsection(Assembler *assembler, SectionSpec spec, bool has_number) {
+    spec.subsection = 0;
+    ObjSection *whole = object_section(assembler->object, &spec);
+    if (!has_number)
+        return whole;
+    spec = whole->spec;
+    spec.subsection = (uint32_t)as_constant_in(assembler, 0, INT32_MAX, "a subsection");
+    if (spec.subsection && spec.type == SHT_NOBITS)
+        as_reject(assembler, "a section of zeros cannot have subsections");
+    ObjSection *part = object_section(assembler->object, &spec);
+    part->start = whole->start;
+    return part;
+}
+
+static void subsection(Assembler *assembler, int unused) {
+    (void)unused;
+    switch_to(assembler, read_subsection(assembler, assembler->stream->section->spec, true));
+}
+
+static int compare_keys(const void *left, const void *right) {
+    uint64_t first = *(const uint64_t *)left, second = *(const uint64_t *)right;
+    return (first > second) - (first < second);
+}
+
+// Within a section, the line table must go by rising addresses.
+static void sort_rows_by_subsection(Assembler *assembler) {
+    const Object *object = assembler->object;
+    LineTable *table = &assembler->stream->lines;
+    uint32_t count = table->rows.count;
+    const LineRow *rows = arena_copy(assembler->arena, table->rows.items, count * sizeof *rows);
+    uint64_t *keys = NEW_ARRAY(assembler->arena, uint64_t, count);
+    for (uint32_t i = 0; i < count; i++) {
+        const ObjSection *home =
+            object->sections.items[object_record(object, rows[i].label)->section];
+        keys[i] = (uint64_t)home->spec.subsection << 32 | i;
+    }
+    qsort(keys, count, sizeof *keys, compare_keys);
+    for (uint32_t i = 0; i < count; i++)
+        table->rows.items[i] = rows[(uint32_t)keys[i]];
+}
+
+void as_join_subsections(Assembler *assembler) {
+    Object *object = assembler->object;
+    Vector(uint64_t) keys = {0};
+    for (uint32_t i = 1; i < object->sections.count; i++) {
+        uint64_t number = object->sections.items[i]->spec.subsection;
+        if (number != 0)
+            PUSH(assembler->arena, &keys, number << 32 | i);
+    }
+    if (keys.count == 0)
+        return;
+    sort_rows_by_subsection(assembler);
+    qsort(keys.items, keys.count, sizeof *keys.items, compare_keys);
+    for (uint32_t i = 0; i < keys.count; i++)
+        object_join_subsection(object, object->sections.items[(uint32_t)keys.items[i]]);
+}
+
 static void standard_section(Assembler *assembler, int which) {
     static const char *const names[] = {".text", ".data", ".bss"};
-    if (!as_at_end(assembler) && as_constant(assembler) != 0)
-        as_reject(assembler, "subsections are not supported");
-    switch_to(assembler, stream_section_named(assembler->stream, str_from(names[which])));
+    SectionSpec spec = section_spec_for(str_from(names[which]));
+    switch_to(assembler, read_subsection(assembler, spec, !as_at_end(assembler)));
 }
 
 static Str read_section_name(Assembler *assembler) {
@@ -44,6 +103,8 @@ static uint64_t flag_for(Assembler *assembler, char letter) {
     for (size_t i = 0; i < COUNT_OF(section_letters); i++)
         if (letter == section_letters[i].letter)
             return section_letters[i].flag;
+    if (letter == 'l')
+        return assembler->object->target->large_section_flag;
     if (letter != 'G' && letter != 'o')
         as_error(assembler, "unknown section flag '%c'", letter);
     return letter == 'G' ? SHF_GROUP : SHF_LINK_ORDER;
@@ -95,15 +156,23 @@ static void read_kind(Assembler *assembler, SectionSpec *spec) {
 }
 
 static void named_section(Assembler *assembler, int pushes) {
-    Object *object = assembler->object;
     SectionSpec spec = section_spec_for(read_section_name(assembler));
     bool has_kind = as_accept(assembler, ',');
+    const char *number =
+        pushes && has_kind && char_is(as_peek(assembler), CHAR_DIGIT) ? assembler->at : NULL;
+    if (number) {
+        as_constant(assembler);
+        has_kind = as_accept(assembler, ',');
+    }
     if (has_kind)
         read_kind(assembler, &spec);
+    const char *end = assembler->at;
+    assembler->at = number ? number : end;
+    ObjSection *section = read_subsection(assembler, spec, number);
+    assembler->at = end;
     if (pushes)
         PUSH(assembler->arena, &assembler->section_stack,
              (SectionPair){assembler->stream->section, assembler->previous_section});
-    ObjSection *section = object_section(object, &spec);
     switch_to(assembler, section);
     if (has_kind && spec.flags & ~section->spec.flags)
         as_reject(assembler, "section '%.*s' had other flags before", STR_ARGS(spec.name));
@@ -137,6 +206,7 @@ const Directive as_section_directives[] = {
     {".section", named_section, false},
     {".pushsection", named_section, true},
     {".popsection", pop_section, 0},
+    {".subsection", subsection, 0},
     {".previous", previous_section, 0},
     {".ident", identify, 0},
     {0},

@@ -7,9 +7,8 @@
 enum { BYTES_PER_LINE = 64 };
 
 const SectionLetter section_letters[] = {
-    {'a', SHF_ALLOC},   {'w', SHF_WRITE},      {'x', SHF_EXECINSTR},
-    {'M', SHF_MERGE},   {'S', SHF_STRINGS},    {'T', SHF_TLS},
-    {'e', SHF_EXCLUDE}, {'R', SHF_GNU_RETAIN}, {'l', 0x10000000}, // large, on x86-64
+    {'a', SHF_ALLOC},   {'w', SHF_WRITE}, {'x', SHF_EXECINSTR}, {'M', SHF_MERGE},
+    {'S', SHF_STRINGS}, {'T', SHF_TLS},   {'e', SHF_EXCLUDE},   {'R', SHF_GNU_RETAIN},
 };
 
 const SectionTypeName section_type_names[] = {
@@ -119,6 +118,8 @@ static void print_section_kind(Stream *stream, const SectionSpec *spec) {
     for (size_t i = 0; i < COUNT_OF(section_letters); i++)
         if (spec->flags & section_letters[i].flag)
             buffer_byte(text, section_letters[i].letter);
+    if (spec->flags & stream->object->target->large_section_flag)
+        buffer_byte(text, 'l');
     buffer_format(text, "%s%s\"", spec->linked_to ? "o" : "", spec->group ? "G" : "");
     for (size_t i = 0; i < COUNT_OF(section_type_names); i++)
         if (spec->type == section_type_names[i].type)

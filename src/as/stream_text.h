@@ -19,7 +19,7 @@ typedef struct {
     char letter;
     uint32_t flag;
 } SectionLetter;
-extern const SectionLetter section_letters[9];
+extern const SectionLetter section_letters[8];
 
 // The names that stand for a section's type there.
 typedef struct {

@@ -84,10 +84,23 @@ static void common(Assembler *assembler, int is_local) {
         require_undefined(assembler, symbol);
     object_common(object, symbol, MAX(size, (uint64_t)details->size.addend), MAX(alignment, 1));
     if (is_local || details->is_declared_local) {
+        details->position = assembler->stream->position;
+        PUSH(assembler->arena, &assembler->local_commons, (LocalCommon){symbol, size});
+    }
+}
+
+// These follow all that .bss was given directly.
+static void place_local_commons(Assembler *assembler) {
+    Object *object = assembler->object;
+    for (uint32_t i = 0; i < assembler->local_commons.count; i++) {
+        LocalCommon common = assembler->local_commons.items[i];
+        const SymbolRecord *record = object_record(object, common.symbol);
         ObjSection *bss = stream_section_named(assembler->stream, STR(".bss"));
-        object_align(object, bss, alignment, 0, 0);
-        object_define(object, bss, symbol);
-        object_fill(object, bss, 0, size, assembler->stream->position);
+        if (record->section != OBJ_COMMON)
+            continue;
+        object_align(object, bss, record->value, 0, 0);
+        object_define(object, bss, common.symbol);
+        object_fill(object, bss, 0, common.size, record->details->position);
     }
 }
 
@@ -97,14 +110,22 @@ void as_assign(Assembler *assembler, Str name, Assignment assignment) {
         as_move_to(assembler, as_expression(assembler), 0);
         return;
     }
+    if (assembler->stream->target->read_alias(assembler, name))
+        return;
     ObjSymbol symbol = object_symbol(object, name);
+    const char *text = assembler->at;
     ObjExpression expression = {.left = as_expression(assembler),
                                 .position = assembler->stream->position};
     uint32_t section = object_record(object, symbol)->section;
-    if (assignment == ASSIGN_SET && (section == OBJ_ABSOLUTE || section == OBJ_EQUATED))
+    name = object_details(object, symbol)->name;
+    if (assignment == ASSIGN_SET && (section == OBJ_ABSOLUTE || section == OBJ_EQUATED) &&
+        !map_get(&assembler->deferred, name))
         symbol = object_supersede(object, symbol);
     require_undefined(assembler, symbol);
     object_equate(object, symbol, &expression);
+    if (assignment == ASSIGN_DEFERRED)
+        map_entry(&assembler->deferred, name)->value =
+            arena_string(assembler->arena, (Str){text, assembler->at - text});
 }
 
 static void assign(Assembler *assembler, int assignment) {
@@ -166,15 +187,19 @@ static void apply_version(Assembler *assembler, SymbolVersion version) {
 
 void as_finish_symbols(Assembler *assembler) {
     Object *object = assembler->object;
+    place_local_commons(assembler);
     for (uint32_t i = 0; i < assembler->versions.count; i++)
         apply_version(assembler, assembler->versions.items[i]);
     // A section's name, if nothing else defines it, stands for the section's start.
     for (uint32_t i = 1; i < object->sections.count; i++) {
-        const ObjSection *section = object->sections.items[i];
+        ObjSection *section = object->sections.items[i];
         ObjSymbol symbol = object_find_symbol(object, section->spec.name);
-        if (symbol && assembler->sources &&
+        if (symbol && assembler->sources && !section->spec.subsection &&
             object_record(object, symbol)->section == OBJ_UNDEFINED) {
             stream_alias(assembler->stream, symbol, section->start);
+            ObjSymbol end = object_label(object);
+            object_define(object, section, end);
+            object_details(object, symbol)->size = (ObjValue){end, section->start, 0};
             object_details(object, symbol)->is_dropped = true;
         }
     }
@@ -210,6 +235,7 @@ const Directive as_symbol_directives[] = {
     {".set", assign, ASSIGN_SET},
     {".equ", assign, ASSIGN_SET},
     {".equiv", assign, ASSIGN_ONCE},
+    {".eqv", assign, ASSIGN_DEFERRED},
     {".weakref", weak_reference, 0},
     {".symver", symbol_version, 0},
     {".reloc", relocation, 0},

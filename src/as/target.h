@@ -10,6 +10,8 @@ struct AsTarget {
     unsigned modifier_count;
     uint8_t no_op_byte; // as the fill of an alignment in code, it asks for no-ops of any length
 
+    // Sets up `assembler->target_state`.
+    void (*start)(Assembler *assembler);
     // Returns the target's own record for a mnemonic or directive in lower case, or NULL if there
     // is no such word. It is asked once for each word.
     const void *(*find_word)(Assembler *assembler, Str word);
@@ -17,6 +19,8 @@ struct AsTarget {
     void (*assemble)(Assembler *assembler, const void *word);
     // Reads a register's name, if one comes next, and returns its DWARF number; otherwise -1.
     int (*read_dwarf_register)(Assembler *assembler);
+    // If a register comes next, reads it, makes `name` stand for it and returns true.
+    bool (*read_alias)(Assembler *assembler, Str name);
     // Returns the ELF relocation type with this name, or zero.
     uint32_t (*relocation_named)(Str name);
 };

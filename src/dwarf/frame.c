@@ -248,8 +248,10 @@ static size_t common_entry(FrameWriter *writer, const Traits *traits, const CfiO
     for (unsigned i = 0; !start->operand && i < writer->convention->initial_count; i++)
         encode_operation(writer, key, &writer->convention->initial[i]);
     const CfiOperation *next = start + 1;
+    // As in GNU as, any earlier entry that covers the first few operations will do.
     for (; next->kind != CFI_END && next->kind != CFI_REMEMBER_STATE && next->kind != CFI_ESCAPE &&
-           offset_of(writer, next) == offset_of(writer, start);
+           offset_of(writer, next) == offset_of(writer, start) &&
+           !map_get(&writer->common_entries, buffer_contents(key));
          next++)
         encode_operation(writer, key, next);
     *rest = next;

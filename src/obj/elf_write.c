@@ -204,7 +204,7 @@ static void link_parts(Writer *writer, uint32_t symbol_table) {
     }
     for (uint32_t i = 1; i < object->sections.count; i++) {
         ObjSymbol partner = object->sections.items[i]->spec.linked_to;
-        if (partner)
+        if (partner && writer->part_of[i])
             parts[writer->part_of[i]].header.sh_link =
                 writer->part_of[object_record(object, partner)->section];
     }
@@ -275,7 +275,8 @@ Str elf_write(Object *object) {
     for (uint32_t i = 1; i < object->sections.count; i++)
         group_of(&writer, object->sections.items[i]);
     for (uint32_t i = 1; i < object->sections.count; i++)
-        add_section(&writer, object->sections.items[i]);
+        if (!object->sections.items[i]->spec.subsection)
+            add_section(&writer, object->sections.items[i]);
     add_symbols(&writer);
     link_parts(&writer, add_tables(&writer));
     return write_image(&writer);

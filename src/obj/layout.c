@@ -6,8 +6,8 @@
 #include "obj/object.h"
 
 // A pass can leave one more branch to grow in the next, so without a bound a chain of them would
-// take quadratic time. Real code needs about ten.
-enum { PASSES_BEFORE_ALL_LONG = 64, MAX_PASSES = 256 };
+// take quadratic time. A function needs about ten passes, and a megabyte of aligned code a hundred.
+enum { FEWEST_PASSES_ALLOWED = 256, STEPS_ALLOWED = 1 << 28, PASSES_WHEN_ALL_LONG = 16 };
 
 typedef struct {
     Object *object;
@@ -192,7 +192,8 @@ static void write_stretch(const Layout *layout, const Stretch *stretch) {
         diag_error(layout->object->diag, stretch->position,
                    "the location counter cannot move backwards");
     else if (stretch->code == FILL_DEFAULT && layout->section->spec.flags & SHF_EXECINSTR)
-        layout->object->target->write_no_ops(place, stretch->size);
+        layout->object->target->write_no_ops(place, stretch->size,
+                                             stretch->kind == STRETCH_SPACE ? stretch->limit : 0);
     else
         memset(place, (uint8_t)stretch->code, stretch->size);
 }
@@ -237,8 +238,11 @@ static void settle(Object *object, ObjSection *section, bool is_final) {
     if (layout.count == 0)
         return;
     first_guess(&layout);
-    for (unsigned pass = 0; relax(&layout, pass >= PASSES_BEFORE_ALL_LONG); pass++)
-        if (pass == MAX_PASSES)
+    unsigned allowed = FEWEST_PASSES_ALLOWED;
+    if (!section->awaits_values && is_final)
+        allowed = MAX(allowed, STEPS_ALLOWED / layout.count);
+    for (unsigned pass = 0; relax(&layout, pass >= allowed); pass++)
+        if (pass == allowed + PASSES_WHEN_ALL_LONG)
             diag_fatal(object->diag, layout.stretches[0].position,
                        "the sizes in section '%.*s' depend on each other and do not settle",
                        STR_ARGS(section->spec.name));

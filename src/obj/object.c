@@ -60,7 +60,7 @@ SectionSpec section_spec_for(Str name) {
 }
 
 ObjSection *object_section(Object *object, const SectionSpec *spec) {
-    uint32_t identity[] = {spec->group, spec->linked_to, spec->unique};
+    uint32_t identity[] = {spec->group, spec->linked_to, spec->unique, spec->subsection};
     Buffer *key = &object->scratch;
     key->length = 0;
     buffer_append(key, identity, sizeof identity);
@@ -81,7 +81,36 @@ ObjSection *object_section(Object *object, const SectionSpec *spec) {
     section->start = object_label(object);
     object_define(object, section, section->start);
     object_details(object, section->start)->type = STT_SECTION;
+    if (spec->subsection) { // a stretch of no size, so that nothing after it counts as settled
+        object_stretch(object, section, (Stretch){.kind = STRETCH_ALIGN, .value.addend = 1});
+        section->awaits_values = true;
+    }
     return section;
+}
+
+void object_join_subsection(Object *object, ObjSection *part) {
+    SectionSpec spec = part->spec;
+    spec.subsection = 0;
+    ObjSection *whole = object_section(object, &spec);
+    uint32_t bytes_before = (uint32_t)whole->data.length, stretches_before = whole->stretches.count;
+    for (uint32_t i = 0; i < part->stretches.count; i++) {
+        object_stretch(object, whole, part->stretches.items[i]);
+        LAST(&whole->stretches).offset = bytes_before + part->stretches.items[i].offset;
+    }
+    for (uint32_t i = 0; i < part->fixups.count; i++) {
+        PUSH(object->arena, &whole->fixups, part->fixups.items[i]);
+        LAST(&whole->fixups).offset += bytes_before;
+    }
+    for (uint32_t i = 0; i < part->moving_labels.count; i++) {
+        SymbolRecord *label = object_record(object, part->moving_labels.items[i]);
+        label->section = whole->number;
+        label->value += bytes_before;
+        label->stretches += stretches_before;
+        PUSH(object->arena, &whole->moving_labels, part->moving_labels.items[i]);
+    }
+    buffer_str(&whole->data, buffer_contents(&part->data));
+    whole->alignment = MAX(whole->alignment, part->alignment);
+    *part = (ObjSection){.spec = part->spec, .number = part->number, .start = whole->start};
 }
 
 // ---- Symbols
@@ -248,5 +277,5 @@ void object_align(Object *object, ObjSection *section, uint64_t alignment, unsig
     if (fill == FILL_DEFAULT && section->spec.flags & SHF_EXECINSTR &&
         section->spec.type != SHT_NOBITS)
         object->target->write_no_ops((uint8_t *)section->data.bytes + section->data.length - size,
-                                     size);
+                                     size, 0);
 }

@@ -43,7 +43,7 @@ enum { RELOCATION_OF_NO_TYPE = INT32_MAX };
 typedef enum {
     STRETCH_BRANCH, // to `value`; `code` is the target's own
     STRETCH_ALIGN,  // to a multiple of `value`, unless that takes more than `limit` bytes
-    STRETCH_SPACE,  // `value` bytes
+    STRETCH_SPACE,  // `value` bytes, of no-ops no longer than `limit` if that is the fill
     STRETCH_ORIGIN, // up to the offset `value`
     STRETCH_ULEB,
     STRETCH_SLEB,
@@ -67,7 +67,7 @@ typedef struct {
     bool is_near : 1;  // its target is in the section, and it needs no fix-up
 } Stretch;
 
-// What a section is. Name, group, link and unique number together tell it from others.
+// What a section is. Name, group, link and its two numbers together tell it from others.
 typedef struct {
     Str name;
     uint32_t type;  // SHT_*
@@ -76,7 +76,8 @@ typedef struct {
     ObjSymbol group; // the signature
     bool is_comdat;
     ObjSymbol linked_to;
-    uint32_t unique; // one more than the number given in assembly, or zero
+    uint32_t unique;     // one more than the number given in assembly, or zero
+    uint32_t subsection; // if not zero, the section is a later part of the one with zero
 } SectionSpec;
 
 typedef struct ObjSection {
@@ -162,6 +163,7 @@ typedef struct {
 typedef struct {
     uint16_t elf_machine;
     uint32_t unwind_section_type;
+    uint32_t large_section_flag; // for data beyond the reach of 32-bit addresses
     // A branch is short if its target lies within this many bytes of its end.
     int32_t short_branch_reach;
     uint8_t short_branch_size;
@@ -169,7 +171,8 @@ typedef struct {
     // Writes a branch. If `fixup` is not NULL, the target is unknown: sets the fix-up's kind and
     // adjusts its offset and addend, which start as those of the branch.
     void (*write_branch)(uint8_t *place, const Stretch *branch, int64_t distance, Fixup *fixup);
-    void (*write_no_ops)(uint8_t *place, size_t size);
+    // `longest` bounds the length of each, unless it is zero.
+    void (*write_no_ops)(uint8_t *place, size_t size, unsigned longest);
     // Makes the choices that waited for the symbol's binding. Returns whether the relocation must
     // be kept and name the symbol itself, even if that is local.
     bool (*prepare_fixup)(Object *object, Fixup *fixup, uint8_t *place);
@@ -197,6 +200,9 @@ Object *object_create(Arena *arena, Diagnostics *diag, const ObjTarget *target);
 SectionSpec section_spec_for(Str name);
 // Finds the section, or adds it. The name is copied.
 ObjSection *object_section(Object *object, const SectionSpec *spec);
+
+// Moves the contents of a subsection to the end of the section that it is part of.
+void object_join_subsection(Object *object, ObjSection *part);
 
 static inline uint64_t section_size(const ObjSection *section) {
     return section->data.length + section->zeros;

@@ -17,3 +17,6 @@
 	vpgatherdd %ymm0, (%rax,%ymm9,4), %ymm2; shlx %rax, %rbx, %rcx; vcvtpd2psy (%rax), %xmm0
 	vaddps 256(%rax){1to16}, %zmm17, %zmm30{%k1}{z}; vaddpd {rz-sae}, %zmm1, %zmm2, %zmm3
 	vpaddd 128(%rax), %zmm1, %zmm2; vpaddd 100(%rax), %ymm21, %ymm2
+	add.s %dl, %cl; mov.d32 (%rax), %ebx; jz,pt 1f; 1: add $1, %axl; addr32 mov 0x89abcdef, %rax
+	lea sym(%rax), %ecx; movq $sym@SIZE, %r15; data16 call sym; .nops 20, 6; loopl 1b
+	monitor %eax, %ecx, %edx; wrssq %rdx, (%rcx); tileloadd (%rax), %tmm5; blcfill %ecx, %ebx

@@ -1,11 +1,13 @@
 // x86-64 as the stream and the assembler see it: its words, its prefixes and its frames.
-#include "target/x86_64/match.h"
+#include "target/x86_64/parse.h"
 
 typedef struct {
     const char *name;
     uint8_t slot;
     uint8_t byte;
 } Prefix;
+
+enum { BRANCH_TAKEN = 0x3e, BRANCH_NOT_TAKEN = 0x2e };
 
 static const Prefix prefixes[] = {
     {"lock", SLOT_LOCK, X86_LOCK},
@@ -26,6 +28,11 @@ static const Prefix prefixes[] = {
     {"gs", SLOT_SEGMENT, 0x65},
     {"rex", SLOT_REX, REX},
     {"rex64", SLOT_REX, REX | REX_W},
+    {"rexx", SLOT_REX, REX | REX_R},
+    {"rexy", SLOT_REX, REX | REX_X},
+    {"rexz", SLOT_REX, REX | REX_B},
+    {"ht", SLOT_SEGMENT, BRANCH_TAKEN},
+    {"hnt", SLOT_SEGMENT, BRANCH_NOT_TAKEN},
 };
 
 typedef enum { WORD_INSTRUCTION, WORD_PREFIX, WORD_BRACE, WORD_DIRECTIVE } WordKind;
@@ -34,8 +41,61 @@ typedef struct {
     WordKind kind;
     Str name;
     Prefix prefix;
-    Candidates candidates;
+    const Directive *directive;
+    Candidates candidates[2]; // in AT&T's syntax and in Intel's
+    bool is_branch;
+    uint8_t displacement_size; // from a suffix ".d8" or ".d32"
+    uint8_t direction;         // from a suffix ".s"
 } X86Word;
+
+// ---- Directives
+
+static void choose_syntax(Assembler *assembler, int is_intel) {
+    X86Syntax *syntax = x86_syntax(assembler);
+    syntax->is_intel = is_intel;
+    syntax->has_bare_registers = as_accept_word(assembler, "noprefix");
+    if (!syntax->has_bare_registers)
+        as_accept_word(assembler, "prefix");
+}
+
+// Every instruction is always there, so what turns one on has nothing to do.
+static void choose_processor(Assembler *assembler, int unused) {
+    (void)unused;
+    Str name = as_name(assembler);
+    bool only_enables =
+        name.text[0] == '.'
+            ? !str_starts_with(name, STR(".no")) || word_is(name, ".nop")
+            : word_is(name, "default") || word_is(name, "push") || word_is(name, "pop");
+    if (!only_enables)
+        diag_warning(assembler->diag, WARNING_ALWAYS, assembler->stream->position,
+                     "'.arch %.*s' neither limits the instructions nor changes the padding",
+                     STR_ARGS(name));
+    if (as_accept(assembler, ',') && !as_accept_word(assembler, "nojumps"))
+        as_accept_word(assembler, "jumps");
+}
+
+static void turn_check_off(Assembler *assembler, int unused) {
+    (void)unused;
+    if (!as_accept_word(assembler, "none"))
+        as_error(assembler, "only 'none' is supported here");
+}
+
+static void state_the_default(Assembler *assembler, int unused) {
+    (void)assembler;
+    (void)unused;
+}
+
+static const Directive directives[] = {
+    {".att_syntax", choose_syntax, false},
+    {".intel_syntax", choose_syntax, true},
+    {".arch", choose_processor, 0},
+    {".sse_check", turn_check_off, 0},
+    {".operand_check", turn_check_off, 0},
+    {".code64", state_the_default, 0},
+    {".allow_index_reg", state_the_default, 0},
+};
+
+// ---- Words
 
 // "rex." and some of the letters w, r, x and b, in that order.
 static Prefix rex_prefix(Str name) {
@@ -51,21 +111,34 @@ static Prefix rex_prefix(Str name) {
     return (Prefix){.slot = SLOT_REX, .byte = *at ? 0 : byte};
 }
 
+static bool find_instruction(Arena *arena, X86Word *word) {
+    Str name = word->name;
+    const char *dot = strchrnul(name.text, '.');
+    word->displacement_size = strcmp(dot, ".d8") == 0 ? 1 : strcmp(dot, ".d32") == 0 ? 4 : 0;
+    word->direction = strcmp(dot, ".s") == 0 ? PREFER_OTHER : 0;
+    if (word->displacement_size || word->direction)
+        name.length = dot - name.text;
+    x86_find_candidates(arena, name, word->candidates);
+    const Candidates *intel = &word->candidates[true];
+    word->is_branch = intel->count && PATTERN_PLACE(intel->items[0].patterns[0]) == PLACE_TARGET;
+    return word->candidates[false].count != 0 || intel->count != 0;
+}
+
 static const void *find_word(Assembler *assembler, Str name) {
     X86Word word = {.name = name, .prefix = rex_prefix(name)};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (strcmp(name.text, prefixes[i].name) == 0)
+        if (name.text[0] == prefixes[i].name[0] && strcmp(name.text, prefixes[i].name) == 0)
             word.prefix = prefixes[i];
+    for (size_t i = 0; i < COUNT_OF(directives) && name.text[0] == '.'; i++)
+        if (strcmp(name.text, directives[i].name) == 0)
+            word.directive = &directives[i];
     if (word.prefix.byte)
         word.kind = WORD_PREFIX;
     else if (name.text[0] == '{')
         word.kind = WORD_BRACE;
-    else if (word_is(name, ".code64") || word_is(name, ".allow_index_reg") ||
-             word_is(name, ".att_syntax"))
+    else if (word.directive)
         word.kind = WORD_DIRECTIVE;
-    else
-        word.candidates = x86_find_candidates(assembler->arena, name);
-    if (word.kind == WORD_INSTRUCTION && word.candidates.count == 0)
+    else if (!find_instruction(assembler->arena, &word))
         return NULL;
     return arena_copy(assembler->arena, &word, sizeof word);
 }
@@ -111,14 +184,22 @@ static const X86Word *read_prefixes(Assembler *assembler, const X86Word *word,
     return word;
 }
 
+static void read_branch_hint(Assembler *assembler, X86Options *options) {
+    bool is_taken = as_accept_word(assembler, "pt");
+    if (!is_taken && !as_accept_word(assembler, "pn"))
+        as_error(assembler, "expected 'pt' or 'pn'");
+    options->prefixes[SLOT_SEGMENT] = is_taken ? BRANCH_TAKEN : BRANCH_NOT_TAKEN;
+}
+
 static void assemble(Assembler *assembler, const void *first_word) {
     const X86Word *word = first_word;
     if (word->kind == WORD_DIRECTIVE) {
-        as_accept_word(assembler, "prefix");
+        word->directive->run(assembler, word->directive->argument);
         return;
     }
     WrittenOperand operands[X86_MAX_OPERANDS];
-    WrittenInstruction written = {.operands = operands};
+    WrittenInstruction written = {.operands = operands,
+                                  .is_intel = x86_syntax(assembler)->is_intel};
     word = read_prefixes(assembler, word, &written);
     if (!word) {
         for (PrefixSlot slot = 0; slot < SLOT_COUNT; slot++)
@@ -126,19 +207,42 @@ static void assemble(Assembler *assembler, const void *first_word) {
                 buffer_byte(&assembler->stream->section->data, written.options.prefixes[slot]);
         return;
     }
-    x86_read_operands(assembler, &written);
-    x86_match(assembler, word->name, &word->candidates, &written);
+    if (UNLIKELY(word->displacement_size | word->direction)) {
+        written.options.displacement_size = word->displacement_size;
+        written.direction_preference = word->direction;
+    }
+    if (word->is_branch && as_accept(assembler, ','))
+        read_branch_hint(assembler, &written.options);
+    x86_read_operands(assembler, &written, word->is_branch);
+    x86_match(assembler, word->name, &word->candidates[written.is_intel], &written);
 }
 
 static int read_dwarf_register(Assembler *assembler) {
-    const char *start = assembler->at;
-    bool has_mark = as_accept(assembler, '%');
-    NamedRegister named =
-        has_mark ? x86_read_register(assembler) : x86_find_register(as_word(assembler));
-    if (named.class != CLASS_NONE)
-        return (int)x86_dwarf_register(named.reg);
-    assembler->at = start;
-    return -1;
+    if (char_is(as_peek(assembler), CHAR_DIGIT))
+        return -1;
+    NamedRegister named = x86_accept_register(assembler);
+    if (named.class == CLASS_NONE) {
+        const char *start = assembler->at;
+        named = x86_find_register(as_word(assembler));
+        assembler->at = named.class == CLASS_NONE ? start : assembler->at;
+    }
+    return named.class == CLASS_NONE ? -1 : (int)x86_dwarf_register(named.reg);
+}
+
+static bool read_alias(Assembler *assembler, Str name) {
+    Map *aliases = &x86_syntax(assembler)->aliases;
+    NamedRegister named = x86_accept_register(assembler), *alias = map_get(aliases, name);
+    if (!alias && named.class != CLASS_NONE)
+        alias = map_entry(aliases, as_keep(assembler, name))->value =
+            NEW(assembler->arena, NamedRegister);
+    if (alias)
+        *alias = named;
+    return named.class != CLASS_NONE;
+}
+
+static void start(Assembler *assembler) {
+    X86Syntax *syntax = assembler->target_state = NEW(assembler->arena, X86Syntax);
+    syntax->aliases.arena = assembler->arena;
 }
 
 enum { DWARF_RSP = 7, DWARF_RETURN_ADDRESS = 16 };
@@ -154,8 +258,10 @@ const AsTarget x86_64_assembly = {
     .modifiers = x86_modifier_names,
     .modifier_count = X86_MODIFIER_COUNT,
     .no_op_byte = 0x90,
+    .start = start,
     .find_word = find_word,
     .assemble = assemble,
     .read_dwarf_register = read_dwarf_register,
+    .read_alias = read_alias,
     .relocation_named = x86_relocation_named,
 };

@@ -90,6 +90,10 @@ static ALWAYS_INLINE bool extends_from_byte(int64_t value, unsigned size) {
     return extended == (int8_t)value;
 }
 
+static bool is_wide_modifier(X86Modifier modifier) {
+    return modifier >= X86_AT_GOTOFF && modifier <= X86_AT_SIZE;
+}
+
 static ALWAYS_INLINE void shorten_immediate(Parts *parts) {
     uint64_t flags = parts->flags;
     bool is_number = !parts->immediate.symbol;
@@ -103,7 +107,8 @@ static ALWAYS_INLINE void shorten_immediate(Parts *parts) {
     } else if (flags & SHORT_ONE && is_number && value == 1) {
         parts->byte += 0x10;
         parts->immediate_size = 0;
-    } else if (flags & SHORT_MOVE && parts->size == 8 && value == (int32_t)value) {
+    } else if (flags & SHORT_MOVE && parts->size == 8 && value == (int32_t)value &&
+               (is_number || !is_wide_modifier(parts->immediate.modifier))) {
         parts->rm = x86_register(parts->byte & 7);
         parts->byte = 0xc7;
         parts->immediate_size = 4;
@@ -111,14 +116,14 @@ static ALWAYS_INLINE void shorten_immediate(Parts *parts) {
 }
 
 // The opcode 90 is a no-op, so it does not serve to clear the top of %rax.
-static void shorten_exchange(Parts *parts) {
+static void shorten_exchange(Parts *parts, unsigned given_rex) {
     unsigned other = parts->reg | parts->rm.base;
     if (parts->rm.kind != X86_REGISTER || parts->size == 1 ||
         (parts->reg != X86_RAX && parts->rm.base != X86_RAX) ||
         (other == X86_RAX && parts->size == 4))
         return;
     parts->byte = 0x90 + (other & 7);
-    parts->rex = other == X86_RAX ? 0 : (parts->rex & REX_W) | other >> 3;
+    parts->rex = given_rex | (other == X86_RAX ? 0 : (parts->rex & REX_W) | other >> 3);
     parts->rm.kind = X86_ABSENT;
 }
 
@@ -159,12 +164,14 @@ static uint8_t *write_vex_start(uint8_t *out, const Parts *parts, const X86Optio
     unsigned inverted = (~parts->rex & 7) << 5, map = OPCODE_MAP(parts->opcode);
     unsigned last =
         (~parts->vvvv & 15) << 3 | (options->length == 32) << 2 | OPCODE_PREFIX(parts->opcode);
+    if (parts->flags & XOP)
+        map += 8;
     if (map == 1 && !(parts->rex & (REX_W | REX_X | REX_B)) && !options->wants_long_vex) {
         *out++ = 0xc5;
         *out++ = (inverted & 0x80) | last;
         return out;
     }
-    *out++ = 0xc4;
+    *out++ = parts->flags & XOP ? 0x8f : 0xc4;
     *out++ = inverted | map;
     *out++ = (parts->rex & REX_W) << 4 | last;
     return out;
@@ -208,7 +215,9 @@ static ALWAYS_INLINE uint8_t *write_long_displacement(Stream *stream, uint8_t *o
     X86Operand memory = parts->rm;
     if (!memory.symbol)
         return write_field(out, memory.value, 4);
-    FixupKind kind = {4, memory.modifier, memory.base == X86_RIP, !options->prefixes[SLOT_ADDRESS]};
+    bool is_cut = options->prefixes[SLOT_ADDRESS] ||
+                  (parts->opcode == x86_rows[X86_LEA].opcode && parts->size < 8);
+    FixupKind kind = {4, memory.modifier, memory.base == X86_RIP, !is_cut};
     if (kind.is_relative) {
         memory.value -= 4 + parts->immediate_size + parts->last_bytes;
         if (kind.modifier == X86_AT_GOTPCREL && parts->flags & GOT_LOAD && !(parts->size & (B | W)))
@@ -268,6 +277,9 @@ static ALWAYS_INLINE void write_instruction(Stream *stream, const Parts *parts,
     if (UNLIKELY(immediate.symbol)) {
         FixupKind kind = {parts->immediate_size, immediate.modifier, false,
                           parts->size == 8 && parts->immediate_size == 4};
+        // By convention the GOT's own name means its distance from the instruction's start.
+        if (x86_is_got(object_record(stream->object, immediate.symbol)->details))
+            immediate.value += out - (uint8_t *)data->bytes - (int64_t)data->length;
         add_fixup(stream, out, kind, immediate.symbol, immediate.value);
         immediate.value = 0;
     }
@@ -324,6 +336,8 @@ void x86_encode(Stream *stream, const X86Row *row, unsigned size, const X86Opera
             place_in_opcode(&parts, pattern, operand);
             break;
         case PLACE_RM:
+            if (row->flags & NEEDS_SIB && operand.index == X86_NO_REGISTER)
+                operand.index = X86_RIZ;
             place_in_rm(&parts, pattern, operand);
             if (PATTERN_SPECIAL(pattern) == SPECIAL_ALSO_IN_REG)
                 place_in_reg(&parts, pattern, operand);
@@ -356,7 +370,7 @@ void x86_encode(Stream *stream, const X86Row *row, unsigned size, const X86Opera
         parts.immediate_size = 0;
     }
     if (parts.flags & SHORT_XCHG)
-        shorten_exchange(&parts);
+        shorten_exchange(&parts, options->prefixes[SLOT_REX]);
     write_instruction(stream, &parts, options);
 }
 

@@ -51,6 +51,13 @@ static inline unsigned broadcast_bytes(const X86Row *row) {
     return row->flags & B64 ? 8 : row->flags & B32 ? 4 : row->flags & B16 ? 2 : 0;
 }
 
+// Writes the opcode of the long form of a branch whose short form has `code`; returns its length.
+unsigned x86_write_long_branch_opcode(uint8_t *place, unsigned code);
+
+static inline bool x86_is_got(const SymbolDetails *details) {
+    return details && str_equal(details->name, STR("_GLOBAL_OFFSET_TABLE_"));
+}
+
 extern const ObjTarget x86_64_object;
 extern const char *const x86_modifier_names[X86_MODIFIER_COUNT];
 uint32_t x86_relocation_named(Str name);

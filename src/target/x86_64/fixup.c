@@ -10,9 +10,21 @@ enum {
     LONG_JUMP_SIZE = 5,
 };
 
+enum { SHF_X86_64_LARGE = 0x10000000 };
+
 // A branch's code is the opcode of its short form.
 static unsigned long_branch_size(unsigned code) {
     return code == OPCODE_SHORT_JUMP ? LONG_JUMP_SIZE : LONG_JUMP_SIZE + 1;
+}
+
+unsigned x86_write_long_branch_opcode(uint8_t *place, unsigned code) {
+    if (code == OPCODE_SHORT_JUMP) {
+        place[0] = OPCODE_LONG_JUMP;
+        return 1;
+    }
+    place[0] = 0x0f;
+    place[1] = (uint8_t)(code + 0x10);
+    return 2;
 }
 
 static void write_branch(uint8_t *place, const Stretch *branch, int64_t distance, Fixup *fixup) {
@@ -21,12 +33,7 @@ static void write_branch(uint8_t *place, const Stretch *branch, int64_t distance
         place[1] = (uint8_t)distance;
         return;
     }
-    if (branch->code == OPCODE_SHORT_JUMP) {
-        place[0] = OPCODE_LONG_JUMP;
-    } else {
-        place[0] = 0x0f;
-        place[1] = (uint8_t)(branch->code + 0x10);
-    }
+    x86_write_long_branch_opcode(place, branch->code);
     write_little_endian(place + branch->size - 4, distance, 4);
     if (fixup) {
         bool may_use_plt = branch->uses_plt || (fixup->value.addend == 0 && fixup->value.symbol);
@@ -57,7 +64,7 @@ static const char no_ops[LONGEST_NO_OP + 1][LONGEST_NO_OP + 1] = {
 };
 
 // Padding too long to run through starts with a jump over itself.
-static void write_no_ops(uint8_t *place, size_t size) {
+static void write_no_ops(uint8_t *place, size_t size, unsigned longest) {
     if (size / LONGEST_NO_OP > MOST_NO_OPS) {
         Stretch jump = {.code = OPCODE_SHORT_JUMP, .is_long = size - SHORT_BRANCH_SIZE > INT8_MAX};
         jump.size = jump.is_long ? LONG_JUMP_SIZE : SHORT_BRANCH_SIZE;
@@ -66,7 +73,7 @@ static void write_no_ops(uint8_t *place, size_t size) {
         place += jump.size;
     }
     for (size_t length; size != 0; size -= length, place += length) {
-        length = MIN(size, LONGEST_NO_OP);
+        length = MIN(size, longest != 0 && longest < LONGEST_NO_OP ? longest : LONGEST_NO_OP);
         memcpy(place, no_ops[length], length);
     }
 }
@@ -146,8 +153,8 @@ static uint32_t relocation_type(Object *object, Fixup *fixup) {
                : kind.size == 8 ? modified_types[kind.modifier].for_8_bytes
                                 : 0;
     }
-    if (kind.size >= 4 && details && str_equal(details->name, STR("_GLOBAL_OFFSET_TABLE_")))
-        return !kind.is_relative ? 0 : kind.size == 4 ? R_X86_64_GOTPC32 : R_X86_64_GOTPC64;
+    if (kind.size >= 4 && x86_is_got(details))
+        return kind.size == 4 ? R_X86_64_GOTPC32 : R_X86_64_GOTPC64;
     if (kind.is_relative)
         return relative[kind.size];
     return kind.size == 4 && kind.is_signed ? R_X86_64_32S : absolute[kind.size];
@@ -186,6 +193,7 @@ uint32_t x86_relocation_named(Str name) {
 const ObjTarget x86_64_object = {
     .elf_machine = EM_X86_64,
     .unwind_section_type = SHT_X86_64_UNWIND,
+    .large_section_flag = SHF_X86_64_LARGE,
     .short_branch_reach = 128,
     .short_branch_size = SHORT_BRANCH_SIZE,
     .long_branch_size = long_branch_size,

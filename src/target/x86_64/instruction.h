@@ -40,6 +40,8 @@ typedef enum {
     X86_RIP = 0xa0,
     X86_NO_REGISTER = 0xb0,
     X86_RIZ = 0xb4, // an index that is always zero, but takes a SIB byte
+    X86_TMM0 = 0xc0,
+    X86_AXL = 0xd0, // then CXL, DXL and BXL: the low bytes, with a REX prefix
 } X86Register;
 
 // Flipping the lowest bit gives the opposite condition.

@@ -1,81 +1,6 @@
 // Finding the row, form, operand size and vector length that a written instruction means.
 #include "target/x86_64/match.h"
 
-// ---- From a mnemonic to its rows
-
-static unsigned operand_kind_bit(unsigned index, X86OperandKind kind) {
-    return 1U << (4 * index + kind);
-}
-
-static unsigned kinds_of_pattern(unsigned index, unsigned pattern) {
-    bool takes_memory = pattern & OR_MEMORY || PATTERN_PLACE(pattern) == PLACE_TARGET;
-    bool takes_register = PATTERN_CLASS(pattern) != CLASS_NONE;
-    if (!takes_memory && !takes_register)
-        return operand_kind_bit(index, X86_IMMEDIATE);
-    return (takes_memory ? operand_kind_bit(index, X86_MEMORY) : 0) |
-           (takes_register ? operand_kind_bit(index, X86_REGISTER) : 0);
-}
-
-static void add_candidate(Arena *arena, Candidates *candidates, Candidate candidate) {
-    uint16_t patterns[X86_MAX_OPERANDS];
-    candidate.count = row_patterns(candidate.row, candidate.form <= FORM_MMX, patterns);
-    for (unsigned i = 0; i < candidate.count; i++) {
-        unsigned pattern = patterns[candidate.row->flags & IN_ORDER ? i : candidate.count - 1 - i];
-        if (candidate.form == FORM_MMX && PATTERN_CLASS(pattern) == CLASS_VECTOR)
-            pattern += (CLASS_MMX - CLASS_VECTOR) << 3;
-        candidate.patterns[i] = pattern;
-        candidate.kinds |= kinds_of_pattern(i, pattern);
-    }
-    PUSH(arena, candidates, candidate);
-}
-
-// Adds the row if `name` is its mnemonic, with a suffix if `wants_suffix`.
-static void consider(Arena *arena, Candidates *candidates, const X86Row *row, Str name,
-                     X86Form form, bool wants_suffix) {
-    size_t length = name.length - wants_suffix;
-    if (row->mnemonic[0] != name.text[0] || strncmp(row->mnemonic, name.text, length) != 0 ||
-        row->mnemonic[length])
-        return;
-    Candidate candidate = {.row = row, .form = form};
-    if (wants_suffix) {
-        const char *size = strchr("bwlq", name.text[length]);
-        char letter = name.text[length];
-        candidate.size = !size ? 0 : letter == 'b' ? 1 : letter == 'w' ? 2 : letter == 'l' ? 4 : 8;
-        if (row->flags & LENGTH_SUFFIX && form == FORM_VEX && letter >= 'x' && letter <= 'z')
-            candidate.length = 16 << (letter - 'x');
-        if (!(row->flags & candidate.size) && !candidate.length)
-            return;
-    }
-    add_candidate(arena, candidates, candidate);
-    if (form == FORM_LEGACY && row->flags & MMX) {
-        candidate.form = FORM_MMX;
-        add_candidate(arena, candidates, candidate);
-    }
-}
-
-// A file uses few mnemonics and each is looked for once, so a scan costs less than an index would.
-Candidates x86_find_candidates(Arena *arena, Str mnemonic) {
-    Candidates candidates = {0};
-    if (mnemonic.length < 2)
-        return candidates;
-    Str after_v = {mnemonic.text + 1, mnemonic.length - 1};
-    const char *other = mnemonic.text[0] == 'v' ? after_v.text : mnemonic.text;
-    Vector(const X86Row *) alike = {0};
-    for (const X86Row *row = x86_rows; row < x86_rows + x86_row_count; row++)
-        if (memcmp(row->mnemonic, mnemonic.text, 2) == 0 || memcmp(row->mnemonic, other, 2) == 0)
-            PUSH(arena, &alike, row);
-    for (int wants_suffix = 0; wants_suffix <= 1; wants_suffix++)
-        for (uint32_t i = 0; i < alike.count; i++) {
-            const X86Row *row = alike.items[i];
-            bool has_vex = row->flags & (VEX | EVEX), has_legacy = !has_vex || row->flags & SSE;
-            consider(arena, &candidates, row, mnemonic, has_legacy ? FORM_LEGACY : FORM_VEX,
-                     wants_suffix);
-            if (mnemonic.text[0] == 'v' && has_vex && has_legacy)
-                consider(arena, &candidates, row, after_v, FORM_VEX, wants_suffix);
-        }
-    return candidates;
-}
-
 // ---- From operands to a row
 
 typedef struct {
@@ -94,12 +19,11 @@ static ALWAYS_INLINE bool register_fits(const WrittenOperand *written, unsigned 
     X86Class class = PATTERN_CLASS(pattern);
     X86Special special = PATTERN_SPECIAL(pattern);
     unsigned reg = written->operand.base;
-    if (class == CLASS_LONG)
-        return written->class == CLASS_GENERAL && written->bytes >= 4;
-    if (class != written->class)
+    if (class == CLASS_LONG ? written->class != CLASS_GENERAL || written->bytes < 4
+                            : class != written->class)
         return false;
     if (special >= SPECIAL_FIRST && special <= SPECIAL_GS) {
-        unsigned number = special - SPECIAL_FIRST + (special >= SPECIAL_FS);
+        unsigned number = special - SPECIAL_FIRST;
         if ((reg & 15) != number || reg >= X86_AH || (reg & 0xf0) == X86_XMM16)
             return false;
     }
@@ -111,7 +35,29 @@ static ALWAYS_INLINE bool register_fits(const WrittenOperand *written, unsigned 
                                    : true;
 }
 
-static bool memory_fits(const WrittenOperand *written, unsigned pattern, const Match *match) {
+// Whether the pattern can be as wide as "DWORD PTR" or the like says.
+static bool stated_size_fits(const WrittenInstruction *instruction, unsigned bytes,
+                             unsigned pattern, Match *match) {
+    if (instruction->options.broadcasts)
+        return bytes == broadcast_bytes(match->candidate->row);
+    if (PATTERN_WIDTH(pattern) == WIDTH_SIZE && !match->size)
+        match->size = bytes;
+    unsigned wanted = pattern_bytes(pattern, match->size, match->length);
+    if (match->form == FORM_MMX && wanted == 16)
+        return bytes == 8 || bytes == 4;
+    return bytes == wanted || wanted == 0 || PATTERN_SPECIAL(pattern) == SPECIAL_VECTOR_INDEX;
+}
+
+// Whether it is a move to or from the accumulator, which can do without a ModRM byte.
+static bool has_absolute_form(const WrittenInstruction *written, const Match *match) {
+    const X86Row *row = match->candidate->row;
+    return (row == &x86_rows[X86_MOV_R_RM] && written->operands[1].operand.base == X86_RAX) ||
+           (row == &x86_rows[X86_MOV_RM_R] && !written->options.prefixes[SLOT_REPEAT] &&
+            written->operands[0].operand.base == X86_RAX);
+}
+
+static bool memory_fits(const WrittenInstruction *instruction, const WrittenOperand *written,
+                        unsigned pattern, const Match *match) {
     const X86Operand *operand = &written->operand;
     X86Special special = PATTERN_SPECIAL(pattern);
     if (PATTERN_PLACE(pattern) == PLACE_TARGET)
@@ -120,12 +66,18 @@ static bool memory_fits(const WrittenOperand *written, unsigned pattern, const M
         return written->bytes == MAX(pattern_bytes(pattern, 0, match->length), 16);
     if (special == SPECIAL_ABSOLUTE)
         return is_plain_address(operand);
-    if (special == SPECIAL_SOURCE || special == SPECIAL_DESTINATION)
-        return operand->base == (special == SPECIAL_SOURCE ? X86_RSI : X86_RDI) &&
+    if (PATTERN_PLACE(pattern) == PLACE_IMPLIED)
+        return operand->base == (special == SPECIAL_SOURCE   ? X86_RSI
+                                 : special == SPECIAL_FOURTH ? X86_RBX
+                                                             : X86_RDI) &&
                operand->index == X86_NO_REGISTER && !operand->value && !operand->symbol &&
-               (special == SPECIAL_SOURCE || written->segment <= X86_SEGMENT_ES);
+               (special != SPECIAL_DESTINATION || written->segment <= X86_SEGMENT_ES);
+    if (UNLIKELY(instruction->options.prefixes[SLOT_ADDRESS]) && is_plain_address(operand) &&
+        has_absolute_form(instruction, match))
+        return false;
     // An address that is cut to 32 bits may have any displacement of that width.
-    bool is_cut = written->has_short_address || match->candidate->row == &x86_rows[X86_LEA];
+    bool is_cut = written->has_short_address || instruction->options.prefixes[SLOT_ADDRESS] ||
+                  match->candidate->row == &x86_rows[X86_LEA];
     return !written->bytes && (operand->symbol || fits_field(operand->value, 4, !is_cut));
 }
 
@@ -136,14 +88,16 @@ static ALWAYS_INLINE bool operands_fit(const WrittenInstruction *written, Match 
     for (unsigned i = 0; i < written->count; i++) {
         const WrittenOperand *operand = &written->operands[i];
         unsigned pattern = candidate->patterns[i];
-        bool fits =
-            operand->operand.kind == X86_REGISTER
-                ? register_fits(operand, pattern, match)
-                : operand->operand.kind == X86_IMMEDIATE || memory_fits(operand, pattern, match);
+        bool fits = operand->operand.kind == X86_REGISTER
+                        ? register_fits(operand, pattern, match)
+                        : operand->operand.kind == X86_IMMEDIATE ||
+                              memory_fits(written, operand, pattern, match);
+        if (operand->stated_bytes && fits)
+            fits = stated_size_fits(written, operand->stated_bytes, pattern, match);
         if (!fits || (operand->is_indirect && !(flags & INDIRECT)))
             return false;
     }
-    return !match->size || flags & match->size;
+    return !match->size || (is_power_of_two(match->size) && flags & BWLQ & match->size);
 }
 
 static bool decorations_fit(const WrittenInstruction *written, const Match *match) {
@@ -153,8 +107,9 @@ static bool decorations_fit(const WrittenInstruction *written, const Match *matc
     for (unsigned i = 0; i < written->count; i++)
         if (written->operands[i].operand.kind == X86_MEMORY)
             memory_bytes = MAX(pattern_bytes(match->candidate->patterns[i], 4, match->length), 1);
-    if (options->broadcasts &&
-        (!memory_bytes || written->broadcast_count * broadcast_bytes(row) != memory_bytes))
+    if (options->broadcasts && (!memory_bytes || !broadcast_bytes(row) ||
+                                (written->broadcast_count &&
+                                 written->broadcast_count * broadcast_bytes(row) != memory_bytes)))
         return false;
     if (options->suppresses_exceptions &&
         (memory_bytes || !(row->flags & (written->has_rounding ? ROUNDS : SAE)) ||
@@ -185,11 +140,16 @@ static NO_INLINE bool vector_fits(const WrittenInstruction *written, Match *matc
 }
 
 // Of two encodings of a move between registers, one may do with the shorter VEX prefix.
-static bool is_second_best(const WrittenInstruction *written, const Match *match) {
+static bool is_second_best(const WrittenInstruction *written, const Match *match,
+                           const Match *first) {
     const Candidate *candidate = match->candidate;
     if (written->count < 2 || (!written->direction_preference && match->form != FORM_VEX))
         return false;
     bool is_load = PATTERN_PLACE(candidate->patterns[written->count - 1]) == PLACE_REG;
+    if (written->direction_preference == PREFER_OTHER)
+        return !first->candidate ||
+               is_load ==
+                   (PATTERN_PLACE(first->candidate->patterns[written->count - 1]) == PLACE_REG);
     if (written->direction_preference)
         return is_load != (written->direction_preference == PREFER_LOAD);
     return candidate->row->flags & REVERSIBLE &&
@@ -212,7 +172,7 @@ static Match find_match(const Candidates *candidates, const WrittenInstruction *
                 ? !vector_fits(written, &match)
                 : written->needs_evex || written->form_preference || !operands_fit(written, &match))
             continue;
-        if (!is_second_best(written, &match))
+        if (!is_second_best(written, &match, &fallback))
             return match;
         if (!fallback.candidate)
             fallback = match;
@@ -222,12 +182,28 @@ static Match find_match(const Candidates *candidates, const WrittenInstruction *
 
 // ---- From a row to bytes
 
-static unsigned default_size(Assembler *assembler, const X86Row *row) {
+// Intel's syntax has no default for the width of a memory operand: no later row may fit at another.
+static NO_INLINE void check_unambiguous(Assembler *assembler, const Candidates *candidates,
+                                        const WrittenInstruction *written, const Match *match,
+                                        unsigned index) {
+    const Candidate *next = match->candidate + 1;
+    Candidates later = {.items = (Candidate *)next,
+                        .count = candidates->count - (uint32_t)(next - candidates->items)};
+    Match other = find_match(&later, written);
+    if (other.candidate && !other.candidate->size && !(other.candidate->row->flags & ONLY_INTEL) &&
+        pattern_bytes(other.candidate->patterns[index], other.size, other.length) !=
+            pattern_bytes(match->candidate->patterns[index], match->size, match->length))
+        as_reject(assembler, "the size of the memory operand is not stated");
+}
+
+static unsigned default_size(Assembler *assembler, const X86Row *row, bool is_intel) {
     unsigned sizes = row->flags & BWLQ;
     if (sizes == 0 || is_power_of_two(sizes))
         return sizes;
     if (row->flags & STACK)
         return 8;
+    if (!(row->flags & DEFAULT_L) && is_intel)
+        as_reject(assembler, "the size of the operand is not stated");
     if (!(row->flags & DEFAULT_L))
         diag_warning(assembler->diag, WARNING_ALWAYS, assembler->stream->position,
                      "neither a suffix nor a register gives the operand size; 32 bits are assumed");
@@ -244,6 +220,13 @@ static void check_immediate(Assembler *assembler, const X86Operand *operand, uns
         as_reject(assembler, "the immediate %lld is out of range", (long long)operand->value);
 }
 
+// A displacement that wraps from below keeps all four of its bytes, as in GNU as.
+static void cut_displacement(X86Operand *operand, X86Options *options) {
+    if (operand->value < INT32_MIN)
+        options->displacement_size = 4;
+    operand->value = (int32_t)operand->value;
+}
+
 static void prepare_memory(Assembler *assembler, WrittenOperand *written, unsigned pattern,
                            X86Options *options) {
     X86Operand *operand = &written->operand;
@@ -257,10 +240,10 @@ static void prepare_memory(Assembler *assembler, WrittenOperand *written, unsign
             as_reject(assembler, "the instruction has two segment prefixes");
         options->prefixes[SLOT_SEGMENT] = prefix;
     }
-    if (written->has_short_address) {
+    if (written->has_short_address)
         options->prefixes[SLOT_ADDRESS] = 0x67;
-        operand->value = (int32_t)operand->value;
-    }
+    if (options->prefixes[SLOT_ADDRESS] && PATTERN_PLACE(pattern) != PLACE_TARGET)
+        cut_displacement(operand, options);
     if (operand->modifier == X86_AT_TLSCALL) { // marks the instruction, and has no field
         Stream *stream = assembler->stream;
         object_fixup(stream->object, stream->section, stream->section->data.length,
@@ -276,13 +259,40 @@ static void check_high_bytes(Assembler *assembler, const WrittenInstruction *wri
     bool has_rex = match->size == 8 || written->options.prefixes[SLOT_REX];
     for (unsigned i = 0; i < written->count; i++) {
         const WrittenOperand *operand = &written->operands[i];
-        has_rex |= (operand->operand.base | operand->operand.index) & 8 ||
+        has_rex |= operand->operand.base >= X86_AXL ||
+                   (operand->operand.base | operand->operand.index) & 8 ||
                    (operand->bytes == 1 && operand->operand.base >= X86_RSP &&
                     operand->operand.base <= X86_RDI);
     }
     if (has_rex)
         as_reject(assembler,
                   "%%ah, %%bh, %%ch and %%dh cannot be used where a REX prefix is needed");
+}
+
+static void prepare_register(Assembler *assembler, WrittenInstruction *written,
+                             const WrittenOperand *operand, unsigned pattern, const Match *match) {
+    if (operand->operand.base >= X86_AXL)
+        written->options.prefixes[SLOT_REX] |= REX;
+    else if (operand->operand.base >= X86_AH && operand->class == CLASS_GENERAL)
+        check_high_bytes(assembler, written, match);
+    if (PATTERN_SPECIAL(pattern) == SPECIAL_ADDRESS && operand->bytes == 4)
+        written->options.prefixes[SLOT_ADDRESS] = 0x67;
+}
+
+// The prefix 66 makes the distance of a near jump or call a 16-bit one.
+static void emit_narrow_branch(Stream *stream, const X86Row *row, X86Operand target) {
+    Buffer *data = &stream->section->data;
+    if (row->flags & RELAXES)
+        data->length +=
+            x86_write_long_branch_opcode((uint8_t *)buffer_reserve(data, 2), row->opcode);
+    else
+        buffer_byte(data, (uint8_t)row->opcode);
+    object_field(stream->object, stream->section, (FixupKind){2, target.modifier, true, true},
+                 (ObjValue){target.symbol, 0, target.value - 2}, stream->position);
+}
+
+static bool is_narrow_branch(const X86Options *options) {
+    return options->prefixes[SLOT_DATA] && !(options->prefixes[SLOT_REX] & REX_W);
 }
 
 static void emit_branch(Assembler *assembler, const X86Row *row, X86Operand target,
@@ -293,6 +303,10 @@ static void emit_branch(Assembler *assembler, const X86Row *row, X86Operand targ
     for (PrefixSlot slot = 0; slot < SLOT_COUNT; slot++)
         if (options->prefixes[slot])
             buffer_byte(&stream->section->data, options->prefixes[slot]);
+    if (UNLIKELY(is_narrow_branch(options))) {
+        emit_narrow_branch(stream, row, target);
+        return;
+    }
     object_stretch(stream->object, stream->section,
                    (Stretch){.kind = STRETCH_BRANCH,
                              .code = (uint8_t)row->opcode,
@@ -312,6 +326,8 @@ static bool is_plain(const WrittenInstruction *written, const X86Row *row) {
 void x86_match(Assembler *assembler, Str mnemonic, const Candidates *candidates,
                WrittenInstruction *written) {
     Match match = find_match(candidates, written);
+    if (candidates->count == 0)
+        as_reject(assembler, "'%.*s' is not an instruction in this syntax", STR_ARGS(mnemonic));
     if (!match.candidate)
         as_reject(assembler, "invalid operands for '%.*s'", STR_ARGS(mnemonic));
     const X86Row *row = match.candidate->row;
@@ -319,7 +335,10 @@ void x86_match(Assembler *assembler, Str mnemonic, const Candidates *candidates,
     options->form = match.form;
     options->length = match.length;
     if (!match.size)
-        match.size = default_size(assembler, row);
+        match.size = default_size(assembler, row, written->is_intel);
+    if (match.candidate->lacks_type && !written->is_intel)
+        diag_warning(assembler->diag, WARNING_ALWAYS, assembler->stream->position,
+                     "no suffix gives the type in memory; '%s' is assumed", row->mnemonic);
 
     X86Operand operands[X86_MAX_OPERANDS] = {0};
     bool has_memory = false;
@@ -331,21 +350,30 @@ void x86_match(Assembler *assembler, Str mnemonic, const Candidates *candidates,
             check_immediate(assembler, &operand->operand, pattern, match.size);
         else if (operand->operand.kind == X86_MEMORY)
             prepare_memory(assembler, operand, pattern, options);
-        else if (operand->operand.base >= X86_AH)
-            check_high_bytes(assembler, written, &match);
-        operands[row->flags & IN_ORDER ? i : written->count - 1 - i] = operand->operand;
+        else
+            prepare_register(assembler, written, operand, pattern, &match);
+        if (written->is_intel && operand->operand.kind == X86_MEMORY && !operand->stated_bytes &&
+            PATTERN_WIDTH(pattern) != WIDTH_SIZE && PATTERN_PLACE(pattern) != PLACE_TARGET)
+            check_unambiguous(assembler, candidates, written, &match, i);
+        operands[match.candidate->is_in_order ? i : written->count - 1 - i] = operand->operand;
     }
     if (row == &x86_rows[X86_LEA] && !operands[1].symbol) {
         if (match.size == 8 && !fits_field(operands[1].value, 4, true))
             as_reject(assembler, "the displacement does not fit in 32 signed bits");
-        operands[1].value = (int32_t)operands[1].value;
+        cut_displacement(&operands[1], options);
     }
     if (options->prefixes[SLOT_LOCK] && !(row->flags & LOCKS && has_memory))
         as_reject(assembler, "'%.*s' cannot be locked with these operands", STR_ARGS(mnemonic));
     if (match.form >= FORM_VEX && (options->prefixes[SLOT_DATA] || options->prefixes[SLOT_REPEAT] ||
                                    options->prefixes[SLOT_REX]))
         as_reject(assembler, "'%.*s' cannot have this prefix", STR_ARGS(mnemonic));
-    if (row->flags & RELAXES)
+    bool is_call = row == &x86_rows[X86_CALL];
+    if (options->prefixes[SLOT_ADDRESS] && (row->flags & RELAXES || is_call)) {
+        diag_warning(assembler->diag, WARNING_ALWAYS, assembler->stream->position,
+                     "'addr32' means nothing to a direct branch, and is left out");
+        options->prefixes[SLOT_ADDRESS] = 0;
+    }
+    if (row->flags & RELAXES || (is_call && is_narrow_branch(options)))
         emit_branch(assembler, row, operands[0], options);
     else if (is_plain(written, row))
         x86_emit_pair(assembler->stream, (uint32_t)(row - x86_rows) | match.size << 16, operands[0],

@@ -10,18 +10,20 @@ typedef struct {
     uint8_t class; // of a register
     uint8_t bytes; // of a register, or of a vector of indices
     uint8_t segment;
+    uint8_t stated_bytes; // by "DWORD PTR" and the like
     bool is_indirect;
     bool has_short_address; // its registers are of 32 bits
 } WrittenOperand;
 
 typedef enum { PREFER_NOTHING, PREFER_VEX, PREFER_EVEX } FormPreference;
-typedef enum { PREFER_LOAD = 1, PREFER_STORE } DirectionPreference;
+typedef enum { PREFER_LOAD = 1, PREFER_STORE, PREFER_OTHER } DirectionPreference;
 
 typedef struct {
-    WrittenOperand *operands; // in the order of the text
+    WrittenOperand *operands; // in AT&T's order
     unsigned count;
     X86Options options;
     uint8_t broadcast_count;
+    bool is_intel;
     bool has_rounding;
     bool needs_evex;
     uint8_t form_preference;
@@ -35,18 +37,20 @@ typedef struct {
     uint8_t size;   // from a suffix, or zero
     uint8_t length; // likewise
     uint8_t count;
-    uint16_t kinds; // the operand_kind_bit of all that it might take, to reject it quickly
-    uint16_t patterns[X86_MAX_OPERANDS]; // in the order of the text
+    bool is_in_order; // the patterns are in the order of the row, and not reversed
+    bool lacks_type;  // the mnemonic of a TYPED row has come without its last letter
+    uint16_t kinds;   // the operand_kind_bit of all that it might take, to reject it quickly
+    uint16_t patterns[X86_MAX_OPERANDS]; // in the order of the written operands
 } Candidate;
+
+static inline unsigned operand_kind_bit(unsigned index, X86OperandKind kind) {
+    return 1U << (4 * index + kind);
+}
 
 typedef Vector(Candidate) Candidates;
 
-Candidates x86_find_candidates(Arena *arena, Str mnemonic);
+// Lists what the mnemonic may mean in AT&T's syntax, and then in Intel's.
+void x86_find_candidates(Arena *arena, Str mnemonic, Candidates by_syntax[2]);
 // Encodes the instruction with the first candidate that fits, or reports why none does.
 void x86_match(Assembler *assembler, Str mnemonic, const Candidates *candidates,
                WrittenInstruction *written);
-
-// Reads the operands of an instruction in AT&T syntax.
-void x86_read_operands(Assembler *assembler, WrittenInstruction *written);
-// Reads a register's name, after its '%'.
-NamedRegister x86_read_register(Assembler *assembler);

@@ -10,6 +10,7 @@ static const char general_names[4][8][4] = {
 };
 static const char numbered_suffixes[4][2] = {"b", "w", "d", ""};
 static const char high_names[4][4] = {"ah", "ch", "dh", "bh"};
+static const char rex_names[4][4] = {"axl", "cxl", "dxl", "bxl"};
 static const char segment_names[6][4] = {"es", "cs", "ss", "ds", "fs", "gs"};
 
 // Registers that are named by a stem and a number.
@@ -22,6 +23,7 @@ static const struct {
     {"zmm", {X86_XMM0, CLASS_VECTOR, 64}, 32}, {"mm", {X86_MM0, CLASS_MMX, 8}, 8},
     {"k", {X86_K0, CLASS_MASK, 0}, 8},         {"cr", {X86_CR0, CLASS_CONTROL, 0}, 16},
     {"dr", {X86_DR0, CLASS_DEBUG, 0}, 16},     {"db", {X86_DR0, CLASS_DEBUG, 0}, 16},
+    {"tmm", {X86_TMM0, CLASS_TILE, 0}, 8},
 };
 
 static int find_name(const char (*names)[4], int count, const char *name) {
@@ -39,6 +41,8 @@ static NamedRegister find_unnumbered(const char *name) {
     }
     if (find_name(high_names, 4, name) >= 0)
         return (NamedRegister){X86_AH + find_name(high_names, 4, name), CLASS_GENERAL, 1};
+    if (find_name(rex_names, 4, name) >= 0)
+        return (NamedRegister){X86_AXL + find_name(rex_names, 4, name), CLASS_GENERAL, 1};
     if (find_name(segment_names, 6, name) >= 0)
         return (NamedRegister){X86_ES + find_name(segment_names, 6, name), CLASS_SEGMENT, 0};
     if (strcmp(name, "riz") == 0 || strcmp(name, "eiz") == 0)
@@ -50,10 +54,10 @@ static NamedRegister find_unnumbered(const char *name) {
 
 NamedRegister x86_find_register(Str name) {
     char stem[8] = {0}, suffix[8] = {0};
-    if (name.length > 5)
+    if (name.length > LONGEST_REGISTER_NAME)
         return (NamedRegister){0};
     size_t at = 0;
-    for (; at < name.length && name.text[at] >= 'A'; at++)
+    for (; at < name.length && name.text[at] >= 'A' && name.text[at] != '_'; at++)
         stem[at] = (char)(name.text[at] | 0x20);
     if (at == name.length)
         return at <= 3 ? find_unnumbered(stem) : (NamedRegister){0};
@@ -86,7 +90,7 @@ X86Register x86_register_named(Str name) {
     NamedRegister found = x86_find_register(name);
     if (found.class == CLASS_NONE)
         return X86_NO_REGISTER;
-    return found.class == CLASS_GENERAL && found.reg >= X86_AH ? found.reg - X86_AH : found.reg;
+    return found.class == CLASS_GENERAL && found.reg >= X86_AH ? found.reg & 3 : found.reg;
 }
 
 static void append_numbered(Buffer *text, X86Register reg, unsigned bytes) {
@@ -126,7 +130,7 @@ void x86_append_register(Buffer *text, X86Register reg, unsigned bytes) {
 // The System V ABI's figure 3.36.
 unsigned x86_dwarf_register(X86Register reg) {
     static const uint8_t first_eight[] = {0, 2, 1, 3, 7, 6, 4, 5};
-    static const uint8_t first_of_class[] = {
+    static const uint8_t first_of_class[16] = {
         [X86_XMM0 >> 4] = 17, [X86_XMM16 >> 4] = 67, [X86_ST0 >> 4] = 33, [X86_MM0 >> 4] = 41,
         [X86_K0 >> 4] = 118,  [X86_ES >> 4] = 50,    [X86_RIP >> 4] = 16};
     return reg < X86_R8 ? first_eight[reg] : first_of_class[reg >> 4] + (reg & 15U);

@@ -3,6 +3,8 @@
 
 #include "target/x86_64/table.h"
 
+enum { LONGEST_REGISTER_NAME = 5 };
+
 // A register as it is named, which gives it a width.
 typedef struct {
     uint8_t reg;

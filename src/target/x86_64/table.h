@@ -77,6 +77,7 @@ enum {
 #define TYPED FLAG(17)    // the last letter gives the type in memory, and Intel leaves it out
 #define SWAPPED FLAG(18)  // Intel has the mnemonic of the reversed operation
 #define IN_ORDER FLAG(19) // AT&T does not reverse the operands
+#define ONLY_INTEL FLAG(20)
 #define ONLY_ATT FLAG(21) // Intel has no such mnemonic
 
 // The forms of a vector instruction. The mnemonic of a row with SSE gets a 'v' in VEX and EVEX.
@@ -102,6 +103,8 @@ enum {
 #define LENGTH_SUFFIX FLAG(38)    // AT&T gives the length of a memory operand as x, y or z
 #define REVERSIBLE FLAG(39) // a later row moves between the same registers the other way round
 
+#define XOP FLAG(42) // has AMD's prefix in place of VEX, and 8 is added to the map
+#define NEEDS_SIB FLAG(43)
 #define NO_RM FLAG(41)     // has a ModRM byte, but no operand in it
 #define SHORT_INT FLAG(40) // interrupt 3 has an opcode of its own
 
@@ -131,6 +134,7 @@ typedef enum {
     CLASS_POINTER, // %rip
     CLASS_ZERO,    // %riz
     CLASS_LONG,    // a general register of 32 or 64 bits, whatever the width in memory
+    CLASS_TILE,
 } X86Class;
 
 // A vector register is the smallest that holds the width.
@@ -144,6 +148,7 @@ typedef enum {
     WIDTH_256,
     WIDTH_512,
     WIDTH_80,
+    WIDTH_48,
     WIDTH_SIZE, // the operand size
     WIDTH_FULL, // the vector length
     WIDTH_HALF,
@@ -153,9 +158,10 @@ typedef enum {
 
 typedef enum {
     SPECIAL_NONE,
-    SPECIAL_FIRST, // only register 0, 1 or 2 of the class
+    SPECIAL_FIRST, // only register 0, 1, 2 or 3 of the class
     SPECIAL_SECOND,
     SPECIAL_THIRD,
+    SPECIAL_FOURTH,
     SPECIAL_FS,
     SPECIAL_GS,
     SPECIAL_VECTOR_INDEX, // memory with a vector of indices, which the width describes
@@ -165,6 +171,7 @@ typedef enum {
     SPECIAL_WHOLE,        // an immediate that is as wide as the operand size, even at 8 bytes
     SPECIAL_NOT_IN_SSE,
     SPECIAL_ALSO_IN_REG,
+    SPECIAL_ADDRESS, // a register that holds an address, so its width is the address size
 } X86Special;
 
 enum { OR_MEMORY = 1 << 7 };
@@ -181,7 +188,9 @@ static inline unsigned pattern_bytes(unsigned pattern, unsigned size, unsigned l
     X86Width width = PATTERN_WIDTH(pattern);
     if (width >= WIDTH_FULL)
         return length >> (width - WIDTH_FULL);
-    return width == WIDTH_SIZE ? size : width == WIDTH_80 ? 10 : 1U << width >> 1;
+    if (width >= WIDTH_80)
+        return width == WIDTH_SIZE ? size : width == WIDTH_80 ? 10 : 6;
+    return 1U << width >> 1;
 }
 
 // Copies the patterns that a form of the row has, and returns how many there are.
