@@ -17,7 +17,7 @@ PREFIX ?= /usr/local
 LLVM ?= /usr/lib/llvm-14
 
 BUILD_PACKAGES := gcc libc6-dev libmpfr-dev libgmp-dev libxxhash-dev
-TEST_PACKAGES := $(BUILD_PACKAGES) binutils libcmocka-dev llvm-14-tools python3
+TEST_PACKAGES := $(BUILD_PACKAGES) binutils gdb libcmocka-dev llvm-14 llvm-14-tools python3 valgrind
 LINT_PACKAGES := $(TEST_PACKAGES) clang clang-format clang-tidy flake8 mypy shellcheck
 BENCH_PACKAGES := $(BUILD_PACKAGES) dpkg-dev python3 tcc tcl
 

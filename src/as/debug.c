@@ -86,13 +86,11 @@ static void name_file(Assembler *assembler, int unused) {
     }
     uint32_t number = (uint32_t)as_constant_in(assembler, 0, MAX_FILE_NUMBER, "the file number");
     LineFile file = {.name = as_keep(assembler, as_string(assembler))};
-    const char *slash = strrchr(file.name.text, '/');
     if (as_peek(assembler) == '"') {
         file.directory = file.name;
         file.name = as_keep(assembler, as_string(assembler));
-    } else if (slash && slash != file.name.text && number != 0) {
-        file.directory = (Str){file.name.text, slash - file.name.text};
-        file.name = str_from(slash + 1);
+    } else if (number != 0) {
+        file = line_file_at(file.name);
     }
     file.has_checksum = as_accept_word(assembler, "md5") && as_peek(assembler);
     unsigned __int128 checksum = file.has_checksum ? as_wide_number(assembler) : 0;

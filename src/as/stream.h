@@ -14,14 +14,14 @@ typedef struct Assembler Assembler;
 
 typedef enum { STREAM_OBJECT, STREAM_TEXT } StreamMode;
 
-typedef enum { HOLE_NAME, HOLE_ATTRIBUTES, HOLE_CHOICE } HoleKind;
+typedef enum { HOLE_NAME, HOLE_ATTRIBUTES, HOLE_CHOICE, HOLE_TEXT } HoleKind;
 
 // A place in the text that waits for the end of the file.
 typedef struct {
     size_t offset;
     ObjSymbol symbol;
     HoleKind kind;
-    const char *if_local;
+    const char *if_local; // or the text
     const char *otherwise;
 } TextHole;
 
@@ -45,7 +45,8 @@ typedef struct {
     Vector(TextHole) holes;
     Vector(EarlyName) spelled_early;
     ObjSymbol last_here;
-    Assembler *assembler; // made for the first assembly text
+    size_t last_here_offset; // in the text
+    Assembler *assembler;    // made for the first assembly text
     void (*before_finish)(Assembler *assembler);
 } Stream;
 
@@ -98,6 +99,14 @@ void stream_leb128(Stream *stream, ObjValue value, bool is_signed);
 
 // Adds a call frame operation that takes effect here. Unused arguments are zero.
 void stream_cfi(Stream *stream, CfiKind kind, unsigned reg, int64_t operand);
+
+// Returns a label for the present place in either kind of stream: the same one until it moves on.
+ObjSymbol stream_mark(Stream *stream);
+// Adds a row to the line table for the code that comes next. `flags` are LINE_ values.
+void stream_line(Stream *stream, Position position, unsigned flags);
+// Comes once the rows have their lines. The sections from number `first_section` on have been
+// written straight into the object, and a text stream prints them now.
+void stream_end_debug(Stream *stream, uint32_t first_section);
 
 // For a target's printer: these append to `stream->text`.
 void stream_print_symbol(Stream *stream, ObjSymbol symbol);

@@ -20,7 +20,7 @@ const SectionTypeName section_type_names[] = {
     {"preinit_array", SHT_PREINIT_ARRAY},
 };
 
-static void append_quoted(Buffer *text, Str string) {
+void text_append_quoted(Buffer *text, Str string) {
     buffer_byte(text, '"');
     for (size_t i = 0; i < string.length; i++) {
         uint8_t byte = string.text[i];
@@ -108,7 +108,7 @@ void stream_print_label(Stream *stream, ObjSymbol symbol) {
 
 void text_quoted_directive(Stream *stream, const char *directive, Str string) {
     start_directive(&stream->text, directive);
-    append_quoted(&stream->text, string);
+    text_append_quoted(&stream->text, string);
     buffer_byte(&stream->text, '\n');
 }
 
@@ -150,7 +150,7 @@ void text_switch(Stream *stream, const ObjSection *section) {
     }
     start_directive(text, ".section");
     if (needs_quotes(spec->name))
-        append_quoted(text, spec->name);
+        text_append_quoted(text, spec->name);
     else
         buffer_str(text, spec->name);
     print_section_kind(stream, spec);
@@ -264,6 +264,8 @@ static void fill_hole(Buffer *text, const Object *object, const TextHole *hole) 
         append_name(text, object, hole->symbol);
     else if (hole->kind == HOLE_ATTRIBUTES)
         print_attributes(text, object, hole->symbol);
+    else if (hole->kind == HOLE_TEXT)
+        buffer_text(text, hole->if_local);
     else
         buffer_text(text, object_binds_locally(details) ? hole->if_local : hole->otherwise);
 }

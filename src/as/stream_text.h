@@ -4,6 +4,7 @@
 
 #include "as/stream.h"
 
+void text_append_quoted(Buffer *text, Str string);
 void text_quoted_directive(Stream *stream, const char *directive, Str string);
 void text_switch(Stream *stream, const ObjSection *section);
 void text_set_size(Stream *stream, ObjSymbol symbol, const uint64_t *size); // NULL: up to here

@@ -108,6 +108,16 @@ bool file_map(Heap *heap, const char *path, File *file) {
     return load_path(heap, path, file, map_regular);
 }
 
+const char *path_map_prefix(Arena *arena, const StringList *maps, const char *path) {
+    for (uint32_t i = maps->count; i-- > 0;) {
+        const char *equals = strrchr(maps->items[i], '=');
+        size_t length = equals ? (size_t)(equals - maps->items[i]) : 0;
+        if (equals && strncmp(path, maps->items[i], length) == 0)
+            return arena_format(arena, "%s%s", equals + 1, path + length);
+    }
+    return path;
+}
+
 const char *path_base_name(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;

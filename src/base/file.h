@@ -1,7 +1,7 @@
 // Reading whole files, and writing them so that a failure leaves the old file or none.
 #pragma once
 
-#include "base/arena.h"
+#include "base/vector.h"
 
 // This many zero bytes follow a file's contents, so that a scanner may read past the end.
 enum { FILE_PADDING = 64 };
@@ -23,6 +23,8 @@ bool file_map(Heap *heap, const char *path, File *file);
 
 // Returns the part of `path` after its last slash.
 const char *path_base_name(const char *path);
+// Returns `path` with its start changed by the last of `maps`, each "OLD=NEW", that fits.
+const char *path_map_prefix(Arena *arena, const StringList *maps, const char *path);
 
 typedef struct {
     const char *path;

@@ -12,6 +12,9 @@ typedef struct {
     // order of declaration. Strings and labels are not listed.
     Vector(Global *) globals;
     Vector(FileAssembly) assembly; // asm at file scope
+    // For debug information only: types that no variable need have.
+    Vector(Type *) enums;
+    Vector(Type *) cast_types;
 } Unit;
 
 // `arena` must outlast all use of the trees, and belongs to the calling thread.

@@ -119,6 +119,7 @@ struct Decl {
             uint32_t reads; // how many of its uses are not mere assignments
         };
         Global *global;
+        Type *aliased;  // by a typedef; NULL if that is built in
         uint64_t value; // of an enumerator or integer literal, extended as its type says
     };
     Attributes attributes; // a global's are in its Global

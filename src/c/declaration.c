@@ -110,6 +110,7 @@ static Decl *declare_typedef(Parser *p, const Declarator *declarator) {
         make_transparent(p, type, declarator->position);
     Decl *decl = new_decl(p->arena, DECL_TYPEDEF, declarator->name, type, declarator->position);
     decl->type = type_named(&p->types, type, decl);
+    decl->aliased = type;
     decl->attributes = declarator->attributes;
     bind(p, decl);
     return decl;

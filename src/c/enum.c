@@ -105,4 +105,6 @@ void parse_enumerators(Parser *p, Type *type, Attributes attributes) {
     type->record->is_deprecated = attributes.flags & ATTRIBUTE_DEPRECATED;
     if (!type->is_complete)
         choose_integer_type(p, type, attributes);
+    if (p->describes)
+        PUSH(p->arena, &p->unit.enums, type);
 }

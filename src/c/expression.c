@@ -255,6 +255,8 @@ static Node *parse_after_parenthesis(Parser *p, Position at) {
         Node *outer_sizes = hold_array_sizes(p);
         Node *literal;
         Type *type = parse_type_in_parentheses(p, at, &literal);
+        if (UNLIKELY(p->describes))
+            PUSH(p->arena, &p->unit.cast_types, type);
         return with_array_sizes(p, outer_sizes,
                                 literal ? literal : build_cast(p, at, type, parse_cast(p)));
     }

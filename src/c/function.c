@@ -182,6 +182,8 @@ static void parse_body(Parser *p, const SavedBody *saved, Arena *tree) {
     add_return_from_main(p, function, &statements);
     function->body = new_linked(p, NODE_BLOCK, at, NULL, statements.first, NULL);
     function->local_count = p->local_count;
+    if (p->describes)
+        function->names = names_since(p, mark);
     check_jumps(p);
     if (p->lints) {
         lint_unused(p, mark);

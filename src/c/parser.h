@@ -73,7 +73,8 @@ struct Parser {
     bool is_panicking;
     bool is_in_pragmas;
     bool is_pedantic;
-    bool lints; // a warning that is off by default may be on
+    bool describes; // debug information needs names and types that code does not
+    bool lints;     // a warning that is off by default may be on
     Cursor held;
     Token end; // a TOKEN_END
 
@@ -261,6 +262,8 @@ Range node_range(const Node *node);
 // Returns what close_scope needs.
 uint32_t open_scope(Parser *p);
 void close_scope(Parser *p, uint32_t mark);
+// What has been bound since open_scope gave `mark`, and then NULL, in the tree's arena.
+Decl **names_since(Parser *p, uint32_t mark);
 Decl *new_decl(Arena *arena, DeclKind kind, Name *name, Type *type, Position at);
 // Makes a declaration, or a tag, the meaning of its name in the current scope.
 void bind(Parser *p, Decl *decl);

@@ -19,6 +19,14 @@ void close_scope(Parser *p, uint32_t mark) {
     p->depth--;
 }
 
+Decl **names_since(Parser *p, uint32_t mark) {
+    uint32_t count = p->bindings.count - mark;
+    Decl **names = NEW_ARRAY(p->tree, Decl *, count + 1);
+    for (uint32_t i = 0; i < count; i++)
+        names[i] = p->bindings.items[mark + i];
+    return names;
+}
+
 Decl *new_decl(Arena *arena, DeclKind kind, Name *name, Type *type, Position at) {
     Decl *decl = arena_allocate(arena, sizeof *decl);
     *decl = (Decl){.kind = kind, .name = name, .type = type, .position = at};

@@ -30,6 +30,13 @@ static Node *new_block(Parser *p, Position at, NodeList statements) {
     return new_linked(p, NODE_BLOCK, at, NULL, statements.first, NULL);
 }
 
+// Gives a block the names that it has declared since `mark`, for a debugger.
+static inline Node *with_names(Parser *p, Node *block, uint32_t mark) {
+    if (UNLIKELY(p->describes) && p->bindings.count > mark)
+        block->third = link_to(block, names_since(p, mark));
+    return block;
+}
+
 static bool at_label(Parser *p) {
     return p->kind == TOKEN_CASE || p->kind == TOKEN_DEFAULT ||
            (p->kind == TOKEN_IDENTIFIER && peek(p)->kind == TOKEN_COLON);
@@ -159,6 +166,7 @@ static Node *parse_for(Parser *p) {
     Position at = p->position;
     advance(p);
     expect(p, TOKEN_OPEN_PAREN);
+    uint32_t mark = p->bindings.count;
     NodeList statements = {0};
     unsigned extensions = p->extensions;
     accept_extensions(p);
@@ -175,7 +183,7 @@ static Node *parse_for(Parser *p) {
     Node *loop = new_linked(p, NODE_LOOP, at, NULL, condition, parse_loop_body(p));
     loop->third = link_to(loop, step);
     list_append(&statements, loop);
-    return new_block(p, at, statements);
+    return with_names(p, new_block(p, at, statements), mark);
 }
 
 // From C99 on, a selection or iteration statement is a block of its own.
@@ -330,9 +338,11 @@ static Node *parse_block(Parser *p) {
     Items items = {0};
     BlockState state = enter_block(p);
     parse_braces(p, &items);
+    Node *block = with_names(p, new_node(p, NODE_BLOCK, at, NULL), state.bindings);
     leave_block(p, state);
     flush_last_expression(p, &items);
-    return new_block(p, at, items.statements);
+    block->left = link_to(block, items.statements.first);
+    return block;
 }
 
 void parse_function_block(Parser *p, NodeList *statements) {
@@ -356,11 +366,13 @@ Node *parse_statement_expression(Parser *p, Position at) {
     raise_barrier(p, NULL);
     parse_braces(p, &items);
     p->static_initializers = static_initializers;
-    leave_block(p, state);
     Node *result = items.last_expression;
-    return new_linked(p, NODE_STATEMENT_EXPRESSION, at,
-                      result ? result->type->unqualified : basic_type(p, TYPE_VOID),
-                      items.statements.first, result);
+    Node *node = new_linked(p, NODE_STATEMENT_EXPRESSION, at,
+                            result ? result->type->unqualified : basic_type(p, TYPE_VOID),
+                            items.statements.first, result);
+    with_names(p, node, state.bindings);
+    leave_block(p, state);
+    return node;
 }
 
 static Node *parse_null_statement(Parser *p, Attributes attributes) {

@@ -72,7 +72,8 @@ typedef enum {
     NODE_BUILTIN,              // `operation` says which; see c/builtin.h
     NODE_STATEMENT_EXPRESSION, // first statement, the result if there is one, in the same scope
 
-    // Statements. An expression may stand as one.
+    // Statements. An expression may stand as one. The third link of a block or a statement
+    // expression leads to its names, like a Function's, unless it has none.
     NODE_BLOCK,   // first statement
     NODE_DECLARE, // the local's Decl, its Initializer if it has one; allocates a variable array
     NODE_GUARD,   // `guard`, in force from here to the end of the block
@@ -236,6 +237,7 @@ struct Function {
     Type *type;
     Attributes attributes; // as they stood at the definition
     Decl **parameters;     // with the types in which they arrive
+    Decl **names;          // for -g only: all that its outermost scope declares, and then NULL
     uint32_t parameter_count;
     uint32_t local_count;
     uint32_t label_count;

@@ -213,5 +213,7 @@ Type *type_promoted(const Types *types, Type *type);
 // The usual arithmetic conversions (C17 6.3.1.8), for types that have been promoted.
 Type *type_common(Types *types, Type *a, Type *b);
 
+// The name of a basic type, such as "long int".
+const char *type_kind_name(TypeKind kind);
 // The type as gcc writes it in a message, with its quotes: 'size_t' {aka 'long unsigned int'}.
 const char *type_quoted(Arena *arena, const Type *type);

@@ -36,6 +36,10 @@ static const char *const kind_names[TYPE_KIND_COUNT] = {
     [TYPE_UNION] = "union",
 };
 
+const char *type_kind_name(TypeKind kind) {
+    return kind_names[kind];
+}
+
 // In the order of their bits.
 static const char *const qualifier_names[] = {"const", "volatile", "restrict", "_Atomic"};
 

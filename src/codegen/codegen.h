@@ -4,6 +4,8 @@
 
 #include "as/stream.h"
 #include "codegen/flow.h"
+#include "codegen/trace.h"
+#include "dwarf/info.h"
 #include "machine/machine.h"
 
 typedef struct CodeGenerator CodeGenerator;
@@ -18,7 +20,10 @@ typedef struct {
 // A target's generator begins with this.
 struct CodeGenerator {
     void (*generate)(CodeGenerator *generator, IrFunction *function);
-    Flow flow; // of the function that was generated last
+    // Where a slot of the function that was generated last lives.
+    DwarfHome (*find_home)(const CodeGenerator *generator, IrSlot slot);
+    Trace *trace; // set this for debug information
+    Flow flow;    // of the function that was generated last
 };
 
 // The target that `machine` describes.

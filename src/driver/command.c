@@ -170,6 +170,38 @@ static void tune(const Use *use) {
     check_tuning_option(use->word);
 }
 
+// A bare -g never lowers the level.
+static void choose_debug_level(const Use *use) {
+    Dialect *dialect = &use->command->dialect;
+    const char *level = use->value ? use->value : "";
+    if (level[0] == '\0')
+        dialect->debug = MAX(dialect->debug, DEBUG_VARIABLES);
+    else if (level[0] >= '0' && level[0] <= '0' + DEBUG_MACROS && level[1] == '\0')
+        dialect->debug = level[0] - '0';
+    else
+        tune(use);
+}
+
+static void choose_dwarf(const Use *use) {
+    unsigned version = number_given(use);
+    if (version < 2 || version > 5)
+        fail("DWARF version %u is not supported", version);
+    use->command->lower.dwarf_version = version;
+    choose_debug_level(&(Use){.command = use->command});
+}
+
+enum { MAPS_MACROS = 1, MAPS_DEBUG = 2 };
+
+static void add_prefix_map(const Use *use) {
+    Command *command = use->command;
+    if (!strchr(use->value, '='))
+        fail("invalid argument '%s' to '%s'", use->value, use->name);
+    if (use->number & MAPS_MACROS)
+        PUSH(command->arena, &command->pp.prefix_maps, use->value);
+    if (use->number & MAPS_DEBUG)
+        PUSH(command->arena, &command->lower.debug_prefix_maps, use->value);
+}
+
 static void stop_after(const Use *use) {
     use->command->last_stage = MIN(use->command->last_stage, (Stage)use->number);
 }
@@ -386,6 +418,7 @@ void command_read(Command *command, StringList arguments) {
                                  .pic = PIC_PROGRAM};
     command->pp.dialect = &command->dialect;
     command->is_pie = true;
+    command->lower.dwarf_version = 5;
     command->sysroot = "";
     read_words(command, arguments, false);
     read_words(command, command->preprocessor_words, true);

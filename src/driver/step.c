@@ -7,6 +7,10 @@
 #include "driver/tools.h"
 
 #include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define PRODUCER "Kiln " KILN_VERSION
 
 enum { CACHE_LINE = 64 };
 
@@ -85,12 +89,21 @@ static void check(Run *run) {
         arena_reset(&tree);
 }
 
+static void describe(const Run *run, Lowering *lowering, const Unit *unit) {
+    char *directory = get_current_dir_name();
+    if (!directory)
+        fail("cannot name the current folder: %s", strerror(errno));
+    heap_defer(run->arena->heap, free, directory);
+    DebugInput input = {run->sources, run->pp, shown_path(run->step), directory, STR(PRODUCER)};
+    lower_describe(lowering, unit, &input);
+}
+
 static Str compile(Run *run) {
     const Command *command = run->command;
     run->back_end_diag = diag_fork(run->diag);
     Stream *stream = create_stream(run, run->back_end_diag);
     stream_source_name(stream, str_from(path_base_name(shown_path(run->step))));
-    stream_identify(stream, STR("Kiln " KILN_VERSION));
+    stream_identify(stream, STR(PRODUCER));
     if (command->assembler_words.count != 0 && !stream->is_text)
         feed_assembler(run, stream, STR("")); // its options then hold for asm statements
     Lowering *lowering = lower_create(stream, &command->dialect, &command->lower);
@@ -99,6 +112,8 @@ static Str compile(Run *run) {
     if (diag_error_count(run->diag) + diag_error_count(run->back_end_diag) != 0)
         return (Str){0};
     lower_finish(lowering, parser_unit(parser));
+    if (command->dialect.debug != DEBUG_NOTHING && diag_error_count(run->back_end_diag) == 0)
+        describe(run, lowering, parser_unit(parser));
     return diag_error_count(run->back_end_diag) == 0 ? stream_finish(stream) : (Str){0};
 }
 

@@ -1,6 +1,8 @@
 // Encoding the line table as a DWARF line-number program, with one sequence for each section.
 #include "dwarf/line.h"
 
+#include "dwarf/info.h"
+
 // DWARF 5, sections 7.22 and 7.5.6.
 enum {
     DW_LNS_copy = 1,
@@ -31,7 +33,6 @@ enum {
     LINE_BASE = -5,
     LINE_RANGE = 14,
     LONGEST_SPECIAL_STEP = (255 - OPCODE_BASE) / LINE_RANGE,
-    ADDRESS_SIZE = 8,
 };
 
 typedef struct {
@@ -41,9 +42,13 @@ typedef struct {
     Buffer *out;
 } LineWriter;
 
-static void append_string(Buffer *out, Str string) {
-    buffer_str(out, string);
-    buffer_byte(out, '\0');
+LineFile line_file_at(Str path) {
+    const char *slash = memrchr(path.text, '/', path.length);
+    if (!slash || slash == path.text)
+        return (LineFile){.name = path};
+    size_t length = slash - path.text;
+    return (LineFile){.directory = {path.text, length},
+                      .name = {slash + 1, path.length - length - 1}};
 }
 
 // File 0 is the primary source file, which is file 1 unless it was given.
@@ -71,7 +76,7 @@ static uint32_t *list_directories(const LineWriter *writer, Buffer *list, uint32
         MapEntry *entry = map_entry(&seen, directory);
         if (!entry->value) {
             entry->value = (void *)(uintptr_t)seen.count;
-            append_string(list, directory);
+            dwarf_append_string(list, directory);
         }
         indices[i] = (uint32_t)(uintptr_t)entry->value;
     }
@@ -85,9 +90,9 @@ static void write_files(const LineWriter *writer) {
     uint32_t directory_count;
     const uint32_t *indices = list_directories(writer, &directories, &directory_count);
     if (table->version < 5) {
-        append_string(out, buffer_contents(&directories));
+        dwarf_append_string(out, buffer_contents(&directories));
         for (uint32_t i = 1; i < table->files.count; i++) {
-            append_string(out, file_numbered(table, i).name);
+            dwarf_append_string(out, file_numbered(table, i).name);
             append_uleb128(out, indices[i]);
             append_integer(out, 0, 2); // neither time nor size is known
         }
@@ -97,7 +102,7 @@ static void write_files(const LineWriter *writer) {
     buffer_append(out, (uint8_t[]){1, DW_LNCT_path, DW_FORM_string}, 3);
     append_uleb128(out, directory_count + 1);
     Str home = table->files.items[0].directory;
-    append_string(out, home.length ? home : STR("."));
+    dwarf_append_string(out, home.length ? home : STR("."));
     buffer_str(out, buffer_contents(&directories));
 
     bool has_checksums = true;
@@ -110,14 +115,10 @@ static void write_files(const LineWriter *writer) {
     append_uleb128(out, table->files.count);
     for (uint32_t i = 0; i < table->files.count; i++) {
         LineFile file = file_numbered(table, i);
-        append_string(out, file.name);
+        dwarf_append_string(out, file.name);
         append_uleb128(out, indices[i]);
         buffer_append(out, file.checksum, has_checksums ? sizeof file.checksum : 0);
     }
-}
-
-static void patch_length(Buffer *out, size_t field) {
-    write_little_endian(out->bytes + field, out->length - field - 4, 4);
 }
 
 static void write_header(const LineWriter *writer) {
@@ -126,7 +127,7 @@ static void write_header(const LineWriter *writer) {
     unsigned version = writer->table->version;
     append_integer(out, version, 2);
     if (version >= 5)
-        append_integer(out, ADDRESS_SIZE, 2); // and no segment selectors
+        append_integer(out, DWARF_ADDRESS_SIZE, 2); // and no segment selectors
     size_t length_field = out->length;
     append_integer(out, 0, 4);
     buffer_byte(out, 1); // the shortest instruction
@@ -135,7 +136,7 @@ static void write_header(const LineWriter *writer) {
     buffer_append(out, (int8_t[]){true, LINE_BASE, LINE_RANGE, OPCODE_BASE}, 4);
     buffer_append(out, operand_counts, sizeof operand_counts);
     write_files(writer);
-    patch_length(out, length_field);
+    dwarf_patch_length(out, length_field);
 }
 
 static void extended_opcode(Buffer *out, int opcode, size_t operand_size) {
@@ -202,8 +203,8 @@ static void write_sequence(const LineWriter *writer, const ObjSection *code, con
         write_changes(out, before, row);
         view = offset == address ? view + 1 : 0;
         if (link == first || (view != 0 && row->flags & LINE_RESETS_VIEW)) {
-            extended_opcode(out, DW_LNE_set_address, ADDRESS_SIZE);
-            object_field(object, writer->section, (FixupKind){.size = ADDRESS_SIZE},
+            extended_opcode(out, DW_LNE_set_address, DWARF_ADDRESS_SIZE);
+            object_field(object, writer->section, (FixupKind){.size = DWARF_ADDRESS_SIZE},
                          (ObjValue){.symbol = row->label}, NO_POSITION);
             address = offset;
             view = 0;
@@ -221,8 +222,7 @@ static void write_sequence(const LineWriter *writer, const ObjSection *code, con
 void dwarf_write_lines(Object *object, const LineTable *table) {
     if (table->files.count == 0)
         return;
-    SectionSpec spec = section_spec_for(STR(".debug_line"));
-    ObjSection *section = object_section(object, &spec);
+    ObjSection *section = dwarf_section(object, ".debug_line");
     if (section->data.length != 0) {
         if (table->rows.count != 0)
             diag_error(object->diag, NO_POSITION, "'.loc' is used, but .debug_line has contents");
@@ -242,5 +242,5 @@ void dwarf_write_lines(Object *object, const LineTable *table) {
     for (uint32_t i = 1; i < object->sections.count; i++)
         if (first[i])
             write_sequence(&writer, object->sections.items[i], next, first[i]);
-    patch_length(writer.out, 0);
+    dwarf_patch_length(writer.out, 0);
 }

@@ -16,6 +16,9 @@ enum {
     LINE_PROLOGUE_END = 4,
     LINE_EPILOGUE_BEGIN = 8,
     LINE_RESETS_VIEW = 16,
+    // The compiler's own.
+    LINE_IS_POSITION = 32, // `line` holds a Position until the end of the file
+    LINE_STARTS_FUNCTION = 64,
 };
 
 typedef struct {
@@ -34,6 +37,9 @@ typedef struct {
     Vector(LineRow) rows;
     unsigned version; // of DWARF; from 5 on, there is a file 0
 } LineTable;
+
+// Splits a path into its directory and its name.
+LineFile line_file_at(Str path);
 
 // Appends the table to .debug_line and defines its view symbols. The code must be settled.
 void dwarf_write_lines(Object *object, const LineTable *table);

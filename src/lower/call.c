@@ -49,6 +49,7 @@ NO_INLINE IrValue lower_call(Lowering *l, const Node *node, IrValue destination)
     const Function *body = callee->kind == NODE_GLOBAL ? link_target(callee, callee->third) : NULL;
     IrValue value;
     if (UNLIKELY(body) && lower_can_inline(l, body, node)) {
+        l->ir.position = node->position;
         value = lower_inline(l, body, l->arguments.items + first, l->arguments.count - first);
         if (destination != IR_NO_VALUE)
             lower_write(l, destination, node->type, value);

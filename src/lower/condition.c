@@ -12,6 +12,7 @@ static bool keeps_truth(const Type *from, const Type *to) {
 }
 
 static NO_INLINE void branch_on_value(Lowering *l, const Node *node, bool when, IrLabel label) {
+    l->ir.position = node->position;
     IrValue value = lower_value(l, node);
     IrType type = lower_type(node->type);
     if (UNLIKELY(type < IR_I8 || type > IR_I64))
@@ -89,11 +90,13 @@ typedef struct {
     IrType type; // IR_VOID if the arms have no value
     IrLabel otherwise;
     IrLabel end;
+    Position position; // of the code that goes on from there
 } Merge;
 
 static Merge begin_merge(Lowering *l, IrType type) {
     ir_begin_scope(&l->ir);
-    Merge merge = {type == IR_VOID ? 0 : ir_variable(&l->ir, type), type, ir_new_label(&l->ir), 0};
+    Merge merge = {type == IR_VOID ? 0 : ir_variable(&l->ir, type), type, ir_new_label(&l->ir), 0,
+                   l->ir.position};
     merge.end = ir_new_label(&l->ir);
     return merge;
 }
@@ -108,6 +111,7 @@ static void end_first_arm(Lowering *l, Merge merge, IrValue value) {
 static IrValue end_merge(Lowering *l, Merge merge, IrValue value) {
     if (merge.type != IR_VOID)
         ir_set(&l->ir, merge.slot, value);
+    l->ir.position = merge.position;
     ir_place_label(&l->ir, merge.end);
     value = merge.type == IR_VOID ? IR_NO_VALUE : ir_get(&l->ir, merge.slot);
     ir_end_scope(&l->ir);
@@ -121,6 +125,7 @@ NO_INLINE IrValue lower_logical(Lowering *l, const Node *node) {
         return lower_truth(l, lower_value(l, operand), operand->type, false);
     Merge merge = begin_merge(l, IR_I32);
     lower_branch(l, node, false, merge.otherwise);
+    l->ir.position = merge.position;
     end_first_arm(l, merge, ir_integer(&l->ir, IR_I32, 1));
     return end_merge(l, merge, ir_integer(&l->ir, IR_I32, 0));
 }
@@ -137,9 +142,11 @@ NO_INLINE IrValue lower_conditional(Lowering *l, const Node *node) {
     Merge merge = begin_merge(l, is_aggregate(node->type) ? IR_POINTER : lower_type(node->type));
     if (node->right) {
         lower_branch(l, node_left(node), false, merge.otherwise);
+        l->ir.position = node_right(node)->position;
         end_first_arm(l, merge, lower_value(l, node_right(node)));
     } else {
         end_first_arm(l, merge, tested_value(l, node, merge.otherwise));
     }
+    l->ir.position = node_third(node)->position;
     return end_merge(l, merge, lower_value(l, node_third(node)));
 }

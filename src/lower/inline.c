@@ -81,18 +81,22 @@ NO_INLINE IrValue lower_inline(Lowering *l, const Function *callee, const IrPass
     for (uint32_t i = 0; i < callee->parameter_count; i++)
         bind_argument(l, callee->parameters[i], arguments[i].value);
 
+    if (l->debug)
+        debug_open_function(l, position);
     // To the body, which may loop by `goto`, the extra arguments are values from outside a loop.
     if (activation->extra_count != 0)
         ir_begin_loop(&l->ir);
     lower_statement(l, callee->body);
     if (activation->extra_count != 0)
         ir_end_loop(&l->ir);
+    if (l->debug)
+        debug_close_scope(l);
+    l->ir.position = position;
     IrValue value = lower_exit(l);
 
     ir_end_scope(&l->ir);
     l->activation = activation->caller;
     l->locals = l->activation->locals;
     l->block_scope = block_scope;
-    l->ir.position = position;
     return value;
 }

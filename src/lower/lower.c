@@ -14,6 +14,8 @@ Lowering *lower_create(Stream *stream, const Dialect *dialect, const LowerOption
     if (options)
         l->options = *options;
     l->generator = codegen_create(stream, dialect);
+    if (dialect->debug != DEBUG_NOTHING)
+        debug_create(l);
     l->text = stream_section_named(stream, STR(".text"));
     return l;
 }
@@ -46,7 +48,10 @@ static void build(Lowering *l, const Function *function, ObjSymbol symbol) {
         ir_parameter(ir, lower_passed(l, function->parameters[i]->type, 0));
     for (uint32_t i = 0; i < function->parameter_count; i++)
         lower_parameter(l, function->parameters[i], ir->parameters.items[i].value);
+    if (UNLIKELY(l->debug))
+        debug_open_function(l, NO_POSITION);
     lower_statement(l, function->body);
+    ir->position = function->end;
     if (UNLIKELY(activation.exit != IR_NO_LABEL))
         ir_return(ir, lower_exit(l));
     l->activation = NULL;
@@ -67,7 +72,10 @@ void lower_function(Lowering *lowering, const Function *function) {
     uint32_t alignment = attribute_details(function->attributes)->alignment;
     if (alignment > 1)
         stream_align(stream, alignment);
-    codegen_function(lowering->generator, &lowering->ir);
+    if (UNLIKELY(lowering->debug))
+        debug_generate(lowering, function);
+    else
+        codegen_function(lowering->generator, &lowering->ir);
     lower_settle_references(lowering);
     arena_reset(&lowering->scratch);
 }

@@ -12,7 +12,9 @@ typedef struct {
     bool function_sections; // -ffunction-sections
     bool data_sections;     // -fdata-sections
     uint8_t tls_model;      // -ftls-model: a TlsChoice
-    Buffer *ir_text;        // if not NULL, the IR of each function is printed here
+    unsigned dwarf_version;
+    StringList debug_prefix_maps; // -fdebug-prefix-map: "old=new"
+    Buffer *ir_text;              // if not NULL, the IR of each function is printed here
 } LowerOptions;
 
 // Allocates from the stream's arena and heap, reports to the stream's diagnostics, and makes its
@@ -27,3 +29,16 @@ void lower_function(Lowering *lowering, const Function *function);
 // file-scope asm and the inline functions that are needed, and gives symbols their names and
 // bindings. stream_finish comes next.
 void lower_finish(Lowering *lowering, const Unit *unit);
+
+// What debug information needs from outside the unit.
+typedef struct {
+    Sources *sources;
+    Preprocessor *pp;
+    const char *path;
+    const char *directory; // in which the compiler runs
+    Str producer;
+} DebugInput;
+
+// Writes the debug information that the dialect asks for, after lower_finish and on the thread
+// that preprocessed.
+void lower_describe(Lowering *lowering, const Unit *unit, const DebugInput *input);

@@ -73,6 +73,8 @@ typedef struct {
     uint32_t guard_count;
 } Exit;
 
+typedef struct DebugNotes DebugNotes;
+
 struct Lowering {
     IrFunction ir;
     Local *locals; // those of `activation`
@@ -92,6 +94,7 @@ struct Lowering {
     const Dialect *dialect;
     LowerOptions options;
     CodeGenerator *generator;
+    DebugNotes *debug; // NULL without -g
     ObjSection *text;
     ObjSection *read_only;
     uint32_t assembled;       // how many asm statements at file scope
@@ -326,3 +329,15 @@ ObjSection *lower_object_section(Lowering *l, const Global *global);
 void lower_object(Lowering *l, const Symbol *symbol);
 // Lists a function among those that run before or after `main`, if it asks to be.
 void lower_constructor(Lowering *l, const Symbol *symbol);
+
+// ---- Notes for a debugger, which are taken only under -g: debug/note.c
+
+void debug_create(Lowering *l);
+// Opens the scope of the current activation. `call` is where it is inlined, if it is.
+void debug_open_function(Lowering *l, Position call);
+// Opens the scope of a block or statement expression that has names.
+void debug_open_block(Lowering *l, const Node *block);
+void debug_close_scope(Lowering *l);
+void debug_label(Lowering *l, const Label *label, IrLabel place);
+// Takes the place of codegen_function, and closes the function's scope.
+void debug_generate(Lowering *l, const Function *function);

@@ -79,6 +79,8 @@ static NO_INLINE void place_label(Lowering *l, const Label *label) {
     if (UNLIKELY(label->address))
         ir_export_label(&l->ir, place, lower_symbol(l, label->address)->id);
     ir_place_label(&l->ir, place);
+    if (UNLIKELY(l->debug))
+        debug_label(l, label, place);
 }
 
 // ---- Blocks
@@ -89,36 +91,44 @@ typedef struct {
     uint32_t guard_count;
 } Outside;
 
-static Outside enter_block(Lowering *l, const Node *first) {
+static Outside enter_block(Lowering *l, const Node *node) {
     Outside outside = {l->block_scope, l->guards.count};
     ir_begin_scope(&l->ir);
     l->block_scope = l->ir.scope;
-    for (const Node *statement = first; statement; statement = node_next(statement))
+    if (UNLIKELY(node->third))
+        debug_open_block(l, node);
+    for (const Node *statement = node_left(node); statement; statement = node_next(statement))
         lower_statement(l, statement);
     return outside;
 }
 
-static void leave_block(Lowering *l, Outside outside) {
+static void leave_block(Lowering *l, const Node *node, Outside outside) {
     for (uint32_t i = l->guards.count; i > outside.guard_count; i--)
         run_guard(l, &l->guards.items[i - 1]);
+    if (UNLIKELY(node->third))
+        debug_close_scope(l);
     l->guards.count = outside.guard_count;
     l->block_scope = outside.block_scope;
     ir_end_scope(&l->ir);
 }
 
 static NO_INLINE void block(Lowering *l, const Node *node) {
-    leave_block(l, enter_block(l, node_left(node)));
+    leave_block(l, node, enter_block(l, node));
 }
 
 NO_INLINE IrValue lower_statement_expression(Lowering *l, const Node *node) {
     IrValue copy = is_aggregate(node->type) ? lower_temporary(l, node->type) : IR_NO_VALUE;
-    Outside outside = enter_block(l, node_left(node));
+    Position position = l->ir.position;
+    Outside outside = enter_block(l, node);
+    if (node->right)
+        l->ir.position = node_right(node)->position;
     IrValue value = node->right ? lower_value(l, node_right(node)) : IR_NO_VALUE;
     if (copy != IR_NO_VALUE) {
         lower_write(l, copy, node->type, value);
         value = copy;
     }
-    leave_block(l, outside);
+    leave_block(l, node, outside);
+    l->ir.position = position;
     return value;
 }
 

@@ -53,6 +53,9 @@ typedef enum {
 // Where the code may be loaded: at a fixed address, anywhere as a program, or as a shared library.
 typedef enum { PIC_NONE, PIC_PROGRAM, PIC_LIBRARY } PicLevel;
 
+// How much a debugger is told: -g0 to -g3.
+typedef enum { DEBUG_NOTHING, DEBUG_LINES, DEBUG_VARIABLES, DEBUG_MACROS } DebugLevel;
+
 // The options that change what a source file means. Every stage reads the same copy.
 typedef struct {
     const Machine *machine;
@@ -71,6 +74,7 @@ typedef struct {
     bool wraps;            // -fwrapv
     Visibility visibility; // -fvisibility
     PicLevel pic;
+    DebugLevel debug; // says what each stage must keep
 } Dialect;
 
 static inline bool wide_char_is_signed(const Dialect *dialect) {

@@ -226,15 +226,13 @@ void append_integer(Buffer *data, uint64_t value, unsigned size) {
 }
 
 void append_uleb128(Buffer *data, uint64_t value) {
-    for (; value > 0x7f; value >>= 7)
-        buffer_byte(data, (int)(value & 0x7f) | 0x80);
-    buffer_byte(data, (int)value);
+    uint8_t *start = (uint8_t *)buffer_reserve(data, LONGEST_LEB128);
+    data->length += write_uleb128(start, value) - start;
 }
 
 void append_sleb128(Buffer *data, int64_t value) {
-    for (; value < -0x40 || value >= 0x40; value >>= 7)
-        buffer_byte(data, (int)(value & 0x7f) | 0x80);
-    buffer_byte(data, (int)(value & 0x7f));
+    uint8_t *start = (uint8_t *)buffer_reserve(data, LONGEST_LEB128);
+    data->length += write_sleb128(start, value) - start;
 }
 
 void object_field(Object *object, ObjSection *section, FixupKind kind, ObjValue value,

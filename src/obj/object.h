@@ -324,6 +324,23 @@ static inline bool fits_field(int64_t value, unsigned size, bool is_signed) {
     return is_signed ? value >= -half && value < half : value > -2 * half && value < 2 * half;
 }
 
+enum { LONGEST_LEB128 = 10 };
+
+// Both return the end of what they wrote.
+static inline uint8_t *write_uleb128(uint8_t *place, uint64_t value) {
+    for (; value > 0x7f; value >>= 7)
+        *place++ = (uint8_t)value | 0x80;
+    *place = (uint8_t)value;
+    return place + 1;
+}
+
+static inline uint8_t *write_sleb128(uint8_t *place, int64_t value) {
+    for (; value < -0x40 || value >= 0x40; value >>= 7)
+        *place++ = (uint8_t)value | 0x80;
+    *place = value & 0x7f;
+    return place + 1;
+}
+
 void append_integer(Buffer *data, uint64_t value, unsigned size);
 void append_uleb128(Buffer *data, uint64_t value);
 void append_sleb128(Buffer *data, int64_t value);

@@ -49,18 +49,6 @@ void append_quoted(Buffer *buffer, const char *text) {
     buffer_byte(buffer, '"');
 }
 
-// The last -fmacro-prefix-map that fits wins.
-static const char *map_prefix(Preprocessor *pp, const char *path) {
-    const StringList *maps = &pp->options->prefix_maps;
-    for (uint32_t i = maps->count; i-- > 0;) {
-        const char *equals = strrchr(maps->items[i], '=');
-        size_t length = equals ? (size_t)(equals - maps->items[i]) : 0;
-        if (equals && strncmp(path, maps->items[i], length) == 0)
-            return arena_format(&pp->arena, "%s%s", equals + 1, path + length);
-    }
-    return path;
-}
-
 static struct tm time_of_translation(Preprocessor *pp, Position at) {
     struct tm parts;
     const char *epoch = getenv("SOURCE_DATE_EPOCH");
@@ -141,9 +129,10 @@ static const char *string_value(Preprocessor *pp, MacroKind kind, Token token) {
     if (kind >= MACRO_DATE)
         return spell_time(pp, kind, token);
     if (kind == MACRO_BASE_FILE)
-        return map_prefix(pp, pp->main_file->path);
+        return path_map_prefix(&pp->arena, &pp->options->prefix_maps, pp->main_file->path);
     const char *path = sources_place(pp->sources, token.position).path;
-    return kind == MACRO_FILE ? map_prefix(pp, path) : path_base_name(path);
+    return kind == MACRO_FILE ? path_map_prefix(&pp->arena, &pp->options->prefix_maps, path)
+                              : path_base_name(path);
 }
 
 static int64_t number_value(Preprocessor *pp, MacroKind kind, Token token) {

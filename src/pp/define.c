@@ -346,8 +346,8 @@ void run_define(Preprocessor *pp) {
         PUSH(&pp->arena, &pp->watched_macros, macro);
         pp->tracks_uses = true;
     }
-    if (pp->printer)
-        print_macro_change(pp, token);
+    if (pp->printer || pp->dialect->debug == DEBUG_MACROS)
+        note_macro_change(pp, token);
 }
 
 void run_undef(Preprocessor *pp) {
@@ -360,8 +360,8 @@ void run_undef(Preprocessor *pp) {
                      "undefining \"%s\"", name->text);
     name->macro = NULL;
     expect_line_end(pp, DIRECTIVE_UNDEF);
-    if (pp->printer)
-        print_macro_change(pp, token);
+    if (pp->printer || pp->dialect->debug == DEBUG_MACROS)
+        note_macro_change(pp, token);
 }
 
 void track_use(Preprocessor *pp, Token name) {

@@ -114,6 +114,11 @@ typedef struct {
 // Appends a make rule that names every file read so far.
 void pp_print_dependencies(Preprocessor *pp, const DependencyOptions *options, Buffer *text);
 
+// Under -g3, calls `visit` for each #define and #undef so far, in order. `text` is what follows the
+// directive's name, as -dD prints it.
+typedef void MacroVisitor(void *argument, Position position, bool defines, Str text);
+void pp_for_each_macro_change(Preprocessor *pp, MacroVisitor *visit, void *argument);
+
 // Appends what -H shows: each inclusion so far, after a dot for each level of nesting.
 void pp_print_inclusions(Preprocessor *pp, Buffer *text);
 

@@ -145,23 +145,23 @@ static void write_macro_name(Buffer *text, Directive directive, const char *name
     }
 }
 
-static void write_body_item(Preprocessor *pp, const Macro *macro, Token item) {
+static void write_body_item(Preprocessor *pp, Buffer *text, const Macro *macro, Token item) {
     static const char *const operators[] = {"", "", "", "#", "##", "__VA_OPT__(", "#__VA_OPT__(",
                                             ")"};
-    Buffer *text = pp->printer->text;
     BodyOperation operation = body_operation(item);
     if (item.name_and_flags & TOKEN_AFTER_SPACE || operation == BODY_PASTE)
         buffer_byte(text, ' ');
     buffer_text(text, operators[operation]);
-    if (operation < BODY_PASTE)
+    if (operation < BODY_PASTE && pp->printer)
         write_lines(pp->printer, written_spelling(pp, macro, item));
+    else if (operation < BODY_PASTE)
+        buffer_str(text, written_spelling(pp, macro, item));
 }
 
-static void write_definition(Preprocessor *pp, Macro *macro) {
-    Buffer *text = pp->printer->text;
+// Writes all that follows the name in a definition.
+static void spell_macro(Preprocessor *pp, Buffer *text, Macro *macro) {
     if (!macro->body)
         define_parse(pp, macro);
-    write_macro_name(text, DIRECTIVE_DEFINE, macro->origin.name);
     buffer_text(text, macro->kind == MACRO_FUNCTION ? "(" : "");
     for (uint32_t i = 0; i < macro->parameter_count; i++) {
         Token parameter = macro->body[macro->body_count + i];
@@ -171,8 +171,29 @@ static void write_definition(Preprocessor *pp, Macro *macro) {
     }
     buffer_text(text, macro->is_variadic ? "...) " : macro->kind == MACRO_FUNCTION ? ") " : " ");
     for (uint32_t i = 0; i < macro->body_count; i++)
-        write_body_item(pp, macro, macro->body[i]);
-    buffer_byte(text, '\n');
+        write_body_item(pp, text, macro, macro->body[i]);
+}
+
+static void write_definition(Preprocessor *pp, Macro *macro) {
+    write_macro_name(pp->printer->text, DIRECTIVE_DEFINE, macro->origin.name);
+    spell_macro(pp, pp->printer->text, macro);
+    buffer_byte(pp->printer->text, '\n');
+}
+
+typedef struct MacroChange {
+    Token name;
+    Macro *macro; // NULL for #undef
+} MacroChange;
+
+void pp_for_each_macro_change(Preprocessor *pp, MacroVisitor *visit, void *argument) {
+    Buffer text = {.arena = &pp->arena};
+    for (uint32_t i = 0; i < pp->macro_changes.count; i++, text.length = 0) {
+        MacroChange change = pp->macro_changes.items[i];
+        buffer_str(&text, name_str(name_of(pp, change.name)));
+        if (change.macro)
+            spell_macro(pp, &text, change.macro);
+        visit(argument, change.name.position, change.macro != NULL, buffer_contents(&text));
+    }
 }
 
 // Writes the line that gives `name` the meaning `macro`, which is NULL for none.
@@ -221,9 +242,11 @@ static void write_uses(Preprocessor *pp, Position call) {
     memmove(uses, uses + count, printer->uses.count * sizeof *uses);
 }
 
-void print_macro_change(Preprocessor *pp, Token name) {
+void note_macro_change(Preprocessor *pp, Token name) {
     Printer *printer = pp->printer;
-    if (!prints_text(pp) || printer->options.macros == MACROS_HIDDEN)
+    if (!printer)
+        PUSH(&pp->arena, &pp->macro_changes, (MacroChange){name, name_of(pp, name)->macro});
+    if (!printer || !prints_text(pp) || printer->options.macros == MACROS_HIDDEN)
         return;
     if (printer->options.macros == MACROS_USED) {
         write_uses(pp, NO_POSITION);

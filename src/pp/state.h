@@ -214,7 +214,8 @@ struct Preprocessor {
     Diagnostics *diag;
     const PpOptions *options;
     const Dialect *dialect;
-    Printer *printer; // NULL unless the output is text
+    Printer *printer;                         // NULL unless the output is text
+    Vector(struct MacroChange) macro_changes; // for -g3
     bool is_pedantic;
     bool has_dollars;
     bool keeps_comments;
@@ -507,4 +508,5 @@ void print_include(Preprocessor *pp, Token word, HeaderName name, Str rest);
 // For -dU: has the meaning of `token` shown after this line, unless it has been shown.
 void print_macro_use(Preprocessor *pp, Token token);
 // For -dD and -dN: shows the #define or #undef that has just been obeyed.
-void print_macro_change(Preprocessor *pp, Token name);
+// Follows a #define or #undef, if the output is text or -g3 is given.
+void note_macro_change(Preprocessor *pp, Token name);

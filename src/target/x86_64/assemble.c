@@ -257,6 +257,7 @@ const AsTarget x86_64_assembly = {
                           {.kind = CFI_OFFSET, .reg = DWARF_RETURN_ADDRESS, .operand = -8}}},
     .modifiers = x86_modifier_names,
     .modifier_count = X86_MODIFIER_COUNT,
+    .thread_offset_modifier = X86_AT_DTPOFF,
     .no_op_byte = 0x90,
     .start = start,
     .find_word = find_word,

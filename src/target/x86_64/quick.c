@@ -167,6 +167,8 @@ static bool select_body(Quick *quick) {
             limit = value + LARGEST_TREE;
         if (UNLIKELY(quick->frame.has_released))
             frame_recycle(&quick->frame);
+        if (UNLIKELY(quick->generator.trace) && instruction->operation != IR_LABEL)
+            trace_instruction(quick->generator.trace, value, instruction->position);
         if (instruction->operation == IR_LABEL) {
             place_label(quick, instruction->a);
         } else if (traits & IR_ENDS_FLOW) {
@@ -196,7 +198,10 @@ static void generate(CodeGenerator *generator, IrFunction *function) {
     stream_define(quick->stream, function->symbol);
     FrameSizeField frame_size = quick_enter(quick);
     bool falls_off = select_body(quick);
-    quick_leave(quick, frame_size, falls_off || quick->labels.items[IR_NO_LABEL] != 0);
+    bool returns = falls_off || quick->labels.items[IR_NO_LABEL] != 0;
+    if (UNLIKELY(generator->trace))
+        trace_end(generator->trace, returns);
+    quick_leave(quick, frame_size, returns);
     stream_end_function(quick->stream, function->symbol);
     if (quick->literals.count != 0)
         emit_literals(quick);
@@ -206,6 +211,7 @@ CodeGenerator *x86_create_quick_generator(Stream *stream, const Dialect *dialect
     Arena *arena = stream->object->arena;
     Quick *quick = NEW(arena, Quick);
     quick->generator.generate = generate;
+    quick->generator.find_home = quick_find_home;
     quick->stream = stream;
     quick->arena = quick->frame.arena = arena;
     quick->dialect = dialect;

@@ -360,6 +360,7 @@ typedef struct {
 
 // Gives the slots their homes and emits the prologue.
 FrameSizeField quick_enter(Quick *quick);
+DwarfHome quick_find_home(const CodeGenerator *generator, IrSlot slot);
 // Emits the epilogue, if it can be reached, and fills in the frame's size.
 void quick_leave(Quick *quick, FrameSizeField field, bool is_reached);
 

@@ -64,6 +64,16 @@ static void give_homes(Quick *quick) {
     frame_lay_out(&quick->frame, function, 8 * count_registers(quick->saved));
 }
 
+DwarfHome quick_find_home(const CodeGenerator *generator, IrSlot slot) {
+    const Quick *quick = (const Quick *)generator;
+    const SlotHome *home = &quick->frame.homes.items[slot];
+    if (home->reg != NOT_IN_REGISTER)
+        return (DwarfHome){(int32_t)x86_dwarf_register(home->reg), .kind = HOME_REGISTER};
+    unsigned alignment = home->is_realigned ? quick->function->slots.items[slot].alignment : 1;
+    return (DwarfHome){home->offset - FIRST_STACK_PARAMETER, .kind = HOME_FRAME,
+                       .alignment_bits = __builtin_ctz(alignment)};
+}
+
 static void check_frame_size(Quick *quick) {
     if (quick->frame.size > LARGEST_FRAME || quick->named.stack_size > LARGEST_FRAME)
         diag_fatal(quick->stream->object->diag, quick->code[0].position,
@@ -119,11 +129,9 @@ static void save_argument_registers(Quick *quick) {
     stream_define(quick->stream, done);
 }
 
+// Even one that is never used is stored, for a debugger to show.
 static void store_parameter(Quick *quick, const IrPassed *parameter, const AbiPlace *place) {
-    const IrSlotFacts *slot = &quick->function->slots.items[parameter->value];
     SlotHome *home = &quick->frame.homes.items[parameter->value];
-    if (slot->weight == 0 && !slot->is_addressed)
-        return;
     // Only a typedef can align something so small so much, and that does not bind a parameter.
     home->is_realigned = false;
     if (parameter->shape || parameter->type == IR_I128)

@@ -1,0 +1,109 @@
+// Debug information for C. While a function is lowered, perhaps beside the parser, its scopes and
+// names are only noted. The notes become DWARF at the end of the file, when every type is as
+// complete as it will be and positions may be looked up.
+#pragma once
+
+#include "lower/lowering.h"
+
+typedef enum {
+    // Each of these three opens a scope, which lasts until a NOTE_END.
+    NOTE_FUNCTION, // `global`, `type`, `code`
+    NOTE_INLINED,  // `callee`, `code`, and the position of the call
+    NOTE_BLOCK,    // `code`
+    NOTE_END,
+    // These two have `name`, `type` and `home`. A NOTE_SIZE follows for each variable-length
+    // array that the type derives from, outermost first.
+    NOTE_PARAMETER,
+    NOTE_VARIABLE,
+    NOTE_SIZE,       // `home`
+    NOTE_ELLIPSIS,   //
+    NOTE_GLOBAL,     // `global`, declared in the scope
+    NOTE_TYPE,       // `type`, declared in the scope
+    NOTE_ENUMERATOR, // `enumerator`
+    NOTE_LABEL,      // `name`, `code.begin`
+} NoteKind;
+
+typedef struct {
+    NoteKind kind;
+    Position position;
+    union {
+        const Name *name;
+        const Global *global;
+        const Function *callee;
+        const Decl *enumerator;
+    };
+    const Type *type;
+    union {
+        // Until the function's code is generated: the numbers of trace points, and a Local.
+        DwarfRange code;
+        const Local *local;
+        DwarfHome home;
+    };
+} Note;
+
+typedef struct {
+    Note note;
+    IrLabel label;
+} LabelNote;
+
+// The notes of one function.
+typedef struct {
+    const Note *notes;
+    uint32_t count;
+} FunctionNotes;
+
+struct DebugNotes {
+    Trace trace;
+    Vector(Note) notes;       // of the function that is being lowered
+    Vector(uint32_t) open;    // the notes of its open scopes
+    Vector(LabelNote) labels; // which belong to the whole function
+    Vector(FunctionNotes) functions;
+    Vector(DwarfRange) code; // by section
+};
+
+// Writing it all out.
+typedef struct {
+    Lowering *lowering;
+    Arena *arena;
+    const DebugInput *input;
+    DwarfWriter *writer;
+    unsigned version;
+    bool has_types; // and locals
+
+    Map files; // their numbers, by path
+    const char *latest_path;
+    uint32_t latest_file;
+
+    Map ids;                    // by the address of a Type, Record or Function
+    Vector(const Type *) types; // all that have been referred to
+    Map enums;                  // by their first enumerators
+    Vector(const Function *) inlined;
+} Describer;
+
+static inline Str optional_name(const Name *name) {
+    return name ? name_str(name) : (Str){0};
+}
+
+// ---- place.c
+
+// A path as -fdebug-prefix-map has it.
+Str debug_path(const Describer *d, const char *path);
+// Starts the table of files, with the unit's own.
+void debug_begin_files(Describer *d, const DwarfUnit *unit);
+DwarfPlace debug_place(Describer *d, Position position);
+// Gives the rows of the line table their files and lines.
+void debug_settle_lines(Describer *d);
+void debug_write_macros(Describer *d);
+
+// ---- type.c
+
+// The entry of `map` whose key is this address. It is added if need be.
+MapEntry *debug_entry_for(Describer *d, Map *map, const void *address);
+// Returns zero for void. The type is written later, if it has not been.
+DwarfId debug_type(Describer *d, const Type *type);
+// Writes a type as a child of the open entry, unless it has been written.
+void debug_write_type(Describer *d, const Type *type);
+// Writes a variably modified type for one variable, whose NOTE_SIZE notes begin at `sizes`.
+DwarfId debug_write_variable_type(Describer *d, const Type *type, const Note *sizes);
+// Writes the types that have been referred to, and all that those refer to.
+void debug_write_remaining_types(Describer *d);
