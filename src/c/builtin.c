@@ -23,6 +23,7 @@
 // Names that follow "__builtin_", the most used first.
 static const Builtin prefixed[] = {
     {"expect", "lll", build_first_argument, SUFFIX_NONE, 0, 0},
+    {"instruction", NULL, parse_instruction, SUFFIX_NONE, 0, READS_ALL},
     {"offsetof", NULL, parse_offsetof, SUFFIX_NONE, 0, 0},
     {"va_start", "v?.", build_va_start, SUFFIX_NONE, 0, 0},
     {"va_arg", NULL, parse_va_arg, SUFFIX_NONE, 0, 0},
@@ -289,7 +290,8 @@ static Node *parse_call(Parser *p, const Builtin *builtin, TypeKind suffix) {
     if (!builtin->signature) {
         advance(p);
         Node *node = builtin->build(&call);
-        expect(p, TOKEN_CLOSE_PAREN);
+        if (builtin->variant != READS_ALL)
+            expect(p, TOKEN_CLOSE_PAREN);
         return node;
     }
     Arguments arguments = parse_arguments(p);

@@ -1,4 +1,5 @@
-// The built-in functions that convert and rearrange the elements of vectors.
+// The built-in functions that convert and rearrange the elements of vectors, and the one that the
+// intrinsics are made of.
 #include "c/builtin_call.h"
 
 static bool is_vector(const Node *node) {
@@ -64,4 +65,56 @@ Node *build_shuffle_vector(BuiltinCall *call) {
     call->count = 3;
     return builtin_node(call, BUILTIN_SHUFFLE,
                         type_vector_of(&p->types, first->type->base, length));
+}
+
+static bool suits_instruction(const Type *type) {
+    if (type->kind == TYPE_VECTOR)
+        return type->size == 8 || type->size == 16;
+    return (type_is_integer(type) || type_is_floating(type) || type->kind == TYPE_POINTER) &&
+           (type->size == 4 || type->size == 8);
+}
+
+static bool is_instruction_type(const Type *type, bool has_immediate) {
+    if (type->kind != TYPE_FUNCTION || !type->is_prototyped || type->is_variadic ||
+        type->parameter_count - has_immediate > 2)
+        return false;
+    for (uint32_t i = 0; i < type->parameter_count; i++)
+        if (!suits_instruction(type->parameters[i]->type))
+            return false;
+    return type->base->kind == TYPE_VOID || suits_instruction(type->base);
+}
+
+// __builtin_instruction(function type, "mnemonic" [, largest immediate])(arguments)
+Node *parse_instruction(BuiltinCall *call) {
+    Parser *p = call->p;
+    Type *type = parse_type_name(p);
+    expect(p, TOKEN_COMMA);
+    Name *name = pp_intern(p->pp, parse_plain_string(p));
+    Node *largest = accept(p, TOKEN_COMMA) ? parse_assignment(p) : builtin_int(call, 0);
+    expect(p, TOKEN_CLOSE_PAREN);
+    if (p->is_panicking)
+        return new_error(p, call->at);
+    if (largest->kind != NODE_INTEGER || largest->value > UINT8_MAX)
+        return builtin_bad_argument(call, 2, "a constant up to 255");
+    if (!is_instruction_type(type, largest->value != 0))
+        return builtin_bad_argument(call, 0, "the type of a function that one instruction can be");
+    if (p->kind != TOKEN_OPEN_PAREN)
+        return error_node(p, call->at, "an intrinsic must be directly called");
+    call->at = p->position;
+    Arguments given = parse_arguments(p);
+    if (given.count != type->parameter_count)
+        return error_node(p, call->at, "too %s arguments to the intrinsic for '%s'",
+                          given.count < type->parameter_count ? "few" : "many", name->text);
+    Node *arguments[BUILTIN_MOST_ARGUMENTS] = {largest};
+    for (uint32_t i = 0; i < given.count; i++) {
+        Purpose purpose = {FOR_ARGUMENT, node_range(given.items[i]).first, i + 1, name};
+        arguments[i + 1] =
+            convert_for(p, value_of(p, given.items[i]), type->parameters[i]->type, &purpose);
+        if (is_error(arguments[i + 1]))
+            return arguments[i + 1];
+    }
+    BuiltinCall use = {.p = p, .at = call->at, .arguments = arguments, .count = given.count + 1};
+    Node *node = builtin_node(&use, BUILTIN_INSTRUCTION, type->base);
+    node->right = link_to(node, name);
+    return node;
 }

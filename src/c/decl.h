@@ -39,6 +39,7 @@ enum {
     ATTRIBUTE_NO_DISCARD = 1 << 27,
     ATTRIBUTE_STANDARD =
         1 << 28, // one of the others came from ISO C, which says where it may stand
+    ATTRIBUTE_ARTIFICIAL = 1 << 29,
 };
 
 typedef enum {

@@ -21,6 +21,7 @@ void ir_begin(IrFunction *function, IrSymbol symbol, IrPassed result, bool is_va
     function->labels.count = function->open_loops.count = function->wides.count = 0;
     function->parameters.count = function->arguments.count = function->calls.count = 0;
     function->cases.count = function->switches.count = function->asms.count = 0;
+    function->intrinsics.count = 0;
     function->use_weight = 1;
     function->scope = 0;
     function->symbol = symbol;
@@ -302,4 +303,16 @@ void ir_asm(IrFunction *function, const IrAsm *statement) {
     PUSH(function->arena, &function->asms, *statement);
     note_call(function);
     append_effect(function, IR_ASM, IR_VOID, 0, function->asms.count - 1, 0);
+}
+
+IrValue ir_intrinsic(IrFunction *function, IrType type, IrIntrinsic request, IrValue first,
+                     IrValue second) {
+    PUSH(function->arena, &function->intrinsics, request);
+    if (first != IR_NO_VALUE)
+        ir_use(function, first);
+    if (second != IR_NO_VALUE)
+        ir_use(function, second);
+    bool is_effect = type == IR_VOID;
+    return ir_append(function, is_effect ? IR_INTRINSIC_EFFECT : IR_INTRINSIC, type, is_effect,
+                     first, second, function->intrinsics.count - 1);
 }

@@ -187,3 +187,6 @@ void ir_fence(IrFunction *function, IrOrder order);
 // Faults in the constraints or the text are reported at the current position when code is
 // generated.
 void ir_asm(IrFunction *function, const IrAsm *statement);
+// A value that is absent is IR_NO_VALUE. Faults are reported as for ir_asm.
+IrValue ir_intrinsic(IrFunction *function, IrType type, IrIntrinsic request, IrValue first,
+                     IrValue second);

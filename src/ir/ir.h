@@ -60,7 +60,7 @@ typedef enum {
     IR_FIELD_SLOT,
     IR_FIELD_LABEL,
     IR_FIELD_SYMBOL,
-    IR_FIELD_LIST, // an index into `calls`, `switches`, `asms` or `arguments`
+    IR_FIELD_LIST, // an index into `calls`, `switches`, `asms`, `intrinsics` or `arguments`
 } IrFieldKind;
 
 enum {
@@ -203,6 +203,15 @@ typedef struct {
     uint32_t label_count;
 } IrAsm;
 
+// A machine instruction that is asked for by name.
+typedef struct {
+    Str name;
+    uint8_t value_count;
+    bool is_address[2]; // the value stands for the memory that it points to
+    uint8_t largest;    // that the immediate after the values may be; 0 if there is none
+    uint16_t immediate; // above `largest` if the source gave no fit constant
+} IrIntrinsic;
+
 typedef struct {
     uint64_t size;
     uint32_t alignment;
@@ -246,6 +255,7 @@ typedef struct {
     Vector(IrCase) cases;
     Vector(IrSwitch) switches;
     Vector(IrAsm) asms;
+    Vector(IrIntrinsic) intrinsics;
     Arena *arena;
 
     IrSymbol symbol;

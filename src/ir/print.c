@@ -70,6 +70,12 @@ static void print_quoted(Buffer *text, Str string) {
     buffer_byte(text, '"');
 }
 
+static void print_intrinsic(Buffer *text, const IrIntrinsic *request) {
+    buffer_format(text, "%.*s", STR_ARGS(request->name));
+    if (request->largest != 0)
+        buffer_format(text, " %u", request->immediate);
+}
+
 static void print_asm(Buffer *text, const IrAsm *statement) {
     print_quoted(text, statement->text);
     for (uint32_t i = 0; i < statement->operand_count; i++) {
@@ -93,6 +99,8 @@ static void print_list(const Printer *printer, IrOperation operation, uint32_t i
         print_call(printer, &function->calls.items[index]);
     else if (operation == IR_SWITCH)
         print_switch(printer, &function->switches.items[index]);
+    else if (operation == IR_INTRINSIC || operation == IR_INTRINSIC_EFFECT)
+        print_intrinsic(printer->text, &function->intrinsics.items[index]);
     else if (operation == IR_ASM)
         print_asm(printer->text, &function->asms.items[index]);
     else

@@ -79,6 +79,34 @@ static uint64_t constant_of(Lowering *l, Operand operand) {
     return (uint64_t)ir_constant_bits(&l->ir.instructions.items[operand.value]);
 }
 
+// A vector of 8 bytes goes through an instruction as the low half of one of 16.
+static IrValue instruction(Lowering *l, const Node *node, const Operand *x, uint32_t count) {
+    IrIntrinsic request = {.name = name_str(link_target(node, node->right)),
+                           .largest = constant_of(l, x[0])};
+    request.value_count = count - 1 - (request.largest != 0);
+    int64_t number;
+    if (request.largest != 0) {
+        int64_t lowest = request.largest == UINT8_MAX ? INT8_MIN : 0;
+        bool fits = ir_is_constant(&l->ir, x[count - 1].value, &number) && number >= lowest &&
+                    number <= request.largest;
+        request.immediate = fits ? (uint8_t)number : UINT16_MAX;
+    }
+    IrValue values[2] = {IR_NO_VALUE, IR_NO_VALUE};
+    for (uint32_t i = 0; i < request.value_count; i++) {
+        Operand argument = x[i + 1];
+        request.is_address[i] = argument.type->kind == TYPE_POINTER;
+        values[i] = is_aggregate(argument.type) ? ir_load(&l->ir, IR_F64, argument.value, 0, false)
+                                                : argument.value;
+    }
+    l->ir.position = node->position;
+    if (!is_aggregate(node->type))
+        return ir_intrinsic(&l->ir, lower_type(node->type), request, values[0], values[1]);
+    IrValue half = ir_intrinsic(&l->ir, IR_F64, request, values[0], values[1]);
+    IrValue result = lower_temporary(l, node->type);
+    ir_store(&l->ir, result, 0, half, false);
+    return result;
+}
+
 static NO_INLINE IrValue apply(Lowering *l, const Node *node, const Operand *x, uint32_t count) {
     IrFunction *ir = &l->ir;
     BuiltinOperation operation = node->operation;
@@ -128,6 +156,8 @@ static NO_INLINE IrValue apply(Lowering *l, const Node *node, const Operand *x, 
         return lower_convert_elements(l, node->type, x[0]);
     case BUILTIN_SHUFFLE:
         return lower_shuffle(l, node->type, x[0], count == 3 ? x[1] : (Operand){0}, x[count - 1]);
+    case BUILTIN_INSTRUCTION:
+        return instruction(l, node, x, count);
     default:
         return lower_atomic_builtin(l, node, x, count);
     }

@@ -10,7 +10,8 @@ static NO_INLINE IrValue read_local(Lowering *l, const Node *node) {
     const Local *local = &l->locals[node->decl->index];
     if (LIKELY(local->kind == LOCAL_VARIABLE))
         return ir_get(&l->ir, local->slot);
-    return local->kind == LOCAL_CONSTANT ? local->constant : read_object(l, node);
+    bool is_known = local->kind == LOCAL_CONSTANT || local->kind == LOCAL_VALUE;
+    return is_known ? local->constant : read_object(l, node);
 }
 
 static NO_INLINE IrValue integer(Lowering *l, const Node *node) {

@@ -45,8 +45,10 @@ bool lower_can_inline(Lowering *l, const Function *callee, const Node *call) {
         l->ir.instructions.count > LARGEST_INLINING_FUNCTION)
         return false;
     for (const Activation *open = l->activation; open; open = open->caller)
-        if (open->function == callee)
+        if (open->function == callee) {
+            lower_symbol(l, callee->global)->calls_itself = true;
             return false;
+        }
     // With no prototype, the arguments may not be what the definition expects.
     const Node *argument = node_right(call);
     for (uint32_t i = 0; i < callee->parameter_count; i++, argument = node_next(argument))
@@ -55,13 +57,28 @@ bool lower_can_inline(Lowering *l, const Function *callee, const Node *call) {
     return is_passed_alike(call->type, callee->type->base);
 }
 
-static void bind_argument(Lowering *l, const Decl *parameter, IrValue value) {
+// The scalar that a function returns, if its body is nothing but that `return` and it is marked as
+// of no interest to a debugger. Its arguments and result then need no slots.
+static const Node *sole_expression(const Function *function) {
+    const Node *statement = node_left(function->body);
+    bool is_sole = function->attributes.flags & ATTRIBUTE_ARTIFICIAL && statement &&
+                   statement->kind == NODE_RETURN && !statement->next &&
+                   function->label_count == 0 && lower_type(function->type->base) != IR_VOID;
+    return is_sole ? node_left(statement) : NULL;
+}
+
+static void bind_argument(Lowering *l, const Decl *parameter, IrValue value, bool is_brief) {
     lower_allocate(l, parameter, l->ir.scope);
-    lower_store(l, lower_local(l, parameter), parameter->type, value);
     Local *local = &l->locals[parameter->index];
+    bool is_steady =
+        local->kind == LOCAL_VARIABLE && !parameter->is_modified && !parameter->is_address_taken;
+    if (is_steady && is_brief) {
+        *local = (Local){local->slot, value, LOCAL_VALUE};
+        return;
+    }
+    lower_store(l, lower_local(l, parameter), parameter->type, value);
     IrOperation operation = l->ir.instructions.items[value].operation;
-    if (local->kind == LOCAL_VARIABLE && !parameter->is_modified && !parameter->is_address_taken &&
-        (operation == IR_CONSTANT || operation == IR_SYMBOL_ADDRESS))
+    if (is_steady && (operation == IR_CONSTANT || operation == IR_SYMBOL_ADDRESS))
         *local = (Local){local->slot, value, LOCAL_CONSTANT};
 }
 
@@ -78,21 +95,29 @@ NO_INLINE IrValue lower_inline(Lowering *l, const Function *callee, const IrPass
     if (activation->extra_count != 0)
         activation->extra_arguments = arena_copy(&l->scratch, arguments + callee->parameter_count,
                                                  activation->extra_count * sizeof *arguments);
+    const Node *expression = activation->extra_count == 0 ? sole_expression(callee) : NULL;
     for (uint32_t i = 0; i < callee->parameter_count; i++)
-        bind_argument(l, callee->parameters[i], arguments[i].value);
+        bind_argument(l, callee->parameters[i], arguments[i].value, expression != NULL);
 
     if (l->debug)
         debug_open_function(l, position);
     // To the body, which may loop by `goto`, the extra arguments are values from outside a loop.
     if (activation->extra_count != 0)
         ir_begin_loop(&l->ir);
-    lower_statement(l, callee->body);
+    IrValue value = IR_NO_VALUE;
+    if (expression)
+        value = lower_value(l, expression);
+    else
+        lower_statement(l, callee->body);
+    if (expression && activation->has_returned) // from a statement expression
+        ir_set(&l->ir, activation->result, value);
     if (activation->extra_count != 0)
         ir_end_loop(&l->ir);
     if (l->debug)
         debug_close_scope(l);
     l->ir.position = position;
-    IrValue value = lower_exit(l);
+    if (!expression || activation->has_returned)
+        value = lower_exit(l);
 
     ir_end_scope(&l->ir);
     l->activation = activation->caller;

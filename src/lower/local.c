@@ -80,6 +80,8 @@ Lvalue lower_local(Lowering *l, const Decl *decl) {
         lower_allocate(l, decl, l->activation->scope);
     if (local->kind <= LOCAL_CONSTANT)
         return (Lvalue){.base = local->slot, .is_variable = true};
+    if (UNLIKELY(local->kind == LOCAL_VALUE))
+        return lvalue_at(lower_copy(l, decl->type, local->constant));
     if (local->kind == LOCAL_MEMORY)
         return lvalue_at(ir_slot_address(&l->ir, local->slot));
     return lvalue_at(ir_get(&l->ir, local->slot));

@@ -15,6 +15,8 @@ typedef struct {
     Position first_call; // in code that was emitted
     bool is_needed;
     bool is_emitted;
+    bool calls_itself;  // as was seen when it was inlined
+    bool is_local_copy; // of an inline definition
 } Symbol;
 
 // A mention of a symbol, which counts only if its code turns out to be reachable.
@@ -28,13 +30,14 @@ typedef enum {
     LOCAL_UNSEEN,
     LOCAL_VARIABLE, // read with ir_get
     LOCAL_CONSTANT, // the same, and a parameter of an inlined call that holds a constant throughout
+    LOCAL_VALUE,    // such a parameter with any value, which its slot does not hold
     LOCAL_MEMORY,   // reached through the slot's address
     LOCAL_INDIRECT, // a variable-length array, whose address the slot holds
 } LocalKind;
 
 typedef struct {
     IrSlot slot;
-    IrValue constant; // for LOCAL_CONSTANT
+    IrValue constant; // for LOCAL_CONSTANT and LOCAL_VALUE
     uint8_t kind;     // a LocalKind
 } Local;
 
@@ -50,6 +53,7 @@ typedef struct Activation {
     // Where `return` goes, and leaves its value, when it cannot simply return.
     IrLabel exit;
     IrSlot result;
+    bool has_returned; // some `return` has jumped there
     const IrPassed *extra_arguments;
     uint32_t extra_count;
 } Activation;

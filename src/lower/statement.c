@@ -67,6 +67,7 @@ static NO_INLINE void return_statement(Lowering *l, const Node *result) {
         ir_return(&l->ir, value);
         return;
     }
+    activation->has_returned = true;
     if (activation->exit == IR_NO_LABEL)
         lower_prepare_exit(l, activation->scope);
     if (value != IR_NO_VALUE)

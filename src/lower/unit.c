@@ -51,6 +51,16 @@ static void emit_alias(Ending *ending, const Symbol *symbol) {
     stream_alias(l->stream, symbol->id, lower_need(l, target)->id);
 }
 
+// Nothing else need define an always_inline function, so calls that were not inlined get a copy.
+// One that calls itself may mean the external definition, and a variadic one may pass on its
+// arguments as only an inlined call can.
+static bool needs_local_copy(const Symbol *symbol) {
+    const Global *global = symbol->global;
+    return global->is_inline_only && global->attributes.flags & ATTRIBUTE_ALWAYS_INLINE &&
+           symbol->first_call != NO_POSITION && !symbol->calls_itself &&
+           !global->body->type->is_variadic;
+}
+
 static void emit(Ending *ending, Symbol *symbol) {
     Lowering *l = ending->lowering;
     Global *global = symbol->global;
@@ -64,7 +74,9 @@ static void emit(Ending *ending, Symbol *symbol) {
     } else if (global->kind == GLOBAL_STRING) {
         lower_object(l, symbol);
     } else if (!has_definition(global)) {
-        return;
+        symbol->is_local_copy = needs_local_copy(symbol);
+        if (symbol->is_local_copy)
+            lower_function(l, global->body);
     } else if (global->attributes.flags & ALIAS_ATTRIBUTES) {
         emit_alias(ending, symbol);
     } else if (global->kind == GLOBAL_OBJECT) {
@@ -140,12 +152,18 @@ static void name_symbol(Ending *ending, const Symbol *symbol) {
     const Global *global = symbol->global;
     const AttributeDetails *details = attribute_details(global->attributes);
     Str name = name_in_object(global);
-    if (!global->has_linkage && !details->assembler_name)
+    if ((!global->has_linkage && !details->assembler_name) || symbol->is_local_copy)
         name = str_from(
             arena_format(&l->scratch, "%s.%u", global->name->text, ending->static_locals++));
     if (!object_name(l->stream->object, symbol->id, name))
         diag_error(l->diag, global->position, "symbol '%.*s' is already defined", STR_ARGS(name));
-    describe(l, global, object_details(l->stream->object, symbol->id));
+    SymbolDetails *in_object = object_details(l->stream->object, symbol->id);
+    if (symbol->is_local_copy) {
+        in_object->type = STT_FUNC;
+        in_object->binds_locally = true;
+        return;
+    }
+    describe(l, global, in_object);
     if (details->symbol_version && has_definition(global)) {
         char *directive =
             arena_format(l->arena, ".symver %.*s, %s", STR_ARGS(name), details->symbol_version);

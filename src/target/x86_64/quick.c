@@ -25,6 +25,7 @@ static Selector *const selectors[IR_OPERATION_COUNT] = {
     [IR_FLOAT_TO_SIGNED... IR_FLOAT_TO_UNSIGNED] = quick_float_to_integer,
     [IR_FLOAT_TO_FLOAT] = quick_float_to_float,
     [IR_BITCAST] = quick_bitcast,
+    [IR_INTRINSIC... IR_INTRINSIC_EFFECT] = quick_intrinsic,
     [IR_ALLOCA] = quick_alloca,
     [IR_STACK_SAVE] = quick_stack_save,
     [IR_THREAD_ADDRESS] = quick_thread_address,
@@ -213,7 +214,7 @@ CodeGenerator *x86_create_quick_generator(Stream *stream, const Dialect *dialect
     quick->generator.generate = generate;
     quick->generator.find_home = quick_find_home;
     quick->stream = stream;
-    quick->arena = quick->frame.arena = arena;
+    quick->arena = quick->frame.arena = quick->mnemonics.arena = arena;
     quick->dialect = dialect;
     return &quick->generator;
 }

@@ -66,6 +66,7 @@ typedef struct {
     Vector(Literal) literals;
     Vector(AbiPlace) places; // of the parameters, and later of each call's arguments
     ClusterList clusters;
+    Map mnemonics; // the rows that each intrinsic's name may mean
 
     AbiPlace result;
     AbiState named;         // what the named parameters use up
@@ -364,8 +365,9 @@ DwarfHome quick_find_home(const CodeGenerator *generator, IrSlot slot);
 // Emits the epilogue, if it can be reached, and fills in the frame's size.
 void quick_leave(Quick *quick, FrameSizeField field, bool is_reached);
 
-// ---- quick_asm.c
+// ---- quick_asm.c and quick_intrinsic.c
 
+Selector quick_intrinsic;
 Action quick_asm;
 
 // The preserved registers that the function's inline assembly may need.

@@ -183,6 +183,10 @@ void quick_bitcast(Quick *quick, IrValue value, X86Register hint) {
         quick_define_from(quick, value, quick_take(quick, &plan), hint);
         return;
     }
+    if (from > IR_I128 && type > IR_I128 && !is_wide(type)) {
+        quick_define(quick, value, quick_take_writable(quick, &plan, from, hint));
+        return;
+    }
     X86Register bits = quick_take_register(quick, &plan, from);
     if (is_wide(type)) {
         quick_store(quick, from, quick_define_in_frame(quick, value), x86_register(bits));
@@ -190,9 +194,6 @@ void quick_bitcast(Quick *quick, IrValue value, X86Register hint) {
         return;
     }
     X86Register reg = quick_allocate(quick, type, hint);
-    X86Opcode opcode = !is_vector_register(bits) ? X86_MOVQ_X_RM
-                       : is_vector_register(reg) ? X86_MOVAPS_LOAD
-                                                 : X86_MOVQ_RM_X;
-    emit_registers(quick, opcode, 0, reg, bits);
+    emit_registers(quick, is_vector_register(bits) ? X86_MOVQ_RM_X : X86_MOVQ_X_RM, 0, reg, bits);
     quick_define(quick, value, reg);
 }
