@@ -3,7 +3,7 @@ import argparse
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from debian_source import source_package
@@ -52,20 +52,33 @@ class Bench:
             header.write_text('#define DEB_HOST_MULTIARCH "x86_64-linux-gnu"\n')
         return tree
 
+    def compile_inputs(self) -> Iterator[tuple[str, Command]]:
+        """For each file, its row's name and the words that compile it, up to the output's path."""
+        for package, name in COMPILE_INPUTS:
+            if self.only in name:
+                tree = self.package(package) if package else HERE
+                source = tree / name
+                lines = source.read_bytes().count(b"\n")
+                yield f"{source.name} ({lines})", ["-O0", "-c", f"-I{tree}", source, "-o"]
+
     def compile_files(self, one_core: bool) -> None:
         table = Table("-c at -O0" + (", held to one core" if one_core else ""), "tcc")
-        for package, name in COMPILE_INPUTS:
-            if self.only not in name:
-                continue
-            tree = self.package(package) if package else HERE
-            source = tree / name
-            words: Command = ["-O0", "-w", "-c", f"-I{tree}", source, "-o"]
+        for name, words in self.compile_inputs():
             commands: list[Command] = [
-                [self.kiln, *words, self.folder / "kiln.o"],
-                [find_program("tcc"), *words, self.folder / "tcc.o"],
+                [self.kiln, "-w", *words, self.folder / "kiln.o"],
+                [find_program("tcc"), "-w", *words, self.folder / "tcc.o"],
             ]
-            lines = source.read_bytes().count(b"\n")
-            table.add(f"{source.name} ({lines})", *self.timer.compare(commands, one_core))
+            table.add(name, *self.timer.compare(commands, one_core))
+        table.summarise()
+
+    def debug_and_warn(self) -> None:
+        table = Table("-g -Wall beside Kiln's plain -O0; 30% more time is a ratio of 0.77", "-O0")
+        for name, words in self.compile_inputs():
+            commands: list[Command] = [
+                [self.kiln, "-g", "-Wall", *words, self.folder / "kiln.o"],
+                [self.kiln, *words, self.folder / "plain.o"],
+            ]
+            table.add(name, *self.timer.compare(commands))
         table.summarise()
 
     def hello(self) -> None:
@@ -118,6 +131,7 @@ def require_same_output(name: str, commands: Sequence[Command]) -> None:
 SECTIONS: dict[str, Callable[[Bench], None]] = {
     "compile": lambda bench: bench.compile_files(one_core=False),
     "one-core": lambda bench: bench.compile_files(one_core=True),
+    "debug": Bench.debug_and_warn,
     "hello": Bench.hello,
     "code": Bench.code,
 }

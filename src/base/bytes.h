@@ -37,16 +37,6 @@ static ALWAYS_INLINE unsigned bytes_mask(Bytes test) {
     return (unsigned)_mm_movemask_epi8(test);
 }
 
-// Adds one to each byte of `counts` where `test` holds. No count may pass 16.
-static ALWAYS_INLINE Bytes bytes_tally(Bytes counts, Bytes test) {
-    return _mm_sub_epi8(counts, test);
-}
-
-static ALWAYS_INLINE unsigned bytes_sum(Bytes counts) {
-    Bytes halves = _mm_sad_epu8(counts, _mm_setzero_si128());
-    return (unsigned)(_mm_cvtsi128_si32(halves) + _mm_extract_epi16(halves, 4));
-}
-
 #else
 
 // The same in two words, where a test sets only the top bit of each byte.
@@ -85,14 +75,6 @@ static inline Bytes bytes_equal(Bytes bytes, char byte) {
 static inline unsigned bytes_mask(Bytes test) {
     uint64_t gather = 0x0002040810204081u; // moves the top bit of each byte into the top byte
     return (unsigned)(test.low * gather >> 56 | test.high * gather >> 56 << 8);
-}
-
-static inline Bytes bytes_tally(Bytes counts, Bytes test) {
-    return (Bytes){counts.low + (test.low >> 7), counts.high + (test.high >> 7)};
-}
-
-static inline unsigned bytes_sum(Bytes counts) {
-    return (unsigned)((counts.low * EACH_BYTE(1) >> 56) + (counts.high * EACH_BYTE(1) >> 56));
 }
 
 #endif

@@ -6,14 +6,18 @@
 #include "base/fail.h"
 
 #define FIRST_EXPANSION 0x80000000u
-enum { CHECKPOINT_BYTES = 256, EXPANSIONS_PER_BLOCK = 512 };
+enum { SPAN_BYTES = 64, EXPANSIONS_PER_BLOCK = 512 };
 
-// What is known of the lines at some offset in a file.
 typedef struct {
-    uint32_t offset;
-    uint32_t line;
-    uint32_t line_start;
-} Checkpoint;
+    uint32_t number;
+    uint32_t start; // an offset in its file
+} Line;
+
+// The lines of SPAN_BYTES of a file.
+typedef struct {
+    Line first;
+    uint64_t newlines; // a bit for each byte
+} Span;
 
 typedef struct {
     Position start;
@@ -29,8 +33,8 @@ typedef struct {
     bool has_lines;
     unsigned depth;
     Vector(Numbering) renumberings;
-    Vector(Checkpoint) checkpoints; // one for each CHECKPOINT_BYTES, as far as anyone has asked
-    Checkpoint latest;
+    Span *spans; // as far as anyone has asked
+    uint32_t span_count;
 } SourceText;
 
 typedef struct {
@@ -55,16 +59,19 @@ Sources *sources_create(Arena *arena) {
     return sources;
 }
 
-static SourceText *file_at(Sources *sources, Position position) {
-    SourceText *latest = sources->latest_file;
-    if (position - latest->own.start <= latest->text.length)
-        return latest;
+static NO_INLINE SourceText *search_files(Sources *sources, Position position) {
     uint32_t low = 0;
     for (uint32_t high = sources->files.count; high - low > 1;) {
         uint32_t middle = (low + high) / 2;
         *(sources->files.items[middle]->own.start <= position ? &low : &high) = middle;
     }
     return sources->latest_file = sources->files.items[low];
+}
+
+static inline SourceText *file_at(Sources *sources, Position position) {
+    SourceText *latest = sources->latest_file;
+    return position - latest->own.start <= latest->text.length ? latest
+                                                               : search_files(sources, position);
 }
 
 Position sources_add_file(Sources *sources, const char *path, Str text, Position included_at,
@@ -76,7 +83,6 @@ Position sources_add_file(Sources *sources, const char *path, Str text, Position
     file->text = text;
     file->has_lines = true;
     file->depth = included_at ? file_at(sources, included_at)->depth + 1 : 0;
-    file->latest.line = 1;
     PUSH(sources->arena, &sources->files, file);
     sources->latest_file = file;
     sources->next_in_file += (uint32_t)text.length + 1;
@@ -89,40 +95,59 @@ Position sources_add_text(Sources *sources, const char *name, Str text, bool is_
     return start;
 }
 
-// Moves `point` on to `offset`, which is at most CHECKPOINT_BYTES further.
-static Checkpoint count_lines(const char *text, Checkpoint point, uint32_t offset) {
-    const char *start = text + point.offset;
-    const char *at = start;
-    Bytes counts = bytes_splat(0);
-    for (; text + offset - at >= BYTES_WIDTH; at += BYTES_WIDTH)
-        counts = bytes_tally(counts, bytes_equal(bytes_load(at), '\n'));
-    uint32_t lines = bytes_sum(counts);
-    for (; at < text + offset; at++)
-        lines += *at == '\n';
-    if (lines)
-        point.line_start =
-            (uint32_t)((const char *)memrchr(start, '\n', (size_t)(at - start)) + 1 - text);
-    return (Checkpoint){offset, point.line + lines, point.line_start};
+static inline uint64_t newlines_at(const char *text) {
+    uint64_t newlines = 0;
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < SPAN_BYTES; i += BYTES_WIDTH)
+        newlines |= (uint64_t)bytes_mask(bytes_equal(bytes_load(text + i), '\n')) << i;
+    return newlines;
 }
 
-static Checkpoint locate(Sources *sources, SourceText *file, Position position) {
-    uint32_t offset = position - file->own.start;
-    if (offset - file->latest.offset >= CHECKPOINT_BYTES) {
-        if (file->checkpoints.count == 0)
-            PUSH(sources->arena, &file->checkpoints, (Checkpoint){.line = 1});
-        while (file->checkpoints.count <= offset / CHECKPOINT_BYTES) {
-            Checkpoint last = LAST(&file->checkpoints);
-            PUSH(sources->arena, &file->checkpoints,
-                 count_lines(file->text.text, last, last.offset + CHECKPOINT_BYTES));
-        }
-        file->latest = file->checkpoints.items[offset / CHECKPOINT_BYTES];
+// The line that follows the last of `newlines`, in the span at `offset` which begins in `line`.
+static inline Line line_after(Line line, uint64_t newlines, uint32_t offset) {
+    if (newlines != 0)
+        line.start = offset + SPAN_BYTES - __builtin_clzll(newlines);
+    for (; newlines != 0; newlines &= newlines - 1)
+        line.number++;
+    return line;
+}
+
+// Goes some way past span `wanted`, since the next question is most often a little further on.
+static NO_INLINE void scan_spans(Sources *sources, SourceText *file, uint32_t wanted) {
+    enum { LOOK_AHEAD = 32 };
+    const char *text = file->text.text;
+    uint32_t whole = (uint32_t)(file->text.length / SPAN_BYTES);
+    if (!file->spans) {
+        file->spans = arena_allocate(sources->arena, (whole + 1) * sizeof(Span));
+        file->spans[0].first = (Line){1, 0};
     }
-    return file->latest = count_lines(file->text.text, file->latest, offset);
+    uint32_t end = MIN(wanted + LOOK_AHEAD, whole);
+    Span *span = file->spans + file->span_count;
+    Line line = span->first;
+    for (uint32_t offset = file->span_count * SPAN_BYTES; offset < end * SPAN_BYTES;
+         offset += SPAN_BYTES) {
+        uint64_t newlines = newlines_at(text + offset);
+        *span++ = (Span){line, newlines};
+        line = line_after(line, newlines, offset);
+    }
+    *span = (Span){line, 0};
+    file->span_count = end + (end == whole);
+    for (size_t i = 0; end == whole && i < file->text.length % SPAN_BYTES; i++)
+        span->newlines |= (uint64_t)(text[(size_t)whole * SPAN_BYTES + i] == '\n') << i;
+}
+
+static inline Line locate(Sources *sources, SourceText *file, Position position) {
+    uint32_t offset = position - file->own.start;
+    if (UNLIKELY(offset / SPAN_BYTES >= file->span_count))
+        scan_spans(sources, file, offset / SPAN_BYTES);
+    Span span = file->spans[offset / SPAN_BYTES];
+    uint64_t before = ((uint64_t)1 << offset % SPAN_BYTES) - 1;
+    return line_after(span.first, span.newlines & before, offset - offset % SPAN_BYTES);
 }
 
 void sources_renumber(Sources *sources, Position start, Place place, Position included_at) {
     SourceText *file = file_at(sources, start);
-    uint32_t shift = place.line - locate(sources, file, start).line;
+    uint32_t shift = place.line - locate(sources, file, start).number;
     PUSH(sources->arena, &file->renumberings,
          (Numbering){start, included_at, place.path, shift, place.is_system});
 }
@@ -190,9 +215,9 @@ Place sources_place(Sources *sources, Position position) {
     const Numbering *numbering = numbering_at(file, position);
     Place place = {.path = numbering->path, .is_system = numbering->is_system};
     if (file->has_lines) {
-        Checkpoint point = locate(sources, file, position);
-        place.line = point.line + numbering->line_shift;
-        place.column = point.offset - point.line_start + 1;
+        Line line = locate(sources, file, position);
+        place.line = line.number + numbering->line_shift;
+        place.column = position - file->own.start - line.start + 1;
     }
     return place;
 }
@@ -214,7 +239,7 @@ Str sources_line_text(Sources *sources, Position position) {
     SourceText *file = position ? file_at(sources, position) : NULL;
     if (!file || !file->has_lines)
         return STR("");
-    uint32_t start = locate(sources, file, position).line_start;
+    uint32_t start = locate(sources, file, position).start;
     Str line = {file->text.text + start, file->text.length - start};
     const char *end = memchr(line.text, '\n', line.length);
     if (end)

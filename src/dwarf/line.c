@@ -33,6 +33,7 @@ enum {
     LINE_BASE = -5,
     LINE_RANGE = 14,
     LONGEST_SPECIAL_STEP = (255 - OPCODE_BASE) / LINE_RANGE,
+    LONGEST_ROW = 64,
 };
 
 typedef struct {
@@ -139,84 +140,97 @@ static void write_header(const LineWriter *writer) {
     dwarf_patch_length(out, length_field);
 }
 
-static void extended_opcode(Buffer *out, int opcode, size_t operand_size) {
-    buffer_append(out, (uint8_t[]){0, (uint8_t)(operand_size + 1), (uint8_t)opcode}, 3);
+// The next four write at `out`, where there is room, and return the end of what they wrote.
+static inline uint8_t *extended_opcode(uint8_t *out, int opcode, size_t operand_size) {
+    return mempcpy(out, (uint8_t[]){0, (uint8_t)(operand_size + 1), (uint8_t)opcode}, 3);
 }
 
-static void set_register(Buffer *out, int opcode, uint32_t old_value, uint32_t value) {
-    if (value != old_value) {
-        buffer_byte(out, opcode);
-        append_uleb128(out, value);
-    }
+static inline uint8_t *set_register(uint8_t *out, int opcode, uint32_t old_value, uint32_t value) {
+    if (value == old_value)
+        return out;
+    *out = opcode;
+    return write_uleb128(out + 1, value);
 }
 
-static void write_changes(Buffer *out, const LineRow *before, const LineRow *row) {
-    set_register(out, DW_LNS_set_file, before->file, row->file);
-    set_register(out, DW_LNS_set_column, before->column, row->column);
+static inline uint8_t *write_changes(uint8_t *out, const LineRow *before, const LineRow *row) {
+    out = set_register(out, DW_LNS_set_file, before->file, row->file);
+    out = set_register(out, DW_LNS_set_column, before->column, row->column);
     if (row->discriminator != 0) {
-        extended_opcode(out, DW_LNE_set_discriminator,
-                        (38 - __builtin_clz(row->discriminator)) / 7);
-        append_uleb128(out, row->discriminator);
+        size_t size = (38 - __builtin_clz(row->discriminator)) / 7;
+        out =
+            write_uleb128(extended_opcode(out, DW_LNE_set_discriminator, size), row->discriminator);
     }
-    set_register(out, DW_LNS_set_isa, before->isa, row->isa);
+    out = set_register(out, DW_LNS_set_isa, before->isa, row->isa);
     if ((before->flags ^ row->flags) & LINE_IS_STATEMENT)
-        buffer_byte(out, DW_LNS_negate_stmt);
+        *out++ = DW_LNS_negate_stmt;
+    if (LIKELY(!(row->flags & (LINE_BASIC_BLOCK | LINE_PROLOGUE_END | LINE_EPILOGUE_BEGIN))))
+        return out;
     if (row->flags & LINE_BASIC_BLOCK)
-        buffer_byte(out, DW_LNS_set_basic_block);
+        *out++ = DW_LNS_set_basic_block;
     if (row->flags & LINE_PROLOGUE_END)
-        buffer_byte(out, DW_LNS_set_prologue_end);
+        *out++ = DW_LNS_set_prologue_end;
     if (row->flags & LINE_EPILOGUE_BEGIN)
-        buffer_byte(out, DW_LNS_set_epilogue_begin);
+        *out++ = DW_LNS_set_epilogue_begin;
+    return out;
 }
 
 // Advances by so many lines and bytes, and adds a row.
-static void write_step(Buffer *out, int64_t lines, uint64_t bytes) {
+static inline uint8_t *write_step(uint8_t *out, int64_t lines, uint64_t bytes) {
     if (lines < LINE_BASE || lines >= LINE_BASE + LINE_RANGE) {
-        buffer_byte(out, DW_LNS_advance_line);
-        append_sleb128(out, lines);
+        *out = DW_LNS_advance_line;
+        out = write_sleb128(out + 1, lines);
         lines = 0;
     }
     uint64_t opcode = OPCODE_BASE + (lines - LINE_BASE);
     if (opcode + bytes * LINE_RANGE > UINT8_MAX) {
         if (opcode + (bytes - LONGEST_SPECIAL_STEP) * LINE_RANGE <= UINT8_MAX) {
-            buffer_byte(out, DW_LNS_const_add_pc);
+            *out++ = DW_LNS_const_add_pc;
             bytes -= LONGEST_SPECIAL_STEP;
         } else {
-            set_register(out, DW_LNS_advance_pc, 0, (uint32_t)bytes);
+            out = set_register(out, DW_LNS_advance_pc, 0, (uint32_t)bytes);
             bytes = 0;
         }
     }
-    buffer_byte(out, (int)(opcode + bytes * LINE_RANGE));
+    *out = opcode + bytes * LINE_RANGE;
+    return out + 1;
+}
+
+static uint8_t *set_address(const LineWriter *writer, uint8_t *out, ObjSymbol label) {
+    out = extended_opcode(out, DW_LNE_set_address, DWARF_ADDRESS_SIZE);
+    object_fixup(writer->object, writer->section, (char *)out - writer->out->bytes,
+                 (FixupKind){.size = DWARF_ADDRESS_SIZE}, (ObjValue){.symbol = label}, NO_POSITION);
+    memset(out, 0, DWARF_ADDRESS_SIZE);
+    return out + DWARF_ADDRESS_SIZE;
 }
 
 // `next` links the rows of one section, by one more than their indices.
 static void write_sequence(const LineWriter *writer, const ObjSection *code, const uint32_t *next,
                            uint32_t first) {
     Object *object = writer->object;
-    Buffer *out = writer->out;
+    Buffer *data = writer->out;
     const LineRow *before = &(LineRow){.file = 1, .line = 1, .flags = LINE_IS_STATEMENT};
     uint64_t address = 0;
     int64_t view = 0;
     for (uint32_t link = first; link; link = next[link - 1]) {
         const LineRow *row = &writer->table->rows.items[link - 1];
         uint64_t offset = object_record(object, row->label)->value;
-        write_changes(out, before, row);
+        uint8_t *out = write_changes((uint8_t *)buffer_reserve(data, LONGEST_ROW), before, row);
         view = offset == address ? view + 1 : 0;
         if (link == first || (view != 0 && row->flags & LINE_RESETS_VIEW)) {
-            extended_opcode(out, DW_LNE_set_address, DWARF_ADDRESS_SIZE);
-            object_field(object, writer->section, (FixupKind){.size = DWARF_ADDRESS_SIZE},
-                         (ObjValue){.symbol = row->label}, NO_POSITION);
+            out = set_address(writer, out, row->label);
             address = offset;
             view = 0;
         }
-        write_step(out, (int64_t)row->line - before->line, offset - address);
+        out = write_step(out, (int64_t)row->line - before->line, offset - address);
+        data->length = (char *)out - data->bytes;
         if (row->view)
             object_equate(object, row->view, &(ObjExpression){.left.addend = view});
         address = offset;
         before = row;
     }
-    set_register(out, DW_LNS_advance_pc, 0, (uint32_t)(section_size(code) - address));
-    extended_opcode(out, DW_LNE_end_sequence, 0);
+    uint8_t *out = set_register((uint8_t *)buffer_reserve(data, LONGEST_ROW), DW_LNS_advance_pc, 0,
+                                (uint32_t)(section_size(code) - address));
+    data->length = (char *)extended_opcode(out, DW_LNE_end_sequence, 0) - data->bytes;
 }
 
 void dwarf_write_lines(Object *object, const LineTable *table) {

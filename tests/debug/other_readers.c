@@ -12,12 +12,12 @@ static int peek(const volatile int *numbers, int index) {
     return numbers[index];
 }
 
-int main(int count, char **words) {
+int main(void) {
     int *numbers = calloc(1, sizeof *numbers);
     // CHECK-NEXT: main (other_readers.c:[[@LINE+3]])
     // CHECK: calloc
     // CHECK-NEXT: main (other_readers.c:[[@LINE-3]])
-    peek(numbers, count);
+    peek(numbers, 1);
     free(numbers);
     return 0;
 }

@@ -20,10 +20,12 @@ float real;
     return small + (int)real;
 }
 
+// NOLINTBEGIN(misc-unused-parameters): they are for the debugger
 static void arguments(int unused, double real, struct Large large, long b, long c, long d, long e,
                       long f, short on_stack, ...) {
     stop();
 }
+// NOLINTEND(misc-unused-parameters)
 
 int main(void) {
     static int count = 40;
@@ -52,7 +54,7 @@ int main(void) {
     });
 again:
     arguments(5, 2.5, (struct Large){{1, 2, 3, 4}}, 1, 2, 3, 4, 5, -6);
-    return old_style('a', 1.5F) == 0;
+    return old_style('a', 1.5F) == outside;
 }
 
 // gdb: break stop
@@ -74,7 +76,7 @@ again:
 // CHECK: {{^}}4 8
 // gdb: break main:again
 // gdb: continue
-// CHECK: Breakpoint 2, main () at {{.*}}scopes.c:5{{[34]}}
+// CHECK: Breakpoint 2, main () at {{.*}}scopes.c:56
 // gdb: set print frame-arguments all
 // gdb: continue
 // gdb: up

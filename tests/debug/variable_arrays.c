@@ -13,13 +13,13 @@ static int sum(int rows, int columns, int table[rows][columns]) {
     return line[0];
 }
 
-int main(int count, char **words) {
-    int rows = count + 1;
+int main(void) {
+    int rows = 2;
     int table[rows][rows + 1];
     for (int i = 0; i < rows * (rows + 1); i++)
         table[i / (rows + 1)][i % (rows + 1)] = i;
     rows = 100;
-    return sum(2, 3, table) == 0;
+    return sum(2, 3, table) == rows;
 }
 
 // gdb: break stop

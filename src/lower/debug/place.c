@@ -36,26 +36,27 @@ DwarfPlace debug_place(Describer *d, Position position) {
     return place.line ? (DwarfPlace){file_number(d, place.path), place.line} : (DwarfPlace){0};
 }
 
-// All that a macro makes stands at its call, and needs one row.
+// All that a macro makes stands at its call, and needs one row->
 void debug_settle_lines(Describer *d) {
     LineTable *table = &d->lowering->stream->lines;
     Sources *sources = d->input->sources;
     uint32_t kept = 0;
     Position previous = NO_POSITION;
     for (uint32_t i = 0; i < table->rows.count; i++) {
-        LineRow row = table->rows.items[i];
+        LineRow *row = &table->rows.items[kept];
+        *row = table->rows.items[i];
         Position position = NO_POSITION;
-        if (row.flags & LINE_IS_POSITION) {
-            position = sources_outermost(sources, row.line);
-            if (position == previous && !(row.flags & (LINE_STARTS_FUNCTION | LINE_PROLOGUE_END)))
+        if (row->flags & LINE_IS_POSITION) {
+            position = sources_outermost(sources, row->line);
+            if (position == previous && !(row->flags & (LINE_STARTS_FUNCTION | LINE_PROLOGUE_END)))
                 continue;
             Place place = sources_place(sources, position);
-            row.file = file_number(d, place.path);
-            row.line = place.line;
-            row.column = place.column;
+            row->file = file_number(d, place.path);
+            row->line = place.line;
+            row->column = place.column;
         }
         previous = position;
-        table->rows.items[kept++] = row;
+        kept++;
     }
     table->rows.count = kept;
 }
