@@ -16,7 +16,7 @@ typedef struct {
 } PragmaState;
 
 typedef struct {
-    Position from;
+    PragmaReach reach;
     const PragmaState *state;
 } PragmaChange;
 
@@ -35,7 +35,7 @@ struct Diagnostics {
     Vector(const PragmaState *) pushed;
 };
 
-enum { MESSAGE_ALIGNMENT = 64 };
+enum { MESSAGE_ALIGNMENT = 64, USUAL_FALLTHROUGH_LEVEL = 3 };
 
 static const WarningSettings default_settings;
 static const PragmaState no_pragmas;
@@ -100,11 +100,24 @@ void diag_fatal(Diagnostics *diag, Position at, const char *format, ...) {
     unwind();
 }
 
+static bool reaches(Sources *sources, const PragmaReach *reach, Position at) {
+    if (sources_compare(sources, reach->from, at) <= 0)
+        return true;
+    for (ExpansionStep step; reach->pending_count; at = step.call) {
+        for (uint32_t i = 0; i < reach->pending_count; i++)
+            if (at >= reach->pending[i].first && at <= reach->pending[i].last)
+                return true;
+        if (!sources_expansion(sources, at, &step))
+            break;
+    }
+    return false;
+}
+
 static const PragmaState *pragmas_at(const Diagnostics *diag, Position at) {
     uint32_t low = 0;
     for (uint32_t high = diag->changes.count; low < high;) {
         uint32_t middle = low + (high - low) / 2;
-        if (sources_compare(diag->sources, diag->changes.items[middle].from, at) <= 0)
+        if (reaches(diag->sources, &diag->changes.items[middle].reach, at))
             low = middle + 1;
         else
             high = middle;
@@ -210,6 +223,11 @@ bool diag_wants(const Diagnostics *diag, Warning warning) {
             __atomic_load_n(&diag->pragma_turns_on[warning], __ATOMIC_RELAXED));
 }
 
+unsigned diag_fallthrough_level(const Diagnostics *diag) {
+    return diag->settings->fallthrough_level ? diag->settings->fallthrough_level
+                                             : USUAL_FALLTHROUGH_LEVEL;
+}
+
 bool diag_wants_more_than_defaults(const Diagnostics *diag) {
     return diag->wants_more_than_defaults;
 }
@@ -236,7 +254,7 @@ static const PragmaState *changed_state(Diagnostics *diag, const PragmaState *st
     return changed;
 }
 
-bool diag_pragma(Diagnostics *diag, Position at, DiagnosticPragma pragma, Str option) {
+bool diag_pragma(Diagnostics *diag, PragmaReach reach, DiagnosticPragma pragma, Str option) {
     static const Verdict verdicts[] = {[DIAGNOSTIC_IGNORED] = VERDICT_IGNORED,
                                        [DIAGNOSTIC_WARNING] = VERDICT_WARNING,
                                        [DIAGNOSTIC_ERROR] = VERDICT_ERROR};
@@ -250,7 +268,7 @@ bool diag_pragma(Diagnostics *diag, Position at, DiagnosticPragma pragma, Str op
     else
         state = changed_state(diag, state, option, verdicts[pragma]);
     if (state)
-        PUSH(&diag->arena, &diag->changes, (PragmaChange){at, state});
+        PUSH(&diag->arena, &diag->changes, (PragmaChange){reach, state});
     return state != NULL;
 }
 
@@ -266,22 +284,39 @@ static bool wants_color(const WarningSettings *settings) {
         return settings->color == TOGGLE_ON;
     const char *terminal = getenv("TERM");
     const char *refusal = getenv("NO_COLOR");
-    return terminal && strcmp(terminal, "dumb") != 0 && !(refusal && *refusal) &&
-           isatty(STDERR_FILENO);
+    const char *palette = getenv("GCC_COLORS");
+    return !(palette && !*palette) && terminal && strcmp(terminal, "dumb") != 0 &&
+           !(refusal && *refusal) && isatty(STDERR_FILENO);
+}
+
+typedef Vector(const Message *) MessageList;
+
+// Takes the messages out of `diag`, in source order and as far as -fmax-errors allows. Returns
+// whether that limit was reached.
+static bool take_messages(Diagnostics *diag, MessageList *messages) {
+    for (; diag->newest; diag->newest = diag->newest->older)
+        PUSH(&diag->arena, messages, diag->newest);
+    if (messages->count == 0)
+        return false;
+    qsort_r(messages->items, messages->count, sizeof *messages->items, compare_messages,
+            diag->sources);
+    unsigned most_errors = diag->settings->errors_are_fatal ? 1 : diag->settings->most_errors;
+    for (uint32_t i = 0, errors = 0; i < messages->count; i++) {
+        if (messages->items[i]->severity == SEVERITY_ERROR && ++errors == most_errors) {
+            messages->count = i + 1;
+            return true;
+        }
+    }
+    return false;
 }
 
 void diag_render(Diagnostics *diag, Buffer *text) {
-    Vector(const Message *) messages = {0};
-    for (; diag->newest; diag->newest = diag->newest->older)
-        PUSH(&diag->arena, &messages, diag->newest);
+    MessageList messages = {0};
+    bool is_cut_short = take_messages(diag, &messages);
     if (messages.count == 0)
         return;
-    qsort_r(messages.items, messages.count, sizeof *messages.items, compare_messages,
-            diag->sources);
-
     const WarningSettings *settings = diag->settings;
     Renderer renderer = {text, diag->sources, settings, diag->tool, wants_color(settings), 0};
-    unsigned errors = 0;
     bool any_promoted = false;
     bool any_fatal = false;
     for (uint32_t i = 0; i < messages.count; i++) {
@@ -289,16 +324,24 @@ void diag_render(Diagnostics *diag, Buffer *text) {
         render_message(&renderer, message);
         any_promoted |= message->was_promoted;
         any_fatal |= message->severity == SEVERITY_FATAL && message->at != NO_POSITION;
-        if (message->severity == SEVERITY_ERROR && ++errors == settings->most_errors) {
-            buffer_format(text, "compilation terminated due to -fmax-errors=%u.\n", errors);
-            return;
-        }
     }
-    if (any_fatal)
+    if (is_cut_short && settings->errors_are_fatal)
+        buffer_text(text, "compilation terminated due to -Wfatal-errors.\n");
+    else if (is_cut_short)
+        buffer_format(text, "compilation terminated due to -fmax-errors=%u.\n",
+                      settings->most_errors);
+    else if (any_fatal)
         buffer_text(text, "compilation terminated.\n");
     if (any_promoted)
         buffer_format(text, "%s: %s warnings being treated as errors\n", diag->tool,
                       settings->all_are_errors ? "all" : "some");
+}
+
+void diag_render_sarif(Diagnostics *diag, const char *version, Buffer *runs) {
+    MessageList messages = {0};
+    take_messages(diag, &messages);
+    render_sarif(&(Renderer){runs, diag->sources, diag->settings, .tool = diag->tool},
+                 messages.items, messages.count, version, diag->error_count == 0);
 }
 
 void diag_flush(Diagnostics *diag) {

@@ -31,6 +31,8 @@ COLD void diag_underline(Diagnostics *diag, Range range);
 
 // Whether the warning may be on, so that a costly check can be skipped.
 bool diag_wants(const Diagnostics *diag, Warning warning);
+// The N of -Wimplicit-fallthrough=N, from 1 to 5: the higher, the fewer comments count.
+unsigned diag_fallthrough_level(const Diagnostics *diag);
 // Whether any warning that is off by default may be on. For the creator's thread.
 bool diag_wants_more_than_defaults(const Diagnostics *diag);
 // Counts warnings that were made errors too.
@@ -52,11 +54,22 @@ typedef enum {
     DIAGNOSTIC_ERROR
 } DiagnosticPragma;
 
-// Applies a pragma to all that follows `at`. Calls come in source order.
+// What comes after a pragma. For a _Pragma in a macro, that begins with the rest of the expansion.
+typedef struct {
+    Position from;        // in the file
+    const Range *pending; // the tokens that wait in expansions; these last as long as the messages
+    uint32_t pending_count;
+} PragmaReach;
+
+// Applies a pragma to all that it reaches. Calls come in source order.
 // `option` is as in "-Wshadow", without the quotes. Returns false if it names no warning.
-bool diag_pragma(Diagnostics *diag, Position at, DiagnosticPragma pragma, Str option);
+bool diag_pragma(Diagnostics *diag, PragmaReach reach, DiagnosticPragma pragma, Str option);
 
 // Appends all messages as text, in source order, and forgets them.
 void diag_render(Diagnostics *diag, Buffer *text);
+// The same as one run of SARIF, by this `version` of the tool. There is a run even with no message.
+void diag_render_sarif(Diagnostics *diag, const char *version, Buffer *runs);
+// Returns the log that holds `runs`, which are any number end to end.
+Str diag_sarif_log(Arena *arena, Str runs);
 // Renders all messages to standard error. Only the driver's tools call this.
 void diag_flush(Diagnostics *diag);

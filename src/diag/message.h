@@ -1,11 +1,11 @@
-// One message as data: what diag.c collects and render.c turns into text.
+// One message as data: what diag.c collects and render.c or sarif.c writes out.
 #pragma once
 
 #include "diag/diag.h"
 
 typedef enum { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR, SEVERITY_FATAL } Severity;
 
-enum { MOST_RANGES = 3 };
+enum { MOST_RANGES = 3, MOST_STOPS = 11 };
 
 typedef struct Message {
     struct Message *older;
@@ -32,3 +32,17 @@ typedef struct {
 
 // Appends a message and its notes in gcc's form.
 void render_message(Renderer *renderer, const Message *message);
+// Appends one run of a SARIF log, and a comma.
+void render_sarif(const Renderer *renderer, const Message *const *messages, size_t count,
+                  const char *version, bool succeeded);
+
+typedef struct {
+    Position at;       // in a file
+    const char *macro; // that is called there; NULL for the first stop
+} Stop;
+
+// Lists the places from where a token is written out to the file, and returns how many there are.
+// The insides of system and built-in macros are left out: the mistake is not there.
+size_t trace_expansion(Sources *sources, Position position, Stop *stops);
+// Where a name, number or literal that starts at `start` ends. Any other token counts as one byte.
+size_t token_end(Str line, size_t start);

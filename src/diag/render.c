@@ -7,8 +7,7 @@
 
 enum {
     TAB_WIDTH = 8,
-    WIDEST_EXCERPT = 400, // in bytes; a longer line is shown in part
-    MOST_EXPANSION_NOTES = 10,
+    WIDEST_EXCERPT = 400,     // in bytes; a longer line is shown in part
     DEEPEST_EXPANSION = 1000, // beyond which only the outermost call is shown
 };
 
@@ -62,8 +61,7 @@ static bool is_word_byte(char byte) {
     return isalnum((unsigned char)byte) || byte == '_' || byte == '$' || byte & 0x80;
 }
 
-// Where a name, number or literal that starts at `start` ends. Any other token counts as one byte.
-static size_t token_end(Str line, size_t start) {
+size_t token_end(Str line, size_t start) {
     if (start >= line.length)
         return start + 1;
     char first = line.text[start];
@@ -203,22 +201,20 @@ static void render_source(const Renderer *renderer, Position position, const Mes
 
 static void render_option(const Renderer *renderer, const Message *message) {
     const char *name = warning_name(message->warning);
-    if (renderer->settings->hides_option)
+    if (renderer->settings->hides_option || !(message->was_promoted || *name))
         return;
-    if (message->was_promoted)
-        buffer_format(renderer->text, " [-Werror%s%s]", *name ? "=" : "", name);
-    else if (*name)
-        buffer_format(renderer->text, " [-W%s]", name);
+    buffer_text(renderer->text, " [");
+    set_color(renderer, severities[message->severity].color);
+    buffer_format(renderer->text, "-W%s%s",
+                  !message->was_promoted ? ""
+                  : *name                ? "error="
+                                         : "error",
+                  name);
+    set_color(renderer, PLAIN);
+    buffer_byte(renderer->text, ']');
 }
 
-typedef struct {
-    Position at;       // in a file
-    const char *macro; // that is called there; NULL for the first stop
-} Stop;
-
-// Lists the places from where a token is written out to the file, and returns how many there are.
-// The insides of system and built-in macros are left out: the mistake is not there.
-static size_t trace_expansion(Sources *sources, Position position, Stop *stops) {
+size_t trace_expansion(Sources *sources, Position position, Stop *stops) {
     size_t count = 0;
     const char *macro = NULL;
     ExpansionStep step;
@@ -226,7 +222,7 @@ static size_t trace_expansion(Sources *sources, Position position, Stop *stops) 
                              sources_expansion(sources, position, &step);
          depth++) {
         Place place = step.spelling ? sources_place(sources, step.spelling) : (Place){0};
-        if (count < MOST_EXPANSION_NOTES && !place.is_system && place.line != 0)
+        if (count + 1 < MOST_STOPS && !place.is_system && place.line != 0)
             stops[count++] = (Stop){step.spelling, macro};
         macro = step.macro;
         position = step.call;
@@ -237,7 +233,7 @@ static size_t trace_expansion(Sources *sources, Position position, Stop *stops) 
 
 void render_message(Renderer *renderer, const Message *message) {
     for (; message; message = message->note) {
-        Stop stops[MOST_EXPANSION_NOTES + 1];
+        Stop stops[MOST_STOPS];
         size_t count = trace_expansion(renderer->sources, message->at, stops);
         render_lead(renderer, stops[0].at, message->severity);
         append_printable(renderer->text, message->text);

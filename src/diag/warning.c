@@ -106,7 +106,32 @@ static bool set_switches(uint8_t switches[WARNING_COUNT], Str name, bool on) {
     return warning != WARNING_ALWAYS || stem.length < name.length || is_gcc_name(name);
 }
 
+static bool skip_prefix(Str *text, Str prefix) {
+    if (!str_starts_with(*text, prefix))
+        return false;
+    *text = (Str){text->text + prefix.length, text->length - prefix.length};
+    return true;
+}
+
+static bool is_level(Str value, char highest) {
+    return value.length == 1 && value.text[0] >= '0' && value.text[0] <= highest;
+}
+
+// A level replaces the one before it. Returns false if `name` has one that is out of range.
+static bool set_level(WarningSettings *settings, Str name) {
+    if (skip_prefix(&name, STR("implicit-fallthrough=")) && name.length) {
+        settings->fallthrough_level = (uint8_t)(name.text[0] - '0');
+        return is_level(name, '5');
+    }
+    if (!skip_prefix(&name, STR("format=")) || name.length == 0)
+        return true;
+    set_switches(settings->is_on, STR("format=2"), false);
+    return is_level(name, '2');
+}
+
 static bool set_on(WarningSettings *settings, Str name, bool on) {
+    if (on && !set_level(settings, name))
+        return false;
     WarningGroup group = find_group(name);
     if (group != GROUP_DEFAULT)
         settings->group_is_on[group] = on;
@@ -125,13 +150,6 @@ static bool set_error(WarningSettings *settings, Str name, bool on) {
     return !on || set_on(settings, name, true);
 }
 
-static bool skip_prefix(Str *text, Str prefix) {
-    if (!str_starts_with(*text, prefix))
-        return false;
-    *text = (Str){text->text + prefix.length, text->length - prefix.length};
-    return true;
-}
-
 bool warning_apply(WarningSettings *settings, const char *option) {
     Str name = *option ? str_from(option) : STR("extra");
     bool on = !skip_prefix(&name, STR("no-"));
@@ -144,7 +162,7 @@ bool warning_apply(WarningSettings *settings, const char *option) {
     else if (str_equal(name, STR("system-headers")))
         settings->in_system_headers = on;
     else if (str_equal(name, STR("fatal-errors")))
-        settings->most_errors = on;
+        settings->errors_are_fatal = on;
     else // Turning off an unknown warning is harmless, and builds rely on gcc's allowing it.
         return set_on(settings, name, on) || !on;
     return true;
@@ -171,6 +189,10 @@ bool warning_is_on(const WarningSettings *settings, Warning warning) {
 
 const char *warning_name(Warning warning) {
     return rows[warning].name.text;
+}
+
+const char *warning_help(Warning warning) {
+    return rows[warning].help;
 }
 
 static bool is_family(const char *name) {

@@ -26,14 +26,16 @@ typedef struct WarningSettings {
     uint8_t is_on[WARNING_COUNT];    // each a Toggle
     uint8_t is_error[WARNING_COUNT]; // each a Toggle
     bool group_is_on[GROUP_NONE];
-    bool inhibited;         // -w
-    bool all_are_errors;    // -Werror
-    bool pedantic_errors;   // -pedantic-errors
-    bool in_system_headers; // -Wsystem-headers
-    bool hides_source;      // -fno-diagnostics-show-caret
-    bool hides_option;      // -fno-diagnostics-show-option
-    Toggle color;           // if unset, only on a terminal
-    unsigned most_errors;   // zero for no limit
+    bool inhibited;            // -w
+    bool all_are_errors;       // -Werror
+    bool pedantic_errors;      // -pedantic-errors
+    bool in_system_headers;    // -Wsystem-headers
+    bool errors_are_fatal;     // -Wfatal-errors
+    uint8_t fallthrough_level; // zero if none was given
+    bool hides_source;         // -fno-diagnostics-show-caret
+    bool hides_option;         // -fno-diagnostics-show-option
+    Toggle color;              // if unset, only on a terminal
+    unsigned most_errors;      // zero for no limit
 } WarningSettings;
 
 // Applies what follows -W, such as "all", "no-shadow" or "error=format". Returns false if gcc
@@ -47,6 +49,7 @@ bool warning_select(Str name, bool named[WARNING_COUNT]);
 bool warning_is_on(const WarningSettings *settings, Warning warning);
 // Returns what follows -W, which is empty for a warning without a switch.
 const char *warning_name(Warning warning);
+const char *warning_help(Warning warning);
 
 // Appends the text of --help=warnings.
 void warning_describe_all(Buffer *text);

@@ -15,6 +15,7 @@ typedef struct {
     Arena arena;
     Buffer messages;
     Buffer rule;
+    Buffer sarif_runs;
     Str product; // if it is for standard output or the linker
     bool succeeded;
 } Outcome;
@@ -51,6 +52,7 @@ static void run_steps(void *argument) {
             step_run(build->command, &task->steps[i], &run->arena, has_spare_processor, &result);
         buffer_str(&outcome->messages, buffer_contents(&result.messages));
         buffer_str(&outcome->rule, buffer_contents(&result.rule));
+        buffer_str(&outcome->sarif_runs, buffer_contents(&result.sarif_run));
         if (!succeeded)
             unwind();
         if (task->outputs[i] && !is_standard_output(task->outputs[i]))
@@ -72,7 +74,7 @@ static void run_task(void *argument, size_t index, unsigned worker) {
     Heap *shared = build->command->arena->heap;
     Outcome *outcome = &build->outcomes[index];
     outcome->arena.heap = shared;
-    outcome->messages.arena = outcome->rule.arena = &outcome->arena;
+    outcome->messages.arena = outcome->rule.arena = outcome->sarif_runs.arena = &outcome->arena;
     TaskRun run = {build, &build->plan.tasks.items[index], outcome, {0}};
     if (build->plan.tasks.count == 1)
         run.arena.heap = shared;
@@ -112,6 +114,22 @@ static void write_rules(const Build *build) {
                    buffer_contents(&build->outcomes[*first].rule));
 }
 
+// On standard error, one log holds the runs of all sources.
+static void write_sarif_logs(const Build *build) {
+    Arena *arena = build->command->arena;
+    Buffer shared = {.arena = arena};
+    for (uint32_t i = 0; i < build->plan.tasks.count; i++) {
+        const char *path = build->plan.tasks.items[i].sarif_file;
+        Str runs = buffer_contents(&build->outcomes[i].sarif_runs);
+        if (path)
+            file_write(arena, path, OUTPUT_DATA, diag_sarif_log(arena, runs));
+        else
+            buffer_str(&shared, runs);
+    }
+    if (shared.length != 0)
+        print_bytes(stderr, diag_sarif_log(arena, buffer_contents(&shared)));
+}
+
 static bool run_tasks(Build *build) {
     uint32_t count = build->plan.tasks.count;
     if (count == 0)
@@ -127,6 +145,7 @@ static bool run_tasks(Build *build) {
             file_write(build->command->arena, "-", OUTPUT_DATA, outcome->product);
         succeeded &= outcome->succeeded;
     }
+    write_sarif_logs(build);
     write_rules(build);
     return succeeded;
 }

@@ -92,6 +92,12 @@ static const Choice tls_models[] = {{"global-dynamic", TLS_GLOBAL_DYNAMIC},
 static const Choice colors[] = {
     {"always", TOGGLE_ON}, {"never", TOGGLE_OFF}, {"auto", TOGGLE_UNSET}, {0}};
 
+static const Choice message_formats[] = {{"text", MESSAGES_TEXT},
+                                         {"sarif", MESSAGES_SARIF},
+                                         {"sarif-stderr", MESSAGES_SARIF},
+                                         {"sarif-file", MESSAGES_SARIF_FILE},
+                                         {0}};
+
 static int find_choice(const Choice *choices, const char *name) {
     for (; choices->name; choices++) {
         if (strcmp(choices->name, name) == 0)
@@ -276,6 +282,10 @@ static void set_most_errors(const Use *use) {
 
 static void choose_color(const Use *use) {
     use->command->warnings.color = use->value ? chosen(use, colors) : TOGGLE_ON;
+}
+
+static void choose_message_format(const Use *use) {
+    use->command->message_format = chosen(use, message_formats);
 }
 
 static void add_link_word(Command *command, const char *word) {

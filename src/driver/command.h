@@ -25,6 +25,8 @@ typedef struct {
 
 typedef enum { TEMPS_NONE, TEMPS_BESIDE_OUTPUT, TEMPS_HERE } Temps;
 
+typedef enum { MESSAGES_TEXT, MESSAGES_SARIF, MESSAGES_SARIF_FILE } MessageFormat;
+
 // A question that is answered in place of compiling.
 typedef enum {
     ASK_NOTHING,
@@ -58,6 +60,7 @@ typedef struct {
 
     Dialect dialect;
     WarningSettings warnings;
+    MessageFormat message_format;
     LowerOptions lower;
 
     PpOptions pp;

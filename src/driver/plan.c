@@ -109,6 +109,10 @@ static Task plan_task(const Command *command, const Input *input) {
         step.rule_target = rule_target(command, input);
         task.rule_file = rule_file(command, input);
     }
+    if (command->message_format == MESSAGES_SARIF_FILE)
+        task.sarif_file = by_product(
+            command, input,
+            arena_format(command->arena, "%s.sarif", input->path + stem_of(input->path).length));
     if (command->temps != TEMPS_NONE)
         save_temporaries(command, &task, &step);
     task.steps[task.step_count] = step;
@@ -157,8 +161,8 @@ static void spare_inputs(OutputCheck *check, const char *output) {
 
 static void check_outputs(OutputCheck *check, Task *task) {
     spare_inputs(check, task->rule_file);
-    for (unsigned i = 0; i < task->step_count; i++) {
-        const char *output = task->outputs[i];
+    for (unsigned i = 0; i <= task->step_count; i++) {
+        const char *output = i < task->step_count ? task->outputs[i] : task->sarif_file;
         if (!output || strcmp(output, "-") == 0)
             continue;
         spare_inputs(check, output);

@@ -11,7 +11,8 @@ typedef struct {
     Step steps[MOST_STEPS];
     const char *outputs[MOST_STEPS]; // "-" is standard output, and NULL is no file
     unsigned step_count;
-    const char *rule_file; // or NULL
+    const char *rule_file;  // or NULL
+    const char *sarif_file; // or NULL
 } Task;
 
 typedef struct {

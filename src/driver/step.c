@@ -147,9 +147,23 @@ static void take_step(void *argument) {
         print_rule(run);
 }
 
+// `failure` is why the step gave up, or empty.
+static void render_messages(const Run *run, const char *failure) {
+    if (run->command->message_format == MESSAGES_TEXT) {
+        diag_render(run->diag, &run->result->messages);
+        if (*failure)
+            buffer_format(&run->result->messages, "%s: error: %s\n", run->command->tool, failure);
+        return;
+    }
+    if (*failure)
+        diag_error(run->diag, NO_POSITION, "%s", failure);
+    diag_render_sarif(run->diag, KILN_VERSION, &run->result->sarif_run);
+}
+
 bool step_run(const Command *command, const Step *step, Arena *arena, bool may_use_worker,
               StepResult *result) {
-    *result = (StepResult){.rule = {.arena = arena}, .messages = {.arena = arena}};
+    *result = (StepResult){
+        .rule = {.arena = arena}, .messages = {.arena = arena}, .sarif_run = {.arena = arena}};
     Run run = {.command = command,
                .step = step,
                .arena = arena,
@@ -168,8 +182,6 @@ bool step_run(const Command *command, const Step *step, Arena *arena, bool may_u
         diag_join(run.diag, run.back_end_diag);
     if (run.pp && command->lists_inclusions)
         pp_print_inclusions(run.pp, &result->messages);
-    diag_render(run.diag, &result->messages);
-    if (failure.message[0])
-        buffer_format(&result->messages, "%s: error: %s\n", command->tool, failure.message);
+    render_messages(&run, failure.message);
     return finished && diag_error_count(run.diag) == 0;
 }

@@ -15,6 +15,7 @@ typedef struct {
     Str product; // preprocessed text, assembly text or an object
     Buffer rule;
     Buffer messages;
+    Buffer sarif_run; // if that stands in place of the messages
 } StepResult;
 
 // Runs the step with `arena` and its heap, and on a second thread too if `may_use_worker`. Returns

@@ -126,6 +126,24 @@ static void run_message(Pragma pragma) {
                      "expected a string after '#pragma message'");
 }
 
+// Tokens that stand close together, and in order, share a range.
+static PragmaReach reach_of(Preprocessor *pp) {
+    enum { WIDEST_GAP = 80, TOKENS_PER_CHARGE = 32 };
+    Vector(Range) pending = {0};
+    for (uint32_t i = pp->contexts.count; i-- > 0;) {
+        const Context *context = &pp->contexts.items[i];
+        charge_expansion(pp, (size_t)(context->end - context->next) / TOKENS_PER_CHARGE);
+        for (const Token *token = context->next; token != context->end; token++) {
+            if (pending.count && token->position - LAST(&pending).last <= WIDEST_GAP)
+                LAST(&pending).last = token->position;
+            else
+                PUSH(&pp->arena, &pending, (Range){token->position, token->position});
+        }
+    }
+    charge_expansion(pp, pending.count);
+    return (PragmaReach){position_of(pp, pp->lexer.cursor), pending.items, pending.count};
+}
+
 static void run_diagnostic(Pragma pragma) {
     static const char *const verbs[] = {[DIAGNOSTIC_PUSH] = "push",
                                         [DIAGNOSTIC_POP] = "pop",
@@ -142,7 +160,7 @@ static void run_diagnostic(Pragma pragma) {
         fault = "expected [error|warning|ignored|push|pop]";
     else if (has_option && !is_plain_string(pp, pragma.operands[1]))
         fault = "missing option";
-    else if (!diag_pragma(pp->diag, pragma.at, (DiagnosticPragma)verb,
+    else if (!diag_pragma(pp->diag, reach_of(pp), (DiagnosticPragma)verb,
                           has_option ? contents_of(pp, pragma.operands[1]) : STR("")))
         fault = "unknown option";
     if (fault)

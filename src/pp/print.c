@@ -1,6 +1,6 @@
 // The text of -E: tokens on the lines that they came from, line markers, and macro definitions.
+#include "base/utf8.h"
 #include "pp/state.h"
-#include "pp/unicode.h"
 
 #include <stdlib.h>
 

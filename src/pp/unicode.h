@@ -1,13 +1,8 @@
-// Code points: UTF-8, universal character names, and which of them may be part of a name.
+// Code points: universal character names, and which of them may be part of a name.
 #pragma once
 
-#include "base/buffer.h"
+#include "base/utf8.h"
 
-enum { LAST_CODE_POINT = 0x10ffff };
-
-// Decodes the character at `text`. Returns its length, or 0 if it is not well-formed UTF-8.
-size_t utf8_decode(const char *text, uint32_t *code);
-void utf8_append(Buffer *buffer, uint32_t code);
 // Whether \u or \U may name `code` (C17 6.4.3).
 bool is_valid_universal(uint32_t code);
 // C17 annex D.

@@ -152,8 +152,22 @@ static void walk_switch(Flow *flow, const Node *node) {
     flow->targets = outer;
 }
 
+// Whether `text` begins with words that excuse a fall at this level of -Wimplicit-fallthrough.
+static bool excuses_fall(const char *text, unsigned level) {
+    if (level == 1)
+        return text[0] == '/' && (text[1] == '*' || text[1] == '/');
+    if (level == 4)
+        return strncmp(text, "FALLTHR", 7) == 0 || strncmp(text, "-fallthrough", 12) == 0 ||
+               strncmp(text, "@fallthrough@", 13) == 0;
+    return strncasecmp(text, "fall", 4) == 0 || strncasecmp(text, "no break", 8) == 0 ||
+           strncasecmp(text, "thr", 3) == 0;
+}
+
 // Whether the source between two positions holds words such as "fall through" or "no break".
 static bool has_fall_through_comment(Parser *p, Position from, Position to) {
+    unsigned level = diag_fallthrough_level(p->diag);
+    if (level == 5)
+        return false;
     from = sources_outermost(p->sources, from);
     to = sources_outermost(p->sources, to);
     Place first = sources_place(p->sources, from);
@@ -162,8 +176,7 @@ static bool has_fall_through_comment(Parser *p, Position from, Position to) {
         return true;
     const char *text = sources_line_text(p->sources, from).text + first.column - 1;
     for (const char *at = text; at < text + (to - from); at++) {
-        if (strncasecmp(at, "fall", 4) == 0 || strncasecmp(at, "no break", 8) == 0 ||
-            strncasecmp(at, "thr", 3) == 0)
+        if (excuses_fall(at, level))
             return true;
     }
     return false;
