@@ -3,6 +3,7 @@
 
 #include "base/fail.h"
 #include "base/file.h"
+#include "base/utf8.h"
 
 #include <ctype.h>
 
@@ -85,9 +86,9 @@ void options_describe(const OptionTable *table, Buffer *text) {
 // Splits at white space, honouring both kinds of quotes and backslashes, as the GNU tools do.
 static StringList split_words(Arena *arena, Str text) {
     StringList words = {0};
-    size_t at = str_starts_with(text, STR("\xef\xbb\xbf")) ? 3 : 0;
+    text = without_byte_order_mark(text);
     char *out = arena_allocate(arena, text.length + 1);
-    for (; at < text.length; at++) {
+    for (size_t at = 0; at < text.length; at++) {
         if (isspace((unsigned char)text.text[at]))
             continue;
         PUSH(arena, &words, out);
@@ -120,6 +121,8 @@ static void expand_into(Arena *arena, StringList *expanded, StringList words,
         if (++*files_read > MOST_RESPONSE_FILES)
             fail("more than %d response files: does '%s' name itself?", MOST_RESPONSE_FILES,
                  word + 1);
+        if (looks_like_utf16(file.contents))
+            fail("%s: the file is in UTF-16, and must be saved as UTF-8", word + 1);
         expand_into(arena, expanded, split_words(arena, file.contents), files_read);
     }
 }

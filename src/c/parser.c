@@ -1,4 +1,5 @@
 // The parser's view of the token stream, its messages, and its recovery from syntax errors.
+#include "base/utf8.h"
 #include "c/declaration.h"
 
 void advance_past_marker(Parser *p) {
@@ -77,12 +78,16 @@ static const char *describe_token(Parser *p) {
 static void report_stray(Parser *p) {
     unsigned char first = (unsigned char)p->name->text[0];
     const char *quote = strpbrk(p->name->text, "'\"");
+    uint32_t code;
     if (quote)
         error_at(p, p->position, "missing terminating %c character", *quote);
     else if (first > ' ' && first < 0x7f)
         error_at(p, p->position, "stray '%s' in program", p->name->text);
+    else if (utf8_decode(p->name->text, &code) > 1)
+        error_at(p, p->position, "stray '%s' (U+%04X) in program", p->name->text, code);
     else
-        error_at(p, p->position, "stray '\\%o' in program", first);
+        error_at(p, p->position, "stray '\\%o' in program%s", first,
+                 first > 0x7f ? ": the file is not in UTF-8" : "");
 }
 
 static void syntax_error(Parser *p, Position at, const char *what) {

@@ -1,4 +1,5 @@
 // #include: reading a header's name, readying a file's text, and entering and leaving files.
+#include "base/utf8.h"
 #include "pp/state.h"
 
 SourceFile *make_source_file(Preprocessor *pp, const char *path, File file) {
@@ -87,8 +88,7 @@ static bool was_read_once(Preprocessor *pp, const SourceFile *file) {
 
 void enter_file(Preprocessor *pp, Found found, Position included_at) {
     SourceFile *file = found.file;
-    if (str_starts_with(file->text, STR("\xff\xfe")) ||
-        str_starts_with(file->text, STR("\xfe\xff")))
+    if (looks_like_utf16(file->text))
         diag_fatal(pp->diag, included_at, "%s: the file is in UTF-16, and must be saved as UTF-8",
                    file->path);
     bool is_system =

@@ -100,6 +100,8 @@ void skip_space(Preprocessor *pp) {
         } else if (*text == '\\' && skip_splices(text) != text) {
             text = skip_splices(text);
             continue;
+        } else if (*text == BYTE_ORDER_MARK[0] && memcmp(text, BYTE_ORDER_MARK, 3) == 0) {
+            text += 3; // left where files were joined
         } else if (*text == '\0' && text < lexer->end) {
             if (text == lexer->cursor && text[1] != '\0')
                 diag_warning(pp->diag, WARNING_ALWAYS, position_of(pp, text),

@@ -24,6 +24,13 @@ static const char *take(Preprocessor *pp, const char *text) {
     return skip_splices(text + 1);
 }
 
+// Moves text to the spelling as it is, but for the carriage returns that end its lines.
+static void take_lines(Preprocessor *pp, const char *text, const char *end) {
+    for (; text < end; text++)
+        if (*text != '\r' || text[1] != '\n')
+            buffer_byte(&pp->spelling, *text);
+}
+
 // Returns the end of the universal character name at `text`, or NULL.
 static const char *read_universal(const char *text, uint32_t *code) {
     text = skip_splices(text + 1);
@@ -148,9 +155,7 @@ static TokenKind take_rest_of_word(Preprocessor *pp, const char *text) {
         word.length == 0 || is_encoding_prefix(pp, word, '"') ? raw_string_end(pp, text) : NULL;
     if (!end)
         return TOKEN_IDENTIFIER;
-    for (; text < end; text++)
-        if (*text != '\r' || text[1] != '\n')
-            buffer_byte(&pp->spelling, *text);
+    take_lines(pp, text, end);
     pp->lexer.cursor = end;
     return TOKEN_STRING;
 }
@@ -199,7 +204,7 @@ static TokenKind take_other(Preprocessor *pp, const char *text, const char *end)
     if (end && pp->is_in_body && *skip_splices(text + 1) == '/')
         take_as_block_comment(pp, text, end);
     else
-        buffer_append(&pp->spelling, text, length);
+        take_lines(pp, text, text + length);
     pp->lexer.cursor = text + length;
     return TOKEN_OTHER;
 }

@@ -1,5 +1,6 @@
 // Translation phase 1: byte order marks, line endings and trigraphs. Only the rare file that needs
 // a change is copied.
+#include "base/utf8.h"
 #include "pp/state.h"
 
 // Returns the character that the trigraph at `text` stands for, or 0.
@@ -17,21 +18,22 @@ static bool has_trigraph(Str text) {
     return false;
 }
 
-// Whether the first line ends in a carriage return alone, as on the classic Mac OS.
+// Whether any line ends in a carriage return alone, as on the classic Mac OS.
 static bool has_bare_returns(Str text) {
-    const char *end = text.text + strcspn(text.text, "\r\n");
-    return end[0] == '\r' && end[strspn(end, "\r")] != '\n';
+    const char *end = text.text + text.length;
+    for (const char *at = text.text; (at = memchr(at, '\r', (size_t)(end - at)));) {
+        while (*at == '\r')
+            at++;
+        if (*at != '\n')
+            return true;
+    }
+    return false;
 }
 
 static bool reads_trigraphs(const Preprocessor *pp) {
     return pp->options->language != PP_PREPROCESSED &&
            (pp->options->trigraphs ||
             (pp->dialect->is_strict && pp->dialect->standard < STANDARD_C23));
-}
-
-static Str without_byte_order_mark(Str text) {
-    return str_starts_with(text, STR("\xef\xbb\xbf")) ? (Str){text.text + 3, text.length - 3}
-                                                      : text;
 }
 
 Str translate(Preprocessor *pp, Str text) {
