@@ -84,7 +84,7 @@ static void define_label(Assembler *assembler, Str name, bool is_numeric) {
         symbol = label->forward ? label->forward : object_label(object);
         *label = (NumericLabel){.backward = symbol};
     } else {
-        symbol = object_symbol(object, name);
+        symbol = object_mention(object, name);
         if (object_record(object, symbol)->section != OBJ_UNDEFINED)
             as_reject(assembler, "symbol '%.*s' is already defined", STR_ARGS(name));
     }
@@ -111,8 +111,32 @@ static void read_line_marker(Assembler *assembler) {
                          (Place){.path = path.text, .line = line}, NO_POSITION);
 }
 
-static void run_word(Assembler *assembler, Str name) {
-    const Word *word = as_find_word(assembler, name);
+// Two loads that may overlap cover the word, and the length goes in a byte that they share.
+static ALWAYS_INLINE const Word *find_recent_word(Assembler *assembler, Str name) {
+    const char *text = name.text, *end = text + name.length;
+    uint64_t low = 0, high = 0;
+    if (UNLIKELY(name.length < 2 || name.length > 15))
+        return as_find_word(assembler, name);
+    if (name.length >= 8) {
+        memcpy(&low, text, 8);
+        memcpy(&high, end - 8, 8);
+    } else if (name.length >= 4) {
+        memcpy(&low, text, 4);
+        memcpy((char *)&high + 4, end - 4, 4);
+    } else {
+        memcpy(&low, text, 2);
+        memcpy((char *)&high + 4, end - 2, 2);
+    }
+    high = (high & ~(uint64_t)UINT8_MAX) | name.length;
+    uint64_t hash = (low * 0x9e3779b97f4a7c15 ^ high) * 0x9e3779b97f4a7c15;
+    RecentWord *recent = &assembler->recent_words[hash >> (64 - RECENT_WORD_BITS)];
+    if (UNLIKELY(recent->halves[0] != low || recent->halves[1] != high))
+        *recent = (RecentWord){{low, high}, as_find_word(assembler, name)};
+    return recent->word;
+}
+
+static ALWAYS_INLINE void run_word(Assembler *assembler, Str name) {
+    const Word *word = find_recent_word(assembler, name);
     if (word->macro)
         as_expand_macro(assembler, word->macro);
     else if (word->target_word)
@@ -138,11 +162,13 @@ static void run_statement(Assembler *assembler) {
                                   : as_word(assembler);
         if (name.length == 0)
             as_error(assembler, "unexpected character '%c' at the start of a statement", first);
-        if (as_accept(assembler, ':')) {
+        char next = as_peek(assembler);
+        assembler->at += next == ':' || next == '=';
+        if (next == ':') {
             define_label(assembler, name, char_is(first, CHAR_DIGIT));
             continue;
         }
-        if (as_accept(assembler, '='))
+        if (UNLIKELY(next == '='))
             as_assign(assembler, name, as_accept(assembler, '=') ? ASSIGN_DEFERRED : ASSIGN_SET);
         else
             run_word(assembler, name);

@@ -6,6 +6,7 @@
 #include "as/target.h"
 
 #include <setjmp.h>
+#include <strings.h>
 
 typedef struct Macro Macro;
 typedef void DirectiveHandler(Assembler *assembler, int argument);
@@ -23,6 +24,13 @@ typedef struct {
     const void *target_word;
     uint8_t cfi; // one more than a CfiKind
 } Word;
+
+// A word of up to 15 bytes, packed into numbers, which are quicker to compare than a map is to ask.
+typedef struct {
+    uint64_t halves[2];
+    const Word *word;
+} RecentWord;
+enum { RECENT_WORD_BITS = 8 };
 
 // A file, or the expansion of a macro, that is being read.
 typedef struct Input {
@@ -76,6 +84,7 @@ struct Assembler {
     AsOptions options;
     void *target_state;
     Map words;
+    RecentWord recent_words[1 << RECENT_WORD_BITS];
     Buffer string;  // the last one read
     Buffer lowered; // the last word looked up
     unsigned nesting;
@@ -102,7 +111,7 @@ struct Assembler {
 // ---- Reading (scan.c)
 
 enum { CHAR_NAME = 1, CHAR_DIGIT = 2, CHAR_SPACE = 4, CHAR_END = 8, CHAR_OPERATOR = 16 };
-extern const uint8_t as_char_classes[256];
+extern const uint8_t as_char_classes[256], as_digit_values[256];
 
 static inline bool char_is(char byte, unsigned classes) {
     return as_char_classes[(uint8_t)byte] & classes;
@@ -110,8 +119,7 @@ static inline bool char_is(char byte, unsigned classes) {
 
 // The value of a hexadecimal digit, or 16 for any other byte.
 static inline unsigned digit_value(char byte) {
-    unsigned letter = (unsigned)(byte | 0x20) - 'a';
-    return char_is(byte, CHAR_DIGIT) ? (unsigned)(byte - '0') : letter < 6 ? letter + 10 : 16;
+    return as_digit_values[(uint8_t)byte] ^ 16U;
 }
 
 static inline Position as_position(const Assembler *assembler) {
@@ -157,7 +165,12 @@ static inline Str as_word(Assembler *assembler) {
     return (Str){start, at - start};
 }
 
-bool word_is(Str word, const char *lower_case);
+// Whether `word` is `known`, in either case.
+static ALWAYS_INLINE bool word_is(Str word, const char *known) {
+    return strlen(known) == word.length && (memcmp(word.text, known, word.length) == 0 ||
+                                            strncasecmp(word.text, known, word.length) == 0);
+}
+
 bool as_accept_word(Assembler *assembler, const char *word);
 void as_expect(Assembler *assembler, char byte);
 // A word or a quoted name. The result of these two lasts until either is called again.
@@ -169,15 +182,82 @@ Str as_keep(Assembler *assembler, Str text);
 // Moves to the end of the statement, and returns what it passed without trailing spaces.
 Str as_rest(Assembler *assembler);
 // Moves from the end of a statement to the start of the next. Returns false if there is none.
-bool as_next_statement(Assembler *assembler);
+bool as_pass_separator(Assembler *assembler);
+
+static inline bool as_next_statement(Assembler *assembler) {
+    if (UNLIKELY(*assembler->at != '\n'))
+        return as_pass_separator(assembler);
+    assembler->at++;
+    return true;
+}
 
 // ---- Expressions (expression.c)
 
-ObjValue as_expression(Assembler *assembler);
-// The same where one symbol may have a modifier, as in "name@PLT".
-ObjValue as_modified_expression(Assembler *assembler, unsigned *modifier);
-int64_t as_constant(Assembler *assembler);
-int64_t as_constant_in(Assembler *assembler, int64_t least, int64_t most, const char *what);
+// Returns the end of the decimal or hexadecimal number at `at`, or NULL if there is none that is
+// short enough to read with no check for overflow.
+static inline const char *scan_plain_number(const char *at, int64_t *result) {
+    const char *start = at;
+    uint64_t value = 0;
+    if (at[0] != '0') {
+        for (unsigned digit; (digit = (unsigned)*at - '0') < 10; at++)
+            value = value * 10 + digit;
+    } else if (*++at == 'x') {
+        for (unsigned digit; (digit = digit_value(*++at)) < 16;)
+            value = value << 4 | digit;
+    }
+    *result = (int64_t)value;
+    return (size_t)(at - start - 1) < 18 ? at : NULL;
+}
+
+// Most expressions are one number and a delimiter. Reads the number if this one is.
+static ALWAYS_INLINE bool as_accept_number(Assembler *assembler, int64_t *value) {
+    bool is_negative = as_peek(assembler) == '-';
+    const char *end = scan_plain_number(assembler->at + is_negative, value);
+    if (!end || char_is(*end, CHAR_NAME))
+        return false;
+    while (char_is(*end, CHAR_SPACE))
+        end++;
+    if (char_is(*end, CHAR_OPERATOR) || *end == '@')
+        return false;
+    *value = is_negative ? (int64_t)(0 - (uint64_t)*value) : *value;
+    assembler->at = end;
+    return true;
+}
+
+ObjValue as_general_expression(Assembler *assembler, unsigned *modifier);
+int64_t as_general_constant(Assembler *assembler);
+
+// Reads an expression in which one symbol may have a modifier, as in "name@PLT".
+static ALWAYS_INLINE ObjValue as_modified_expression(Assembler *assembler, unsigned *modifier) {
+    int64_t number;
+    *modifier = 0;
+    if (as_accept_number(assembler, &number))
+        return (ObjValue){.addend = number};
+    return as_general_expression(assembler, modifier);
+}
+
+static inline ObjValue as_expression(Assembler *assembler) {
+    unsigned modifier;
+    ObjValue value = as_modified_expression(assembler, &modifier);
+    if (modifier)
+        as_error(assembler, "an '@' modifier is not allowed here");
+    return value;
+}
+
+static inline int64_t as_constant(Assembler *assembler) {
+    int64_t number;
+    return as_accept_number(assembler, &number) ? number : as_general_constant(assembler);
+}
+
+static inline int64_t as_constant_in(Assembler *assembler, int64_t least, int64_t most,
+                                     const char *what) {
+    int64_t value = as_constant(assembler);
+    if (value < least || value > most)
+        as_error(assembler, "%s must be from %lld to %lld", what, (long long)least,
+                 (long long)most);
+    return value;
+}
+
 unsigned __int128 as_wide_number(Assembler *assembler);
 // Returns a symbol that stands for `value`.
 ObjSymbol as_symbol_for(Assembler *assembler, ObjValue value);

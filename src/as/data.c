@@ -17,7 +17,11 @@ static void integers(Assembler *assembler, int kind) {
     for (bool more = !as_at_end(assembler); more; more = as_accept(assembler, ',')) {
         unsigned modifier;
         ObjValue value = as_modified_expression(assembler, &modifier);
-        if (value_is_constant(value) && !fits_field(value.addend, size, false))
+        if (value_is_constant(value) && fits_field(value.addend, size, false)) {
+            append_integer(data_of(assembler), value.addend, size);
+            continue;
+        }
+        if (value_is_constant(value))
             diag_warning(assembler->diag, WARNING_ALWAYS, assembler->stream->position,
                          "the value %lld is cut down to %d bits", (long long)value.addend,
                          8 * (int)size);

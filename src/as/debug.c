@@ -109,7 +109,7 @@ static void read_view(Assembler *assembler, LineRow *row) {
         as_constant_in(assembler, 0, 0, "a numeric view");
         return;
     }
-    row->view = as_symbol(assembler);
+    row->view = object_mention(assembler->object, as_name(assembler));
     if (object_record(assembler->object, row->view)->section != OBJ_UNDEFINED)
         as_error(assembler, "the view's symbol is already defined");
 }

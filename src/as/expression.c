@@ -40,6 +40,10 @@ ObjValue as_combine(Assembler *assembler, ObjOperator operation, ObjValue left, 
     if (operation == OBJ_ADD && value_is_constant(right))
         return (ObjValue){left.symbol, left.minus,
                           (int64_t)((uint64_t)left.addend + (uint64_t)right.addend)};
+    if (operation == OBJ_SUBTRACT && !left.minus && !right.minus && left.symbol != right.symbol &&
+        !object_are_fixed_apart(assembler->object, left.symbol, right.symbol))
+        return (ObjValue){left.symbol, right.symbol,
+                          (int64_t)((uint64_t)left.addend - (uint64_t)right.addend)};
     ObjExpression expression = {operation, left, right, as_position(assembler)};
     ObjValue result;
     if (object_apply(assembler->object, &expression, &result))
@@ -79,6 +83,12 @@ NumericLabel *as_numeric_label(Assembler *assembler, uint64_t number) {
 }
 
 static ObjValue read_number(Assembler *assembler) {
+    int64_t plain;
+    const char *end = scan_plain_number(assembler->at, &plain);
+    if (end && !char_is(*end, CHAR_NAME)) {
+        assembler->at = end;
+        return (ObjValue){.addend = plain};
+    }
     unsigned __int128 number = as_wide_number(assembler);
     if (number >> 64)
         as_error(assembler, "the number does not fit in 64 bits");
@@ -141,15 +151,16 @@ static NO_INLINE ObjValue read_deferred(Assembler *assembler, const char *text) 
 
 // A symbol that has a constant value stands for the one that it has now.
 static ObjValue read_symbol_value(Assembler *assembler) {
-    ObjValue value = {.symbol = as_symbol(assembler)};
+    Str name = *assembler->at == '"' ? as_name(assembler) : as_word(assembler);
+    if (name.length == 1 && name.text[0] == '.')
+        return (ObjValue){.symbol = stream_here(assembler->stream)};
+    ObjValue value = {.symbol = object_mention(assembler->object, name)};
     const SymbolRecord *record = object_record(assembler->object, value.symbol);
     if (record->section < OBJ_FIRST_SPECIAL || *assembler->at == '@')
         return value;
-    if (UNLIKELY(assembler->deferred.count != 0) && record->details) {
-        const char *text = map_get(&assembler->deferred, record->details->name);
-        if (text)
-            return read_deferred(assembler, text);
-    }
+    const char *text = map_get(&assembler->deferred, name);
+    if (text)
+        return read_deferred(assembler, text);
     ObjValue known = object_simplify(assembler->object, value, false);
     return value_is_constant(known) || known.minus ? known : value;
 }
@@ -205,7 +216,7 @@ static ObjValue read_binary(Assembler *assembler, unsigned precedence) {
     return left;
 }
 
-ObjValue as_modified_expression(Assembler *assembler, unsigned *modifier) {
+ObjValue as_general_expression(Assembler *assembler, unsigned *modifier) {
     assembler->modifier = assembler->nesting = 0;
     ObjValue value = read_binary(assembler, 0);
     *modifier = assembler->modifier;
@@ -214,27 +225,9 @@ ObjValue as_modified_expression(Assembler *assembler, unsigned *modifier) {
     return value;
 }
 
-ObjValue as_expression(Assembler *assembler) {
-    unsigned modifier;
-    ObjValue value = as_modified_expression(assembler, &modifier);
-    if (modifier)
-        as_error(assembler, "an '@' modifier is not allowed here");
-    return value;
-}
-
-int64_t as_constant(Assembler *assembler) {
-    ObjValue value = as_expression(assembler);
-    if (!value_is_constant(value))
-        value = object_simplify(assembler->object, value, false);
+int64_t as_general_constant(Assembler *assembler) {
+    ObjValue value = object_simplify(assembler->object, as_expression(assembler), false);
     if (!value_is_constant(value))
         as_error(assembler, "the expression must have a value that is known here");
     return value.addend;
-}
-
-int64_t as_constant_in(Assembler *assembler, int64_t least, int64_t most, const char *what) {
-    int64_t value = as_constant(assembler);
-    if (value < least || value > most)
-        as_error(assembler, "%s must be from %lld to %lld", what, (long long)least,
-                 (long long)most);
-    return value;
 }

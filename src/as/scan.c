@@ -1,8 +1,6 @@
 // Reading the small parts of a statement: names, strings, comments and the statement's end.
 #include "as/assembler.h"
 
-#include <strings.h>
-
 const uint8_t as_char_classes[256] = {
     ['a' ... 'z'] = CHAR_NAME,
     ['A' ... 'Z'] = CHAR_NAME,
@@ -31,6 +29,14 @@ const uint8_t as_char_classes[256] = {
     ['&'] = CHAR_OPERATOR,
     ['|'] = CHAR_OPERATOR,
     ['^'] = CHAR_OPERATOR,
+};
+
+// Each has 16 added, so that the bytes which are left out read as that.
+#define DIGIT(value) [(value) + '0'] = 16 + (value)
+#define LETTER(value) [(value)-10 + 'a'] = 16 + (value), [(value)-10 + 'A'] = 16 + (value)
+const uint8_t as_digit_values[256] = {
+    DIGIT(0), DIGIT(1), DIGIT(2),   DIGIT(3),   DIGIT(4),   DIGIT(5),   DIGIT(6),   DIGIT(7),
+    DIGIT(8), DIGIT(9), LETTER(10), LETTER(11), LETTER(12), LETTER(13), LETTER(14), LETTER(15),
 };
 
 enum { MAX_ERRORS = 200 };
@@ -67,11 +73,6 @@ char as_skip_comments(Assembler *assembler) {
             assembler->at++;
     }
     return *assembler->at;
-}
-
-bool word_is(Str word, const char *lower_case) {
-    return strlen(lower_case) == word.length &&
-           strncasecmp(word.text, lower_case, word.length) == 0;
 }
 
 bool as_accept_word(Assembler *assembler, const char *word) {
@@ -117,8 +118,13 @@ Str as_string(Assembler *assembler) {
     if (!as_accept(assembler, '"'))
         as_error(assembler, "expected a string");
     assembler->string.length = 0;
-    while (*assembler->at != '"')
-        buffer_byte(&assembler->string, as_character(assembler));
+    while (*assembler->at != '"') {
+        size_t plain = strcspn(assembler->at, "\"\\\n");
+        buffer_append(&assembler->string, assembler->at, plain);
+        assembler->at += plain;
+        if (*assembler->at != '"')
+            buffer_byte(&assembler->string, as_character(assembler));
+    }
     assembler->at++;
     buffer_terminate(&assembler->string);
     return buffer_contents(&assembler->string);
@@ -155,7 +161,7 @@ Str as_rest(Assembler *assembler) {
     return (Str){start, end - start};
 }
 
-bool as_next_statement(Assembler *assembler) {
+bool as_pass_separator(Assembler *assembler) {
     if (*assembler->at == '#')
         assembler->at = strchrnul(assembler->at, '\n');
     if (UNLIKELY(*assembler->at == '\0')) {

@@ -87,9 +87,19 @@ static Str leb128_now(const Layout *layout, const Stretch *stretch) {
     return buffer_contents(bytes);
 }
 
+static bool is_known_number(const Stretch *stretch) {
+    return stretch->kind == STRETCH_ULEB && value_is_constant(stretch->value);
+}
+
+static uint32_t uleb128_size(uint64_t value) {
+    return (70 - __builtin_clzll(value | 1)) / 7;
+}
+
 static uint32_t other_size(const Layout *layout, const Stretch *stretch, uint64_t address) {
     if (stretch->kind == STRETCH_ALIGN)
         return padding_size(stretch, address);
+    if (is_known_number(stretch))
+        return stretch->size;
     if (stretch->kind == STRETCH_ULEB || stretch->kind == STRETCH_SLEB)
         return MAX(stretch->size, (uint32_t)leb128_now(layout, stretch).length);
     int64_t gap = gap_now(layout, stretch, address);
@@ -108,6 +118,9 @@ static void first_guess(const Layout *layout) {
         } else if (stretch->kind == STRETCH_ALIGN) {
             stretch->size = padding_size(stretch, stretch->offset + shift);
             paddings++;
+        } else if (stretch->kind == STRETCH_ULEB) {
+            stretch->value = object_simplify(layout->object, stretch->value, false);
+            stretch->size = is_known_number(stretch) ? uleb128_size(stretch->value.addend) : 0;
         }
         stretch->shift = shift += stretch->size;
         stretch->paddings = paddings;
@@ -173,6 +186,10 @@ static void write_branch(const Layout *layout, const Stretch *branch, uint32_t a
 
 // A number that shrank in a later pass keeps its room, and is padded with bytes that add nothing.
 static void write_leb128(const Layout *layout, const Stretch *stretch, uint8_t *place) {
+    if (stretch->size == 1 && is_known_number(stretch)) {
+        *place = (uint8_t)stretch->value.addend;
+        return;
+    }
     Str bytes = leb128_now(layout, stretch);
     bool is_negative = stretch->kind == STRETCH_SLEB && bytes.text[bytes.length - 1] & 0x40;
     memset(place, is_negative ? 0xff : 0x80, stretch->size);

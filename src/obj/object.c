@@ -8,6 +8,7 @@ Object *object_create(Arena *arena, Diagnostics *diag, const ObjTarget *target) 
         .diag = diag,
         .target = target,
         .symbols_by_name = {.arena = arena},
+        .label_pages = {.arena = arena},
         .sections_by_name = {.arena = arena},
         .scratch = {.arena = arena},
     };
@@ -122,80 +123,6 @@ SymbolDetails *object_details(Object *object, ObjSymbol symbol) {
     return record->details;
 }
 
-static void enter_name(Object *object, MapEntry *entry, ObjSymbol symbol, Str name) {
-    entry->key = arena_string(object->arena, name);
-    entry->value = (void *)(uintptr_t)symbol;
-    object_details(object, symbol)->name = (Str){entry->key, name.length};
-}
-
-ObjSymbol object_symbol(Object *object, Str name) {
-    MapEntry *entry = map_entry(&object->symbols_by_name, name);
-    if (!entry->value)
-        enter_name(object, entry, object_label(object), name);
-    return (ObjSymbol)(uintptr_t)entry->value;
-}
-
-ObjSymbol object_find_symbol(const Object *object, Str name) {
-    return (ObjSymbol)(uintptr_t)map_get(&object->symbols_by_name, name);
-}
-
-// What either says holds, and where they disagree, what the definition says.
-static void merge_details(SymbolDetails *into, const SymbolDetails *from, bool from_is_defined) {
-    if (from->binding != STB_LOCAL &&
-        (into->binding == STB_LOCAL || (from_is_defined && into->binding != STB_WEAK)))
-        into->binding = from->binding;
-    if (from->type != STT_NOTYPE && (into->type == STT_NOTYPE || from_is_defined))
-        into->type = from->type;
-    if (into->visibility == STV_DEFAULT)
-        into->visibility = from->visibility;
-    into->binds_locally |= from->binds_locally;
-    if (from_is_defined) {
-        into->size = from->size;
-        into->expression = from->expression;
-    }
-}
-
-bool object_name(Object *object, ObjSymbol label, Str name) {
-    MapEntry *entry = map_entry(&object->symbols_by_name, name);
-    if (!entry->value) {
-        enter_name(object, entry, label, name);
-        return true;
-    }
-    SymbolRecord *older = object_record(object, (ObjSymbol)(uintptr_t)entry->value);
-    SymbolRecord *newer = object_record(object, label);
-    if (older == newer)
-        return true;
-    bool is_defined = newer->section != OBJ_UNDEFINED;
-    if (is_defined && older->section != OBJ_UNDEFINED)
-        return false;
-    if (newer->details)
-        merge_details(older->details, newer->details, is_defined);
-    if (is_defined)
-        *older = (SymbolRecord){newer->value, newer->section, newer->stretches, older->details};
-    *newer = (SymbolRecord){.value = older - object->symbols.items, .section = OBJ_MERGED};
-    return true;
-}
-
-ObjSymbol object_supersede(Object *object, ObjSymbol symbol) {
-    ObjSymbol successor = object_label(object);
-    SymbolDetails *details = object_details(object, symbol);
-    *object_details(object, successor) = *details;
-    map_entry(&object->symbols_by_name, details->name)->value = (void *)(uintptr_t)successor;
-    details->binding = STB_LOCAL;
-    details->is_dropped = true;
-    return successor;
-}
-
-void object_spell(const Object *object, ObjSymbol symbol, Buffer *text) {
-    const SymbolRecord *record = object_record(object, symbol);
-    if (record->details && record->details->name.length != 0) {
-        buffer_str(text, record->details->name);
-        return;
-    }
-    buffer_str(text, STR(".L_"));
-    buffer_decimal(text, record - object->symbols.items);
-}
-
 void object_equate(Object *object, ObjSymbol symbol, const ObjExpression *expression) {
     SymbolRecord *record = object_record(object, symbol);
     if (expression->operation == OBJ_IDENTITY && value_is_constant(expression->left)) {
@@ -219,11 +146,6 @@ void object_common(Object *object, ObjSymbol symbol, uint64_t size, uint64_t ali
 }
 
 // ---- Contents
-
-void append_integer(Buffer *data, uint64_t value, unsigned size) {
-    write_little_endian(buffer_reserve(data, sizeof value), value, sizeof value);
-    data->length += size;
-}
 
 void append_uleb128(Buffer *data, uint64_t value) {
     uint8_t *start = (uint8_t *)buffer_reserve(data, LONGEST_LEB128);

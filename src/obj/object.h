@@ -180,6 +180,9 @@ typedef struct {
     uint32_t (*relocation_type)(Object *object, Fixup *fixup);
 } ObjTarget;
 
+typedef struct LabelPage LabelPage;
+enum { LABEL_CACHE_BITS = 8 };
+
 struct Object {
     Arena *arena;
     Diagnostics *diag;
@@ -187,9 +190,13 @@ struct Object {
     Vector(SymbolRecord) symbols;
     Vector(ObjSection *) sections; // from index 1
     Map symbols_by_name;
+    Map label_pages; // for names such as ".LVL123", which are not in the map above
+    Vector(LabelPage *) label_page_list;
+    LabelPage *recent_label_pages[1 << LABEL_CACHE_BITS];
     Map sections_by_name;
     Str source_name;
     Buffer scratch;
+    bool all_labels_are_named;
 };
 
 Object *object_create(Arena *arena, Diagnostics *diag, const ObjTarget *target);
@@ -226,8 +233,13 @@ static inline ObjSymbol object_label(Object *object) {
 
 // Finds the symbol called `name`, or adds it. The name is copied.
 ObjSymbol object_symbol(Object *object, Str name);
-// The same, but returns zero if there is none.
-ObjSymbol object_find_symbol(const Object *object, Str name);
+// The same, but a label such as ".L12" stays bare: it learns its name from object_symbol or
+// object_name_labels.
+ObjSymbol object_mention(Object *object, Str name);
+// Gives their names to the bare labels that object_mention made, or only to those with details.
+void object_name_labels(Object *object, bool names_all);
+// Finds the symbol called `name`, or returns zero.
+ObjSymbol object_find_symbol(Object *object, Str name);
 // Makes a label a symbol called `name`, at any time before the object is finished. If another has
 // that name, the two become one. Returns false if both are defined.
 bool object_name(Object *object, ObjSymbol label, Str name);
@@ -245,6 +257,13 @@ static inline SymbolRecord *object_record(const Object *object, ObjSymbol symbol
 
 static inline bool record_is_placed(const SymbolRecord *record) {
     return record->section != OBJ_UNDEFINED && record->section < OBJ_FIRST_SPECIAL;
+}
+
+// Whether the distance between two symbols is known already.
+static inline bool object_are_fixed_apart(const Object *object, ObjSymbol one, ObjSymbol other) {
+    const SymbolRecord *first = object_record(object, one), *second = object_record(object, other);
+    return first == second || (record_is_placed(first) && first->section == second->section &&
+                               first->stretches == second->stretches);
 }
 
 // Whether it is a bare label, or has a name that marks it as one.
@@ -341,7 +360,11 @@ static inline uint8_t *write_sleb128(uint8_t *place, int64_t value) {
     return place + 1;
 }
 
-void append_integer(Buffer *data, uint64_t value, unsigned size);
+static inline void append_integer(Buffer *data, uint64_t value, unsigned size) {
+    memcpy(buffer_reserve(data, sizeof value), &value, sizeof value); // every host is little-endian
+    data->length += size;
+}
+
 void append_uleb128(Buffer *data, uint64_t value);
 void append_sleb128(Buffer *data, int64_t value);
 // Appends a field that holds `value`, with a fix-up unless that is a plain constant.

@@ -4,6 +4,7 @@
 
 static const char *name_of(Object *object, ObjSymbol symbol) {
     Buffer name = {.arena = object->arena};
+    object_name_labels(object, true);
     object_spell(object, symbol, &name);
     return buffer_terminate(&name);
 }
@@ -172,4 +173,5 @@ void object_resolve(Object *object) {
             resolve_symbol(object, symbol);
     for (uint32_t i = 1; i < object->sections.count; i++)
         resolve_section(object, object->sections.items[i]);
+    object_name_labels(object, false);
 }

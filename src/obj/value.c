@@ -163,5 +163,13 @@ static ObjValue simplify(Evaluation *evaluation, ObjValue value) {
 }
 
 ObjValue object_simplify(Object *object, ObjValue value, bool may_estimate) {
+    // The two cases that debugging information is full of.
+    const SymbolRecord *to = object_record(object, value.symbol);
+    if (to->section == OBJ_ABSOLUTE && !value.minus)
+        return (ObjValue){.addend = (int64_t)(to->value + (uint64_t)value.addend)};
+    if (record_is_placed(to) && object_are_fixed_apart(object, value.symbol, value.minus))
+        return (ObjValue){.addend =
+                              (int64_t)(to->value - object_record(object, value.minus)->value +
+                                        (uint64_t)value.addend)};
     return simplify(&(Evaluation){object, may_estimate, 0}, value);
 }
