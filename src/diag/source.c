@@ -152,6 +152,15 @@ void sources_renumber(Sources *sources, Position start, Place place, Position in
          (Numbering){start, included_at, place.path, shift, place.is_system});
 }
 
+const char *sources_first_name(const Sources *sources, const char *path) {
+    for (uint32_t i = 0; i < sources->files.count; i++) {
+        const SourceText *file = sources->files.items[i];
+        if (file->renumberings.count != 0 && strcmp(file->own.path, path) == 0)
+            return file->renumberings.items[0].path;
+    }
+    return path;
+}
+
 static const Numbering *numbering_at(const SourceText *file, Position position) {
     uint32_t low = 0;
     for (uint32_t high = file->renumberings.count; low < high;) {

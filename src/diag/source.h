@@ -39,6 +39,9 @@ Position sources_add_text(Sources *sources, const char *name, Str text, bool is_
 // it in step. Calls for one file come in the order of their positions.
 void sources_renumber(Sources *sources, Position start, Place place, Position included_at);
 
+// The first name that sources_renumber gave to the file `path`, or else `path`.
+const char *sources_first_name(const Sources *sources, const char *path);
+
 // What all expansions of one macro share.
 typedef struct {
     const char *name;

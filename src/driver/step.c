@@ -95,6 +95,8 @@ static void describe(const Run *run, Lowering *lowering, const Unit *unit) {
         fail("cannot name the current folder: %s", strerror(errno));
     heap_defer(run->arena->heap, free, directory);
     DebugInput input = {run->sources, run->pp, shown_path(run->step), directory, STR(PRODUCER)};
+    if (run->step->language == LANGUAGE_PREPROCESSED)
+        input.path = sources_first_name(run->sources, input.path);
     lower_describe(lowering, unit, &input);
 }
 

@@ -2,7 +2,7 @@
 // RUN: %cc -g -w %s -o %t && %debug %t | FileCheck %s
 // RUN: %cc -g -w -S %s -o %t.s && gcc %t.s -o %t && %debug %t | FileCheck %s
 
-int name = 1;
+int name __asm__("renamed") = 1;
 int outside = 7;
 static int hidden = 8;
 

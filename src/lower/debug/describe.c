@@ -8,7 +8,6 @@ static void write_object(Describer *d, const Global *global) {
     const Symbol *symbol = global->symbol;
     DwarfEntry entry = {.tag = DW_TAG_variable,
                         .name = name_str(global->name),
-                        .linkage_name = attribute_details(global->attributes)->assembler_name,
                         .place = debug_place(d, global->position),
                         .type = debug_type(d, global->type),
                         .flags = global->is_external ? ENTRY_EXTERNAL : 0};
@@ -17,6 +16,9 @@ static void write_object(Describer *d, const Global *global) {
     else if (symbol && symbol->is_emitted)
         entry.home = (DwarfHome){(int32_t)symbol->id,
                                  .kind = global->is_thread_local ? HOME_THREAD : HOME_STATIC};
+    // gdb takes this in place of the name, so it is given only where it must find the symbol.
+    if (entry.flags & ENTRY_DECLARATION)
+        entry.linkage_name = attribute_details(global->attributes)->assembler_name;
     dwarf_write_entry(d->writer, &entry);
 }
 
@@ -72,7 +74,6 @@ static const Note *write_scope(Describer *d, const Note *note) {
     DwarfEntry entry = {.tag = DW_TAG_lexical_block};
     if (note->kind == NOTE_FUNCTION) {
         entry = function_entry(d, note->global, note->type, note->position);
-        entry.linkage_name = attribute_details(note->global->attributes)->assembler_name;
     } else if (note->kind == NOTE_INLINED) {
         entry.tag = DW_TAG_inlined_subroutine;
         entry.origin = origin_of(d, note->callee);
