@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { ADDRESS_MARK = 0xff };
+enum { LONGEST_ADDRESS = 8 };
 #define LARGEST_IMAGE ((uint64_t)2 << 30)
 
 // How many of the `size` bytes at `offset` are stored, and not merely implied zeros.
@@ -13,28 +13,49 @@ static uint64_t stored_size(const Data *data, uint64_t offset, uint64_t size) {
     return offset < data->bytes.length ? MIN(size, data->bytes.length - offset) : 0;
 }
 
-bool data_is_zero(const Data *data, uint64_t offset, uint64_t size) {
+static void index_address(Data *data, uint32_t index) {
+    uint64_t offset = data->addresses.items[index].offset;
+    while (data->starts.count <= offset)
+        PUSH(data->bytes.arena, &data->starts, 0);
+    data->starts.items[offset] = index + 1;
+}
+
+// Returns the first address that lies partly between `from` and `end`, or NULL.
+static DataAddress *find_address(Data *data, uint64_t from, uint64_t end) {
+    if (from >= MIN(end, data->bytes.length))
+        return NULL;
+    if (data->starts.count == 0) {
+        for (uint32_t i = 0; i < data->addresses.count; i++)
+            index_address(data, i);
+    }
+    for (uint64_t at = from - MIN(from, LONGEST_ADDRESS - 1); at < MIN(end, data->starts.count);
+         at++) {
+        uint32_t start = data->starts.items[at];
+        if (start && at + data->addresses.items[start - 1].size > from)
+            return &data->addresses.items[start - 1];
+    }
+    return NULL;
+}
+
+bool data_is_zero(Data *data, uint64_t offset, uint64_t size) {
     for (uint64_t i = stored_size(data, offset, size); i-- > 0;) {
         if (data->bytes.bytes[offset + i])
             return false;
     }
-    return true;
-}
-
-static bool overlaps(const DataAddress *address, uint64_t offset, uint64_t size) {
-    return address->offset < offset + size && offset < address->offset + address->size;
+    return !find_address(data, offset, offset + size);
 }
 
 void data_clear(Data *data, uint64_t offset, uint64_t size) {
-    if (data_is_zero(data, offset, size))
+    if (LIKELY(offset >= data->bytes.length))
         return;
     memset(data->bytes.bytes + offset, 0, stored_size(data, offset, size));
-    for (uint32_t i = data->addresses.count; i-- > 0;) {
-        DataAddress *address = &data->addresses.items[i];
-        if (overlaps(address, offset, size)) {
-            memset(data->bytes.bytes + address->offset, 0, address->size);
-            *address = data->addresses.items[--data->addresses.count];
-        }
+    DataAddress *address;
+    for (uint64_t from = offset; (address = find_address(data, from, offset + size));) {
+        from = address->offset + address->size;
+        data->starts.items[address->offset] = 0;
+        *address = data->addresses.items[--data->addresses.count];
+        if (address < data->addresses.items + data->addresses.count)
+            index_address(data, (uint32_t)(address - data->addresses.items));
     }
 }
 
@@ -53,8 +74,10 @@ void data_write_bytes(Data *data, uint64_t offset, Str bytes) {
 }
 
 static void add_address(Data *data, DataAddress address) {
-    memset(bytes_at(data, address.offset, address.size), ADDRESS_MARK, address.size);
+    bytes_at(data, address.offset, address.size);
     PUSH(data->bytes.arena, &data->addresses, address);
+    if (data->starts.count > 0)
+        index_address(data, data->addresses.count - 1);
 }
 
 static void write_bits(Data *data, uint64_t offset, const Member *bit_field, Wide value) {
@@ -81,23 +104,20 @@ void data_write(Data *data, uint64_t offset, const Type *type, const Member *bit
         memcpy(bytes_at(data, offset, type->size), &bits, type->size);
 }
 
-void data_copy(Data *data, uint64_t offset, const Data *source, uint64_t source_offset,
-               uint64_t size) {
+void data_copy(Data *data, uint64_t offset, Data *source, uint64_t source_offset, uint64_t size) {
     data_clear(data, offset, size);
     uint64_t stored = stored_size(source, source_offset, size);
     if (stored > 0) {
         char *bytes = bytes_at(data, offset, stored);
         memcpy(bytes, source->bytes.bytes + source_offset, stored);
     }
-    if (source == data &&
-        (stored == 0 || !memchr(data->bytes.bytes + offset, ADDRESS_MARK, stored)))
-        return;
-    for (uint32_t i = 0, count = source->addresses.count; i < count; i++) {
-        DataAddress address = source->addresses.items[i];
-        if (overlaps(&address, source_offset, size)) {
-            address.offset += offset - source_offset;
-            add_address(data, address);
-        }
+    const DataAddress *found;
+    for (uint64_t from = source_offset;
+         (found = find_address(source, from, source_offset + size));) {
+        DataAddress address = *found;
+        from = address.offset + address.size;
+        address.offset += offset - source_offset;
+        add_address(data, address);
     }
 }
 
@@ -110,12 +130,11 @@ static int compare_addresses(const void *left, const void *right) {
 void data_finish(Data *data) {
     DataAddress *addresses = data->addresses.items;
     bool is_sorted = true;
-    for (uint32_t i = 0; i < data->addresses.count; i++) {
-        memset(data->bytes.bytes + addresses[i].offset, 0, addresses[i].size);
-        is_sorted &= i == 0 || addresses[i - 1].offset < addresses[i].offset;
-    }
+    for (uint32_t i = 1; i < data->addresses.count; i++)
+        is_sorted &= addresses[i - 1].offset < addresses[i].offset;
     if (!is_sorted)
         qsort(addresses, data->addresses.count, sizeof *addresses, compare_addresses);
+    data->starts.count = 0;
 }
 
 static Wide read_bits(const Data *data, uint64_t offset, unsigned first, unsigned width,
@@ -130,16 +149,14 @@ static Wide read_bits(const Data *data, uint64_t offset, unsigned first, unsigne
     return wrap_integer(&(Type){.width = (uint8_t)width, .is_signed = is_signed}, value);
 }
 
-bool data_read(const Data *data, uint64_t offset, const Type *type, const Member *bit_field,
+bool data_read(Data *data, uint64_t offset, const Type *type, const Member *bit_field,
                Constant *value) {
-    for (uint32_t i = 0; i < data->addresses.count; i++) {
-        const DataAddress *address = &data->addresses.items[i];
-        if (overlaps(address, offset, bit_field ? 1 : type->size)) {
-            *value = (Constant){
-                CONSTANT_ADDRESS, (Wide)address->addend, {0, 0}, address->target, address->minus};
-            return address->offset == offset && address->size == type->size && !bit_field &&
-                   !type_is_floating(type);
-        }
+    const DataAddress *address = find_address(data, offset, offset + (bit_field ? 1 : type->size));
+    if (address) {
+        *value = (Constant){
+            CONSTANT_ADDRESS, (Wide)address->addend, {0, 0}, address->target, address->minus};
+        return address->offset == offset && address->size == type->size && !bit_field &&
+               !type_is_floating(type);
     }
     if (type_is_floating(type)) {
         Wide bits = read_bits(data, offset, 0, 8 * (unsigned)type->size, false);

@@ -3,18 +3,16 @@
 
 #include "c/parser.h"
 
-// `bit_field` may be NULL. These write over whatever was there. Until data_finish, the place of an
-// address holds bytes that are not zero, so a write that meets only zeros need search for none.
+// `bit_field` may be NULL. These write over whatever was there.
 void data_write(Data *data, uint64_t offset, const Type *type, const Member *bit_field,
                 const Constant *value);
 void data_write_bytes(Data *data, uint64_t offset, Str bytes);
 void data_clear(Data *data, uint64_t offset, uint64_t size);
 // `source` may be `data` itself, if the two parts do not overlap.
-void data_copy(Data *data, uint64_t offset, const Data *source, uint64_t source_offset,
-               uint64_t size);
-bool data_is_zero(const Data *data, uint64_t offset, uint64_t size);
+void data_copy(Data *data, uint64_t offset, Data *source, uint64_t source_offset, uint64_t size);
+bool data_is_zero(Data *data, uint64_t offset, uint64_t size);
 void data_finish(Data *data);
 
 // Reads a finished object. Returns false if the bytes hold only part of an address.
-bool data_read(const Data *data, uint64_t offset, const Type *type, const Member *bit_field,
+bool data_read(Data *data, uint64_t offset, const Type *type, const Member *bit_field,
                Constant *value);

@@ -141,6 +141,9 @@ typedef struct {
     uint64_t size; // may exceed the type's, with a flexible array member
     Buffer bytes;  // the start of the object; the rest is zero, and so are the addresses' places
     Vector(DataAddress) addresses; // in order of offset
+    // The parser's own, made only if it looks back: for each offset, one more than the index of the
+    // address that starts there.
+    Vector(uint32_t) starts;
 } Data;
 
 typedef enum {
