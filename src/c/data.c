@@ -67,6 +67,13 @@ static char *bytes_at(Data *data, uint64_t offset, uint64_t size) {
     return data->bytes.bytes + offset;
 }
 
+void data_append_integer(Data *data, uint64_t offset, uint64_t size, uint64_t value) {
+    if (offset > data->bytes.length)
+        bytes_at(data, offset, 0);
+    memcpy(buffer_reserve(&data->bytes, sizeof value), &value, sizeof value);
+    data->bytes.length += size;
+}
+
 void data_write_bytes(Data *data, uint64_t offset, Str bytes) {
     data_clear(data, offset, bytes.length);
     if (bytes.length > 0)

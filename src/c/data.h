@@ -6,6 +6,8 @@
 // `bit_field` may be NULL. These write over whatever was there.
 void data_write(Data *data, uint64_t offset, const Type *type, const Member *bit_field,
                 const Constant *value);
+// For a place past all that has been written.
+void data_append_integer(Data *data, uint64_t offset, uint64_t size, uint64_t value);
 void data_write_bytes(Data *data, uint64_t offset, Str bytes);
 void data_clear(Data *data, uint64_t offset, uint64_t size);
 // `source` may be `data` itself, if the two parts do not overlap.

@@ -105,13 +105,44 @@ static bool at_designator(Parser *p) {
            (p->kind == TOKEN_IDENTIFIER && peek(p)->kind == TOKEN_COLON);
 }
 
+// The bulk of a large table is plain numbers, which go straight into its image. Returns the first
+// one that needs more thought, if it has been read.
+static Node *parse_plain_numbers(Initialization *object) {
+    Parser *p = object->p;
+    Level *level = top_level(object);
+    const Type *element = level->type->base;
+    if (level->type->kind != TYPE_ARRAY || !type_is_integer(element) ||
+        element->size > sizeof(uint64_t) ||
+        object->data->bytes.length > level->offset + level->index * element->size)
+        return NULL;
+    uint64_t largest = UINT64_MAX >> (64 - element->width + element->is_signed);
+    for (ArenaMark mark = arena_mark(p->tree);
+         p->kind == TOKEN_NUMBER && peek(p)->kind == TOKEN_COMMA && !level_is_full(level);
+         arena_rewind(p->tree, mark)) {
+        Node *number = parse_number(p);
+        if (number->kind != NODE_INTEGER || number->value > largest)
+            return number;
+        uint64_t offset = level->offset + level->index++ * element->size;
+        data_append_integer(object->data, offset, element->size, number->value);
+        object->end = MAX(object->end, offset + element->size);
+        if (!level->type->is_complete)
+            object->length = MAX(object->length, level->index);
+        advance(p);
+    }
+    return NULL;
+}
+
 static void parse_list(Initialization *object, Part part, Node *first_value) {
     Parser *p = object->p;
     uint32_t base = p->levels.count;
     enter_part(object, part, p->position);
-    while (first_value || (p->kind != TOKEN_CLOSE_BRACE && p->kind != TOKEN_END)) {
+    for (;;) {
         // A static object keeps no nodes, so a huge table takes no more memory than its bytes.
         ArenaMark mark = arena_mark(p->tree);
+        if (!first_value && object->data && p->kind == TOKEN_NUMBER)
+            first_value = parse_plain_numbers(object);
+        if (!first_value && (p->kind == TOKEN_CLOSE_BRACE || p->kind == TOKEN_END))
+            break;
         bool is_designated = !first_value && at_designator(p);
         if (is_designated)
             p->levels.count = base + 1;

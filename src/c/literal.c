@@ -5,6 +5,9 @@
 
 #include <strings.h>
 
+// Longer numbers seldom come twice.
+enum { LONGEST_KEPT_NUMBER = 6 };
+
 static Literal current_literal(const Parser *p) {
     return (Literal){p->diag, p->dialect, p->name, p->position};
 }
@@ -55,7 +58,8 @@ static Node *read_integer(Parser *p) {
     if (literal.is_imaginary)
         return imaginary(p, node);
     // A message about a literal belongs at each of its uses.
-    if (!p->is_pedantic && errors == diag_error_count(p->diag)) {
+    if (p->name->length <= LONGEST_KEPT_NUMBER && !p->is_pedantic &&
+        errors == diag_error_count(p->diag)) {
         p->name->decl = new_decl(p->arena, DECL_LITERAL, NULL, type, NO_POSITION);
         p->name->decl->value = literal.value;
     }
@@ -111,6 +115,17 @@ static const char *find_suffix(Parser *p, bool *is_zero) {
     return problem ? NULL : end;
 }
 
+static const char *without_separators(Parser *p, const Name *number) {
+    if (!memchr(number->text, '\'', number->length))
+        return number->text;
+    Buffer digits = {.arena = &p->scratch};
+    for (const char *digit = number->text; *digit; digit++) {
+        if (*digit != '\'')
+            buffer_byte(&digits, *digit);
+    }
+    return buffer_terminate(&digits);
+}
+
 static Node *read_floating(Parser *p) {
     Position at = p->position;
     bool is_zero;
@@ -130,13 +145,8 @@ static Node *read_floating(Parser *p) {
     if (suffix.length > 1 || (suffix.length == 1 && !strchr("fFlL", suffix.text[0])))
         PEDANTIC(p, at, "non-standard suffix on floating constant");
 
-    Buffer digits = {.arena = &p->scratch};
-    for (const char *digit = p->name->text; digit < end; digit++) {
-        if (*digit != '\'')
-            buffer_byte(&digits, *digit);
-    }
     FloatBits bits;
-    float_parse(type->format, buffer_terminate(&digits), &bits);
+    float_parse(type->format, without_separators(p, p->name), &bits);
     FloatClass class = float_classify(type->format, bits);
     if (class == FLOAT_INFINITE)
         warn_at(p, WARNING_OVERFLOW, at, "floating constant exceeds range of %s", quoted(p, type));

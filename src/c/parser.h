@@ -132,7 +132,7 @@ static inline void advance(Parser *p) {
     p->position = token.position;
     p->name = token_name(p->heap_base, token);
     p->kind = p->name->kind;
-    if (UNLIKELY(p->kind == TOKEN_REFILL || p->kind == TOKEN_PRAGMA || p->kind == TOKEN_END))
+    if (UNLIKELY(p->kind <= TOKEN_PRAGMA))
         advance_past_marker(p);
 }
 

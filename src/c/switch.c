@@ -8,6 +8,7 @@ typedef struct OpenSwitch {
     Barrier *barrier;
     Vector(Case) cases;
     Label *otherwise;
+    bool is_out_of_order;
 } OpenSwitch;
 
 // Adding this to values of `type` makes them sort as unsigned numbers do.
@@ -24,7 +25,7 @@ static int compare_cases(const void *left, const void *right, void *type) {
 static void sort_cases(Parser *p, OpenSwitch *open) {
     Case *cases = open->cases.items;
     Wide bias = sorting_bias(open->type);
-    if (open->cases.count > 1)
+    if (open->is_out_of_order)
         qsort_r(cases, open->cases.count, sizeof *cases, compare_cases, open->type);
     for (uint32_t i = 1, widest = 0; i < open->cases.count; i++) {
         if (cases[i].low + bias <= cases[widest].high + bias) {
@@ -78,9 +79,13 @@ static void parse_case_range(Parser *p, OpenSwitch *open, Label *label) {
         PEDANTIC(p, label->position, "range expressions in switch statements are non-standard");
         is_valid &= parse_case_value(p, open, &high);
     }
-    if (is_valid && low + sorting_bias(open->type) > high + sorting_bias(open->type))
+    if (!is_valid)
+        return;
+    Wide bias = sorting_bias(open->type);
+    open->is_out_of_order |= open->cases.count > 0 && LAST(&open->cases).low + bias > low + bias;
+    if (low + bias > high + bias)
         warn_at(p, WARNING_ALWAYS, label->position, "empty range specified");
-    else if (is_valid)
+    else
         PUSH(&p->scratch, &open->cases, (Case){low, high, label});
 }
 

@@ -162,8 +162,11 @@ static ALWAYS_INLINE Token *lex(Preprocessor *pp, Token *out, const Token *limit
         } else if (first->class & DIGIT) {
             end = word_end(text);
             kind = TOKEN_NUMBER;
-            if (UNLIKELY(character_at(end)->class & MAY_EXTEND_NUMBER))
-                goto careful;
+            if (UNLIKELY(character_at(end)->class & MAY_EXTEND_NUMBER)) {
+                end = *end == '.' ? word_end(end + 1) : end;
+                if (character_at(end)->class & MAY_EXTEND_NUMBER)
+                    goto careful;
+            }
         } else if (*text == ' ' || *text == '\t') {
             text += count_blanks(text);
             flags |= TOKEN_AFTER_SPACE;

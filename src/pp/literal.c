@@ -8,11 +8,7 @@ static bool has_prefix(const char *text, char letter) {
 }
 
 bool number_is_floating(const Name *spelling) {
-    bool is_hex = has_prefix(spelling->text, 'x');
-    const char *text = spelling->text + (is_hex ? 2 : 0);
-    while (digit_value(*text) < (is_hex ? 16u : 10u) || *text == '\'')
-        text++;
-    return *text == '.' || (*text | 0x20) == (is_hex ? 'p' : 'e');
+    return strpbrk(spelling->text, has_prefix(spelling->text, 'x') ? ".pP" : ".eE") != NULL;
 }
 
 static bool read_suffix(const char *text, IntegerLiteral *result) {
@@ -46,17 +42,21 @@ IntegerLiteral literal_integer(Literal literal) {
     text += base == 16 || base == 2 ? 2 : 0;
     IntegerLiteral result = {.is_decimal = base == 10};
     bool overflows = false;
-    for (unsigned digit; (digit = digit_value(text[*text == '\''])) < MAX(base, 10);
-         text += 1 + (*text == '\'')) {
-        if (digit >= base) {
+    uint64_t value = 0;
+    for (;; text++) {
+        unsigned digit = digit_value(*text);
+        if (LIKELY(digit < base)) {
+            overflows |= __builtin_mul_overflow(value, (uint64_t)base, &value);
+            overflows |= __builtin_add_overflow(value, (uint64_t)digit, &value);
+        } else if (digit < 10) {
             diag_error(literal.diag, literal.position, "invalid digit \"%u\" in %s constant", digit,
                        base == 8 ? "octal" : "binary");
             return result;
+        } else if (*text != '\'' || digit_value(text[1]) >= MAX(base, 10)) {
+            break;
         }
-        unsigned __int128 wide = (unsigned __int128)result.value * base + digit;
-        overflows |= wide > UINT64_MAX;
-        result.value = (uint64_t)wide;
     }
+    result.value = value;
     if (!read_suffix(text, &result)) {
         diag_error(literal.diag, literal.position, "invalid suffix \"%s\" on integer constant",
                    text);

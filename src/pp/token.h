@@ -8,12 +8,12 @@
 typedef enum {
     TOKEN_END,        // of the translation unit
     TOKEN_REFILL,     // of a batch: ask for the next
+    TOKEN_PRAGMA,     // begins a pragma for the parser; its tokens follow
     TOKEN_NUMBER,     // a preprocessing number
     TOKEN_CHARACTER,  // with its prefix and quotes
     TOKEN_STRING,     // with its prefix and quotes
     TOKEN_OTHER,      // a stray character
-    TOKEN_PRAGMA,     // begins a pragma for the parser; its tokens follow
-    TOKEN_PRAGMA_END, // ends it
+    TOKEN_PRAGMA_END, // ends a pragma
 #define PUNCTUATOR(kind, spelling) TOKEN_##kind,
 #define KEYWORD(kind, spelling, since)
 #define SYNONYM(kind, spelling, since)
