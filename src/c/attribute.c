@@ -199,6 +199,13 @@ static void read_visibility(const Reading *reading) {
     reading->attributes->visibility = (uint8_t)MAX(visibility, 0);
 }
 
+static void read_storage_order(const Reading *reading) {
+    const char *order = string_argument(reading);
+    if (strcmp(order, "little-endian") != 0)
+        error_at(reading->p, reading->position,
+                 "the 'scalar_storage_order' attribute is not supported for '%s'", order);
+}
+
 typedef struct {
     const char *name;
     void (*read)(const Reading *reading);
@@ -261,7 +268,8 @@ long c_answer_feature(const Dialect *dialect, FeatureQuery query, Str scope, Str
     const AttributeRow *gnu = is_gnu_scope(scope) || (scope.length == 0 && query == QUERY_ATTRIBUTE)
                                   ? find_row(name, true)
                                   : NULL;
-    return standard ? standard->version : gnu && !gnu->is_refused;
+    return standard ? standard->version
+                    : gnu && !gnu->is_refused && gnu->read != read_storage_order;
 }
 
 // Reads the arguments of the attribute whose name was the last token.
@@ -308,6 +316,46 @@ void parse_gnu_attributes(Parser *p, Attributes *attributes) {
     } while (accept(p, TOKEN_COMMA));
     expect(p, TOKEN_CLOSE_PAREN);
     expect(p, TOKEN_CLOSE_PAREN);
+}
+
+static bool is_same_text(const char *had, const char *asked) {
+    return !asked || (had && strcmp(had, asked) == 0);
+}
+
+bool parse_attribute_query(Parser *p, Attributes had) {
+    Position at = p->position;
+    Name *name = p->name->kind == TOKEN_CONST ? pp_intern(p->pp, STR("const")) : p->name;
+    if (p->kind < TOKEN_IDENTIFIER) {
+        expected(p, "identifier");
+        return false;
+    }
+    advance(p);
+    const AttributeRow *row = gnu_row(name);
+    const AttributeDetails *details = attribute_details(had);
+    if (!row || !(row->flags || row->read == read_aligned || row->read == read_section)) {
+        error_at(p, at, "'__builtin_has_attribute' is not supported for '%s'", name->text);
+        row = NULL;
+    }
+    if (!row || p->kind != TOKEN_OPEN_PAREN) {
+        if (p->kind == TOKEN_OPEN_PAREN)
+            skip_brackets(p);
+        return row && (row->flags                  ? (had.flags & row->flags) != 0
+                       : row->read == read_aligned ? details->alignment != 0
+                                                   : details->section != NULL);
+    }
+    Attributes asked = {0};
+    read_attribute(p, &asked, row, name);
+    const AttributeDetails *wanted = attribute_details(asked);
+    return (had.flags & asked.flags) == asked.flags &&
+           (row->read != read_visibility || had.visibility == asked.visibility) &&
+           (!wanted->alignment || wanted->alignment == details->alignment) &&
+           (!wanted->constructor_priority ||
+            wanted->constructor_priority == details->constructor_priority) &&
+           (!wanted->destructor_priority ||
+            wanted->destructor_priority == details->destructor_priority) &&
+           is_same_text(details->section, wanted->section) &&
+           is_same_text(details->target, wanted->target) &&
+           is_same_text(details->deprecation, wanted->deprecation);
 }
 
 static void parse_standard_attribute(Parser *p, Attributes *attributes) {

@@ -57,6 +57,8 @@ static Operation check_real(Parser *p, NodeKind kind, Position at, Node *left, N
         right_type = type = type_common(&p->types, type, right_type);
     if (needs_integers(kind) && !(type_is_integer(type) && type_is_integer(right_type)))
         return invalid_operands(p, kind, at, left, right);
+    if (UNLIKELY(type->kind == TYPE_FLOAT16))
+        right_type = type = basic_type(p, TYPE_FLOAT);
     right = convert(p, right, right_type);
     if (right->kind == NODE_INTEGER && kind >= NODE_DIVIDE && kind <= NODE_SHIFT_RIGHT)
         check_constant_operand(p, kind, at, type, right);
@@ -243,6 +245,26 @@ static Node *build_logical(Parser *p, NodeKind kind, Position at, Node *left, No
     return new_linked(p, kind, at, type, left, right);
 }
 
+// Nothing is above infinity or below its negative, though asking raises an exception for a NaN.
+static bool is_never_true(Parser *p, NodeKind kind, Node *right) {
+    if (!p->dialect->ignores_traps || (kind != NODE_GREATER && kind != NODE_LESS))
+        return false;
+    const Node *limit = fold(p, right);
+    FloatBits infinity = float_infinity(right->type->format);
+    if (kind == NODE_LESS)
+        infinity = float_negate(right->type->format, infinity);
+    return limit->kind == NODE_FLOAT && limit->bits->low == infinity.low &&
+           limit->bits->high == infinity.high;
+}
+
+static Node *build_floating(Parser *p, Position at, Operation operation, Node *left, bool is_half) {
+    left = convert(p, left, operation.left);
+    if (is_never_true(p, operation.kind, operation.right))
+        return build_comma(p, at, left, new_integer(p, at, operation.result, 0));
+    Node *node = new_linked(p, operation.kind, at, operation.result, left, operation.right);
+    return is_half && !is_comparison(operation.kind) ? with_excess_precision(p, node) : node;
+}
+
 Node *build_binary(Parser *p, NodeKind kind, Position at, Node *left, Node *right) {
     if (kind >= NODE_LOGICAL_AND)
         return build_logical(p, kind, at, left, right);
@@ -253,9 +275,13 @@ Node *build_binary(Parser *p, NodeKind kind, Position at, Node *left, Node *righ
         return build_binary(p, kind, at, right, left);
     if (p->lints)
         lint_operation(p, kind, at, left, right);
+    TypeKind right_kind = right->type->kind;
     Operation operation = check_operation(p, kind, at, left, right);
     if (operation.result->kind == TYPE_ERROR)
         return new_error(p, at);
+    if (UNLIKELY(type_is_floating(operation.left)))
+        return build_floating(p, at, operation, left,
+                              right_kind <= TYPE_FLOAT16 && left->type->kind <= TYPE_FLOAT16);
     left = convert(p, left, operation.left);
     if (left->kind != NODE_INTEGER || operation.right->kind != NODE_INTEGER ||
         operation.kind != kind)
@@ -335,8 +361,11 @@ Node *build_conditional(Parser *p, Position at, Node *condition, Node *yes, Node
         if (chosen->kind == NODE_INTEGER && type->size <= sizeof chosen->value)
             return folded(chosen, type, wrap_integer(type, chosen->value), flags);
     }
+    bool is_half = type->kind == TYPE_FLOAT16 && yes;
+    if (UNLIKELY(is_half))
+        type = basic_type(p, TYPE_FLOAT);
     Node *node =
         new_linked(p, NODE_CONDITIONAL, at, type, condition, yes ? convert(p, yes, type) : NULL);
     node->third = link_to(node, convert(p, no, type));
-    return node;
+    return is_half ? with_excess_precision(p, node) : node;
 }

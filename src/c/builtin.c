@@ -47,6 +47,10 @@ static const Builtin prefixed[] = {
     {"alloca_with_align", "pzz", build_alloca, SUFFIX_NONE, 0, 0},
     {"frame_address", "pu", build_frame_address, SUFFIX_NONE, BUILTIN_FRAME_ADDRESS, 0},
     {"return_address", "pu", build_frame_address, SUFFIX_NONE, BUILTIN_RETURN_ADDRESS, 0},
+    {"setjmp", "ip", build_set_jump, SUFFIX_NONE, BUILTIN_SET_JUMP, 0},
+    {"longjmp", "vpi", build_long_jump, SUFFIX_NONE, BUILTIN_LONG_JUMP, 0},
+    {"clear_padding", "v?", build_clear_padding, SUFFIX_NONE, BUILTIN_CLEAR_PADDING, 0},
+    {"has_attribute", NULL, parse_has_attribute, SUFFIX_NONE, 0, 0},
     {"LINE", "i", build_source_place, SUFFIX_NONE, 0, 'L'},
     {"FILE", "S", build_source_place, SUFFIX_NONE, 0, 'F'},
     {"FUNCTION", "S", build_source_place, SUFFIX_NONE, 0, 'f'},
@@ -93,6 +97,10 @@ static const Builtin prefixed[] = {
     {"convertvector", NULL, parse_convert_vector, SUFFIX_NONE, 0, 0},
     {"shuffle", "???|?", build_shuffle, SUFFIX_NONE, 0, 0},
     {"shufflevector", "????.", build_shuffle_vector, SUFFIX_NONE, 0, 0},
+
+    {"apply", "v.", refuse_builtin, SUFFIX_NONE, 0, 0},
+    {"apply_args", "v.", refuse_builtin, SUFFIX_NONE, 0, 0},
+    {"return", "v.", refuse_builtin, SUFFIX_NONE, 0, 0},
     {0},
 };
 
@@ -207,7 +215,10 @@ static const Builtin *find_builtin(Str name, TypeKind *suffix) {
 
 bool c_has_builtin(Str name) {
     TypeKind suffix;
-    return find_builtin(name, &suffix) || find_in(standard, name, &suffix) ||
+    const Builtin *builtin = find_builtin(name, &suffix);
+    if (builtin)
+        return builtin->build != refuse_builtin;
+    return find_in(standard, name, &suffix) ||
            builtin_is_library_function(str_starts_with(name, PREFIX) ? without_prefix(name) : name);
 }
 

@@ -26,7 +26,7 @@ static Type *object_type(BuiltinCall *call) {
     Type *type = pointer->kind == TYPE_POINTER ? pointer->base : NULL;
     const char *wanted = NULL;
     if (!type || !type->is_complete || type->size == 0 || type->kind == TYPE_VOID ||
-        type->kind == TYPE_FUNCTION || type_is_variable_array(type))
+        type->kind == TYPE_FUNCTION || type_has_variable_size(type))
         wanted = "a pointer to a complete object";
     else if (!(builtin->variant & BY_POINTER) && !type_is_integer(type) &&
              type->kind != TYPE_POINTER)

@@ -254,6 +254,17 @@ static Type *real_part(Type *type) {
     return type->kind == TYPE_COMPLEX ? type->base : type;
 }
 
+// An integer counts as a double, except for functions that all narrow to one _FloatN type.
+static TypeKind kind_for_integers(Node **functions, uint32_t count) {
+    TypeKind result = function_of(functions[0])->base->kind;
+    for (uint32_t i = 1; i < count; i++)
+        if (function_of(functions[i])->base->kind != result)
+            return TYPE_DOUBLE;
+    bool is_standard = result == TYPE_FLOAT || result == TYPE_DOUBLE || result == TYPE_LONG_DOUBLE;
+    return result >= TYPE_FLOAT16 && result <= TYPE_FLOAT128 && !is_standard ? TYPE_FLOAT64
+                                                                             : TYPE_DOUBLE;
+}
+
 // The type that the arguments call for, from the parameters in which the functions differ; the
 // last of those is `*generic`. NULL if there is none, or an argument is no number.
 static Type *generic_type(Parser *p, Node **functions, uint32_t count, uint32_t arity,
@@ -269,8 +280,8 @@ static Type *generic_type(Parser *p, Node **functions, uint32_t count, uint32_t 
         if (!type_is_arithmetic(type))
             return NULL;
         if (type_is_integer(real_part(type)))
-            type =
-                type_common(&p->types, type_promoted(&p->types, type), basic_type(p, TYPE_DOUBLE));
+            type = type_common(&p->types, type_promoted(&p->types, type),
+                               basic_type(p, kind_for_integers(functions, count)));
         common = common ? type_common(&p->types, common, type) : type;
         *generic = i;
     }

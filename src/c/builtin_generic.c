@@ -1,6 +1,7 @@
 // The built-in functions that take types or leave operands unevaluated, those for variable
 // arguments and the stack, and the hints.
 #include "c/builtin_call.h"
+#include "c/declaration.h"
 
 static Node *new_size(BuiltinCall *call, uint64_t size) {
     return new_integer(call->p, call->at, call->p->types.size, size);
@@ -43,7 +44,7 @@ static Node *parse_member_step(BuiltinCall *call, Type **type) {
         return error_node(p, at, "attempt to take address of bit-field structure member '%s'",
                           name->text);
     *type = member->type;
-    return new_size(call, member->offset);
+    return build_offset(p, call->at, member->base, member->offset);
 }
 
 static Node *parse_index_step(BuiltinCall *call, Type **type) {
@@ -66,7 +67,10 @@ static Node *parse_index_step(BuiltinCall *call, Type **type) {
 
 Node *parse_offsetof(BuiltinCall *call) {
     Parser *p = call->p;
-    Type *type = parse_bare_type(p);
+    Node *outer_sizes = hold_array_sizes(p);
+    Type *type = parse_type_name(p);
+    if (!type_has_variable_size(type))
+        hold_array_sizes(p);
     expect(p, TOKEN_COMMA);
     Node *offset = parse_member_step(call, &type);
     int nesting = p->nesting;
@@ -83,7 +87,7 @@ Node *parse_offsetof(BuiltinCall *call) {
         offset = build_binary(p, NODE_ADD, call->at, offset, step);
     }
     p->nesting = nesting;
-    return offset;
+    return with_array_sizes(p, outer_sizes, offset);
 }
 
 Node *parse_types_compatible(BuiltinCall *call) {
@@ -119,6 +123,28 @@ Node *parse_constant_p(BuiltinCall *call) {
         return builtin_int(call, 0);
     const Global *target = parts[0].kind == CONSTANT_ADDRESS ? parts[0].target : NULL;
     return builtin_int(call, !target || (target->kind == GLOBAL_STRING && parts[0].integer == 0));
+}
+
+// Only what was declared with a name keeps its attributes.
+Node *parse_has_attribute(BuiltinCall *call) {
+    Parser *p = call->p;
+    const Node *node = starts_type_name(p->name) ? NULL : parse_unevaluated(p);
+    if (!node)
+        parse_bare_type(p);
+    expect(p, TOKEN_COMMA);
+    bool is_named = node && (node->kind == NODE_GLOBAL || node->kind == NODE_LOCAL) &&
+                    node->type->kind != TYPE_ERROR;
+    Attributes had = !is_named                   ? (Attributes){0}
+                     : node->kind == NODE_GLOBAL ? node->global->attributes
+                                                 : node->decl->attributes;
+    bool has = parse_attribute_query(p, had);
+    if (node && is_error(node))
+        return new_error(p, call->at);
+    if (!is_named || (!has && (type_is_record(node->type) || node->type->typedef_name)))
+        return error_node(p, call->at,
+                          "'%s' is not supported for the attributes of types and members",
+                          call->name);
+    return builtin_int(call, has);
 }
 
 Node *parse_classify_type(BuiltinCall *call) {
@@ -237,8 +263,11 @@ Node *parse_va_arg(BuiltinCall *call) {
     Node *node;
     if (type->kind == TYPE_ERROR || is_error(*list) || !take_list(call, 0)) {
         node = new_error(p, call->at);
+    } else if (type_is_record(type) && type_has_variable_size(type)) {
+        node =
+            error_node(p, call->at, "passing a struct or union of variable size is not supported");
     } else if (!type->is_complete || type->kind == TYPE_VOID || type->kind == TYPE_FUNCTION ||
-               type_is_variable_array(type)) {
+               type_has_variable_size(type)) {
         node = error_node(p, call->at,
                           "second argument to 'va_arg' is of incomplete or function type %s",
                           quoted(p, type));
@@ -296,4 +325,30 @@ Node *build_source_place(BuiltinCall *call) {
         buffer_str(&text, name_str(p->body->function->global->name));
     Global *string = new_string(p, basic_type(p, TYPE_CHAR), text, call->at);
     return convert(p, value_of(p, global_node(p, string, string->type, call->at)), call->result);
+}
+
+Node *build_clear_padding(BuiltinCall *call) {
+    const Type *type = call->arguments[0]->type;
+    if (type->kind != TYPE_POINTER || !type->base->is_complete ||
+        type_deep_qualifiers(type->base) & QUALIFIER_CONST ||
+        (type_is_record(type->base) && type->base->record->has_flexible_array))
+        return builtin_bad_argument(call, 0, "a pointer to a complete type that is not const");
+    return build_plain(call);
+}
+
+Node *build_set_jump(BuiltinCall *call) {
+    if (call->p->body)
+        call->p->body->function->calls_returns_twice = true;
+    return build_plain(call);
+}
+
+Node *build_long_jump(BuiltinCall *call) {
+    const Node *value = fold(call->p, call->arguments[1]);
+    if (value->kind != NODE_INTEGER || value->value != 1)
+        return builtin_bad_argument(call, 1, "1");
+    return build_plain(call);
+}
+
+Node *refuse_builtin(BuiltinCall *call) {
+    return error_node(call->p, call->at, "'%s' is not supported", call->name);
 }

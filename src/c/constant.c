@@ -253,7 +253,7 @@ static bool operate_on_addresses(const Node *node, Constant *left, Constant righ
     NodeKind kind = node->kind;
     if (kind >= NODE_LESS && kind <= NODE_NOT_EQUAL)
         return compare_addresses(kind, type, left, &right);
-    if (kind >= NODE_POINTER_ADD && type_is_variable_array(type->base))
+    if (kind >= NODE_POINTER_ADD && type_has_variable_size(type->base))
         return false;
     uint64_t scale = kind >= NODE_POINTER_ADD ? type->base->size : 1;
     bool adds = kind == NODE_ADD || kind == NODE_POINTER_ADD;

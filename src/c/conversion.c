@@ -61,7 +61,15 @@ static Node *convert_literal(Parser *p, Node *node, Type *type) {
     return result;
 }
 
+Node *with_excess_precision(Parser *p, Node *node) {
+    node = new_implicit(p, NODE_CONVERT, basic_type(p, TYPE_FLOAT16), node);
+    node->flags |= NODE_HAS_EXCESS;
+    return node;
+}
+
 static Node *new_conversion(Parser *p, Node *node, Type *type) {
+    if (UNLIKELY(has_excess_precision(node)) && type->kind != TYPE_VECTOR)
+        node = node_left(node);
     Node *literal = node->kind == NODE_INTEGER || node->kind == NODE_FLOAT
                         ? convert_literal(p, node, type)
                         : NULL;

@@ -40,6 +40,7 @@ enum {
     ATTRIBUTE_STANDARD =
         1 << 28, // one of the others came from ISO C, which says where it may stand
     ATTRIBUTE_ARTIFICIAL = 1 << 29,
+    ATTRIBUTE_NO_INSTRUMENT = 1 << 30,
 };
 
 typedef enum {

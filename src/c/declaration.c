@@ -131,7 +131,7 @@ static Decl *declare_static_local(Parser *p, const Specifiers *specifiers,
         new_decl(p->tree, DECL_GLOBAL, declarator->name, declarator->type, declarator->position);
     decl->global = global;
     bind(p, decl);
-    if (type_is_variable_array(decl->type))
+    if (type_has_variable_size(decl->type))
         error_at(p, decl->position, "storage size of '%s' isn't constant", decl->name->text);
     if (is_in_inline_definition(p) && !(type_deep_qualifiers(decl->type) & QUALIFIER_CONST))
         violation_at(p, WARNING_ALWAYS, decl->position,
@@ -250,7 +250,7 @@ static void define_local(Parser *p, Decl *decl, bool has_initializer, Node *valu
     }
     check_storage_size(p, decl);
     Position at = decl->position;
-    if (type_is_variable_array(decl->type))
+    if (type_has_variable_size(decl->type))
         add_guard(p, statements, NULL, at);
     list_append(statements, new_linked(p, NODE_DECLARE, at, NULL, decl, initializer));
     const Decl *cleanup = attribute_details(decl->attributes)->cleanup;

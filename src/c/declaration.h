@@ -6,6 +6,8 @@
 // ---- Attributes: attribute.c
 
 void parse_gnu_attributes(Parser *p, Attributes *attributes);
+// Reads one attribute, with any arguments, and returns whether it is among `had`.
+bool parse_attribute_query(Parser *p, Attributes had);
 void parse_standard_attributes(Parser *p, Attributes *attributes);
 // The same, where they belong to a type, as none of ISO C's can.
 void parse_attributes_of_type(Parser *p, Attributes *attributes);
@@ -93,6 +95,10 @@ void parse_enumerators(Parser *p, Type *type, Attributes attributes);
 void set_enum_type(Type *type, Type *integer);
 // Places the members, which come with the alignments that were asked for, and completes the type.
 void lay_out_record(Parser *p, Type *type, Attributes attributes, uint32_t packing);
+// Returns the bit at which a member goes, no lower than `bit`, and sets its alignment.
+Wide place_member(Member *member, Wide bit, bool is_packed, uint32_t packing);
+// Places the members, raises the type's alignment, and leaves work in `p->array_sizes`.
+void lay_out_variable_record(Parser *p, Type *type, uint32_t packing);
 void make_transparent(Parser *p, Type *type, Position at);
 // Declares __builtin_va_list and the other types that need no header.
 void declare_builtin_types(Parser *p);

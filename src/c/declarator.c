@@ -176,7 +176,7 @@ static Type *refuse_declarator(const Reader *reader, const char *before, const c
 static Type *derive_variable_array(Parser *p, Type *element, Node *length, Position at) {
     Decl *size = new_local(p, p->arena, NULL, p->types.size, at);
     Type *array = type_variable_array_of(&p->types, element, size);
-    if (length->kind == NODE_INTEGER && type_is_variable_array(element))
+    if (length->kind == NODE_INTEGER && type_has_variable_size(element))
         array->length = length->value;
     else if (p->dialect->standard < STANDARD_C99 && p->is_pedantic && !p->extensions)
         violation_at(p, WARNING_PEDANTIC, at, "ISO C90 forbids variable length array");
@@ -211,7 +211,7 @@ static Type *derive_sized_array(const Reader *reader, Type *element, Node *lengt
         return refuse_declarator(reader, "size of array", "is negative");
     if (length->value == 0)
         PEDANTIC(p, at, "ISO C forbids zero-size array %s", declarator_name(p, reader->declarator));
-    if (type_is_variable_array(element))
+    if (type_has_variable_size(element))
         return derive_variable_array(p, element, length, at);
     if ((Wide)length->value * MAX(element->size, 1) > INT64_MAX)
         return refuse_declarator(reader, "size of array", "is too large");
@@ -232,7 +232,7 @@ static Type *derive_array(const Reader *reader, Type *element, const Derivation 
         error_at(p, at, "array type has incomplete element type %s", quoted(p, element));
         return basic_type(p, TYPE_ERROR);
     }
-    if (!type_is_variable_array(element) && element->size % element->alignment != 0)
+    if (!type_has_variable_size(element) && element->size % element->alignment != 0)
         error_at(p, at, "alignment of array elements is greater than element size");
     if (type_is_record(element) && element->record->has_flexible_array)
         PEDANTIC(p, at, "invalid use of structure with flexible array member");

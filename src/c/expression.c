@@ -318,7 +318,7 @@ static Node *parse_sizeof_or_alignof(Parser *p) {
         warn_at(p, WARNING_SIZEOF_ARRAY_ARGUMENT, at,
                 "'sizeof' on array function parameter '%s' will return size of %s",
                 operand->decl->name->text, quoted(p, type));
-    if (is_sizeof && type_is_variable_array(type)) {
+    if (is_sizeof && type_has_variable_size(type)) {
         if (operand)
             add_array_size(p, value_of(p, operand));
         return with_array_sizes(p, outer_sizes, build_size(p, at, type));

@@ -84,6 +84,16 @@ bool takes_string(const Type *type, const Node *value) {
            (type->base->size == 1 || value->type->base->size > 1);
 }
 
+// As in gcc, a string may run on from a union's member into the room that the others leave.
+static bool fits_in_union(const Initialization *object, Part part, const Node *string) {
+    const Parser *p = object->p;
+    if (!object->data || p->levels.count != object->first_level + 2)
+        return false;
+    const Type *whole = p->levels.items[object->first_level].type;
+    return whole->kind == TYPE_UNION && !p->is_pedantic &&
+           part.offset + string->type->size <= whole->size;
+}
+
 bool check_flexible_array(Initialization *object, Position at) {
     Parser *p = object->p;
     if (p->levels.count == object->first_level)
@@ -126,7 +136,8 @@ Node *store_expression(Initialization *object, Part part, Node *value) {
                             &(Purpose){FOR_INITIALIZATION, value->position, 0, NULL});
         store_value(object, part, value);
     } else if (type_is_integer(part.type->base) && is_string(value)) {
-        if (part.type->is_complete || check_flexible_array(object, value->position))
+        if (part.type->is_complete || fits_in_union(object, part, value) ||
+            check_flexible_array(object, value->position))
             store_string(object, part, value);
     } else if (object->data && value->kind == NODE_GLOBAL && !value->global->name &&
                types_compatible(part.type, value->type)) {

@@ -223,9 +223,9 @@ static void parse_initializer(Initialization *object, Type **type, Node *value) 
     object->first_level = p->levels.count;
     bool is_empty = !value && p->kind == TOKEN_OPEN_BRACE && peek(p)->kind == TOKEN_CLOSE_BRACE;
     bool has_variable_elements =
-        (*type)->kind == TYPE_ARRAY && type_is_variable_array((*type)->base);
+        (*type)->kind == TYPE_ARRAY && type_has_variable_size((*type)->base);
     if ((*type)->is_complete
-            ? type_is_variable_array(*type) && !(is_empty && p->dialect->standard >= STANDARD_C23)
+            ? type_has_variable_size(*type) && !(is_empty && p->dialect->standard >= STANDARD_C23)
             : has_variable_elements) {
         error_at(p, at, "variable-sized object may not be initialized");
         *type = basic_type(p, TYPE_ERROR);
@@ -300,7 +300,7 @@ static Node *automatic_literal(Parser *p, Position at, Type *type, const Initial
 
 Node *parse_compound_literal(Parser *p, Position at, Type *type) {
     PEDANTIC_BEFORE(p, STANDARD_C99, at, "ISO C90 forbids compound literals");
-    if (type_is_variable_array(type) || (!type->is_complete && type->kind != TYPE_ARRAY)) {
+    if (type_has_variable_size(type) || (!type->is_complete && type->kind != TYPE_ARRAY)) {
         error_at(p, at, "compound literal has %s",
                  type->is_complete ? "variable size" : "an incomplete or function type");
         type = basic_type(p, TYPE_ERROR);

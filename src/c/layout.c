@@ -33,6 +33,7 @@ static void enter_members(Parser *p, Record *record, const Record *inner, const 
         if (outer) {
             member = arena_copy(p->arena, member, sizeof *member);
             member->offset += outer->offset;
+            member->base = outer->base;
             member->type = type_qualify(&p->types, member->type, outer->type->qualifiers);
         }
         if (is_anonymous(member)) {
@@ -60,8 +61,7 @@ static Wide align_bits(Wide bits, uint32_t alignment) {
     return (bits + unit - 1) & ~(unit - 1);
 }
 
-// Returns the bit at which a member goes, no lower than `bit`, and sets its alignment.
-static Wide place_member(Member *member, Wide bit, bool is_packed, uint32_t packing) {
+Wide place_member(Member *member, Wide bit, bool is_packed, uint32_t packing) {
     const Type *type = member->type;
     uint32_t asked = member->alignment;
     if (member->is_bit_field && member->bit_width == 0) {
@@ -87,13 +87,11 @@ static Wide place_member(Member *member, Wide bit, bool is_packed, uint32_t pack
                : bit;
 }
 
-void lay_out_record(Parser *p, Type *type, Attributes attributes, uint32_t packing) {
+static void lay_out_fixed_record(Parser *p, Type *type, uint32_t packing) {
     Record *record = type->record;
-    uint32_t alignment = MAX(attribute_details(attributes)->alignment, 1);
     Wide end = 0; // in bits
     for (Member *member = record->members; member < record->members + record->member_count;
          member++) {
-        member->is_packed |= (attributes.flags & ATTRIBUTE_PACKED) != 0;
         Wide bit =
             place_member(member, type->kind == TYPE_UNION ? 0 : end, member->is_packed, packing);
         member->offset = (uint64_t)(bit / 8);
@@ -101,13 +99,26 @@ void lay_out_record(Parser *p, Type *type, Attributes attributes, uint32_t packi
         end = MAX(end,
                   bit + (member->is_bit_field ? member->bit_width : (Wide)member->type->size * 8));
         if (member->name || !member->is_bit_field)
-            alignment = MAX(alignment, member->alignment);
+            type->alignment = MAX(type->alignment, member->alignment);
     }
-    Wide size = align_bits(end, alignment) / 8;
+    Wide size = align_bits(end, type->alignment) / 8;
     if (size > INT64_MAX)
         error_at(p, record->position, "type %s is too large", quoted(p, type));
     type->size = size > INT64_MAX ? 0 : (uint64_t)size;
-    type->alignment = alignment;
+}
+
+void lay_out_record(Parser *p, Type *type, Attributes attributes, uint32_t packing) {
+    Record *record = type->record;
+    bool varies = false;
+    for (uint32_t i = 0; i < record->member_count; i++) {
+        record->members[i].is_packed |= (attributes.flags & ATTRIBUTE_PACKED) != 0;
+        varies |= type_has_variable_size(record->members[i].type);
+    }
+    type->alignment = MAX(attribute_details(attributes)->alignment, 1);
+    if (UNLIKELY(varies))
+        lay_out_variable_record(p, type, packing);
+    else
+        lay_out_fixed_record(p, type, packing);
     index_members(p, record);
     type_complete_tagged(type);
 }

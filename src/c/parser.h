@@ -355,6 +355,17 @@ Node *build_conditional(Parser *p, Position at, Node *condition, Node *yes, Node
 Node *build_comma(Parser *p, Position at, Node *left, Node *right);
 Node *build_unary(Parser *p, TokenKind token, Position at, Node *operand);
 Node *build_address(Parser *p, Position at, Node *operand);
+// `offset` as a size_t, plus the value of `base` if there is one.
+Node *build_offset(Parser *p, Position at, Decl *base, uint64_t offset);
+// The struct that would lie `base` bytes after `record`, which is where a Member's offset counts
+// from.
+Node *build_displaced_record(Parser *p, Position at, Node *record, Decl *base);
+// _Float16 is computed as float, and rounded only by a cast or an assignment (C23 H.3). This gives
+// such a float its type.
+Node *with_excess_precision(Parser *p, Node *node);
+static inline bool has_excess_precision(const Node *node) {
+    return node->kind == NODE_CONVERT && node->flags & NODE_HAS_EXCESS;
+}
 Node *build_dereference(Parser *p, Position at, Node *operand);
 Node *build_subscript(Parser *p, Position at, Node *array, Node *index);
 Node *build_member(Parser *p, Position at, Node *record, Name *name, bool through_pointer);

@@ -38,8 +38,8 @@ static Type *checked_member_type(Parser *p, const Declarator *declarator) {
     const char *problem = NULL;
     if (type->kind == TYPE_FUNCTION)
         problem = "declared as a function";
-    else if (type_is_variable_array(type))
-        problem = "is a variable-length array, which is not supported in a struct or union";
+    else if (type_has_variable_size(type) && (!p->body || p->prototype_depth))
+        problem = "has variable size outside a function's body";
     else if (!type->is_complete && type->kind != TYPE_ARRAY)
         problem = "has incomplete type";
     else if (type->is_variably_modified)
@@ -81,6 +81,10 @@ static void add_anonymous_member(Parser *p, const Specifiers *specifiers) {
     if (!type_is_record(declarator.type) || !declarator.type->is_complete ||
         (!p->dialect->ms_extensions && (!specifiers->has_tag || declarator.type->record->tag))) {
         violation_at(p, WARNING_ALWAYS, p->position, "declaration does not declare anything");
+        return;
+    }
+    if (type_has_variable_size(declarator.type)) {
+        error_at(p, declarator.position, "an anonymous member of variable size is not supported");
         return;
     }
     PEDANTIC_BEFORE(p, STANDARD_C11, p->position, "ISO C99 doesn't support unnamed structs/unions");

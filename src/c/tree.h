@@ -100,6 +100,8 @@ enum {
     NODE_WEAK = 32,
     NODE_NO_RETURN = 64,
     NODE_RETURNS_TWICE = 128,
+    // Of NODE_CONVERT from float to _Float16: a further conversion starts from the float.
+    NODE_HAS_EXCESS = 16,
     // Of NODE_INTEGER.
     NODE_OVERFLOWED = 16,
     NODE_FOLDED = 32, // made from an expression, whose binary operator may be in `operation`

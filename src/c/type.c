@@ -267,6 +267,7 @@ void type_complete_tagged(Type *type) {
         variant->width = type->width;
         variant->alignment = MAX(variant->alignment, type->alignment);
         variant->size = type->size;
+        variant->size_variable = type->size_variable;
         variant->base = type->base;
         align_if_atomic(variant);
     }

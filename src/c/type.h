@@ -56,6 +56,7 @@ typedef struct {
     Name *name; // NULL for an anonymous struct or union, or an unnamed bit-field
     Type *type;
     uint64_t offset; // in bytes; for a bit-field, that of the byte which holds its lowest bit
+    Decl *base;      // after a member of variable size, the local to add to that
     Position position;
     uint32_t alignment;
     bool is_bit_field;
@@ -110,7 +111,7 @@ struct Type {
         uint64_t length;   // of an array or vector
         Decl **parameters; // with adjusted types
     };
-    // For a variable-length array, or an array of them: the local that holds its size in bytes.
+    // For a variable-length array, or what holds one: the local that holds its size in bytes.
     // Ordinary assignments in the tree set it before any use.
     Decl *size_variable;
     Decl *typedef_name;
@@ -197,9 +198,13 @@ Type *type_tagged(Types *types, TypeKind kind, Name *tag, Position position);
 // Marks it complete, once its size and the rest are set, and brings its variants up to date.
 void type_complete_tagged(Type *type);
 
+static inline bool type_has_variable_size(const Type *type) {
+    return type->size == UINT64_MAX && type->is_variably_modified;
+}
+
 // An array whose size is not a constant.
 static inline bool type_is_variable_array(const Type *type) {
-    return type->kind == TYPE_ARRAY && type->is_variably_modified && type->size == UINT64_MAX;
+    return type->kind == TYPE_ARRAY && type_has_variable_size(type);
 }
 
 // C17 6.2.7, without regard to the outermost qualifiers.

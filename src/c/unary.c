@@ -141,6 +141,8 @@ Node *build_member(Parser *p, Position at, Node *record, Name *name, bool throug
         return report_bad_member(p, at, record, name);
     if (UNLIKELY(member->is_deprecated))
         report_deprecated(p, name, (Attributes){0}, at);
+    if (UNLIKELY(member->base))
+        record = build_displaced_record(p, at, record, member->base);
     Node *node = new_linked(p, NODE_MEMBER, at, member->type, record, member);
     if (type->qualifiers && is_lvalue(record))
         node->type = type_qualify(&p->types, member->type,
@@ -150,7 +152,7 @@ Node *build_member(Parser *p, Position at, Node *record, Name *name, bool throug
 }
 
 Node *build_size(Parser *p, Position at, Type *type) {
-    if (!type_is_variable_array(type))
+    if (!type_has_variable_size(type))
         return new_integer(p, at, p->types.size, type->size);
     return new_linked(p, NODE_CONVERT, at, p->types.size, local_node(p, type->size_variable, at),
                       NULL);
@@ -166,6 +168,8 @@ static Node *build_not(Parser *p, Position at, Node *operand) {
 
 // Unary +, - and ~.
 static Node *build_arithmetic(Parser *p, TokenKind token, Position at, Node *operand) {
+    if (UNLIKELY(has_excess_precision(operand)))
+        return with_excess_precision(p, build_arithmetic(p, token, at, node_left(operand)));
     operand = promote(p, operand);
     Type *type = operand->type->unqualified;
     if (token == TOKEN_PLUS)

@@ -15,6 +15,7 @@ typedef struct {
     const Machine *machine;
     const AsTarget *assembly; // for stream_create
     CodeGenerator *(*create_quick_generator)(Stream *stream, const Dialect *dialect);
+    bool (*is_register)(Str name); // may a variable ask for it?
 } Target;
 
 // A target's generator begins with this.

@@ -67,7 +67,7 @@ IrValue lower_comparison(Lowering *l, NodeKind kind, const Type *type, IrValue l
 }
 
 IrValue lower_size(Lowering *l, const Type *type) {
-    if (LIKELY(!type_is_variable_array(type)))
+    if (LIKELY(!type_has_variable_size(type)))
         return ir_integer(&l->ir, IR_I64, (int64_t)type->size);
     return lower_load(l, lower_local(l, type->size_variable), type->size_variable->type);
 }

@@ -82,6 +82,38 @@ NO_INLINE void lower_asm(Lowering *l, const Node *node) {
     ir_place_label(&l->ir, end);
 }
 
+// The statement clobbers the preserved registers, so the function saves them and keeps nothing
+// there.
+IrValue lower_set_jump(Lowering *l, IrValue buffer) {
+    const JumpCode *code = l->dialect->machine->jump;
+    IrSlot result = ir_variable(&l->ir, IR_I32);
+    IrAsmOperand *operands = NEW_ARRAY(&l->scratch, IrAsmOperand, 2);
+    operands[0] = (IrAsmOperand){.constraint = STR("=&r"),
+                                 .type = IR_I32,
+                                 .is_address = true,
+                                 .value = ir_slot_address(&l->ir, result)};
+    operands[1] = (IrAsmOperand){.constraint = STR("r"), .type = IR_POINTER, .value = buffer};
+    Str *clobbers = NEW_ARRAY(&l->scratch, Str, code->preserved_count);
+    for (unsigned i = 0; i < code->preserved_count; i++)
+        clobbers[i] = str_from(code->preserved[i]);
+    ir_asm(&l->ir, &(IrAsm){.text = str_from(code->set),
+                            .operands = operands,
+                            .output_count = 1,
+                            .operand_count = 2,
+                            .clobbers = clobbers,
+                            .clobber_count = code->preserved_count});
+    return ir_get(&l->ir, result);
+}
+
+void lower_long_jump(Lowering *l, IrValue buffer) {
+    IrAsmOperand *operand = NEW(&l->scratch, IrAsmOperand);
+    *operand = (IrAsmOperand){.constraint = STR("r"), .type = IR_POINTER, .value = buffer};
+    ir_asm(&l->ir, &(IrAsm){.text = str_from(l->dialect->machine->jump->resume),
+                            .operands = operand,
+                            .operand_count = 1});
+    ir_unreachable(&l->ir);
+}
+
 void lower_file_assembly(Lowering *l, const FileAssembly *list, uint32_t count) {
     if (l->assembled < count)
         stream_switch(l->stream, l->text);

@@ -54,8 +54,8 @@ static IrValue checked_arithmetic(Lowering *l, BuiltinOperation operation, const
 }
 
 static IrValue sign_bit(Lowering *l, Operand x) {
-    enum { EXTENDED_BYTES = 10 };
-    int32_t size = x.type->format == FLOAT_EXTENDED80 ? EXTENDED_BYTES : (int32_t)x.type->size;
+    int32_t size =
+        x.type->format == FLOAT_EXTENDED80 ? EXTENDED_FLOAT_BYTES : (int32_t)x.type->size;
     IrValue top = ir_load(&l->ir, IR_I8, lower_copy(l, x.type, x.value), size - 1, false);
     return lower_with(l, IR_SHR, lower_resize(l, top, false, IR_I32), 7);
 }
@@ -130,6 +130,14 @@ static NO_INLINE IrValue apply(Lowering *l, const Node *node, const Operand *x, 
         return ir_frame_address(ir, constant_of(l, x[0]));
     case BUILTIN_RETURN_ADDRESS:
         return ir_return_address(ir, constant_of(l, x[0]));
+    case BUILTIN_SET_JUMP:
+        return lower_set_jump(l, x[0].value);
+    case BUILTIN_LONG_JUMP:
+        lower_long_jump(l, x[0].value);
+        return IR_NO_VALUE;
+    case BUILTIN_CLEAR_PADDING:
+        lower_clear_padding(l, x[0].value, x[0].type->base);
+        return IR_NO_VALUE;
     case BUILTIN_TRAP:
         ir_trap(ir);
         return IR_NO_VALUE;

@@ -4,6 +4,11 @@
 // A slot in a scope that encloses the current one. The small scopes around `?:` and `&&` end before
 // the objects that their operands make.
 static IrSlot slot_in(Lowering *l, uint32_t scope, IrType type, uint64_t size, uint32_t alignment) {
+    if (UNLIKELY(size == UINT64_MAX)) {
+        diag_error(l->diag, l->ir.position,
+                   "a temporary copy of a struct or union of variable size is not supported");
+        size = 0;
+    }
     uint32_t current = l->ir.scope;
     l->ir.scope = scope;
     IrSlot slot = type == IR_VOID ? ir_block(&l->ir, size, alignment) : ir_variable(&l->ir, type);
@@ -52,7 +57,7 @@ static LocalKind kind_of_local(const Type *type, IrType slot_type) {
 void lower_allocate(Lowering *l, const Decl *decl, uint32_t scope) {
     const Type *type = decl->type;
     Local *local = &l->locals[decl->index];
-    if (UNLIKELY(type_is_variable_array(type))) {
+    if (UNLIKELY(type_has_variable_size(type))) {
         *local = (Local){.slot = slot_in(l, scope, IR_POINTER, 0, 0), .kind = LOCAL_INDIRECT};
         return;
     }
@@ -156,9 +161,18 @@ static void declare_variable_array(Lowering *l, const Decl *decl, bool is_zeroed
     }
 }
 
+static COLD void check_register_name(Lowering *l, const Decl *decl) {
+    const char *name = decl->attributes.details->assembler_name;
+    if (name && decl->is_register && !target_for(l->dialect->machine)->is_register(str_from(name)))
+        diag_error(l->diag, decl->position, "invalid register name '%s' for '%s'", name,
+                   decl->name->text);
+}
+
 NO_INLINE void lower_declaration(Lowering *l, const Node *node) {
     const Decl *decl = link_target(node, node->left);
     const Initializer *initializer = link_target(node, node->right);
+    if (UNLIKELY(decl->attributes.details))
+        check_register_name(l, decl);
     if (l->locals[decl->index].kind == LOCAL_UNSEEN)
         lower_allocate(l, decl, l->block_scope);
     if (UNLIKELY(l->locals[decl->index].kind == LOCAL_INDIRECT))

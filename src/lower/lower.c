@@ -37,6 +37,13 @@ static Str name_in_source(void *context, IrSymbol id) {
     return name ? name_str(name) : str_from(arena_format(&l->scratch, ".L%u", id));
 }
 
+static COLD void call_profiler(Lowering *l, const char *hook) {
+    IrPassed arguments[] = {
+        {.value = ir_symbol_address(&l->ir, l->ir.symbol, false), .type = IR_POINTER},
+        {.value = ir_return_address(&l->ir, 0), .type = IR_POINTER}};
+    lower_runtime_call(l, hook, (IrPassed){0}, arguments, COUNT_OF(arguments));
+}
+
 static void build(Lowering *l, const Function *function, ObjSymbol symbol) {
     IrFunction *ir = &l->ir;
     ir->position = function->position;
@@ -50,10 +57,20 @@ static void build(Lowering *l, const Function *function, ObjSymbol symbol) {
         lower_parameter(l, function->parameters[i], ir->parameters.items[i].value);
     if (UNLIKELY(l->debug))
         debug_open_function(l, NO_POSITION);
+    bool is_instrumented =
+        l->options.instruments && !(function->attributes.flags & ATTRIBUTE_NO_INSTRUMENT);
+    if (UNLIKELY(is_instrumented)) {
+        call_profiler(l, "__cyg_profile_func_enter");
+        lower_prepare_exit(l, activation.scope);
+    }
     lower_statement(l, function->body);
     ir->position = function->end;
-    if (UNLIKELY(activation.exit != IR_NO_LABEL))
-        ir_return(ir, lower_exit(l));
+    if (UNLIKELY(activation.exit != IR_NO_LABEL)) {
+        IrValue result = lower_exit(l);
+        if (is_instrumented)
+            call_profiler(l, "__cyg_profile_func_exit");
+        ir_return(ir, result);
+    }
     l->activation = NULL;
     l->discarded = NULL;
 }

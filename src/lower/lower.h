@@ -11,6 +11,7 @@ typedef struct Lowering Lowering;
 typedef struct {
     bool function_sections; // -ffunction-sections
     bool data_sections;     // -fdata-sections
+    bool instruments;       // -finstrument-functions
     uint8_t tls_model;      // -ftls-model: a TlsChoice
     unsigned dwarf_version;
     StringList debug_prefix_maps; // -fdebug-prefix-map: "old=new"

@@ -109,6 +109,7 @@ struct Lowering {
 
 // ---- Types: shape.c
 
+enum { EXTENDED_FLOAT_BYTES = 10 }; // of an IR_F80; the rest is padding
 enum { IR_TYPE_VARIES = IR_TYPE_COUNT };
 extern const uint8_t ir_type_of_kind[TYPE_KIND_COUNT];
 IrType lower_varying_type(const Type *type);
@@ -293,13 +294,17 @@ void lower_statement(Lowering *l, const Node *node);
 IrValue lower_statement_expression(Lowering *l, const Node *node);
 IrLabel lower_label(Lowering *l, const Label *label);
 void lower_asm(Lowering *l, const Node *node);
+// __builtin_setjmp and __builtin_longjmp.
+IrValue lower_set_jump(Lowering *l, IrValue buffer);
+void lower_long_jump(Lowering *l, IrValue buffer);
 // Assembles those of the first `count` asm statements at file scope that are still to be.
 void lower_file_assembly(Lowering *l, const FileAssembly *list, uint32_t count);
 // Runs the guards that lie between here and `label`, and jumps there.
 void lower_goto(Lowering *l, const Label *label);
 
-// ---- Built-in functions and atomic objects: builtin.c, overflow.c, atomic.c
+// ---- Built-in functions and atomic objects: builtin.c, overflow.c, atomic.c, padding.c
 
+void lower_clear_padding(Lowering *l, IrValue address, const Type *type);
 IrValue lower_builtin(Lowering *l, const Node *node);
 // Sets `*result` to the exact result, wrapped to `type`, and returns whether that changed it.
 IrValue lower_overflow(Lowering *l, NodeKind kind, const Type *type, Operand left, Operand right,

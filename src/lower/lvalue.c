@@ -119,9 +119,18 @@ IrValue lower_read(Lowering *l, IrValue address, const Type *type) {
     return lower_wrap(l, ir_load(&l->ir, scalar, address, 0, false), type);
 }
 
+static COLD void copy_variable_size(Lowering *l, IrValue to, const Type *type, IrValue from) {
+    IrPassed arguments[] = {{.value = to, .type = IR_POINTER},
+                            {.value = from, .type = IR_POINTER},
+                            {.value = lower_size(l, type), .type = IR_I64}};
+    lower_runtime_call(l, "memmove", (IrPassed){0}, arguments, COUNT_OF(arguments));
+}
+
 void lower_write(Lowering *l, IrValue address, const Type *type, IrValue value) {
     if (lower_type(type) != IR_VOID)
         ir_store(&l->ir, address, 0, value, false);
+    else if (UNLIKELY(type_has_variable_size(type)))
+        copy_variable_size(l, address, type, value);
     else if (type->size != 0)
         ir_copy(&l->ir, address, value, type->size);
 }

@@ -145,6 +145,12 @@ static bool is_empty(Lowering *l, const Type *type) {
 }
 
 const IrShape *lower_shape(Lowering *l, const Type *type) {
+    if (type_has_variable_size(type)) {
+        static const IrShape nothing = {.alignment = 1, .is_empty = true};
+        diag_error(l->diag, l->ir.position,
+                   "passing a struct or union of variable size is not supported");
+        return &nothing;
+    }
     type = type->canonical;
     KnownShape *known = map_get(&l->shapes, (Str){(const char *)&type, sizeof type});
     if (known)

@@ -63,7 +63,7 @@ static NO_INLINE void return_statement(Lowering *l, const Node *result) {
     IrValue value = result ? lower_value(l, result) : IR_NO_VALUE;
     if (type->kind == TYPE_VOID)
         value = IR_NO_VALUE;
-    if (LIKELY(!activation->caller && l->guards.count == 0)) {
+    if (LIKELY(activation->exit == IR_NO_LABEL && l->guards.count == 0)) {
         ir_return(&l->ir, value);
         return;
     }

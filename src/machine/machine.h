@@ -17,6 +17,14 @@ typedef struct {
     bool is_pointer; // otherwise an unsigned int
 } VaListMember;
 
+// __builtin_setjmp and __builtin_longjmp as extended asm. The buffer is laid out as gcc's is.
+typedef struct {
+    const char *set;              // %0 is the int result, and %1 the buffer
+    const char *resume;           // %0 is the buffer
+    const char *const *preserved; // the registers that calls preserve and a jump does not
+    unsigned preserved_count;
+} JumpCode;
+
 // Every target is little-endian, with 32-bit int and 64-bit long and pointers.
 typedef struct {
     const char *triple;
@@ -30,6 +38,7 @@ typedef struct {
     bool va_list_is_array;
     const VaListMember *va_list_members;
     unsigned va_list_member_count;
+    const JumpCode *jump;
 } Machine;
 
 extern const Machine machine_x86_64;
@@ -71,6 +80,7 @@ typedef struct {
     bool ms_extensions; // -fms-extensions: a named struct may be an anonymous member
 
     bool rounding_math;    // -frounding-math
+    bool ignores_traps;    // -fno-trapping-math
     bool wraps;            // -fwrapv
     Visibility visibility; // -fvisibility
     PicLevel pic;

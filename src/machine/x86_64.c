@@ -34,6 +34,17 @@ static const VaListMember va_list_members[] = {
     {"reg_save_area", true},
 };
 
+static const char *const preserved_registers[] = {"rbx", "r12", "r13", "r14", "r15"};
+
+static const JumpCode jump_code = {
+    .set = "leaq .Lresumed%=(%%rip), %q0; movq %%rbp, (%1); movq %q0, 8(%1); movq %%rsp, 16(%1)\n"
+           "xorl %0, %0; jmp .Lset%=; .Lresumed%=: movl $1, %0; .Lset%=:",
+    .resume = "movq %0, %%rax; movq 8(%%rax), %%rcx; movq (%%rax), %%rbp; movq 16(%%rax), %%rsp\n"
+              "jmp *%%rcx",
+    .preserved = preserved_registers,
+    .preserved_count = COUNT_OF(preserved_registers),
+};
+
 const Machine machine_x86_64 = {
     .triple = "x86_64-linux-gnu",
     .dynamic_linker = "/lib64/ld-linux-x86-64.so.2",
@@ -46,4 +57,5 @@ const Machine machine_x86_64 = {
     .va_list_is_array = true,
     .va_list_members = va_list_members,
     .va_list_member_count = COUNT_OF(va_list_members),
+    .jump = &jump_code,
 };

@@ -87,7 +87,7 @@ static const Note *write_scope(Describer *d, const Note *note) {
 }
 
 static void write_local(Describer *d, const Note *note) {
-    DwarfId type = UNLIKELY(note->type->is_variably_modified)
+    DwarfId type = UNLIKELY(note->type->is_variably_modified) && !type_is_record(note->type)
                        ? debug_write_variable_type(d, note->type, note + 1)
                        : debug_type(d, note->type);
     dwarf_write_entry(d->writer,

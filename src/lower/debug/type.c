@@ -126,7 +126,7 @@ static void write_tagged(Describer *d, const Type *type, DwarfEntry *entry) {
                  : type->kind == TYPE_UNION ? DW_TAG_union_type
                                             : DW_TAG_structure_type;
     entry->name = optional_name(record->tag);
-    if (!type->is_complete) {
+    if (!type->is_complete || type_has_variable_size(type)) {
         entry->flags = ENTRY_DECLARATION;
         dwarf_write_entry(d->writer, entry);
         return;
@@ -232,7 +232,7 @@ DwarfId debug_write_variable_type(Describer *d, const Type *type, const Note *si
             length.size = sizes++->home;
         if (type_is_variable_array(type) && type_is_variable_array(type->base))
             length.element_size = sizes->home;
-        bool is_last = !type->base->is_variably_modified;
+        bool is_last = !type->base->is_variably_modified || type_is_record(type->base);
         DwarfId base = is_last ? debug_type(d, type->base) : dwarf_new_id(d->writer);
         write_derived(d, type, id, base, length.size.kind != HOME_NOWHERE ? &length : NULL);
         if (is_last)

@@ -20,6 +20,8 @@
 
 CodeGenerator *x86_create_quick_generator(Stream *stream, const Dialect *dialect);
 
+bool x86_is_register(Str name);
+
 // The operations of computed instructions; field `a` holds the register or the offset.
 enum { IN_REGISTER = IR_OPERATION_COUNT, IN_FRAME };
 

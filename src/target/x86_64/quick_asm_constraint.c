@@ -76,6 +76,10 @@ static RegisterSet set_called(Str name) {
     return reg <= X86_XMM15 ? register_bit(reg) : 0;
 }
 
+bool x86_is_register(Str name) {
+    return register_called(name) <= X86_XMM15 || register_called(name) == X86_ST0;
+}
+
 RegisterSet quick_asm_registers(const IrFunction *function) {
     RegisterSet needed = 0;
     for (uint32_t i = 0; i < function->asms.count; i++) {
