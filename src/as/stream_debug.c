@@ -18,12 +18,12 @@ ObjSymbol stream_mark(Stream *stream) {
     return stream->last_here;
 }
 
-// In text, a row's label is the number of its hole.
-static NO_INLINE ObjSymbol hole_for_row(Stream *stream) {
+// In text, a row's mark is the number of its hole.
+static NO_INLINE uint32_t hole_for_row(Stream *stream) {
     const LineTable *table = &stream->lines;
     if (table->rows.count != 0 &&
-        !has_text_since(stream, stream->holes.items[LAST(&table->rows).label].offset))
-        return LAST(&table->rows).label;
+        !has_text_since(stream, stream->holes.items[LAST(&table->rows).mark].offset))
+        return LAST(&table->rows).mark;
     PUSH(stream->object->arena, &stream->holes,
          (TextHole){.offset = stream->text.length, .kind = HOLE_TEXT, .if_local = ""});
     return stream->holes.count - 1;
@@ -31,14 +31,19 @@ static NO_INLINE ObjSymbol hole_for_row(Stream *stream) {
 
 void stream_line(Stream *stream, Position position, unsigned flags) {
     LineTable *table = &stream->lines;
-    ObjSymbol label = UNLIKELY(stream->is_text) ? hole_for_row(stream) : stream_here(stream);
+    LineRow row = {.line = position, .flags = flags | LINE_IS_STATEMENT | LINE_IS_POSITION};
+    row.label = stream->section->start;
+    if (UNLIKELY(stream->is_text))
+        row.mark = hole_for_row(stream);
+    else if (UNLIKELY(stream->section->spec.subsection)) // whose marks do not survive its joining
+        row.label = stream_here(stream);
+    else
+        row.mark = object_mark(stream->object, stream->section);
     // A row that turned out to have no code gives way.
-    if (table->rows.count != 0 && LAST(&table->rows).label == label)
-        flags |= table->rows.items[--table->rows.count].flags;
-    PUSH(stream->object->arena, &table->rows,
-         (LineRow){.label = label,
-                   .line = position,
-                   .flags = flags | LINE_IS_STATEMENT | LINE_IS_POSITION});
+    if (table->rows.count != 0 && LAST(&table->rows).mark == row.mark &&
+        LAST(&table->rows).label == row.label)
+        row.flags |= table->rows.items[--table->rows.count].flags;
+    PUSH(stream->object->arena, &table->rows, row);
 }
 
 static void print_files(Buffer *text, const LineTable *table) {
@@ -70,7 +75,7 @@ static void print_lines(Stream *stream) {
             buffer_decimal(&text, numbers[j]);
         }
         buffer_text(&text, row->flags & LINE_PROLOGUE_END ? " prologue_end\n" : "\n");
-        stream->holes.items[row->label].if_local = arena_string(text.arena, buffer_contents(&text));
+        stream->holes.items[row->mark].if_local = arena_string(text.arena, buffer_contents(&text));
     }
 }
 

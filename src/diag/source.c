@@ -50,6 +50,7 @@ struct Sources {
     Position next_in_file;
     Vector(Expansion *) blocks;
     uint32_t expansion_count;
+    uint32_t latest_expansion; // that was asked about
     Position next_in_expansion;
 };
 
@@ -193,17 +194,24 @@ Position sources_add_expansion(Sources *sources, const MacroOrigin *origin, Posi
 bool sources_expansion(Sources *sources, Position position, ExpansionStep *step) {
     if (position < FIRST_EXPANSION)
         return false;
-    // Most questions are about a recent expansion, so the search gallops back from the end.
-    uint32_t high = sources->expansion_count;
-    uint32_t low = high - 1;
+    // Most questions are about an expansion near the one before, so the search gallops from there.
+    uint32_t low = sources->latest_expansion;
+    uint32_t high = low + 1;
     for (uint32_t stride = 2; expansion_numbered(sources, low)->start > position; stride *= 2) {
         high = low;
         low -= MIN(low, stride);
+    }
+    for (uint32_t stride = 2;
+         high < sources->expansion_count && expansion_numbered(sources, high)->start <= position;
+         stride *= 2) {
+        low = high;
+        high += MIN(sources->expansion_count - high, stride);
     }
     while (high - low > 1) {
         uint32_t middle = (low + high) / 2;
         *(expansion_numbered(sources, middle)->start <= position ? &low : &high) = middle;
     }
+    sources->latest_expansion = low;
     const Expansion *found = expansion_numbered(sources, low);
     *step = (ExpansionStep){found->origin->name, found->origin->body + position - found->start,
                             found->call};

@@ -195,10 +195,10 @@ static inline uint8_t *write_step(uint8_t *out, int64_t lines, uint64_t bytes) {
     return out + 1;
 }
 
-static uint8_t *set_address(const LineWriter *writer, uint8_t *out, ObjSymbol label) {
+static uint8_t *set_address(const LineWriter *writer, uint8_t *out, ObjValue address) {
     out = extended_opcode(out, DW_LNE_set_address, DWARF_ADDRESS_SIZE);
     object_fixup(writer->object, writer->section, (char *)out - writer->out->bytes,
-                 (FixupKind){.size = DWARF_ADDRESS_SIZE}, (ObjValue){.symbol = label}, NO_POSITION);
+                 (FixupKind){.size = DWARF_ADDRESS_SIZE}, address, NO_POSITION);
     memset(out, 0, DWARF_ADDRESS_SIZE);
     return out + DWARF_ADDRESS_SIZE;
 }
@@ -213,11 +213,13 @@ static void write_sequence(const LineWriter *writer, const ObjSection *code, con
     int64_t view = 0;
     for (uint32_t link = first; link; link = next[link - 1]) {
         const LineRow *row = &writer->table->rows.items[link - 1];
-        uint64_t offset = object_record(object, row->label)->value;
+        uint64_t offset = row->mark ? code->marks.items[row->mark - 1].offset
+                                    : object_record(object, row->label)->value;
         uint8_t *out = write_changes((uint8_t *)buffer_reserve(data, LONGEST_ROW), before, row);
         view = offset == address ? view + 1 : 0;
         if (link == first || (view != 0 && row->flags & LINE_RESETS_VIEW)) {
-            out = set_address(writer, out, row->label);
+            out = set_address(writer, out,
+                              (ObjValue){row->label, .addend = row->mark ? (int64_t)offset : 0});
             address = offset;
             view = 0;
         }

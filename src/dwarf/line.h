@@ -23,6 +23,7 @@ enum {
 
 typedef struct {
     ObjSymbol label;
+    uint32_t mark;  // if not zero, the row is at this mark in the label's section
     ObjSymbol view; // if any, is defined as the number of earlier rows at the same address
     uint32_t file;
     uint32_t line;

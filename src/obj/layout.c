@@ -248,6 +248,10 @@ static void move_labels(const Layout *layout) {
         label->stretches = 0;
     }
     section->moving_labels.count = 0;
+    for (uint32_t i = section->settled_marks; i < section->marks.count; i++) {
+        ObjMark *mark = &section->marks.items[i];
+        *mark = (ObjMark){mark->offset + shift_before(layout, mark->stretches), 0};
+    }
 }
 
 static void settle(Object *object, ObjSection *section, bool is_final) {

@@ -80,14 +80,22 @@ typedef struct {
     uint32_t subsection; // if not zero, the section is a later part of the one with zero
 } SectionSpec;
 
+// A place in a section that nothing refers to. It moves as a label would, at a third of the size.
+typedef struct {
+    uint32_t offset;
+    uint32_t stretches; // how many unsettled ones lie before it
+} ObjMark;
+
 typedef struct ObjSection {
     Buffer data;
     Vector(Fixup) fixups;
     Vector(Stretch) stretches;
     Vector(ObjSymbol) moving_labels; // those defined after a stretch
-    uint32_t settled_fixups;         // how many lie before the first stretch
-    uint32_t number;                 // its index in the object's list
-    uint64_t zeros;                  // the size of an SHT_NOBITS section
+    Vector(ObjMark) marks;
+    uint32_t settled_marks;  // how many lie before the first stretch
+    uint32_t settled_fixups; // how many lie before the first stretch
+    uint32_t number;         // its index in the object's list
+    uint64_t zeros;          // the size of an SHT_NOBITS section
     uint64_t alignment;
     bool awaits_values; // some stretch is neither a branch nor an alignment
     SectionSpec spec;
@@ -294,6 +302,14 @@ static inline void object_define(Object *object, ObjSection *section, ObjSymbol 
         PUSH(object->arena, &section->moving_labels, symbol);
 }
 
+// Returns one more than the index of a mark at the present end of `section`.
+static inline uint32_t object_mark(Object *object, ObjSection *section) {
+    ObjMark mark = {(uint32_t)section->data.length, section->stretches.count};
+    if (section->marks.count == 0 || memcmp(&LAST(&section->marks), &mark, sizeof mark) != 0)
+        PUSH(object->arena, &section->marks, mark);
+    return section->marks.count;
+}
+
 void object_equate(Object *object, ObjSymbol symbol, const ObjExpression *expression);
 void object_common(Object *object, ObjSymbol symbol, uint64_t size, uint64_t alignment);
 
@@ -319,8 +335,10 @@ static inline void object_fixup(Object *object, ObjSection *section, size_t offs
 
 // Appends a stretch; its `offset` is filled in here.
 static inline void object_stretch(Object *object, ObjSection *section, Stretch stretch) {
-    if (section->stretches.count == 0)
+    if (section->stretches.count == 0) {
         section->settled_fixups = section->fixups.count;
+        section->settled_marks = section->marks.count;
+    }
     section->awaits_values |= stretch.kind > STRETCH_ALIGN;
     stretch.offset = (uint32_t)section->data.length;
     PUSH(object->arena, &section->stretches, stretch);

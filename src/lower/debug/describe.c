@@ -140,6 +140,11 @@ static void write_functions(Describer *d) {
     const DebugNotes *debug = d->lowering->debug;
     for (uint32_t i = 0; i < debug->functions.count; i++) {
         FunctionNotes function = debug->functions.items[i];
+        // The names and types have long left the cache.
+        for (uint32_t j = 0; j < function.count; j++) {
+            __builtin_prefetch(function.notes[j].name);
+            __builtin_prefetch(function.notes[j].type);
+        }
         for (const Note *note = function.notes; note < function.notes + function.count; note++)
             note = write_note(d, note);
     }
