@@ -153,7 +153,7 @@ static Node *read_floating(Parser *p) {
     else if (class == FLOAT_ZERO && !is_zero)
         warn_at(p, WARNING_OVERFLOW, at, "floating constant truncated to zero");
     if (type->kind == TYPE_FLOAT16 && !is_imaginary) {
-        float_parse(FLOAT_BINARY32, digits.bytes, &bits);
+        float_parse(FLOAT_BINARY32, without_separators(p, p->name), &bits);
         return with_excess_precision(p, new_float(p, at, basic_type(p, TYPE_FLOAT), bits));
     }
     Node *node = new_float(p, at, type, bits);
