@@ -25,6 +25,19 @@ COMPILE_INPUTS: list[tuple[str | None, str]] = [
     ("sqlite3", "sqlite3.c"),
 ]
 
+# A package, a file, and the options with which gcc makes assembly text of it.
+ASSEMBLE_INPUTS: list[tuple[str, str, list[str]]] = [
+    ("zlib", "uncompr.c", ["-O2"]),
+    ("zlib", "deflate.c", ["-O2"]),
+    ("zlib", "deflate.c", ["-O2", "-g"]),
+    ("lua5.4", "src/lvm.c", ["-O2", "-g"]),
+    ("sqlite3", "shell.c", ["-O2"]),
+    ("sqlite3", "shell.c", ["-O2", "-g"]),
+    ("sqlite3", "sqlite3.c", ["-O0"]),
+    ("sqlite3", "sqlite3.c", ["-O0", "-g"]),
+    ("sqlite3", "sqlite3.c", ["-O0", "-masm=intel"]),
+]
+
 
 def find_program(name: str) -> str:
     return shutil.which(name) or sys.exit(f"{name} is not installed")
@@ -81,6 +94,23 @@ class Bench:
             table.add(name, *self.timer.compare(commands))
         table.summarise()
 
+    def assemble(self) -> None:
+        table = Table("Assembling gcc's output", "as")
+        for package, name, flags in ASSEMBLE_INPUTS:
+            if self.only not in name:
+                continue
+            tree = self.package(package)
+            label = f"{Path(name).stem} {' '.join(flags)}".replace("-masm=", "")
+            text = self.folder / f"{label.replace(' ', '')}.s"
+            if not text.exists():
+                subprocess.run(["gcc", "-S", "-w", *flags, tree / name, "-o", text], check=True)
+            commands: list[Command] = [
+                [self.kiln.with_name("kiln-as"), text, "-o", self.folder / "kiln.o"],
+                [find_program("as"), text, "-o", self.folder / "as.o"],
+            ]
+            table.add(label, *self.timer.compare(commands))
+        table.summarise()
+
     def hello(self) -> None:
         source = HERE.parent / "examples" / "hello.c"
         commands: list[Command] = [
@@ -132,6 +162,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "compile": lambda bench: bench.compile_files(one_core=False),
     "one-core": lambda bench: bench.compile_files(one_core=True),
     "debug": Bench.debug_and_warn,
+    "assemble": Bench.assemble,
     "hello": Bench.hello,
     "code": Bench.code,
 }

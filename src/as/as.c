@@ -23,6 +23,7 @@ static void finish(Assembler *assembler) {
         diag_error(assembler->diag, assembler->frame_position, "missing '.cfi_endproc'");
     as_join_subsections(assembler);
     as_finish_symbols(assembler);
+    as_end_description(assembler);
 }
 
 static Assembler *assembler_of(Stream *stream) {
@@ -140,7 +141,7 @@ static ALWAYS_INLINE void run_word(Assembler *assembler, Str name) {
     if (word->macro)
         as_expand_macro(assembler, word->macro);
     else if (word->target_word)
-        assembler->stream->target->assemble(assembler, word->target_word);
+        as_run_target_word(assembler, word->target_word, name);
     else if (word->directive)
         word->directive->run(assembler, word->directive->argument);
     else if (word->cfi)
@@ -219,6 +220,8 @@ void as_assemble_file(Stream *stream, Sources *sources, const char *path, Str te
     bool is_first = !assembler->sources;
     assembler->sources = sources;
     assembler->options = options ? *options : (AsOptions){0};
+    if (is_first && assembler->options.describes_text)
+        as_begin_description(assembler, path);
     stream_section_named(stream, STR(".data"));
     stream_section_named(stream, STR(".bss"));
     for (uint32_t i = 0; is_first && i < assembler->options.definitions.count; i++) {
@@ -226,6 +229,7 @@ void as_assemble_file(Stream *stream, Sources *sources, const char *path, Str te
         Position start = sources_add_text(sources, "<command-line>", definition, false);
         as_run(assembler, (Input){.text = definition, .start = start});
     }
+    as_expect_text(assembler, text.length);
     Position start = sources_add_file(sources, path, text, NO_POSITION, false);
     as_run(assembler, (Input){.text = text, .start = start, .is_file = true});
     if (assembler->options.no_executable_stack || assembler->options.executable_stack)

@@ -8,6 +8,10 @@ typedef struct {
     StringList definitions;         // each NAME=VALUE
     bool no_executable_stack;       // --noexecstack
     bool executable_stack;          // --execstack
+    bool describes_text;            // -g
+    const char *producer;           // the name and version of the tool, for -g
+    const char *directory;          // in which the assembler runs, for -g
+    StringList debug_prefix_maps;   // each OLD=NEW
 } AsOptions;
 
 // Assembles a whole file into an object stream, and may be called again with more files.

@@ -9,6 +9,7 @@
 #include <strings.h>
 
 typedef struct Macro Macro;
+typedef struct Memo Memo;
 typedef void DirectiveHandler(Assembler *assembler, int argument);
 
 typedef struct {
@@ -58,6 +59,8 @@ typedef struct {
     ObjSymbol symbol;
     Str name;
     bool removes_original;
+    bool hides_original;
+    bool makes_original_local;
     Position position;
 } SymbolVersion;
 
@@ -87,6 +90,9 @@ struct Assembler {
     RecentWord recent_words[1 << RECENT_WORD_BITS];
     Buffer string;  // the last one read
     Buffer lowered; // the last word looked up
+    Memo *memos;
+    uint32_t memo_epoch; // a target adds one when the same text may come to mean something else
+    bool is_repeatable;  // the statement has so far read no symbol and drawn no warning
     unsigned nesting;
     unsigned modifier; // met in the expression being read
 
@@ -106,6 +112,8 @@ struct Assembler {
     Position frame_position;
     unsigned remembered_states;
     LineRow last_row;
+    bool describes_text; // under -g, unless the text has a line table of its own
+    Map described_files; // from a path to its number
 };
 
 // ---- Reading (scan.c)
@@ -130,6 +138,7 @@ static inline Position as_position(const Assembler *assembler) {
 // These report an error, here or at the statement's start, and go on with the next statement.
 _Noreturn COLD PRINTF_LIKE(2) void as_error(Assembler *assembler, const char *format, ...);
 _Noreturn COLD PRINTF_LIKE(2) void as_reject(Assembler *assembler, const char *format, ...);
+COLD PRINTF_LIKE(2) void as_warn(Assembler *assembler, const char *format, ...);
 
 char as_skip_comments(Assembler *assembler);
 
@@ -301,6 +310,19 @@ void as_run(Assembler *assembler, Input input);
 Word *as_find_word(Assembler *assembler, Str word);
 // Reads a file that .include or .incbin names.
 Str as_read_file(Assembler *assembler, const char **path);
+
+// Says that a file of this length is about to be read.
+void as_expect_text(Assembler *assembler, size_t length);
+// Has the target carry out the statement whose first word, `name`, has just been read (memo.c).
+void as_run_target_word(Assembler *assembler, const void *word, Str name);
+
+// ---- Debugging information for the text itself (describe.c)
+
+void as_begin_description(Assembler *assembler, const char *path);
+void as_cancel_description(Assembler *assembler);
+// The target calls this before it emits an instruction, if `assembler->describes_text`.
+void as_describe_instruction(Assembler *assembler);
+void as_end_description(Assembler *assembler);
 
 // ---- Directives. Each table ends with a row of zeros.
 

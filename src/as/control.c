@@ -54,7 +54,7 @@ static void skip_arms(Assembler *assembler, bool seeks_arm) {
     for (unsigned depth = 1; depth != 0;) {
         Str word = as_skip_to_word(assembler, ".endif", &start);
         depth += word.length >= 3 && word_is((Str){word.text, 3}, ".if");
-        depth -= word_is(word, ".endif");
+        depth -= word_is(word, ".endif") || word_is(word, ".endc");
         if (depth != 1 || !seeks_arm)
             continue;
         open.has_else = word_is(word, ".else");
@@ -98,8 +98,7 @@ static void complain(Assembler *assembler, int is_error) {
         as_at_end(assembler) ? STR("the source asks for this message") : as_string(assembler);
     if (is_error)
         as_reject(assembler, "%.*s", STR_ARGS(message));
-    diag_warning(assembler->diag, WARNING_ALWAYS, assembler->stream->position, "%.*s",
-                 STR_ARGS(message));
+    as_warn(assembler, "%.*s", STR_ARGS(message));
 }
 
 // For what only shapes a listing.
@@ -128,6 +127,7 @@ const Directive as_control_directives[] = {
     {".else", end_arm, false},
     {".elseif", end_arm, false},
     {".endif", end_arm, true},
+    {".endc", end_arm, true},
     {".include", include, 0},
     {".error", complain, true},
     {".err", complain, true},

@@ -22,9 +22,8 @@ static void integers(Assembler *assembler, int kind) {
             continue;
         }
         if (value_is_constant(value))
-            diag_warning(assembler->diag, WARNING_ALWAYS, assembler->stream->position,
-                         "the value %lld is cut down to %d bits", (long long)value.addend,
-                         8 * (int)size);
+            as_warn(assembler, "the value %lld is cut down to %d bits", (long long)value.addend,
+                    8 * (int)size);
         field.modifier = (uint8_t)modifier;
         object_field(assembler->object, assembler->stream->section, field, value,
                      assembler->stream->position);
@@ -75,13 +74,17 @@ static void floats(Assembler *assembler, int format) {
     } while (as_accept(assembler, ','));
 }
 
-static void strings(Assembler *assembler, int ends_in_zero) {
+// `width` is that of a character, or zero for bytes with no zero after them.
+static void strings(Assembler *assembler, int width) {
     for (bool more = !as_at_end(assembler); more; more = as_accept(assembler, ',')) {
-        do
-            buffer_str(data_of(assembler), as_string(assembler));
-        while (as_peek(assembler) == '"');
-        if (ends_in_zero)
-            buffer_byte(data_of(assembler), '\0');
+        do {
+            Str text = as_string(assembler);
+            if (width <= 1)
+                buffer_str(data_of(assembler), text);
+            for (size_t i = 0; width > 1 && i < text.length; i++)
+                append_integer(data_of(assembler), (uint8_t)text.text[i], width);
+        } while (as_peek(assembler) == '"');
+        append_integer(data_of(assembler), 0, width);
     }
 }
 
@@ -113,6 +116,15 @@ static void space(Assembler *assembler, int unused) {
     (void)unused;
     ObjValue count = as_expression(assembler);
     add_space(assembler, count, (uint8_t)optional_constant(assembler, 0));
+}
+
+static void short_no_ops(Assembler *assembler, int unused) {
+    (void)unused;
+    int64_t count = as_at_end(assembler) ? 1 : as_constant(assembler);
+    if (assembler->describes_text)
+        as_describe_instruction(assembler);
+    add_space(assembler, (ObjValue){.addend = MAX(count, 1)},
+              assembler->stream->target->no_op_byte);
 }
 
 // .nops SIZE[, LONGEST]
@@ -212,12 +224,17 @@ const Directive as_data_directives[] = {
     {".single", floats, FLOAT_BINARY32},
     {".double", floats, FLOAT_BINARY64},
     {".tfloat", floats, FLOAT_EXTENDED80},
-    {".ascii", strings, false},
-    {".asciz", strings, true},
-    {".string", strings, true},
+    {".ascii", strings, 0},
+    {".asciz", strings, 1},
+    {".string", strings, 1},
+    {".string8", strings, 1},
+    {".string16", strings, 2},
+    {".string32", strings, 4},
+    {".string64", strings, 8},
     {".zero", space, 0},
     {".skip", space, 0},
     {".space", space, 0},
+    {".nop", short_no_ops, 0},
     {".nops", no_ops, 0},
     {".fill", fill, 0},
     {".org", origin, 0},

@@ -84,6 +84,7 @@ static void name_file(Assembler *assembler, int unused) {
         stream_source_name(assembler->stream, as_string(assembler));
         return;
     }
+    as_cancel_description(assembler);
     uint32_t number = (uint32_t)as_constant_in(assembler, 0, MAX_FILE_NUMBER, "the file number");
     LineFile file = {.name = as_keep(assembler, as_string(assembler))};
     if (as_peek(assembler) == '"') {
@@ -141,7 +142,8 @@ static void locate(Assembler *assembler, int unused) {
                    .isa = assembler->last_row.isa,
                    .column = assembler->last_row.column};
     row.file = (uint32_t)as_constant_in(assembler, 0, MAX_FILE_NUMBER, "the file number");
-    if (row.file >= table->files.count || table->files.items[row.file].name.length == 0)
+    if (assembler->describes_text || row.file >= table->files.count ||
+        table->files.items[row.file].name.length == 0)
         as_error(assembler, "no '.file' has the number %u", row.file);
     row.line = (uint32_t)as_constant_in(assembler, 0, UINT32_MAX, "the line");
     if (char_is(as_peek(assembler), CHAR_DIGIT))

@@ -97,6 +97,7 @@ static ObjValue read_number(Assembler *assembler) {
         return (ObjValue){.addend = (int64_t)number};
     if ((direction != 'b' && direction != 'f') || char_is(assembler->at[1], CHAR_NAME))
         as_error(assembler, "invalid character '%c' in a number", direction);
+    assembler->is_repeatable = false;
     NumericLabel *label = as_numeric_label(assembler, (uint64_t)number);
     if (direction == 'b' && !label->backward)
         as_error(assembler, "no label '%llu' comes before this", (unsigned long long)number);
@@ -151,6 +152,7 @@ static NO_INLINE ObjValue read_deferred(Assembler *assembler, const char *text) 
 
 // A symbol that has a constant value stands for the one that it has now.
 static ObjValue read_symbol_value(Assembler *assembler) {
+    assembler->is_repeatable = false;
     Str name = *assembler->at == '"' ? as_name(assembler) : as_word(assembler);
     if (name.length == 1 && name.text[0] == '.')
         return (ObjValue){.symbol = stream_here(assembler->stream)};

@@ -64,6 +64,15 @@ void as_reject(Assembler *assembler, const char *format, ...) {
     give_up_statement(assembler, assembler->stream->position, message);
 }
 
+void as_warn(Assembler *assembler, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const char *message = arena_vformat(assembler->arena, format, arguments);
+    va_end(arguments);
+    diag_warning(assembler->diag, WARNING_ALWAYS, assembler->stream->position, "%s", message);
+    assembler->is_repeatable = false;
+}
+
 char as_skip_comments(Assembler *assembler) {
     while (assembler->at[0] == '/' && assembler->at[1] == '*') {
         const char *end = strstr(assembler->at + 2, "*/");

@@ -131,7 +131,10 @@ static void read_kind(Assembler *assembler, SectionSpec *spec) {
         spec->is_comdat = assembler->stream->section->spec.is_comdat;
     }
     spec->flags |= flags & ~(uint64_t)(SHF_GROUP | SHF_LINK_ORDER);
-    if (as_accept(assembler, ',')) {
+    const char *after_flags = assembler->at;
+    bool has_type = !accept_keyword(assembler, "unique");
+    assembler->at = after_flags;
+    if (has_type && as_accept(assembler, ',')) {
         uint32_t type = read_type(assembler);
         bool is_array = spec->entry_size != 0; // old compilers call .init_array @progbits
         spec->type = is_array && type == SHT_PROGBITS ? spec->type : type;
@@ -155,8 +158,18 @@ static void read_kind(Assembler *assembler, SectionSpec *spec) {
     }
 }
 
+static bool has_large_name(Str name) {
+    static const char *const stems[] = {".lbss", ".ldata", ".lrodata"};
+    for (size_t i = 0; i < COUNT_OF(stems); i++)
+        if (section_name_has_stem(name, stems[i]))
+            return true;
+    return false;
+}
+
 static void named_section(Assembler *assembler, int pushes) {
     SectionSpec spec = section_spec_for(read_section_name(assembler));
+    if (has_large_name(spec.name))
+        spec.flags |= assembler->object->target->large_section_flag;
     bool has_kind = as_accept(assembler, ',');
     const char *number =
         pushes && has_kind && char_is(as_peek(assembler), CHAR_DIGIT) ? assembler->at : NULL;

@@ -143,6 +143,7 @@ static void weak_reference(Assembler *assembler, int unused) {
     require_undefined(assembler, alias);
     stream_alias(assembler->stream, alias, target);
     object_details(object, alias)->is_dropped = true;
+    object_details(object, alias)->is_weak_reference = true;
     object_details(object, target)->is_weak_target = true;
 }
 
@@ -157,8 +158,10 @@ static void symbol_version(Assembler *assembler, int unused) {
         assembler->at++;
     version.name = as_keep(assembler, (Str){name.text, assembler->at - name.text});
     if (as_accept(assembler, ',') &&
-        !(version.removes_original = as_accept_word(assembler, "remove")))
-        as_error(assembler, "only 'remove' is supported here");
+        !(version.removes_original = as_accept_word(assembler, "remove")) &&
+        !(version.hides_original = as_accept_word(assembler, "hidden")) &&
+        !(version.makes_original_local = as_accept_word(assembler, "local")))
+        as_error(assembler, "expected 'local', 'hidden' or 'remove'");
     PUSH(assembler->arena, &assembler->versions, version);
 }
 
@@ -185,11 +188,22 @@ static void apply_version(Assembler *assembler, SymbolVersion version) {
     stream_alias(assembler->stream, alias, version.symbol);
 }
 
+static void restrict_original(Object *object, SymbolVersion version) {
+    if (object_record(object, version.symbol)->section == OBJ_UNDEFINED)
+        return;
+    if (version.hides_original)
+        object_details(object, version.symbol)->visibility = STV_HIDDEN;
+    if (version.makes_original_local)
+        object_details(object, version.symbol)->binding = STB_LOCAL;
+}
+
 void as_finish_symbols(Assembler *assembler) {
     Object *object = assembler->object;
     place_local_commons(assembler);
     for (uint32_t i = 0; i < assembler->versions.count; i++)
         apply_version(assembler, assembler->versions.items[i]);
+    for (uint32_t i = 0; i < assembler->versions.count; i++)
+        restrict_original(object, assembler->versions.items[i]);
     // A section's name, if nothing else defines it, stands for the section's start.
     for (uint32_t i = 1; i < object->sections.count; i++) {
         ObjSection *section = object->sections.items[i];

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -202,4 +203,12 @@ void file_write(Arena *arena, const char *path, OutputMode mode, Str bytes) {
     Output *output = output_open(arena, path, mode);
     output_write(output, bytes);
     output_commit(output);
+}
+
+const char *path_current_folder(Heap *heap) {
+    char *directory = get_current_dir_name();
+    if (!directory)
+        fail("cannot name the current folder: %s", strerror(errno));
+    heap_defer(heap, free, directory);
+    return directory;
 }

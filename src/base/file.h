@@ -42,3 +42,5 @@ void output_commit(Output *output);
 
 // Opens, writes and commits.
 void file_write(Arena *arena, const char *path, OutputMode mode, Str bytes);
+// The absolute path of the current folder, which lasts as long as the heap. Fails if it has none.
+const char *path_current_folder(Heap *heap);

@@ -16,6 +16,8 @@ enum {
     NO_EXECUTABLE_STACK,
     EXECUTABLE_STACK,
     DWARF_VERSION,
+    DESCRIBE,
+    MAP_PREFIX,
     QUIET,
     FATAL_WARNINGS,
     NO_EFFECT,
@@ -31,13 +33,16 @@ static const Option options[] = {
     {"--noexecstack", NO_EXECUTABLE_STACK, 0, NULL,
      "mark the object as needing no executable stack"},
     {"--execstack", EXECUTABLE_STACK, 0, NULL, "mark the object as needing an executable stack"},
-    {"--gdwarf-", DWARF_VERSION, VALUE_JOINED, "N", "write the table for .loc in DWARF N"},
+    {"--gdwarf-", DWARF_VERSION, VALUE_JOINED, "N", "like -g, in DWARF N"},
     {"-W", QUIET, 0, NULL, "print no warnings"},
     {"--no-warn", QUIET, 0, NULL, NULL},
     {"--fatal-warnings", FATAL_WARNINGS, 0, NULL, "treat warnings as errors"},
     {"--64", NO_EFFECT, 0, NULL, "assemble for x86-64, as always"},
-    {"-g", NO_EFFECT, 0, NULL, "accepted; line information comes only from .loc"},
-    {"--gdwarf2", NO_EFFECT, 0, NULL, NULL},
+    {"-g", DESCRIBE, 0, NULL, "give the text's own lines to a debugger, unless it has .loc"},
+    {"--gen-debug", DESCRIBE, 0, NULL, NULL},
+    {"--gdwarf2", DESCRIBE, 0, NULL, NULL},
+    {"--debug-prefix-map", MAP_PREFIX, VALUE_LONG, "OLD=NEW",
+     "write NEW for OLD in the paths of -g"},
     {"-mrelax-relocations=yes", NO_EFFECT, 0, NULL, NULL},
     {"-Qy", NO_EFFECT, 0, NULL, NULL},
     {"-v", ANNOUNCE, 0, NULL, "print the version and go on"},
@@ -84,6 +89,15 @@ bool as_read_command(Arena *arena, StringList words, AsCommand *command) {
             if (value[0] < '2' || value[0] > '5' || value[1])
                 fail("unknown DWARF version in '%s'", argument.word);
             command->dwarf_version = value[0] - '0';
+            command->options.describes_text = true;
+            break;
+        case DESCRIBE:
+            command->options.describes_text = true;
+            break;
+        case MAP_PREFIX:
+            if (!strchr(value, '='))
+                fail("'--debug-prefix-map' needs OLD=NEW");
+            PUSH(arena, &command->options.debug_prefix_maps, value);
             break;
         case QUIET:
             command->is_quiet = true;
@@ -114,6 +128,9 @@ static void assemble(void *argument) {
     Stream *stream = stream_create(job->arena, job->diag, &x86_64_assembly, STREAM_OBJECT);
     if (job->command.dwarf_version)
         stream->lines.version = job->command.dwarf_version;
+    job->command.options.producer = "Kiln " KILN_VERSION;
+    if (job->command.options.describes_text)
+        job->command.options.directory = path_current_folder(job->arena->heap);
     for (uint32_t i = 0; i < job->command.inputs.count; i++) {
         const char *path = job->command.inputs.items[i];
         File file;

@@ -7,7 +7,6 @@
 #include "driver/tools.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #define PRODUCER "Kiln " KILN_VERSION
@@ -60,10 +59,23 @@ static Stream *create_stream(const Run *run, Diagnostics *diag) {
 }
 
 static void feed_assembler(const Run *run, Stream *stream, Str text) {
-    const AsCommand *as = &run->command->as;
-    if (as->dwarf_version)
-        stream->lines.version = as->dwarf_version;
-    as_assemble_file(stream, run->sources, shown_path(run->step), text, &as->options);
+    const Command *command = run->command;
+    AsOptions options = command->as.options;
+    bool is_assembly = run->step->language == LANGUAGE_ASSEMBLY ||
+                       run->step->language == LANGUAGE_ASSEMBLY_WITH_CPP;
+    if (is_assembly && command->dialect.debug != DEBUG_NOTHING) {
+        stream->lines.version = command->lower.dwarf_version;
+        options.describes_text = true;
+    }
+    if (command->as.dwarf_version)
+        stream->lines.version = command->as.dwarf_version;
+    options.producer = PRODUCER;
+    options.describes_text &= is_assembly;
+    if (options.describes_text)
+        options.directory = path_current_folder(run->arena->heap);
+    if (options.debug_prefix_maps.count == 0)
+        options.debug_prefix_maps = command->lower.debug_prefix_maps;
+    as_assemble_file(stream, run->sources, shown_path(run->step), text, &options);
 }
 
 static Str assemble(Run *run, Str text) {
@@ -90,10 +102,7 @@ static void check(Run *run) {
 }
 
 static void describe(const Run *run, Lowering *lowering, const Unit *unit) {
-    char *directory = get_current_dir_name();
-    if (!directory)
-        fail("cannot name the current folder: %s", strerror(errno));
-    heap_defer(run->arena->heap, free, directory);
+    const char *directory = path_current_folder(run->arena->heap);
     DebugInput input = {run->sources, run->pp, shown_path(run->step), directory, STR(PRODUCER)};
     if (run->step->language == LANGUAGE_PREPROCESSED)
         input.path = sources_first_name(run->sources, input.path);

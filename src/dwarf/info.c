@@ -67,7 +67,7 @@ enum {
     ROW(RANGES, 0x55, sec_offset, data4)                                                           \
     ROW(PRODUCER, 0x25, string, string)                                                            \
     ROW(DIRECTORY, 0x1b, string, string)                                                           \
-    ROW(LANGUAGE, 0x13, data1, data1)                                                              \
+    ROW(LANGUAGE, 0x13, udata, udata)                                                              \
     ROW(LINES, 0x10, sec_offset, data4)                                                            \
     ROW(MACROS, 0x79, sec_offset, data4)                                                           \
     ROW(GNU_MACROS, 0x2119, sec_offset, data4)

@@ -41,7 +41,12 @@ enum {
     DW_ATE_unsigned_char = 8,
 };
 
-enum { DW_LANG_C89 = 0x01, DW_LANG_C99 = 0x0c, DW_LANG_C11 = 0x1d };
+enum {
+    DW_LANG_C89 = 0x01,
+    DW_LANG_C99 = 0x0c,
+    DW_LANG_C11 = 0x1d,
+    DW_LANG_Mips_Assembler = 0x8001
+};
 enum { DWARF_ADDRESS_SIZE = 8, DWARF_OFFSET_SIZE = 4 };
 
 // Stands for an entry, before or after it is written. Zero is none.

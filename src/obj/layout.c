@@ -39,7 +39,9 @@ static void classify_branch(const Layout *layout, Stretch *branch) {
         fixed &=
             target->details->binding == STB_LOCAL || target->details->visibility != STV_DEFAULT;
     ObjValue value = branch->value;
-    if (UNLIKELY(target->section == OBJ_EQUATED)) {
+    if (UNLIKELY(target->section == OBJ_EQUATED) && target->details) {
+        fixed &=
+            !target->details->is_weak_reference && !object_is_ifunc(layout->object, value.symbol);
         value = object_simplify(layout->object, value, false);
         target = object_record(layout->object, value.symbol);
     }

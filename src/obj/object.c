@@ -41,17 +41,26 @@ static const struct {
     {".fini", SHT_PROGBITS, READ_EXECUTE, 0},
     {".data1", SHT_PROGBITS, READ_WRITE, 0},
     {".rodata1", SHT_PROGBITS, SHF_ALLOC, 0},
+    {".ldata", SHT_PROGBITS, READ_WRITE, 0},
+    {".lbss", SHT_NOBITS, READ_WRITE, 0},
+    {".lrodata", SHT_PROGBITS, SHF_ALLOC, 0},
+    {".got", SHT_PROGBITS, READ_WRITE, 0},
+    {".persistent", SHT_PROGBITS, READ_WRITE, 0},
     {".noinit", SHT_NOBITS, READ_WRITE, 0},
     {".gnu.linkonce.b", SHT_NOBITS, READ_WRITE, 0},
     {".note.GNU-stack", SHT_PROGBITS, 0, 0},
     {".note", SHT_NOTE, 0, 0},
 };
 
+bool section_name_has_stem(Str name, const char *stem) {
+    size_t length = strlen(stem);
+    return str_starts_with(name, (Str){stem, length}) &&
+           (name.length == length || name.text[length] == '.');
+}
+
 SectionSpec section_spec_for(Str name) {
     for (size_t i = 0; i < COUNT_OF(conventions); i++) {
-        Str stem = str_from(conventions[i].name);
-        if (str_starts_with(name, stem) &&
-            (name.length == stem.length || name.text[stem.length] == '.'))
+        if (section_name_has_stem(name, conventions[i].name))
             return (SectionSpec){.name = name,
                                  .type = conventions[i].type,
                                  .flags = conventions[i].flags,
@@ -61,7 +70,8 @@ SectionSpec section_spec_for(Str name) {
 }
 
 ObjSection *object_section(Object *object, const SectionSpec *spec) {
-    uint32_t identity[] = {spec->group, spec->linked_to, spec->unique, spec->subsection};
+    uint32_t identity[] = {spec->group, spec->linked_to, spec->unique, spec->subsection,
+                           (uint32_t)spec->flags & SHF_GNU_RETAIN};
     Buffer *key = &object->scratch;
     key->length = 0;
     buffer_append(key, identity, sizeof identity);

@@ -67,7 +67,7 @@ typedef struct {
     bool is_near : 1;  // its target is in the section, and it needs no fix-up
 } Stretch;
 
-// What a section is. Name, group, link and its two numbers together tell it from others.
+// What a section is. Name, group, link, its two numbers and SHF_GNU_RETAIN tell it from others.
 typedef struct {
     Str name;
     uint32_t type;  // SHT_*
@@ -144,8 +144,9 @@ typedef struct {
     uint8_t visibility;   // STV_*
     bool binds_locally;   // code may take its address without the GOT
     bool is_declared_local;
-    bool is_weak_target; // only weak references name it, unless it is used itself
-    bool is_dropped;     // stays out of the symbol table
+    bool is_weak_target;    // only weak references name it, unless it is used itself
+    bool is_weak_reference; // stands for its target wherever it is used, even if that is defined
+    bool is_dropped;        // stays out of the symbol table
     bool is_being_expanded;
     bool is_used; // by a relocation
 } SymbolDetails;
@@ -211,6 +212,8 @@ Object *object_create(Arena *arena, Diagnostics *diag, const ObjTarget *target);
 
 // ---- Sections
 
+// Whether the name is `stem`, or goes on from it after a dot.
+bool section_name_has_stem(Str name, const char *stem);
 // The type and flags that a section has by convention, such as those of ".bss" for ".bss.x".
 SectionSpec section_spec_for(Str name);
 // Finds the section, or adds it. The name is copied.
@@ -322,6 +325,8 @@ static inline bool value_is_constant(ObjValue value) {
 // Replaces equated and absolute symbols with what they stand for, and the distance between two
 // labels with a number. A distance that spans a stretch is kept, unless `may_estimate`.
 ObjValue object_simplify(Object *object, ObjValue value, bool may_estimate);
+// Whether the symbol is an ifunc, or another name for one.
+bool object_is_ifunc(const Object *object, ObjSymbol symbol);
 // Applies an operator. Returns false if the result is not of the form of a value.
 bool object_apply(Object *object, const ObjExpression *expression, ObjValue *result);
 

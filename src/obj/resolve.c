@@ -15,7 +15,7 @@ static void resolve_equate(Object *object, ObjSymbol symbol) {
     SymbolRecord *record = object_record(object, symbol);
     const SymbolRecord *base = object_record(object, value.symbol);
     SymbolDetails *details = record->details;
-    if (record->section == OBJ_ABSOLUTE)
+    if (record->section == OBJ_ABSOLUTE || (details->is_weak_reference && record_is_placed(base)))
         return;
     if (value.minus || !record_is_placed(base)) {
         if (details->binding != STB_LOCAL && base->section != OBJ_UNDEFINED)
@@ -28,6 +28,8 @@ static void resolve_equate(Object *object, ObjSymbol symbol) {
         details->is_dropped = true;
         return;
     }
+    if (object_is_ifunc(object, symbol))
+        details->type = STT_GNU_IFUNC;
     *record = (SymbolRecord){base->value + value.addend, base->section, 0, details};
     if (!base->details || base->details->type == STT_SECTION)
         return;

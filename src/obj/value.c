@@ -123,6 +123,22 @@ bool object_apply(Object *object, const ObjExpression *expression, ObjValue *res
     return apply(&(Evaluation){.object = object}, *expression, result);
 }
 
+bool object_is_ifunc(const Object *object, ObjSymbol symbol) {
+    for (unsigned depth = 0; depth < MAX_EQUATE_DEPTH; depth++) {
+        const SymbolRecord *record = object_record(object, symbol);
+        if (!record->details)
+            break;
+        if (record->details->type == STT_GNU_IFUNC)
+            return true;
+        const ObjExpression *meaning =
+            record->section == OBJ_EQUATED ? record->details->expression : NULL;
+        if (!meaning || meaning->operation != OBJ_IDENTITY || meaning->left.minus)
+            break;
+        symbol = meaning->left.symbol;
+    }
+    return false;
+}
+
 static ObjValue simplify(Evaluation *evaluation, ObjValue value);
 
 static ObjValue expand(Evaluation *evaluation, ObjSymbol symbol) {

@@ -52,6 +52,7 @@ typedef struct {
 
 static void choose_syntax(Assembler *assembler, int is_intel) {
     X86Syntax *syntax = x86_syntax(assembler);
+    assembler->memo_epoch++;
     syntax->is_intel = is_intel;
     syntax->has_bare_registers = as_accept_word(assembler, "noprefix");
     if (!syntax->has_bare_registers)
@@ -67,9 +68,8 @@ static void choose_processor(Assembler *assembler, int unused) {
             ? !str_starts_with(name, STR(".no")) || word_is(name, ".nop")
             : word_is(name, "default") || word_is(name, "push") || word_is(name, "pop");
     if (!only_enables)
-        diag_warning(assembler->diag, WARNING_ALWAYS, assembler->stream->position,
-                     "'.arch %.*s' neither limits the instructions nor changes the padding",
-                     STR_ARGS(name));
+        as_warn(assembler, "'.arch %.*s' neither limits the instructions nor changes the padding",
+                STR_ARGS(name));
     if (as_accept(assembler, ',') && !as_accept_word(assembler, "nojumps"))
         as_accept_word(assembler, "jumps");
 }
@@ -111,14 +111,15 @@ static Prefix rex_prefix(Str name) {
     return (Prefix){.slot = SLOT_REX, .byte = *at ? 0 : byte};
 }
 
-static bool find_instruction(Arena *arena, X86Word *word) {
+static bool find_instruction(Assembler *assembler, X86Word *word) {
     Str name = word->name;
     const char *dot = strchrnul(name.text, '.');
     word->displacement_size = strcmp(dot, ".d8") == 0 ? 1 : strcmp(dot, ".d32") == 0 ? 4 : 0;
     word->direction = strcmp(dot, ".s") == 0 ? PREFER_OTHER : 0;
     if (word->displacement_size || word->direction)
         name.length = dot - name.text;
-    x86_find_candidates(arena, name, word->candidates);
+    x86_find_candidates(assembler->arena, &x86_syntax(assembler)->mnemonics, name,
+                        word->candidates);
     const Candidates *intel = &word->candidates[true];
     word->is_branch = intel->count && PATTERN_PLACE(intel->items[0].patterns[0]) == PLACE_TARGET;
     return word->candidates[false].count != 0 || intel->count != 0;
@@ -138,7 +139,7 @@ static const void *find_word(Assembler *assembler, Str name) {
         word.kind = WORD_BRACE;
     else if (word.directive)
         word.kind = WORD_DIRECTIVE;
-    else if (!find_instruction(assembler->arena, &word))
+    else if (!find_instruction(assembler, &word))
         return NULL;
     return arena_copy(assembler->arena, &word, sizeof word);
 }
@@ -197,6 +198,8 @@ static void assemble(Assembler *assembler, const void *first_word) {
         word->directive->run(assembler, word->directive->argument);
         return;
     }
+    if (UNLIKELY(assembler->describes_text))
+        as_describe_instruction(assembler);
     WrittenOperand operands[X86_MAX_OPERANDS];
     WrittenInstruction written = {.operands = operands,
                                   .is_intel = x86_syntax(assembler)->is_intel};
@@ -237,6 +240,7 @@ static bool read_alias(Assembler *assembler, Str name) {
             NEW(assembler->arena, NamedRegister);
     if (alias)
         *alias = named;
+    assembler->memo_epoch += alias != NULL;
     return named.class != CLASS_NONE;
 }
 

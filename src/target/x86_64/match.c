@@ -162,7 +162,7 @@ static Match find_match(const Candidates *candidates, const WrittenInstruction *
     Match fallback = {0};
     unsigned kinds = 0;
     for (unsigned i = 0; i < written->count; i++)
-        kinds |= operand_kind_bit(i, written->operands[i].operand.kind);
+        kinds |= operand_kind_bit(i, written->operands[i].operand.kind, written->operands[i].class);
     for (uint32_t i = 0; i < candidates->count; i++) {
         const Candidate *candidate = &candidates->items[i];
         if (kinds & ~candidate->kinds || candidate->count != written->count)
@@ -205,8 +205,8 @@ static unsigned default_size(Assembler *assembler, const X86Row *row, bool is_in
     if (!(row->flags & DEFAULT_L) && is_intel)
         as_reject(assembler, "the size of the operand is not stated");
     if (!(row->flags & DEFAULT_L))
-        diag_warning(assembler->diag, WARNING_ALWAYS, assembler->stream->position,
-                     "neither a suffix nor a register gives the operand size; 32 bits are assumed");
+        as_warn(assembler,
+                "neither a suffix nor a register gives the operand size; 32 bits are assumed");
     return 4;
 }
 
@@ -337,8 +337,7 @@ void x86_match(Assembler *assembler, Str mnemonic, const Candidates *candidates,
     if (!match.size)
         match.size = default_size(assembler, row, written->is_intel);
     if (match.candidate->lacks_type && !written->is_intel)
-        diag_warning(assembler->diag, WARNING_ALWAYS, assembler->stream->position,
-                     "no suffix gives the type in memory; '%s' is assumed", row->mnemonic);
+        as_warn(assembler, "no suffix gives the type in memory; '%s' is assumed", row->mnemonic);
 
     X86Operand operands[X86_MAX_OPERANDS] = {0};
     bool has_memory = false;
@@ -369,8 +368,7 @@ void x86_match(Assembler *assembler, Str mnemonic, const Candidates *candidates,
         as_reject(assembler, "'%.*s' cannot have this prefix", STR_ARGS(mnemonic));
     bool is_call = row == &x86_rows[X86_CALL];
     if (options->prefixes[SLOT_ADDRESS] && (row->flags & RELAXES || is_call)) {
-        diag_warning(assembler->diag, WARNING_ALWAYS, assembler->stream->position,
-                     "'addr32' means nothing to a direct branch, and is left out");
+        as_warn(assembler, "'addr32' means nothing to a direct branch, and is left out");
         options->prefixes[SLOT_ADDRESS] = 0;
     }
     if (row->flags & RELAXES || (is_call && is_narrow_branch(options)))

@@ -43,14 +43,25 @@ typedef struct {
     uint16_t patterns[X86_MAX_OPERANDS]; // in the order of the written operands
 } Candidate;
 
-static inline unsigned operand_kind_bit(unsigned index, X86OperandKind kind) {
+// Registers other than the general ones take the bit that an absent operand does not need.
+static inline unsigned operand_kind_bit(unsigned index, X86OperandKind kind, X86Class class) {
+    if (kind == X86_REGISTER && class != CLASS_GENERAL && class != CLASS_LONG)
+        kind = X86_ABSENT;
     return 1U << (4 * index + kind);
 }
 
 typedef Vector(Candidate) Candidates;
 
+enum { MNEMONIC_BUCKETS = 32 };
+
+// Chains of rows by their first letter. Each link is one more than a row's index.
+typedef struct {
+    uint16_t first[MNEMONIC_BUCKETS];
+    uint16_t *next; // NULL until the index is first needed
+} MnemonicIndex;
+
 // Lists what the mnemonic may mean in AT&T's syntax, and then in Intel's.
-void x86_find_candidates(Arena *arena, Str mnemonic, Candidates by_syntax[2]);
+void x86_find_candidates(Arena *arena, MnemonicIndex *index, Str mnemonic, Candidates by_syntax[2]);
 // Encodes the instruction with the first candidate that fits, or reports why none does.
 void x86_match(Assembler *assembler, Str mnemonic, const Candidates *candidates,
                WrittenInstruction *written);

@@ -5,9 +5,9 @@ static unsigned kinds_of_pattern(unsigned index, unsigned pattern) {
     bool takes_memory = pattern & OR_MEMORY || PATTERN_PLACE(pattern) == PLACE_TARGET;
     bool takes_register = PATTERN_CLASS(pattern) != CLASS_NONE;
     if (!takes_memory && !takes_register)
-        return operand_kind_bit(index, X86_IMMEDIATE);
-    return (takes_memory ? operand_kind_bit(index, X86_MEMORY) : 0) |
-           (takes_register ? operand_kind_bit(index, X86_REGISTER) : 0);
+        return operand_kind_bit(index, X86_IMMEDIATE, CLASS_NONE);
+    return (takes_memory ? operand_kind_bit(index, X86_MEMORY, CLASS_NONE) : 0) |
+           (takes_register ? operand_kind_bit(index, X86_REGISTER, PATTERN_CLASS(pattern)) : 0);
 }
 
 static void add_candidate(Arena *arena, Candidates *candidates, Candidate candidate) {
@@ -80,17 +80,36 @@ static bool starts_alike(const char *own, Str name) {
     return memcmp(own, name.text, 2) == 0 && (name.length < 4 || own[2] == name.text[2]);
 }
 
-// A file uses few mnemonics and each is looked for once, so a scan costs less than an index would.
-void x86_find_candidates(Arena *arena, Str mnemonic, Candidates by_syntax[2]) {
+// The same for a mnemonic with a 'v' before it and without.
+static unsigned bucket_of(const char *mnemonic) {
+    return (uint8_t)mnemonic[mnemonic[0] == 'v'] % MNEMONIC_BUCKETS;
+}
+
+static void build_index(Arena *arena, MnemonicIndex *index) {
+    index->next = arena_allocate(arena, x86_row_count * sizeof *index->next);
+    for (size_t i = x86_row_count; i-- > 0;) {
+        uint16_t *first = &index->first[bucket_of(x86_rows[i].mnemonic)];
+        index->next[i] = *first;
+        *first = (uint16_t)(i + 1);
+    }
+}
+
+void x86_find_candidates(Arena *arena, MnemonicIndex *index, Str mnemonic,
+                         Candidates by_syntax[2]) {
     if (mnemonic.length < 2)
         return;
+    if (!index->next)
+        build_index(arena, index);
     Str after_v = {mnemonic.text + 1, mnemonic.length - 1};
     bool has_v = mnemonic.text[0] == 'v';
     Vector(const X86Row *) alike = {0};
-    for (const X86Row *row = x86_rows; row < x86_rows + x86_row_count; row++)
+    for (unsigned link = index->first[bucket_of(mnemonic.text)]; link;
+         link = index->next[link - 1]) {
+        const X86Row *row = &x86_rows[link - 1];
         if (starts_alike(row->mnemonic, mnemonic) ||
             (has_v && starts_alike(row->mnemonic, after_v)))
             PUSH(arena, &alike, row);
+    }
     for (int pass = 0; pass < 4; pass++)
         for (uint32_t i = 0; i < alike.count; i++) {
             const X86Row *row = alike.items[i];

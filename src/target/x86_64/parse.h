@@ -10,6 +10,7 @@ typedef struct {
     bool is_intel;
     bool has_bare_registers; // they need no '%'
     Map aliases;             // from a symbol's name to a NamedRegister
+    MnemonicIndex mnemonics;
     struct {
         uint64_t name; // packed into a number
         NamedRegister found;

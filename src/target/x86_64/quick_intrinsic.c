@@ -19,7 +19,7 @@ static const Candidates *candidates_for(Quick *quick, Str name) {
     Candidates *known = map_get(&quick->mnemonics, name);
     if (!known) {
         known = NEW_ARRAY(quick->arena, Candidates, 2); // AT&T's come first
-        x86_find_candidates(quick->arena, name, known);
+        x86_find_candidates(quick->arena, &(MnemonicIndex){0}, name, known);
         name.text = arena_string(quick->arena, name);
         map_entry(&quick->mnemonics, name)->value = known;
     }
