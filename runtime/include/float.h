@@ -2,6 +2,10 @@
 #ifndef _FLOAT_H___
 #define _FLOAT_H___
 
+#if defined __STDC_VERSION__ && __STDC_VERSION__ > 201710L
+#define __STDC_VERSION_FLOAT_H__ 202311L
+#endif
+
 #define FLT_RADIX __FLT_RADIX__
 #define FLT_ROUNDS 1
 

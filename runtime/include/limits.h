@@ -36,6 +36,28 @@
 #define MB_LEN_MAX 1
 #endif
 
+#if defined __STDC_VERSION__ && __STDC_VERSION__ > 201710L
+#define __STDC_VERSION_LIMITS_H__ 202311L
+#define BITINT_MAXWIDTH 128
+#ifndef BOOL_WIDTH
+#define BOOL_WIDTH 1
+#define BOOL_MAX 1
+#endif
+#ifndef CHAR_WIDTH
+#define CHAR_WIDTH __SCHAR_WIDTH__
+#define SCHAR_WIDTH __SCHAR_WIDTH__
+#define UCHAR_WIDTH __SCHAR_WIDTH__
+#define SHRT_WIDTH __SHRT_WIDTH__
+#define USHRT_WIDTH __SHRT_WIDTH__
+#define INT_WIDTH __INT_WIDTH__
+#define UINT_WIDTH __INT_WIDTH__
+#define LONG_WIDTH __LONG_WIDTH__
+#define ULONG_WIDTH __LONG_WIDTH__
+#define LLONG_WIDTH __LONG_LONG_WIDTH__
+#define ULLONG_WIDTH __LONG_LONG_WIDTH__
+#endif
+#endif
+
 #ifdef __USE_GNU
 #define LONG_LONG_MIN (-__LONG_LONG_MAX__ - 1LL)
 #define LONG_LONG_MAX __LONG_LONG_MAX__

@@ -15,6 +15,14 @@ typedef struct {
     long double __floating;
 } max_align_t;
 #endif
+
+#if defined __STDC_VERSION__ && __STDC_VERSION__ > 201710L
+#define __STDC_VERSION_STDDEF_H__ 202311L
+typedef __typeof__(nullptr) nullptr_t;
+#ifndef unreachable
+#define unreachable() __builtin_unreachable()
+#endif
+#endif
 #endif
 
 #if defined __need_size_t && !defined _SIZE_T

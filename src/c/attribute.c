@@ -261,9 +261,8 @@ static bool is_gnu_scope(Str scope) {
 }
 
 long c_answer_feature(const Dialect *dialect, FeatureQuery query, Str scope, Str name) {
-    (void)dialect;
     if (query == QUERY_BUILTIN)
-        return c_has_builtin(name);
+        return c_has_builtin(dialect->machine, name);
     const AttributeRow *standard = scope.length == 0 ? find_row(name, false) : NULL;
     const AttributeRow *gnu = is_gnu_scope(scope) || (scope.length == 0 && query == QUERY_ATTRIBUTE)
                                   ? find_row(name, true)

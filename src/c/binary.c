@@ -323,7 +323,8 @@ static Type *conditional_type(Parser *p, Position at, const Node *yes, const Nod
     Type *b = no->type;
     if (type_is_arithmetic(a) && type_is_arithmetic(b))
         return type_common(&p->types, promoted_type(p, yes), promoted_type(p, no));
-    if ((a->canonical == b->canonical && a->kind != TYPE_ARRAY) || vectors_agree(a, b))
+    if ((a->canonical == b->canonical && a->kind != TYPE_ARRAY) || vectors_agree(a, b) ||
+        (type_is_record(a) && types_compatible(a, b)))
         return a;
     if (a->kind == TYPE_VOID || b->kind == TYPE_VOID) {
         PEDANTIC(p, at, "ISO C forbids conditional expr with only one void side");

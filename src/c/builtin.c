@@ -45,10 +45,9 @@ static const Builtin prefixed[] = {
     {"frob_return_addr", "pp", build_first_argument, SUFFIX_NONE, 0, 0},
     {"prefetch", "v?|ii", build_nothing, SUFFIX_NONE, 0, 0},
     {"alloca_with_align", "pzz", build_alloca, SUFFIX_NONE, 0, 0},
+    {"alloca_with_align_and_max", "pzzz", build_alloca, SUFFIX_NONE, 0, 0},
     {"frame_address", "pu", build_frame_address, SUFFIX_NONE, BUILTIN_FRAME_ADDRESS, 0},
     {"return_address", "pu", build_frame_address, SUFFIX_NONE, BUILTIN_RETURN_ADDRESS, 0},
-    {"setjmp", "ip", build_set_jump, SUFFIX_NONE, BUILTIN_SET_JUMP, 0},
-    {"longjmp", "vpi", build_long_jump, SUFFIX_NONE, BUILTIN_LONG_JUMP, 0},
     {"clear_padding", "v?", build_clear_padding, SUFFIX_NONE, BUILTIN_CLEAR_PADDING, 0},
     {"has_attribute", NULL, parse_has_attribute, SUFFIX_NONE, 0, 0},
     {"LINE", "i", build_source_place, SUFFIX_NONE, 0, 'L'},
@@ -213,7 +212,19 @@ static const Builtin *find_builtin(Str name, TypeKind *suffix) {
     return builtin ? builtin : find_in(standard, without_prefix(name), suffix);
 }
 
-bool c_has_builtin(Str name) {
+// Makes a row for one of the machine's own. Its name is NULL if there is none.
+static Builtin find_machine_builtin(const Machine *machine, Str name) {
+    for (uint8_t i = 0; str_starts_with(name, PREFIX) && machine->builtins[i].name; i++) {
+        const MachineBuiltin *own = &machine->builtins[i];
+        if (str_equal(without_prefix(name), str_from(own->name)))
+            return (Builtin){own->name, own->signature, build_machine_builtin, SUFFIX_NONE, i, 0};
+    }
+    return (Builtin){0};
+}
+
+bool c_has_builtin(const Machine *machine, Str name) {
+    if (find_machine_builtin(machine, name).name)
+        return true;
     TypeKind suffix;
     const Builtin *builtin = find_builtin(name, &suffix);
     if (builtin)
@@ -332,6 +343,9 @@ Node *parse_builtin(Parser *p) {
         return parse_call(p, builtin, suffix);
     if (!str_starts_with(name, PREFIX))
         return NULL;
+    Builtin own = find_machine_builtin(p->dialect->machine, name);
+    if (own.name)
+        return parse_call(p, &own, TYPE_VOID);
     Position at = p->position;
     Type *type = builtin_library_type(p, without_prefix(name));
     advance(p);

@@ -11,8 +11,7 @@ typedef enum {
     BUILTIN_ALLOCA,         // size, and perhaps a constant alignment in bits
     BUILTIN_FRAME_ADDRESS,  // constant depth
     BUILTIN_RETURN_ADDRESS, // constant depth
-    BUILTIN_SET_JUMP,       // buffer
-    BUILTIN_LONG_JUMP,      // buffer, 1
+    BUILTIN_OF_MACHINE,     // its index among the Machine's, and its own arguments
     BUILTIN_CLEAR_PADDING,  // pointer
     BUILTIN_TRAP,
     BUILTIN_UNREACHABLE,

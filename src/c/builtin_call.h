@@ -81,7 +81,7 @@ BuiltinBuilder build_block_operation, build_strlen, build_strcmp;
 BuiltinBuilder parse_offsetof, parse_types_compatible, parse_choose_expr, parse_constant_p,
     parse_classify_type, parse_object_size, parse_va_arg, build_va_start, build_va_copy,
     build_nothing, build_first_argument, build_plain, build_alloca, build_frame_address,
-    build_source_place, parse_has_attribute, build_clear_padding, build_set_jump, build_long_jump,
+    build_source_place, parse_has_attribute, build_clear_padding, build_machine_builtin,
     refuse_builtin;
 // builtin_integer.c
 BuiltinBuilder build_bit_operation, build_overflow;

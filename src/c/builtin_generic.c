@@ -137,8 +137,9 @@ Node *parse_has_attribute(BuiltinCall *call) {
     Attributes had = !is_named                   ? (Attributes){0}
                      : node->kind == NODE_GLOBAL ? node->global->attributes
                                                  : node->decl->attributes;
+    size_t errors = diag_error_count(p->diag);
     bool has = parse_attribute_query(p, had);
-    if (node && is_error(node))
+    if ((node && is_error(node)) || diag_error_count(p->diag) != errors)
         return new_error(p, call->at);
     if (!is_named || (!has && (type_is_record(node->type) || node->type->typedef_name)))
         return error_node(p, call->at,
@@ -264,8 +265,8 @@ Node *parse_va_arg(BuiltinCall *call) {
     if (type->kind == TYPE_ERROR || is_error(*list) || !take_list(call, 0)) {
         node = new_error(p, call->at);
     } else if (type_is_record(type) && type_has_variable_size(type)) {
-        node =
-            error_node(p, call->at, "passing a struct or union of variable size is not supported");
+        Node *address = builtin_node(call, BUILTIN_VA_ARG, type_pointer_to(&p->types, type));
+        node = build_dereference(p, call->at, address);
     } else if (!type->is_complete || type->kind == TYPE_VOID || type->kind == TYPE_FUNCTION ||
                type_has_variable_size(type)) {
         node = error_node(p, call->at,
@@ -336,17 +337,23 @@ Node *build_clear_padding(BuiltinCall *call) {
     return build_plain(call);
 }
 
-Node *build_set_jump(BuiltinCall *call) {
-    if (call->p->body)
-        call->p->body->function->calls_returns_twice = true;
-    return build_plain(call);
-}
-
-Node *build_long_jump(BuiltinCall *call) {
-    const Node *value = fold(call->p, call->arguments[1]);
-    if (value->kind != NODE_INTEGER || value->value != 1)
+Node *build_machine_builtin(BuiltinCall *call) {
+    Parser *p = call->p;
+    bool is_long_jump = strcmp(call->builtin->name, "longjmp") == 0;
+    Wide value;
+    if (is_long_jump && !(builtin_known_integer(p, call->arguments[1], &value) && value == 1))
         return builtin_bad_argument(call, 1, "1");
-    return build_plain(call);
+    if (p->body && strcmp(call->builtin->name, "setjmp") == 0)
+        p->body->function->calls_returns_twice = true;
+    Node *arguments[BUILTIN_MOST_ARGUMENTS] = {builtin_int(call, call->builtin->operation)};
+    for (uint32_t i = 0; i < call->count; i++)
+        arguments[i + 1] = call->arguments[i];
+    BuiltinCall use = {.p = p, .at = call->at, .arguments = arguments, .count = call->count + 1};
+    Node *node = builtin_node(&use, BUILTIN_OF_MACHINE, call->result);
+    use.count = 0;
+    return is_long_jump ? build_comma(p, call->at, node,
+                                      builtin_node(&use, BUILTIN_UNREACHABLE, call->result))
+                        : node;
 }
 
 Node *refuse_builtin(BuiltinCall *call) {

@@ -34,7 +34,8 @@ static const Family families[] = {
     {"iSS", SUFFIX_NONE, "strcasecmp "},
     {"iSSz", SUFFIX_NONE, "strncmp strncasecmp "},
     {"ii", SUFFIX_NONE,
-     "putchar isalnum isalpha isascii isblank iscntrl isdigit isgraph islower isprint ispunct "
+     "putchar putchar_unlocked isalnum isalpha isascii isblank iscntrl isdigit isgraph islower "
+     "isprint ispunct "
      "isspace isupper isxdigit toascii tolower toupper "},
     {"it", SUFFIX_INTEGER, "ffs "},
     {"iS", SUFFIX_NONE, "puts puts_unlocked "},
@@ -70,7 +71,7 @@ static const Family families[] = {
      "lgamma log log10 log1p log2 logb nearbyint rint round roundeven sin sinh sqrt tan tanh "
      "tgamma trunc gamma j0 j1 y0 y1 significand "},
     {"tit", SUFFIX_REAL, "jn yn "},
-    {"ttt", SUFFIX_REAL, "atan2 fdim fmax fmin fmod hypot nextafter pow remainder "},
+    {"ttt", SUFFIX_REAL, "atan2 drem scalb fdim fmax fmin fmod hypot nextafter pow remainder "},
     {"tttt", SUFFIX_REAL, "fma "},
     {"tte", SUFFIX_REAL, "nexttoward "},
     {"tti", SUFFIX_REAL, "ldexp scalbn "},

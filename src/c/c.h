@@ -31,4 +31,4 @@ const Unit *parser_unit(const Parser *parser);
 
 // What __has_attribute, __has_c_attribute and __has_builtin answer: a FeatureAnswer.
 long c_answer_feature(const Dialect *dialect, FeatureQuery query, Str scope, Str name);
-bool c_has_builtin(Str name);
+bool c_has_builtin(const Machine *machine, Str name);

@@ -337,6 +337,8 @@ Node *convert_for(Parser *p, Node *node, Type *type, const Purpose *purpose) {
                               "makes integer from pointer without a cast");
     } else if (type->kind == TYPE_ERROR) {
         return new_error(p, node->position);
+    } else if (type_is_record(type) && types_compatible(type, from)) {
+        return node;
     } else if (type->kind == TYPE_VECTOR
                    ? !vectors_agree(type, from)
                    : !((type->kind == TYPE_NULLPTR || from->kind == TYPE_NULLPTR) &&

@@ -48,7 +48,7 @@ static Decl *parse_enumerator(Parser *p, Type *enum_type, const Decl *previous) 
         PEDANTIC_BEFORE(p, STANDARD_C23, at, "ISO C restricts enumerator values to range of 'int'");
     }
     decl->value = (uint64_t)value;
-    if (check_undeclared(p, name, at, DECL_ENUMERATOR))
+    if (!enum_type->record->is_repeated && check_undeclared(p, name, at, DECL_ENUMERATOR))
         bind(p, decl);
     return decl;
 }
@@ -105,6 +105,6 @@ void parse_enumerators(Parser *p, Type *type, Attributes attributes) {
     type->record->is_deprecated = attributes.flags & ATTRIBUTE_DEPRECATED;
     if (!type->is_complete)
         choose_integer_type(p, type, attributes);
-    if (p->describes)
+    if (p->describes && !type->record->is_repeated)
         PUSH(p->arena, &p->unit.enums, type);
 }

@@ -235,23 +235,41 @@ static Node *parse_postfix_operators(Parser *p, Node *node) {
     }
 }
 
+static unsigned literal_storage_of(const Name *name) {
+    return name->kind == TOKEN_STATIC         ? LITERAL_STATIC
+           : name->kind == TOKEN_THREAD_LOCAL ? LITERAL_THREAD_LOCAL
+           : name->kind == TOKEN_CONSTEXPR    ? LITERAL_CONSTEXPR
+           : name->kind == TOKEN_REGISTER     ? LITERAL_REGISTER
+                                              : 0;
+}
+
+static bool starts_cast_or_literal(const Name *name) {
+    return starts_type_name(name) || literal_storage_of(name) != 0;
+}
+
 // Reads a type name and its closing parenthesis. If a brace follows, reads the compound literal
 // and its postfix operators too, and sets `*literal`.
 static Type *parse_type_in_parentheses(Parser *p, Position at, Node **literal) {
+    unsigned storage = 0;
+    for (; UNLIKELY(literal_storage_of(p->name)); advance(p))
+        storage |= literal_storage_of(p->name);
     bool has_alignas;
     Type *type = parse_aligned_type_name(p, &has_alignas);
     expect(p, TOKEN_CLOSE_PAREN);
-    *literal = p->kind == TOKEN_OPEN_BRACE
-                   ? parse_postfix_operators(p, parse_compound_literal(p, at, type))
-                   : NULL;
-    if (has_alignas && !*literal)
-        error_at(p, at, "alignment specified for type name");
+    *literal = NULL;
+    if (p->kind == TOKEN_OPEN_BRACE) {
+        Node *object = parse_compound_literal(p, at, type, storage);
+        *literal = parse_postfix_operators(
+            p, storage & LITERAL_CONSTEXPR ? named_constant(p, object) : object);
+    }
+    if ((has_alignas || storage) && !*literal)
+        error_at(p, at, "%s specified for type name", storage ? "storage class" : "alignment");
     return type;
 }
 
 // Reads a cast, or any other expression that begins with a parenthesis, from just after that.
 static Node *parse_after_parenthesis(Parser *p, Position at) {
-    if (starts_type_name(p->name)) {
+    if (starts_cast_or_literal(p->name)) {
         Node *outer_sizes = hold_array_sizes(p);
         Node *literal;
         Type *type = parse_type_in_parentheses(p, at, &literal);
@@ -286,7 +304,7 @@ static Type *parse_measured(Parser *p, Node **operand) {
     Position at = p->position;
     Type *type = NULL;
     p->unevaluated++;
-    if (p->kind == TOKEN_OPEN_PAREN && starts_type_name(peek(p))) {
+    if (p->kind == TOKEN_OPEN_PAREN && starts_cast_or_literal(peek(p))) {
         advance(p);
         type = parse_type_in_parentheses(p, at, operand);
     } else {

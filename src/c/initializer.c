@@ -298,17 +298,41 @@ static Node *automatic_literal(Parser *p, Position at, Type *type, const Initial
     return new_linked(p, NODE_COMPOUND_LITERAL, at, type, new_temporary(p, type, at), initializer);
 }
 
-Node *parse_compound_literal(Parser *p, Position at, Type *type) {
+static void check_literal_storage(Parser *p, Position at, unsigned storage) {
+    PEDANTIC_BEFORE(p, STANDARD_C23, at,
+                    "ISO C forbids storage class specifiers in compound literals before C23");
+    bool is_lasting = storage & LITERAL_STATIC || !p->body;
+    if ((storage & LITERAL_REGISTER && is_lasting) ||
+        (storage & LITERAL_THREAD_LOCAL && (!is_lasting || storage & LITERAL_CONSTEXPR)))
+        error_at(p, at, "invalid storage class for a compound literal");
+}
+
+// A constexpr one can be static too, since constant literals need not be distinct (C23 6.5.3.6).
+static Node *parse_static_literal(Parser *p, Position at, Type *type, unsigned storage) {
+    if (storage & LITERAL_CONSTEXPR)
+        type = type_qualify(&p->types, type, QUALIFIER_CONST);
+    Data *data = parse_static_initializer(p, &type, NULL);
+    Node *node = static_literal(p, at, type, data);
+    node->global->is_constexpr = storage & LITERAL_CONSTEXPR;
+    if (storage & LITERAL_THREAD_LOCAL) {
+        node->global->is_thread_local = true;
+        node->global->name = pp_intern(p->pp, STR("__compound_literal"));
+        return global_node(p, node->global, type, at);
+    }
+    return node;
+}
+
+Node *parse_compound_literal(Parser *p, Position at, Type *type, unsigned storage) {
+    if (storage)
+        check_literal_storage(p, at, storage);
     PEDANTIC_BEFORE(p, STANDARD_C99, at, "ISO C90 forbids compound literals");
     if (type_has_variable_size(type) || (!type->is_complete && type->kind != TYPE_ARRAY)) {
         error_at(p, at, "compound literal has %s",
                  type->is_complete ? "variable size" : "an incomplete or function type");
         type = basic_type(p, TYPE_ERROR);
     }
-    if (has_static_storage(p)) {
-        Data *data = parse_static_initializer(p, &type, NULL);
-        return static_literal(p, at, type, data);
-    }
+    if (has_static_storage(p) || storage & ~LITERAL_REGISTER)
+        return parse_static_literal(p, at, type, storage);
     const Initializer *initializer = parse_automatic_initializer(p, &type, NULL);
     return automatic_literal(p, at, type, initializer);
 }

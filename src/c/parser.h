@@ -486,8 +486,9 @@ const Member *find_member(const Record *record, const Name *name);
 
 // ---- Initialisers: initializer.c
 
+enum { LITERAL_STATIC = 1, LITERAL_THREAD_LOCAL = 2, LITERAL_CONSTEXPR = 4, LITERAL_REGISTER = 8 };
 // Reads the braces of a compound literal.
-Node *parse_compound_literal(Parser *p, Position at, Type *type);
+Node *parse_compound_literal(Parser *p, Position at, Type *type, unsigned storage);
 // A compound literal of a union type, in which one member is set.
 Node *build_union_value(Parser *p, Position at, Type *type, const Member *member, Node *value);
 

@@ -5,7 +5,8 @@ static Type *declare_tag(Parser *p, TypeKind kind, Name *tag, Position at, const
     Type *type = type_tagged(&p->types, kind, tag, at);
     if (tag)
         bind(p, new_decl(p->arena, DECL_TAG, tag, type, at));
-    if (UNLIKELY(p->prototype_depth == p->depth && p->depth > 0))
+    if (UNLIKELY(p->prototype_depth == p->depth && p->depth > 0) &&
+        !(tag && p->kind == TOKEN_OPEN_BRACE && p->dialect->standard >= STANDARD_C23))
         warn_at(p, WARNING_ALWAYS, at,
                 "'%s %s' declared inside parameter list will not be visible outside of this "
                 "definition or declaration",
@@ -38,7 +39,7 @@ static Type *earlier_type(Parser *p, TypeKind kind, const Name *tag, Position at
         error_at(p, at, "'%s' defined as wrong kind of tag", tag->text);
         return type_tagged(&p->types, kind, NULL, at);
     }
-    if (p->kind == TOKEN_OPEN_BRACE &&
+    if (p->kind == TOKEN_OPEN_BRACE && !type->record->matches_by_content &&
         (type->record->is_defined || type->record->is_being_defined)) {
         if (error_at(p, at, "%sredefinition of %s", type->record->is_defined ? "" : "nested ",
                      quoted(p, type)))
@@ -60,6 +61,21 @@ static void parse_definition(Parser *p, Type *type, Attributes attributes, Posit
         parse_members(p, type, attributes);
     record->is_being_defined = false;
     record->is_defined = true;
+    record->matches_by_content =
+        p->dialect->standard >= STANDARD_C23 && record->tag && !type_has_variable_size(type);
+}
+
+// C23 lets a tag be defined again with the same contents. It goes on meaning the first type.
+static void parse_repeated_definition(Parser *p, Type *first, Type *enum_base,
+                                      Attributes attributes, Position at) {
+    Type *again = type_tagged(&p->types, first->kind, first->record->tag, at);
+    again->record->is_repeated = true;
+    if (enum_base)
+        set_enum_type(again, enum_base);
+    parse_definition(p, again, attributes, at);
+    if (!types_compatible(first, again) &&
+        error_at(p, at, "redefinition of %s with different contents", quoted(p, first)))
+        diag_note(p->diag, first->record->position, "originally defined here");
 }
 
 Type *parse_tagged(Parser *p, Specifiers *specifiers) {
@@ -90,7 +106,9 @@ Type *parse_tagged(Parser *p, Specifiers *specifiers) {
         error_at(p, at, "'enum' underlying type incompatible with previous declaration");
     else if (enum_base && !type->is_complete)
         set_enum_type(type, enum_base);
-    if (defines)
+    if (defines && type->record->is_defined)
+        parse_repeated_definition(p, type, enum_base, attributes, at);
+    else if (defines)
         parse_definition(p, type, attributes, at);
     else if (kind == TYPE_ENUM && !type->is_complete)
         PEDANTIC(p, at, "ISO C forbids forward references to 'enum' types");

@@ -67,7 +67,7 @@ typedef struct {
 } Member;
 
 // What a tag declares: a struct, a union or an enum.
-typedef struct {
+typedef struct Record {
     Name *tag;
     Position position;
     uint32_t member_count;
@@ -81,6 +81,9 @@ typedef struct {
     bool has_const_member;
     bool has_flexible_array;
     bool is_transparent;
+    bool matches_by_content;           // as a tagged type does in C23
+    bool is_repeated;                  // it defines again a tag of its own scope
+    const struct Record *assumed_twin; // while the two are being compared
     bool is_deprecated;
     Vector(Type *) variants; // the types to update when it is completed
 } Record;

@@ -58,6 +58,45 @@ static bool functions_compatible(const Type *a, const Type *b) {
     return true;
 }
 
+static bool same_contents(const Type *a, const Type *b);
+
+static bool members_match(const Member *a, const Member *b) {
+    return a->name == b->name && a->offset == b->offset && a->bit_offset == b->bit_offset &&
+           a->bit_width == b->bit_width && a->alignment == b->alignment &&
+           (a->name || !type_is_record(a->type)
+                ? types_compatible_with_qualifiers(a->type, b->type)
+                : a->type->kind == b->type->kind && same_contents(a->type, b->type));
+}
+
+// A union's members and an enum's may come in any order, and a struct's differ in their offsets.
+static bool has_counterpart(const Type *type, uint32_t index, const Record *other) {
+    const Record *record = type->record;
+    for (uint32_t step = 0; step < other->member_count; step++) {
+        uint32_t i = (index + step) % other->member_count;
+        if (type->kind != TYPE_ENUM
+                ? members_match(&record->members[index], &other->members[i])
+                : record->enumerators[index]->name == other->enumerators[i]->name &&
+                      record->enumerators[index]->value == other->enumerators[i]->value)
+            return true;
+    }
+    return false;
+}
+
+// C23 6.2.7p1.
+static bool same_contents(const Type *a, const Type *b) {
+    Record *record = a->record;
+    if (record->assumed_twin == b->record)
+        return true;
+    bool is_same = record->member_count == b->record->member_count && a->size == b->size &&
+                   a->alignment == b->alignment && a->base == b->base;
+    const Record *outer = record->assumed_twin;
+    record->assumed_twin = b->record;
+    for (uint32_t i = 0; is_same && i < record->member_count; i++)
+        is_same = has_counterpart(a, i, b->record);
+    record->assumed_twin = outer;
+    return is_same;
+}
+
 bool types_compatible(Type *a, Type *b) {
     a = a->canonical;
     b = b->canonical;
@@ -73,6 +112,11 @@ bool types_compatible(Type *a, Type *b) {
                (!has_constant_length(a) || !has_constant_length(b) || a->length == b->length);
     case TYPE_FUNCTION:
         return functions_compatible(a, b);
+    case TYPE_STRUCT:
+    case TYPE_UNION:
+    case TYPE_ENUM:
+        return a->record->matches_by_content && b->record->matches_by_content &&
+               a->record->tag == b->record->tag && same_contents(a, b);
     default:
         return false;
     }

@@ -82,36 +82,52 @@ NO_INLINE void lower_asm(Lowering *l, const Node *node) {
     ir_place_label(&l->ir, end);
 }
 
-// The statement clobbers the preserved registers, so the function saves them and keeps nothing
-// there.
-IrValue lower_set_jump(Lowering *l, IrValue buffer) {
-    const JumpCode *code = l->dialect->machine->jump;
-    IrSlot result = ir_variable(&l->ir, IR_I32);
-    IrAsmOperand *operands = NEW_ARRAY(&l->scratch, IrAsmOperand, 2);
-    operands[0] = (IrAsmOperand){.constraint = STR("=&r"),
-                                 .type = IR_I32,
-                                 .is_address = true,
-                                 .value = ir_slot_address(&l->ir, result)};
-    operands[1] = (IrAsmOperand){.constraint = STR("r"), .type = IR_POINTER, .value = buffer};
-    Str *clobbers = NEW_ARRAY(&l->scratch, Str, code->preserved_count);
-    for (unsigned i = 0; i < code->preserved_count; i++)
-        clobbers[i] = str_from(code->preserved[i]);
-    ir_asm(&l->ir, &(IrAsm){.text = str_from(code->set),
+IrValue lower_machine_builtin(Lowering *l, const MachineBuiltin *builtin, const Type *type,
+                              const Operand *arguments, uint32_t count) {
+    uint32_t outputs = type->kind != TYPE_VOID;
+    IrAsmOperand *operands = NEW_ARRAY(&l->scratch, IrAsmOperand, outputs + count);
+    if (outputs != 0)
+        operands[0] = (IrAsmOperand){.constraint = STR("=&r"),
+                                     .type = lower_type(type),
+                                     .is_address = true,
+                                     .value = lower_temporary(l, type)};
+    for (uint32_t i = 0; i < count; i++)
+        operands[outputs + i] = (IrAsmOperand){.constraint = STR("r"),
+                                               .type = lower_type(arguments[i].type),
+                                               .value = arguments[i].value};
+    Vector(Str) clobbers = {0};
+    for (const char *name = builtin->clobbers; *name; name = strchr(name, ' ') + 1)
+        PUSH(&l->scratch, &clobbers, (Str){name, strcspn(name, " ")});
+    ir_asm(&l->ir, &(IrAsm){.text = str_from(builtin->text),
                             .operands = operands,
-                            .output_count = 1,
-                            .operand_count = 2,
-                            .clobbers = clobbers,
-                            .clobber_count = code->preserved_count});
-    return ir_get(&l->ir, result);
+                            .output_count = outputs,
+                            .operand_count = outputs + count,
+                            .clobbers = clobbers.items,
+                            .clobber_count = clobbers.count});
+    return outputs != 0 ? lower_read(l, operands[0].value, type) : IR_NO_VALUE;
 }
 
-void lower_long_jump(Lowering *l, IrValue buffer) {
-    IrAsmOperand *operand = NEW(&l->scratch, IrAsmOperand);
-    *operand = (IrAsmOperand){.constraint = STR("r"), .type = IR_POINTER, .value = buffer};
-    ir_asm(&l->ir, &(IrAsm){.text = str_from(l->dialect->machine->jump->resume),
-                            .operands = operand,
-                            .operand_count = 1});
-    ir_unreachable(&l->ir);
+// With no initialiser it starts as what the register holds, which is how programs read the stack
+// pointer.
+COLD void lower_register_variable(Lowering *l, const Decl *decl, bool has_initializer) {
+    const char *name = attribute_details(decl->attributes)->assembler_name;
+    if (!name)
+        return;
+    IrType type = lower_type(decl->type);
+    if (!target_for(l->dialect->machine)->is_register(str_from(name))) {
+        diag_error(l->diag, decl->position, "invalid register name '%s' for '%s'", name,
+                   decl->name->text);
+    } else if (!has_initializer && type >= IR_I8 && type <= IR_I64) {
+        IrAsmOperand *operand = NEW(&l->scratch, IrAsmOperand);
+        *operand = (IrAsmOperand){.constraint = STR("=r"),
+                                  .register_name = str_from(name),
+                                  .type = type,
+                                  .is_address = true,
+                                  .value = lower_address(l, lower_local(l, decl))};
+        ir_asm(
+            &l->ir,
+            &(IrAsm){.text = STR(""), .operands = operand, .output_count = 1, .operand_count = 1});
+    }
 }
 
 void lower_file_assembly(Lowering *l, const FileAssembly *list, uint32_t count) {

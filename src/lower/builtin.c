@@ -130,11 +130,9 @@ static NO_INLINE IrValue apply(Lowering *l, const Node *node, const Operand *x, 
         return ir_frame_address(ir, constant_of(l, x[0]));
     case BUILTIN_RETURN_ADDRESS:
         return ir_return_address(ir, constant_of(l, x[0]));
-    case BUILTIN_SET_JUMP:
-        return lower_set_jump(l, x[0].value);
-    case BUILTIN_LONG_JUMP:
-        lower_long_jump(l, x[0].value);
-        return IR_NO_VALUE;
+    case BUILTIN_OF_MACHINE:
+        return lower_machine_builtin(l, &l->dialect->machine->builtins[constant_of(l, x[0])],
+                                     node->type, x + 1, count - 1);
     case BUILTIN_CLEAR_PADDING:
         lower_clear_padding(l, x[0].value, x[0].type->base);
         return IR_NO_VALUE;

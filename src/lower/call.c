@@ -10,7 +10,19 @@ static void push_extra_arguments(Lowering *l, const Node *pack) {
         PUSH(l->arena, &l->arguments, activation->extra_arguments[i]);
 }
 
-static void push_arguments(Lowering *l, const Node *argument) {
+// What has variable size is passed as the address of a copy, which lasts until the call returns.
+// `*stack` is set to what the stack pointer was before the first.
+static COLD IrPassed copy_on_stack(Lowering *l, const Type *type, IrValue value, IrValue *stack) {
+    if (*stack == IR_NO_VALUE)
+        *stack = ir_stack_save(&l->ir);
+    IrValue copy = ir_alloca(&l->ir, lower_size(l, type), type->alignment);
+    lower_write(l, copy, type, value);
+    return (IrPassed){.value = copy, .type = IR_POINTER};
+}
+
+// Returns the stack pointer to go back to after the call, if it has moved.
+static IrValue push_arguments(Lowering *l, const Node *argument) {
+    IrValue stack = IR_NO_VALUE;
     for (; argument; argument = node_next(argument)) {
         if (UNLIKELY(argument->kind == NODE_BUILTIN) &&
             argument->operation == BUILTIN_VA_ARG_PACK) {
@@ -18,8 +30,12 @@ static void push_arguments(Lowering *l, const Node *argument) {
             continue;
         }
         IrValue value = lower_value(l, argument);
-        PUSH(l->arena, &l->arguments, lower_passed(l, argument->type, value));
+        IrPassed passed = UNLIKELY(type_has_variable_size(argument->type))
+                              ? copy_on_stack(l, argument->type, value, &stack)
+                              : lower_passed(l, argument->type, value);
+        PUSH(l->arena, &l->arguments, passed);
     }
+    return stack;
 }
 
 static NO_INLINE IrValue make_call(Lowering *l, const Node *node, uint32_t first,
@@ -44,7 +60,7 @@ static NO_INLINE IrValue make_call(Lowering *l, const Node *node, uint32_t first
 
 NO_INLINE IrValue lower_call(Lowering *l, const Node *node, IrValue destination) {
     uint32_t first = l->arguments.count;
-    push_arguments(l, node_right(node));
+    IrValue stack = push_arguments(l, node_right(node));
     const Node *callee = node_left(node);
     const Function *body = callee->kind == NODE_GLOBAL ? link_target(callee, callee->third) : NULL;
     IrValue value;
@@ -57,6 +73,8 @@ NO_INLINE IrValue lower_call(Lowering *l, const Node *node, IrValue destination)
         value = make_call(l, node, first, destination);
     }
     l->arguments.count = first;
+    if (UNLIKELY(stack != IR_NO_VALUE))
+        ir_stack_restore(&l->ir, stack);
     return value;
 }
 

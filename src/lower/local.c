@@ -161,20 +161,13 @@ static void declare_variable_array(Lowering *l, const Decl *decl, bool is_zeroed
     }
 }
 
-static COLD void check_register_name(Lowering *l, const Decl *decl) {
-    const char *name = decl->attributes.details->assembler_name;
-    if (name && decl->is_register && !target_for(l->dialect->machine)->is_register(str_from(name)))
-        diag_error(l->diag, decl->position, "invalid register name '%s' for '%s'", name,
-                   decl->name->text);
-}
-
 NO_INLINE void lower_declaration(Lowering *l, const Node *node) {
     const Decl *decl = link_target(node, node->left);
     const Initializer *initializer = link_target(node, node->right);
-    if (UNLIKELY(decl->attributes.details))
-        check_register_name(l, decl);
     if (l->locals[decl->index].kind == LOCAL_UNSEEN)
         lower_allocate(l, decl, l->block_scope);
+    if (UNLIKELY(decl->is_register))
+        lower_register_variable(l, decl, initializer != NULL);
     if (UNLIKELY(l->locals[decl->index].kind == LOCAL_INDIRECT))
         declare_variable_array(l, decl, initializer != NULL);
     else if (initializer)

@@ -294,9 +294,10 @@ void lower_statement(Lowering *l, const Node *node);
 IrValue lower_statement_expression(Lowering *l, const Node *node);
 IrLabel lower_label(Lowering *l, const Label *label);
 void lower_asm(Lowering *l, const Node *node);
-// __builtin_setjmp and __builtin_longjmp.
-IrValue lower_set_jump(Lowering *l, IrValue buffer);
-void lower_long_jump(Lowering *l, IrValue buffer);
+IrValue lower_machine_builtin(Lowering *l, const MachineBuiltin *builtin, const Type *type,
+                              const Operand *arguments, uint32_t count);
+// For the declaration of a `register` variable, which may name its register.
+void lower_register_variable(Lowering *l, const Decl *decl, bool has_initializer);
 // Assembles those of the first `count` asm statements at file scope that are still to be.
 void lower_file_assembly(Lowering *l, const FileAssembly *list, uint32_t count);
 // Runs the guards that lie between here and `label`, and jumps there.

@@ -148,7 +148,7 @@ const IrShape *lower_shape(Lowering *l, const Type *type) {
     if (type_has_variable_size(type)) {
         static const IrShape nothing = {.alignment = 1, .is_empty = true};
         diag_error(l->diag, l->ir.position,
-                   "passing a struct or union of variable size is not supported");
+                   "returning a struct or union of variable size is not supported");
         return &nothing;
     }
     type = type->canonical;

@@ -17,13 +17,14 @@ typedef struct {
     bool is_pointer; // otherwise an unsigned int
 } VaListMember;
 
-// __builtin_setjmp and __builtin_longjmp as extended asm. The buffer is laid out as gcc's is.
+// A built-in function that is a piece of extended asm. Its result, if any, and then its arguments
+// are the operands, each in a general register.
 typedef struct {
-    const char *set;              // %0 is the int result, and %1 the buffer
-    const char *resume;           // %0 is the buffer
-    const char *const *preserved; // the registers that calls preserve and a jump does not
-    unsigned preserved_count;
-} JumpCode;
+    const char *name;      // after "__builtin_"; NULL ends a list
+    const char *signature; // as in c/builtin_call.h
+    const char *text;
+    const char *clobbers; // each followed by a space
+} MachineBuiltin;
 
 // Every target is little-endian, with 32-bit int and 64-bit long and pointers.
 typedef struct {
@@ -38,7 +39,7 @@ typedef struct {
     bool va_list_is_array;
     const VaListMember *va_list_members;
     unsigned va_list_member_count;
-    const JumpCode *jump;
+    const MachineBuiltin *builtins; // setjmp and longjmp among them
 } Machine;
 
 extern const Machine machine_x86_64;

@@ -34,15 +34,26 @@ static const VaListMember va_list_members[] = {
     {"reg_save_area", true},
 };
 
-static const char *const preserved_registers[] = {"rbx", "r12", "r13", "r14", "r15"};
+// A function that clobbers these saves them on entry, and keeps no variable in them.
+#define PRESERVED "rbx r12 r13 r14 r15 "
 
-static const JumpCode jump_code = {
-    .set = "leaq .Lresumed%=(%%rip), %q0; movq %%rbp, (%1); movq %q0, 8(%1); movq %%rsp, 16(%1)\n"
-           "xorl %0, %0; jmp .Lset%=; .Lresumed%=: movl $1, %0; .Lset%=:",
-    .resume = "movq %0, %%rax; movq 8(%%rax), %%rcx; movq (%%rax), %%rbp; movq 16(%%rax), %%rsp\n"
-              "jmp *%%rcx",
-    .preserved = preserved_registers,
-    .preserved_count = COUNT_OF(preserved_registers),
+// A jump buffer is laid out as gcc's is.
+static const MachineBuiltin builtins[] = {
+    {"setjmp", "ip",
+     "leaq .Lresumed%=(%%rip), %q0; movq %%rbp, (%1); movq %q0, 8(%1); movq %%rsp, 16(%1)\n"
+     "xorl %0, %0; jmp .Lset%=; .Lresumed%=: movl $1, %0; .Lset%=:",
+     PRESERVED},
+    {"longjmp", "vpi", "movq 8(%0), %%rcx; movq (%0), %%rbp; movq 16(%0), %%rsp; jmp *%%rcx",
+     "rcx "},
+    {"unwind_init", "v", "", PRESERVED},
+    {"dwarf_cfa", "p", "leaq 16(%%rbp), %0", ""},
+    {"thread_pointer", "p", "movq %%fs:0, %0", ""},
+    {"ia32_pause", "v", "pause", ""},
+    {"ia32_lfence", "v", "lfence", ""},
+    {"ia32_mfence", "v", "mfence", ""},
+    {"ia32_sfence", "v", "sfence", ""},
+    {"ia32_rdtsc", "Q", "rdtsc; shlq $32, %%rdx; leaq (%%rax,%%rdx), %0", "rax rdx "},
+    {0},
 };
 
 const Machine machine_x86_64 = {
@@ -57,5 +68,5 @@ const Machine machine_x86_64 = {
     .va_list_is_array = true,
     .va_list_members = va_list_members,
     .va_list_member_count = COUNT_OF(va_list_members),
-    .jump = &jump_code,
+    .builtins = builtins,
 };

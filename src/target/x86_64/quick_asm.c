@@ -19,6 +19,16 @@ static IrType integer_like(IrType type) {
     return IR_I8 + __builtin_ctz(size_of(type));
 }
 
+// Whether one move, which needs no other register, takes an operand to or from its own.
+static bool moves_directly(const Quick *quick, const AsmOperand *operand) {
+    const IrAsmOperand *source = operand->source;
+    if (operand->place.kind != X86_REGISTER || is_on_x87(operand) || is_wide(source->type) ||
+        source->type == IR_F16 || operand->place.base == X86_RSP || operand->place.base == X86_RBP)
+        return false;
+    return is_in_general_register(operand) == ir_is_integer(source->type) &&
+           (!source->is_address || asm_local_of(quick, source).kind != X86_ABSENT);
+}
+
 // Copies an input to a temporary, from where it can go to any kind of place.
 static X86Operand stage_input(Quick *quick, const IrAsmOperand *source) {
     X86Operand copy = quick_temporary(quick);
@@ -78,7 +88,8 @@ static unsigned load_inputs(Asm *assembly) {
     X86Operand copies[MOST_ASM_OPERANDS];
     for (uint32_t i = 0; i < count; i++) {
         AsmOperand *operand = &assembly->operands[i];
-        if (!needs_loading(operand))
+        copies[i] = asm_local_of(quick, operand->source);
+        if (!needs_loading(operand) || moves_directly(quick, operand))
             continue;
         copies[i] = stage_input(quick, operand->source);
         if (operand->place.kind != X86_MEMORY)
@@ -96,6 +107,8 @@ static unsigned load_inputs(Asm *assembly) {
         const AsmOperand *operand = &assembly->operands[i];
         if (operand->has_address_register)
             quick_load(quick, IR_POINTER, operand->place.base, operand->source->value);
+        else if (!operand->source->is_address && moves_directly(quick, operand))
+            quick_load(quick, operand->source->type, operand->place.base, operand->source->value);
         else if (needs_loading(operand) && operand->place.kind == X86_REGISTER &&
                  !is_on_x87(operand))
             load_input(assembly, operand, copies[i]);
@@ -111,6 +124,8 @@ static void save_output(Quick *quick, const AsmOperand *operand, X86Operand copy
     }
     if (operand->is_pair)
         quick_store_place(quick, &(AbiPlace){.registers = {X86_RAX, X86_RDX}}, copy);
+    else if (moves_directly(quick, operand))
+        quick_store(quick, operand->source->type, asm_local_of(quick, operand->source), reg);
     else
         quick_store(quick, is_vector_register(reg.base) ? IR_I8X16 : IR_I64, copy, reg);
 }
@@ -132,15 +147,18 @@ static void pop_x87_operands(Asm *assembly, const X86Operand *copies, unsigned i
             emit1(assembly->quick, X86_FSTP_ST, 0, x86_register(X86_ST0));
 }
 
-// Every output goes to a temporary first, which frees the registers for their addresses.
+// An output that is not a local goes to a temporary first, which frees the registers for their
+// addresses.
 static void store_outputs(Asm *assembly, unsigned x87_inputs) {
     Quick *quick = assembly->quick;
     uint32_t count = assembly->statement->output_count;
     X86Operand copies[MOST_ASM_OPERANDS];
     for (uint32_t i = 0; i < count; i++) {
         const AsmOperand *operand = &assembly->operands[i];
-        copies[i] = operand->place.kind == X86_REGISTER ? quick_temporary(quick) : (X86Operand){0};
-        if (copies[i].kind != X86_ABSENT && !is_on_x87(operand))
+        bool is_in_register = operand->place.kind == X86_REGISTER;
+        copies[i] = is_in_register && !moves_directly(quick, operand) ? quick_temporary(quick)
+                                                                      : (X86Operand){0};
+        if (is_in_register && !is_on_x87(operand))
             save_output(quick, operand, copies[i]);
     }
     pop_x87_operands(assembly, copies, x87_inputs);

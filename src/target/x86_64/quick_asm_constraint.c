@@ -195,6 +195,7 @@ static bool read_tie(const Asm *assembly, AsmOperand *operand, const char **curs
            asm_error(assembly, "matching constraint references invalid operand number");
 }
 
+// The letters for floating constants are known, and match nothing: no instruction can hold one.
 static bool read_letter(const Asm *assembly, AsmOperand *operand, char letter) {
     RegisterSet registers =
         (unsigned char)letter < COUNT_OF(register_letters) ? register_letters[(int)letter] : 0;
@@ -205,7 +206,7 @@ static bool read_letter(const Asm *assembly, AsmOperand *operand, char letter) {
     if (letter == 't' || letter == 'u' || letter == 'f')
         operand->x87 = X86_ST0 + (letter == 't' ? 0 : letter == 'u' ? 1 : 2);
     else if (!read_immediate_letter(assembly, operand, letter) && !registers && !is_memory &&
-             !strchr("=+&%?!*^$ \t", letter))
+             !strchr("=+&%?!*^$ \tEFGC", letter))
         return asm_error(assembly, "the 'asm' constraint '%c' is not supported", letter);
     return true;
 }
@@ -236,7 +237,9 @@ static bool read_constraint(const Asm *assembly, AsmOperand *operand, unsigned a
 // Narrows the registers to those that can hold the operand, and those that its variable names.
 static void fit_registers(AsmOperand *operand) {
     const IrAsmOperand *source = operand->source;
-    operand->is_pair = source->type == IR_I128 && operand->registers == register_letters['A'];
+    operand->is_pair =
+        source->type == IR_I128 && (operand->registers == register_letters['A'] ||
+                                    (operand->registers == ASSIGNABLE && !operand->allows_memory));
     if (operand->registers != 0 && set_called(source->register_name) != 0) {
         operand->registers = set_called(source->register_name);
         operand->allows_memory = false;
@@ -307,14 +310,21 @@ static X86Register reserve(Asm *assembly, RegisterSet allowed, bool is_read, boo
     return reg;
 }
 
+X86Operand asm_local_of(const Quick *quick, const IrAsmOperand *source) {
+    const IrInstruction *address = &quick->code[source->value];
+    if (!source->is_address || address->operation != IR_SLOT_ADDRESS)
+        return (X86Operand){0};
+    const SlotHome *home = &quick->frame.homes.items[address->a];
+    return home->is_realigned ? (X86Operand){0} : in_frame(home->offset);
+}
+
 static bool place_in_memory(Asm *assembly, AsmOperand *operand) {
     Quick *quick = assembly->quick;
     const IrInstruction *address = &quick->code[operand->source->value];
     if (!operand->source->is_address) {
         operand->place = quick_temporary(quick);
-    } else if (address->operation == IR_SLOT_ADDRESS &&
-               !quick->frame.homes.items[address->a].is_realigned) {
-        operand->place = in_frame(quick->frame.homes.items[address->a].offset);
+    } else if (asm_local_of(quick, operand->source).kind != X86_ABSENT) {
+        operand->place = asm_local_of(quick, operand->source);
     } else if (address->operation == IR_SYMBOL_ADDRESS && address->mode) {
         operand->place = x86_symbol(address->a, X86_PLAIN, 0);
     } else {

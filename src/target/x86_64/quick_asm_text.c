@@ -65,7 +65,7 @@ static bool print_operand(const Asm *assembly, Buffer *text, const AsmOperand *o
         place.value = modifier == 'n' ? (int64_t) - (uint64_t)place.value : place.value;
         print_bare(assembly, text, place, size);
         return true;
-    } else if (modifier && modifier != 'p' && modifier != 'P' && modifier != 'X') {
+    } else if (modifier && !strchr("pPXd", modifier)) {
         return asm_error(assembly, "invalid 'asm': invalid use of operand code '%c'", modifier);
     }
     if (place.kind == X86_REGISTER && is_vector_register(place.base))
@@ -104,6 +104,10 @@ static bool expand_escape(const Asm *assembly, Buffer *text, const char **cursor
             buffer_decimal(text, assembly->quick->asm_count);
         else
             buffer_byte(text, next);
+        ++*cursor;
+        return true;
+    }
+    if (next == 'v') { // the first letter of a mnemonic, if AVX is in use
         ++*cursor;
         return true;
     }
