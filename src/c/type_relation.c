@@ -49,7 +49,7 @@ static bool functions_compatible(const Type *a, const Type *b) {
     const Type *prototype = a->is_prototyped ? a : b;
     if (prototype->is_variadic)
         return false;
-    if ((prototype == a ? b : a)->parameters)
+    if ((a->is_prototyped ? b : a)->parameters)
         return parameters_compatible(a, b);
     for (uint32_t i = 0; i < prototype->parameter_count; i++) {
         if (changes_when_promoted(prototype->parameters[i]->type))

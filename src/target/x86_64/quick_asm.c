@@ -216,6 +216,10 @@ void quick_asm(Quick *quick, IrValue value) {
     for (uint32_t i = 0; i < statement->operand_count; i++)
         if (assembly.operands[i].place.kind != X86_IMMEDIATE)
             quick_prepare(quick, statement->operands[i].value, NO_HINT);
+    // One output may be the variable that points to another.
+    for (uint32_t i = 0; i < statement->output_count; i++)
+        if (quick->code[statement->operands[i].value].operation == IR_GET)
+            quick_select(quick, statement->operands[i].value, NO_HINT);
     quick_spill_all(quick);
     emit_statement(&assembly);
     for (uint32_t i = 0; i < statement->operand_count; i++)
