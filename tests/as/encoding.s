@@ -20,3 +20,4 @@
 	add.s %dl, %cl; mov.d32 (%rax), %ebx; jz,pt 1f; 1: add $1, %axl; addr32 mov 0x89abcdef, %rax
 	lea sym(%rax), %ecx; movq $sym@SIZE, %r15; data16 call sym; .nops 20, 6; loopl 1b
 	monitor %eax, %ecx, %edx; wrssq %rdx, (%rcx); tileloadd (%rax), %tmm5; blcfill %ecx, %ebx
+	vaddph 64(%rax){1to32}, %zmm1, %zmm2; vcvtpd2phy (%rax), %xmm0; vcmpltsh %xmm1, %xmm2, %k1

@@ -23,17 +23,18 @@ static void add_candidate(Arena *arena, Candidates *candidates, Candidate candid
     PUSH(arena, candidates, candidate);
 }
 
+enum { SWAPPED_STEM = 4 }; // "fsub" or "fdiv"
+
 // Returns the row's mnemonic in Intel's syntax, which may be put in `room`.
 static Str intel_mnemonic(const X86Row *row, char *room) {
-    enum { STEM = 4 }; // "fsub" or "fdiv"
     Str name = str_from(row->mnemonic);
     if (!(row->flags & SWAPPED))
         return name;
-    bool is_reversed = name.text[STEM] == 'r';
-    memcpy(room, name.text, STEM);
-    room[STEM] = 'r';
-    memcpy(room + STEM + !is_reversed, name.text + STEM + is_reversed,
-           name.length - STEM - is_reversed + 1);
+    bool is_reversed = name.text[SWAPPED_STEM] == 'r';
+    memcpy(room, name.text, SWAPPED_STEM);
+    room[SWAPPED_STEM] = 'r';
+    memcpy(room + SWAPPED_STEM + !is_reversed, name.text + SWAPPED_STEM + is_reversed,
+           name.length - SWAPPED_STEM - is_reversed + 1);
     return str_from(room);
 }
 
@@ -75,9 +76,13 @@ static void consider(Arena *arena, Candidates *candidates, Candidate candidate, 
     }
 }
 
-// Whether two mnemonics start alike, as far as no suffix can be part of the start.
-static bool starts_alike(const char *own, Str name) {
-    return memcmp(own, name.text, 2) == 0 && (name.length < 4 || own[2] == name.text[2]);
+// Whether the row's mnemonic and the name agree up to where a suffix or the syntax may part them.
+static bool starts_alike(const X86Row *row, Str name) {
+    size_t length = row->flags & SWAPPED ? MIN(name.length - 1, SWAPPED_STEM) : name.length - 1;
+    size_t same = 0;
+    while (same < length && row->mnemonic[same] == name.text[same])
+        same++;
+    return same == length;
 }
 
 // The same for a mnemonic with a 'v' before it and without.
@@ -106,8 +111,7 @@ void x86_find_candidates(Arena *arena, MnemonicIndex *index, Str mnemonic,
     for (unsigned link = index->first[bucket_of(mnemonic.text)]; link;
          link = index->next[link - 1]) {
         const X86Row *row = &x86_rows[link - 1];
-        if (starts_alike(row->mnemonic, mnemonic) ||
-            (has_v && starts_alike(row->mnemonic, after_v)))
+        if (starts_alike(row, mnemonic) || (has_v && starts_alike(row, after_v)))
             PUSH(arena, &alike, row);
     }
     for (int pass = 0; pass < 4; pass++)
