@@ -88,7 +88,8 @@ test: all $(if $(filter tests tests/ tests/unit%,$(TESTS)),$(UNIT_TESTS))
 	    -Dbuild=$(abspath $(BUILD)) -Dllvm=$(LLVM) $(TESTS)
 
 # Runs make for the generation in folder $2, with the tools of the one in folder $1.
-generation = $(MAKE) BUILD=$2 CC=$(abspath $1)/bin/kiln-cc AR=$(abspath $1)/bin/kiln-ar LTO=
+generation = $(MAKE) BUILD=$2 CC="$(abspath $1)/bin/kiln-cc -fdebug-prefix-map=$2=$(BUILD)" \
+    AR=$(abspath $1)/bin/kiln-ar LTO=
 
 bootstrap:
 	@scripts/need $(TEST_PACKAGES)
