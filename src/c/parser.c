@@ -112,8 +112,7 @@ static bool starts_line(Parser *p) {
     return before.line != here.line || before.path != here.path;
 }
 
-// Where the token before the current one ends, if it was written in a file.
-static Position previous_end(Parser *p) {
+Position previous_end(Parser *p) {
     if (sources_is_from_macro(p->sources, p->previous))
         return p->previous;
     return p->previous + p->previous_name->length;

@@ -146,6 +146,8 @@ static inline bool accept(Parser *p, TokenKind kind) {
     return true;
 }
 
+// Where the token before the current one ends, if it was written in a file.
+Position previous_end(Parser *p);
 // Both report a syntax error at the current token, and panic.
 COLD void expected(Parser *p, const char *what);
 COLD void expected_token(Parser *p, TokenKind kind);

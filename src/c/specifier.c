@@ -293,6 +293,15 @@ static bool parse_typedef_name(Parser *p, Context context, TypeWords *words) {
     return true;
 }
 
+// Another type straight after a closing brace means that a declaration lacks its end.
+static bool lacks_semicolon(Parser *p) {
+    if (p->previous_name->kind != TOKEN_CLOSE_BRACE)
+        return false;
+    if (is_typedef_name(p->name))
+        return peek(p)->kind == TOKEN_IDENTIFIER || peek(p)->kind == TOKEN_STAR;
+    return p->kind >= TOKEN_VOID && p->kind <= TOKEN_ENUM;
+}
+
 // Returns false if the current token is no specifier.
 static bool parse_specifier(Parser *p, Context context, Specifiers *specifiers, TypeWords *words) {
     Position at = p->position;
@@ -311,6 +320,12 @@ static bool parse_specifier(Parser *p, Context context, Specifiers *specifiers, 
         set_named_type(p, words, at,
                        kind <= TOKEN_ENUM ? parse_tagged(p, specifiers) : parse_typeof(p));
         p->nesting -= NESTING_STEP;
+        if (context < IN_TYPE_NAME && UNLIKELY(lacks_semicolon(p))) {
+            error_at(p, previous_end(p), "expected ';' after the definition of %s",
+                     quoted(p, words->named));
+            *words = (TypeWords){0};
+            *specifiers = (Specifiers){.position = p->position};
+        }
     } else if (kind <= TOKEN_ATOMIC) {
         parse_qualifier(p, words);
     } else if (kind == TOKEN_ATTRIBUTE) {
