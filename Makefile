@@ -16,7 +16,7 @@ TESTS ?= tests
 PREFIX ?= /usr/local
 LLVM ?= /usr/lib/llvm-14
 
-BUILD_PACKAGES := gcc libc6-dev libmpfr-dev libgmp-dev libxxhash-dev
+BUILD_PACKAGES := gcc libc6-dev libmpfr-dev libgmp-dev libxxhash-dev libdeflate-dev libzstd-dev libmd-dev
 TEST_PACKAGES := $(BUILD_PACKAGES) binutils gdb libcmocka-dev llvm-14 llvm-14-tools python3 valgrind
 LINT_PACKAGES := $(TEST_PACKAGES) clang clang-format clang-tidy flake8 mypy shellcheck
 BENCH_PACKAGES := $(BUILD_PACKAGES) dpkg-dev python3 tcc tcl
@@ -27,7 +27,7 @@ LANGUAGE := -std=gnu17 -D_GNU_SOURCE -Isrc -I$(BUILD)/generated -Wall -Wextra
 # leave the dynamic linker next to nothing to do.
 COMPILE := $(CC) $(LANGUAGE) -fno-pie -pthread $(LTO) $(CPPFLAGS) $(CFLAGS)
 LINK := $(CC) -no-pie -pthread $(LTO) $(CFLAGS) $(LDFLAGS)
-LIBRARIES := -l:libmpfr.a -l:libgmp.a -l:libxxhash.a
+LIBRARIES := -l:libmpfr.a -l:libgmp.a -l:libxxhash.a -l:libdeflate.a -l:libzstd.a -l:libmd.a
 
 SOURCES := $(sort $(wildcard src/*/*.c src/*/*/*.c))
 HEADERS := $(sort $(wildcard runtime/include/*.h))

@@ -1,6 +1,7 @@
 // Reading a relocatable object into sections and symbols. Nothing here looks at another file, so
 // objects can be read in any order and on any thread.
 #include "link/passes.h"
+#include "obj/compress.h"
 
 enum { LARGEST_ALIGNMENT = 1 << 30 };
 #define LARGEST_SECTION ((uint64_t)1 << 44)
@@ -53,6 +54,20 @@ static bool can_be_merged(const ElfSection *header) {
            header->sh_size <= UINT32_MAX && header->sh_size % header->sh_entsize == 0;
 }
 
+static COLD void expand_section(Section *section, const ElfSection *header, Arena *arena) {
+    const ElfFile *file = &section->object->file;
+    ElfContents contents = elf_section_contents(arena, file, header);
+    ElfSection plain = *header;
+    plain.sh_size = contents.bytes.length;
+    check_extent(file, plain.sh_size, MAX(contents.alignment, 1));
+    section->name = contents.name;
+    section->bytes = contents.bytes.text;
+    section->size = plain.sh_size;
+    section->flags &= ~(uint32_t)SHF_COMPRESSED;
+    section->alignment_log = (uint8_t)__builtin_ctzll(MAX(contents.alignment, 1));
+    section->is_merged = can_be_merged(&plain);
+}
+
 static Section *read_content(const Link *link, Arena *arena, Object *object,
                              const ElfSection *header) {
     const ElfFile *file = &object->file;
@@ -65,10 +80,6 @@ static Section *read_content(const Link *link, Arena *arena, Object *object,
         object->has_warnings |= has_prefix(name, STR(".gnu.warning."));
         return NULL;
     }
-    if (header->sh_flags & SHF_COMPRESSED || has_prefix(name, STR(".zdebug")))
-        fail("%s: the compressed section '%s' is not supported; link with -S, or compile without "
-             "-gz",
-             file->name, name);
     uint64_t alignment = MAX(header->sh_addralign, 1);
     check_extent(file, header->sh_size, alignment);
     Section *section = arena_allocate(arena, sizeof *section);
@@ -85,6 +96,8 @@ static Section *read_content(const Link *link, Arena *arena, Object *object,
         .is_live = true,
         .is_merged = can_be_merged(header),
     };
+    if (UNLIKELY(header->sh_flags & SHF_COMPRESSED || has_prefix(name, STR(".zdebug"))))
+        expand_section(section, header, arena);
     if (name[0] != '.')
         object->has_named_sections = true;
     else if (has_prefix(name, STR(".gnu.linkonce.")))
