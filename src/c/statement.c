@@ -113,6 +113,8 @@ static Node *parse_if(Parser *p) {
         Position at = p->position;
         advance(p);
         Node *condition = condition_of(p, parse_parenthesized(p));
+        if (p->lints && p->kind == TOKEN_SEMICOLON)
+            lint_empty_body(p);
         Node *node = new_linked(p, NODE_IF, at, NULL, condition, parse_statement(p));
         if (previous)
             previous->third = link_to(previous, node);

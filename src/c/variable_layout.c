@@ -20,6 +20,7 @@ Node *build_offset(Parser *p, Position at, Decl *base, uint64_t offset) {
 // The first multiple of `alignment` that is no less than `base` and `bits` together.
 static Decl *rounded_up(Parser *p, Position at, Decl *base, Wide bits, uint64_t alignment) {
     Node *last = build_offset(p, at, base, (uint64_t)((bits + 7) / 8) + alignment - 1);
+    last->flags |= NODE_PARENTHESIZED; // there is no source here for -Wparentheses to doubt
     return kept(p, at, build_binary(p, NODE_AND, at, last, size_constant(p, at, -alignment)));
 }
 

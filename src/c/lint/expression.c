@@ -35,6 +35,32 @@ static bool is_string_address(const Node *node) {
            node_left(node)->global->kind == GLOBAL_STRING;
 }
 
+static void check_comparison(Parser *p, NodeKind kind, Position at, const Node *left,
+                             const Node *right) {
+    bool is_zero_bound = (kind == NODE_LESS || kind == NODE_GREATER_EQUAL) &&
+                         right->kind == NODE_INTEGER && right->value == 0 &&
+                         left->kind != NODE_INTEGER && type_is_integer(left->type) &&
+                         left->type->kind >= TYPE_INT && left->type->kind != TYPE_ENUM &&
+                         !left->type->is_signed && left->kind != NODE_CONVERT;
+    bool is_negated = bare_operator(left) == NODE_NOT && right->kind <= NODE_MEMBER &&
+                      right->type->kind != TYPE_BOOL;
+    bool has_string = (is_string_address(left) || is_string_address(right)) &&
+                      left->kind != NODE_INTEGER && right->kind != NODE_INTEGER;
+    if (!(is_zero_bound || is_negated || has_string) || p->unevaluated || p->unreached ||
+        sources_is_from_macro(p->sources, at))
+        return;
+    if (is_zero_bound)
+        warn_at(p, WARNING_TYPE_LIMITS, at,
+                "comparison of unsigned expression in '%s 0' is always %s", operator_spelling(kind),
+                kind == NODE_LESS ? "false" : "true");
+    else if (has_string)
+        warn_at(p, WARNING_ADDRESS, at,
+                "comparison with string literal results in unspecified behavior");
+    else if (node_left(left)->kind != NODE_NOT)
+        warn_at(p, WARNING_LOGICAL_NOT_PARENTHESES, at,
+                "logical not is only applied to the left hand side of comparison");
+}
+
 void lint_operation(Parser *p, NodeKind kind, Position at, const Node *left, const Node *right) {
     const Node *surprise = is_surprising(kind, bare_operator(left)) ? left : right;
     if (is_surprising(kind, bare_operator(surprise)) && wants(p, WARNING_PARENTHESES) &&
@@ -42,11 +68,8 @@ void lint_operation(Parser *p, NodeKind kind, Position at, const Node *left, con
                 "suggest parentheses around '%s' in operand of '%s'",
                 operator_spelling(bare_operator(surprise)), operator_spelling(kind)))
         diag_underline(p->diag, node_range(surprise));
-    if (is_comparison(kind) && (is_string_address(left) || is_string_address(right)) &&
-        left->kind != NODE_INTEGER && right->kind != NODE_INTEGER &&
-        !sources_is_from_macro(p->sources, at))
-        warn_at(p, WARNING_ADDRESS, at,
-                "comparison with string literal results in unspecified behavior");
+    if (is_comparison(kind))
+        check_comparison(p, kind, at, left, right);
     if (kind < NODE_LOGICAL_AND && type_is_integer(left->type) && type_is_integer(right->type) &&
         left->type->is_signed != right->type->is_signed)
         lint_mixed_signs(p, kind, at, left, right);
@@ -57,6 +80,12 @@ void lint_condition(Parser *p, const Node *condition) {
         warn_at(p, WARNING_PARENTHESES, node_range(condition).first,
                 "suggest parentheses around assignment used as truth value"))
         diag_underline(p->diag, node_range(condition));
+}
+
+void lint_empty_body(Parser *p) {
+    if (peek(p)->kind != TOKEN_ELSE)
+        warn_at(p, WARNING_EMPTY_BODY, p->position,
+                "suggest braces around empty body in an 'if' statement");
 }
 
 void lint_subscript(Parser *p, const Node *index) {

@@ -30,6 +30,7 @@ typedef struct {
     const Decl *tracked[MOST_TRACKED];
     Position early_reads[MOST_TRACKED];
     unsigned tracked_count;
+    uint64_t in_memory;
     uint64_t read_early;
     uint64_t set_in_loop;       // in the innermost, so far
     const Node *last_statement; // the latest that was reached, if no label or marker has come since
@@ -45,11 +46,11 @@ static void walk(Flow *flow, const Node *node);
 static void walk_statements(Flow *flow, const Node *first);
 
 static uint64_t bit_of(const Flow *flow, const Decl *decl) {
-    return flow->bits[decl->index] ? UINT64_C(1) << (flow->bits[decl->index] - 1) : 0;
+    return decl && flow->bits[decl->index] ? UINT64_C(1) << (flow->bits[decl->index] - 1) : 0;
 }
 
-static void read_variable(Flow *flow, const Node *node) {
-    uint64_t bit = bit_of(flow, node->decl) & ~flow->state.may_be_set & ~flow->read_early;
+static void read_variable(Flow *flow, const Decl *variable, const Node *node) {
+    uint64_t bit = bit_of(flow, variable) & ~flow->state.may_be_set & ~flow->read_early;
     if (bit && flow->state.is_reached) {
         flow->read_early |= bit;
         flow->early_reads[__builtin_ctzll(bit)] = node->position;
@@ -216,14 +217,14 @@ static void walk_initializer(Flow *flow, const Initializer *initializer) {
 static void walk_declaration(Flow *flow, const Node *node) {
     const Decl *decl = link_target(node, node->left);
     walk_initializer(flow, link_target(node, node->right));
-    if (node->right || !type_is_scalar(decl->type) || decl->is_address_taken ||
-        decl->type->qualifiers & QUALIFIER_VOLATILE ||
+    if (node->right || type_deep_qualifiers(decl->type) & QUALIFIER_VOLATILE ||
         attribute_details(decl->attributes)->assembler_name || flow->tracked_count == MOST_TRACKED)
         return;
     flow->tracked[flow->tracked_count++] = decl;
     flow->bits[decl->index] = (uint8_t)flow->tracked_count;
     flow->state.may_be_set &= ~bit_of(flow, decl);
     flow->set_in_loop &= ~bit_of(flow, decl);
+    flow->in_memory |= decl->is_address_taken ? bit_of(flow, decl) : 0;
 }
 
 // An array at the end of a struct is often meant to run on past its stated length.
@@ -253,12 +254,32 @@ static void check_bounds(Flow *flow, const Node *element) {
                 quoted(flow->p, array->type));
 }
 
-// Walks what finding an lvalue takes, without reading it.
-static void walk_place(Flow *flow, const Node *node) {
-    while (node->kind >= NODE_MEMBER && node->kind <= NODE_IMAGINARY)
-        node = node_left(node);
-    if (node->kind != NODE_LOCAL)
-        walk(flow, node->kind == NODE_DEREFERENCE ? node_left(node) : node);
+// Walks what finding an lvalue takes, without reading it. Returns the variable that it is a part
+// of, if any. `is_accessed` is false where only its address is wanted.
+static const Decl *walk_place(Flow *flow, const Node *node, bool is_accessed) {
+    for (;; node = node_left(node)) {
+        if (node->kind == NODE_DEREFERENCE) {
+            if (is_accessed)
+                check_bounds(flow, node);
+            for (node = node_left(node); node->kind == NODE_POINTER_ADD; node = node_left(node))
+                walk(flow, node_right(node));
+            if (node->kind != NODE_ADDRESS)
+                break;
+        } else if (node->kind == NODE_LOCAL) {
+            return node->decl;
+        } else if (node->kind < NODE_MEMBER || node->kind > NODE_IMAGINARY) {
+            break;
+        }
+    }
+    walk(flow, node);
+    return NULL;
+}
+
+// Copying a whole struct that has no value is allowed.
+static void walk_read(Flow *flow, const Node *node) {
+    const Decl *variable = walk_place(flow, node, true);
+    if (type_is_scalar(node->type))
+        read_variable(flow, variable, node);
 }
 
 static void walk_assignment(Flow *flow, const Node *node) {
@@ -267,10 +288,17 @@ static void walk_assignment(Flow *flow, const Node *node) {
     // `x = x` is the customary way to say that x needs no value.
     if (!(target->kind == NODE_LOCAL && value->kind == NODE_LOCAL && target->decl == value->decl))
         walk(flow, value);
-    if (target->kind != NODE_LOCAL || node->kind == NODE_MODIFY)
-        walk(flow, target);
-    if (target->kind == NODE_LOCAL)
-        set_bits(flow, bit_of(flow, target->decl));
+    const Decl *variable = walk_place(flow, target, true);
+    if (node->kind == NODE_MODIFY)
+        read_variable(flow, variable, target);
+    set_bits(flow, bit_of(flow, variable));
+}
+
+static void walk_discarded(Flow *flow, const Node *node) {
+    if (node->kind <= NODE_MEMBER)
+        walk_place(flow, node, true);
+    else
+        walk(flow, node);
 }
 
 static void walk_call(Flow *flow, const Node *call) {
@@ -304,23 +332,20 @@ static void walk(Flow *flow, const Node *node) {
     case NODE_GUARD:
         break;
     case NODE_LOCAL:
-        read_variable(flow, node);
-        break;
     case NODE_DEREFERENCE:
-        check_bounds(flow, node);
-        walk(flow, node_left(node));
+    case NODE_MEMBER:
+    case NODE_REAL:
+    case NODE_IMAGINARY:
+        walk_read(flow, node);
         break;
     case NODE_COMPOUND_LITERAL:
         walk_initializer(flow, link_target(node, node->right));
         break;
-    case NODE_MEMBER:
-        walk(flow, node_left(node));
-        break;
-    case NODE_ADDRESS:
-        walk_place(flow, node_left(node));
+    case NODE_ADDRESS: // from here on, anything may set it
+        set_bits(flow, bit_of(flow, walk_place(flow, node_left(node), false)));
         break;
     case NODE_CONVERT:
-        (node->type->kind == TYPE_VOID ? walk_place : walk)(flow, node_left(node));
+        (node->type->kind == TYPE_VOID ? walk_discarded : walk)(flow, node_left(node));
         break;
     case NODE_LOGICAL_AND:
     case NODE_LOGICAL_OR: {
@@ -341,7 +366,7 @@ static void walk(Flow *flow, const Node *node) {
         break;
     case NODE_BUILTIN:
     case NODE_ASM:
-        set_bits(flow, node->kind == NODE_ASM ? UINT64_MAX : 0);
+        set_bits(flow, node->kind == NODE_ASM ? UINT64_MAX : flow->in_memory);
         if (call_never_returns(node))
             flow->state = UNREACHED;
         break;
@@ -385,7 +410,7 @@ static void walk_statements(Flow *flow, const Node *first) {
                             (node->kind == NODE_CONVERT && node_left(node)->kind <= NODE_INTEGER);
         if (!does_nothing)
             flow->last_statement = node;
-        (node_is_expression(node) && node->kind <= NODE_GLOBAL ? walk_place : walk)(flow, node);
+        walk_discarded(flow, node);
         if (node->kind == NODE_BLOCK && node->flags & NODE_FALLS_THROUGH)
             flow->last_statement = NULL;
     }

@@ -13,6 +13,8 @@ static inline bool wants(const Parser *p, Warning warning) {
 
 void lint_operation(Parser *p, NodeKind kind, Position at, const Node *left, const Node *right);
 void lint_condition(Parser *p, const Node *condition);
+// At a semicolon that follows the condition of an `if`.
+void lint_empty_body(Parser *p);
 void lint_subscript(Parser *p, const Node *index);
 void lint_cast(Parser *p, Position at, const Node *operand, const Type *type);
 // These two are called whatever `p->lints` says.
