@@ -19,7 +19,8 @@ LLVM ?= /usr/lib/llvm-14
 BUILD_PACKAGES := gcc libc6-dev libmpfr-dev libgmp-dev libxxhash-dev libdeflate-dev libzstd-dev libmd-dev
 TEST_PACKAGES := $(BUILD_PACKAGES) binutils gdb libcmocka-dev llvm-14 llvm-14-tools python3 valgrind
 LINT_PACKAGES := $(TEST_PACKAGES) clang clang-format clang-tidy flake8 mypy shellcheck
-BENCH_PACKAGES := $(BUILD_PACKAGES) dpkg-dev python3 tcc tcl
+BENCH_PACKAGES := $(BUILD_PACKAGES) dpkg-dev python3 tcc tcl g++ libexpat1-dev libpython3.11-dev \
+	libtinfo-dev libz3-dev lld-19 llvm-14-dev zlib1g-dev
 
 TOOLS := cc cpp as ld ar ranlib
 LANGUAGE := -std=gnu17 -D_GNU_SOURCE -Isrc -I$(BUILD)/generated -Wall -Wextra

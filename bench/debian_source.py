@@ -1,4 +1,4 @@
-"""Fetches Debian source packages with apt, leaving the system's own package lists alone."""
+"""Fetches Debian packages with apt, leaving the system's own package lists alone."""
 import getpass
 import re
 import shutil
@@ -51,5 +51,19 @@ def source_package(cache: Path, name: str) -> Path:
             description = next(Path(scratch).glob("*.dsc"))
             unpack = ["dpkg-source", "-q", "--no-check", "-x", str(description), "tree"]
             subprocess.run(unpack, cwd=scratch, check=True, stdout=subprocess.DEVNULL)
+            shutil.move(Path(scratch) / "tree", tree)
+    return tree
+
+
+def binary_package(cache: Path, name: str) -> Path:
+    """Returns the folder in `cache` that holds the package's files. Nothing is installed."""
+    tree = cache / name
+    if not tree.exists():
+        print(f"Fetching {name}", file=sys.stderr)
+        command = ["apt-get", "-qq", f"-oAPT::Sandbox::User={getpass.getuser()}", "download", name]
+        with tempfile.TemporaryDirectory(dir=cache) as scratch:
+            subprocess.run(command, cwd=scratch, check=True)
+            archive = next(Path(scratch).glob("*.deb"))
+            subprocess.run(["dpkg", "-x", str(archive), "tree"], cwd=scratch, check=True)
             shutil.move(Path(scratch) / "tree", tree)
     return tree

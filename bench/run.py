@@ -1,13 +1,13 @@
 """Times Kiln beside its peers on programs from Debian's source packages."""
 import argparse
-import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from debian_source import source_package
-from timing import Command, Table, Timer
+from linking import Links
+from timing import Command, Table, Timer, find_program
 
 HERE = Path(__file__).resolve().parent
 
@@ -37,10 +37,6 @@ ASSEMBLE_INPUTS: list[tuple[str, str, list[str]]] = [
     ("sqlite3", "sqlite3.c", ["-O0", "-g"]),
     ("sqlite3", "sqlite3.c", ["-O0", "-masm=intel"]),
 ]
-
-
-def find_program(name: str) -> str:
-    return shutil.which(name) or sys.exit(f"{name} is not installed")
 
 
 class Bench:
@@ -111,6 +107,9 @@ class Bench:
             table.add(label, *self.timer.compare(commands))
         table.summarise()
 
+    def link(self) -> None:
+        Links(self.kiln.with_name("kiln-ld"), self.folder, self.timer).compare(self.only)
+
     def hello(self) -> None:
         source = HERE.parent / "examples" / "hello.c"
         commands: list[Command] = [
@@ -163,6 +162,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "one-core": lambda bench: bench.compile_files(one_core=True),
     "debug": Bench.debug_and_warn,
     "assemble": Bench.assemble,
+    "link": Bench.link,
     "hello": Bench.hello,
     "code": Bench.code,
 }

@@ -1,7 +1,9 @@
 """Runs commands side by side under measure.c, and prints tables of the results."""
 import os
+import shutil
 import statistics
 import subprocess
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +12,10 @@ Command = Sequence[str | Path]
 
 FEWEST_ROUNDS = 3
 MOST_ROUNDS = 400
+
+
+def find_program(name: str) -> str:
+    return shutil.which(name) or sys.exit(f"{name} is not installed")
 
 
 @dataclass
