@@ -1,4 +1,5 @@
 """How lit finds and runs the tests. `make check` passes the build and LLVM folders."""
+import glob
 import os
 
 import lit.formats
@@ -16,5 +17,6 @@ config.environment["PATH"] = os.pathsep.join([os.environ["PATH"], os.path.join(l
 config.environment["LC_ALL"] = "C"
 
 config.substitutions.append((r"%kiln\b", os.path.join(build, "bin", "kiln")))
-for tool in ["cc", "cpp", "as", "ld", "ar", "ranlib"]:
-    config.substitutions.append((rf"%{tool}\b", os.path.join(build, "bin", f"kiln-{tool}")))
+# Each kiln-TOOL that the build has made is %TOOL.
+for link in sorted(glob.glob(os.path.join(glob.escape(build), "bin", "kiln-*"))):
+    config.substitutions.append((rf"%{link.rpartition('-')[2]}\b", link))

@@ -21,6 +21,7 @@ static const Tool tools[] = {
     {"ld", ld_main, "link objects and libraries"},
     {"ar", ar_main, "make, change and read archives"},
     {"ranlib", ranlib_main, "index archives"},
+    {"size", size_main, "list the sizes of sections"},
 };
 
 typedef struct {

@@ -71,6 +71,14 @@ const ElfSection *elf_find_section(const ElfFile *file, uint32_t type) {
     return NULL;
 }
 
+const ElfSection *elf_find_named_section(const ElfFile *file, const char *name) {
+    for (uint32_t i = 1; i < file->section_count; i++) {
+        if (strcmp(elf_section_name(file, &file->sections[i]), name) == 0)
+            return &file->sections[i];
+    }
+    return NULL;
+}
+
 ElfSymbols elf_symbols(const ElfFile *file, uint32_t type) {
     ElfSymbols symbols = {0};
     const ElfSection *section = elf_find_section(file, type);

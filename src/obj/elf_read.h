@@ -12,6 +12,8 @@ typedef Elf64_Ehdr ElfHeader ELF_UNALIGNED;
 typedef Elf64_Shdr ElfSection ELF_UNALIGNED;
 typedef Elf64_Sym ElfSymbol ELF_UNALIGNED;
 typedef Elf64_Rela ElfRelocation ELF_UNALIGNED;
+typedef Elf64_Phdr ElfSegment ELF_UNALIGNED;
+typedef Elf64_Dyn ElfDynamicEntry ELF_UNALIGNED;
 typedef uint16_t ElfHalf ELF_UNALIGNED;
 typedef uint32_t ElfWord ELF_UNALIGNED;
 typedef uint64_t ElfLong ELF_UNALIGNED;
@@ -73,11 +75,81 @@ const void *elf_records(const ElfFile *file, const ElfSection *section, size_t s
                         uint32_t *count);
 // Returns the first section of a type, or NULL.
 const ElfSection *elf_find_section(const ElfFile *file, uint32_t type);
+// Returns the first section of a name, or NULL.
+const ElfSection *elf_find_named_section(const ElfFile *file, const char *name);
 
 // Returns the table of type SHT_SYMTAB or SHT_DYNSYM, which is empty if the file has none.
 ElfSymbols elf_symbols(const ElfFile *file, uint32_t type);
 // Returns the index of the section that holds a symbol: 0 if it is undefined, absolute or common.
 uint32_t elf_symbol_section(const ElfFile *file, const ElfSymbols *symbols, uint32_t index);
+
+// Programs and libraries.
+
+typedef struct {
+    const ElfSegment *items;
+    uint32_t count;
+} ElfSegments;
+
+ElfSegments elf_segments(const ElfFile *file);
+// Returns the first segment of a type, or NULL.
+const ElfSegment *elf_find_segment(const ElfFile *file, uint32_t type);
+// Returns the part of a segment that the file holds.
+Str elf_segment_bytes(const ElfFile *file, const ElfSegment *segment);
+// Whether a section lies in a segment, both in the file and in memory.
+bool elf_segment_holds(const ElfSegment *segment, const ElfSection *section);
+// Returns the address at which a section is loaded, which a script may set apart from sh_addr.
+uint64_t elf_load_address(const ElfFile *file, const ElfSection *section);
+
+typedef struct {
+    const ElfDynamicEntry *items; // up to and with the first DT_NULL
+    uint32_t count;
+    Str strings; // for elf_string
+} ElfDynamic;
+
+// Finds the dynamic section as the dynamic linker does, with no need of a section table. It is
+// empty if the file has none.
+ElfDynamic elf_dynamic(const ElfFile *file);
+// Returns the value of the first entry with a tag, or 0.
+uint64_t elf_dynamic_value(const ElfDynamic *dynamic, int64_t tag);
+
+typedef struct {
+    Str owner; // without its NUL
+    uint32_t type;
+    Str contents;
+} ElfNote;
+
+// Takes the first note off `*rest`, the contents of a section or segment with that alignment.
+// Returns false if there is none.
+bool elf_next_note(const ElfFile *file, Str *rest, uint64_t alignment, ElfNote *note);
+
+// Symbol versions.
+
+// One name in SHT_GNU_verdef or SHT_GNU_verneed. Names that share a record are neighbours.
+typedef struct {
+    const char *name;
+    const char *library;           // that it is needed from; NULL if it is defined here
+    uint32_t record;               // the offset of its record in the section
+    uint32_t offset;               // the same for the name itself
+    uint16_t revision, name_count; // of the record
+    uint16_t position;             // in the record; for a definition, all but 0 are its parents
+    uint16_t index, flags;
+} ElfVersion;
+
+typedef Vector(ElfVersion) ElfVersionList;
+
+// Returns the names in a section of either type.
+ElfVersionList elf_version_list(Arena *arena, const ElfFile *file, const ElfSection *section);
+
+typedef struct {
+    const ElfHalf *of_symbols; // one for each dynamic symbol, or NULL
+    Vector(const ElfVersion *) by_index;
+} ElfVersions;
+
+ElfVersions elf_versions(Arena *arena, const ElfFile *file, const ElfSymbols *dynamic_symbols);
+// Returns the version that a dynamic symbol has or needs, or NULL if it is local or the base one.
+const ElfVersion *elf_version_of(const ElfVersions *versions, uint32_t symbol);
+// Returns what joins the symbol's name to that version: "@@" for a default, or else "@".
+const char *elf_version_joint(const ElfVersions *versions, uint32_t symbol);
 
 // The dynamic side of a shared library.
 typedef struct {

@@ -4,10 +4,6 @@
 
 #include "base/fail.h"
 
-typedef Elf64_Dyn DynamicEntry ELF_UNALIGNED;
-typedef Elf64_Verdef VersionDefinition ELF_UNALIGNED;
-typedef Elf64_Verdaux VersionName ELF_UNALIGNED;
-
 uint32_t elf_gnu_hash(Str name) {
     uint32_t hash = 5381;
     for (size_t i = 0; i < name.length; i++)
@@ -27,7 +23,7 @@ uint32_t elf_sysv_hash(Str name) {
 static void read_dynamic_section(Arena *arena, ElfLibrary *library, const ElfSection *section) {
     const ElfFile *file = &library->file;
     uint32_t count;
-    const DynamicEntry *entries = elf_records(file, section, sizeof *entries, &count);
+    const ElfDynamicEntry *entries = elf_records(file, section, sizeof *entries, &count);
     Str strings = elf_strings(file, section->sh_link);
     for (uint32_t i = 0; i < count && entries[i].d_tag != DT_NULL; i++) {
         int64_t tag = entries[i].d_tag;
@@ -44,24 +40,14 @@ static void read_dynamic_section(Arena *arena, ElfLibrary *library, const ElfSec
 }
 
 static void read_version_names(Arena *arena, ElfLibrary *library, const ElfSection *section) {
-    const ElfFile *file = &library->file;
-    Str bytes = elf_section_bytes(file, section);
-    Str strings = elf_strings(file, section->sh_link);
+    ElfVersionList versions = elf_version_list(arena, &library->file, section);
     StringList *names = &library->version_names;
-    for (size_t at = 0; bytes.length != 0;) {
-        if (at + sizeof(VersionDefinition) > bytes.length)
-            elf_fail_damaged(file, "a version lies outside its section");
-        const VersionDefinition *definition = (const VersionDefinition *)(bytes.text + at);
-        if (at + definition->vd_aux + sizeof(VersionName) > bytes.length)
-            elf_fail_damaged(file, "the name of a version lies outside its section");
-        const VersionName *name = (const VersionName *)(bytes.text + at + definition->vd_aux);
-        uint32_t index = definition->vd_ndx & ~ELF_VERSION_HIDDEN;
+    for (uint32_t i = 0; i < versions.count; i++) {
+        uint32_t index = versions.items[i].index & ~ELF_VERSION_HIDDEN;
         while (names->count <= index)
             PUSH(arena, names, NULL);
-        names->items[index] = elf_string(file, strings, name->vda_name);
-        if (definition->vd_next == 0)
-            break;
-        at += definition->vd_next;
+        if (versions.items[i].position == 0)
+            names->items[index] = versions.items[i].name;
     }
 }
 

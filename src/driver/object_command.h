@@ -1,0 +1,26 @@
+// The command line of an object tool, read as GNU's are: letters may be run together (-gP), a long
+// name may be cut short while it stays unique, and "--" ends the options.
+#pragma once
+
+#include "base/options.h"
+
+// Ids for a table's rows that are dealt with here. A tool's own start at 0.
+enum { OBJECT_HELP = -1, OBJECT_VERSION = -2, OBJECT_NO_EFFECT = -3 };
+
+typedef struct {
+    const char *name;  // such as "nm"
+    const char *usage; // what follows "Usage: kiln-NAME " in --help, up to the options
+    OptionTable table;
+} ObjectTool;
+
+typedef struct {
+    Vector(Argument) options; // in order
+    StringList operands;
+} ObjectCommand;
+
+// Returns false if the command asked for help or the version, which has then been printed.
+bool object_command_read(Arena *arena, const ObjectTool *tool, StringList words,
+                         ObjectCommand *command);
+
+// Returns the place of an option's value among `choices`, which end in NULL. Fails if it has none.
+unsigned object_command_choice(const Argument *argument, const char *const *choices);

@@ -1,0 +1,29 @@
+// Telling sections and symbols apart as GNU's tools do.
+#include "inspect/section_kind.h"
+
+enum { SECTION_INDEX_LARGE_COMMON = 0xff02 };
+
+bool section_is_listed(const ElfFile *file, const ElfSection *section) {
+    if (section->sh_type != SHT_NULL && section->sh_flags & SHF_ALLOC)
+        return true;
+    switch (section->sh_type) {
+    case SHT_NULL:
+    case SHT_SYMTAB:
+    case SHT_SYMTAB_SHNDX:
+        return false;
+    case SHT_STRTAB: {
+        const char *name = elf_section_name(file, section);
+        return strcmp(name, ".strtab") != 0 && strcmp(name, ".shstrtab") != 0;
+    }
+    case SHT_REL:
+    case SHT_RELA:
+        return section->sh_info == 0 || elf_section(file, section->sh_link)->sh_type != SHT_SYMTAB;
+    default:
+        return true;
+    }
+}
+
+bool symbol_is_common(const ElfFile *file, const ElfSymbol *symbol) {
+    return symbol->st_shndx == SHN_COMMON ||
+           (symbol->st_shndx == SECTION_INDEX_LARGE_COMMON && file->header->e_machine == EM_X86_64);
+}

@@ -1,0 +1,10 @@
+// How GNU's nm and size see sections and symbols, which is not quite as ELF has them.
+#pragma once
+
+#include "obj/elf_read.h"
+
+// Whether a section counts as one. The symbol table, its names and an object's relocations are
+// instead taken as properties of the file.
+bool section_is_listed(const ElfFile *file, const ElfSection *section);
+
+bool symbol_is_common(const ElfFile *file, const ElfSymbol *symbol);
