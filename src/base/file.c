@@ -106,7 +106,15 @@ bool file_read(Heap *heap, const char *path, File *file) {
 }
 
 bool file_map(Heap *heap, const char *path, File *file) {
-    return load_path(heap, path, file, map_regular);
+    if (!load_path(heap, path, file, map_regular))
+        return false;
+    file->is_mapped = (uintptr_t)file->contents.text - (uintptr_t)heap->base >= heap->size;
+    return true;
+}
+
+void file_release(const File *file) {
+    if (file->is_mapped)
+        madvise((void *)file->contents.text, file->contents.length, MADV_DONTNEED);
 }
 
 const char *path_map_prefix(Arena *arena, const StringList *maps, const char *path) {
@@ -137,11 +145,11 @@ static void abandon_output(void *resource) {
 }
 
 // Names such as /dev/stdout lead to an open file, which a rename would not reach.
-static bool can_be_replaced(const char *path) {
+bool output_is_file(const char *path) {
     struct stat status;
     Str name = str_from(path);
-    if (str_starts_with(name, STR("/dev/std")) || str_starts_with(name, STR("/dev/fd/")) ||
-        str_starts_with(name, STR("/proc/")))
+    if (str_equal(name, STR("-")) || str_starts_with(name, STR("/dev/std")) ||
+        str_starts_with(name, STR("/dev/fd/")) || str_starts_with(name, STR("/proc/")))
         return false;
     return stat(path, &status) != 0 || S_ISREG(status.st_mode);
 }
@@ -165,7 +173,7 @@ Output *output_open(Arena *arena, const char *path, OutputMode mode) {
     heap_defer(arena->heap, abandon_output, output);
     if (strcmp(path, "-") == 0)
         output->descriptor = dup(STDOUT_FILENO);
-    else if (can_be_replaced(path))
+    else if (output_is_file(path))
         create_temporary(arena, output, mode);
     else
         output->descriptor = open(path, O_WRONLY | O_TRUNC | O_CLOEXEC);
@@ -177,6 +185,21 @@ Output *output_open(Arena *arena, const char *path, OutputMode mode) {
 void output_write(Output *output, Str bytes) {
     for (size_t done = 0; done < bytes.length;) {
         ssize_t count = write(output->descriptor, bytes.text + done, bytes.length - done);
+        if (count < 0 && errno != EINTR)
+            fail_to_write(output);
+        done += (size_t)MAX(count, 0);
+    }
+}
+
+// This is only advice: if there is no room, the writes will say so.
+void output_reserve(Output *output, uint64_t size) {
+    fallocate(output->descriptor, 0, 0, (off_t)size);
+}
+
+void output_write_at(const Output *output, uint64_t offset, Str bytes) {
+    for (size_t done = 0; done < bytes.length;) {
+        ssize_t count = pwrite(output->descriptor, bytes.text + done, bytes.length - done,
+                               (off_t)(offset + done));
         if (count < 0 && errno != EINTR)
             fail_to_write(output);
         done += (size_t)MAX(count, 0);

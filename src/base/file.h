@@ -11,6 +11,7 @@ typedef struct {
     uint64_t device;
     uint64_t inode;
     int64_t modified; // seconds since 1970
+    bool is_mapped;
 } File;
 
 // Reads `path`, where "-" is standard input. Returns false, with errno set, if it cannot.
@@ -20,6 +21,8 @@ bool file_read_descriptor(Heap *heap, int descriptor, File *file);
 // As file_read, but with no padding and no meaning for "-". This is for binary files of which
 // little may be touched: all but the smallest are mapped, and outside the heap, which stays dense.
 bool file_map(Heap *heap, const char *path, File *file);
+// Gives back the memory of a mapped file, which is read again if it is touched.
+void file_release(const File *file);
 
 // Returns the part of `path` after its last slash.
 const char *path_base_name(const char *path);
@@ -39,6 +42,11 @@ typedef enum { OUTPUT_DATA = 0666, OUTPUT_EXECUTABLE = 0777 } OutputMode;
 Output *output_open(Arena *arena, const char *path, OutputMode mode);
 void output_write(Output *output, Str bytes);
 void output_commit(Output *output);
+// Whether `path` would be written as a regular file. Only such an output can be given its size in
+// advance, which makes writing quicker, and be written in any order, by any thread.
+bool output_is_file(const char *path);
+void output_reserve(Output *output, uint64_t size);
+void output_write_at(const Output *output, uint64_t offset, Str bytes);
 
 // Opens, writes and commits.
 void file_write(Arena *arena, const char *path, OutputMode mode, Str bytes);

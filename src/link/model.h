@@ -246,6 +246,20 @@ typedef struct {
     const char *section_name;
 } Boundary;
 
+// A range of the output file, and the memory in which it is made.
+typedef struct {
+    char *bytes;
+    uint64_t offset, size;
+} Stretch;
+
+enum { STRETCH_BYTES = 256 << 10 }; // the usual size, which leaves room for the inputs in the cache
+
+// The neighbours in an output section that make up one stretch.
+typedef struct {
+    const OutputSection *output;
+    uint32_t first, end;
+} Batch;
+
 // The sections that the linker makes; NULL where the output has none.
 typedef struct {
     Section *build_id, *got, *plt_got, *plt, *plt_relocations, *dynamic_relocations, *dynamic;
@@ -314,8 +328,10 @@ typedef struct {
     Vector(Elf64_Phdr) segments;
     uint32_t section_count;
     uint64_t base, tls_start, thread_pointer, entry_address, section_table_offset, file_size;
-    char *image;
-    void *block_hashes; // for the build id
+    char *image;    // if there is a stream, it holds only the headers and the linker's own tables
+    Output *stream; // NULL if the file is written all at once
+    Vector(Batch) batches;
+    uint64_t digest[2]; // for the build id
 } Link;
 
 static inline Str symbol_key(const Symbol *symbol) {
@@ -372,8 +388,12 @@ static inline uint64_t section_alignment(const Section *section) {
     return (uint64_t)1 << section->alignment_log;
 }
 
-// Returns where a placed section goes in the output's image.
-static inline char *section_image(const Link *link, const Section *section) {
+// Return where a placed section goes in the output's file, and in its image.
+static inline uint64_t section_offset(const Section *section) {
     const Elf64_Shdr *header = &section->output->header;
-    return link->image + header->sh_offset + (section->address - header->sh_addr);
+    return header->sh_offset + (section->address - header->sh_addr);
+}
+
+static inline char *section_image(const Link *link, const Section *section) {
+    return link->image + section_offset(section);
 }

@@ -196,7 +196,8 @@ void make_version_tables(Link *link);
 // symbol_table.c
 
 void make_symbol_table(Link *link);
-void write_symbol_run(const Link *link, const SymbolRun *whole);
+// Writes the runs from `index` on that make up one stretch, if this run is the first of them.
+void write_symbol_runs(Link *link, size_t index, Arena *arena);
 // Returns a symbol's record, but for its name.
 Elf64_Sym symbol_record(const Link *link, const Symbol *symbol);
 
@@ -211,6 +212,17 @@ void assign_addresses(Link *link);
 uint64_t target_address(const Link *link, const Symbol *symbol, int64_t addend);
 // Applies a section's relocations to its copy at `out`.
 void relocate_section(const Link *link, Arena *arena, const Section *section, char *out);
+
+// stretches.c
+
+void start_file(Link *link);
+// Returns zeros to be filled in, which last as long as what is allocated from `arena` now.
+Stretch open_stretch(const Link *link, Arena *arena, uint64_t offset, uint64_t size);
+// Returns what has been made in the image already.
+Stretch image_stretch(const Link *link, uint64_t offset, uint64_t size);
+// Makes the bytes part of the file and of its digest. What no stretch covers is zero.
+void close_stretch(Link *link, Stretch stretch);
+void finish_file(Link *link);
 
 // write.c
 

@@ -85,18 +85,59 @@ Elf64_Sym symbol_record(const Link *link, const Symbol *symbol) {
     return record;
 }
 
-void write_symbol_run(const Link *link, const SymbolRun *whole) {
-    SymbolRun run = *whole;
-    Elf64_Sym *table = (Elf64_Sym *)section_image(link, link->tables.symbols);
-    char *names = section_image(link, link->tables.symbol_names);
-    for (const Symbol *symbol = run.symbols; symbol < run.symbols + run.count; symbol++) {
-        if (!is_listed(link, symbol))
-            continue;
-        Elf64_Sym *record = &table[is_local(symbol) ? run.next_local++ : run.next_global++];
-        *record = symbol_record(link, symbol);
-        record->st_name = (uint32_t)run.next_name;
-        size_t size = name_size(symbol);
-        memcpy(names + run.next_name, symbol->name, size - 1);
-        run.next_name += size;
+// Returns where the run's shares of the table start; after the last run, where they all end.
+static SymbolRun run_or_end(const Link *link, size_t index) {
+    if (index < run_count(link))
+        return *symbol_run(link, index);
+    const Section *table = link->tables.symbols;
+    return (SymbolRun){.next_local = table->output->header.sh_info,
+                       .next_global = (uint32_t)(table->size / sizeof(Elf64_Sym)),
+                       .next_name = link->tables.symbol_names->size};
+}
+
+static bool starts_stretch(const Link *link, size_t index) {
+    return index == 0 || index == run_count(link) ||
+           symbol_run(link, index)->next_name / STRETCH_BYTES !=
+               symbol_run(link, index - 1)->next_name / STRETCH_BYTES;
+}
+
+static Stretch open_records(const Link *link, Arena *arena, uint64_t first, uint64_t end) {
+    return open_stretch(link, arena,
+                        section_offset(link->tables.symbols) + first * sizeof(Elf64_Sym),
+                        (end - first) * sizeof(Elf64_Sym));
+}
+
+void write_symbol_runs(Link *link, size_t index, Arena *arena) {
+    if (!starts_stretch(link, index))
+        return;
+    size_t end = index + 1;
+    while (!starts_stretch(link, end))
+        end++;
+    SymbolRun from = run_or_end(link, index);
+    SymbolRun to = run_or_end(link, end);
+    ArenaMark mark = arena_mark(arena);
+    Stretch locals = open_records(link, arena, from.next_local, to.next_local);
+    Stretch globals = open_records(link, arena, from.next_global, to.next_global);
+    Stretch names =
+        open_stretch(link, arena, section_offset(link->tables.symbol_names) + from.next_name,
+                     to.next_name - from.next_name);
+    Elf64_Sym *local = (Elf64_Sym *)locals.bytes;
+    Elf64_Sym *global = (Elf64_Sym *)globals.bytes;
+    for (size_t name = 0; index < end; index++) {
+        const SymbolRun *run = symbol_run(link, index);
+        for (const Symbol *symbol = run->symbols; symbol < run->symbols + run->count; symbol++) {
+            if (!is_listed(link, symbol))
+                continue;
+            Elf64_Sym *record = is_local(symbol) ? local++ : global++;
+            *record = symbol_record(link, symbol);
+            record->st_name = (uint32_t)(from.next_name + name);
+            size_t size = name_size(symbol);
+            memcpy(names.bytes + name, symbol->name, size - 1);
+            name += size;
+        }
     }
+    close_stretch(link, locals);
+    close_stretch(link, globals);
+    close_stretch(link, names);
+    arena_rewind(arena, mark);
 }

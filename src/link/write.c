@@ -1,10 +1,7 @@
-// Putting the output together in memory and writing it. No two of the tasks touch the same bytes.
+// Putting the output together and writing it. No two of the tasks touch the same bytes.
 #include "link/passes.h"
 
 #include <stdlib.h>
-#include <xxhash.h>
-
-enum { HASHED_BLOCK = 1 << 20 };
 
 typedef struct {
     Elf64_Nhdr header;
@@ -13,7 +10,7 @@ typedef struct {
 
 void make_build_id(Link *link) {
     const LinkOptions *options = link->options;
-    size_t size = options->hashed_build_id ? sizeof(XXH128_canonical_t) : options->build_id.length;
+    size_t size = options->hashed_build_id ? sizeof link->digest : options->build_id.length;
     if (size == 0)
         return;
     Buffer bytes = {.arena = link->arena};
@@ -26,22 +23,12 @@ void make_build_id(Link *link) {
     link->tables.build_id->bytes = bytes.bytes;
 }
 
-static void hash_block(Link *link, size_t index, Arena *arena) {
-    (void)arena;
-    size_t start = index * HASHED_BLOCK;
-    XXH128_canonicalFromHash(
-        (XXH128_canonical_t *)link->block_hashes + index,
-        XXH3_128bits(link->image + start, MIN(HASHED_BLOCK, link->file_size - start)));
-}
-
-// The id is the hash of the hashes of the file's blocks, taken while it is itself zero.
+// The id is the digest of the file, taken while it is itself zero.
 static void write_build_id(Link *link) {
-    size_t count = (link->file_size + HASHED_BLOCK - 1) / HASHED_BLOCK;
-    size_t size = count * sizeof(XXH128_canonical_t);
-    link->block_hashes = arena_allocate(link->arena, size);
-    for_each(link, count, hash_block);
-    char *id = section_image(link, link->tables.build_id) + sizeof(GnuNote);
-    XXH128_canonicalFromHash((XXH128_canonical_t *)id, XXH3_128bits(link->block_hashes, size));
+    Stretch id = image_stretch(link, section_offset(link->tables.build_id) + sizeof(GnuNote),
+                               sizeof link->digest);
+    memcpy(id.bytes, link->digest, id.size);
+    close_stretch(link, id);
 }
 
 void find_entry(Link *link) {
@@ -89,65 +76,104 @@ static void write_headers(Link *link) {
         table[output->index] = output->header;
         table[output->index].sh_link = output->linked ? output->linked->output->index : 0;
     }
+    close_stretch(
+        link, image_stretch(link, 0, sizeof *header + link->segments.count * sizeof(Elf64_Phdr)));
+    close_stretch(
+        link, image_stretch(link, link->section_table_offset, link->section_count * sizeof *table));
 }
 
-// Writes what no object provides: the linker's ready-made sections, and the gaps in code, which
-// .init and .fini run through.
-static void write_between_objects(Link *link, const OutputSection *output) {
-    uint64_t end = output->header.sh_addr;
-    for (uint32_t i = 0; i < output->members.count; i++) {
-        const Section *section = output->members.items[i];
-        if (output->header.sh_flags & SHF_EXECINSTR && section->address != end)
-            memset(section_image(link, section) - (section->address - end),
-                   link->target->code_filler, section->address - end);
-        if (!section->object && section->bytes)
-            memcpy(section_image(link, section), section->bytes, section->size);
-        end = section->address + section->size;
-    }
-}
-
-static void write_own_parts(Link *link) {
+static void write_own_tables(Link *link) {
     write_headers(link);
-    for (uint32_t i = 0; i < link->outputs.count; i++)
-        write_between_objects(link, link->outputs.items[i]);
     write_got_and_plt(link);
-    write_frame_header(link);
     if (link->is_dynamic) {
         write_dynamic_symbols(link);
         write_dynamic_section(link);
     }
 }
 
-static void write_object(Link *link, const Object *object, Arena *arena) {
-    for (uint32_t i = 0; i < object->file.section_count; i++) {
-        const Section *section = object->sections[i];
-        if (!section || !section->is_live || section->is_merged || !section->bytes ||
-            section->size == 0)
-            continue;
-        char *out = memcpy(section_image(link, section), section->bytes, section->size);
-        relocate_section(link, arena, section, out);
-    }
-    write_dynamic_relocations(link, &object->dynamic);
-}
-
 // The tasks that may be long come first, and the many small ones fill the gaps.
-static void write_part(Link *link, size_t index, Arena *arena) {
+static void write_table(Link *link, size_t index, Arena *arena) {
     if (index-- == 0)
-        write_own_parts(link);
+        write_frame_header(link);
+    else if (index-- == 0)
+        write_own_tables(link);
     else if (index < link->pools.count)
         write_pool(link, link->pools.items[index]);
     else if ((index -= link->pools.count) < link->objects.count)
-        write_object(link, link->objects.items[index], arena);
+        write_dynamic_relocations(link, &link->objects.items[index]->dynamic);
     else
-        write_symbol_run(link, symbol_run(link, index - link->objects.count));
+        write_symbol_runs(link, index - link->objects.count, arena);
+}
+
+static uint64_t section_end(const Section *section) {
+    return section->address + section->size;
+}
+
+static void cut_batches(Link *link, const OutputSection *output) {
+    Section *const *members = output->members.items;
+    for (uint32_t first = 0, end; first < output->members.count; first = end) {
+        uint64_t limit = members[first]->address + STRETCH_BYTES;
+        end = first + 1;
+        for (uint32_t count = output->members.count - end; count != 0;) {
+            bool fits = section_end(members[end + count / 2]) <= limit;
+            end += fits ? count / 2 + 1 : 0;
+            count = (count - fits) / 2;
+        }
+        PUSH(link->arena, &link->batches, (Batch){output, first, end});
+    }
+}
+
+static void write_section(const Link *link, Arena *arena, const Section *section, char *out) {
+    if (section->bytes)
+        memcpy(out, section->bytes, section->size);
+    else if (!section->object && link->stream)
+        memcpy(out, section_image(link, section), section->size);
+    if (section->relocation_count != 0 && section->size != 0)
+        relocate_section(link, arena, section, out);
+}
+
+// A batch has the gap before each of its sections. Those in code are filled, since .init and .fini
+// run through them.
+static void write_batch(Link *link, size_t index, Arena *arena) {
+    Batch batch = link->batches.items[index];
+    const Elf64_Shdr *header = &batch.output->header;
+    Section *const *members = batch.output->members.items;
+    uint64_t start = batch.first ? section_end(members[batch.first - 1]) : header->sh_addr;
+    uint64_t offset = header->sh_offset + (start - header->sh_addr);
+    uint64_t size = section_end(members[batch.end - 1]) - start;
+    const Section *first = members[batch.first];
+    if (first->size == size && !first->bytes && !first->object) {
+        close_stretch(link, image_stretch(link, offset, size));
+        return;
+    }
+    ArenaMark mark = arena_mark(arena);
+    Stretch stretch = open_stretch(link, arena, offset, size);
+    char *end = stretch.bytes;
+    for (uint32_t i = batch.first; i < batch.end; i++) {
+        char *out = stretch.bytes + (members[i]->address - start);
+        if (header->sh_flags & SHF_EXECINSTR)
+            memset(end, link->target->code_filler, (size_t)(out - end));
+        write_section(link, arena, members[i], out);
+        end = out + members[i]->size;
+    }
+    close_stretch(link, stretch);
+    arena_rewind(arena, mark);
 }
 
 void write_output(Link *link) {
-    link->image = heap_take(link->arena->heap, link->file_size, PAGE_BYTES);
-    size_t runs = link->tables.symbols ? run_count(link) : 0;
-    for_each(link, 1 + (size_t)link->pools.count + link->objects.count + runs, write_part);
+    const Tables *tables = &link->tables;
+    start_file(link);
+    size_t runs = tables->symbols ? run_count(link) : 0;
+    for_each(link, 2 + (size_t)link->pools.count + link->objects.count + runs, write_table);
+    for (uint32_t i = 0; i < link->outputs.count; i++) {
+        const OutputSection *output = link->outputs.items[i];
+        bool is_written = tables->symbols && (output == tables->symbols->output ||
+                                              output == tables->symbol_names->output);
+        if (output->is_listed && output->header.sh_type != SHT_NOBITS && !is_written)
+            cut_batches(link, output);
+    }
+    for_each(link, link->batches.count, write_batch);
     if (link->options->hashed_build_id)
         write_build_id(link);
-    file_write(link->arena, link->options->output, OUTPUT_EXECUTABLE,
-               (Str){link->image, link->file_size});
+    finish_file(link);
 }

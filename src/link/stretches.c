@@ -1,0 +1,54 @@
+// The way of the output's bytes into its file. They are made in stretches, each by one task. Those
+// of a large output are hashed and written while they are still in the processor's cache, from
+// memory that the next stretch uses again; those of a small one, or of a pipe, meet in one image.
+#include "link/passes.h"
+
+#include <xxhash.h>
+
+enum { SMALLEST_STREAMED = 1 << 20 };
+
+void start_file(Link *link) {
+    const char *path = link->options->output;
+    link->image = heap_take(link->arena->heap, link->file_size, PAGE_BYTES);
+    if (link->file_size < SMALLEST_STREAMED || !output_is_file(path))
+        return;
+    link->stream = output_open(link->arena, path, OUTPUT_EXECUTABLE);
+    output_reserve(link->stream, link->file_size);
+}
+
+Stretch open_stretch(const Link *link, Arena *arena, uint64_t offset, uint64_t size) {
+    return (Stretch){link->stream ? arena_zeroed(arena, size) : link->image + offset, offset, size};
+}
+
+Stretch image_stretch(const Link *link, uint64_t offset, uint64_t size) {
+    return (Stretch){link->image + offset, offset, size};
+}
+
+// A sum does not depend on the order in which the stretches come; the seed says where each lies.
+void close_stretch(Link *link, Stretch stretch) {
+    if (link->options->hashed_build_id) {
+        XXH128_hash_t hash = XXH3_128bits_withSeed(stretch.bytes, stretch.size, stretch.offset);
+        __atomic_fetch_add(&link->digest[0], hash.low64, __ATOMIC_RELAXED);
+        __atomic_fetch_add(&link->digest[1], hash.high64, __ATOMIC_RELAXED);
+    }
+    if (link->stream)
+        output_write_at(link->stream, stretch.offset, (Str){stretch.bytes, stretch.size});
+}
+
+// Freeing the pages of the old output, and unmapping those of the inputs, each take the kernel a
+// good part of a large link's time. Left to the end of the process they would not overlap.
+static void finish_or_release(Link *link, size_t index, Arena *arena) {
+    (void)arena;
+    if (index == 0)
+        output_commit(link->stream);
+    else
+        file_release(&link->files.items[index - 1]->file);
+}
+
+void finish_file(Link *link) {
+    if (link->stream)
+        for_each(link, 1 + (link->workers > 1 ? (size_t)link->files.count : 0), finish_or_release);
+    else
+        file_write(link->arena, link->options->output, OUTPUT_EXECUTABLE,
+                   (Str){link->image, link->file_size});
+}
