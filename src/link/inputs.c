@@ -76,9 +76,10 @@ static InputFile *find_library(const Link *link, Arena *arena, const Input *inpu
         names[count++] = join(arena, "lib", input->name, ".a", "");
     }
     InputFile *file = search_folders(link, arena, names, count);
+    // Programs such as Python's ctypes take any libNAME in this message for a file that exists.
     if (!file)
-        fail("cannot find -l%s: no %s in the library folders", input->name,
-             count == 1 ? names[0] : join(arena, names[0], " or ", names[1], ""));
+        fail("cannot find -l%s: no library folder has it%s", input->name,
+             input->mode.is_static ? " as an archive" : "");
     return file;
 }
 
