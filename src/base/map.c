@@ -29,8 +29,12 @@ void map_reserve(Map *map, size_t count) {
     map->entries = NEW_ARRAY(map->arena, MapEntry, map->capacity);
     for (uint32_t i = 0; i < old.capacity; i++) {
         const MapEntry *entry = &old.entries[i];
-        if (entry->key)
-            *probe(map, (Str){entry->key, entry->length}, entry->hash) = *entry;
+        if (!entry->key)
+            continue;
+        uint32_t at = entry->hash;
+        while (map->entries[at & (map->capacity - 1)].key)
+            at++;
+        map->entries[at & (map->capacity - 1)] = *entry;
     }
 }
 

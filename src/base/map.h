@@ -28,5 +28,19 @@ MapEntry *map_entry(Map *map, Str key);
 // The same two, for a caller that has kept the low half of the key's hash_bytes.
 void *map_get_hashed(const Map *map, Str key, uint32_t hash);
 MapEntry *map_entry_hashed(Map *map, Str key, uint32_t hash);
+// Start fetching from memory the entry where a search for `hash` begins; and, once that has had
+// time to arrive, its key and value if the hash is the same.
+static inline void map_prefetch_entry(const Map *map, uint32_t hash) {
+    __builtin_prefetch(&map->entries[hash & (map->capacity - 1)].hash);
+}
+
+static inline void map_prefetch_contents(const Map *map, uint32_t hash) {
+    const MapEntry *entry = &map->entries[hash & (map->capacity - 1)];
+    if (entry->hash == hash) {
+        __builtin_prefetch(entry->key);
+        __builtin_prefetch(entry->value);
+    }
+}
+
 // Makes room for `count` entries in all, which saves growing step by step.
 void map_reserve(Map *map, size_t count);

@@ -2,12 +2,6 @@
 // signature, the first is kept.
 #include "link/passes.h"
 
-typedef struct {
-    const Object *object;
-    const ElfWord *members;
-    uint32_t count;
-} Group;
-
 static const char *group_signature(const Object *object, const ElfSection *header) {
     const ElfFile *file = &object->file;
     if (header->sh_info >= object->table.count)
@@ -19,12 +13,25 @@ static const char *group_signature(const Object *object, const ElfSection *heade
     return elf_section_name(file, &file->sections[section]);
 }
 
-static MapEntry *group_entry(Link *link, const Object *object, const ElfSection *header) {
-    const char *signature = group_signature(object, header);
-    if (header->sh_info < object->table.first_global || !*signature)
-        return map_entry(&link->groups, str_from(signature));
-    const NameKey *key = &object->keys[header->sh_info - object->table.first_global];
-    return map_entry_hashed(&link->groups, (Str){signature, key->length}, key->hash);
+void read_groups(Object *object, uint32_t count, Arena *arena) {
+    RESERVE(arena, &object->groups, count);
+    for (const ElfSection *header = object->file.sections + 1; count != 0; header++) {
+        if (header->sh_type != SHT_GROUP)
+            continue;
+        count--;
+        uint32_t length;
+        const ElfWord *words = elf_records(&object->file, header, sizeof *words, &length);
+        if (length == 0 || !(words[0] & GRP_COMDAT))
+            continue;
+        Group group = {object, group_signature(object, header), words + 1, length - 1, {0}};
+        if (header->sh_info >= object->table.first_global && *group.signature) {
+            group.key = object->keys[header->sh_info - object->table.first_global];
+        } else {
+            Str name = str_from(group.signature);
+            group.key = (NameKey){(uint32_t)name.length, (uint32_t)hash_bytes(name), false};
+        }
+        PUSH(arena, &object->groups, group);
+    }
 }
 
 static Section *group_member(const Group *group, uint32_t position) {
@@ -50,19 +57,26 @@ static void discard_group(const Group *group, const Group *kept) {
     }
 }
 
+static void settle_group(Link *link, Group *group) {
+    Str signature = {group->signature, group->key.length};
+    MapEntry *entry = map_entry_hashed(&link->groups, signature, group->key.hash);
+    if (entry->value)
+        discard_group(group, entry->value);
+    else
+        entry->value = group;
+}
+
 void discard_duplicate_groups(Link *link, Object *object) {
-    for (uint32_t i = 0; i < object->groups.count; i++) {
-        const ElfSection *header = object->groups.items[i];
-        uint32_t count;
-        const ElfWord *words = elf_records(&object->file, header, sizeof *words, &count);
-        if (count == 0 || !(words[0] & GRP_COMDAT))
-            continue;
-        Group group = {object, words + 1, count - 1};
-        MapEntry *entry = group_entry(link, object, header);
-        if (entry->value)
-            discard_group(&group, entry->value);
-        else
-            entry->value = arena_copy(link->arena, &group, sizeof group);
+    Group *groups = object->groups.items;
+    uint32_t count = object->groups.count;
+    map_reserve(&link->groups, (size_t)link->groups.count + count);
+    for (uint32_t i = 0; i < count + 2 * LOOKAHEAD && count != 0; i++) {
+        if (i < count)
+            map_prefetch_entry(&link->groups, groups[i].key.hash);
+        if (i - LOOKAHEAD < count)
+            map_prefetch_contents(&link->groups, groups[i - LOOKAHEAD].key.hash);
+        if (i >= 2 * LOOKAHEAD)
+            settle_group(link, &groups[i - 2 * LOOKAHEAD]);
     }
     for (uint32_t i = 0; object->has_linkonce && i < object->file.section_count; i++) {
         Section *section = object->sections[i];

@@ -246,6 +246,16 @@ static void take_inputs(Link *link, InputList inputs, const char *script, unsign
     }
 }
 
+static void take_command_line(void *argument) {
+    Link *link = argument;
+    const InputList *inputs = &link->options->inputs;
+    for (uint32_t i = 0; i < inputs->count; i++) {
+        if (link->opened[i] && link->opened[i]->archive && !inputs->items[i].mode.whole_archive)
+            expect_search(link, link->opened[i]->archive);
+    }
+    take_inputs(link, *inputs, NULL, 0);
+}
+
 static void protect_inputs(const Link *link) {
     struct stat output;
     if (stat(link->options->output, &output) != 0 || !S_ISREG(output.st_mode))
@@ -264,7 +274,7 @@ void read_inputs(Link *link) {
     if (!options->no_default_folders)
         add_default_folders(link, &link->library_folders);
     open_command_line(link);
-    take_inputs(link, options->inputs, NULL, 0);
+    with_errands(link, take_command_line);
     protect_inputs(link);
     link->is_dynamic = link->is_pic || link->libraries.count != 0;
     link->has_loader = link->is_shared || link->libraries.count != 0 ||

@@ -5,7 +5,7 @@
 #include "link/passes.h"
 
 // Below this many bytes of objects, starting threads costs more than it gains.
-enum { PARALLEL_BYTES = 8 << 20 };
+enum { PARALLEL_BYTES = 3 << 20 };
 
 typedef struct {
     Link *link;
@@ -64,6 +64,14 @@ static void cut_sections(Link *link, size_t index, Arena *arena) {
     }
 }
 
+// This spares each relocation a look at its symbol's section, which is seldom in the cache.
+static void note_discarded(Link *link, size_t index, Arena *arena) {
+    (void)arena;
+    const SymbolRun *run = symbol_run(link, index);
+    for (Symbol *symbol = run->symbols; symbol < run->symbols + run->count; symbol++)
+        symbol->is_discarded = symbol->section && !symbol->section->is_live;
+}
+
 static void list_local_runs(Link *link) {
     for (uint32_t i = 0; i < link->objects.count; i++) {
         const Object *object = link->objects.items[i];
@@ -102,6 +110,7 @@ void link_run(Arena *arena, const LinkOptions *options, Diagnostics *diag, Buffe
     discard_unused_sections(link);
     for_each(link, link->objects.count, cut_sections);
     place_sections(link);
+    for_each(link, run_count(link), note_discarded);
     merge_pieces(link);
 
     scan_relocations(link);

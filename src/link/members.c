@@ -4,69 +4,115 @@
 // while nothing is wanted.
 #include "link/passes.h"
 
-struct ArchiveSearch {
-    Archive archive;
+typedef struct {
     ArchiveSymbols symbols; // with lengths that leave out any "@@VERSION"
     uint32_t *hashes;
-    uint64_t *marks;            // a bit for each symbol
-    uint32_t *buckets, *chains; // a hash table of the symbols, numbered from 1; made on demand
+    uint32_t *buckets, *chains; // a hash table of the symbols, numbered from 1
     uint32_t bucket_mask;
+} Index;
+
+struct ArchiveSearch {
+    Errand indexing;
+    Archive archive;
+    Index index;
+    uint64_t *marks;      // a bit for each symbol; NULL until the index is in hand
     uint32_t wanted_seen; // how far into the link's list the marks are up to date
-    Map taken;            // by the bytes of the member's offset
+    Map members;          // those that may be taken, by the bytes of their offsets
 };
+
+typedef struct {
+    Errand reading;
+    const Archive *archive;
+    size_t offset;
+    bool is_taken;
+} Member;
+
+static void *read_index(const Link *link, const Errand *errand, Arena *arena) {
+    (void)link;
+    Index *index = NEW(arena, Index);
+    index->symbols = archive_symbols(arena, &((const ArchiveSearch *)errand)->archive);
+    uint32_t count = index->symbols.count;
+    while (index->bucket_mask < count)
+        index->bucket_mask = 2 * index->bucket_mask + 1;
+    index->hashes = arena_allocate(arena, count * sizeof(uint32_t));
+    index->buckets = NEW_ARRAY(arena, uint32_t, (size_t)index->bucket_mask + 1);
+    index->chains = arena_allocate(arena, count * sizeof(uint32_t));
+    for (uint32_t i = 0; i < count; i++) {
+        NameKey key = name_key(index->symbols.items[i].name);
+        index->symbols.items[i].length = key.length;
+        index->hashes[i] = key.hash;
+        index->chains[i] = index->buckets[key.hash & index->bucket_mask];
+        index->buckets[key.hash & index->bucket_mask] = i + 1;
+    }
+    return index;
+}
 
 ArchiveSearch *open_archive(Arena *arena, const char *path, Str image) {
     ArchiveSearch *search = NEW(arena, ArchiveSearch);
+    search->indexing.run = read_index;
     search->archive = archive_open(path, image);
     return search;
 }
 
-static void read_index(Arena *arena, ArchiveSearch *search) {
-    search->symbols = archive_symbols(arena, &search->archive);
-    uint32_t count = search->symbols.count;
-    search->hashes = arena_allocate(arena, count * sizeof(uint32_t));
-    search->marks = NEW_ARRAY(arena, uint64_t, count / 64 + 1);
-    for (uint32_t i = 0; i < count; i++) {
-        NameKey key = name_key(search->symbols.items[i].name);
-        search->symbols.items[i].length = key.length;
-        search->hashes[i] = key.hash;
-    }
+void expect_search(Link *link, ArchiveSearch *search) {
+    post_errand(link, &search->indexing);
 }
 
-static void make_hash_table(Arena *arena, ArchiveSearch *search) {
-    uint32_t count = search->symbols.count;
-    while (search->bucket_mask < count)
-        search->bucket_mask = 2 * search->bucket_mask + 1;
-    search->buckets = NEW_ARRAY(arena, uint32_t, (size_t)search->bucket_mask + 1);
-    search->chains = arena_allocate(arena, count * sizeof(uint32_t));
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t *bucket = &search->buckets[search->hashes[i] & search->bucket_mask];
-        search->chains[i] = *bucket;
-        *bucket = i + 1;
+static void require_index(Link *link, ArchiveSearch *search) {
+    if (search->marks)
+        return;
+    search->index = *(const Index *)errand_result(link, &search->indexing);
+    search->marks = NEW_ARRAY(link->arena, uint64_t, search->index.symbols.count / 64 + 1);
+}
+
+static ElfFile open_member(const Link *link, const Member *member, Arena *arena) {
+    ArchiveMember stored = archive_member(member->archive, member->offset);
+    archive_load(arena, member->archive, &stored);
+    return open_for_link(link, archive_label(arena, member->archive->path, &stored),
+                         stored.contents);
+}
+
+static void *read_member(const Link *link, const Errand *errand, Arena *arena) {
+    const Member *member = (const Member *)errand;
+    ElfFile file = open_member(link, member, arena);
+    Object *object = read_object(link, arena, &file);
+    object->archive = member->archive->path;
+    return object;
+}
+
+// Returns the member at `*offset`, which outlives the link, and has it read ahead.
+static Member *expect_member(Link *link, ArchiveSearch *search, const size_t *offset) {
+    search->members.arena = link->arena;
+    MapEntry *entry = map_entry(&search->members, (Str){(const char *)offset, sizeof *offset});
+    if (!entry->value) {
+        Member *member = entry->value = NEW(link->arena, Member);
+        *member = (Member){{.run = read_member}, &search->archive, *offset, false};
+        post_errand(link, &member->reading);
     }
+    return entry->value;
 }
 
 static Str entry_name(const ArchiveSearch *search, uint32_t entry) {
-    return (Str){search->symbols.items[entry].name, search->symbols.items[entry].length};
+    return (Str){search->index.symbols.items[entry].name,
+                 search->index.symbols.items[entry].length};
 }
 
-static void mark(ArchiveSearch *search, uint32_t entry) {
+static void mark(Link *link, ArchiveSearch *search, uint32_t entry) {
     search->marks[entry / 64] |= (uint64_t)1 << entry % 64;
+    if (link->workers > 1)
+        expect_member(link, search, &search->index.symbols.items[entry].member);
 }
 
 // Marks the entries for `symbol`, and returns whether there are any.
 static bool mark_symbol(Link *link, ArchiveSearch *search, const Symbol *symbol) {
-    if (!search->marks)
-        read_index(link->arena, search);
-    if (!search->buckets)
-        make_hash_table(link->arena, search);
+    require_index(link, search);
+    const Index *index = &search->index;
     uint32_t hash = (uint32_t)hash_bytes(symbol_key(symbol));
     bool is_found = false;
-    for (uint32_t at = search->buckets[hash & search->bucket_mask]; at;
-         at = search->chains[at - 1]) {
-        if (search->hashes[at - 1] == hash &&
+    for (uint32_t at = index->buckets[hash & index->bucket_mask]; at; at = index->chains[at - 1]) {
+        if (index->hashes[at - 1] == hash &&
             str_equal(entry_name(search, at - 1), symbol_key(symbol))) {
-            mark(search, at - 1);
+            mark(link, search, at - 1);
             is_found = true;
         }
     }
@@ -82,7 +128,7 @@ static bool is_open(const Symbol *symbol) {
 }
 
 static Symbol *entry_symbol(const Link *link, const ArchiveSearch *search, uint32_t entry) {
-    return map_get_hashed(&link->symbols, entry_name(search, entry), search->hashes[entry]);
+    return map_get_hashed(&link->symbols, entry_name(search, entry), search->index.hashes[entry]);
 }
 
 // Brings the marks up to date, by going through the wanted symbols or the index, whichever is less.
@@ -93,19 +139,18 @@ static void mark_wanted(Link *link, ArchiveSearch *search) {
         link->wanted_settled += first == link->wanted_settled;
     if (first == link->wanted.count)
         return;
-    if (!search->marks)
-        read_index(link->arena, search);
-    if (link->wanted.count - first < search->symbols.count) {
+    require_index(link, search);
+    if (link->wanted.count - first < search->index.symbols.count) {
         for (uint32_t i = first; i < link->wanted.count; i++) {
             if (is_open(link->wanted.items[i]))
                 mark_symbol(link, search, link->wanted.items[i]);
         }
         return;
     }
-    for (uint32_t i = 0; i < search->symbols.count; i++) {
+    for (uint32_t i = 0; i < search->index.symbols.count; i++) {
         const Symbol *symbol = entry_symbol(link, search, i);
         if (symbol && is_open(symbol))
-            mark(search, i);
+            mark(link, search, i);
     }
 }
 
@@ -121,52 +166,52 @@ static bool gives_value(const ElfFile *file, const Symbol *common) {
     return false;
 }
 
-// Adds the member at `*offset`, which outlives the link, for the sake of `symbol` or of none.
-static void take_member(Link *link, ArchiveSearch *search, const size_t *offset,
-                        const Symbol *symbol) {
-    search->taken.arena = link->arena;
-    MapEntry *taken = map_entry(&search->taken, (Str){(const char *)offset, sizeof *offset});
-    if (taken->value)
+// Adds the member for the sake of `symbol`, or of none.
+static void take_member(Link *link, Member *member, const Symbol *symbol) {
+    if (member->is_taken)
         return;
-    ArchiveMember member = archive_member(&search->archive, *offset);
-    archive_load(link->arena, &search->archive, &member);
-    const char *label = archive_label(link->arena, search->archive.path, &member);
-    ElfFile file = open_for_link(link, label, member.contents);
-    if (symbol && symbol->kind == SYMBOL_COMMON && !gives_value(&file, symbol))
-        return;
+    if (symbol && symbol->kind == SYMBOL_COMMON) {
+        ElfFile file = open_member(link, member, link->arena);
+        if (!gives_value(&file, symbol))
+            return;
+    }
+    member->is_taken = true;
+    Object *object = errand_result(link, &member->reading);
     if (link->options->trace)
-        buffer_format(link->report, "%s\n", label);
-    Object *object = taken->value = read_object(link, link->arena, &file);
-    object->archive = search->archive.path;
-    weigh_objects(link, member.contents.length);
+        buffer_format(link->report, "%s\n", object->file.name);
+    weigh_objects(link, object->file.image.length);
     add_object(link, object);
 }
 
 // Returns the first marked entry from `start` on, or the number of entries.
 static uint32_t next_mark(const ArchiveSearch *search, uint32_t start) {
-    for (uint32_t at = start; at < search->symbols.count; at = (at | 63) + 1) {
+    for (uint32_t at = start; at < search->index.symbols.count; at = (at | 63) + 1) {
         uint64_t bits = search->marks[at / 64] >> at % 64;
         if (bits != 0)
             return at + (uint32_t)__builtin_ctzll(bits);
     }
-    return search->symbols.count;
+    return search->index.symbols.count;
 }
 
 void search_archive(Link *link, ArchiveSearch *search) {
     for (uint32_t at = 0;; at++) {
         mark_wanted(link, search);
         at = next_mark(search, at);
-        if (at == search->symbols.count && (at = next_mark(search, 0)) == search->symbols.count)
+        if (at == search->index.symbols.count &&
+            (at = next_mark(search, 0)) == search->index.symbols.count)
             return;
         search->marks[at / 64] &= ~((uint64_t)1 << at % 64);
         const Symbol *symbol = entry_symbol(link, search, at);
         if (is_open(symbol))
-            take_member(link, search, &search->symbols.items[at].member, symbol);
+            take_member(link, expect_member(link, search, &search->index.symbols.items[at].member),
+                        symbol);
     }
 }
 
 void add_whole_archive(Link *link, ArchiveSearch *search) {
     ArchiveMembers members = archive_members(link->arena, &search->archive);
     for (uint32_t i = 0; i < members.count; i++)
-        take_member(link, search, &members.items[i].offset, NULL);
+        expect_member(link, search, &members.items[i].offset);
+    for (uint32_t i = 0; i < members.count; i++)
+        take_member(link, expect_member(link, search, &members.items[i].offset), NULL);
 }

@@ -15,8 +15,10 @@ typedef struct Pieces Pieces;
 typedef struct Pool Pool;
 typedef struct Frame Frame;
 typedef struct ArchiveSearch ArchiveSearch;
+typedef struct Errands Errands;
 
-enum { WORD = 8 }; // the size of an address
+enum { WORD = 8 };      // the size of an address
+enum { LOOKAHEAD = 8 }; // how many turns of a loop a prefetch is given
 
 // Symbols
 
@@ -64,7 +66,8 @@ typedef struct {
     uint8_t kind;
     uint8_t type;
     uint8_t binding;
-    uint8_t visibility;
+    uint8_t visibility : 2;
+    bool is_discarded : 1;  // with its section; known once sections are placed
     uint8_t needs;          // set by many threads
     bool is_referenced : 1; // by an object or an option
     bool is_required : 1;   // the same, and not weakly
@@ -175,6 +178,15 @@ typedef struct {
     bool has_version;
 } NameKey;
 
+// A COMDAT group.
+typedef struct {
+    const Object *object;
+    const char *signature;
+    const ElfWord *members;
+    uint32_t count;
+    NameKey key;
+} Group;
+
 struct Object {
     ElfFile file;
     ElfSymbols table;
@@ -183,7 +195,7 @@ struct Object {
     Symbol *locals;
     Symbol **globals;
     NameKey *keys; // of the globals
-    Vector(const ElfSection *) groups;
+    Vector(Group) groups;
     SectionList frame_sections;
     Vector(Frame) frames;
     uint32_t function_count; // of its live FDEs
@@ -292,6 +304,7 @@ typedef struct {
     LibraryList libraries;    // the needed ones, in order
     LibraryList dependencies; // those, and then what they need in turn
     Map groups;
+    Errands *errands; // while the inputs are being taken
 
     // Symbols
     Map symbols;
@@ -371,6 +384,13 @@ static inline Symbol *relocation_symbol(const Object *object, const ElfRelocatio
     if (UNLIKELY(index >= object->table.count))
         elf_fail_damaged(&object->file, "a relocation names a symbol that it lacks");
     return object->globals[index - object->table.first_global];
+}
+
+// Most of the time that a relocation takes is the wait for its symbol, and the waits can overlap.
+static inline void prefetch_symbol(const Object *object, const ElfRelocation *relocation) {
+    uint32_t index = ELF64_R_SYM(relocation->r_info);
+    if (index < object->table.count)
+        __builtin_prefetch(relocation_symbol(object, relocation));
 }
 
 static inline size_t run_count(const Link *link) {

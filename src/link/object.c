@@ -120,8 +120,10 @@ static void attach_relocations(Object *object, const ElfSection *header) {
     section->is_merged = false;
 }
 
-static void read_sections(const Link *link, Arena *arena, Object *object) {
+// Returns how many are groups.
+static uint32_t read_sections(const Link *link, Arena *arena, Object *object) {
     const ElfFile *file = &object->file;
+    uint32_t group_count = 0;
     object->sections = NEW_ARRAY(arena, Section *, file->section_count);
     for (uint32_t i = 1; i < file->section_count; i++) {
         const ElfSection *header = &file->sections[i];
@@ -133,7 +135,7 @@ static void read_sections(const Link *link, Arena *arena, Object *object) {
         case SHT_SYMTAB_SHNDX:
             break;
         case SHT_GROUP:
-            PUSH(arena, &object->groups, header);
+            group_count++;
             break;
         case SHT_REL:
             fail("%s: relocations without addends (SHT_REL) are not supported", file->name);
@@ -145,6 +147,7 @@ static void read_sections(const Link *link, Arena *arena, Object *object) {
         if (file->sections[i].sh_type == SHT_RELA)
             attach_relocations(object, &file->sections[i]);
     }
+    return group_count;
 }
 
 Object *read_object(const Link *link, Arena *arena, const ElfFile *file) {
@@ -153,7 +156,7 @@ Object *read_object(const Link *link, Arena *arena, const ElfFile *file) {
     Object *object = NEW(arena, Object);
     object->file = *file;
     object->table = elf_symbols(file, SHT_SYMTAB);
-    read_sections(link, arena, object);
+    uint32_t group_count = read_sections(link, arena, object);
     const ElfSymbols *table = &object->table;
     uint32_t count = table->count - table->first_global;
     object->globals = arena_allocate(arena, count * sizeof(Symbol *));
@@ -167,6 +170,7 @@ Object *read_object(const Link *link, Arena *arena, const ElfFile *file) {
                  file->name);
         object->keys[i] = name_key(name);
     }
+    read_groups(object, group_count, arena);
     return object;
 }
 

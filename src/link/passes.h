@@ -21,6 +21,23 @@ void weigh_objects(Link *link, uint64_t bytes);
          ? link_error(link, __VA_ARGS__)                                                           \
          : (void)diag_warning((link)->diag, WARNING_ALWAYS, NO_POSITION, __VA_ARGS__))
 
+// errands.c
+
+// Work that another thread may do ahead of need. `run` changes nothing shared, and may run twice.
+typedef struct Errand Errand;
+struct Errand {
+    void *(*run)(const Link *link, const Errand *errand, Arena *arena); // never returns NULL
+    void *result;
+    Errand *next;
+    bool is_claimed;
+};
+
+// Calls `work`, which may post errands but must not call for_each.
+void with_errands(Link *link, void (*work)(void *link));
+void post_errand(Link *link, Errand *errand);
+// Runs the errand now, unless that has been done. It need not have been posted.
+void *errand_result(Link *link, Errand *errand);
+
 // inputs.c
 
 // Reads the inputs from left to right, resolving symbols as it goes.
@@ -73,12 +90,16 @@ void allocate_commons(Link *link);
 
 // groups.c
 
+// Lists the COMDAT groups among an object's `count` groups. This may run on any thread.
+void read_groups(Object *object, uint32_t count, Arena *arena);
 // Marks the sections of which an earlier object has given a copy.
 void discard_duplicate_groups(Link *link, Object *object);
 
 // members.c
 
 ArchiveSearch *open_archive(Arena *arena, const char *path, Str image);
+// Has the index made ready, if a thread is free to.
+void expect_search(Link *link, ArchiveSearch *search);
 // Adds the members that define wanted symbols, until none is left.
 void search_archive(Link *link, ArchiveSearch *search);
 void add_whole_archive(Link *link, ArchiveSearch *search);

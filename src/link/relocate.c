@@ -110,7 +110,7 @@ static void relocate_loaded(const Link *link, Arena *arena, const Section *secti
         const Symbol *symbol = relocation_symbol(section->object, relocation);
         char *field = out + relocation->r_offset;
         Subject subject = type->subject;
-        if (UNLIKELY(subject == SUBJECT_NONE || (symbol->section && !symbol->section->is_live)))
+        if (UNLIKELY(subject == SUBJECT_NONE || symbol->is_discarded))
             continue;
         if (subject == SUBJECT_GOT_ENTRY) {
             Site site = relocation_site(section, relocation);
@@ -151,7 +151,7 @@ static COLD uint64_t unusual_value(const Link *link, Arena *arena, const Section
     const RelocationType *type = relocation_type(link, section, relocation);
     const Symbol *symbol = relocation_symbol(section->object, relocation);
     Subject subject = type->subject;
-    if (symbol->section && !symbol->section->is_live)
+    if (symbol->is_discarded)
         return value_of_discarded(section, symbol, relocation->r_addend);
     if (subject == SUBJECT_MODULE_OFFSET)
         return symbol->section ? defined_address(symbol, relocation->r_addend) - link->tls_start
@@ -171,8 +171,8 @@ static void relocate_unloaded(const Link *link, Arena *arena, const Section *sec
         const ElfRelocation *relocation = &section->relocations[i];
         const RelocationType *type = relocation_type(link, section, relocation);
         const Symbol *symbol = relocation_symbol(section->object, relocation);
-        bool is_plain = type->subject == SUBJECT_SYMBOL && type->origin == ORIGIN_ZERO &&
-                        (!symbol->section || symbol->section->is_live);
+        bool is_plain =
+            type->subject == SUBJECT_SYMBOL && type->origin == ORIGIN_ZERO && !symbol->is_discarded;
         uint64_t value = LIKELY(is_plain) ? defined_address(symbol, relocation->r_addend)
                                           : unusual_value(link, arena, section, relocation);
         if (UNLIKELY(!fits(type, value)))

@@ -129,7 +129,7 @@ static bool is_usable(const Scan *scan) {
         PUSH(scan->arena, &scan->section->object->undefined, reference);
         return false;
     }
-    if (LIKELY(!symbol->section || symbol->section->is_live))
+    if (LIKELY(!symbol->is_discarded))
         return true;
     // Compilers leave these tables outside the groups of the functions that they describe.
     const char *name = output_name(scan->section);
@@ -165,6 +165,8 @@ static unsigned scan_relocation(const Scan *scan) {
 
 static void scan_object(Link *link, size_t index, Arena *arena) {
     const Object *object = link->objects.items[index];
+    for (uint32_t i = 0; i < object->table.count - object->table.first_global; i++)
+        __builtin_prefetch(object->globals[i]);
     for (uint32_t i = 0; i < object->file.section_count; i++) {
         const Section *section = object->sections[i];
         if (!section || !section->is_live || !(section->flags & SHF_ALLOC))

@@ -9,7 +9,7 @@ static bool is_local(const Symbol *symbol) {
 static bool is_listed(const Link *link, const Symbol *symbol) {
     if (symbol->kind != SYMBOL_DEFINED)
         return symbol->section || (symbol->is_referenced && symbol->needs != 0);
-    if (symbol->section && !symbol->section->is_live)
+    if (symbol->is_discarded)
         return false;
     if (symbol->binding != STB_LOCAL)
         return true;

@@ -199,6 +199,14 @@ static Symbol *resolve(Link *link, Object *object, uint32_t index) {
 void add_object(Link *link, Object *object) {
     PUSH(link->arena, &link->objects, object);
     discard_duplicate_groups(link, object);
-    for (uint32_t i = object->table.first_global; i < object->table.count; i++)
-        object->globals[i - object->table.first_global] = resolve(link, object, i);
+    uint32_t count = object->table.count - object->table.first_global;
+    for (uint32_t i = 0; i < count + 2 * LOOKAHEAD; i++) {
+        if (i < count)
+            map_prefetch_entry(&link->symbols, object->keys[i].hash);
+        if (i - LOOKAHEAD < count)
+            map_prefetch_contents(&link->symbols, object->keys[i - LOOKAHEAD].hash);
+        uint32_t due = i - 2 * LOOKAHEAD;
+        if (due < count)
+            object->globals[due] = resolve(link, object, object->table.first_global + due);
+    }
 }

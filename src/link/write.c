@@ -132,6 +132,21 @@ static void write_section(const Link *link, Arena *arena, const Section *section
         relocate_section(link, arena, section, out);
 }
 
+// Fetches, in three steps, what the sections after `members[0]` will need.
+static void look_ahead(Section *const *members, uint32_t count) {
+    enum { MOST_PREFETCHED = 128 };
+    if (count > LOOKAHEAD) {
+        __builtin_prefetch(members[LOOKAHEAD]);
+        __builtin_prefetch(&members[LOOKAHEAD]->relocation_count);
+    }
+    if (count > LOOKAHEAD / 2) {
+        __builtin_prefetch(members[LOOKAHEAD / 2]->bytes);
+        __builtin_prefetch(members[LOOKAHEAD / 2]->relocations);
+    }
+    for (uint32_t i = 0; count > 1 && i < MIN(members[1]->relocation_count, MOST_PREFETCHED); i++)
+        prefetch_symbol(members[1]->object, &members[1]->relocations[i]);
+}
+
 // A batch has the gap before each of its sections. Those in code are filled, since .init and .fini
 // run through them.
 static void write_batch(Link *link, size_t index, Arena *arena) {
@@ -151,6 +166,7 @@ static void write_batch(Link *link, size_t index, Arena *arena) {
     char *end = stretch.bytes;
     for (uint32_t i = batch.first; i < batch.end; i++) {
         char *out = stretch.bytes + (members[i]->address - start);
+        look_ahead(members + i, batch.end - i);
         if (header->sh_flags & SHF_EXECINSTR)
             memset(end, link->target->code_filler, (size_t)(out - end));
         write_section(link, arena, members[i], out);
