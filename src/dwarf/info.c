@@ -3,39 +3,6 @@
 // which spares the compiler and the linker a relocation and a look-up for each.
 #include "dwarf/info.h"
 
-// DWARF 5, tables 7.6, 7.9, 7.2, 7.20 and 7.30.
-enum {
-    DW_FORM_addr = 0x01,
-    DW_FORM_data4 = 0x06,
-    DW_FORM_string = 0x08,
-    DW_FORM_block = 0x09,
-    DW_FORM_data1 = 0x0b,
-    DW_FORM_flag = 0x0c,
-    DW_FORM_sdata = 0x0d,
-    DW_FORM_udata = 0x0f,
-    DW_FORM_ref4 = 0x13,
-    DW_FORM_sec_offset = 0x17,
-    DW_FORM_exprloc = 0x18,
-    DW_FORM_flag_present = 0x19,
-    DW_OP_addr = 0x03,
-    DW_OP_deref = 0x06,
-    DW_OP_const8u = 0x0e,
-    DW_OP_constu = 0x10,
-    DW_OP_consts = 0x11,
-    DW_OP_and = 0x1a,
-    DW_OP_div = 0x1b,
-    DW_OP_plus_uconst = 0x23,
-    DW_OP_reg0 = 0x50,
-    DW_OP_regx = 0x90,
-    DW_OP_fbreg = 0x91,
-    DW_OP_bregx = 0x92,
-    DW_OP_form_tls_address = 0x9b,
-    DW_OP_call_frame_cfa = 0x9c,
-    DW_UT_compile = 1,
-    DW_INL_declared_inlined = 3,
-    DW_RLE_start_end = 6,
-};
-
 // In the order of writing: the attribute's number (table 7.5), its form, and that before DWARF 4.
 #define ATTRIBUTES(ROW)                                                                            \
     ROW(NAME, 0x03, string, string)                                                                \

@@ -2,51 +2,9 @@
 // The caller gives the entries one by one, in the order of their tree.
 #pragma once
 
+#include "dwarf/constants.h"
 #include "obj/object.h"
 
-// DWARF 5, tables 7.3, 7.11 and 7.17.
-typedef enum {
-    DW_TAG_array_type = 0x01,
-    DW_TAG_enumeration_type = 0x04,
-    DW_TAG_formal_parameter = 0x05,
-    DW_TAG_label = 0x0a,
-    DW_TAG_lexical_block = 0x0b,
-    DW_TAG_member = 0x0d,
-    DW_TAG_pointer_type = 0x0f,
-    DW_TAG_compile_unit = 0x11,
-    DW_TAG_structure_type = 0x13,
-    DW_TAG_subroutine_type = 0x15,
-    DW_TAG_typedef = 0x16,
-    DW_TAG_union_type = 0x17,
-    DW_TAG_unspecified_parameters = 0x18,
-    DW_TAG_inlined_subroutine = 0x1d,
-    DW_TAG_subrange_type = 0x21,
-    DW_TAG_base_type = 0x24,
-    DW_TAG_const_type = 0x26,
-    DW_TAG_enumerator = 0x28,
-    DW_TAG_subprogram = 0x2e,
-    DW_TAG_variable = 0x34,
-    DW_TAG_volatile_type = 0x35,
-    DW_TAG_restrict_type = 0x37,
-    DW_TAG_atomic_type = 0x47,
-} DwarfTag;
-
-enum {
-    DW_ATE_boolean = 2,
-    DW_ATE_complex_float = 3,
-    DW_ATE_float = 4,
-    DW_ATE_signed = 5,
-    DW_ATE_signed_char = 6,
-    DW_ATE_unsigned = 7,
-    DW_ATE_unsigned_char = 8,
-};
-
-enum {
-    DW_LANG_C89 = 0x01,
-    DW_LANG_C99 = 0x0c,
-    DW_LANG_C11 = 0x1d,
-    DW_LANG_Mips_Assembler = 0x8001
-};
 enum { DWARF_ADDRESS_SIZE = 8, DWARF_OFFSET_SIZE = 4 };
 
 // Stands for an entry, before or after it is written. Zero is none.

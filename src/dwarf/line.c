@@ -3,30 +3,6 @@
 
 #include "dwarf/info.h"
 
-// DWARF 5, sections 7.22 and 7.5.6.
-enum {
-    DW_LNS_copy = 1,
-    DW_LNS_advance_pc = 2,
-    DW_LNS_advance_line = 3,
-    DW_LNS_set_file = 4,
-    DW_LNS_set_column = 5,
-    DW_LNS_negate_stmt = 6,
-    DW_LNS_set_basic_block = 7,
-    DW_LNS_const_add_pc = 8,
-    DW_LNS_set_prologue_end = 10,
-    DW_LNS_set_epilogue_begin = 11,
-    DW_LNS_set_isa = 12,
-    DW_LNE_end_sequence = 1,
-    DW_LNE_set_address = 2,
-    DW_LNE_set_discriminator = 4,
-    DW_LNCT_path = 1,
-    DW_LNCT_directory_index = 2,
-    DW_LNCT_MD5 = 5,
-    DW_FORM_string = 0x08,
-    DW_FORM_udata = 0x0f,
-    DW_FORM_data16 = 0x1e,
-};
-
 // A special opcode advances the line by LINE_BASE plus less than LINE_RANGE, and the address too.
 enum {
     OPCODE_BASE = 13,
