@@ -22,7 +22,7 @@ LINT_PACKAGES := $(TEST_PACKAGES) clang clang-format clang-tidy flake8 mypy shel
 BENCH_PACKAGES := $(BUILD_PACKAGES) dpkg-dev python3 tcc tcl g++ libexpat1-dev libpython3.11-dev \
 	libtinfo-dev libz3-dev lld-19 llvm-14-dev zlib1g-dev
 
-TOOLS := cc cpp as ld ar ranlib
+TOOLS := cc cpp as ld ar ranlib strip objcopy
 TOOLS += size
 LANGUAGE := -std=gnu17 -D_GNU_SOURCE -Isrc -I$(BUILD)/generated -Wall -Wextra
 # A build starts the compiler thousands of times: a fixed address and no shared library but libc

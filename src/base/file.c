@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -152,6 +153,14 @@ bool output_is_file(const char *path) {
         str_starts_with(name, STR("/dev/fd/")) || str_starts_with(name, STR("/proc/")))
         return false;
     return stat(path, &status) != 0 || S_ISREG(status.st_mode);
+}
+
+const char *path_through_link(Arena *arena, const char *path) {
+    char target[PATH_MAX];
+    struct stat status;
+    bool is_link = output_is_file(path) && lstat(path, &status) == 0 && S_ISLNK(status.st_mode) &&
+                   realpath(path, target);
+    return is_link ? arena_string(arena, str_from(target)) : path;
 }
 
 static void create_temporary(Arena *arena, Output *output, OutputMode mode) {

@@ -26,6 +26,9 @@ void file_release(const File *file);
 
 // Returns the part of `path` after its last slash.
 const char *path_base_name(const char *path);
+// Returns the file that `path` leads to if it is a symbolic link to an ordinary one, or else
+// `path`.
+const char *path_through_link(Arena *arena, const char *path);
 // Returns `path` with its start changed by the last of `maps`, each "OLD=NEW", that fits.
 const char *path_map_prefix(Arena *arena, const StringList *maps, const char *path);
 

@@ -96,12 +96,7 @@ static void save_archive(Job *job) {
     for (uint32_t i = 0; i < job->members.count; i++)
         archive_load(job->arena, &job->archive, &job->members.items[i]);
     // Through a symbolic link, it is the archive that changes and not the link.
-    char target[PATH_MAX];
-    struct stat status;
-    bool is_link =
-        lstat(job->path, &status) == 0 && S_ISLNK(status.st_mode) && realpath(job->path, target);
-    archive_write(job->arena, is_link ? arena_string(job->arena, str_from(target)) : job->path,
-                  job->members, job->style);
+    archive_write(job->arena, path_through_link(job->arena, job->path), job->members, job->style);
 }
 
 // Returns the real path of the folder that holds `path`, with a slash at its end.

@@ -21,6 +21,8 @@ static const Tool tools[] = {
     {"ld", ld_main, "link objects and libraries"},
     {"ar", ar_main, "make, change and read archives"},
     {"ranlib", ranlib_main, "index archives"},
+    {"strip", strip_main, "remove symbols and debug information"},
+    {"objcopy", objcopy_main, "copy and edit objects, programs and libraries"},
     {"size", size_main, "list the sizes of sections"},
 };
 
