@@ -3,25 +3,40 @@
 // pieces keep the order of the inputs.
 #include "link/passes.h"
 
-enum { SHARD_BITS = 4, MOST_SHARDS = 1 << SHARD_BITS, SHARDED_PIECES = 20000 };
+enum { SHARD_BITS = 4, MOST_SHARDS = 1 << SHARD_BITS, SHARDED_PIECES = 20000, SPAN = 32 };
 
 typedef struct {
     uint32_t start; // in its section
     uint32_t hash;
 } Piece;
 
+// For SPAN bytes of a section: a bit where each piece starts, and how many started earlier.
+typedef struct {
+    uint32_t starts;
+    uint32_t earlier;
+} Span;
+
 struct Pieces {
     Pool *pool;
     uint32_t count;
-    Piece *items;     // and one more, which starts at the section's end
-    uint32_t *places; // of each in its shard
+    Piece *items; // and one more, which starts at the section's end
+    // Of each in its shard; once the pool is complete, how far it has moved, modulo 2^32.
+    uint32_t *places;
+    Span *spans;
 };
 
 typedef struct {
-    Map places; // of its distinct pieces; each value is an offset plus one
-    uint64_t size;
-    uint64_t offset;  // in the pool
-    char padding[24]; // keeps each thread's counters on their own cache line
+    uint32_t hash;
+    uint32_t place; // plus one; 0 in a free slot
+} Slot;
+
+// Pieces are compared with their copies, which lie far closer together than the originals. That
+// also makes the hash table a third the size of a Map.
+typedef struct {
+    Buffer bytes;
+    Slot *slots;
+    uint32_t mask, count;
+    uint64_t offset; // in the pool
 } Shard;
 
 struct Pool {
@@ -31,6 +46,13 @@ struct Pool {
     uint32_t shard_count;
     Shard shards[MOST_SHARDS];
 };
+
+// The builtin would be a call, on the oldest processors that Kiln is built for.
+static inline uint32_t count_bits(uint32_t bits) {
+    bits -= bits >> 1 & 0x55555555;
+    bits = (bits & 0x33333333) + (bits >> 2 & 0x33333333);
+    return ((bits + (bits >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24;
+}
 
 // Returns the length of the string at `start`, with its terminator, in characters of `width` bytes.
 static size_t string_length(const Section *section, size_t start, size_t width) {
@@ -48,13 +70,18 @@ static size_t string_length(const Section *section, size_t start, size_t width) 
 
 void split_pieces(Section *section, Arena *arena) {
     Pieces *pieces = section->pieces = NEW(arena, Pieces);
+    size_t span_count = section->size / SPAN + 1;
+    Span *spans = pieces->spans = NEW_ARRAY(arena, Span, span_count);
     Vector(Piece) list = {0};
     size_t width = section->entry_size;
     for (size_t start = 0, length; start < section->size; start += length) {
         length = section->flags & SHF_STRINGS ? string_length(section, start, width) : width;
         uint32_t hash = (uint32_t)hash_bytes((Str){section->bytes + start, length});
         PUSH(arena, &list, (Piece){(uint32_t)start, hash});
+        spans[start / SPAN].starts |= 1U << start % SPAN;
     }
+    for (size_t i = 1; i < span_count; i++)
+        spans[i].earlier = spans[i - 1].earlier + count_bits(spans[i - 1].starts);
     pieces->count = list.count;
     PUSH(arena, &list, (Piece){.start = (uint32_t)section->size});
     pieces->items = list.items;
@@ -82,6 +109,7 @@ void join_pool(Link *link, Section *section) {
                                    .flags = section->flags,
                                    .entry_size = section->entry_size,
                                    .alignment_log = section->alignment_log,
+                                   .pool = pool,
                                    .is_live = true};
         place_section(link, pool->section);
         PUSH(link->arena, &link->pools, pool);
@@ -97,17 +125,68 @@ static uint32_t shard_of(const Pool *pool, const Piece *piece) {
     return piece->hash >> (32 - SHARD_BITS) & (pool->shard_count - 1);
 }
 
+static _Noreturn COLD void fail_too_large(const Section *section) {
+    fail("the merged section '%s' is too large", section->name);
+}
+
+static void resize(Shard *shard, uint64_t count) {
+    Shard old = *shard;
+    while (shard->mask < 2 * count)
+        shard->mask = 2 * shard->mask + 1;
+    shard->slots = NEW_ARRAY(shard->bytes.arena, Slot, (size_t)shard->mask + 1);
+    for (size_t i = 0; old.slots && i <= old.mask; i++) {
+        uint32_t at = old.slots[i].hash;
+        while (old.slots[i].place && shard->slots[at & shard->mask].place)
+            at++;
+        if (old.slots[i].place)
+            shard->slots[at & shard->mask] = old.slots[i];
+    }
+}
+
 static uint32_t add_piece(Shard *shard, const Section *section, const Piece *piece) {
     Str bytes = {section->bytes + piece->start, piece[1].start - piece->start};
-    MapEntry *entry = map_entry_hashed(&shard->places, bytes, piece->hash);
-    if (!entry->value) {
-        uint64_t place = align_up(shard->size, section_alignment(section));
-        shard->size = place + bytes.length;
-        if (shard->size > UINT32_MAX)
-            fail("the merged section '%s' is too large", section->name);
-        entry->value = (void *)(uintptr_t)(place + 1);
+    Buffer *kept = &shard->bytes;
+    Slot *slot;
+    for (uint32_t at = piece->hash; (slot = &shard->slots[at & shard->mask])->place; at++) {
+        uint32_t place = slot->place - 1;
+        if (slot->hash == piece->hash &&
+            str_starts_with((Str){kept->bytes + place, kept->length - place}, bytes))
+            return place;
     }
-    return (uint32_t)((uintptr_t)entry->value - 1);
+    uint64_t place = align_up(kept->length, section_alignment(section));
+    if (place + bytes.length > INT32_MAX)
+        fail_too_large(section);
+    if (place != kept->length)
+        buffer_fill(kept, 0, place - kept->length);
+    buffer_str(kept, bytes);
+    *slot = (Slot){piece->hash, (uint32_t)place + 1};
+    if (++shard->count > shard->mask / 2)
+        resize(shard, shard->count);
+    return (uint32_t)place;
+}
+
+// Adds those of a section's pieces that belong in the shards `mine`, a handful at a time: they are
+// picked without branching, and their slots are fetched together.
+static void add_pieces(Shard *shards, uint32_t mine, const Section *section) {
+    enum { HANDFUL = 32 };
+    const Pieces *pieces = section->pieces;
+    const Pool *pool = pieces->pool;
+    for (uint32_t next = 0; next < pieces->count;) {
+        const Piece *picked[HANDFUL];
+        uint32_t count = 0;
+        for (; next < pieces->count && count < HANDFUL; next++) {
+            picked[count] = &pieces->items[next];
+            count += mine >> shard_of(pool, picked[count]) & 1;
+        }
+        for (uint32_t i = 0; i < count; i++) {
+            const Shard *shard = &shards[shard_of(pool, picked[i])];
+            __builtin_prefetch(&shard->slots[picked[i]->hash & shard->mask]);
+            __builtin_prefetch(section->bytes + picked[i]->start);
+        }
+        for (uint32_t i = 0; i < count; i++)
+            pieces->places[picked[i] - pieces->items] =
+                add_piece(&shards[shard_of(pool, picked[i])], section, picked[i]);
+    }
 }
 
 static uint32_t team_size(const Link *link) {
@@ -119,19 +198,26 @@ static void fill_shards(Link *link, size_t index, Arena *arena) {
     uint32_t team = team_size(link);
     Pool *pool = link->pools.items[index / team];
     uint32_t mine = 0;
+    Shard shards[MOST_SHARDS]; // kept apart from other threads' until they are full
     for (uint32_t i = index % team; i < pool->shard_count; i += team) {
         mine |= 1U << i;
-        pool->shards[i].places.arena = arena;
-        map_reserve(&pool->shards[i].places, pool->piece_count / pool->shard_count / 4);
+        shards[i] = (Shard){.bytes.arena = arena};
+        resize(&shards[i], pool->piece_count / pool->shard_count / 8 + 1);
     }
-    for (uint32_t i = 0; mine != 0 && i < pool->members.count; i++) {
-        const Section *section = pool->members.items[i];
-        Pieces *pieces = section->pieces;
-        for (uint32_t j = 0; j < pieces->count; j++) {
-            uint32_t shard = shard_of(pool, &pieces->items[j]);
-            if (mine >> shard & 1)
-                pieces->places[j] = add_piece(&pool->shards[shard], section, &pieces->items[j]);
-        }
+    for (uint32_t i = 0; mine != 0 && i < pool->members.count; i++)
+        add_pieces(shards, mine, pool->members.items[i]);
+    for (uint32_t i = index % team; i < pool->shard_count; i += team)
+        pool->shards[i] = shards[i];
+}
+
+static void settle_pieces(Link *link, size_t index, Arena *arena) {
+    (void)arena;
+    const Pool *pool = link->pools.items[index / team_size(link)];
+    for (uint32_t i = index % team_size(link); i < pool->members.count; i += team_size(link)) {
+        Pieces pieces = *pool->members.items[i]->pieces;
+        for (uint32_t j = 0; j < pieces.count; j++)
+            pieces.places[j] += (uint32_t)pool->shards[shard_of(pool, &pieces.items[j])].offset -
+                                pieces.items[j].start;
     }
 }
 
@@ -144,9 +230,12 @@ void merge_pieces(Link *link) {
     for (uint32_t i = 0; i < link->pools.count; i++) {
         Pool *pool = link->pools.items[i];
         for (Shard *shard = pool->shards; shard < pool->shards + pool->shard_count; shard++)
-            shard->offset =
-                extend_section(pool->section, shard->size, section_alignment(pool->section));
+            shard->offset = extend_section(pool->section, shard->bytes.length,
+                                           section_alignment(pool->section));
+        if (pool->section->size > UINT32_MAX)
+            fail_too_large(pool->section);
     }
+    for_each(link, (size_t)link->pools.count * team_size(link), settle_pieces);
 }
 
 uint64_t merged_address(const Section *section, uint64_t offset) {
@@ -154,21 +243,32 @@ uint64_t merged_address(const Section *section, uint64_t offset) {
     if (offset > section->size)
         fail("%s: a reference lies outside the merged section '%s'", section->object->file.name,
              section->name);
-    const Piece *piece = pieces->items;
-    for (uint32_t count = pieces->count; count > 1; count -= count / 2)
-        piece += piece[count / 2].start <= offset ? count / 2 : 0;
-    const Pool *pool = pieces->pool;
-    return pool->section->address + pool->shards[shard_of(pool, piece)].offset +
-           pieces->places[piece - pieces->items] + (offset - piece->start);
+    Span span = pieces->spans[offset / SPAN];
+    uint32_t piece = span.earlier + count_bits(span.starts << (SPAN - 1 - offset % SPAN)) - 1;
+    return pieces->pool->section->address + (uint32_t)(offset + pieces->places[piece]);
 }
 
-void write_pool(const Link *link, const Pool *pool) {
+void prefetch_pieces(const Section *section, uint32_t reference_count) {
+    enum { CACHE_LINE = 64 };
+    const Pieces *pieces = section->pieces;
+    size_t span_bytes = section->size / SPAN * sizeof(Span);
+    if (span_bytes / CACHE_LINE > reference_count)
+        return;
+    for (size_t at = 0; at < span_bytes; at += CACHE_LINE)
+        __builtin_prefetch((const char *)pieces->spans + at);
+    for (size_t at = 0; at < pieces->count; at += CACHE_LINE / sizeof(uint32_t))
+        __builtin_prefetch(&pieces->places[at]);
+}
+
+void copy_pool(const Pool *pool, char *out) {
     for (const Shard *shard = pool->shards; shard < pool->shards + pool->shard_count; shard++) {
-        char *out = section_image(link, pool->section) + shard->offset;
-        for (uint32_t i = 0; i < shard->places.capacity; i++) {
-            const MapEntry *entry = &shard->places.entries[i];
-            if (entry->key)
-                memcpy(out + ((uintptr_t)entry->value - 1), entry->key, entry->length);
-        }
+        if (shard->bytes.length != 0)
+            memcpy(out + shard->offset, shard->bytes.bytes, shard->bytes.length);
     }
+}
+
+void write_pool(Link *link, const Pool *pool) {
+    for (const Shard *shard = pool->shards; shard < pool->shards + pool->shard_count; shard++)
+        write_stretch(link, section_offset(pool->section) + shard->offset,
+                      buffer_contents(&shard->bytes));
 }

@@ -106,6 +106,7 @@ struct Section {
     const ElfRelocation *relocations;
     union {
         Pieces *pieces;      // if `is_merged`
+        Pool *pool;          // if the linker makes it of merged sections
         Section *survivor;   // if a discarded duplicate: the copy that debug information may use
         const Frame *frames; // if code: its unwind records, chained
     };

@@ -167,7 +167,11 @@ void join_pool(Link *link, Section *section);
 void merge_pieces(Link *link);
 // Returns where the byte at `offset` in a merged section has gone.
 uint64_t merged_address(const Section *section, uint64_t offset);
-void write_pool(const Link *link, const Pool *pool);
+// Fetches all that merged_address reads, if so many references in any order would touch most of it.
+void prefetch_pieces(const Section *section, uint32_t reference_count);
+// Put a pool's contents into a stretch that it shares, or into stretches of its own.
+void copy_pool(const Pool *pool, char *out);
+void write_pool(Link *link, const Pool *pool);
 
 // scan.c
 
@@ -243,6 +247,8 @@ Stretch open_stretch(const Link *link, Arena *arena, uint64_t offset, uint64_t s
 Stretch image_stretch(const Link *link, uint64_t offset, uint64_t size);
 // Makes the bytes part of the file and of its digest. What no stretch covers is zero.
 void close_stretch(Link *link, Stretch stretch);
+// The same for bytes that are ready elsewhere.
+void write_stretch(Link *link, uint64_t offset, Str bytes);
 void finish_file(Link *link);
 
 // write.c

@@ -167,10 +167,13 @@ static COLD uint64_t unusual_value(const Link *link, Arena *arena, const Section
 
 // Debug information holds most of a link's relocations, nearly all of them plain addresses.
 static void relocate_unloaded(const Link *link, Arena *arena, const Section *section, char *out) {
+    const Section *strings = NULL;
     for (uint32_t i = 0; i < section->relocation_count; i++) {
         const ElfRelocation *relocation = &section->relocations[i];
         const RelocationType *type = relocation_type(link, section, relocation);
         const Symbol *symbol = relocation_symbol(section->object, relocation);
+        if (!strings && symbol->section && symbol->section->is_merged)
+            prefetch_pieces(strings = symbol->section, section->relocation_count);
         bool is_plain =
             type->subject == SUBJECT_SYMBOL && type->origin == ORIGIN_ZERO && !symbol->is_discarded;
         uint64_t value = LIKELY(is_plain) ? defined_address(symbol, relocation->r_addend)

@@ -35,6 +35,12 @@ void close_stretch(Link *link, Stretch stretch) {
         output_write_at(link->stream, stretch.offset, (Str){stretch.bytes, stretch.size});
 }
 
+void write_stretch(Link *link, uint64_t offset, Str bytes) {
+    if (!link->stream && bytes.length != 0)
+        memcpy(link->image + offset, bytes.text, bytes.length);
+    close_stretch(link, (Stretch){(char *)bytes.text, offset, bytes.length});
+}
+
 // Freeing the pages of the old output, and unmapping those of the inputs, each take the kernel a
 // good part of a large link's time. Left to the end of the process they would not overlap.
 static void finish_or_release(Link *link, size_t index, Arena *arena) {

@@ -97,9 +97,7 @@ static void write_table(Link *link, size_t index, Arena *arena) {
         write_frame_header(link);
     else if (index-- == 0)
         write_own_tables(link);
-    else if (index < link->pools.count)
-        write_pool(link, link->pools.items[index]);
-    else if ((index -= link->pools.count) < link->objects.count)
+    else if (index < link->objects.count)
         write_dynamic_relocations(link, &link->objects.items[index]->dynamic);
     else
         write_symbol_runs(link, index - link->objects.count, arena);
@@ -126,6 +124,8 @@ static void cut_batches(Link *link, const OutputSection *output) {
 static void write_section(const Link *link, Arena *arena, const Section *section, char *out) {
     if (section->bytes)
         memcpy(out, section->bytes, section->size);
+    else if (!section->object && section->pool)
+        copy_pool(section->pool, out);
     else if (!section->object && link->stream)
         memcpy(out, section_image(link, section), section->size);
     if (section->relocation_count != 0 && section->size != 0)
@@ -158,7 +158,10 @@ static void write_batch(Link *link, size_t index, Arena *arena) {
     uint64_t size = section_end(members[batch.end - 1]) - start;
     const Section *first = members[batch.first];
     if (first->size == size && !first->bytes && !first->object) {
-        close_stretch(link, image_stretch(link, offset, size));
+        if (first->pool)
+            write_pool(link, first->pool);
+        else
+            close_stretch(link, image_stretch(link, offset, size));
         return;
     }
     ArenaMark mark = arena_mark(arena);
@@ -180,7 +183,7 @@ void write_output(Link *link) {
     const Tables *tables = &link->tables;
     start_file(link);
     size_t runs = tables->symbols ? run_count(link) : 0;
-    for_each(link, 2 + (size_t)link->pools.count + link->objects.count + runs, write_table);
+    for_each(link, 2 + (size_t)link->objects.count + runs, write_table);
     for (uint32_t i = 0; i < link->outputs.count; i++) {
         const OutputSection *output = link->outputs.items[i];
         bool is_written = tables->symbols && (output == tables->symbols->output ||
