@@ -315,6 +315,11 @@ static void export_dynamic(const Use *use) {
     add_link_word(use->command, "--export-dynamic");
 }
 
+static void compress_debug_sections(const Use *use) {
+    add_link_word(use->command, arena_format(use->command->arena, "--compress-debug-sections=%s",
+                                             use->value ? use->value : "zlib"));
+}
+
 static void use_threads(const Use *use) {
     use->command->uses_threads = true;
     PUSH(use->command->arena, &use->command->pp.macros, (MacroOption){"_REENTRANT", false});

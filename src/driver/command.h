@@ -85,6 +85,7 @@ typedef struct {
     bool has_link_input;
     bool is_static;
     bool is_static_pie;
+    bool is_relocatable;
     bool is_shared;
     bool is_pie;
     bool uses_threads;

@@ -37,6 +37,7 @@ typedef enum {
     SPECIAL_NO_EFFECT, // it asks for what is done anyway, or only tunes another linker
     SPECIAL_REFUSED,   // it is listed so that it is not read as a one-letter option with a value
     SPECIAL_BUILD_ID,
+    SPECIAL_COMPRESSION,
     SPECIAL_EMULATION,
     SPECIAL_END_GROUP,
     SPECIAL_EXCLUDE_LIBS,
@@ -46,6 +47,7 @@ typedef enum {
     SPECIAL_LIBRARY,
     SPECIAL_PAGE_SIZE,
     SPECIAL_POP_STATE,
+    SPECIAL_PROTECTION_REPORT,
     SPECIAL_PUSH_STATE,
     SPECIAL_RUN_PATH,
     SPECIAL_SORT_COMMON,
@@ -73,6 +75,16 @@ static const Option option_rows[] = {
     PLAIN("--no-pie", CHOICE(product, PRODUCT_FIXED), "make a program at a fixed address (default)"),
     PLAIN("--shared", CHOICE(product, PRODUCT_SHARED), "make a shared library"),
     PLAIN("-Bshareable", CHOICE(product, PRODUCT_SHARED), NULL),
+    PLAIN("-r", FLAG(options.relocatable, true), "make an object, for a later link"),
+    PLAIN("--relocatable", FLAG(options.relocatable, true), NULL),
+    PLAIN("-i", FLAG(options.relocatable, true), NULL),
+    PLAIN("-Ur", FLAG(options.relocatable, true), NULL),
+    PLAIN("-d", FLAG(options.define_commons, true), "with -r, give common symbols their room now"),
+    PLAIN("-dc", FLAG(options.define_commons, true), NULL),
+    PLAIN("-dp", FLAG(options.define_commons, true), NULL),
+    PLAIN("--force-group-allocation", FLAG(options.dissolve_groups, true), "with -r, dissolve section groups"),
+    PLAIN("-q", FLAG(options.keep_relocations, true), "keep the relocations in a finished output"),
+    PLAIN("--emit-relocs", FLAG(options.keep_relocations, true), NULL),
     {"-m", SPECIAL(EMULATION), VALUE_SHORT, "EMULATION", "link for this target"},
 
     {"-l", SPECIAL(LIBRARY), VALUE_SHORT, "NAME", "search for libNAME.so or libNAME.a; -l:FILE for FILE"},
@@ -146,7 +158,8 @@ static const Option option_rows[] = {
     PLAIN("--no-relax", FLAG(options.relax, false), "keep loads from the GOT as they are"),
     {"--sort-common", SPECIAL(SORT_COMMON), MAYBE_VALUE, "ORDER", "by descending or ascending alignment"},
     {"--sort-section", SPECIAL(SORT_SECTION), VALUE_LONG, "KEY", "sort code and data by name or alignment"},
-    {"--build-id", SPECIAL(BUILD_ID), MAYBE_VALUE, "STYLE", "add an id: fast (a hash), 0xDIGITS or none"},
+    {"--build-id", SPECIAL(BUILD_ID), MAYBE_VALUE, "STYLE", "add an id: fast, sha1, md5, uuid, 0xDIGITS or none"},
+    {"--compress-debug-sections", SPECIAL(COMPRESSION), VALUE_LONG, "HOW", "none, zlib, zlib-gnu or zstd"},
     PLAIN("-s", CHOICE(strip, STRIP_ALL), "leave out symbols and debug information"),
     PLAIN("--strip-all", CHOICE(strip, STRIP_ALL), NULL),
     PLAIN("-S", CHOICE(strip, STRIP_DEBUG), "leave out debug information"),
@@ -183,7 +196,6 @@ static const Option option_rows[] = {
     PLAIN("--no-demangle", SPECIAL(NO_EFFECT), NULL),
     PLAIN("--warn-once", SPECIAL(NO_EFFECT), NULL),
     PLAIN("--warn-execstack", SPECIAL(NO_EFFECT), NULL),
-    PLAIN("--emit-relocs", SPECIAL(REFUSED), NULL),
     PLAIN("--error-unresolved-symbols", SPECIAL(NO_EFFECT), NULL),
     PLAIN("-export_dynamic", SPECIAL(REFUSED), NULL),
     PLAIN("-exported_symbols_list", SPECIAL(REFUSED), NULL),
@@ -212,6 +224,8 @@ static const Option keyword_rows[] = {
     {"stack-size", SPECIAL(STACK_SIZE), VALUE_EQUALS, "BYTES", "ask for a stack of this size"},
     {"max-page-size", SPECIAL(PAGE_SIZE), VALUE_EQUALS, "BYTES", "align segments to this size"},
     {"common-page-size", SPECIAL(NO_EFFECT), VALUE_EQUALS, "BYTES", NULL},
+    {"cet-report", SPECIAL(PROTECTION_REPORT), VALUE_EQUALS, "LEVEL", "none, warning or error for objects without CET"},
+    PLAIN("ibtplt", FLAG(options.marked_plt, true), "make the PLT ready for indirect branch tracking"),
     PLAIN("separate-code", SPECIAL(NO_EFFECT), NULL),
     PLAIN("noseparate-code", SPECIAL(NO_EFFECT), NULL),
     PLAIN("combreloc", SPECIAL(NO_EFFECT), NULL),
@@ -237,6 +251,8 @@ static void print_help(Arena *arena, const LinkTarget *target) {
     options_describe(&option_table, &text);
     buffer_text(&text, "\nKeywords for -z:\n");
     options_describe(&keyword_table, &text);
+    for (const PropertyKeyword *row = target->property_keywords; row->name; row++)
+        options_describe(&(OptionTable){&(Option)PLAIN(row->name, 0, row->help), 1, false}, &text);
     buffer_format(&text, "\nkiln-ld: supported targets: %s\nkiln-ld: supported emulations: %s\n",
                   target->format, target->emulation);
     fputs(buffer_terminate(&text), stdout);
@@ -266,14 +282,15 @@ static uint64_t number_value(const Argument *argument, uint64_t least, uint64_t 
 }
 
 static void set_build_id(Arena *arena, LinkOptions *options, const Argument *argument) {
-    const char *style = argument->value ? argument->value : "fast";
-    options->hashed_build_id = strcmp(style, "fast") == 0;
-    options->build_id = (Str){0};
-    if (options->hashed_build_id || strcmp(style, "none") == 0)
+    const char *style = argument->value;
+    if (!style || strncmp(style, "0x", 2) != 0) {
+        options->build_id_style =
+            style ? CHOOSE(argument, "none", "fast", "sha1", "md5", "uuid") : BUILD_ID_FAST;
         return;
+    }
+    options->build_id_style = BUILD_ID_GIVEN;
     size_t length = strlen(style);
-    if (length < 4 || length % 2 != 0 || strncmp(style, "0x", 2) != 0 ||
-        strspn(style + 2, "0123456789abcdefABCDEF") != length - 2)
+    if (length < 4 || length % 2 != 0 || strspn(style + 2, "0123456789abcdefABCDEF") != length - 2)
         refuse_value(argument);
     Buffer bytes = {.arena = arena};
     for (const char *pair = style + 2; *pair; pair += 2)
@@ -294,6 +311,13 @@ static void apply_keyword(Arena *arena, Command *command, const char *keyword) {
         if (str_equal(str_from(row->name), (Str){keyword, length}) &&
             !row->forms == !keyword[length]) {
             apply(arena, command, &(Argument){row, keyword + length + (row->forms != 0), keyword});
+            return;
+        }
+    }
+    for (const PropertyKeyword *row = command->options.target->property_keywords; row->name;
+         row++) {
+        if (strcmp(row->name, keyword) == 0) {
+            PUSH(arena, &command->options.properties, row);
             return;
         }
     }
@@ -334,6 +358,11 @@ static void apply_special(Arena *arena, Command *command, Special special,
     case SPECIAL_BUILD_ID:
         set_build_id(arena, options, argument);
         break;
+    case SPECIAL_COMPRESSION:
+        options->compression = strcmp(argument->value, "zlib-gabi") == 0
+                                   ? COMPRESSION_ZLIB
+                                   : CHOOSE(argument, "none", "zlib", "zlib-gnu", "zstd");
+        break;
     case SPECIAL_EMULATION:
         CHOOSE(argument, options->target->emulation);
         break;
@@ -356,6 +385,9 @@ static void apply_special(Arena *arena, Command *command, Special special,
         options->page_size = number_value(argument, options->target->page_size, LARGEST_PAGE);
         if (!is_power_of_two(options->page_size))
             refuse_value(argument);
+        break;
+    case SPECIAL_PROTECTION_REPORT:
+        options->missing_protections = CHOOSE(argument, "none", "warning", "error");
         break;
     case SPECIAL_RUN_PATH:
         if (stat(argument->value, &status) == 0 && !S_ISDIR(status.st_mode))
@@ -435,6 +467,27 @@ static Command default_command(const LinkTarget *target) {
                                  .discard = DISCARD_TEMPORARY}};
 }
 
+// Settles what options mean for each other, whatever their order.
+static void reconcile(LinkOptions *options) {
+    if (!options->relocatable) {
+        if (options->keep_relocations && options->strip == STRIP_ALL)
+            fail("'--emit-relocs' needs the symbols that '-s' leaves out");
+        return;
+    }
+    if (options->product != PRODUCT_FIXED)
+        fail("'-r' and '%s' may not be used together",
+             options->product == PRODUCT_PIE ? "-pie" : "-shared");
+    if (options->gc_sections && !options->entry && options->undefined.count == 0)
+        fail("'--gc-sections' with '-r' needs a symbol to keep; name one with -e or -u");
+    options->keep_relocations = true;
+    if (options->strip == STRIP_ALL) {
+        options->strip = STRIP_DEBUG;
+        options->discard = DISCARD_ALL;
+    }
+    for (uint32_t i = 0; i < options->inputs.count; i++)
+        options->inputs.items[i].mode.is_static = true;
+}
+
 typedef struct {
     Arena *arena;
     const LinkOptions *options;
@@ -481,6 +534,7 @@ int ld_run(Arena *arena, StringList arguments, const MemoryInput *inputs, size_t
         fail("no input files");
     for (; command.open_groups != 0; command.open_groups--)
         add_input(arena, &command, INPUT_GROUP_END, NULL);
+    reconcile(&command.options);
     return command.options.inputs.count != 0 ? run_link(arena, &command.options) : 0;
 }
 

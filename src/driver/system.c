@@ -112,6 +112,7 @@ typedef struct {
 
 static const OutputKind shared_library = {
     {"-shared"}, {"crti.o", "crtbeginS.o"}, {"crtendS.o", "crtn.o"}, false, false};
+static const OutputKind object = {{"-r"}, {NULL}, {NULL}, true, false};
 static const OutputKind movable_program = {
     {"-pie"}, {"Scrt1.o", "crti.o", "crtbeginS.o"}, {"crtendS.o", "crtn.o"}, false, true};
 static const OutputKind fixed_program = {
@@ -125,6 +126,8 @@ static const OutputKind movable_static_program = {{"-static", "-pie", "--no-dyna
                                                   false};
 
 static const OutputKind *output_kind(const Command *command) {
+    if (command->is_relocatable)
+        return &object;
     if (command->is_shared)
         return &shared_library;
     if (command->is_static_pie)
@@ -186,7 +189,7 @@ StringList link_arguments(const Command *command, const char *output) {
     if (!command->no_start_files)
         add_files(&line, kind->start_files);
     append_all(line.arena, &line.words, command->link_words);
-    if (!command->no_default_libraries)
+    if (!command->no_default_libraries && kind != &object)
         add_default_libraries(&line, command, kind);
     if (!command->no_start_files)
         add_files(&line, kind->end_files);

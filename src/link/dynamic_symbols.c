@@ -106,7 +106,9 @@ void write_dynamic_symbols(Link *link) {
             record->st_info = ELF64_ST_INFO(ELF64_ST_BIND(record->st_info), STT_FUNC);
             record->st_size = 0;
             if (symbol->kind == SYMBOL_DEFINED)
-                record->st_shndx = (uint16_t)link->tables.plt->output->index;
+                record->st_shndx =
+                    (uint16_t)(link->tables.marked_plt ? link->tables.marked_plt : link->tables.plt)
+                        ->output->index;
         }
     }
 }

@@ -83,8 +83,12 @@ static void make_plt(Link *link, SymbolList symbols) {
     tables->plt =
         make_section(link, ".plt", SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, target->plt_entry_size,
                      target->plt_header_size + count * target->plt_entry_size);
+    if (link->has_marked_plt)
+        tables->marked_plt = make_section(link, ".plt.sec", SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR,
+                                          target->plt_entry_size, count * target->plt_entry_size);
     tables->plt_relocations = make_dynamic_table(link, ".rela.plt", SHT_RELA, sizeof(Elf64_Rela),
                                                  NULL, count * sizeof(Elf64_Rela));
+    tables->plt_relocations->output->described = tables->plt_got->output;
 }
 
 static void make_relocation_table(Link *link) {
@@ -131,8 +135,10 @@ void allocate_slots(Link *link) {
 }
 
 uint64_t plt_address(const Link *link, const Symbol *symbol) {
-    return link->tables.plt->address + link->target->plt_header_size +
-           (uint64_t)symbol->slots->plt * link->target->plt_entry_size;
+    const Tables *tables = &link->tables;
+    uint64_t first = tables->marked_plt ? tables->marked_plt->address
+                                        : tables->plt->address + link->target->plt_header_size;
+    return first + (uint64_t)symbol->slots->plt * link->target->plt_entry_size;
 }
 
 // What is known of a relocation's value if its symbol is the output's own.
@@ -178,9 +184,10 @@ void write_dynamic_relocations(Link *link, const DynamicRelocations *relocations
 
 static void write_plt(Link *link, uint64_t *slots) {
     const Tables *tables = &link->tables;
+    const LinkTarget *target = link->target;
     char *plt = section_image(link, tables->plt);
     Elf64_Rela *relocations = (Elf64_Rela *)section_image(link, tables->plt_relocations);
-    link->target->write_plt_header(plt, tables->plt->address, tables->plt_got->address);
+    target->write_plt_header(plt, tables->plt->address, tables->plt_got->address);
     for (uint32_t i = 0; i < link->plt_symbols.count; i++) {
         const Symbol *symbol = link->plt_symbols.items[i];
         uint64_t entry = plt_address(link, symbol);
@@ -188,9 +195,16 @@ static void write_plt(Link *link, uint64_t *slots) {
                                   symbol, 0,
                                   symbol->is_preemptible ? DYNAMIC_PLT_ENTRY : DYNAMIC_INDIRECT};
         relocations[i] = encode(link, &slot);
+        uint64_t offset = (uint64_t)i * target->plt_entry_size;
+        uint64_t stub = target->plt_header_size + offset;
         slots[RESERVED_PLT_SLOTS + i] =
-            link->target->write_plt_entry(plt + (entry - tables->plt->address), entry,
-                                          relocations[i].r_offset, tables->plt->address, i);
+            tables->marked_plt
+                ? target->write_marked_plt_entry(section_image(link, tables->marked_plt) + offset,
+                                                 entry, relocations[i].r_offset, plt + stub,
+                                                 tables->plt->address + stub, tables->plt->address,
+                                                 i)
+                : target->write_plt_entry(plt + stub, entry, relocations[i].r_offset,
+                                          tables->plt->address, i);
     }
 }
 

@@ -33,7 +33,7 @@ static void measure(OutputSection *output) {
     }
 }
 
-static void number_sections(Link *link) {
+void number_sections(Link *link) {
     Section *table = link->tables.section_names;
     Buffer names = {.arena = link->arena};
     buffer_byte(&names, '\0');
@@ -41,7 +41,8 @@ static void number_sections(Link *link) {
     for (uint32_t i = 0; i < link->outputs.count; i++) {
         OutputSection *output = link->outputs.items[i];
         measure(output);
-        output->is_listed = output->header.sh_size != 0 || output == table->output;
+        output->is_listed =
+            output->header.sh_size != 0 || output == table->output || link->options->relocatable;
         output->index = output->is_listed ? link->section_count++ : MAX(link->section_count - 1, 1);
         output->header.sh_name = (uint32_t)names.length;
         if (output->is_listed)
@@ -168,6 +169,8 @@ static void list_segments(Link *link, const Layout *layout, uint32_t stack_flags
     add_note_segments(link);
     if (layout->tls.p_type != PT_NULL)
         PUSH(link->arena, &link->segments, layout->tls);
+    if (tables->properties)
+        add_segment_for(link, PT_GNU_PROPERTY, tables->properties->output);
     if (tables->frame_header)
         add_segment_for(link, PT_GNU_EH_FRAME, tables->frame_header->output);
     Elf64_Phdr stack = segment_at(PT_GNU_STACK, stack_flags, 0, 0, STACK_ALIGNMENT);
@@ -218,7 +221,7 @@ static bool needs_executable_stack(Link *link) {
     return false;
 }
 
-static void settle_symbols(Link *link, size_t index, Arena *arena) {
+static void settle_run(Link *link, size_t index, Arena *arena) {
     (void)arena;
     const SymbolRun *run = symbol_run(link, index);
     for (Symbol *symbol = run->symbols; symbol < run->symbols + run->count; symbol++) {
@@ -232,6 +235,10 @@ static void settle_symbols(Link *link, size_t index, Arena *arena) {
         else if (symbol->type != STT_SECTION)
             symbol->value = merged_address(section, symbol->value);
     }
+}
+
+void settle_symbols(Link *link) {
+    for_each(link, run_count(link), settle_run);
 }
 
 void assign_addresses(Link *link) {
@@ -253,5 +260,5 @@ void assign_addresses(Link *link) {
             output->members.items[j]->address += output->header.sh_addr;
     }
     settle_boundaries(link);
-    for_each(link, run_count(link), settle_symbols);
+    settle_symbols(link);
 }

@@ -72,6 +72,10 @@ static void note_discarded(Link *link, size_t index, Arena *arena) {
         symbol->is_discarded = symbol->section && !symbol->section->is_live;
 }
 
+void note_discarded_symbols(Link *link) {
+    for_each(link, run_count(link), note_discarded);
+}
+
 static void list_local_runs(Link *link) {
     for (uint32_t i = 0; i < link->objects.count; i++) {
         const Object *object = link->objects.items[i];
@@ -93,6 +97,28 @@ static Link *create_link(Arena *arena, const LinkOptions *options) {
     return link;
 }
 
+static void lay_out_program(Link *link) {
+    place_sections(link);
+    note_discarded_symbols(link);
+    merge_pieces(link);
+
+    scan_relocations(link);
+    report_marked_symbols(link);
+    report_undefined_references(link);
+    stop_on_errors(link);
+    merge_properties(link);
+    allocate_slots(link);
+    make_dynamic_tables(link);
+    make_frame_tables(link);
+    make_build_id(link);
+    keep_relocations(link);
+    make_symbol_table(link);
+
+    order_sections(link);
+    assign_addresses(link);
+    find_entry(link);
+}
+
 void link_run(Arena *arena, const LinkOptions *options, Diagnostics *diag, Buffer *report) {
     Link *link = create_link(arena, options);
     link->diag = diag;
@@ -103,29 +129,20 @@ void link_run(Arena *arena, const LinkOptions *options, Diagnostics *diag, Buffe
     read_inputs(link);
     for_each(link, link->objects.count, finish_object);
     list_local_runs(link);
-    allocate_commons(link);
-    define_boundaries(link);
-    decide_exports(link);
+    if (!options->relocatable || options->define_commons)
+        allocate_commons(link);
+    if (!options->relocatable) {
+        define_boundaries(link);
+        decide_exports(link);
+    }
 
     discard_unused_sections(link);
     for_each(link, link->objects.count, cut_sections);
-    place_sections(link);
-    for_each(link, run_count(link), note_discarded);
-    merge_pieces(link);
-
-    scan_relocations(link);
-    report_marked_symbols(link);
-    report_undefined_references(link);
-    stop_on_errors(link);
-    allocate_slots(link);
-    make_dynamic_tables(link);
-    make_frame_tables(link);
-    make_build_id(link);
-    make_symbol_table(link);
-
-    order_sections(link);
-    assign_addresses(link);
-    find_entry(link);
+    if (options->relocatable)
+        lay_out_object(link);
+    else
+        lay_out_program(link);
+    fill_kept_relocations(link);
     stop_on_errors(link);
     write_map_file(link);
     write_dependency_file(link);

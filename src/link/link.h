@@ -3,6 +3,7 @@
 
 #include "diag/diag.h"
 #include "link/target.h"
+#include "obj/compress.h"
 
 typedef enum { INPUT_FILE, INPUT_LIBRARY, INPUT_GROUP_START, INPUT_GROUP_END } InputKind;
 
@@ -29,6 +30,15 @@ typedef enum { DISCARD_NONE, DISCARD_TEMPORARY, DISCARD_ALL } Discard;
 typedef enum { SYMBOLIC_NONE, SYMBOLIC_FUNCTIONS, SYMBOLIC_ALL } Symbolic;
 typedef enum { COMMONS_UNSORTED, COMMONS_DESCENDING, COMMONS_ASCENDING } CommonOrder;
 typedef enum { SECTIONS_UNSORTED, SECTIONS_BY_NAME, SECTIONS_BY_ALIGNMENT } SectionOrder;
+typedef enum { REPORT_NOTHING, REPORT_WARNING, REPORT_ERROR } Report;
+typedef enum {
+    BUILD_ID_NONE,
+    BUILD_ID_FAST,
+    BUILD_ID_SHA1,
+    BUILD_ID_MD5,
+    BUILD_ID_UUID,
+    BUILD_ID_GIVEN,
+} BuildIdStyle;
 
 typedef struct {
     const LinkTarget *target;
@@ -80,8 +90,18 @@ typedef struct {
     uint64_t page_size;
     Strip strip;
     Discard discard;
-    bool hashed_build_id;
+    Compression compression;
+    BuildIdStyle build_id_style;
     Str build_id;
+
+    bool relocatable; // the output is an object; `product` is then PRODUCT_FIXED
+    bool keep_relocations;
+    bool define_commons;
+    bool dissolve_groups;
+
+    Vector(const PropertyKeyword *) properties; // claimed, whatever the inputs say
+    Report missing_protections;
+    bool marked_plt;
 
     bool fatal_warnings;
     bool trace;

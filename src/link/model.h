@@ -38,6 +38,7 @@ enum {
     NEEDS_TLS_DESCRIPTOR = 16,
     NEEDS_TLS_ENTRY = 32,
     NEEDS_DYNAMIC_SYMBOL = 64,
+    NEEDS_LISTING = 128, // in the symbol table, for a relocation that is passed on
 };
 
 // A symbol's places in the tables that the linker makes. Few symbols have any.
@@ -46,6 +47,7 @@ typedef struct {
     uint32_t plt;                                         // the number of its entry
     uint32_t dynamic_index;
     uint32_t dynamic_name;
+    uint32_t table_index; // with NEEDS_LISTING
 } Slots;
 
 typedef struct {
@@ -114,6 +116,7 @@ struct Section {
     uint32_t type;
     uint32_t flags;
     uint32_t entry_size;
+    uint32_t subject; // with SHF_LINK_ORDER: the index of the section that it describes
     uint8_t alignment_log;
     bool is_live;
     bool is_duplicate; // of an earlier COMDAT group; or in some other way never in the output
@@ -127,9 +130,12 @@ struct OutputSection {
     const char *name;
     SectionList members;
     Elf64_Shdr header;
-    const Section *linked; // what sh_link refers to
-    uint32_t rank;         // orders the sections
-    uint32_t index;        // in the section table; if it is left out, that of a neighbour
+    const Section *linked;          // what sh_link refers to
+    const OutputSection *described; // what sh_info refers to
+    Section *relocations;           // those that are passed on
+    uint32_t symbol_index;          // of its own symbol, if they are
+    uint32_t rank;                  // orders the sections
+    uint32_t index;                 // in the section table; if it is left out, that of a neighbour
     bool is_relro;
     bool is_listed; // in the section table, which an empty one is not
 };
@@ -203,6 +209,7 @@ struct Object {
     DynamicRelocations dynamic;
     Vector(Reference) undefined;
     bool has_linkonce;
+    bool has_properties;
     bool has_warnings;       // about the use of its symbols
     bool has_named_sections; // whose names C can spell, for __start_ and __stop_
     bool wants_executable_stack;
@@ -279,6 +286,7 @@ typedef struct {
     Section *dynamic_symbols, *dynamic_names, *gnu_hash, *sysv_hash;
     Section *symbol_versions, *defined_versions, *needed_versions;
     Section *interpreter, *frame_end, *frame_header, *symbols, *symbol_names, *section_names;
+    Section *properties, *marked_plt;
 } Tables;
 
 typedef struct {
@@ -333,6 +341,8 @@ typedef struct {
     uint32_t relative_count;
     uint32_t tls_module; // the offset of its entries in the GOT
     uint32_t frame_count;
+    uint32_t section_symbol_count;
+    bool has_marked_plt;
     bool needs_tls_module, has_static_tls, has_text_relocations, has_gnu_symbols;
 
     // Output
@@ -345,7 +355,8 @@ typedef struct {
     char *image;    // if there is a stream, it holds only the headers and the linker's own tables
     Output *stream; // NULL if the file is written all at once
     Vector(Batch) batches;
-    uint64_t digest[2]; // for the build id
+    ElfContents *compressed; // for each of the outputs
+    uint64_t digest[2];      // for the build id
 } Link;
 
 static inline Str symbol_key(const Symbol *symbol) {

@@ -35,9 +35,9 @@ static bool has_prefix(const char *name, Str prefix) {
 
 // Whether a section is meant for the linker alone, or the options leave it out.
 static bool is_left_out(const Link *link, const ElfSection *header, const char *name) {
-    if (header->sh_flags & SHF_EXCLUDE)
+    bool is_final = !link->options->relocatable;
+    if (header->sh_flags & SHF_EXCLUDE && is_final)
         return true;
-    // What properties promise, such as that all code is ready for CET, the output does not claim.
     if (header->sh_type == SHT_NOTE)
         return strcmp(name, ".note.gnu.property") == 0 || strcmp(name, ".note.gnu.build-id") == 0;
     if (header->sh_flags & SHF_ALLOC)
@@ -45,7 +45,9 @@ static bool is_left_out(const Link *link, const ElfSection *header, const char *
     bool is_debug = has_prefix(name, STR(".debug")) || has_prefix(name, STR(".zdebug")) ||
                     has_prefix(name, STR(".stab"));
     return header->sh_type >= SHT_LOOS || (is_debug && link->options->strip != STRIP_NOTHING) ||
-           has_prefix(name, STR(".gnu.warning")) || has_prefix(name, STR(".gnu.lto_"));
+           (is_final && has_prefix(name, STR(".gnu.warning"))) ||
+           has_prefix(name, STR(".gnu.lto_")) || has_prefix(name, STR(".gnu.debuglto_")) ||
+           has_prefix(name, STR(".llvm.lto"));
 }
 
 static bool can_be_merged(const ElfSection *header) {
@@ -54,7 +56,8 @@ static bool can_be_merged(const ElfSection *header) {
            header->sh_size <= UINT32_MAX && header->sh_size % header->sh_entsize == 0;
 }
 
-static COLD void expand_section(Section *section, const ElfSection *header, Arena *arena) {
+static COLD void expand_section(const Link *link, Section *section, const ElfSection *header,
+                                Arena *arena) {
     const ElfFile *file = &section->object->file;
     ElfContents contents = elf_section_contents(arena, file, header);
     ElfSection plain = *header;
@@ -65,7 +68,7 @@ static COLD void expand_section(Section *section, const ElfSection *header, Aren
     section->size = plain.sh_size;
     section->flags &= ~(uint32_t)SHF_COMPRESSED;
     section->alignment_log = (uint8_t)__builtin_ctzll(MAX(contents.alignment, 1));
-    section->is_merged = can_be_merged(&plain);
+    section->is_merged = can_be_merged(&plain) && !link->options->relocatable;
 }
 
 static Section *read_content(const Link *link, Arena *arena, Object *object,
@@ -77,6 +80,7 @@ static Section *read_content(const Link *link, Arena *arena, Object *object,
         return NULL;
     }
     if (is_left_out(link, header, name)) {
+        object->has_properties |= header->sh_type == SHT_NOTE;
         object->has_warnings |= has_prefix(name, STR(".gnu.warning."));
         return NULL;
     }
@@ -92,12 +96,13 @@ static Section *read_content(const Link *link, Arena *arena, Object *object,
             header->sh_type == link->target->unwind_section_type ? SHT_PROGBITS : header->sh_type,
         .flags = (uint32_t)header->sh_flags,
         .entry_size = (uint32_t)header->sh_entsize,
+        .subject = header->sh_link,
         .alignment_log = (uint8_t)__builtin_ctzll(alignment),
         .is_live = true,
-        .is_merged = can_be_merged(header),
+        .is_merged = can_be_merged(header) && !link->options->relocatable,
     };
     if (UNLIKELY(header->sh_flags & SHF_COMPRESSED || has_prefix(name, STR(".zdebug"))))
-        expand_section(section, header, arena);
+        expand_section(link, section, header, arena);
     if (name[0] != '.')
         object->has_named_sections = true;
     else if (has_prefix(name, STR(".gnu.linkonce.")))

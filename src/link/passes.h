@@ -13,6 +13,8 @@ void for_each(Link *link, size_t count, LinkTask *task);
 void enlist_workers(Link *link);
 // Counts the bytes of objects, and enlists workers once there are enough.
 void weigh_objects(Link *link, uint64_t bytes);
+// Sets each symbol's `is_discarded`.
+void note_discarded_symbols(Link *link);
 
 #define link_error(link, ...) diag_error((link)->diag, NO_POSITION, __VA_ARGS__)
 #define link_note(link, ...) diag_note((link)->diag, NO_POSITION, __VA_ARGS__)
@@ -148,7 +150,12 @@ void write_frame_header(Link *link);
 
 // Returns the name of the output section that a section belongs in.
 const char *output_name(const Section *section);
-// Appends a section to its output section.
+// Returns a new output section for sections like `first`. It cannot be found by its name.
+OutputSection *new_output(Link *link, const char *name, const Section *first);
+// Returns a table that shares its output section with nothing, not even with one of its name.
+Section *make_lone_table(Link *link, const char *name, uint32_t type, uint32_t entry_size,
+                         uint64_t count);
+// Appends a section to its output section, which is found by name unless it has been chosen.
 void place_section(Link *link, Section *section);
 // Returns a new section of the linker's own, at the end of its output section.
 Section *make_section(Link *link, const char *name, uint32_t type, uint32_t flags,
@@ -177,6 +184,7 @@ void write_pool(Link *link, const Pool *pool);
 
 // Finds what each relocation needs: entries in the GOT or PLT, a copy, or the dynamic linker.
 void scan_relocations(Link *link);
+bool may_refer_to_discarded(const Section *section);
 
 // errors.c
 
@@ -230,11 +238,18 @@ Elf64_Sym symbol_record(const Link *link, const Symbol *symbol);
 
 // Gives every section and symbol its address, and makes the segments.
 void assign_addresses(Link *link);
+// The first and the last of its steps.
+void number_sections(Link *link);
+void settle_symbols(Link *link);
 
 // relocate.c
 
 // Returns the address that references to `symbol` plus `addend` stand for.
 uint64_t target_address(const Link *link, const Symbol *symbol, int64_t addend);
+// Returns the copy of a discarded section that debug information may use instead, or NULL.
+const Section *surviving_copy(const Section *section);
+// Returns what debug information holds for something that is not in the output.
+COLD uint64_t value_of_discarded(const Section *section, const Symbol *symbol, int64_t addend);
 // Applies a section's relocations to its copy at `out`.
 void relocate_section(const Link *link, Arena *arena, const Section *section, char *out);
 
@@ -253,9 +268,42 @@ void finish_file(Link *link);
 
 // write.c
 
-void make_build_id(Link *link);
 void find_entry(Link *link);
 void write_output(Link *link);
+
+// notes.c
+
+// Returns a new section with one note of GNU's.
+Section *make_note(Link *link, const char *name, uint32_t type, uint64_t alignment, Str contents);
+void make_build_id(Link *link);
+bool build_id_needs_image(const Link *link);
+// Hashes the finished file, in which the id is still zero.
+void write_build_id(Link *link);
+
+// properties.c
+
+// Makes .note.gnu.property, and decides the form of the PLT.
+void merge_properties(Link *link);
+
+// compression.c
+
+// Replaces the image by one whose headers are yet to be written.
+void compress_debug_sections(Link *link);
+
+// relocatable.c
+
+// Does for -r all that lies between choosing the sections and writing them.
+void lay_out_object(Link *link);
+
+// kept_relocations.c
+
+// Has the symbol listed in the output, whatever the options say.
+void keep_symbol(Link *link, Symbol *symbol);
+// Returns the index of such a symbol, once the table is made.
+uint32_t kept_symbol_index(const Symbol *symbol);
+// Make the tables of the relocations that are passed on; and fill them, once addresses are known.
+void keep_relocations(Link *link);
+void fill_kept_relocations(Link *link);
 
 // listings.c
 

@@ -49,6 +49,7 @@ static const Rule rules[] = {
     RULE(".rela.plt", 0),
     RULE(".init", 0),
     RULE(".plt", 0),
+    RULE(".plt.sec", 0),
     RULE(".text", GATHERS),
     RULE(".rodata", GATHERS),
     RULE(".tdata", GATHERS),
@@ -117,20 +118,35 @@ static void convert_old_list(Link *link, Section *section) {
     section->type = section->name[1] == 'c' ? SHT_INIT_ARRAY : SHT_FINI_ARRAY;
 }
 
+OutputSection *new_output(Link *link, const char *name, const Section *first) {
+    OutputSection *output = NEW(link->arena, OutputSection);
+    output->name = name;
+    output->header = (Elf64_Shdr){.sh_type = first->type,
+                                  .sh_flags = first->flags & (SHF_MERGE | SHF_STRINGS | SHF_TLS),
+                                  .sh_addralign = 1,
+                                  .sh_entsize = first->entry_size};
+    PUSH(link->arena, &link->outputs, output);
+    return output;
+}
+
 static OutputSection *output_for(Link *link, const Section *section) {
-    const char *name = output_name(section);
+    if (section->output)
+        return section->output;
+    const char *name = link->options->relocatable ? section->name : output_name(section);
     MapEntry *entry = map_entry(&link->outputs_by_name, str_from(name));
-    if (!entry->value) {
-        OutputSection *output = entry->value = NEW(link->arena, OutputSection);
-        output->name = name;
-        output->header =
-            (Elf64_Shdr){.sh_type = section->type,
-                         .sh_flags = section->flags & (SHF_MERGE | SHF_STRINGS | SHF_TLS),
-                         .sh_addralign = 1,
-                         .sh_entsize = section->entry_size};
-        PUSH(link->arena, &link->outputs, output);
-    }
+    if (!entry->value)
+        entry->value = new_output(link, name, section);
     return entry->value;
+}
+
+// Returns the section that one with SHF_LINK_ORDER describes, if that is in the output.
+static const Section *subject_of(const Section *section) {
+    const Object *object = section->object;
+    if (!object || !(section->flags & SHF_LINK_ORDER) ||
+        section->subject >= object->file.section_count)
+        return NULL;
+    const Section *subject = object->sections[section->subject];
+    return subject && subject->is_live ? subject : NULL;
 }
 
 void place_section(Link *link, Section *section) {
@@ -149,6 +165,10 @@ void place_section(Link *link, Section *section) {
     if (header->sh_type == SHT_NOBITS ||
         (header->sh_type == SHT_PROGBITS && section->type != SHT_NOBITS))
         header->sh_type = section->type;
+    if (UNLIKELY(section->flags & SHF_LINK_ORDER) && !output->linked) {
+        output->linked = subject_of(section);
+        header->sh_flags |= output->linked ? SHF_LINK_ORDER : 0;
+    }
     PUSH(link->arena, &output->members, section);
 }
 
@@ -157,6 +177,16 @@ Section *make_section(Link *link, const char *name, uint32_t type, uint32_t flag
     Section *section = NEW(link->arena, Section);
     *section = (Section){.name = name, .type = type, .flags = flags, .is_live = true};
     extend_section(section, size, alignment);
+    place_section(link, section);
+    return section;
+}
+
+Section *make_lone_table(Link *link, const char *name, uint32_t type, uint32_t entry_size,
+                         uint64_t count) {
+    Section *section = NEW(link->arena, Section);
+    *section = (Section){.name = name, .type = type, .entry_size = entry_size, .is_live = true};
+    extend_section(section, count * entry_size, MIN(entry_size, WORD));
+    section->output = new_output(link, name, section);
     place_section(link, section);
     return section;
 }
@@ -179,7 +209,7 @@ void place_sections(Link *link) {
                 join_pool(link, section);
                 continue;
             }
-            if (section->flags & SHF_WRITE && is_old_list(section))
+            if (section->flags & SHF_WRITE && is_old_list(section) && !link->options->relocatable)
                 convert_old_list(link, section);
             place_section(link, section);
         }

@@ -136,11 +136,14 @@ static void relocate_loaded(const Link *link, Arena *arena, const Section *secti
     }
 }
 
-// What debug information holds for something that is not in the output.
-static COLD uint64_t value_of_discarded(const Section *section, const Symbol *symbol,
-                                        int64_t addend) {
-    const Section *survivor = symbol->section->is_duplicate ? symbol->section->survivor : NULL;
-    if (survivor && !survivor->is_merged)
+const Section *surviving_copy(const Section *section) {
+    const Section *survivor = section->is_duplicate ? section->survivor : NULL;
+    return survivor && survivor->is_live && !survivor->is_merged ? survivor : NULL;
+}
+
+uint64_t value_of_discarded(const Section *section, const Symbol *symbol, int64_t addend) {
+    const Section *survivor = surviving_copy(symbol->section);
+    if (survivor)
         return survivor->address + symbol->value + (uint64_t)addend;
     // In these lists, a pair of zeros would mark the end.
     return strcmp(section->name, ".debug_ranges") == 0 || strcmp(section->name, ".debug_loc") == 0;

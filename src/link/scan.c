@@ -121,6 +121,12 @@ static unsigned scan_tls(const Scan *scan) {
     return 1;
 }
 
+// Compilers leave these tables outside the groups of the functions that they describe.
+bool may_refer_to_discarded(const Section *section) {
+    return strcmp(output_name(section), ".gcc_except_table") == 0 ||
+           section->flags & SHF_LINK_ORDER;
+}
+
 // Whether the symbol stands for something in the output or at run time.
 static bool is_usable(const Scan *scan) {
     const Symbol *symbol = scan->symbol;
@@ -131,9 +137,7 @@ static bool is_usable(const Scan *scan) {
     }
     if (LIKELY(!symbol->is_discarded))
         return true;
-    // Compilers leave these tables outside the groups of the functions that they describe.
-    const char *name = output_name(scan->section);
-    if (strcmp(name, ".gcc_except_table") != 0 && !(scan->section->flags & SHF_LINK_ORDER))
+    if (!may_refer_to_discarded(scan->section))
         refuse(scan, "refers to a discarded section");
     return false;
 }

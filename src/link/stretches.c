@@ -10,7 +10,8 @@ enum { SMALLEST_STREAMED = 1 << 20 };
 void start_file(Link *link) {
     const char *path = link->options->output;
     link->image = heap_take(link->arena->heap, link->file_size, PAGE_BYTES);
-    if (link->file_size < SMALLEST_STREAMED || !output_is_file(path))
+    bool needs_image = link->options->compression != COMPRESSION_NONE || build_id_needs_image(link);
+    if (link->file_size < SMALLEST_STREAMED || needs_image || !output_is_file(path))
         return;
     link->stream = output_open(link->arena, path, OUTPUT_EXECUTABLE);
     output_reserve(link->stream, link->file_size);
@@ -26,7 +27,7 @@ Stretch image_stretch(const Link *link, uint64_t offset, uint64_t size) {
 
 // A sum does not depend on the order in which the stretches come; the seed says where each lies.
 void close_stretch(Link *link, Stretch stretch) {
-    if (link->options->hashed_build_id) {
+    if (link->options->build_id_style == BUILD_ID_FAST) {
         XXH128_hash_t hash = XXH3_128bits_withSeed(stretch.bytes, stretch.size, stretch.offset);
         __atomic_fetch_add(&link->digest[0], hash.low64, __ATOMIC_RELAXED);
         __atomic_fetch_add(&link->digest[1], hash.high64, __ATOMIC_RELAXED);

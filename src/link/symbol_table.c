@@ -8,10 +8,11 @@ static bool is_local(const Symbol *symbol) {
 
 static bool is_listed(const Link *link, const Symbol *symbol) {
     if (symbol->kind != SYMBOL_DEFINED)
-        return symbol->section || (symbol->is_referenced && symbol->needs != 0);
+        return symbol->section || symbol->kind == SYMBOL_COMMON ||
+               (symbol->is_referenced && symbol->needs != 0);
     if (symbol->is_discarded)
         return false;
-    if (symbol->binding != STB_LOCAL)
+    if (symbol->binding != STB_LOCAL || symbol->needs & NEEDS_LISTING)
         return true;
     Discard discard = link->options->discard;
     bool is_temporary = symbol->name[0] == '.' && symbol->name[1] == 'L';
@@ -46,11 +47,23 @@ static uint32_t advance(uint64_t *total, uint64_t count) {
     return (uint32_t)(*total - count);
 }
 
+static void number_run(Link *link, size_t index, Arena *arena) {
+    (void)arena;
+    SymbolRun run = *symbol_run(link, index);
+    for (const Symbol *symbol = run.symbols; symbol < run.symbols + run.count; symbol++) {
+        if (!is_listed(link, symbol))
+            continue;
+        uint32_t number = is_local(symbol) ? run.next_local++ : run.next_global++;
+        if (symbol->needs & NEEDS_LISTING)
+            symbol->slots->table_index = number;
+    }
+}
+
 void make_symbol_table(Link *link) {
     for_each(link, run_count(link), measure_run);
     if (link->options->strip == STRIP_ALL)
         return;
-    uint64_t count = 1;
+    uint64_t count = 1 + link->section_symbol_count;
     uint64_t name_bytes = 1;
     for (size_t i = 0; i < run_count(link); i++) {
         SymbolRun *run = symbol_run(link, i);
@@ -60,6 +73,8 @@ void make_symbol_table(Link *link) {
     uint32_t first_global = (uint32_t)count;
     for (size_t i = 0; i < run_count(link); i++)
         symbol_run(link, i)->next_global = advance(&count, symbol_run(link, i)->next_global);
+    if (link->options->keep_relocations)
+        for_each(link, run_count(link), number_run);
     Tables *tables = &link->tables;
     tables->symbols = make_section(link, ".symtab", SHT_SYMTAB, 0, WORD, count * sizeof(Elf64_Sym));
     tables->symbol_names = make_section(link, ".strtab", SHT_STRTAB, 0, 1, name_bytes);
@@ -77,6 +92,10 @@ Elf64_Sym symbol_record(const Link *link, const Symbol *symbol) {
         const OutputSection *output = symbol->section ? symbol->section->output : NULL;
         record.st_shndx = output ? (uint16_t)output->index : SHN_ABS;
         record.st_value = symbol->value - (symbol->type == STT_TLS ? link->tls_start : 0);
+        record.st_size = symbol->size;
+    } else if (symbol->kind == SYMBOL_COMMON) {
+        record.st_shndx = SHN_COMMON;
+        record.st_value = symbol->value;
         record.st_size = symbol->size;
     } else {
         binding = symbol->is_required ? STB_GLOBAL : STB_WEAK;
@@ -107,7 +126,22 @@ static Stretch open_records(const Link *link, Arena *arena, uint64_t first, uint
                         (end - first) * sizeof(Elf64_Sym));
 }
 
+static void write_section_symbols(Link *link, Arena *arena) {
+    Stretch stretch = open_records(link, arena, 1, 1 + link->section_symbol_count);
+    for (uint32_t i = 0; i < link->outputs.count; i++) {
+        const OutputSection *output = link->outputs.items[i];
+        if (output->symbol_index != 0)
+            ((Elf64_Sym *)stretch.bytes)[output->symbol_index - 1] =
+                (Elf64_Sym){.st_info = ELF64_ST_INFO(STB_LOCAL, STT_SECTION),
+                            .st_shndx = (uint16_t)output->index,
+                            .st_value = output->header.sh_addr};
+    }
+    close_stretch(link, stretch);
+}
+
 void write_symbol_runs(Link *link, size_t index, Arena *arena) {
+    if (index == 0 && link->section_symbol_count != 0)
+        write_section_symbols(link, arena);
     if (!starts_stretch(link, index))
         return;
     size_t end = index + 1;

@@ -60,6 +60,28 @@ typedef struct {
 // A cheaper way to reach a thread-local variable, which a program can use.
 typedef enum { TLS_UNCHANGED, TLS_TO_INITIAL_EXEC, TLS_TO_LOCAL_EXEC } TlsRewrite;
 
+// How the objects' values of a program property make the output's.
+typedef enum {
+    PROPERTY_UNKNOWN,
+    PROPERTY_AND, // an object that lacks it has no bit set
+    PROPERTY_OR,
+    PROPERTY_OR_IF_ALL, // it is left out if an object lacks it
+    PROPERTY_LARGEST,
+} PropertyRule;
+
+typedef struct {
+    uint32_t first, last;
+    PropertyRule rule;
+} PropertyRange;
+
+// A keyword of -z that sets bits in a property.
+typedef struct {
+    const char *name;
+    uint32_t type;
+    uint32_t bits;
+    const char *help;
+} PropertyKeyword;
+
 typedef struct {
     const char *name;      // of the processor, for messages
     const char *emulation; // for -m
@@ -84,6 +106,15 @@ typedef struct {
     // Returns what the entry's GOT slot holds until the first call.
     uint64_t (*write_plt_entry)(char *out, uint64_t entry, uint64_t slot, uint64_t plt,
                                 uint32_t index);
+    // The same for code whose indirect branches may only reach marked places. The entry is in two
+    // parts, of which `stub` serves the first call.
+    uint64_t (*write_marked_plt_entry)(char *out, uint64_t entry, uint64_t slot, char *stub_out,
+                                       uint64_t stub, uint64_t plt, uint32_t index);
+
+    const PropertyRange *property_ranges; // both end in a row of zeros
+    const PropertyKeyword *property_keywords;
+    uint32_t protections_property;
+    uint32_t branch_protection; // the bit in it that calls for a marked PLT
 
     // Returns where the thread pointer stands in relation to a program's thread-local segment.
     uint64_t (*thread_pointer)(const Elf64_Phdr *segment);

@@ -3,34 +3,6 @@
 
 #include <stdlib.h>
 
-typedef struct {
-    Elf64_Nhdr header;
-    char owner[sizeof ELF_NOTE_GNU];
-} GnuNote;
-
-void make_build_id(Link *link) {
-    const LinkOptions *options = link->options;
-    size_t size = options->hashed_build_id ? sizeof link->digest : options->build_id.length;
-    if (size == 0)
-        return;
-    Buffer bytes = {.arena = link->arena};
-    GnuNote note = {{sizeof note.owner, (uint32_t)size, NT_GNU_BUILD_ID}, ELF_NOTE_GNU};
-    buffer_append(&bytes, &note, sizeof note);
-    buffer_str(&bytes, options->build_id);
-    buffer_fill(&bytes, 0, align_up(size, 4) - options->build_id.length);
-    link->tables.build_id =
-        make_section(link, ".note.gnu.build-id", SHT_NOTE, SHF_ALLOC, 4, bytes.length);
-    link->tables.build_id->bytes = bytes.bytes;
-}
-
-// The id is the digest of the file, taken while it is itself zero.
-static void write_build_id(Link *link) {
-    Stretch id = image_stretch(link, section_offset(link->tables.build_id) + sizeof(GnuNote),
-                               sizeof link->digest);
-    memcpy(id.bytes, link->digest, id.size);
-    close_stretch(link, id);
-}
-
 void find_entry(Link *link) {
     const Symbol *entry = link->entry;
     if (!entry)
@@ -54,20 +26,23 @@ static void write_headers(Link *link) {
     *header = (Elf64_Ehdr){
         .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT,
                     link->has_gnu_symbols ? ELFOSABI_GNU : ELFOSABI_NONE},
-        .e_type = link->is_pic ? ET_DYN : ET_EXEC,
+        .e_type = link->options->relocatable ? ET_REL
+                  : link->is_pic             ? ET_DYN
+                                             : ET_EXEC,
         .e_machine = link->target->machine,
         .e_version = EV_CURRENT,
         .e_entry = link->entry_address,
-        .e_phoff = sizeof *header,
+        .e_phoff = link->segments.count ? sizeof *header : 0,
         .e_shoff = link->section_table_offset,
         .e_ehsize = sizeof *header,
-        .e_phentsize = sizeof(Elf64_Phdr),
+        .e_phentsize = link->segments.count ? sizeof(Elf64_Phdr) : 0,
         .e_phnum = (uint16_t)link->segments.count,
         .e_shentsize = sizeof(Elf64_Shdr),
         .e_shnum = (uint16_t)link->section_count,
         .e_shstrndx = (uint16_t)link->tables.section_names->output->index,
     };
-    memcpy(header + 1, link->segments.items, link->segments.count * sizeof(Elf64_Phdr));
+    if (link->segments.count != 0)
+        memcpy(header + 1, link->segments.items, link->segments.count * sizeof(Elf64_Phdr));
     Elf64_Shdr *table = (Elf64_Shdr *)(link->image + link->section_table_offset);
     for (uint32_t i = 0; i < link->outputs.count; i++) {
         const OutputSection *output = link->outputs.items[i];
@@ -75,6 +50,10 @@ static void write_headers(Link *link) {
             continue;
         table[output->index] = output->header;
         table[output->index].sh_link = output->linked ? output->linked->output->index : 0;
+        if (output->described) {
+            table[output->index].sh_info = output->described->index;
+            table[output->index].sh_flags |= SHF_INFO_LINK;
+        }
     }
     close_stretch(
         link, image_stretch(link, 0, sizeof *header + link->segments.count * sizeof(Elf64_Phdr)));
@@ -84,7 +63,8 @@ static void write_headers(Link *link) {
 
 static void write_own_tables(Link *link) {
     write_headers(link);
-    write_got_and_plt(link);
+    if (!link->options->relocatable)
+        write_got_and_plt(link);
     if (link->is_dynamic) {
         write_dynamic_symbols(link);
         write_dynamic_section(link);
@@ -128,7 +108,7 @@ static void write_section(const Link *link, Arena *arena, const Section *section
         copy_pool(section->pool, out);
     else if (!section->object && link->stream)
         memcpy(out, section_image(link, section), section->size);
-    if (section->relocation_count != 0 && section->size != 0)
+    if (section->relocation_count != 0 && section->size != 0 && !link->options->relocatable)
         relocate_section(link, arena, section, out);
 }
 
@@ -192,7 +172,10 @@ void write_output(Link *link) {
             cut_batches(link, output);
     }
     for_each(link, link->batches.count, write_batch);
-    if (link->options->hashed_build_id)
-        write_build_id(link);
+    if (link->options->compression != COMPRESSION_NONE) {
+        compress_debug_sections(link);
+        write_headers(link);
+    }
+    write_build_id(link);
     finish_file(link);
 }

@@ -95,6 +95,41 @@ static uint64_t write_plt_entry(char *out, uint64_t entry, uint64_t slot, uint64
     return entry + 6;
 }
 
+static uint64_t write_marked_plt_entry(char *out, uint64_t entry, uint64_t slot, char *stub_out,
+                                       uint64_t stub, uint64_t plt, uint32_t index) {
+    put_code(out, STR("\xf3\x0f\x1e\xfa"        // endbr64
+                      "\xff\x25\0\0\0\0"        // jmp *slot(%rip)
+                      "\x66\x0f\x1f\x44\0\0")); // nop
+    put_field(out + 10, slot - (entry + 10));
+    put_code(stub_out, STR("\xf3\x0f\x1e\xfa" // endbr64
+                           "\x68\0\0\0\0"     // push $index
+                           "\xe9\0\0\0\0"     // jmp plt
+                           "\x66\x90"));      // nop
+    put_field(stub_out + 9, index);
+    put_field(stub_out + 14, plt - (stub + 14));
+    return stub;
+}
+
+static const PropertyRange property_ranges[] = {
+    {0xc0000000, 0xc0000000, PROPERTY_OR_IF_ALL}, // the first forms of "ISA used"
+    {0xc0000001, 0xc0000001, PROPERTY_OR},        // and of "ISA needed"
+    {0xc0000002, 0xc0007fff, PROPERTY_AND},       {0xc0008000, 0xc000ffff, PROPERTY_OR},
+    {0xc0010000, 0xc0017fff, PROPERTY_OR_IF_ALL}, {0},
+};
+
+#define FEATURE(name) GNU_PROPERTY_X86_FEATURE_1_AND, GNU_PROPERTY_X86_FEATURE_1_##name
+#define LEVEL(name) GNU_PROPERTY_X86_ISA_1_NEEDED, GNU_PROPERTY_X86_ISA_1_##name
+
+static const PropertyKeyword property_keywords[] = {
+    {"ibt", FEATURE(IBT), "claim that the code is ready for indirect branch tracking"},
+    {"shstk", FEATURE(SHSTK), "claim that it is ready for a shadow stack"},
+    {"x86-64-baseline", LEVEL(BASELINE), NULL},
+    {"x86-64-v2", LEVEL(V2), "refuse to load on a lesser processor; also -v3 and -v4"},
+    {"x86-64-v3", LEVEL(V3), NULL},
+    {"x86-64-v4", LEVEL(V4), NULL},
+    {0},
+};
+
 static uint64_t thread_pointer(const Elf64_Phdr *segment) {
     return align_up(segment->p_vaddr + segment->p_memsz, segment->p_align);
 }
@@ -254,6 +289,11 @@ const LinkTarget link_target_x86_64 = {
     .plt_entry_size = 16,
     .write_plt_header = write_plt_header,
     .write_plt_entry = write_plt_entry,
+    .write_marked_plt_entry = write_marked_plt_entry,
+    .property_ranges = property_ranges,
+    .property_keywords = property_keywords,
+    .protections_property = GNU_PROPERTY_X86_FEATURE_1_AND,
+    .branch_protection = GNU_PROPERTY_X86_FEATURE_1_IBT,
     .thread_pointer = thread_pointer,
     .can_bypass_got = can_bypass_got,
     .bypass_got = bypass_got,

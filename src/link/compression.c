@@ -1,0 +1,74 @@
+// --compress-debug-sections. How large a compressed section is can only be known once it has been
+// written, so this works on the finished image: it packs anew all that follows the loaded part.
+#include "link/passes.h"
+
+static void compress_output(Link *link, size_t index, Arena *arena) {
+    const OutputSection *output = link->outputs.items[index];
+    const Elf64_Shdr *header = &output->header;
+    if (!output->is_listed || header->sh_flags & SHF_ALLOC || header->sh_type == SHT_NOBITS ||
+        !str_starts_with(str_from(output->name), STR(".debug")))
+        return;
+    ElfContents plain = {
+        output->name, {link->image + header->sh_offset, header->sh_size}, header->sh_addralign};
+    link->compressed[index] = elf_compress(arena, link->options->compression, plain);
+}
+
+static uint64_t loaded_end(const Link *link) {
+    uint64_t end = sizeof(Elf64_Ehdr) + link->segments.count * sizeof(Elf64_Phdr);
+    for (uint32_t i = 0; i < link->segments.count; i++)
+        end = MAX(end, link->segments.items[i].p_offset + link->segments.items[i].p_filesz);
+    for (uint32_t i = 0; link->segments.count != 0 && i < link->outputs.count; i++) {
+        const Elf64_Shdr *header = &link->outputs.items[i]->header;
+        if (header->sh_flags & SHF_ALLOC && header->sh_type != SHT_NOBITS)
+            end = MAX(end, header->sh_offset + header->sh_size);
+    }
+    return end;
+}
+
+static uint64_t append_aligned(Buffer *file, Str bytes, uint64_t alignment) {
+    uint64_t offset = align_up(file->length, alignment);
+    buffer_fill(file, 0, offset - file->length);
+    buffer_str(file, bytes);
+    return offset;
+}
+
+static void append_output(Link *link, Buffer *file, OutputSection *output, ElfContents packed,
+                          Buffer *names) {
+    Elf64_Shdr *header = &output->header;
+    Str bytes = {link->image + header->sh_offset, header->sh_size};
+    if (packed.bytes.text) {
+        bytes = packed.bytes;
+        header->sh_addralign = packed.alignment;
+        if (link->options->compression == COMPRESSION_ZLIB_GNU) {
+            header->sh_name = (uint32_t)names->length;
+            buffer_append(names, packed.name, strlen(packed.name) + 1);
+        } else {
+            header->sh_flags |= SHF_COMPRESSED;
+        }
+    }
+    header->sh_offset = append_aligned(file, bytes, header->sh_addralign);
+    header->sh_size = bytes.length;
+}
+
+void compress_debug_sections(Link *link) {
+    link->compressed = NEW_ARRAY(link->arena, ElfContents, link->outputs.count);
+    for_each(link, link->outputs.count, compress_output);
+    const Section *name_table = link->tables.section_names;
+    Buffer names = {.arena = link->arena};
+    buffer_append(&names, name_table->bytes, name_table->size);
+    Buffer file = {.arena = link->arena};
+    uint64_t start = loaded_end(link);
+    buffer_append(&file, link->image, start);
+    for (uint32_t i = 0; i < link->outputs.count; i++) {
+        OutputSection *output = link->outputs.items[i];
+        if (output->is_listed && output->header.sh_type != SHT_NOBITS &&
+            output->header.sh_offset >= start && output != name_table->output)
+            append_output(link, &file, output, link->compressed[i], &names);
+    }
+    name_table->output->header.sh_offset = append_aligned(&file, buffer_contents(&names), 1);
+    name_table->output->header.sh_size = names.length;
+    link->section_table_offset = append_aligned(&file, STR(""), WORD);
+    buffer_fill(&file, 0, link->section_count * sizeof(Elf64_Shdr));
+    link->image = file.bytes;
+    link->file_size = file.length;
+}
