@@ -1,80 +1,26 @@
 // The errors about symbols, each with its cause where that can be found. Their first lines keep the
 // wording and the quotes of GNU ld, which people search for and scripts match.
-#include "link/passes.h"
-
-#include <inttypes.h>
+#include "link/inquiry.h"
 
 enum { MOST_REPORTED = 200 };
 
-// Returns the name of the function that holds a place, or NULL.
-static const char *function_at(const Section *section, uint64_t offset) {
-    const Object *object = section->object;
-    const ElfSymbols *table = &object->table;
-    for (uint32_t i = 1; i < table->count; i++) {
-        const ElfSymbol *symbol = &table->items[i];
-        if (ELF64_ST_TYPE(symbol->st_info) == STT_FUNC &&
-            offset - symbol->st_value < symbol->st_size &&
-            object->sections[elf_symbol_section(&object->file, table, i)] == section)
-            return elf_string(&object->file, table->names, symbol->st_name);
-    }
-    return NULL;
-}
-
-const char *describe_place(Arena *arena, const Section *section, uint64_t offset) {
-    const char *file = section->object->file.name;
+static const char *describe_use(Link *link, const Section *section, uint64_t offset) {
     const char *function = function_at(section, offset);
-    if (function)
-        return arena_format(arena, "%s: in function `%s'", file, function);
-    return arena_format(arena, "%s:(%s+%#" PRIx64 ")", file, section->name, offset);
-}
-
-const char *describe_symbol(const Symbol *symbol) {
-    return symbol->type == STT_SECTION && symbol->section ? symbol->section->name : symbol->name;
-}
-
-static bool explain_by_order(Link *link, Symbol *symbol, const char *user) {
-    for (uint32_t i = 0; i < link->searched.count; i++) {
-        const InputFile *file = link->searched.items[i];
-        if (file->archive ? !archive_defines(link, file->archive, symbol)
-                          : !library_definition(file->library, symbol))
-            continue;
-        if (file->library && symbol->visibility != STV_DEFAULT)
-            link_note(link,
-                      "'%s' defines it, but a hidden symbol must be defined in the link itself",
-                      file->path);
-        else if (strcmp(file->path, user) == 0)
-            link_note(link, "the index of '%s' is out of date; run ranlib on it", file->path);
-        else
-            link_note(
-                link,
-                "'%s' defines it, but comes too early on the command line; move '%s' after '%s'",
-                file->path, file->path, user);
-        return true;
-    }
-    return false;
-}
-
-static bool explain_by_dependency(Link *link, Symbol *symbol) {
-    for (uint32_t i = 0; i < link->dependencies.count; i++) {
-        const Library *library = link->dependencies.items[i];
-        if (!library->is_needed && library_definition(library, symbol)) {
-            link_note(link, "'%s' defines it, but is missing from the command line",
-                      library->elf.file.name);
-            return true;
-        }
-    }
-    return false;
+    const char *place = function
+                            ? arena_format(link->arena, "%s: in function `%s'",
+                                           section->object->file.name, shown_name(link, function))
+                            : describe_place(link->arena, section, offset);
+    const char *source = source_of_use(link, section, offset);
+    return source ? arena_format(link->arena, "%s: %s", place, source) : place;
 }
 
 static void report_reference(Link *link, const Reference *reference, size_t others) {
-    Symbol *symbol = reference->symbol;
     const Object *user = reference->section->object;
     link_error(link, "%s: undefined reference to `%s'%s",
-               describe_place(link->arena, reference->section, reference->offset), symbol->name,
+               describe_use(link, reference->section, reference->offset),
+               shown_name(link, reference->symbol->name),
                others ? arena_format(link->arena, " (and %zu more)", others) : "");
-    if (!explain_by_order(link, symbol, user->archive ? user->archive : user->file.name) &&
-        !explain_by_dependency(link, symbol) && strcmp(symbol->name, "main") == 0)
-        link_note(link, "no input defines 'main', where a program starts");
+    explain_undefined(link, reference->symbol, user->archive ? user->archive : user->file.name);
 }
 
 void report_undefined_references(Link *link) {
@@ -102,20 +48,59 @@ void report_undefined_references(Link *link) {
 
 void report_library_reference(Link *link, const Library *library, Symbol *symbol) {
     const char *user = library->elf.file.name;
-    link_error(link, "%s: undefined reference to `%s'", user, symbol->name);
-    if (symbol->kind != SYMBOL_DEFINED)
-        explain_by_order(link, symbol, user);
-    else if (symbol->object)
+    link_error(link, "%s: undefined reference to `%s'", user, shown_name(link, symbol->name));
+    if (symbol->kind != SYMBOL_DEFINED && diag_error_count(link->diag) <= MOST_REPORTED)
+        explain_undefined(link, symbol, user);
+    else if (symbol->kind == SYMBOL_DEFINED && symbol->object)
         link_note(link, "'%s' defines it, but as a hidden symbol", symbol->object->file.name);
 }
 
+static const char *source_of_symbol(Link *link, const Symbol *symbol) {
+    if (!symbol->object || diag_error_count(link->diag) >= MOST_REPORTED)
+        return NULL;
+    return source_of_definition(link, &symbol->object->file, section_number(symbol->section),
+                                symbol->value);
+}
+
+static const char *describe_definition(Link *link, const Symbol *symbol, const char *source) {
+    const char *file = symbol->object ? symbol->object->file.name : "an option or a script";
+    return source ? arena_format(link->arena, "%s: %s", file, source) : file;
+}
+
+// `sources` are those of the two definitions, if they are known.
+static void explain_multiple(Link *link, const Symbol *first, const Symbol *second,
+                             const char *const sources[2]) {
+    bool is_variable = second->type == STT_OBJECT || second->type == STT_TLS;
+    const char *cure = is_variable
+                           ? "declare it 'extern' there and define it in one source file"
+                           : "make it 'static inline' there, or move its body to one source file";
+    if (!first->object)
+        return;
+    if (str_equal(first->object->file.image, second->object->file.image)) {
+        link_note(link, "the same object is in the link twice; name it once");
+    } else if (!sources[0] || !sources[1]) {
+        if (is_variable && first->size == second->size)
+            link_note(link, "if a header defines this variable, %s", cure);
+    } else if (strcmp(path_base_name(sources[0]), path_base_name(sources[1])) == 0) {
+        const char *suffix = strrchr(path_base_name(sources[0]), '.');
+        if (suffix && (suffix[1] == 'c' || suffix[1] == 'C'))
+            link_note(
+                link,
+                "both come from %s; if one source file includes another, include a header instead",
+                sources[0]);
+        else
+            link_note(link, "the header %s defines this %s in every file that includes it; %s",
+                      sources[0], is_variable ? "variable" : "function", cure);
+    }
+}
+
 void report_multiple_definition(Link *link, const Symbol *first, const Symbol *second) {
-    link_error(link, "%s: multiple definition of `%s'", second->object->file.name, second->name);
-    link_note(link, "first defined in %s", first->object->file.name);
-    if (second->type == STT_OBJECT && second->section && !second->section->bytes)
-        link_note(link,
-                  "if a header defines this variable, declare it 'extern' there and define it "
-                  "in one source file");
+    const char *const sources[] = {source_of_symbol(link, first), source_of_symbol(link, second)};
+    link_error(link, "%s: multiple definition of `%s'",
+               describe_definition(link, second, sources[1]), shown_name(link, second->name));
+    link_note(link, "first defined in %s", describe_definition(link, first, sources[0]));
+    if (diag_error_count(link->diag) <= MOST_REPORTED)
+        explain_multiple(link, first, second, sources);
 }
 
 // The text for NAME is in the section ".gnu.warning.NAME" of `file`, which is that of `owner`.

@@ -137,6 +137,7 @@ void link_run(Arena *arena, const LinkOptions *options, Diagnostics *diag, Buffe
     }
 
     discard_unused_sections(link);
+    answer_why(link);
     for_each(link, link->objects.count, cut_sections);
     if (options->relocatable)
         lay_out_object(link);

@@ -105,6 +105,8 @@ typedef struct {
 
     bool fatal_warnings;
     bool trace;
+    bool no_demangle;
+    StringList why;
     const char *map_file;
     const char *dependency_file;
 } LinkOptions;

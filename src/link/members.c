@@ -180,6 +180,9 @@ static void take_member(Link *link, Member *member, const Symbol *symbol) {
     if (link->options->trace)
         buffer_format(link->report, "%s\n", object->file.name);
     weigh_objects(link, object->file.image.length);
+    object->taken_for = symbol;
+    if (symbol && (symbol->is_required || symbol->kind == SYMBOL_COMMON))
+        object->taken_by = symbol->object;
     add_object(link, object);
 }
 

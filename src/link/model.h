@@ -15,6 +15,7 @@ typedef struct Pieces Pieces;
 typedef struct Pool Pool;
 typedef struct Frame Frame;
 typedef struct ArchiveSearch ArchiveSearch;
+typedef struct Inquiry Inquiry;
 typedef struct Errands Errands;
 
 enum { WORD = 8 };      // the size of an address
@@ -208,6 +209,8 @@ struct Object {
     uint32_t function_count; // of its live FDEs
     DynamicRelocations dynamic;
     Vector(Reference) undefined;
+    const Symbol *taken_for; // what a member was taken from its archive to define
+    const Object *taken_by;  // that needed it, or NULL if no object did
     bool has_linkonce;
     bool has_properties;
     bool has_warnings;       // about the use of its symbols
@@ -294,6 +297,8 @@ typedef struct {
     const LinkTarget *target;
     Diagnostics *diag;
     Buffer *report;
+    Inquiry *inquiry; // NULL until there is something to explain
+    Map keepers;      // for --why, by section
     Arena *arena;
     Arena **worker_arenas;
     unsigned workers; // 0 while the link is small

@@ -186,11 +186,25 @@ void write_pool(Link *link, const Pool *pool);
 void scan_relocations(Link *link);
 bool may_refer_to_discarded(const Section *section);
 
-// errors.c
+// places.c
 
 // Returns "file: in function `name'" or "file:(section+offset)".
 const char *describe_place(Arena *arena, const Section *section, uint64_t offset);
 const char *describe_symbol(const Symbol *symbol);
+
+// why.c
+
+// What first kept a section under --gc-sections: `user`, through `symbol`. A root has no user.
+typedef struct {
+    const Section *section, *user;
+    const Symbol *symbol;
+} Keeper;
+
+COLD void record_keeper(Link *link, Keeper keeper);
+void answer_why(Link *link);
+
+// errors.c
+
 // Passes on what libraries have to say about the use of their symbols, such as gets.
 void report_marked_symbols(Link *link);
 void report_undefined_references(Link *link);

@@ -4,25 +4,35 @@
 typedef struct {
     Link *link;
     SectionList pending;
+    bool explains;       // for --why, which also goes breadth first, to find the shortest chains
+    uint32_t explained;  // how many of those pending have then been taken
+    const Section *user; // whose references are being followed
 } Marker;
 
-static void mark(Marker *marker, Section *section) {
+static ALWAYS_INLINE void mark(Marker *marker, Section *section, const Symbol *symbol) {
     if (section && !section->is_live && !section->is_duplicate) {
         section->is_live = true;
         PUSH(marker->link->arena, &marker->pending, section);
+        if (UNLIKELY(marker->explains))
+            record_keeper(marker->link, (Keeper){section, marker->user, symbol});
     }
+}
+
+static ALWAYS_INLINE void mark_symbol(Marker *marker, const Symbol *symbol) {
+    mark(marker, symbol->section, symbol);
 }
 
 static void follow(Marker *marker, const Object *object, const ElfRelocation *relocations,
                    uint32_t count) {
     for (uint32_t i = 0; i < count; i++)
-        mark(marker, relocation_symbol(object, &relocations[i])->section);
+        mark_symbol(marker, relocation_symbol(object, &relocations[i]));
 }
 
 // Code also keeps what its unwind records refer to: its exception table and personality routine.
 static void drain(Marker *marker) {
-    while (marker->pending.count != 0) {
-        const Section *section = marker->pending.items[--marker->pending.count];
+    while (marker->pending.count != marker->explained) {
+        const Section *section = marker->user =
+            marker->pending.items[marker->explains ? marker->explained++ : --marker->pending.count];
         const Object *object = section->object;
         follow(marker, object, section->relocations, section->relocation_count);
         for (const Frame *frame = section->frames; frame; frame = frame->next) {
@@ -53,7 +63,7 @@ static void mark_root_sections(Marker *marker, const Object *object) {
             continue;
         section->is_live = false;
         if (is_root(section))
-            mark(marker, section);
+            mark(marker, section, NULL);
     }
     // These stay, but keep nothing alive.
     for (uint32_t i = 0; i < object->frame_sections.count; i++)
@@ -65,15 +75,16 @@ static void mark_root_symbols(Marker *marker) {
     const char *const called[] = {link->options->init_function, link->options->fini_function};
     for (size_t i = 0; i < COUNT_OF(called); i++) {
         const Symbol *symbol = find_symbol(link, str_from(called[i]));
-        mark(marker, symbol ? symbol->section : NULL);
+        if (symbol)
+            mark_symbol(marker, symbol);
     }
     for (uint32_t i = 0; i < link->roots.count; i++)
-        mark(marker, link->roots.items[i]->section);
+        mark_symbol(marker, link->roots.items[i]);
     for (uint32_t i = 0; i < link->global_runs.count; i++) {
         const SymbolRun *run = &link->global_runs.items[i];
         for (const Symbol *symbol = run->symbols; symbol < run->symbols + run->count; symbol++) {
             if (symbol->is_exported)
-                mark(marker, symbol->section);
+                mark_symbol(marker, symbol);
         }
     }
 }
@@ -84,8 +95,10 @@ static void mark_dependents(Marker *marker, const Object *object) {
         uint32_t subject = object->file.sections[i].sh_link;
         if (object->file.sections[i].sh_flags & SHF_LINK_ORDER &&
             subject < object->file.section_count && object->sections[subject] &&
-            object->sections[subject]->is_live)
-            mark(marker, object->sections[i]);
+            object->sections[subject]->is_live) {
+            marker->user = object->sections[subject];
+            mark(marker, object->sections[i], NULL);
+        }
     }
 }
 
@@ -101,11 +114,11 @@ static void report_unused(Link *link, const Object *object) {
 void discard_unused_sections(Link *link) {
     if (!link->options->gc_sections)
         return;
-    Marker marker = {.link = link};
+    Marker marker = {.link = link, .explains = link->options->why.count != 0};
     for (uint32_t i = 0; i < link->objects.count; i++)
         mark_root_sections(&marker, link->objects.items[i]);
     mark_root_symbols(&marker);
-    while (marker.pending.count != 0) {
+    while (marker.pending.count != marker.explained) {
         drain(&marker);
         for (uint32_t i = 0; i < link->objects.count; i++)
             mark_dependents(&marker, link->objects.items[i]);
