@@ -2,6 +2,8 @@
 #include "base/thread.h"
 
 #include <sched.h>
+#include <stdio.h>
+#include <sys/sysinfo.h>
 
 enum { MOST_WORKERS = 64 };
 
@@ -10,10 +12,30 @@ unsigned processor_count(void) {
     return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (unsigned)CPU_COUNT(&allowed) : 1;
 }
 
+bool has_idle_processor(void) {
+    FILE *load = fopen("/proc/loadavg", "re");
+    int running = 0;
+    if (load) {
+        running = fscanf(load, "%*s %*s %*s %d", &running) == 1 ? running : 0;
+        fclose(load);
+    }
+    return running < get_nprocs();
+}
+
 static void *run_thread(void *argument) {
     Thread *thread = argument;
     thread->succeeded = attempt(thread->work, thread->argument, &thread->failure);
     return NULL;
+}
+
+// Left to itself, the kernel may queue a new thread behind its creator for milliseconds, which is
+// as long as a whole job takes here.
+static void keep_off_this_processor(pthread_attr_t *attributes) {
+    cpu_set_t others;
+    if (sched_getaffinity(0, sizeof others, &others) != 0 || CPU_COUNT(&others) < 2)
+        return;
+    CPU_CLR(sched_getcpu(), &others);
+    pthread_attr_setaffinity_np(attributes, sizeof others, &others);
 }
 
 bool thread_start(Thread *thread, void (*work)(void *), void *argument) {
@@ -22,13 +44,20 @@ bool thread_start(Thread *thread, void (*work)(void *), void *argument) {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    keep_off_this_processor(&attributes);
     bool started = pthread_create(&thread->handle, &attributes, run_thread, thread) == 0;
     pthread_attr_destroy(&attributes);
     return started;
 }
 
 bool thread_join(Thread *thread) {
-    pthread_join(thread->handle, NULL);
+    // The other processors may be busy, and this one is about to be free.
+    cpu_set_t all;
+    if (pthread_tryjoin_np(thread->handle, NULL) != 0) {
+        if (sched_getaffinity(0, sizeof all, &all) == 0)
+            pthread_setaffinity_np(thread->handle, sizeof all, &all);
+        pthread_join(thread->handle, NULL);
+    }
     return thread->succeeded;
 }
 

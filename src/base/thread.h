@@ -18,6 +18,8 @@ typedef struct {
 
 // How many processors this process may use.
 unsigned processor_count(void);
+// Whether the machine has a processor with nothing to run at this moment.
+bool has_idle_processor(void);
 
 // Starts `work(argument)`. Returns false if the system has no thread to spare.
 bool thread_start(Thread *thread, void (*work)(void *), void *argument);

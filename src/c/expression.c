@@ -98,7 +98,7 @@ static Node *parse_identifier(Parser *p) {
         return new_error(p, at);
     }
     advance(p);
-    decl->is_used = true;
+    mark_used(decl);
     if (decl->kind == DECL_GLOBAL)
         return refer_to_global(p, decl, at);
     check_deprecated(p, decl->name, decl->attributes, at);

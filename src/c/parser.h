@@ -269,6 +269,12 @@ Decl **names_since(Parser *p, uint32_t mark);
 Decl *new_decl(Arena *arena, DeclKind kind, Name *name, Type *type, Position at);
 // Makes a declaration, or a tag, the meaning of its name in the current scope.
 void bind(Parser *p, Decl *decl);
+// Stores only once, since a store would take the cache line from the thread that lowers.
+static inline void mark_used(Decl *decl) {
+    if (!decl->is_used)
+        decl->is_used = true;
+}
+
 // A local with no name, and an lvalue for a local.
 Decl *new_temporary(Parser *p, Type *type, Position at);
 Node *local_node(Parser *p, Decl *decl, Position at);

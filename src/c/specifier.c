@@ -280,7 +280,7 @@ static bool parse_typedef_name(Parser *p, Context context, TypeWords *words) {
     if (has_type(words))
         return false;
     if (decl && decl->kind == DECL_TYPEDEF) {
-        decl->is_used = true;
+        mark_used(decl);
         check_deprecated(p, decl->name, decl->attributes, p->position);
         words->named = decl->type;
     } else if (is_unknown_type_name(p) || (!decl && context == IN_TYPE_NAME)) {

@@ -135,7 +135,7 @@ static bool run_tasks(Build *build) {
     if (count == 0)
         return true;
     build->outcomes = NEW_ARRAY(build->command->arena, Outcome, count);
-    build->processors = processor_count();
+    build->processors = build->command->threads ? build->command->threads : processor_count();
     parallel_for(count, build->processors, run_task, build);
     bool succeeded = true;
     for (uint32_t i = 0; i < count; i++) {

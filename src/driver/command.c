@@ -276,6 +276,10 @@ static void be_pedantic(const Use *use) {
     use->command->warnings.pedantic_errors |= use->number;
 }
 
+static void set_threads(const Use *use) {
+    use->command->threads = number_given(use);
+}
+
 static void set_most_errors(const Use *use) {
     use->command->warnings.most_errors = number_given(use);
 }

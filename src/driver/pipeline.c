@@ -10,11 +10,12 @@
 enum {
     RING_SIZE = 4,
     CACHE_LINE = 64,
-    // In bytes of tree. Waking the worker costs time, and so does waiting for its last batch, so
-    // batches grow with the file.
-    SMALLEST_FOR_WORKER = 48 << 10,
-    SMALLEST_BATCH = 24 << 10,
-    LARGEST_BATCH = 120 << 10,
+    // In bytes of tree. Starting the worker and moving trees between caches cost about as much as
+    // lowering a file of a few thousand lines. Waking the worker costs time, and so does waiting
+    // for its last batch, so batches grow with the file.
+    SMALLEST_FOR_WORKER = 512 << 10,
+    SMALLEST_BATCH = 64 << 10,
+    LARGEST_BATCH = 512 << 10,
     BATCH_SHARE = 16,
 };
 
@@ -30,7 +31,8 @@ typedef struct {
     Parser *parser;
     Batch *filling;
     size_t tree_bytes; // in the batches so far
-    bool may_use_worker;
+    size_t next_try;   // at how many of them to think of starting the worker
+    WorkerPolicy policy;
     bool has_worker;
     Thread worker;
     sem_t full_batches;
@@ -74,17 +76,21 @@ static void empty_batches(void *argument) {
     }
 }
 
-static void start_worker(Pipeline *pipeline) {
+// On a busy machine a worker only adds waiting, so then the question is put again later.
+static void try_worker(Pipeline *pipeline) {
+    pipeline->next_try += pipeline->next_try / 2;
+    if (pipeline->policy == WORKER_IF_IDLE && !has_idle_processor())
+        return;
     sem_init(&pipeline->full_batches, 0, 0);
     sem_init(&pipeline->free_batches, 0, RING_SIZE - 1);
     pipeline->has_worker = thread_start(&pipeline->worker, empty_batches, pipeline);
-    pipeline->may_use_worker = false;
+    pipeline->next_try = SIZE_MAX;
 }
 
 static void offer_batch(Pipeline *pipeline) {
     size_t size = arena_size(&pipeline->filling->arena);
-    if (pipeline->may_use_worker && pipeline->tree_bytes + size >= SMALLEST_FOR_WORKER)
-        start_worker(pipeline);
+    if (pipeline->tree_bytes + size >= pipeline->next_try)
+        try_worker(pipeline);
     if (!pipeline->has_worker) {
         empty_batch(pipeline, pipeline->filling);
     } else if (size >= MIN(SMALLEST_BATCH + pipeline->tree_bytes / BATCH_SHARE, LARGEST_BATCH)) {
@@ -109,13 +115,14 @@ static void fill_batches(void *argument) {
     }
 }
 
-void pipeline_run(Heap *heap, Parser *parser, Lowering *lowering, bool may_use_worker) {
+void pipeline_run(Heap *heap, Parser *parser, Lowering *lowering, WorkerPolicy policy) {
     Pipeline *pipeline = heap_take(heap, sizeof *pipeline, CACHE_LINE);
     for (size_t i = 0; i < RING_SIZE; i++)
         pipeline->ring[i] = (Batch){.arena = {.heap = heap}, .lowering = lowering};
     pipeline->parser = parser;
     pipeline->filling = pipeline->ring;
-    pipeline->may_use_worker = may_use_worker;
+    pipeline->policy = policy;
+    pipeline->next_try = policy == WORKER_NEVER ? SIZE_MAX : SMALLEST_FOR_WORKER;
 
     Failure failure;
     bool parsed = attempt(fill_batches, pipeline, &failure);

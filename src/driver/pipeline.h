@@ -3,7 +3,9 @@
 
 #include "lower/lower.h"
 
-// Parses the whole file and lowers each function, in order. If `may_use_worker`, the lowering of a
-// large file runs on a second thread, which has ended by the time this returns or gives up. What is
-// parsed and lowered is the same either way.
-void pipeline_run(Heap *heap, Parser *parser, Lowering *lowering, bool may_use_worker);
+// When the lowering of a large file runs on a second thread.
+typedef enum { WORKER_NEVER, WORKER_IF_IDLE, WORKER_IF_LARGE } WorkerPolicy;
+
+// Parses the whole file and lowers each function, in order. A second thread has ended by the time
+// this returns or gives up. What is parsed and lowered is the same with it or without.
+void pipeline_run(Heap *heap, Parser *parser, Lowering *lowering, WorkerPolicy policy);
