@@ -23,7 +23,7 @@ BENCH_PACKAGES := $(BUILD_PACKAGES) dpkg-dev python3 tcc tcl g++ libexpat1-dev l
 	libtinfo-dev libz3-dev lld-19 llvm-14-dev zlib1g-dev
 
 TOOLS := cc cpp as ld ar ranlib strip objcopy
-TOOLS += size
+TOOLS += nm readelf size
 LANGUAGE := -std=gnu17 -D_GNU_SOURCE -Isrc -I$(BUILD)/generated -Wall -Wextra
 # A build starts the compiler thousands of times: a fixed address and no shared library but libc
 # leave the dynamic linker next to nothing to do.

@@ -23,6 +23,8 @@ static const Tool tools[] = {
     {"ranlib", ranlib_main, "index archives"},
     {"strip", strip_main, "remove symbols and debug information"},
     {"objcopy", objcopy_main, "copy and edit objects, programs and libraries"},
+    {"nm", nm_main, "list symbols"},
+    {"readelf", readelf_main, "show the tables of ELF files"},
     {"size", size_main, "list the sizes of sections"},
 };
 

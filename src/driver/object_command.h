@@ -7,6 +7,12 @@
 // Ids for a table's rows that are dealt with here. A tool's own start at 0.
 enum { OBJECT_HELP = -1, OBJECT_VERSION = -2, OBJECT_NO_EFFECT = -3 };
 
+// The two rows of an option that takes no value and has both a letter and a long name.
+#define OBJECT_FLAG(letter, name, id, help)                                                        \
+    {name, id, 0, NULL, help " (" letter ")"}, {                                                   \
+        letter, id, 0, NULL, NULL                                                                  \
+    }
+
 typedef struct {
     const char *name;  // such as "nm"
     const char *usage; // what follows "Usage: kiln-NAME " in --help, up to the options

@@ -22,6 +22,7 @@ typedef struct {
     const char *path;   // the operand
     const char *member; // its name in the archive (its path, in a thin one), or NULL
     ElfFile file;       // whose name is "path" or "path(member)"
+    bool is_thin_member;
 } InspectedFile;
 
 typedef struct {

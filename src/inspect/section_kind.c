@@ -27,3 +27,15 @@ bool symbol_is_common(const ElfFile *file, const ElfSymbol *symbol) {
     return symbol->st_shndx == SHN_COMMON ||
            (symbol->st_shndx == SECTION_INDEX_LARGE_COMMON && file->header->e_machine == EM_X86_64);
 }
+
+const char *symbol_type_name(Arena *arena, unsigned type) {
+    static const char *const names[] = {"NOTYPE", "OBJECT", "FUNC", "SECTION",
+                                        "FILE",   "COMMON", "TLS"};
+    if (type < COUNT_OF(names))
+        return names[type];
+    return arena_format(arena, "<%s>: %u",
+                        type >= STT_LOPROC ? "processor specific"
+                        : type >= STT_LOOS ? "OS specific"
+                                           : "unknown",
+                        type);
+}

@@ -8,3 +8,6 @@
 bool section_is_listed(const ElfFile *file, const ElfSection *section);
 
 bool symbol_is_common(const ElfFile *file, const ElfSymbol *symbol);
+
+// Returns the name of an STT_ value, or a description if it has none in plain ELF.
+const char *symbol_type_name(Arena *arena, unsigned type);

@@ -151,6 +151,16 @@ const ElfVersion *elf_version_of(const ElfVersions *versions, uint32_t symbol);
 // Returns what joins the symbol's name to that version: "@@" for a default, or else "@".
 const char *elf_version_joint(const ElfVersions *versions, uint32_t symbol);
 
+typedef struct {
+    bool is_gnu;
+    uint32_t bucket_count, first_symbol, chain_count, filter_mask, filter_shift;
+    const ElfLong *filter;
+    const ElfWord *buckets, *chains;
+} ElfHashTable;
+
+// Returns the table in a section of type SHT_GNU_HASH or SHT_HASH.
+ElfHashTable elf_hash_table(const ElfFile *file, const ElfSection *section);
+
 // The dynamic side of a shared library.
 typedef struct {
     ElfFile file;
@@ -161,12 +171,7 @@ typedef struct {
     const char *soname;       // or NULL
     const char *run_path;     // or NULL
     StringList needed;
-    struct {
-        bool is_gnu;
-        uint32_t bucket_count, first_symbol, chain_count, filter_mask, filter_shift;
-        const ElfLong *filter;
-        const ElfWord *buckets, *chains;
-    } hash;
+    ElfHashTable hash;
 } ElfLibrary;
 
 enum { ELF_VERSION_HIDDEN = 0x8000 };

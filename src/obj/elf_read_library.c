@@ -51,37 +51,44 @@ static void read_version_names(Arena *arena, ElfLibrary *library, const ElfSecti
     }
 }
 
-static void read_gnu_hash(ElfLibrary *library, const ElfSection *section) {
+static ElfHashTable read_gnu_hash(const ElfFile *file, const ElfSection *section) {
     enum { BUCKET_COUNT, FIRST_SYMBOL, FILTER_COUNT, FILTER_SHIFT, HEADER_WORDS };
     uint32_t count;
-    const ElfWord *words = elf_records(&library->file, section, sizeof *words, &count);
+    const ElfWord *words = elf_records(file, section, sizeof *words, &count);
     if (count < HEADER_WORDS || words[BUCKET_COUNT] == 0 || !is_power_of_two(words[FILTER_COUNT]) ||
         HEADER_WORDS + 2 * (uint64_t)words[FILTER_COUNT] + words[BUCKET_COUNT] > count)
-        elf_fail_damaged(&library->file, "its hash table is malformed");
-    library->hash.is_gnu = true;
-    library->hash.bucket_count = words[BUCKET_COUNT];
-    library->hash.first_symbol = words[FIRST_SYMBOL];
-    library->hash.filter_mask = words[FILTER_COUNT] - 1;
-    library->hash.filter_shift = words[FILTER_SHIFT] % 32;
-    library->hash.filter = (const ElfLong *)(words + HEADER_WORDS);
-    library->hash.buckets = words + HEADER_WORDS + 2 * (size_t)words[FILTER_COUNT];
-    library->hash.chains = library->hash.buckets + words[BUCKET_COUNT];
-    library->hash.chain_count = (uint32_t)(words + count - library->hash.chains);
-    if (library->hash.chain_count != 0)
-        library->import_end = MIN(library->import_end, words[FIRST_SYMBOL]);
+        elf_fail_damaged(file, "its hash table is malformed");
+    ElfHashTable table = {0};
+    table.is_gnu = true;
+    table.bucket_count = words[BUCKET_COUNT];
+    table.first_symbol = words[FIRST_SYMBOL];
+    table.filter_mask = words[FILTER_COUNT] - 1;
+    table.filter_shift = words[FILTER_SHIFT] % 32;
+    table.filter = (const ElfLong *)(words + HEADER_WORDS);
+    table.buckets = words + HEADER_WORDS + 2 * (size_t)words[FILTER_COUNT];
+    table.chains = table.buckets + words[BUCKET_COUNT];
+    table.chain_count = (uint32_t)(words + count - table.chains);
+    return table;
 }
 
-static void read_sysv_hash(ElfLibrary *library, const ElfSection *section) {
+static ElfHashTable read_sysv_hash(const ElfFile *file, const ElfSection *section) {
     enum { BUCKET_COUNT, CHAIN_COUNT, HEADER_WORDS };
     uint32_t count;
-    const ElfWord *words = elf_records(&library->file, section, sizeof *words, &count);
+    const ElfWord *words = elf_records(file, section, sizeof *words, &count);
     if (count < HEADER_WORDS || words[BUCKET_COUNT] == 0 ||
         HEADER_WORDS + (uint64_t)words[BUCKET_COUNT] + words[CHAIN_COUNT] > count)
-        elf_fail_damaged(&library->file, "its hash table is malformed");
-    library->hash.bucket_count = words[BUCKET_COUNT];
-    library->hash.chain_count = words[CHAIN_COUNT];
-    library->hash.buckets = words + HEADER_WORDS;
-    library->hash.chains = library->hash.buckets + words[BUCKET_COUNT];
+        elf_fail_damaged(file, "its hash table is malformed");
+    ElfHashTable table = {0};
+    table.bucket_count = words[BUCKET_COUNT];
+    table.chain_count = words[CHAIN_COUNT];
+    table.buckets = words + HEADER_WORDS;
+    table.chains = table.buckets + words[BUCKET_COUNT];
+    return table;
+}
+
+ElfHashTable elf_hash_table(const ElfFile *file, const ElfSection *section) {
+    return section->sh_type == SHT_GNU_HASH ? read_gnu_hash(file, section)
+                                            : read_sysv_hash(file, section);
 }
 
 ElfLibrary elf_open_library(Arena *arena, const ElfFile *file) {
@@ -91,12 +98,12 @@ ElfLibrary elf_open_library(Arena *arena, const ElfFile *file) {
     if (!section)
         fail("%s: the shared library has no dynamic section in its section table", file->name);
     read_dynamic_section(arena, &library, section);
-    if ((section = elf_find_section(file, SHT_GNU_HASH)))
-        read_gnu_hash(&library, section);
-    else if ((section = elf_find_section(file, SHT_HASH)))
-        read_sysv_hash(&library, section);
-    else
+    if (!(section = elf_find_section(file, SHT_GNU_HASH)) &&
+        !(section = elf_find_section(file, SHT_HASH)))
         elf_fail_damaged(file, "it has no hash table");
+    library.hash = elf_hash_table(file, section);
+    if (library.hash.is_gnu && library.hash.chain_count != 0)
+        library.import_end = MIN(library.import_end, library.hash.first_symbol);
     if ((section = elf_find_section(file, SHT_GNU_verdef)))
         read_version_names(arena, &library, section);
     if ((section = elf_find_section(file, SHT_GNU_versym))) {

@@ -1,0 +1,54 @@
+// What the parts of readelf share.
+#pragma once
+
+#include "inspect/readelf.h"
+
+#include <inttypes.h>
+
+// One file being shown.
+typedef struct {
+    Inspection *inspection;
+    Arena *arena;
+    Buffer *out;
+    const ElfFile *file;
+    const ReadelfOptions *options;
+    bool is_wide;
+} Display;
+
+// A table of these ends with a NULL name.
+typedef struct {
+    uint64_t value;
+    const char *name;
+} NamedValue;
+
+#define NAMED(prefix, name)                                                                        \
+    { prefix##name, #name }
+
+// Returns the name of `value`, or NULL.
+const char *name_of_value(const NamedValue *table, uint64_t value);
+// Appends the names of the bits in `flags`, lowest first. One with no name is `unknown`, a format
+// that may show its value.
+void put_flag_names(Buffer *out, const NamedValue *table, uint64_t flags, const char *separator,
+                    const char *unknown);
+
+// Appends a name with control characters spelled out, cut to `width` unless the display is wide,
+// and padded if the width is given as negative. Returns how many characters that took.
+size_t display_name(const Display *display, const char *name, int width);
+// Returns a section's name with control characters spelled out.
+const char *display_section_name(const Display *display, const ElfSection *section);
+
+static inline const char *entries_word(uint64_t count) {
+    return count == 1 ? "entry" : "entries";
+}
+
+void display_header(const Display *display);
+void display_sections(const Display *display);
+void display_groups(const Display *display);
+void display_segments(const Display *display);
+void display_dynamic(const Display *display);
+void display_relocations(const Display *display);
+void display_symbols(const Display *display);
+void display_histograms(const Display *display);
+void display_versions(const Display *display);
+void display_dumps(const Display *display);
+void display_notes(const Display *display);
