@@ -8,6 +8,7 @@
 #include "link/link.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -41,12 +42,15 @@ typedef enum {
     SPECIAL_EMULATION,
     SPECIAL_END_GROUP,
     SPECIAL_EXCLUDE_LIBS,
+    SPECIAL_FORMAT,
     SPECIAL_HASH_STYLE,
     SPECIAL_HELP,
+    SPECIAL_INDIRECT_ACCESS,
     SPECIAL_KEYWORD,
     SPECIAL_LIBRARY,
     SPECIAL_PAGE_SIZE,
     SPECIAL_POP_STATE,
+    SPECIAL_PRINT_MAP,
     SPECIAL_PROTECTION_REPORT,
     SPECIAL_PUSH_STATE,
     SPECIAL_RUN_PATH,
@@ -92,6 +96,9 @@ static const Option option_rows[] = {
     {"-L", LIST(library_folders), VALUE_SHORT, "FOLDER", "search FOLDER for libraries"},
     {"--library-path", LIST(library_folders), VALUE_LONG, "FOLDER", NULL},
     PLAIN("-nostdlib", FLAG(options.no_default_folders, true), "search only the -L folders"),
+    {"--sysroot", SPECIAL(SYSROOT), VALUE_LONG, "FOLDER", "find the system's libraries under FOLDER"},
+    {"-b", SPECIAL(FORMAT), VALUE_SEPARATE, "FORMAT", "binary: take the files that follow as data; default"},
+    {"--format", SPECIAL(FORMAT), VALUE_LONG, "FORMAT", NULL},
     PLAIN("-Bstatic", FLAG(mode.is_static, true), "from here on, use no shared library"),
     PLAIN("--static", FLAG(mode.is_static, true), NULL),
     PLAIN("-dn", FLAG(mode.is_static, true), NULL),
@@ -116,11 +123,12 @@ static const Option option_rows[] = {
     {"--fini", TEXT(fini_function), VALUE_LONG, "SYMBOL", "call SYMBOL on unloading (_fini)"},
     {"-u", LIST(undefined), VALUE_SHORT, "SYMBOL", "take the archive member that defines SYMBOL"},
     {"--undefined", LIST(undefined), VALUE_LONG, "SYMBOL", NULL},
+    {"--require-defined", LIST(required), VALUE_LONG, "SYMBOL", "the same, and fail if nothing does"},
     {"--wrap", LIST(wrapped), VALUE_LONG, "SYMBOL", "use __wrap_SYMBOL for it, and it for __real_SYMBOL"},
     PLAIN("--no-undefined", FLAG(options.no_undefined, true), "refuse undefined symbols in a shared library too"),
     PLAIN("--allow-shlib-undefined", CHOICE(allow_library_undefined, CHOICE_YES), "let input libraries have undefined symbols"),
     PLAIN("--no-allow-shlib-undefined", CHOICE(allow_library_undefined, CHOICE_NO), "refuse those (default for a program)"),
-    {"--unresolved-symbols", SPECIAL(UNRESOLVED), VALUE_LONG, "HOW", "report-all or ignore-in-shared-libs"},
+    {"--unresolved-symbols", SPECIAL(UNRESOLVED), VALUE_LONG, "HOW", "report-all, ignore-all, ignore-in-shared-libs or -object-files"},
     PLAIN("--allow-multiple-definition", FLAG(options.allow_multiple_definition, true), "take the first of several definitions"),
 
     PLAIN("-E", FLAG(options.export_dynamic, true), "export all of a program's global symbols"),
@@ -128,6 +136,11 @@ static const Option option_rows[] = {
     PLAIN("--no-export-dynamic", FLAG(options.export_dynamic, false), NULL),
     {"--export-dynamic-symbol", LIST(exported_patterns), VALUE_LONG, "PATTERN", "export these symbols"},
     {"--dynamic-list", LIST(dynamic_lists), VALUE_LONG, "FILE", "export these; in a library, bind the rest to itself"},
+    {"--export-dynamic-symbol-list", LIST(export_lists), VALUE_LONG, "FILE", NULL},
+    PLAIN("--dynamic-list-data", FLAG(options.lists_data, true), "as if it listed all variables"),
+    PLAIN("--dynamic-list-cpp-new", FLAG(options.lists_operator_new, true), "or operator new and delete"),
+    PLAIN("--dynamic-list-cpp-typeinfo", FLAG(options.lists_type_information, true), "or C++'s type information"),
+    PLAIN("--default-symver", FLAG(options.default_version, true), "make the soname the version of symbols that have none"),
     {"--version-script", LIST(version_scripts), VALUE_LONG, "FILE", "give symbols versions, or hide them"},
     PLAIN("--no-undefined-version", FLAG(options.no_undefined_version, true), "refuse undefined names in a version script"),
     PLAIN("--undefined-version", FLAG(options.no_undefined_version, false), NULL),
@@ -146,6 +159,13 @@ static const Option option_rows[] = {
     {"--dynamic-linker", TEXT(interpreter), VALUE_LONG, "PATH", "the program that loads this one"},
     {"-I", TEXT(interpreter), VALUE_SHORT, "PATH", NULL},
     PLAIN("--no-dynamic-linker", FLAG(options.no_interpreter, true), "the program relocates itself"),
+    {"--audit", LIST(auditors), VALUE_LONG, "LIBRARY", "have LIBRARY audit the dynamic linker"},
+    {"--depaudit", LIST(dependency_auditors), VALUE_LONG, "LIBRARY", NULL},
+    {"-P", LIST(dependency_auditors), VALUE_SHORT, "LIBRARY", NULL},
+    {"--filter", LIST(filtees), VALUE_LONG, "LIBRARY", "at run time, take this library's symbols from LIBRARY"},
+    {"-F", LIST(filtees), VALUE_SEPARATE, "LIBRARY", NULL},
+    {"--auxiliary", LIST(auxiliary_filtees), VALUE_LONG, "LIBRARY", "the same, where LIBRARY has them"},
+    {"-f", LIST(auxiliary_filtees), VALUE_SEPARATE, "LIBRARY", NULL},
     {"--hash-style", SPECIAL(HASH_STYLE), VALUE_LONG, "STYLE", "gnu, sysv or both (default)"},
     {"-z", SPECIAL(KEYWORD), VALUE_SHORT, "KEYWORD", "one of the keywords below"},
 
@@ -171,11 +191,15 @@ static const Option option_rows[] = {
     PLAIN("--discard-none", CHOICE(discard, DISCARD_NONE), "keep even the local symbols that start with .L"),
 
     {"--Map", TEXT(map_file), VALUE_LONG, "FILE", "write a map of the output; - is standard output"},
+    PLAIN("-M", SPECIAL(PRINT_MAP), NULL),
+    PLAIN("--print-map", SPECIAL(PRINT_MAP), NULL),
     {"--dependency-file", TEXT(dependency_file), VALUE_LONG, "FILE", "write a make rule that lists the inputs"},
     PLAIN("-t", FLAG(options.trace, true), "print each input as it is taken"),
     PLAIN("--trace", FLAG(options.trace, true), NULL),
     PLAIN("--verbose", SPECIAL(VERBOSE), "the same as -v -t"),
     PLAIN("--warn-common", FLAG(options.warn_common, true), "warn when a common symbol meets another definition"),
+    PLAIN("--warn-execstack", FLAG(options.warn_executable_stack, true), NULL),
+    PLAIN("--no-warn-execstack", FLAG(options.warn_executable_stack, false), "do not warn when an input asks for an executable stack"),
     PLAIN("--fatal-warnings", FLAG(options.fatal_warnings, true), "make warnings errors"),
     PLAIN("--no-fatal-warnings", FLAG(options.fatal_warnings, false), NULL),
     {"--threads", SPECIAL(THREADS), VALUE_EQUALS, "COUNT", "use this many threads, however small the link"},
@@ -184,7 +208,6 @@ static const Option option_rows[] = {
     PLAIN("--version", SPECIAL(VERSION), "print the version"),
     PLAIN("--help", SPECIAL(HELP), "print this text"),
 
-    {"--sysroot", SPECIAL(SYSROOT), VALUE_LONG, "FOLDER", NULL},
     {"-O", SPECIAL(NO_EFFECT), VALUE_SHORT, "LEVEL", NULL},
     // gcc always offers its LTO plug-in. An input that would need it is refused.
     {"--plugin", SPECIAL(NO_EFFECT), VALUE_LONG, "FILE", NULL},
@@ -197,7 +220,13 @@ static const Option option_rows[] = {
     PLAIN("--demangle", FLAG(options.no_demangle, false), NULL),
     {"--why", LIST(why), VALUE_LONG, "SYMBOL", "print the references that bring SYMBOL in and keep it"},
     PLAIN("--warn-once", SPECIAL(NO_EFFECT), NULL),
-    PLAIN("--warn-execstack", SPECIAL(NO_EFFECT), NULL),
+    PLAIN("--no-warn-rwx-segments", SPECIAL(NO_EFFECT), NULL),
+    PLAIN("--no-warn-search-mismatch", SPECIAL(NO_EFFECT), NULL),
+    PLAIN("--warn-textrel", SPECIAL(NO_EFFECT), NULL),
+    PLAIN("--warn-shared-textrel", SPECIAL(NO_EFFECT), NULL),
+    PLAIN("--reduce-memory-overheads", SPECIAL(NO_EFFECT), NULL),
+    {"--hash-size", SPECIAL(NO_EFFECT), VALUE_LONG, "COUNT", NULL},
+    PLAIN("--no-ld-generated-unwind-info", SPECIAL(NO_EFFECT), NULL),
     PLAIN("--error-unresolved-symbols", SPECIAL(NO_EFFECT), NULL),
     PLAIN("-export_dynamic", SPECIAL(REFUSED), NULL),
     PLAIN("-exported_symbols_list", SPECIAL(REFUSED), NULL),
@@ -223,6 +252,16 @@ static const Option keyword_rows[] = {
     PLAIN("interpose", DYNAMIC_FLAG(DF_1_INTERPOSE), "put its symbols before those of other libraries"),
     PLAIN("nodefaultlib", DYNAMIC_FLAG(DF_1_NODEFLIB), "do not search the system's folders at run time"),
     PLAIN("origin", DYNAMIC_FLAG(DF_1_ORIGIN), "mark the output as using $ORIGIN"),
+    PLAIN("global", DYNAMIC_FLAG(DF_1_GLOBAL), NULL),
+    PLAIN("loadfltr", DYNAMIC_FLAG(DF_1_LOADFLTR), NULL),
+    PLAIN("nocopyreloc", FLAG(options.copy_relocations, false), "copy no library's variable into the program"),
+    PLAIN("indirect-extern-access", SPECIAL(INDIRECT_ACCESS), "the same, and ask it of the output's users"),
+    PLAIN("dynamic-undefined-weak", FLAG(options.dynamic_undefined_weak, true), NULL),
+    PLAIN("nodynamic-undefined-weak", FLAG(options.dynamic_undefined_weak, false), "an undefined weak symbol stays zero at run time"),
+    PLAIN("start-stop-gc", FLAG(options.start_stop_gc, true), "__start_ and __stop_ do not keep their sections"),
+    PLAIN("nostart-stop-gc", FLAG(options.start_stop_gc, false), NULL),
+    PLAIN("pack-relative-relocs", FLAG(options.pack_relocations, true), "list relative relocations in bitmaps (DT_RELR)"),
+    PLAIN("nopack-relative-relocs", FLAG(options.pack_relocations, false), NULL),
     {"stack-size", SPECIAL(STACK_SIZE), VALUE_EQUALS, "BYTES", "ask for a stack of this size"},
     {"max-page-size", SPECIAL(PAGE_SIZE), VALUE_EQUALS, "BYTES", "align segments to this size"},
     {"common-page-size", SPECIAL(NO_EFFECT), VALUE_EQUALS, "BYTES", NULL},
@@ -232,9 +271,11 @@ static const Option keyword_rows[] = {
     PLAIN("noseparate-code", SPECIAL(NO_EFFECT), NULL),
     PLAIN("combreloc", SPECIAL(NO_EFFECT), NULL),
     PLAIN("nocombreloc", SPECIAL(NO_EFFECT), NULL),
-    PLAIN("nopack-relative-relocs", SPECIAL(NO_EFFECT), NULL),
 };
 // clang-format on
+
+static const PropertyKeyword indirect_access = {
+    .type = GNU_PROPERTY_1_NEEDED, .bits = GNU_PROPERTY_1_NEEDED_INDIRECT_EXTERN_ACCESS};
 
 static const OptionTable option_table = {option_rows, COUNT_OF(option_rows), true};
 static const OptionTable keyword_table = {keyword_rows, COUNT_OF(keyword_rows), false};
@@ -298,6 +339,21 @@ static void set_build_id(Arena *arena, LinkOptions *options, const Argument *arg
     for (const char *pair = style + 2; *pair; pair += 2)
         buffer_byte(&bytes, (int)strtol((char[]){pair[0], pair[1], '\0'}, NULL, 16));
     options->build_id = buffer_contents(&bytes);
+}
+
+static void set_sysroot(Arena *arena, LinkOptions *options, const char *folder) {
+    char real[PATH_MAX];
+    const char *path = realpath(folder, real) ? real : folder;
+    options->sysroot = strcmp(path, "/") == 0 ? "" : arena_string(arena, str_from(path));
+}
+
+static void set_unresolved(LinkOptions *options, const Argument *argument) {
+    enum { IN_LIBRARIES = 1, IN_OBJECTS = 2 };
+    int ignored = CHOOSE(argument, "report-all", "ignore-in-shared-libs", "ignore-in-object-files",
+                         "ignore-all");
+    options->ignore_unresolved = ignored & IN_OBJECTS;
+    options->no_undefined = !options->ignore_unresolved;
+    options->allow_library_undefined = ignored & IN_LIBRARIES ? CHOICE_YES : CHOICE_NO;
 }
 
 static void add_input(Arena *arena, Command *command, InputKind kind, const char *name) {
@@ -372,6 +428,16 @@ static void apply_special(Arena *arena, Command *command, Special special,
         for (char *rest = arena_string(arena, str_from(argument->value)); rest;)
             PUSH(arena, &options->excluded_archives, strsep(&rest, ",:"));
         break;
+    case SPECIAL_FORMAT:
+        command->mode.is_raw = CHOOSE(argument, "binary", "default", options->target->format) == 0;
+        break;
+    case SPECIAL_INDIRECT_ACCESS:
+        PUSH(arena, &options->properties, &indirect_access);
+        options->copy_relocations = false;
+        break;
+    case SPECIAL_PRINT_MAP:
+        options->map_file = "-";
+        break;
     case SPECIAL_HASH_STYLE:
         options->gnu_hash = CHOOSE(argument, "sysv", "gnu", "both") != 0;
         options->sysv_hash = strcmp(argument->value, "gnu") != 0;
@@ -407,15 +473,13 @@ static void apply_special(Arena *arena, Command *command, Special special,
         options->stack_size = number_value(argument, 0, INT64_MAX);
         break;
     case SPECIAL_SYSROOT:
-        CHOOSE(argument, "/");
+        set_sysroot(arena, options, argument->value);
         break;
     case SPECIAL_THREADS:
         options->threads = (unsigned)number_value(argument, 1, MOST_THREADS);
         break;
     case SPECIAL_UNRESOLVED:
-        options->no_undefined = true;
-        options->allow_library_undefined =
-            CHOICE_NO + CHOOSE(argument, "report-all", "ignore-in-shared-libs");
+        set_unresolved(options, argument);
         break;
     case SPECIAL_VERBOSE:
         command->shows_version = options->trace = true;
@@ -465,12 +529,19 @@ static Command default_command(const LinkTarget *target) {
                                  .sysv_hash = true,
                                  .relro = true,
                                  .relax = true,
+                                 .sysroot = "",
+                                 .copy_relocations = true,
+                                 .dynamic_undefined_weak = true,
+                                 .warn_executable_stack = true,
                                  .page_size = target->page_size,
                                  .discard = DISCARD_TEMPORARY}};
 }
 
 // Settles what options mean for each other, whatever their order.
 static void reconcile(LinkOptions *options) {
+    if (options->product != PRODUCT_SHARED &&
+        options->filtees.count + options->auxiliary_filtees.count != 0)
+        fail("only a shared library can be a filter");
     if (!options->relocatable) {
         if (options->keep_relocations && options->strip == STRIP_ALL)
             fail("'--emit-relocs' needs the symbols that '-s' leaves out");

@@ -69,7 +69,7 @@ static void provide_start_and_stop(Link *link, Section *section) {
     for (Edge edge = EDGE_START; edge <= EDGE_END; edge++) {
         const char *name = arena_format(link->arena, "%s%s", prefixes[edge], section->name);
         if (provide(link, find_symbol(link, str_from(name)), section->name, edge, STV_PROTECTED))
-            section->is_retained = true;
+            section->is_retained |= !link->options->start_stop_gc;
     }
 }
 
@@ -92,6 +92,23 @@ void define_boundaries(Link *link) {
                 provide_start_and_stop(link, section);
         }
     }
+}
+
+void withdraw_boundaries(Link *link) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < link->boundaries.count; i++) {
+        Boundary boundary = link->boundaries.items[i];
+        const char *name = boundary.section_name;
+        if (!link->options->start_stop_gc || !name || name[0] == '.' ||
+            map_get(&link->outputs_by_name, str_from(name))) {
+            link->boundaries.items[kept++] = boundary;
+            continue;
+        }
+        boundary.symbol->kind = SYMBOL_UNDEFINED;
+        boundary.symbol->section = NULL;
+        boundary.symbol->is_exported = boundary.symbol->is_preemptible = false;
+    }
+    link->boundaries.count = kept;
 }
 
 static bool comes_before(const OutputSection *output, Edge edge) {

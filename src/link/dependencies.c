@@ -89,7 +89,8 @@ static Library *search_dependency(Link *link, const Library *user, const char *n
     if (library)
         return library;
     if (system_folders->count == 0) {
-        add_configured_folders(link, system_folders, "/etc/ld.so.conf", 0);
+        if (!*options->sysroot)
+            add_configured_folders(link, system_folders, "/etc/ld.so.conf", 0);
         add_default_folders(link, system_folders);
     }
     library = search_in(link, system_folders, name);

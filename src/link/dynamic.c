@@ -53,7 +53,8 @@ static void add_function(const Link *link, Entries *entries, const char *name, i
 static void add_flags(const Link *link, Entries *entries) {
     const LinkOptions *options = link->options;
     bool is_symbolic = link->is_shared && options->symbolic == SYMBOLIC_ALL &&
-                       options->dynamic_lists.count + options->exported_patterns.count == 0;
+                       !options->lists_data &&
+                       link->dynamic_list.names.count + link->dynamic_list.globs.count == 0;
     uint64_t flags = (options->bind_now ? DF_BIND_NOW : 0) |
                      (options->dynamic_flags & DF_1_ORIGIN ? DF_ORIGIN : 0) |
                      (is_symbolic ? DF_SYMBOLIC : 0) |
@@ -83,6 +84,9 @@ static void add_tables(const Link *link, Entries *entries) {
     add_table(entries, tables->dynamic_relocations, DT_RELA, DT_RELASZ);
     if (tables->dynamic_relocations)
         add(entries, DT_RELAENT, sizeof(Elf64_Rela));
+    add_table(entries, tables->packed_relocations, DT_RELR, DT_RELRSZ);
+    if (tables->packed_relocations)
+        add(entries, DT_RELRENT, WORD);
     if (link->relative_count != 0)
         add(entries, DT_RELACOUNT, link->relative_count);
     add_table(entries, tables->symbol_versions, DT_VERSYM, DT_NULL);
@@ -119,21 +123,41 @@ static uint32_t add_string_entry(Link *link, int64_t tag, Str text) {
     return (uint32_t)entry.d_un.d_val;
 }
 
-static void add_run_path(Link *link) {
-    const StringList *paths = &link->options->run_paths;
-    const char *inherited = paths->count == 0 ? getenv("LD_RUN_PATH") : NULL;
+// Adds one entry with the distinct ones among `paths`, joined by colons.
+static void add_path_list(Link *link, int64_t tag, StringList paths) {
     Buffer list = {.arena = link->arena};
     Map seen = {.arena = link->arena};
-    buffer_text(&list, inherited ? inherited : "");
-    for (uint32_t i = 0; i < paths->count; i++) {
-        MapEntry *entry = map_entry(&seen, str_from(paths->items[i]));
-        if (!entry->value && *paths->items[i])
-            buffer_format(&list, "%s%s", list.length ? ":" : "", paths->items[i]);
+    for (uint32_t i = 0; i < paths.count; i++) {
+        MapEntry *entry = map_entry(&seen, str_from(paths.items[i]));
+        if (!entry->value && *paths.items[i])
+            buffer_format(&list, "%s%s", list.length ? ":" : "", paths.items[i]);
         entry->value = &seen;
     }
     if (list.length != 0)
-        add_string_entry(link, link->options->old_run_path_tag ? DT_RPATH : DT_RUNPATH,
-                         buffer_contents(&list));
+        add_string_entry(link, tag, buffer_contents(&list));
+}
+
+static void add_run_path(Link *link) {
+    StringList paths = link->options->run_paths;
+    const char *inherited = paths.count == 0 ? getenv("LD_RUN_PATH") : NULL;
+    if (inherited)
+        PUSH(link->arena, &paths, inherited);
+    add_path_list(link, link->options->old_run_path_tag ? DT_RPATH : DT_RUNPATH, paths);
+}
+
+static void add_auditors_and_filtees(Link *link) {
+    const LinkOptions *options = link->options;
+    StringList inherited = options->dependency_auditors;
+    for (uint32_t i = 0; i < link->libraries.count; i++) {
+        if (link->libraries.items[i]->elf.auditors)
+            PUSH(link->arena, &inherited, link->libraries.items[i]->elf.auditors);
+    }
+    add_path_list(link, DT_AUDIT, options->auditors);
+    add_path_list(link, DT_DEPAUDIT, inherited);
+    for (uint32_t i = 0; i < options->filtees.count; i++)
+        add_string_entry(link, DT_FILTER, str_from(options->filtees.items[i]));
+    for (uint32_t i = 0; i < options->auxiliary_filtees.count; i++)
+        add_string_entry(link, DT_AUXILIARY, str_from(options->auxiliary_filtees.items[i]));
 }
 
 static void link_tables(const Tables *tables) {
@@ -171,6 +195,7 @@ void make_dynamic_tables(Link *link) {
     if (options->soname)
         add_string_entry(link, DT_SONAME, str_from(options->soname));
     add_run_path(link);
+    add_auditors_and_filtees(link);
     make_dynamic_symbols(link);
     make_version_tables(link);
     tables->dynamic_names = make_dynamic_table(

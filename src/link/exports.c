@@ -72,7 +72,8 @@ static void check_version_script_names(Link *link) {
     for (uint32_t i = 0; i < link->version_patterns.names.count; i++) {
         const Pattern *pattern = link->version_patterns.names.items[i];
         const Symbol *symbol = find_symbol(link, str_from(pattern->text));
-        if (pattern->version != VER_NDX_LOCAL && (!symbol || symbol->kind != SYMBOL_DEFINED))
+        if (pattern->version != VER_NDX_LOCAL && !pattern->is_cxx &&
+            (!symbol || symbol->kind != SYMBOL_DEFINED))
             link_error(link, "the version script names the undefined symbol '%s'", pattern->text);
     }
 }
@@ -90,47 +91,65 @@ static bool is_excluded(const Link *link, const Object *object) {
 }
 
 static bool binds_to_itself(const Link *link, const Symbol *symbol) {
-    Symbolic symbolic = link->options->symbolic;
+    const LinkOptions *options = link->options;
+    Symbolic symbolic = options->symbolic;
     return symbol->binding != STB_GNU_UNIQUE &&
-           (symbolic == SYMBOLIC_ALL || link->options->dynamic_lists.count != 0 ||
+           (symbolic == SYMBOLIC_ALL || options->dynamic_lists.count != 0 || options->lists_data ||
+            options->lists_operator_new || options->lists_type_information ||
             (symbolic == SYMBOLIC_FUNCTIONS && symbol_is_function(symbol)));
 }
 
-static void decide_definition(const Link *link, Symbol *symbol) {
+static void decide_definition(const Link *link, Arena *arena, Symbol *symbol) {
     if (symbol->visibility == STV_HIDDEN || symbol->visibility == STV_INTERNAL ||
         is_excluded(link, symbol->object)) {
         symbol->is_localized = true;
     } else if (symbol->version == VER_NDX_GLOBAL && !symbol->has_version) {
-        const Pattern *pattern =
-            match_patterns(&link->version_patterns, symbol->name, symbol->length);
+        const Pattern *pattern = match_patterns(&link->version_patterns, arena, symbol_key(symbol));
         if (pattern)
             symbol->version = pattern->version;
+        if (link->options->default_version && symbol->version == VER_NDX_GLOBAL)
+            symbol->version = VER_NDX_GLOBAL + 1;
         symbol->is_localized |= symbol->version == VER_NDX_LOCAL;
     }
     if (symbol->is_localized || !link->is_dynamic) {
         symbol->is_exported = false;
         return;
     }
-    const Pattern *listed = match_patterns(&link->dynamic_list, symbol->name, symbol->length);
-    bool is_listed = listed && listed->version != VER_NDX_LOCAL;
+    const Pattern *listed = match_patterns(&link->dynamic_list, arena, symbol_key(symbol));
+    bool is_listed = (listed && listed->version != VER_NDX_LOCAL) ||
+                     (link->options->lists_data && symbol->type == STT_OBJECT);
     symbol->is_exported |= link->is_shared || link->options->export_dynamic || is_listed;
     symbol->is_preemptible = link->is_shared && symbol->visibility == STV_DEFAULT &&
                              (is_listed || !binds_to_itself(link, symbol));
 }
 
+// Whether a symbol that nothing defines is for the dynamic linker to find.
+static bool is_left_to_loader(const Link *link) {
+    return link->options->ignore_unresolved ? link->has_loader
+                                            : link->is_shared && !link->options->no_undefined;
+}
+
 static void decide_run(Link *link, size_t index, Arena *arena) {
-    (void)arena;
     const SymbolRun *run = &link->global_runs.items[index];
     for (Symbol *symbol = run->symbols; symbol < run->symbols + run->count; symbol++) {
         if (symbol->kind == SYMBOL_DEFINED)
-            decide_definition(link, symbol);
+            decide_definition(link, arena, symbol);
         else if (symbol->kind == SYMBOL_SHARED)
             symbol->is_preemptible = true;
         else if (symbol->is_required)
-            symbol->is_preemptible = link->is_shared && !link->options->no_undefined &&
-                                     symbol->visibility == STV_DEFAULT && !symbol->has_version;
+            symbol->is_preemptible = is_left_to_loader(link) && symbol->visibility == STV_DEFAULT &&
+                                     !symbol->has_version;
         else
-            symbol->is_preemptible = link->has_loader && symbol->visibility == STV_DEFAULT;
+            symbol->is_preemptible = link->has_loader && link->options->dynamic_undefined_weak &&
+                                     symbol->visibility == STV_DEFAULT;
+    }
+}
+
+void check_required_symbols(Link *link) {
+    for (uint32_t i = 0; i < link->options->required.count; i++) {
+        const Symbol *symbol = intern_symbol(link, link->options->required.items[i]);
+        if (symbol->kind == SYMBOL_UNDEFINED)
+            link_error(link, "the required symbol '%s' is not defined", symbol->name);
     }
 }
 

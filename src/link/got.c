@@ -29,7 +29,11 @@ void add_dynamic_relocation(Arena *arena, DynamicRelocations *relocations,
 static uint32_t add_word(Link *link, const Symbol *symbol, DynamicKind kind, bool is_dynamic) {
     uint64_t offset = extend_section(link->tables.got, WORD, WORD);
     DynamicRelocation word = {link->tables.got, offset, symbol, 0, kind};
-    if (is_dynamic)
+    bool is_packed =
+        is_dynamic && kind == DYNAMIC_RELATIVE && can_be_packed(link, word.section, offset);
+    if (is_packed)
+        PUSH(link->arena, &link->packed_words, (PackedWord){word.section, offset});
+    if (is_dynamic && !is_packed)
         add_dynamic_relocation(link->arena, &link->dynamic, word);
     else
         PUSH(link->arena, &link->got_constants, word);

@@ -34,7 +34,7 @@ void read_groups(Object *object, uint32_t count, Arena *arena) {
     }
 }
 
-static Section *group_member(const Group *group, uint32_t position) {
+Section *group_member(const Group *group, uint32_t position) {
     elf_section(&group->object->file, group->members[position]);
     return group->object->sections[group->members[position]];
 }

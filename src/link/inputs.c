@@ -3,6 +3,8 @@
 #include "link/passes.h"
 
 #include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 
 enum { PARALLEL_INPUTS = 200, DEEPEST_SCRIPT = 32 };
@@ -22,12 +24,13 @@ static const char *join(Arena *arena, const char *a, const char *b, const char *
 void add_default_folders(const Link *link, StringList *folders) {
     static const char *const roots[] = {"/usr/local/lib", "/lib", "/usr/lib"};
     Arena *arena = link->arena;
+    const char *sysroot = link->options->sysroot;
     for (size_t i = 0; i < COUNT_OF(roots); i++)
-        PUSH(arena, folders, join(arena, roots[i], "/", link->target->multiarch, ""));
+        PUSH(arena, folders, join(arena, sysroot, roots[i], "/", link->target->multiarch));
     for (size_t i = 0; i < COUNT_OF(roots); i++)
-        PUSH(arena, folders, join(arena, roots[i], "64", "", ""));
+        PUSH(arena, folders, join(arena, sysroot, roots[i], "64", ""));
     for (size_t i = 0; i < COUNT_OF(roots); i++)
-        PUSH(arena, folders, roots[i]);
+        PUSH(arena, folders, join(arena, sysroot, roots[i], "", ""));
 }
 
 static InputFile *new_file(Arena *arena, const char *path, File contents) {
@@ -98,16 +101,31 @@ static InputFile *find_for_script(const Link *link, Arena *arena, const char *na
     return file;
 }
 
+// A path is below the system root if it says so, or if it is absolute and its script lies there.
+static const char *apply_sysroot(const Link *link, Arena *arena, const char *path,
+                                 const char *script) {
+    const char *sysroot = link->options->sysroot;
+    if (path[0] == '=' || str_starts_with(str_from(path), STR("$SYSROOT")))
+        return join(arena, sysroot, path + (path[0] == '=' ? 1 : strlen("$SYSROOT")), "", "");
+    char real[PATH_MAX];
+    bool is_inside = script && *sysroot && realpath(script, real) &&
+                     str_starts_with(str_from(real), str_from(join(arena, sysroot, "/", "", "")));
+    return is_inside ? join(arena, sysroot, path, "", "") : path;
+}
+
 static InputFile *find_input(const Link *link, Arena *arena, const Input *input,
                              const char *script) {
     File file = {.contents = input->image};
     if (input->kind == INPUT_LIBRARY)
         return find_library(link, arena, input);
-    if (script && input->name[0] != '/')
+    if (script && !strchr("/=$", input->name[0]))
         return find_for_script(link, arena, input->name, script);
-    if (!input->image.text && !file_map(arena->heap, input->name, &file))
-        fail("cannot find '%s': %s", input->name, strerror(errno));
-    return new_file(arena, input->name, file);
+    const char *path = script ? apply_sysroot(link, arena, input->name, script) : input->name;
+    if (!input->image.text && !file_map(arena->heap, path, &file))
+        fail("cannot find '%s': %s", path, strerror(errno));
+    if (input->mode.is_raw)
+        file.contents = wrap_raw_input(link, arena, path, file.contents);
+    return new_file(arena, path, file);
 }
 
 static void parse_file(const Link *link, Arena *arena, InputFile *file) {
@@ -136,7 +154,7 @@ static Str input_key(Arena *arena, const Input *input, const char *script) {
         return str_from(join(arena, input->mode.is_static ? "\ns" : "\nd", input->name, "", ""));
     if (script && input->name[0] != '/')
         return str_from(join(arena, script, "\n", input->name, ""));
-    return str_from(input->name);
+    return str_from(input->mode.is_raw ? join(arena, "\nb", input->name, "", "") : input->name);
 }
 
 static void open_input(Link *link, size_t index, Arena *arena) {
@@ -270,7 +288,8 @@ static void protect_inputs(const Link *link) {
 void read_inputs(Link *link) {
     const LinkOptions *options = link->options;
     for (uint32_t i = 0; i < options->library_folders.count; i++)
-        PUSH(link->arena, &link->library_folders, options->library_folders.items[i]);
+        PUSH(link->arena, &link->library_folders,
+             apply_sysroot(link, link->arena, options->library_folders.items[i], NULL));
     if (!options->no_default_folders)
         add_default_folders(link, &link->library_folders);
     open_command_line(link);

@@ -214,7 +214,9 @@ static bool needs_executable_stack(Link *link) {
         return link->options->executable_stack == CHOICE_YES;
     for (uint32_t i = 0; i < link->objects.count; i++) {
         if (link->objects.items[i]->wants_executable_stack) {
-            link_warning(link, "%s: requires executable stack", link->objects.items[i]->file.name);
+            if (link->options->warn_executable_stack)
+                link_warning(link, "%s: requires executable stack",
+                             link->objects.items[i]->file.name);
             return true;
         }
     }

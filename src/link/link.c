@@ -93,12 +93,12 @@ static Link *create_link(Arena *arena, const LinkOptions *options) {
     link->is_shared = options->product == PRODUCT_SHARED;
     link->files_by_name.arena = link->groups.arena = link->symbols.arena = arena;
     link->wraps.arena = link->outputs_by_name.arena = link->dynamic_names.arena = arena;
-    link->version_patterns.exact.arena = link->dynamic_list.exact.arena = arena;
     return link;
 }
 
 static void lay_out_program(Link *link) {
     place_sections(link);
+    withdraw_boundaries(link);
     note_discarded_symbols(link);
     merge_pieces(link);
 
@@ -108,6 +108,7 @@ static void lay_out_program(Link *link) {
     stop_on_errors(link);
     merge_properties(link);
     allocate_slots(link);
+    make_packed_relocations(link);
     make_dynamic_tables(link);
     make_frame_tables(link);
     make_build_id(link);
@@ -115,6 +116,7 @@ static void lay_out_program(Link *link) {
     make_symbol_table(link);
 
     order_sections(link);
+    measure_packed_relocations(link);
     assign_addresses(link);
     find_entry(link);
 }
@@ -136,6 +138,7 @@ void link_run(Arena *arena, const LinkOptions *options, Diagnostics *diag, Buffe
         decide_exports(link);
     }
 
+    check_required_symbols(link);
     discard_unused_sections(link);
     answer_why(link);
     for_each(link, link->objects.count, cut_sections);

@@ -12,6 +12,7 @@ typedef struct {
     bool as_needed;
     bool whole_archive;
     bool is_static;
+    bool is_raw; // -b binary
 } InputMode;
 
 typedef struct {
@@ -50,18 +51,25 @@ typedef struct {
     StringList library_folders;
     StringList dependency_folders; // -rpath-link
     bool no_default_folders;
+    const char *sysroot; // "" for none
 
     const char *entry;
     const char *init_function, *fini_function;
     StringList undefined; // -u
+    StringList required;
     StringList wrapped;
     StringList version_scripts;
     StringList dynamic_lists;
+    StringList export_lists; // like dynamic lists, but they bind nothing else to the library
     StringList exported_patterns;
+    bool lists_data, lists_operator_new, lists_type_information; // as if in a dynamic list
+    bool default_version;
     StringList excluded_archives;
     Symbolic symbolic;
     bool export_dynamic;
     bool no_undefined;
+    bool ignore_unresolved;
+    bool dynamic_undefined_weak;
     bool no_undefined_version;
     bool allow_multiple_definition;
     bool warn_common;
@@ -71,6 +79,9 @@ typedef struct {
     bool no_interpreter;
     const char *soname;
     StringList run_paths;
+    StringList auditors, dependency_auditors, filtees, auxiliary_filtees;
+    bool copy_relocations;
+    bool pack_relocations;
     bool old_run_path_tag;
     bool gnu_hash;
     bool sysv_hash;
@@ -81,11 +92,13 @@ typedef struct {
 
     bool gc_sections;
     bool print_gc_sections;
+    bool start_stop_gc;
     bool relax;
     bool eh_frame_header;
     CommonOrder common_order;
     SectionOrder section_order;
     Choice executable_stack;
+    bool warn_executable_stack;
     uint64_t stack_size;
     uint64_t page_size;
     Strip strip;

@@ -6,6 +6,7 @@
 #include "base/map.h"
 #include "link/link.h"
 #include "obj/archive.h"
+#include "obj/demangle.h"
 
 typedef struct Object Object;
 typedef struct Library Library;
@@ -171,6 +172,14 @@ typedef struct {
     uint32_t places[STAGE_COUNT]; // where each stage's go in .rela.dyn; until then, how many
 } DynamicRelocations;
 
+// A word that is listed in .relr.dyn.
+typedef struct {
+    const Section *section;
+    uint64_t offset;
+} PackedWord;
+
+typedef Vector(PackedWord) PackedWords;
+
 // A relocation that cannot be resolved.
 typedef struct {
     const Section *section;
@@ -208,6 +217,7 @@ struct Object {
     Vector(Frame) frames;
     uint32_t function_count; // of its live FDEs
     DynamicRelocations dynamic;
+    PackedWords packed_words;
     Vector(Reference) undefined;
     const Symbol *taken_for; // what a member was taken from its archive to define
     const Object *taken_by;  // that needed it, or NULL if no object did
@@ -251,11 +261,14 @@ typedef struct {
 typedef struct {
     const char *text;
     uint16_t version; // VER_NDX_LOCAL hides the symbol
+    bool is_cxx;      // it is matched against demangled names
 } Pattern;
 
 // The names and patterns of version scripts, or of dynamic lists.
 typedef struct {
-    Map exact;
+    Map exact, exact_cxx;
+    bool has_cxx;
+    Demangler demangler;
     Vector(Pattern *) names;
     Vector(Pattern *) globs;
 } PatternSet;
@@ -289,7 +302,7 @@ typedef struct {
     Section *dynamic_symbols, *dynamic_names, *gnu_hash, *sysv_hash;
     Section *symbol_versions, *defined_versions, *needed_versions;
     Section *interpreter, *frame_end, *frame_header, *symbols, *symbol_names, *section_names;
-    Section *properties, *marked_plt;
+    Section *properties, *marked_plt, *packed_relocations;
 } Tables;
 
 typedef struct {
@@ -341,6 +354,7 @@ typedef struct {
     SymbolList plt_symbols, dynamic_symbols;
     Vector(DynamicRelocation) got_constants; // GOT entries that the linker can fill in itself
     DynamicRelocations dynamic;              // those that no object asks for
+    PackedWords packed_words;
     Buffer dynamic_names;
     Vector(Elf64_Dyn) dynamic_strings; // the entries of the dynamic section that hold names
     uint32_t relative_count;

@@ -55,7 +55,7 @@ InputFile *open_candidate(const Link *link, Arena *arena, const char *path);
 InputList read_input_script(Link *link, const InputFile *file, InputMode mode);
 void read_version_scripts(Link *link);
 // Returns the pattern that decides about `name`, or NULL.
-const Pattern *match_patterns(const PatternSet *set, const char *name, size_t length);
+const Pattern *match_patterns(const PatternSet *set, Arena *arena, Str name);
 // Returns the index of a version that the output defines, or 0.
 uint16_t find_version(const Link *link, Str name);
 uint16_t add_version(Link *link, Str name);
@@ -94,6 +94,8 @@ void allocate_commons(Link *link);
 
 // Lists the COMDAT groups among an object's `count` groups. This may run on any thread.
 void read_groups(Object *object, uint32_t count, Arena *arena);
+// Returns NULL for a member that is not content.
+Section *group_member(const Group *group, uint32_t position);
 // Marks the sections of which an earlier object has given a copy.
 void discard_duplicate_groups(Link *link, Object *object);
 
@@ -127,12 +129,16 @@ void load_dependencies(Link *link);
 // boundaries.c
 
 void define_boundaries(Link *link);
+// Takes back __start_ and __stop_ for the sections of which nothing is left.
+void withdraw_boundaries(Link *link);
 void settle_boundaries(Link *link);
 
 // exports.c
 
 // Gives each global its version, and decides whether it is exported and can be preempted.
 void decide_exports(Link *link);
+// Reports the symbols of --require-defined that are not.
+void check_required_symbols(Link *link);
 
 // unused.c
 
@@ -284,6 +290,20 @@ void finish_file(Link *link);
 
 void find_entry(Link *link);
 void write_output(Link *link);
+
+// raw_input.c
+
+// Returns an object that holds `data`.
+Str wrap_raw_input(const Link *link, Arena *arena, const char *path, Str data);
+
+// packed_relocations.c
+
+// Whether a relative relocation at this place goes into .relr.dyn.
+bool can_be_packed(const Link *link, const Section *section, uint64_t offset);
+void make_packed_relocations(Link *link);
+// Gives the table its size, once the sections are in order.
+void measure_packed_relocations(Link *link);
+void write_packed_relocations(Link *link);
 
 // notes.c
 

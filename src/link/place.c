@@ -47,6 +47,7 @@ static const Rule rules[] = {
     RULE(".gnu.version_r", 0),
     RULE(".rela.dyn", 0),
     RULE(".rela.plt", 0),
+    RULE(".relr.dyn", 0),
     RULE(".init", 0),
     RULE(".plt", 0),
     RULE(".plt.sec", 0),

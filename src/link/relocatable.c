@@ -18,6 +18,19 @@ static void isolate(Link *link, Section *section, uint64_t flags) {
     section->output->header.sh_flags |= flags;
 }
 
+// A signature that is nothing else lies in the group's own section, and so needs a new symbol.
+static Symbol *keep_signature(Link *link, const Object *object, uint32_t index, Section *table) {
+    Symbol *symbol = relocation_symbol(object, &(Elf64_Rela){.r_info = ELF64_R_INFO(index, 0)});
+    if (symbol->section && !symbol->section->is_live) {
+        const char *name = symbol->type == STT_SECTION ? symbol->section->name : symbol->name;
+        symbol = NEW(link->arena, Symbol);
+        *symbol = (Symbol){.name = name, .section = table, .kind = SYMBOL_DEFINED};
+        PUSH(link->arena, &link->local_runs, (SymbolRun){.symbols = symbol, .count = 1});
+    }
+    keep_symbol(link, symbol);
+    return symbol;
+}
+
 static void keep_group(Link *link, const Object *object, const ElfSection *header,
                        KeptGroups *groups) {
     uint32_t count;
@@ -32,11 +45,9 @@ static void keep_group(Link *link, const Object *object, const ElfSection *heade
     if (group.members.count == 0)
         return;
     group.flags = words[0];
-    group.signature =
-        relocation_symbol(object, &(Elf64_Rela){.r_info = ELF64_R_INFO(header->sh_info, 0)});
-    keep_symbol(link, group.signature);
     // A group's header must come before those of its members.
     group.table = make_lone_table(link, ".group", SHT_GROUP, sizeof *words, 0);
+    group.signature = keep_signature(link, object, header->sh_info, group.table);
     for (uint32_t i = 0; i < group.members.count; i++)
         isolate(link, group.members.items[i], SHF_GROUP);
     PUSH(link->arena, groups, group);

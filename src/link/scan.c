@@ -45,9 +45,14 @@ static void leave_to_loader(const Scan *scan, DynamicKind kind) {
     }
     if (scan->symbol->is_preemptible)
         need(scan->symbol, NEEDS_DYNAMIC_SYMBOL);
-    add_dynamic_relocation(scan->arena, &object->dynamic,
-                           (DynamicRelocation){scan->section, scan->relocation->r_offset,
-                                               scan->symbol, scan->relocation->r_addend, kind});
+    if (kind == DYNAMIC_RELATIVE &&
+        can_be_packed(scan->link, scan->section, scan->relocation->r_offset))
+        PUSH(scan->arena, &object->packed_words,
+             (PackedWord){scan->section, scan->relocation->r_offset});
+    else
+        add_dynamic_relocation(scan->arena, &object->dynamic,
+                               (DynamicRelocation){scan->section, scan->relocation->r_offset,
+                                                   scan->symbol, scan->relocation->r_addend, kind});
 }
 
 // A program can settle the address of a library's symbol by standing in for it.
@@ -55,8 +60,17 @@ static void scan_foreign_address(const Scan *scan) {
     const Link *link = scan->link;
     bool is_absolute = scan->type->origin == ORIGIN_ZERO;
     bool is_pointer = scan->type->size == WORD && scan->section->flags & SHF_WRITE;
-    if (is_absolute && (link->is_pic || is_pointer))
+    bool can_stand_in = link->options->copy_relocations || symbol_is_function(scan->symbol);
+    // A program's code is not changed on loading for the sake of a weak symbol that nothing
+    // defines.
+    if (!link->is_shared && scan->symbol->kind == SYMBOL_UNDEFINED && !scan->symbol->is_required &&
+        is_absolute && scan->type->size == WORD && !is_pointer)
+        return;
+    if (is_absolute && (link->is_pic || is_pointer || (!can_stand_in && scan->type->size == WORD)))
         leave_to_loader(scan, DYNAMIC_ADDRESS);
+    else if (!link->is_shared && scan->symbol->kind == SYMBOL_SHARED && !can_stand_in)
+        refuse(scan,
+               "needs a copy of the variable, which -z nocopyreloc forbids; recompile with -fPIC");
     else if (!link->is_shared && scan->symbol->kind == SYMBOL_SHARED)
         need(scan->symbol, NEEDS_ADDRESS | (symbol_is_function(scan->symbol) ? NEEDS_PLT : 0));
     else if (link->is_pic)
@@ -130,7 +144,8 @@ bool may_refer_to_discarded(const Section *section) {
 // Whether the symbol stands for something in the output or at run time.
 static bool is_usable(const Scan *scan) {
     const Symbol *symbol = scan->symbol;
-    if (symbol->kind == SYMBOL_UNDEFINED && symbol->is_required && !symbol->is_preemptible) {
+    if (symbol->kind == SYMBOL_UNDEFINED && symbol->is_required && !symbol->is_preemptible &&
+        !scan->link->options->ignore_unresolved) {
         Reference reference = {scan->section, scan->relocation->r_offset, scan->symbol};
         PUSH(scan->arena, &scan->section->object->undefined, reference);
         return false;

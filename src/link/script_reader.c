@@ -70,9 +70,13 @@ Str script_advance(ScriptReader *reader) {
         reader->token = read_until(reader, STR("\""), "string");
     } else {
         size_t length = 0;
-        while (length < text.length &&
-               !ends_name(reader, (Str){text.text + length, text.length - length}))
-            length++;
+        for (Str tail = text; tail.length != 0;
+             tail = (Str){text.text + length, text.length - length}) {
+            bool is_scope = length != 0 && str_starts_with(tail, STR("::")); // in a C++ name
+            if (!is_scope && ends_name(reader, tail))
+                break;
+            length += is_scope ? 2 : 1;
+        }
         reader->token = (Str){text.text, MAX(length, 1)};
         reader->position += reader->token.length;
     }

@@ -102,6 +102,38 @@ static void mark_dependents(Marker *marker, const Object *object) {
     }
 }
 
+static bool has_live_code_or_data(const Group *group) {
+    for (uint32_t i = 0; i < group->count; i++) {
+        const Section *member = group_member(group, i);
+        if (member && member->is_live && member->flags & SHF_ALLOC)
+            return true;
+    }
+    return false;
+}
+
+// A later link may take a group in place of every other copy, so -r keeps all of it or nothing.
+static void mark_whole_groups(Marker *marker, const Object *object) {
+    for (uint32_t i = 0; i < object->groups.count; i++) {
+        const Group *group = &object->groups.items[i];
+        for (uint32_t j = 0, count = has_live_code_or_data(group) ? group->count : 0; j < count;
+             j++)
+            mark(marker, group_member(group, j), NULL);
+    }
+}
+
+static void drop_emptied_groups(const Object *object) {
+    for (uint32_t i = 0; i < object->groups.count; i++) {
+        const Group *group = &object->groups.items[i];
+        bool is_emptied = false;
+        for (uint32_t j = 0; j < group->count; j++)
+            is_emptied |= group_member(group, j) && !group_member(group, j)->is_live;
+        for (uint32_t j = 0; is_emptied && j < group->count; j++) {
+            if (group_member(group, j))
+                group_member(group, j)->is_live = false;
+        }
+    }
+}
+
 static void report_unused(Link *link, const Object *object) {
     for (uint32_t i = 0; i < object->file.section_count; i++) {
         const Section *section = object->sections[i];
@@ -122,7 +154,11 @@ void discard_unused_sections(Link *link) {
         drain(&marker);
         for (uint32_t i = 0; i < link->objects.count; i++)
             mark_dependents(&marker, link->objects.items[i]);
+        for (uint32_t i = 0; link->options->relocatable && i < link->objects.count; i++)
+            mark_whole_groups(&marker, link->objects.items[i]);
     }
+    for (uint32_t i = 0; link->options->relocatable && i < link->objects.count; i++)
+        drop_emptied_groups(link->objects.items[i]);
     for (uint32_t i = 0; link->options->print_gc_sections && i < link->objects.count; i++)
         report_unused(link, link->objects.items[i]);
 }

@@ -22,14 +22,19 @@ uint16_t add_version(Link *link, Str name) {
     return (uint16_t)(FIRST_VERSION + link->versions.count - 1);
 }
 
-static void add_pattern(Link *link, PatternSet *set, Str text, bool is_quoted, uint16_t version) {
+static void add_pattern(Link *link, PatternSet *set, Str text, bool is_quoted, Pattern kind) {
     Pattern *pattern = NEW(link->arena, Pattern);
-    *pattern = (Pattern){arena_string(link->arena, text), version};
+    *pattern = (Pattern){arena_string(link->arena, text), kind.version, kind.is_cxx};
+    if (kind.is_cxx && !set->has_cxx)
+        demangle(&set->demangler, link->arena, "_Z"); // loads it, so that threads can copy it
+    set->has_cxx |= kind.is_cxx;
     if (!is_quoted && strpbrk(pattern->text, "*?[")) {
         PUSH(link->arena, &set->globs, pattern);
         return;
     }
-    MapEntry *entry = map_entry(&set->exact, text);
+    Map *exact = kind.is_cxx ? &set->exact_cxx : &set->exact;
+    exact->arena = link->arena;
+    MapEntry *entry = map_entry(exact, text);
     const Pattern *earlier = entry->value;
     if (!earlier || earlier->version == VER_NDX_LOCAL)
         entry->value = pattern;
@@ -42,22 +47,28 @@ static int precedence(const Pattern *pattern) {
     return 2 * !is_star + (pattern->version != VER_NDX_LOCAL);
 }
 
-const Pattern *match_patterns(const PatternSet *set, const char *name, size_t length) {
-    const Pattern *best = map_get(&set->exact, (Str){name, length});
+const Pattern *match_patterns(const PatternSet *set, Arena *arena, Str name) {
+    const Pattern *best = map_get(&set->exact, name);
     if (best)
+        return best;
+    const char *demangled = set->has_cxx
+                                ? demangle(&(Demangler){set->demangler.function}, arena, name.text)
+                                : name.text;
+    if (set->has_cxx && (best = map_get(&set->exact_cxx, str_from(demangled))))
         return best;
     for (uint32_t i = set->globs.count; i-- > 0;) {
         const Pattern *pattern = set->globs.items[i];
         if ((!best || precedence(pattern) > precedence(best)) &&
-            (precedence(pattern) < 2 || fnmatch(pattern->text, name, 0) == 0))
+            (precedence(pattern) < 2 ||
+             fnmatch(pattern->text, pattern->is_cxx ? demangled : name.text, 0) == 0))
             best = pattern;
     }
     return best;
 }
 
-static void parse_pattern(Link *link, ScriptReader *reader, PatternSet *set, uint16_t version) {
+static void parse_pattern(Link *link, ScriptReader *reader, PatternSet *set, Pattern kind) {
     bool is_quoted = reader->is_quoted;
-    add_pattern(link, set, script_name(reader), is_quoted, version);
+    add_pattern(link, set, script_name(reader), is_quoted, kind);
 }
 
 // The last item in braces may go without its semicolon.
@@ -67,12 +78,13 @@ static void end_item(ScriptReader *reader) {
 }
 
 static void parse_language(Link *link, ScriptReader *reader, PatternSet *set, uint16_t version) {
-    if (!str_equal(reader->token, STR("C")))
+    Pattern kind = {.version = version, .is_cxx = str_equal(reader->token, STR("C++"))};
+    if (!kind.is_cxx && !str_equal(reader->token, STR("C")))
         script_fail(reader, "extern \"%.*s\" is not supported", STR_ARGS(reader->token));
     script_advance(reader);
     script_expect(reader, "{");
     while (!script_accept(reader, "}")) {
-        parse_pattern(link, reader, set, version);
+        parse_pattern(link, reader, set, kind);
         end_item(reader);
     }
 }
@@ -96,7 +108,7 @@ static void parse_patterns(Link *link, ScriptReader *reader, PatternSet *set, ui
             if (script_accept(reader, "extern"))
                 parse_language(link, reader, set, version);
             else
-                parse_pattern(link, reader, set, version);
+                parse_pattern(link, reader, set, (Pattern){.version = version});
             end_item(reader);
         }
     }
@@ -134,13 +146,28 @@ static void read_script(Link *link, const char *path, PatternSet *set) {
     }
 }
 
+static void list_pattern(Link *link, const char *text) {
+    add_pattern(link, &link->dynamic_list, str_from(text), false,
+                (Pattern){.version = VER_NDX_GLOBAL});
+}
+
 void read_version_scripts(Link *link) {
     const LinkOptions *options = link->options;
+    if (options->default_version)
+        add_version(link,
+                    str_from(options->soname ? options->soname : path_base_name(options->output)));
     for (uint32_t i = 0; i < options->version_scripts.count; i++)
         read_script(link, options->version_scripts.items[i], &link->version_patterns);
     for (uint32_t i = 0; i < options->dynamic_lists.count; i++)
         read_script(link, options->dynamic_lists.items[i], &link->dynamic_list);
+    for (uint32_t i = 0; i < options->export_lists.count; i++)
+        read_script(link, options->export_lists.items[i], &link->dynamic_list);
     for (uint32_t i = 0; i < options->exported_patterns.count; i++)
-        add_pattern(link, &link->dynamic_list, str_from(options->exported_patterns.items[i]), false,
-                    VER_NDX_GLOBAL);
+        list_pattern(link, options->exported_patterns.items[i]);
+    if (options->lists_operator_new) {
+        list_pattern(link, "_Zn[wa]*");
+        list_pattern(link, "_Zd[la]*");
+    }
+    if (options->lists_type_information)
+        list_pattern(link, "_ZT[IS]*");
 }

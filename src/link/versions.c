@@ -38,22 +38,31 @@ static void make_defined_versions(Link *link) {
     link->tables.defined_versions->output->header.sh_info = link->versions.count + 1;
 }
 
-// Returns the output's index for a symbol's version, which it numbers at its first use.
-static uint16_t number_version(Link *link, const Symbol *symbol, uint32_t *last) {
-    if (symbol->kind != SYMBOL_SHARED)
-        return symbol->version;
-    Library *library = symbol->library;
-    if (!elf_version_name(&library->elf, symbol->version))
+// Returns the output's index for a library's version, which it numbers at its first use.
+static uint16_t number_version(Link *link, Library *library, uint16_t version, uint32_t *last) {
+    if (!elf_version_name(&library->elf, version))
         return VER_NDX_GLOBAL;
     if (!library->versions)
         library->versions = NEW_ARRAY(link->arena, uint16_t, library->elf.version_names.count);
-    if (library->versions[symbol->version] == 0) {
+    if (library->versions[version] == 0) {
         if (++*last == ELF_VERSION_HIDDEN)
             fail("more than %d versions", ELF_VERSION_HIDDEN - 1);
-        library->versions[symbol->version] = (uint16_t)*last;
+        library->versions[version] = (uint16_t)*last;
         library->used_version_count++;
     }
-    return library->versions[symbol->version];
+    return library->versions[version];
+}
+
+// This keeps a glibc that would pass over .relr.dyn from loading the output.
+static void need_packing_version(Link *link, uint32_t *last) {
+    for (uint32_t i = 0; i < link->libraries.count; i++) {
+        Library *library = link->libraries.items[i];
+        const StringList *names = &library->elf.version_names;
+        for (uint32_t j = 0; j < names->count; j++) {
+            if (names->items[j] && strcmp(names->items[j], "GLIBC_ABI_DT_RELR") == 0)
+                number_version(link, library, (uint16_t)j, last);
+        }
+    }
 }
 
 static void append_needs(Link *link, Buffer *table, const Library *library, bool is_last) {
@@ -98,8 +107,14 @@ void make_version_tables(Link *link) {
     size_t count = (size_t)link->dynamic_symbols.count + 1;
     uint16_t *indices = NEW_ARRAY(link->arena, uint16_t, count);
     uint32_t last = VER_NDX_GLOBAL + link->versions.count;
-    for (size_t i = 1; i < count; i++)
-        indices[i] = number_version(link, link->dynamic_symbols.items[i - 1], &last);
+    for (size_t i = 1; i < count; i++) {
+        const Symbol *symbol = link->dynamic_symbols.items[i - 1];
+        indices[i] = symbol->kind == SYMBOL_SHARED
+                         ? number_version(link, symbol->library, symbol->version, &last)
+                         : symbol->version;
+    }
+    if (link->tables.packed_relocations)
+        need_packing_version(link, &last);
     if (last == VER_NDX_GLOBAL)
         return;
     link->tables.symbol_versions = make_dynamic_table(

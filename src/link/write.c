@@ -68,6 +68,7 @@ static void write_own_tables(Link *link) {
     if (link->is_dynamic) {
         write_dynamic_symbols(link);
         write_dynamic_section(link);
+        write_packed_relocations(link);
     }
 }
 

@@ -170,6 +170,7 @@ typedef struct {
     StringList version_names; // of the versions that it defines, by index; NULL in the gaps
     const char *soname;       // or NULL
     const char *run_path;     // or NULL
+    const char *auditors;     // or NULL
     StringList needed;
     ElfHashTable hash;
 } ElfLibrary;

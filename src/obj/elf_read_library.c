@@ -30,6 +30,8 @@ static void read_dynamic_section(Arena *arena, ElfLibrary *library, const ElfSec
         uint64_t value = entries[i].d_un.d_val;
         if (tag == DT_SONAME)
             library->soname = elf_string(file, strings, value);
+        else if (tag == DT_AUDIT)
+            library->auditors = elf_string(file, strings, value);
         else if (tag == DT_NEEDED)
             PUSH(arena, &library->needed, elf_string(file, strings, value));
         else if (tag == DT_RUNPATH || (tag == DT_RPATH && !library->run_path))

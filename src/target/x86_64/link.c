@@ -18,7 +18,8 @@ enum {
     MODRM_REGISTER = 0xc0,
     MODRM_RIP = 0x05,
     MODRM_FORM_MASK = 0xc7,
-    FIELD = 4, // the size of a displacement
+    LARGE_TLS_CALL = 22, // the length of the sequence in the large model
+    FIELD = 4,           // the size of a displacement
 };
 
 #define TYPE(name, subject, origin, size, range)                                                   \
@@ -225,6 +226,8 @@ static char *rewrite_tls_call(const TlsCall *form, char *field, TlsRewrite rewri
     size_t spare = length - load_thread_pointer.length;
     if (spare <= FIELD)
         out = (char *)memset(out, PREFIX_OPERAND_SIZE, spare) + spare;
+    else if (length == LARGE_TLS_CALL)
+        put_code(out + length - 6, STR("\x66\x0f\x1f\x44\0\0")); // nop
     put_code(out, load_thread_pointer);
     if (form->type == R_X86_64_TLSLD)
         return NULL;
