@@ -5,7 +5,9 @@
 #include <stdio.h>
 #include <sys/sysinfo.h>
 
-enum { MOST_WORKERS = 64 };
+enum { MOST_WORKERS = 64, CACHE_LINE = 64 };
+// Waking a thread takes longer than most waits within a team, so it first looks this many times.
+enum { PATIENCE = 200000 };
 
 unsigned processor_count(void) {
     cpu_set_t allowed;
@@ -66,14 +68,29 @@ typedef struct {
     void *argument;
     size_t count;
     size_t next;
+    size_t failed_index; // `count` if none has failed
+    Failure failure;
 } Loop;
 
 typedef struct {
     Thread thread;
+    Team *team;
     Loop *loop;
     size_t index; // the one in hand
     unsigned number;
 } Worker;
+
+// A loop waits only for the workers that have joined it, and so never for one that is not running.
+struct Team {
+    pthread_mutex_t lock;
+    pthread_cond_t has_changed;
+    Loop *loop;     // that may be joined
+    unsigned round; // counts the loops, and the end
+    unsigned busy;
+    unsigned size;
+    bool is_ending;
+    Worker workers[MOST_WORKERS];
+};
 
 static void take_indices(void *argument) {
     Worker *worker = argument;
@@ -82,22 +99,105 @@ static void take_indices(void *argument) {
         loop->work(loop->argument, worker->index, worker->number);
 }
 
+// The lock is held on entry to each of the next three, and on return.
+static void announce(Team *team, unsigned *field, unsigned value) {
+    __atomic_store_n(field, value, __ATOMIC_RELAXED);
+    pthread_cond_broadcast(&team->has_changed);
+}
+
+static void await_change(Team *team, const unsigned *field, unsigned value) {
+    pthread_mutex_unlock(&team->lock);
+    for (unsigned i = 0; i < PATIENCE && __atomic_load_n(field, __ATOMIC_RELAXED) == value; i++)
+        continue;
+    pthread_mutex_lock(&team->lock);
+    while (*field == value)
+        pthread_cond_wait(&team->has_changed, &team->lock);
+}
+
+static void join_loop(Team *team, Worker *worker) {
+    Loop *loop = worker->loop = team->loop;
+    __atomic_store_n(&team->busy, team->busy + 1, __ATOMIC_RELAXED);
+    pthread_mutex_unlock(&team->lock);
+    Failure failure;
+    bool succeeded = attempt(take_indices, worker, &failure);
+    pthread_mutex_lock(&team->lock);
+    if (!succeeded && worker->index < loop->failed_index) {
+        loop->failed_index = worker->index;
+        loop->failure = failure;
+    }
+    announce(team, &team->busy, team->busy - 1);
+}
+
+static void serve_team(void *argument) {
+    Worker *worker = argument;
+    Team *team = worker->team;
+    pthread_mutex_lock(&team->lock);
+    while (!team->is_ending) {
+        unsigned round = team->round;
+        if (team->loop)
+            join_loop(team, worker);
+        await_change(team, &team->round, round);
+    }
+    pthread_mutex_unlock(&team->lock);
+}
+
+static void start_team(Team *team, size_t size) {
+    memset(team, 0, offsetof(Team, workers));
+    team->workers[0].number = 0;
+    pthread_mutex_init(&team->lock, NULL);
+    pthread_cond_init(&team->has_changed, NULL);
+    for (team->size = 1; team->size < MIN(size, MOST_WORKERS); team->size++) {
+        Worker *worker = &team->workers[team->size];
+        worker->team = team;
+        worker->number = team->size;
+        if (!thread_start(&worker->thread, serve_team, worker))
+            return;
+    }
+}
+
+static void end_team(void *argument) {
+    Team *team = argument;
+    pthread_mutex_lock(&team->lock);
+    team->is_ending = true;
+    announce(team, &team->round, team->round + 1);
+    pthread_mutex_unlock(&team->lock);
+    for (unsigned i = 1; i < team->size; i++)
+        thread_join(&team->workers[i].thread);
+}
+
+// Returns false if a call gave up.
+static bool run_loop(Team *team, Loop *loop) {
+    loop->failed_index = loop->count;
+    pthread_mutex_lock(&team->lock);
+    team->loop = loop;
+    announce(team, &team->round, team->round + 1);
+    join_loop(team, team->workers);
+    team->loop = NULL;
+    while (team->busy != 0)
+        await_change(team, &team->busy, team->busy);
+    pthread_mutex_unlock(&team->lock);
+    return loop->failed_index == loop->count;
+}
+
+Team *team_create(Heap *heap, unsigned workers) {
+    Team *team = heap_take(heap, sizeof *team, CACHE_LINE);
+    heap_defer(heap, end_team, team);
+    start_team(team, workers);
+    return team;
+}
+
+void team_for(Team *team, size_t count, ParallelWork *work, void *argument) {
+    Loop loop = {.work = work, .argument = argument, .count = count};
+    if (!run_loop(team, &loop))
+        fail("%s", loop.failure.message);
+}
+
 void parallel_for(size_t count, unsigned workers, ParallelWork *work, void *argument) {
-    Loop loop = {work, argument, count, 0};
-    Worker team[MOST_WORKERS];
-    size_t wanted = MIN(MIN(count, workers), MOST_WORKERS);
-    unsigned size = 1;
-    for (; size < wanted; size++) {
-        team[size] = (Worker){.loop = &loop, .number = size};
-        if (!thread_start(&team[size].thread, take_indices, &team[size]))
-            break;
-    }
-    team[0] = (Worker){.loop = &loop};
-    const Worker *failed = attempt(take_indices, team, &team[0].thread.failure) ? NULL : team;
-    for (unsigned i = 1; i < size; i++) {
-        if (!thread_join(&team[i].thread) && (!failed || team[i].index < failed->index))
-            failed = &team[i];
-    }
-    if (failed)
-        fail("%s", failed->thread.failure.message);
+    Loop loop = {.work = work, .argument = argument, .count = count};
+    Team team; // mostly room for failures, which is best left untouched
+    start_team(&team, MIN(count, workers));
+    bool succeeded = run_loop(&team, &loop);
+    end_team(&team);
+    if (!succeeded)
+        fail("%s", loop.failure.message);
 }

@@ -1,6 +1,7 @@
 // Threads. A failure on another thread comes back as a value, and is raised again by the joiner.
 #pragma once
 
+#include "base/arena.h"
 #include "base/fail.h"
 
 #include <pthread.h>
@@ -31,3 +32,8 @@ bool thread_join(Thread *thread);
 // once all threads have stopped, with the failure of the lowest index.
 typedef void ParallelWork(void *argument, size_t index, unsigned worker);
 void parallel_for(size_t count, unsigned workers, ParallelWork *work, void *argument);
+
+// The same for a job with many short loops, whose threads stay until the heap's cleanups run.
+typedef struct Team Team;
+Team *team_create(Heap *heap, unsigned workers);
+void team_for(Team *team, size_t count, ParallelWork *work, void *argument);

@@ -142,6 +142,8 @@ static void decide_run(Link *link, size_t index, Arena *arena) {
         else
             symbol->is_preemptible = link->has_loader && link->options->dynamic_undefined_weak &&
                                      symbol->visibility == STV_DEFAULT;
+        if (symbol->is_exported)
+            symbol_gnu_hash(symbol); // while there are threads to share the work
     }
 }
 

@@ -194,15 +194,30 @@ static int32_t distance(uint64_t from, uint64_t to) {
     return (int32_t)(to - from);
 }
 
-static int compare_functions(const void *left, const void *right) {
-    const HeaderEntry *a = left;
-    const HeaderEntry *b = right;
-    if (a->function != b->function)
-        return a->function < b->function ? -1 : 1;
-    return (a->record > b->record) - (a->record < b->record);
+static uint32_t sort_key(HeaderEntry entry) {
+    return (uint32_t)entry.function - (uint32_t)INT32_MIN;
 }
 
-void write_frame_header(Link *link) {
+// A radix sort by function, a byte at a time. Being stable, it leaves ties in the inputs' order.
+static void sort_entries(HeaderEntry *entries, size_t count, Arena *arena) {
+    enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
+    HeaderEntry *from = entries;
+    HeaderEntry *to = arena_allocate(arena, count * sizeof *to);
+    for (unsigned shift = 0; shift < 32; shift += DIGIT_BITS) {
+        uint32_t next[DIGITS + 1] = {0};
+        for (size_t i = 0; i < count; i++)
+            next[(sort_key(from[i]) >> shift) % DIGITS + 1]++;
+        for (unsigned i = 0; i < DIGITS; i++)
+            next[i + 1] += next[i];
+        for (size_t i = 0; i < count; i++)
+            to[next[(sort_key(from[i]) >> shift) % DIGITS]++] = from[i];
+        HeaderEntry *spare = from;
+        from = to;
+        to = spare;
+    }
+}
+
+void write_frame_header(Link *link, Arena *arena) {
     const Section *section = link->tables.frame_header;
     if (!section)
         return;
@@ -235,5 +250,5 @@ void write_frame_header(Link *link) {
         }
     }
     if (!is_sorted)
-        qsort(entries, count, sizeof *entries, compare_functions);
+        sort_entries(entries, count, arena);
 }

@@ -1,7 +1,6 @@
 // The order of a link's passes, and the threads that share their work. A pass that runs in parallel
 // changes only what belongs to its own object or run of symbols, or sets flags, and whatever has an
 // order is numbered afterwards on one thread: so the output is the same with any number of threads.
-#include "base/thread.h"
 #include "link/passes.h"
 
 // Below this many bytes of objects, starting threads costs more than it gains.
@@ -19,7 +18,9 @@ static void run_task(void *argument, size_t index, unsigned worker) {
 
 void for_each(Link *link, size_t count, LinkTask *task) {
     if (link->workers > 1 && count > 1) {
-        parallel_for(count, link->workers, run_task, &(Loop){link, task});
+        if (!link->team)
+            link->team = team_create(link->arena->heap, link->workers);
+        team_for(link->team, count, run_task, &(Loop){link, task});
         return;
     }
     for (size_t i = 0; i < count; i++)

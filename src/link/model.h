@@ -4,6 +4,7 @@
 #include "base/fail.h"
 #include "base/file.h"
 #include "base/map.h"
+#include "base/thread.h"
 #include "link/link.h"
 #include "obj/archive.h"
 #include "obj/demangle.h"
@@ -120,6 +121,7 @@ struct Section {
     uint32_t entry_size;
     uint32_t subject; // with SHF_LINK_ORDER: the index of the section that it describes
     uint8_t alignment_log;
+    uint8_t rule; // what its name says of its place, if that has been looked up; otherwise 0
     bool is_live;
     bool is_duplicate; // of an earlier COMDAT group; or in some other way never in the output
     bool is_retained;  // a root for --gc-sections
@@ -214,6 +216,7 @@ struct Object {
     NameKey *keys; // of the globals
     Vector(Group) groups;
     SectionList frame_sections;
+    SectionList root_sections; // for --gc-sections
     Vector(Frame) frames;
     uint32_t function_count; // of its live FDEs
     DynamicRelocations dynamic;
@@ -222,6 +225,7 @@ struct Object {
     const Symbol *taken_for; // what a member was taken from its archive to define
     const Object *taken_by;  // that needed it, or NULL if no object did
     bool has_linkonce;
+    bool has_link_order;
     bool has_properties;
     bool has_warnings;       // about the use of its symbols
     bool has_named_sections; // whose names C can spell, for __start_ and __stop_
@@ -314,6 +318,7 @@ typedef struct {
     Map keepers;      // for --why, by section
     Arena *arena;
     Arena **worker_arenas;
+    Team *team;
     unsigned workers; // 0 while the link is small
     bool is_pic;      // it may be loaded anywhere
     bool is_shared;   // it is a shared library
@@ -366,7 +371,9 @@ typedef struct {
 
     // Output
     Vector(Pool *) pools;
+    SectionList reached; // for --gc-sections: live ones, shared among threads to be followed
     Map outputs_by_name;
+    OutputSection *outputs_by_rule[64];
     Vector(OutputSection *) outputs;
     Vector(Elf64_Phdr) segments;
     uint32_t section_count;

@@ -103,6 +103,8 @@ static Section *read_content(const Link *link, Arena *arena, Object *object,
     };
     if (UNLIKELY(header->sh_flags & SHF_COMPRESSED || has_prefix(name, STR(".zdebug"))))
         expand_section(link, section, header, arena);
+    section->rule = rule_number(section->name);
+    object->has_link_order |= (section->flags & SHF_LINK_ORDER) != 0;
     if (name[0] != '.')
         object->has_named_sections = true;
     else if (has_prefix(name, STR(".gnu.linkonce.")))

@@ -150,10 +150,12 @@ void read_frames(Object *object, Arena *arena);
 // Takes out the records of functions that are not in the output.
 void prune_frames(Object *object, Arena *arena);
 void make_frame_tables(Link *link);
-void write_frame_header(Link *link);
+void write_frame_header(Link *link, Arena *arena);
 
 // place.c
 
+// Returns a value for `Section.rule`.
+uint8_t rule_number(const char *name);
 // Returns the name of the output section that a section belongs in.
 const char *output_name(const Section *section);
 // Returns a new output section for sections like `first`. It cannot be found by its name.

@@ -26,6 +26,7 @@ enum {
     GATHERS = 1, // takes in the sections named like it, with a dot and more after
     RELRO = 2,   // is read-only once the dynamic linker has done
     BY_PRIORITY = 4,
+    OLD_LIST = 8,
 };
 
 typedef struct {
@@ -58,8 +59,8 @@ static const Rule rules[] = {
     RULE(".preinit_array", GATHERS | RELRO),
     RULE(".init_array", GATHERS | RELRO | BY_PRIORITY),
     RULE(".fini_array", GATHERS | RELRO | BY_PRIORITY),
-    RULE(".ctors", GATHERS | RELRO),
-    RULE(".dtors", GATHERS | RELRO),
+    RULE(".ctors", GATHERS | RELRO | OLD_LIST),
+    RULE(".dtors", GATHERS | RELRO | OLD_LIST),
     RULE(".data.rel.ro", GATHERS | RELRO),
     RULE(".dynamic", RELRO),
     RULE(".got", RELRO),
@@ -93,18 +94,32 @@ static const Rule *find_rule(const char *name) {
     return NULL;
 }
 
+enum { NO_RULE = COUNT_OF(rules) + 1 };
+static_assert(NO_RULE <= COUNT_OF((Link){0}.outputs_by_rule), "each rule has a place");
+
+uint8_t rule_number(const char *name) {
+    const Rule *rule = find_rule(name);
+    return (uint8_t)(rule ? rule - rules + 1 : NO_RULE);
+}
+
+// An object's sections are looked up as they are read, while their names are in the cache.
+static const Rule *section_rule(const Section *section) {
+    uint8_t number = section->rule ? section->rule : rule_number(section->name);
+    return number == NO_RULE ? NULL : &rules[number - 1];
+}
+
 // The lists of constructors and destructors that came before .init_array. One without relocations
 // is a marker from the start files, and holds no function.
 static bool is_old_list(const Section *section) {
-    return section->relocation_count != 0 &&
-           (strncmp(section->name, ".ctors", 6) == 0 || strncmp(section->name, ".dtors", 6) == 0);
+    const Rule *rule = section_rule(section);
+    return section->relocation_count != 0 && rule && rule->traits & OLD_LIST;
 }
 
 const char *output_name(const Section *section) {
-    const Rule *rule = find_rule(section->name);
+    const Rule *rule = section_rule(section);
     if (!rule)
         return section->name;
-    if (rule->traits & RELRO && is_old_list(section))
+    if (is_old_list(section))
         return section->name[1] == 'c' ? ".init_array" : ".fini_array";
     return rule->name.text;
 }
@@ -133,10 +148,16 @@ OutputSection *new_output(Link *link, const char *name, const Section *first) {
 static OutputSection *output_for(Link *link, const Section *section) {
     if (section->output)
         return section->output;
+    const Rule *rule =
+        link->options->relocatable || is_old_list(section) ? NULL : section_rule(section);
+    if (rule && link->outputs_by_rule[rule - rules])
+        return link->outputs_by_rule[rule - rules];
     const char *name = link->options->relocatable ? section->name : output_name(section);
     MapEntry *entry = map_entry(&link->outputs_by_name, str_from(name));
     if (!entry->value)
         entry->value = new_output(link, name, section);
+    if (rule)
+        link->outputs_by_rule[rule - rules] = entry->value;
     return entry->value;
 }
 

@@ -3,16 +3,19 @@
 
 typedef struct {
     Link *link;
+    Arena *arena;
     SectionList pending;
-    bool explains;       // for --why, which also goes breadth first, to find the shortest chains
-    uint32_t explained;  // how many of those pending have then been taken
+    bool explains;       // for --why
     const Section *user; // whose references are being followed
 } Marker;
 
+// Two threads may both mark a section. Both then follow it, which does no harm.
 static ALWAYS_INLINE void mark(Marker *marker, Section *section, const Symbol *symbol) {
-    if (section && !section->is_live && !section->is_duplicate) {
-        section->is_live = true;
-        PUSH(marker->link->arena, &marker->pending, section);
+    if (section && !__atomic_load_n(&section->is_live, __ATOMIC_RELAXED) &&
+        !section->is_duplicate) {
+        __atomic_store_n(&section->is_live, true, __ATOMIC_RELAXED);
+        __builtin_prefetch(section->relocations);
+        PUSH(marker->arena, &marker->pending, section);
         if (UNLIKELY(marker->explains))
             record_keeper(marker->link, (Keeper){section, marker->user, symbol});
     }
@@ -29,17 +32,36 @@ static void follow(Marker *marker, const Object *object, const ElfRelocation *re
 }
 
 // Code also keeps what its unwind records refer to: its exception table and personality routine.
-static void drain(Marker *marker) {
-    while (marker->pending.count != marker->explained) {
-        const Section *section = marker->user =
-            marker->pending.items[marker->explains ? marker->explained++ : --marker->pending.count];
-        const Object *object = section->object;
-        follow(marker, object, section->relocations, section->relocation_count);
-        for (const Frame *frame = section->frames; frame; frame = frame->next) {
-            follow(marker, object, frame->relocations, frame->relocation_count);
-            follow(marker, object, frame->common->relocations, frame->common->relocation_count);
-        }
+static void visit(Marker *marker, const Section *section) {
+    const Object *object = section->object;
+    marker->user = section;
+    follow(marker, object, section->relocations, section->relocation_count);
+    for (const Frame *frame = section->frames; frame; frame = frame->next) {
+        follow(marker, object, frame->relocations, frame->relocation_count);
+        follow(marker, object, frame->common->relocations, frame->common->relocation_count);
     }
+}
+
+static void drain_from(Link *link, size_t index, Arena *arena) {
+    ArenaMark start = arena_mark(arena);
+    Marker marker = {.link = link, .arena = arena};
+    visit(&marker, link->reached.items[index]);
+    while (marker.pending.count != 0)
+        visit(&marker, marker.pending.items[--marker.pending.count]);
+    arena_rewind(arena, start);
+}
+
+// Goes breadth first, which gives --why the shortest chains, until there is enough to share out.
+static void drain(Marker *marker) {
+    enum { ENOUGH = 4096 };
+    SectionList *pending = &marker->pending;
+    uint32_t taken = 0;
+    while (taken < pending->count && (marker->explains || pending->count - taken < ENOUGH))
+        visit(marker, pending->items[taken++]);
+    marker->link->reached =
+        (SectionList){.items = pending->items + taken, .count = pending->count - taken};
+    for_each(marker->link, pending->count - taken, drain_from);
+    pending->count = 0;
 }
 
 static bool is_root(const Section *section) {
@@ -56,15 +78,21 @@ static bool is_root(const Section *section) {
     return section->type != SHT_PROGBITS && section->type != SHT_NOBITS;
 }
 
-static void mark_root_sections(Marker *marker, const Object *object) {
+static void find_root_sections(Link *link, size_t index, Arena *arena) {
+    Object *object = link->objects.items[index];
     for (uint32_t i = 0; i < object->file.section_count; i++) {
         Section *section = object->sections[i];
         if (!section || !(section->flags & SHF_ALLOC))
             continue;
         section->is_live = false;
         if (is_root(section))
-            mark(marker, section, NULL);
+            PUSH(arena, &object->root_sections, section);
     }
+}
+
+static void mark_root_sections(Marker *marker, const Object *object) {
+    for (uint32_t i = 0; i < object->root_sections.count; i++)
+        mark(marker, object->root_sections.items[i], NULL);
     // These stay, but keep nothing alive.
     for (uint32_t i = 0; i < object->frame_sections.count; i++)
         object->frame_sections.items[i]->is_live = !object->frame_sections.items[i]->is_duplicate;
@@ -91,7 +119,7 @@ static void mark_root_symbols(Marker *marker) {
 
 // A section with SHF_LINK_ORDER describes another, and lives if that does.
 static void mark_dependents(Marker *marker, const Object *object) {
-    for (uint32_t i = 0; i < object->file.section_count; i++) {
+    for (uint32_t i = 0; object->has_link_order && i < object->file.section_count; i++) {
         uint32_t subject = object->file.sections[i].sh_link;
         if (object->file.sections[i].sh_flags & SHF_LINK_ORDER &&
             subject < object->file.section_count && object->sections[subject] &&
@@ -146,11 +174,12 @@ static void report_unused(Link *link, const Object *object) {
 void discard_unused_sections(Link *link) {
     if (!link->options->gc_sections)
         return;
-    Marker marker = {.link = link, .explains = link->options->why.count != 0};
+    Marker marker = {.link = link, .arena = link->arena, .explains = link->options->why.count != 0};
+    for_each(link, link->objects.count, find_root_sections);
     for (uint32_t i = 0; i < link->objects.count; i++)
         mark_root_sections(&marker, link->objects.items[i]);
     mark_root_symbols(&marker);
-    while (marker.pending.count != marker.explained) {
+    while (marker.pending.count != 0) {
         drain(&marker);
         for (uint32_t i = 0; i < link->objects.count; i++)
             mark_dependents(&marker, link->objects.items[i]);

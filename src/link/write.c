@@ -75,7 +75,7 @@ static void write_own_tables(Link *link) {
 // The tasks that may be long come first, and the many small ones fill the gaps.
 static void write_table(Link *link, size_t index, Arena *arena) {
     if (index-- == 0)
-        write_frame_header(link);
+        write_frame_header(link, arena);
     else if (index-- == 0)
         write_own_tables(link);
     else if (index < link->objects.count)
