@@ -8,10 +8,14 @@
 #include "link/link.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+
+// Tools find the script in the output of --verbose between two of these.
+#define RULER "==================================================\n"
 
 enum { MOST_THREADS = 64, LARGEST_PAGE = 1 << 30 };
 
@@ -21,6 +25,9 @@ typedef struct {
     Vector(InputMode) saved_modes;
     unsigned open_groups;
     bool shows_version;
+    bool shows_script;
+    bool has_script_option;
+    const char *default_script;
     bool is_done; // --help or --version has been answered
 } Command;
 
@@ -37,6 +44,7 @@ typedef enum { DO_SPECIAL, DO_FLAG, DO_CHOICE, DO_TEXT, DO_LIST, DO_DYNAMIC_FLAG
 typedef enum {
     SPECIAL_NO_EFFECT, // it asks for what is done anyway, or only tunes another linker
     SPECIAL_REFUSED,   // it is listed so that it is not read as a one-letter option with a value
+    SPECIAL_ASSIGNMENT,
     SPECIAL_BUILD_ID,
     SPECIAL_COMPRESSION,
     SPECIAL_EMULATION,
@@ -48,15 +56,19 @@ typedef enum {
     SPECIAL_INDIRECT_ACCESS,
     SPECIAL_KEYWORD,
     SPECIAL_LIBRARY,
+    SPECIAL_ORPHANS,
     SPECIAL_PAGE_SIZE,
     SPECIAL_POP_STATE,
     SPECIAL_PRINT_MAP,
     SPECIAL_PROTECTION_REPORT,
     SPECIAL_PUSH_STATE,
     SPECIAL_RUN_PATH,
+    SPECIAL_SCRIPT,
+    SPECIAL_SECTION_START,
     SPECIAL_SORT_COMMON,
     SPECIAL_SORT_SECTION,
     SPECIAL_STACK_SIZE,
+    SPECIAL_START,
     SPECIAL_START_GROUP,
     SPECIAL_SYSROOT,
     SPECIAL_THREADS,
@@ -169,6 +181,28 @@ static const Option option_rows[] = {
     {"--hash-style", SPECIAL(HASH_STYLE), VALUE_LONG, "STYLE", "gnu, sysv or both (default)"},
     {"-z", SPECIAL(KEYWORD), VALUE_SHORT, "KEYWORD", "one of the keywords below"},
 
+    {"-T", SPECIAL(SCRIPT), VALUE_SHORT, "FILE", "lay the output out as this linker script says"},
+    {"--script", SPECIAL(SCRIPT), VALUE_LONG, "FILE", NULL},
+    {"--default-script", ID(DO_TEXT, offsetof(Command, default_script), 0), VALUE_LONG, "FILE", "the same, unless there is a -T"},
+    {"-dT", ID(DO_TEXT, offsetof(Command, default_script), 0), VALUE_LONG, "FILE", NULL},
+    {"--defsym", SPECIAL(ASSIGNMENT), VALUE_LONG, "NAME=VALUE", "define a symbol, as a script would"},
+    {"--section-start", SPECIAL(SECTION_START), VALUE_LONG, "NAME=HEX", "put a section at this address"},
+    {"-Ttext", SPECIAL(START), VALUE_LONG, "HEX", "the same for .text; also -Tdata and -Tbss"},
+    {"-Tdata", SPECIAL(START), VALUE_LONG, "HEX", NULL},
+    {"-Tbss", SPECIAL(START), VALUE_LONG, "HEX", NULL},
+    {"-Ttext-segment", SPECIAL(START), VALUE_LONG, "HEX", "start the output at this address"},
+    {"-Trodata-segment", SPECIAL(START), VALUE_LONG, "HEX", NULL},
+    {"-Tldata-segment", SPECIAL(START), VALUE_LONG, "HEX", NULL},
+    PLAIN("-n", CHOICE(paging, PAGING_DATA_ONLY), "align only the data to a page, and nothing in the file"),
+    PLAIN("--nmagic", CHOICE(paging, PAGING_DATA_ONLY), NULL),
+    PLAIN("-N", CHOICE(paging, PAGING_NONE), "align nothing to pages, and make code writable"),
+    PLAIN("--omagic", CHOICE(paging, PAGING_NONE), NULL),
+    PLAIN("--no-omagic", CHOICE(paging, PAGING_DEMAND), NULL),
+    {"--orphan-handling", SPECIAL(ORPHANS), VALUE_LONG, "HOW", "place, warn, error or discard what a script omits"},
+    PLAIN("--check-sections", FLAG(options.check_sections, true), NULL),
+    PLAIN("--no-check-sections", FLAG(options.check_sections, false), "let sections overlap"),
+    PLAIN("--print-memory-usage", FLAG(options.print_memory_usage, true), "show how full a script's regions are"),
+
     PLAIN("--gc-sections", FLAG(options.gc_sections, true), "leave out the sections that nothing uses"),
     PLAIN("--no-gc-sections", FLAG(options.gc_sections, false), NULL),
     PLAIN("--print-gc-sections", FLAG(options.print_gc_sections, true), "list them"),
@@ -196,7 +230,7 @@ static const Option option_rows[] = {
     {"--dependency-file", TEXT(dependency_file), VALUE_LONG, "FILE", "write a make rule that lists the inputs"},
     PLAIN("-t", FLAG(options.trace, true), "print each input as it is taken"),
     PLAIN("--trace", FLAG(options.trace, true), NULL),
-    PLAIN("--verbose", SPECIAL(VERBOSE), "the same as -v -t"),
+    PLAIN("--verbose", SPECIAL(VERBOSE), "-v and -t, and print the built-in linker script"),
     PLAIN("--warn-common", FLAG(options.warn_common, true), "warn when a common symbol meets another definition"),
     PLAIN("--warn-execstack", FLAG(options.warn_executable_stack, true), NULL),
     PLAIN("--no-warn-execstack", FLAG(options.warn_executable_stack, false), "do not warn when an input asks for an executable stack"),
@@ -361,6 +395,44 @@ static void add_input(Arena *arena, Command *command, InputKind kind, const char
          (Input){.kind = kind, .mode = command->mode, .name = name});
 }
 
+static Start parse_start(const Argument *argument, const char *name, const char *digits) {
+    char *end;
+    errno = 0;
+    Start start = {name, strtoull(digits, &end, 16)};
+    if (!isxdigit((unsigned char)digits[0]) || *end || errno != 0)
+        refuse_value(argument);
+    return start;
+}
+
+// The options that stand for a script or a part of one. Returns false for any other.
+static bool apply_scripting(Arena *arena, Command *command, Special special,
+                            const Argument *argument) {
+    LinkOptions *options = &command->options;
+    const char *value = argument->value;
+    if (special == SPECIAL_SCRIPT || special == SPECIAL_ASSIGNMENT) {
+        add_input(arena, command, special == SPECIAL_SCRIPT ? INPUT_SCRIPT : INPUT_ASSIGNMENT,
+                  value);
+        options->has_scripts = true;
+        command->has_script_option |= special == SPECIAL_SCRIPT;
+    } else if (special == SPECIAL_ORPHANS) {
+        options->orphans = CHOOSE(argument, "place", "warn", "error", "discard");
+    } else if (special == SPECIAL_SECTION_START) {
+        size_t length = strcspn(value, "=");
+        PUSH(arena, &options->section_starts,
+             parse_start(argument, arena_string(arena, (Str){value, length}),
+                         value + length + (value[length] != 0)));
+    } else if (special == SPECIAL_START) {
+        const char *name = argument->option->name + strlen("-T");
+        PUSH(arena, &options->segment_starts, parse_start(argument, name, value));
+        if (!strchr(name, '-'))
+            PUSH(arena, &options->section_starts,
+                 parse_start(argument, arena_format(arena, ".%s", name), value));
+    } else {
+        return false;
+    }
+    return true;
+}
+
 static void apply(Arena *arena, Command *command, const Argument *argument);
 
 static void apply_keyword(Arena *arena, Command *command, const char *keyword) {
@@ -482,7 +554,7 @@ static void apply_special(Arena *arena, Command *command, Special special,
         set_unresolved(options, argument);
         break;
     case SPECIAL_VERBOSE:
-        command->shows_version = options->trace = true;
+        command->shows_version = command->shows_script = options->trace = true;
         break;
     case SPECIAL_VERSION:
         print_version(true);
@@ -514,15 +586,19 @@ static void apply(Arena *arena, Command *command, const Argument *argument) {
         command->options.dynamic_flags |= value;
         break;
     case DO_SPECIAL:
-        if (!apply_positional(arena, command, value, argument))
+        if (!apply_positional(arena, command, value, argument) &&
+            !apply_scripting(arena, command, value, argument))
             apply_special(arena, command, value, argument);
         break;
     }
 }
 
+static const char default_output[] = "a.out";
+
 static Command default_command(const LinkTarget *target) {
     return (Command){.options = {.target = target,
-                                 .output = "a.out",
+                                 .output = default_output,
+                                 .check_sections = true,
                                  .init_function = "_init",
                                  .fini_function = "_fini",
                                  .gnu_hash = true,
@@ -542,6 +618,9 @@ static void reconcile(LinkOptions *options) {
     if (options->product != PRODUCT_SHARED &&
         options->filtees.count + options->auxiliary_filtees.count != 0)
         fail("only a shared library can be a filter");
+    options->names_output = options->output != default_output;
+    for (uint32_t i = 0; options->paging != PAGING_DEMAND && i < options->inputs.count; i++)
+        options->inputs.items[i].mode.is_static = true;
     if (!options->relocatable) {
         if (options->keep_relocations && options->strip == STRIP_ALL)
             fail("'--emit-relocs' needs the symbols that '-s' leaves out");
@@ -603,6 +682,12 @@ int ld_run(Arena *arena, StringList arguments, const MemoryInput *inputs, size_t
         return 0;
     if (command.shows_version)
         print_version(false);
+    if (command.default_script && !command.has_script_option)
+        apply_scripting(arena, &command, SPECIAL_SCRIPT,
+                        &(Argument){.value = command.default_script});
+    if (command.shows_script && !command.has_script_option)
+        printf("using internal linker script:\n" RULER "%s" RULER,
+               built_in_script(arena, &command.options));
     if (command.options.inputs.count == 0 && !command.shows_version)
         fail("no input files");
     for (; command.open_groups != 0; command.open_groups--)

@@ -140,7 +140,33 @@ static void settle(const Link *link, const Boundary *boundary) {
     }
 }
 
+// A script may put the sections of a name in an output section of another, or among others.
+static void settle_among_members(const Link *link, const Boundary *boundary) {
+    Section *anchor = boundary->symbol->section;
+    const char *name = boundary->section_name;
+    if (map_get(&link->outputs_by_name, str_from(name)) && strcmp(name, ".got.plt") != 0)
+        return;
+    bool is_found = false;
+    for (uint32_t i = 0; i < link->outputs.count; i++) {
+        const SectionList *members = &link->outputs.items[i]->members;
+        for (uint32_t j = 0; j < members->count; j++) {
+            const Section *section = members->items[j];
+            if (strcmp(output_name(section), name) != 0)
+                continue;
+            uint64_t edge = section->address + (boundary->edge == EDGE_START ? 0 : section->size);
+            if (!is_found || (edge < anchor->address) == (boundary->edge == EDGE_START)) {
+                anchor->output = section->output;
+                anchor->address = edge;
+            }
+            is_found = true;
+        }
+    }
+}
+
 void settle_boundaries(Link *link) {
-    for (uint32_t i = 0; i < link->boundaries.count; i++)
+    for (uint32_t i = 0; i < link->boundaries.count; i++) {
         settle(link, &link->boundaries.items[i]);
+        if (link->has_script_layout && link->boundaries.items[i].section_name)
+            settle_among_members(link, &link->boundaries.items[i]);
+    }
 }

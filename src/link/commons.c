@@ -1,5 +1,6 @@
 // Common symbols: variables that objects only claim room for, and that no object gave a value.
 #include "link/passes.h"
+#include "link/script/script.h"
 
 #include <stdlib.h>
 
@@ -52,7 +53,9 @@ static void allocate(Link *link, Symbol *common) {
         name = ".lbss";
         flags |= link->target->large_section_flag;
     }
-    common->section = make_section(link, name, SHT_NOBITS, flags, alignment, common->size);
+    common->section = link->has_script_layout
+                          ? place_common_by_script(link, common, flags)
+                          : make_section(link, name, SHT_NOBITS, flags, alignment, common->size);
     common->value = 0;
 }
 

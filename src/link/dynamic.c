@@ -33,15 +33,19 @@ static void add(Entries *entries, int64_t tag, uint64_t value) {
 
 // `size_tag` is DT_NULL for a table whose size is not recorded.
 static void add_table(Entries *entries, const Section *table, int64_t tag, int64_t size_tag) {
-    if (table)
-        add(entries, tag, table->output->header.sh_addr);
-    if (table && size_tag != DT_NULL)
-        add(entries, size_tag, table->output->header.sh_size);
+    if (!table || !(table->output->header.sh_flags & SHF_ALLOC)) // a script may discard it
+        return;
+    add(entries, tag, table->address);
+    if (size_tag != DT_NULL)
+        add(entries, size_tag, table->size);
 }
 
 static void add_array(const Link *link, Entries *entries, Str name, int64_t tag, int64_t size_tag) {
     const OutputSection *output = map_get(&link->outputs_by_name, name);
-    add_table(entries, output ? output->members.items[0] : NULL, tag, size_tag);
+    if (output) {
+        add(entries, tag, output->header.sh_addr);
+        add(entries, size_tag, output->header.sh_size);
+    }
 }
 
 static void add_function(const Link *link, Entries *entries, const char *name, int64_t tag) {

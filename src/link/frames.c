@@ -217,6 +217,14 @@ static void sort_entries(HeaderEntry *entries, size_t count, Arena *arena) {
     }
 }
 
+// A script may put other sections before them.
+static const Section *first_frames(const Link *link) {
+    Section *const *member = link->tables.frame_end->output->members.items;
+    while (strcmp((*member)->name, ".eh_frame") != 0)
+        member++;
+    return *member;
+}
+
 void write_frame_header(Link *link, Arena *arena) {
     const Section *section = link->tables.frame_header;
     if (!section)
@@ -227,8 +235,8 @@ void write_frame_header(Link *link, Arena *arena) {
         .frames_encoding = ENCODING_FROM_FIELD | ENCODING_SIGNED_4,
         .count_encoding = ENCODING_UNSIGNED_4,
         .table_encoding = ENCODING_FROM_HEADER | ENCODING_SIGNED_4,
-        .frames = distance(section->address + offsetof(Header, frames),
-                           link->tables.frame_end->output->header.sh_addr),
+        .frames =
+            distance(section->address + offsetof(Header, frames), first_frames(link)->address),
         .count = link->frame_count,
     };
     HeaderEntry *entries = (HeaderEntry *)(header + 1);

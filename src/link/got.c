@@ -218,7 +218,8 @@ void write_got_and_plt(Link *link) {
         *(uint64_t *)(section_image(link, word->section) + word->offset) = own_value(link, word);
     }
     uint64_t *slots = (uint64_t *)section_image(link, link->tables.plt_got);
-    slots[0] = link->tables.dynamic ? link->tables.dynamic->address : 0;
+    if (link->tables.plt_got->size != 0)
+        slots[0] = link->tables.dynamic ? link->tables.dynamic->address : 0;
     if (link->tables.plt)
         write_plt(link, slots);
     write_dynamic_relocations(link, &link->dynamic);

@@ -34,7 +34,7 @@ void read_groups(Object *object, uint32_t count, Arena *arena) {
     }
 }
 
-Section *group_member(const Group *group, uint32_t position) {
+Section *section_of_group(const Group *group, uint32_t position) {
     elf_section(&group->object->file, group->members[position]);
     return group->object->sections[group->members[position]];
 }
@@ -46,12 +46,12 @@ static void discard(Section *section) {
 
 static void discard_group(const Group *group, const Group *kept) {
     for (uint32_t i = 0; i < group->count; i++) {
-        Section *section = group_member(group, i);
+        Section *section = section_of_group(group, i);
         if (!section)
             continue;
         discard(section);
         Section *twin =
-            !(section->flags & SHF_ALLOC) && i < kept->count ? group_member(kept, i) : NULL;
+            !(section->flags & SHF_ALLOC) && i < kept->count ? section_of_group(kept, i) : NULL;
         if (twin && twin->size == section->size && strcmp(twin->name, section->name) == 0)
             section->survivor = twin;
     }

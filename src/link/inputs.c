@@ -1,6 +1,7 @@
 // The inputs. Those on the command line are found and parsed first, in any order. Then they are
 // taken from left to right, and each archive or library answers only the references made before it.
 #include "link/passes.h"
+#include "link/script/script.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -272,6 +273,8 @@ static void take_command_line(void *argument) {
             expect_search(link, link->opened[i]->archive);
     }
     take_inputs(link, *inputs, NULL, 0);
+    if (link->script)
+        take_inputs(link, missing_script_inputs(link), "", 0);
 }
 
 static void protect_inputs(const Link *link) {

@@ -2,6 +2,7 @@
 // Each change of permissions starts a new page both in memory and in the file, so that nothing but
 // code is ever executable.
 #include "link/passes.h"
+#include "link/script/script.h"
 
 #define LARGEST_ADDRESS ((uint64_t)1 << 47)
 
@@ -9,9 +10,7 @@ typedef struct {
     Link *link;
     uint64_t address; // the next free one
     uint64_t offset;
-    Vector(Elf64_Phdr) loads;
-    Elf64_Phdr tls;
-    Elf64_Phdr relro;
+    Segments segments;
     bool in_relro;
 } Layout;
 
@@ -21,8 +20,7 @@ static uint64_t checked(uint64_t address) {
     return address;
 }
 
-// Leaves each member's offset in its `address`.
-static void measure(OutputSection *output) {
+void measure_output(OutputSection *output) {
     Elf64_Shdr *header = &output->header;
     header->sh_size = 0;
     for (uint32_t i = 0; i < output->members.count; i++) {
@@ -40,7 +38,8 @@ void number_sections(Link *link) {
     link->section_count = 1;
     for (uint32_t i = 0; i < link->outputs.count; i++) {
         OutputSection *output = link->outputs.items[i];
-        measure(output);
+        if (!link->has_script_layout)
+            measure_output(output);
         output->is_listed =
             output->header.sh_size != 0 || output == table->output || link->options->relocatable;
         output->index = output->is_listed ? link->section_count++ : MAX(link->section_count - 1, 1);
@@ -52,10 +51,10 @@ void number_sections(Link *link) {
         fail("more than %d output sections", SHN_LORESERVE - 1);
     table->bytes = names.bytes;
     table->size = names.length;
-    measure(table->output);
+    measure_output(table->output);
 }
 
-static uint32_t permissions(const Elf64_Shdr *header) {
+uint32_t section_permissions(const Elf64_Shdr *header) {
     return PF_R | (header->sh_flags & (SHF_WRITE | SHF_TLS) ? PF_W : 0) |
            (header->sh_flags & SHF_EXECINSTR ? PF_X : 0);
 }
@@ -69,11 +68,11 @@ static void start_load(Layout *layout, uint32_t flags) {
     uint64_t page = layout->link->options->page_size;
     layout->address = align_up(layout->address, page);
     layout->offset = align_up(layout->offset, page);
-    PUSH(layout->link->arena, &layout->loads,
+    PUSH(layout->link->arena, &layout->segments.loads,
          segment_at(PT_LOAD, flags, layout->address, layout->offset, page));
 }
 
-static void cover(Elf64_Phdr *segment, const Elf64_Shdr *header) {
+void cover_section(Elf64_Phdr *segment, const Elf64_Shdr *header) {
     segment->p_memsz = header->sh_addr + header->sh_size - segment->p_vaddr;
     if (header->sh_type != SHT_NOBITS)
         segment->p_filesz = segment->p_memsz;
@@ -83,9 +82,10 @@ static void cover(Elf64_Phdr *segment, const Elf64_Shdr *header) {
 static void end_relro(Layout *layout) {
     layout->in_relro = false;
     layout->address = align_up(layout->address, layout->link->options->page_size);
-    layout->relro.p_memsz = layout->address - layout->relro.p_vaddr;
-    Elf64_Phdr *load = &LAST(&layout->loads);
-    layout->relro.p_filesz = load->p_vaddr + load->p_filesz - layout->relro.p_vaddr;
+    layout->segments.relro.p_memsz = layout->address - layout->segments.relro.p_vaddr;
+    Elf64_Phdr *load = &LAST(&layout->segments.loads);
+    layout->segments.relro.p_filesz =
+        load->p_vaddr + load->p_filesz - layout->segments.relro.p_vaddr;
     load->p_memsz = layout->address - load->p_vaddr;
 }
 
@@ -94,30 +94,32 @@ static void place_loaded(Layout *layout, OutputSection *output) {
     Elf64_Shdr *header = &output->header;
     bool is_tls = header->sh_flags & SHF_TLS;
     bool has_bytes = header->sh_type != SHT_NOBITS;
-    const Elf64_Phdr *last = &LAST(&layout->loads);
+    const Elf64_Phdr *last = &LAST(&layout->segments.loads);
     bool follows_zeros = last->p_memsz != last->p_filesz;
     if (layout->in_relro && !output->is_relro)
         end_relro(layout);
-    if (permissions(header) != last->p_flags || (has_bytes && follows_zeros))
-        start_load(layout, permissions(header));
-    Elf64_Phdr *load = &LAST(&layout->loads);
+    if (section_permissions(header) != last->p_flags || (has_bytes && follows_zeros))
+        start_load(layout, section_permissions(header));
+    Elf64_Phdr *load = &LAST(&layout->segments.loads);
     if (output->is_relro && !layout->in_relro)
-        layout->relro = segment_at(PT_GNU_RELRO, PF_R, load->p_vaddr, load->p_offset, 1);
+        layout->segments.relro = segment_at(PT_GNU_RELRO, PF_R, load->p_vaddr, load->p_offset, 1);
     layout->in_relro = output->is_relro;
 
-    bool starts_tls = is_tls && layout->tls.p_type == PT_NULL;
-    uint64_t start =
-        is_tls && !starts_tls ? layout->tls.p_vaddr + layout->tls.p_memsz : layout->address;
-    uint64_t alignment = starts_tls ? layout->tls.p_align : header->sh_addralign;
+    bool starts_tls = is_tls && layout->segments.tls.p_type == PT_NULL;
+    uint64_t start = is_tls && !starts_tls
+                         ? layout->segments.tls.p_vaddr + layout->segments.tls.p_memsz
+                         : layout->address;
+    uint64_t alignment = starts_tls ? layout->segments.tls.p_align : header->sh_addralign;
     header->sh_addr = align_up(start, alignment);
     header->sh_offset = load->p_offset + (header->sh_addr - load->p_vaddr);
     if (starts_tls)
-        layout->tls = segment_at(PT_TLS, PF_R, header->sh_addr, header->sh_offset, alignment);
+        layout->segments.tls =
+            segment_at(PT_TLS, PF_R, header->sh_addr, header->sh_offset, alignment);
     if (is_tls)
-        cover(&layout->tls, header);
+        cover_section(&layout->segments.tls, header);
     if (is_tls && !has_bytes)
         return;
-    cover(load, header);
+    cover_section(load, header);
     // The dynamic linker honours the largest alignment, which address and offset must agree in.
     if (alignment > load->p_align && (load->p_vaddr - load->p_offset) % alignment == 0)
         load->p_align = alignment;
@@ -125,12 +127,23 @@ static void place_loaded(Layout *layout, OutputSection *output) {
     layout->offset = load->p_offset + load->p_filesz;
 }
 
-static void add_segment_for(Link *link, uint32_t type, const OutputSection *output) {
-    const Elf64_Shdr *header = &output->header;
-    Elf64_Phdr segment = segment_at(type, permissions(header), header->sh_addr, header->sh_offset,
-                                    header->sh_addralign);
-    cover(&segment, header);
+static void add_segment_for(Link *link, uint32_t type, const Elf64_Shdr *header) {
+    Elf64_Phdr segment = segment_at(type, section_permissions(header), header->sh_addr,
+                                    header->sh_offset, header->sh_addralign);
+    cover_section(&segment, header);
     PUSH(link->arena, &link->segments, segment);
+}
+
+// A script may have put the table among other sections, or discarded it.
+static void add_table_segment(Link *link, uint32_t type, const Section *table) {
+    if (!table || !(table->output->header.sh_flags & SHF_ALLOC))
+        return;
+    Elf64_Shdr header = table->output->header;
+    header.sh_offset = section_offset(table);
+    header.sh_addr = table->address;
+    header.sh_size = table->size;
+    header.sh_addralign = section_alignment(table);
+    add_segment_for(link, type, &header);
 }
 
 static void add_note_segments(Link *link) {
@@ -142,51 +155,70 @@ static void add_note_segments(Link *link) {
             continue;
         if (previous && previous->index + 1 == output->index &&
             previous->header.sh_flags == header->sh_flags &&
+            header->sh_addr == align_up(previous->header.sh_addr + previous->header.sh_size,
+                                        header->sh_addralign) &&
             previous->header.sh_addralign == header->sh_addralign)
-            cover(&LAST(&link->segments), header);
+            cover_section(&LAST(&link->segments), header);
         else
-            add_segment_for(link, PT_NOTE, output);
+            add_segment_for(link, PT_NOTE, header);
         previous = output;
     }
 }
 
-static void list_segments(Link *link, const Layout *layout, uint32_t stack_flags) {
+uint64_t headers_size(const Link *link) {
+    return sizeof(Elf64_Ehdr) + link->segments.count * sizeof(Elf64_Phdr);
+}
+
+Elf64_Phdr header_table_segment(const Link *link, uint32_t type) {
+    Elf64_Phdr table =
+        segment_at(type, PF_R, link->base + sizeof(Elf64_Ehdr), sizeof(Elf64_Ehdr), WORD);
+    table.p_filesz = table.p_memsz = link->segments.count * sizeof table;
+    return table;
+}
+
+void list_segments(Link *link, const Segments *segments) {
     enum { STACK_ALIGNMENT = 16 };
     const Tables *tables = &link->tables;
-    Elf64_Phdr table =
-        segment_at(PT_PHDR, PF_R, link->base + sizeof(Elf64_Ehdr), sizeof(Elf64_Ehdr), WORD);
-    table.p_filesz = table.p_memsz = link->segments.count * sizeof table;
+    Elf64_Phdr table = header_table_segment(link, PT_PHDR);
     link->segments.count = 0;
     const OutputSection *interpreter = map_get(&link->outputs_by_name, STR(".interp"));
-    if (interpreter) {
+    if (interpreter && segments->loads_headers)
         PUSH(link->arena, &link->segments, table);
-        add_segment_for(link, PT_INTERP, interpreter);
-    }
-    for (uint32_t i = 0; i < layout->loads.count; i++)
-        PUSH(link->arena, &link->segments, layout->loads.items[i]);
-    if (tables->dynamic)
-        add_segment_for(link, PT_DYNAMIC, tables->dynamic->output);
+    if (interpreter)
+        add_segment_for(link, PT_INTERP, &interpreter->header);
+    else
+        add_table_segment(link, PT_INTERP, tables->interpreter);
+    for (uint32_t i = 0; i < segments->loads.count; i++)
+        PUSH(link->arena, &link->segments, segments->loads.items[i]);
+    add_table_segment(link, PT_DYNAMIC, tables->dynamic);
     add_note_segments(link);
-    if (layout->tls.p_type != PT_NULL)
-        PUSH(link->arena, &link->segments, layout->tls);
-    if (tables->properties)
-        add_segment_for(link, PT_GNU_PROPERTY, tables->properties->output);
-    if (tables->frame_header)
-        add_segment_for(link, PT_GNU_EH_FRAME, tables->frame_header->output);
-    Elf64_Phdr stack = segment_at(PT_GNU_STACK, stack_flags, 0, 0, STACK_ALIGNMENT);
+    if (segments->tls.p_type != PT_NULL)
+        PUSH(link->arena, &link->segments, segments->tls);
+    add_table_segment(link, PT_GNU_PROPERTY, tables->properties);
+    add_table_segment(link, PT_GNU_EH_FRAME, tables->frame_header);
+    Elf64_Phdr stack = segment_at(PT_GNU_STACK, link->stack_flags, 0, 0, STACK_ALIGNMENT);
     stack.p_memsz = link->options->stack_size;
     PUSH(link->arena, &link->segments, stack);
-    if (layout->relro.p_memsz != 0)
-        PUSH(link->arena, &link->segments, layout->relro);
+    if (segments->relro.p_memsz != 0)
+        PUSH(link->arena, &link->segments, segments->relro);
+}
+
+void end_file(Link *link, uint64_t offset, const Elf64_Phdr *tls) {
+    link->section_table_offset = align_up(offset, WORD);
+    link->file_size = link->section_table_offset + link->section_count * sizeof(Elf64_Shdr);
+    link->tls_start = tls->p_vaddr;
+    link->thread_pointer = link->target->thread_pointer(tls);
 }
 
 // Leaves room for as many program headers as the previous call made.
-static void lay_out(Link *link, uint64_t tls_alignment, uint32_t stack_flags) {
-    Layout layout = {.link = link, .address = link->base, .tls.p_align = tls_alignment};
+static Segments lay_out(Link *link, uint64_t tls_alignment) {
+    Layout layout = {link, link->base,
+                     .segments = {.tls.p_align = tls_alignment, .loads_headers = true}};
     start_load(&layout, PF_R);
-    layout.offset = sizeof(Elf64_Ehdr) + link->segments.count * sizeof(Elf64_Phdr);
+    layout.offset = headers_size(link);
     layout.address += layout.offset;
-    layout.loads.items[0].p_filesz = layout.loads.items[0].p_memsz = layout.offset;
+    layout.segments.loads.items[0].p_filesz = layout.segments.loads.items[0].p_memsz =
+        layout.offset;
     for (uint32_t i = 0; i < link->outputs.count; i++) {
         OutputSection *output = link->outputs.items[i];
         Elf64_Shdr *header = &output->header;
@@ -202,11 +234,9 @@ static void lay_out(Link *link, uint64_t tls_alignment, uint32_t stack_flags) {
     }
     if (layout.in_relro)
         end_relro(&layout);
-    link->section_table_offset = align_up(layout.offset, WORD);
-    link->file_size = link->section_table_offset + link->section_count * sizeof(Elf64_Shdr);
-    link->tls_start = layout.tls.p_vaddr;
-    link->thread_pointer = link->target->thread_pointer(&layout.tls);
-    list_segments(link, &layout, stack_flags);
+    end_file(link, layout.offset, &layout.segments.tls);
+    list_segments(link, &layout.segments);
+    return layout.segments;
 }
 
 static bool needs_executable_stack(Link *link) {
@@ -243,7 +273,7 @@ void settle_symbols(Link *link) {
     for_each(link, run_count(link), settle_run);
 }
 
-void assign_addresses(Link *link) {
+static void lay_out_by_rules(Link *link) {
     number_sections(link);
     uint64_t alignment = link->options->page_size;
     uint64_t tls_alignment = 1;
@@ -253,14 +283,24 @@ void assign_addresses(Link *link) {
         tls_alignment = MAX(tls_alignment, header->sh_flags & SHF_TLS ? header->sh_addralign : 1);
     }
     link->base = link->is_pic ? 0 : align_up(link->target->fixed_base, alignment);
-    uint32_t stack_flags = PF_R | PF_W | (needs_executable_stack(link) ? PF_X : 0);
-    lay_out(link, tls_alignment, stack_flags);
-    lay_out(link, tls_alignment, stack_flags);
+    lay_out(link, tls_alignment);
+    Segments segments = lay_out(link, tls_alignment);
     for (uint32_t i = 0; i < link->outputs.count; i++) {
         const OutputSection *output = link->outputs.items[i];
         for (uint32_t j = 0; j < output->members.count; j++)
             output->members.items[j]->address += output->header.sh_addr;
     }
+    list_segments(link, &segments);
     settle_boundaries(link);
+    if (link->script)
+        evaluate_script(link);
+}
+
+void assign_addresses(Link *link) {
+    link->stack_flags = PF_R | PF_W | (needs_executable_stack(link) ? PF_X : 0);
+    if (link->has_script_layout)
+        lay_out_by_script(link);
+    else
+        lay_out_by_rules(link);
     settle_symbols(link);
 }

@@ -2,6 +2,7 @@
 // changes only what belongs to its own object or run of symbols, or sets flags, and whatever has an
 // order is numbered afterwards on one thread: so the output is the same with any number of threads.
 #include "link/passes.h"
+#include "link/script/script.h"
 
 // Below this many bytes of objects, starting threads costs more than it gains.
 enum { PARALLEL_BYTES = 3 << 20 };
@@ -102,6 +103,8 @@ static void lay_out_program(Link *link) {
     withdraw_boundaries(link);
     note_discarded_symbols(link);
     merge_pieces(link);
+    if (link->script)
+        classify_script_symbols(link);
 
     scan_relocations(link);
     report_marked_symbols(link);
@@ -128,8 +131,11 @@ void link_run(Arena *arena, const LinkOptions *options, Diagnostics *diag, Buffe
     link->report = report;
 
     read_version_scripts(link);
+    read_option_scripts(link);
     seed_symbols(link);
     read_inputs(link);
+    if (link->script)
+        apply_script(link);
     for_each(link, link->objects.count, finish_object);
     list_local_runs(link);
     if (!options->relocatable || options->define_commons)

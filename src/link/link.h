@@ -5,7 +5,14 @@
 #include "link/target.h"
 #include "obj/compress.h"
 
-typedef enum { INPUT_FILE, INPUT_LIBRARY, INPUT_GROUP_START, INPUT_GROUP_END } InputKind;
+typedef enum {
+    INPUT_FILE,
+    INPUT_LIBRARY,
+    INPUT_GROUP_START,
+    INPUT_GROUP_END,
+    INPUT_SCRIPT,     // -T
+    INPUT_ASSIGNMENT, // --defsym
+} InputKind;
 
 // The options that apply to the inputs that follow them.
 typedef struct {
@@ -18,6 +25,7 @@ typedef struct {
 typedef struct {
     InputKind kind;
     InputMode mode;
+    bool comes_first; // STARTUP names it
     const char *name; // a path, or what follows -l
     Str image;        // the contents, if the input is in memory
 } Input;
@@ -40,6 +48,17 @@ typedef enum {
     BUILD_ID_UUID,
     BUILD_ID_GIVEN,
 } BuildIdStyle;
+
+typedef enum { ORPHANS_PLACE, ORPHANS_WARN, ORPHANS_ERROR, ORPHANS_DISCARD } Orphans;
+typedef enum { PAGING_DEMAND, PAGING_DATA_ONLY, PAGING_NONE } Paging; // by default, -n and -N
+
+// The address that an option gives a section or a segment.
+typedef struct {
+    const char *name;
+    uint64_t address;
+} Start;
+
+typedef Vector(Start) StartList;
 
 typedef struct {
     const LinkTarget *target;
@@ -116,6 +135,14 @@ typedef struct {
     Report missing_protections;
     bool marked_plt;
 
+    bool has_scripts;  // among the inputs
+    bool names_output; // which a script then cannot
+    StartList section_starts, segment_starts;
+    Paging paging;
+    Orphans orphans;
+    bool check_sections;
+    bool print_memory_usage;
+
     bool fatal_warnings;
     bool trace;
     bool no_demangle;
@@ -123,6 +150,15 @@ typedef struct {
     const char *map_file;
     const char *dependency_file;
 } LinkOptions;
+
+// Whether options ask for what only a layout by script can give.
+static inline bool options_shape_layout(const LinkOptions *options) {
+    return options->section_starts.count != 0 || options->segment_starts.count != 0 ||
+           options->paging != PAGING_DEMAND || options->orphans != ORPHANS_PLACE;
+}
+
+// Returns a linker script that gives the linker's own layout.
+const char *built_in_script(Arena *arena, const LinkOptions *options);
 
 // Links and writes the output. Errors go to `diag` and unwind, or end in fail(); either way nothing
 // is written. What the options ask to be shown is appended to `report`.

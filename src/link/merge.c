@@ -2,6 +2,7 @@
 // A large pool is divided into shards by hash, which threads fill without meeting; within a shard
 // pieces keep the order of the inputs.
 #include "link/passes.h"
+#include "link/script/script.h"
 
 enum { SHARD_BITS = 4, MOST_SHARDS = 1 << SHARD_BITS, SHARDED_PIECES = 20000, SPAN = 32 };
 
@@ -92,12 +93,13 @@ static bool belongs_in(const Section *section, const char *name, const Pool *poo
     const Section *first = pool->members.items[0];
     return section->entry_size == first->entry_size &&
            section->alignment_log == first->alignment_log &&
+           section->address == first->address && // the same pattern of a script takes them
            !((section->flags ^ first->flags) & (SHF_ALLOC | SHF_STRINGS)) &&
            strcmp(name, pool->section->name) == 0;
 }
 
 void join_pool(Link *link, Section *section) {
-    const char *name = output_name(section);
+    const char *name = section->address == NO_PATTERN ? section->name : output_name(section);
     Pool *pool = NULL;
     for (uint32_t i = 0; !pool && i < link->pools.count; i++)
         pool = belongs_in(section, name, link->pools.items[i]) ? link->pools.items[i] : NULL;
@@ -109,6 +111,7 @@ void join_pool(Link *link, Section *section) {
                                    .flags = section->flags,
                                    .entry_size = section->entry_size,
                                    .alignment_log = section->alignment_log,
+                                   .address = section->address,
                                    .pool = pool,
                                    .is_live = true};
         place_section(link, pool->section);

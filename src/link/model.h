@@ -16,6 +16,7 @@ typedef struct OutputSection OutputSection;
 typedef struct Pieces Pieces;
 typedef struct Pool Pool;
 typedef struct Frame Frame;
+typedef struct Script Script;
 typedef struct ArchiveSearch ArchiveSearch;
 typedef struct Inquiry Inquiry;
 typedef struct Errands Errands;
@@ -300,6 +301,8 @@ typedef struct {
     uint32_t first, end;
 } Batch;
 
+typedef Vector(Elf64_Phdr) SegmentList;
+
 // The sections that the linker makes; NULL where the output has none.
 typedef struct {
     Section *build_id, *got, *plt_got, *plt, *plt_relocations, *dynamic_relocations, *dynamic;
@@ -338,6 +341,12 @@ typedef struct {
     Map groups;
     Errands *errands; // while the inputs are being taken
 
+    // Scripts
+    Script *parsed_script;
+    Script *script; // the same, if it does more than name inputs
+    bool has_script_layout;
+    bool may_lack_entry;
+
     // Symbols
     Map symbols;
     Vector(SymbolRun) local_runs, global_runs;
@@ -375,7 +384,8 @@ typedef struct {
     Map outputs_by_name;
     OutputSection *outputs_by_rule[64];
     Vector(OutputSection *) outputs;
-    Vector(Elf64_Phdr) segments;
+    SegmentList segments;
+    uint32_t stack_flags;
     uint32_t section_count;
     uint64_t base, tls_start, thread_pointer, entry_address, section_table_offset, file_size;
     char *image;    // if there is a stream, it holds only the headers and the linker's own tables

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "link/model.h"
+#include "link/script_reader.h"
 
 // link.c
 
@@ -49,10 +50,10 @@ void add_default_folders(const Link *link, StringList *folders);
 // Returns NULL if there is no such file, or it is a library for another processor.
 InputFile *open_candidate(const Link *link, Arena *arena, const char *path);
 
-// script.c and version_script.c
+// version_script.c
 
-// Returns the inputs that a script names, such as the one that stands in for libc.so.
-InputList read_input_script(Link *link, const InputFile *file, InputMode mode);
+// Reads versions up to a closing brace or the end of the file.
+void parse_version_nodes(Link *link, ScriptReader *reader);
 void read_version_scripts(Link *link);
 // Returns the pattern that decides about `name`, or NULL.
 const Pattern *match_patterns(const PatternSet *set, Arena *arena, Str name);
@@ -95,7 +96,7 @@ void allocate_commons(Link *link);
 // Lists the COMDAT groups among an object's `count` groups. This may run on any thread.
 void read_groups(Object *object, uint32_t count, Arena *arena);
 // Returns NULL for a member that is not content.
-Section *group_member(const Group *group, uint32_t position);
+Section *section_of_group(const Group *group, uint32_t position);
 // Marks the sections of which an earlier object has given a copy.
 void discard_duplicate_groups(Link *link, Object *object);
 
@@ -163,6 +164,10 @@ OutputSection *new_output(Link *link, const char *name, const Section *first);
 // Returns a table that shares its output section with nothing, not even with one of its name.
 Section *make_lone_table(Link *link, const char *name, uint32_t type, uint32_t entry_size,
                          uint64_t count);
+// Returns the header of an output section whose first member this is.
+Elf64_Shdr first_header(const Section *first);
+// Returns the number in a name such as ".init_array.00101". Old lists count from the other end.
+long constructor_priority(const Section *section);
 // Appends a section to its output section, which is found by name unless it has been chosen.
 void place_section(Link *link, Section *section);
 // Returns a new section of the linker's own, at the end of its output section.
@@ -258,6 +263,26 @@ Elf64_Sym symbol_record(const Link *link, const Symbol *symbol);
 
 // layout.c
 
+// The segments that follow from the addresses of sections.
+typedef struct {
+    SegmentList loads;
+    Elf64_Phdr tls, relro;
+    bool loads_headers;
+} Segments;
+
+// Sizes an output section, and leaves each member's offset in its `address`.
+void measure_output(OutputSection *output);
+uint32_t section_permissions(const Elf64_Shdr *header);
+// Makes a segment reach to the end of a section.
+void cover_section(Elf64_Phdr *segment, const Elf64_Shdr *header);
+// Returns the size of the file's header and of the program headers, as they were last listed.
+uint64_t headers_size(const Link *link);
+// Returns a segment that holds the program headers.
+Elf64_Phdr header_table_segment(const Link *link, uint32_t type);
+// Fills in `link->segments`: these, and those that point at single sections.
+void list_segments(Link *link, const Segments *segments);
+// Notes that the sections end at `offset` in the file, and where thread-local data lies.
+void end_file(Link *link, uint64_t offset, const Elf64_Phdr *tls);
 // Gives every section and symbol its address, and makes the segments.
 void assign_addresses(Link *link);
 // The first and the last of its steps.

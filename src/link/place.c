@@ -1,6 +1,7 @@
 // Which output section each section goes to, and in what order they all come. The table below is
 // the linker's built-in script.
 #include "link/passes.h"
+#include "link/script/script.h"
 
 #include <stdlib.h>
 
@@ -124,6 +125,12 @@ const char *output_name(const Section *section) {
     return rule->name.text;
 }
 
+static bool joins_new_list(const Link *link, const Section *section) {
+    if (link->has_script_layout)
+        return strcmp(scripted_output_name(link, section), output_name(section)) == 0;
+    return !link->options->relocatable;
+}
+
 // An old list ran from its end to its start.
 static void convert_old_list(Link *link, Section *section) {
     ElfRelocation *relocations = arena_copy(link->arena, section->relocations,
@@ -134,18 +141,25 @@ static void convert_old_list(Link *link, Section *section) {
     section->type = section->name[1] == 'c' ? SHT_INIT_ARRAY : SHT_FINI_ARRAY;
 }
 
+Elf64_Shdr first_header(const Section *first) {
+    return (Elf64_Shdr){.sh_type = first->type,
+                        .sh_flags = first->flags & (SHF_MERGE | SHF_STRINGS | SHF_TLS),
+                        .sh_addralign = 1,
+                        .sh_entsize = first->entry_size};
+}
+
 OutputSection *new_output(Link *link, const char *name, const Section *first) {
-    OutputSection *output = NEW(link->arena, OutputSection);
+    OutputSection *output =
+        link->has_script_layout ? new_orphan_output(link, name) : NEW(link->arena, OutputSection);
     output->name = name;
-    output->header = (Elf64_Shdr){.sh_type = first->type,
-                                  .sh_flags = first->flags & (SHF_MERGE | SHF_STRINGS | SHF_TLS),
-                                  .sh_addralign = 1,
-                                  .sh_entsize = first->entry_size};
+    output->header = first_header(first);
     PUSH(link->arena, &link->outputs, output);
     return output;
 }
 
-static OutputSection *output_for(Link *link, const Section *section) {
+static OutputSection *output_for(Link *link, Section *section) {
+    if (UNLIKELY(link->has_script_layout))
+        return place_by_script(link, section);
     if (section->output)
         return section->output;
     const Rule *rule =
@@ -231,7 +245,7 @@ void place_sections(Link *link) {
                 join_pool(link, section);
                 continue;
             }
-            if (section->flags & SHF_WRITE && is_old_list(section) && !link->options->relocatable)
+            if (section->flags & SHF_WRITE && is_old_list(section) && joins_new_list(link, section))
                 convert_old_list(link, section);
             place_section(link, section);
         }
@@ -258,10 +272,9 @@ static Class classify(const Link *link, const OutputSection *output) {
     return output->header.sh_type == SHT_NOTE ? CLASS_NOTE : CLASS_READ_ONLY;
 }
 
-// The number in a name such as ".init_array.00101". Old lists count from the other end.
-static long priority(const Section *section) {
+long constructor_priority(const Section *section) {
     const char *dot = strrchr(section->name, '.');
-    if (dot == section->name || dot[1] < '0' || dot[1] > '9')
+    if (!dot || dot == section->name || dot[1] < '0' || dot[1] > '9')
         return DEFAULT_PRIORITY;
     long number = strtol(dot + 1, NULL, 10);
     return is_old_list(section) ? LARGEST_PRIORITY - number : number;
@@ -275,9 +288,9 @@ static int compare_positions(const Section *a, const Section *b) {
 static int compare_priorities(const void *left, const void *right) {
     const Section *a = *(Section *const *)left;
     const Section *b = *(Section *const *)right;
-    return priority(a) == priority(b)  ? compare_positions(a, b)
-           : priority(a) < priority(b) ? -1
-                                       : 1;
+    return constructor_priority(a) == constructor_priority(b)  ? compare_positions(a, b)
+           : constructor_priority(a) < constructor_priority(b) ? -1
+                                                               : 1;
 }
 
 static int compare_names(const void *left, const void *right) {
@@ -317,6 +330,8 @@ static int compare_ranks(const void *left, const void *right) {
 
 void order_sections(Link *link) {
     link->tables.section_names = make_section(link, ".shstrtab", SHT_STRTAB, 0, 1, 0);
+    if (link->has_script_layout)
+        return;
     const Rule *unlisted = rules;
     while (unlisted->name.text[0] != '*')
         unlisted++;

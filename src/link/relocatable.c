@@ -2,6 +2,7 @@
 // that the later link must be able to take or leave on their own; no address is assigned, and the
 // relocations are passed on.
 #include "link/passes.h"
+#include "link/script/script.h"
 
 // A section group of the output.
 typedef struct {
@@ -128,6 +129,8 @@ static void fill_group(Link *link, const KeptGroup *group) {
 }
 
 static void assign_offsets(Link *link) {
+    if (link->script)
+        lay_out_object_by_script(link);
     number_sections(link);
     uint64_t offset = sizeof(Elf64_Ehdr);
     for (uint32_t i = 0; i < link->outputs.count; i++) {
@@ -144,6 +147,8 @@ void lay_out_object(Link *link) {
     KeptGroups groups = isolate_sections(link);
     place_sections(link);
     note_discarded_symbols(link);
+    if (link->script)
+        classify_script_symbols(link);
     carry_flags(link);
     mark_stack(link);
     merge_properties(link);

@@ -5,16 +5,33 @@
 
 #include <stdio.h>
 
-void script_fail(const ScriptReader *reader, const char *format, ...) {
+static unsigned line_of(ScriptPlace place) {
+    unsigned line = 1;
+    for (size_t i = 0; i < place.before.length; i++)
+        line += place.before.text[i] == '\n';
+    return line;
+}
+
+const char *script_describe_place(Arena *arena, ScriptPlace place) {
+    return arena_format(arena, "%s:%u", place.path, line_of(place));
+}
+
+static _Noreturn void fail_with(ScriptPlace place, const char *format, va_list arguments) {
     Failure failure;
+    vsnprintf(failure.message, sizeof failure.message, format, arguments);
+    fail("%s:%u: %s", place.path, line_of(place), failure.message);
+}
+
+void script_fail_at(ScriptPlace place, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(failure.message, sizeof failure.message, format, arguments);
-    va_end(arguments);
-    unsigned line = 1;
-    for (size_t i = 0; i + 1 < reader->position; i++)
-        line += reader->text.text[i] == '\n';
-    fail("%s:%u: %s", reader->path, line, failure.message);
+    fail_with(place, format, arguments);
+}
+
+void script_fail(const ScriptReader *reader, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fail_with(script_place(reader), format, arguments);
 }
 
 static Str rest(const ScriptReader *reader) {
@@ -44,6 +61,7 @@ static void skip_blanks(ScriptReader *reader) {
             const char *end = memchr(text.text, '\n', text.length);
             reader->position += end ? (size_t)(end - text.text) : text.length;
         } else if (str_starts_with(text, STR("/*"))) {
+            reader->start = reader->position;
             reader->position += 2;
             read_until(reader, STR("*/"), "comment");
         } else {
@@ -55,13 +73,15 @@ static void skip_blanks(ScriptReader *reader) {
 static bool ends_name(const ScriptReader *reader, Str text) {
     char first = text.text[0];
     return is_space(first) || first == '"' || strchr(reader->punctuation, first) ||
-           str_starts_with(text, STR("/*"));
+           (!reader->has_globs && str_starts_with(text, STR("/*")));
 }
 
 Str script_advance(ScriptReader *reader) {
     Str previous = reader->token;
+    size_t end = reader->position;
     skip_blanks(reader);
     Str text = rest(reader);
+    reader->start = text.length != 0 ? reader->position : end;
     reader->is_quoted = str_starts_with(text, STR("\""));
     if (text.length == 0) {
         reader->token = (Str){0};
@@ -94,6 +114,27 @@ ScriptReader script_open(const char *path, Str text, const char *punctuation) {
 bool script_accept(ScriptReader *reader, const char *text) {
     if (reader->is_quoted || !str_equal(reader->token, str_from(text)))
         return false;
+    script_advance(reader);
+    return true;
+}
+
+void script_recut(ScriptReader *reader, const char *punctuation) {
+    if (reader->punctuation == punctuation && !reader->has_globs)
+        return;
+    reader->punctuation = punctuation;
+    reader->position = reader->start;
+    script_advance(reader);
+}
+
+bool script_is_at(const ScriptReader *reader, const char *sign) {
+    Str text = {reader->text.text + reader->start, reader->text.length - reader->start};
+    return reader->token.text && str_starts_with(text, str_from(sign));
+}
+
+bool script_accept_sign(ScriptReader *reader, const char *sign) {
+    if (!script_is_at(reader, sign))
+        return false;
+    reader->position = reader->start + strlen(sign);
     script_advance(reader);
     return true;
 }

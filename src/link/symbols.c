@@ -88,7 +88,7 @@ void seed_symbols(Link *link) {
         require_root(link, options->undefined.items[i]);
     for (uint32_t i = 0; i < options->required.count; i++)
         require_root(link, options->required.items[i]);
-    if (options->entry || !(link->is_shared || options->relocatable))
+    if (options->entry || !(link->entry || link->is_shared || options->relocatable))
         link->entry = require_root(link, options->entry ? options->entry : "_start");
 }
 

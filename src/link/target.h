@@ -83,10 +83,11 @@ typedef struct {
 } PropertyKeyword;
 
 typedef struct {
-    const char *name;      // of the processor, for messages
-    const char *emulation; // for -m
-    const char *format;    // for OUTPUT_FORMAT
-    const char *multiarch; // the folder of the system's libraries below /usr/lib
+    const char *name;         // of the processor, for messages
+    const char *emulation;    // for -m
+    const char *format;       // for OUTPUT_FORMAT
+    const char *architecture; // for OUTPUT_ARCH
+    const char *multiarch;    // the folder of the system's libraries below /usr/lib
     const char *interpreter;
     uint16_t machine;
     uint64_t page_size;

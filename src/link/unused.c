@@ -132,7 +132,7 @@ static void mark_dependents(Marker *marker, const Object *object) {
 
 static bool has_live_code_or_data(const Group *group) {
     for (uint32_t i = 0; i < group->count; i++) {
-        const Section *member = group_member(group, i);
+        const Section *member = section_of_group(group, i);
         if (member && member->is_live && member->flags & SHF_ALLOC)
             return true;
     }
@@ -145,7 +145,7 @@ static void mark_whole_groups(Marker *marker, const Object *object) {
         const Group *group = &object->groups.items[i];
         for (uint32_t j = 0, count = has_live_code_or_data(group) ? group->count : 0; j < count;
              j++)
-            mark(marker, group_member(group, j), NULL);
+            mark(marker, section_of_group(group, j), NULL);
     }
 }
 
@@ -154,10 +154,10 @@ static void drop_emptied_groups(const Object *object) {
         const Group *group = &object->groups.items[i];
         bool is_emptied = false;
         for (uint32_t j = 0; j < group->count; j++)
-            is_emptied |= group_member(group, j) && !group_member(group, j)->is_live;
+            is_emptied |= section_of_group(group, j) && !section_of_group(group, j)->is_live;
         for (uint32_t j = 0; is_emptied && j < group->count; j++) {
-            if (group_member(group, j))
-                group_member(group, j)->is_live = false;
+            if (section_of_group(group, j))
+                section_of_group(group, j)->is_live = false;
         }
     }
 }

@@ -5,6 +5,8 @@
 #include <errno.h>
 #include <fnmatch.h>
 
+#define PUNCTUATION "{};:"
+
 enum { FIRST_VERSION = VER_NDX_GLOBAL + 1, MOST_VERSIONS = 30000 };
 
 uint16_t find_version(const Link *link, Str name) {
@@ -127,6 +129,17 @@ static void parse_version(Link *link, ScriptReader *reader) {
     }
 }
 
+void parse_version_nodes(Link *link, ScriptReader *reader) {
+    script_recut(reader, PUNCTUATION);
+    while (reader->token.text && !script_is_at(reader, "}")) {
+        if (script_is_at(reader, "{"))
+            parse_patterns(link, reader, &link->version_patterns, VER_NDX_GLOBAL);
+        else
+            parse_version(link, reader);
+        script_expect(reader, ";");
+    }
+}
+
 static void read_script(Link *link, const char *path, PatternSet *set) {
     File file;
     bool is_read = file_read(link->arena->heap, path, &file);
@@ -136,12 +149,11 @@ static void read_script(Link *link, const char *path, PatternSet *set) {
                             arena_format(link->arena, "%s/%s", folders->items[i], path), &file);
     if (!is_read)
         fail("cannot read '%s': %s", path, strerror(errno));
-    ScriptReader reader = script_open(path, file.contents, "{};:");
+    ScriptReader reader = script_open(path, file.contents, PUNCTUATION);
+    if (set == &link->version_patterns)
+        parse_version_nodes(link, &reader);
     while (reader.token.text) {
-        if (set == &link->dynamic_list || str_equal(reader.token, STR("{")))
-            parse_patterns(link, &reader, set, VER_NDX_GLOBAL);
-        else
-            parse_version(link, &reader);
+        parse_patterns(link, &reader, set, VER_NDX_GLOBAL);
         script_expect(&reader, ";");
     }
 }

@@ -17,8 +17,9 @@ void find_entry(Link *link) {
         return;
     const OutputSection *text = map_get(&link->outputs_by_name, STR(".text"));
     link->entry_address = text && !link->is_shared ? text->header.sh_addr : 0;
-    link_warning(link, "cannot find entry symbol %s; defaulting to %#llx", entry->name,
-                 (unsigned long long)link->entry_address);
+    if (!link->may_lack_entry)
+        link_warning(link, "cannot find entry symbol %s; defaulting to %#llx", entry->name,
+                     (unsigned long long)link->entry_address);
 }
 
 static void write_headers(Link *link) {

@@ -263,6 +263,7 @@ const LinkTarget link_target_x86_64 = {
     .name = "x86-64",
     .emulation = "elf_x86_64",
     .format = "elf64-x86-64",
+    .architecture = "i386:x86-64",
     .multiarch = "x86_64-linux-gnu",
     .interpreter = "/lib64/ld-linux-x86-64.so.2",
     .machine = EM_X86_64,

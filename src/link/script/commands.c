@@ -1,0 +1,587 @@
+// The commands of a script's top level, and the statements that may stand anywhere.
+#include "link/script/tree.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <unistd.h>
+
+enum { DEEPEST_INCLUDE = 10, MOST_FILES = 1 << 20 };
+
+bool accept_sign(Parser *parser, const char *sign) {
+    return script_accept_sign(&parser->reader, sign);
+}
+
+void expect_sign(Parser *parser, const char *sign) {
+    if (!accept_sign(parser, sign))
+        script_expect(&parser->reader, sign);
+}
+
+bool accept_word(Parser *parser, const char *word) {
+    script_recut(&parser->reader, IN_COMMANDS);
+    return script_accept(&parser->reader, word);
+}
+
+const char *parse_script_name(Parser *parser, const char *punctuation) {
+    script_recut(&parser->reader, punctuation);
+    return arena_string(parser->arena, script_name(&parser->reader));
+}
+
+// Moves to the next item of a list, or past the list's end.
+static bool has_item(Parser *parser) {
+    accept_sign(parser, ",");
+    return !accept_sign(parser, ")");
+}
+
+// Files
+
+// Returns the path of a file that is in the current folder, a library folder or beside `script`.
+static const char *locate(const Link *link, const char *name, const char *script) {
+    const StringList *lists[] = {&link->options->library_folders, &link->library_folders};
+    if (name[0] == '/' || access(name, F_OK) == 0)
+        return name;
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        for (uint32_t j = 0; j < lists[i]->count; j++) {
+            const char *path = arena_format(link->arena, "%s/%s", lists[i]->items[j], name);
+            if (access(path, F_OK) == 0)
+                return path;
+        }
+    }
+    const char *path =
+        arena_format(link->arena, "%.*s%s", (int)(path_base_name(script) - script), script, name);
+    return access(path, F_OK) == 0 ? path : name;
+}
+
+// Returns NULL, with errno set, if the file cannot be read.
+static const InputFile *read_script_file(Link *link, const char *name, const char *script) {
+    InputFile *file = NEW(link->arena, InputFile);
+    file->path = locate(link, name, script);
+    if (!file_read(link->arena->heap, file->path, &file->file))
+        return NULL;
+    if (memchr(file->file.contents.text, '\0', file->file.contents.length))
+        fail("%s: not a linker script: it is binary, or text in UTF-16", file->path);
+    PUSH(link->arena, &link->files, file);
+    return file;
+}
+
+static void parse_item_or_include(Parser *parser, ItemParser *parse_item);
+
+static void parse_to_end(Parser *parser, ItemParser *parse_item) {
+    while (parser->reader.token.text)
+        parse_item_or_include(parser, parse_item);
+}
+
+static void parse_item_or_include(Parser *parser, ItemParser *parse_item) {
+    if (accept_sign(parser, ";") || accept_sign(parser, ","))
+        return;
+    if (!accept_word(parser, "INCLUDE")) {
+        parse_item(parser);
+        return;
+    }
+    ScriptPlace place = script_place(&parser->reader);
+    const char *name = parse_script_name(parser, IN_FILE_LISTS);
+    if (parser->include_depth++ == DEEPEST_INCLUDE || parser->link->files.count > MOST_FILES)
+        script_fail_at(place, "INCLUDE nests more than %d deep", DEEPEST_INCLUDE);
+    const InputFile *file = read_script_file(parser->link, name, place.path);
+    if (!file)
+        script_fail_at(place, "cannot open linker script file '%s': %s", name, strerror(errno));
+    ScriptReader outer = parser->reader;
+    parser->reader = script_open(file->path, file->file.contents, IN_COMMANDS);
+    parse_to_end(parser, parse_item);
+    parser->reader = outer;
+    parser->include_depth--;
+}
+
+void parse_script_block(Parser *parser, ItemParser *parse_item) {
+    expect_sign(parser, "{");
+    while (parser->reader.token.text && !script_is_at(&parser->reader, "}"))
+        parse_item_or_include(parser, parse_item);
+    expect_sign(parser, "}");
+}
+
+// Statements
+
+Statement *append_statement(Arena *arena, Statements *list, StatementKind kind) {
+    Statement *statement = NEW(arena, Statement);
+    statement->kind = kind;
+    splice_statements(list, list->last, (Statements){statement, statement});
+    return statement;
+}
+
+Statement *add_statement(Parser *parser, StatementKind kind) {
+    Statement *statement = append_statement(parser->arena, parser->statements, kind);
+    statement->place = script_place(&parser->reader);
+    parser->link->script = parser->script;
+    return statement;
+}
+
+Statement *add_assignment(Parser *parser, const char *name, const Expression *value) {
+    Statement *statement = add_statement(parser, STATEMENT_ASSIGNMENT);
+    statement->place = value->place;
+    statement->name = name;
+    statement->owner = parser->definition;
+    statement->value = value;
+    statement->variable = name ? variable_named(parser->link, name) : NULL;
+    PUSH(parser->arena, &parser->script->assignments, statement);
+    return statement;
+}
+
+static const struct {
+    const char *sign;
+    Operation operation; // OP_NUMBER for none
+} assignment_signs[] = {
+    {"=", OP_NUMBER},  {"+=", OP_ADD},         {"-=", OP_SUBTRACT},     {"*=", OP_MULTIPLY},
+    {"/=", OP_DIVIDE}, {"<<=", OP_SHIFT_LEFT}, {">>=", OP_SHIFT_RIGHT}, {"&=", OP_AND},
+    {"|=", OP_OR},     {"^=", OP_XOR},
+};
+
+// Returns NULL, having taken nothing, unless an assignment is next.
+static Statement *accept_assignment(Parser *parser) {
+    ScriptReader ahead = parser->reader;
+    script_recut(&ahead, IN_EXPRESSIONS);
+    Str token = ahead.token;
+    bool is_dot = !ahead.is_quoted && str_equal(token, STR("."));
+    Str after = {ahead.text.text + ahead.position, ahead.text.length - ahead.position};
+    if (token.length == 0 || (!ahead.is_quoted && strchr(IN_EXPRESSIONS, token.text[0])) ||
+        str_starts_with(after, STR("/*"))) // which here is part of a file's pattern
+        return NULL;
+    script_advance(&ahead);
+    for (size_t i = 0; i < COUNT_OF(assignment_signs); i++) {
+        if (!script_accept_sign(&ahead, assignment_signs[i].sign))
+            continue;
+        parser->reader = ahead;
+        const char *name = is_dot ? NULL : arena_string(parser->arena, token);
+        const Expression *value = parse_script_expression(parser);
+        if (assignment_signs[i].operation != OP_NUMBER) {
+            Expression *old = new_operation(parser, is_dot ? OP_DOT : OP_SYMBOL, NULL, NULL);
+            old->name = name;
+            value = new_operation(parser, assignment_signs[i].operation, old, value);
+        }
+        return add_assignment(parser, name, value);
+    }
+    return NULL;
+}
+
+static Statement *parse_symbol_assignment(Parser *parser) {
+    Statement *statement = accept_assignment(parser);
+    if (!statement || !statement->name)
+        script_fail(&parser->reader, "expected an assignment to a symbol");
+    return statement;
+}
+
+static bool accept_wrapped_assignment(Parser *parser, const char *word, bool is_provision,
+                                      bool is_hidden) {
+    if (!accept_word(parser, word))
+        return false;
+    expect_sign(parser, "(");
+    Statement *statement = parse_symbol_assignment(parser);
+    statement->is_provision = is_provision;
+    statement->is_hidden = is_hidden;
+    expect_sign(parser, ")");
+    return true;
+}
+
+bool accept_common_statement(Parser *parser) {
+    if (accept_word(parser, "ENTRY")) {
+        expect_sign(parser, "(");
+        const char *name = parse_script_name(parser, IN_FILE_LISTS);
+        if (!parser->link->options->entry)
+            parser->link->entry = require_root(parser->link, name);
+        expect_sign(parser, ")");
+    } else if (accept_word(parser, "ASSERT")) {
+        Statement *statement = add_statement(parser, STATEMENT_ASSERTION);
+        statement->value = parse_script_assertion(parser);
+        PUSH(parser->arena, &parser->script->uses, statement->value);
+    } else if (accept_assignment(parser)) {
+        if (!accept_sign(parser, ","))
+            expect_sign(parser, ";");
+    } else {
+        return accept_wrapped_assignment(parser, "PROVIDE", true, false) ||
+               accept_wrapped_assignment(parser, "PROVIDE_HIDDEN", true, true) ||
+               accept_wrapped_assignment(parser, "HIDDEN", false, true);
+    }
+    return true;
+}
+
+// Inputs
+
+static void add_input(Parser *parser, InputKind kind, const char *name) {
+    PUSH(parser->arena, &parser->inputs, (Input){.kind = kind, .mode = parser->mode, .name = name});
+}
+
+static void parse_input(Parser *parser) {
+    const char *name = parse_script_name(parser, IN_FILE_LISTS);
+    if (name[0] == '-' && name[1] == 'l')
+        add_input(parser, INPUT_LIBRARY, name + 2);
+    else
+        add_input(parser, INPUT_FILE,
+                  parser->is_option ? locate(parser->link, name, parser->reader.path) : name);
+}
+
+static void parse_inputs(Parser *parser) {
+    while (has_item(parser)) {
+        if (!accept_word(parser, "AS_NEEDED")) {
+            parse_input(parser);
+            continue;
+        }
+        InputMode outer = parser->mode;
+        parser->mode.as_needed = true;
+        expect_sign(parser, "(");
+        while (has_item(parser))
+            parse_input(parser);
+        parser->mode = outer;
+    }
+}
+
+static void parse_group(Parser *parser) {
+    add_input(parser, INPUT_GROUP_START, NULL);
+    parse_inputs(parser);
+    add_input(parser, INPUT_GROUP_END, NULL);
+}
+
+// Returns the one name before a closing parenthesis.
+static const char *parse_argument(Parser *parser) {
+    const char *name = parse_script_name(parser, IN_FILE_LISTS);
+    expect_sign(parser, ")");
+    return name;
+}
+
+static void parse_startup(Parser *parser) {
+    parse_input(parser);
+    LAST(&parser->inputs).comes_first = true;
+    expect_sign(parser, ")");
+}
+
+static void parse_search_dir(Parser *parser) {
+    const char *folder = parse_argument(parser);
+    PUSH(parser->arena, &parser->link->library_folders, folder + (folder[0] == '='));
+}
+
+static void parse_extern(Parser *parser) {
+    while (has_item(parser))
+        require_root(parser->link, parse_script_name(parser, IN_FILE_LISTS));
+}
+
+// The output
+
+static void parse_output(Parser *parser) {
+    const char *path = parse_argument(parser);
+    if (parser->link->options->names_output)
+        return;
+    LinkOptions *options = arena_copy(parser->arena, parser->link->options, sizeof *options);
+    options->output = path;
+    options->names_output = true;
+    parser->link->options = options;
+}
+
+// Of up to three formats, the first applies unless a byte order was asked for.
+static void parse_format(Parser *parser) {
+    ScriptPlace place = script_place(&parser->reader);
+    const char *format = parse_script_name(parser, IN_FILE_LISTS);
+    if (strcmp(format, parser->link->target->format) != 0)
+        script_fail_at(place, "the output format '%s' is not supported", format);
+    while (has_item(parser))
+        parse_script_name(parser, IN_FILE_LISTS);
+}
+
+static void parse_architecture(Parser *parser) {
+    ScriptPlace place = script_place(&parser->reader);
+    const char *name = parse_argument(parser);
+    if (strcmp(name, parser->link->target->architecture) != 0)
+        script_fail_at(place, "the architecture '%s' is not supported", name);
+}
+
+static void parse_feature(Parser *parser) {
+    ScriptPlace place = script_place(&parser->reader);
+    const char *name = parse_argument(parser);
+    if (strcasecmp(name, "SANE_EXPR") != 0)
+        script_fail_at(place, "unknown feature '%s'", name);
+    parser->script->has_sane_expressions = true;
+}
+
+static void parse_separation(Parser *parser) {
+    Separation separation = {0};
+    while (has_item(parser))
+        PUSH(parser->arena, &separation.names, parse_script_name(parser, IN_FILE_LISTS));
+    PUSH(parser->arena, &parser->script->separations, separation);
+    parser->link->script = parser->script;
+}
+
+static void parse_one_way_separation(Parser *parser) {
+    parse_separation(parser);
+    LAST(&parser->script->separations).guards_first = true;
+}
+
+// Memory and segments
+
+static void name_region(Parser *parser, ScriptPlace place, const char *name, Region *region) {
+    MapEntry *entry = map_entry(&parser->script->regions_by_name, str_from(name));
+    if (entry->value)
+        script_fail_at(place, "redefinition of memory region '%s'", name);
+    entry->value = region;
+    parser->link->script = parser->script;
+}
+
+static void parse_attributes(Parser *parser, Region *region) {
+    static const char letters[] = "rwxail";
+    static const unsigned attributes[] = {REGION_READ_ONLY, REGION_WRITABLE, REGION_CODE,
+                                          REGION_ANY,       REGION_LOADED,   REGION_LOADED};
+    for (bool is_inverted = false; !accept_sign(parser, ")");) {
+        ScriptPlace place = script_place(&parser->reader);
+        for (const char *text = parse_script_name(parser, IN_COMMANDS); *text; text++) {
+            const char *letter = strchr(letters, tolower((unsigned char)*text));
+            if (*text == '!')
+                is_inverted = !is_inverted;
+            else if (!letter)
+                script_fail_at(place, "'%c' is not an attribute of a memory region", *text);
+            else
+                *(is_inverted ? &region->unwanted : &region->wanted) |=
+                    attributes[letter - letters];
+        }
+    }
+}
+
+static const Expression *parse_extent(Parser *parser, const char *word, const char *abbreviation) {
+    if (!accept_word(parser, abbreviation) && !accept_word(parser, (char[]){abbreviation[0], 0}))
+        script_expect(&parser->reader, word);
+    expect_sign(parser, "=");
+    const Expression *value = parse_used_expression(parser);
+    accept_sign(parser, ",");
+    return value;
+}
+
+static void parse_region(Parser *parser) {
+    Region *region = NEW(parser->arena, Region);
+    ScriptPlace place = script_place(&parser->reader);
+    region->name = parse_script_name(parser, IN_COMMANDS);
+    name_region(parser, place, region->name, region);
+    if (accept_sign(parser, "("))
+        parse_attributes(parser, region);
+    expect_sign(parser, ":");
+    region->origin = parse_extent(parser, "ORIGIN", "org");
+    region->length = parse_extent(parser, "LENGTH", "len");
+    PUSH(parser->arena, &parser->script->regions, region);
+}
+
+static void parse_memory(Parser *parser) {
+    parse_script_block(parser, parse_region);
+}
+
+static void parse_region_alias(Parser *parser) {
+    ScriptPlace place = script_place(&parser->reader);
+    const char *alias = parse_script_name(parser, IN_FILE_LISTS);
+    expect_sign(parser, ",");
+    name_region(parser, place, alias, find_region(parser->script, parse_argument(parser), place));
+}
+
+static void parse_segment(Parser *parser) {
+    SegmentDefinition segment = {.place = script_place(&parser->reader)};
+    segment.name = parse_script_name(parser, IN_COMMANDS);
+    segment.type = parse_script_expression(parser);
+    while (!accept_sign(parser, ";")) {
+        if (accept_word(parser, "FILEHDR"))
+            segment.has_file_header = true;
+        else if (accept_word(parser, "PHDRS"))
+            segment.has_program_headers = true;
+        else if (accept_word(parser, "AT"))
+            segment.load_address = parse_enclosed_expression(parser);
+        else if (accept_word(parser, "FLAGS"))
+            segment.flags = parse_enclosed_expression(parser);
+        else
+            script_expect(&parser->reader, ";");
+    }
+    PUSH(parser->arena, &parser->script->segments, segment);
+}
+
+static void parse_segments(Parser *parser) {
+    parser->script->has_segments = true;
+    parser->link->script = parser->script;
+    parse_script_block(parser, parse_segment);
+}
+
+static void parse_sections(Parser *parser) {
+    parser->script->has_sections = true;
+    parser->script->replaces_default |= parser->is_option;
+    parser->link->script = parser->script;
+    parse_script_block(parser, parse_sections_item);
+}
+
+static void parse_insert(Parser *parser) {
+    Script *script = parser->script;
+    Insertion insertion = {.statements = script->statements,
+                           .place = script_place(&parser->reader)};
+    insertion.is_before = accept_word(parser, "BEFORE");
+    if (!insertion.is_before)
+        script_expect(&parser->reader, "AFTER");
+    insertion.neighbour = parse_script_name(parser, IN_COMMANDS);
+    PUSH(parser->arena, &script->insertions, insertion);
+    script->statements = (Statements){0};
+    script->replaces_default = false;
+}
+
+static void parse_versions(Parser *parser) {
+    expect_sign(parser, "{");
+    parse_version_nodes(parser->link, &parser->reader);
+    expect_sign(parser, "}");
+}
+
+// Common symbols always get their room, and groups are always resolved.
+static void parse_nothing(Parser *parser) {
+    (void)parser;
+}
+
+static const struct {
+    const char *name;
+    ItemParser *parse;
+    bool has_parenthesis; // after which `parse` takes over
+} commands[] = {
+    {"GROUP", parse_group, true},
+    {"OUTPUT_FORMAT", parse_format, true},
+    {"INPUT", parse_inputs, true},
+    {"EXTERN", parse_extern, true},
+    {"FORCE_COMMON_ALLOCATION", parse_nothing, false},
+    {"FORCE_GROUP_ALLOCATION", parse_nothing, false},
+    {"INSERT", parse_insert, false},
+    {"LD_FEATURE", parse_feature, true},
+    {"MEMORY", parse_memory, false},
+    {"NOCROSSREFS", parse_separation, true},
+    {"NOCROSSREFS_TO", parse_one_way_separation, true},
+    {"OUTPUT", parse_output, true},
+    {"OUTPUT_ARCH", parse_architecture, true},
+    {"PHDRS", parse_segments, false},
+    {"REGION_ALIAS", parse_region_alias, true},
+    {"SEARCH_DIR", parse_search_dir, true},
+    {"SECTIONS", parse_sections, false},
+    {"STARTUP", parse_startup, true},
+    {"TARGET", parse_format, true},
+    {"VERSION", parse_versions, false},
+};
+
+static void parse_command(Parser *parser) {
+    enum { LONGEST_QUOTE = 40 };
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (!accept_word(parser, commands[i].name))
+            continue;
+        if (commands[i].has_parenthesis)
+            expect_sign(parser, "(");
+        commands[i].parse(parser);
+        return;
+    }
+    if (accept_common_statement(parser))
+        return;
+    Str token = parser->reader.token;
+    token.length = MIN(token.length, LONGEST_QUOTE);
+    script_fail(&parser->reader, "%s'%.*s' is not supported",
+                parser->is_option ? "the command "
+                                  : "file format not recognized, and as a linker script, ",
+                STR_ARGS(token));
+}
+
+// Whole scripts
+
+// `link->script` is set only once there is more to the script than a list of inputs.
+static Parser open_parser(Link *link, const char *path, Str text) {
+    Script *script = link->parsed_script;
+    if (!script) {
+        script = link->parsed_script = NEW(link->arena, Script);
+        script->definitions_by_name.arena = script->exact_patterns.arena = link->arena;
+        script->regions_by_name.arena = script->variables.arena = link->arena;
+    }
+    return (Parser){.link = link,
+                    .arena = link->arena,
+                    .script = script,
+                    .reader = script_open(path, text, IN_COMMANDS),
+                    .statements = &script->statements};
+}
+
+void parse_script_text(Link *link, const char *path, Str text) {
+    Parser parser = open_parser(link, path, text);
+    parse_to_end(&parser, parse_command);
+}
+
+InputList read_input_script(Link *link, const InputFile *file, InputMode mode) {
+    Parser parser = open_parser(link, file->path, file->file.contents);
+    parser.mode = mode;
+    parse_to_end(&parser, parse_command);
+    announce_assignments(link);
+    return parser.inputs;
+}
+
+static void read_assignment_option(Link *link, const char *text) {
+    Parser parser = open_parser(link, "--defsym", str_from(text));
+    parse_symbol_assignment(&parser);
+    if (parser.reader.token.text)
+        script_fail(&parser.reader, "unexpected '%.*s'", STR_ARGS(parser.reader.token));
+}
+
+static InputList read_script_option(Link *link, const Input *input) {
+    const InputFile *file = read_script_file(link, input->name, "");
+    if (!file)
+        fail("cannot open linker script file '%s': %s", input->name, strerror(errno));
+    Parser parser = open_parser(link, file->path, file->file.contents);
+    parser.mode = input->mode;
+    parser.is_option = true;
+    parse_to_end(&parser, parse_command);
+    return parser.inputs;
+}
+
+static void append_input(Link *link, InputList *inputs, Input input) {
+    PUSH(link->arena, inputs, input);
+    if (input.comes_first) {
+        memmove(inputs->items + 1, inputs->items, (inputs->count - 1) * sizeof input);
+        inputs->items[0] = input;
+    }
+}
+
+void read_option_scripts(Link *link) {
+    const LinkOptions *given = link->options;
+    if (!given->has_scripts && !options_shape_layout(given))
+        return;
+    link->script = open_parser(link, "", STR("")).script;
+    InputList inputs = {0};
+    for (uint32_t i = 0; i < given->inputs.count; i++) {
+        const Input *input = &given->inputs.items[i];
+        if (input->kind == INPUT_ASSIGNMENT) {
+            read_assignment_option(link, input->name);
+        } else if (input->kind == INPUT_SCRIPT) {
+            InputList named = read_script_option(link, input);
+            for (uint32_t j = 0; j < named.count; j++)
+                append_input(link, &inputs, named.items[j]);
+        } else {
+            append_input(link, &inputs, *input);
+        }
+    }
+    if (inputs.count == 0 && link->script->named_files.count == 0)
+        fail("no input files");
+    // The folders of -L are searched before those of SEARCH_DIR.
+    LinkOptions *options = arena_copy(link->arena, link->options, sizeof *options);
+    for (uint32_t i = 0; i < link->library_folders.count; i++)
+        PUSH(link->arena, &options->library_folders, link->library_folders.items[i]);
+    link->library_folders.count = 0;
+    options->inputs = inputs;
+    link->options = options;
+    link->may_lack_entry = link->script->replaces_default && !link->entry && !options->entry;
+    announce_assignments(link);
+}
+
+InputList missing_script_inputs(Link *link) {
+    const Script *script = link->script;
+    Map present = {.arena = link->arena};
+    InputList inputs = {0};
+    for (uint32_t i = 0; script->named_files.count != 0 && i < link->files.count; i++) {
+        const char *path = link->files.items[i]->path;
+        map_entry(&present, str_from(path))->value = link;
+        map_entry(&present, str_from(path_base_name(path)))->value = link;
+    }
+    for (uint32_t i = 0; i < script->named_files.count; i++) {
+        Selection *selection = script->named_files.items[i];
+        MapEntry *entry = map_entry(&present, str_from(selection->file));
+        if (entry->value)
+            continue;
+        entry->value = link;
+        const char *path = locate(link, selection->file, selection->place.path);
+        if (access(path, F_OK) != 0)
+            script_fail_at(selection->place, "cannot find '%s'", path);
+        PUSH(link->arena, &inputs, (Input){.kind = INPUT_FILE, .name = path});
+    }
+    return inputs;
+}

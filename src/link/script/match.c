@@ -1,0 +1,296 @@
+// Which pattern takes each section: the first in the script that fits. From here until it is laid
+// out, a section holds the number of its pattern in `address`.
+#include "link/script/tree.h"
+
+#include <fnmatch.h>
+#include <limits.h>
+#include <stdlib.h>
+
+Definition *new_definition(Link *link, const char *name) {
+    Definition *definition = NEW(link->arena, Definition);
+    definition->output.name = name;
+    definition->output.header.sh_addralign = 1;
+    PUSH(link->arena, &link->parsed_script->definitions, definition);
+    return definition;
+}
+
+// Matching
+
+static bool matches_text(const char *glob, Str text) {
+    char copy[PATH_MAX];
+    if (text.length >= sizeof copy)
+        return false;
+    *(char *)mempcpy(copy, text.text, text.length) = '\0';
+    return fnmatch(glob, copy, 0) == 0;
+}
+
+// The path of an object, or its name in its archive.
+static Str own_name(const Object *object) {
+    Str name = str_from(object->file.name);
+    size_t skipped = object->archive ? strlen(object->archive) + 1 : 0;
+    if (skipped == 0 || skipped >= name.length || name.text[name.length - 1] != ')')
+        return name;
+    return (Str){name.text + skipped, name.length - skipped - 1};
+}
+
+// A name without a folder fits a file in any.
+static bool matches_path(const char *glob, const char *path) {
+    return fnmatch(glob, path, 0) == 0 || strcmp(glob, path_base_name(path)) == 0;
+}
+
+// `object` is NULL for the linker's own sections.
+static bool matches_file(const char *glob, const Object *object) {
+    if (glob[0] == '*' && glob[1] == '\0')
+        return true;
+    if (!object)
+        return false;
+    const char *colon = strchr(glob, ':');
+    if (!colon && !object->archive)
+        return matches_path(glob, object->file.name);
+    if (!colon)
+        return matches_text(glob, own_name(object)) || matches_path(glob, object->archive);
+    if (colon[1] != '\0' && !matches_text(colon + 1, own_name(object)))
+        return false;
+    char archive[PATH_MAX];
+    size_t length = MIN((size_t)(colon - glob), sizeof archive - 1);
+    *(char *)mempcpy(archive, glob, length) = '\0';
+    return object->archive ? matches_path(archive, object->archive) : length == 0;
+}
+
+static bool is_excluded(const StringList *globs, const Object *object) {
+    for (uint32_t i = 0; i < globs->count; i++) {
+        if (matches_file(globs->items[i], object))
+            return true;
+    }
+    return false;
+}
+
+// All but the section's name.
+static bool admits(const SectionPattern *pattern, const Section *section, const Object *object) {
+    const Selection *selection = pattern->selection;
+    return !selection->definition->is_disabled &&
+           (section->flags & selection->required_flags) == selection->required_flags &&
+           !(section->flags & selection->barred_flags) && matches_file(selection->file, object) &&
+           !is_excluded(&selection->excluded_files, object) &&
+           !is_excluded(&pattern->excluded_files, object);
+}
+
+static bool matches_name(const SectionPattern *pattern, const char *name) {
+    size_t length = pattern->literal_length;
+    if (length > 1 && (name[0] != pattern->glob[0] || name[1] != pattern->glob[1]))
+        return false;
+    const char *rest = pattern->glob + length;
+    return strncmp(name, pattern->glob, length) == 0 &&
+           ((rest[0] == '*' && rest[1] == '\0') || fnmatch(rest, name + length, 0) == 0);
+}
+
+static uint64_t find_pattern(const Script *script, const Section *section, const Object *object) {
+    uint64_t best = NO_PATTERN;
+    const SectionPatterns *exact = map_get(&script->exact_patterns, str_from(section->name));
+    for (uint32_t i = 0; exact && i < exact->count && best == NO_PATTERN; i++) {
+        if (admits(exact->items[i], section, object))
+            best = exact->items[i]->number;
+    }
+    for (uint32_t i = 0; i < script->globs.count && script->globs.items[i]->number < best; i++) {
+        const SectionPattern *pattern = script->globs.items[i];
+        if (matches_name(pattern, section->name) && admits(pattern, section, object))
+            return pattern->number;
+    }
+    return best;
+}
+
+static const SectionPattern *pattern_of(const Script *script, const Section *section) {
+    return section->address == NO_PATTERN ? NULL : script->patterns.items[section->address - 1];
+}
+
+static void match_object(Link *link, size_t index, Arena *arena) {
+    (void)arena;
+    const Object *object = link->objects.items[index];
+    for (uint32_t i = 0; i < object->file.section_count; i++) {
+        Section *section = object->sections[i];
+        if (!section || !section->is_live)
+            continue;
+        section->address = find_pattern(link->script, section, object);
+        const SectionPattern *pattern = pattern_of(link->script, section);
+        if (pattern && pattern->selection->definition->constraint != ONLY_ALWAYS)
+            __atomic_fetch_or(&pattern->selection->definition->matched_flags,
+                              section->flags | SHF_ALLOC, __ATOMIC_RELAXED);
+    }
+}
+
+// Takes out the output sections that break a constraint, and finds their inputs other places.
+static void enforce(Link *link, Constraint constraint) {
+    bool has_strays = false;
+    for (uint32_t i = 0; i < link->script->definitions.count; i++) {
+        Definition *definition = link->script->definitions.items[i];
+        bool is_writable = definition->matched_flags & SHF_WRITE;
+        if (definition->constraint == constraint &&
+            is_writable != (constraint == ONLY_IF_WRITABLE)) {
+            definition->is_disabled = true;
+            has_strays |= definition->matched_flags != 0;
+        }
+    }
+    if (has_strays)
+        for_each(link, link->objects.count, match_object);
+}
+
+static void obey_patterns(Link *link, size_t index, Arena *arena) {
+    (void)arena;
+    const Object *object = link->objects.items[index];
+    for (uint32_t i = 0; i < object->file.section_count; i++) {
+        Section *section = object->sections[i];
+        if (!section || !section->is_live)
+            continue;
+        const SectionPattern *pattern = pattern_of(link->script, section);
+        const Definition *definition = pattern ? pattern->selection->definition : NULL;
+        if (pattern ? definition->is_discarded : link->options->orphans == ORPHANS_DISCARD) {
+            section->is_live = section->is_merged = false;
+            section->is_duplicate = true;
+        } else if (pattern) {
+            section->is_retained |= pattern->selection->is_kept;
+            section->is_merged &= !definition->is_unloaded;
+        }
+    }
+    for (uint32_t i = 0; i < object->table.count - object->table.first_global; i++) {
+        Symbol *symbol = object->globals[i];
+        if (symbol->object == object && symbol->section && !symbol->section->is_live)
+            symbol->is_localized = true;
+    }
+}
+
+static void match_sections(Link *link) {
+    Script *script = link->script;
+    for_each(link, link->objects.count, match_object);
+    enforce(link, ONLY_IF_READ_ONLY);
+    enforce(link, ONLY_IF_WRITABLE);
+    for_each(link, link->objects.count, obey_patterns);
+    for (uint32_t i = script->definitions.count; i-- > 0;) {
+        Definition *definition = script->definitions.items[i];
+        if (!definition->is_disabled && !definition->is_discarded)
+            map_entry(&script->definitions_by_name, str_from(definition->output.name))->value =
+                definition;
+    }
+}
+
+void apply_script(Link *link) {
+    Script *script = link->script;
+    script->dropped = NEW(link->arena, Definition);
+    script->dropped->output.name = "/DISCARD/";
+    link->has_script_layout = script->has_sections || script->has_segments ||
+                              script->insertions.count != 0 || script->regions.count != 0 ||
+                              script->separations.count != 0 || options_shape_layout(link->options);
+    if (link->has_script_layout && !script->replaces_default && !link->options->relocatable)
+        add_built_in_script(link);
+    insert_statements(script);
+    if (link->has_script_layout)
+        match_sections(link);
+    define_script_symbols(link);
+}
+
+// Placing
+
+// The file's own tables are out of a script's reach.
+static bool is_file_table(const Section *section) {
+    return !section->object && !(section->flags & SHF_ALLOC) &&
+           (section->type == SHT_SYMTAB || section->type == SHT_STRTAB);
+}
+
+static void register_output(Link *link, const char *name, OutputSection *output) {
+    MapEntry *entry = map_entry(&link->outputs_by_name, str_from(name));
+    if (!entry->value)
+        entry->value = output;
+}
+
+// In a static program, scripts know the relocations for indirect functions by a name of their own.
+static uint64_t find_own_pattern(const Link *link, const Section *section) {
+    if (is_file_table(section))
+        return NO_PATTERN;
+    Section indirect = {.name = ".rela.iplt", .flags = section->flags};
+    uint64_t number = !link->is_dynamic && strcmp(section->name, ".rela.plt") == 0
+                          ? find_pattern(link->script, &indirect, NULL)
+                          : NO_PATTERN;
+    return number != NO_PATTERN ? number : find_pattern(link->script, section, NULL);
+}
+
+OutputSection *place_by_script(Link *link, Section *section) {
+    Script *script = link->script;
+    if (section->output)
+        section->address = NO_PATTERN;
+    else if (section->address == 0)
+        section->address = find_own_pattern(link, section);
+    const SectionPattern *pattern = pattern_of(script, section);
+    Selection *selection = pattern ? pattern->selection : adopt_orphan(link, section);
+    Definition *definition = selection->definition;
+    if (definition->is_discarded) {
+        script->dropped->output.header = first_header(section);
+        return &script->dropped->output;
+    }
+    PUSH(link->arena, &selection->members, (Member){section, pattern, selection->members.count});
+    OutputSection *output = &definition->output;
+    if (output->members.count == 0 && !section->output) {
+        PUSH(link->arena, &link->outputs, output);
+        output->header = first_header(section);
+        register_output(link, output->name, output);
+    }
+    if (section->name[0] == '.' && section->name[1] == 'e' &&
+        strcmp(section->name, ".eh_frame") == 0)
+        register_output(link, section->name, output);
+    if (definition->is_unloaded && section->object) {
+        section->bytes = NULL;
+        section->relocation_count = 0;
+    }
+    return output;
+}
+
+const char *scripted_output_name(const Link *link, const Section *section) {
+    const SectionPattern *pattern = pattern_of(link->script, section);
+    return pattern ? pattern->selection->definition->output.name : section->name;
+}
+
+Section *place_common_by_script(Link *link, const Symbol *common, uint32_t flags) {
+    Section *section = NEW(link->arena, Section);
+    *section = (Section){.name = flags & SHF_TLS                            ? ".tcommon"
+                                 : flags & link->target->large_section_flag ? "LARGE_COMMON"
+                                                                            : "COMMON",
+                         .type = SHT_NOBITS,
+                         .flags = flags,
+                         .is_live = true};
+    extend_section(section, common->size, MAX(common->value, 1));
+    section->address = find_pattern(link->script, section, common->object);
+    place_section(link, section);
+    return section;
+}
+
+// Sorting
+
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+static int compare_by(SortKey key, const Section *a, const Section *b) {
+    if (key == SORT_ALIGNMENT)
+        return COMPARE(b->alignment_log, a->alignment_log);
+    if (key == SORT_PRIORITY)
+        return COMPARE(constructor_priority(a), constructor_priority(b));
+    return key == SORT_NAME ? strcmp(a->name, b->name) : 0;
+}
+
+static const char *file_name(const Section *section) {
+    return section->object ? section->object->file.name : "";
+}
+
+static int compare_members(const void *left, const void *right) {
+    const Member *a = left;
+    const Member *b = right;
+    int order = a->pattern->selection->sorts_files
+                    ? strcmp(file_name(a->section), file_name(b->section))
+                    : 0;
+    if (order == 0)
+        order = COMPARE(a->pattern->group, b->pattern->group);
+    for (size_t i = 0; order == 0 && i < COUNT_OF(a->pattern->keys); i++)
+        order = compare_by(a->pattern->keys[i], a->section, b->section);
+    return order ? order : COMPARE(a->arrival, b->arrival);
+}
+
+void sort_selection(Selection *selection) {
+    if (selection->is_sorted && selection->members.count > 1)
+        qsort(selection->members.items, selection->members.count, sizeof(Member), compare_members);
+}

@@ -1,0 +1,39 @@
+// Linker scripts: what the passes of a link ask of them. A link that has neither a script nor an
+// option that stands for one has no `link->script`, and calls only the first two functions.
+#pragma once
+
+#include "link/model.h"
+
+// Reads the scripts and assignments that options name, and puts their inputs among the others.
+void read_option_scripts(Link *link);
+// Reads a script that was given as an input, such as libc.so, and returns the inputs that it names.
+InputList read_input_script(Link *link, const InputFile *file, InputMode mode);
+
+// Returns the files that section patterns name outright and that are not yet in the link.
+InputList missing_script_inputs(Link *link);
+// Once all inputs are in: defines the script's symbols, sets `link->has_script_layout`, and finds
+// the pattern that takes, keeps or discards each section.
+void apply_script(Link *link);
+// Settles which of the script's symbols are absolute, which relocations need to know.
+void classify_script_symbols(Link *link);
+// Evaluates the assignments and assertions of a script that leaves the layout to the linker.
+void evaluate_script(Link *link);
+
+// For -r, with or without `has_script_layout`: sizes and orders the sections, all at address 0.
+void lay_out_object_by_script(Link *link);
+
+// The rest are for a link with `has_script_layout`.
+
+// Until it is laid out, a section's `address` tells which of the script's patterns takes it.
+#define NO_PATTERN UINT64_MAX
+
+// Notes a section's place in the script, and returns its output section.
+OutputSection *place_by_script(Link *link, Section *section);
+// Returns the name of the output section that the script gives an object's section.
+const char *scripted_output_name(const Link *link, const Section *section);
+// Returns an output section of which the script says nothing.
+OutputSection *new_orphan_output(Link *link, const char *name);
+// Returns a new section, already placed, for a common symbol.
+Section *place_common_by_script(Link *link, const Symbol *common, uint32_t flags);
+// Orders the sections, gives them addresses and file offsets, and makes the segments.
+void lay_out_by_script(Link *link);
