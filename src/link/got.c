@@ -62,9 +62,16 @@ static void allocate_words(Link *link, Symbol *symbol) {
     }
 }
 
+// A function whose address is in the GOT anyway is called through that word, unless the word will
+// hold the address of the PLT entry itself.
+static bool is_bound_on_loading(const Symbol *symbol) {
+    return symbol->needs & NEEDS_GOT && !symbol_lives_in_plt(symbol);
+}
+
 static void add_plt_entry(Link *link, Symbol *symbol) {
-    symbol->slots->plt = link->plt_symbols.count;
-    PUSH(link->arena, &link->plt_symbols, symbol);
+    SymbolList *list = is_bound_on_loading(symbol) ? &link->bound_plt_symbols : &link->plt_symbols;
+    symbol->slots->plt = list->count;
+    PUSH(link->arena, list, symbol);
 }
 
 // Indirect functions come last, so that what their resolvers call has been bound.
@@ -79,7 +86,11 @@ static void make_plt(Link *link, SymbolList symbols) {
     }
     const LinkTarget *target = link->target;
     Tables *tables = &link->tables;
-    uint64_t count = symbols.count;
+    if (link->bound_plt_symbols.count != 0)
+        tables->bound_plt = make_section(
+            link, ".plt.got", SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, target->plt_entry_size,
+            (uint64_t)link->bound_plt_symbols.count * target->plt_entry_size);
+    uint64_t count = link->plt_symbols.count;
     tables->plt_got = make_section(link, ".got.plt", SHT_PROGBITS, SHF_ALLOC | SHF_WRITE, WORD,
                                    (RESERVED_PLT_SLOTS + count) * WORD);
     if (count == 0)
@@ -140,8 +151,9 @@ void allocate_slots(Link *link) {
 
 uint64_t plt_address(const Link *link, const Symbol *symbol) {
     const Tables *tables = &link->tables;
-    uint64_t first = tables->marked_plt ? tables->marked_plt->address
-                                        : tables->plt->address + link->target->plt_header_size;
+    uint64_t first = is_bound_on_loading(symbol) ? tables->bound_plt->address
+                     : tables->marked_plt        ? tables->marked_plt->address
+                                          : tables->plt->address + link->target->plt_header_size;
     return first + (uint64_t)symbol->slots->plt * link->target->plt_entry_size;
 }
 
@@ -201,14 +213,25 @@ static void write_plt(Link *link, uint64_t *slots) {
         relocations[i] = encode(link, &slot);
         uint64_t offset = (uint64_t)i * target->plt_entry_size;
         uint64_t stub = target->plt_header_size + offset;
-        slots[RESERVED_PLT_SLOTS + i] =
-            tables->marked_plt
-                ? target->write_marked_plt_entry(section_image(link, tables->marked_plt) + offset,
-                                                 entry, relocations[i].r_offset, plt + stub,
-                                                 tables->plt->address + stub, tables->plt->address,
-                                                 i)
-                : target->write_plt_entry(plt + stub, entry, relocations[i].r_offset,
-                                          tables->plt->address, i);
+        if (!tables->marked_plt) {
+            slots[RESERVED_PLT_SLOTS + i] = target->write_plt_entry(
+                plt + stub, entry, relocations[i].r_offset, tables->plt->address, i);
+            continue;
+        }
+        slots[RESERVED_PLT_SLOTS + i] = tables->plt->address + stub;
+        target->write_plt_stub(plt + stub, tables->plt->address + stub, tables->plt->address, i);
+        target->write_plt_jump(section_image(link, tables->marked_plt) + offset, entry,
+                               relocations[i].r_offset);
+    }
+}
+
+static void write_bound_plt(Link *link) {
+    const Section *plt = link->tables.bound_plt;
+    for (uint32_t i = 0; i < link->bound_plt_symbols.count; i++) {
+        const Symbol *symbol = link->bound_plt_symbols.items[i];
+        uint64_t entry = plt_address(link, symbol);
+        link->target->write_plt_jump(section_image(link, plt) + (entry - plt->address), entry,
+                                     link->tables.got->address + symbol->slots->got);
     }
 }
 
@@ -222,5 +245,6 @@ void write_got_and_plt(Link *link) {
         slots[0] = link->tables.dynamic ? link->tables.dynamic->address : 0;
     if (link->tables.plt)
         write_plt(link, slots);
+    write_bound_plt(link);
     write_dynamic_relocations(link, &link->dynamic);
 }

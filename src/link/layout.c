@@ -47,7 +47,7 @@ void number_sections(Link *link) {
         if (output->is_listed)
             buffer_append(&names, output->name, strlen(output->name) + 1);
     }
-    if (link->section_count >= SHN_LORESERVE)
+    if (link->section_count >= SHN_LORESERVE && !link->options->relocatable)
         fail("more than %d output sections", SHN_LORESERVE - 1);
     table->bytes = names.bytes;
     table->size = names.length;

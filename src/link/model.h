@@ -309,7 +309,7 @@ typedef struct {
     Section *dynamic_symbols, *dynamic_names, *gnu_hash, *sysv_hash;
     Section *symbol_versions, *defined_versions, *needed_versions;
     Section *interpreter, *frame_end, *frame_header, *symbols, *symbol_names, *section_names;
-    Section *properties, *marked_plt, *packed_relocations;
+    Section *properties, *marked_plt, *bound_plt, *packed_relocations;
 } Tables;
 
 typedef struct {
@@ -365,7 +365,7 @@ typedef struct {
 
     // Tables
     Tables tables;
-    SymbolList plt_symbols, dynamic_symbols;
+    SymbolList plt_symbols, bound_plt_symbols, dynamic_symbols;
     Vector(DynamicRelocation) got_constants; // GOT entries that the linker can fill in itself
     DynamicRelocations dynamic;              // those that no object asks for
     PackedWords packed_words;
@@ -450,6 +450,10 @@ static inline SymbolRun *symbol_run(const Link *link, size_t index) {
     size_t locals = link->local_runs.count;
     return index < locals ? &link->local_runs.items[index]
                           : &link->global_runs.items[index - locals];
+}
+
+static inline uint16_t short_section_index(const OutputSection *output) {
+    return output->index < SHN_LORESERVE ? (uint16_t)output->index : SHN_XINDEX;
 }
 
 static inline uint64_t section_alignment(const Section *section) {

@@ -258,6 +258,8 @@ void make_version_tables(Link *link);
 void make_symbol_table(Link *link);
 // Writes the runs from `index` on that make up one stretch, if this run is the first of them.
 void write_symbol_runs(Link *link, size_t index, Arena *arena);
+// Returns the contents of .symtab_shndx, once the sections are numbered.
+const uint32_t *wide_section_indices(Link *link);
 // Returns a symbol's record, but for its name.
 Elf64_Sym symbol_record(const Link *link, const Symbol *symbol);
 

@@ -52,6 +52,7 @@ static const Rule rules[] = {
     RULE(".relr.dyn", 0),
     RULE(".init", 0),
     RULE(".plt", 0),
+    RULE(".plt.got", 0),
     RULE(".plt.sec", 0),
     RULE(".text", GATHERS),
     RULE(".rodata", GATHERS),

@@ -128,6 +128,13 @@ static void fill_group(Link *link, const KeptGroup *group) {
     group->table->output->header.sh_info = kept_symbol_index(group->signature);
 }
 
+static Section *make_wide_indices(Link *link) {
+    Section *table = make_lone_table(link, ".symtab_shndx", SHT_SYMTAB_SHNDX, sizeof(uint32_t),
+                                     link->tables.symbols->size / sizeof(Elf64_Sym));
+    table->output->linked = link->tables.symbols;
+    return table;
+}
+
 static void assign_offsets(Link *link) {
     if (link->script)
         lay_out_object_by_script(link);
@@ -157,11 +164,15 @@ void lay_out_object(Link *link) {
     keep_references(link);
     keep_relocations(link);
     make_symbol_table(link);
+    Section *wide_indices =
+        link->outputs.count + 1 >= SHN_LORESERVE ? make_wide_indices(link) : NULL;
     link->tables.section_names = make_section(link, ".shstrtab", SHT_STRTAB, 0, 1, 0);
     for (uint32_t i = 0; i < groups.count; i++)
         measure_group(link, &groups.items[i]);
 
     assign_offsets(link);
+    if (wide_indices)
+        wide_indices->bytes = (const char *)wide_section_indices(link);
     for (uint32_t i = 0; i < groups.count; i++)
         fill_group(link, &groups.items[i]);
 }

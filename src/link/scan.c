@@ -36,7 +36,7 @@ static _Noreturn COLD void refuse_position_dependence(const Scan *scan) {
 
 static void leave_to_loader(const Scan *scan, DynamicKind kind) {
     Object *object = scan->section->object;
-    if (scan->type->size != WORD)
+    if (scan->type->size != WORD && kind != DYNAMIC_SHORT_SIZE)
         refuse_position_dependence(scan);
     if (!(scan->section->flags & SHF_WRITE)) {
         if (scan->link->options->text_relocations == CHOICE_NO)
@@ -178,6 +178,9 @@ static unsigned scan_relocation(const Scan *scan) {
             need(symbol, NEEDS_GOT);
     } else if (subject == SUBJECT_SIZE && symbol->is_preemptible && scan->type->size == WORD) {
         leave_to_loader(scan, DYNAMIC_SIZE);
+    } else if (subject == SUBJECT_SIZE && symbol->is_preemptible &&
+               (scan->section->flags & SHF_WRITE || symbol->kind == SYMBOL_UNDEFINED)) {
+        leave_to_loader(scan, DYNAMIC_SHORT_SIZE);
     }
     return 1;
 }

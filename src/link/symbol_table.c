@@ -90,7 +90,7 @@ Elf64_Sym symbol_record(const Link *link, const Symbol *symbol) {
     uint8_t binding = symbol->is_localized ? STB_LOCAL : symbol->binding;
     if (symbol->section || symbol->kind == SYMBOL_DEFINED) {
         const OutputSection *output = symbol->section ? symbol->section->output : NULL;
-        record.st_shndx = output ? (uint16_t)output->index : SHN_ABS;
+        record.st_shndx = output ? short_section_index(output) : SHN_ABS;
         record.st_value = symbol->value - (symbol->type == STT_TLS ? link->tls_start : 0);
         record.st_size = symbol->size;
     } else if (symbol->kind == SYMBOL_COMMON) {
@@ -102,6 +102,27 @@ Elf64_Sym symbol_record(const Link *link, const Symbol *symbol) {
     }
     record.st_info = ELF64_ST_INFO(binding, symbol->type);
     return record;
+}
+
+const uint32_t *wide_section_indices(Link *link) {
+    uint32_t *table =
+        NEW_ARRAY(link->arena, uint32_t, link->tables.symbols->size / sizeof(Elf64_Sym));
+    for (uint32_t i = 0; i < link->outputs.count; i++) {
+        const OutputSection *output = link->outputs.items[i];
+        if (output->symbol_index != 0 && output->index >= SHN_LORESERVE)
+            table[output->symbol_index] = output->index;
+    }
+    for (size_t i = 0; i < run_count(link); i++) {
+        SymbolRun run = *symbol_run(link, i);
+        for (const Symbol *symbol = run.symbols; symbol < run.symbols + run.count; symbol++) {
+            if (!is_listed(link, symbol))
+                continue;
+            uint32_t number = is_local(symbol) ? run.next_local++ : run.next_global++;
+            if (symbol->section && symbol->section->output->index >= SHN_LORESERVE)
+                table[number] = symbol->section->output->index;
+        }
+    }
+    return table;
 }
 
 // Returns where the run's shares of the table start; after the last run, where they all end.
@@ -133,7 +154,7 @@ static void write_section_symbols(Link *link, Arena *arena) {
         if (output->symbol_index != 0)
             ((Elf64_Sym *)stretch.bytes)[output->symbol_index - 1] =
                 (Elf64_Sym){.st_info = ELF64_ST_INFO(STB_LOCAL, STT_SECTION),
-                            .st_shndx = (uint16_t)output->index,
+                            .st_shndx = short_section_index(output),
                             .st_value = output->header.sh_addr};
     }
     close_stretch(link, stretch);

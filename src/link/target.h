@@ -43,6 +43,7 @@ typedef enum {
     DYNAMIC_INDIRECT,
     DYNAMIC_COPY,
     DYNAMIC_SIZE,
+    DYNAMIC_SHORT_SIZE,
     DYNAMIC_TLS_MODULE,
     DYNAMIC_MODULE_OFFSET,
     DYNAMIC_THREAD_OFFSET,
@@ -107,10 +108,11 @@ typedef struct {
     // Returns what the entry's GOT slot holds until the first call.
     uint64_t (*write_plt_entry)(char *out, uint64_t entry, uint64_t slot, uint64_t plt,
                                 uint32_t index);
-    // The same for code whose indirect branches may only reach marked places. The entry is in two
-    // parts, of which `stub` serves the first call.
-    uint64_t (*write_marked_plt_entry)(char *out, uint64_t entry, uint64_t slot, char *stub_out,
-                                       uint64_t stub, uint64_t plt, uint32_t index);
+    // Where indirect branches may only reach marked places, an entry is in two parts: a jump
+    // through the slot, and a stub for the first call. The jump alone serves a slot that is filled
+    // on loading.
+    void (*write_plt_jump)(char *out, uint64_t entry, uint64_t slot);
+    void (*write_plt_stub)(char *out, uint64_t stub, uint64_t plt, uint32_t index);
 
     const PropertyRange *property_ranges; // both end in a row of zeros
     const PropertyKeyword *property_keywords;

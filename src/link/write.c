@@ -39,12 +39,16 @@ static void write_headers(Link *link) {
         .e_phentsize = link->segments.count ? sizeof(Elf64_Phdr) : 0,
         .e_phnum = (uint16_t)link->segments.count,
         .e_shentsize = sizeof(Elf64_Shdr),
-        .e_shnum = (uint16_t)link->section_count,
-        .e_shstrndx = (uint16_t)link->tables.section_names->output->index,
+        .e_shnum = link->section_count < SHN_LORESERVE ? (uint16_t)link->section_count : 0,
+        .e_shstrndx = short_section_index(link->tables.section_names->output),
     };
     if (link->segments.count != 0)
         memcpy(header + 1, link->segments.items, link->segments.count * sizeof(Elf64_Phdr));
     Elf64_Shdr *table = (Elf64_Shdr *)(link->image + link->section_table_offset);
+    // Numbers too large for the header stand in the first, unused, section header.
+    table->sh_size = header->e_shnum ? 0 : link->section_count;
+    table->sh_link =
+        header->e_shstrndx == SHN_XINDEX ? link->tables.section_names->output->index : 0;
     for (uint32_t i = 0; i < link->outputs.count; i++) {
         const OutputSection *output = link->outputs.items[i];
         if (!output->is_listed)

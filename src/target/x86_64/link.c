@@ -96,19 +96,20 @@ static uint64_t write_plt_entry(char *out, uint64_t entry, uint64_t slot, uint64
     return entry + 6;
 }
 
-static uint64_t write_marked_plt_entry(char *out, uint64_t entry, uint64_t slot, char *stub_out,
-                                       uint64_t stub, uint64_t plt, uint32_t index) {
+static void write_plt_jump(char *out, uint64_t entry, uint64_t slot) {
     put_code(out, STR("\xf3\x0f\x1e\xfa"        // endbr64
                       "\xff\x25\0\0\0\0"        // jmp *slot(%rip)
                       "\x66\x0f\x1f\x44\0\0")); // nop
     put_field(out + 10, slot - (entry + 10));
-    put_code(stub_out, STR("\xf3\x0f\x1e\xfa" // endbr64
-                           "\x68\0\0\0\0"     // push $index
-                           "\xe9\0\0\0\0"     // jmp plt
-                           "\x66\x90"));      // nop
-    put_field(stub_out + 9, index);
-    put_field(stub_out + 14, plt - (stub + 14));
-    return stub;
+}
+
+static void write_plt_stub(char *out, uint64_t stub, uint64_t plt, uint32_t index) {
+    put_code(out, STR("\xf3\x0f\x1e\xfa" // endbr64
+                      "\x68\0\0\0\0"     // push $index
+                      "\xe9\0\0\0\0"     // jmp plt
+                      "\x66\x90"));      // nop
+    put_field(out + 9, index);
+    put_field(out + 14, plt - (stub + 14));
 }
 
 static const PropertyRange property_ranges[] = {
@@ -283,6 +284,7 @@ const LinkTarget link_target_x86_64 = {
             [DYNAMIC_PLT_ENTRY] = R_X86_64_JUMP_SLOT,
             [DYNAMIC_INDIRECT] = R_X86_64_IRELATIVE,
             [DYNAMIC_SIZE] = R_X86_64_SIZE64,
+            [DYNAMIC_SHORT_SIZE] = R_X86_64_SIZE32,
             [DYNAMIC_COPY] = R_X86_64_COPY,
             [DYNAMIC_TLS_MODULE] = R_X86_64_DTPMOD64,
             [DYNAMIC_MODULE_OFFSET] = R_X86_64_DTPOFF64,
@@ -293,7 +295,8 @@ const LinkTarget link_target_x86_64 = {
     .plt_entry_size = 16,
     .write_plt_header = write_plt_header,
     .write_plt_entry = write_plt_entry,
-    .write_marked_plt_entry = write_marked_plt_entry,
+    .write_plt_jump = write_plt_jump,
+    .write_plt_stub = write_plt_stub,
     .property_ranges = property_ranges,
     .property_keywords = property_keywords,
     .protections_property = GNU_PROPERTY_X86_FEATURE_1_AND,
