@@ -16,7 +16,8 @@ TESTS ?= tests
 PREFIX ?= /usr/local
 LLVM ?= /usr/lib/llvm-14
 
-BUILD_PACKAGES := gcc libc6-dev libmpfr-dev libgmp-dev libxxhash-dev libdeflate-dev libzstd-dev libmd-dev
+BUILD_PACKAGES := gcc libc6-dev libmpfr-dev libgmp-dev libxxhash-dev libdeflate-dev libzstd-dev \
+	libmd-dev libzydis-dev
 TEST_PACKAGES := $(BUILD_PACKAGES) binutils gdb libcmocka-dev llvm-14 llvm-14-tools python3 valgrind
 LINT_PACKAGES := $(TEST_PACKAGES) clang clang-format clang-tidy flake8 mypy shellcheck
 BENCH_PACKAGES := $(BUILD_PACKAGES) dpkg-dev python3 tcc tcl g++ libexpat1-dev libpython3.11-dev \
@@ -24,6 +25,7 @@ BENCH_PACKAGES := $(BUILD_PACKAGES) dpkg-dev python3 tcc tcl g++ libexpat1-dev l
 
 TOOLS := cc cpp as ld ar ranlib strip objcopy
 TOOLS += nm readelf size
+TOOLS += objdump addr2line
 LANGUAGE := -std=gnu17 -D_GNU_SOURCE -Isrc -I$(BUILD)/generated -Wall -Wextra
 # A build starts the compiler thousands of times: a fixed address and no shared library but libc
 # leave the dynamic linker next to nothing to do.

@@ -24,6 +24,8 @@ static const Tool tools[] = {
     {"strip", strip_main, "remove symbols and debug information"},
     {"objcopy", objcopy_main, "copy and edit objects, programs and libraries"},
     {"nm", nm_main, "list symbols"},
+    {"objdump", objdump_main, "disassemble, and show headers and tables"},
+    {"addr2line", addr2line_main, "find the source lines of addresses"},
     {"readelf", readelf_main, "show the tables of ELF files"},
     {"size", size_main, "list the sizes of sections"},
 };

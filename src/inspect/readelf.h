@@ -32,3 +32,6 @@ typedef struct {
 
 // Shows the files, and returns the exit status.
 int readelf_show(Inspection *inspection, StringList paths, const ReadelfOptions *options);
+
+// Returns the name of a DT_ tag, or NULL, and sets whether its value is the offset of a string.
+const char *dynamic_tag_name(int64_t tag, bool *is_string);

@@ -96,15 +96,28 @@ static const NamedValue more_flags[] = {
     NAMED(DF_1_, NOCOMMON),   {0},
 };
 
-static Tag describe_tag(const Display *display, int64_t tag) {
+static const Tag *find_tag(int64_t tag) {
     for (size_t i = 0; i < COUNT_OF(tags); i++) {
         if (tags[i].tag == tag)
-            return tags[i];
+            return &tags[i];
     }
+    return NULL;
+}
+
+static Tag describe_tag(const Display *display, int64_t tag) {
+    const Tag *known = find_tag(tag);
+    if (known)
+        return *known;
     const char *range = tag >= DT_LOPROC && tag <= DT_HIPROC ? "Processor Specific"
                         : tag >= DT_LOOS && tag <= DT_HIOS   ? "Operating System specific"
                                                              : "<unknown>";
     return (Tag){tag, arena_format(display->arena, "%s: %" PRIx64, range, tag), HEX, NULL};
+}
+
+const char *dynamic_tag_name(int64_t tag, bool *is_string) {
+    const Tag *known = find_tag(tag);
+    *is_string = known && known->form == STRING;
+    return known ? known->name : NULL;
 }
 
 static void put_entry(const Display *display, const ElfDynamic *dynamic,
