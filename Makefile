@@ -20,11 +20,11 @@ BUILD_PACKAGES := gcc libc6-dev libmpfr-dev libgmp-dev libxxhash-dev libdeflate-
 	libmd-dev libzydis-dev
 TEST_PACKAGES := $(BUILD_PACKAGES) binutils gdb libcmocka-dev llvm-14 llvm-14-tools python3 valgrind
 LINT_PACKAGES := $(TEST_PACKAGES) clang clang-format clang-tidy flake8 mypy shellcheck
-BENCH_PACKAGES := $(BUILD_PACKAGES) dpkg-dev python3 tcc tcl g++ libexpat1-dev libpython3.11-dev \
-	libtinfo-dev libz3-dev lld-19 llvm-14-dev zlib1g-dev
+BENCH_PACKAGES := $(BUILD_PACKAGES) binutils dpkg-dev python3 tcc tcl g++ libexpat1-dev \
+	libpython3.11-dev libtinfo-dev libz3-dev lld-19 llvm-14-dev zlib1g-dev
 
 TOOLS := cc cpp as ld ar ranlib strip objcopy
-TOOLS += nm readelf size
+TOOLS += nm readelf size ldd
 TOOLS += objdump addr2line
 LANGUAGE := -std=gnu17 -D_GNU_SOURCE -Isrc -I$(BUILD)/generated -Wall -Wextra
 # A build starts the compiler thousands of times: a fixed address and no shared library but libc

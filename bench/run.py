@@ -8,6 +8,7 @@ from pathlib import Path
 from debian_source import source_package
 from linking import Links
 from timing import Command, Table, Timer, find_program
+from tools import Tools
 
 HERE = Path(__file__).resolve().parent
 
@@ -110,6 +111,9 @@ class Bench:
     def link(self) -> None:
         Links(self.kiln.with_name("kiln-ld"), self.folder, self.timer).compare(self.only)
 
+    def tools(self) -> None:
+        Tools(self.kiln.parent, self.folder, self.timer).compare(self.only)
+
     def hello(self) -> None:
         source = HERE.parent / "examples" / "hello.c"
         commands: list[Command] = [
@@ -163,6 +167,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "debug": Bench.debug_and_warn,
     "assemble": Bench.assemble,
     "link": Bench.link,
+    "tools": Bench.tools,
     "hello": Bench.hello,
     "code": Bench.code,
 }

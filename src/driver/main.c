@@ -27,6 +27,7 @@ static const Tool tools[] = {
     {"objdump", objdump_main, "disassemble, and show headers and tables"},
     {"addr2line", addr2line_main, "find the source lines of addresses"},
     {"readelf", readelf_main, "show the tables of ELF files"},
+    {"ldd", ldd_main, "show the libraries that a program would load"},
     {"size", size_main, "list the sizes of sections"},
 };
 

@@ -74,6 +74,8 @@ static void visit_member(void *argument) {
     ArchiveMember *member = &walk->member;
     archive_load(scratch, &walk->archive, member);
     const char *label = archive_label(scratch, walk->path, member);
+    if (str_starts_with(member->contents, STR("BC\xc0\xde")))
+        fail("%s: LLVM bitcode is not supported", label);
     // An archive may hold anything, such as a Rust library's metadata.
     if (!elf_has_magic(member->contents)) {
         inspection_remark(walk->inspection, "%s: file format not recognized", label);

@@ -94,7 +94,7 @@ static void collect_entries(Listing *listing) {
         uint32_t place = elf_symbol_section(file, symbols, i);
         const ElfSection *section = place ? &file->sections[place] : NULL;
         const char *name = elf_string(file, symbols->names, symbol->st_name);
-        if (symbol->st_shndx == SHN_COMMON && strcmp(name, "__gnu_lto_slim") == 0)
+        if (elf_marks_lto_only(symbol, name))
             fail("%s: the object holds only LTO code, whose symbols cannot be listed", file->name);
         if (!is_wanted(listing->options, symbol))
             continue;
@@ -208,9 +208,10 @@ static void put_sysv_line(const Listing *listing, const Entry *entry, const ElfS
     uint32_t place = elf_symbol_section(file, &listing->symbols, entry->index);
     if (type != STT_SECTION)
         buffer_text(out, place ? elf_section_name(file, &file->sections[place])
-                         : symbol->st_shndx == SHN_UNDEF ? "*UND*"
-                         : entry->letter == 'C'          ? "*COM*"
-                                                         : "*ABS*");
+                         : symbol->st_shndx == SHN_UNDEF  ? "*UND*"
+                         : symbol->st_shndx == SHN_COMMON ? "*COM*"
+                         : entry->letter == 'C'           ? "LARGE_COMMON"
+                                                          : "*ABS*");
 }
 
 static void put_bare_line(const Listing *listing, const Entry *entry, const ElfSymbol *symbol) {

@@ -171,7 +171,7 @@ Object *read_object(const Link *link, Arena *arena, const ElfFile *file) {
     for (uint32_t i = 0; i < count; i++) {
         const ElfSymbol *symbol = &table->items[table->first_global + i];
         const char *name = elf_string(file, table->names, symbol->st_name);
-        if (symbol->st_shndx == SHN_COMMON && strcmp(name, "__gnu_lto_slim") == 0)
+        if (elf_marks_lto_only(symbol, name))
             fail("%s: holds only LTO code, which is not supported; compile it without -flto, or "
                  "with -ffat-lto-objects",
                  file->name);

@@ -146,6 +146,29 @@ const char *archive_label(Arena *arena, const char *archive_path, const ArchiveM
     return arena_format(arena, "%s(%.*s)", archive_path, STR_ARGS(member->name));
 }
 
+// An object that holds only gcc's LTO code has its symbols in a table of gcc's: for each a name,
+// the name of its group, and fields of which the first says what kind of symbol it is.
+static void add_lto_symbols(Arena *arena, const ElfFile *file, size_t offset,
+                            ArchiveSymbols *symbols) {
+    enum { UNDEFINED = 2, WEAK_UNDEFINED = 3, FIELD_BYTES = 14 };
+    for (uint32_t i = 1; i < file->section_count; i++) {
+        const ElfSection *section = &file->sections[i];
+        if (!str_starts_with(str_from(elf_section_name(file, section)), STR(".gnu.lto_.symtab")))
+            continue;
+        Str table = elf_section_bytes(file, section);
+        for (size_t at = 0; at < table.length; at += FIELD_BYTES) {
+            ArchiveSymbol symbol = {table.text + at,
+                                    (uint32_t)strnlen(table.text + at, table.length - at), offset};
+            at = MIN(at + symbol.length + 1, table.length);
+            at += strnlen(table.text + at, table.length - at) + 1;
+            if (at + FIELD_BYTES > table.length)
+                elf_fail_damaged(file, "a table ends inside a record");
+            if (table.text[at] != UNDEFINED && table.text[at] != WEAK_UNDEFINED)
+                PUSH(arena, symbols, symbol);
+        }
+    }
+}
+
 bool archive_add_symbols(Arena *arena, const char *archive_path, const ArchiveMember *member,
                          size_t offset, ArchiveSymbols *symbols) {
     if (!elf_has_magic(member->contents))
@@ -156,7 +179,10 @@ bool archive_add_symbols(Arena *arena, const char *archive_path, const ArchiveMe
         if (table.items[i].st_shndx == SHN_UNDEF)
             continue;
         const char *name = elf_string(&file, table.names, table.items[i].st_name);
-        PUSH(arena, symbols, (ArchiveSymbol){name, (uint32_t)strlen(name), offset});
+        if (elf_marks_lto_only(&table.items[i], name))
+            add_lto_symbols(arena, &file, offset, symbols);
+        else
+            PUSH(arena, symbols, (ArchiveSymbol){name, (uint32_t)strlen(name), offset});
     }
     return true;
 }

@@ -83,6 +83,11 @@ ElfSymbols elf_symbols(const ElfFile *file, uint32_t type);
 // Returns the index of the section that holds a symbol: 0 if it is undefined, absolute or common.
 uint32_t elf_symbol_section(const ElfFile *file, const ElfSymbols *symbols, uint32_t index);
 
+// Whether this is the symbol by which gcc marks an object that holds only LTO code.
+static inline bool elf_marks_lto_only(const ElfSymbol *symbol, const char *name) {
+    return symbol->st_shndx == SHN_COMMON && strcmp(name, "__gnu_lto_slim") == 0;
+}
+
 // Programs and libraries.
 
 typedef struct {
