@@ -37,13 +37,14 @@ typedef struct {
     Buffer bytes;
     Slot *slots;
     uint32_t mask, count;
+    uint64_t share;  // about how many bytes it would hold if no two pieces were equal
     uint64_t offset; // in the pool
 } Shard;
 
 struct Pool {
     Section *section;
     SectionList members;
-    uint64_t piece_count;
+    uint64_t piece_count, byte_count;
     uint32_t shard_count;
     Shard shards[MOST_SHARDS];
 };
@@ -118,6 +119,7 @@ void join_pool(Link *link, Section *section) {
         PUSH(link->arena, &link->pools, pool);
     }
     PUSH(link->arena, &pool->members, section);
+    pool->byte_count += section->size;
     pool->piece_count += section->pieces->count;
     section->pieces->pool = pool;
     section->output = pool->section->output;
@@ -146,6 +148,15 @@ static void resize(Shard *shard, uint64_t count) {
     }
 }
 
+// Each copy that is left behind stays in memory, so the steps are long and end at the full share.
+static COLD void make_room(Shard *shard) {
+    enum { FIRST_STEP = 32 << 10, STEP = 4 };
+    uint64_t size = MAX(STEP * shard->bytes.length, FIRST_STEP);
+    if (2 * size >= shard->share)
+        size = MAX(shard->share, shard->bytes.length);
+    buffer_reserve(&shard->bytes, size - shard->bytes.length);
+}
+
 static uint32_t add_piece(Shard *shard, const Section *section, const Piece *piece) {
     Str bytes = {section->bytes + piece->start, piece[1].start - piece->start};
     Buffer *kept = &shard->bytes;
@@ -159,6 +170,8 @@ static uint32_t add_piece(Shard *shard, const Section *section, const Piece *pie
     uint64_t place = align_up(kept->length, section_alignment(section));
     if (place + bytes.length > INT32_MAX)
         fail_too_large(section);
+    if (place + bytes.length >= kept->capacity)
+        make_room(shard);
     if (place != kept->length)
         buffer_fill(kept, 0, place - kept->length);
     buffer_str(kept, bytes);
@@ -204,7 +217,8 @@ static void fill_shards(Link *link, size_t index, Arena *arena) {
     Shard shards[MOST_SHARDS]; // kept apart from other threads' until they are full
     for (uint32_t i = index % team; i < pool->shard_count; i += team) {
         mine |= 1U << i;
-        shards[i] = (Shard){.bytes.arena = arena};
+        shards[i] =
+            (Shard){.bytes.arena = arena, .share = pool->byte_count / pool->shard_count * 9 / 8};
         resize(&shards[i], pool->piece_count / pool->shard_count / 8 + 1);
     }
     for (uint32_t i = 0; mine != 0 && i < pool->members.count; i++)
