@@ -9,10 +9,11 @@ enum { LARGEST_ALIGNMENT = 1 << 30 };
 ElfFile open_for_link(const Link *link, const char *name, Str image) {
     if (str_starts_with(image, STR("BC\xc0\xde")))
         fail("%s: holds only LTO code, which is not supported; compile it without -flto", name);
-    ElfFile file = elf_open(name, image);
-    if (file.header->e_machine != link->target->machine)
-        fail("%s: not a file for %s", name, link->target->name);
-    return file;
+    if (elf_has_magic(image) && image.length >= sizeof(ElfHeader) &&
+        (!elf_is_readable(image) ||
+         ((const ElfHeader *)image.text)->e_machine != link->target->machine))
+        fail("%s: incompatible with 64-bit %s output", name, link->target->name);
+    return elf_open(name, image);
 }
 
 void check_extent(const ElfFile *file, uint64_t size, uint64_t alignment) {

@@ -37,8 +37,9 @@ static int compare_words(const void *left, const void *right) {
     return (address_of(a) > address_of(b)) - (address_of(a) < address_of(b));
 }
 
-static bool are_fixed_apart(const Section *a, const Section *b) {
-    return a->output == b->output;
+// A script may put anything between two members.
+static bool are_fixed_apart(const Link *link, const Section *a, const Section *b) {
+    return link->script ? a == b : a->output == b->output;
 }
 
 // Returns how many entries there are. `out` is NULL to count only.
@@ -54,7 +55,7 @@ static size_t encode(const Link *link, uint64_t *out) {
             if (out)
                 out[count] = entry;
             count++;
-            for (entry = 1; word != end && are_fixed_apart(first, word->section) &&
+            for (entry = 1; word != end && are_fixed_apart(link, first, word->section) &&
                             (address_of(word) - base) / WORD < BITMAP_WORDS;
                  word++)
                 entry |= (uint64_t)2 << (address_of(word) - base) / WORD;
@@ -90,7 +91,11 @@ void write_packed_relocations(Link *link) {
     const Section *table = link->tables.packed_relocations;
     if (!table)
         return;
-    if (encode(link, NULL) * WORD != table->size)
-        fail("-z pack-relative-relocs cannot be used with this layout of sections");
+    for (uint32_t i = 0; i < link->packed_words.count; i++) {
+        if (address_of(&link->packed_words.items[i]) % WORD != 0)
+            fail("-z pack-relative-relocs needs section '%s' to keep its alignment",
+                 link->packed_words.items[i].section->name);
+    }
+    assert(encode(link, NULL) * WORD == table->size);
     encode(link, (uint64_t *)section_image(link, table));
 }

@@ -174,7 +174,8 @@ static Symbol *resolve(Link *link, Object *object, uint32_t index) {
         elf_fail_damaged(&object->file, "a local symbol stands among the global ones");
     Section *section = defining_section(object, index, link->arena);
     if (record->st_shndx == SHN_UNDEF || (section && section->is_duplicate)) {
-        if (symbol->kind == SYMBOL_UNDEFINED && type == STT_TLS)
+        if (symbol->kind == SYMBOL_UNDEFINED &&
+            (type == STT_TLS || (link->options->relocatable && type != STT_NOTYPE)))
             symbol->type = type;
         refer(link, symbol, object, binding == STB_WEAK);
         return symbol;

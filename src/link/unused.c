@@ -78,11 +78,16 @@ static bool is_root(const Section *section) {
     return section->type != SHT_PROGBITS && section->type != SHT_NOBITS;
 }
 
+// Unlike debug information, such a note keeps what it refers to, as a tracer's probes need.
+static bool is_standalone_note(const Section *section) {
+    return section->type == SHT_NOTE && !(section->flags & (SHF_GROUP | SHF_LINK_ORDER));
+}
+
 static void find_root_sections(Link *link, size_t index, Arena *arena) {
     Object *object = link->objects.items[index];
     for (uint32_t i = 0; i < object->file.section_count; i++) {
         Section *section = object->sections[i];
-        if (!section || !(section->flags & SHF_ALLOC))
+        if (!section || !(section->flags & SHF_ALLOC || is_standalone_note(section)))
             continue;
         section->is_live = false;
         if (is_root(section))
