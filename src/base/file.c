@@ -113,9 +113,11 @@ bool file_map(Heap *heap, const char *path, File *file) {
     return true;
 }
 
-void file_release(const File *file) {
-    if (file->is_mapped)
-        madvise((void *)file->contents.text, file->contents.length, MADV_DONTNEED);
+void file_release(Str part) {
+    size_t skipped = -(uintptr_t)part.text % PAGE_BYTES;
+    if (part.length >= skipped + PAGE_BYTES)
+        madvise((char *)part.text + skipped, (part.length - skipped) / PAGE_BYTES * PAGE_BYTES,
+                MADV_DONTNEED);
 }
 
 const char *path_map_prefix(Arena *arena, const StringList *maps, const char *path) {

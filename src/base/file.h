@@ -21,8 +21,8 @@ bool file_read_descriptor(Heap *heap, int descriptor, File *file);
 // As file_read, but with no padding and no meaning for "-". This is for binary files of which
 // little may be touched: all but the smallest are mapped, and outside the heap, which stays dense.
 bool file_map(Heap *heap, const char *path, File *file);
-// Gives back the memory of a mapped file, which is read again if it is touched.
-void file_release(const File *file);
+// Gives back the whole pages in a part of a mapped file. They are read again if they are touched.
+void file_release(Str part);
 
 // Returns the part of `path` after its last slash.
 const char *path_base_name(const char *path);

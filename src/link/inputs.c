@@ -132,7 +132,7 @@ static InputFile *find_input(const Link *link, Arena *arena, const Input *input,
 static void parse_file(const Link *link, Arena *arena, InputFile *file) {
     Str image = file->file.contents;
     if (archive_has_magic(image)) {
-        file->archive = open_archive(arena, file->path, image);
+        file->archive = open_archive(arena, file);
         return;
     }
     if (!elf_has_magic(image) && !memchr(image.text, '\0', image.length))
@@ -140,6 +140,7 @@ static void parse_file(const Link *link, Arena *arena, InputFile *file) {
     ElfFile elf = open_for_link(link, file->path, image);
     if (elf.header->e_type != ET_DYN) {
         file->object = read_object(link, arena, &elf);
+        file->object->is_mapped = file->file.is_mapped;
         return;
     }
     Library *library = file->library = NEW(arena, Library);

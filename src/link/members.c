@@ -14,6 +14,7 @@ typedef struct {
 struct ArchiveSearch {
     Errand indexing;
     Archive archive;
+    bool is_mapped; // and its members with it
     Index index;
     uint64_t *marks;      // a bit for each symbol; NULL until the index is in hand
     uint32_t wanted_seen; // how far into the link's list the marks are up to date
@@ -22,7 +23,7 @@ struct ArchiveSearch {
 
 typedef struct {
     Errand reading;
-    const Archive *archive;
+    const ArchiveSearch *search;
     size_t offset;
     bool is_taken;
 } Member;
@@ -47,10 +48,11 @@ static void *read_index(const Link *link, const Errand *errand, Arena *arena) {
     return index;
 }
 
-ArchiveSearch *open_archive(Arena *arena, const char *path, Str image) {
+ArchiveSearch *open_archive(Arena *arena, const InputFile *file) {
     ArchiveSearch *search = NEW(arena, ArchiveSearch);
     search->indexing.run = read_index;
-    search->archive = archive_open(path, image);
+    search->archive = archive_open(file->path, file->file.contents);
+    search->is_mapped = file->file.is_mapped && !search->archive.is_thin;
     return search;
 }
 
@@ -66,9 +68,9 @@ static void require_index(Link *link, ArchiveSearch *search) {
 }
 
 static ElfFile open_member(const Link *link, const Member *member, Arena *arena) {
-    ArchiveMember stored = archive_member(member->archive, member->offset);
-    archive_load(arena, member->archive, &stored);
-    return open_for_link(link, archive_label(arena, member->archive->path, &stored),
+    ArchiveMember stored = archive_member(&member->search->archive, member->offset);
+    archive_load(arena, &member->search->archive, &stored);
+    return open_for_link(link, archive_label(arena, member->search->archive.path, &stored),
                          stored.contents);
 }
 
@@ -76,7 +78,8 @@ static void *read_member(const Link *link, const Errand *errand, Arena *arena) {
     const Member *member = (const Member *)errand;
     ElfFile file = open_member(link, member, arena);
     Object *object = read_object(link, arena, &file);
-    object->archive = member->archive->path;
+    object->archive = member->search->archive.path;
+    object->is_mapped = member->search->is_mapped;
     return object;
 }
 
@@ -86,7 +89,7 @@ static Member *expect_member(Link *link, ArchiveSearch *search, const size_t *of
     MapEntry *entry = map_entry(&search->members, (Str){(const char *)offset, sizeof *offset});
     if (!entry->value) {
         Member *member = entry->value = NEW(link->arena, Member);
-        *member = (Member){{.run = read_member}, &search->archive, *offset, false};
+        *member = (Member){{.run = read_member}, search, *offset, false};
         post_errand(link, &member->reading);
     }
     return entry->value;

@@ -227,10 +227,20 @@ static void fill_shards(Link *link, size_t index, Arena *arena) {
         pool->shards[i] = shards[i];
 }
 
+// The strings can be half of all debug information, and the rest of that has yet to be touched.
+static void release_original(const Section *section) {
+    enum { WORTH_A_CALL = 32 << 10 };
+    Str image = section->object->file.image;
+    if (section->size >= WORTH_A_CALL && section->object->is_mapped &&
+        (uintptr_t)section->bytes - (uintptr_t)image.text < image.length)
+        file_release((Str){section->bytes, section->size});
+}
+
 static void settle_pieces(Link *link, size_t index, Arena *arena) {
     (void)arena;
     const Pool *pool = link->pools.items[index / team_size(link)];
     for (uint32_t i = index % team_size(link); i < pool->members.count; i += team_size(link)) {
+        release_original(pool->members.items[i]);
         Pieces pieces = *pool->members.items[i]->pieces;
         for (uint32_t j = 0; j < pieces.count; j++)
             pieces.places[j] += (uint32_t)pool->shards[shard_of(pool, &pieces.items[j])].offset -

@@ -225,6 +225,7 @@ struct Object {
     Vector(Reference) undefined;
     const Symbol *taken_for; // what a member was taken from its archive to define
     const Object *taken_by;  // that needed it, or NULL if no object did
+    bool is_mapped;          // its image is part of a mapped file
     bool has_linkonce;
     bool has_link_order;
     bool has_properties;

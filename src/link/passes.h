@@ -102,7 +102,7 @@ void discard_duplicate_groups(Link *link, Object *object);
 
 // members.c
 
-ArchiveSearch *open_archive(Arena *arena, const char *path, Str image);
+ArchiveSearch *open_archive(Arena *arena, const InputFile *file);
 // Has the index made ready, if a thread is free to.
 void expect_search(Link *link, ArchiveSearch *search);
 // Adds the members that define wanted symbols, until none is left.

@@ -48,8 +48,8 @@ static void finish_or_release(Link *link, size_t index, Arena *arena) {
     (void)arena;
     if (index == 0)
         output_commit(link->stream);
-    else
-        file_release(&link->files.items[index - 1]->file);
+    else if (link->files.items[index - 1]->file.is_mapped)
+        file_release(link->files.items[index - 1]->file.contents);
 }
 
 void finish_file(Link *link) {
