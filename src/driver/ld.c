@@ -54,6 +54,7 @@ typedef enum {
     SPECIAL_HASH_STYLE,
     SPECIAL_HELP,
     SPECIAL_INDIRECT_ACCESS,
+    SPECIAL_JUST_SYMBOLS,
     SPECIAL_KEYWORD,
     SPECIAL_LIBRARY,
     SPECIAL_ORPHANS,
@@ -208,6 +209,11 @@ static bool apply_scripting(Arena *arena, Command *command, Special special,
     return true;
 }
 
+static void add_just_symbols(Arena *arena, Command *command, const char *path) {
+    add_input(arena, command, INPUT_FILE, path);
+    LAST(&command->options.inputs).mode.is_just_symbols = true;
+}
+
 static void apply(Arena *arena, Command *command, const Argument *argument);
 
 static void apply_keyword(Arena *arena, Command *command, const char *keyword) {
@@ -293,6 +299,9 @@ static void apply_special(Arena *arena, Command *command, Special special,
         print_help(arena, options->target);
         command->is_done = true;
         break;
+    case SPECIAL_JUST_SYMBOLS:
+        add_just_symbols(arena, command, argument->value);
+        break;
     case SPECIAL_KEYWORD:
         apply_keyword(arena, command, argument->value);
         break;
@@ -306,8 +315,9 @@ static void apply_special(Arena *arena, Command *command, Special special,
         break;
     case SPECIAL_RUN_PATH:
         if (stat(argument->value, &status) == 0 && !S_ISDIR(status.st_mode))
-            fail("'-R' with a file, for its symbols only, is not supported");
-        PUSH(arena, &options->run_paths, argument->value);
+            add_just_symbols(arena, command, argument->value);
+        else
+            PUSH(arena, &options->run_paths, argument->value);
         break;
     case SPECIAL_SORT_COMMON:
         options->common_order = COMMONS_DESCENDING +

@@ -4,7 +4,8 @@
 
 #include <stdlib.h>
 
-// Commons of this size go among the large data, out of the way of what needs short offsets.
+// Commons of this size go among the large data, out of the way of what needs short offsets, even if
+// no object says so.
 enum { LARGE_COMMON = 1 << 30 };
 
 // A shared library that has the variable too will use the output's. If it gives the variable a
@@ -49,7 +50,7 @@ static void allocate(Link *link, Symbol *common) {
     if (common->type == STT_TLS) {
         name = ".tbss";
         flags |= SHF_TLS;
-    } else if (common->size >= LARGE_COMMON) {
+    } else if (common->is_large || common->size >= LARGE_COMMON) {
         name = ".lbss";
         flags |= link->target->large_section_flag;
     }

@@ -14,12 +14,16 @@ static const char *describe_use(Link *link, const Section *section, uint64_t off
     return source ? arena_format(link->arena, "%s: %s", place, source) : place;
 }
 
+#define report_unresolved(link, ...)                                                               \
+    ((link)->options->warn_unresolved ? link_warning(link, __VA_ARGS__)                            \
+                                      : link_error(link, __VA_ARGS__))
+
 static void report_reference(Link *link, const Reference *reference, size_t others) {
     const Object *user = reference->section->object;
-    link_error(link, "%s: undefined reference to `%s'%s",
-               describe_use(link, reference->section, reference->offset),
-               shown_name(link, reference->symbol->name),
-               others ? arena_format(link->arena, " (and %zu more)", others) : "");
+    report_unresolved(link, "%s: undefined reference to `%s'%s",
+                      describe_use(link, reference->section, reference->offset),
+                      shown_name(link, reference->symbol->name),
+                      others ? arena_format(link->arena, " (and %zu more)", others) : "");
     explain_undefined(link, reference->symbol, user->archive ? user->archive : user->file.name);
 }
 
@@ -43,12 +47,13 @@ void report_undefined_references(Link *link) {
         report_reference(link, firsts.items[i], *count - 1);
     }
     if (firsts.count > MOST_REPORTED)
-        link_error(link, "%u more symbols are undefined", firsts.count - MOST_REPORTED);
+        report_unresolved(link, "%u more symbols are undefined", firsts.count - MOST_REPORTED);
 }
 
 void report_library_reference(Link *link, const Library *library, Symbol *symbol) {
     const char *user = library->elf.file.name;
-    link_error(link, "%s: undefined reference to `%s'", user, shown_name(link, symbol->name));
+    report_unresolved(link, "%s: undefined reference to `%s'", user,
+                      shown_name(link, symbol->name));
     if (symbol->kind != SYMBOL_DEFINED && diag_error_count(link->diag) <= MOST_REPORTED)
         explain_undefined(link, symbol, user);
     else if (symbol->kind == SYMBOL_DEFINED && symbol->object)

@@ -125,8 +125,9 @@ static void decide_definition(const Link *link, Arena *arena, Symbol *symbol) {
 
 // Whether a symbol that nothing defines is for the dynamic linker to find.
 static bool is_left_to_loader(const Link *link) {
-    return link->options->ignore_unresolved ? link->has_loader
-                                            : link->is_shared && !link->options->no_undefined;
+    return link->options->ignore_unresolved || link->options->warn_unresolved
+               ? link->has_loader
+               : link->is_shared && !link->options->no_undefined;
 }
 
 static void decide_run(Link *link, size_t index, Arena *arena) {

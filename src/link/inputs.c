@@ -124,8 +124,10 @@ static InputFile *find_input(const Link *link, Arena *arena, const Input *input,
     const char *path = script ? apply_sysroot(link, arena, input->name, script) : input->name;
     if (!input->image.text && !file_map(arena->heap, path, &file))
         fail("cannot find '%s': %s", path, strerror(errno));
-    if (input->mode.is_raw)
-        file.contents = wrap_raw_input(link, arena, path, file.contents);
+    if (input->mode.is_just_symbols)
+        file.contents = object_from_addresses(link, arena, path, file.contents);
+    else if (input->mode.is_raw)
+        file.contents = object_from_data(link, arena, path, file.contents);
     return new_file(arena, path, file);
 }
 
@@ -156,6 +158,8 @@ static Str input_key(Arena *arena, const Input *input, const char *script) {
         return str_from(join(arena, input->mode.is_static ? "\ns" : "\nd", input->name, "", ""));
     if (script && input->name[0] != '/')
         return str_from(join(arena, script, "\n", input->name, ""));
+    if (input->mode.is_just_symbols)
+        return str_from(join(arena, "\nj", input->name, "", ""));
     return str_from(input->mode.is_raw ? join(arena, "\nb", input->name, "", "") : input->name);
 }
 

@@ -145,6 +145,7 @@ void link_run(Arena *arena, const LinkOptions *options, Diagnostics *diag, Buffe
         decide_exports(link);
     }
 
+    trace_symbols(link);
     check_required_symbols(link);
     discard_unused_sections(link);
     answer_why(link);

@@ -20,6 +20,7 @@ typedef struct {
     bool whole_archive;
     bool is_static;
     bool is_raw; // -b binary
+    bool is_just_symbols;
 } InputMode;
 
 typedef struct {
@@ -88,6 +89,7 @@ typedef struct {
     bool export_dynamic;
     bool no_undefined;
     bool ignore_unresolved;
+    bool warn_unresolved;
     bool dynamic_undefined_weak;
     bool no_undefined_version;
     bool allow_multiple_definition;
@@ -145,6 +147,8 @@ typedef struct {
 
     bool fatal_warnings;
     bool trace;
+    StringList traced; // -y
+    bool cross_references;
     bool no_demangle;
     StringList why;
     const char *map_file;

@@ -8,6 +8,8 @@
 static int compare_addresses(const void *left, const void *right) {
     const Symbol *a = *(Symbol *const *)left;
     const Symbol *b = *(Symbol *const *)right;
+    if (a->section->output->index != b->section->output->index)
+        return a->section->output->index < b->section->output->index ? -1 : 1;
     if (a->value != b->value)
         return a->value < b->value ? -1 : 1;
     return strcmp(a->name, b->name);
@@ -19,7 +21,7 @@ static SymbolList globals_by_address(Link *link) {
         const SymbolRun *run = &link->global_runs.items[i];
         for (Symbol *symbol = run->symbols; symbol < run->symbols + run->count; symbol++) {
             const Section *section = symbol->section;
-            if (section && section->is_live && section->flags & SHF_ALLOC &&
+            if (section && section->is_live && section->output && section->flags & SHF_ALLOC &&
                 symbol->type != STT_TLS)
                 PUSH(link->arena, &symbols, symbol);
         }
@@ -29,12 +31,20 @@ static SymbolList globals_by_address(Link *link) {
     return symbols;
 }
 
+// Addresses alone do not order the sections of an object, which all start at zero.
+static bool is_before(const Symbol *symbol, const OutputSection *output, uint64_t address) {
+    uint32_t index = symbol->section->output->index;
+    return index < output->index || (index == output->index && symbol->value < address);
+}
+
 static void start_row(Buffer *text, uint64_t address, uint64_t size, size_t depth) {
     buffer_format(text, "%016" PRIx64 " %10" PRIx64 " ", address, size);
     buffer_fill(text, ' ', 4 * depth);
 }
 
 void write_map_file(Link *link) {
+    if (!link->options->map_file && link->options->cross_references)
+        append_cross_references(link, link->report);
     if (!link->options->map_file)
         return;
     Buffer text = {.arena = link->arena};
@@ -55,12 +65,14 @@ void write_map_file(Link *link) {
             buffer_format(&text, "%s:(%s)\n",
                           section->object ? section->object->file.name : "<linker>", section->name);
             uint64_t end = section->flags & SHF_TLS ? 0 : section->address + section->size;
-            for (; next < symbols.count && symbols.items[next]->value < end; next++) {
+            for (; next < symbols.count && is_before(symbols.items[next], output, end); next++) {
                 start_row(&text, symbols.items[next]->value, symbols.items[next]->size, 2);
                 buffer_format(&text, "%s\n", symbols.items[next]->name);
             }
         }
     }
+    if (link->options->cross_references)
+        append_cross_references(link, &text);
     file_write(link->arena, link->options->map_file, OUTPUT_DATA, buffer_contents(&text));
 }
 
@@ -75,6 +87,8 @@ void write_dependency_file(Link *link) {
         PUSH(link->arena, &paths, options->version_scripts.items[i]);
     for (uint32_t i = 0; i < options->dynamic_lists.count; i++)
         PUSH(link->arena, &paths, options->dynamic_lists.items[i]);
+    for (uint32_t i = 0; i < options->export_lists.count; i++)
+        PUSH(link->arena, &paths, options->export_lists.items[i]);
     Buffer text = {.arena = link->arena};
     buffer_text(&text, quote_for_make(link->arena, options->output));
     buffer_byte(&text, ':');

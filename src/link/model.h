@@ -73,6 +73,7 @@ typedef struct {
     uint8_t type;
     uint8_t binding;
     uint8_t visibility : 2;
+    bool is_large : 1;      // a common symbol that belongs among the large data
     bool is_discarded : 1;  // with its section; known once sections are placed
     uint8_t needs;          // set by many threads
     bool is_referenced : 1; // by an object or an option

@@ -320,10 +320,17 @@ void finish_file(Link *link);
 void find_entry(Link *link);
 void write_output(Link *link);
 
-// raw_input.c
+// cross_references.c
+
+void trace_symbols(Link *link);
+void append_cross_references(Link *link, Buffer *text);
+
+// made_objects.c
 
 // Returns an object that holds `data`.
-Str wrap_raw_input(const Link *link, Arena *arena, const char *path, Str data);
+Str object_from_data(const Link *link, Arena *arena, const char *path, Str data);
+// Returns an object with the global symbols of the ELF file `image`, as absolute ones.
+Str object_from_addresses(const Link *link, Arena *arena, const char *path, Str image);
 
 // packed_relocations.c
 

@@ -141,14 +141,21 @@ bool may_refer_to_discarded(const Section *section) {
            section->flags & SHF_LINK_ORDER;
 }
 
+// Whether an undefined symbol is to be reported. One that only gets a warning is left to the
+// loader.
+static bool is_unresolved(const Link *link, const Symbol *symbol) {
+    const LinkOptions *options = link->options;
+    bool is_allowed = symbol->is_preemptible && link->is_shared && !options->no_undefined;
+    return symbol->is_required && !is_allowed && !options->ignore_unresolved;
+}
+
 // Whether the symbol stands for something in the output or at run time.
 static bool is_usable(const Scan *scan) {
     const Symbol *symbol = scan->symbol;
-    if (symbol->kind == SYMBOL_UNDEFINED && symbol->is_required && !symbol->is_preemptible &&
-        !scan->link->options->ignore_unresolved) {
+    if (UNLIKELY(symbol->kind == SYMBOL_UNDEFINED) && is_unresolved(scan->link, symbol)) {
         Reference reference = {scan->section, scan->relocation->r_offset, scan->symbol};
         PUSH(scan->arena, &scan->section->object->undefined, reference);
-        return false;
+        return scan->link->options->warn_unresolved;
     }
     if (LIKELY(!symbol->is_discarded))
         return true;

@@ -94,7 +94,7 @@ Elf64_Sym symbol_record(const Link *link, const Symbol *symbol) {
         record.st_value = symbol->value - (symbol->type == STT_TLS ? link->tls_start : 0);
         record.st_size = symbol->size;
     } else if (symbol->kind == SYMBOL_COMMON) {
-        record.st_shndx = SHN_COMMON;
+        record.st_shndx = symbol->is_large ? link->target->large_common_index : SHN_COMMON;
         record.st_value = symbol->value;
         record.st_size = symbol->size;
     } else {

@@ -132,6 +132,7 @@ static void take_definition(Link *link, Symbol *symbol, const Symbol *offer) {
     symbol->kind = offer->kind;
     symbol->type = offer->type;
     symbol->binding = offer->binding;
+    symbol->is_large = offer->is_large;
     symbol->has_version = offer->has_version;
     // An archive member that gives a common symbol a value is worth taking.
     if (offer->kind == SYMBOL_COMMON) {
@@ -150,6 +151,7 @@ static void define(Link *link, Symbol *symbol, const Symbol *offer) {
         (offered == held && offer->has_version && is_same_definition(symbol, offer))) {
         take_definition(link, symbol, offer);
     } else if (offered == STRENGTH_COMMON && held == STRENGTH_COMMON) {
+        symbol->is_large &= offer->is_large;
         symbol->size = MAX(symbol->size, offer->size);
         symbol->value = MAX(symbol->value, offer->value);
     } else if (offered == STRENGTH_STRONG && !link->options->allow_multiple_definition &&
@@ -193,6 +195,7 @@ static Symbol *resolve(Link *link, Object *object, uint32_t index) {
         .kind = is_common ? SYMBOL_COMMON : SYMBOL_DEFINED,
         .type = type == STT_COMMON ? STT_OBJECT : type,
         .binding = binding,
+        .is_large = record->st_shndx == link->target->large_common_index,
         .has_version = key.has_version,
     };
     define(link, symbol, &offer);
