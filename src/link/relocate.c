@@ -108,6 +108,7 @@ static void relocate_loaded(const Link *link, Arena *arena, const Section *secti
         const ElfRelocation *relocation = &section->relocations[i];
         const RelocationType *type = relocation_type(link, section, relocation);
         const Symbol *symbol = relocation_symbol(section->object, relocation);
+        prefetch_relocations(relocation);
         char *field = out + relocation->r_offset;
         Subject subject = type->subject;
         if (UNLIKELY(subject == SUBJECT_NONE || symbol->is_discarded))
@@ -125,7 +126,9 @@ static void relocate_loaded(const Link *link, Arena *arena, const Section *secti
                 continue;
             }
         }
-        uint64_t value = evaluate(link, subject, symbol, relocation->r_addend);
+        uint64_t value = LIKELY(is_direct(type) && !(symbol->needs & NEEDS_PLT))
+                             ? defined_address(symbol, relocation->r_addend)
+                             : evaluate(link, subject, symbol, relocation->r_addend);
         if (type->origin == ORIGIN_PLACE)
             value -= section->address + relocation->r_offset;
         else if (type->origin == ORIGIN_GOT)
@@ -175,6 +178,7 @@ static void relocate_unloaded(const Link *link, Arena *arena, const Section *sec
         const ElfRelocation *relocation = &section->relocations[i];
         const RelocationType *type = relocation_type(link, section, relocation);
         const Symbol *symbol = relocation_symbol(section->object, relocation);
+        prefetch_relocations(relocation);
         if (!strings && symbol->section && symbol->section->is_merged)
             prefetch_pieces(strings = symbol->section, section->relocation_count);
         bool is_plain =

@@ -19,6 +19,17 @@ static inline const RelocationType *relocation_type(const Link *link, const Sect
     return type;
 }
 
+// Whether the relocation is to the symbol itself, or to its PLT entry if it has one.
+static inline bool is_direct(const RelocationType *type) {
+    return type->subject == SUBJECT_SYMBOL || type->subject == SUBJECT_CALL;
+}
+
+// The processor's own prefetching stops at the end of each page.
+static inline void prefetch_relocations(const ElfRelocation *relocation) {
+    enum { DISTANCE = 1024 };
+    __builtin_prefetch((const char *)((uintptr_t)relocation + DISTANCE));
+}
+
 static inline Site relocation_site(const Section *section, const ElfRelocation *relocation) {
     bool is_last = relocation + 1 == section->relocations + section->relocation_count;
     return (Site){relocation, is_last ? NULL : relocation + 1, {section->bytes, section->size}};

@@ -164,7 +164,15 @@ static bool is_usable(const Scan *scan) {
     return false;
 }
 
-static unsigned scan_relocation(const Scan *scan) {
+// Most relocations are of this kind, and are passed over without a closer look.
+static inline bool needs_nothing(const Link *link, const RelocationType *type,
+                                 const Symbol *symbol) {
+    return is_direct(type) && symbol->section && !symbol->is_preemptible && !symbol->is_discarded &&
+           symbol->kind == SYMBOL_DEFINED && symbol->type <= STT_SECTION &&
+           (!link->is_pic || type->origin != ORIGIN_ZERO);
+}
+
+static NO_INLINE unsigned scan_relocation(const Scan *scan) {
     Symbol *symbol = scan->symbol;
     Subject subject = scan->type->subject;
     if (subject == SUBJECT_NONE || !is_usable(scan))
@@ -215,13 +223,12 @@ static void scan_object(Link *link, size_t index, Arena *arena) {
             continue;
         for (uint32_t j = 0; j < section->relocation_count;) {
             const ElfRelocation *relocation = &section->relocations[j];
-            Scan scan = {link,
-                         arena,
-                         section,
-                         relocation,
-                         relocation_type(link, section, relocation),
-                         relocation_symbol(object, relocation)};
-            j += scan_relocation(&scan);
+            prefetch_relocations(relocation);
+            const RelocationType *type = relocation_type(link, section, relocation);
+            Symbol *symbol = relocation_symbol(object, relocation);
+            j += needs_nothing(link, type, symbol)
+                     ? 1
+                     : scan_relocation(&(Scan){link, arena, section, relocation, type, symbol});
         }
     }
 }
