@@ -58,6 +58,7 @@ typedef enum {
     SPECIAL_KEYWORD,
     SPECIAL_LIBRARY,
     SPECIAL_ORPHANS,
+    SPECIAL_OUTPUT_FORMAT,
     SPECIAL_PAGE_SIZE,
     SPECIAL_POP_STATE,
     SPECIAL_PRINT_MAP,
@@ -192,6 +193,9 @@ static bool apply_scripting(Arena *arena, Command *command, Special special,
         command->has_script_option |= special == SPECIAL_SCRIPT;
     } else if (special == SPECIAL_ORPHANS) {
         options->orphans = CHOOSE(argument, "place", "warn", "error", "discard");
+    } else if (special == SPECIAL_OUTPUT_FORMAT) {
+        options->is_flat = CHOOSE(argument, "binary", options->target->format) == 0;
+        options->names_format = true;
     } else if (special == SPECIAL_SECTION_START) {
         size_t length = strcspn(value, "=");
         PUSH(arena, &options->section_starts,
@@ -306,7 +310,7 @@ static void apply_special(Arena *arena, Command *command, Special special,
         apply_keyword(arena, command, argument->value);
         break;
     case SPECIAL_PAGE_SIZE:
-        options->page_size = number_value(argument, options->target->page_size, LARGEST_PAGE);
+        options->page_size = number_value(argument, 1, LARGEST_PAGE);
         if (!is_power_of_two(options->page_size))
             refuse_value(argument);
         break;
@@ -384,6 +388,7 @@ static Command default_command(const LinkTarget *target) {
     return (Command){.options = {.target = target,
                                  .output = default_output,
                                  .check_sections = true,
+                                 .warn_writable_code = true,
                                  .init_function = "_init",
                                  .fini_function = "_fini",
                                  .gnu_hash = true,

@@ -75,6 +75,9 @@ static void provide_start_and_stop(Link *link, Section *section) {
 
 void define_boundaries(Link *link) {
     Condition barred = link->is_dynamic ? WHEN_NOT_DYNAMIC : WHEN_DYNAMIC;
+    // Tools look for this one in a program's symbol table, whether or not it is used.
+    if (!link->is_shared && !link->has_script_layout)
+        intern_symbol(link, "_end");
     for (size_t i = 0; i < COUNT_OF(boundaries); i++) {
         if (boundaries[i].condition != barred)
             provide(link, find_symbol(link, str_from(boundaries[i].name)), boundaries[i].section,

@@ -91,8 +91,10 @@ static void make_plt(Link *link, SymbolList symbols) {
             link, ".plt.got", SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, target->plt_entry_size,
             (uint64_t)link->bound_plt_symbols.count * target->plt_entry_size);
     uint64_t count = link->plt_symbols.count;
+    bool is_used =
+        count != 0 || link->is_dynamic || find_symbol(link, STR("_GLOBAL_OFFSET_TABLE_"));
     tables->plt_got = make_section(link, ".got.plt", SHT_PROGBITS, SHF_ALLOC | SHF_WRITE, WORD,
-                                   (RESERVED_PLT_SLOTS + count) * WORD);
+                                   is_used ? (RESERVED_PLT_SLOTS + count) * WORD : 0);
     if (count == 0)
         return;
     tables->plt =

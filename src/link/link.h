@@ -142,6 +142,10 @@ typedef struct {
     StartList section_starts, segment_starts;
     Paging paging;
     Orphans orphans;
+    bool is_flat;      // the output is memory as it is loaded, and not ELF
+    bool names_format; // which a script then cannot
+    bool joins_code;   // to the read-only data, in one segment
+    bool warn_writable_code;
     bool check_sections;
     bool print_memory_usage;
 
@@ -158,7 +162,8 @@ typedef struct {
 // Whether options ask for what only a layout by script can give.
 static inline bool options_shape_layout(const LinkOptions *options) {
     return options->section_starts.count != 0 || options->segment_starts.count != 0 ||
-           options->paging != PAGING_DEMAND || options->orphans != ORPHANS_PLACE;
+           options->paging != PAGING_DEMAND || options->is_flat ||
+           (options->joins_code && !options->relocatable) || options->orphans != ORPHANS_PLACE;
 }
 
 // Returns a linker script that gives the linker's own layout.

@@ -77,6 +77,11 @@ static void scan_foreign_address(const Scan *scan) {
         refuse_position_dependence(scan);
 }
 
+// Dynamic linkers find where they are loaded by a hidden symbol that a script sets to 0.
+static bool marks_load_address(const Symbol *symbol) {
+    return !symbol->object && symbol->value == 0 && symbol->visibility == STV_HIDDEN;
+}
+
 static void scan_address(const Scan *scan) {
     const Symbol *symbol = scan->symbol;
     if (symbol->is_preemptible)
@@ -86,7 +91,7 @@ static void scan_address(const Scan *scan) {
     else if (scan->type->origin == ORIGIN_ZERO && symbol->section)
         leave_to_loader(scan, DYNAMIC_RELATIVE);
     else if (scan->type->origin != ORIGIN_ZERO && !symbol->section &&
-             symbol->kind == SYMBOL_DEFINED)
+             symbol->kind == SYMBOL_DEFINED && !marks_load_address(symbol))
         refuse(scan, "cannot reach an absolute symbol from code that may be loaded anywhere");
 }
 

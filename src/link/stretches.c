@@ -2,6 +2,7 @@
 // of a large output are hashed and written while they are still in the processor's cache, from
 // memory that the next stretch uses again; those of a small one, or of a pipe, meet in one image.
 #include "link/passes.h"
+#include "link/script/script.h"
 
 #include <xxhash.h>
 
@@ -10,7 +11,8 @@ enum { SMALLEST_STREAMED = 1 << 20 };
 void start_file(Link *link) {
     const char *path = link->options->output;
     link->image = heap_take(link->arena->heap, link->file_size, PAGE_BYTES);
-    bool needs_image = link->options->compression != COMPRESSION_NONE || build_id_needs_image(link);
+    bool needs_image = link->options->compression != COMPRESSION_NONE ||
+                       build_id_needs_image(link) || link->options->is_flat;
     if (link->file_size < SMALLEST_STREAMED || needs_image || !output_is_file(path))
         return;
     link->stream = output_open(link->arena, path, OUTPUT_EXECUTABLE);
@@ -57,5 +59,6 @@ void finish_file(Link *link) {
         for_each(link, 1 + (link->workers > 1 ? (size_t)link->files.count : 0), finish_or_release);
     else
         file_write(link->arena, link->options->output, OUTPUT_EXECUTABLE,
-                   (Str){link->image, link->file_size});
+                   link->options->is_flat ? flatten_image(link)
+                                          : (Str){link->image, link->file_size});
 }

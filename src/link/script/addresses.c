@@ -378,8 +378,6 @@ static void finish_layout(Pass *pass) {
 }
 
 void lay_out_by_script(Link *link) {
-    if (!link->tables.plt && !link->is_dynamic)
-        link->tables.plt_got->size = 0;
     list_outputs(link);
     bind_regions(link);
     bind_segments(link);

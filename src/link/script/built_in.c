@@ -7,6 +7,7 @@
     "SECTIONS {\n"                                                                                 \
     "  . = SEGMENT_START(\"text-segment\", %#llx) + SIZEOF_HEADERS;\n"                             \
     "  .interp : { *(.interp) }\n"                                                                 \
+    "  .note.gnu.property : { *(.note.gnu.property) }\n"                                           \
     "  .note.gnu.build-id : { *(.note.gnu.build-id) }\n"                                           \
     "  .note.ABI-tag : { *(.note.ABI-tag) }\n"                                                     \
     "  .hash : { *(.hash) }\n"                                                                     \
@@ -22,6 +23,8 @@
     "  . = %s;\n"                                                                                  \
     "  .init : { KEEP(*(.init)) }\n"                                                               \
     "  .plt : { *(.plt) }\n"                                                                       \
+    "  .plt.got : { *(.plt.got) }\n"                                                               \
+    "  .plt.sec : { *(.plt.sec) }\n"                                                               \
     "  .text : { *(.text .text.*) }\n"                                                             \
     "  .fini : { KEEP(*(.fini)) }\n"                                                               \
     "  . = SEGMENT_START(\"rodata-segment\", %s);\n"                                               \
@@ -53,14 +56,16 @@
     "  .data : { *(.data .data.*) }\n"                                                             \
     "  .bss : { *(.bss .bss.*) *(COMMON) }\n"                                                      \
     "  .lbss : { *(.lbss .lbss.*) *(LARGE_COMMON) }\n"                                             \
-    "  . = SEGMENT_START(\"ldata-segment\", .);\n"                                                 \
-    "  .lrodata %s : { *(.lrodata .lrodata.*) }\n"                                                 \
-    "  .ldata %s : { *(.ldata .ldata.*) }\n"                                                       \
+    "  . = SEGMENT_START(\"ldata-segment\", %s);\n"                                                \
+    "  .lrodata : { *(.lrodata .lrodata.*) }\n"                                                    \
+    "  . = %s;\n"                                                                                  \
+    "  .ldata : { *(.ldata .ldata.*) }\n"                                                          \
     "  .comment 0 : { *(.comment) }\n"                                                             \
     "}\n"
 
 const char *built_in_script(Arena *arena, const LinkOptions *options) {
-    const char *step = options->paging == PAGING_DEMAND ? "ALIGN(CONSTANT(MAXPAGESIZE))" : ".";
+    const char *page = options->paging == PAGING_DEMAND ? "ALIGN(CONSTANT(MAXPAGESIZE))" : ".";
+    const char *step = options->joins_code ? "." : page;
     const char *data = options->paging == PAGING_NONE
                            ? "."
                            : "DATA_SEGMENT_ALIGN(CONSTANT(MAXPAGESIZE), CONSTANT(COMMONPAGESIZE))";
@@ -71,7 +76,7 @@ const char *built_in_script(Arena *arena, const LinkOptions *options) {
                                   : 0;
     return arena_format(arena, BUILT_IN_SCRIPT, base, step, step, data,
                         options->bind_now ? slots : protection,
-                        options->bind_now ? protection : slots, step, step);
+                        options->bind_now ? protection : slots, page, page);
 }
 
 void add_built_in_script(Link *link) {

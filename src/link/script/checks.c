@@ -101,6 +101,19 @@ static void check_unloaded(Link *link, const OutputSection *output) {
     }
 }
 
+static void check_permissions(Link *link) {
+    const LinkOptions *options = link->options;
+    if (!options->warn_writable_code || options->paging == PAGING_NONE || options->is_flat)
+        return;
+    for (uint32_t i = 0; i < link->segments.count; i++) {
+        const Elf64_Phdr *segment = &link->segments.items[i];
+        if (segment->p_type == PT_LOAD && segment->p_flags == (PF_R | PF_W | PF_X)) {
+            link_warning(link, "%s has a LOAD segment with RWX permissions", options->output);
+            return;
+        }
+    }
+}
+
 void check_script_layout(Link *link) {
     if (link->options->check_sections && diag_error_count(link->diag) == 0)
         check_overlaps(link, true);
@@ -109,6 +122,7 @@ void check_script_layout(Link *link) {
     for (uint32_t i = 0; i < link->script->separations.count; i++)
         check_separation(link, &link->script->separations.items[i]);
     check_dropped(link);
+    check_permissions(link);
     for (uint32_t i = 0; i < link->outputs.count; i++) {
         if (link->outputs.items[i]->header.sh_type == SHT_NOBITS)
             check_unloaded(link, link->outputs.items[i]);

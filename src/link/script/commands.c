@@ -1,7 +1,6 @@
 // The commands of a script's top level, and the statements that may stand anywhere.
 #include "link/script/tree.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <unistd.h>
 
@@ -238,8 +237,7 @@ static void parse_group(Parser *parser) {
     add_input(parser, INPUT_GROUP_END, NULL);
 }
 
-// Returns the one name before a closing parenthesis.
-static const char *parse_argument(Parser *parser) {
+const char *parse_last_name(Parser *parser) {
     const char *name = parse_script_name(parser, IN_FILE_LISTS);
     expect_sign(parser, ")");
     return name;
@@ -252,7 +250,7 @@ static void parse_startup(Parser *parser) {
 }
 
 static void parse_search_dir(Parser *parser) {
-    const char *folder = parse_argument(parser);
+    const char *folder = parse_last_name(parser);
     PUSH(parser->arena, &parser->link->library_folders, folder + (folder[0] == '='));
 }
 
@@ -263,36 +261,55 @@ static void parse_extern(Parser *parser) {
 
 // The output
 
+// Returns the link's options, for a script to change.
+static LinkOptions *own_options(Link *link) {
+    LinkOptions *options = arena_copy(link->arena, link->options, sizeof *options);
+    link->options = options;
+    return options;
+}
+
 static void parse_output(Parser *parser) {
-    const char *path = parse_argument(parser);
+    const char *path = parse_last_name(parser);
     if (parser->link->options->names_output)
         return;
-    LinkOptions *options = arena_copy(parser->arena, parser->link->options, sizeof *options);
+    LinkOptions *options = own_options(parser->link);
     options->output = path;
     options->names_output = true;
-    parser->link->options = options;
 }
 
 // Of up to three formats, the first applies unless a byte order was asked for.
 static void parse_format(Parser *parser) {
     ScriptPlace place = script_place(&parser->reader);
     const char *format = parse_script_name(parser, IN_FILE_LISTS);
-    if (strcmp(format, parser->link->target->format) != 0)
+    if (strcmp(format, "binary") == 0) {
+        parser->link->script = parser->script;
+        if (!parser->link->options->names_format)
+            own_options(parser->link)->is_flat = true;
+    } else if (strcmp(format, parser->link->target->format) != 0) {
         script_fail_at(place, "the output format '%s' is not supported", format);
+    }
     while (has_item(parser))
         parse_script_name(parser, IN_FILE_LISTS);
 }
 
+static void parse_target(Parser *parser) {
+    ScriptPlace place = script_place(&parser->reader);
+    const char *format = parse_last_name(parser);
+    parser->mode.is_raw = strcmp(format, "binary") == 0;
+    if (!parser->mode.is_raw && strcmp(format, parser->link->target->format) != 0)
+        script_fail_at(place, "the input format '%s' is not supported", format);
+}
+
 static void parse_architecture(Parser *parser) {
     ScriptPlace place = script_place(&parser->reader);
-    const char *name = parse_argument(parser);
+    const char *name = parse_last_name(parser);
     if (strcmp(name, parser->link->target->architecture) != 0)
         script_fail_at(place, "the architecture '%s' is not supported", name);
 }
 
 static void parse_feature(Parser *parser) {
     ScriptPlace place = script_place(&parser->reader);
-    const char *name = parse_argument(parser);
+    const char *name = parse_last_name(parser);
     if (strcasecmp(name, "SANE_EXPR") != 0)
         script_fail_at(place, "unknown feature '%s'", name);
     parser->script->has_sane_expressions = true;
@@ -311,92 +328,7 @@ static void parse_one_way_separation(Parser *parser) {
     LAST(&parser->script->separations).guards_first = true;
 }
 
-// Memory and segments
-
-static void name_region(Parser *parser, ScriptPlace place, const char *name, Region *region) {
-    MapEntry *entry = map_entry(&parser->script->regions_by_name, str_from(name));
-    if (entry->value)
-        script_fail_at(place, "redefinition of memory region '%s'", name);
-    entry->value = region;
-    parser->link->script = parser->script;
-}
-
-static void parse_attributes(Parser *parser, Region *region) {
-    static const char letters[] = "rwxail";
-    static const unsigned attributes[] = {REGION_READ_ONLY, REGION_WRITABLE, REGION_CODE,
-                                          REGION_ANY,       REGION_LOADED,   REGION_LOADED};
-    for (bool is_inverted = false; !accept_sign(parser, ")");) {
-        ScriptPlace place = script_place(&parser->reader);
-        for (const char *text = parse_script_name(parser, IN_COMMANDS); *text; text++) {
-            const char *letter = strchr(letters, tolower((unsigned char)*text));
-            if (*text == '!')
-                is_inverted = !is_inverted;
-            else if (!letter)
-                script_fail_at(place, "'%c' is not an attribute of a memory region", *text);
-            else
-                *(is_inverted ? &region->unwanted : &region->wanted) |=
-                    attributes[letter - letters];
-        }
-    }
-}
-
-static const Expression *parse_extent(Parser *parser, const char *word, const char *abbreviation) {
-    if (!accept_word(parser, abbreviation) && !accept_word(parser, (char[]){abbreviation[0], 0}))
-        script_expect(&parser->reader, word);
-    expect_sign(parser, "=");
-    const Expression *value = parse_used_expression(parser);
-    accept_sign(parser, ",");
-    return value;
-}
-
-static void parse_region(Parser *parser) {
-    Region *region = NEW(parser->arena, Region);
-    ScriptPlace place = script_place(&parser->reader);
-    region->name = parse_script_name(parser, IN_COMMANDS);
-    name_region(parser, place, region->name, region);
-    if (accept_sign(parser, "("))
-        parse_attributes(parser, region);
-    expect_sign(parser, ":");
-    region->origin = parse_extent(parser, "ORIGIN", "org");
-    region->length = parse_extent(parser, "LENGTH", "len");
-    PUSH(parser->arena, &parser->script->regions, region);
-}
-
-static void parse_memory(Parser *parser) {
-    parse_script_block(parser, parse_region);
-}
-
-static void parse_region_alias(Parser *parser) {
-    ScriptPlace place = script_place(&parser->reader);
-    const char *alias = parse_script_name(parser, IN_FILE_LISTS);
-    expect_sign(parser, ",");
-    name_region(parser, place, alias, find_region(parser->script, parse_argument(parser), place));
-}
-
-static void parse_segment(Parser *parser) {
-    SegmentDefinition segment = {.place = script_place(&parser->reader)};
-    segment.name = parse_script_name(parser, IN_COMMANDS);
-    segment.type = parse_script_expression(parser);
-    while (!accept_sign(parser, ";")) {
-        if (accept_word(parser, "FILEHDR"))
-            segment.has_file_header = true;
-        else if (accept_word(parser, "PHDRS"))
-            segment.has_program_headers = true;
-        else if (accept_word(parser, "AT"))
-            segment.load_address = parse_enclosed_expression(parser);
-        else if (accept_word(parser, "FLAGS"))
-            segment.flags = parse_enclosed_expression(parser);
-        else
-            script_expect(&parser->reader, ";");
-    }
-    PUSH(parser->arena, &parser->script->segments, segment);
-}
-
-static void parse_segments(Parser *parser) {
-    parser->script->has_segments = true;
-    parser->link->script = parser->script;
-    parse_script_block(parser, parse_segment);
-}
+// The layout
 
 static void parse_sections(Parser *parser) {
     parser->script->has_sections = true;
@@ -424,9 +356,12 @@ static void parse_versions(Parser *parser) {
     expect_sign(parser, "}");
 }
 
-// Common symbols always get their room, and groups are always resolved.
-static void parse_nothing(Parser *parser) {
-    (void)parser;
+static void parse_common_allocation(Parser *parser) {
+    own_options(parser->link)->define_commons = true;
+}
+
+static void parse_group_allocation(Parser *parser) {
+    own_options(parser->link)->dissolve_groups = true;
 }
 
 static const struct {
@@ -438,21 +373,21 @@ static const struct {
     {"OUTPUT_FORMAT", parse_format, true},
     {"INPUT", parse_inputs, true},
     {"EXTERN", parse_extern, true},
-    {"FORCE_COMMON_ALLOCATION", parse_nothing, false},
-    {"FORCE_GROUP_ALLOCATION", parse_nothing, false},
+    {"FORCE_COMMON_ALLOCATION", parse_common_allocation, false},
+    {"FORCE_GROUP_ALLOCATION", parse_group_allocation, false},
     {"INSERT", parse_insert, false},
     {"LD_FEATURE", parse_feature, true},
-    {"MEMORY", parse_memory, false},
+    {"MEMORY", parse_memory_command, false},
     {"NOCROSSREFS", parse_separation, true},
     {"NOCROSSREFS_TO", parse_one_way_separation, true},
     {"OUTPUT", parse_output, true},
     {"OUTPUT_ARCH", parse_architecture, true},
-    {"PHDRS", parse_segments, false},
+    {"PHDRS", parse_segments_command, false},
     {"REGION_ALIAS", parse_region_alias, true},
     {"SEARCH_DIR", parse_search_dir, true},
     {"SECTIONS", parse_sections, false},
     {"STARTUP", parse_startup, true},
-    {"TARGET", parse_format, true},
+    {"TARGET", parse_target, true},
     {"VERSION", parse_versions, false},
 };
 
@@ -553,13 +488,13 @@ void read_option_scripts(Link *link) {
     if (inputs.count == 0 && link->script->named_files.count == 0)
         fail("no input files");
     // The folders of -L are searched before those of SEARCH_DIR.
-    LinkOptions *options = arena_copy(link->arena, link->options, sizeof *options);
+    LinkOptions *options = own_options(link);
     for (uint32_t i = 0; i < link->library_folders.count; i++)
         PUSH(link->arena, &options->library_folders, link->library_folders.items[i]);
     link->library_folders.count = 0;
     options->inputs = inputs;
-    link->options = options;
-    link->may_lack_entry = link->script->replaces_default && !link->entry && !options->entry;
+    link->may_lack_entry =
+        (link->script->replaces_default || options->is_flat) && !link->entry && !options->entry;
     announce_assignments(link);
 }
 

@@ -204,6 +204,8 @@ static Value evaluate_unary(Pass *pass, const Expression *expression, Value valu
         return number(offset <= 1 ? 0 : 64 - (uint64_t)__builtin_clzll(offset - 1));
     case OP_ALIGN_DOT:
         return at_dot(pass, round_up(pass->dot, value.number));
+    case OP_SEGMENT_START:
+        return at_dot(pass, value.number);
     case OP_ASSERT:
         if (pass->is_final && value.number == 0)
             link_error(pass->link, "%s: %s",

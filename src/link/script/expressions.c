@@ -148,7 +148,8 @@ static const Expression *parse_segment_start(Parser *parser) {
     const uint64_t *start = find_start(&parser->link->options->segment_starts, name);
     expect_sign(parser, ",");
     const Expression *otherwise = parse_script_expression(parser);
-    return start ? new_number(parser, *start) : otherwise;
+    return new_operation(parser, OP_SEGMENT_START, start ? new_number(parser, *start) : otherwise,
+                         NULL);
 }
 
 // Takes over after the opening parenthesis, and stops at the closing one.

@@ -134,6 +134,28 @@ static void enforce(Link *link, Constraint constraint) {
         for_each(link, link->objects.count, match_object);
 }
 
+static void discard(Section *section) {
+    section->is_live = section->is_merged = false;
+    section->is_duplicate = true;
+}
+
+// A section with SHF_LINK_ORDER describes another, and goes with it.
+static void discard_dependents(const Object *object) {
+    for (bool has_changed = true; has_changed;) {
+        has_changed = false;
+        for (uint32_t i = 0; i < object->file.section_count; i++) {
+            Section *section = object->sections[i];
+            if (section && section->is_live && section->flags & SHF_LINK_ORDER &&
+                section->subject < object->file.section_count &&
+                object->sections[section->subject] &&
+                !object->sections[section->subject]->is_live) {
+                discard(section);
+                has_changed = true;
+            }
+        }
+    }
+}
+
 static void obey_patterns(Link *link, size_t index, Arena *arena) {
     (void)arena;
     const Object *object = link->objects.items[index];
@@ -144,13 +166,13 @@ static void obey_patterns(Link *link, size_t index, Arena *arena) {
         const SectionPattern *pattern = pattern_of(link->script, section);
         const Definition *definition = pattern ? pattern->selection->definition : NULL;
         if (pattern ? definition->is_discarded : link->options->orphans == ORPHANS_DISCARD) {
-            section->is_live = section->is_merged = false;
-            section->is_duplicate = true;
+            discard(section);
         } else if (pattern) {
             section->is_retained |= pattern->selection->is_kept;
             section->is_merged &= !definition->is_unloaded;
         }
     }
+    discard_dependents(object);
     for (uint32_t i = 0; i < object->table.count - object->table.first_global; i++) {
         Symbol *symbol = object->globals[i];
         if (symbol->object == object && symbol->section && !symbol->section->is_live)
@@ -176,6 +198,8 @@ void apply_script(Link *link) {
     Script *script = link->script;
     script->dropped = NEW(link->arena, Definition);
     script->dropped->output.name = "/DISCARD/";
+    if (link->options->is_flat && link->options->relocatable)
+        fail("'-r' cannot give the output format 'binary'");
     link->has_script_layout = script->has_sections || script->has_segments ||
                               script->insertions.count != 0 || script->regions.count != 0 ||
                               script->separations.count != 0 || options_shape_layout(link->options);

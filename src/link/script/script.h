@@ -37,3 +37,5 @@ OutputSection *new_orphan_output(Link *link, const char *name);
 Section *place_common_by_script(Link *link, const Symbol *common, uint32_t flags);
 // Orders the sections, gives them addresses and file offsets, and makes the segments.
 void lay_out_by_script(Link *link);
+// Returns the finished image in the format "binary".
+Str flatten_image(const Link *link);

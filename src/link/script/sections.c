@@ -76,6 +76,8 @@ static void parse_flags(Parser *parser, Selection *selection) {
 static void complete_keys(const Parser *parser, SortKey *keys) {
     SectionOrder order = parser->link->options->section_order;
     SortKey key = order == SECTIONS_BY_NAME ? SORT_NAME : SORT_ALIGNMENT;
+    if (keys[1] == keys[0])
+        keys[1] = SORT_UNSET;
     if (order != SECTIONS_UNSORTED && keys[0] != SORT_NONE && keys[1] == SORT_UNSET)
         keys[keys[0] != SORT_UNSET] = key;
 }

@@ -185,25 +185,54 @@ void bind_segments(Link *link) {
     }
 }
 
+// A segment may hold the headers alone. They then lie below the lowest section.
+static Elf64_Phdr open_bare_load(Filing *filing, const SegmentDefinition *plan) {
+    Link *link = filing->link;
+    uint64_t lowest = UINT64_MAX;
+    for (uint32_t i = 0; i < link->outputs.count; i++) {
+        if (is_loaded(definition_at(link, i)))
+            lowest = MIN(lowest, link->outputs.items[i]->header.sh_addr);
+    }
+    uint64_t size = filing->offset;
+    link->base =
+        lowest == UINT64_MAX || lowest < size ? 0 : (lowest - size) / filing->page * filing->page;
+    if (plan->load_address)
+        link->base = evaluate_in_pass(filing->pass, plan->load_address).number;
+    filing->segments.loads_headers = true;
+    return (Elf64_Phdr){PT_LOAD, PF_R, 0, link->base, link->base, size, size, filing->page};
+}
+
+static void leave_out_file_header(Elf64_Phdr *segment) {
+    segment->p_offset += sizeof(Elf64_Ehdr);
+    segment->p_vaddr += sizeof(Elf64_Ehdr);
+    segment->p_paddr += sizeof(Elf64_Ehdr);
+    segment->p_filesz -= sizeof(Elf64_Ehdr);
+    segment->p_memsz -= sizeof(Elf64_Ehdr);
+}
+
 static void fill_in_load(Filing *filing, const SegmentDefinition *plan, Elf64_Phdr *segment) {
     bool has_headers = plan->has_file_header || plan->has_program_headers;
+    bool is_final = filing->pass->is_final;
+    if (has_headers && is_final && filing->offset != headers_size(filing->link))
+        script_fail_at(plan->place, "only the first segment that loads can hold the headers");
     bool is_open = false;
     segment->p_align = filing->page;
     for (uint32_t i = 0; i < plan->members.count; i++) {
         Definition *definition = plan->members.items[i];
         if (!is_loaded(definition))
             continue;
-        if (!is_open) {
-            bool is_first = filing->offset == headers_size(filing->link);
-            *segment = open_load(filing, definition, has_headers && is_first);
-            if (has_headers && filing->pass->is_final &&
-                (!is_first || segment->p_vaddr > header_of(definition)->sh_addr))
-                script_fail_at(plan->place, "not enough room for the headers in segment '%s'",
-                               plan->name);
-        }
+        if (!is_open)
+            *segment = open_load(filing, definition, has_headers);
+        if (!is_open && is_final && segment->p_vaddr > header_of(definition)->sh_addr)
+            script_fail_at(plan->place, "not enough room for the headers in segment '%s'",
+                           plan->name);
         is_open = true;
         add_to_load(filing, segment, definition);
     }
+    if (has_headers && !is_open)
+        *segment = open_bare_load(filing, plan);
+    if (has_headers && !plan->has_file_header)
+        leave_out_file_header(segment);
 }
 
 static void fill_in_other(const Filing *filing, const SegmentDefinition *plan,
@@ -215,7 +244,8 @@ static void fill_in_other(const Filing *filing, const SegmentDefinition *plan,
     }
     for (uint32_t i = 0; i < plan->members.count; i++) {
         const Definition *definition = plan->members.items[i];
-        if (!is_loaded(definition) ||
+        bool is_named = definition->output.is_listed && definition->segment_names.count != 0;
+        if (!(is_loaded(definition) || is_named) ||
             (segment->p_type == PT_TLS && !(header_of(definition)->sh_flags & SHF_TLS)))
             continue;
         extend_segment(segment, definition, segment->p_align == 0);
@@ -259,6 +289,14 @@ static void file_dropped(Filing *filing, OutputSection *output) {
     file_unloaded(filing, output);
 }
 
+static void check_headers_unused(Link *link) {
+    const Symbol *symbol = find_symbol(link, STR("__ehdr_start"));
+    if (symbol && symbol->is_required && !symbol->object &&
+        !variable_named(link, symbol->name)->symbol)
+        link_error(link,
+                   "'__ehdr_start' is used, but the linker script does not load the file's header");
+}
+
 void make_script_segments(Pass *pass) {
     Link *link = pass->link;
     const Script *script = pass->script;
@@ -288,6 +326,8 @@ void make_script_segments(Pass *pass) {
         }
     }
     tls->p_align = MAX(tls->p_align, 1);
+    if (pass->is_final && !filing.segments.loads_headers)
+        check_headers_unused(link);
     file_dropped(&filing, &script->dropped->output);
     end_file(link, pass->is_final ? checked_file_size(filing.offset) : filing.offset, tls);
     if (script->has_segments)

@@ -35,6 +35,7 @@ typedef enum {
     OP_ASSERT,
     OP_CHOOSE,
     OP_DATA_END,
+    OP_SEGMENT_START,
     // These have two operands.
     OP_DATA_START,
     OP_RELRO_END,
@@ -272,7 +273,7 @@ typedef struct {
     bool has_changed;
 } Pass;
 
-// Parsing: commands.c, sections.c and expressions.c
+// Parsing: commands.c, memory_map.c, sections.c and expressions.c
 
 // The characters that end a name, in each of the language's settings.
 #define IN_COMMANDS "(){},;:="
@@ -298,6 +299,8 @@ bool accept_sign(Parser *parser, const char *sign);
 void expect_sign(Parser *parser, const char *sign);
 bool accept_word(Parser *parser, const char *word);
 const char *parse_script_name(Parser *parser, const char *punctuation);
+// Returns the one name before a closing parenthesis.
+const char *parse_last_name(Parser *parser);
 // Parses items, and those of included files, between braces.
 void parse_script_block(Parser *parser, ItemParser *parse_item);
 Statement *append_statement(Arena *arena, Statements *list, StatementKind kind);
@@ -307,6 +310,10 @@ Statement *add_assignment(Parser *parser, const char *name, const Expression *va
 // Parses an assignment, an assertion or ENTRY, which may stand anywhere, if one is next.
 bool accept_common_statement(Parser *parser);
 void parse_script_text(Link *link, const char *path, Str text);
+// These take over after their keyword, and the second after its parenthesis too.
+void parse_memory_command(Parser *parser);
+void parse_region_alias(Parser *parser);
+void parse_segments_command(Parser *parser);
 void parse_sections_item(Parser *parser);
 // Whether the likes of "(NOLOAD)" are next.
 bool is_at_section_type(const Parser *parser);

@@ -67,7 +67,7 @@ static void take_over(Link *link, const Statement *assignment) {
         symbol->visibility = STV_HIDDEN;
     if (variable->symbol)
         return;
-    if (symbol->kind == SYMBOL_DEFINED && symbol->object)
+    if (symbol->kind >= SYMBOL_COMMON && symbol->object)
         variable->prior = arena_copy(link->arena, symbol, sizeof *symbol);
     variable->symbol = symbol;
     variable->anchor = (Section){.name = symbol->name, .flags = SHF_ALLOC, .is_live = true};
@@ -130,7 +130,7 @@ void define_script_symbols(Link *link) {
 static void copy_type(const Link *link, Variable *variable, const Expression *value) {
     const Symbol *source =
         value->operation == OP_SYMBOL ? find_symbol(link, str_from(value->name)) : NULL;
-    if (source == variable->symbol)
+    if (source && source == variable->symbol)
         source = variable->prior;
     if (source && source->kind == SYMBOL_DEFINED)
         variable->symbol->type = source->type;
