@@ -42,6 +42,9 @@ class Tools:
             "nm libstdc++.a": ("nm", ["--quiet", libstdcxx]),
             "nm -C libstdc++.a": ("nm", ["--quiet", "-C", libstdcxx]),
             "nm -D libLLVM-14.so": ("nm", ["-D", system_file("libLLVM-14.so.1")]),
+            "objdump -d crt1.o": ("objdump", ["-d", system_file("crt1.o")]),
+            "objdump -d libc.so.6": ("objdump", ["-d", system_file("libc.so.6")]),
+            "objdump -dr libstdc++.a": ("objdump", ["-dr", libstdcxx]),
             "size libc.a": ("size", [libc]),
             "readelf -aW libc.so.6": ("readelf", ["-aW", system_file("libc.so.6")]),
         }

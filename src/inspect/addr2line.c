@@ -3,8 +3,8 @@
 #include "inspect/addr2line.h"
 
 #include "base/fail.h"
-#include "base/map.h"
 #include "inspect/locator.h"
+#include "inspect/name_cache.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -19,7 +19,7 @@ typedef struct {
     Locator locator;
     uint32_t section; // from the options, or 0
     Map symbols;      // by name; filled when the first name is asked about
-    Arena names;      // for one answer
+    Map demangled;
 } Translator;
 
 static const ListedSymbol *find_symbol(Translator *translator, Str name) {
@@ -55,7 +55,8 @@ static void put_frame(Translator *translator, const char *function, SourcePlace 
     Buffer *out = &translator->inspection->out;
     if (options->shows_functions) {
         if (function && options->demangles)
-            function = demangle(&translator->inspection->demangler, &translator->names, function);
+            function =
+                demangle_once(&translator->inspection->demangler, &translator->demangled, function);
         buffer_text(out, function && *function ? function : "??");
         buffer_text(out, options->is_pretty ? " at " : "\n");
     }
@@ -96,7 +97,7 @@ static void answer(Translator *translator, const char *question) {
         buffer_text(out, options->is_pretty ? " (inlined by) " : "");
         put_frame(translator, scope->caller->name, scope->call);
     }
-    arena_reset(&translator->names);
+    inspection_drain(translator->inspection);
 }
 
 static void answer_input(Translator *translator) {
@@ -129,7 +130,7 @@ static void translate(Inspection *inspection, const InspectedFile *input, const 
                              file,
                              locator_create(&inspection->scratch, file),
                              .symbols = {.arena = &inspection->scratch},
-                             .names = {.heap = inspection->arena->heap}};
+                             .demangled = {.arena = &inspection->scratch}};
     if (options->section) {
         const ElfSection *section = elf_find_named_section(file, options->section);
         if (!section)

@@ -1,4 +1,5 @@
 // The order of objdump's parts, the choice of sections, and their contents in hexadecimal.
+#include "inspect/name_cache.h"
 #include "inspect/objdump_file.h"
 #include "inspect/section_kind.h"
 
@@ -26,7 +27,7 @@ void dump_clip(const Dump *dump, const ElfSection *section, uint64_t *start, uin
 
 const char *dump_name(const Dump *dump, const char *name) {
     return dump_wants(dump, DUMP_DEMANGLED)
-               ? demangle(&dump->inspection->demangler, dump->arena, name)
+               ? demangle_once(&dump->inspection->demangler, dump->demangled, name)
                : name;
 }
 
@@ -88,6 +89,8 @@ static void dump_file(Inspection *inspection, const InspectedFile *input, const 
     if (target != dump->target)
         dump->decoder = NULL;
     dump->target = target;
+    dump->demangled = NEW(dump->arena, Map);
+    dump->demangled->arena = dump->arena;
     buffer_format(&inspection->out, "\n%s:     file format %s\n",
                   input->member ? input->member : input->path,
                   target ? target->format : "elf64-little");

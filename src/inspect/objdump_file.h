@@ -16,6 +16,7 @@ typedef struct {
     Arena *arena;
     Buffer *out;
     const ElfFile *file;
+    Map *demangled;
     SymbolList symbols;
     SymbolList dynamic_symbols;
     const ElfSection **relocation_tables; // for each section, or NULL

@@ -56,15 +56,19 @@ static void add_plt_entries(const Labels *labels, uint32_t index, SymbolRun *run
     Str code = elf_section_bytes(dump->file, section);
     uint64_t entry_size = section->sh_entsize ? section->sh_entsize : dump->target->plt_entry_size;
     DecodedInstruction instruction;
+    uint64_t taken = 0; // the offset up to which entries have been named
     for (uint64_t offset = 0; offset < code.length; offset += instruction.size) {
         dump->target->decode(dump->decoder, (Str){code.text + offset, code.length - offset},
                              section->sh_addr + offset, &instruction);
         const ListedRelocation *slot =
             instruction.reference == JUMPS_THROUGH ? slot_at(labels, instruction.target) : NULL;
-        uint64_t entry = section->sh_addr + offset - offset % entry_size;
-        if (slot)
-            PUSH(dump->arena, run,
-                 (MappedSymbol){entry, plt_symbol(dump->arena, slot, index, entry)});
+        if (!slot)
+            continue;
+        uint64_t start = offset - offset % entry_size;
+        // A second jump within that size shows that the entries are shorter.
+        uint64_t entry = section->sh_addr + (start < taken ? offset : start);
+        PUSH(dump->arena, run, (MappedSymbol){entry, plt_symbol(dump->arena, slot, index, entry)});
+        taken = offset + instruction.size;
     }
 }
 
