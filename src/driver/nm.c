@@ -46,6 +46,8 @@ static const Option options[] = {
                 "name the file on each line"),
     {"-o", FLAG(names_file_on_each_line), 0, NULL, NULL},
     OBJECT_FLAG("-S", "--print-size", FLAG(shows_sizes), "show sizes"),
+    OBJECT_FLAG("-l", "--line-numbers", FLAG(shows_lines),
+                "show where each is defined or first used"),
     OBJECT_FLAG("-s", "--print-armap", FLAG(shows_index), "show an archive's index"),
     {"--radix", RADIX, VALUE_LONG, "LETTER", "x (default), d or o (-t)"},
     {"-t", RADIX, VALUE_SHORT, "LETTER", NULL},

@@ -33,6 +33,7 @@ static const Option options[] = {
     {"-x", HEX_DUMP, VALUE_SHORT, "SECTION", NULL},
     {"--string-dump", STRING_DUMP, VALUE_LONG, "SECTION", "its strings (-p)"},
     {"-p", STRING_DUMP, VALUE_SHORT, "SECTION", NULL},
+    OBJECT_FLAG("-z", "--decompress", READELF_DECOMPRESS, "expand a section before dumping it"),
     OBJECT_FLAG("-W", "--wide", READELF_WIDE, "let lines pass 80 columns"),
     OBJECT_FLAG("-T", "--silent-truncation", READELF_SILENT_TRUNCATION,
                 "cut names short with no mark"),

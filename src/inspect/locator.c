@@ -3,7 +3,7 @@
 
 #include "inspect/debug_file.h"
 
-static DwarfReader *open_dwarf(Arena *arena, const ElfFile *file) {
+DwarfReader *locator_open_dwarf(Arena *arena, const ElfFile *file) {
     ElfFile debug, supplement;
     DwarfReader *reader = dwarf_open(arena, file);
     if (!reader && debug_file_find(arena, file, &debug))
@@ -14,7 +14,7 @@ static DwarfReader *open_dwarf(Arena *arena, const ElfFile *file) {
 }
 
 Locator locator_create(Arena *arena, const ElfFile *file) {
-    Locator locator = {file->sections, open_dwarf(arena, file),
+    Locator locator = {file->sections, locator_open_dwarf(arena, file),
                        .symbols = symbol_list_read_full(arena, file)};
     if (locator.symbols.count == 0)
         locator.symbols = symbol_list_read(arena, file, SHT_DYNSYM);

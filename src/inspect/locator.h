@@ -18,6 +18,9 @@ typedef struct {
     SourcePlace place;
 } Location;
 
+// Returns the DWARF of the file or of its debug file, or NULL.
+DwarfReader *locator_open_dwarf(Arena *arena, const ElfFile *file);
+
 Locator locator_create(Arena *arena, const ElfFile *file);
 // `value` is as a symbol's in section number `section`. Returns false if nothing is known.
 bool locator_find(const Locator *locator, uint32_t section, uint64_t value, Location *location);

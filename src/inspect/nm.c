@@ -3,6 +3,7 @@
 #include "inspect/nm.h"
 
 #include "base/fail.h"
+#include "inspect/locator.h"
 #include "inspect/order.h"
 #include "inspect/section_kind.h"
 
@@ -24,6 +25,8 @@ typedef struct {
     Str prefix;       // of each line
     OrderItem *items; // whose subjects are entries
     uint32_t count;
+    DwarfReader *dwarf; // NULL unless lines are asked for and known
+    SourcePlace *uses;  // with it, the first use of each undefined symbol
 } Listing;
 
 static bool is_debugging_section(const char *name) {
@@ -219,6 +222,37 @@ static void put_bare_line(const Listing *listing, const Entry *entry, const ElfS
     put_name(listing, entry);
 }
 
+static void find_uses(Listing *listing) {
+    const ElfFile *file = listing->file;
+    listing->uses = NEW_ARRAY(&listing->inspection->scratch, SourcePlace, listing->symbols.count);
+    for (uint32_t i = 1; file->header->e_type == ET_REL && i < file->section_count; i++) {
+        const ElfSection *section = &file->sections[i];
+        if (section->sh_type != SHT_RELA ||
+            !(elf_section(file, section->sh_info)->sh_flags & SHF_EXECINSTR))
+            continue;
+        uint32_t count;
+        const ElfRelocation *relocations = elf_records(file, section, sizeof *relocations, &count);
+        for (uint32_t j = 0; j < count; j++) {
+            uint32_t symbol = ELF64_R_SYM(relocations[j].r_info);
+            if (symbol < listing->symbols.count &&
+                listing->symbols.items[symbol].st_shndx == SHN_UNDEF && !listing->uses[symbol].path)
+                dwarf_find_line(listing->dwarf, section->sh_info, relocations[j].r_offset,
+                                &listing->uses[symbol]);
+        }
+    }
+}
+
+static void put_source_place(const Listing *listing, const Entry *entry) {
+    SourcePlace place = listing->uses[entry->index];
+    uint32_t section = elf_symbol_section(listing->file, &listing->symbols, entry->index);
+    const ElfSymbol *symbol = &listing->symbols.items[entry->index];
+    if (section && ELF64_ST_TYPE(symbol->st_info) != STT_TLS &&
+        !dwarf_find_declaration(listing->dwarf, section, symbol->st_value, &place))
+        dwarf_find_line(listing->dwarf, section, symbol->st_value, &place);
+    if (place.path && place.line != 0)
+        buffer_format(&listing->inspection->out, "\t%s:%u", place.path, place.line);
+}
+
 static void put_lines(const Listing *listing) {
     static void (*const layouts[])(const Listing *, const Entry *, const ElfSymbol *) = {
         [NM_BSD] = put_bsd_line,
@@ -231,6 +265,8 @@ static void put_lines(const Listing *listing) {
         const Entry *entry = listing->items[i].subject;
         buffer_str(out, listing->prefix);
         layouts[listing->options->format](listing, entry, &listing->symbols.items[entry->index]);
+        if (listing->dwarf)
+            put_source_place(listing, entry);
         buffer_byte(out, '\n');
         inspection_drain(listing->inspection);
     }
@@ -274,6 +310,8 @@ static void list_file(Inspection *inspection, const InspectedFile *input, const 
                           input->member ? input->member : input->path);
     if (options->is_dynamic && !options->omits_versions)
         listing.versions = elf_versions(&inspection->scratch, file, &listing.symbols);
+    if (options->shows_lines && (listing.dwarf = locator_open_dwarf(&inspection->scratch, file)))
+        find_uses(&listing);
     collect_entries(&listing);
     sort_entries(&listing);
     put_lines(&listing);

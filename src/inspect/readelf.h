@@ -22,6 +22,7 @@ enum {
     READELF_WIDE = 1 << 13,
     READELF_SILENT_TRUNCATION = 1 << 14,
     READELF_DEMANGLE = 1 << 15,
+    READELF_DECOMPRESS = 1 << 16,
 };
 
 typedef struct {

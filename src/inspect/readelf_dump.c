@@ -1,6 +1,8 @@
 // readelf's dumps of a section's contents, as bytes or as strings.
 #include "inspect/readelf_part.h"
 
+#include "obj/compress.h"
+
 #include <stdlib.h>
 
 enum { AS_HEX = 1, AS_STRINGS = 2, IS_RELOCATED = 4, LINE_BYTES = 16 };
@@ -69,7 +71,9 @@ static void put_dump(const Display *display, const ElfSection *section, bool is_
         buffer_format(display->out, "Section '%s' has no data to dump.\n", name);
         return;
     }
-    Str bytes = elf_section_bytes(display->file, section);
+    Str bytes = display->options->flags & READELF_DECOMPRESS
+                    ? elf_section_contents(display->arena, display->file, section).bytes
+                    : elf_section_bytes(display->file, section);
     buffer_format(display->out, "\n%s dump of section '%s':\n", is_hex ? "Hex" : "String", name);
     if (is_relocated)
         buffer_format(display->out,
