@@ -71,8 +71,14 @@ static void announce(const Job *job, char action, Str name) {
         printf("%c - %.*s\n", action, STR_ARGS(name));
 }
 
-static void open_archive(Job *job) {
+static File read_file(const Job *job, const char *path) {
     File file;
+    if (!file_map(job->arena->heap, path, &file))
+        fail("cannot read '%s': %s", path, strerror(errno));
+    return file;
+}
+
+static void open_archive(Job *job) {
     struct stat status;
     job->style = (ArchiveStyle){job->letters['T'], !job->letters['S'], OUTPUT_DATA};
     if (stat(job->path, &status) != 0 && errno == ENOENT && strchr("rq", job->operation)) {
@@ -80,8 +86,7 @@ static void open_archive(Job *job) {
             fprintf(stderr, "kiln-ar: creating %s\n", job->path);
         return;
     }
-    if (!file_map(job->arena->heap, job->path, &file))
-        fail("cannot read '%s': %s", job->path, strerror(errno));
+    File file = read_file(job, job->path);
     job->style.mode = status.st_mode & PERMISSIONS;
     if (file.contents.length == 0) // as mktemp leaves it
         return;
@@ -128,9 +133,10 @@ static Str member_name(const Job *job, const char *path) {
     return str_from(job->letters['P'] ? path : path_base_name(path));
 }
 
-static const char *shown_name(const Job *job, const ArchiveMember *member) {
-    return job->style.is_thin ? archive_member_path(job->arena, job->path, member->name)
-                              : arena_string(job->arena, member->name);
+static const char *shown_name(const Job *job, ArchiveMember *member) {
+    if (member->origin != 0)
+        archive_load(job->arena, &job->archive, member);
+    return archive_shown_name(job->arena, job->path, job->style.is_thin, member);
 }
 
 // The members of one name that no operand has claimed yet.
@@ -187,58 +193,75 @@ static void splice_members(Job *job, uint32_t position, ArchiveMembers added) {
     job->members = members;
 }
 
-// Returns the file's time of modification.
-static int64_t read_member(const Job *job, const char *path, ArchiveMember *member) {
-    File file;
-    if (!file_map(job->arena->heap, path, &file))
-        fail("cannot read '%s': %s", path, strerror(errno));
-    *member = (ArchiveMember){member_name(job, path), file.contents, .mode = DETERMINISTIC_MODE};
+// A member on its way in.
+typedef struct {
+    ArchiveMember member;
+    const char *shown;
+    int64_t modified; // of its file
+} Newcomer;
+
+typedef Vector(Newcomer) Newcomers;
+
+static Newcomer newcomer_of_file(const Job *job, const char *path, const File *file) {
+    ArchiveMember member = {member_name(job, path), file->contents, .mode = DETERMINISTIC_MODE};
     struct stat status;
     if (job->letters['U'] && stat(path, &status) == 0) {
-        member->modified = (uint64_t)MAX(status.st_mtime, 0);
-        member->user = status.st_uid;
-        member->group = status.st_gid;
-        member->mode = status.st_mode;
+        member.modified = (uint64_t)MAX(status.st_mtime, 0);
+        member.user = status.st_uid;
+        member.group = status.st_gid;
+        member.mode = status.st_mode;
     }
-    return file.modified;
+    return (Newcomer){member, path, file->modified};
 }
 
-// A thin archive takes in the members of another, and not the archive itself.
-static StringList flatten_thin_operands(const Job *job) {
-    StringList paths = {0};
-    for (uint32_t i = 0; i < job->names.count; i++) {
-        const char *path = job->names.items[i];
-        File file;
-        if (!file_map(job->arena->heap, path, &file) || !archive_has_magic(file.contents)) {
-            PUSH(job->arena, &paths, path);
-            continue;
-        }
-        Archive inner = archive_open(path, file.contents);
-        ArchiveMembers members = archive_members(job->arena, &inner);
-        if (!inner.is_thin && members.count != 0)
-            fail("%s: a thin archive that holds an ordinary one is not supported", path);
-        for (uint32_t j = 0; j < members.count; j++)
-            PUSH(job->arena, &paths, archive_member_path(job->arena, path, members.items[j].name));
+// A thin archive takes in the members of another archive, and not the archive itself.
+static void read_operand(const Job *job, const char *path, Newcomers *newcomers) {
+    File file = read_file(job, path);
+    if (!job->style.is_thin || !archive_has_magic(file.contents)) {
+        PUSH(job->arena, newcomers, newcomer_of_file(job, path, &file));
+        return;
     }
-    return paths;
+    Archive inner = archive_open(path, file.contents);
+    ArchiveMembers members = archive_members(job->arena, &inner);
+    for (uint32_t i = 0; i < members.count; i++) {
+        ArchiveMember member = members.items[i];
+        const char *source =
+            inner.is_thin ? archive_member_path(job->arena, path, member.name) : path;
+        archive_load(job->arena, &inner, &member);
+        const char *shown = archive_shown_name(job->arena, path, inner.is_thin, &member);
+        if (!inner.is_thin) {
+            member.origin = member.offset;
+            member.inner_name = member.name;
+        }
+        member.name = member_name(job, source);
+        PUSH(job->arena, newcomers, (Newcomer){member, shown, file.modified});
+    }
 }
 
 static void insert_files(Job *job) {
-    StringList paths = job->style.is_thin ? flatten_thin_operands(job) : job->names;
+    Newcomers newcomers = {0};
+    for (uint32_t i = 0; i < job->names.count; i++)
+        read_operand(job, job->names.items[i], &newcomers);
     Map names = job->operation == 'r' ? index_members(job) : (Map){0};
     uint32_t position = insertion_point(job);
     ArchiveMembers added = {0};
-    for (uint32_t i = 0; i < paths.count; i++) {
-        ArchiveMember member;
-        int64_t modified = read_member(job, paths.items[i], &member);
-        ArchiveMember *old = claim(job, &names, member.name);
-        if (old && job->letters['u'] && old->modified != 0 && modified <= (int64_t)old->modified)
+    for (uint32_t i = 0; i < newcomers.count; i++) {
+        const Newcomer *newcomer = &newcomers.items[i];
+        ArchiveMember *old = claim(job, &names, newcomer->member.name);
+        if (old && job->letters['u'] && old->modified != 0 &&
+            newcomer->modified <= (int64_t)old->modified)
             continue;
-        announce(job, old ? 'r' : 'a', str_from(paths.items[i]));
+        announce(job, old ? 'r' : 'a', str_from(newcomer->shown));
         if (old)
-            *old = job->anchor ? (ArchiveMember){0} : member;
+            *old = job->anchor ? (ArchiveMember){0} : newcomer->member;
         if (!old || job->anchor)
-            PUSH(job->arena, &added, member);
+            PUSH(job->arena, &added, newcomer->member);
+    }
+    // What an ordinary archive has lost since it was last taken in would be a stale offset.
+    for (uint32_t i = 0; job->operation == 'r' && i < newcomers.count; i++) {
+        const ArchiveMember *member = &newcomers.items[i].member;
+        for (ArchiveMember *old; member->origin != 0 && (old = claim(job, &names, member->name));)
+            *old = (ArchiveMember){0};
     }
     splice_members(job, position, added);
 }
@@ -262,7 +285,7 @@ static void take_out_members(Job *job) {
     splice_members(job, position, moved);
 }
 
-static void list_member(const Job *job, const ArchiveMember *member) {
+static void list_member(const Job *job, ArchiveMember *member) {
     if (job->letters['v']) {
         char permissions[] = "rwxrwxrwx";
         for (unsigned i = 0; permissions[i]; i++)

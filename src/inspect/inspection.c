@@ -82,9 +82,7 @@ static void visit_member(void *argument) {
         return;
     }
     InspectedFile input = {walk->path,
-                           walk->archive.is_thin
-                               ? archive_member_path(scratch, walk->path, member->name)
-                               : arena_string(scratch, member->name),
+                           archive_shown_name(scratch, walk->path, walk->archive.is_thin, member),
                            elf_open(label, member->contents), walk->archive.is_thin};
     walk->visitor.visit(walk->inspection, &input, walk->visitor.context);
 }

@@ -326,14 +326,17 @@ static void enter_archive(Inspection *inspection, const Archive *archive, const 
         return;
     ArchiveSymbols symbols = archive_symbols(scratch, archive);
     buffer_text(&inspection->out, symbols.count ? "\nArchive index:\n" : "");
+    const char *shown = NULL;
     for (uint32_t i = 0; i < symbols.count; i++) {
         const char *name = symbols.items[i].name;
-        Str member = archive_member(archive, symbols.items[i].member).name;
-        if (archive->is_thin)
-            member = str_from(archive_member_path(scratch, archive->path, member));
-        buffer_format(&inspection->out, "%s in %.*s\n",
+        if (i == 0 || symbols.items[i].member != symbols.items[i - 1].member) {
+            ArchiveMember member = archive_member(archive, symbols.items[i].member);
+            archive_load(scratch, archive, &member);
+            shown = archive_shown_name(scratch, archive->path, archive->is_thin, &member);
+        }
+        buffer_format(&inspection->out, "%s in %s\n",
                       options->demangles ? demangle(&inspection->demangler, scratch, name) : name,
-                      STR_ARGS(member));
+                      shown);
         inspection_drain(inspection);
     }
 }

@@ -162,10 +162,13 @@ void display_dynamic(const Display *display) {
         put_entry(display, &dynamic, &dynamic.items[i]);
 }
 
-static void put_histogram(const Display *display, const ElfSection *section) {
-    ElfHashTable table = elf_hash_table(display->file, section);
-    uint32_t *counts = NEW_ARRAY(display->arena, uint32_t, (size_t)table.chain_count + 1);
-    uint32_t longest = 0, total = 0;
+static void put_histogram(const Display *display, uint64_t address, bool is_gnu) {
+    if (address == 0)
+        return;
+    ElfHashTable table =
+        elf_hash_table(display->file, elf_bytes_from(display->file, address), is_gnu);
+    Vector(uint32_t) counts = {0}; // of the chains of each length
+    uint32_t total = 0;
     for (uint32_t i = 0; i < table.bucket_count; i++) {
         uint32_t length = 0;
         for (uint32_t symbol = table.buckets[i]; symbol != 0; length++) {
@@ -174,8 +177,9 @@ static void put_histogram(const Display *display, const ElfSection *section) {
             uint32_t link = table.chains[symbol - table.first_symbol];
             symbol = !table.is_gnu ? link : link & 1 ? 0 : symbol + 1;
         }
-        counts[length]++;
-        longest = MAX(longest, length);
+        while (counts.count <= length)
+            PUSH(display->arena, &counts, 0);
+        counts.items[length]++;
     }
     if (table.is_gnu && total == 0)
         return;
@@ -184,10 +188,10 @@ static void put_histogram(const Display *display, const ElfSection *section) {
                   "  %% of total  Coverage\n",
                   table.is_gnu ? "`.gnu.hash' " : "", table.bucket_count,
                   table.bucket_count == 1 ? "" : "s");
-    for (uint32_t length = 0, covered = 0; length <= longest; length++) {
-        covered += length * counts[length];
-        buffer_format(display->out, "%7u  %-10u (%5.1f%%)", length, counts[length],
-                      counts[length] * 100.0 / table.bucket_count);
+    for (uint32_t length = 0, covered = 0; length < counts.count; length++) {
+        covered += length * counts.items[length];
+        buffer_format(display->out, "%7u  %-10u (%5.1f%%)", length, counts.items[length],
+                      counts.items[length] * 100.0 / table.bucket_count);
         if (length != 0)
             buffer_format(display->out, "    %5.1f%%", covered * 100.0 / total);
         buffer_byte(display->out, '\n');
@@ -195,12 +199,9 @@ static void put_histogram(const Display *display, const ElfSection *section) {
 }
 
 void display_histograms(const Display *display) {
-    static const uint32_t types[] = {SHT_HASH, SHT_GNU_HASH};
-    for (size_t i = 0; i < COUNT_OF(types); i++) {
-        const ElfSection *section = elf_find_section(display->file, types[i]);
-        if (section)
-            put_histogram(display, section);
-    }
+    ElfDynamic dynamic = elf_dynamic(display->file);
+    put_histogram(display, elf_dynamic_value(&dynamic, DT_HASH), false);
+    put_histogram(display, elf_dynamic_value(&dynamic, DT_GNU_HASH), true);
 }
 
 static void put_version_heading(const Display *display, const ElfSection *section, const char *kind,

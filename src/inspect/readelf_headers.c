@@ -271,8 +271,7 @@ static void put_group(const Display *display, uint32_t index, const ElfSymbols *
 void display_groups(const Display *display) {
     const ElfFile *file = display->file;
     if (!elf_find_section(file, SHT_GROUP)) {
-        buffer_format(display->out, "\nThere are no %s in this file.\n",
-                      file->section_count ? "section groups" : "sections to group");
+        buffer_text(display->out, "\nThere are no section groups in this file.\n");
         return;
     }
     ElfSymbols symbols = elf_symbols(file, SHT_SYMTAB);

@@ -198,6 +198,28 @@ static void put_notes(const Display *display, Str rest, uint64_t alignment) {
     }
 }
 
+// In an object, the addresses of probes are still to be filled in. All are whole and absolute.
+static Str relocate_probes(const Display *display, uint32_t index, Str notes) {
+    const ElfFile *file = display->file;
+    ElfSymbols symbols = elf_symbols(file, SHT_SYMTAB);
+    char *copy = arena_copy(display->arena, notes.text, notes.length);
+    for (uint32_t i = 1; i < file->section_count; i++) {
+        if (file->sections[i].sh_type != SHT_RELA || file->sections[i].sh_info != index)
+            continue;
+        uint32_t count;
+        const ElfRelocation *items = elf_records(file, &file->sections[i], sizeof *items, &count);
+        for (uint32_t j = 0; j < count; j++) {
+            uint64_t offset = items[j].r_offset, symbol = ELF64_R_SYM(items[j].r_info);
+            if (symbol >= symbols.count || offset > notes.length ||
+                notes.length - offset < sizeof(ElfLong))
+                elf_fail_damaged(file, "a relocation is malformed");
+            *(ElfLong *)(copy + offset) =
+                symbols.items[symbol].st_value + (uint64_t)items[j].r_addend;
+        }
+    }
+    return (Str){copy, notes.length};
+}
+
 void display_notes(const Display *display) {
     const ElfFile *file = display->file;
     for (uint32_t i = 1; i < file->section_count; i++) {
@@ -206,7 +228,11 @@ void display_notes(const Display *display) {
             continue;
         buffer_format(display->out, "\nDisplaying notes found in: %s\n",
                       display_section_name(display, section));
-        put_notes(display, elf_section_bytes(file, section), section->sh_addralign);
+        Str notes = elf_section_bytes(file, section);
+        if (file->header->e_type == ET_REL &&
+            strcmp(elf_section_name(file, section), ".note.stapsdt") == 0)
+            notes = relocate_probes(display, i, notes);
+        put_notes(display, notes, section->sh_addralign);
     }
     ElfSegments segments = elf_find_section(file, SHT_NOTE) ? (ElfSegments){0} : elf_segments(file);
     for (uint32_t i = 0; i < segments.count; i++) {

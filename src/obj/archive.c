@@ -78,15 +78,20 @@ Archive archive_open(const char *path, Str image) {
     return archive;
 }
 
-static Str member_name(const Archive *archive, const Header *header) {
+static Str member_name(const Archive *archive, const Header *header, size_t *origin) {
     Str name = trim_spaces(FIELD(header->ar_name));
     if (str_starts_with(name, STR("#1/")) && name.length > 3)
         fail("%s: archives in the BSD format are not supported", archive->path);
     if (name.length > 1 && name.text[0] == '/') {
         // GNU ar leaves the slash of a 15-letter name behind in the last column of a thin header.
         Str digits = {header->ar_name + 1, sizeof header->ar_name - 2};
-        if (memchr(digits.text, ':', digits.length))
-            fail("%s: a thin archive that holds an ordinary one is not supported", archive->path);
+        const char *colon = archive->is_thin ? memchr(digits.text, ':', digits.length) : NULL;
+        if (colon) {
+            digits.length = (size_t)(colon - digits.text);
+            Str rest = {colon + 1, (size_t)(name.text + name.length - colon) - 1};
+            rest.length -= str_ends_with(rest, STR("/"));
+            *origin = read_number(archive, rest, 10);
+        }
         size_t start = read_number(archive, digits, 10);
         Str names = archive->long_names;
         const char *end =
@@ -102,7 +107,6 @@ static Str member_name(const Archive *archive, const Header *header) {
 ArchiveMember archive_member(const Archive *archive, size_t offset) {
     const Header *header = header_at(archive, offset);
     ArchiveMember member = {
-        .name = member_name(archive, header),
         .offset = offset,
         .next = offset + sizeof *header,
         .modified = read_number(archive, FIELD(header->ar_date), 10),
@@ -110,6 +114,7 @@ ArchiveMember archive_member(const Archive *archive, size_t offset) {
         .group = (uint32_t)read_number(archive, FIELD(header->ar_gid), 10),
         .mode = (uint32_t)read_number(archive, FIELD(header->ar_mode), 8),
     };
+    member.name = member_name(archive, header, &member.origin);
     if (archive->is_thin) {
         member.contents.length = read_number(archive, FIELD(header->ar_size), 10);
     } else {
@@ -140,10 +145,26 @@ void archive_load(Arena *arena, const Archive *archive, ArchiveMember *member) {
     if (!file_map(arena->heap, path, &file))
         fail("%s: cannot read its member '%s': %s", archive->path, path, strerror(errno));
     member->contents = file.contents;
+    if (member->origin == 0)
+        return;
+    Archive inner = archive_open(path, file.contents);
+    if (inner.is_thin)
+        fail_damaged(archive, "it takes a member from another thin archive");
+    ArchiveMember source = archive_member(&inner, member->origin);
+    member->contents = source.contents;
+    member->inner_name = source.name;
+}
+
+const char *archive_shown_name(Arena *arena, const char *archive_path, bool is_thin,
+                               const ArchiveMember *member) {
+    if (is_thin && member->origin == 0)
+        return archive_member_path(arena, archive_path, member->name);
+    return arena_string(arena, is_thin ? member->inner_name : member->name);
 }
 
 const char *archive_label(Arena *arena, const char *archive_path, const ArchiveMember *member) {
-    return arena_format(arena, "%s(%.*s)", archive_path, STR_ARGS(member->name));
+    Str name = member->inner_name.text ? member->inner_name : member->name;
+    return arena_format(arena, "%s(%.*s)", archive_path, STR_ARGS(name));
 }
 
 // An object that holds only gcc's LTO code has its symbols in a table of gcc's: for each a name,

@@ -24,6 +24,9 @@ typedef struct {
     size_t next;   // of the next header; not below the archive's size after the last member
     uint64_t modified;
     uint32_t user, group, mode;
+    // A thin archive may take a member from an ordinary one, which `name` then names.
+    size_t origin;  // the offset of its header there, or 0
+    Str inner_name; // its name there, after archive_load
 } ArchiveMember;
 
 typedef Vector(ArchiveMember) ArchiveMembers;
@@ -46,6 +49,10 @@ ArchiveMembers archive_members(Arena *arena, const Archive *archive);
 const char *archive_member_path(Arena *arena, const char *archive_path, Str name);
 // Makes the member's contents available, which for a thin archive means reading its file.
 void archive_load(Arena *arena, const Archive *archive, ArchiveMember *member);
+// Returns what listings call a member: in a thin archive its path, or its name in the archive that
+// it is taken from, for which it must be loaded.
+const char *archive_shown_name(Arena *arena, const char *archive_path, bool is_thin,
+                               const ArchiveMember *member);
 // Returns "archive(member)", for messages.
 const char *archive_label(Arena *arena, const char *archive_path, const ArchiveMember *member);
 

@@ -82,6 +82,18 @@ static Str header_name(Arena *arena, Str name, bool is_thin, Buffer *long_names)
     return buffer_contents(&text);
 }
 
+// The same for a member taken from an ordinary archive. Neighbours share that archive's name.
+static Str nested_header_name(Arena *arena, const ArchiveMember *member, bool repeats_name,
+                              Buffer *long_names) {
+    if (!repeats_name)
+        header_name(arena, member->name, true, long_names);
+    size_t start = long_names->length - member->name.length - strlen("/\n");
+    Str name = str_from(arena_format(arena, "/%zu:%zu", start, member->origin));
+    if (name.length > sizeof((Header){0}.ar_name))
+        fail("%.*s: the archive is too large to go into a thin one", STR_ARGS(member->name));
+    return name;
+}
+
 static void append_big_endian(Buffer *buffer, uint64_t value, unsigned size) {
     value = __builtin_bswap64(value);
     buffer_append(buffer, (const char *)&value + sizeof value - size, size);
@@ -116,7 +128,11 @@ void archive_write(Arena *arena, const char *path, ArchiveMembers members, Archi
     uint64_t offset = 0;
     for (uint32_t i = 0; i < members.count; i++) {
         const ArchiveMember *member = &members.items[i];
-        names[i] = header_name(arena, member->name, style.is_thin, &long_names);
+        if (member->origin != 0)
+            names[i] = nested_header_name(
+                arena, member, i != 0 && str_equal(member[-1].name, member->name), &long_names);
+        else
+            names[i] = header_name(arena, member->name, style.is_thin, &long_names);
         if (style.has_index)
             has_objects |= archive_add_symbols(arena, path, member, offset, &symbols);
         offset += sizeof(Header) + (style.is_thin ? 0 : align_up(member->contents.length, 2));

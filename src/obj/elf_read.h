@@ -100,6 +100,8 @@ ElfSegments elf_segments(const ElfFile *file);
 const ElfSegment *elf_find_segment(const ElfFile *file, uint32_t type);
 // Returns the part of a segment that the file holds.
 Str elf_segment_bytes(const ElfFile *file, const ElfSegment *segment);
+// Returns what the file holds from an address to the end of its segment, which may be nothing.
+Str elf_bytes_from(const ElfFile *file, uint64_t address);
 // Whether a section lies in a segment, both in the file and in memory.
 bool elf_segment_holds(const ElfSegment *segment, const ElfSection *section);
 // Returns the address at which a section is loaded, which a script may set apart from sh_addr.
@@ -163,8 +165,8 @@ typedef struct {
     const ElfWord *buckets, *chains;
 } ElfHashTable;
 
-// Returns the table in a section of type SHT_GNU_HASH or SHT_HASH.
-ElfHashTable elf_hash_table(const ElfFile *file, const ElfSection *section);
+// Returns the table, in GNU's form or System V's, at the start of `bytes`.
+ElfHashTable elf_hash_table(const ElfFile *file, Str bytes, bool is_gnu);
 
 // The dynamic side of a shared library.
 typedef struct {

@@ -53,10 +53,8 @@ static void read_version_names(Arena *arena, ElfLibrary *library, const ElfSecti
     }
 }
 
-static ElfHashTable read_gnu_hash(const ElfFile *file, const ElfSection *section) {
+static ElfHashTable read_gnu_hash(const ElfFile *file, const ElfWord *words, uint32_t count) {
     enum { BUCKET_COUNT, FIRST_SYMBOL, FILTER_COUNT, FILTER_SHIFT, HEADER_WORDS };
-    uint32_t count;
-    const ElfWord *words = elf_records(file, section, sizeof *words, &count);
     if (count < HEADER_WORDS || words[BUCKET_COUNT] == 0 || !is_power_of_two(words[FILTER_COUNT]) ||
         HEADER_WORDS + 2 * (uint64_t)words[FILTER_COUNT] + words[BUCKET_COUNT] > count)
         elf_fail_damaged(file, "its hash table is malformed");
@@ -73,10 +71,8 @@ static ElfHashTable read_gnu_hash(const ElfFile *file, const ElfSection *section
     return table;
 }
 
-static ElfHashTable read_sysv_hash(const ElfFile *file, const ElfSection *section) {
+static ElfHashTable read_sysv_hash(const ElfFile *file, const ElfWord *words, uint32_t count) {
     enum { BUCKET_COUNT, CHAIN_COUNT, HEADER_WORDS };
-    uint32_t count;
-    const ElfWord *words = elf_records(file, section, sizeof *words, &count);
     if (count < HEADER_WORDS || words[BUCKET_COUNT] == 0 ||
         HEADER_WORDS + (uint64_t)words[BUCKET_COUNT] + words[CHAIN_COUNT] > count)
         elf_fail_damaged(file, "its hash table is malformed");
@@ -88,9 +84,10 @@ static ElfHashTable read_sysv_hash(const ElfFile *file, const ElfSection *sectio
     return table;
 }
 
-ElfHashTable elf_hash_table(const ElfFile *file, const ElfSection *section) {
-    return section->sh_type == SHT_GNU_HASH ? read_gnu_hash(file, section)
-                                            : read_sysv_hash(file, section);
+ElfHashTable elf_hash_table(const ElfFile *file, Str bytes, bool is_gnu) {
+    const ElfWord *words = (const ElfWord *)bytes.text;
+    uint32_t count = (uint32_t)MIN(bytes.length / sizeof *words, UINT32_MAX);
+    return is_gnu ? read_gnu_hash(file, words, count) : read_sysv_hash(file, words, count);
 }
 
 ElfLibrary elf_open_library(Arena *arena, const ElfFile *file) {
@@ -103,7 +100,8 @@ ElfLibrary elf_open_library(Arena *arena, const ElfFile *file) {
     if (!(section = elf_find_section(file, SHT_GNU_HASH)) &&
         !(section = elf_find_section(file, SHT_HASH)))
         elf_fail_damaged(file, "it has no hash table");
-    library.hash = elf_hash_table(file, section);
+    library.hash =
+        elf_hash_table(file, elf_section_bytes(file, section), section->sh_type == SHT_GNU_HASH);
     if (library.hash.is_gnu && library.hash.chain_count != 0)
         library.import_end = MIN(library.import_end, library.hash.first_symbol);
     if ((section = elf_find_section(file, SHT_GNU_verdef)))

@@ -72,19 +72,25 @@ uint64_t elf_load_address(const ElfFile *file, const ElfSection *section) {
     return section->sh_addr;
 }
 
-static Str dynamic_strings(const ElfFile *file, uint64_t address, uint64_t size) {
+Str elf_bytes_from(const ElfFile *file, uint64_t address) {
     ElfSegments segments = elf_segments(file);
-    for (uint32_t i = 0; size != 0 && i < segments.count; i++) {
+    for (uint32_t i = 0; i < segments.count; i++) {
         const ElfSegment *segment = &segments.items[i];
         uint64_t offset = address - segment->p_vaddr;
-        if (segment->p_type != PT_LOAD || offset >= segment->p_filesz)
-            continue;
-        Str bytes = elf_segment_bytes(file, segment);
-        if (size > bytes.length - offset || bytes.text[offset + size - 1] != '\0')
-            elf_fail_damaged(file, "a string table has no end");
-        return (Str){bytes.text + offset, size};
+        if (segment->p_type == PT_LOAD && offset < segment->p_filesz)
+            return (Str){elf_segment_bytes(file, segment).text + offset,
+                         segment->p_filesz - offset};
     }
-    return (Str){"", 1};
+    return STR("");
+}
+
+static Str dynamic_strings(const ElfFile *file, uint64_t address, uint64_t size) {
+    Str bytes = size ? elf_bytes_from(file, address) : STR("");
+    if (bytes.length == 0)
+        return (Str){"", 1};
+    if (size > bytes.length || bytes.text[size - 1] != '\0')
+        elf_fail_damaged(file, "a string table has no end");
+    return (Str){bytes.text, size};
 }
 
 ElfDynamic elf_dynamic(const ElfFile *file) {
