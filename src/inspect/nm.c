@@ -3,11 +3,12 @@
 #include "inspect/nm.h"
 
 #include "base/fail.h"
+#include "base/thread.h"
 #include "inspect/locator.h"
 #include "inspect/order.h"
 #include "inspect/section_kind.h"
 
-enum { VALUE_WIDTH = 16, SYSV_NAME_WIDTH = 20 };
+enum { VALUE_WIDTH = 16, SYSV_NAME_WIDTH = 20, NAMES_IN_A_BATCH = 2048 };
 
 typedef struct {
     Str name; // first, for order_by_name
@@ -137,16 +138,29 @@ static void sort_entries(Listing *listing) {
         sort_by_number(listing, options->order, options->is_reversed);
 }
 
+static void demangle_batch(void *argument, size_t batch, unsigned worker) {
+    const Listing *listing = argument;
+    Inspection *inspection = listing->inspection;
+    Arena own_arena = {.heap = inspection->arena->heap};
+    Demangler own_demangler = {0};
+    Arena *arena = worker == 0 ? &inspection->scratch : &own_arena;
+    Demangler *demangler = worker == 0 ? &inspection->demangler : &own_demangler;
+    size_t start = batch * NAMES_IN_A_BATCH;
+    for (size_t i = start; i < MIN(start + NAMES_IN_A_BATCH, listing->count); i++) {
+        Entry *entry = (Entry *)listing->items[i].subject;
+        entry->name = str_from(demangle(demangler, arena, entry->name.text));
+    }
+}
+
+// This takes longer than all the rest, so a large table is shared between threads.
+static void demangle_entries(Listing *listing) {
+    size_t batches = align_up(listing->count, NAMES_IN_A_BATCH) / NAMES_IN_A_BATCH;
+    parallel_for(batches, batches > 1 ? processor_count() : 1, demangle_batch, listing);
+}
+
 static void put_name(const Listing *listing, const Entry *entry) {
     Inspection *inspection = listing->inspection;
-    if (listing->options->demangles) {
-        ArenaMark mark = arena_mark(&inspection->scratch);
-        buffer_text(&inspection->out,
-                    demangle(&inspection->demangler, &inspection->scratch, entry->name.text));
-        arena_rewind(&inspection->scratch, mark);
-    } else {
-        buffer_str(&inspection->out, entry->name);
-    }
+    buffer_str(&inspection->out, entry->name);
     const ElfVersion *version = elf_version_of(&listing->versions, entry->index);
     if (version && (version->library || strcmp(version->name, entry->name.text) != 0)) {
         buffer_text(&inspection->out, elf_version_joint(&listing->versions, entry->index));
@@ -314,6 +328,8 @@ static void list_file(Inspection *inspection, const InspectedFile *input, const 
         find_uses(&listing);
     collect_entries(&listing);
     sort_entries(&listing);
+    if (options->demangles)
+        demangle_entries(&listing);
     put_lines(&listing);
 }
 
