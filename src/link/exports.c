@@ -7,6 +7,24 @@ static Str version_of(const Symbol *symbol) {
     return str_from(at + strspn(at, "@"));
 }
 
+// "name@VERSION" and "name@@VERSION" are one symbol to the dynamic linker, so only one can stand.
+static void join_default_version(Link *link, Symbol *symbol, Symbol *by_default, Map *forwards) {
+    bool is_same = symbol->section == by_default->section && symbol->value == by_default->value;
+    if (symbol->binding != STB_WEAK && by_default->binding == STB_WEAK) {
+        by_default->object = symbol->object;
+        by_default->section = symbol->section;
+        by_default->value = symbol->value;
+        by_default->size = symbol->size;
+        by_default->type = symbol->type;
+        by_default->binding = symbol->binding;
+    } else if (symbol->binding != STB_WEAK && !is_same &&
+               !link->options->allow_multiple_definition) {
+        report_multiple_definition(link, by_default, symbol);
+    }
+    symbol->is_localized = true;
+    map_entry(forwards, symbol_key(symbol))->value = by_default;
+}
+
 // Takes the version from a name of the form "name@VERSION" or, for the default, "name@@VERSION".
 static void apply_named_version(Link *link, Symbol *symbol, Map *forwards) {
     Str name = version_of(symbol);
@@ -24,6 +42,9 @@ static void apply_named_version(Link *link, Symbol *symbol, Map *forwards) {
         plain->section == symbol->section && plain->value == symbol->value) {
         plain->is_localized = true;
         map_entry(forwards, symbol_key(plain))->value = symbol;
+    } else if (plain && plain->kind == SYMBOL_DEFINED && plain->has_version &&
+               str_equal(version_of(plain), name)) {
+        join_default_version(link, symbol, plain, forwards);
     }
 }
 
