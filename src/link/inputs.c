@@ -103,8 +103,7 @@ static InputFile *find_for_script(const Link *link, Arena *arena, const char *na
 }
 
 // A path is below the system root if it says so, or if it is absolute and its script lies there.
-static const char *apply_sysroot(const Link *link, Arena *arena, const char *path,
-                                 const char *script) {
+const char *apply_sysroot(const Link *link, Arena *arena, const char *path, const char *script) {
     const char *sysroot = link->options->sysroot;
     if (path[0] == '=' || str_starts_with(str_from(path), STR("$SYSROOT")))
         return join(arena, sysroot, path + (path[0] == '=' ? 1 : strlen("$SYSROOT")), "", "");

@@ -45,6 +45,8 @@ void *errand_result(Link *link, Errand *errand);
 
 // Reads the inputs from left to right, resolving symbols as it goes.
 void read_inputs(Link *link);
+// Returns where a path lies under --sysroot. `script` is the file that names it, or NULL.
+const char *apply_sysroot(const Link *link, Arena *arena, const char *path, const char *script);
 // Appends the folders that hold the system's libraries.
 void add_default_folders(const Link *link, StringList *folders);
 // Returns NULL if there is no such file, or it is a library for another processor.

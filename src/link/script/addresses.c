@@ -102,6 +102,8 @@ static void run_selection(const Body *body, const Selection *selection) {
         Section *section = selection->members.items[i].section;
         uint64_t alignment =
             body->member_alignment ? body->member_alignment : section_alignment(section);
+        if (!section->object && !section->pool && section->type != SHT_NOBITS) // a table of words
+            alignment = MAX(alignment, section_alignment(section));
         if (!is_void(section))
             fill_up_to(body, round_up(body->pass->dot, alignment));
         add_member(body, section);
@@ -267,10 +269,14 @@ static void run_output(Pass *pass, Definition *definition) {
 
 // After a move, the location counter belongs to the section that it has moved to.
 static void look_ahead(Pass *pass, const Statement *statement) {
+    if (pass->has_looked_ahead)
+        return;
+    pass->has_looked_ahead = true;
     for (; statement; statement = statement->next) {
         OutputSection *output = is_live_output(statement) ? &statement->definition->output : NULL;
         if (output && output->header.sh_flags & SHF_ALLOC && output->header.sh_size != 0) {
             pass->previous = output;
+            pass->ahead = statement;
             return;
         }
     }
@@ -287,6 +293,7 @@ static Pass run_pass(Link *link, bool is_final) {
         if (statement->kind == STATEMENT_ASSERTION) {
             evaluate_in_pass(&pass, statement->value);
         } else if (statement->kind == STATEMENT_OUTPUT) {
+            pass.has_looked_ahead &= statement != pass.ahead;
             if (is_live_output(statement))
                 run_output(&pass, statement->definition);
         } else if (statement->name) {

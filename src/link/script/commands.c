@@ -183,8 +183,11 @@ bool accept_common_statement(Parser *parser) {
     if (accept_word(parser, "ENTRY")) {
         expect_sign(parser, "(");
         const char *name = parse_script_name(parser, IN_FILE_LISTS);
-        if (!parser->link->options->entry)
-            parser->link->entry = require_root(parser->link, name);
+        Link *link = parser->link;
+        if (!link->options->entry) {
+            link->entry = require_root(link, name);
+            link->may_lack_entry = link->is_shared;
+        }
         expect_sign(parser, ")");
     } else if (accept_word(parser, "ASSERT")) {
         Statement *statement = add_statement(parser, STATEMENT_ASSERTION);
@@ -251,7 +254,8 @@ static void parse_startup(Parser *parser) {
 
 static void parse_search_dir(Parser *parser) {
     const char *folder = parse_last_name(parser);
-    PUSH(parser->arena, &parser->link->library_folders, folder + (folder[0] == '='));
+    PUSH(parser->arena, &parser->link->library_folders,
+         apply_sysroot(parser->link, parser->arena, folder, NULL));
 }
 
 static void parse_extern(Parser *parser) {
@@ -418,7 +422,7 @@ static Parser open_parser(Link *link, const char *path, Str text) {
     Script *script = link->parsed_script;
     if (!script) {
         script = link->parsed_script = NEW(link->arena, Script);
-        script->definitions_by_name.arena = script->exact_patterns.arena = link->arena;
+        script->definitions_by_name.arena = script->patterns_by_start.arena = link->arena;
         script->regions_by_name.arena = script->variables.arena = link->arena;
     }
     return (Parser){.link = link,
@@ -493,7 +497,7 @@ void read_option_scripts(Link *link) {
         PUSH(link->arena, &options->library_folders, link->library_folders.items[i]);
     link->library_folders.count = 0;
     options->inputs = inputs;
-    link->may_lack_entry =
+    link->may_lack_entry |=
         (link->script->replaces_default || options->is_flat) && !link->entry && !options->entry;
     announce_assignments(link);
 }

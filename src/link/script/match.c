@@ -75,26 +75,26 @@ static bool admits(const SectionPattern *pattern, const Section *section, const 
            !is_excluded(&pattern->excluded_files, object);
 }
 
-static bool matches_name(const SectionPattern *pattern, const char *name) {
-    size_t length = pattern->literal_length;
-    if (length > 1 && (name[0] != pattern->glob[0] || name[1] != pattern->glob[1]))
-        return false;
-    const char *rest = pattern->glob + length;
-    return strncmp(name, pattern->glob, length) == 0 &&
-           ((rest[0] == '*' && rest[1] == '\0') || fnmatch(rest, name + length, 0) == 0);
+static bool matches_rest(const char *glob, const char *name) {
+    if (glob[0] == '\0')
+        return name[0] == '\0';
+    return (glob[0] == '*' && glob[1] == '\0') || fnmatch(glob, name, 0) == 0;
 }
 
 static uint64_t find_pattern(const Script *script, const Section *section, const Object *object) {
     uint64_t best = NO_PATTERN;
-    const SectionPatterns *exact = map_get(&script->exact_patterns, str_from(section->name));
-    for (uint32_t i = 0; exact && i < exact->count && best == NO_PATTERN; i++) {
-        if (admits(exact->items[i], section, object))
-            best = exact->items[i]->number;
-    }
-    for (uint32_t i = 0; i < script->globs.count && script->globs.items[i]->number < best; i++) {
-        const SectionPattern *pattern = script->globs.items[i];
-        if (matches_name(pattern, section->name) && admits(pattern, section, object))
-            return pattern->number;
+    Str name = str_from(section->name);
+    for (uint32_t i = 0; i < script->literal_lengths.count; i++) {
+        size_t length = script->literal_lengths.items[i];
+        const SectionPatterns *list =
+            length <= name.length ? map_get(&script->patterns_by_start, (Str){name.text, length})
+                                  : NULL;
+        for (uint32_t j = 0; list && j < list->count && list->items[j]->number < best; j++) {
+            const SectionPattern *pattern = list->items[j];
+            if (matches_rest(pattern->glob + length, name.text + length) &&
+                admits(pattern, section, object))
+                best = pattern->number;
+        }
     }
     return best;
 }

@@ -82,6 +82,19 @@ static void complete_keys(const Parser *parser, SortKey *keys) {
         keys[keys[0] != SORT_UNSET] = key;
 }
 
+static void index_pattern(Arena *arena, Script *script, SectionPattern *pattern) {
+    size_t length = pattern->literal_length;
+    MapEntry *entry = map_entry(&script->patterns_by_start, (Str){pattern->glob, length});
+    SectionPatterns *list = entry->value =
+        entry->value ? entry->value : NEW(arena, SectionPatterns);
+    PUSH(arena, list, pattern);
+    for (uint32_t i = 0; i < script->literal_lengths.count; i++) {
+        if (script->literal_lengths.items[i] == length)
+            return;
+    }
+    PUSH(arena, &script->literal_lengths, length);
+}
+
 static void add_pattern(Parser *parser, SectionPattern *pattern) {
     Script *script = parser->script;
     if (strcmp(pattern->glob, ".init") != 0 && strcmp(pattern->glob, ".fini") != 0)
@@ -99,12 +112,7 @@ static void add_pattern(Parser *parser, SectionPattern *pattern) {
     }
     pattern->selection->is_sorted |= pattern->keys[0] > SORT_NONE;
     PUSH(parser->arena, &script->patterns, pattern);
-    SectionPatterns *list = &script->globs;
-    if (pattern->glob[pattern->literal_length] == '\0') {
-        MapEntry *entry = map_entry(&script->exact_patterns, str_from(pattern->glob));
-        list = entry->value = entry->value ? entry->value : NEW(parser->arena, SectionPatterns);
-    }
-    PUSH(parser->arena, list, pattern);
+    index_pattern(parser->arena, script, pattern);
 }
 
 static void parse_pattern(Parser *parser, Selection *selection) {

@@ -36,7 +36,7 @@ static bool is_loaded(const Definition *definition) {
 // Starts a segment that loads `first`, and before it the file's headers if `has_headers`.
 static Elf64_Phdr open_load(Filing *filing, const Definition *first, bool has_headers) {
     const Elf64_Shdr *header = header_of(first);
-    uint64_t page = filing->page > 1 ? filing->page : header->sh_addralign;
+    uint64_t page = filing->page > 1 ? filing->page : MAX(header->sh_addralign, WORD);
     uint64_t offset = filing->offset + (header->sh_addr - filing->offset) % page;
     uint64_t lead = has_headers ? offset : 0;
     if (has_headers) {

@@ -240,8 +240,9 @@ struct Script {
     Vector(const Expression *) uses; // the expressions outside assignments
     Vector(Definition *) definitions;
     Map definitions_by_name; // those that are in force
-    SectionPatterns patterns, globs;
-    Map exact_patterns; // from a section's name to its SectionPatterns
+    SectionPatterns patterns;
+    Map patterns_by_start;          // from what comes before any wildcard to SectionPatterns
+    Vector(size_t) literal_lengths; // of those keys, each once
     Vector(Selection *) named_files;
     Vector(Region *) regions;
     Map regions_by_name;
@@ -266,6 +267,8 @@ typedef struct {
     uint64_t dot;
     Definition *current;     // NULL between output sections
     OutputSection *previous; // what `.` lies in between them
+    const Statement *ahead;  // the output section that look_ahead found, until it is reached
+    bool has_looked_ahead;
     const Definition *last_outside_regions;
     uint64_t data_start, relro_end, tls_end;
     bool is_final;   // all has settled, so what is wrong now is an error
