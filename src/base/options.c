@@ -24,7 +24,15 @@ static const char *match(const OptionTable *table, const Option *option, const c
 }
 
 static char first_letter(const char *word) {
-    return word[1] == '-' ? word[2] : word[1];
+    return word[1] == '-' && word[2] ? word[2] : word[1];
+}
+
+static void list_letters(OptionReader *reader) {
+    assert(reader->table->count <= MOST_OPTIONS);
+    for (size_t i = 0; i < reader->table->count; i++) {
+        char letter = first_letter(reader->table->options[i].name);
+        reader->letters[i] = letter ? letter : '-';
+    }
 }
 
 static const char *read_value(OptionReader *reader, const Argument *argument, const char *rest) {
@@ -49,9 +57,10 @@ bool options_next(OptionReader *reader, Argument *argument) {
         return true;
     const char *shortest_rest = NULL;
     char letter = first_letter(word);
-    for (size_t i = 0; i < reader->table->count; i++) {
-        if (first_letter(reader->table->options[i].name) != letter)
-            continue;
+    if (!reader->letters[0])
+        list_letters(reader);
+    for (const char *at = reader->letters; (at = strchr(at, letter)); at++) {
+        size_t i = (size_t)(at - reader->letters);
         const char *rest = match(reader->table, &reader->table->options[i], word);
         if (rest && (!shortest_rest || rest > shortest_rest)) {
             shortest_rest = rest;

@@ -28,10 +28,13 @@ typedef struct {
     bool either_dashes; // "--name" may also be written "-name", as for a linker
 } OptionTable;
 
+enum { MOST_OPTIONS = 1024 };
+
 typedef struct {
     const OptionTable *table;
     StringList words;
     uint32_t next;
+    char letters[MOST_OPTIONS + 1]; // the first of each option's name, once an option is met
 } OptionReader;
 
 typedef struct {

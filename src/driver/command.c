@@ -387,7 +387,7 @@ static void add_input(Command *command, const char *path) {
 
 // In -Wp, the preprocessor's own -MD and -MMD are followed by a file.
 static void read_words(Command *command, StringList words, bool are_for_preprocessor) {
-    OptionReader reader = {&table, words, 0};
+    OptionReader reader = {.table = &table, .words = words};
     for (Argument argument; reader.next < words.count;) {
         if (str_starts_with(str_from(words.items[reader.next]), STR("--print-")))
             words.items[reader.next]++;

@@ -57,7 +57,7 @@ static void print_help(Arena *arena, const ObjectTool *tool) {
 bool object_command_read(Arena *arena, const ObjectTool *tool, StringList words,
                          ObjectCommand *command) {
     *command = (ObjectCommand){0};
-    OptionReader reader = {&tool->table, words, 0};
+    OptionReader reader = {.table = &tool->table, .words = words};
     while (reader.next < words.count && strcmp(words.items[reader.next], "--") != 0) {
         Argument argument = read_argument(arena, &reader);
         if (!argument.option) {

@@ -128,7 +128,7 @@ void script_recut(ScriptReader *reader, const char *punctuation) {
 
 bool script_is_at(const ScriptReader *reader, const char *sign) {
     Str text = {reader->text.text + reader->start, reader->text.length - reader->start};
-    return reader->token.text && str_starts_with(text, str_from(sign));
+    return reader->token.text && text.text[0] == sign[0] && str_starts_with(text, str_from(sign));
 }
 
 bool script_accept_sign(ScriptReader *reader, const char *sign) {

@@ -23,7 +23,7 @@ static void expect(OptionReader *reader, int id, const char *value) {
 static void reads_each_form(void **state) {
     (void)state;
     const char *words[] = {"-Ia", "-I", "b", "-Io", "-Iother", "--name=c", "-name", "d", "-"};
-    OptionReader reader = {&table, {words, COUNT_OF(words), 0}, 0};
+    OptionReader reader = {.table = &table, .words = {words, COUNT_OF(words), 0}};
     expect(&reader, 'I', "a");
     expect(&reader, 'I', "b");
     expect(&reader, 'o', "none");
@@ -35,7 +35,7 @@ static void reads_each_form(void **state) {
 }
 
 static void read_one(void *word) {
-    options_next(&(OptionReader){&table, {word, 1, 0}, 0}, &(Argument){0});
+    options_next(&(OptionReader){.table = &table, .words = {word, 1, 0}}, &(Argument){0});
 }
 
 static void names_a_bad_word(void **state) {

@@ -16,8 +16,15 @@ void expect_sign(Parser *parser, const char *sign) {
 }
 
 bool accept_word(Parser *parser, const char *word) {
+    if (!script_is_at(&parser->reader, word))
+        return false;
     script_recut(&parser->reader, IN_COMMANDS);
     return script_accept(&parser->reader, word);
+}
+
+void expect_word(Parser *parser, const char *word) {
+    script_recut(&parser->reader, IN_COMMANDS);
+    script_expect(&parser->reader, word);
 }
 
 const char *parse_script_name(Parser *parser, const char *punctuation) {
@@ -347,7 +354,7 @@ static void parse_insert(Parser *parser) {
                            .place = script_place(&parser->reader)};
     insertion.is_before = accept_word(parser, "BEFORE");
     if (!insertion.is_before)
-        script_expect(&parser->reader, "AFTER");
+        expect_word(parser, "AFTER");
     insertion.neighbour = parse_script_name(parser, IN_COMMANDS);
     PUSH(parser->arena, &script->insertions, insertion);
     script->statements = (Statements){0};
@@ -407,6 +414,7 @@ static void parse_command(Parser *parser) {
     }
     if (accept_common_statement(parser))
         return;
+    script_recut(&parser->reader, IN_COMMANDS);
     Str token = parser->reader.token;
     token.length = MIN(token.length, LONGEST_QUOTE);
     script_fail(&parser->reader, "%s'%.*s' is not supported",

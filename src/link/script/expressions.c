@@ -164,7 +164,7 @@ static const Expression *parse_call(Parser *parser, ScriptPlace place, const cha
         script_fail_at(place, "unknown function '%s'", name);
     if (accept_word(parser, "COMMONPAGESIZE"))
         return new_number(parser, parser->link->target->page_size);
-    script_expect(&parser->reader, "MAXPAGESIZE");
+    expect_word(parser, "MAXPAGESIZE");
     return new_number(parser, parser->link->options->page_size);
 }
 

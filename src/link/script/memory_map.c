@@ -32,7 +32,7 @@ static void parse_attributes(Parser *parser, Region *region) {
 
 static const Expression *parse_extent(Parser *parser, const char *word, const char *abbreviation) {
     if (!accept_word(parser, abbreviation) && !accept_word(parser, (char[]){abbreviation[0], 0}))
-        script_expect(&parser->reader, word);
+        expect_word(parser, word);
     expect_sign(parser, "=");
     const Expression *value = parse_used_expression(parser);
     accept_sign(parser, ",");

@@ -301,6 +301,7 @@ typedef void ItemParser(Parser *parser);
 bool accept_sign(Parser *parser, const char *sign);
 void expect_sign(Parser *parser, const char *sign);
 bool accept_word(Parser *parser, const char *word);
+void expect_word(Parser *parser, const char *word);
 const char *parse_script_name(Parser *parser, const char *punctuation);
 // Returns the one name before a closing parenthesis.
 const char *parse_last_name(Parser *parser);
