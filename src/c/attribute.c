@@ -126,6 +126,24 @@ static void read_warning(const Reading *reading) {
     details_of(reading)->call_warning = string_argument(reading);
 }
 
+// These options ask for more than an optimisation.
+static void read_optimize(const Reading *reading) {
+    static const char *const meaningful[] = {"stack-protector", "stack-clash", "trapv",
+                                             "pack-struct",     "short-enums", "single-precision",
+                                             "rounding-math"};
+    Parser *p = reading->p;
+    do {
+        const char *option = p->kind == TOKEN_STRING ? parse_plain_string(p).text : "";
+        if (p->kind != TOKEN_COMMA && p->kind != TOKEN_CLOSE_PAREN)
+            parse_assignment(p);
+        for (size_t i = 0; i < COUNT_OF(meaningful); i++) {
+            if (strstr(option, meaningful[i]) && !strstr(option, "no-"))
+                error_at(p, reading->position,
+                         "the option '%s' is not supported in the 'optimize' attribute", option);
+        }
+    } while (accept(p, TOKEN_COMMA));
+}
+
 static void read_section(const Reading *reading) {
     details_of(reading)->section = string_argument(reading);
 }

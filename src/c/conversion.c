@@ -44,7 +44,7 @@ static Node *convert_literal(Parser *p, Node *node, Type *type) {
         node->type = type;
         return node;
     }
-    if (p->dialect->rounding_math && type_is_floating(type) && !(is_integer && node->value == 0))
+    if (p->leaves_rounding && type_is_floating(type) && !(is_integer && node->value == 0))
         return NULL;
     Constant constant;
     if (!(fits_in_node(type) || type_is_floating(type)) || !evaluate(p, node, &constant) ||

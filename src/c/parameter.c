@@ -102,8 +102,17 @@ static void parse_prototype(Parser *p, Type *function) {
         parse_parameter(p, is_first);
         is_first = false;
     } while (accept(p, TOKEN_COMMA));
+    if (p->kind == TOKEN_SEMICOLON && starts_specifiers(peek(p))) {
+        error_at(p, p->position, "forward declarations of parameters are not supported");
+        while (p->kind != TOKEN_CLOSE_PAREN && p->kind != TOKEN_END) {
+            if (p->kind == TOKEN_OPEN_PAREN)
+                skip_brackets(p);
+            else
+                advance(p);
+        }
+    }
     if (p->kind != TOKEN_CLOSE_PAREN)
-        expected(p, "';', ',' or ')'");
+        expected(p, "',' or ')'");
 }
 
 static bool at_identifier_list(Parser *p) {

@@ -73,8 +73,9 @@ struct Parser {
     bool is_panicking;
     bool is_in_pragmas;
     bool is_pedantic;
-    bool describes; // debug information needs names and types that code does not
-    bool lints;     // a warning that is off by default may be on
+    bool leaves_rounding; // to run time: -frounding-math, or #pragma STDC FENV_ACCESS ON
+    bool describes;       // debug information needs names and types that code does not
+    bool lints;           // a warning that is off by default may be on
     Cursor held;
     Token end; // a TOKEN_END
 

@@ -127,6 +127,8 @@ static bool obey_pragma(Parser *p, Position at) {
         return pragma_on_name(p, at, false);
     if (accept_word(p, "scalar_storage_order") && accept_word(p, "big"))
         error_at(p, at, "'#pragma scalar_storage_order big-endian' is not supported");
+    if (accept_word(p, "STDC") && accept_word(p, "FENV_ACCESS") && accept_word(p, "ON"))
+        p->leaves_rounding = true;
     if (accept_word(p, "GCC") && accept_word(p, "visibility"))
         return pragma_visibility(p);
     return true;

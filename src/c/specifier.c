@@ -277,6 +277,12 @@ static void parse_qualifier(Parser *p, TypeWords *words) {
 // Takes the current identifier as a type if it is a typedef name, or stands where only one could.
 static bool parse_typedef_name(Parser *p, Context context, TypeWords *words) {
     Decl *decl = p->name->decl;
+    if (UNLIKELY(!decl) && p->name->text[0] == '_' &&
+        str_starts_with(name_str(p->name), STR("__seg_"))) {
+        error_at(p, p->position, "the address space '%s' is not supported", p->name->text);
+        advance(p);
+        return true;
+    }
     if (has_type(words))
         return false;
     if (decl && decl->kind == DECL_TYPEDEF) {

@@ -13,6 +13,7 @@ Parser *parser_create(Arena *arena, Preprocessor *pp, Sources *sources, Diagnost
                   .sources = sources,
                   .diag = diag,
                   .dialect = dialect,
+                  .leaves_rounding = dialect->rounding_math,
                   .describes = dialect->debug >= DEBUG_VARIABLES,
                   .hidden_globals = {.arena = arena},
                   .is_pedantic = diag_wants(diag, WARNING_PEDANTIC)};
