@@ -67,7 +67,9 @@ static Type *arriving_type(Parser *p, const Decl *parameter, const Type *prototy
                      parameter->name->text);
         return type;
     }
-    return type->kind == TYPE_FLOAT ? basic_type(p, TYPE_DOUBLE) : type_promoted(&p->types, type);
+    Type *promoted =
+        type->kind == TYPE_FLOAT ? basic_type(p, TYPE_DOUBLE) : type_promoted(&p->types, type);
+    return type_qualify(&p->types, promoted, type->qualifiers & QUALIFIER_ATOMIC);
 }
 
 // Makes a parameter that arrives in another type an ordinary local, set from a hidden parameter.
@@ -120,6 +122,19 @@ static void parse_old_style_parameters(Parser *p, Declarator *declarator, NodeLi
     declarator->type->parameter_count = scope->parameter_count;
 }
 
+// Old programs declare `void f();` and then define f with no type at all.
+static void settle_unstated_result(Parser *p, const Declarator *declarator) {
+    report_implicit_int(p, declarator, "return type");
+    const Global *earlier = find_global(p, declarator->name);
+    if (!earlier || earlier->kind != GLOBAL_FUNCTION || earlier->type->base->kind != TYPE_VOID ||
+        declarator->type->base->kind != TYPE_INT)
+        return;
+    violation_at(p, WARNING_ALWAYS, declarator->position,
+                 "conflicting types for '%s', which is taken to return void",
+                 declarator->name->text);
+    declarator->type->base = earlier->type->base;
+}
+
 static void check_definition(Parser *p, const Specifiers *specifiers, Declarator *declarator) {
     Position at = declarator->position;
     Type *type = declarator->type;
@@ -127,7 +142,7 @@ static void check_definition(Parser *p, const Specifiers *specifiers, Declarator
         specifiers->is_constexpr || specifiers->is_inferred)
         error_at(p, at, "function definition has a specifier that is not allowed");
     if (!specifiers->has_type)
-        report_implicit_int(p, declarator, "return type");
+        settle_unstated_result(p, declarator);
     if (type->base->kind == TYPE_VOID && declarator->result_qualifiers)
         violation_at(p, WARNING_ALWAYS, at, "function definition has qualified void return type");
     if (!type->base->is_complete && type->base->kind != TYPE_VOID) {

@@ -158,7 +158,7 @@ static Node *parse_do(Parser *p) {
 static void accept_extensions(Parser *p) {
     while (p->kind == TOKEN_EXTENSION &&
            (starts_specifiers(peek(p)) || peek(p)->kind == TOKEN_EXTENSION ||
-            peek(p)->kind == TOKEN_STATIC_ASSERT)) {
+            peek(p)->kind == TOKEN_STATIC_ASSERT || peek(p)->kind == TOKEN_OPEN_BRACKET)) {
         p->extensions++;
         advance(p);
     }
