@@ -1,0 +1,148 @@
+// The dependency graph: targets, what they need and their recipes, and the calls by which the
+// reader records rules.
+#pragma once
+
+#include "base/buffer.h"
+#include "base/vector.h"
+#include "make/make.h"
+
+typedef struct Target Target;
+typedef Vector(Target *) TargetList;
+
+typedef struct Recipe {
+    Location where;    // of the first line
+    Vector(Str) lines; // logical lines, not expanded, without the tab before and the newline after
+} Recipe;
+
+typedef struct {
+    Target *target;
+    bool is_order_only;
+} Prerequisite;
+
+typedef Vector(Prerequisite) PrerequisiteList;
+
+// Nanoseconds since 1970, moved up to leave room for the values below.
+typedef uint64_t Timestamp;
+enum { TIME_UNKNOWN, TIME_MISSING, TIME_OLDEST, TIME_EPOCH };
+#define TIME_NEWEST UINT64_MAX
+
+typedef enum { TARGET_UNSEEN, TARGET_WAITING, TARGET_RUNNING, TARGET_FINISHED } TargetState;
+// From best to worst. OUTCOME_STALE is the answer of -q.
+typedef enum { OUTCOME_SUCCESS, OUTCOME_STALE, OUTCOME_FAILED } Outcome;
+
+struct Target {
+    Str name;       // as the makefile has it; ends in a NUL
+    Str path;       // where the file is: the name, unless VPATH found it elsewhere; ends in a NUL
+    Timestamp time; // as last seen, which for a running recipe is before it started
+    PrerequisiteList prerequisites;
+    Recipe *recipe;                // or NULL
+    struct VariableSet *variables; // the target-specific ones, or NULL: the reader's to fill
+    struct Scope *scope;           // the reader's to use
+    Target *parent;                // the target for whose sake this one is being made, or NULL
+    Target *first_rule;            // of a `::` target: the one that the name stands for; or NULL
+    Target *next_rule;             // each later `::` rule is a Target of its own
+    TargetList *group;             // all that one run of the recipe makes, or NULL
+    Str stem;
+    struct Deferred *deferred; // prerequisites that wait for their second expansion
+    struct Waiter *waiters;    // those to look at again when this one is finished
+    uint32_t pending;          // how many others this one is waiting for
+    uint32_t mark;             // for finding duplicates
+    uint8_t state;             // a TargetState
+    uint8_t outcome;           // an Outcome
+    bool is_target : 1;        // stands to the left of a colon
+    bool is_phony : 1;
+    bool is_precious : 1;
+    bool is_silent : 1;      // named by .SILENT
+    bool ignores_errors : 1; // named by .IGNORE
+    bool is_optional : 1;    // made only for a -include, so a failure is not reported
+    bool is_intermediate : 1;
+    bool is_secondary : 1;
+    bool is_goal : 1;
+    bool is_built_in : 1;
+    bool is_mentioned : 1; // some rule names it
+    bool has_coarse_time : 1;
+    bool was_searched : 1; // for an implicit rule
+    bool is_visiting : 1;
+    bool is_needed : 1; // an intermediate file that has to be made after all
+    bool was_remade : 1;
+    bool was_missing : 1;
+    bool has_unreported_failure : 1;
+};
+
+// What the special targets have switched on for the whole run. The first two hold from their rule
+// on, and the rest once graph_finish has run.
+typedef struct {
+    bool posix;
+    bool second_expansion;
+    bool one_shell;
+    bool delete_on_error;
+    bool export_all;
+    bool not_parallel;
+    bool silent;
+    bool ignore_errors;
+    bool all_secondary;
+} Specials;
+
+// A rule line. All the text has been expanded once, and is otherwise as written, with its
+// backslashes, wildcards, `lib(a b)` and `|`. None of it needs to outlive the call.
+typedef struct {
+    Location where;
+    Str targets;
+    Str pattern; // the middle part of a static pattern rule; otherwise its text is NULL
+    Str prerequisites;
+    Recipe *recipe; // or NULL; this one must last
+    bool is_double_colon;
+    bool is_grouped; // &:
+} RuleLine;
+
+// Sets `make->graph`, with the built-in suffixes and rules unless the options say -r.
+void graph_create(Make *make);
+const Specials *graph_specials(const Make *make);
+
+// Returns the target called `name`, less any leading "./", which is added if it is new. The name
+// is copied.
+Target *graph_target(Make *make, Str name);
+// The same for a name with no leading "./", given the low half of its hash_bytes.
+Target *graph_target_hashed(Make *make, Str name, uint32_t hash);
+// Returns NULL for a new name. Many threads may call it while none adds a target.
+Target *graph_find_hashed(const Make *make, Str name, uint32_t hash);
+
+// Splits `text` into file names as a rule does: backslashes before blanks and colons go, as does a
+// leading "./", `lib(a b)` becomes two names, and wildcards that match are replaced.
+StringList split_file_names(Make *make, Str text);
+
+// Records a rule of any kind, once its recipe is complete.
+void graph_add_rule(Make *make, const RuleLine *rule);
+// Returns the first name in a rule's `targets` that may be the default goal, or NULL. The reader
+// asks at each rule line for as long as .DEFAULT_GOAL is empty. This is also where .POSIX is seen.
+const char *graph_default_goal(Make *make, Str targets);
+// The quick way to record `target: prerequisites`, for plain names and no recipe.
+void graph_add_dependencies(Make *make, Target *target, Target *const *prerequisites, size_t count,
+                            Location where);
+// Obeys `vpath ARGUMENTS`, given the expanded arguments.
+void graph_vpath(Make *make, Str arguments);
+
+// Records a makefile that was read, or was looked for in vain, so that it can be remade.
+typedef struct {
+    Target *target;
+    Location where;   // of the `include`; a NULL file for any other makefile
+    int error;        // the errno if it could not be read, or 0
+    bool is_optional; // -include, MAKEFILES, or a default name
+} Makefile;
+void graph_add_makefile(Make *make, Makefile makefile);
+
+// Ends the reading: obeys the special targets, VPATH, -o and -W, turns suffix rules into pattern
+// rules and does the second expansion. After this a new rule is an error.
+void graph_finish(Make *make);
+
+// If `name` is an automatic variable, such as "@" or "<D", appends its value for `target` to `out`
+// and returns true.
+bool automatic_variable(Make *make, Target *target, Str name, Buffer *out);
+
+// Reads the time of the target's file, or archive member, from the disk.
+Timestamp target_time_on_disk(Make *make, const Target *target);
+
+// The rules part of -p, --list and --graph, on standard output.
+void graph_print_rules(Make *make);
+void graph_print_targets(Make *make);
+void graph_print_graphviz(Make *make, const TargetList *goals);
