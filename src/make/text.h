@@ -1,0 +1,61 @@
+// Words, % patterns and lists of file names, as all parts of make see them.
+#pragma once
+
+#include "make/make.h"
+
+typedef Vector(Str) Words;
+
+static inline bool is_blank(char c) {
+    return c == ' ' || c == '\t';
+}
+
+static inline bool is_space(char c) {
+    return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+static inline Str str_between(const char *start, const char *end) {
+    return (Str){start, (size_t)(end - start)};
+}
+
+static inline Str str_after(Str text, size_t count) {
+    return (Str){text.text + count, text.length - count};
+}
+
+static inline const char *str_end(Str text) {
+    return text.text + text.length;
+}
+
+Str trim_start(Str text);
+Str trim_end(Str text);
+Str trim(Str text);
+// Takes the next word off the front of `text`. Returns false if there is none.
+bool next_word(Str *text, Str *word);
+
+// A pattern split at its first unquoted %. Without one, all of it is in `prefix`.
+typedef struct {
+    Str prefix;
+    Str suffix;
+    bool has_percent;
+} Pattern;
+
+// The result points into `text`, or into `arena` if backslashes had to be removed.
+Pattern pattern_parse(Arena *arena, Str text);
+// The stem may be empty.
+bool pattern_match(const Pattern *pattern, Str word, Str *stem);
+void pattern_fill(const Pattern *pattern, Str stem, Buffer *result);
+
+// Returns `name` without any leading "./".
+Str without_dot_slash(Str name);
+
+enum {
+    NAMES_GLOB = 1,     // expand ~ and wildcards; a wildcard that matches nothing stays
+    NAMES_EXISTING = 2, // with NAMES_GLOB: leave out what does not exist
+    NAMES_KEEP_DOT = 4, // keep a leading "./"
+    NAMES_ARCHIVES = 8, // lib(a b) is lib(a) lib(b)
+};
+
+// Appends the file names in expanded text, with quoted blanks and colons unquoted. They point into
+// `text` or `make->arena`, and need not end in a NUL.
+void split_names(Make *make, Str text, unsigned flags, Words *names);
+// The same for prerequisites, of which those after a `|` are order-only.
+void split_prerequisites(Make *make, Str text, unsigned flags, Words *normal, Words *order_only);
