@@ -17,6 +17,8 @@ typedef struct Recipe {
 typedef struct {
     Target *target;
     bool is_order_only;
+    bool is_extra;    // from .EXTRA_PREREQS, so no automatic variable has it
+    bool is_deferred; // `target` only holds the text, and any stem, for a second expansion
 } Prerequisite;
 
 typedef Vector(Prerequisite) PrerequisiteList;
@@ -33,23 +35,23 @@ typedef enum { OUTCOME_SUCCESS, OUTCOME_STALE, OUTCOME_FAILED } Outcome;
 struct Target {
     Str name;       // as the makefile has it; ends in a NUL
     Str path;       // where the file is: the name, unless VPATH found it elsewhere; ends in a NUL
-    Timestamp time; // as last seen, which for a running recipe is before it started
+    Timestamp time; // as last seen
     PrerequisiteList prerequisites;
     Recipe *recipe;                // or NULL
     struct VariableSet *variables; // the target-specific ones, or NULL: the reader's to fill
-    struct Scope *scope;           // the reader's to use
+    const struct Scope *scope;     // once it has been needed
     Target *parent;                // the target for whose sake this one is being made, or NULL
     Target *first_rule;            // of a `::` target: the one that the name stands for; or NULL
     Target *next_rule;             // each later `::` rule is a Target of its own
     TargetList *group;             // all that one run of the recipe makes, or NULL
     Str stem;
-    struct Deferred *deferred; // prerequisites that wait for their second expansion
-    struct Waiter *waiters;    // those to look at again when this one is finished
-    uint32_t pending;          // how many others this one is waiting for
-    uint32_t mark;             // for finding duplicates
-    uint8_t state;             // a TargetState
-    uint8_t outcome;           // an Outcome
-    bool is_target : 1;        // stands to the left of a colon
+    Target *renamed;      // the target that VPATH has shown this one to be, or NULL
+    Timestamp early_time; // read ahead of need, and good until a command has run
+    uint32_t pass;        // the last pass of the walk that came here
+    uint32_t mark;        // for finding duplicates
+    uint8_t state;        // a TargetState
+    uint8_t outcome;      // an Outcome
+    bool is_target : 1;   // stands to the left of a colon
     bool is_phony : 1;
     bool is_precious : 1;
     bool is_silent : 1;      // named by .SILENT
@@ -63,25 +65,10 @@ struct Target {
     bool has_coarse_time : 1;
     bool was_searched : 1; // for an implicit rule
     bool is_visiting : 1;
-    bool is_needed : 1; // an intermediate file that has to be made after all
     bool was_remade : 1;
-    bool was_missing : 1;
+    bool has_default_recipe : 1;
     bool has_unreported_failure : 1;
 };
-
-// What the special targets have switched on for the whole run. The first two hold from their rule
-// on, and the rest once graph_finish has run.
-typedef struct {
-    bool posix;
-    bool second_expansion;
-    bool one_shell;
-    bool delete_on_error;
-    bool export_all;
-    bool not_parallel;
-    bool silent;
-    bool ignore_errors;
-    bool all_secondary;
-} Specials;
 
 // A rule line. All the text has been expanded once, and is otherwise as written, with its
 // backslashes, wildcards, `lib(a b)` and `|`. None of it needs to outlive the call.
@@ -97,7 +84,6 @@ typedef struct {
 
 // Sets `make->graph`, with the built-in suffixes and rules unless the options say -r.
 void graph_create(Make *make);
-const Specials *graph_specials(const Make *make);
 
 // Returns the target called `name`, less any leading "./", which is added if it is new. The name
 // is copied.
@@ -122,25 +108,9 @@ void graph_add_dependencies(Make *make, Target *target, Target *const *prerequis
 // Obeys `vpath ARGUMENTS`, given the expanded arguments.
 void graph_vpath(Make *make, Str arguments);
 
-// Records a makefile that was read, or was looked for in vain, so that it can be remade.
-typedef struct {
-    Target *target;
-    Location where;   // of the `include`; a NULL file for any other makefile
-    int error;        // the errno if it could not be read, or 0
-    bool is_optional; // -include, MAKEFILES, or a default name
-} Makefile;
-void graph_add_makefile(Make *make, Makefile makefile);
-
 // Ends the reading: obeys the special targets, VPATH, -o and -W, turns suffix rules into pattern
 // rules and does the second expansion. After this a new rule is an error.
 void graph_finish(Make *make);
-
-// If `name` is an automatic variable, such as "@" or "<D", appends its value for `target` to `out`
-// and returns true.
-bool automatic_variable(Make *make, Target *target, Str name, Buffer *out);
-
-// Reads the time of the target's file, or archive member, from the disk.
-Timestamp target_time_on_disk(Make *make, const Target *target);
 
 // The rules part of -p, --list and --graph, on standard output.
 void graph_print_rules(Make *make);
