@@ -26,6 +26,7 @@ BENCH_PACKAGES := $(BUILD_PACKAGES) binutils dpkg-dev python3 tcc tcl g++ libexp
 TOOLS := cc cpp as ld ar ranlib strip objcopy
 TOOLS += nm readelf size ldd
 TOOLS += objdump addr2line
+TOOLS += make
 LANGUAGE := -std=gnu17 -D_GNU_SOURCE -Isrc -I$(BUILD)/generated -Wall -Wextra
 # A build starts the compiler thousands of times: a fixed address and no shared library but libc
 # leave the dynamic linker next to nothing to do.

@@ -21,6 +21,7 @@ static const Tool tools[] = {
     {"ld", ld_main, "link objects and libraries"},
     {"ar", ar_main, "make, change and read archives"},
     {"ranlib", ranlib_main, "index archives"},
+    {"make", make_main, "bring targets up to date, as a makefile says"},
     {"strip", strip_main, "remove symbols and debug information"},
     {"objcopy", objcopy_main, "copy and edit objects, programs and libraries"},
     {"nm", nm_main, "list symbols"},
@@ -85,11 +86,14 @@ static void raise_stack_limit(void) {
 
 static int run_tool(Invocation *invocation, char **words) {
     Arena *arena = &invocation->arena;
-    raise_stack_limit();
     arena->heap = heap_create();
     StringList arguments = {0};
     for (; *words; words++)
         PUSH(arena, &arguments, *words);
+    // To make, @FILE is a goal, and its commands must find the limits as they were.
+    if (invocation->tool->run == make_main)
+        return make_main(arena, arguments);
+    raise_stack_limit();
     return invocation->tool->run(arena, expand_response_files(arena, arguments));
 }
 

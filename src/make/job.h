@@ -2,6 +2,7 @@
 // the commands of $(shell). This part knows nothing of the graph.
 #pragma once
 
+#include "make/slots.h"
 #include "make/variable.h"
 
 typedef enum {
@@ -25,7 +26,7 @@ typedef struct {
     const Str *lines;   // not expanded, without the first tab; a line may hold backslash-newlines
     uint32_t line_count;
     Location location;         // of the first line; its file is NULL for a built-in rule
-    Scope *scope;              // with the automatic variables
+    const Scope *scope;        // with the automatic variables
     Vector(JobOutput) outputs; // the target and its group, less the phony and precious ones
     Vector(void *) waited_for; // for --profile only: the owners of the prerequisites
     bool is_silent;            // .SILENT; -s, -i, -n, -q and -t are read from the options
@@ -40,6 +41,11 @@ typedef struct {
     bool is_all_recursive;     // every line has + or $(MAKE), so -n, -q and -t skipped nothing
     bool has_recursive_line;
 } Job;
+
+// Sets `make->jobs`.
+void jobs_create(Make *make, Slots *slots);
+// Writes what --profile and --compdb ask for.
+void jobs_finish(Make *make);
 
 // Expands the recipe, waits for a free slot and starts it. Under -t only recursive lines run, and
 // touching is left to the caller. If the result is JOB_RUNNING, the job comes back from job_wait;
@@ -63,11 +69,7 @@ bool jobs_show_progress(const Make *make);
 
 // Runs `command` as $(shell) does, with the SHELL of `scope`, and appends its output as it is.
 // Returns the value for .SHELLSTATUS.
-int job_capture(Make *make, Scope *scope, Str command, Buffer *output);
+int job_capture(Make *make, const Scope *scope, Str command, Buffer *output);
 
 // Counts the commands that have ended. While it stays the same, cached listings and times are good.
 uint64_t jobs_generation(const Make *make);
-
-// Every message is written through this, so that -O can hold it back, "Entering directory" comes
-// first and the progress line is cleared. `descriptor` is 1 or 2.
-void output_text(Make *make, int descriptor, Str text);

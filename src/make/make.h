@@ -52,6 +52,7 @@ typedef struct Variables Variables;
 typedef struct Reader Reader;
 typedef struct Graph Graph;
 typedef struct Jobs Jobs;
+typedef struct Console Console;
 
 typedef struct Make Make;
 struct Make {
@@ -80,6 +81,7 @@ struct Make {
     Reader *reader;
     Graph *graph;
     Jobs *jobs;
+    Console *console;
 };
 
 // Writes `text` as it is, through `make->write`.

@@ -1,0 +1,209 @@
+// Starting commands. Most lines of a recipe are a program and its arguments, and starting a shell
+// to split those would take as long as compiling a small file.
+#include "make/shell.h"
+
+#include "base/buffer.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define DEFAULT_SHELL "/bin/sh"
+#define SHELL_SYNTAX "#;\"*?[]&|<>(){}$`^~!"
+
+static const char *const shell_commands[] = {
+    ".",        ":",       "alias", "bg",    "break",  "case",   "cd",   "command",
+    "continue", "eval",    "exec",  "exit",  "export", "fc",     "fg",   "for",
+    "getopts",  "hash",    "if",    "jobs",  "login",  "logout", "read", "readonly",
+    "return",   "set",     "shift", "test",  "times",  "trap",   "type", "ulimit",
+    "umask",    "unalias", "unset", "until", "wait",   "while",
+};
+static const char *const posix_shells[] = {"sh", "bash", "ksh", "rksh", "zsh", "ash", "dash"};
+
+bool is_among(Str word, const char *const *words, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (str_equal(word, str_from(words[i])))
+            return true;
+    }
+    return false;
+}
+
+bool shell_is_posix(const Shell *shell) {
+    Str name = shell->program;
+    const char *slash = name.length ? memrchr(name.text, '/', name.length) : NULL;
+    if (slash)
+        name = (Str){slash + 1, (size_t)(name.text + name.length - slash - 1)};
+    return is_among(name, posix_shells, COUNT_OF(posix_shells));
+}
+
+// Appends the words of `line`. Returns false at anything that only a shell can do.
+static bool split_words(Arena *arena, Str line, StringList *words) {
+    char *out = arena_allocate(arena, line.length + 1);
+    char *word = NULL;
+    bool is_quoted = false;
+    for (size_t at = 0; at < line.length; at++) {
+        char character = line.text[at];
+        if (!is_quoted && character == '\\' && at + 1 < line.length && line.text[at + 1] == '\n') {
+            at++;
+            continue;
+        }
+        if (!is_quoted && (character == ' ' || character == '\t')) {
+            if (word)
+                *out++ = '\0';
+            word = NULL;
+            continue;
+        }
+        if (!word)
+            PUSH(arena, words, word = out);
+        if (character == '\'')
+            is_quoted = !is_quoted;
+        else if (is_quoted)
+            *out++ = character;
+        else if (character == '\\' && at + 1 < line.length)
+            *out++ = line.text[++at];
+        else if (strchr(SHELL_SYNTAX "\n\\", character) || (character == '=' && words->count == 1))
+            return false;
+        else
+            *out++ = character;
+    }
+    *out = '\0';
+    return !is_quoted;
+}
+
+static StringList terminated(Arena *arena, StringList words) {
+    PUSH(arena, &words, NULL);
+    words.count--;
+    return words;
+}
+
+static bool is_default(const Shell *shell) {
+    for (size_t i = 0; i < shell->ifs.length; i++) {
+        if (!strchr(" \t\n", shell->ifs.text[i]))
+            return false;
+    }
+    return str_equal(shell->program, STR(DEFAULT_SHELL)) &&
+           (str_equal(shell->flags, STR("-c")) || str_equal(shell->flags, STR("-ec")));
+}
+
+StringList shell_script_words(Arena *arena, const Shell *shell, Str script) {
+    Str program = shell->program;
+    StringList words = shell_next_command(arena, &program);
+    if (words.count == 0)
+        PUSH(arena, &words, DEFAULT_SHELL);
+    Str rest = shell->flags;
+    StringList flags = shell_next_command(arena, &rest);
+    for (uint32_t i = 0; i < flags.count; i++)
+        PUSH(arena, &words, flags.items[i]);
+    PUSH(arena, &words, arena_string(arena, script));
+    return terminated(arena, words);
+}
+
+StringList shell_words(Arena *arena, const Shell *shell, Str line) {
+    while (line.length != 0 && (line.text[0] == ' ' || line.text[0] == '\t'))
+        line = (Str){line.text + 1, line.length - 1};
+    StringList words = {0};
+    if (line.length == 0)
+        return words;
+    if (is_default(shell) && split_words(arena, line, &words) &&
+        (words.count == 0 ||
+         !is_among(str_from(words.items[0]), shell_commands, COUNT_OF(shell_commands))))
+        return terminated(arena, words);
+    return shell_script_words(arena, shell, line);
+}
+
+StringList shell_next_command(Arena *arena, Str *script) {
+    StringList words = {0};
+    Buffer word = {.arena = arena};
+    char quote = 0;
+    size_t at = 0;
+    for (bool is_over = false; !is_over; at++) {
+        char character = at < script->length ? script->text[at] : '\0';
+        is_over = !character || (!quote && strchr(";&|<>()\n", character));
+        if (is_over || (!quote && (character == ' ' || character == '\t'))) {
+            if (word.length != 0)
+                PUSH(arena, &words, arena_string(arena, buffer_contents(&word)));
+            word.length = 0;
+        } else if (character == '\\' && quote != '\'' && at + 1 < script->length &&
+                   (!quote || strchr("\"\\$`\n", script->text[at + 1]))) {
+            if (script->text[++at] != '\n')
+                buffer_byte(&word, script->text[at]);
+        } else if (quote ? character == quote : character == '"' || character == '\'') {
+            quote = quote ? '\0' : character;
+        } else {
+            buffer_byte(&word, character);
+        }
+    }
+    at = MIN(at, script->length);
+    *script = (Str){script->text + at, script->length - at};
+    return words;
+}
+
+const char *program_find(Arena *arena, const char *name, char *const *environment) {
+    if (strchr(name, '/'))
+        return name;
+    const char *folder = "/bin:/usr/bin";
+    for (; *environment; environment++) {
+        if (strncmp(*environment, "PATH=", 5) == 0)
+            folder = *environment + 5;
+    }
+    int error = ENOENT;
+    for (;; folder++) {
+        int length = (int)strcspn(folder, ":");
+        const char *path =
+            arena_format(arena, "%.*s/%s", MAX(length, 1), length ? folder : ".", name);
+        struct stat status;
+        if (stat(path, &status) == 0) {
+            if (!S_ISDIR(status.st_mode) && eaccess(path, X_OK) == 0)
+                return path;
+            error = EACCES;
+        }
+        folder += length;
+        if (!*folder)
+            break;
+    }
+    errno = error;
+    return NULL;
+}
+
+static int spawn(const char *path, StringList words, char *const *environment, const int streams[3],
+                 const int kept[2]) {
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    for (int i = 0; i < 3; i++) {
+        if (streams[i] != i)
+            posix_spawn_file_actions_adddup2(&actions, streams[i], i);
+    }
+    for (int i = 0; kept && i < 2; i++)
+        posix_spawn_file_actions_adddup2(&actions, kept[i], kept[i]);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    sigset_t none;
+    sigemptyset(&none);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    pid_t process;
+    int error =
+        posix_spawn(&process, path, &actions, &attributes, (char *const *)words.items, environment);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    errno = error;
+    return error ? -1 : process;
+}
+
+int process_start(Arena *arena, StringList words, char *const *environment, const int streams[3],
+                  const int kept[2]) {
+    const char *path = program_find(arena, words.items[0], environment);
+    if (!path)
+        return -1;
+    int process = spawn(path, words, environment, streams, kept);
+    if (process >= 0 || errno != ENOEXEC)
+        return process;
+    // A file that is not a program is a script with no #! line.
+    StringList script = {0};
+    PUSH(arena, &script, DEFAULT_SHELL);
+    for (uint32_t i = 0; i < words.count; i++)
+        PUSH(arena, &script, i == 0 ? path : words.items[i]);
+    return spawn(DEFAULT_SHELL, terminated(arena, script), environment, streams, kept);
+}
