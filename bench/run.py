@@ -7,6 +7,7 @@ from pathlib import Path
 
 from debian_source import source_package
 from linking import Links
+from making import Makes
 from timing import Command, Table, Timer, find_program
 from tools import Tools
 
@@ -114,6 +115,9 @@ class Bench:
     def tools(self) -> None:
         Tools(self.kiln.parent, self.folder, self.timer).compare(self.only)
 
+    def make(self) -> None:
+        Makes(self.kiln.parent, self.folder, self.timer).compare(self.only)
+
     def hello(self) -> None:
         source = HERE.parent / "examples" / "hello.c"
         commands: list[Command] = [
@@ -168,6 +172,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "assemble": Bench.assemble,
     "link": Bench.link,
     "tools": Bench.tools,
+    "make": Bench.make,
     "hello": Bench.hello,
     "code": Bench.code,
 }

@@ -1,5 +1,6 @@
 // `kiln cc` and `kiln cpp`: read the command line, plan, take each source through its steps, and
 // link. Sources run in parallel; all that they print is held back and comes out in their order.
+#include "base/jobserver.h"
 #include "base/map.h"
 #include "base/options.h"
 #include "base/thread.h"
@@ -136,7 +137,10 @@ static bool run_tasks(Build *build) {
         return true;
     build->outcomes = NEW_ARRAY(build->command->arena, Outcome, count);
     build->processors = build->command->threads ? build->command->threads : processor_count();
-    parallel_for(count, build->processors, run_task, build);
+    unsigned helpers = MIN(count, build->processors) - 1;
+    if (!build->command->threads)
+        helpers = jobserver_claim(build->command->arena->heap, helpers);
+    parallel_for(count, 1 + helpers, run_task, build);
     bool succeeded = true;
     for (uint32_t i = 0; i < count; i++) {
         const Outcome *outcome = &build->outcomes[i];

@@ -3,6 +3,7 @@
 // ring to a worker. The threads meet once for each batch, at a pair of semaphores.
 #include "driver/pipeline.h"
 
+#include "base/jobserver.h"
 #include "base/thread.h"
 
 #include <semaphore.h>
@@ -79,7 +80,8 @@ static void empty_batches(void *argument) {
 // On a busy machine a worker only adds waiting, so then the question is put again later.
 static void try_worker(Pipeline *pipeline) {
     pipeline->next_try += pipeline->next_try / 2;
-    if (pipeline->policy == WORKER_IF_IDLE && !has_idle_processor())
+    if (pipeline->policy == WORKER_IF_IDLE &&
+        (!has_idle_processor() || jobserver_claim(pipeline->filling->arena.heap, 1) == 0))
         return;
     sem_init(&pipeline->full_batches, 0, 0);
     sem_init(&pipeline->free_batches, 0, RING_SIZE - 1);

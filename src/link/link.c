@@ -32,7 +32,9 @@ void enlist_workers(Link *link) {
     enum { CACHE_LINE = 64 };
     if (link->workers != 0)
         return;
-    link->workers = link->options->threads ? link->options->threads : processor_count();
+    link->workers = link->options->threads
+                        ? link->options->threads
+                        : 1 + jobserver_claim(link->arena->heap, processor_count() - 1);
     link->worker_arenas = NEW_ARRAY(link->arena, Arena *, link->workers);
     for (unsigned i = 0; i < link->workers; i++) {
         link->worker_arenas[i] = heap_take(link->arena->heap, sizeof(Arena), CACHE_LINE);

@@ -2,14 +2,10 @@
 // those of the line.
 #include "make/recipe.h"
 
-#include <ctype.h>
-
-static Str after(Str text, size_t count) {
-    return (Str){text.text + count, text.length - count};
-}
+#include "make/text.h"
 
 static Str read_prefixes(Str text, RecipeCommand *command) {
-    for (; text.length != 0 && strchr("@-+ \t", text.text[0]); text = after(text, 1)) {
+    for (; text.length != 0 && strchr("@-+ \t", text.text[0]); text = str_after(text, 1)) {
         command->is_silent |= text.text[0] == '@';
         command->ignores_error |= text.text[0] == '-';
         command->is_recursive |= text.text[0] == '+';
@@ -27,7 +23,7 @@ static Str take_line(Str *text) {
     while (end < text->length && text->text[end] != '\n')
         end += text->text[end] == '\\' && end + 1 < text->length ? 2 : 1;
     Str line = {text->text, end};
-    *text = after(*text, MIN(end + 1, text->length));
+    *text = str_after(*text, MIN(end + 1, text->length));
     return line;
 }
 
@@ -40,12 +36,12 @@ static Str join_within_references(Arena *arena, Str line) {
     unsigned depth = 0;
     for (size_t at = 0; at < line.length; at++) {
         char character = line.text[at];
-        if (depth != 0 && str_starts_with(after(line, at), STR("\\\\"))) {
+        if (depth != 0 && str_starts_with(str_after(line, at), STR("\\\\"))) {
             buffer_byte(&joined, line.text[at++]);
-        } else if (depth != 0 && str_starts_with(after(line, at), STR("\\\n"))) {
-            for (at++; at + 1 < line.length && isspace((unsigned char)line.text[at + 1]);)
+        } else if (depth != 0 && str_starts_with(str_after(line, at), STR("\\\n"))) {
+            for (at++; at + 1 < line.length && is_space(line.text[at + 1]);)
                 at++;
-            while (isblank((unsigned char)joined.bytes[joined.length - 1]))
+            while (is_blank(joined.bytes[joined.length - 1]))
                 joined.length--;
             character = ' ';
         } else if (depth != 0) {
