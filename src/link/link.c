@@ -1,6 +1,7 @@
 // The order of a link's passes, and the threads that share their work. A pass that runs in parallel
 // changes only what belongs to its own object or run of symbols, or sets flags, and whatever has an
 // order is numbered afterwards on one thread: so the output is the same with any number of threads.
+#include "base/jobserver.h"
 #include "link/passes.h"
 #include "link/script/script.h"
 
