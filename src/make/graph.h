@@ -45,18 +45,18 @@ struct Target {
     Target *next_rule;             // each later `::` rule is a Target of its own
     TargetList *group;             // all that one run of the recipe makes, or NULL
     Str stem;
-    Target *renamed;      // the target that VPATH has shown this one to be, or NULL
-    Timestamp early_time; // read ahead of need, and good until a command has run
-    uint32_t pass;        // the last pass of the walk that came here
-    uint32_t mark;        // for finding duplicates
-    uint8_t state;        // a TargetState
-    uint8_t outcome;      // an Outcome
-    bool is_target : 1;   // stands to the left of a colon
+    struct TargetJob *job; // once its recipe has been started
+    Target *renamed;       // the target that VPATH has shown this one to be, or NULL
+    Timestamp early_time;  // read ahead of need, and good until a command has run
+    uint32_t pass;         // the last pass of the walk that came here
+    uint32_t mark;         // for finding duplicates
+    uint8_t state;         // a TargetState
+    uint8_t outcome;       // an Outcome
+    bool is_target : 1;    // stands to the left of a colon
     bool is_phony : 1;
     bool is_precious : 1;
     bool is_silent : 1;      // named by .SILENT
     bool ignores_errors : 1; // named by .IGNORE
-    bool is_optional : 1;    // made only for a -include, so a failure is not reported
     bool is_intermediate : 1;
     bool is_secondary : 1;
     bool is_goal : 1;
@@ -92,10 +92,6 @@ Target *graph_target(Make *make, Str name);
 Target *graph_target_hashed(Make *make, Str name, uint32_t hash);
 // Returns NULL for a new name. Many threads may call it while none adds a target.
 Target *graph_find_hashed(const Make *make, Str name, uint32_t hash);
-
-// Splits `text` into file names as a rule does: backslashes before blanks and colons go, as does a
-// leading "./", `lib(a b)` becomes two names, and wildcards that match are replaced.
-StringList split_file_names(Make *make, Str text);
 
 // Records a rule of any kind, once its recipe is complete.
 void graph_add_rule(Make *make, const RuleLine *rule);

@@ -17,6 +17,3 @@ Outcome update_goals(Make *make, const TargetList *goals);
 // Deletes the intermediate files that were made. Call it before leaving or starting again, whether
 // the run succeeded, failed or was interrupted.
 void remove_intermediates(Make *make, bool interrupted);
-
-// How many recipes the goals are expected to run in all, for the progress line.
-size_t update_estimate(Make *make);

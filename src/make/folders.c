@@ -1,0 +1,208 @@
+// What the folders hold, in summary, so that most names an implicit rule asks about can be ruled
+// out with no system call. A name's tail is its last part from the first dot on: a folder of ten
+// thousand files has only a handful of tails, and no `parse.y` unless ".y" is one of them.
+//
+// The same grouping by folder lets a large graph's time stamps be read on all processors, each by a
+// short path from an open folder.
+#include "base/thread.h"
+#include "make/graph_state.h"
+#include "make/job.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+enum {
+    MAX_TAILS = 256,          // beyond this a folder may hold anything
+    READ_AHEAD_MINIMUM = 400, // targets
+    TIMES_PER_TASK = 256,
+    LISTING_MINIMUM = 16, // targets with no recipe, for a folder to be listed ahead of need
+    MAX_WORKERS = 8,
+};
+
+typedef struct {
+    Str path; // empty, or ending in a slash; a NUL follows
+    Words tails;
+    bool is_varied; // there were too many tails, or it cannot be listed
+    bool is_listed;
+    uint64_t generation; // of the listing
+    uint32_t entry_count;
+    uint32_t stale_questions;
+    uint32_t searches;  // how many of its targets have no recipe
+    TargetList targets; // those whose times are read ahead
+} Folder;
+
+struct Folders {
+    Map by_path;
+    Vector(Folder *) all;
+    Folder *last;
+    uint32_t targets_seen;
+    uint64_t additions; // of tails
+};
+
+static Str tail_of(Str base) {
+    const char *dot = memchr(base.text, '.', base.length);
+    return str_between(dot ? dot : str_end(base), str_end(base));
+}
+
+static bool has_tail(const Folder *folder, Str tail) {
+    for (uint32_t i = folder->tails.count; i-- > 0;)
+        if (str_equal(folder->tails.items[i], tail))
+            return true;
+    return false;
+}
+
+// Returns whether the tail is new.
+static bool add_tail(Arena *arena, Folder *folder, Str base) {
+    Str tail = tail_of(base);
+    if (folder->is_varied || has_tail(folder, tail))
+        return false;
+    PUSH(arena, &folder->tails, (Str){arena_string(arena, tail), tail.length});
+    folder->is_varied = folder->tails.count > MAX_TAILS;
+    return true;
+}
+
+static int open_folder(const Folder *folder, int flags) {
+    return open(folder->path.length != 0 ? folder->path.text : ".",
+                flags | O_DIRECTORY | O_CLOEXEC);
+}
+
+static void list_folder(Arena *arena, Folder *folder, uint64_t generation) {
+    folder->is_listed = true;
+    folder->generation = generation;
+    folder->entry_count = folder->stale_questions = 0;
+    DIR *listing = opendir(folder->path.length != 0 ? folder->path.text : ".");
+    if (!listing) {
+        folder->is_varied |= errno != ENOENT && errno != ENOTDIR;
+        return;
+    }
+    for (const struct dirent *entry; !folder->is_varied && (entry = readdir(listing));) {
+        add_tail(arena, folder, str_from(entry->d_name));
+        folder->entry_count++;
+    }
+    closedir(listing);
+}
+
+static Folder *folder_of(Make *make, Str name) {
+    Folders *folders = make->graph->folders;
+    const char *slash = memrchr(name.text, '/', name.length);
+    Str path = str_between(name.text, slash ? slash + 1 : name.text);
+    if (folders->last && str_equal(folders->last->path, path))
+        return folders->last;
+    MapEntry *entry = map_entry(&folders->by_path, path);
+    if (!entry->value) {
+        Folder *folder = entry->value = NEW(make->arena, Folder);
+        entry->key = arena_string(make->arena, path);
+        folder->path = (Str){entry->key, path.length};
+        PUSH(make->arena, &folders->all, folder);
+    }
+    return folders->last = entry->value;
+}
+
+// Takes account of the targets that have been added since the last call.
+static Folders *notice_targets(Make *make, bool will_read_ahead) {
+    Graph *graph = make->graph;
+    if (!graph->folders) {
+        graph->folders = NEW(make->arena, Folders);
+        graph->folders->by_path.arena = make->arena;
+    }
+    Folders *folders = graph->folders;
+    while (folders->targets_seen < graph->targets.count) {
+        Target *target = graph->targets.items[folders->targets_seen++];
+        Folder *folder = folder_of(make, target->name);
+        folders->additions +=
+            add_tail(make->arena, folder, str_after(target->name, folder->path.length));
+        if (!will_read_ahead || target->time != TIME_UNKNOWN || target->name.text[0] == 0)
+            continue;
+        folder->searches += !target->recipe;
+        if (target->is_mentioned && target->name.length > folder->path.length)
+            PUSH(make->arena, &folder->targets, target);
+    }
+    return folders;
+}
+
+uint64_t folders_version(Make *make) {
+    return 1 + notice_targets(make, false)->additions + jobs_generation(make);
+}
+
+bool name_may_exist(Make *make, Str name) {
+    notice_targets(make, false);
+    name = without_dot_slash(name);
+    Folder *folder = folder_of(make, name);
+    Str base = str_after(name, folder->path.length);
+    if (base.length == 0 || memchr(folder->path.text, ANY_HEAD, folder->path.length))
+        return true;
+    // Any command may have added files. The folder is listed again only once that has become
+    // cheaper than asking about each name.
+    uint64_t generation = jobs_generation(make);
+    if (!folder->is_listed || folder->generation != generation) {
+        if (folder->is_listed && folder->stale_questions++ < 8 + folder->entry_count / 4)
+            return true;
+        list_folder(make->arena, folder, generation);
+    }
+    if (folder->is_varied)
+        return true;
+    Str tail = tail_of(base);
+    const char *head = memchr(tail.text, ANY_HEAD, tail.length);
+    if (!head)
+        return has_tail(folder, tail);
+    Pattern pattern = {str_between(tail.text, head), str_between(head + 1, str_end(tail)), true};
+    Str stem;
+    for (uint32_t i = 0; i < folder->tails.count; i++)
+        if (pattern_match(&pattern, folder->tails.items[i], &stem))
+            return true;
+    return false;
+}
+
+// Lists a folder, if `count` is 0, or else reads the times of some of its targets.
+typedef struct {
+    Folder *folder;
+    uint32_t first;
+    uint32_t count;
+} Task;
+
+typedef struct {
+    Vector(Task) tasks;
+    Arena arenas[MAX_WORKERS];
+    uint64_t generation;
+} ReadAhead;
+
+static void run_task(void *argument, size_t index, unsigned worker) {
+    ReadAhead *work = argument;
+    const Task *task = &work->tasks.items[index];
+    Folder *folder = task->folder;
+    if (task->count == 0) {
+        list_folder(&work->arenas[worker], folder, work->generation);
+        return;
+    }
+    int descriptor = open_folder(folder, O_PATH);
+    if (descriptor < 0)
+        return;
+    for (uint32_t i = 0; i < task->count; i++) {
+        Target *target = folder->targets.items[task->first + i];
+        target->early_time = file_time_at(descriptor, target->name.text + folder->path.length);
+    }
+    close(descriptor);
+}
+
+void read_ahead(Make *make) {
+    Graph *graph = make->graph;
+    if (graph->targets.count < READ_AHEAD_MINIMUM || make->options.check_symlink_times)
+        return;
+    const Folders *folders = notice_targets(make, true);
+    ReadAhead work = {.generation = graph->early_generation = jobs_generation(make)};
+    for (unsigned i = 0; i < MAX_WORKERS; i++)
+        work.arenas[i].heap = make->heap;
+    // Listings cannot be split, so they go first.
+    for (uint32_t i = 0; graph->pattern_rules.count != 0 && i < folders->all.count; i++)
+        if (folders->all.items[i]->searches >= LISTING_MINIMUM)
+            PUSH(make->arena, &work.tasks, (Task){folders->all.items[i], 0, 0});
+    for (uint32_t i = 0; i < folders->all.count; i++) {
+        Folder *folder = folders->all.items[i];
+        for (uint32_t first = 0; first < folder->targets.count; first += TIMES_PER_TASK)
+            PUSH(make->arena, &work.tasks,
+                 (Task){folder, first, MIN(folder->targets.count - first, TIMES_PER_TASK)});
+    }
+    parallel_for(work.tasks.count, MIN(processor_count(), MAX_WORKERS), run_task, &work);
+}
