@@ -8,6 +8,7 @@
 #include "make/job.h"
 #include "make/reader.h"
 #include "make/shell.h"
+#include "make/text.h"
 #include "make/update.h"
 
 #include <errno.h>
@@ -232,7 +233,8 @@ static Target *default_goal(Make *make) {
     Target *known = name.length ? graph_find_hashed(make, name, (uint32_t)hash_bytes(name)) : NULL;
     if (known)
         return known;
-    StringList names = split_file_names(make, name);
+    Words names = {0};
+    split_names(make, name, NAMES_GLOB | NAMES_ARCHIVES, &names);
     if (names.count > 1)
         make_fatal(make, NOWHERE, ".DEFAULT_GOAL contains more than one target");
     if (names.count == 0)
@@ -240,7 +242,7 @@ static Target *default_goal(Make *make) {
                    expand_variable(make, NULL, STR("MAKEFILE_LIST")).length != 0
                        ? "No targets"
                        : "No targets specified and no makefile found");
-    return graph_target(make, str_from(names.items[0]));
+    return graph_target(make, names.items[0]);
 }
 
 static int update_everything(Run *run) {

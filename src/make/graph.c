@@ -139,7 +139,7 @@ static void obey_special_targets(Make *make) {
     if (find_special(make, ".EXPORT_ALL_VARIABLES"))
         make->export_all = true;
     if (find_special(make, ".NOTPARALLEL"))
-        make->not_parallel = true;
+        make->options.jobs = 1;
     const Target *fallback = find_special(make, ".DEFAULT");
     graph->default_recipe = fallback ? fallback->recipe : NULL;
     for (uint32_t i = 0; graph->is_all_secondary && i < graph->targets.count; i++)
