@@ -90,7 +90,8 @@ class Makes:
                 tree = self.built_tree(count)
                 subprocess.run([self.kiln, "-sq", "-C", tree], check=True)
                 commands: list[Command] = [
-                    [program, "-C", tree] for program in [self.kiln, find_program("ninja")]
+                    [self.kiln, "-C", tree],
+                    [find_program("ninja"), "-C", tree],
                 ]
                 table.add(name, *self.timer.compare(commands))
         name = f"library of {LIBRARY_FILES} files"

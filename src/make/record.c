@@ -58,12 +58,12 @@ void record_job(Make *make, Records *records, const Job *job, int64_t start) {
 }
 
 static void print_critical_path(Make *make, Span *last) {
+    make_message(make, "critical path, %.3f s:", (double)last->chain / 1e6);
     Vector(Span *) path = {0};
     for (Span *span = last; span; span = span->previous) {
         span->is_critical = true;
         PUSH(make->arena, &path, span);
     }
-    make_message(make, "critical path, %.3f s:", (double)last->chain / 1e6);
     for (; path.count != 0; path.count--)
         make_print(make, "%10.3f s  %s\n", (double)LAST(&path)->duration / 1e6,
                    LAST(&path)->target);

@@ -41,7 +41,7 @@ bool shell_is_posix(const Shell *shell) {
 // Appends the words of `line`. Returns false at anything that only a shell can do.
 static bool split_words(Arena *arena, Str line, StringList *words) {
     char *out = arena_allocate(arena, line.length + 1);
-    char *word = NULL;
+    bool is_in_word = false;
     bool is_quoted = false;
     for (size_t at = 0; at < line.length; at++) {
         char character = line.text[at];
@@ -50,13 +50,14 @@ static bool split_words(Arena *arena, Str line, StringList *words) {
             continue;
         }
         if (!is_quoted && (character == ' ' || character == '\t')) {
-            if (word)
+            if (is_in_word)
                 *out++ = '\0';
-            word = NULL;
+            is_in_word = false;
             continue;
         }
-        if (!word)
-            PUSH(arena, words, word = out);
+        if (!is_in_word)
+            PUSH(arena, words, out);
+        is_in_word = true;
         if (character == '\'')
             is_quoted = !is_quoted;
         else if (is_quoted)
