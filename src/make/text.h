@@ -25,6 +25,15 @@ static inline const char *str_end(Str text) {
     return text.text + text.length;
 }
 
+static inline const char *str_find(Str text, char wanted) {
+    return text.length > 0 ? memchr(text.text, wanted, text.length) : NULL;
+}
+
+// How many backslashes stand right before `position`, looking back no further than `start`.
+size_t backslashes_before(const char *start, const char *position);
+// Returns the first `wanted` that no backslash quotes, or NULL.
+const char *find_unquoted(Str text, char wanted);
+
 Str trim_start(Str text);
 Str trim_end(Str text);
 Str trim(Str text);
@@ -46,6 +55,8 @@ void pattern_fill(const Pattern *pattern, Str stem, Buffer *result);
 
 // Returns `name` without any leading "./".
 Str without_dot_slash(Str name);
+// Replaces the `~` or `~user` that `name` begins with, if that home folder is known.
+Str expand_tilde(Make *make, Str name);
 
 enum {
     NAMES_GLOB = 1,     // expand ~ and wildcards; a wildcard that matches nothing stays

@@ -1,0 +1,208 @@
+// Words, % patterns and lists of file names.
+#include "make/text.h"
+
+#include <glob.h>
+#include <pwd.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "make/variable.h"
+
+Str trim_start(Str text) {
+    while (text.length > 0 && is_space(text.text[0]))
+        text = str_after(text, 1);
+    return text;
+}
+
+Str trim_end(Str text) {
+    while (text.length > 0 && is_space(text.text[text.length - 1]))
+        text.length--;
+    return text;
+}
+
+Str trim(Str text) {
+    return trim_end(trim_start(text));
+}
+
+bool next_word(Str *text, Str *word) {
+    Str rest = trim_start(*text);
+    size_t length = 0;
+    while (length < rest.length && !is_space(rest.text[length]))
+        length++;
+    *word = (Str){rest.text, length};
+    *text = length > 0 ? str_after(rest, length) : rest;
+    return length > 0;
+}
+
+size_t backslashes_before(const char *start, const char *position) {
+    const char *first = position;
+    while (first > start && first[-1] == '\\')
+        first--;
+    return (size_t)(position - first);
+}
+
+const char *find_unquoted(Str text, char wanted) {
+    for (const char *at; (at = str_find(text, wanted)); text = str_between(at + 1, str_end(text)))
+        if (backslashes_before(text.text, at) % 2 == 0)
+            return at;
+    return NULL;
+}
+
+Pattern pattern_parse(Arena *arena, Str text) {
+    Buffer prefix = {.arena = arena};
+    for (const char *percent; (percent = str_find(text, '%'));) {
+        size_t backslashes = backslashes_before(text.text, percent);
+        Str before = str_between(text.text, percent - (backslashes + 1) / 2);
+        text = str_between(percent + 1, str_end(text));
+        if (backslashes == 0 && prefix.length == 0)
+            return (Pattern){before, text, true};
+        buffer_str(&prefix, before);
+        if (backslashes % 2 == 0)
+            return (Pattern){buffer_contents(&prefix), text, true};
+        buffer_byte(&prefix, '%');
+    }
+    if (prefix.length == 0)
+        return (Pattern){text, STR(""), false};
+    buffer_str(&prefix, text);
+    return (Pattern){buffer_contents(&prefix), STR(""), false};
+}
+
+bool pattern_match(const Pattern *pattern, Str word, Str *stem) {
+    size_t fixed = pattern->prefix.length + pattern->suffix.length;
+    if (pattern->has_percent ? word.length < fixed : word.length != fixed)
+        return false;
+    if (!str_ends_with(word, pattern->suffix) || !str_starts_with(word, pattern->prefix))
+        return false;
+    *stem = (Str){word.text + pattern->prefix.length, word.length - fixed};
+    return true;
+}
+
+void pattern_fill(const Pattern *pattern, Str stem, Buffer *result) {
+    buffer_str(result, pattern->prefix);
+    if (pattern->has_percent) {
+        buffer_str(result, stem);
+        buffer_str(result, pattern->suffix);
+    }
+}
+
+Str without_dot_slash(Str name) {
+    while (name.length > 2 && name.text[0] == '.' && name.text[1] == '/') {
+        name = str_after(name, 2);
+        while (name.length > 0 && name.text[0] == '/')
+            name = str_after(name, 1);
+        if (name.length == 0)
+            return STR("./");
+    }
+    return name;
+}
+
+// Takes the next name off `text`. Backslashes quote blanks, colons, bars and each other before one.
+static bool next_name(Arena *arena, Str *text, Str *name) {
+    Str whole = trim_start(*text);
+    if (!next_word(text, name))
+        return false;
+    if (LIKELY(!str_find(*name, '\\')))
+        return true;
+    Buffer unquoted = {.arena = arena};
+    const char *at = whole.text;
+    for (; at < str_end(whole); at++) {
+        bool is_special = is_blank(*at) || *at == ':' || *at == '|';
+        size_t backslashes = is_special ? backslashes_before(whole.text, at) : 0;
+        unquoted.length -= (backslashes + 1) / 2;
+        if (is_space(*at) && backslashes % 2 == 0)
+            break;
+        buffer_byte(&unquoted, *at);
+    }
+    *name = buffer_contents(&unquoted);
+    *text = str_between(at, str_end(whole));
+    return true;
+}
+
+Str expand_tilde(Make *make, Str name) {
+    const char *slash = str_find(name, '/');
+    Str user = str_between(name.text + 1, slash ? slash : str_end(name));
+    const char *home = NULL;
+    if (user.length == 0) {
+        home = expand_variable(make, NULL, STR("HOME")).text;
+        home = home[0] ? home : getenv("HOME");
+    }
+    if (!home || !home[0]) {
+        const struct passwd *entry =
+            user.length > 0 ? getpwnam(arena_string(make->arena, user)) : getpwuid(getuid());
+        if (!entry)
+            return name;
+        home = entry->pw_dir;
+    }
+    Str rest = str_after(name, user.length + 1);
+    return str_from(arena_format(make->arena, "%s%.*s", home, STR_ARGS(rest)));
+}
+
+static bool has_wildcard(Str name) {
+    for (size_t i = 0; i < name.length; i++)
+        if (name.text[i] == '*' || name.text[i] == '?' || name.text[i] == '[')
+            return true;
+    return false;
+}
+
+static int compare_paths(const void *a, const void *b) {
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static void add_name(Make *make, Str name, unsigned flags, Words *names) {
+    if (!(flags & NAMES_KEEP_DOT))
+        name = without_dot_slash(name);
+    if ((flags & NAMES_GLOB) && name.text[0] == '~')
+        name = expand_tilde(make, name);
+    if (!(flags & NAMES_GLOB) || !((flags & NAMES_EXISTING) || has_wildcard(name))) {
+        PUSH(make->arena, names, name);
+        return;
+    }
+    glob_t found = {0};
+    if (glob(arena_string(make->arena, name), GLOB_NOSORT, NULL, &found) == 0) {
+        qsort(found.gl_pathv, found.gl_pathc, sizeof(char *), compare_paths);
+        for (size_t i = 0; i < found.gl_pathc; i++) {
+            Str path = str_from(found.gl_pathv[i]);
+            path.text = arena_string(make->arena, path);
+            PUSH(make->arena, names, path);
+        }
+    } else if (!(flags & NAMES_EXISTING)) {
+        PUSH(make->arena, names, name);
+    }
+    globfree(&found);
+}
+
+// If `name` opens a group such as `lib(a b)`, takes the rest of it off `text` and adds each member.
+static bool add_archive_group(Make *make, Str name, Str *text, Words *names) {
+    const char *open = str_find(name, '(');
+    if (!open || open == name.text || str_end(name)[-1] == ')')
+        return false;
+    Str rest = *text;
+    Str word;
+    do {
+        if (!next_word(&rest, &word))
+            return false;
+    } while (str_end(word)[-1] != ')');
+    Str archive = without_dot_slash(str_between(name.text, open));
+    Str first = str_between(open + 1, str_end(name));
+    Str others = str_between(text->text, rest.text - 1);
+    Str members =
+        str_from(arena_format(make->arena, "%.*s%.*s", STR_ARGS(first), STR_ARGS(others)));
+    while (next_word(&members, &word))
+        PUSH(make->arena, names,
+             str_from(arena_format(make->arena, "%.*s(%.*s)", STR_ARGS(archive), STR_ARGS(word))));
+    *text = rest;
+    return true;
+}
+
+void split_names(Make *make, Str text, unsigned flags, Words *names) {
+    for (Str name; next_name(make->arena, &text, &name);)
+        if (!(flags & NAMES_ARCHIVES) || !add_archive_group(make, name, &text, names))
+            add_name(make, name, flags, names);
+}
+
+void split_prerequisites(Make *make, Str text, unsigned flags, Words *normal, Words *order_only) {
+    const char *bar = find_unquoted(text, '|');
+    split_names(make, bar ? str_between(text.text, bar) : text, flags, normal);
+    if (bar)
+        split_names(make, str_between(bar + 1, str_end(text)), flags, order_only);
+}
