@@ -94,7 +94,7 @@ Target *graph_target_hashed(Make *make, Str name, uint32_t hash);
 Target *graph_find_hashed(const Make *make, Str name, uint32_t hash);
 
 // Records a rule of any kind, once its recipe is complete.
-void graph_add_rule(Make *make, const RuleLine *rule);
+void graph_add_rule(Make *make, const RuleLine *line);
 // Returns the first name in a rule's `targets` that may be the default goal, or NULL. The reader
 // asks at each rule line for as long as .DEFAULT_GOAL is empty. This is also where .POSIX is seen.
 const char *graph_default_goal(Make *make, Str targets);

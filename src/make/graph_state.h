@@ -131,6 +131,8 @@ Timestamp file_time_at(int folder, const char *path);
 bool file_exists(const char *path);
 // Splits `archive(member)`. Returns false for any other name.
 bool split_member(Str name, Str *archive, Str *member);
+// Replaces each `archive(wildcard)` by the members that it matches, if there are any.
+void expand_member_wildcards(Make *make, Words *names);
 // Finds the target's file and sets its time. The target may be renamed by this.
 void read_target_time(Make *make, Target *target);
 // Does the work of -t. Returns false after reporting an error.

@@ -12,8 +12,9 @@ static Str copy_str(Make *make, Str text) {
     return (Str){arena_string(make->arena, text), text.length};
 }
 
-static void add_named(Make *make, const Words *names, Str stem, bool is_order_only,
+static void add_named(Make *make, Words *names, Str stem, bool is_order_only,
                       PrerequisiteList *list) {
+    expand_member_wildcards(make, names);
     RESERVE(make->arena, list, names->count);
     Buffer filled = {.arena = make->arena};
     for (uint32_t i = 0; i < names->count; i++) {
@@ -264,6 +265,7 @@ void graph_add_rule(Make *make, const RuleLine *line) {
     if (names.count == 0)
         return;
     check_can_add_rule(make, line->where);
+    expand_member_wildcards(make, &names);
     Pattern pattern = line->pattern.text ? parse_target_pattern(make, line) : (Pattern){0};
     if (pattern_parse(make->arena, names.items[0]).has_percent) {
         record_pattern_rule(make, line);

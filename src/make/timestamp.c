@@ -6,8 +6,9 @@
 #include <ar.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <limits.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -17,7 +18,8 @@ enum { MAX_LINKS = 40 };
 // An archive's members by name, as they were when its file had this time.
 typedef struct {
     Timestamp time;
-    Map members;
+    ArchiveMembers members;
+    Map by_name;
 } ArchiveListing;
 
 static Timestamp timestamp_of(struct timespec time) {
@@ -72,7 +74,7 @@ bool split_member(Str name, Str *archive, Str *member) {
     return true;
 }
 
-static const Map *archive_listing(Make *make, const char *path) {
+static const ArchiveListing *archive_listing(Make *make, const char *path) {
     MapEntry *entry = map_entry(&make->graph->archives, str_from(path));
     if (!entry->value) {
         entry->key = arena_string(make->arena, str_from(path));
@@ -81,24 +83,64 @@ static const Map *archive_listing(Make *make, const char *path) {
     ArchiveListing *listing = entry->value;
     Timestamp time = file_time(make, path);
     if (listing->time == time)
-        return &listing->members;
-    *listing = (ArchiveListing){time, {.arena = make->arena}};
+        return listing;
+    *listing = (ArchiveListing){time, .by_name.arena = make->arena};
     File file;
     if (!file_map(make->heap, path, &file) || !archive_has_magic(file.contents))
-        return &listing->members;
+        return listing;
     Archive archive = archive_open(path, file.contents);
-    ArchiveMembers members = archive_members(make->arena, &archive);
+    ArchiveMembers members = listing->members = archive_members(make->arena, &archive);
     for (uint32_t i = members.count; i-- > 0;) {
-        Str name = members.items[i].name;
-        name.text = arena_string(make->arena, name); // the file may be rewritten in place
-        map_entry(&listing->members, name)->value = &members.items[i];
+        Str *name = &members.items[i].name;
+        name->text = arena_string(make->arena, *name); // the file may be rewritten in place
+        map_entry(&listing->by_name, *name)->value = &members.items[i];
     }
-    return &listing->members;
+    return listing;
 }
 
 static const ArchiveMember *find_member(Make *make, const char *archive, Str member) {
     const char *name = path_base_name(arena_string(make->arena, member));
-    return map_get(archive_listing(make, archive), str_from(name));
+    return map_get(&archive_listing(make, archive)->by_name, str_from(name));
+}
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp(((const Str *)a)->text, ((const Str *)b)->text);
+}
+
+// Appends the members that `archive(wildcard)` matches, and returns whether there were any.
+static bool add_matching_members(Make *make, Str name, Words *names) {
+    Str archive;
+    Str member;
+    if (!split_member(name, &archive, &member))
+        return false;
+    const char *wildcard = arena_string(make->arena, member);
+    if (!strpbrk(wildcard, "*?["))
+        return false;
+    const char *path = arena_string(make->arena, archive);
+    const ArchiveMembers *members = &archive_listing(make, path)->members;
+    uint32_t first = names->count;
+    for (uint32_t i = 0; i < members->count; i++) {
+        const char *found = members->items[i].name.text;
+        if (fnmatch(wildcard, found, FNM_PATHNAME | FNM_PERIOD) == 0)
+            PUSH(make->arena, names, str_from(arena_format(make->arena, "%s(%s)", path, found)));
+    }
+    if (names->count == first)
+        return false;
+    qsort(names->items + first, names->count - first, sizeof *names->items, compare_names);
+    return true;
+}
+
+void expand_member_wildcards(Make *make, Words *names) {
+    bool has_members = false;
+    for (uint32_t i = 0; i < names->count; i++)
+        has_members |= str_ends_with(names->items[i], STR(")"));
+    if (!has_members)
+        return;
+    Words expanded = {0};
+    for (uint32_t i = 0; i < names->count; i++)
+        if (!add_matching_members(make, names->items[i], &expanded))
+            PUSH(make->arena, &expanded, names->items[i]);
+    *names = expanded;
 }
 
 static Timestamp member_time(Make *make, Str archive_name, Str name) {

@@ -12,7 +12,7 @@ MakefileStatus update_makefiles(Make *make, const TargetList *goals);
 
 // Makes the goals, and says which needed nothing. The outcome is the exit status. No job is running
 // when it returns.
-Outcome update_goals(Make *make, const TargetList *goals);
+Outcome update_goals(Make *make, const TargetList *targets);
 
 // Deletes the intermediate files that were made. Call it before leaving or starting again, whether
 // the run succeeded, failed or was interrupted.
