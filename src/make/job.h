@@ -22,8 +22,7 @@ typedef struct {
 typedef struct {
     void *owner;
     const char *target;
-    const char *source; // $<, or NULL
-    const Str *lines;   // not expanded, without the first tab; a line may hold backslash-newlines
+    const Str *lines; // not expanded, without the first tab; a line may hold backslash-newlines
     uint32_t line_count;
     Location location;         // of the first line; its file is NULL for a built-in rule
     const Scope *scope;        // with the automatic variables

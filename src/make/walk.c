@@ -105,14 +105,26 @@ void collect_jobs(Make *make, bool block) {
         finish_recipe(make, job->owner);
 }
 
+// A target that ran no recipe stands for its own prerequisites.
+static void note_awaited_jobs(Make *make, const Target *target, Job *job, uint32_t mark) {
+    for (uint32_t i = 0; i < target->prerequisites.count; i++) {
+        Target *other = target->prerequisites.items[i].target;
+        if (other->mark == mark)
+            continue;
+        other->mark = mark;
+        if (other->job)
+            PUSH(make->arena, &job->waited_for, other);
+        else
+            note_awaited_jobs(make, other, job, mark);
+    }
+}
+
 static void describe_job(Walk *walk, Target *target, Job *job) {
     Make *make = walk->make;
     const Graph *graph = make->graph;
-    Str source = automatic_value(make, target, '<');
     *job = (Job){
         .owner = target,
         .target = target->path.text,
-        .source = source.length != 0 ? source.text : NULL,
         .lines = target->recipe->lines.items,
         .line_count = target->recipe->lines.count,
         .location = target->recipe->where,
@@ -132,8 +144,8 @@ static void describe_job(Walk *walk, Target *target, Job *job) {
             PUSH(make->arena, &job->outputs,
                  (JobOutput){member->path.text, split_member(member->path, &archive, &name)});
     }
-    for (uint32_t i = 0; make->options.profile && i < target->prerequisites.count; i++)
-        PUSH(make->arena, &job->waited_for, target->prerequisites.items[i].target);
+    if (make->options.profile)
+        note_awaited_jobs(make, target, job, ++make->graph->mark);
 }
 
 static void run_recipe(Walk *walk, Target *target) {
