@@ -275,7 +275,7 @@ void flags_define(Make *make, const Flags *flags, FlagsUse use) {
     if (use != FLAGS_FOR_READING) {
         append_evaluations(make, &text);
         const Variable *overrides = variable_find(make, NULL, STR("MAKEOVERRIDES"));
-        if (flags->assignments.count != 0 && overrides && overrides->value.length != 0)
+        if (overrides && overrides->value.length != 0)
             buffer_text(&text, " -- $(MAKEOVERRIDES)");
     }
     Variable *variable =

@@ -27,8 +27,8 @@ static Str take_line(Str *text) {
     return line;
 }
 
-// Inside $(...) a continued line is make's to join, and elsewhere the shell's.
-static Str join_within_references(Arena *arena, Str line) {
+// Inside $(...) a continued line is make's to join, and elsewhere the shell's, less one tab.
+static Str join_continued_lines(Arena *arena, Str line) {
     if (!contains(line, STR("\\\n")))
         return line;
     Buffer joined = {.arena = arena};
@@ -44,6 +44,8 @@ static Str join_within_references(Arena *arena, Str line) {
             while (is_blank(joined.bytes[joined.length - 1]))
                 joined.length--;
             character = ' ';
+        } else if (at >= 2 && str_starts_with(str_after(line, at - 2), STR("\\\n\t"))) {
+            continue;
         } else if (depth != 0) {
             depth += character == open;
             depth -= character == (open == '(' ? ')' : '}');
@@ -85,7 +87,8 @@ static Str without_inner_prefixes(Arena *arena, Str script) {
     return buffer_contents(&plain);
 }
 
-static void add_commands(Arena *arena, const Job *job, const Shell *shell, RecipeCommand line,
+// Returns whether the line has turned out to be recursive.
+static bool add_commands(Arena *arena, const Job *job, const Shell *shell, RecipeCommand line,
                          RecipeCommands *commands) {
     while (line.text.length != 0) {
         RecipeCommand command = line;
@@ -104,6 +107,7 @@ static void add_commands(Arena *arena, const Job *job, const Shell *shell, Recip
         if (command.words.count != 0)
             PUSH(arena, commands, command);
     }
+    return line.is_recursive;
 }
 
 RecipeCommands recipe_expand(Make *make, Job *job) {
@@ -122,11 +126,8 @@ RecipeCommands recipe_expand(Make *make, Job *job) {
         };
         read_prefixes(written, &line);
         make->reading = line.where;
-        line.text = expand(make, job->scope, join_within_references(arena, written));
-        uint32_t first = commands.count;
-        add_commands(arena, job, &shell, line, &commands);
-        bool is_recursive =
-            commands.count > first ? LAST(&commands).is_recursive : line.is_recursive;
+        line.text = expand(make, job->scope, join_continued_lines(arena, written));
+        bool is_recursive = add_commands(arena, job, &shell, line, &commands);
         job->is_all_recursive &= is_recursive;
         job->has_recursive_line |= is_recursive;
     }
