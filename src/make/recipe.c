@@ -110,23 +110,36 @@ static bool add_commands(Arena *arena, const Job *job, const Shell *shell, Recip
     return line.is_recursive;
 }
 
+// What can be told of a line before it is expanded.
+static RecipeCommand read_line(Make *make, const Job *job, uint32_t index) {
+    Str written = job->is_one_shell ? join_lines(make->arena, job) : job->lines[index];
+    RecipeCommand line = {
+        .text = written,
+        .where = {job->location.file, job->location.line + index},
+        .is_silent = job->is_silent,
+        .ignores_error = job->ignores_errors || make->options.ignore_errors,
+        .is_recursive = contains(written, STR("$(MAKE)")) || contains(written, STR("${MAKE}")),
+    };
+    read_prefixes(written, &line);
+    return line;
+}
+
 RecipeCommands recipe_expand(Make *make, Job *job) {
     Arena *arena = make->arena;
     RecipeCommands commands = {0};
+    uint32_t count = job->is_one_shell ? 1 : job->line_count;
+    bool may_run = !make->options.touch;
+    for (uint32_t i = 0; !may_run && i < count; i++)
+        may_run = read_line(make, job, i).is_recursive;
+    if (!may_run)
+        return commands;
     Location outer = make->reading;
     Shell shell = shell_of_scope(make, job->scope);
     job->is_all_recursive = true;
-    for (uint32_t i = 0; i < (job->is_one_shell ? 1 : job->line_count); i++) {
-        Str written = job->is_one_shell ? join_lines(arena, job) : job->lines[i];
-        RecipeCommand line = {
-            .where = {job->location.file, job->location.line + i},
-            .is_silent = job->is_silent,
-            .ignores_error = job->ignores_errors || make->options.ignore_errors,
-            .is_recursive = contains(written, STR("$(MAKE)")) || contains(written, STR("${MAKE}")),
-        };
-        read_prefixes(written, &line);
+    for (uint32_t i = 0; i < count; i++) {
+        RecipeCommand line = read_line(make, job, i);
         make->reading = line.where;
-        line.text = expand(make, job->scope, join_continued_lines(arena, written));
+        line.text = expand(make, job->scope, join_continued_lines(arena, line.text));
         bool is_recursive = add_commands(arena, job, &shell, line, &commands);
         job->is_all_recursive &= is_recursive;
         job->has_recursive_line |= is_recursive;
