@@ -14,7 +14,8 @@ typedef struct {
     Str deferred;   // instead of those, text for a second expansion; otherwise its text is NULL
     Recipe *recipe; // NULL cancels a rule; or, with no prerequisites, names a kind of file
     bool is_terminal;
-    bool is_in_use; // by the chain that is being tried
+    bool has_wildcards; // in its prerequisites, to be matched once the stem is in them
+    bool is_in_use;     // by the chain that is being tried
 } PatternRule;
 
 typedef struct {

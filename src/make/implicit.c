@@ -48,7 +48,8 @@ typedef Vector(Match) Matches;
 typedef struct {
     Make *make;
     Arena *arena;
-    Target *target; // NULL in the search for a shape
+    Map *impossible; // names that no chain can make
+    Target *target;  // NULL in the search for a shape
     unsigned budget;
     bool is_unsure; // the answer depends on more than the shape
 } Search;
@@ -220,17 +221,34 @@ static void expand_needs(Search *search, Match *match, Target *target) {
     }
 }
 
+static void match_wildcards(Search *search, Match *match) {
+    const Need *needs = match->needs.items;
+    uint32_t count = match->needs.count;
+    match->needs.items = NULL;
+    match->needs.count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        Words names = {0};
+        if (strpbrk(needs[i].name.text, " \t\\"))
+            PUSH(search->arena, &names, needs[i].name);
+        else
+            split_names(search->make, needs[i].name, NAMES_GLOB, &names);
+        add_needs(search, match, STR(""), &names, needs[i].is_order_only);
+    }
+}
+
 static void list_needs(Search *search, Match *match, Str name, bool is_in_chain) {
     const PatternRule *rule = match->by->rule;
-    if (!rule->deferred.text) {
+    if (!search->target && (rule->deferred.text || rule->has_wildcards)) {
+        search->is_unsure = true;
+    } else if (!rule->deferred.text) {
         match->needs.items = NEW_ARRAY(search->arena, Need, rule->prerequisites.count);
         match->needs.count = rule->prerequisites.count;
         for (uint32_t i = 0; i < rule->prerequisites.count; i++) {
             Str filled = fill_in(search->arena, match, &rule->prerequisites.items[i]);
             match->needs.items[i] = (Need){filled, i >= rule->normal_count, NULL};
         }
-    } else if (!search->target) {
-        search->is_unsure = true;
+        if (rule->has_wildcards)
+            match_wildcards(search, match);
     } else {
         Target *target = is_in_chain ? target_create(search->make, name) : search->target;
         if (is_in_chain)
@@ -253,13 +271,12 @@ static bool ought_to_exist(Search *search, Str name) {
 static Match *find_match(Search *search, Str name, bool is_in_chain);
 
 static bool find_chain(Search *search, Need *need) {
-    Make *make = search->make;
-    Map *impossible = &make->graph->impossible;
-    if (search->target && map_get(impossible, need->name))
+    Map *impossible = search->impossible;
+    if (map_get(impossible, need->name))
         return false;
     need->chain = find_match(search, need->name, true);
-    if (!need->chain && search->target)
-        map_entry(impossible, join(make->arena, &need->name, 1))->value = impossible;
+    if (!need->chain)
+        map_entry(impossible, join(impossible->arena, &need->name, 1))->value = impossible;
     return need->chain != NULL;
 }
 
@@ -305,7 +322,8 @@ static bool shape_may_have_rule(Make *make, Str name) {
         return true;
     }
     if (!shape->may_have_rule && shape->version != folders_version(make)) {
-        Search search = {make, &graph->scratch, .budget = SHAPE_BUDGET};
+        Map impossible = {.arena = &graph->scratch};
+        Search search = {make, &graph->scratch, &impossible, .budget = SHAPE_BUDGET};
         shape->may_have_rule = find_match(&search, key, false) || search.is_unsure;
         shape->version = folders_version(make);
     }
@@ -370,7 +388,7 @@ void find_implicit_rule(Make *make, Target *target) {
         graph->rule_index->shapes.arena = make->arena;
     }
     ArenaMark mark = arena_mark(&graph->scratch);
-    Search search = {make, &graph->scratch, .target = target};
+    Search search = {make, &graph->scratch, &graph->impossible, .target = target};
     Str archive;
     Str member;
     bool is_member = split_member(target->name, &archive, &member);

@@ -57,6 +57,20 @@ static bool is_deferred(const Make *make, Str prerequisites) {
     return make->second_expansion && has_byte(prerequisites, '$');
 }
 
+// The colon of `$$(@\:.o=.c)` is quoted to get it past the first reading.
+static Str unquote_colons(Make *make, Str text) {
+    Buffer result = {.arena = make->arena};
+    unsigned depth = 0;
+    for (size_t i = 0; i < text.length; i++) {
+        char c = text.text[i];
+        depth += c == '(' || c == '{';
+        depth -= depth != 0 && (c == ')' || c == '}');
+        if (c != '\\' || depth == 0 || i + 1 == text.length || text.text[i + 1] != ':')
+            buffer_byte(&result, c);
+    }
+    return (Str){buffer_terminate(&result), result.length};
+}
+
 // Pattern rules
 
 static void add_patterns(Make *make, const Words *names, PatternList *list) {
@@ -70,12 +84,13 @@ PatternRule parse_pattern_rule(Make *make, Str targets, Str prerequisites) {
     split_names(make, targets, 0, &names);
     add_patterns(make, &names, &rule.targets);
     if (is_deferred(make, prerequisites)) {
-        rule.deferred = copy_str(make, trim(prerequisites));
+        rule.deferred = unquote_colons(make, trim(prerequisites));
         return rule;
     }
     Words normal = {0};
     Words order_only = {0};
-    split_prerequisites(make, prerequisites, RULE_NAMES, &normal, &order_only);
+    split_prerequisites(make, prerequisites, NAMES_ARCHIVES, &normal, &order_only);
+    rule.has_wildcards = strpbrk(arena_string(make->arena, prerequisites), "*?[~") != NULL;
     add_patterns(make, &normal, &rule.prerequisites);
     add_patterns(make, &order_only, &rule.prerequisites);
     rule.normal_count = normal.count;
@@ -227,7 +242,7 @@ static PrerequisiteList prerequisites_of(Make *make, const RuleLine *line, Str s
         parse_prerequisites(make, line->prerequisites, stem, &list);
         return list;
     }
-    Str text = line->prerequisites;
+    Str text = unquote_colons(make, line->prerequisites);
     if (stem.text) {
         Buffer referring = {.arena = make->arena};
         refer_to_stem(text, "$*", &referring);

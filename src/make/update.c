@@ -171,8 +171,10 @@ void remove_intermediates(Make *make, bool interrupted) {
         (interrupted && options->dry_run))
         return;
     Buffer removed = {.arena = make->arena};
-    while (graph->intermediates.count != 0) {
-        const Target *target = graph->intermediates.items[--graph->intermediates.count];
+    TargetList made = graph->intermediates;
+    graph->intermediates.count = 0;
+    for (uint32_t i = 0; i < made.count; i++) {
+        const Target *target = made.items[i];
         const char *path = target->path.text;
         if (target->is_precious || target->is_secondary || target->is_goal || target->is_phony)
             continue;
