@@ -12,6 +12,7 @@
 #include "make/update.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -346,12 +347,21 @@ static void run_session(Session *session) {
     }
 }
 
+// If a standard stream is closed, one of make's own files must not take its number.
+static void occupy_standard_streams(void) {
+    int descriptor;
+    while ((descriptor = open("/", O_PATH | O_CLOEXEC)) >= 0 && descriptor <= STDERR_FILENO)
+        continue;
+    close(descriptor);
+}
+
 // Commands would inherit a raised limit on the stack, so make runs on a large stack of its own.
 int make_main(Arena *arena, StringList arguments) {
     Session session = {.arena = arena,
                        .arguments = arguments,
                        .command = own_command(arena),
                        .slots.arena = arena};
+    occupy_standard_streams();
     ucontext_t outer;
     ucontext_t inner;
     getcontext(&inner);

@@ -38,7 +38,6 @@ typedef struct {
     JobStatus status;
     uint32_t commands_started; // run, or printed by -n
     bool is_all_recursive;     // every line has + or $(MAKE), so -n, -q and -t skipped nothing
-    bool has_recursive_line;
 } Job;
 
 // Sets `make->jobs`.

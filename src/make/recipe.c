@@ -142,7 +142,6 @@ RecipeCommands recipe_expand(Make *make, Job *job) {
         line.text = expand(make, job->scope, join_continued_lines(arena, line.text));
         bool is_recursive = add_commands(arena, job, &shell, line, &commands);
         job->is_all_recursive &= is_recursive;
-        job->has_recursive_line |= is_recursive;
     }
     make->reading = outer;
     return commands;

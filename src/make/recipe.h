@@ -17,5 +17,5 @@ typedef Vector(RecipeCommand) RecipeCommands;
 
 Shell shell_of_scope(Make *make, const Scope *scope);
 
-// Expands all of the job's lines, and sets its `is_all_recursive` and `has_recursive_line`.
+// Expands all of the job's lines, and sets its `is_all_recursive`.
 RecipeCommands recipe_expand(Make *make, Job *job);
