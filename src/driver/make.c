@@ -47,23 +47,26 @@ static void define(Make *make, const char *name, const char *value, Origin origi
     variable_define(make, str_from(name), str_from(value), origin, FLAVOR_SIMPLE);
 }
 
-// The command must still work after -C, and as one word after `kiln make`.
+// The command must still work after -C. After `kiln make` it is one word if there is a link.
 static const char *own_command(Arena *arena) {
     const char *command = program_invocation_name;
-    if (strcmp(path_base_name(command), "kiln") == 0)
-        command = arena_format(arena, "%s-make", command);
     if (command[0] != '/' && strchr(command, '/'))
         command = arena_format(arena, "%s/%s", path_current_folder(arena->heap), command);
-    return command;
+    if (strcmp(path_base_name(command), "kiln") != 0)
+        return command;
+    const char *link = arena_format(arena, "%s-make", command);
+    const char *found = program_find(arena, link, environ);
+    return found && access(found, X_OK) == 0 ? link : arena_format(arena, "%s make", command);
 }
 
-// Kiln's other tools are found as this one was: along PATH, or in the same folder.
-static const char *tool_prefix(Arena *arena, const char *command) {
-    const char *path =
-        strchr(command, '/') ? realpath(command, arena_allocate(arena, PATH_MAX)) : NULL;
-    if (!path || program_find(arena, "kiln-cc", environ))
+// Kiln's other tools are the ones on PATH, or else this program under another first word.
+static const char *tool_prefix(Arena *arena) {
+    char path[PATH_MAX];
+    ssize_t length = readlink("/proc/self/exe", path, sizeof path);
+    if (length < 0 || program_find(arena, "kiln-cc", environ))
         return NULL;
-    return arena_format(arena, "%.*skiln-", (int)(path_base_name(path) - path), path);
+    bool has_links = access(arena_format(arena, "%.*s-cc", (int)length, path), X_OK) == 0;
+    return arena_format(arena, "%.*s%c", (int)length, path, has_links ? '-' : ' ');
 }
 
 static void print_version(Make *make) {
@@ -323,7 +326,7 @@ static void run_session(Session *session) {
             .arena = &arena,
             .options.jobs = 1,
             .program = path_base_name(session->command),
-            .tool_prefix = tool_prefix(&arena, session->command),
+            .tool_prefix = tool_prefix(&arena),
             .level = level ? (unsigned)MAX(atoi(level), 0) : 0,
             .restarts = session->restarts,
             .write = console_write,
