@@ -85,8 +85,9 @@ bool assignment_parse(Str text, Assignment *assignment);
 Str assignment_name(Make *make, const Scope *scope, Str name, Location where);
 // These take an expanded name. The first defines a global variable.
 Variable *assign(Make *make, const Scope *scope, const Assignment *assignment);
-void assign_for_target(Make *make, VariableSet **set, const Assignment *assignment);
-void assign_for_pattern(Make *make, Str pattern, const Assignment *assignment);
+void assign_for_target(Make *make, const Scope *scope, VariableSet **set,
+                       const Assignment *assignment);
+void assign_for_pattern(Make *make, const Scope *scope, Str pattern, const Assignment *assignment);
 void variable_undefine(Make *make, Str name, Origin origin);
 // Adds `text` to the value, after a space unless the value is empty.
 void variable_append(Make *make, Variable *variable, Str text);

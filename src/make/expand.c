@@ -62,7 +62,7 @@ static bool expand_found(Make *make, const Scope *scope, Search *search, Buffer 
     Variable *variable = search_next(make, search);
     if (!variable)
         return false;
-    if (variable->is_expanding)
+    if (variable->is_expanding && variable->flavor == FLAVOR_RECURSIVE)
         make_fatal(make, variable->where.file ? variable->where : expansion_place(make),
                    "Recursive variable '%.*s' references itself (eventually)",
                    STR_ARGS(variable->name));

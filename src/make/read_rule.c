@@ -94,12 +94,12 @@ static void assign_for_targets(Source *source, Str targets, Assignment *assignme
     for (uint32_t i = 0; i < names.count; i++) {
         if (find_unquoted(names.items[i], '%')) {
             assignment->name = assignment_name(make, source->scope, written_name, make->reading);
-            assign_for_pattern(make, names.items[i], assignment);
+            assign_for_pattern(make, source->scope, names.items[i], assignment);
         } else {
             Target *target = graph_target(make, names.items[i]);
-            Scope scope = {.set = target->variables, .inherits = true};
+            Scope scope = {.set = target->variables, .parent = source->scope, .inherits = true};
             assignment->name = assignment_name(make, &scope, written_name, make->reading);
-            assign_for_target(make, &target->variables, assignment);
+            assign_for_target(make, source->scope, &target->variables, assignment);
         }
     }
 }

@@ -249,7 +249,7 @@ static void assign_locally(Make *make, const Scope *scope, const Assignment *ass
                            bool is_expanded) {
     Variable *variable = assign_in(make, scope, scope->set, assignment, is_expanded);
     const Variable *global = global_find(make, assignment->name);
-    if (variable == global)
+    if (variable != set_find(scope->set, assignment->name))
         return;
     variable->export = assignment->exports ? EXPORT_ALWAYS : EXPORT_DEFAULT;
     variable->is_private = assignment->is_private;
@@ -262,19 +262,21 @@ static void assign_locally(Make *make, const Scope *scope, const Assignment *ass
     }
 }
 
-void assign_for_target(Make *make, VariableSet **set, const Assignment *assignment) {
+void assign_for_target(Make *make, const Scope *scope, VariableSet **set,
+                       const Assignment *assignment) {
     if (!*set)
         *set = NEW(make->arena, VariableSet);
-    assign_locally(make, &(Scope){.set = *set, .inherits = true}, assignment, false);
+    assign_locally(make, &(Scope){.set = *set, .parent = scope, .inherits = true}, assignment,
+                   false);
 }
 
-void assign_for_pattern(Make *make, Str pattern, const Assignment *assignment) {
+void assign_for_pattern(Make *make, const Scope *scope, Str pattern, const Assignment *assignment) {
     Variables *variables = make->variables;
     PatternVariable entry = {.text = {arena_string(make->arena, pattern), pattern.length},
                              .assignment = *assignment};
     entry.pattern = pattern_parse(make->arena, entry.text);
     if (assignment->kind == ASSIGN_SIMPLE)
-        entry.assignment.value = expand(make, NULL, assignment->value);
+        entry.assignment.value = expand(make, scope, assignment->value);
     else
         entry.assignment.value.text = arena_string(make->arena, assignment->value);
     PUSH(make->arena, &variables->patterns, entry);
