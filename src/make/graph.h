@@ -66,6 +66,7 @@ struct Target {
     bool was_searched : 1; // for an implicit rule
     bool is_visiting : 1;
     bool was_remade : 1;
+    bool is_made_here : 1; // what VPATH found was out of date
     bool has_default_recipe : 1;
     bool has_unreported_failure : 1;
 };

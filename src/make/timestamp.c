@@ -182,12 +182,14 @@ void read_target_time(Make *make, Target *target) {
     bool is_early = target->early_time != TIME_UNKNOWN && !target->was_remade &&
                     make->graph->early_generation == jobs_generation(make);
     target->time = is_early ? target->early_time : file_time(make, target->path.text);
-    if (target->time == TIME_MISSING && !target->was_remade && locate_target(make, target)) {
+    if (target->time == TIME_MISSING && !target->is_made_here && locate_target(make, target)) {
         if (target->renamed) {
             target->time = target_time(make, target->renamed);
             return;
         }
-        target->time = file_time(make, target->path.text);
+        const Target *found = graph_find(make, target->path); // -o or -W may have named it
+        bool is_set = found && (found->time == TIME_OLDEST || found->time == TIME_NEWEST);
+        target->time = is_set ? found->time : file_time(make, target->path.text);
     }
     check_not_in_future(make, target);
     // Every `::` rule is judged by the time that the file had before any of them ran.

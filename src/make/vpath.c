@@ -152,12 +152,13 @@ static void merge_targets(Make *make, Target *from, Target *to) {
         to->stem = from->stem;
     } else if (from->recipe && from->recipe != to->recipe) {
         Location where = from->recipe->where;
+        Location other = to->recipe->where;
         make_error(make, where, "Recipe was specified for file '%s' at %s:%u,", from->name.text,
-                   where.file ? where.file : "<builtin>", where.line);
+                   other.file ? other.file : "<builtin>", other.line);
         make_error(make, where, "but '%s' is now considered the same file as '%s'.",
                    from->name.text, to->name.text);
         make_error(make, where, "Recipe for '%s' will be ignored in favor of the one for '%s'.",
-                   from->name.text, to->name.text);
+                   to->name.text, from->name.text);
     }
     target_add_prerequisites(make, to, &from->prerequisites, false);
     if (!to->variables)
@@ -177,7 +178,9 @@ bool locate_target(Make *make, Target *target) {
     if (found.text) {
         Target *other = is_in_build_folder(graph, found, target->name) ? graph_target(make, found)
                                                                        : graph_find(make, found);
-        if (other && !target->first_rule && target_resolve(other) != target)
+        // A file that no rule makes keeps the spelling of the search path, with any "./".
+        bool is_same = other && (other->is_target || str_equal(other->name, found));
+        if (is_same && !target->first_rule && target_resolve(other) != target)
             merge_targets(make, target, target_resolve(other));
         else
             target->path = (Str){arena_string(make->arena, found), found.length};

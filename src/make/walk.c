@@ -171,7 +171,8 @@ static void run_recipe(Walk *walk, Target *target) {
 }
 
 static void remake(Walk *walk, Target *target) {
-    target->path = target->name; // what VPATH found is out of date, so a new one is made here
+    target->is_made_here = target->path.text != target->name.text;
+    target->path = target->name;
     if (target->recipe) {
         run_recipe(walk, target);
     } else if (target->is_target) {
