@@ -105,13 +105,14 @@ static Function function_call;
 enum { ANY_NUMBER = UINT32_MAX >> 1 };
 
 typedef struct {
-    const char *name;
+    char name[16];
     Function *run;
     unsigned fewest;
     unsigned most; // the last argument takes any further commas
     bool is_lazy;  // it expands its own arguments
 } Builtin;
 
+// In alphabetical order.
 static const Builtin builtins[] = {
     {"abspath", function_abspath, 1, 1, false},
     {"addprefix", function_addprefix, 2, 2, false},
@@ -160,10 +161,18 @@ static const Builtin *find_builtin(Str text) {
         length++;
     if (length == 0 || (length < text.length && !is_space(text.text[length])))
         return NULL;
-    for (const Builtin *builtin = builtins; builtin < builtins + COUNT_OF(builtins); builtin++)
-        if (builtin->name[0] == text.text[0] &&
-            str_equal(str_from(builtin->name), (Str){text.text, length}))
-            return builtin;
+    size_t low = 0;
+    for (size_t high = COUNT_OF(builtins); low < high;) {
+        size_t middle = (low + high) / 2;
+        if (builtins[middle].name[0] < text.text[0])
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    for (; low < COUNT_OF(builtins) && builtins[low].name[0] == text.text[0]; low++)
+        if (length < sizeof builtins[low].name && builtins[low].name[length] == '\0' &&
+            memcmp(builtins[low].name, text.text, length) == 0)
+            return &builtins[low];
     return NULL;
 }
 

@@ -37,8 +37,8 @@ static Str take_piece(Str *text) {
     if (at < end && *at == ':')
         at += at + 1 < end && at[1] == ':' ? 2 : 1;
     else
-        for (; at < end && !is_blank(*at) && *at != ':'; at++)
-            at = *at == '$' ? skip_reference(at, end) : at;
+        while ((at = find_any(at, end, STR(" \t:$"))) < end && *at == '$')
+            at = skip_reference(at, end) + 1;
     Str piece = str_between(text->text, at);
     *text = str_between(at, end);
     return piece;

@@ -66,12 +66,12 @@ static inline bool is_skipping(const Source *source) {
 }
 
 // Reads a rule or a target-specific assignment, from the line as it is written.
-void read_rule_line(Source *source, Str line);
+void read_rule_line(Source *source, Str written);
 void add_recipe_line(Source *source, Str line);
 // Hands the open rule, if there is one, to the graph.
 void finish_rule(Source *source);
 
-void read_include(Source *source, Str names, bool is_optional);
+void read_include(Source *source, Str text, bool is_optional);
 
 // A file that has been read ahead and found to hold nothing but `target: prerequisites` lines with
 // plain names, as a compiler writes them.

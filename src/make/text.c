@@ -24,14 +24,32 @@ Str trim(Str text) {
     return trim_end(trim_start(text));
 }
 
+static ALWAYS_INLINE const char *find_space(const char *at, const char *end) {
+    for (; end - at >= BYTES_WIDTH; at += BYTES_WIDTH) {
+        Bytes bytes = bytes_load(at);
+        unsigned mask =
+            bytes_mask(bytes_or(bytes_equal(bytes, ' '), bytes_between(bytes, '\t', '\r')));
+        if (mask)
+            return at + mask_first(mask);
+    }
+    while (at < end && !is_space(*at))
+        at++;
+    return at;
+}
+
 bool next_word(Str *text, Str *word) {
-    Str rest = trim_start(*text);
-    size_t length = 0;
-    while (length < rest.length && !is_space(rest.text[length]))
-        length++;
-    *word = (Str){rest.text, length};
-    *text = length > 0 ? str_after(rest, length) : rest;
-    return length > 0;
+    if (text->length == 0) {
+        *word = *text;
+        return false;
+    }
+    const char *start = text->text;
+    const char *end = str_end(*text);
+    while (start < end && is_space(*start))
+        start++;
+    const char *after = find_space(start, end);
+    *word = str_between(start, after);
+    *text = str_between(after, end);
+    return after > start;
 }
 
 size_t backslashes_before(const char *start, const char *position) {
@@ -70,6 +88,9 @@ Pattern pattern_parse(Arena *arena, Str text) {
 bool pattern_match(const Pattern *pattern, Str word, Str *stem) {
     size_t fixed = pattern->prefix.length + pattern->suffix.length;
     if (pattern->has_percent ? word.length < fixed : word.length != fixed)
+        return false;
+    // Most words that do not match are told by their last character.
+    if (pattern->suffix.length > 0 && str_end(word)[-1] != str_end(pattern->suffix)[-1])
         return false;
     if (!str_ends_with(word, pattern->suffix) || !str_starts_with(word, pattern->prefix))
         return false;
@@ -138,10 +159,7 @@ Str expand_tilde(Make *make, Str name) {
 }
 
 static bool has_wildcard(Str name) {
-    for (size_t i = 0; i < name.length; i++)
-        if (name.text[i] == '*' || name.text[i] == '?' || name.text[i] == '[')
-            return true;
-    return false;
+    return find_any(name.text, str_end(name), STR("*?[")) < str_end(name);
 }
 
 static int compare_paths(const void *a, const void *b) {
@@ -195,6 +213,14 @@ static bool add_archive_group(Make *make, Str name, Str *text, Words *names) {
 }
 
 void split_names(Make *make, Str text, unsigned flags, Words *names) {
+    if (text.length == 0)
+        return;
+    if (!(flags & NAMES_EXISTING) &&
+        find_any(text.text, str_end(text), STR("\\*?[~(")) == str_end(text)) {
+        for (Str name; next_word(&text, &name);)
+            PUSH(make->arena, names, flags & NAMES_KEEP_DOT ? name : without_dot_slash(name));
+        return;
+    }
     for (Str name; next_name(make->arena, &text, &name);)
         if (!(flags & NAMES_ARCHIVES) || !add_archive_group(make, name, &text, names))
             add_name(make, name, flags, names);

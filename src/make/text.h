@@ -1,6 +1,7 @@
 // Words, % patterns and lists of file names, as all parts of make see them.
 #pragma once
 
+#include "base/bytes.h"
 #include "make/make.h"
 
 typedef Vector(Str) Words;
@@ -27,6 +28,25 @@ static inline const char *str_end(Str text) {
 
 static inline const char *str_find(Str text, char wanted) {
     return text.length > 0 ? memchr(text.text, wanted, text.length) : NULL;
+}
+
+// Returns the first of the characters in `set`, a literal, from `at` on; or else `end`.
+static ALWAYS_INLINE const char *find_any(const char *at, const char *end, Str set) {
+    for (; end - at >= BYTES_WIDTH; at += BYTES_WIDTH) {
+        Bytes bytes = bytes_load(at);
+        Bytes found = bytes_splat(0);
+#pragma GCC unroll 16
+        for (size_t i = 0; i < set.length; i++)
+            found = bytes_or(found, bytes_equal(bytes, set.text[i]));
+        if (bytes_mask(found))
+            return at + mask_first(bytes_mask(found));
+    }
+    for (; at < end; at++)
+#pragma GCC unroll 16
+        for (size_t i = 0; i < set.length; i++)
+            if (*at == set.text[i])
+                return at;
+    return end;
 }
 
 // How many backslashes stand right before `position`, looking back no further than `start`.

@@ -158,9 +158,7 @@ static size_t match_operator(Str text, Operator *kind) {
 bool assignment_parse(Str text, Assignment *assignment) {
     text = trim_start(text);
     const char *end = str_end(text);
-    for (const char *at = text.text; at < end; at++) {
-        if (*at >= 'A')
-            continue;
+    for (const char *at = text.text; (at = find_any(at, end, STR(" \t$=:+?!#"))) < end; at++) {
         if (*at == '$' && at + 1 < end) {
             at++;
             if ((*at == '(' || *at == '{') && !(at = find_closing(at, end)))
