@@ -192,6 +192,9 @@ void read_target_time(Make *make, Target *target) {
         target->time = is_set ? found->time : file_time(make, target->path.text);
     }
     check_not_in_future(make, target);
+    // A file that was there before is not make's to skip or to delete.
+    if (target->time != TIME_MISSING && target->state == TARGET_UNSEEN && !target->was_searched)
+        target->is_intermediate = false;
     // Every `::` rule is judged by the time that the file had before any of them ran.
     for (Target *rule = target->next_rule; rule; rule = rule->next_rule) {
         if (rule->time == TIME_UNKNOWN) {

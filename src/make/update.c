@@ -35,13 +35,9 @@ static Outcome reach_goals(Make *make, Goals *goals, bool always_make) {
             left--;
             report_idle_goal(make, goal);
             outcome = MAX(outcome, goal->outcome);
-            if (outcome != OUTCOME_SUCCESS && !make->options.keep_going && !goal->makefile) {
-                left = 0;
-                break;
-            }
         }
     }
-    while (job_wait(make, true)) // those that a failed goal has left behind
+    while (collect_jobs(make, true)) // those that a failed optional makefile has left behind
         continue;
     return outcome;
 }

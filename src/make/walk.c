@@ -59,7 +59,7 @@ static void report_no_rule(Walk *walk, Target *target) {
     report_missing_include(make, walk->goal);
     const char *text = arena_format(make->arena, "No rule to make target '%s'", target->name.text);
     if (target->parent)
-        text = arena_format(make->arena, "%s, needed by '%s'", text, target->parent->path.text);
+        text = arena_format(make->arena, "%s, needed by '%s'", text, target->parent->name.text);
     if (make->options.keep_going)
         make_error(make, NOWHERE, "*** %s.", text);
     else
@@ -100,9 +100,11 @@ static void finish_recipe(Make *make, Target *target) {
         unwind();
 }
 
-void collect_jobs(Make *make, bool block) {
-    for (Job *job; (job = job_wait(make, block)); block = false)
+bool collect_jobs(Make *make, bool block) {
+    bool any = false;
+    for (Job *job; (job = job_wait(make, block && !any)); any = true)
         finish_recipe(make, job->owner);
+    return any;
 }
 
 // A target that ran no recipe stands for its own prerequisites.
@@ -291,6 +293,7 @@ static void update_intermediates(Walk *walk, Target *target, Verdict *verdict) {
         if (is_skippable(needed) && !needed->is_visiting) {
             needed->parent = target;
             update(walk, needed, verdict);
+            target_time(walk->make, needed); // for $?
         }
     }
 }

@@ -24,6 +24,7 @@ typedef struct {
 // Starts all that the goal needs and that is ready. Returns true once it has its outcome.
 bool advance_goal(Walk *walk, Goal *goal);
 // Takes note of the jobs that have ended, after waiting for one if `block` is set.
-void collect_jobs(Make *make, bool block);
+// Returns whether there were any.
+bool collect_jobs(Make *make, bool block);
 // The time that those who need the target go by: with `::` rules, that after the last that ran.
 Timestamp final_time(Make *make, Target *target);
