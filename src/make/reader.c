@@ -50,13 +50,24 @@ static void note_makefile(Make *make, Makefile makefile) {
     }
 }
 
-static Str with_plain_newlines(Arena *arena, Str text) {
-    if (!str_find(text, '\r'))
+// Returns the text of the makefile at `place` with plain newlines, and each line ending at any NUL.
+static Str clean_text(Make *make, Location place, Str text) {
+    text = without_byte_order_mark(text);
+    if (!str_find(text, '\r') && !str_find(text, '\0'))
         return text;
-    Buffer plain = {.arena = arena};
-    for (size_t i = 0; i < text.length; i++)
-        if (!str_starts_with(str_after(text, i), STR("\r\n")))
+    Buffer plain = {.arena = make->arena};
+    bool is_ignored = false;
+    for (size_t i = 0; i < text.length; i++) {
+        if (text.text[i] == '\n') {
+            place.line++;
+            is_ignored = false;
+        } else if (text.text[i] == '\0' && !is_ignored) {
+            make_error(make, place, "warning: NUL character seen; rest of line ignored");
+            is_ignored = true;
+        }
+        if (!is_ignored && !str_starts_with(str_after(text, i), STR("\r\n")))
             buffer_byte(&plain, text.text[i]);
+    }
     return buffer_contents(&plain);
 }
 
@@ -92,7 +103,7 @@ static int read_makefile(Make *make, const Scope *scope, Makefile makefile,
         make_fatal(make, make->reading, "this file is in UTF-16; save it as UTF-8");
     read_source(&(Source){.make = make,
                           .scope = scope,
-                          .rest = with_plain_newlines(make->arena, without_byte_order_mark(text)),
+                          .rest = clean_text(make, make->reading, text),
                           .next_line = 1,
                           .is_file = true,
                           .sets_default_goal = sets_default_goal});
