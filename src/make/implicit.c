@@ -2,7 +2,7 @@
 //
 // Most searches fail: those for sources, headers and included makefiles. So the search is first run
 // once for a whole shape of names, such as "src/*.c", against a summary of what the folders hold.
-// If no name of that shape can have a rule, none of them is searched for again.
+// If no name of that shape can have a rule, none of them is searched for at all.
 #include "make/graph_state.h"
 
 // A search for a shape gives up, and leaves it to the real names, after this many candidates.
@@ -26,6 +26,7 @@ struct RuleIndex {
 typedef struct {
     uint64_t version; // of the folders
     bool may_have_rule;
+    const RuleTarget *likely; // if set, no better rule can apply, so this one is tried alone first
 } Shape;
 
 typedef struct Match Match;
@@ -136,8 +137,10 @@ static Matches matching_rules(Search *search, Str name, bool is_in_chain) {
         Str rest = str_after(name, match.folder.length);
         if (!search->target && !by->matches_anything && depends_on_head(pattern, rest))
             search->is_unsure = true;
-        if (pattern->prefix.length + pattern->suffix.length >= name.length ||
-            !pattern_match(pattern, rest, &match.stem))
+        match.stem = rest;
+        if (!by->matches_anything &&
+            (pattern->prefix.length + pattern->suffix.length >= name.length ||
+             !pattern_match(pattern, rest, &match.stem)))
             continue;
         is_known_kind |= !by->matches_anything;
         if (by->rule->recipe)
@@ -306,28 +309,57 @@ static Match *find_match(Search *search, Str name, bool is_in_chain) {
     return NULL;
 }
 
-static bool shape_may_have_rule(Make *make, Str name) {
+static void study_shape(Make *make, Shape *shape, Str key) {
+    Arena *scratch = &make->graph->scratch;
+    Map impossible = {.arena = scratch};
+    Search search = {make, scratch, &impossible, .budget = SHAPE_BUDGET};
+    const Match *match = find_match(&search, key, false);
+    *shape = (Shape){folders_version(make), match || search.is_unsure, NULL};
+    if (!match || search.is_unsure)
+        return;
+    for (uint32_t i = 0; i < match->needs.count; i++)
+        if (match->needs.items[i].chain)
+            return;
+    shape->likely = match->by;
+}
+
+// Returns what is known of all names like `name`, or NULL if it has no shape.
+static const Shape *shape_of(Make *make, Str name) {
     Graph *graph = make->graph;
     Str folder = {name.text, folder_length(name)};
     const char *dot = strchrnul(str_end(folder), '.');
     if (dot == str_end(folder) || str_end(name)[-1] == '/')
-        return true;
+        return NULL;
     Str parts[] = {folder, {(char[]){ANY_HEAD}, 1}, str_between(dot, str_end(name))};
     Str key = join(&graph->scratch, parts, COUNT_OF(parts));
     MapEntry *entry = map_entry(&graph->rule_index->shapes, key);
-    Shape *shape = entry->value;
-    if (!shape) { // one name alone is not worth a second search
+    if (!entry->value) {
         entry->key = arena_string(make->arena, key);
         entry->value = NEW(make->arena, Shape);
-        return true;
     }
-    if (!shape->may_have_rule && shape->version != folders_version(make)) {
-        Map impossible = {.arena = &graph->scratch};
-        Search search = {make, &graph->scratch, &impossible, .budget = SHAPE_BUDGET};
-        shape->may_have_rule = find_match(&search, key, false) || search.is_unsure;
-        shape->version = folders_version(make);
+    Shape *shape = entry->value;
+    bool rules_nothing_out = shape->may_have_rule && !shape->likely;
+    if (!rules_nothing_out && shape->version != folders_version(make))
+        study_shape(make, shape, key);
+    return shape;
+}
+
+static const Match *find_match_by_shape(Search *search, Str name) {
+    const Shape *shape = shape_of(search->make, name);
+    if (shape && !shape->may_have_rule)
+        return NULL;
+    if (shape && shape->likely) {
+        Match *match = NEW(search->arena, Match);
+        match->by = shape->likely;
+        match->folder = (Str){name.text, match->by->has_slash ? 0 : folder_length(name)};
+        if (pattern_match(match->by->pattern, str_after(name, match->folder.length),
+                          &match->stem)) {
+            list_needs(search, match, name, false);
+            if (meet_needs(search, match, false))
+                return match;
+        }
     }
-    return shape->may_have_rule;
+    return find_match(search, name, false);
 }
 
 // `.PRECIOUS: %.o` holds for what a rule with that target pattern makes.
@@ -392,9 +424,8 @@ void find_implicit_rule(Make *make, Target *target) {
     Str archive;
     Str member;
     bool is_member = split_member(target->name, &archive, &member);
-    const Match *match = NULL;
-    if (is_member || shape_may_have_rule(make, target->name))
-        match = find_match(&search, target->name, false);
+    const Match *match = is_member ? find_match(&search, target->name, false)
+                                   : find_match_by_shape(&search, target->name);
     if (!match && is_member)
         match = find_match(&search, str_after(target->name, archive.length), false);
     if (match)

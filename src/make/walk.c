@@ -19,6 +19,8 @@ typedef struct {
     Outcome outcome;
     bool is_waiting;
     bool is_stale;
+    bool is_order_only; // of the way by which the present prerequisite was reached
+    uint32_t mark;      // of the intermediate files seen so far; one less if seen only for order
 } Verdict;
 
 static uint32_t group_size(const Target *target) {
@@ -229,6 +231,10 @@ static void leave(Walk *walk, Target *target) {
 
 // An intermediate file is not made just because it is missing: what it is made from decides.
 static void judge_intermediate(Walk *walk, Target *target, Verdict *verdict) {
+    uint32_t mark = verdict->mark - verdict->is_order_only;
+    if (target->mark == verdict->mark || target->mark == mark)
+        return;
+    target->mark = mark;
     choose_recipe(walk->make, target);
     if (target_time(walk->make, target) > MAX(verdict->time, TIME_MISSING)) {
         verdict->is_stale = true;
@@ -274,7 +280,10 @@ static void judge_prerequisites(Walk *walk, Target *target, Target *owner, Verdi
             needed->parent = target;
         }
         if (is_skippable(needed)) {
+            bool was_order_only = verdict->is_order_only;
+            verdict->is_order_only |= list->items[i].is_order_only;
             judge_intermediate(walk, needed, verdict);
+            verdict->is_order_only = was_order_only;
         } else {
             if (!is_settled)
                 update(walk, needed, verdict);
@@ -332,7 +341,9 @@ static void give_up_on(Walk *walk, Target *target, Outcome outcome) {
 
 static void update_rule(Walk *walk, Target *target) {
     Make *make = walk->make;
-    Verdict verdict = {.time = latest_time(make, target)};
+    make->graph->mark += 2;
+    Verdict verdict = {.mark = make->graph->mark};
+    verdict.time = latest_time(make, target);
     verdict.is_stale = verdict.time == TIME_MISSING;
     choose_recipe(make, target);
     enter(walk, target);
