@@ -319,7 +319,8 @@ static void take_step(Run *run, void (*step)(void *)) {
 static void run_session(Session *session) {
     const char *level = getenv("MAKELEVEL");
     for (;; session->restarts++) {
-        Arena arena = {.heap = heap_create()};
+        // Most sessions have one run, which is spared a second heap's first huge page.
+        Arena arena = {.heap = session->restarts == 0 ? session->arena->heap : heap_create()};
         Run run = {.session = session, .flags.jobs = 1};
         run.make = (Make){
             .heap = arena.heap,
@@ -335,7 +336,7 @@ static void run_session(Session *session) {
         take_step(&run, build);
         take_step(&run, clean_up);
         if (session->status == STATUS_RESTART) {
-            heap_destroy(arena.heap);
+            (session->restarts == 0 ? heap_run_cleanups : heap_destroy)(arena.heap);
             continue;
         }
         slots_close(&session->slots);
