@@ -1,6 +1,7 @@
 // What the folders hold, in summary, so that most names an implicit rule asks about can be ruled
 // out with no system call. A name's tail is its last part from the first dot on: a folder of ten
-// thousand files has only a handful of tails, and no `parse.y` unless ".y" is one of them.
+// thousand files has only a handful of tails, and no `parse.y` unless ".y" is one of them. A hidden
+// name's leading dot does not count, and such names are summed up apart.
 //
 // The same grouping by folder lets a large graph's time stamps be read on all processors, each by a
 // short path from an open folder.
@@ -22,9 +23,10 @@ enum {
 };
 
 typedef struct {
-    Str path; // empty, or ending in a slash; a NUL follows
-    Words tails;
-    bool is_varied; // there were too many tails, or it cannot be listed
+    Str path;         // empty, or ending in a slash; a NUL follows
+    Words tails[2];   // of ordinary names, and of hidden ones
+    uint64_t letters; // a set of those that are all of some name's head
+    bool is_varied;   // there were too many tails, or it cannot be listed
     bool is_listed;
     uint64_t generation; // of the listing
     uint32_t entry_count;
@@ -41,25 +43,38 @@ struct Folders {
     uint64_t additions; // of tails
 };
 
+static bool is_hidden(Str base) {
+    return base.length != 0 && base.text[0] == '.';
+}
+
 static Str tail_of(Str base) {
+    base = str_after(base, is_hidden(base));
     const char *dot = memchr(base.text, '.', base.length);
     return str_between(dot ? dot : str_end(base), str_end(base));
 }
 
-static bool has_tail(const Folder *folder, Str tail) {
-    for (uint32_t i = folder->tails.count; i-- > 0;)
-        if (str_equal(folder->tails.items[i], tail))
+static bool has_tail(const Words *tails, Str tail) {
+    for (uint32_t i = tails->count; i-- > 0;)
+        if (str_equal(tails->items[i], tail))
             return true;
     return false;
 }
 
-// Returns whether the tail is new.
-static bool add_tail(Arena *arena, Folder *folder, Str base) {
+// The built-in rules ask after "s.NAME" for every name, which the tails alone seldom rule out.
+static uint64_t lone_letter(Str base) {
+    return base.length > 1 && base.text[1] == '.' ? (uint64_t)1 << (base.text[0] & 63) : 0;
+}
+
+// Returns whether the summary has changed.
+static bool add_name(Arena *arena, Folder *folder, Str base) {
     Str tail = tail_of(base);
-    if (folder->is_varied || has_tail(folder, tail))
-        return false;
-    PUSH(arena, &folder->tails, (Str){arena_string(arena, tail), tail.length});
-    folder->is_varied = folder->tails.count > MAX_TAILS;
+    Words *tails = &folder->tails[is_hidden(base)];
+    bool is_new_letter = (lone_letter(base) & ~folder->letters) != 0;
+    folder->letters |= lone_letter(base);
+    if (folder->is_varied || has_tail(tails, tail))
+        return is_new_letter;
+    PUSH(arena, tails, (Str){arena_string(arena, tail), tail.length});
+    folder->is_varied = tails->count > MAX_TAILS;
     return true;
 }
 
@@ -78,7 +93,7 @@ static void list_folder(Arena *arena, Folder *folder, uint64_t generation) {
         return;
     }
     for (const struct dirent *entry; !folder->is_varied && (entry = readdir(listing));) {
-        add_tail(arena, folder, str_from(entry->d_name));
+        add_name(arena, folder, str_from(entry->d_name));
         folder->entry_count++;
     }
     closedir(listing);
@@ -112,7 +127,7 @@ static Folders *notice_targets(Make *make, bool will_read_ahead) {
         Target *target = graph->targets.items[folders->targets_seen++];
         Folder *folder = folder_of(make, target->name);
         folders->additions +=
-            add_tail(make->arena, folder, str_after(target->name, folder->path.length));
+            add_name(make->arena, folder, str_after(target->name, folder->path.length));
         if (!will_read_ahead || target->time != TIME_UNKNOWN || target->name.text[0] == 0)
             continue;
         folder->searches += !target->recipe;
@@ -143,14 +158,17 @@ bool name_may_exist(Make *make, Str name) {
     }
     if (folder->is_varied)
         return true;
+    if (base.text[0] != ANY_HEAD && (lone_letter(base) & ~folder->letters) != 0)
+        return false;
     Str tail = tail_of(base);
+    const Words *tails = &folder->tails[is_hidden(base)];
     const char *head = memchr(tail.text, ANY_HEAD, tail.length);
     if (!head)
-        return has_tail(folder, tail);
+        return has_tail(tails, tail);
     Pattern pattern = {str_between(tail.text, head), str_between(head + 1, str_end(tail)), true};
     Str stem;
-    for (uint32_t i = 0; i < folder->tails.count; i++)
-        if (pattern_match(&pattern, folder->tails.items[i], &stem))
+    for (uint32_t i = 0; i < tails->count; i++)
+        if (pattern_match(&pattern, tails->items[i], &stem))
             return true;
     return false;
 }

@@ -42,6 +42,7 @@ struct Target {
     const struct Scope *scope;     // once it has been needed
     Target *parent;                // the target for whose sake this one is being made, or NULL
     Target *first_rule;            // of a `::` target: the one that the name stands for; or NULL
+    Target *last_rule;             // kept by the first
     Target *next_rule;             // each later `::` rule is a Target of its own
     TargetList *group;             // all that one run of the recipe makes, or NULL
     Str stem;

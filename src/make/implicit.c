@@ -326,11 +326,12 @@ static void study_shape(Make *make, Shape *shape, Str key) {
 // Returns what is known of all names like `name`, or NULL if it has no shape.
 static const Shape *shape_of(Make *make, Str name) {
     Graph *graph = make->graph;
-    Str folder = {name.text, folder_length(name)};
-    const char *dot = strchrnul(str_end(folder), '.');
-    if (dot == str_end(folder) || str_end(name)[-1] == '/')
+    Str start = {name.text, folder_length(name)};
+    start.length += *str_end(start) == '.'; // a hidden file's head comes after its dot
+    const char *dot = strchrnul(str_end(start), '.');
+    if (dot == str_end(start) || str_end(name)[-1] == '/')
         return NULL;
-    Str parts[] = {folder, {(char[]){ANY_HEAD}, 1}, str_between(dot, str_end(name))};
+    Str parts[] = {start, {(char[]){ANY_HEAD}, 1}, str_between(dot, str_end(name))};
     Str key = join(&graph->scratch, parts, COUNT_OF(parts));
     MapEntry *entry = map_entry(&graph->rule_index->shapes, key);
     if (!entry->value) {

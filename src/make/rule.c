@@ -192,13 +192,11 @@ static void check_colons(Make *make, const Target *target, bool is_double_colon,
 // Returns the Target that holds a new `::` rule for `target`.
 static Target *add_double_colon_rule(Make *make, Target *target) {
     if (!target->first_rule)
-        return target->first_rule = target;
-    Target *last = target;
-    while (last->next_rule)
-        last = last->next_rule;
-    last->next_rule = target_create(make, target->name);
-    last->next_rule->first_rule = target;
-    return last->next_rule;
+        return target->first_rule = target->last_rule = target;
+    Target *rule = target_create(make, target->name);
+    rule->first_rule = target;
+    target->last_rule->next_rule = rule;
+    return target->last_rule = rule;
 }
 
 static void set_recipe(Make *make, Target *target, const RuleLine *line) {
