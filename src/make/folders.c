@@ -48,9 +48,10 @@ static bool is_hidden(Str base) {
 }
 
 static Str tail_of(Str base) {
-    base = str_after(base, is_hidden(base));
-    const char *dot = memchr(base.text, '.', base.length);
-    return str_between(dot ? dot : str_end(base), str_end(base));
+    size_t head = is_hidden(base);
+    while (head < base.length && !starts_tail(base.text[head]))
+        head++;
+    return str_after(base, head);
 }
 
 static bool has_tail(const Words *tails, Str tail) {

@@ -101,8 +101,13 @@ void find_implicit_rule(Make *make, Target *target);
 
 // folders.c
 
-// In a name, this stands for any text with no dot or slash in it.
+// In a name, this stands for any text with no slash in it and nothing that starts a tail.
 enum { ANY_HEAD = 1 };
+
+// The comma is for the built-in rules that ask after "NAME,v".
+static inline bool starts_tail(char c) {
+    return c == '.' || c == ',';
+}
 
 // Returns false only if no file and no target has this name, which may hold one ANY_HEAD.
 bool name_may_exist(Make *make, Str name);

@@ -88,7 +88,7 @@ static size_t folder_length(Str name) {
 // Whether the pattern matches some names of this shape and not others.
 static bool depends_on_head(const Pattern *pattern, Str shape) {
     const char *head = memchr(shape.text, ANY_HEAD, shape.length);
-    if (!head)
+    if (!head || str_ends_with(pattern->suffix, STR(")"))) // such names have no shape
         return false;
     Str before = str_between(shape.text, head);
     Str after = str_between(head + 1, str_end(shape));
@@ -328,10 +328,12 @@ static const Shape *shape_of(Make *make, Str name) {
     Graph *graph = make->graph;
     Str start = {name.text, folder_length(name)};
     start.length += *str_end(start) == '.'; // a hidden file's head comes after its dot
-    const char *dot = strchrnul(str_end(start), '.');
-    if (dot == str_end(start) || str_end(name)[-1] == '/')
+    const char *tail = str_end(start);
+    while (*tail && !starts_tail(*tail))
+        tail++;
+    if (tail == str_end(start) || str_end(name)[-1] == '/' || str_end(name)[-1] == ')')
         return NULL;
-    Str parts[] = {start, {(char[]){ANY_HEAD}, 1}, str_between(dot, str_end(name))};
+    Str parts[] = {start, {(char[]){ANY_HEAD}, 1}, str_between(tail, str_end(name))};
     Str key = join(&graph->scratch, parts, COUNT_OF(parts));
     MapEntry *entry = map_entry(&graph->rule_index->shapes, key);
     if (!entry->value) {

@@ -88,8 +88,8 @@ static const Default builtin_variables[] = {
 };
 
 static const Default posix_variables[] = {
-    {".SHELLFLAGS", "-ec"}, {"AR", "ar"},           {"ARFLAGS", "-rv"}, {"AS", "as"},
-    {"CC", "c99"},          {"CFLAGS", "-O"},       {"FC", "fort77"},   {"FFLAGS", "-O 1"},
+    {".SHELLFLAGS", "-ec"}, {"AR", "ar"},           {"ARFLAGS", "-rvU"}, {"AS", "as"},
+    {"CC", "c99"},          {"CFLAGS", "-O1"},      {"FC", "fort77"},    {"FFLAGS", "-O1"},
     {"LD", "ld"},           {"SCCSGETFLAGS", "-s"},
 };
 
