@@ -193,7 +193,7 @@ void read_target_time(Make *make, Target *target) {
     }
     check_not_in_future(make, target);
     // A file that was there before is not make's to skip or to delete.
-    if (target->time != TIME_MISSING && target->state == TARGET_UNSEEN && !target->was_searched)
+    if (target->time != TIME_MISSING && target->state == TARGET_UNSEEN)
         target->is_intermediate = false;
     // Every `::` rule is judged by the time that the file had before any of them ran.
     for (Target *rule = target->next_rule; rule; rule = rule->next_rule) {
