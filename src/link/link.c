@@ -1,6 +1,7 @@
 // The order of a link's passes, and the threads that share their work. A pass that runs in parallel
 // changes only what belongs to its own object or run of symbols, or sets flags, and whatever has an
 // order is numbered afterwards on one thread: so the output is the same with any number of threads.
+#include "base/jobserver.h"
 #include "link/passes.h"
 #include "link/script/script.h"
 
@@ -32,7 +33,9 @@ void enlist_workers(Link *link) {
     enum { CACHE_LINE = 64 };
     if (link->workers != 0)
         return;
-    link->workers = link->options->threads ? link->options->threads : processor_count();
+    link->workers = link->options->threads
+                        ? link->options->threads
+                        : 1 + jobserver_claim(link->arena->heap, processor_count() - 1);
     link->worker_arenas = NEW_ARRAY(link->arena, Arena *, link->workers);
     for (unsigned i = 0; i < link->workers; i++) {
         link->worker_arenas[i] = heap_take(link->arena->heap, sizeof(Arena), CACHE_LINE);
