@@ -21,7 +21,7 @@ BUILD_PACKAGES := gcc libc6-dev libmpfr-dev libgmp-dev libxxhash-dev libdeflate-
 TEST_PACKAGES := $(BUILD_PACKAGES) binutils gdb libcmocka-dev llvm-14 llvm-14-tools python3 valgrind
 LINT_PACKAGES := $(TEST_PACKAGES) clang clang-format clang-tidy flake8 mypy shellcheck
 BENCH_PACKAGES := $(BUILD_PACKAGES) binutils dpkg-dev python3 tcc tcl g++ libexpat1-dev \
-	libpython3.11-dev libtinfo-dev libz3-dev lld-19 llvm-14-dev ninja-build zlib1g-dev
+	libpython3.11-dev libtinfo-dev libz3-dev lld-19 llvm-14-dev zlib1g-dev
 
 TOOLS := cc cpp as ld ar ranlib strip objcopy
 TOOLS += nm readelf size ldd

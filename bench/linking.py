@@ -4,6 +4,7 @@ import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
+from conda_forge import conda_program
 from debian_source import binary_package
 from timing import Command, Table, Timer, Timing, find_program
 
@@ -47,11 +48,7 @@ class Links:
         return binary_package(self.cache, package) / path
 
     def mold(self) -> Path:
-        prefix = self.cache / "mold"
-        if not prefix.exists():
-            create = ["create", "-qy", "-p", str(prefix), "-c", "conda-forge", "mold=2.40"]
-            subprocess.run([find_program("micromamba"), *create], check=True)
-        return prefix / "bin" / "mold"
+        return conda_program(self.cache, "mold", "2.40")
 
     def python(self) -> Command:
         return ["-l:libpython3.11.a", *PYTHON_NEEDS]

@@ -3,6 +3,7 @@ import random
 import subprocess
 from pathlib import Path
 
+from conda_forge import conda_program
 from timing import Command, Table, Timer, find_program
 
 HEADERS = 2000
@@ -52,6 +53,7 @@ def write(path: Path, text: str) -> None:
 class Makes:
     def __init__(self, programs: Path, folder: Path, timer: Timer) -> None:
         self.kiln = programs / "kiln-make"
+        self.ninja = conda_program(folder, "ninja", "1.13")
         self.folder = folder / "make"
         self.timer = timer
 
@@ -72,7 +74,7 @@ class Makes:
         link = f"build program: link {' '.join(f'{stem}.o' for stem in stems)}\n"
         write(tree / "build.ninja", "".join([TREE_NINJA, *steps, link]))
         write(tree / "Makefile", TREE_MAKEFILE)
-        subprocess.run([find_program("ninja"), "-C", tree], check=True, capture_output=True)
+        subprocess.run([self.ninja, "-C", tree], check=True, capture_output=True)
         return tree
 
     def library(self) -> Path:
@@ -91,7 +93,7 @@ class Makes:
                 subprocess.run([self.kiln, "-sq", "-C", tree], check=True)
                 commands: list[Command] = [
                     [self.kiln, "-C", tree],
-                    [find_program("ninja"), "-C", tree],
+                    [self.ninja, "-C", tree],
                 ]
                 table.add(name, *self.timer.compare(commands))
         name = f"library of {LIBRARY_FILES} files"
