@@ -1,5 +1,5 @@
 // kiln-make: reads the options and the makefiles, remakes those, and then makes the goals. If a
-// makefile changes, all of that begins again, and only the session outlasts it.
+// makefile changes, all of that begins again, and only the invocation outlasts it.
 #include "base/file.h"
 #include "base/thread.h"
 #include "driver/tools.h"
@@ -32,10 +32,10 @@ typedef struct {
     unsigned restarts;
     unsigned forced_jobs; // what the jobserver has made of -j, if that is not 0
     int status;
-} Session;
+} Invocation;
 
 typedef struct {
-    Session *session;
+    Invocation *invocation;
     Make make;
     Flags flags;
     Capture early_output;
@@ -83,7 +83,7 @@ static bool read_options(Run *run) {
     flags_read_variable(make, flags, "MAKEFLAGS");
     bool inherits_jobs = flags->has_jobs;
     flags->has_jobs = false;
-    bool is_valid = flags_read_arguments(make, flags, run->session->arguments);
+    bool is_valid = flags_read_arguments(make, flags, run->invocation->arguments);
     run->has_jobs_argument = flags->has_jobs;
     if (flags->jobserver && !inherits_jobs && !flags->has_jobs)
         flags->jobs = 0;
@@ -95,7 +95,7 @@ static bool read_options(Run *run) {
         flags_print_usage(make, is_valid ? STDOUT_FILENO : STDERR_FILENO);
     else
         print_version(make);
-    run->session->status = is_valid ? 0 : STATUS_ERROR;
+    run->invocation->status = is_valid ? 0 : STATUS_ERROR;
     return false;
 }
 
@@ -106,7 +106,7 @@ static void enter_folder(Run *run) {
     bool is_announced =
         options->print_directory || (!options->silent && (folders->count != 0 || make->level != 0));
     options->print_directory = false;
-    for (uint32_t i = 0; run->session->restarts == 0 && i < folders->count; i++) {
+    for (uint32_t i = 0; run->invocation->restarts == 0 && i < folders->count; i++) {
         if (chdir(folders->items[i]) != 0)
             make_fatal(make, NOWHERE, "%s: %s", folders->items[i], strerror(errno));
     }
@@ -116,26 +116,26 @@ static void enter_folder(Run *run) {
 }
 
 static void join_jobserver(Run *run) {
-    Session *session = run->session;
+    Invocation *invocation = run->invocation;
     Flags *flags = &run->flags;
-    if (flags->jobserver && session->restarts == 0) {
+    if (flags->jobserver && invocation->restarts == 0) {
         if (run->has_jobs_argument) {
             make_error(&run->make, NOWHERE,
                        "warning: -j%u forced in submake: resetting jobserver mode.", flags->jobs);
-        } else if (!slots_join(&session->slots, flags->jobserver)) {
+        } else if (!slots_join(&invocation->slots, flags->jobserver)) {
             make_error(&run->make, NOWHERE,
                        "warning: jobserver unavailable: using -j1.  Add '+' to parent make rule.");
-            session->forced_jobs = 1;
+            invocation->forced_jobs = 1;
         }
     }
-    if (session->forced_jobs != 0)
-        flags->jobs = session->forced_jobs;
+    if (invocation->forced_jobs != 0)
+        flags->jobs = invocation->forced_jobs;
 }
 
 // A restart must be able to read standard input again.
 static void copy_standard_input(Run *run) {
     Make *make = &run->make;
-    Session *session = run->session;
+    Invocation *invocation = run->invocation;
     bool is_seen = false;
     for (uint32_t i = 0; i < make->options.makefiles.count; i++) {
         if (strcmp(make->options.makefiles.items[i], "-") != 0)
@@ -143,23 +143,23 @@ static void copy_standard_input(Run *run) {
         if (is_seen)
             make_fatal(make, NOWHERE, "Makefile from standard input specified twice.");
         is_seen = true;
-        if (!session->input_copy) {
+        if (!invocation->input_copy) {
             File input;
             int copy = memfd_create("makefile", MFD_CLOEXEC);
             if (copy < 0 || !file_read(make->heap, "-", &input) ||
                 write(copy, input.contents.text, input.contents.length) !=
                     (ssize_t)input.contents.length)
                 make_fatal(make, NOWHERE, "standard input: %s", strerror(errno));
-            session->input_copy = arena_format(session->arena, "/dev/fd/%d", copy);
+            invocation->input_copy = arena_format(invocation->arena, "/dev/fd/%d", copy);
         }
-        make->options.makefiles.items[i] = session->input_copy;
-        PUSH(make->arena, &make->options.old_files, session->input_copy);
+        make->options.makefiles.items[i] = invocation->input_copy;
+        PUSH(make->arena, &make->options.old_files, invocation->input_copy);
     }
 }
 
 static void define_variables(Run *run) {
     Make *make = &run->make;
-    define(make, "MAKE_COMMAND", run->session->command, ORIGIN_DEFAULT);
+    define(make, "MAKE_COMMAND", run->invocation->command, ORIGIN_DEFAULT);
     variable_define(make, STR("MAKE"), STR("$(MAKE_COMMAND)"), ORIGIN_DEFAULT, FLAVOR_RECURSIVE);
     if (make->restarts != 0) {
         Str count = str_from(arena_format(make->arena, "%u", make->restarts));
@@ -182,7 +182,7 @@ static void define_variables(Run *run) {
 static void read_late_options(Run *run) {
     Make *make = &run->make;
     Flags *flags = &run->flags;
-    Slots *slots = &run->session->slots;
+    Slots *slots = &run->invocation->slots;
     Flags before = *flags;
     bool had_variables = !make->options.no_builtin_variables;
     flags_read_variable(make, flags, "GNUMAKEFLAGS");
@@ -202,7 +202,7 @@ static void read_late_options(Run *run) {
 static void start_jobserver(Run *run) {
     Make *make = &run->make;
     Flags *flags = &run->flags;
-    Slots *slots = &run->session->slots;
+    Slots *slots = &run->invocation->slots;
     const char *style = flags->jobserver_style ? flags->jobserver_style : "pipe";
     if (strcmp(style, "pipe") != 0 && strcmp(style, "fifo") != 0)
         make_fatal(make, NOWHERE, "unknown jobserver auth style '%s'", style);
@@ -278,7 +278,7 @@ static void build(void *argument) {
     Run *run = argument;
     Make *make = &run->make;
     make->folder = path_current_folder(make->heap);
-    jobs_create(make, &run->session->slots);
+    jobs_create(make, &run->invocation->slots);
     variables_create(make, environ);
     if (!read_options(run))
         return;
@@ -289,7 +289,7 @@ static void build(void *argument) {
     join_jobserver(run);
     copy_standard_input(run);
     read_everything(run);
-    run->session->status = update_everything(run);
+    run->invocation->status = update_everything(run);
 }
 
 static void clean_up(void *argument) {
@@ -303,7 +303,7 @@ static void clean_up(void *argument) {
         variables_print(make);
         graph_print_rules(make);
     }
-    if (run->session->status != STATUS_RESTART)
+    if (run->invocation->status != STATUS_RESTART)
         jobs_finish(make);
 }
 
@@ -311,40 +311,40 @@ static void take_step(Run *run, void (*step)(void *)) {
     Failure failure;
     if (attempt(step, run, &failure))
         return;
-    run->session->status = STATUS_ERROR;
+    run->invocation->status = STATUS_ERROR;
     if (failure.message[0])
         make_report_fatal(&run->make, NOWHERE, "%s", failure.message);
 }
 
-static void run_session(Session *session) {
+static void run_invocation(Invocation *invocation) {
     const char *level = getenv("MAKELEVEL");
-    for (;; session->restarts++) {
-        // Most sessions have one run, which is spared a second heap's first huge page.
-        Arena arena = {.heap = session->restarts == 0 ? session->arena->heap : heap_create()};
-        Run run = {.session = session, .flags.jobs = 1};
+    for (;; invocation->restarts++) {
+        // Most invocations have one run, which is spared a second heap's first huge page.
+        Arena arena = {.heap = invocation->restarts == 0 ? invocation->arena->heap : heap_create()};
+        Run run = {.invocation = invocation, .flags.jobs = 1};
         run.make = (Make){
             .heap = arena.heap,
             .arena = &arena,
             .options.jobs = 1,
-            .program = path_base_name(session->command),
+            .program = path_base_name(invocation->command),
             .tool_prefix = tool_prefix(&arena),
             .level = level ? (unsigned)MAX(atoi(level), 0) : 0,
-            .restarts = session->restarts,
+            .restarts = invocation->restarts,
             .write = console_write,
-            .console = &session->console,
+            .console = &invocation->console,
         };
         take_step(&run, build);
         take_step(&run, clean_up);
-        if (session->status == STATUS_RESTART) {
-            (session->restarts == 0 ? heap_run_cleanups : heap_destroy)(arena.heap);
+        if (invocation->status == STATUS_RESTART) {
+            (invocation->restarts == 0 ? heap_run_cleanups : heap_destroy)(arena.heap);
             continue;
         }
-        slots_close(&session->slots);
+        slots_close(&invocation->slots);
         console_leave(&run.make);
         if (fflush(stdout) != 0 || ferror(stdout)) {
             make_error(&run.make, NOWHERE, "write error: stdout");
             clearerr(stdout);
-            session->status = MAX(session->status, 1);
+            invocation->status = MAX(invocation->status, 1);
         }
         heap_run_cleanups(arena.heap);
         return;
@@ -361,10 +361,10 @@ static void occupy_standard_streams(void) {
 
 // Commands would inherit a raised limit on the stack, so make runs on a large stack of its own.
 int make_main(Arena *arena, StringList arguments) {
-    Session session = {.arena = arena,
-                       .arguments = arguments,
-                       .command = own_command(arena),
-                       .slots.arena = arena};
+    Invocation invocation = {.arena = arena,
+                             .arguments = arguments,
+                             .command = own_command(arena),
+                             .slots.arena = arena};
     occupy_standard_streams();
     ucontext_t outer;
     ucontext_t inner;
@@ -375,7 +375,7 @@ int make_main(Arena *arena, StringList arguments) {
                                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK | MAP_NORESERVE, -1, 0);
     if (inner.uc_stack.ss_sp == MAP_FAILED)
         fail("out of memory");
-    makecontext(&inner, (void (*)(void))run_session, 1, &session);
+    makecontext(&inner, (void (*)(void))run_invocation, 1, &invocation);
     swapcontext(&outer, &inner);
-    return session.status;
+    return invocation.status;
 }
