@@ -4,10 +4,6 @@
 
 enum { INHERITED_FLAGS = NODE_NOT_STRICT | NODE_OVERFLOWED };
 
-static bool is_comparison(NodeKind kind) {
-    return kind >= NODE_LESS && kind <= NODE_NOT_EQUAL;
-}
-
 static bool is_shift(NodeKind kind) {
     return kind == NODE_SHIFT_LEFT || kind == NODE_SHIFT_RIGHT;
 }
@@ -91,7 +87,8 @@ static Operation check_vector(Parser *p, NodeKind kind, Position at, Node *left,
     return (Operation){kind, type, convert(p, right, type), is_comparison(kind) ? mask : type};
 }
 
-bool check_pointer_arithmetic(Parser *p, Position at, const Type *pointer) {
+// Reports pointer arithmetic that `pointer` does not allow.
+static bool check_pointer_arithmetic(Parser *p, Position at, const Type *pointer) {
     const Type *target = pointer->base;
     if (LIKELY(target->is_complete))
         return true;

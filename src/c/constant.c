@@ -251,7 +251,7 @@ static bool compare_addresses(NodeKind kind, const Type *type, Constant *left,
 static bool operate_on_addresses(const Node *node, Constant *left, Constant right) {
     const Type *type = node_left(node)->type;
     NodeKind kind = node->kind;
-    if (kind >= NODE_LESS && kind <= NODE_NOT_EQUAL)
+    if (is_comparison(kind))
         return compare_addresses(kind, type, left, &right);
     if (kind >= NODE_POINTER_ADD && type_has_variable_size(type->base))
         return false;

@@ -358,8 +358,6 @@ Node *build_binary(Parser *p, NodeKind kind, Position at, Node *left, Node *righ
 const char *operator_spelling(NodeKind kind);
 // An operator on two NODE_INTEGER of one type, as a constant if it has a value.
 Node *fold_integers(Parser *p, NodeKind kind, Position at, Type *type, Node *left, Node *right);
-// Reports pointer arithmetic that `pointer` does not allow.
-bool check_pointer_arithmetic(Parser *p, Position at, const Type *pointer);
 Node *build_conditional(Parser *p, Position at, Node *condition, Node *yes, Node *no);
 Node *build_comma(Parser *p, Position at, Node *left, Node *right);
 Node *build_unary(Parser *p, TokenKind token, Position at, Node *operand);

@@ -172,6 +172,10 @@ static inline const Member *node_member(const Node *node) {
     return link_target(node, node->right);
 }
 
+static inline bool is_comparison(NodeKind kind) {
+    return kind >= NODE_LESS && kind <= NODE_NOT_EQUAL;
+}
+
 static inline bool node_is_expression(const Node *node) {
     return node->kind < NODE_BLOCK;
 }

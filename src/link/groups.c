@@ -39,7 +39,7 @@ Section *section_of_group(const Group *group, uint32_t position) {
     return group->object->sections[group->members[position]];
 }
 
-static void discard(Section *section) {
+void discard_section(Section *section) {
     section->is_live = section->is_merged = false;
     section->is_duplicate = true;
 }
@@ -49,7 +49,7 @@ static void discard_group(const Group *group, const Group *kept) {
         Section *section = section_of_group(group, i);
         if (!section)
             continue;
-        discard(section);
+        discard_section(section);
         Section *twin =
             !(section->flags & SHF_ALLOC) && i < kept->count ? section_of_group(kept, i) : NULL;
         if (twin && twin->size == section->size && strcmp(twin->name, section->name) == 0)
@@ -84,7 +84,7 @@ void discard_duplicate_groups(Link *link, Object *object) {
             continue;
         MapEntry *entry = map_entry(&link->groups, str_from(section->name));
         if (entry->value)
-            discard(section);
+            discard_section(section);
         else
             entry->value = NEW(link->arena, Group);
     }

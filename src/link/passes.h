@@ -101,6 +101,8 @@ void read_groups(Object *object, uint32_t count, Arena *arena);
 Section *section_of_group(const Group *group, uint32_t position);
 // Marks the sections of which an earlier object has given a copy.
 void discard_duplicate_groups(Link *link, Object *object);
+// Leaves a section out of the output for good.
+void discard_section(Section *section);
 
 // members.c
 

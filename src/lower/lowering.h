@@ -250,10 +250,6 @@ IrValue lower_comparison(Lowering *l, NodeKind kind, const Type *type, IrValue l
 // An IR_I64, even for a variable-length array.
 IrValue lower_size(Lowering *l, const Type *type);
 
-static inline bool is_comparison(NodeKind kind) {
-    return kind >= NODE_LESS && kind <= NODE_NOT_EQUAL;
-}
-
 IrValue lower_complex(Lowering *l, const Type *type, IrValue real, IrValue imaginary);
 IrValue lower_complex_operation(Lowering *l, NodeKind kind, const Type *type, Operand left,
                                 Operand right);

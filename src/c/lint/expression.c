@@ -8,10 +8,6 @@ static NodeKind bare_operator(const Node *node) {
                                             : node->kind;
 }
 
-static bool is_comparison(NodeKind kind) {
-    return kind >= NODE_LESS && kind <= NODE_NOT_EQUAL;
-}
-
 // Whether `inner` binds more tightly than `outer` in a way that people misremember.
 static bool is_surprising(NodeKind outer, NodeKind inner) {
     bool is_sum = inner == NODE_ADD || inner == NODE_SUBTRACT;

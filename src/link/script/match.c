@@ -134,11 +134,6 @@ static void enforce(Link *link, Constraint constraint) {
         for_each(link, link->objects.count, match_object);
 }
 
-static void discard(Section *section) {
-    section->is_live = section->is_merged = false;
-    section->is_duplicate = true;
-}
-
 // A section with SHF_LINK_ORDER describes another, and goes with it.
 static void discard_dependents(const Object *object) {
     for (bool has_changed = true; has_changed;) {
@@ -149,7 +144,7 @@ static void discard_dependents(const Object *object) {
                 section->subject < object->file.section_count &&
                 object->sections[section->subject] &&
                 !object->sections[section->subject]->is_live) {
-                discard(section);
+                discard_section(section);
                 has_changed = true;
             }
         }
@@ -166,7 +161,7 @@ static void obey_patterns(Link *link, size_t index, Arena *arena) {
         const SectionPattern *pattern = pattern_of(link->script, section);
         const Definition *definition = pattern ? pattern->selection->definition : NULL;
         if (pattern ? definition->is_discarded : link->options->orphans == ORPHANS_DISCARD) {
-            discard(section);
+            discard_section(section);
         } else if (pattern) {
             section->is_retained |= pattern->selection->is_kept;
             section->is_merged &= !definition->is_unloaded;
