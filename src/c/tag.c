@@ -5,7 +5,8 @@ static Type *declare_tag(Parser *p, TypeKind kind, Name *tag, Position at, const
     Type *type = type_tagged(&p->types, kind, tag, at);
     if (tag)
         bind(p, new_decl(p->arena, DECL_TAG, tag, type, at));
-    if (UNLIKELY(p->prototype_depth == p->depth && p->depth > 0) &&
+    // A union with no tag makes sense there, as a transparent one.
+    if (UNLIKELY(p->prototype_depth == p->depth && p->depth > 0) && (tag || kind != TYPE_UNION) &&
         !(tag && p->kind == TOKEN_OPEN_BRACE && p->dialect->standard >= STANDARD_C23))
         warn_at(p, WARNING_ALWAYS, at,
                 "'%s %s' declared inside parameter list will not be visible outside of this "

@@ -51,6 +51,9 @@ static const Option options[] = {
 };
 static const OptionTable option_table = {options, COUNT_OF(options), false};
 static const char version[] = "GNU assembler (compatible: Kiln) 2.40\nKiln " KILN_VERSION "\n";
+// OpenSSL and its kin choose the syntax and the instructions of their assembly by the first words.
+static const char announcement[] =
+    "GNU assembler version 2.40 (compatible: Kiln " KILN_VERSION ")\n";
 
 typedef struct {
     Arena *arena;
@@ -108,7 +111,7 @@ bool as_read_command(Arena *arena, StringList words, AsCommand *command) {
         case NO_EFFECT:
             break;
         case ANNOUNCE:
-            fputs(version, stderr);
+            fputs(announcement, stderr);
             break;
         case VERSION:
             fputs(version, stdout);

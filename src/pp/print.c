@@ -16,6 +16,8 @@ typedef struct {
 
 struct Printer {
     PrintOptions options;
+    const BuiltinFolder *builtin_folder;
+    Arena *arena;
     Buffer *text;
     Place place;     // of the line that is being written
     bool is_in_line; // something has been written on it
@@ -41,6 +43,16 @@ static void end_line(Printer *printer) {
     printer->is_in_line = false;
 }
 
+// Tools take the names in line markers for files, except those in angle brackets (ccache) or
+// holding <built-in> (Perl's makedepend). A header inside the program gets a name that is both.
+static const char *name_in_marker(Printer *printer, const char *path) {
+    size_t length = printer->builtin_folder ? strlen(printer->builtin_folder->path) : 0;
+    if (length == 0 || strncmp(path, printer->builtin_folder->path, length) != 0 ||
+        path[length] != '/')
+        return path;
+    return arena_format(printer->arena, "<built-in> <%s>", path + length + 1);
+}
+
 static void write_marker(Printer *printer, Place place, MarkerFlag flag) {
     static const char *const flags[] = {
         [MARKER_PLAIN] = "", [MARKER_ENTER] = " 1", [MARKER_LEAVE] = " 2"};
@@ -51,7 +63,7 @@ static void write_marker(Printer *printer, Place place, MarkerFlag flag) {
     buffer_text(printer->text, "# ");
     buffer_decimal(printer->text, place.line);
     buffer_byte(printer->text, ' ');
-    append_quoted(printer->text, place.path);
+    append_quoted(printer->text, name_in_marker(printer, place.path));
     buffer_text(printer->text, flags[flag]);
     buffer_text(printer->text, place.is_system && place.line ? " 3 4\n" : "\n");
 }
@@ -304,6 +316,8 @@ void pp_print(Preprocessor *pp, PrintOptions options, Buffer *text) {
     if (options.directives_only && options.macros != MACROS_ALONE)
         options.macros = MACROS_IN_PLACE;
     *printer = (Printer){.options = options,
+                         .builtin_folder = pp->options->builtin_folder,
+                         .arena = &pp->arena,
                          .text = text,
                          .previous = {0, pp->end_name},
                          .shown_meanings = {.arena = &pp->arena}};

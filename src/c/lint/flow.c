@@ -30,7 +30,6 @@ typedef struct {
     const Decl *tracked[MOST_TRACKED];
     Position early_reads[MOST_TRACKED];
     unsigned tracked_count;
-    uint64_t in_memory;
     uint64_t read_early;
     uint64_t set_in_loop;       // in the innermost, so far
     const Node *last_statement; // the latest that was reached, if no label or marker has come since
@@ -91,10 +90,18 @@ static State walk_condition(Flow *flow, const Node *node) {
     return truth ? UNREACHED : state;
 }
 
+static bool starts_with_label(const Node *node) {
+    while (node && node->kind == NODE_BLOCK)
+        node = node_left(node);
+    return node && node->kind == NODE_LABEL;
+}
+
 static void walk_branches(Flow *flow, const Node *node) {
     State after = UNREACHED;
     for (NodeKind kind = node->kind; node && node->kind == kind; node = node_third(node)) {
         State when_false = walk_condition(flow, node_left(node));
+        if (starts_with_label(node_right(node))) // `if (x) case 1:` is meant to reach the case
+            flow->last_statement = NULL;
         walk(flow, node_right(node));
         after = either(after, flow->state);
         flow->state = when_false;
@@ -224,7 +231,6 @@ static void walk_declaration(Flow *flow, const Node *node) {
     flow->bits[decl->index] = (uint8_t)flow->tracked_count;
     flow->state.may_be_set &= ~bit_of(flow, decl);
     flow->set_in_loop &= ~bit_of(flow, decl);
-    flow->in_memory |= decl->is_address_taken ? bit_of(flow, decl) : 0;
 }
 
 // An array at the end of a struct is often meant to run on past its stated length.
@@ -302,9 +308,11 @@ static void walk_discarded(Flow *flow, const Node *node) {
 }
 
 static void walk_call(Flow *flow, const Node *call) {
-    const Node *callee = node_left(call);
-    walk(flow, callee);
-    for (const Node *argument = node_right(call); argument; argument = node_next(argument))
+    bool is_builtin = call->kind == NODE_BUILTIN;
+    if (!is_builtin)
+        walk(flow, node_left(call));
+    const Node *first = is_builtin ? node_left(call) : node_right(call);
+    for (const Node *argument = first; argument; argument = node_next(argument))
         walk(flow, argument);
     if (call_never_returns(call))
         flow->state = UNREACHED;
@@ -362,13 +370,11 @@ static void walk(Flow *flow, const Node *node) {
         walk_branches(flow, node);
         break;
     case NODE_CALL:
+    case NODE_BUILTIN:
         walk_call(flow, node);
         break;
-    case NODE_BUILTIN:
     case NODE_ASM:
-        set_bits(flow, node->kind == NODE_ASM ? UINT64_MAX : flow->in_memory);
-        if (call_never_returns(node))
-            flow->state = UNREACHED;
+        set_bits(flow, UINT64_MAX);
         break;
     case NODE_STATEMENT_EXPRESSION:
         walk_statements(flow, node_left(node));

@@ -62,9 +62,31 @@ static const struct {
     {"l", X86_CC_L}, {"ge", X86_CC_GE}, {"le", X86_CC_LE}, {"g", X86_CC_G},
 };
 
-static X86Register register_called(Str name) {
+// A register may also go by its place in this list, which is gcc's.
+static const char *const numbered_registers[] = {
+    "ax",    "dx",    "cx",    "bx",    "si",    "di",    "bp",    "sp",   "st",
+    "st(1)", "st(2)", "st(3)", "st(4)", "st(5)", "st(6)", "st(7)", "argp", "flags",
+    "fpsr",  "frame", "xmm0",  "xmm1",  "xmm2",  "xmm3",  "xmm4",  "xmm5", "xmm6",
+    "xmm7",  "mm0",   "mm1",   "mm2",   "mm3",   "mm4",   "mm5",   "mm6",  "mm7",
+    "r8",    "r9",    "r10",   "r11",   "r12",   "r13",   "r14",   "r15",  "xmm8",
+    "xmm9",  "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15",
+};
+
+// A register's name without a prefix, and in place of a number.
+static Str plain_name(Str name) {
     if (name.length != 0 && (name.text[0] == '%' || name.text[0] == '#'))
         name = (Str){name.text + 1, name.length - 1};
+    size_t number = 0;
+    for (size_t i = 0; i < name.length; i++) {
+        number = 10 * number + (size_t)(name.text[i] - '0');
+        if (!isdigit((unsigned char)name.text[i]) || number >= COUNT_OF(numbered_registers))
+            return name;
+    }
+    return name.length == 0 ? name : str_from(numbered_registers[number]);
+}
+
+static X86Register register_called(Str name) {
+    name = plain_name(name);
     if (str_equal(name, STR("st")) || str_starts_with(name, STR("st(")))
         return X86_ST0;
     X86Register reg = x86_register_named(name);
@@ -107,7 +129,7 @@ static bool read_clobbers(Asm *assembly) {
     const IrAsm *statement = assembly->statement;
     assembly->usable = UNPRESERVED | (assembly->quick->saved & ~assembly->quick->variables);
     for (uint32_t i = 0; i < statement->clobber_count; i++) {
-        Str name = statement->clobbers[i];
+        Str name = plain_name(statement->clobbers[i]);
         X86Register reg = register_called(name);
         bool is_known = reg != X86_NO_REGISTER;
         for (size_t j = 0; j < COUNT_OF(harmless); j++)
