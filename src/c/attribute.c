@@ -202,6 +202,18 @@ static void read_tls_model(const Reading *reading) {
     details_of(reading)->tls_model = (uint8_t)(TLS_GLOBAL_DYNAMIC + model);
 }
 
+static void read_stack_protect(const Reading *reading) {
+    details_of(reading)->wants_guard = true;
+}
+
+static void read_no_stack_protector(const Reading *reading) {
+    details_of(reading)->refuses_guard = true;
+}
+
+static void read_uninitialized(const Reading *reading) {
+    details_of(reading)->is_uninitialized = true;
+}
+
 static void read_vector_size(const Reading *reading) {
     if (require_arguments(reading) &&
         !(details_of(reading)->vector_size = number_argument(reading, LARGEST_ALIGNMENT)))
@@ -452,6 +464,8 @@ Attributes merge_attributes(Parser *p, Attributes older, Attributes newer) {
     INHERIT(constructor_priority);
     INHERIT(destructor_priority);
     INHERIT(tls_model);
+    INHERIT(wants_guard);
+    INHERIT(refuses_guard);
     details->alignment = MAX(details->alignment, older.details->alignment);
     if (details->format_style == FORMAT_NONE) {
         INHERIT(format_style);

@@ -73,7 +73,10 @@ typedef struct {
     uint32_t alignment;
     uint32_t constructor_priority; // one more than the number given
     uint32_t destructor_priority;
-    uint8_t tls_model; // a TlsChoice
+    uint8_t tls_model;  // a TlsChoice
+    bool wants_guard;   // stack_protect
+    bool refuses_guard; // no_stack_protector
+    bool is_uninitialized;
     uint8_t format_style;
     uint8_t format_index; // parameters count from 1
     uint8_t format_first_checked;

@@ -16,6 +16,8 @@ typedef struct {
     const AsTarget *assembly; // for stream_create
     CodeGenerator *(*create_quick_generator)(Stream *stream, const Dialect *dialect);
     bool (*is_register)(Str name); // may a variable ask for it?
+    // Adds the notes that say what the code is ready for.
+    void (*mark_object)(Stream *stream, const Dialect *dialect);
 } Target;
 
 // A target's generator begins with this.

@@ -2,6 +2,8 @@
 // share a register or memory if neither's scope encloses the other's.
 #include "codegen/frame.h"
 
+#include "machine/machine.h"
+
 // Saving and restoring a register costs as much as this many uses of memory.
 enum { COST_OF_SAVING = 2 };
 // No frame can be this large, and sums of such sizes cannot overflow.
@@ -99,8 +101,8 @@ RegisterSet frame_choose_registers(Frame *frame, const IrFunction *function,
     return frame->scopes.items[0].inside;
 }
 
-static bool needs_memory(const SlotHome *home) {
-    return home->reg == NOT_IN_REGISTER && home->offset <= 0;
+static bool is_in_tier(const SlotHome *home, const IrSlotFacts *facts, IrBuffer kind) {
+    return home->reg == NOT_IN_REGISTER && home->offset <= 0 && facts->buffer == kind;
 }
 
 // Gives the slot an offset from the start of its scope's memory.
@@ -120,27 +122,51 @@ static void place_in_scope(ScopeUse *scope, const IrSlotFacts *facts, SlotHome *
     home->offset = (int32_t)-MIN(scope->size, TOO_LARGE);
 }
 
-void frame_lay_out(Frame *frame, const IrFunction *function, uint64_t reserved) {
+// Lays out, below all that is there, the slots of one kind that have no home yet.
+static void lay_out_tier(Frame *frame, const IrFunction *function, IrBuffer kind) {
     ScopeUse *scopes = frame->scopes.items;
     SlotHome *homes = frame->homes.items;
     const IrSlotFacts *slots = function->slots.items;
     // Scalars go first, to be within reach of short displacements.
     for (IrSlot slot = 0; slot < function->slots.count; slot++)
-        if (slots[slot].type != IR_VOID && needs_memory(&homes[slot]))
+        if (slots[slot].type != IR_VOID && is_in_tier(&homes[slot], &slots[slot], kind))
             place_in_scope(&scopes[slots[slot].scope], &slots[slot], &homes[slot]);
     for (IrSlot slot = 0; slot < function->slots.count; slot++)
-        if (slots[slot].type == IR_VOID && needs_memory(&homes[slot]))
+        if (slots[slot].type == IR_VOID && is_in_tier(&homes[slot], &slots[slot], kind))
             place_in_scope(&scopes[slots[slot].scope], &slots[slot], &homes[slot]);
-    frame->size = reserved;
+    uint64_t top = frame->size;
     for (uint32_t i = 0; i < function->scopes.count; i++) {
         const ScopeUse *parent = &scopes[function->scopes.items[i].parent];
         scopes[i].depth =
-            align_up(i == 0 ? reserved : parent->depth + parent->size, MAX(scopes[i].alignment, 1));
+            align_up(i == 0 ? top : parent->depth + parent->size, MAX(scopes[i].alignment, 1));
         frame->size = MAX(frame->size, scopes[i].depth + scopes[i].size);
     }
     for (IrSlot slot = 0; slot < function->slots.count; slot++)
-        if (needs_memory(&homes[slot]))
+        if (is_in_tier(&homes[slot], &slots[slot], kind))
             homes[slot].offset = (int32_t)(homes[slot].offset - scopes[slots[slot].scope].depth);
+}
+
+bool frame_needs_guard(const IrFunction *function) {
+    if (function->stack_protector == GUARDS_NONE)
+        return false;
+    for (IrSlot slot = 0; slot < function->slots.count; slot++) {
+        const IrSlotFacts *facts = &function->slots.items[slot];
+        if (facts->is_addressed &&
+            (facts->buffer == IR_TEXT_BUFFER || function->stack_protector == GUARDS_ADDRESSED))
+            return true;
+    }
+    return function->moves_stack || function->stack_protector == GUARDS_ALL;
+}
+
+void frame_lay_out(Frame *frame, const IrFunction *function, uint64_t reserved) {
+    frame->size = reserved;
+    if (UNLIKELY(function->stack_protector != GUARDS_NONE))
+        for (IrBuffer kind = IR_TEXT_BUFFER; kind != IR_NO_BUFFER; kind--) {
+            lay_out_tier(frame, function, kind);
+            for (uint32_t i = 0; i < function->scopes.count; i++)
+                frame->scopes.items[i].size = frame->scopes.items[i].alignment = 0;
+        }
+    lay_out_tier(frame, function, IR_NO_BUFFER);
 }
 
 int32_t frame_extend(Frame *frame, uint64_t size) {

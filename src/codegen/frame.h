@@ -59,8 +59,11 @@ void frame_begin(Frame *frame, const IrFunction *function);
 // Gives registers to the variables that repay it, and returns all that it gave.
 RegisterSet frame_choose_registers(Frame *frame, const IrFunction *function,
                                    const VariableRegisters *registers);
+// Whether the stack protector that the function has asks for a guard in its frame.
+bool frame_needs_guard(const IrFunction *function);
 // Places each slot that has no home yet, below `reserved` bytes. Whole words may be written to a
-// block, and four bytes to any scalar. Slots of disjoint scopes share memory.
+// block, and four bytes to any scalar. Slots of disjoint scopes share memory. Buffers lie highest,
+// so that an overrun meets no other kind of slot.
 void frame_lay_out(Frame *frame, const IrFunction *function, uint64_t reserved);
 
 // Returns the offset of `size` more bytes, a multiple of 8, which are never used again.

@@ -89,6 +89,15 @@ static const Choice tls_models[] = {{"global-dynamic", TLS_GLOBAL_DYNAMIC},
                                     {"local-exec", TLS_LOCAL_EXEC},
                                     {0}};
 
+static const Choice flow_protections[] = {{"none", 0},
+                                          {"branch", PROTECTS_BRANCHES},
+                                          {"return", PROTECTS_RETURNS},
+                                          {"full", PROTECTS_BRANCHES | PROTECTS_RETURNS},
+                                          {0}};
+
+static const Choice fills[] = {
+    {"uninitialized", FILL_NOTHING}, {"zero", FILL_ZERO}, {"pattern", FILL_PATTERN}, {0}};
+
 static const Choice colors[] = {
     {"always", TOGGLE_ON}, {"never", TOGGLE_OFF}, {"auto", TOGGLE_UNSET}, {0}};
 
@@ -255,6 +264,23 @@ static void turn_off_builtins(const Use *use) {
 
 static void choose_visibility(const Use *use) {
     use->command->dialect.visibility = chosen(use, visibilities);
+}
+
+static void choose_flow_protection(const Use *use) {
+    use->command->dialect.hardening.flow =
+        use->value ? chosen(use, flow_protections) : PROTECTS_BRANCHES | PROTECTS_RETURNS;
+}
+
+static void choose_fill(const Use *use) {
+    use->command->dialect.hardening.fill = chosen(use, fills);
+}
+
+// The other parameters tune gcc's passes.
+static void set_parameter(const Use *use) {
+    const Str name = STR("ssp-buffer-size=");
+    if (str_starts_with(str_from(use->value), name))
+        use->command->dialect.hardening.smallest_text_buffer =
+            number_given(&(Use){.name = use->value, .value = use->value + name.length});
 }
 
 static void choose_tls_model(const Use *use) {

@@ -212,6 +212,9 @@ typedef struct {
     uint16_t immediate; // above `largest` if the source gave no fit constant
 } IrIntrinsic;
 
+// How likely a slot is to be overrun. In a guarded frame, the likeliest lie nearest the guard.
+typedef enum { IR_NO_BUFFER, IR_BUFFER, IR_TEXT_BUFFER } IrBuffer;
+
 typedef struct {
     uint64_t size;
     uint32_t alignment;
@@ -220,6 +223,7 @@ typedef struct {
     IrValue last_set;  // while building
     uint8_t type;      // IrType; IR_VOID for a block of memory
     bool is_addressed; // so it must be in memory
+    uint8_t buffer;    // an IrBuffer; noted only if the stack is protected
 } IrSlotFacts;
 
 // Slots whose scopes do not enclose each other are never in use together. Scope 0 is the function,
@@ -262,7 +266,8 @@ typedef struct {
     IrPassed result;
     bool is_variadic;
     bool calls_returns_twice;
-    bool moves_stack; // has an IR_ALLOCA
+    bool moves_stack;        // has an IR_ALLOCA
+    uint8_t stack_protector; // a StackProtector
 } IrFunction;
 
 static inline bool ir_is_integer(IrType type) {

@@ -65,6 +65,8 @@ void lower_allocate(Lowering *l, const Decl *decl, uint32_t scope) {
     IrType scalar = alignment > type->size ? IR_VOID : lower_type(type);
     *local = (Local){.slot = slot_in(l, scope, scalar, type->size, alignment),
                      .kind = kind_of_local(type, scalar)};
+    if (UNLIKELY(l->ir.stack_protector != GUARDS_NONE))
+        l->ir.slots.items[local->slot].buffer = lower_buffer_kind(l, type);
 }
 
 void lower_parameter(Lowering *l, const Decl *decl, IrSlot slot) {
@@ -149,16 +151,19 @@ static void initialize(Lowering *l, const Decl *decl, const Initializer *initial
         take_step(l, decl, &initializer->steps[i]);
 }
 
+void lower_set_bytes(Lowering *l, IrValue address, uint8_t byte, IrValue size) {
+    IrPassed arguments[] = {{.value = address, .type = IR_POINTER},
+                            {.value = ir_integer(&l->ir, IR_I32, byte), .type = IR_I32},
+                            {.value = size, .type = IR_I64}};
+    lower_runtime_call(l, "memset", (IrPassed){0}, arguments, COUNT_OF(arguments));
+}
+
 static void declare_variable_array(Lowering *l, const Decl *decl, bool is_zeroed) {
     IrValue size = lower_size(l, decl->type);
     IrValue address = ir_alloca(&l->ir, size, alignment_of_local(l, decl));
     ir_set(&l->ir, l->locals[decl->index].slot, address);
-    if (is_zeroed) {
-        IrPassed arguments[] = {{.value = address, .type = IR_POINTER},
-                                {.value = lower_zero(l, IR_I32), .type = IR_I32},
-                                {.value = size, .type = IR_I64}};
-        lower_runtime_call(l, "memset", (IrPassed){0}, arguments, COUNT_OF(arguments));
-    }
+    if (is_zeroed)
+        lower_set_bytes(l, address, 0, size);
 }
 
 NO_INLINE void lower_declaration(Lowering *l, const Node *node) {
@@ -168,15 +173,20 @@ NO_INLINE void lower_declaration(Lowering *l, const Node *node) {
         lower_allocate(l, decl, l->block_scope);
     if (UNLIKELY(decl->is_register))
         lower_register_variable(l, decl, initializer != NULL);
-    if (UNLIKELY(l->locals[decl->index].kind == LOCAL_INDIRECT))
+    bool is_variable_array = l->locals[decl->index].kind == LOCAL_INDIRECT;
+    if (UNLIKELY(is_variable_array))
         declare_variable_array(l, decl, initializer != NULL);
-    else if (initializer)
+    if (UNLIKELY(l->dialect->hardening.fill != FILL_NOTHING))
+        lower_fill(l, decl, initializer != NULL);
+    if (initializer && !is_variable_array)
         initialize(l, decl, initializer);
 }
 
 Lvalue lower_compound_literal(Lowering *l, const Node *node) {
     const Decl *decl = link_target(node, node->left);
     lower_allocate(l, decl, l->block_scope);
+    if (UNLIKELY(l->dialect->hardening.fill != FILL_NOTHING))
+        lower_fill(l, decl, true);
     initialize(l, decl, link_target(node, node->right));
     return lower_local(l, decl);
 }

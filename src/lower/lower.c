@@ -14,6 +14,7 @@ Lowering *lower_create(Stream *stream, const Dialect *dialect, const LowerOption
     if (options)
         l->options = *options;
     l->generator = codegen_create(stream, dialect);
+    target_for(dialect->machine)->mark_object(stream, dialect);
     if (dialect->debug != DEBUG_NOTHING)
         debug_create(l);
     l->text = stream_section_named(stream, STR(".text"));
@@ -49,6 +50,7 @@ static void build(Lowering *l, const Function *function, ObjSymbol symbol) {
     ir->position = function->position;
     ir_begin(ir, symbol, lower_passed(l, function->type->base, 0), function->type->is_variadic);
     ir->calls_returns_twice = function->calls_returns_twice;
+    ir->stack_protector = lower_stack_protector(l, function);
     Activation activation;
     lower_activate(l, &activation, function);
     for (uint32_t i = 0; i < function->parameter_count; i++)

@@ -187,7 +187,16 @@ void lower_allocate(Lowering *l, const Decl *decl, uint32_t scope);
 void lower_parameter(Lowering *l, const Decl *decl, IrSlot slot);
 Lvalue lower_local(Lowering *l, const Decl *decl);
 void lower_declaration(Lowering *l, const Node *node);
+// Sets each of `size` bytes.
+void lower_set_bytes(Lowering *l, IrValue address, uint8_t byte, IrValue size);
 Lvalue lower_compound_literal(Lowering *l, const Node *node);
+
+// ---- Hardening: harden.c
+
+StackProtector lower_stack_protector(const Lowering *l, const Function *function);
+IrBuffer lower_buffer_kind(const Lowering *l, const Type *type);
+// Fills a local as -ftrivial-auto-var-init says, before any initialiser.
+void lower_fill(Lowering *l, const Decl *decl, bool has_initializer);
 
 // ---- Expressions: expression.c, condition.c
 

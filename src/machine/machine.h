@@ -66,6 +66,30 @@ typedef enum { PIC_NONE, PIC_PROGRAM, PIC_LIBRARY } PicLevel;
 // How much a debugger is told: -g0 to -g3.
 typedef enum { DEBUG_NOTHING, DEBUG_LINES, DEBUG_VARIABLES, DEBUG_MACROS } DebugLevel;
 
+// Which functions keep a guard between their locals and their return address. The numbers are
+// those of __SSP__ and its kin.
+typedef enum {
+    GUARDS_NONE,
+    GUARDS_TEXT_BUFFERS, // those with an array of characters, or that allocate on the stack
+    GUARDS_ALL,
+    GUARDS_ADDRESSED, // those with any array, or any local whose address is taken
+    GUARDS_ON_REQUEST,
+} StackProtector;
+
+// The bits of __CET__.
+typedef enum { PROTECTS_BRANCHES = 1, PROTECTS_RETURNS = 2 } FlowProtection;
+
+// What a local with no initialiser starts as.
+typedef enum { FILL_NOTHING, FILL_ZERO, FILL_PATTERN } AutomaticFill;
+
+typedef struct {
+    StackProtector stack_protector;
+    unsigned smallest_text_buffer; // --param ssp-buffer-size
+    bool probes_stack;             // -fstack-clash-protection
+    FlowProtection flow;
+    AutomaticFill fill;
+} Hardening;
+
 // The options that change what a source file means. Every stage reads the same copy.
 typedef struct {
     const Machine *machine;
@@ -86,6 +110,7 @@ typedef struct {
     Visibility visibility; // -fvisibility
     PicLevel pic;
     DebugLevel debug; // says what each stage must keep
+    Hardening hardening;
 } Dialect;
 
 static inline bool wide_char_is_signed(const Dialect *dialect) {

@@ -154,6 +154,14 @@ static const char *const version_macros[] = {
     [STANDARD_C23] = "__STDC_VERSION__ 202311L\n",
 };
 
+static const char *const stack_protector_macros[] = {
+    [GUARDS_NONE] = "",
+    [GUARDS_TEXT_BUFFERS] = "__SSP__ 1\n",
+    [GUARDS_ALL] = "__SSP_ALL__ 2\n",
+    [GUARDS_ADDRESSED] = "__SSP_STRONG__ 3\n",
+    [GUARDS_ON_REQUEST] = "__SSP_EXPLICIT__ 4\n",
+};
+
 static const char *wide_character_macros(const Dialect *dialect) {
     if (dialect->short_wchar)
         return "__SIZEOF_WCHAR_T__ 2\n__WCHAR_WIDTH__ 16\n__WCHAR_TYPE__ short unsigned int\n"
@@ -184,6 +192,9 @@ void list_predefined_macros(const Dialect *dialect, MacroChoices choices, Buffer
     buffer_text(lines, dialect->is_strict ? "__STRICT_ANSI__ 1\n" : "linux 1\nunix 1\n");
     buffer_text(lines,
                 dialect->gnu89_inline ? "__GNUC_GNU_INLINE__ 1\n" : "__GNUC_STDC_INLINE__ 1\n");
+    buffer_text(lines, stack_protector_macros[dialect->hardening.stack_protector]);
+    if (dialect->hardening.flow != 0)
+        buffer_format(lines, "__CET__ %u\n", dialect->hardening.flow);
     if (!dialect->char_is_signed)
         buffer_text(lines, "__CHAR_UNSIGNED__ 1\n");
     if (dialect->pic != PIC_NONE)

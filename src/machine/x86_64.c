@@ -37,13 +37,18 @@ static const VaListMember va_list_members[] = {
 // A function that clobbers these saves them on entry, and keeps no variable in them.
 #define PRESERVED "rbx r12 r13 r14 r15 "
 
-// A jump buffer is laid out as gcc's is.
+// A jump buffer begins as gcc's does, and then holds the top of the shadow stack. Where there is
+// none, rdssp does nothing.
 static const MachineBuiltin builtins[] = {
     {"setjmp", "ip",
      "leaq .Lresumed%=(%%rip), %q0; movq %%rbp, (%1); movq %q0, 8(%1); movq %%rsp, 16(%1)\n"
-     "xorl %0, %0; jmp .Lset%=; .Lresumed%=: movl $1, %0; .Lset%=:",
+     "xorl %0, %0; rdsspq %q0; movq %q0, 24(%1)\n"
+     "xorl %0, %0; jmp .Lset%=; .Lresumed%=: endbr64; movl $1, %0; .Lset%=:",
      PRESERVED},
-    {"longjmp", "vpi", "movq 8(%0), %%rcx; movq (%0), %%rbp; movq 16(%0), %%rsp; jmp *%%rcx",
+    {"longjmp", "vpi",
+     ".Lpop%=: xorl %%ecx, %%ecx; rdsspq %%rcx; jrcxz .Lgo%=; cmpq 24(%0), %%rcx; jae .Lgo%=\n"
+     "movl $1, %%ecx; incsspq %%rcx; jmp .Lpop%=\n"
+     ".Lgo%=: movq 8(%0), %%rcx; movq (%0), %%rbp; movq 16(%0), %%rsp; jmp *%%rcx",
      "rcx "},
     {"unwind_init", "v", "", PRESERVED},
     {"dwarf_cfa", "p", "leaq 16(%%rbp), %0", ""},

@@ -3,7 +3,8 @@
 #include "target/x86_64/quick.h"
 
 static const Target targets[] = {
-    {&machine_x86_64, &x86_64_assembly, x86_create_quick_generator, x86_is_register},
+    {&machine_x86_64, &x86_64_assembly, x86_create_quick_generator, x86_is_register,
+     x86_note_hardening},
 };
 
 const Target *target_for(const Machine *machine) {

@@ -119,12 +119,18 @@ typedef struct {
 } X86Operand;
 _Static_assert(sizeof(X86Operand) == 16, "an operand is passed in two registers");
 
-enum { X86_LOCK = 0xf0, X86_REPNE = 0xf2, X86_REP = 0xf3, X86_MAX_OPERANDS = 4 };
+enum {
+    X86_NOTRACK = 0x3e,
+    X86_LOCK = 0xf0,
+    X86_REPNE = 0xf2,
+    X86_REP = 0xf3,
+    X86_MAX_OPERANDS = 4
+};
 
 typedef struct {
     uint16_t opcode;
     uint8_t size;    // 1, 2, 4 or 8 bytes for a row that lists sizes; otherwise ignored
-    uint8_t prefix;  // X86_LOCK, X86_REP, X86_REPNE or zero
+    uint8_t prefix;  // X86_LOCK, X86_REP, X86_REPNE, X86_NOTRACK or zero
     uint8_t segment; // of the memory operand
     X86Operand operands[X86_MAX_OPERANDS];
 } X86Instruction;

@@ -59,9 +59,10 @@ void x86_print(Stream *stream, const X86Instruction *instruction) {
     Buffer *text = &stream->text;
     buffer_byte(text, '\t');
     if (instruction->prefix)
-        buffer_text(text, instruction->prefix == X86_LOCK  ? "lock "
-                          : instruction->prefix == X86_REP ? "rep "
-                                                           : "repne ");
+        buffer_text(text, instruction->prefix == X86_LOCK      ? "lock "
+                          : instruction->prefix == X86_NOTRACK ? "notrack "
+                          : instruction->prefix == X86_REP     ? "rep "
+                                                               : "repne ");
     buffer_text(text, row->mnemonic);
     unsigned size = (row->flags & BWLQ) == B                   ? 1
                     : row->flags & STACK && !instruction->size ? 8

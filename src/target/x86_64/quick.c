@@ -100,8 +100,10 @@ static void place_label(Quick *quick, IrLabel label) {
     quick_spill_all(quick);
     stream_define(quick->stream, quick_label(quick, label));
     const IrLabelFacts *facts = &quick->function->labels.items[label];
-    if (facts->is_exported)
+    if (facts->is_exported) {
         stream_define(quick->stream, facts->symbol);
+        x86_mark_landing(quick->stream, quick->dialect);
+    }
 }
 
 // Selects an instruction that control does not fall through, and returns where code goes on.

@@ -17,6 +17,7 @@
 #include "codegen/frame.h"
 #include "codegen/switch.h"
 #include "target/x86_64/abi.h"
+#include "target/x86_64/harden.h"
 
 CodeGenerator *x86_create_quick_generator(Stream *stream, const Dialect *dialect);
 
@@ -74,6 +75,7 @@ typedef struct {
     AbiState named;         // what the named parameters use up
     int32_t result_pointer; // where the hidden pointer is kept
     int32_t save_area;      // of a variadic function
+    int32_t guard;          // where the stack guard is, or zero
     uint32_t asm_count;     // in the file so far
 } Quick;
 
@@ -298,6 +300,8 @@ Action quick_set, quick_write, quick_copy, quick_zero, quick_stack_restore, quic
 void quick_copy_block(Quick *quick, X86Operand to, X86Operand from, uint64_t size);
 // Puts `value` in a variable's register, and does not count that as a use.
 void quick_assign(Quick *quick, X86Register reg, IrValue value);
+// Lowers the stack pointer by `size`, and then to a multiple of `alignment`.
+void quick_grow_stack(Quick *quick, X86Operand size, uint32_t alignment);
 // Defines `value` as what `memory` holds.
 void quick_define_from(Quick *quick, IrValue value, X86Operand memory, X86Register hint);
 

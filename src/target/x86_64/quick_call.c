@@ -13,6 +13,7 @@ typedef struct {
     uint32_t count;
     IrValue hidden; // the address for a result in memory
     bool is_variadic;
+    bool returns_twice;
     AbiState state;
 } Call;
 
@@ -106,9 +107,7 @@ static X86Operand push_arguments(Quick *quick, const Call *call) {
         way_back = quick_temporary(quick);
         quick_store(quick, IR_POINTER, way_back, x86_register(X86_RSP));
     }
-    emit_number(quick, X86_SUB_RM_I, 8, X86_RSP, (int64_t)size);
-    if (way_back.kind == X86_MEMORY)
-        emit_number(quick, X86_AND_RM_I, 8, X86_RSP, -(int64_t)call->state.stack_alignment);
+    quick_grow_stack(quick, x86_immediate((int64_t)size), call->state.stack_alignment);
     for (uint32_t i = 0; i < call->count; i++)
         if (call->places[i].kind == ABI_MEMORY)
             store_argument(quick, &call->arguments[i], x86_memory(X86_RSP, call->places[i].offset));
@@ -190,6 +189,8 @@ static void emit_call(Quick *quick, const Call *call) {
         x86_call(quick->stream, call->symbol);
     else
         emit1(quick, X86_CALL_RM, 8, x86_register(CALLEE_REGISTER));
+    if (UNLIKELY(call->returns_twice))
+        x86_mark_landing(quick->stream, quick->dialect);
     if (way_back.kind != X86_ABSENT)
         emit_to(quick, way_back.kind == X86_MEMORY ? X86_MOV_R_RM : X86_ADD_RM_I, 8, X86_RSP,
                 way_back);
@@ -246,6 +247,7 @@ void quick_call(Quick *quick, IrValue value) {
         .places = quick->places.items,
         .count = facts->argument_count,
         .is_variadic = facts->flags & IR_CALL_VARIADIC,
+        .returns_twice = facts->flags & IR_CALL_RETURNS_TWICE,
     };
     AbiPlace result = abi_place_result(&call.state, &facts->result);
     if (result.kind == ABI_MEMORY)

@@ -200,7 +200,7 @@ static void jump_through_table(Quick *quick, const Search *search, Cluster clust
     emit_to(quick, X86_LEA, 8, search->table, x86_symbol(table, X86_PLAIN, 0));
     emit_to(quick, X86_MOVSL, 8, search->offset, x86_indexed(search->table, search->offset, 2, 0));
     emit_registers(quick, X86_ADD_RM_R, 8, search->offset, search->table);
-    emit1(quick, X86_JMP_RM, 8, x86_register(search->offset));
+    x86_jump_untracked(quick->stream, quick->dialect, search->offset);
 }
 
 void quick_emit_jump_table(Quick *quick, const Literal *table) {

@@ -29,8 +29,9 @@ static unsigned count_registers(RegisterSet registers) {
     return count;
 }
 
-// A parameter that comes on the stack can stay there.
-static void place_parameters(Quick *quick) {
+// A parameter that comes on the stack can stay there, unless it is a pointer or the like that an
+// overrun could change before the guard is checked.
+static void place_parameters(Quick *quick, bool is_guarded) {
     IrFunction *function = quick->function;
     quick->result = abi_place_result(&quick->named, &function->result);
     RESERVE(quick->arena, &quick->places, function->parameters.count);
@@ -38,9 +39,10 @@ static void place_parameters(Quick *quick) {
         const IrPassed *parameter = &function->parameters.items[i];
         SlotHome *home = &quick->frame.homes.items[parameter->value];
         AbiPlace place = quick->places.items[i] = abi_place_argument(&quick->named, parameter);
-        if (place.kind == ABI_MEMORY)
+        if (place.kind == ABI_MEMORY &&
+            !(is_guarded && !parameter->shape && parameter->type <= IR_I64))
             home->offset = FIRST_STACK_PARAMETER + place.offset;
-        else if (!parameter->shape)
+        else if (place.kind != ABI_MEMORY && !parameter->shape)
             home->wish = place.registers[0];
     }
 }
@@ -48,7 +50,8 @@ static void place_parameters(Quick *quick) {
 static void give_homes(Quick *quick) {
     const IrFunction *function = quick->function;
     frame_begin(&quick->frame, function);
-    place_parameters(quick);
+    bool is_guarded = frame_needs_guard(function);
+    place_parameters(quick, is_guarded);
     VariableRegisters registers = {registers_for_type, PRESERVED_REGISTERS, LOCAL_REGISTERS};
     quick->saved = 0;
     if (function->asms.count != 0) {
@@ -61,7 +64,9 @@ static void give_homes(Quick *quick) {
     quick->variables = frame_choose_registers(&quick->frame, function, &registers);
     quick->saved |= quick->variables & PRESERVED_REGISTERS;
     quick->scratch = (ALWAYS_SCRATCH | LEAF_REGISTERS) & ~quick->variables;
-    frame_lay_out(&quick->frame, function, 8 * count_registers(quick->saved));
+    int32_t reserved = 8 * (int32_t)count_registers(quick->saved);
+    quick->guard = is_guarded ? -(reserved += 8) : 0;
+    frame_lay_out(&quick->frame, function, reserved);
 }
 
 DwarfHome quick_find_home(const CodeGenerator *generator, IrSlot slot) {
@@ -80,9 +85,17 @@ static void check_frame_size(Quick *quick) {
                    "total size of local objects exceeds the maximum of %d bytes", LARGEST_FRAME);
 }
 
+// Whether the frame needs probes. No instruction takes more than two of the largest temporaries.
+static bool may_skip_page(const Quick *quick) {
+    uint64_t temporaries = (uint64_t)64 * quick->function->instructions.count;
+    return quick->dialect->hardening.probes_stack &&
+           quick->frame.size + ABI_SAVE_AREA_SIZE + temporaries >= X86_PROBE_INTERVAL;
+}
+
 static FrameSizeField emit_prologue(Quick *quick) {
     Stream *stream = quick->stream;
     stream_cfi(stream, CFI_START, 0, 0);
+    x86_mark_landing(stream, quick->dialect);
     emit1(quick, X86_PUSH_R, 8, x86_register(X86_RBP));
     stream_cfi(stream, CFI_DEF_CFA_OFFSET, 0, FIRST_STACK_PARAMETER);
     stream_cfi(stream, CFI_OFFSET, x86_dwarf_register(X86_RBP), -FIRST_STACK_PARAMETER);
@@ -97,8 +110,15 @@ static FrameSizeField emit_prologue(Quick *quick) {
     // How many temporaries there are is known only at the end.
     X86Operand size = x86_immediate(stream->is_text ? 0 : INT32_MAX);
     size.symbol = stream->is_text ? quick_new_label(quick) : 0;
-    emit_to(quick, X86_SUB_RM_I, 8, X86_RSP, size);
-    return (FrameSizeField){size.symbol, stream->section->data.length};
+    X86Register top = may_skip_page(quick) ? X86_R11 : X86_RSP;
+    quick_move(quick, IR_POINTER, top, x86_register(X86_RSP));
+    emit_to(quick, X86_SUB_RM_I, 8, top, size);
+    FrameSizeField field = {size.symbol, stream->section->data.length};
+    if (top != X86_RSP)
+        x86_probe_down_to(stream, top);
+    if (quick->guard != 0)
+        x86_set_guard(stream, in_frame(quick->guard), X86_R11);
+    return field;
 }
 
 static void fill_in_frame_size(Quick *quick, FrameSizeField field) {
@@ -158,8 +178,16 @@ static void receive_parameters(Quick *quick) {
     for (uint32_t i = 0; quick->named.stack_size != 0 && i < function->parameters.count; i++) {
         const IrPassed *parameter = &function->parameters.items[i];
         const SlotHome *home = &quick->frame.homes.items[parameter->value];
-        if (quick->places.items[i].kind == ABI_MEMORY && home->reg != NOT_IN_REGISTER)
-            quick_move(quick, parameter->type, home->reg, in_frame(home->offset));
+        const AbiPlace *place = &quick->places.items[i];
+        if (place->kind != ABI_MEMORY)
+            continue;
+        X86Operand passed = in_frame(FIRST_STACK_PARAMETER + place->offset);
+        if (home->reg != NOT_IN_REGISTER) {
+            quick_move(quick, parameter->type, home->reg, passed);
+        } else if (home->offset < 0) {
+            quick_move(quick, parameter->type, X86_R11, passed);
+            quick_store(quick, parameter->type, in_frame(home->offset), x86_register(X86_R11));
+        }
     }
 }
 
@@ -180,6 +208,11 @@ FrameSizeField quick_enter(Quick *quick) {
 static void emit_epilogue(Quick *quick) {
     if (quick->labels.items[IR_NO_LABEL] != 0)
         stream_define(quick->stream, quick->labels.items[IR_NO_LABEL]);
+    ObjSymbol smashed = quick->guard != 0 ? quick_new_label(quick) : 0;
+    if (smashed) {
+        x86_check_guard(quick->stream, in_frame(quick->guard), X86_R11, smashed);
+        stream_cfi(quick->stream, CFI_REMEMBER_STATE, 0, 0);
+    }
     if (quick->result.kind == ABI_MEMORY)
         quick_move(quick, IR_POINTER, X86_RAX, in_frame(quick->result_pointer));
     int32_t offset = 0;
@@ -188,6 +221,14 @@ static void emit_epilogue(Quick *quick) {
     x86_emit0(quick->stream, X86_LEAVE, 8);
     stream_cfi(quick->stream, CFI_DEF_CFA, x86_dwarf_register(X86_RSP), 8);
     x86_emit0(quick->stream, X86_RET, 8);
+    if (smashed) {
+        stream_cfi(quick->stream, CFI_RESTORE_STATE, 0, 0);
+        stream_define(quick->stream, smashed);
+        // The stack pointer may have been restored from memory that was overrun.
+        if (quick->function->moves_stack)
+            emit_to(quick, X86_LEA, 8, X86_RSP, in_frame(quick->guard & -FRAME_ALIGNMENT));
+        x86_report_smashing(quick->stream);
+    }
 }
 
 void quick_leave(Quick *quick, FrameSizeField field, bool is_reached) {

@@ -240,11 +240,25 @@ void quick_stack_restore(Quick *quick, IrValue value) {
     quick_move(quick, IR_POINTER, X86_RSP, quick_operand(quick, quick->code[value].a, NO_HINT));
 }
 
+void quick_grow_stack(Quick *quick, X86Operand size, uint32_t alignment) {
+    RegisterSet held = quick->held;
+    X86Register top = X86_RSP;
+    if (quick->dialect->hardening.probes_stack) {
+        top = quick_allocate(quick, IR_POINTER, NO_HINT);
+        quick_move(quick, IR_POINTER, top, x86_register(X86_RSP));
+    }
+    emit_arithmetic(quick, X86_SUB_RM_R, 8, x86_register(top), size);
+    if (size.kind != X86_IMMEDIATE || size.value % FRAME_ALIGNMENT != 0 ||
+        alignment > FRAME_ALIGNMENT)
+        emit_number(quick, X86_AND_RM_I, 8, top, -(int64_t)MAX(alignment, FRAME_ALIGNMENT));
+    if (top != X86_RSP)
+        x86_probe_down_to(quick->stream, top);
+    quick->held = held;
+}
+
 void quick_alloca(Quick *quick, IrValue value, X86Register hint) {
     const IrInstruction *request = &quick->code[value];
-    emit_arithmetic(quick, X86_SUB_RM_R, 8, x86_register(X86_RSP),
-                    quick_operand(quick, request->a, NO_HINT));
-    emit_number(quick, X86_AND_RM_I, 8, X86_RSP, -(int64_t)MAX(request->b, FRAME_ALIGNMENT));
+    quick_grow_stack(quick, quick_operand(quick, request->a, NO_HINT), request->b);
     quick_stack_save(quick, value, hint);
 }
 
