@@ -4,9 +4,12 @@
 # make bootstrap   builds Kiln with itself twice, compares the two and tests the last
 # make lint        checks layout, runs the static checkers and builds with -Werror
 # make bench       times Kiln beside its peers; SECTIONS picks a part
-# make install     copies the program and its links to $(PREFIX)/bin
+# make install     copies Kiln, its manual and its shell completion to $(DESTDIR)$(PREFIX)
+# make uninstall   removes them
+# make deb         makes $(BUILD)/kiln_VERSION_ARCHITECTURE.deb
+# make without-gcc tries that package in a Debian root that has no gcc, binutils or make
 #
-# All but `make` and `make install` first install the Debian packages that they lack.
+# demo, check, bootstrap, lint, bench and without-gcc first install the Debian packages they lack.
 # LTO= turns link-time optimisation off, which makes a rebuild quicker.
 
 BUILD ?= build
@@ -16,17 +19,20 @@ TESTS ?= tests
 PREFIX ?= /usr/local
 LLVM ?= /usr/lib/llvm-14
 
-BUILD_PACKAGES := gcc libc6-dev libmpfr-dev libgmp-dev libxxhash-dev libdeflate-dev libzstd-dev \
-	libmd-dev libzydis-dev
+LIBRARY_PACKAGES := libc6-dev libgcc-12-dev libmpfr-dev libgmp-dev libxxhash-dev libdeflate-dev \
+	libzstd-dev libmd-dev libzydis-dev
+BUILD_PACKAGES := gcc $(LIBRARY_PACKAGES)
 TEST_PACKAGES := $(BUILD_PACKAGES) binutils gdb libcmocka-dev llvm-14 llvm-14-tools python3 valgrind
+TEST_PACKAGES += autoconf automake ccache cmake distcc fish git libtool mandoc meson musl-tools zsh
 LINT_PACKAGES := $(TEST_PACKAGES) clang clang-format clang-tidy flake8 mypy shellcheck
 BENCH_PACKAGES := $(BUILD_PACKAGES) binutils dpkg-dev python3 tcc tcl g++ libexpat1-dev \
 	libpython3.11-dev libtinfo-dev libz3-dev lld-19 llvm-14-dev zlib1g-dev
+BENCH_PACKAGES += autoconf automake autopoint cmake libtool
 
 TOOLS := cc cpp as ld ar ranlib strip objcopy
 TOOLS += nm readelf size ldd
 TOOLS += objdump addr2line
-TOOLS += make
+TOOLS += make env
 LANGUAGE := -std=gnu17 -D_GNU_SOURCE -Isrc -I$(BUILD)/generated -Wall -Wextra
 # A build starts the compiler thousands of times: a fixed address and no shared library but libc
 # leave the dynamic linker next to nothing to do.
@@ -42,12 +48,18 @@ UNIT_SOURCES := $(wildcard tests/unit/*.c)
 UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/obj/%.o)
 UNIT_TESTS := $(UNIT_SOURCES:tests/%.c=$(BUILD)/%)
 
-.PHONY: all demo check test bootstrap lint bench install clean FORCE
+.PHONY: all demo check test bootstrap lint bench install uninstall deb without-gcc clean FORCE
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
 .SECONDARY: $(UNIT_OBJECTS)
 
-all: $(BUILD)/bin/kiln $(TOOLS:%=$(BUILD)/bin/kiln-%)
+# What is installed, as it lies in $(BUILD) and under $(PREFIX). `kiln env` puts libexec/kiln on PATH.
+NAMES := kiln $(TOOLS:%=kiln-%)
+PROGRAMS := $(NAMES:%=bin/%) $(addprefix libexec/kiln/,$(filter-out env,$(TOOLS)))
+DESCRIPTIONS := $(NAMES:%=share/man/man1/%.1) $(NAMES:%=share/bash-completion/completions/%) \
+	$(NAMES:%=share/fish/vendor_completions.d/%.fish) share/zsh/site-functions/_kiln
+
+all: $(PROGRAMS:%=$(BUILD)/%) $(BUILD)/share/man/man1/kiln.1
 
 $(BUILD)/bin/kiln: $(MAIN) $(BUILD)/libkiln.a
 	@mkdir -p $(@D)
@@ -55,6 +67,14 @@ $(BUILD)/bin/kiln: $(MAIN) $(BUILD)/libkiln.a
 
 $(BUILD)/bin/kiln-%: | $(BUILD)/bin/kiln
 	ln -sf kiln $@
+
+$(BUILD)/libexec/kiln/%: | $(BUILD)/bin/kiln
+	@mkdir -p $(@D)
+	@ln -sf ../../bin/kiln $@
+
+# Stands for all of $(DESCRIPTIONS).
+$(BUILD)/share/man/man1/kiln.1: $(BUILD)/bin/kiln scripts/describe-tools scripts/help.awk
+	scripts/describe-tools $< $(BUILD)/share
 
 $(BUILD)/libkiln.a: $(filter-out $(MAIN),$(OBJECTS))
 	@rm -f $@
@@ -116,9 +136,27 @@ bench:
 	@$(MAKE) -s all
 	python3 bench/run.py --build $(BUILD) $(SECTIONS)
 
+# Through the environment a path may hold any character. Not every shell expands PREFIX=~/DIR.
+install uninstall: export TARGET := $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))
+
 install: all
-	install -D $(BUILD)/bin/kiln $(DESTDIR)$(PREFIX)/bin/kiln
-	for tool in $(TOOLS); do ln -sf kiln $(DESTDIR)$(PREFIX)/bin/kiln-$$tool; done
+	@scripts/install $(BUILD) "$$TARGET" $(PROGRAMS) $(DESCRIPTIONS)
+
+uninstall:
+	@for file in $(PROGRAMS) $(DESCRIPTIONS); do rm -f "$$TARGET/$$file"; done
+	rm -rf "$$TARGET/libexec/kiln" "$$TARGET/share/doc/kiln"
+
+DEB_FOLDER ?= $(BUILD)
+deb: all
+	rm -rf $(DEB_FOLDER)/package $(DEB_FOLDER)/kiln_*.deb
+	@scripts/install $(BUILD) $(DEB_FOLDER)/package/usr $(PROGRAMS) $(DESCRIPTIONS)
+	scripts/make-deb $(DEB_FOLDER)/package $(DEB_FOLDER) $(patsubst -l:%,%,$(filter -l:%,$(LIBRARIES)))
+
+ROOT ?= $(BUILD)/root
+without-gcc:
+	@scripts/need $(BUILD_PACKAGES) autoconf automake debootstrap libtool
+	@$(MAKE) deb
+	scripts/without-gcc $(DEB_FOLDER)/kiln_*.deb $(ROOT) $(LIBRARY_PACKAGES)
 
 clean:
 	rm -rf $(BUILD)

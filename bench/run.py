@@ -10,6 +10,7 @@ from linking import Links
 from making import Makes
 from timing import Command, Table, Timer, find_program
 from tools import Tools
+from whole_builds import WholeBuilds
 
 HERE = Path(__file__).resolve().parent
 
@@ -118,6 +119,9 @@ class Bench:
     def make(self) -> None:
         Makes(self.kiln.parent, self.folder, self.timer).compare(self.only)
 
+    def builds(self) -> None:
+        WholeBuilds(self.kiln.with_name("kiln"), self.folder, self.timer).compare(self.only)
+
     def hello(self) -> None:
         source = HERE.parent / "examples" / "hello.c"
         commands: list[Command] = [
@@ -173,6 +177,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "link": Bench.link,
     "tools": Bench.tools,
     "make": Bench.make,
+    "builds": Bench.builds,
     "hello": Bench.hello,
     "code": Bench.code,
 }

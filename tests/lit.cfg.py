@@ -17,6 +17,8 @@ config.environment["PATH"] = os.pathsep.join([os.environ["PATH"], os.path.join(l
 config.environment["LC_ALL"] = "C"
 
 config.substitutions.append((r"%kiln\b", os.path.join(build, "bin", "kiln")))
+config.substitutions.append((r"%build\b", build))
+config.substitutions.append((r"%checkout\b", os.path.dirname(config.test_source_root)))
 # Each kiln-TOOL that the build has made is %TOOL.
 for link in sorted(glob.glob(os.path.join(glob.escape(build), "bin", "kiln-*"))):
     config.substitutions.append((rf"%{link.rpartition('-')[2]}\b", link))

@@ -9,6 +9,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -245,4 +246,14 @@ const char *path_current_folder(Heap *heap) {
         fail("cannot name the current folder: %s", strerror(errno));
     heap_defer(heap, free, directory);
     return directory;
+}
+
+const char *path_of_program(Arena *arena) {
+    char path[PATH_MAX];
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives this address as a number
+    const char *started_as = (const char *)getauxval(AT_EXECFN);
+    // A bare chroot has no /proc.
+    if (!realpath("/proc/self/exe", path) && !realpath(started_as, path))
+        fail("cannot find this program's path: %s", strerror(errno));
+    return arena_string(arena, str_from(path));
 }

@@ -55,3 +55,5 @@ void output_write_at(const Output *output, uint64_t offset, Str bytes);
 void file_write(Arena *arena, const char *path, OutputMode mode, Str bytes);
 // The absolute path of the current folder, which lasts as long as the heap. Fails if it has none.
 const char *path_current_folder(Heap *heap);
+// The absolute path of this program, with no link in it.
+const char *path_of_program(Arena *arena);

@@ -87,7 +87,7 @@ void options_describe(const OptionTable *table, Buffer *text) {
         else if (option->forms != 0)
             buffer_format(text, option->forms & VALUE_SEPARATE ? " %s" : "%s", option->value_name);
         size_t width = text->length - start;
-        buffer_fill(text, ' ', width < HELP_COLUMN ? HELP_COLUMN - width : 1);
+        buffer_fill(text, ' ', width + 2 < HELP_COLUMN ? HELP_COLUMN - width : 2);
         buffer_format(text, "%s\n", option->help);
     }
 }

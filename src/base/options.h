@@ -47,7 +47,8 @@ typedef struct {
 // Fails on an unknown option or a missing value.
 bool options_next(OptionReader *reader, Argument *argument);
 
-// Appends one line for each option that has help.
+// Appends one line for each option that has help. scripts/describe-tools makes the manual pages and
+// shell completion of these lines: two spaces stand before the option, and two or more after it.
 void options_describe(const OptionTable *table, Buffer *text);
 
 // Returns `words` with each @FILE that can be read replaced by the words in it.

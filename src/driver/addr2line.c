@@ -23,11 +23,8 @@ static const Option options[] = {
     {"--basenames", BASE_NAMES, 0, NULL, NULL},
     {"-C", DEMANGLE, 0, NULL, "demangle C++ names (--demangle)"},
     {"--demangle", DEMANGLE, 0, NULL, NULL},
-    {"--help", OBJECT_HELP, 0, NULL, "print this"},
-    {"-h", OBJECT_HELP, 0, NULL, NULL},
+    OBJECT_QUESTIONS("-h", "-V"),
     {"-H", OBJECT_HELP, 0, NULL, NULL},
-    {"--version", OBJECT_VERSION, 0, NULL, "print the version"},
-    {"-V", OBJECT_VERSION, 0, NULL, NULL},
     {"-v", OBJECT_VERSION, 0, NULL, NULL},
 };
 

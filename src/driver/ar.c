@@ -61,7 +61,8 @@ static const char ar_help[] =
     "  [v]  say what is done\n\n"
     "  --output=FOLDER  extract into FOLDER\n"
     "  @<file>          read more arguments from a file\n"
-    "  --help, --version\n";
+    "  --help           print this\n"
+    "  --version        print the version\n";
 
 static const char ranlib_help[] = "Usage: kiln-ranlib [-D | -U | -t] ARCHIVE...\n\n"
                                   "Writes the index of each archive, which holds no time stamp.\n";

@@ -66,7 +66,7 @@ typedef struct {
 static void print_help(Arena *arena) {
     Buffer text = {.arena = arena};
     options_describe(&option_table, &text);
-    printf("Usage: kiln as [OPTION...] [FILE...]\n\n%s", buffer_terminate(&text));
+    printf("Usage: kiln-as [OPTION...] [FILE...]\n\n%s", buffer_terminate(&text));
 }
 
 bool as_read_command(Arena *arena, StringList words, AsCommand *command) {

@@ -3,6 +3,7 @@
 #include "base/jobserver.h"
 #include "base/map.h"
 #include "base/options.h"
+#include "base/shell_word.h"
 #include "base/thread.h"
 #include "driver/ld.h"
 #include "driver/plan.h"
@@ -154,13 +155,8 @@ static bool run_tasks(Build *build) {
     return succeeded;
 }
 
-// Prints a word as a shell would need it.
-static void show_word(const char *word) {
-    bool is_plain = *word && !strpbrk(word, " \t\n\"'\\$`&|;<>()*?[]{}#~!");
-    fputs(is_plain ? " " : " '", stderr);
-    for (; *word; word++)
-        print_bytes(stderr, *word == '\'' ? STR("'\\''") : (Str){word, 1});
-    fputs(is_plain ? "" : "'", stderr);
+static void show_word(const Command *command, const char *word) {
+    fprintf(stderr, " %s", quote_for_shell(command->arena, word));
 }
 
 static void show_tasks(const Command *command, const Plan *plan) {
@@ -168,10 +164,10 @@ static void show_tasks(const Command *command, const Plan *plan) {
     for (const Task *task = plan->tasks.items; task && task <= &LAST(&plan->tasks); task++) {
         for (unsigned i = 0; i < task->step_count; i++) {
             fprintf(stderr, "%s: %s", command->tool, verbs[task->steps[i].stage]);
-            show_word(task->steps[i].path);
+            show_word(command, task->steps[i].path);
             if (task->outputs[i]) {
                 fputs(" as", stderr);
-                show_word(task->outputs[i]);
+                show_word(command, task->outputs[i]);
             }
             fputc('\n', stderr);
         }
@@ -197,9 +193,9 @@ static int link_program(Command *command, const Build *build) {
     StringList arguments =
         expand_response_files(arena, link_arguments(command, build->plan.program));
     if (command->is_verbose || command->is_dry_run) {
-        show_word("kiln-ld");
+        show_word(command, "kiln-ld");
         for (uint32_t i = 0; i < arguments.count; i++)
-            show_word(arguments.items[i]);
+            show_word(command, arguments.items[i]);
         fputc('\n', stderr);
     }
     return command->is_dry_run ? 0 : ld_run(arena, arguments, objects, count);

@@ -464,10 +464,11 @@ void command_read(Command *command, StringList arguments) {
     command->pp.dialect = &command->dialect;
     command->is_pie = true;
     command->lower.dwarf_version = 5;
-    command->sysroot = "";
+    command->system.sysroot = "";
     read_words(command, arguments, false);
     read_words(command, command->preprocessor_words, true);
     settle_implications(command);
+    command->libc = libc_find(command->arena, machine, &command->system);
 }
 
 void command_describe_options(Buffer *text) {

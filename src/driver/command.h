@@ -2,6 +2,7 @@
 #pragma once
 
 #include "driver/as_command.h"
+#include "driver/libc.h"
 #include "lower/lower.h"
 #include "pp/pp.h"
 
@@ -78,7 +79,8 @@ typedef struct {
     AsCommand as;
     StringList assembler_words; // from -Wa
 
-    const char *sysroot;
+    LibcRequest system;
+    Libc libc;
     StringList prefixes; // -B
     StringList library_folders;
     StringList link_words; // operands, libraries and linker options, in order

@@ -9,8 +9,7 @@
 
 static const Option options[] = {
     OBJECT_FLAG("-a", "--all", 0, "show a library under each file that needs it"),
-    {"--help", OBJECT_HELP, 0, NULL, "print this"},
-    {"--version", OBJECT_VERSION, 0, NULL, "print the version"},
+    OBJECT_QUESTIONS("-h", "-V"),
 };
 
 static const ObjectTool tool = {"ldd",

@@ -30,6 +30,7 @@ static const Tool tools[] = {
     {"readelf", readelf_main, "show the tables of ELF files"},
     {"ldd", ldd_main, "show the libraries that a program would load"},
     {"size", size_main, "list the sizes of sections"},
+    {"env", env_main, "print the variables that point a build at Kiln"},
 };
 
 typedef struct {
@@ -57,7 +58,7 @@ static const Tool *tool_of_program(const char *path) {
 static void print_usage(FILE *stream) {
     fputs("Usage: kiln TOOL [ARGUMENT...]\n       kiln-TOOL [ARGUMENT...]\n\nTools:\n", stream);
     for (size_t i = 0; i < COUNT_OF(tools); i++)
-        fprintf(stream, "  %-10s%s\n", tools[i].name, tools[i].help);
+        fprintf(stream, "  %-11s%s\n", tools[i].name, tools[i].help);
     fputs("\nEach tool has --help and --version.\n", stream);
 }
 

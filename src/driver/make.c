@@ -25,8 +25,8 @@ enum { STATUS_ERROR = 2, STATUS_RESTART = -1 };
 typedef struct {
     Arena *arena;
     StringList arguments;
-    const char *command;    // $(MAKE)
-    const char *input_copy; // of a makefile on standard input
+    const char *command; // $(MAKE)
+    File input;          // a makefile on standard input
     Console console;
     Slots slots;
     unsigned restarts;
@@ -61,12 +61,11 @@ static const char *own_command(Arena *arena) {
 
 // Kiln's other tools are the ones on PATH, or else this program under another first word.
 static const char *tool_prefix(Arena *arena) {
-    char path[PATH_MAX];
-    ssize_t length = readlink("/proc/self/exe", path, sizeof path);
-    if (length < 0 || program_find(arena, "kiln-cc", environ))
+    if (program_find(arena, "kiln-cc", environ))
         return NULL;
-    bool has_links = access(arena_format(arena, "%.*s-cc", (int)length, path), X_OK) == 0;
-    return arena_format(arena, "%.*s%c", (int)length, path, has_links ? '-' : ' ');
+    const char *path = path_of_program(arena);
+    bool has_links = access(arena_format(arena, "%s-cc", path), X_OK) == 0;
+    return arena_format(arena, "%s%c", path, has_links ? '-' : ' ');
 }
 
 static void print_version(Make *make) {
@@ -143,17 +142,12 @@ static void copy_standard_input(Run *run) {
         if (is_seen)
             make_fatal(make, NOWHERE, "Makefile from standard input specified twice.");
         is_seen = true;
-        if (!invocation->input_copy) {
-            File input;
-            int copy = memfd_create("makefile", MFD_CLOEXEC);
-            if (copy < 0 || !file_read(make->heap, "-", &input) ||
-                write(copy, input.contents.text, input.contents.length) !=
-                    (ssize_t)input.contents.length)
-                make_fatal(make, NOWHERE, "standard input: %s", strerror(errno));
-            invocation->input_copy = arena_format(invocation->arena, "/dev/fd/%d", copy);
-        }
-        make->options.makefiles.items[i] = invocation->input_copy;
-        PUSH(make->arena, &make->options.old_files, invocation->input_copy);
+        if (invocation->restarts == 0 &&
+            !file_read(invocation->arena->heap, "-", &invocation->input))
+            make_fatal(make, NOWHERE, "standard input: %s", strerror(errno));
+        make->options.standard_input = &invocation->input.contents;
+        make->options.makefiles.items[i] = STANDARD_INPUT_NAME;
+        PUSH(make->arena, &make->options.old_files, STANDARD_INPUT_NAME);
     }
 }
 

@@ -60,8 +60,7 @@ static const Option options[] = {
     {"--quiet", FLAG(is_quiet), 0, NULL, "do not remark on a file with no symbols"},
     {"-e", OBJECT_NO_EFFECT, 0, NULL, NULL},
     {"--special-syms", OBJECT_NO_EFFECT, 0, NULL, NULL},
-    OBJECT_FLAG("-h", "--help", OBJECT_HELP, "print this"),
-    OBJECT_FLAG("-V", "--version", OBJECT_VERSION, "print the version"),
+    OBJECT_QUESTIONS("-h", "-V"),
 };
 
 static const ObjectTool tool = {

@@ -70,8 +70,7 @@ enum {
     FLAG("-D", "--enable-deterministic-archives", DETERMINISTIC, "zero members' times and owners (default)"), \
     FLAG("-U", "--disable-deterministic-archives", NOT_DETERMINISTIC, "keep them"), \
     {"--no-merge-notes", OBJECT_NO_EFFECT, 0, NULL, NULL}, \
-    FLAG("-h", "--help", OBJECT_HELP, "print this"), \
-    FLAG("-V", "--version", OBJECT_VERSION, "print the version")
+    OBJECT_QUESTIONS("-h", "-V")
 
 static const Option strip_options[] = {
     VALUED("-o", "--output-file", OUTPUT, "FILE", "write FILE, and leave the input alone"),

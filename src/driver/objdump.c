@@ -44,10 +44,7 @@ static const Option options[] = {
     {"--no-show-raw-insn", DUMP_NO_BYTES, 0, NULL, "leave out the bytes of instructions"},
     {"--show-raw-insn", SHOW_BYTES, 0, NULL, NULL},
     {"--no-addresses", DUMP_NO_ADDRESSES, 0, NULL, "leave out their addresses"},
-    {"--help", OBJECT_HELP, 0, NULL, "print this"},
-    {"-H", OBJECT_HELP, 0, NULL, NULL},
-    {"--version", OBJECT_VERSION, 0, NULL, "print the version"},
-    {"-V", OBJECT_VERSION, 0, NULL, NULL},
+    OBJECT_QUESTIONS("-H", "-V"),
     {"-v", OBJECT_VERSION, 0, NULL, NULL},
 };
 

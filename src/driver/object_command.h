@@ -13,6 +13,11 @@ enum { OBJECT_HELP = -1, OBJECT_VERSION = -2, OBJECT_NO_EFFECT = -3 };
         letter, id, 0, NULL, NULL                                                                  \
     }
 
+// The rows of --help and --version, whose letters differ from tool to tool.
+#define OBJECT_QUESTIONS(help_letter, version_letter)                                              \
+    OBJECT_FLAG(help_letter, "--help", OBJECT_HELP, "print this"),                                 \
+        OBJECT_FLAG(version_letter, "--version", OBJECT_VERSION, "print the version")
+
 typedef struct {
     const char *name;  // such as "nm"
     const char *usage; // what follows "Usage: kiln-NAME " in --help, up to the options

@@ -4,7 +4,6 @@
 #include "driver/system.h"
 #include "driver/tools.h"
 
-#include <limits.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -28,9 +27,7 @@ static void print_help(const Command *command) {
 
 // The folder that holds this program.
 static const char *program_folder(Arena *arena) {
-    char path[PATH_MAX] = "";
-    if (readlink("/proc/self/exe", path, sizeof path - 1) < 0)
-        return "";
+    const char *path = path_of_program(arena);
     return arena_string(arena, (Str){path, (size_t)(path_base_name(path) - path)});
 }
 
@@ -68,7 +65,7 @@ static const char *short_answer(const Command *command) {
     case ASK_GCC_VERSION:
         return GCC_VERSION;
     case ASK_MACHINE:
-        return command->dialect.machine->triple;
+        return command->libc.triple;
     case ASK_FILE:
         return find_file(command, command->subject);
     case ASK_LIBGCC:
@@ -82,7 +79,7 @@ static const char *short_answer(const Command *command) {
     case ASK_MULTI_LIB:
         return ".;";
     default:
-        return command->sysroot;
+        return command->system.sysroot;
     }
 }
 
@@ -99,5 +96,5 @@ void print_configuration(const Command *command) {
     fprintf(stderr,
             "Target: %s\nThread model: posix\n"
             "Kiln " KILN_VERSION ", compatible with gcc version " GCC_VERSION "\n",
-            command->dialect.machine->triple);
+            command->libc.triple);
 }

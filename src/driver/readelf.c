@@ -39,8 +39,7 @@ static const Option options[] = {
                 "cut names short with no mark"),
     OBJECT_FLAG("-C", "--demangle", READELF_DEMANGLE, "spell C++ names as in the source"),
     {"--no-demangle", NO_DEMANGLE, 0, NULL, "do not (default)"},
-    OBJECT_FLAG("-H", "--help", OBJECT_HELP, "print this"),
-    OBJECT_FLAG("-v", "--version", OBJECT_VERSION, "print the version"),
+    OBJECT_QUESTIONS("-H", "-v"),
 };
 
 static const ObjectTool tool = {"readelf",

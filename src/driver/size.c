@@ -29,10 +29,7 @@ static const Option options[] = {
     {"-t", TOTALS, 0, NULL, "add a line of totals (--totals)"},
     {"--totals", TOTALS, 0, NULL, NULL},
     {"--common", COMMON, 0, NULL, "count common symbols"},
-    {"--help", OBJECT_HELP, 0, NULL, "print this"},
-    {"-h", OBJECT_HELP, 0, NULL, NULL},
-    {"--version", OBJECT_VERSION, 0, NULL, "print the version"},
-    {"-V", OBJECT_VERSION, 0, NULL, NULL},
+    OBJECT_QUESTIONS("-h", "-V"),
     {"-v", OBJECT_VERSION, 0, NULL, NULL},
 };
 

@@ -1,4 +1,4 @@
-// The layout of a Debian system, and the link line that follows from it.
+// Where headers, libraries and libgcc are sought, and the link line that follows from that.
 #include "driver/system.h"
 
 #include "driver/builtin_headers.h"
@@ -21,28 +21,6 @@ static void append_from_environment(Arena *arena, StringList *list, const char *
     }
 }
 
-// A folder is `before`, then the target's name if `after` is not NULL, then `after`.
-typedef struct {
-    const char *before;
-    const char *after;
-} Folder;
-
-static const Folder header_folders[] = {
-    {"/usr/local/include", NULL}, {"/usr/include/", ""}, {"/usr/include", NULL}};
-static const Folder library_folders[] = {
-    {"/usr/lib/", ""}, {"/lib/", ""}, {"/usr/lib", NULL}, {"/lib", NULL}};
-
-static const char *path_of(const Command *command, Folder folder) {
-    Buffer path = {.arena = command->arena};
-    buffer_text(&path, command->sysroot);
-    buffer_text(&path, folder.before);
-    if (folder.after) {
-        buffer_text(&path, command->dialect.machine->triple);
-        buffer_text(&path, folder.after);
-    }
-    return buffer_terminate(&path);
-}
-
 void add_standard_header_folders(Command *command) {
     Arena *arena = command->arena;
     StringList *system = &command->pp.system_folders;
@@ -50,16 +28,18 @@ void add_standard_header_folders(Command *command) {
     append_from_environment(arena, system, "C_INCLUDE_PATH");
     command->pp.builtin_folder = &builtin_headers;
     if (!command->no_standard_includes) {
+        // glibc counts on the compiler's headers, while musl's are whole and share private guards.
+        if (command->libc.is_musl)
+            append_all(arena, system, command->libc.header_folders);
         PUSH(arena, system, builtin_headers.path);
-        for (size_t i = 0; i < COUNT_OF(header_folders); i++)
-            PUSH(arena, system, path_of(command, header_folders[i]));
+        if (!command->libc.is_musl)
+            append_all(arena, system, command->libc.header_folders);
     }
     append_all(arena, system, command->late_folders);
 }
 
-// Returns the folder of the newest libgcc that has its start files, or NULL.
-static const char *find_libgcc_folder(const Command *command) {
-    const char *parent = path_of(command, (Folder){"/usr/lib/gcc/", "/"});
+// Returns the folder in `parent` of the newest libgcc that has its start files, or NULL.
+static const char *newest_libgcc(const Command *command, const char *parent) {
     DIR *versions = opendir(parent);
     if (!versions)
         return NULL;
@@ -76,6 +56,25 @@ static const char *find_libgcc_folder(const Command *command) {
     return newest;
 }
 
+// A musl system has libgcc under a triple with any vendor. Elsewhere musl borrows the one for
+// glibc.
+static const char *find_libgcc_folder(const Command *command) {
+    Arena *arena = command->arena;
+    const char *parent = arena_format(arena, "%s/usr/lib/gcc/", command->system.sysroot);
+    const char *triple = command->dialect.machine->triple;
+    if (!command->libc.is_musl)
+        return newest_libgcc(command, arena_format(arena, "%s%s/", parent, triple));
+    const char *own = NULL;
+    DIR *targets = opendir(parent);
+    for (const struct dirent *entry; targets && !own && (entry = readdir(targets));) {
+        if (is_musl_triple(arena, command->dialect.machine, entry->d_name))
+            own = newest_libgcc(command, arena_format(arena, "%s%s/", parent, entry->d_name));
+    }
+    if (targets)
+        closedir(targets);
+    return own ? own : newest_libgcc(command, arena_format(arena, "/usr/lib/gcc/%s/", triple));
+}
+
 StringList standard_library_folders(const Command *command) {
     Arena *arena = command->arena;
     StringList folders = {0};
@@ -84,8 +83,7 @@ StringList standard_library_folders(const Command *command) {
     const char *libgcc = find_libgcc_folder(command);
     if (libgcc)
         PUSH(arena, &folders, libgcc);
-    for (size_t i = 0; i < COUNT_OF(library_folders); i++)
-        PUSH(arena, &folders, path_of(command, library_folders[i]));
+    append_all(arena, &folders, command->libc.library_folders);
     return folders;
 }
 
@@ -162,7 +160,7 @@ static void add_default_libraries(LinkLine *line, const Command *command, const 
     const char *libc = command->no_libc ? NULL : "-lc";
     if (command->uses_threads)
         add(line, (Words){"-lpthread"});
-    if (kind->is_static || command->is_static || command->static_libgcc) {
+    if (kind->is_static || command->is_static || command->static_libgcc || command->libc.is_musl) {
         add(line, (Words){"--start-group", "-lgcc", "-lgcc_eh", libc});
         add(line, (Words){"--end-group"});
     } else {
@@ -181,9 +179,11 @@ StringList link_arguments(const Command *command, const char *output) {
     if (kind == &shared_library && command->is_static)
         add(&line, (Words){"-Bstatic"});
     if (kind->has_interpreter)
-        add(&line, (Words){"-dynamic-linker", machine->dynamic_linker});
-    if (*command->sysroot)
-        add(&line, (Words){arena_format(line.arena, "--sysroot=%s", command->sysroot)});
+        add(&line, (Words){"-dynamic-linker", command->libc.dynamic_linker});
+    if (command->libc.is_musl) // the linker's own folders may hold glibc
+        add(&line, (Words){"-nostdlib"});
+    if (*command->system.sysroot)
+        add(&line, (Words){arena_format(line.arena, "--sysroot=%s", command->system.sysroot)});
     add_folders(&line, command->library_folders);
     add_folders(&line, line.folders);
     if (!command->no_start_files)

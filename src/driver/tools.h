@@ -13,5 +13,5 @@ typedef int ToolMain(Arena *arena, StringList arguments);
 ToolMain cc_main, cpp_main, as_main, ld_main, ar_main, ranlib_main;
 ToolMain ldd_main, nm_main, readelf_main, size_main;
 ToolMain objdump_main, addr2line_main;
-ToolMain make_main;
+ToolMain make_main, env_main;
 ToolMain strip_main, objcopy_main;

@@ -5,6 +5,8 @@
 #include "base/buffer.h"
 #include "base/vector.h"
 
+#define STANDARD_INPUT_NAME "/dev/stdin"
+
 typedef struct {
     const char *file; // NULL if the thing does not come from a makefile
     uint32_t line;
@@ -16,6 +18,7 @@ typedef enum { SYNC_NONE, SYNC_LINE, SYNC_TARGET, SYNC_RECURSE } OutputSync;
 
 typedef struct {
     StringList makefiles;       // -f
+    const Str *standard_input;  // under -f -, the text of the makefile called STANDARD_INPUT_NAME
     StringList include_folders; // -I
     StringList evaluations;     // --eval
     StringList old_files;       // -o

@@ -74,6 +74,8 @@ static Str clean_text(Make *make, Location place, Str text) {
 // Fills in the makefile's error, and its name if it is found in an include folder.
 static Str load_makefile(Make *make, Makefile *makefile) {
     const StringList *folders = &make->reader->include_folders;
+    if (make->options.standard_input && strcmp(makefile->name, STANDARD_INPUT_NAME) == 0)
+        return *make->options.standard_input;
     File file;
     if (file_read(make->heap, makefile->name, &file))
         return file.contents;
