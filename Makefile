@@ -41,7 +41,7 @@ LINK := $(CC) -no-pie -pthread $(LTO) $(CFLAGS) $(LDFLAGS)
 LIBRARIES := -l:libmpfr.a -l:libgmp.a -l:libxxhash.a -l:libdeflate.a -l:libzstd.a -l:libmd.a
 
 SOURCES := $(sort $(wildcard src/*/*.c src/*/*/*.c))
-HEADERS := $(sort $(wildcard runtime/include/*.h))
+HEADERS := $(sort $(wildcard runtime/include/*.h runtime/include/*/*.h))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o)
 MAIN := $(BUILD)/obj/src/driver/main.o
 UNIT_SOURCES := $(wildcard tests/unit/*.c)

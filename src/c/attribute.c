@@ -236,17 +236,53 @@ static void read_storage_order(const Reading *reading) {
                  "the 'scalar_storage_order' attribute is not supported for '%s'", order);
 }
 
+static void read_no_sanitize(const Reading *reading) {
+    do {
+        char *rest = arena_string(&reading->p->scratch, str_from(string_argument(reading)));
+        for (const char *name; (name = strsep(&rest, ","));) {
+            uint32_t checks = 0;
+            if (!sanitizer_named(str_from(name), &checks))
+                warn_at(reading->p, WARNING_ATTRIBUTES, reading->position,
+                        "'%s' attribute directive ignored", name);
+            details_of(reading)->unchecked |= checks;
+        }
+    } while (accept(reading->p, TOKEN_COMMA));
+}
+
+static void read_no_sanitize_address(const Reading *reading) {
+    details_of(reading)->unchecked |= SANITIZE_ADDRESS;
+}
+
+static void read_no_sanitize_undefined(const Reading *reading) {
+    details_of(reading)->unchecked |= SANITIZE_BY_UBSAN;
+}
+
+static void read_nonnull(const Reading *reading) {
+    uint32_t marked = reading->has_arguments ? 0 : UINT32_MAX;
+    for (bool more = reading->has_arguments; more; more = accept(reading->p, TOKEN_COMMA)) {
+        uint32_t index = number_argument(reading, UINT32_MAX) - 1;
+        marked |= index < 8 * sizeof marked ? 1U << index : 0;
+    }
+    details_of(reading)->nonnull |= marked;
+}
+
+static void read_returns_nonnull(const Reading *reading) {
+    details_of(reading)->returns_nonnull = true;
+}
+
 typedef struct {
     const char *name;
     void (*read)(const Reading *reading);
     uint32_t flags;
     bool is_refused;
     int version; // of a standard attribute: what __has_c_attribute answers
+    bool is_for_sanitizers;
 } AttributeRow;
 
 static const AttributeRow gnu_attributes[] = {
 #define FLAG(word, bits) {.name = #word, .flags = (bits)},
 #define READ(word, bits, reader) {.name = #word, .flags = (bits), .read = (reader)},
+#define CHECK(word, reader) {.name = #word, .read = (reader), .is_for_sanitizers = true},
 #define HINT(word) {.name = #word},
 #define REFUSE(word) {.name = #word, .is_refused = true},
 #include "c/attribute.def"
@@ -254,14 +290,14 @@ static const AttributeRow gnu_attributes[] = {
 static_assert(COUNT_OF(gnu_attributes) < UNKNOWN_ATTRIBUTE, "a Name holds the index in one byte");
 
 static const AttributeRow standard_attributes[] = {
-    {"_Noreturn", NULL, ATTRIBUTE_NO_RETURN, false, 202202},
-    {"deprecated", read_deprecation, ATTRIBUTE_DEPRECATED, false, 201904},
-    {"fallthrough", NULL, ATTRIBUTE_FALLTHROUGH, false, 201904},
-    {"maybe_unused", NULL, ATTRIBUTE_UNUSED, false, 201904},
-    {"nodiscard", read_deprecation, ATTRIBUTE_NO_DISCARD, false, 202003},
-    {"noreturn", NULL, ATTRIBUTE_NO_RETURN, false, 202202},
-    {"reproducible", NULL, 0, false, 202207},
-    {"unsequenced", NULL, 0, false, 202207},
+    {"_Noreturn", NULL, ATTRIBUTE_NO_RETURN, false, 202202, false},
+    {"deprecated", read_deprecation, ATTRIBUTE_DEPRECATED, false, 201904, false},
+    {"fallthrough", NULL, ATTRIBUTE_FALLTHROUGH, false, 201904, false},
+    {"maybe_unused", NULL, ATTRIBUTE_UNUSED, false, 201904, false},
+    {"nodiscard", read_deprecation, ATTRIBUTE_NO_DISCARD, false, 202003, false},
+    {"noreturn", NULL, ATTRIBUTE_NO_RETURN, false, 202202, false},
+    {"reproducible", NULL, 0, false, 202207, false},
+    {"unsequenced", NULL, 0, false, 202207, false},
 };
 
 static int compare_with_row(const void *key, const void *row) {
@@ -312,7 +348,8 @@ static void read_attribute(Parser *p, Attributes *attributes, const AttributeRow
         error_at(p, at, "the '%s' attribute is not supported", row->name);
     else
         attributes->flags |= row->flags;
-    if (!row || !(row->read || row->flags)) {
+    if (!row || !(row->read || row->flags) ||
+        (row->is_for_sanitizers && !p->dialect->sanitizers.enabled)) {
         if (p->kind == TOKEN_OPEN_PAREN)
             skip_brackets(p);
         return;
@@ -464,6 +501,9 @@ Attributes merge_attributes(Parser *p, Attributes older, Attributes newer) {
     INHERIT(constructor_priority);
     INHERIT(destructor_priority);
     INHERIT(tls_model);
+    INHERIT(returns_nonnull);
+    details->unchecked |= older.details->unchecked;
+    details->nonnull |= older.details->nonnull;
     INHERIT(wants_guard);
     INHERIT(refuses_guard);
     details->alignment = MAX(details->alignment, older.details->alignment);

@@ -15,8 +15,9 @@ typedef enum {
     BUILTIN_CLEAR_PADDING,  // pointer
     BUILTIN_TRAP,
     BUILTIN_UNREACHABLE,
-    BUILTIN_COPY, // to, from, constant size; gives `to`
-    BUILTIN_ZERO, // to, zero, constant size; gives `to`
+    BUILTIN_ARRAY_LENGTH, // gives its operand, a variable array's length, for a sanitizer to see
+    BUILTIN_COPY,         // to, from, constant size; gives `to`
+    BUILTIN_ZERO,         // to, zero, constant size; gives `to`
 
     // One integer.
     BUILTIN_CLZ,

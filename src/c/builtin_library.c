@@ -119,6 +119,9 @@ Node *build_block_operation(BuiltinCall *call) {
     const Node *size = call->arguments[2];
     if (size->kind != NODE_INTEGER || size->value > LARGEST_INLINE_BLOCK)
         return NULL;
+    // The sanitizer's own memcpy sees overlap too.
+    if (call->p->dialect->sanitizers.enabled & SANITIZE_ADDRESS && size->value > sizeof(uint64_t))
+        return NULL;
     if (call->builtin->operation == BUILTIN_ZERO &&
         (fill->kind != NODE_INTEGER || fill->value != 0))
         return NULL;

@@ -73,6 +73,9 @@ typedef struct {
     uint32_t alignment;
     uint32_t constructor_priority; // one more than the number given
     uint32_t destructor_priority;
+    uint32_t unchecked; // the SANITIZE_ bits that no_sanitize turns off
+    uint32_t nonnull;   // bit n stands for argument n, from 0
+    bool returns_nonnull;
     uint8_t tls_model;  // a TlsChoice
     bool wants_guard;   // stack_protect
     bool refuses_guard; // no_stack_protector

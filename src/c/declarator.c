@@ -1,5 +1,6 @@
 // Declarators and type names (C17 6.7.6 and 6.7.7). A declarator is written inside out, so its
 // derivations are first stacked, from the name outwards, and then applied in reverse.
+#include "c/builtin.h"
 #include "c/declaration.h"
 
 typedef struct Derivation {
@@ -182,6 +183,10 @@ static Type *derive_variable_array(Parser *p, Type *element, Node *length, Posit
         violation_at(p, WARNING_PEDANTIC, at, "ISO C90 forbids variable length array");
     else
         warn_at(p, WARNING_VLA, at, "variable length array is used");
+    if (p->dialect->sanitizers.enabled & SANITIZE_VLA_BOUND && length->kind != NODE_INTEGER) {
+        length = new_linked(p, NODE_BUILTIN, at, length->type->unqualified, length, NULL);
+        length->operation = BUILTIN_ARRAY_LENGTH;
+    }
     Node *bytes = build_binary(p, NODE_MULTIPLY, at, convert(p, length, p->types.size),
                                build_size(p, at, element));
     add_array_size(p, build_assignment(p, at, local_node(p, size, at), bytes));

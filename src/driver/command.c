@@ -292,6 +292,43 @@ static void choose_pic(const Use *use) {
     use->command->pp.is_small_pic = str_starts_with(str_from(use->name), STR("-fp"));
 }
 
+enum { CHECKS_ENABLED, CHECKS_RECOVERED, CHECKS_TRAPPED };
+
+static uint32_t checks_named(const Use *use, const char *name, bool turns_on) {
+    uint32_t checks;
+    if (!sanitizer_named(str_from(name), &checks))
+        fail("unrecognized argument to '%s=' option: '%s'", use->name, name);
+    bool is_all = checks == SANITIZE_ALL;
+    if (turns_on && use->number == CHECKS_ENABLED && checks & SANITIZE_UNSUPPORTED)
+        fail(is_all ? "'%s=%s' option is not valid" : "'%s=%s' is not supported", use->name, name);
+    if (turns_on && use->number == CHECKS_TRAPPED && !is_all && checks & ~SANITIZE_BY_UBSAN)
+        fail("'%s=%s' is not supported", use->name, name);
+    return !turns_on && checks & SANITIZE_BOUNDS_STRICT && !is_all ? SANITIZE_BOUNDS_STRICT
+                                                                   : checks;
+}
+
+// With no list, an option speaks of the checks for undefined behaviour.
+static void choose_checks(const Use *use) {
+    Sanitizers *sanitizers = &use->command->dialect.sanitizers;
+    uint32_t *sets[] = {&sanitizers->enabled, &sanitizers->recovered, &sanitizers->trapped};
+    bool turns_on = !str_starts_with(str_from(use->name), STR("-fno-"));
+    uint32_t checks = use->value ? 0 : SANITIZE_BY_UBSAN;
+    StringList names = {0};
+    split(use->command->arena, &names, use->value ? use->value : "");
+    if (use->value && names.count == 0)
+        fail("missing argument to '%s='", use->name);
+    for (uint32_t i = 0; i < names.count; i++)
+        checks |= checks_named(use, names.items[i], turns_on);
+    *sets[use->number] = turns_on ? *sets[use->number] | checks : *sets[use->number] & ~checks;
+}
+
+static void trap_on_overflow(const Use *use) {
+    Dialect *dialect = &use->command->dialect;
+    dialect->sanitizers.enabled &= ~SANITIZE_TRAPV;
+    dialect->sanitizers.enabled |= use->number;
+    dialect->wraps &= !use->number;
+}
+
 static void set_warning(const Use *use) {
     if (!warning_apply(&use->command->warnings, use->value))
         fail("unrecognized command-line option '%s'", use->word);
@@ -462,6 +499,7 @@ void command_read(Command *command, StringList arguments) {
                                  .char_is_signed = machine->char_is_signed,
                                  .pic = PIC_PROGRAM};
     command->pp.dialect = &command->dialect;
+    command->dialect.sanitizers.recovered = SANITIZE_BY_UBSAN;
     command->is_pie = true;
     command->lower.dwarf_version = 5;
     command->system.sysroot = "";

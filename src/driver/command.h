@@ -92,6 +92,9 @@ typedef struct {
     bool is_pie;
     bool uses_threads;
     bool static_libgcc;
+    bool static_libasan;
+    bool static_liblsan;
+    bool static_libubsan;
     bool no_start_files;
     bool no_default_libraries;
     bool no_libc;

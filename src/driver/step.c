@@ -119,10 +119,13 @@ static Str compile(Run *run) {
         feed_assembler(run, stream, STR("")); // its options then hold for asm statements
     Lowering *lowering = lower_create(stream, &command->dialect, &command->lower);
     Parser *parser = create_parser(run);
+    bool is_checked = command->dialect.sanitizers.enabled & ~SANITIZE_LEAK;
+    if (is_checked)
+        lower_enable_sanitizers(lowering, run->sources, shown_path(run->step));
     pipeline_run(run->arena->heap, parser, lowering,
-                 !run->may_use_worker ? WORKER_NEVER
-                 : command->threads   ? WORKER_IF_LARGE
-                                      : WORKER_IF_IDLE);
+                 !run->may_use_worker || is_checked ? WORKER_NEVER
+                 : command->threads                 ? WORKER_IF_LARGE
+                                                    : WORKER_IF_IDLE);
     if (diag_error_count(run->diag) + diag_error_count(run->back_end_diag) != 0)
         return (Str){0};
     lower_finish(lowering, parser_unit(parser));

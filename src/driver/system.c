@@ -1,6 +1,7 @@
 // Where headers, libraries and libgcc are sought, and the link line that follows from that.
 #include "driver/system.h"
 
+#include "base/fail.h"
 #include "driver/builtin_headers.h"
 
 #include <dirent.h>
@@ -169,6 +170,31 @@ static void add_default_libraries(LinkLine *line, const Command *command, const 
     }
 }
 
+// The library that takes over malloc must come before all others, and starts before them too.
+static void add_allocator(LinkLine *line, const Command *command, const OutputKind *kind) {
+    uint32_t enabled = command->dialect.sanitizers.enabled;
+    if (!(enabled & (SANITIZE_ADDRESS | SANITIZE_LEAK)))
+        return;
+    bool is_address = enabled & SANITIZE_ADDRESS;
+    const char *library = is_address ? "-lasan" : "-llsan";
+    if (kind->is_static)
+        fail("cannot specify '-static' with '-fsanitize=%s'", is_address ? "address" : "leak");
+    if (kind != &shared_library)
+        add_files(line, (Words){is_address ? "libasan_preinit.o" : "liblsan_preinit.o"});
+    if (!(is_address ? command->static_libasan : command->static_liblsan))
+        add(line, (Words){"--push-state", "--no-as-needed", library, "--pop-state"});
+    else if (kind != &shared_library)
+        add(line,
+            (Words){"--push-state", "-Bstatic", "--whole-archive", library, "--pop-state", "-lm"});
+}
+
+static void add_ubsan(LinkLine *line, const Command *command) {
+    const Sanitizers *sanitizers = &command->dialect.sanitizers;
+    if (sanitizers->enabled & ~sanitizers->trapped & SANITIZE_BY_UBSAN & ~SANITIZE_BOUNDS_STRICT)
+        add(line, (Words){"--push-state", command->static_libubsan ? "-Bstatic" : "--no-as-needed",
+                          "-lubsan", "--pop-state", "-lm"});
+}
+
 StringList link_arguments(const Command *command, const char *output) {
     const OutputKind *kind = output_kind(command);
     const Machine *machine = command->dialect.machine;
@@ -188,9 +214,14 @@ StringList link_arguments(const Command *command, const char *output) {
     add_folders(&line, line.folders);
     if (!command->no_start_files)
         add_files(&line, kind->start_files);
+    bool has_libraries = !command->no_default_libraries && kind != &object;
+    if (has_libraries)
+        add_allocator(&line, command, kind);
     append_all(line.arena, &line.words, command->link_words);
-    if (!command->no_default_libraries && kind != &object)
+    if (has_libraries) {
+        add_ubsan(&line, command);
         add_default_libraries(&line, command, kind);
+    }
     if (!command->no_start_files)
         add_files(&line, kind->end_files);
     return line.words;

@@ -1,6 +1,6 @@
 // The built-in functions that are left for run time, except the atomic ones.
 #include "c/builtin.h"
-#include "lower/lowering.h"
+#include "lower/sanitize/hooks.h"
 
 // All ones if the integer is negative, and otherwise zero.
 static IrValue sign_mask(Lowering *l, Operand x) {
@@ -68,7 +68,7 @@ static IrValue next_argument(Lowering *l, const Type *type, IrValue list) {
 
 // The block lasts until the function returns, so no scope may now move the stack back past it.
 static IrValue allocate_on_stack(Lowering *l, IrValue size, uint32_t alignment) {
-    IrValue block = ir_alloca(&l->ir, size, alignment);
+    IrValue block = lower_alloca(l, size, alignment);
     for (uint32_t i = 0; i < l->guards.count; i++)
         if (!l->guards.items[i].guard->cleanup)
             ir_set(&l->ir, l->guards.items[i].saved_stack, ir_stack_save(&l->ir));
@@ -142,6 +142,8 @@ static NO_INLINE IrValue apply(Lowering *l, const Node *node, const Operand *x, 
     case BUILTIN_UNREACHABLE:
         ir_unreachable(ir);
         return IR_NO_VALUE;
+    case BUILTIN_ARRAY_LENGTH:
+        return x[0].value;
     case BUILTIN_COPY:
     case BUILTIN_ZERO:
         if (constant_of(l, x[2]) != 0 && operation == BUILTIN_COPY)
@@ -174,5 +176,7 @@ NO_INLINE IrValue lower_builtin(Lowering *l, const Node *node) {
     uint32_t count = 0;
     for (const Node *argument = node_left(node); argument; argument = node_next(argument))
         operands[count++] = (Operand){lower_value(l, argument), argument->type};
+    if (UNLIKELY(l->checks))
+        sanitize_builtin(l, node, operands);
     return apply(l, node, operands, count);
 }

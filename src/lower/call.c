@@ -1,6 +1,6 @@
 // Calls. Arguments are evaluated from left to right, and a pointer to the function after them.
 #include "c/builtin.h"
-#include "lower/lowering.h"
+#include "lower/sanitize/hooks.h"
 
 static void push_extra_arguments(Lowering *l, const Node *pack) {
     const Activation *activation = l->activation;
@@ -63,6 +63,8 @@ NO_INLINE IrValue lower_call(Lowering *l, const Node *node, IrValue destination)
     IrValue stack = push_arguments(l, node_right(node));
     const Node *callee = node_left(node);
     const Function *body = callee->kind == NODE_GLOBAL ? link_target(callee, callee->third) : NULL;
+    if (UNLIKELY(l->checks))
+        sanitize_call(l, node, l->arguments.items + first);
     IrValue value;
     if (UNLIKELY(body) && lower_can_inline(l, body, node)) {
         l->ir.position = node->position;

@@ -1,5 +1,5 @@
 // Conversions between types (C17 6.3), on values that have been computed.
-#include "lower/lowering.h"
+#include "lower/sanitize/hooks.h"
 
 IrValue lower_extend_bits(Lowering *l, IrValue value, unsigned width, bool is_signed) {
     unsigned excess = 8 * ir_types[ir_type_of(&l->ir, value)].size - width;
@@ -57,6 +57,8 @@ static NO_INLINE IrValue convert_unusual(Lowering *l, IrValue value, const Type 
                           value);
     }
     if (type_is_floating(from)) {
+        if (UNLIKELY(l->checks))
+            sanitize_float_cast(l, (Operand){value, from}, to);
         bool is_signed = to->is_signed || type < IR_I32;
         value = ir_convert(&l->ir, is_signed ? IR_FLOAT_TO_SIGNED : IR_FLOAT_TO_UNSIGNED,
                            MAX(type, IR_I32), value);

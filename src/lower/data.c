@@ -1,5 +1,5 @@
 // Static objects: which section each goes into, and its bytes and addresses.
-#include "lower/lowering.h"
+#include "lower/sanitize/hooks.h"
 
 static ObjSection *find_section(Lowering *l, const char *name, const char *usual,
                                 bool is_retained) {
@@ -115,10 +115,14 @@ void lower_object(Lowering *l, const Symbol *symbol) {
         return;
     }
     stream_switch(stream, section);
+    ObjSymbol guarded =
+        UNLIKELY(l->sanitizer) ? sanitize_begin_object(l, global, size, alignment) : 0;
     if (alignment > 1)
         stream_align(stream, alignment);
     stream_define(stream, symbol->id);
     emit_contents(l, global->data, size);
+    if (UNLIKELY(guarded))
+        sanitize_end_object(l, global, guarded, size);
     if (global->name && global->kind == GLOBAL_OBJECT)
         stream_set_size(stream, symbol->id, size);
 }
@@ -140,4 +144,22 @@ void lower_constructor(Lowering *l, const Symbol *symbol) {
         list_function(l, symbol->id, ".init_array", details->constructor_priority);
     if (attributes.flags & ATTRIBUTE_DESTRUCTOR)
         list_function(l, symbol->id, ".fini_array", details->destructor_priority);
+}
+
+void lower_begin_helper(Lowering *l, const char *name) {
+    Object *object = l->stream->object;
+    ObjSymbol symbol = object_symbol(object, str_from(name));
+    object_details(object, symbol)->type = STT_FUNC;
+    l->ir.position = NO_POSITION;
+    ir_begin(&l->ir, symbol, (IrPassed){0}, false);
+    l->ir.stack_protector = GUARDS_NONE;
+}
+
+void lower_end_helper(Lowering *l, const char *array, uint32_t priority) {
+    Trace *trace = l->generator->trace;
+    l->generator->trace = NULL; // it has no source for a debugger to show
+    stream_switch(l->stream, l->text);
+    codegen_function(l->generator, &l->ir);
+    l->generator->trace = trace;
+    list_function(l, l->ir.symbol, array, priority + 1);
 }

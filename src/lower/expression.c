@@ -1,8 +1,10 @@
 // Expressions, for their values. lower_value only dispatches, so that its frame stays small however
 // deep the tree is.
-#include "lower/lowering.h"
+#include "lower/sanitize/hooks.h"
 
 static NO_INLINE IrValue read_object(Lowering *l, const Node *node) {
+    if (UNLIKELY(l->checks))
+        return sanitize_read(l, node);
     return lower_load(l, lower_lvalue(l, node), node->type);
 }
 
@@ -21,17 +23,26 @@ static NO_INLINE IrValue integer(Lowering *l, const Node *node) {
     return ir_integer(&l->ir, type, (int64_t)node->value);
 }
 
+static inline IrValue operate(Lowering *l, const Node *node, NodeKind kind, const Type *type,
+                              Operand left, Operand right) {
+    if (UNLIKELY(l->checks))
+        return sanitize_operation(l, node->position, kind, type, left, right);
+    return lower_operation(l, kind, type, left, right);
+}
+
 static NO_INLINE IrValue binary(Lowering *l, const Node *node) {
     const Node *left = node_left(node);
     const Node *right = node_right(node);
     IrValue first = lower_value(l, left);
     IrValue second = lower_value(l, right);
-    return lower_operation(l, node->kind, node->type, (Operand){first, left->type},
-                           (Operand){second, right->type});
+    return operate(l, node, node->kind, node->type, (Operand){first, left->type},
+                   (Operand){second, right->type});
 }
 
 static NO_INLINE IrValue conversion(Lowering *l, const Node *node) {
     const Node *operand = node_left(node);
+    if (UNLIKELY(node->type->kind == TYPE_VOID))
+        l->discarded = operand;
     return lower_convert(l, lower_value(l, operand), operand->type, node->type);
 }
 
@@ -48,22 +59,22 @@ static inline IrValue assign(Lowering *l, const Node *node, Lvalue target, IrVal
 
 static NO_INLINE IrValue assignment(Lowering *l, const Node *node) {
     IrValue value = lower_value(l, node_right(node));
-    return assign(l, node, lower_lvalue(l, node_left(node)), value);
+    return assign(l, node, lower_accessed(l, node, ACCESS_WRITE), value);
 }
 
 IrValue lower_modified(Lowering *l, const Node *node, IrValue old, IrValue operand) {
     const Type *type = node_left(node)->type;
     const Type *working = link_target(node, node->third);
     Operand left = {lower_convert(l, old, type, working), working};
-    IrValue result = lower_operation(l, node->operation, working, left,
-                                     (Operand){operand, node_right(node)->type});
+    IrValue result = operate(l, node, node->operation, working, left,
+                             (Operand){operand, node_right(node)->type});
     return lower_convert(l, result, working, type);
 }
 
 static NO_INLINE IrValue modification(Lowering *l, const Node *node) {
     const Type *type = node_left(node)->type;
     IrValue operand = lower_value(l, node_right(node));
-    Lvalue target = lower_lvalue(l, node_left(node));
+    Lvalue target = lower_accessed(l, node, ACCESS_READ);
     if (UNLIKELY(type->qualifiers & QUALIFIER_ATOMIC))
         return lower_atomic_modify(l, node, lower_address(l, target), operand);
     IrValue old = lower_load(l, target, type);
@@ -75,7 +86,7 @@ static NO_INLINE IrValue modification(Lowering *l, const Node *node) {
 }
 
 static NO_INLINE IrValue address_of(Lowering *l, const Node *node) {
-    return lower_address(l, lower_lvalue(l, node_left(node)));
+    return lower_address(l, lower_accessed(l, node, ACCESS_ADDRESS));
 }
 
 static NO_INLINE IrValue rare_value(Lowering *l, const Node *node) {
@@ -97,9 +108,13 @@ static NO_INLINE IrValue rare_value(Lowering *l, const Node *node) {
     case NODE_COMMA:
         lower_value(l, node_left(node));
         return lower_value(l, node_right(node));
-    default:
+    default: {
         assert(node->kind == NODE_NEGATE || node->kind == NODE_COMPLEMENT);
-        return lower_unary(l, node->kind, node->type, lower_value(l, node_left(node)));
+        IrValue value = lower_value(l, node_left(node));
+        if (UNLIKELY(l->checks) && node->kind == NODE_NEGATE)
+            sanitize_negation(l, node->position, (Operand){value, node->type});
+        return lower_unary(l, node->kind, node->type, value);
+    }
     }
 }
 

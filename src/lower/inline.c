@@ -86,6 +86,8 @@ NO_INLINE IrValue lower_inline(Lowering *l, const Function *callee, const IrPass
                                uint32_t count) {
     uint32_t block_scope = l->block_scope;
     Position position = l->ir.position;
+    uint32_t checks = l->checks;
+    l->checks &= ~attribute_details(callee->attributes)->unchecked;
     ir_begin_scope(&l->ir);
 
     Activation *activation = NEW(&l->scratch, Activation);
@@ -123,5 +125,6 @@ NO_INLINE IrValue lower_inline(Lowering *l, const Function *callee, const IrPass
     l->activation = activation->caller;
     l->locals = l->activation->locals;
     l->block_scope = block_scope;
+    l->checks = checks;
     return value;
 }

@@ -1,5 +1,5 @@
 // Automatic storage: locals, temporaries and compound literals, and their initialisers.
-#include "lower/lowering.h"
+#include "lower/sanitize/hooks.h"
 
 // A slot in a scope that encloses the current one. The small scopes around `?:` and `&&` end before
 // the objects that their operands make.
@@ -62,9 +62,13 @@ void lower_allocate(Lowering *l, const Decl *decl, uint32_t scope) {
         return;
     }
     uint32_t alignment = alignment_of_local(l, decl);
+    if (UNLIKELY(l->guarded) && sanitize_allocate(l, decl, scope, alignment))
+        return;
     IrType scalar = alignment > type->size ? IR_VOID : lower_type(type);
     *local = (Local){.slot = slot_in(l, scope, scalar, type->size, alignment),
                      .kind = kind_of_local(type, scalar)};
+    if (UNLIKELY(l->checks & SANITIZE_BOOL) && type->kind == TYPE_BOOL && decl->is_address_taken)
+        local->kind = LOCAL_MEMORY; // so that reading it is checked
     if (UNLIKELY(l->ir.stack_protector != GUARDS_NONE))
         l->ir.slots.items[local->slot].buffer = lower_buffer_kind(l, type);
 }
@@ -158,9 +162,13 @@ void lower_set_bytes(Lowering *l, IrValue address, uint8_t byte, IrValue size) {
     lower_runtime_call(l, "memset", (IrPassed){0}, arguments, COUNT_OF(arguments));
 }
 
+IrValue lower_alloca(Lowering *l, IrValue size, uint32_t alignment) {
+    return l->guarded ? sanitize_alloca(l, size, alignment) : ir_alloca(&l->ir, size, alignment);
+}
+
 static void declare_variable_array(Lowering *l, const Decl *decl, bool is_zeroed) {
     IrValue size = lower_size(l, decl->type);
-    IrValue address = ir_alloca(&l->ir, size, alignment_of_local(l, decl));
+    IrValue address = lower_alloca(l, size, alignment_of_local(l, decl));
     ir_set(&l->ir, l->locals[decl->index].slot, address);
     if (is_zeroed)
         lower_set_bytes(l, address, 0, size);

@@ -1,5 +1,5 @@
 // Lowering one function, from its tree to the code generator.
-#include "lower/lowering.h"
+#include "lower/sanitize/hooks.h"
 
 #include <stdlib.h>
 
@@ -59,6 +59,8 @@ static void build(Lowering *l, const Function *function, ObjSymbol symbol) {
         lower_parameter(l, function->parameters[i], ir->parameters.items[i].value);
     if (UNLIKELY(l->debug))
         debug_open_function(l, NO_POSITION);
+    if (UNLIKELY(l->sanitizer))
+        sanitize_enter_function(l);
     bool is_instrumented =
         l->options.instruments && !(function->attributes.flags & ATTRIBUTE_NO_INSTRUMENT);
     if (UNLIKELY(is_instrumented)) {
@@ -71,6 +73,8 @@ static void build(Lowering *l, const Function *function, ObjSymbol symbol) {
         IrValue result = lower_exit(l);
         if (is_instrumented)
             call_profiler(l, "__cyg_profile_func_exit");
+        if (l->guarded)
+            sanitize_leave_function(l);
         ir_return(ir, result);
     }
     l->activation = NULL;

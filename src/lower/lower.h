@@ -22,6 +22,10 @@ typedef struct {
 // own code generator. Keeps `dialect`. `options` may be NULL.
 Lowering *lower_create(Stream *stream, const Dialect *dialect, const LowerOptions *options);
 
+// Has the dialect's sanitizers at work in the unit `path`. From then on only the thread that
+// preprocesses may lower.
+void lower_enable_sanitizers(Lowering *lowering, Sources *sources, const char *path);
+
 // Lowers a function and generates its code. The parser may go on meanwhile. The tree may be freed
 // afterwards.
 void lower_function(Lowering *lowering, const Function *function);

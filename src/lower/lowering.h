@@ -33,6 +33,7 @@ typedef enum {
     LOCAL_VALUE,    // such a parameter with any value, which its slot does not hold
     LOCAL_MEMORY,   // reached through the slot's address
     LOCAL_INDIRECT, // a variable-length array, whose address the slot holds
+    LOCAL_GUARDED,  // between red zones, and reached in the same way
 } LocalKind;
 
 typedef struct {
@@ -74,16 +75,21 @@ typedef struct {
 // Where `break` or `continue` goes, and how many guards are in force there.
 typedef struct {
     IrLabel label;
-    uint32_t guard_count;
+    uint32_t guard_count : 31;
+    bool is_goto : 1;
 } Exit;
 
 typedef struct DebugNotes DebugNotes;
+typedef struct GuardedFrame GuardedFrame;
+typedef struct Sanitizer Sanitizer;
 
 struct Lowering {
     IrFunction ir;
     Local *locals; // those of `activation`
     Activation *activation;
-    uint32_t block_scope; // the IR scope of the innermost block, where temporaries go
+    uint32_t block_scope;  // the IR scope of the innermost block, where temporaries go
+    uint32_t checks;       // the SANITIZE_ bits that hold for this code
+    GuardedFrame *guarded; // NULL unless this function's stack has red zones
     Exit break_exit;
     Exit continue_exit;
     const Node *discarded; // the expression whose value is known not to be used
@@ -98,7 +104,8 @@ struct Lowering {
     const Dialect *dialect;
     LowerOptions options;
     CodeGenerator *generator;
-    DebugNotes *debug; // NULL without -g
+    DebugNotes *debug;    // NULL without -g
+    Sanitizer *sanitizer; // NULL if nothing is checked
     ObjSection *text;
     ObjSection *read_only;
     uint32_t assembled;       // how many asm statements at file scope
@@ -189,6 +196,8 @@ Lvalue lower_local(Lowering *l, const Decl *decl);
 void lower_declaration(Lowering *l, const Node *node);
 // Sets each of `size` bytes.
 void lower_set_bytes(Lowering *l, IrValue address, uint8_t byte, IrValue size);
+// Takes `size` bytes of stack for the program's use.
+IrValue lower_alloca(Lowering *l, IrValue size, uint32_t alignment);
 Lvalue lower_compound_literal(Lowering *l, const Node *node);
 
 // ---- Hardening: harden.c
@@ -344,6 +353,10 @@ ObjSection *lower_object_section(Lowering *l, const Global *global);
 void lower_object(Lowering *l, const Symbol *symbol);
 // Lists a function among those that run before or after `main`, if it asks to be.
 void lower_constructor(Lowering *l, const Symbol *symbol);
+// Bracket the IR of a local function of the compiler's own, which is then listed in `array`, such
+// as ".init_array", with that priority.
+void lower_begin_helper(Lowering *l, const char *name);
+void lower_end_helper(Lowering *l, const char *array, uint32_t priority);
 
 // ---- Notes for a debugger, which are taken only under -g: debug/note.c
 

@@ -1,6 +1,6 @@
 // Statements. Every way out of a scope runs the guards that it leaves: cleanup functions, and the
 // release of variable-length arrays.
-#include "lower/lowering.h"
+#include "lower/sanitize/hooks.h"
 
 IrLabel lower_label(Lowering *l, const Label *label) {
     IrLabel *known = &l->activation->labels[label->index];
@@ -21,10 +21,13 @@ static NO_INLINE void open_guard(Lowering *l, const Guard *guard) {
 }
 
 static void run_guard(Lowering *l, const OpenGuard *open) {
-    if (open->guard->cleanup)
+    if (open->guard->cleanup) {
         lower_value(l, open->guard->cleanup);
-    else
-        ir_stack_restore(&l->ir, ir_get(&l->ir, open->saved_stack));
+        return;
+    }
+    if (l->guarded)
+        sanitize_release_stack(l, ir_get(&l->ir, open->saved_stack));
+    ir_stack_restore(&l->ir, ir_get(&l->ir, open->saved_stack));
 }
 
 // Jumps to one place share the code of the guards on their way, which keeps it linear in size.
@@ -41,6 +44,8 @@ static void leave_by(Lowering *l, Exit exit) {
         ir_place_label(&l->ir, route.start);
         run_guard(l, open);
     }
+    if (UNLIKELY(l->guarded))
+        sanitize_jump(l, exit);
     ir_jump(&l->ir, exit.label);
 }
 
@@ -54,7 +59,7 @@ NO_INLINE void lower_goto(Lowering *l, const Label *label) {
         if (there == here)
             break;
     }
-    leave_by(l, (Exit){lower_label(l, label), kept});
+    leave_by(l, (Exit){lower_label(l, label), kept, true});
 }
 
 static NO_INLINE void return_statement(Lowering *l, const Node *result) {
@@ -63,6 +68,8 @@ static NO_INLINE void return_statement(Lowering *l, const Node *result) {
     IrValue value = result ? lower_value(l, result) : IR_NO_VALUE;
     if (type->kind == TYPE_VOID)
         value = IR_NO_VALUE;
+    if (UNLIKELY(l->checks) && value != IR_NO_VALUE)
+        sanitize_return(l, result, value);
     if (LIKELY(activation->exit == IR_NO_LABEL && l->guards.count == 0)) {
         ir_return(&l->ir, value);
         return;
@@ -72,7 +79,7 @@ static NO_INLINE void return_statement(Lowering *l, const Node *result) {
         lower_prepare_exit(l, activation->scope);
     if (value != IR_NO_VALUE)
         lower_store(l, lower_slot_object(l, type, activation->result), type, value);
-    leave_by(l, (Exit){activation->exit, activation->first_guard});
+    leave_by(l, (Exit){activation->exit, activation->first_guard, false});
 }
 
 static NO_INLINE void place_label(Lowering *l, const Label *label) {
@@ -82,6 +89,8 @@ static NO_INLINE void place_label(Lowering *l, const Label *label) {
     ir_place_label(&l->ir, place);
     if (UNLIKELY(l->debug))
         debug_label(l, label, place);
+    if (UNLIKELY(l->guarded))
+        sanitize_label(l, label, place);
 }
 
 // ---- Blocks
@@ -106,6 +115,8 @@ static Outside enter_block(Lowering *l, const Node *node) {
 static void leave_block(Lowering *l, const Node *node, Outside outside) {
     for (uint32_t i = l->guards.count; i > outside.guard_count; i--)
         run_guard(l, &l->guards.items[i - 1]);
+    if (UNLIKELY(l->guarded))
+        sanitize_end_block(l);
     if (UNLIKELY(node->third))
         debug_close_scope(l);
     l->guards.count = outside.guard_count;
@@ -179,8 +190,8 @@ static NO_INLINE void loop(Lowering *l, const Node *node) {
     }
     Exit outer_break = l->break_exit;
     Exit outer_continue = l->continue_exit;
-    l->break_exit = (Exit){end, l->guards.count};
-    l->continue_exit = (Exit){next, l->guards.count};
+    l->break_exit = (Exit){end, l->guards.count, false};
+    l->continue_exit = (Exit){next, l->guards.count, false};
     optional_statement(l, node_right(node));
     l->break_exit = outer_break;
     l->continue_exit = outer_continue;
@@ -243,7 +254,7 @@ static NO_INLINE void switch_statement(Lowering *l, const Node *node) {
     IrLabel end = ir_new_label(&l->ir);
     dispatch(l, node, end);
     Exit outer = l->break_exit;
-    l->break_exit = (Exit){end, l->guards.count};
+    l->break_exit = (Exit){end, l->guards.count, false};
     optional_statement(l, node_right(node));
     l->break_exit = outer;
     ir_place_label(&l->ir, end);

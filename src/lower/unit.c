@@ -1,7 +1,7 @@
 // The end of the file, when every declaration has been seen: emits what is defined and what that
 // needs in turn, and then gives the symbols their names and bindings.
 #include "as/as.h"
-#include "lower/lowering.h"
+#include "lower/sanitize/hooks.h"
 
 enum { ALIAS_ATTRIBUTES = ATTRIBUTE_ALIAS | ATTRIBUTE_IFUNC | ATTRIBUTE_WEAK_REFERENCE };
 
@@ -212,5 +212,7 @@ void lower_finish(Lowering *lowering, const Unit *unit) {
     lower_file_assembly(lowering, unit->assembly.items, unit->assembly.count);
     Ending ending = {lowering, unit, {.arena = lowering->arena}, 0};
     emit_definitions(&ending);
+    if (lowering->sanitizer)
+        sanitize_finish(lowering);
     name_symbols(&ending);
 }

@@ -1,7 +1,7 @@
 // A target as plain data, and the dialect of C that is being compiled for it.
 #pragma once
 
-#include "base/core.h"
+#include "machine/sanitizer.h"
 
 typedef enum {
     FLOAT_BINARY16,
@@ -36,6 +36,7 @@ typedef struct {
     bool wchar_is_signed;
     FloatFormat long_double_format;
     unsigned largest_alignment;
+    int32_t shadow_offset; // where the address sanitizer keeps what it knows of address 0
     bool va_list_is_array;
     const VaListMember *va_list_members;
     unsigned va_list_member_count;
@@ -111,6 +112,7 @@ typedef struct {
     PicLevel pic;
     DebugLevel debug; // says what each stage must keep
     Hardening hardening;
+    Sanitizers sanitizers;
 } Dialect;
 
 static inline bool wide_char_is_signed(const Dialect *dialect) {

@@ -195,6 +195,8 @@ void list_predefined_macros(const Dialect *dialect, MacroChoices choices, Buffer
     buffer_text(lines, stack_protector_macros[dialect->hardening.stack_protector]);
     if (dialect->hardening.flow != 0)
         buffer_format(lines, "__CET__ %u\n", dialect->hardening.flow);
+    if (dialect->sanitizers.enabled & SANITIZE_ADDRESS)
+        buffer_text(lines, "__SANITIZE_ADDRESS__ 1\n");
     if (!dialect->char_is_signed)
         buffer_text(lines, "__CHAR_UNSIGNED__ 1\n");
     if (dialect->pic != PIC_NONE)

@@ -70,6 +70,7 @@ const Machine machine_x86_64 = {
     .wchar_is_signed = true,
     .long_double_format = FLOAT_EXTENDED80,
     .largest_alignment = 16,
+    .shadow_offset = 0x7fff8000,
     .va_list_is_array = true,
     .va_list_members = va_list_members,
     .va_list_member_count = COUNT_OF(va_list_members),

@@ -103,7 +103,7 @@ static DwarfHome home_of(const Lowering *l, const Local *local) {
     if (!local || local->kind == LOCAL_UNSEEN || local->kind == LOCAL_VALUE)
         return (DwarfHome){.kind = HOME_NOWHERE};
     DwarfHome home = l->generator->find_home(l->generator, local->slot);
-    home.is_indirect = local->kind == LOCAL_INDIRECT;
+    home.is_indirect = local->kind >= LOCAL_INDIRECT;
     return home;
 }
 
