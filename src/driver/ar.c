@@ -287,17 +287,8 @@ static void take_out_members(Job *job) {
 }
 
 static void list_member(const Job *job, ArchiveMember *member) {
-    if (job->letters['v']) {
-        char permissions[] = "rwxrwxrwx";
-        for (unsigned i = 0; permissions[i]; i++)
-            permissions[i] = member->mode & S_IRUSR >> i ? permissions[i] : '-';
-        char date[64] = "";
-        struct tm parts;
-        if (localtime_r(&(time_t){(time_t)member->modified}, &parts))
-            strftime(date, sizeof date, "%b %e %H:%M %Y", &parts);
-        printf("%s %u/%u %6zu %s ", permissions, member->user, member->group,
-               member->contents.length, date);
-    }
+    if (job->letters['v'])
+        fputs(archive_describe(job->arena, member), stdout);
     puts(shown_name(job, member));
 }
 

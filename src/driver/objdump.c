@@ -27,6 +27,8 @@ static const Option options[] = {
     FLAG("-R", "--dynamic-reloc", DUMP_DYNAMIC_RELOCATIONS, "dynamic relocations"),
     FLAG("-t", "--syms", DUMP_SYMBOLS, "symbols"),
     FLAG("-T", "--dynamic-syms", DUMP_DYNAMIC_SYMBOLS, "dynamic symbols"),
+    FLAG("-x", "--all-headers", DUMP_ALL_HEADERS, "the same as -afphtr"),
+    FLAG("-a", "--archive-headers", DUMP_ARCHIVE_HEADER, "a member's mode, owner, size and date"),
     FLAG("-f", "--file-headers", DUMP_FILE_HEADER, "the file's header"),
     FLAG("-p", "--private-headers", DUMP_PRIVATE_HEADERS, "segments, libraries and versions"),
     FLAG("-h", "--section-headers", DUMP_SECTION_HEADERS, "sections"),

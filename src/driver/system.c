@@ -202,6 +202,8 @@ StringList link_arguments(const Command *command, const char *output) {
     add(&line, (Words){"-m", machine->linker_emulation, "-o", output});
     add(&line, kind->options);
     add(&line, (Words){"--eh-frame-hdr", "--hash-style=gnu", "--as-needed"});
+    if (kind != &object) // debuggers, profilers and packagers find a program's symbols by it
+        add(&line, (Words){"--build-id"});
     if (kind == &shared_library && command->is_static)
         add(&line, (Words){"-Bstatic"});
     if (kind->has_interpreter)

@@ -83,7 +83,7 @@ static void visit_member(void *argument) {
     }
     InspectedFile input = {walk->path,
                            archive_shown_name(scratch, walk->path, walk->archive.is_thin, member),
-                           elf_open(label, member->contents), walk->archive.is_thin};
+                           elf_open(label, member->contents), walk->archive.is_thin, member};
     walk->visitor.visit(walk->inspection, &input, walk->visitor.context);
 }
 
@@ -96,7 +96,7 @@ static void visit_operand(void *argument) {
     if (!file_map(walk->inspection->arena->heap, walk->path, &file))
         fail("cannot read '%s': %s", walk->path, strerror(errno));
     if (!archive_has_magic(file.contents)) {
-        InspectedFile input = {walk->path, NULL, elf_open(walk->path, file.contents), false};
+        InspectedFile input = {walk->path, NULL, elf_open(walk->path, file.contents), false, NULL};
         walk->visitor.visit(walk->inspection, &input, walk->visitor.context);
         return;
     }

@@ -23,6 +23,7 @@ typedef struct {
     const char *member; // its name in the archive (its path, in a thin one), or NULL
     ElfFile file;       // whose name is "path" or "path(member)"
     bool is_thin_member;
+    const ArchiveMember *header; // of a member, or NULL
 } InspectedFile;
 
 typedef struct {

@@ -91,9 +91,12 @@ static void dump_file(Inspection *inspection, const InspectedFile *input, const 
     dump->target = target;
     dump->demangled = NEW(dump->arena, Map);
     dump->demangled->arena = dump->arena;
-    buffer_format(&inspection->out, "\n%s:     file format %s\n",
-                  input->member ? input->member : input->path,
+    const char *name = input->member ? input->member : input->path;
+    buffer_format(&inspection->out, "\n%s:     file format %s\n", name,
                   target ? target->format : "elf64-little");
+    if (dump_wants(dump, DUMP_ARCHIVE_HEADER))
+        buffer_format(dump->out, "%s%s\n",
+                      input->header ? archive_describe(dump->arena, input->header) : "", name);
     if (dump_wants(dump, DUMP_FILE_HEADER))
         dump_file_header(dump);
     if (dump_wants(dump, DUMP_PRIVATE_HEADERS))

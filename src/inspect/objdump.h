@@ -15,8 +15,8 @@ enum {
     DUMP_DYNAMIC_RELOCATIONS = 1 << 6,
     DUMP_CONTENTS = 1 << 7,
     DUMP_CODE = 1 << 8,
-    DUMP_ANYTHING = (1 << 9) - 1,
-    DUMP_ALL_AS_CODE = 1 << 9,
+    DUMP_ARCHIVE_HEADER = 1 << 9,
+    DUMP_ANYTHING = (1 << 10) - 1,
     DUMP_SOURCE = 1 << 10,
     DUMP_LINES = 1 << 11,
     DUMP_WIDE = 1 << 12,
@@ -24,6 +24,9 @@ enum {
     DUMP_ZEROS = 1 << 14,
     DUMP_NO_BYTES = 1 << 15,
     DUMP_NO_ADDRESSES = 1 << 16,
+    DUMP_ALL_AS_CODE = 1 << 17,
+    DUMP_ALL_HEADERS = DUMP_ARCHIVE_HEADER | DUMP_FILE_HEADER | DUMP_PRIVATE_HEADERS |
+                       DUMP_SECTION_HEADERS | DUMP_SYMBOLS | DUMP_RELOCATIONS,
 };
 
 typedef struct {

@@ -9,6 +9,8 @@
 
 #include <ar.h>
 #include <errno.h>
+#include <sys/stat.h>
+#include <time.h>
 
 typedef struct ar_hdr Header;
 
@@ -246,4 +248,16 @@ ArchiveSymbols archive_symbols(Arena *arena, const Archive *archive) {
         archive_add_symbols(arena, archive->path, member, member->offset, &symbols);
     }
     return symbols;
+}
+
+const char *archive_describe(Arena *arena, const ArchiveMember *member) {
+    char permissions[] = "rwxrwxrwx";
+    for (unsigned i = 0; permissions[i]; i++)
+        permissions[i] = member->mode & S_IRUSR >> i ? permissions[i] : '-';
+    char date[64] = "";
+    struct tm parts;
+    if (localtime_r(&(time_t){(time_t)member->modified}, &parts))
+        strftime(date, sizeof date, "%b %e %H:%M %Y", &parts);
+    return arena_format(arena, "%s %u/%u %6zu %s ", permissions, member->user, member->group,
+                        member->contents.length, date);
 }

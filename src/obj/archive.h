@@ -47,6 +47,8 @@ ArchiveMember archive_member(const Archive *archive, size_t offset);
 ArchiveMembers archive_members(Arena *arena, const Archive *archive);
 // Returns the path of the file that a thin archive's member stands for.
 const char *archive_member_path(Arena *arena, const char *archive_path, Str name);
+// The member's mode, owner, size and date, as a listing has them before its name.
+const char *archive_describe(Arena *arena, const ArchiveMember *member);
 // Makes the member's contents available, which for a thin archive means reading its file.
 void archive_load(Arena *arena, const Archive *archive, ArchiveMember *member);
 // Returns what listings call a member: in a thin archive its path, or its name in the archive that

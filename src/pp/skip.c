@@ -4,6 +4,8 @@
 #include "pp/state.h"
 #include "pp/unicode.h"
 
+#include <ctype.h>
+
 static bool is_blank(char character) {
     return character == ' ' || (character >= '\t' && character <= '\r' && character != '\n');
 }
@@ -126,16 +128,20 @@ static ALWAYS_INLINE const char *find_mark(const char *text, char also) {
     }
 }
 
+static bool may_be_in_word(unsigned char byte) {
+    return isalnum(byte) || byte == '_' || byte == '$' || byte >= 0x80;
+}
+
 // Returns the end of what the quote at `text` begins: at the latest, the end of the line.
 static const char *skip_quoted(Preprocessor *pp, const char *text) {
     char quote = *text;
     const char *word = text;
-    while (word > pp->lexer.cursor && (digit_value(word[-1]) < 16 || strchr("xXuULR", word[-1])))
+    while (word > pp->lexer.cursor && may_be_in_word(word[-1]))
         word--;
     if (word < text && quote == '\'' && digit_value(*word) < 10 &&
         pp->dialect->standard >= STANDARD_C23)
         return text + 1 + strspn(text + 1, "0123456789abcdefABCDEF'");
-    const char *end = word < text && quote == '"' && text[-1] == 'R' && text - word <= 3
+    const char *end = quote == '"' && is_raw_prefix(pp, (Str){word, text - word})
                           ? raw_string_end(pp, text)
                           : NULL;
     if (end)

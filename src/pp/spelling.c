@@ -128,6 +128,11 @@ static bool is_encoding_prefix(const Preprocessor *pp, Str word, char quote) {
            (word.text[0] == 'L' || (has_unicode && (word.text[0] | 0x20) == 'u'));
 }
 
+bool is_raw_prefix(const Preprocessor *pp, Str word) {
+    return str_ends_with(word, STR("R")) &&
+           (word.length == 1 || is_encoding_prefix(pp, (Str){word.text, word.length - 1}, '"'));
+}
+
 const char *raw_string_end(Preprocessor *pp, const char *start) {
     if (pp->dialect->is_strict || !has_c99(pp) || is_assembly(pp))
         return NULL;
@@ -149,10 +154,7 @@ static TokenKind take_rest_of_word(Preprocessor *pp, const char *text) {
     Str word = buffer_contents(&pp->spelling);
     if ((*text == '"' || *text == '\'') && is_encoding_prefix(pp, word, *text))
         return take_quoted(pp, text);
-    if (*text != '"' || word.text[--word.length] != 'R')
-        return TOKEN_IDENTIFIER;
-    const char *end =
-        word.length == 0 || is_encoding_prefix(pp, word, '"') ? raw_string_end(pp, text) : NULL;
+    const char *end = *text == '"' && is_raw_prefix(pp, word) ? raw_string_end(pp, text) : NULL;
     if (!end)
         return TOKEN_IDENTIFIER;
     take_lines(pp, text, end);

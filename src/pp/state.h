@@ -337,6 +337,8 @@ Token *lex_run(Preprocessor *pp, Token *out, const Token *limit);
 
 // Lexes any token at `start`, however odd; moves the cursor past it and returns its name.
 uint32_t lex_carefully(Preprocessor *pp, const char *start);
+// Whether a quote straight after this whole word may begin a raw string.
+bool is_raw_prefix(const Preprocessor *pp, Str word);
 // If `start` is the quote of a raw string, returns the string's end; otherwise NULL.
 const char *raw_string_end(Preprocessor *pp, const char *start);
 // Whether `left` and `right`, written with no space between, could read as other tokens.

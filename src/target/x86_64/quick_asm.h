@@ -39,7 +39,7 @@ typedef struct {
 COLD PRINTF_LIKE(2) bool asm_error(const Asm *assembly, const char *format, ...);
 // The number of the operand or, after those, of the label that has this name, or -1.
 int asm_find_name(const IrAsm *statement, Str name);
-// The local that an operand's address is that of, or an absent operand.
+// The part of a local that an operand's address is that of, or an absent operand.
 X86Operand asm_local_of(const Quick *quick, const IrAsmOperand *source);
 // Fills in `operands` and the register sets. Returns false after an error.
 bool asm_choose_places(Asm *assembly);

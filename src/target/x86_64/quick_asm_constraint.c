@@ -3,11 +3,14 @@
 #include "target/x86_64/quick_asm.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 
 #define ASSIGNABLE (GENERAL_REGISTERS & ~REGISTERS_FROM(X86_RSP, X86_RBP))
 #define UNPRESERVED ((ASSIGNABLE & ~PRESERVED_REGISTERS) | VECTOR_REGISTERS)
 // With more operands and clobbers than this, the unpreserved registers may not be enough.
 enum { MOST_WITHOUT_SAVING = 8 };
+// An offset into a variable that is sure to fit in a displacement, with the variable's own.
+enum { FARTHEST_PART = 1 << 24 };
 
 static const RegisterSet register_letters[128] = {
     ['a'] = ONLY(X86_RAX),
@@ -148,15 +151,22 @@ static bool read_clobbers(Asm *assembly) {
     return true;
 }
 
+// Finds what `value` adds constants to, and their sum.
+static const IrInstruction *base_of(const Quick *quick, IrValue value, int64_t *offset) {
+    const IrInstruction *instruction = &quick->code[value];
+    int64_t number;
+    *offset = 0;
+    while (instruction->operation == IR_ADD && quick_is_immediate(quick, instruction->b, &number)) {
+        *offset += number;
+        instruction = &quick->code[instruction->a];
+    }
+    return instruction;
+}
+
 // The immediate that an input is, if it is a number or a symbol's address plus one.
 static X86Operand constant_of(const Quick *quick, const IrAsmOperand *source) {
     X86Operand constant = x86_immediate(0);
-    const IrInstruction *instruction = &quick->code[source->value];
-    int64_t number;
-    while (instruction->operation == IR_ADD && quick_is_immediate(quick, instruction->b, &number)) {
-        constant.value += number;
-        instruction = &quick->code[instruction->a];
-    }
+    const IrInstruction *instruction = base_of(quick, source->value, &constant.value);
     if (source->is_address ||
         (instruction->operation != IR_CONSTANT && instruction->operation != IR_SYMBOL_ADDRESS))
         return (X86Operand){0};
@@ -333,22 +343,26 @@ static X86Register reserve(Asm *assembly, RegisterSet allowed, bool is_read, boo
 }
 
 X86Operand asm_local_of(const Quick *quick, const IrAsmOperand *source) {
-    const IrInstruction *address = &quick->code[source->value];
-    if (!source->is_address || address->operation != IR_SLOT_ADDRESS)
+    int64_t offset;
+    const IrInstruction *address = base_of(quick, source->value, &offset);
+    if (!source->is_address || address->operation != IR_SLOT_ADDRESS ||
+        llabs(offset) > FARTHEST_PART)
         return (X86Operand){0};
     const SlotHome *home = &quick->frame.homes.items[address->a];
-    return home->is_realigned ? (X86Operand){0} : in_frame(home->offset);
+    return home->is_realigned ? (X86Operand){0} : displaced(in_frame(home->offset), offset);
 }
 
 static bool place_in_memory(Asm *assembly, AsmOperand *operand) {
     Quick *quick = assembly->quick;
-    const IrInstruction *address = &quick->code[operand->source->value];
+    int64_t offset;
+    const IrInstruction *address = base_of(quick, operand->source->value, &offset);
     if (!operand->source->is_address) {
         operand->place = quick_temporary(quick);
     } else if (asm_local_of(quick, operand->source).kind != X86_ABSENT) {
         operand->place = asm_local_of(quick, operand->source);
-    } else if (address->operation == IR_SYMBOL_ADDRESS && address->mode) {
-        operand->place = x86_symbol(address->a, X86_PLAIN, 0);
+    } else if (address->operation == IR_SYMBOL_ADDRESS && address->mode &&
+               llabs(offset) <= FARTHEST_PART) {
+        operand->place = x86_symbol(address->a, X86_PLAIN, (int32_t)offset);
     } else {
         operand->place = x86_memory(reserve(assembly, ASSIGNABLE, true, false, false), 0);
         operand->has_address_register = true;
