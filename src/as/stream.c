@@ -64,6 +64,14 @@ void stream_identify(Stream *stream, Str producer) {
     stream_switch(stream, current);
 }
 
+void stream_omit_unwind_tables(Stream *stream, bool wants_debug_frame) {
+    stream->wants_eh_frame = false;
+    stream->wants_debug_frame = wants_debug_frame;
+    if (stream->is_text)
+        buffer_format(&stream->text, "\t.cfi_sections%s\n",
+                      wants_debug_frame ? " .debug_frame" : "");
+}
+
 void stream_switch(Stream *stream, ObjSection *section) {
     if (stream->is_text && section != stream->section)
         text_switch(stream, section);

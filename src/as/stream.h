@@ -62,6 +62,9 @@ void stream_comment(Stream *stream, Str comment);
 // Marks the object as the compiler's: it needs no executable stack, and `producer` made it.
 void stream_identify(Stream *stream, Str producer);
 
+// Writes no .eh_frame, and perhaps .debug_frame in its place. Comes before any code.
+void stream_omit_unwind_tables(Stream *stream, bool wants_debug_frame);
+
 void stream_switch(Stream *stream, ObjSection *section);
 // The section that has this name and, by convention, its flags: ".text", ".rodata", ".tbss".
 ObjSection *stream_section_named(Stream *stream, Str name);

@@ -48,6 +48,19 @@ static const char *read_value(OptionReader *reader, const Argument *argument, co
     return reader->words.items[reader->next++];
 }
 
+Speller options_speller(const char *word) {
+    return speller_for((Str){word, strcspn(word, "=")});
+}
+
+void options_fail_unknown(const OptionTable *table, const char *word, Speller speller) {
+    for (size_t i = 0; i < table->count; i++)
+        speller_consider(&speller, str_from(table->options[i].name));
+    if (!speller.best.text)
+        fail("unrecognized command-line option '%s'", word);
+    fail("unrecognized command-line option '%s'; did you mean '%.*s%s'?", word,
+         STR_ARGS(speller.best), word + speller.word.length);
+}
+
 bool options_next(OptionReader *reader, Argument *argument) {
     if (reader->next == reader->words.count)
         return false;
@@ -68,7 +81,7 @@ bool options_next(OptionReader *reader, Argument *argument) {
         }
     }
     if (!shortest_rest)
-        fail("unrecognized command-line option '%s'", word);
+        options_fail_unknown(reader->table, word, options_speller(word));
     argument->value = read_value(reader, argument, shortest_rest);
     return true;
 }

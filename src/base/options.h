@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/spelling.h"
 #include "base/vector.h"
 
 // How an option takes its value: a set of these, or none for a plain flag.
@@ -46,6 +47,11 @@ typedef struct {
 // Reads the next option or operand; the longest name that fits wins. Returns false at the end.
 // Fails on an unknown option or a missing value.
 bool options_next(OptionReader *reader, Argument *argument);
+
+// A speller for the part of `word` before any '='.
+Speller options_speller(const char *word);
+// Fails, and suggests the nearest of the table's names and of any that `speller` has been offered.
+_Noreturn void options_fail_unknown(const OptionTable *table, const char *word, Speller speller);
 
 // Appends one line for each option that has help. scripts/describe-tools makes the manual pages and
 // shell completion of these lines: two spaces stand before the option, and two or more after it.

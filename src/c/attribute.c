@@ -113,6 +113,50 @@ static void read_destructor(const Reading *reading) {
         details_of(reading)->destructor_priority = number_argument(reading, LARGEST_PRIORITY) + 1;
 }
 
+// What belongs to one symbol alone stays behind.
+static void read_copy(const Reading *reading) {
+    enum {
+        LEFT_BEHIND = ATTRIBUTE_ALIAS | ATTRIBUTE_ALWAYS_INLINE | ATTRIBUTE_DEPRECATED |
+                      ATTRIBUTE_GNU_INLINE | ATTRIBUTE_IFUNC | ATTRIBUTE_NO_INLINE |
+                      ATTRIBUTE_STANDARD | ATTRIBUTE_UNAVAILABLE | ATTRIBUTE_VISIBILITY |
+                      ATTRIBUTE_WEAK | ATTRIBUTE_WEAK_REFERENCE
+    };
+    Parser *p = reading->p;
+    if (!require_arguments(reading))
+        return;
+    const Node *node = parse_assignment(p);
+    while (node->kind == NODE_ADDRESS)
+        node = node_left(node);
+    if (node->kind != NODE_GLOBAL && node->kind != NODE_LOCAL) {
+        if (!is_error(node))
+            error_at(p, node->position,
+                     "the 'copy' attribute is supported only for a named function or variable");
+        return;
+    }
+    Attributes copy = node->kind == NODE_GLOBAL ? node->global->attributes : node->decl->attributes;
+    copy.flags &= ~LEFT_BEHIND;
+    copy.visibility = VISIBILITY_DEFAULT;
+    AttributeDetails *details = edit_details(p, &copy);
+    details->assembler_name = details->target = details->symbol_version = NULL;
+    *reading->attributes = merge_attributes(p, copy, *reading->attributes);
+}
+
+static void read_gcc_struct(const Reading *reading) {
+    details_of(reading)->layout = LAYOUT_GCC;
+}
+
+static void read_force_align(const Reading *reading) {
+    details_of(reading)->realigns_stack = true;
+}
+
+static void read_ms_abi(const Reading *reading) {
+    details_of(reading)->is_windows = true;
+}
+
+static void read_ms_struct(const Reading *reading) {
+    details_of(reading)->layout = LAYOUT_MICROSOFT;
+}
+
 static void read_deprecation(const Reading *reading) {
     if (reading->has_arguments)
         details_of(reading)->deprecation = string_argument(reading);
@@ -504,6 +548,10 @@ Attributes merge_attributes(Parser *p, Attributes older, Attributes newer) {
     INHERIT(returns_nonnull);
     details->unchecked |= older.details->unchecked;
     details->nonnull |= older.details->nonnull;
+    INHERIT(cleanup);
+    INHERIT(layout);
+    INHERIT(realigns_stack);
+    INHERIT(is_windows);
     INHERIT(wants_guard);
     INHERIT(refuses_guard);
     details->alignment = MAX(details->alignment, older.details->alignment);

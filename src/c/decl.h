@@ -58,6 +58,8 @@ typedef enum {
     FORMAT_TRANSLATION
 } FormatStyle;
 
+typedef enum { LAYOUT_UNSPECIFIED, LAYOUT_GCC, LAYOUT_MICROSOFT } LayoutChoice;
+
 // The values that few declarations have. Zero means that nothing was asked.
 typedef struct {
     const char *assembler_name; // an asm label; for a local, its register
@@ -80,6 +82,10 @@ typedef struct {
     bool wants_guard;   // stack_protect
     bool refuses_guard; // no_stack_protector
     bool is_uninitialized;
+    bool realigns_stack; // force_align_arg_pointer
+    bool is_windows;     // ms_abi
+    uint8_t layout;      // a LayoutChoice
+    bool says_signed;    // its type does, in so many words; noted only under -funsigned-bitfields
     uint8_t format_style;
     uint8_t format_index; // parameters count from 1
     uint8_t format_first_checked;

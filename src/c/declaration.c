@@ -123,7 +123,8 @@ static Decl *declare_static_local(Parser *p, const Specifiers *specifiers,
     global->name = declarator->name;
     global->is_thread_local = specifiers->is_thread_local;
     global->is_defined = true;
-    global->is_on_demand = !(declarator->attributes.flags & ATTRIBUTE_USED) &&
+    global->is_on_demand = !p->dialect->keeps_static_locals &&
+                           !(declarator->attributes.flags & ATTRIBUTE_USED) &&
                            !attribute_details(declarator->attributes)->section;
     add_global_attributes(p, global, declarator->attributes, declarator->position);
     list_global(p, global);

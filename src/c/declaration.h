@@ -37,6 +37,9 @@ AttributeDetails *edit_details(Parser *p, Attributes *attributes);
 Attributes merge_attributes(Parser *p, Attributes older, Attributes newer);
 // Applies vector_size and mode to `type`, and takes them out of `attributes`.
 Type *apply_type_attributes(Parser *p, Type *type, Attributes *attributes, Position at);
+// Gives Windows' convention to the function that `type` is or leads to. `is_loose` says that the
+// attribute stood inside or after the declarator, where it could mean a function that is returned.
+Type *with_windows_convention(Parser *p, Type *type, bool is_loose, Position at);
 // Checks the value of an alignment. Returns 0 if it is in error.
 uint32_t checked_alignment(Parser *p, const Node *value);
 // The visibility of this name, or -1.

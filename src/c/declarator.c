@@ -285,6 +285,14 @@ static Type *apply_derivations(const Reader *reader, Type *type) {
     return type;
 }
 
+static Type *attributed_type(Parser *p, const Specifiers *specifiers, Declarator *declarator,
+                             Type *type) {
+    if (declarator->attributes.details->is_windows)
+        type = with_windows_convention(
+            p, type, !attribute_details(specifiers->attributes)->is_windows, declarator->position);
+    return apply_type_attributes(p, type, &declarator->attributes, declarator->position);
+}
+
 void parse_declarator(Parser *p, const Specifiers *specifiers, Context context,
                       Declarator *declarator) {
     *declarator = (Declarator){.attributes = specifiers->attributes};
@@ -309,9 +317,7 @@ void parse_declarator(Parser *p, const Specifiers *specifiers, Context context,
     while (p->kind == TOKEN_ATTRIBUTE)
         parse_gnu_attributes(p, &declarator->attributes);
     declarator->type =
-        declarator->attributes.details
-            ? apply_type_attributes(p, type, &declarator->attributes, declarator->position)
-            : type;
+        declarator->attributes.details ? attributed_type(p, specifiers, declarator, type) : type;
     p->nesting = nesting;
     if (UNLIKELY(declarator->attributes.flags & ATTRIBUTE_STANDARD) && !specifiers->is_empty)
         check_standard_attributes(p, declarator->attributes,

@@ -1,4 +1,5 @@
-// Where members lie, by the System V rules with gcc's packing, and finding them by name.
+// Where members lie, by the System V rules with gcc's packing or by Microsoft's, and finding them
+// by name.
 #include "c/declaration.h"
 
 // The slot of `name` in a record's hash table, or the free one where it belongs.
@@ -87,6 +88,57 @@ Wide place_member(Member *member, Wide bit, bool is_packed, uint32_t packing) {
                : bit;
 }
 
+static void set_place(Member *member, Wide bit) {
+    member->offset = (uint64_t)(bit / 8);
+    member->bit_offset = (uint8_t)(bit % 8);
+}
+
+static void set_size(Parser *p, Type *type, Wide bits) {
+    Wide size = align_bits(bits, type->alignment) / 8;
+    if (size > INT64_MAX)
+        error_at(p, type->record->position, "type %s is too large", quoted(p, type));
+    type->size = size > INT64_MAX ? 0 : (uint64_t)size;
+}
+
+// Bit-fields take whole units of their type, and neighbours share one if their types are of one
+// size. One of no width ends a unit, and elsewhere means nothing.
+static void lay_out_microsoft_record(Parser *p, Type *type, uint32_t packing) {
+    Record *record = type->record;
+    bool is_union = type->kind == TYPE_UNION;
+    Wide end = 0;           // in bits, of the last unit or member
+    Wide next = 0;          // the first free bit in that unit
+    uint64_t unit_size = 0; // zero if the last member was no bit-field
+    for (Member *member = record->members; member < record->members + record->member_count;
+         member++) {
+        uint64_t size = member->type->size;
+        unsigned width = member->is_bit_field ? member->bit_width : 0;
+        bool is_empty = member->is_bit_field && width == 0;
+        uint32_t alignment =
+            MAX(member->is_packed ? 1 : member->type->alignment, member->alignment);
+        if (is_empty && unit_size == 0)
+            alignment = 1;
+        member->alignment = packing ? MIN(alignment, packing) : alignment;
+        // As in gcc, a packed bit-field aligns the whole only if it ends a unit.
+        uint32_t whole = is_empty && unit_size != 0 ? MAX(member->type->alignment, alignment)
+                         : member->is_bit_field && member->is_packed ? 1
+                                                                     : alignment;
+        type->alignment = MAX(type->alignment, packing ? MIN(whole, packing) : whole);
+        if (is_union) {
+            end = MAX(end, member->is_bit_field ? width : (Wide)size * 8);
+            continue;
+        }
+        bool continues = member->is_bit_field && size == unit_size;
+        if (!continues || is_empty || next + width > end) {
+            next = continues ? end : align_bits(end, member->alignment);
+            end = next + (is_empty ? 0 : (Wide)size * 8);
+        }
+        set_place(member, next);
+        next += width;
+        unit_size = width != 0 ? size : 0;
+    }
+    set_size(p, type, end);
+}
+
 static void lay_out_fixed_record(Parser *p, Type *type, uint32_t packing) {
     Record *record = type->record;
     Wide end = 0; // in bits
@@ -94,17 +146,13 @@ static void lay_out_fixed_record(Parser *p, Type *type, uint32_t packing) {
          member++) {
         Wide bit =
             place_member(member, type->kind == TYPE_UNION ? 0 : end, member->is_packed, packing);
-        member->offset = (uint64_t)(bit / 8);
-        member->bit_offset = (uint8_t)(bit % 8);
+        set_place(member, bit);
         end = MAX(end,
                   bit + (member->is_bit_field ? member->bit_width : (Wide)member->type->size * 8));
         if (member->name || !member->is_bit_field)
             type->alignment = MAX(type->alignment, member->alignment);
     }
-    Wide size = align_bits(end, type->alignment) / 8;
-    if (size > INT64_MAX)
-        error_at(p, record->position, "type %s is too large", quoted(p, type));
-    type->size = size > INT64_MAX ? 0 : (uint64_t)size;
+    set_size(p, type, end);
 }
 
 void lay_out_record(Parser *p, Type *type, Attributes attributes, uint32_t packing) {
@@ -115,8 +163,15 @@ void lay_out_record(Parser *p, Type *type, Attributes attributes, uint32_t packi
         varies |= type_has_variable_size(record->members[i].type);
     }
     type->alignment = MAX(attribute_details(attributes)->alignment, 1);
+    LayoutChoice layout = attribute_details(attributes)->layout;
+    bool is_microsoft = layout ? layout == LAYOUT_MICROSOFT : p->dialect->ms_bit_fields;
+    if (UNLIKELY(varies && is_microsoft))
+        error_at(p, record->position,
+                 "Microsoft's layout is not supported with a member of variable size");
     if (UNLIKELY(varies))
         lay_out_variable_record(p, type, packing);
+    else if (UNLIKELY(is_microsoft))
+        lay_out_microsoft_record(p, type, packing);
     else
         lay_out_fixed_record(p, type, packing);
     index_members(p, record);

@@ -137,7 +137,8 @@ static Node *read_floating(Parser *p) {
                                               is_imaginary_suffix(end[suffix.length - 1]));
     if (is_imaginary)
         suffix = (Str){end + is_imaginary_suffix(end[0]), suffix.length - 1};
-    Type *type = basic_type(p, floating_kind(suffix));
+    bool is_single = suffix.length == 0 && p->dialect->single_precision_constants;
+    Type *type = basic_type(p, is_single ? TYPE_FLOAT : floating_kind(suffix));
     if (type->kind == TYPE_ERROR && suffix.length == 2 && (end[0] | 0x20) == 'd')
         return error_node(p, at, "decimal floating-point constants are not supported");
     if (type->kind == TYPE_ERROR)

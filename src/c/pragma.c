@@ -3,8 +3,6 @@
 #include "c/declaration.h"
 #include "pp/literal.h"
 
-enum { LARGEST_PACKING = 16 };
-
 // #pragma weak and redefine_extname may come before the declaration that they are about.
 typedef struct NamePragma {
     Name *name;
@@ -43,7 +41,7 @@ static bool pragma_pack(Parser *p, Position at) {
         return false;
     bool pushes = accept_word(p, "push");
     bool pops = !pushes && accept_word(p, "pop");
-    uint64_t packing = pushes ? p->packing : 0;
+    uint64_t packing = pushes ? p->packing : p->dialect->packing;
     Name *name = NULL;
     while (pushes || pops ? accept(p, TOKEN_COMMA) : p->kind == TOKEN_NUMBER) {
         if (p->kind == TOKEN_NUMBER && !pops && !number_is_floating(p->name))

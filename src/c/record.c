@@ -29,6 +29,14 @@ static void parse_bit_field_width(Parser *p, Member *member, const Specifiers *s
     if (type->kind != TYPE_INT && type->kind != TYPE_UNSIGNED_INT && type->kind != TYPE_BOOL)
         PEDANTIC_BEFORE(p, STANDARD_C99, at, "type of bit-field %s is a GCC extension",
                         declarator_name(p, declarator));
+    if (UNLIKELY(p->dialect->unsigned_bit_fields) && type->is_signed && type->kind < TYPE_BIT_INT &&
+        !attribute_details(specifiers->attributes)->says_signed) {
+        TypeKind kind = type->kind == TYPE_CHAR ? TYPE_UNSIGNED_CHAR : type->kind + 1;
+        member->type = type_qualify(&p->types, basic_type(p, kind), type->qualifiers);
+    }
+    // Unlike #pragma pack, the option holds for a bit-field of no width too.
+    if (width->value == 0 && p->dialect->packing != 0 && type->alignment > p->dialect->packing)
+        member->type = type_aligned(&p->types, member->type, p->dialect->packing);
     member->is_bit_field = true;
     member->bit_width = (uint8_t)width->value;
 }
@@ -170,7 +178,7 @@ void parse_members(Parser *p, Type *type, Attributes attributes) {
         if (UNLIKELY(p->is_panicking))
             recover(p, braces);
     }
-    uint32_t packing = p->packing;
+    uint32_t packing = p->dialect->packs_structs ? p->dialect->packing : p->packing;
     close_brace(p);
     while (p->kind == TOKEN_ATTRIBUTE)
         parse_gnu_attributes(p, &attributes);
@@ -181,6 +189,8 @@ void parse_members(Parser *p, Type *type, Attributes attributes) {
     p->member_stack.count = first;
     record->is_deprecated = attributes.flags & ATTRIBUTE_DEPRECATED;
     check_members(p, type);
+    if (p->dialect->packs_structs)
+        attributes.flags |= ATTRIBUTE_PACKED;
     lay_out_record(p, type, attributes, packing);
     if (attributes.flags & ATTRIBUTE_TRANSPARENT_UNION)
         make_transparent(p, type, record->position);

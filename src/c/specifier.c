@@ -125,6 +125,12 @@ static void parse_type_word(Parser *p, TypeWords *words) {
         parse_bit_int_width(p, words);
 }
 
+static bool says_signed(const TypeWords *words) {
+    const Decl *name = words->named ? words->named->typedef_name : NULL;
+    return words->sign == TOKEN_SIGNED ||
+           (name && attribute_details(name->attributes)->says_signed);
+}
+
 static Type *type_from_words(Parser *p, const TypeWords *words, Position at) {
     TypeKind kind = words->word ? word_kinds[words->word - TOKEN_VOID] : TYPE_INT;
     if (kind == TYPE_BIT_INT) {
@@ -389,6 +395,8 @@ void parse_specifiers(Parser *p, Context context, Attributes attributes, Specifi
     if (UNLIKELY(specifiers->is_inferred) && context > IN_BLOCK)
         error_at(p, specifiers->position, "a type can only be inferred from an initializer");
     Type *type = words.named ? words.named : type_from_words(p, &words, specifiers->position);
+    if (UNLIKELY(p->dialect->unsigned_bit_fields) && says_signed(&words))
+        edit_details(p, &specifiers->attributes)->says_signed = true;
     if (specifiers->attributes.details)
         type = apply_type_attributes(p, type, &specifiers->attributes, specifiers->position);
     specifiers->type =

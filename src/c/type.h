@@ -97,8 +97,9 @@ struct Type {
     bool is_prototyped;
     bool is_variadic;
     union {
-        uint8_t width;  // of an integer, in bits; less than its size for bool and TYPE_BIT_INT
-        uint8_t format; // of a real floating type, a FloatFormat
+        uint8_t width;   // of an integer, in bits; less than its size for bool and TYPE_BIT_INT
+        uint8_t format;  // of a real floating type, a FloatFormat
+        bool is_windows; // of a function: it has Windows' calling convention
     };
     uint32_t alignment;
     uint32_t parameter_count;

@@ -1,4 +1,4 @@
-// The attributes that make a new type of the one declared: vector_size and mode.
+// The attributes that make a new type of the one declared: vector_size, mode and ms_abi.
 #include "c/declaration.h"
 
 #include <stdlib.h>
@@ -85,4 +85,27 @@ Type *apply_type_attributes(Parser *p, Type *type, Attributes *attributes, Posit
     details->mode = NULL;
     details->vector_size = 0;
     return type;
+}
+
+// Whether the declarator itself spells out a function in `type`.
+static bool spells_function(const Type *type) {
+    while (!type->typedef_name && (type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY))
+        type = type->base;
+    return !type->typedef_name && type->kind == TYPE_FUNCTION;
+}
+
+Type *with_windows_convention(Parser *p, Type *type, bool is_loose, Position at) {
+    if (type->kind == TYPE_POINTER || (type->kind == TYPE_ARRAY && !type_is_variable_array(type)))
+        return type_rebased(&p->types, type, with_windows_convention(p, type->base, is_loose, at));
+    if (type->kind != TYPE_FUNCTION) {
+        error_at(p, at,
+                 "the 'ms_abi' attribute is supported only on functions and pointers to them");
+        return type;
+    }
+    if (is_loose && spells_function(type->base))
+        error_at(p, at, "the 'ms_abi' attribute could mean either function here; use a typedef");
+    Type *function = type_named(&p->types, type, NULL);
+    function->canonical = function;
+    function->is_windows = true;
+    return function;
 }

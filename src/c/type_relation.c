@@ -40,7 +40,7 @@ static bool parameters_compatible(const Type *a, const Type *b) {
 
 // C17 6.7.6.3p15. The type of an old-style definition has parameters but no prototype.
 static bool functions_compatible(const Type *a, const Type *b) {
-    if (!types_compatible_with_qualifiers(a->base, b->base))
+    if (a->is_windows != b->is_windows || !types_compatible_with_qualifiers(a->base, b->base))
         return false;
     if (a->is_prototyped && b->is_prototyped)
         return a->is_variadic == b->is_variadic && parameters_compatible(a, b);

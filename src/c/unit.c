@@ -13,7 +13,8 @@ Parser *parser_create(Arena *arena, Preprocessor *pp, Sources *sources, Diagnost
                   .sources = sources,
                   .diag = diag,
                   .dialect = dialect,
-                  .leaves_rounding = dialect->rounding_math,
+                  .leaves_rounding = dialect->rounding_math || dialect->signaling_nans,
+                  .packing = dialect->packing,
                   .describes = dialect->debug >= DEBUG_VARIABLES,
                   .hidden_globals = {.arena = arena},
                   .is_pedantic = diag_wants(diag, WARNING_PEDANTIC)};
@@ -88,7 +89,9 @@ static void settle_inline_function(Parser *p, Global *global) {
     enum { ALWAYS_EMITTED = ATTRIBUTE_USED | ATTRIBUTE_CONSTRUCTOR | ATTRIBUTE_DESTRUCTOR };
     global->is_inline_only = global->is_external && !is_external_definition(p, global);
     global->is_defined |= !global->is_inline_only;
-    global->is_on_demand = !global->is_external && !(global->attributes.flags & ALWAYS_EMITTED);
+    global->is_on_demand = !global->is_external && !(global->attributes.flags & ALWAYS_EMITTED) &&
+                           !(p->dialect->keeps_inline_functions &&
+                             !(global->attributes.flags & ATTRIBUTE_ALWAYS_INLINE));
     if (global->is_defined && !global->is_on_demand)
         use_global(p, global);
 }

@@ -79,6 +79,10 @@ static void flood_from(const Flood *flood, IrValue start) {
         case IR_SWITCH:
             follow_switch(flood, &function->switches.items[instruction->b]);
             return;
+        case IR_CALL:
+            if (UNLIKELY(function->personality) && function->calls.items[instruction->b].landing)
+                reach(flood, function->calls.items[instruction->b].landing);
+            break;
         case IR_ASM:
             for (uint32_t i = 0; i < function->asms.items[instruction->b].label_count; i++)
                 reach(flood, function->asms.items[instruction->b].labels[i]);

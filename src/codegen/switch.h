@@ -13,7 +13,7 @@ typedef Vector(Cluster) ClusterList;
 
 // Replaces the contents of `clusters` with those of `choice`, in ascending order.
 void switch_plan(ClusterList *clusters, Arena *arena, const IrFunction *function,
-                 const IrSwitch *choice);
+                 const IrSwitch *choice, bool may_use_tables);
 
 // The highest value that the cluster covers, less the lowest.
 static inline uint64_t cluster_span(Cluster cluster) {

@@ -204,6 +204,22 @@ static bool is_family(const char *name) {
     return false;
 }
 
+static void consider_name(Arena *arena, Str prefix, Str name, Speller *speller) {
+    speller_consider(speller,
+                     str_from(arena_format(arena, "%.*s%.*s", STR_ARGS(prefix), STR_ARGS(name))));
+}
+
+void warning_consider_names(Arena *arena, Str prefix, Speller *speller) {
+    for (const WarningRow *row = rows; row < rows + WARNING_COUNT; row++)
+        consider_name(arena, prefix, row->name, speller);
+    for (size_t i = 0; i < COUNT_OF(gcc_names); i++)
+        consider_name(arena, prefix, without_value(str_from(gcc_names[i])), speller);
+    for (size_t i = 0; i < COUNT_OF(group_names); i++)
+        if (group_names[i])
+            consider_name(arena, prefix, str_from(group_names[i]), speller);
+    consider_name(arena, prefix, STR("error"), speller);
+}
+
 void warning_describe_all(Buffer *text) {
     buffer_text(text, "Warnings:\n");
     for (const WarningRow *row = rows; row < rows + WARNING_COUNT; row++) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/spelling.h"
 
 typedef enum {
 #define WARNING(id, name, group, help) WARNING_##id,
@@ -50,6 +51,9 @@ bool warning_is_on(const WarningSettings *settings, Warning warning);
 // Returns what follows -W, which is empty for a warning without a switch.
 const char *warning_name(Warning warning);
 const char *warning_help(Warning warning);
+
+// Offers `speller` each name that may follow -W, after `prefix`.
+void warning_consider_names(Arena *arena, Str prefix, Speller *speller);
 
 // Appends the text of --help=warnings.
 void warning_describe_all(Buffer *text);

@@ -212,6 +212,19 @@ static bool read_assembler_words(Command *command) {
     return goes_on;
 }
 
+// Returns false if the warnings were errors, as they are to a probe with -Werror.
+static bool warn_of_foreign_options(const Command *command) {
+    if (command->foreign_options.count == 0)
+        return true;
+    Diagnostics *diag = diag_create(command->arena->heap, NULL, &command->warnings, command->tool);
+    for (uint32_t i = 0; i < command->foreign_options.count; i++)
+        diag_warning(diag, WARNING_ALWAYS, NO_POSITION,
+                     "command-line option '%s' is valid for C++/ObjC++ but not for C",
+                     command->foreign_options.items[i]);
+    diag_flush(diag);
+    return diag_error_count(diag) == 0;
+}
+
 static int run_command(Command *command) {
     bool shows_work = command->is_verbose || command->is_dry_run;
     if (shows_work)
@@ -232,6 +245,8 @@ static int run_command(Command *command) {
     Diagnostics *diag = diag_create(command->arena->heap, NULL, NULL, command->tool);
     Build build = {.command = command, .plan = plan_command(command, diag)};
     diag_flush(diag);
+    if (build.plan.tasks.count != 0 && !warn_of_foreign_options(command))
+        return 1;
     if (shows_work)
         show_tasks(command, &build.plan);
     if (!command->is_dry_run && !run_tasks(&build))

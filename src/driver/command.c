@@ -3,16 +3,19 @@
 #include "driver/command.h"
 #include "base/make_name.h"
 
+#include "base/charset.h"
 #include "base/fail.h"
 #include "base/options.h"
 
 #include <stdlib.h>
+#include <strings.h>
 
 typedef struct {
     const char *name;
     int value;
 } Choice;
 
+enum { LARGEST_FUNCTION_ALIGNMENT = 1 << 16 };
 enum { STRICT = 0x100, UNKNOWN = -1, FOREIGN = -2, LARGEST_NUMBER = 1000000 };
 
 static const Choice standards[] = {
@@ -67,7 +70,18 @@ static const Choice suffixes[] = {
     {".cxx", FOREIGN},
     {".c++", FOREIGN},
     {".C", FOREIGN},
+    {".cp", FOREIGN},
+    {".CPP", FOREIGN},
+    {".ii", FOREIGN},
     {".hpp", FOREIGN},
+    {".hh", FOREIGN},
+    {".hxx", FOREIGN},
+    {".H", FOREIGN},
+    {".tcc", FOREIGN},
+    {".F", FOREIGN},
+    {".for", FOREIGN},
+    {".F90", FOREIGN},
+    {".f95", FOREIGN},
     {".m", FOREIGN},
     {".mm", FOREIGN},
     {".f", FOREIGN},
@@ -125,6 +139,8 @@ typedef struct {
     int number;
 } Use;
 
+static const OptionTable table;
+
 static void *member_of(const Use *use) {
     return (char *)use->command + use->offset;
 }
@@ -181,8 +197,86 @@ static void refuse(const Use *use) {
     fail("'%s' is not supported", use->word);
 }
 
+static void pass_over_foreign(const Use *use) {
+    PUSH(use->command->arena, &use->command->foreign_options, use->word);
+}
+
 static void tune(const Use *use) {
-    check_tuning_option(use->word);
+    Tuning tuning = classify_tuning_option(use->word);
+    if (tuning == TUNING_REFUSED)
+        refuse(use);
+    if (tuning == TUNING_FOREIGN)
+        pass_over_foreign(use);
+    if (tuning != TUNING_UNKNOWN)
+        return;
+    Speller speller = options_speller(use->word);
+    consider_tuning_options(use->command->arena, use->word, &speller);
+    options_fail_unknown(&table, use->word, speller);
+}
+
+// The value is checked, and changes nothing.
+static void choose_linker(const Use *use) {
+    static const Choice linkers[] = {{"bfd", 0},  {"gold", 0}, {"lld", 0},
+                                     {"mold", 0}, {"kiln", 0}, {0}};
+    chosen(use, linkers);
+}
+
+static void choose_stack_reuse(const Use *use) {
+    static const Choice reuses[] = {{"all", false}, {"named_vars", true}, {"none", true}, {0}};
+    use->command->lower.keeps_slots_apart = chosen(use, reuses);
+}
+
+static void pack_structs(const Use *use) {
+    Dialect *dialect = &use->command->dialect;
+    if (!use->value) {
+        dialect->packs_structs = true;
+        return;
+    }
+    dialect->packing = number_given(use);
+    if (!is_power_of_two(dialect->packing) || dialect->packing > LARGEST_PACKING)
+        fail("structure alignment must be a small power of two, not %s", use->value);
+}
+
+// What follows a colon only limits the padding.
+static void align_functions(const Use *use) {
+    if (!use->value)
+        return;
+    Use first = *use;
+    first.value = arena_string(use->command->arena, (Str){use->value, strcspn(use->value, ":")});
+    unsigned least = number_given(&first);
+    if (least > LARGEST_FUNCTION_ALIGNMENT)
+        fail("'%s' is not between 0 and %d", use->word, LARGEST_FUNCTION_ALIGNMENT);
+    unsigned alignment = 1;
+    while (alignment < least)
+        alignment *= 2;
+    use->command->lower.function_alignment = alignment;
+}
+
+// UTF-8 needs no conversion, and so has no name.
+static const char *charset_given(const Use *use) {
+    if (strcasecmp(use->value, "UTF-8") == 0 || strcasecmp(use->value, "UTF8") == 0)
+        return NULL;
+    if (!*use->value || !charset_extends_ascii(use->command->arena, use->value))
+        fail("'%s' is not supported: the character set is unknown or does not extend ASCII",
+             use->word);
+    return use->value;
+}
+
+static void choose_input_charset(const Use *use) {
+    use->command->dialect.input_charset = charset_given(use);
+}
+
+static void choose_execution_charset(const Use *use) {
+    use->command->dialect.execution_charset = charset_given(use);
+}
+
+static void add_prefixed_folder(const Use *use) {
+    Command *command = use->command;
+    if (!command->header_prefix)
+        fail("'%s' needs an '-iprefix' before it", use->name);
+    const char *folder = arena_format(command->arena, "%s%s", command->header_prefix, use->value);
+    StringList *list = use->number ? &command->pp.user_folders : &command->pp.system_folders;
+    PUSH(command->arena, list, folder);
 }
 
 // A bare -g never lowers the level.
@@ -222,6 +316,8 @@ static void stop_after(const Use *use) {
 }
 
 static void choose_language(const Use *use) {
+    if (find_choice(languages, use->value) == UNKNOWN)
+        fail("language '%s': only C and assembly are supported", use->value);
     use->command->language = chosen(use, languages);
 }
 
@@ -252,6 +348,10 @@ static void add_quoted_target(const Use *use) {
 }
 
 static void choose_standard(const Use *use) {
+    if (use->value && strstr(use->value, "++")) {
+        pass_over_foreign(use);
+        return;
+    }
     int choice = use->value ? chosen(use, standards) : STANDARD_C89 | STRICT;
     use->command->dialect.standard = choice & ~STRICT;
     use->command->dialect.is_strict = choice & STRICT;
@@ -330,8 +430,18 @@ static void trap_on_overflow(const Use *use) {
 }
 
 static void set_warning(const Use *use) {
-    if (!warning_apply(&use->command->warnings, use->value))
-        fail("unrecognized command-line option '%s'", use->word);
+    if (warning_apply(&use->command->warnings, use->value))
+        return;
+    const char *error = strstr(use->word, "error=");
+    Str prefix = {use->word, error ? (size_t)(error - use->word) + strlen("error=") : 2};
+    Speller speller =
+        speller_for((Str){use->word, prefix.length + strcspn(use->word + prefix.length, "=")});
+    warning_consider_names(use->command->arena, prefix, &speller);
+    options_fail_unknown(&table, use->word, speller);
+}
+
+static void warn_of_group(const Use *use) {
+    warning_apply(&use->command->warnings, use->number == GROUP_ALL ? "all" : "extra");
 }
 
 static void be_pedantic(const Use *use) {
@@ -472,7 +582,31 @@ static void read_words(Command *command, StringList words, bool are_for_preproce
     }
 }
 
+// A folder that starts with "=" or "$SYSROOT" lies under the root.
+static void place_under_root(Arena *arena, StringList folders, const char *root) {
+    for (uint32_t i = 0; i < folders.count; i++) {
+        const char *folder = folders.items[i];
+        if (folder[0] == '=')
+            folders.items[i] = arena_format(arena, "%s%s", root, folder + 1);
+        else if (folder[0] == '$' && str_starts_with(str_from(folder), STR("$SYSROOT")))
+            folders.items[i] = arena_format(arena, "%s%s", root, folder + strlen("$SYSROOT"));
+    }
+}
+
+static void settle_header_folders(Command *command) {
+    if (!command->system.header_root)
+        command->system.header_root = command->system.sysroot;
+    const char *root = command->system.header_root;
+    if (!*root)
+        return;
+    place_under_root(command->arena, command->pp.quote_folders, root);
+    place_under_root(command->arena, command->pp.user_folders, root);
+    place_under_root(command->arena, command->pp.system_folders, root);
+    place_under_root(command->arena, command->late_folders, root);
+}
+
 static void settle_implications(Command *command) {
+    settle_header_folders(command);
     command->dialect.gnu89_inline |= command->dialect.standard < STANDARD_C99;
     command->dialect.no_builtin |= command->dialect.is_freestanding;
     command->pp.no_stdc_predef = command->no_standard_includes || command->dialect.is_freestanding;

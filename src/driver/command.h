@@ -1,6 +1,7 @@
 // What a `kiln cc` or `kiln cpp` command line asks for.
 #pragma once
 
+#include "base/spelling.h"
 #include "driver/as_command.h"
 #include "driver/libc.h"
 #include "lower/lower.h"
@@ -58,16 +59,20 @@ typedef struct {
     const char *subject; // of the question
     bool is_verbose;
     bool is_dry_run;
+    StringList foreign_options; // those for C++ only
 
     Dialect dialect;
     WarningSettings warnings;
     MessageFormat message_format;
     LowerOptions lower;
+    bool no_asynchronous_unwind_tables;
+    bool unwind_tables;
 
     PpOptions pp;
     PrintOptions print;
     StringList preprocessor_words; // from -Wp, and read last
     StringList late_folders;       // -idirafter
+    const char *header_prefix;     // -iprefix
     bool is_preprocessed;          // -fpreprocessed
     bool no_standard_includes;
     bool lists_inclusions;
@@ -108,9 +113,12 @@ void command_read(Command *command, StringList arguments);
 // Appends a line of help for each option.
 void command_describe_options(Buffer *text);
 
-// Returns if `option`, which starts with -f, -m, -g or -O, asks nothing that Kiln does not do.
-// Fails with the reason otherwise.
-void check_tuning_option(const char *option);
+typedef enum { TUNING_HARMLESS, TUNING_FOREIGN, TUNING_REFUSED, TUNING_UNKNOWN } Tuning;
+
+// Says what to make of an `option` that starts with -f, -m, -g or -O and has no row of its own.
+Tuning classify_tuning_option(const char *option);
+// Offers `speller` the names of that option's kin.
+void consider_tuning_options(Arena *arena, const char *option, Speller *speller);
 
 // Prints the answer to `command->question`.
 void answer_question(const Command *command);

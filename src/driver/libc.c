@@ -109,7 +109,7 @@ Libc libc_find(Arena *arena, const Machine *machine, const LibcRequest *request)
     if (request->specs) {
         read_musl_specs(arena, request->specs, &libc);
     } else {
-        libc.header_folders = expand(arena, layout->headers, request->sysroot, libc.triple);
+        libc.header_folders = expand(arena, layout->headers, request->header_root, libc.triple);
         libc.library_folders = expand(arena, layout->libraries, request->sysroot, libc.triple);
     }
     return libc;

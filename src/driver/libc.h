@@ -9,6 +9,7 @@ typedef struct {
     const char *target; // --target
     const char *specs;  // -specs
     const char *sysroot;
+    const char *header_root; // the same for headers
 } LibcRequest;
 
 typedef struct {

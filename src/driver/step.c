@@ -115,6 +115,9 @@ static Str compile(Run *run) {
     Stream *stream = create_stream(run, run->back_end_diag);
     stream_source_name(stream, str_from(path_base_name(shown_path(run->step))));
     stream_identify(stream, STR(PRODUCER));
+    if (command->no_asynchronous_unwind_tables && !command->unwind_tables &&
+        !command->dialect.exceptions)
+        stream_omit_unwind_tables(stream, command->dialect.debug != DEBUG_NOTHING);
     if (command->assembler_words.count != 0 && !stream->is_text)
         feed_assembler(run, stream, STR("")); // its options then hold for asm statements
     Lowering *lowering = lower_create(stream, &command->dialect, &command->lower);

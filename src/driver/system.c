@@ -152,6 +152,15 @@ static void add_files(LinkLine *line, const Words names) {
         add(line, (Words){find_in_folders(line->arena, line->folders, names[i])});
 }
 
+// Under -pg, a program starts in a file that has the profile written at exit.
+static void add_start_files(LinkLine *line, const Command *command, const OutputKind *kind) {
+    Words names;
+    memcpy(names, kind->start_files, sizeof names);
+    if (command->lower.profiles && kind != &shared_library && kind != &object)
+        names[0] = kind == &movable_static_program ? "grcrt1.o" : "gcrt1.o";
+    add_files(line, names);
+}
+
 static void add_folders(LinkLine *line, StringList folders) {
     for (uint32_t i = 0; i < folders.count; i++)
         add(line, (Words){arena_format(line->arena, "-L%s", folders.items[i])});
@@ -215,7 +224,7 @@ StringList link_arguments(const Command *command, const char *output) {
     add_folders(&line, command->library_folders);
     add_folders(&line, line.folders);
     if (!command->no_start_files)
-        add_files(&line, kind->start_files);
+        add_start_files(&line, command, kind);
     bool has_libraries = !command->no_default_libraries && kind != &object;
     if (has_libraries)
         add_allocator(&line, command, kind);

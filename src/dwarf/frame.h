@@ -59,8 +59,10 @@ typedef Vector(CfiOperation) CfiList;
 // How a pointer in .eh_frame is encoded: DW_EH_PE_* in the Linux Standard Base.
 enum {
     EH_POINTER_ABSOLUTE = 0,
+    EH_POINTER_UNSIGNED_4 = 0x03,
     EH_POINTER_SIGNED_4 = 0x0b,
     EH_POINTER_RELATIVE = 0x10,
+    EH_POINTER_INDIRECT = 0x80,
     EH_POINTER_OMITTED = 0xff
 };
 

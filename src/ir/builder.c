@@ -25,6 +25,7 @@ void ir_begin(IrFunction *function, IrSymbol symbol, IrPassed result, bool is_va
     function->use_weight = 1;
     function->scope = 0;
     function->symbol = symbol;
+    function->personality = 0;
     function->result = result;
     function->is_variadic = is_variadic;
     function->calls_returns_twice = function->moves_stack = false;
@@ -217,7 +218,7 @@ void ir_unreachable(IrFunction *function) {
 IrValue ir_call(IrFunction *function, IrValue callee, IrPassed result, const IrPassed *arguments,
                 uint32_t count, unsigned flags) {
     PUSH(function->arena, &function->calls,
-         (IrCall){result, function->arguments.count, count, flags});
+         (IrCall){result, function->arguments.count, count, flags, IR_NO_LABEL});
     RESERVE(function->arena, &function->arguments, count);
     for (uint32_t i = 0; i < count; i++) {
         ir_use(function, arguments[i].value);
@@ -232,6 +233,16 @@ IrValue ir_call(IrFunction *function, IrValue callee, IrPassed result, const IrP
                                  function->calls.count - 1, target);
     use_if_any(function, target); // it may be needed once the callee has returned
     return call;
+}
+
+void ir_set_landing(IrFunction *function, IrValue call, IrLabel landing, IrSymbol personality) {
+    function->calls.items[function->instructions.items[call].b].landing = landing;
+    function->personality = personality;
+}
+
+IrValue ir_place_landing(IrFunction *function, IrLabel landing) {
+    ir_place_label(function, landing);
+    return append_effect(function, IR_EXCEPTION, IR_POINTER, 0, 0, 0);
 }
 
 void ir_va_start(IrFunction *function, IrValue list) {

@@ -161,6 +161,10 @@ void ir_unreachable(IrFunction *function);
 // way to reach. `flags` are IR_CALL_ values.
 IrValue ir_call(IrFunction *function, IrValue callee, IrPassed result, const IrPassed *arguments,
                 uint32_t count, unsigned flags);
+// Has an exception that comes out of `call` go to `landing`. Slots keep their contents on the way.
+void ir_set_landing(IrFunction *function, IrValue call, IrLabel landing, IrSymbol personality);
+// Places a label that only exceptions reach, and returns the exception's address.
+IrValue ir_place_landing(IrFunction *function, IrLabel landing);
 // `list` is the address of the va_list's structure. To copy one is an ir_copy.
 void ir_va_start(IrFunction *function, IrValue list);
 // Returns the next argument if it is a scalar; copies an aggregate to the address `wanted.value`.

@@ -154,6 +154,9 @@ typedef struct {
 enum {
     IR_CALL_VARIADIC = 1, // or unprototyped
     IR_CALL_RETURNS_TWICE = 2,
+    // By Windows' convention. Every argument is then a scalar of at most 8 bytes, and the result is
+    // one too, or a vector.
+    IR_CALL_WINDOWS = 4,
 };
 
 typedef struct {
@@ -161,6 +164,7 @@ typedef struct {
     uint32_t first_argument; // in `arguments`
     uint32_t argument_count;
     uint32_t flags;
+    IrLabel landing; // if any, where control goes when an exception comes out of the callee
 } IrCall;
 
 // The values from `low` to `high`, extended to 64 bits as the switch's signedness says.
@@ -263,8 +267,11 @@ typedef struct {
     Arena *arena;
 
     IrSymbol symbol;
+    IrSymbol personality; // the routine that the unwinder asks about landings; 0 if there are none
     IrPassed result;
     bool is_variadic;
+    bool is_windows;     // see IR_CALL_WINDOWS
+    bool realigns_stack; // its callers may have misaligned it
     bool calls_returns_twice;
     bool moves_stack;        // has an IR_ALLOCA
     uint8_t stack_protector; // a StackProtector

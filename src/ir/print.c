@@ -44,6 +44,10 @@ static void print_call(const Printer *printer, const IrCall *call) {
                       call->argument_count, "%", call->flags & IR_CALL_VARIADIC);
     if (call->flags & IR_CALL_RETURNS_TWICE)
         buffer_text(printer->text, " returns_twice");
+    if (call->flags & IR_CALL_WINDOWS)
+        buffer_text(printer->text, " windows");
+    if (call->landing != IR_NO_LABEL)
+        buffer_format(printer->text, " landing L%u", call->landing);
 }
 
 static void print_switch(const Printer *printer, const IrSwitch *choice) {

@@ -51,8 +51,14 @@ static NO_INLINE IrValue make_call(Lowering *l, const Node *node, uint32_t first
     if (result.shape && destination == IR_NO_VALUE)
         result.value = lower_temporary(l, node->type);
     l->ir.position = node->position;
-    IrValue value = ir_call(&l->ir, address, result, l->arguments.items + first,
-                            l->arguments.count - first, flags);
+    IrValue call, value;
+    if (UNLIKELY(type->is_windows))
+        value = lower_windows_call(l, address, node->type, result.value, first, flags, &call);
+    else
+        value = call = ir_call(&l->ir, address, result, l->arguments.items + first,
+                               l->arguments.count - first, flags);
+    if (UNLIKELY(l->landing))
+        lower_land_call(l, call);
     if (is_named && callee->flags & NODE_NO_RETURN)
         ir_unreachable(&l->ir);
     return result.type == IR_VOID ? result.value : lower_wrap(l, value, node->type);

@@ -44,11 +44,12 @@ ObjSection *lower_object_section(Lowering *l, const Global *global) {
         return l->read_only;
     }
     unsigned qualifiers = type_deep_qualifiers(global->type);
+    bool is_blank = l->options.zeros_in_data ? !global->data : is_all_zeros(global->data);
     const char *usual;
     if (global->is_thread_local)
-        usual = is_all_zeros(global->data) ? ".tbss" : ".tdata";
+        usual = is_blank ? ".tbss" : ".tdata";
     else if ((qualifiers & ~QUALIFIER_RESTRICT) != QUALIFIER_CONST)
-        usual = is_all_zeros(global->data) ? ".bss" : ".data";
+        usual = is_blank ? ".bss" : ".data";
     else if (global->data && global->data->addresses.count != 0 && l->dialect->pic != PIC_NONE)
         usual = ".data.rel.ro";
     else

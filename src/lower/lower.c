@@ -45,20 +45,33 @@ static COLD void call_profiler(Lowering *l, const char *hook) {
     lower_runtime_call(l, hook, (IrPassed){0}, arguments, COUNT_OF(arguments));
 }
 
+static void receive_parameters(Lowering *l, const Function *function) {
+    IrFunction *ir = &l->ir;
+    for (uint32_t i = 0; i < function->parameter_count; i++)
+        ir_parameter(ir, lower_passed(l, function->parameters[i]->type, 0));
+    for (uint32_t i = 0; i < function->parameter_count; i++)
+        lower_parameter(l, function->parameters[i], ir->parameters.items[i].value);
+}
+
 static void build(Lowering *l, const Function *function, ObjSymbol symbol) {
     IrFunction *ir = &l->ir;
     ir->position = function->position;
     ir_begin(ir, symbol, lower_passed(l, function->type->base, 0), function->type->is_variadic);
     ir->calls_returns_twice = function->calls_returns_twice;
     ir->stack_protector = lower_stack_protector(l, function);
+    ir->is_windows = function->type->is_windows;
+    ir->realigns_stack =
+        l->options.realigns_stack || attribute_details(function->attributes)->realigns_stack;
     Activation activation;
     lower_activate(l, &activation, function);
-    for (uint32_t i = 0; i < function->parameter_count; i++)
-        ir_parameter(ir, lower_passed(l, function->parameters[i]->type, 0));
-    for (uint32_t i = 0; i < function->parameter_count; i++)
-        lower_parameter(l, function->parameters[i], ir->parameters.items[i].value);
+    if (UNLIKELY(ir->is_windows))
+        lower_windows_entry(l);
+    else
+        receive_parameters(l, function);
     if (UNLIKELY(l->debug))
         debug_open_function(l, NO_POSITION);
+    if (UNLIKELY(l->options.profiles) && !(function->attributes.flags & ATTRIBUTE_NO_INSTRUMENT))
+        lower_runtime_call(l, "mcount", (IrPassed){0}, NULL, 0);
     if (UNLIKELY(l->sanitizer))
         sanitize_enter_function(l);
     bool is_instrumented =
@@ -73,12 +86,18 @@ static void build(Lowering *l, const Function *function, ObjSymbol symbol) {
         IrValue result = lower_exit(l);
         if (is_instrumented)
             call_profiler(l, "__cyg_profile_func_exit");
+        if (ir->is_windows)
+            result = lower_windows_result(l, result);
         if (l->guarded)
             sanitize_leave_function(l);
         ir_return(ir, result);
     }
+    for (IrSlot slot = 0; UNLIKELY(l->options.keeps_slots_apart) && slot < ir->slots.count; slot++)
+        if (ir->slots.items[slot].is_addressed)
+            ir->slots.items[slot].scope = 0;
     l->activation = NULL;
     l->discarded = NULL;
+    l->has_exception_slot = false;
 }
 
 void lower_function(Lowering *lowering, const Function *function) {
@@ -92,7 +111,8 @@ void lower_function(Lowering *lowering, const Function *function) {
     Stream *stream = lowering->stream;
     stream->position = function->position;
     stream_switch(stream, lower_section(lowering, function->global, function->attributes, NULL));
-    uint32_t alignment = attribute_details(function->attributes)->alignment;
+    uint32_t alignment = MAX(attribute_details(function->attributes)->alignment,
+                             lowering->options.function_alignment);
     if (alignment > 1)
         stream_align(stream, alignment);
     if (UNLIKELY(lowering->debug))

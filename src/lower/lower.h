@@ -12,7 +12,12 @@ typedef struct {
     bool function_sections; // -ffunction-sections
     bool data_sections;     // -fdata-sections
     bool instruments;       // -finstrument-functions
-    uint8_t tls_model;      // -ftls-model: a TlsChoice
+    bool realigns_stack;    // -mstackrealign
+    bool profiles;          // -pg
+    bool zeros_in_data;     // -fno-zero-initialized-in-bss
+    bool keeps_slots_apart; // -fstack-reuse=none
+    unsigned function_alignment;
+    uint8_t tls_model; // -ftls-model: a TlsChoice
     unsigned dwarf_version;
     StringList debug_prefix_maps; // -fdebug-prefix-map: "old=new"
     Buffer *ir_text;              // if not NULL, the IR of each function is printed here

@@ -66,10 +66,19 @@ typedef struct Route {
     IrLabel start;
 } Route;
 
+// The code that runs a cleanup, and then those outside it, when the stack is unwound. Each label is
+// made once something needs it.
+typedef struct Landing {
+    struct Landing *outer;
+    IrLabel from_call;
+    IrLabel from_inner; // with the exception in its slot already
+} Landing;
+
 typedef struct {
     const Guard *guard;
     IrSlot saved_stack;
     Route *routes;
+    Landing *landing; // for a cleanup under -fexceptions
 } OpenGuard;
 
 // Where `break` or `continue` goes, and how many guards are in force there.
@@ -94,6 +103,9 @@ struct Lowering {
     Exit continue_exit;
     const Node *discarded; // the expression whose value is known not to be used
     Vector(OpenGuard) guards;
+    Landing *landing; // of the innermost guard that has one
+    IrSlot exception; // on its way between landings, if `has_exception_slot`
+    bool has_exception_slot;
     Vector(IrPassed) arguments; // of the calls that are open
     Vector(Reference) references;
     Arena scratch; // for what lasts to the end of a function
@@ -302,6 +314,17 @@ IrValue lower_exit(Lowering *l);
 // Makes `activation` the current one, for `function`, in the current IR scope.
 void lower_activate(Lowering *l, Activation *activation, const Function *function);
 
+// ---- Windows' calling convention: windows.c
+
+// Like ir_call, for the arguments from number `first` on and a result of `type`, which if it is an
+// aggregate goes to `destination`. Sets `*call` to the instruction.
+IrValue lower_windows_call(Lowering *l, IrValue callee, const Type *type, IrValue destination,
+                           uint32_t first, unsigned flags, IrValue *call);
+// Sets the result and declares the parameters of the function that has just been activated.
+void lower_windows_entry(Lowering *l);
+// What that function returns to its caller, given what it has computed.
+IrValue lower_windows_result(Lowering *l, IrValue value);
+
 // ---- Statements: statement.c, asm.c
 
 void lower_statement(Lowering *l, const Node *node);
@@ -316,6 +339,15 @@ void lower_register_variable(Lowering *l, const Decl *decl, bool has_initializer
 void lower_file_assembly(Lowering *l, const FileAssembly *list, uint32_t count);
 // Runs the guards that lie between here and `label`, and jumps there.
 void lower_goto(Lowering *l, const Label *label);
+
+// ---- Cleanups while the stack is unwound: unwinding.c
+
+// Has exceptions from `call` go to the current landing.
+void lower_land_call(Lowering *l, IrValue call);
+// Runs the cleanup of a guard that has a landing. Exceptions from it go to the landing outside.
+void lower_run_cleanup(Lowering *l, const OpenGuard *open);
+// Builds the guard's landing, which is the current one, as its scope ends.
+void lower_close_landing(Lowering *l, const OpenGuard *open);
 
 // ---- Built-in functions and atomic objects: builtin.c, overflow.c, atomic.c, padding.c
 

@@ -16,11 +16,19 @@ static NO_INLINE void open_guard(Lowering *l, const Guard *guard) {
     if (!guard->cleanup) {
         open.saved_stack = ir_variable(&l->ir, IR_POINTER);
         ir_set(&l->ir, open.saved_stack, ir_stack_save(&l->ir));
+    } else if (l->dialect->exceptions) {
+        open.landing = NEW(&l->scratch, Landing);
+        open.landing->outer = l->landing;
+        l->landing = open.landing;
     }
     PUSH(l->arena, &l->guards, open);
 }
 
 static void run_guard(Lowering *l, const OpenGuard *open) {
+    if (open->landing) {
+        lower_run_cleanup(l, open);
+        return;
+    }
     if (open->guard->cleanup) {
         lower_value(l, open->guard->cleanup);
         return;
@@ -112,9 +120,15 @@ static Outside enter_block(Lowering *l, const Node *node) {
     return outside;
 }
 
+static NO_INLINE void close_guard(Lowering *l, OpenGuard open) {
+    run_guard(l, &open);
+    if (open.landing)
+        lower_close_landing(l, &open);
+}
+
 static void leave_block(Lowering *l, const Node *node, Outside outside) {
     for (uint32_t i = l->guards.count; i > outside.guard_count; i--)
-        run_guard(l, &l->guards.items[i - 1]);
+        close_guard(l, l->guards.items[i - 1]);
     if (UNLIKELY(l->guarded))
         sanitize_end_block(l);
     if (UNLIKELY(node->third))

@@ -91,6 +91,8 @@ typedef struct {
     AutomaticFill fill;
 } Hardening;
 
+enum { LARGEST_PACKING = 16 };
+
 // The options that change what a source file means. Every stage reads the same copy.
 typedef struct {
     const Machine *machine;
@@ -98,19 +100,33 @@ typedef struct {
     bool is_strict;       // -std=c17 and not -std=gnu17
     bool is_freestanding; // -ffreestanding
     bool char_is_signed;
-    bool gnu89_inline;  // -fgnu89-inline, or C89
-    bool common;        // -fcommon
-    bool no_builtin;    // -fno-builtin
-    bool short_enums;   // -fshort-enums
-    bool short_wchar;   // -fshort-wchar
-    bool ms_extensions; // -fms-extensions: a named struct may be an anonymous member
+    bool gnu89_inline;        // -fgnu89-inline, or C89
+    bool common;              // -fcommon
+    bool no_builtin;          // -fno-builtin
+    bool short_enums;         // -fshort-enums
+    bool short_wchar;         // -fshort-wchar
+    bool packs_structs;       // -fpack-struct
+    unsigned packing;         // -fpack-struct=N, or 0
+    bool ms_bit_fields;       // -mms-bitfields
+    bool unsigned_bit_fields; // -funsigned-bitfields
+    bool no_gnu_keywords;     // -fno-asm
+    bool ms_extensions;       // -fms-extensions: a named struct may be an anonymous member
 
-    bool rounding_math;    // -frounding-math
-    bool ignores_traps;    // -fno-trapping-math
-    bool wraps;            // -fwrapv
-    Visibility visibility; // -fvisibility
+    bool rounding_math;              // -frounding-math
+    bool signaling_nans;             // -fsignaling-nans
+    bool single_precision_constants; // -fsingle-precision-constant
+    bool ignores_traps;              // -fno-trapping-math
+    bool wraps;                      // -fwrapv
+    bool exceptions;                 // -fexceptions: cleanups run when the stack is unwound
+    Visibility visibility;           // -fvisibility
     PicLevel pic;
-    DebugLevel debug; // says what each stage must keep
+    bool keeps_inline_functions; // -fkeep-inline-functions
+    bool keeps_static_locals;    // -fno-toplevel-reorder
+    bool no_jump_tables;
+    bool no_plt;
+    const char *input_charset;     // NULL for UTF-8
+    const char *execution_charset; // likewise
+    DebugLevel debug;              // says what each stage must keep
     Hardening hardening;
     Sanitizers sanitizers;
 } Dialect;

@@ -57,7 +57,6 @@ static const char common_macros[] =
     "__GCC_HAVE_SYNC_COMPARE_AND_SWAP_8 1\n"
     "__GCC_IEC_559 2\n"
     "__GCC_IEC_559_COMPLEX 2\n"
-    "__GNUC_EXECUTION_CHARSET_NAME \"UTF-8\"\n"
     "__GNUC_MINOR__ 2\n"
     "__GNUC_PATCHLEVEL__ 0\n"
     "__GNUC_WIDE_EXECUTION_CHARSET_NAME \"UTF-32LE\"\n"
@@ -197,6 +196,13 @@ void list_predefined_macros(const Dialect *dialect, MacroChoices choices, Buffer
         buffer_format(lines, "__CET__ %u\n", dialect->hardening.flow);
     if (dialect->sanitizers.enabled & SANITIZE_ADDRESS)
         buffer_text(lines, "__SANITIZE_ADDRESS__ 1\n");
+    buffer_text(lines, "__GNUC_EXECUTION_CHARSET_NAME \"");
+    buffer_text(lines, dialect->execution_charset ? dialect->execution_charset : "UTF-8");
+    buffer_text(lines, "\"\n");
+    if (dialect->signaling_nans)
+        buffer_text(lines, "__SUPPORT_SNAN__ 1\n");
+    if (dialect->exceptions)
+        buffer_text(lines, "__EXCEPTIONS 1\n");
     if (!dialect->char_is_signed)
         buffer_text(lines, "__CHAR_UNSIGNED__ 1\n");
     if (dialect->pic != PIC_NONE)

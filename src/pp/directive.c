@@ -67,7 +67,7 @@ static bool read_line_number(Preprocessor *pp, Token token, const char *user, Pl
 static bool read_file_name(Preprocessor *pp, Token token, Place *place) {
     if (is_plain_string(pp, token)) {
         pp->text.length = 0;
-        literal_append_string(literal_of(pp, token), ENCODING_PLAIN, &pp->text);
+        literal_append_string(literal_of(pp, token), ENCODING_UTF8, &pp->text);
         place->path = arena_string(&pp->arena, buffer_contents(&pp->text));
     } else if (!is_end(pp, token)) {
         diag_error(pp->diag, token.position, "\"%s\" is not a valid filename",

@@ -1,8 +1,24 @@
 // #include: reading a header's name, readying a file's text, and entering and leaving files.
+#include "base/charset.h"
 #include "base/utf8.h"
 #include "pp/state.h"
 
+static COLD Str converted_to_utf8(Preprocessor *pp, const char *path, Str text) {
+    const char *charset = pp->dialect->input_charset;
+    Buffer converted = {.arena = &pp->arena};
+    size_t done = charset_convert(&converted, text, charset, "UTF-8");
+    if (done != text.length)
+        diag_fatal(pp->diag, NO_POSITION, "%s: the byte at offset %zu is not valid in %s", path,
+                   done, charset);
+    memset(buffer_reserve(&converted, FILE_PADDING), 0, FILE_PADDING);
+    return buffer_contents(&converted);
+}
+
 SourceFile *make_source_file(Preprocessor *pp, const char *path, File file) {
+    // What -E prints is in UTF-8 already, and so is a file that has its byte order mark.
+    if (UNLIKELY(pp->dialect->input_charset) && pp->options->language != PP_PREPROCESSED &&
+        without_byte_order_mark(file.contents).length == file.contents.length)
+        file.contents = converted_to_utf8(pp, path, file.contents);
     SourceFile *source = NEW(&pp->arena, SourceFile);
     *source = (SourceFile){.path = path, .file = file, .text = translate(pp, file.contents)};
     return source;

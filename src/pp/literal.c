@@ -1,6 +1,7 @@
 // The values of integer constants, character constants and string literals (C17 6.4.4, 6.4.5).
 #include "pp/literal.h"
 
+#include "base/charset.h"
 #include "pp/unicode.h"
 
 static bool has_prefix(const char *text, char letter) {
@@ -170,8 +171,38 @@ static Element read_element(Literal literal, const char **cursor, unsigned size,
     return (Element){code, false};
 }
 
+enum { MOST_UNITS = 16 };
+
+// Reads one character of a plain literal under -fexec-charset. Returns how many bytes it takes.
+static COLD unsigned read_recoded(Literal literal, const char **cursor, bool is_raw,
+                                  uint32_t units[MOST_UNITS]) {
+    uint32_t code;
+    size_t length = utf8_decode(*cursor, &code);
+    Element element =
+        length > 1 ? (Element){code, false} : read_element(literal, cursor, 1, is_raw);
+    bool is_stray = length == 0 && element.value >= 0x80;
+    *cursor += length > 1 ? length : 0;
+    units[0] = element.value;
+    if (element.is_unit && !is_stray)
+        return 1;
+    char from[MOST_UNITS];
+    char to[8 * MOST_UNITS];
+    Buffer utf8 = {.bytes = from, .capacity = sizeof from};
+    Buffer recoded = {.bytes = to, .capacity = sizeof to};
+    const char *charset = literal.dialect->execution_charset;
+    utf8_append(&utf8, element.value);
+    if (is_stray || charset_convert(&recoded, buffer_contents(&utf8), "UTF-8", charset) == 0) {
+        diag_error(literal.diag, literal.position, "a character cannot be converted to %s",
+                   charset);
+        return 1;
+    }
+    for (size_t i = 0; i < MIN(recoded.length, MOST_UNITS); i++)
+        units[i] = (uint8_t)to[i];
+    return (unsigned)MIN(recoded.length, MOST_UNITS);
+}
+
 // Returns how many code units `element` takes.
-static unsigned encode(Element element, unsigned size, uint32_t units[4]) {
+static unsigned encode(Element element, unsigned size, uint32_t units[MOST_UNITS]) {
     uint32_t code = units[0] = element.value;
     if (element.is_unit || size == 4 || code < (size == 2 ? 0x10000u : 0x80u))
         return 1;
@@ -188,6 +219,10 @@ static unsigned encode(Element element, unsigned size, uint32_t units[4]) {
     return (unsigned)buffer.length;
 }
 
+static bool is_recoded(Literal literal, Encoding encoding) {
+    return UNLIKELY(literal.dialect->execution_charset) && encoding == ENCODING_PLAIN;
+}
+
 int64_t literal_character(Literal literal) {
     Encoding encoding = literal_encoding(literal.spelling);
     unsigned size = unit_size(literal, encoding);
@@ -195,8 +230,10 @@ int64_t literal_character(Literal literal) {
     uint32_t value = 0;
     size_t count = 0;
     for (const char *text = strchr(literal.spelling->text, '\'') + 1; text < end;) {
-        uint32_t units[4];
-        unsigned length = encode(read_element(literal, &text, size, false), size, units);
+        uint32_t units[MOST_UNITS];
+        unsigned length = is_recoded(literal, encoding)
+                              ? read_recoded(literal, &text, false, units)
+                              : encode(read_element(literal, &text, size, false), size, units);
         for (unsigned i = 0; i < length; i++, count++)
             value = encoding == ENCODING_PLAIN ? value << 8 | units[i] : units[i];
     }
@@ -228,15 +265,17 @@ void literal_append_string(Literal literal, Encoding encoding, Buffer *units) {
         end -= delimiter;
     }
     while (text < end) {
-        if (size == 1 && *text != '\\') {
+        if (size == 1 && *text != '\\' && !is_recoded(literal, encoding)) {
             const char *escape = memchr(text, '\\', (size_t)(end - text));
             size_t length = (size_t)((escape ? escape : end) - text);
             buffer_append(units, text, length);
             text += length;
             continue;
         }
-        uint32_t encoded[4];
-        unsigned length = encode(read_element(literal, &text, size, is_raw), size, encoded);
+        uint32_t encoded[MOST_UNITS];
+        unsigned length = is_recoded(literal, encoding)
+                              ? read_recoded(literal, &text, is_raw, encoded)
+                              : encode(read_element(literal, &text, size, is_raw), size, encoded);
         for (unsigned i = 0; i < length; i++)
             buffer_append(units, &encoded[i], size);
     }

@@ -40,7 +40,7 @@ static bool is_reserved(Since since, const Dialect *dialect) {
     bool by_gnu = since == GNU || since == C99_OR_GNU || since == C23_OR_GNU;
     bool by_c99 = since == C99 || since == C99_OR_GNU;
     bool by_c23 = since == C23 || since == C23_OR_GNU;
-    return since == ALWAYS || (by_gnu && !dialect->is_strict) ||
+    return since == ALWAYS || (by_gnu && !dialect->is_strict && !dialect->no_gnu_keywords) ||
            (by_c99 && dialect->standard >= STANDARD_C99) ||
            (by_c23 && dialect->standard >= STANDARD_C23);
 }

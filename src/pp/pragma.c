@@ -96,7 +96,7 @@ static const char *message_of(Pragma pragma) {
     bool has_string = false;
     for (const Token *token = pragma.operands; !is_end(pp, *token); token++) {
         if (is_plain_string(pp, *token)) {
-            literal_append_string(literal_of(pp, *token), ENCODING_PLAIN, &pp->text);
+            literal_append_string(literal_of(pp, *token), ENCODING_UTF8, &pp->text);
             has_string = true;
         }
     }

@@ -4,6 +4,8 @@
 const uint8_t abi_integer_arguments[ABI_INTEGER_REGISTERS] = {X86_RDI, X86_RSI, X86_RDX,
                                                               X86_RCX, X86_R8,  X86_R9};
 
+const uint8_t abi_windows_arguments[ABI_WINDOWS_REGISTERS] = {X86_RCX, X86_RDX, X86_R8, X86_R9};
+
 typedef enum { NO_CLASS, INTEGER, SSE, SSE_UP, X87, X87_UP, MEMORY } Class;
 
 // Of the two eightbytes. If the whole is in memory, the first says so.
@@ -97,7 +99,26 @@ uint32_t abi_stack_alignment(const IrPassed *passed) {
     return abi_size(passed) == 0 ? 8 : MAX(alignment, 8);
 }
 
+// The arguments in registers have room on the stack too.
+void abi_use_windows(AbiState *state) {
+    *state = (AbiState){.integers = ABI_INTEGER_REGISTERS,
+                        .stack_size = 8 * ABI_WINDOWS_REGISTERS,
+                        .is_windows = true};
+}
+
+static AbiPlace place_for_windows(AbiState *state, IrType type) {
+    unsigned position = state->position++;
+    if (position >= ABI_WINDOWS_REGISTERS) {
+        state->stack_size += 8;
+        return (AbiPlace){.kind = ABI_MEMORY, .offset = (int32_t)(8 * position)};
+    }
+    X86Register reg = ir_is_integer(type) ? abi_windows_arguments[position] : X86_XMM0 + position;
+    return (AbiPlace){.registers = {reg, X86_NO_REGISTER}};
+}
+
 AbiPlace abi_place_any_argument(AbiState *state, const IrPassed *argument) {
+    if (UNLIKELY(state->is_windows))
+        return place_for_windows(state, argument->type);
     Classes classes = classify(argument);
     if (classes.of[0] < X87 &&
         state->integers + count_class(classes, INTEGER) <= ABI_INTEGER_REGISTERS &&

@@ -1,4 +1,4 @@
-// The System V calling convention for x86-64: where each argument and result goes.
+// The calling conventions of x86-64, System V's and Windows': where each argument and result goes.
 #pragma once
 
 #include "ir/ir.h"
@@ -16,6 +16,9 @@ enum {
 enum { VA_INTEGER_OFFSET = 0, VA_VECTOR_OFFSET = 4, VA_STACK_AREA = 8, VA_SAVE_AREA = 16 };
 
 extern const uint8_t abi_integer_arguments[ABI_INTEGER_REGISTERS];
+
+enum { ABI_WINDOWS_REGISTERS = 4 };
+extern const uint8_t abi_windows_arguments[ABI_WINDOWS_REGISTERS];
 
 typedef enum {
     ABI_REGISTERS, // also for what takes no room at all
@@ -36,6 +39,8 @@ typedef struct {
     unsigned vectors;
     uint64_t stack_size;
     uint32_t stack_alignment; // the largest that an argument there needs, or zero
+    bool is_windows;          // then no register is free for the usual rules
+    unsigned position;        // of the next argument, under Windows
 } AbiState;
 
 // How many bytes of `passed` matter.
@@ -50,6 +55,8 @@ uint32_t abi_stack_alignment(const IrPassed *passed);
 
 // Starts on a call or a function: places its result, and readies `state` for the arguments.
 AbiPlace abi_place_result(AbiState *state, const IrPassed *result);
+// Has the arguments follow Windows' convention, once the result is placed.
+void abi_use_windows(AbiState *state);
 AbiPlace abi_place_any_argument(AbiState *state, const IrPassed *argument);
 
 // Places the next argument.

@@ -44,6 +44,7 @@ static Action *const actions[IR_OPERATION_COUNT] = {
     [IR_INDIRECT_JUMP] = quick_indirect_jump,
     [IR_RETURN] = quick_return,
     [IR_CALL] = quick_call,
+    [IR_EXCEPTION] = quick_exception,
     [IR_ASM] = quick_asm,
     [IR_STACK_RESTORE] = quick_stack_restore,
     [IR_VA_START] = quick_va_start,
@@ -204,6 +205,8 @@ static void generate(CodeGenerator *generator, IrFunction *function) {
     bool returns = falls_off || quick->labels.items[IR_NO_LABEL] != 0;
     if (UNLIKELY(generator->trace))
         trace_end(generator->trace, returns);
+    if (UNLIKELY(quick->landings.sites.count != 0))
+        landing_emit_table(&quick->landings, quick->stream, function->personality);
     quick_leave(quick, frame_size, returns);
     stream_end_function(quick->stream, function->symbol);
     if (quick->literals.count != 0)

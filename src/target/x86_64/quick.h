@@ -15,6 +15,7 @@
 
 #include "codegen/codegen.h"
 #include "codegen/frame.h"
+#include "codegen/landing.h"
 #include "codegen/switch.h"
 #include "target/x86_64/abi.h"
 #include "target/x86_64/harden.h"
@@ -69,12 +70,13 @@ typedef struct {
     Vector(Literal) literals;
     Vector(AbiPlace) places; // of the parameters, and later of each call's arguments
     ClusterList clusters;
+    LandingTable landings;
     Map mnemonics; // the rows that each intrinsic's name may mean
 
     AbiPlace result;
     AbiState named;         // what the named parameters use up
     int32_t result_pointer; // where the hidden pointer is kept
-    int32_t save_area;      // of a variadic function
+    int32_t save_area;      // of a variadic function, or one for Windows
     int32_t guard;          // where the stack guard is, or zero
     uint32_t asm_count;     // in the file so far
 } Quick;
@@ -347,7 +349,7 @@ void quick_emit_jump_table(Quick *quick, const Literal *table);
 // ---- quick_call.c and quick_entry.c
 
 Selector quick_va_arg;
-Action quick_call, quick_return, quick_va_start;
+Action quick_call, quick_exception, quick_return, quick_va_start;
 
 // Calls a function of libgcc on one or two values, and leaves its result where the ABI does.
 void quick_call_helper(Quick *quick, const char *name, IrValue first, IrValue second);

@@ -6,6 +6,7 @@
 
 typedef struct {
     ObjSymbol symbol; // or zero to call the address `callee`
+    bool is_direct;   // the symbol is known to be in this module
     IrValue callee;
     const IrPassed *arguments;
     // That of an aggregate in registers has the offset in the frame that it is loaded from.
@@ -178,14 +179,31 @@ static void load_arguments(Quick *quick, const Call *call) {
         finish_arguments(quick, call);
 }
 
+// Under System V the callee is told how many vector registers to save. Under Windows it saves none.
+static void prepare_for_variadic(Quick *quick, const Call *call) {
+    if (!call->state.is_windows) {
+        quick_move(quick, IR_I32, X86_RAX, x86_immediate(call->state.vectors));
+        return;
+    }
+    for (uint32_t i = 0; i < MIN(call->count, ABI_WINDOWS_REGISTERS); i++) {
+        if (ir_is_integer(call->arguments[i].type))
+            continue;
+        X86Operand home = x86_memory(X86_RSP, 8 * i);
+        quick_store(quick, IR_F64, home, x86_register(call->places[i].registers[0]));
+        quick_move(quick, IR_I64, abi_windows_arguments[i], home);
+    }
+}
+
 static void emit_call(Quick *quick, const Call *call) {
     X86Operand way_back = {0};
     if (call->state.stack_size != 0)
         way_back = push_arguments(quick, call);
     load_arguments(quick, call);
     if (call->is_variadic)
-        quick_move(quick, IR_I32, X86_RAX, x86_immediate(call->state.vectors));
-    if (call->symbol != 0)
+        prepare_for_variadic(quick, call);
+    if (UNLIKELY(quick->dialect->no_plt) && call->symbol != 0 && !call->is_direct)
+        emit1(quick, X86_CALL_RM, 8, x86_symbol(call->symbol, X86_AT_GOTPCREL, 0));
+    else if (call->symbol != 0)
         x86_call(quick->stream, call->symbol);
     else
         emit1(quick, X86_CALL_RM, 8, x86_register(CALLEE_REGISTER));
@@ -194,6 +212,18 @@ static void emit_call(Quick *quick, const Call *call) {
     if (way_back.kind != X86_ABSENT)
         emit_to(quick, way_back.kind == X86_MEMORY ? X86_MOV_R_RM : X86_ADD_RM_I, 8, X86_RSP,
                 way_back);
+}
+
+static COLD void emit_call_with_landing(Quick *quick, const Call *call, IrLabel landing) {
+    CallSite site = {.start = stream_mark(quick->stream), .landing = quick_label(quick, landing)};
+    emit_call(quick, call);
+    site.end = stream_mark(quick->stream);
+    PUSH(quick->arena, &quick->landings.sites, site);
+}
+
+void quick_exception(Quick *quick, IrValue value) {
+    x86_mark_landing(quick->stream, quick->dialect);
+    quick_define(quick, value, X86_RAX);
 }
 
 void quick_define_result(Quick *quick, IrValue value) {
@@ -240,6 +270,7 @@ void quick_call(Quick *quick, IrValue value) {
     RESERVE(quick->arena, &quick->places, facts->argument_count);
     Call call = {
         .symbol = callee->operation == IR_SYMBOL_ADDRESS ? callee->a : 0,
+        .is_direct = callee->mode,
         .callee = instruction->a,
         .arguments = facts->argument_count != 0
                          ? &quick->function->arguments.items[facts->first_argument]
@@ -250,12 +281,17 @@ void quick_call(Quick *quick, IrValue value) {
         .returns_twice = facts->flags & IR_CALL_RETURNS_TWICE,
     };
     AbiPlace result = abi_place_result(&call.state, &facts->result);
+    if (UNLIKELY(facts->flags & IR_CALL_WINDOWS))
+        abi_use_windows(&call.state);
     if (result.kind == ABI_MEMORY)
         call.hidden = instruction->c;
     else if (facts->result.shape)
         quick_prepare(quick, instruction->c, NO_HINT);
     prepare_arguments(quick, &call);
-    emit_call(quick, &call);
+    if (UNLIKELY(facts->landing != IR_NO_LABEL))
+        emit_call_with_landing(quick, &call, facts->landing);
+    else
+        emit_call(quick, &call);
     if (!facts->result.shape)
         quick_define_result(quick, value);
     else if (result.kind != ABI_MEMORY)

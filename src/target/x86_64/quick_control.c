@@ -270,7 +270,8 @@ void quick_switch(Quick *quick, IrValue value) {
     quick_spill_all(quick);
     search.offset = quick_allocate(quick, IR_I64, NO_HINT);
     search.table = quick_allocate(quick, IR_I64, NO_HINT);
-    switch_plan(&quick->clusters, quick->arena, quick->function, search.choice);
+    switch_plan(&quick->clusters, quick->arena, quick->function, search.choice,
+                !quick->dialect->no_jump_tables);
     if (quick->clusters.count == 0)
         x86_jump(quick->stream, X86_CC_ALWAYS, quick_label(quick, search.choice->otherwise));
     search_clusters(quick, &search, quick->clusters.items, quick->clusters.count);

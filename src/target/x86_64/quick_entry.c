@@ -34,6 +34,8 @@ static unsigned count_registers(RegisterSet registers) {
 static void place_parameters(Quick *quick, bool is_guarded) {
     IrFunction *function = quick->function;
     quick->result = abi_place_result(&quick->named, &function->result);
+    if (UNLIKELY(function->is_windows))
+        abi_use_windows(&quick->named);
     RESERVE(quick->arena, &quick->places, function->parameters.count);
     for (uint32_t i = 0; i < function->parameters.count; i++) {
         const IrPassed *parameter = &function->parameters.items[i];
@@ -92,7 +94,7 @@ static bool may_skip_page(const Quick *quick) {
            quick->frame.size + ABI_SAVE_AREA_SIZE + temporaries >= X86_PROBE_INTERVAL;
 }
 
-static FrameSizeField emit_prologue(Quick *quick) {
+static ALWAYS_INLINE void open_frame(Quick *quick) {
     Stream *stream = quick->stream;
     stream_cfi(stream, CFI_START, 0, 0);
     x86_mark_landing(stream, quick->dialect);
@@ -101,6 +103,17 @@ static FrameSizeField emit_prologue(Quick *quick) {
     stream_cfi(stream, CFI_OFFSET, x86_dwarf_register(X86_RBP), -FIRST_STACK_PARAMETER);
     emit_registers(quick, X86_MOV_RM_R, 8, X86_RBP, X86_RSP);
     stream_cfi(stream, CFI_DEF_CFA_REGISTER, x86_dwarf_register(X86_RBP), 0);
+}
+
+static ALWAYS_INLINE void close_frame(Quick *quick) {
+    x86_emit0(quick->stream, X86_LEAVE, 8);
+    stream_cfi(quick->stream, CFI_DEF_CFA, x86_dwarf_register(X86_RSP), 8);
+    x86_emit0(quick->stream, X86_RET, 8);
+}
+
+static FrameSizeField emit_prologue(Quick *quick) {
+    Stream *stream = quick->stream;
+    open_frame(quick);
     for (RegisterSet rest = quick->saved; rest != 0; rest &= rest - 1)
         emit1(quick, X86_PUSH_R, 8, x86_register(first_register(rest)));
     int64_t offset = -FIRST_STACK_PARAMETER;
@@ -191,10 +204,58 @@ static void receive_parameters(Quick *quick) {
     }
 }
 
+// Windows preserves these too, which the body and its callees are free to change.
+#define PRESERVED_BY_WINDOWS (LEAF_REGISTERS | REGISTERS_FROM(X86_XMM0 + 6, X86_XMM15))
+
+static COLD void keep_for_windows(Quick *quick, bool restores) {
+    int32_t offset = quick->save_area;
+    for (RegisterSet rest = PRESERVED_BY_WINDOWS; rest != 0; rest &= rest - 1, offset += 16) {
+        X86Register reg = first_register(rest);
+        IrType type = is_vector_register(reg) ? IR_I8X16 : IR_I64;
+        if (restores) {
+            quick_move(quick, type, reg, in_frame(offset));
+            continue;
+        }
+        quick_store(quick, type, in_frame(offset), x86_register(reg));
+        stream_cfi(quick->stream, CFI_OFFSET, x86_dwarf_register(reg),
+                   offset - FIRST_STACK_PARAMETER);
+    }
+}
+
+// The frame pointer reaches both parameters and locals, so the stack is aligned before there is
+// one: the function begins with a stub that copies the arguments and calls the rest.
+static COLD void emit_realigning_stub(Quick *quick) {
+    Stream *stream = quick->stream;
+    uint32_t alignment = MAX(quick->named.stack_alignment, FRAME_ALIGNMENT);
+    int64_t size = (int64_t)align_up(quick->named.stack_size, alignment);
+    ObjSymbol body = quick_new_label(quick);
+    open_frame(quick);
+    emit_number(quick, X86_AND_RM_I, 8, X86_RSP, -(int64_t)alignment);
+    if (size != 0) {
+        quick_move(quick, IR_I64, X86_R11, x86_immediate(size));
+        ObjSymbol again = stream_mark(stream);
+        emit1(quick, X86_PUSH_RM, 8, x86_indexed(X86_RBP, X86_R11, 0, FIRST_STACK_PARAMETER - 8));
+        emit_number(quick, X86_SUB_RM_I, 8, X86_R11, 8);
+        x86_jump(stream, X86_CC_NE, again);
+    }
+    x86_call(stream, body);
+    close_frame(quick);
+    stream_cfi(stream, CFI_END, 0, 0);
+    stream_define(stream, body);
+}
+
 FrameSizeField quick_enter(Quick *quick) {
     give_homes(quick);
     check_frame_size(quick);
+    if (UNLIKELY(quick->function->realigns_stack))
+        emit_realigning_stub(quick);
+    if (UNLIKELY(quick->function->personality))
+        quick->landings.function_start = stream_mark(quick->stream);
     FrameSizeField field = emit_prologue(quick);
+    if (UNLIKELY(quick->function->is_windows)) {
+        quick->save_area = frame_extend(&quick->frame, 16 * count_registers(PRESERVED_BY_WINDOWS));
+        keep_for_windows(quick, false);
+    }
     if (quick->function->is_variadic)
         save_argument_registers(quick);
     if (quick->result.kind == ABI_MEMORY) {
@@ -215,12 +276,12 @@ static void emit_epilogue(Quick *quick) {
     }
     if (quick->result.kind == ABI_MEMORY)
         quick_move(quick, IR_POINTER, X86_RAX, in_frame(quick->result_pointer));
+    if (UNLIKELY(quick->function->is_windows))
+        keep_for_windows(quick, true);
     int32_t offset = 0;
     for (RegisterSet rest = quick->saved; rest != 0; rest &= rest - 1)
         quick_move(quick, IR_I64, first_register(rest), in_frame(offset -= 8));
-    x86_emit0(quick->stream, X86_LEAVE, 8);
-    stream_cfi(quick->stream, CFI_DEF_CFA, x86_dwarf_register(X86_RSP), 8);
-    x86_emit0(quick->stream, X86_RET, 8);
+    close_frame(quick);
     if (smashed) {
         stream_cfi(quick->stream, CFI_RESTORE_STATE, 0, 0);
         stream_define(quick->stream, smashed);
@@ -301,8 +362,12 @@ void quick_va_start(Quick *quick, IrValue value) {
                 x86_immediate(8 * named->integers));
     quick_store(quick, IR_I32, displaced(list, VA_VECTOR_OFFSET),
                 x86_immediate(ABI_SAVED_VECTORS_START + 16 * named->vectors));
-    store_address(quick, displaced(list, VA_STACK_AREA),
-                  in_frame(FIRST_STACK_PARAMETER + (int32_t)named->stack_size), carrier);
+    X86Operand unnamed = in_frame(FIRST_STACK_PARAMETER + (int32_t)named->stack_size);
+    if (quick->function->realigns_stack) { // they lie above the stub's frame
+        quick_move(quick, IR_POINTER, carrier, in_frame(0));
+        unnamed.base = carrier;
+    }
+    store_address(quick, displaced(list, VA_STACK_AREA), unnamed, carrier);
     store_address(quick, displaced(list, VA_SAVE_AREA), in_frame(quick->save_area), carrier);
 }
 

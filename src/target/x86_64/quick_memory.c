@@ -265,7 +265,8 @@ void quick_alloca(Quick *quick, IrValue value, X86Register hint) {
 void quick_frame_address(Quick *quick, IrValue value, X86Register hint) {
     X86Register reg = quick_allocate(quick, IR_POINTER, hint);
     quick_move(quick, IR_POINTER, reg, x86_register(X86_RBP));
-    for (uint32_t depth = quick->code[value].a; depth != 0; depth--)
+    uint32_t depth = quick->code[value].a;
+    for (depth += quick->function->realigns_stack; depth != 0; depth--) // past the stub's frame
         quick_move(quick, IR_POINTER, reg, x86_memory(reg, 0));
     if (quick->code[value].operation == IR_RETURN_ADDRESS)
         quick_move(quick, IR_POINTER, reg, x86_memory(reg, 8));
