@@ -37,7 +37,8 @@ LANGUAGE := -std=gnu17 -D_GNU_SOURCE -Isrc -I$(BUILD)/generated -Wall -Wextra
 # A build starts the compiler thousands of times: a fixed address and no shared library but libc
 # leave the dynamic linker next to nothing to do.
 COMPILE := $(CC) $(LANGUAGE) -fno-pie -pthread $(LTO) $(CPPFLAGS) $(CFLAGS)
-LINK := $(CC) -no-pie -pthread $(LTO) $(CFLAGS) $(LDFLAGS)
+# By the build id, a precompiled header knows the program that made it.
+LINK := $(CC) -Wl,--build-id -no-pie -pthread $(LTO) $(CFLAGS) $(LDFLAGS)
 LIBRARIES := -l:libmpfr.a -l:libgmp.a -l:libxxhash.a -l:libdeflate.a -l:libzstd.a -l:libmd.a
 
 SOURCES := $(sort $(wildcard src/*/*.c src/*/*/*.c))

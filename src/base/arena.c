@@ -43,8 +43,13 @@ static size_t reservation_size(void) {
 }
 
 Heap *heap_create(void) {
+    return heap_create_near(0);
+}
+
+Heap *heap_create_near(uintptr_t address) {
     size_t size = reservation_size();
-    char *range = mmap(NULL, size + HUGE_PAGE_BYTES, PROT_READ | PROT_WRITE,
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): only a hint to the kernel
+    char *range = mmap((void *)address, size + HUGE_PAGE_BYTES, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (range == MAP_FAILED)
         fail("out of memory");
@@ -166,4 +171,12 @@ size_t arena_size(const Arena *arena) {
 
 void arena_reset(Arena *arena) {
     arena_rewind(arena, (ArenaMark){0});
+}
+
+void arena_wipe_freed(Arena *arena) {
+    if (arena->current)
+        memset(arena->next, 0, (size_t)(arena->limit - arena->next));
+    for (Chunk *chunk = arena->current ? arena->current->next : arena->first; chunk;
+         chunk = chunk->next)
+        memset(chunk->bytes, 0, chunk->size);
 }

@@ -16,6 +16,7 @@ typedef struct {
     size_t used;
     Cleanup *cleanups;
     Mapping *mappings;
+    bool holds_all_files; // file_read copies even a large file into it
 } Heap;
 
 // Belongs to one thread at a time. `(Arena){.heap = heap}` is an empty one.
@@ -33,6 +34,8 @@ enum { ARENA_ALIGNMENT = 8, PAGE_BYTES = 4096 };
 
 // Fails if no memory is left.
 Heap *heap_create(void);
+// The same, at `address` if that is free and a multiple of 2 MiB.
+Heap *heap_create_near(uintptr_t address);
 // Runs the cleanups, newest first, and releases all memory.
 void heap_destroy(Heap *heap);
 // Runs the cleanups only, for a process that is about to end and take the memory with it.
@@ -76,6 +79,8 @@ size_t arena_size(const Arena *arena);
 
 // Frees all that the arena holds. Its chunks are used again, so they stay in cache.
 void arena_reset(Arena *arena);
+// Zeroes what the arena has freed.
+void arena_wipe_freed(Arena *arena);
 
 // A point to return to: `arena_rewind` frees what was allocated since `arena_mark`.
 typedef struct {

@@ -47,7 +47,7 @@ static bool read_stream(Heap *heap, int descriptor, Str *contents) {
 }
 
 static bool read_regular(Heap *heap, int descriptor, size_t size, Str *contents) {
-    if (size < SMALLEST_MAPPED) {
+    if (size < SMALLEST_MAPPED || heap->holds_all_files) {
         char *bytes = heap_take(heap, size + FILE_PADDING, FILE_ALIGNMENT);
         ssize_t count = read_fully(descriptor, bytes, size);
         *contents = (Str){bytes, (size_t)count};

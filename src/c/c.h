@@ -26,6 +26,11 @@ Parser *parser_create(Arena *arena, Preprocessor *pp, Sources *sources, Diagnost
 // functions are kept back in their Globals. After any error, no more functions are returned.
 Function *parse_next_function(Parser *parser, Arena *tree);
 
+// For a precompiled header: reads all the input that there is so far, and holds its functions back.
+void parser_suspend(Parser *parser);
+// Goes on once the preprocessor has more input. parse_next_function then starts with those.
+void parser_resume(Parser *parser);
+
 // For use after parse_next_function has returned NULL, and only if there was no error.
 const Unit *parser_unit(const Parser *parser);
 

@@ -113,8 +113,10 @@ struct Parser {
     Vector(Decl *) decl_stack; // parameters and enumerators
     Vector(Member) member_stack;
     Vector(struct Derivation) derivations;
-    Vector(struct Level) levels;    // of initialisers
-    Vector(Global *) wanted_bodies; // saved as tokens, and since used
+    Vector(struct Level) levels;       // of initialisers
+    Vector(Global *) wanted_bodies;    // saved as tokens, and since used
+    Vector(Function *) held_functions; // by parser_suspend
+    uint32_t held_returned;
 
     uint32_t packing; // #pragma pack, or 0
     Vector(SavedPacking) saved_packings;

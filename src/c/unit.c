@@ -136,7 +136,28 @@ static void finish_unit(Parser *p) {
         lint_global(p, p->unit.globals.items[i]);
 }
 
+void parser_suspend(Parser *p) {
+    Arena *trees = NEW(p->arena, Arena);
+    trees->heap = p->arena->heap;
+    while (p->kind != TOKEN_END) {
+        Function *function = parse_external_declaration(p, trees);
+        if (function)
+            PUSH(p->arena, &p->held_functions, function);
+    }
+    arena_wipe_freed(&p->scratch);
+    arena_wipe_freed(&p->kept);
+}
+
+void parser_resume(Parser *p) {
+    p->position = p->previous;
+    p->name = (Name *)p->previous_name;
+    p->next = pp_next_batch(p->pp);
+    advance(p);
+}
+
 Function *parse_next_function(Parser *p, Arena *tree) {
+    if (UNLIKELY(p->held_returned < p->held_functions.count))
+        return p->held_functions.items[p->held_returned++];
     while (p->kind != TOKEN_END) {
         Function *function = parse_external_declaration(p, tree);
         if (function && diag_error_count(p->diag) == 0)

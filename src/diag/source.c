@@ -153,6 +153,33 @@ void sources_renumber(Sources *sources, Position start, Place place, Position in
          (Numbering){start, included_at, place.path, shift, place.is_system});
 }
 
+// A renumbering shares with its file all that it does not change.
+static void revise(SourceText *file, const char *path, Position included_at) {
+    for (uint32_t i = 0; i < file->renumberings.count; i++) {
+        Numbering *numbering = &file->renumberings.items[i];
+        if (numbering->path == file->own.path)
+            numbering->path = path;
+        if (numbering->included_at == file->own.included_at)
+            numbering->included_at = included_at;
+    }
+    file->own.path = path;
+    file->own.included_at = included_at;
+}
+
+void sources_rename(Sources *sources, const Map *new_paths) {
+    for (uint32_t i = 0; i < sources->files.count; i++) {
+        SourceText *file = sources->files.items[i];
+        const char *path = map_get(new_paths, str_from(file->own.path));
+        if (path)
+            revise(file, path, file->own.included_at);
+    }
+}
+
+void sources_move_inclusion(Sources *sources, Position start, Position included_at) {
+    SourceText *file = file_at(sources, start);
+    revise(file, file->own.path, included_at);
+}
+
 const char *sources_first_name(const Sources *sources, const char *path) {
     for (uint32_t i = 0; i < sources->files.count; i++) {
         const SourceText *file = sources->files.items[i];

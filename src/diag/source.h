@@ -6,6 +6,7 @@
 // position that it had.
 #pragma once
 
+#include "base/map.h"
 #include "base/vector.h"
 
 typedef uint32_t Position;
@@ -38,6 +39,11 @@ Position sources_add_text(Sources *sources, const char *name, Str text, bool is_
 // Says that the line which begins at `start`, in a file, is to be read as `place`, and those after
 // it in step. Calls for one file come in the order of their positions.
 void sources_renumber(Sources *sources, Position start, Place place, Position included_at);
+
+// Gives each file whose path is a key of `new_paths` the path that is its value.
+void sources_rename(Sources *sources, const Map *new_paths);
+// Says that the file which begins at `start` was included at another place, of the same depth.
+void sources_move_inclusion(Sources *sources, Position start, Position included_at);
 
 // The first name that sources_renumber gave to the file `path`, or else `path`.
 const char *sources_first_name(const Sources *sources, const char *path);

@@ -139,6 +139,9 @@ static bool run_tasks(Build *build) {
     build->outcomes = NEW_ARRAY(build->command->arena, Outcome, count);
     build->processors = build->command->threads ? build->command->threads : processor_count();
     unsigned helpers = MIN(count, build->processors) - 1;
+    // A header is precompiled at a fixed address, and the sources after it may use the result.
+    for (uint32_t i = 0; i < count; i++)
+        helpers = step_precompiles(build->plan.tasks.items[i].steps) ? 0 : helpers;
     if (!build->command->threads)
         helpers = jobserver_claim(build->command->arena->heap, helpers);
     parallel_for(count, 1 + helpers, run_task, build);
@@ -163,7 +166,8 @@ static void show_tasks(const Command *command, const Plan *plan) {
     static const char *const verbs[] = {"preprocess", "check", "compile", "make an object of"};
     for (const Task *task = plan->tasks.items; task && task <= &LAST(&plan->tasks); task++) {
         for (unsigned i = 0; i < task->step_count; i++) {
-            fprintf(stderr, "%s: %s", command->tool, verbs[task->steps[i].stage]);
+            fprintf(stderr, "%s: %s", command->tool,
+                    step_precompiles(&task->steps[i]) ? "precompile" : verbs[task->steps[i].stage]);
             show_word(command, task->steps[i].path);
             if (task->outputs[i]) {
                 fputs(" as", stderr);
@@ -184,11 +188,15 @@ static int link_program(Command *command, const Build *build) {
     Arena *arena = command->arena;
     uint32_t count = build->plan.tasks.count;
     MemoryInput *objects = NEW_ARRAY(arena, MemoryInput, count);
+    uint32_t object_count = 0;
     for (uint32_t i = 0; i < count; i++) {
         const Input *input = build->plan.tasks.items[i].input;
-        objects[i].name = strcmp(input->path, "-") == 0 ? "<stdin>" : input->path;
-        objects[i].image = build->outcomes ? build->outcomes[i].product : (Str){0};
-        command->link_words.items[input->link_word] = objects[i].name;
+        if (input->language == LANGUAGE_HEADER)
+            continue;
+        MemoryInput *object = &objects[object_count++];
+        object->name = strcmp(input->path, "-") == 0 ? "<stdin>" : input->path;
+        object->image = build->outcomes ? build->outcomes[i].product : (Str){0};
+        command->link_words.items[input->link_word] = object->name;
     }
     StringList arguments =
         expand_response_files(arena, link_arguments(command, build->plan.program));
@@ -198,7 +206,7 @@ static int link_program(Command *command, const Build *build) {
             show_word(command, arguments.items[i]);
         fputc('\n', stderr);
     }
-    return command->is_dry_run ? 0 : ld_run(arena, arguments, objects, count);
+    return command->is_dry_run ? 0 : ld_run(arena, arguments, objects, object_count);
 }
 
 // Returns false if -Wa asked for no more than information. As under gcc, -I reaches .include too.

@@ -554,7 +554,8 @@ static Language language_of(const Command *command, const char *path) {
 static void add_input(Command *command, const char *path) {
     Input input = {path, language_of(command, path), command->link_words.count};
     PUSH(command->arena, &command->inputs, input);
-    add_link_word(command, path);
+    if (input.language != LANGUAGE_HEADER)
+        add_link_word(command, path);
     command->has_link_input = true;
 }
 

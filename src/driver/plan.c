@@ -27,13 +27,22 @@ static const char *output_file(const Command *command) {
     return output && strcmp(output, "-") != 0 && strcmp(output, "/dev/null") != 0 ? output : NULL;
 }
 
+// Headers alone give the linker nothing to do.
+static bool links(const Command *command) {
+    uint32_t headers = 0;
+    while (headers < command->inputs.count &&
+           command->inputs.items[headers].language == LANGUAGE_HEADER)
+        headers++;
+    return command->last_stage == STAGE_LINK && (headers == 0 || headers < command->inputs.count);
+}
+
 // The name of a file that is written on the way: "x.i" beside x.o, but "prog-x.i" beside prog.
 static const char *by_product(const Command *command, const Input *input, const char *suffix) {
     Arena *arena = command->arena;
     const char *output = output_file(command);
     if (output && command->temps == TEMPS_HERE)
         output = path_base_name(output);
-    if (command->last_stage != STAGE_LINK)
+    if (!links(command))
         return output ? with_suffix(arena, stem_of(output), suffix)
                       : named_after(command, input, suffix);
     if (!output || strcmp(output, "a.out") == 0)
@@ -46,6 +55,10 @@ static const char *by_product(const Command *command, const Input *input, const 
 
 static const char *final_output(const Command *command, const Input *input) {
     Stage stage = command->last_stage;
+    if (input->language == LANGUAGE_HEADER && stage > STAGE_CHECK)
+        return command->output && !links(command)
+                   ? command->output
+                   : with_suffix(command->arena, str_from(input->path), ".gch");
     if (stage == STAGE_LINK)
         return command->temps != TEMPS_NONE ? by_product(command, input, ".o") : NULL;
     if (stage == STAGE_CHECK ||
@@ -101,8 +114,8 @@ static void save_temporaries(const Command *command, Task *task, Step *step) {
 static Task plan_task(const Command *command, const Input *input) {
     Task task = {.input = input};
     Step step = {input->path, input->language, MIN(command->last_stage, STAGE_ASSEMBLE), NULL};
-    if (step.language == LANGUAGE_HEADER && step.stage > STAGE_CHECK)
-        fail("%s: precompiled headers are not supported", input->path);
+    if (step_precompiles(&step) && command->is_preprocessed)
+        fail("%s: a header cannot be precompiled under '-fpreprocessed'", input->path);
     if (step.language == LANGUAGE_ASSEMBLY_WITH_CPP && step.stage < STAGE_ASSEMBLE)
         step.stage = STAGE_PREPROCESS;
     if (command->wants_dependencies && needs_preprocessing(step.language)) {
@@ -113,7 +126,7 @@ static Task plan_task(const Command *command, const Input *input) {
         task.sarif_file = by_product(
             command, input,
             arena_format(command->arena, "%s.sarif", input->path + stem_of(input->path).length));
-    if (command->temps != TEMPS_NONE)
+    if (command->temps != TEMPS_NONE && !step_precompiles(&step))
         save_temporaries(command, &task, &step);
     task.steps[task.step_count] = step;
     task.outputs[task.step_count++] = final_output(command, input);
@@ -177,7 +190,7 @@ static void check_outputs(OutputCheck *check, Task *task) {
 
 Plan plan_command(const Command *command, Diagnostics *diag) {
     Plan plan = {0};
-    if (command->last_stage == STAGE_LINK)
+    if (links(command))
         plan.program = command->output ? command->output : "a.out";
     for (uint32_t i = 0; i < command->inputs.count; i++) {
         const Input *input = &command->inputs.items[i];

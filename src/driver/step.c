@@ -4,6 +4,7 @@
 
 #include "base/fail.h"
 #include "driver/pipeline.h"
+#include "driver/precompiled.h"
 #include "driver/tools.h"
 
 #include <errno.h>
@@ -19,33 +20,33 @@ typedef struct {
     Arena *arena;
     bool may_use_worker;
     StepResult *result;
-    PpOptions pp_options;
-    Sources *sources;
-    Diagnostics *diag;
+    Front *front;               // the back end shares its heap
     Diagnostics *back_end_diag; // until it is joined
-    Preprocessor *pp;
 } Run;
 
 static const char *shown_path(const Step *step) {
     return strcmp(step->path, "-") == 0 ? "<stdin>" : step->path;
 }
 
-static void start_preprocessor(Run *run) {
-    run->pp_options = run->command->pp;
-    run->pp_options.answer_feature = c_answer_feature;
-    if (run->step->language == LANGUAGE_PREPROCESSED || run->command->is_preprocessed)
-        run->pp_options.language =
-            run->command->print.directives_only ? PP_UNEXPANDED : PP_PREPROCESSED;
-    else if (run->step->language == LANGUAGE_ASSEMBLY_WITH_CPP)
-        run->pp_options.language = PP_ASSEMBLY;
-    run->pp =
-        pp_create(run->arena->heap, run->sources, run->diag, &run->pp_options, run->step->path);
+static Front *create_front(const Command *command, const Step *step, Heap *heap) {
+    FrontSettings settings = {command->dialect, command->pp, command->warnings};
+    settings.pp.answer_feature = c_answer_feature;
+    if (step->language == LANGUAGE_PREPROCESSED || command->is_preprocessed)
+        settings.pp.language = command->print.directives_only ? PP_UNEXPANDED : PP_PREPROCESSED;
+    else if (step->language == LANGUAGE_ASSEMBLY_WITH_CPP)
+        settings.pp.language = PP_ASSEMBLY;
+    if (step->language == LANGUAGE_ASSEMBLY || step->language == LANGUAGE_ASSEMBLY_WITH_CPP) {
+        settings.warnings.inhibited |= command->as.is_quiet;
+        settings.warnings.all_are_errors |= command->as.warnings_are_fatal;
+    }
+    return front_create(step_precompiles(step) ? precompiled_heap(heap) : heap, &settings,
+                        command->tool);
 }
 
 static Str preprocess(Run *run) {
     bool is_for_user = run->command->last_stage == STAGE_PREPROCESS;
     Buffer text = {.arena = run->arena};
-    pp_print(run->pp, is_for_user ? run->command->print : (PrintOptions){0}, &text);
+    pp_print(run->front->pp, is_for_user ? run->command->print : (PrintOptions){0}, &text);
     memset(buffer_reserve(&text, FILE_PADDING), 0, FILE_PADDING);
     return buffer_contents(&text);
 }
@@ -75,13 +76,13 @@ static void feed_assembler(const Run *run, Stream *stream, Str text) {
         options.directory = path_current_folder(run->arena->heap);
     if (options.debug_prefix_maps.count == 0)
         options.debug_prefix_maps = command->lower.debug_prefix_maps;
-    as_assemble_file(stream, run->sources, shown_path(run->step), text, &options);
+    as_assemble_file(stream, run->front->sources, shown_path(run->step), text, &options);
 }
 
 static Str assemble(Run *run, Str text) {
-    Stream *stream = create_stream(run, run->diag);
+    Stream *stream = create_stream(run, run->front->diag);
     feed_assembler(run, stream, text);
-    return diag_error_count(run->diag) == 0 ? stream_finish(stream) : (Str){0};
+    return diag_error_count(run->front->diag) == 0 ? stream_finish(stream) : (Str){0};
 }
 
 static Str read_source(const Run *run) {
@@ -91,27 +92,33 @@ static Str read_source(const Run *run) {
     return file.contents;
 }
 
-static Parser *create_parser(const Run *run) {
-    return parser_create(run->arena, run->pp, run->sources, run->diag, &run->command->dialect);
+static void use_precompiled_header(Run *run) {
+    Buffer unseen = {.arena = run->arena};
+    run->front = precompiled_find(
+        run->front, run->command->lists_inclusions ? &run->result->messages : &unseen);
+    run->arena = &run->front->arena;
 }
 
 static void check(Run *run) {
-    Parser *parser = create_parser(run);
+    use_precompiled_header(run);
+    Parser *parser = front_parser(run->front);
     for (Arena tree = {.heap = run->arena->heap}; parse_next_function(parser, &tree);)
         arena_reset(&tree);
 }
 
 static void describe(const Run *run, Lowering *lowering, const Unit *unit) {
     const char *directory = path_current_folder(run->arena->heap);
-    DebugInput input = {run->sources, run->pp, shown_path(run->step), directory, STR(PRODUCER)};
+    DebugInput input = {run->front->sources, run->front->pp, shown_path(run->step), directory,
+                        STR(PRODUCER)};
     if (run->step->language == LANGUAGE_PREPROCESSED)
-        input.path = sources_first_name(run->sources, input.path);
+        input.path = sources_first_name(run->front->sources, input.path);
     lower_describe(lowering, unit, &input);
 }
 
 static Str compile(Run *run) {
     const Command *command = run->command;
-    run->back_end_diag = diag_fork(run->diag);
+    use_precompiled_header(run);
+    run->back_end_diag = diag_fork(run->front->diag);
     Stream *stream = create_stream(run, run->back_end_diag);
     stream_source_name(stream, str_from(path_base_name(shown_path(run->step))));
     stream_identify(stream, STR(PRODUCER));
@@ -121,15 +128,15 @@ static Str compile(Run *run) {
     if (command->assembler_words.count != 0 && !stream->is_text)
         feed_assembler(run, stream, STR("")); // its options then hold for asm statements
     Lowering *lowering = lower_create(stream, &command->dialect, &command->lower);
-    Parser *parser = create_parser(run);
+    Parser *parser = front_parser(run->front);
     bool is_checked = command->dialect.sanitizers.enabled & ~SANITIZE_LEAK;
     if (is_checked)
-        lower_enable_sanitizers(lowering, run->sources, shown_path(run->step));
+        lower_enable_sanitizers(lowering, run->front->sources, shown_path(run->step));
     pipeline_run(run->arena->heap, parser, lowering,
                  !run->may_use_worker || is_checked ? WORKER_NEVER
                  : command->threads                 ? WORKER_IF_LARGE
                                                     : WORKER_IF_IDLE);
-    if (diag_error_count(run->diag) + diag_error_count(run->back_end_diag) != 0)
+    if (diag_error_count(run->front->diag) + diag_error_count(run->back_end_diag) != 0)
         return (Str){0};
     lower_finish(lowering, parser_unit(parser));
     if (command->dialect.debug != DEBUG_NOTHING && diag_error_count(run->back_end_diag) == 0)
@@ -143,7 +150,7 @@ static void print_rule(const Run *run) {
         PUSH(run->arena, &options.targets, quote_for_make(run->arena, run->step->rule_target));
     if (run->command->print.no_text && !run->command->dependency_file)
         buffer_str(&run->result->rule, run->result->product); // of -dM, bound for the same file
-    pp_print_dependencies(run->pp, &options, &run->result->rule);
+    pp_print_dependencies(run->front->pp, &options, &run->result->rule);
 }
 
 static void take_step(void *argument) {
@@ -154,13 +161,15 @@ static void take_step(void *argument) {
         *product = assemble(run, read_source(run));
         return;
     }
-    start_preprocessor(run);
+    front_open(run->front, step->path);
     if (step->stage == STAGE_PREPROCESS)
         *product = preprocess(run);
     else if (step->language == LANGUAGE_ASSEMBLY_WITH_CPP)
         *product = assemble(run, preprocess(run));
     else if (step->stage == STAGE_CHECK)
         check(run);
+    else if (step_precompiles(step))
+        precompiled_read(run->front, run->arena);
     else
         *product = compile(run);
     if (step->rule_target)
@@ -170,14 +179,14 @@ static void take_step(void *argument) {
 // `failure` is why the step gave up, or empty.
 static void render_messages(const Run *run, const char *failure) {
     if (run->command->message_format == MESSAGES_TEXT) {
-        diag_render(run->diag, &run->result->messages);
+        diag_render(run->front->diag, &run->result->messages);
         if (*failure)
             buffer_format(&run->result->messages, "%s: error: %s\n", run->command->tool, failure);
         return;
     }
     if (*failure)
-        diag_error(run->diag, NO_POSITION, "%s", failure);
-    diag_render_sarif(run->diag, KILN_VERSION, &run->result->sarif_run);
+        diag_error(run->front->diag, NO_POSITION, "%s", failure);
+    diag_render_sarif(run->front->diag, KILN_VERSION, &run->result->sarif_run);
 }
 
 bool step_run(const Command *command, const Step *step, Arena *arena, bool may_use_worker,
@@ -189,19 +198,16 @@ bool step_run(const Command *command, const Step *step, Arena *arena, bool may_u
                .arena = arena,
                .may_use_worker = may_use_worker,
                .result = result};
-    WarningSettings warnings = command->warnings;
-    if (step->language == LANGUAGE_ASSEMBLY || step->language == LANGUAGE_ASSEMBLY_WITH_CPP) {
-        warnings.inhibited |= command->as.is_quiet;
-        warnings.all_are_errors |= command->as.warnings_are_fatal;
-    }
-    run.sources = sources_create(arena);
-    run.diag = diag_create(arena->heap, run.sources, &warnings, command->tool);
+    run.front = create_front(command, step, arena->heap);
     Failure failure;
     bool finished = attempt(take_step, &run, &failure);
     if (run.back_end_diag)
-        diag_join(run.diag, run.back_end_diag);
-    if (run.pp && command->lists_inclusions)
-        pp_print_inclusions(run.pp, &result->messages);
+        diag_join(run.front->diag, run.back_end_diag);
+    if (run.front->pp && command->lists_inclusions)
+        pp_print_inclusions(run.front->pp, &result->messages);
     render_messages(&run, failure.message);
-    return finished && diag_error_count(run.diag) == 0;
+    bool succeeded = finished && diag_error_count(run.front->diag) == 0;
+    if (succeeded && step_precompiles(step))
+        result->product = precompiled_save(run.front, arena);
+    return succeeded;
 }

@@ -10,9 +10,13 @@ typedef struct {
     const char *rule_target; // if not NULL, a make rule is wanted; -MT and -MQ outrank this
 } Step;
 
-// All of it lies in the step's heap.
+static inline bool step_precompiles(const Step *step) {
+    return step->language == LANGUAGE_HEADER && step->stage > STAGE_CHECK;
+}
+
+// All of it lasts as long as the step's heap.
 typedef struct {
-    Str product; // preprocessed text, assembly text or an object
+    Str product; // preprocessed text, assembly text, an object or a precompiled header
     Buffer rule;
     Buffer messages;
     Buffer sarif_run; // if that stands in place of the messages

@@ -125,7 +125,7 @@ static long has_feature(Preprocessor *pp, Token word, FeatureQuery query) {
     return answer(pp->dialect, query, scope, name_str(name_of(pp, name)));
 }
 
-static const char *string_value(Preprocessor *pp, MacroKind kind, Token token) {
+const char *dynamic_string(Preprocessor *pp, MacroKind kind, Token token) {
     if (kind >= MACRO_DATE)
         return spell_time(pp, kind, token);
     if (kind == MACRO_BASE_FILE)
@@ -133,6 +133,15 @@ static const char *string_value(Preprocessor *pp, MacroKind kind, Token token) {
     const char *path = sources_place(pp->sources, token.position).path;
     return kind == MACRO_FILE ? path_map_prefix(&pp->arena, &pp->options->prefix_maps, path)
                               : path_base_name(path);
+}
+
+static const char *string_value(Preprocessor *pp, MacroKind kind, Token token) {
+    const char *value = dynamic_string(pp, kind, token);
+    if (pp->recording && kind >= MACRO_DATE)
+        pp->recording->reads_times = true;
+    else if (pp->recording)
+        PUSH(&pp->arena, &pp->recording->strings, (RecordedString){kind, token, value});
+    return value;
 }
 
 static int64_t number_value(Preprocessor *pp, MacroKind kind, Token token) {

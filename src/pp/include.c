@@ -24,8 +24,7 @@ SourceFile *make_source_file(Preprocessor *pp, const char *path, File file) {
     return source;
 }
 
-// Reads <name> or "name" straight from the text, where neither escapes nor comments count.
-static bool scan_header_name(Preprocessor *pp, HeaderName *name, Buffer *spelling) {
+bool scan_header_name(Preprocessor *pp, HeaderName *name, Buffer *spelling) {
     skip_space(pp);
     const char *text = pp->lexer.cursor;
     if (*text != '<' && *text != '"')
@@ -93,7 +92,7 @@ void mark_once(Preprocessor *pp, SourceFile *file) {
 }
 
 // As in gcc, two paths lead to the same file if the time and the contents are the same.
-static bool was_read_once(Preprocessor *pp, const SourceFile *file) {
+bool was_read_once(Preprocessor *pp, const SourceFile *file) {
     for (SourceFile *other = map_get(&pp->once_files, size_key(file)); other;
          other = other->next_once)
         if (other->was_entered && (other == file || (other->file.modified == file->file.modified &&
@@ -119,6 +118,7 @@ void enter_file(Preprocessor *pp, Found found, Position included_at) {
         diag_wants(pp->diag, WARNING_TRIGRAPHS))
         warn_of_trigraphs(pp, file, start);
     file->was_entered = true;
+    inclusion.start = start;
     PUSH(&pp->arena, &pp->inclusions, inclusion);
     pp->lexer = lexer_for(file->text, start, false);
     print_marker(pp, start, included_at ? MARKER_ENTER : MARKER_PLAIN);
@@ -136,6 +136,11 @@ void leave_file(Preprocessor *pp) {
 void include_file(Preprocessor *pp, Found found, HeaderName name) {
     unsigned limit =
         pp->options->max_include_depth ? pp->options->max_include_depth : DEFAULT_INCLUDE_DEPTH;
+    if (UNLIKELY(pp->recording) && found.file) {
+        Search *search = &pp->recording->searches.items[found.search - 1];
+        search->is_inclusion = true;
+        search->was_read_once = was_read_once(pp, found.file);
+    }
     if (!found.file && pp->options->missing_headers_are_generated)
         PUSH(
             &pp->arena, &pp->visits,
@@ -166,7 +171,13 @@ void run_include(Preprocessor *pp, Token word) {
     if (directive == DIRECTIVE_INCLUDE_NEXT && pp->inclusions.count == 1)
         diag_warning(pp->diag, WARNING_ALWAYS, word.position,
                      "#include_next in primary source file");
-    Found found = search_header(pp, name, directive == DIRECTIVE_INCLUDE_NEXT);
+    if (UNLIKELY(pp->opening_is_read)) {
+        pp->opening_is_read = false;
+        if (pp->opening_start)
+            sources_move_inclusion(pp->sources, pp->opening_start, name.position);
+        return;
+    }
+    Found found = search_inclusion(pp, name, directive == DIRECTIVE_INCLUDE_NEXT);
     if (directive == DIRECTIVE_IMPORT && found.file)
         mark_once(pp, found.file);
     include_file(pp, found, name);

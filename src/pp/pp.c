@@ -107,9 +107,11 @@ void discard_file(Preprocessor *pp) {
     }
 }
 
-static void include_from_command_line(Preprocessor *pp, const char *path) {
+static Found include_from_command_line(Preprocessor *pp, const char *path) {
     HeaderName name = {path, false, position_of(pp, pp->lexer.cursor)};
-    include_file(pp, search_from(pp, pp->working_folder, name), name);
+    Found found = search_inclusion(pp, name, false);
+    include_file(pp, found, name);
+    return found;
 }
 
 // The command line is an inclusion with no file and no text, below those that it asks for.
@@ -132,7 +134,7 @@ static void read_command_line(Preprocessor *pp) {
         }
     }
     HeaderName name = {"stdc-predef.h", true, here};
-    Found found = options->no_stdc_predef ? (Found){0} : search_from(pp, pp->bracket_chain, name);
+    Found found = options->no_stdc_predef ? (Found){0} : search_header(pp, name, false);
     if (found.file)
         include_file(pp, found, name);
 }
@@ -148,16 +150,20 @@ bool advance_file(Preprocessor *pp) {
     } else if (pp->options->language == PP_PREPROCESSED) {
         enter_file(pp, (Found){.file = pp->main_file}, NO_POSITION);
     } else if (pp->options->language == PP_UNEXPANDED) {
-        build_search_chains(pp);
+        build_search_chains(pp, &pp->arena);
         define_dynamic_macros(pp);
         enter_file(pp, (Found){.file = pp->main_file}, NO_POSITION);
     } else if (pp->inclusions.count == 0) {
-        build_search_chains(pp);
+        build_search_chains(pp, &pp->arena);
         define_dynamic_macros(pp);
         define_predefined_macros(pp);
         read_command_line(pp);
     } else if (pp->forced_includes_done < forced->count) {
-        include_from_command_line(pp, forced->items[pp->forced_includes_done++]);
+        Found found = include_from_command_line(pp, forced->items[pp->forced_includes_done++]);
+        if (pp->recording)
+            record_opening(pp, found);
+    } else if (pp->recording) {
+        return include_recorded_header(pp);
     } else {
         pp->inclusions.count = 0;
         enter_file(pp, (Found){.file = pp->main_file}, NO_POSITION);

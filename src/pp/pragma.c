@@ -84,6 +84,8 @@ static void run_dependency(Pragma pragma) {
     const SourceFile *other = search_header(pp, name, false).file;
     if (!other)
         diag_fatal(pp->diag, pragma.at, "%s: No such file or directory", name.text);
+    if (pp->recording)
+        pp->recording->reads_times = true;
     if (other->file.modified > LAST(&pp->inclusions).found.file->file.modified)
         diag_warning(pp->diag, WARNING_ALWAYS, pragma.at, "current file is older than %s",
                      name.text);

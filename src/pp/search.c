@@ -73,8 +73,10 @@ static Folder *make_folder(Preprocessor *pp, Folder folder) {
     return arena_copy(&pp->arena, &folder, sizeof folder);
 }
 
-void build_search_chains(Preprocessor *pp) {
-    Candidates all = list_candidates(&pp->arena, pp->options);
+void build_search_chains(Preprocessor *pp, Arena *scratch) {
+    if (pp->working_folder)
+        return;
+    Candidates all = list_candidates(scratch, pp->options);
     for (uint32_t i = all.count; i-- > 0;) {
         const Candidate *candidate = &all.items[i];
         if (candidate->flaw)
@@ -148,29 +150,50 @@ static SourceFile *find_in(Preprocessor *pp, const Folder *folder, HeaderName na
     return entry->value == &pp->absent ? NULL : entry->value;
 }
 
+SourceFile *find_by_path(Preprocessor *pp, HeaderName name) {
+    return find_in(pp, &(Folder){.prefix = STR("")}, name);
+}
+
 Found search_from(Preprocessor *pp, Folder *folder, HeaderName name) {
     if (name.text[0] == '/')
-        return (Found){find_in(pp, &(Folder){.prefix = STR("")}, name), NULL};
+        return (Found){.file = find_by_path(pp, name)};
     for (; folder; folder = folder->next) {
         SourceFile *file = find_in(pp, folder, name);
         if (file)
-            return (Found){file, folder};
+            return (Found){.file = file, .folder = folder};
     }
     return (Found){0};
 }
 
-Found search_header(Preprocessor *pp, HeaderName name, bool is_next) {
-    Found current = LAST(&pp->inclusions).found;
-    if (is_next && current.folder)
-        return search_from(pp, current.folder->next, name);
+Folder *first_folder(Preprocessor *pp, Found includer, HeaderName name, bool is_next) {
+    if (is_next && includer.folder)
+        return includer.folder->next;
     if (name.is_angled)
-        return search_from(pp, pp->bracket_chain, name);
-    SourceFile *file = current.file;
+        return pp->bracket_chain;
+    SourceFile *file = includer.file;
+    if (!file)
+        return pp->working_folder;
     if (!file->own_folder) {
         Str prefix = {file->path, (size_t)(path_base_name(file->path) - file->path)};
         file->own_folder =
             make_folder(pp, (Folder){pp->quote_chain, prefix, false,
                                      file->is_builtin ? pp->options->builtin_folder : NULL});
     }
-    return search_from(pp, file->own_folder, name);
+    return file->own_folder;
+}
+
+static Found search(Preprocessor *pp, HeaderName name, bool is_next, bool reads_labels) {
+    Folder *folder = first_folder(pp, LAST(&pp->inclusions).found, name, is_next);
+    Found found = search_from(pp, folder, name);
+    if (!found.file && reads_labels)
+        found.file = find_by_label(pp, folder, name);
+    return UNLIKELY(pp->recording) ? record_search(pp, name, is_next, found) : found;
+}
+
+Found search_header(Preprocessor *pp, HeaderName name, bool is_next) {
+    return search(pp, name, is_next, false);
+}
+
+Found search_inclusion(Preprocessor *pp, HeaderName name, bool is_next) {
+    return search(pp, name, is_next, true);
 }

@@ -133,6 +133,7 @@ typedef struct SourceFile {
     Folder *own_folder; // where its "headers" are looked for first, once that is needed
     Name *guard;        // including it does nothing while this macro is defined
     struct SourceFile *next_once;
+    struct SourceFile *successor; // in a precompiled header: the file that is found today
     bool is_builtin;
     bool is_once;
     bool was_entered;
@@ -141,12 +142,20 @@ typedef struct SourceFile {
 typedef struct {
     SourceFile *file; // NULL if there is none
     Folder *folder;   // NULL if no search led to it
+    uint32_t search;  // while recording, the number of that search, from 1
 } Found;
+
+typedef struct {
+    const char *text; // NULL after an error
+    bool is_angled;
+    Position position;
+} HeaderName;
 
 typedef struct {
     Found found;
     Lexer includer;          // where to go on afterwards
     const char *first_token; // an #ifndef here may be a guard
+    Position start;
     uint32_t outer_conditions;
     uint32_t marker_depth; // how many files its line markers have entered
     bool is_system;
@@ -199,6 +208,34 @@ typedef enum {
     DIRECTIVE_UNASSERT,
     DIRECTIVE_COUNT
 } Directive;
+
+typedef struct {
+    const char *name;
+    Found found;
+    uint32_t includer; // the search that found the file which asks; 0 for the command line
+    uint32_t opening;  // which one it is, from 1; or 0
+    bool is_angled;
+    bool is_next;
+    bool is_inclusion;
+    bool was_read_once;
+} Search;
+
+typedef struct {
+    MacroKind kind;
+    Token token;
+    const char *value;
+} RecordedString;
+
+// What was asked of the world while a header was precompiled.
+typedef struct {
+    SourceFile *header; // until it is included
+    Vector(Search) searches;
+    Vector(RecordedString) strings;
+    uint32_t opening_count;
+    const SourceFile *last_opening;
+    Position last_opening_start; // NO_POSITION if there was no need to read it
+    bool reads_times;
+} Recording;
 
 typedef struct Printer Printer;
 
@@ -256,6 +293,11 @@ struct Preprocessor {
     Buffer path;
     char absent;
     uint32_t forced_includes_done;
+
+    Recording *recording; // NULL unless a header is being precompiled
+    HeaderName main_files_opening;
+    bool opening_is_read; // a precompiled header stands for the next #include
+    Position opening_start;
 
     Token batch[BATCH_TOKENS + 1];
 };
@@ -429,6 +471,8 @@ uint32_t substitute(Preprocessor *pp, MacroCall *call, TokenList *result);
 void define_dynamic_macros(Preprocessor *pp);
 // Replaces `*token`, which names a dynamic macro, with its value.
 void expand_dynamic(Preprocessor *pp, MacroKind kind, Token *token);
+// The value of a dynamic macro that gives a string.
+const char *dynamic_string(Preprocessor *pp, MacroKind kind, Token token);
 // Appends `text` as a string literal.
 void append_quoted(Buffer *buffer, const char *text);
 
@@ -458,18 +502,21 @@ bool evaluate_count(Preprocessor *pp, Token word, uint64_t *count);
 
 // search.c and include.c
 
-typedef struct {
-    const char *text; // NULL after an error
-    bool is_angled;
-    Position position;
-} HeaderName;
-
-void build_search_chains(Preprocessor *pp);
+// Does nothing the second time.
+void build_search_chains(Preprocessor *pp, Arena *scratch);
 SourceFile *make_source_file(Preprocessor *pp, const char *path, File file);
 // Looks for `name` from `folder` on.
 Found search_from(Preprocessor *pp, Folder *folder, HeaderName name);
+// Takes `name` to be a path.
+SourceFile *find_by_path(Preprocessor *pp, HeaderName name);
+// Where a search by `includer` begins. With no file, that is the command line.
+Folder *first_folder(Preprocessor *pp, Found includer, HeaderName name, bool is_next);
 // Looks where an #include, or an #include_next, in the current file would.
 Found search_header(Preprocessor *pp, HeaderName name, bool is_next);
+// The same, and failing that for the header behind a precompiled one.
+Found search_inclusion(Preprocessor *pp, HeaderName name, bool is_next);
+// Reads <name> or "name" straight from the text, where neither escapes nor comments count.
+bool scan_header_name(Preprocessor *pp, HeaderName *name, Buffer *spelling);
 HeaderName read_header_name(Preprocessor *pp, const char *user);
 void run_include(Preprocessor *pp, Token word);
 // Goes on in the file that was found for `name`, unless that would add nothing.
@@ -477,6 +524,25 @@ void include_file(Preprocessor *pp, Found found, HeaderName name);
 void enter_file(Preprocessor *pp, Found found, Position included_at);
 void leave_file(Preprocessor *pp);
 void mark_once(Preprocessor *pp, SourceFile *file);
+bool was_read_once(Preprocessor *pp, const SourceFile *file);
+
+// opening.c and replay.c: precompiled headers
+
+typedef struct {
+    HeaderName name; // its text is NULL if there is no such opening
+    Found includer;
+} Opening;
+
+Opening opening_numbered(Preprocessor *pp, uint32_t index);
+bool main_file_is_blank(Preprocessor *pp);
+// Returns the header from which a precompiled one for `name` was made, if it is unchanged.
+COLD SourceFile *find_by_label(Preprocessor *pp, Folder *folder, HeaderName name);
+// Returns `found` with the number of the search.
+COLD Found record_search(Preprocessor *pp, HeaderName name, bool is_next, Found found);
+// Follows the include_file of an opening.
+COLD void record_opening(Preprocessor *pp, Found found);
+// Includes the header that is being precompiled. Returns false if that has been done.
+COLD bool include_recorded_header(Preprocessor *pp);
 
 // embed.c
 
