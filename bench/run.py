@@ -93,6 +93,22 @@ class Bench:
             table.add(name, *self.timer.compare(commands))
         table.summarise()
 
+    def precompiled(self) -> None:
+        """A small file that includes many headers, in a folder for each way of compiling it."""
+        commands: list[Command] = []
+        for compiler, precompiles in [(self.kiln, True), (self.kiln, False), ("gcc", True)]:
+            folder = self.folder / f"headers-{len(commands)}"
+            folder.mkdir(exist_ok=True)
+            for name in ["many_headers.h", "many_headers.c"]:
+                (folder / name).write_bytes((HERE / "inputs" / name).read_bytes())
+            program = find_program(compiler) if isinstance(compiler, str) else compiler
+            if precompiles:
+                subprocess.run([program, folder / "many_headers.h"], check=True)
+            commands.append([program, "-c", folder / "many_headers.c", "-o", folder / "out.o"])
+        table = Table("With a precompiled header", "peer")
+        table.add("beside Kiln without one", *self.timer.compare(commands[:2]))
+        table.add("beside gcc with its own", *self.timer.compare(commands[::2]))
+
     def assemble(self) -> None:
         table = Table("Assembling gcc's output", "as")
         for package, name, flags in ASSEMBLE_INPUTS:
@@ -173,6 +189,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "compile": lambda bench: bench.compile_files(one_core=False),
     "one-core": lambda bench: bench.compile_files(one_core=True),
     "debug": Bench.debug_and_warn,
+    "precompiled": Bench.precompiled,
     "assemble": Bench.assemble,
     "link": Bench.link,
     "tools": Bench.tools,

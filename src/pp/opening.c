@@ -7,6 +7,12 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+// Any other token is left unread, since a faulty one could end the compile.
+static bool accept_spelling(Preprocessor *pp, const char *spelling) {
+    skip_space(pp);
+    return *pp->lexer.cursor == *spelling && is_spelled(pp, lex_token(pp), spelling);
+}
+
 // Reads a little of the main file, and leaves no trace. Returns whether it has any token.
 static bool peek_at_main_file(Preprocessor *pp, HeaderName *included) {
     Diagnostics *diag = pp->diag;
@@ -14,17 +20,18 @@ static bool peek_at_main_file(Preprocessor *pp, HeaderName *included) {
     bool has_warned_of_comment = pp->has_warned_of_comment;
     pp->diag = diag_fork(diag);
     pp->lexer = lexer_for(pp->main_file->text, NO_POSITION, false);
-    Token first = lex_token(pp);
+    skip_space(pp);
+    bool has_token = pp->lexer.cursor != pp->lexer.end;
     pp->lexer.in_directive = true;
     Buffer spelling = {.arena = &pp->arena};
-    if (kind_of(pp, first) == TOKEN_HASH && is_spelled(pp, lex_token(pp), "include") &&
+    if (accept_spelling(pp, "#") && accept_spelling(pp, "include") &&
         scan_header_name(pp, included, &spelling) && spelling.length != 0)
         included->text = buffer_terminate(&spelling);
     included->position = NO_POSITION;
     pp->diag = diag;
     pp->lexer = lexer;
     pp->has_warned_of_comment = has_warned_of_comment;
-    return !is_end(pp, first);
+    return has_token;
 }
 
 bool main_file_is_blank(Preprocessor *pp) {
