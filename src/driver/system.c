@@ -179,9 +179,20 @@ static void add_default_libraries(LinkLine *line, const Command *command, const 
     }
 }
 
+// The checks that need a library.
+static uint32_t reported_checks(const Command *command) {
+    const Sanitizers *asked = &command->dialect.sanitizers;
+    uint32_t checks = asked->enabled & ~(asked->trapped & SANITIZE_BY_UBSAN) &
+                      ~(SANITIZE_BOUNDS_STRICT | SANITIZE_TRAPV);
+    if (checks != 0 && command->libc.is_musl)
+        fail("the sanitizers' libraries are not supported with musl; '-fsanitize=undefined "
+             "-fsanitize-trap' needs none");
+    return checks;
+}
+
 // The library that takes over malloc must come before all others, and starts before them too.
 static void add_allocator(LinkLine *line, const Command *command, const OutputKind *kind) {
-    uint32_t enabled = command->dialect.sanitizers.enabled;
+    uint32_t enabled = reported_checks(command);
     if (!(enabled & (SANITIZE_ADDRESS | SANITIZE_LEAK)))
         return;
     bool is_address = enabled & SANITIZE_ADDRESS;
@@ -198,8 +209,7 @@ static void add_allocator(LinkLine *line, const Command *command, const OutputKi
 }
 
 static void add_ubsan(LinkLine *line, const Command *command) {
-    const Sanitizers *sanitizers = &command->dialect.sanitizers;
-    if (sanitizers->enabled & ~sanitizers->trapped & SANITIZE_BY_UBSAN & ~SANITIZE_BOUNDS_STRICT)
+    if (reported_checks(command) & SANITIZE_BY_UBSAN)
         add(line, (Words){"--push-state", command->static_libubsan ? "-Bstatic" : "--no-as-needed",
                           "-lubsan", "--pop-state", "-lm"});
 }

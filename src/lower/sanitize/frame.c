@@ -184,7 +184,6 @@ void sanitize_enter_function(Lowering *l) {
     const Function *function = l->activation->function;
     l->checks =
         l->dialect->sanitizers.enabled & ~attribute_details(function->attributes)->unchecked;
-    l->guarded = NULL;
     if (!(l->checks & SANITIZE_ADDRESS))
         return;
     GuardedFrame *frame = l->guarded = NEW(&l->scratch, GuardedFrame);
@@ -192,6 +191,8 @@ void sanitize_enter_function(Lowering *l) {
     frame->shadow = lasting_pointer(l);
     frame->set_up = ir_new_label(&l->ir);
     frame->body = ir_new_label(&l->ir);
+    // To a debugger this is still the prologue, after which the parameters are in their places.
+    l->ir.position = NO_POSITION;
     ir_jump(&l->ir, frame->set_up);
     ir_place_label(&l->ir, frame->body);
     lower_prepare_exit(l, l->activation->scope);
@@ -203,6 +204,7 @@ void sanitize_enter_function(Lowering *l) {
         lower_allocate(l, parameter, l->ir.scope);
         lower_store(l, lower_local(l, parameter), parameter->type->unqualified, value);
     }
+    l->ir.position = function->position;
 }
 
 // For the library's reports: how many locals there are, and each one's offset, size and name.
@@ -277,6 +279,10 @@ static void set_up_block(Lowering *l, Block block) {
         const GuardedLocal *local = &frame->locals.items[i];
         ir_set(ir, local->address,
                lower_with(l, IR_ADD, ir_get(ir, block.start), (int64_t)local->offset));
+        IrSlotFacts *whole = &ir->slots.items[block.on_stack];
+        IrBuffer buffer = lower_buffer_kind(l, local->decl->type);
+        if (ir->stack_protector != GUARDS_NONE)
+            whole->buffer = MAX(whole->buffer, buffer);
         put_up_to(&writer, i == 0 ? POISON_LEFT : POISON_BETWEEN, local->offset);
         put_usable(&writer, local->decl->type->size);
     }
@@ -329,4 +335,5 @@ void sanitize_leave_function(Lowering *l) {
         sanitize_release_stack(l, ir_get(ir, block.stack_pointer));
     if (has_block)
         take_down_block(l, block);
+    l->guarded = NULL;
 }
