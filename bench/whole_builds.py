@@ -11,7 +11,7 @@ from timing import Command, Table, Timer, find_program
 RECIPES = {
     "libyaml": '"$SOURCE/configure" && $MAKE -j$JOBS',
     "xz-utils": '"$SOURCE/configure" --disable-nls --disable-doc && $MAKE -j$JOBS',
-    "libdeflate": 'cmake "$SOURCE" -DCMAKE_MAKE_PROGRAM="$MAKE" && $MAKE -j$JOBS',
+    "cjson": 'cmake "$SOURCE" -DCMAKE_MAKE_PROGRAM="$MAKE" && $MAKE -j$JOBS',
 }
 GNU_TOOLS = "export CC=gcc MAKE=make"
 
