@@ -138,7 +138,7 @@ bench:
 	python3 bench/run.py --build $(BUILD) $(SECTIONS)
 
 # Through the environment a path may hold any character. Not every shell expands PREFIX=~/DIR.
-install uninstall: export TARGET := $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))
+install uninstall: export TARGET := $(DESTDIR)$(if $(filter ~/%,$(PREFIX)),$(PREFIX:~/%=$(HOME)/%),$(PREFIX))
 
 install: all
 	@scripts/install $(BUILD) "$$TARGET" $(PROGRAMS) $(DESCRIPTIONS)

@@ -38,10 +38,15 @@ typedef _Atomic __INT_LEAST64_TYPE__ atomic_int_least64_t;
 typedef _Atomic __UINT_LEAST64_TYPE__ atomic_uint_least64_t;
 typedef _Atomic __INT_FAST8_TYPE__ atomic_int_fast8_t;
 typedef _Atomic __UINT_FAST8_TYPE__ atomic_uint_fast8_t;
+#if __has_include(<bits/alltypes.h>) /* musl, whose fast types are narrower than glibc's */
+typedef _Atomic __INT32_TYPE__ atomic_int_fast16_t, atomic_int_fast32_t;
+typedef _Atomic __UINT32_TYPE__ atomic_uint_fast16_t, atomic_uint_fast32_t;
+#else
 typedef _Atomic __INT_FAST16_TYPE__ atomic_int_fast16_t;
 typedef _Atomic __UINT_FAST16_TYPE__ atomic_uint_fast16_t;
 typedef _Atomic __INT_FAST32_TYPE__ atomic_int_fast32_t;
 typedef _Atomic __UINT_FAST32_TYPE__ atomic_uint_fast32_t;
+#endif
 typedef _Atomic __INT_FAST64_TYPE__ atomic_int_fast64_t;
 typedef _Atomic __UINT_FAST64_TYPE__ atomic_uint_fast64_t;
 typedef _Atomic __INTPTR_TYPE__ atomic_intptr_t;

@@ -40,7 +40,8 @@ static const char *find_program(Arena *arena, const char *name) {
 static const char *find_file(const Command *command, const char *name) {
     if (strcmp(name, "include") == 0)
         return builtin_headers.path;
-    return find_in_folders(command->arena, standard_library_folders(command), name);
+    return find_in_folders(command->arena,
+                           standard_file_folders(command, standard_library_folders(command)), name);
 }
 
 static void print_search_folders(const Command *command) {

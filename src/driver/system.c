@@ -57,8 +57,7 @@ static const char *newest_libgcc(const Command *command, const char *parent) {
     return newest;
 }
 
-// A musl system has libgcc under a triple with any vendor. Elsewhere musl borrows the one for
-// glibc.
+// A musl system has libgcc under a triple with any vendor.
 static const char *find_libgcc_folder(const Command *command) {
     Arena *arena = command->arena;
     const char *parent = arena_format(arena, "%s/usr/lib/gcc/", command->system.sysroot);
@@ -73,7 +72,7 @@ static const char *find_libgcc_folder(const Command *command) {
     }
     if (targets)
         closedir(targets);
-    return own ? own : newest_libgcc(command, arena_format(arena, "/usr/lib/gcc/%s/", triple));
+    return own;
 }
 
 StringList standard_library_folders(const Command *command) {
@@ -85,6 +84,21 @@ StringList standard_library_folders(const Command *command) {
     if (libgcc)
         PUSH(arena, &folders, libgcc);
     append_all(arena, &folders, command->libc.library_folders);
+    return folders;
+}
+
+// The host's libgcc serves musl too, but the libraries beside it need glibc, so -l must not see
+// them.
+StringList standard_file_folders(const Command *command, StringList library_folders) {
+    if (!command->libc.is_musl)
+        return library_folders;
+    Arena *arena = command->arena;
+    StringList folders = {0};
+    append_all(arena, &folders, library_folders);
+    const char *host = newest_libgcc(
+        command, arena_format(arena, "/usr/lib/gcc/%s/", command->dialect.machine->triple));
+    if (host)
+        PUSH(arena, &folders, host);
     return folders;
 }
 
@@ -170,7 +184,11 @@ static void add_default_libraries(LinkLine *line, const Command *command, const 
     const char *libc = command->no_libc ? NULL : "-lc";
     if (command->uses_threads)
         add(line, (Words){"-lpthread"});
-    if (kind->is_static || command->is_static || command->static_libgcc || command->libc.is_musl) {
+    if (command->libc.is_musl) {
+        add(line, (Words){"--start-group", libc});
+        add_files(line, (Words){"libgcc.a", "libgcc_eh.a"});
+        add(line, (Words){"--end-group"});
+    } else if (kind->is_static || command->is_static || command->static_libgcc) {
         add(line, (Words){"--start-group", "-lgcc", "-lgcc_eh", libc});
         add(line, (Words){"--end-group"});
     } else {
@@ -217,7 +235,8 @@ static void add_ubsan(LinkLine *line, const Command *command) {
 StringList link_arguments(const Command *command, const char *output) {
     const OutputKind *kind = output_kind(command);
     const Machine *machine = command->dialect.machine;
-    LinkLine line = {.arena = command->arena, .folders = standard_library_folders(command)};
+    StringList folders = standard_library_folders(command);
+    LinkLine line = {.arena = command->arena, .folders = standard_file_folders(command, folders)};
     add(&line, (Words){"-m", machine->linker_emulation, "-o", output});
     add(&line, kind->options);
     add(&line, (Words){"--eh-frame-hdr", "--hash-style=gnu", "--as-needed"});
@@ -232,7 +251,7 @@ StringList link_arguments(const Command *command, const char *output) {
     if (*command->system.sysroot)
         add(&line, (Words){arena_format(line.arena, "--sysroot=%s", command->system.sysroot)});
     add_folders(&line, command->library_folders);
-    add_folders(&line, line.folders);
+    add_folders(&line, folders);
     if (!command->no_start_files)
         add_start_files(&line, command, kind);
     bool has_libraries = !command->no_default_libraries && kind != &object;

@@ -9,6 +9,9 @@ void add_standard_header_folders(Command *command);
 // The folders that hold start files and libraries, in the order in which they are searched.
 StringList standard_library_folders(const Command *command);
 
+// Given those, returns the folders in which start files and libgcc are sought by name.
+StringList standard_file_folders(const Command *command, StringList library_folders);
+
 // Returns the path of `name` in the first of `folders` that has it, or else `name`.
 const char *find_in_folders(Arena *arena, StringList folders, const char *name);
 
