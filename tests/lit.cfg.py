@@ -22,3 +22,8 @@ config.substitutions.append((r"%checkout\b", os.path.dirname(config.test_source_
 # Each kiln-TOOL that the build has made is %TOOL.
 for link in sorted(glob.glob(os.path.join(glob.escape(build), "bin", "kiln-*"))):
     config.substitutions.append((rf"%{link.rpartition('-')[2]}\b", link))
+
+# A test that runs instructions beyond the baseline requires the processor's flags for them.
+with open("/proc/cpuinfo") as processors:
+    flags = next((line for line in processors if line.startswith("flags")), "")
+    config.available_features.update(flags.split()[2:])

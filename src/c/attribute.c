@@ -208,6 +208,24 @@ static void read_optional_target(const Reading *reading) {
         read_target(reading);
 }
 
+FeatureSet features_in_force(const Parser *p, Attributes attributes) {
+    FeatureSet own = attribute_details(attributes)->features;
+    return own ? own : p->features ? p->features : p->dialect->features;
+}
+
+static void read_features(const Reading *reading) {
+    Parser *p = reading->p;
+    FeatureChoice choice = {.features = features_in_force(p, *reading->attributes)};
+    do {
+        Str bad = features_choose_list(p->dialect->machine->features, &choice,
+                                       str_from(string_argument(reading)));
+        if (bad.text)
+            error_at(p, reading->position, "the target option '%.*s' is not supported",
+                     STR_ARGS(bad));
+    } while (reading->has_arguments && accept(p, TOKEN_COMMA));
+    details_of(reading)->features = choice.features;
+}
+
 static void read_format(const Reading *reading) {
     static const char *const styles[] = {"printf", "scanf", "gnu_printf", "gnu_scanf"};
     const Name *name = word_argument(reading);
@@ -538,6 +556,7 @@ Attributes merge_attributes(Parser *p, Attributes older, Attributes newer) {
     INHERIT(assembler_name);
     INHERIT(section);
     INHERIT(target);
+    details->features |= older.details->features;
     INHERIT(symbol_version);
     INHERIT(deprecation);
     INHERIT(call_error);

@@ -97,6 +97,10 @@ static const Builtin prefixed[] = {
     {"shuffle", "???|?", build_shuffle, SUFFIX_NONE, 0, 0},
     {"shufflevector", "????.", build_shuffle_vector, SUFFIX_NONE, 0, 0},
 
+    {"cpu_init", "i", build_processor_start, SUFFIX_NONE, 0, 0},
+    {"cpu_is", "iS", build_processor_test, SUFFIX_NONE, 0, 0},
+    {"cpu_supports", "iS", build_processor_test, SUFFIX_NONE, 0, TESTS_BITS},
+
     {"apply", "v.", refuse_builtin, SUFFIX_NONE, 0, 0},
     {"apply_args", "v.", refuse_builtin, SUFFIX_NONE, 0, 0},
     {"return", "v.", refuse_builtin, SUFFIX_NONE, 0, 0},

@@ -37,8 +37,8 @@ typedef enum {
     BUILTIN_SIGNBIT,
     BUILTIN_CONVERT_VECTOR, // vector
     BUILTIN_SHUFFLE,        // one or two vectors, mask
-    // The largest immediate, or 0 if the last argument is none; then the instruction's arguments.
-    // The node's `right` is the mnemonic's Name.
+    // The largest immediate, or 0 if the last argument is none; the features that it needs; then
+    // the instruction's arguments. The node's `right` is the mnemonic's Name.
     BUILTIN_INSTRUCTION,
 
     // The last argument of each is a memory order. With NODE_POSTFIX, those that change an object
@@ -57,4 +57,4 @@ typedef enum {
     BUILTIN_ATOMIC_NAND,
 } BuiltinOperation;
 
-enum { BUILTIN_MOST_ARGUMENTS = 6 };
+enum { BUILTIN_MOST_ARGUMENTS = 7 };

@@ -37,6 +37,7 @@ struct BuiltinCall {
 
 // Variants.
 enum { GIVES_OLD = 1, IS_SYNC = 2, BY_POINTER = 4, IS_SIGNALING = 1, MAY_ASK_LIBRARY = 1 };
+enum { TESTS_BITS = 1 };
 enum { READS_ALL = 1 }; // `build` reads the closing parenthesis too
 typedef enum {
     TEST_NAN,
@@ -93,5 +94,7 @@ BuiltinBuilder build_infinity, build_nan, build_fabs, build_copysign, build_sign
 Node *builtin_fold_math(Parser *p, Node *call, Str name);
 // builtin_vector.c
 BuiltinBuilder parse_convert_vector, build_shuffle, build_shuffle_vector, parse_instruction;
+// builtin_processor.c
+BuiltinBuilder build_processor_start, build_processor_test;
 // builtin_atomic.c
 BuiltinBuilder build_atomic, build_atomic_flag, build_fence, build_lock_free;

@@ -69,14 +69,15 @@ Node *build_shuffle_vector(BuiltinCall *call) {
 
 static bool suits_instruction(const Type *type) {
     if (type->kind == TYPE_VECTOR)
-        return type->size == 8 || type->size == 16;
+        return type->size == 8 || type->size == 16 || type->size == 32;
     return (type_is_integer(type) || type_is_floating(type) || type->kind == TYPE_POINTER) &&
-           (type->size == 4 || type->size == 8);
+           (type_is_integer(type) ? is_power_of_two(type->size) : type->size >= 4) &&
+           type->size <= 8;
 }
 
 static bool is_instruction_type(const Type *type, bool has_immediate) {
     if (type->kind != TYPE_FUNCTION || !type->is_prototyped || type->is_variadic ||
-        type->parameter_count - has_immediate > 2)
+        type->parameter_count - has_immediate > 4)
         return false;
     for (uint32_t i = 0; i < type->parameter_count; i++)
         if (!suits_instruction(type->parameters[i]->type))
@@ -84,16 +85,24 @@ static bool is_instruction_type(const Type *type, bool has_immediate) {
     return type->base->kind == TYPE_VOID || suits_instruction(type->base);
 }
 
-// __builtin_instruction(function type, "mnemonic" [, largest immediate])(arguments)
+// __builtin_instruction(function type, "mnemonic" [, largest immediate] [, "feature"])(arguments)
 Node *parse_instruction(BuiltinCall *call) {
     Parser *p = call->p;
     Type *type = parse_type_name(p);
     expect(p, TOKEN_COMMA);
     Name *name = pp_intern(p->pp, parse_plain_string(p));
-    Node *largest = accept(p, TOKEN_COMMA) ? parse_assignment(p) : builtin_int(call, 0);
+    bool has_more = accept(p, TOKEN_COMMA);
+    bool has_largest = has_more && p->kind != TOKEN_STRING;
+    Node *largest = has_largest ? parse_assignment(p) : builtin_int(call, 0);
+    const FeatureTable *table = p->dialect->machine->features;
+    FeatureSet needs = table->baseline;
+    if (has_largest ? accept(p, TOKEN_COMMA) : has_more)
+        needs = feature_named(table, parse_plain_string(p));
     expect(p, TOKEN_CLOSE_PAREN);
     if (p->is_panicking)
         return new_error(p, call->at);
+    if (needs == 0)
+        return builtin_bad_argument(call, 2 + has_largest, "the name of a feature");
     if (largest->kind != NODE_INTEGER || largest->value > UINT8_MAX)
         return builtin_bad_argument(call, 2, "a constant up to 255");
     if (!is_instruction_type(type, largest->value != 0))
@@ -105,15 +114,16 @@ Node *parse_instruction(BuiltinCall *call) {
     if (given.count != type->parameter_count)
         return error_node(p, call->at, "too %s arguments to the intrinsic for '%s'",
                           given.count < type->parameter_count ? "few" : "many", name->text);
-    Node *arguments[BUILTIN_MOST_ARGUMENTS] = {largest};
+    Node *arguments[BUILTIN_MOST_ARGUMENTS] = {
+        largest, new_integer(p, call->at, basic_type(p, TYPE_UNSIGNED_LONG), needs)};
     for (uint32_t i = 0; i < given.count; i++) {
         Purpose purpose = {FOR_ARGUMENT, node_range(given.items[i]).first, i + 1, name};
-        arguments[i + 1] =
+        arguments[i + 2] =
             convert_for(p, value_of(p, given.items[i]), type->parameters[i]->type, &purpose);
-        if (is_error(arguments[i + 1]))
-            return arguments[i + 1];
+        if (is_error(arguments[i + 2]))
+            return arguments[i + 2];
     }
-    BuiltinCall use = {.p = p, .at = call->at, .arguments = arguments, .count = given.count + 1};
+    BuiltinCall use = {.p = p, .at = call->at, .arguments = arguments, .count = given.count + 2};
     Node *node = builtin_node(&use, BUILTIN_INSTRUCTION, type->base);
     node->right = link_to(node, name);
     return node;

@@ -71,6 +71,7 @@ typedef struct {
     const char *call_warning;
     Decl *cleanup;
     const Name *mode;
+    FeatureSet features; // of the `target` attribute
     uint32_t vector_size;
     uint32_t alignment;
     uint32_t constructor_priority; // one more than the number given

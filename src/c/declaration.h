@@ -44,6 +44,8 @@ Type *with_windows_convention(Parser *p, Type *type, bool is_loose, Position at)
 uint32_t checked_alignment(Parser *p, const Node *value);
 // The visibility of this name, or -1.
 int visibility_named(Str name);
+// The processor's features for a function with these attributes that is defined here.
+FeatureSet features_in_force(const Parser *p, Attributes attributes);
 // Reports the use of something that is deprecated or unavailable.
 COLD void report_deprecated(Parser *p, const Name *name, Attributes attributes, Position at);
 

@@ -285,6 +285,7 @@ Function *parse_function_definition(Parser *p, const Specifiers *specifiers, Dec
     *function = (Function){.global = global,
                            .type = declarator->type,
                            .attributes = global->attributes,
+                           .features = features_in_force(p, global->attributes),
                            .parameters = scope->parameters,
                            .parameter_count = scope->parameter_count,
                            .position = declarator->position};

@@ -121,6 +121,7 @@ struct Parser {
     uint32_t packing; // #pragma pack, or 0
     Vector(SavedPacking) saved_packings;
     Vector(uint8_t) visibilities; // #pragma GCC visibility
+    FeatureSet features;          // after #pragma GCC target; zero before any
     Vector(struct NamePragma) name_pragmas;
 };
 

@@ -115,10 +115,12 @@ static bool pragma_visibility(Parser *p) {
 }
 
 // Returns false if the pragma is malformed. Those not named here choose optimisations, or allow
-// instructions and liberties with floating point, none of which Kiln takes.
+// liberties with floating point, none of which Kiln takes.
 static bool obey_pragma(Parser *p, Position at) {
     if (accept_word(p, "pack"))
         return pragma_pack(p, at);
+    if (accept_word(p, "target")) // the preprocessor's digest of #pragma GCC target and its kin
+        p->features = parse_number(p)->value;
     if (accept_word(p, "weak"))
         return pragma_on_name(p, at, true);
     if (accept_word(p, "redefine_extname"))

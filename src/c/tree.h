@@ -242,8 +242,9 @@ struct Function {
     Global *global;
     Type *type;
     Attributes attributes; // as they stood at the definition
-    Decl **parameters;     // with the types in which they arrive
-    Decl **names;          // for -g only: all that its outermost scope declares, and then NULL
+    FeatureSet features;
+    Decl **parameters; // with the types in which they arrive
+    Decl **names;      // for -g only: all that its outermost scope declares, and then NULL
     uint32_t parameter_count;
     uint32_t local_count;
     uint32_t label_count;

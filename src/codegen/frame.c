@@ -15,6 +15,7 @@ void frame_begin(Frame *frame, const IrFunction *function) {
         frame->homes.items[slot] = (SlotHome){.reg = NOT_IN_REGISTER, .wish = NOT_IN_REGISTER};
     RESERVE(frame->arena, &frame->scopes, function->scopes.count);
     memset(frame->scopes.items, 0, function->scopes.count * sizeof(ScopeUse));
+    frame->large_size = 16;
     frame->free[0].count = frame->free[1].count = 0;
     frame->released[0].count = frame->released[1].count = 0;
 }
@@ -176,7 +177,8 @@ int32_t frame_extend(Frame *frame, uint64_t size) {
 
 int32_t frame_temporary(Frame *frame, bool is_large) {
     OffsetList *list = &frame->free[is_large];
-    return list->count != 0 ? list->items[--list->count] : frame_extend(frame, is_large ? 16 : 8);
+    return list->count != 0 ? list->items[--list->count]
+                            : frame_extend(frame, is_large ? frame->large_size : 8);
 }
 
 void frame_release(Frame *frame, int32_t offset, bool is_large) {

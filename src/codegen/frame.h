@@ -46,8 +46,9 @@ typedef Vector(int32_t) OffsetList;
 typedef struct {
     Vector(SlotHome) homes; // of each slot
     uint64_t size;          // so far, below the frame pointer
-    OffsetList free[2];     // temporaries of 8 and 16 bytes
+    OffsetList free[2];     // temporaries of 8 bytes, and large ones
     OffsetList released[2];
+    uint32_t large_size; // 16 unless it is changed after frame_begin
     bool has_released;
     Vector(ScopeUse) scopes;
     Vector(uint64_t) candidates;
@@ -68,7 +69,7 @@ void frame_lay_out(Frame *frame, const IrFunction *function, uint64_t reserved);
 
 // Returns the offset of `size` more bytes, a multiple of 8, which are never used again.
 int32_t frame_extend(Frame *frame, uint64_t size);
-// Returns the offset of a temporary of 8 bytes or, if it is large, 16.
+// Returns the offset of a temporary of 8 bytes or, if it is large, `large_size`.
 int32_t frame_temporary(Frame *frame, bool is_large);
 // A released temporary keeps its contents until the next frame_recycle.
 void frame_release(Frame *frame, int32_t offset, bool is_large);

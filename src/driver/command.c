@@ -279,6 +279,17 @@ static void add_prefixed_folder(const Use *use) {
     PUSH(command->arena, list, folder);
 }
 
+static void choose_feature(const Use *use) {
+    Command *command = use->command;
+    FeatureVerdict verdict = features_choose(command->dialect.machine->features,
+                                             &command->feature_choice, str_from(use->value));
+    if (verdict == FEATURE_UNKNOWN)
+        tune(use);
+    else if (verdict != FEATURE_CHOSEN)
+        fail("'%s' is not supported", use->word);
+    command->dialect.features = command->feature_choice.features;
+}
+
 // A bare -g never lowers the level.
 static void choose_debug_level(const Use *use) {
     Dialect *dialect = &use->command->dialect;
@@ -630,9 +641,11 @@ static void settle_implications(Command *command) {
 void command_read(Command *command, StringList arguments) {
     const Machine *machine = &machine_x86_64;
     command->dialect = (Dialect){.machine = machine,
+                                 .features = machine->features->baseline,
                                  .standard = STANDARD_C17,
                                  .char_is_signed = machine->char_is_signed,
                                  .pic = PIC_PROGRAM};
+    command->feature_choice.features = command->dialect.features;
     command->pp.dialect = &command->dialect;
     command->dialect.sanitizers.recovered = SANITIZE_BY_UBSAN;
     command->is_pie = true;

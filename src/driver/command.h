@@ -62,6 +62,7 @@ typedef struct {
     StringList foreign_options; // those for C++ only
 
     Dialect dialect;
+    FeatureChoice feature_choice;
     WarningSettings warnings;
     MessageFormat message_format;
     LowerOptions lower;

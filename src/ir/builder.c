@@ -42,7 +42,7 @@ static IrSlot add_slot(IrFunction *function, IrType type, uint64_t size, uint32_
 }
 
 IrSlot ir_variable(IrFunction *function, IrType type) {
-    return add_slot(function, type, ir_types[type].size, ir_types[type].size);
+    return add_slot(function, type, ir_types[type].size, MIN(ir_types[type].size, 16));
 }
 
 IrSlot ir_block(IrFunction *function, uint64_t size, uint32_t alignment) {
@@ -316,14 +316,11 @@ void ir_asm(IrFunction *function, const IrAsm *statement) {
     append_effect(function, IR_ASM, IR_VOID, 0, function->asms.count - 1, 0);
 }
 
-IrValue ir_intrinsic(IrFunction *function, IrType type, IrIntrinsic request, IrValue first,
-                     IrValue second) {
-    PUSH(function->arena, &function->intrinsics, request);
-    if (first != IR_NO_VALUE)
-        ir_use(function, first);
-    if (second != IR_NO_VALUE)
-        ir_use(function, second);
+IrValue ir_intrinsic(IrFunction *function, IrType type, const IrIntrinsic *request) {
+    PUSH(function->arena, &function->intrinsics, *request);
+    for (unsigned i = 0; i < request->value_count; i++)
+        ir_use(function, request->values[i]);
     bool is_effect = type == IR_VOID;
     return ir_append(function, is_effect ? IR_INTRINSIC_EFFECT : IR_INTRINSIC, type, is_effect,
-                     first, second, function->intrinsics.count - 1);
+                     function->intrinsics.count - 1, 0, 0);
 }

@@ -63,7 +63,7 @@ static inline bool ir_is_constant(const IrFunction *function, IrValue value, int
     return function->instructions.items[value].operation == IR_CONSTANT;
 }
 
-// A constant of any type, from its bits as memory holds them.
+// A constant of any type, from its bits as memory holds them. A vector of 32 bytes has them twice.
 IrValue ir_constant(IrFunction *function, IrType type, uint64_t low, uint64_t high);
 
 // An integer: `number` cut to the type's width, or sign-extended to IR_I128.
@@ -192,5 +192,4 @@ void ir_fence(IrFunction *function, IrOrder order);
 // generated.
 void ir_asm(IrFunction *function, const IrAsm *statement);
 // A value that is absent is IR_NO_VALUE. Faults are reported as for ir_asm.
-IrValue ir_intrinsic(IrFunction *function, IrType type, IrIntrinsic request, IrValue first,
-                     IrValue second);
+IrValue ir_intrinsic(IrFunction *function, IrType type, const IrIntrinsic *request);

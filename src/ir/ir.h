@@ -7,6 +7,7 @@
 #include "base/buffer.h"
 #include "base/vector.h"
 #include "diag/source.h"
+#include "machine/features.h"
 
 typedef uint32_t IrValue;  // the index of the instruction that defines it
 typedef uint32_t IrSlot;   // an index into `slots`
@@ -14,7 +15,9 @@ typedef uint32_t IrLabel;  // an index into `labels`; never 0
 typedef uint32_t IrSymbol; // the object's number for a symbol
 enum { IR_NO_VALUE = 0, IR_NO_LABEL = 0 };
 
-// Integers have no sign; operations do. Vectors of other sizes than 16 bytes are aggregates.
+// Integers have no sign; operations do. Vectors of 32 bytes are values only in a
+// function whose features give them registers. Elsewhere they, like all but those of 16 bytes, are
+// aggregates.
 typedef enum {
     IR_VOID,
     IR_I8,
@@ -33,13 +36,19 @@ typedef enum {
     IR_I64X2,
     IR_F32X4,
     IR_F64X2,
+    IR_I8X32, // these six are in the order of the six before
+    IR_I16X16,
+    IR_I32X8,
+    IR_I64X4,
+    IR_F32X8,
+    IR_F64X4,
     IR_TYPE_COUNT,
     IR_POINTER = IR_I64,
 } IrType;
 
 typedef struct {
     const char *name;
-    uint8_t size; // and alignment
+    uint8_t size; // and alignment, up to 16
 } IrTypeFacts;
 extern const IrTypeFacts ir_types[IR_TYPE_COUNT];
 
@@ -132,8 +141,8 @@ enum { IR_SHAPE_MAX_DESCRIBED = 64 };
 // structure may be misaligned. A bit-field, named or not, is an IR_I8 for each byte it touches; but
 // in a union, or if it fills an aligned integer, it is the smallest integer that holds it. A vector
 // of 8 bytes is an IR_F64, and a smaller one of integers is the integer of its size. An aggregate
-// has no leaves if it is larger than IR_SHAPE_MAX_DESCRIBED, or holds a vector of more than 16
-// bytes.
+// has no leaves if it is larger than IR_SHAPE_MAX_DESCRIBED, or holds a vector of more than 32
+// bytes. One of 32 bytes is a leaf in any function.
 typedef struct {
     uint64_t size;
     uint32_t alignment;
@@ -149,6 +158,8 @@ typedef struct {
     uint32_t value;       // an argument's IrValue (an aggregate's address); a parameter's IrSlot
     uint8_t type;         // a scalar's IrType
     bool is_signed;       // how an IR_I8 or IR_I16 is extended
+    bool may_be_wide;     // the function has registers of 32 bytes, and this is not an argument for
+                          // `...`
 } IrPassed;
 
 enum {
@@ -207,11 +218,14 @@ typedef struct {
     uint32_t label_count;
 } IrAsm;
 
-// A machine instruction that is asked for by name.
+enum { IR_MOST_INTRINSIC_VALUES = 4 };
+
+// A machine instruction that is asked for by name. The target says where its values must be.
 typedef struct {
     Str name;
+    IrValue values[IR_MOST_INTRINSIC_VALUES];
+    bool is_address[IR_MOST_INTRINSIC_VALUES]; // the value stands for the memory that it points to
     uint8_t value_count;
-    bool is_address[2]; // the value stands for the memory that it points to
     uint8_t largest;    // that the immediate after the values may be; 0 if there is none
     uint16_t immediate; // above `largest` if the source gave no fit constant
 } IrIntrinsic;
@@ -266,6 +280,7 @@ typedef struct {
     Vector(IrIntrinsic) intrinsics;
     Arena *arena;
 
+    FeatureSet features; // of the processor, that its code may use; set before ir_begin
     IrSymbol symbol;
     IrSymbol personality; // the routine that the unwinder asks about landings; 0 if there are none
     IrPassed result;
@@ -279,6 +294,15 @@ typedef struct {
 
 static inline bool ir_is_integer(IrType type) {
     return type >= IR_I8 && type <= IR_I128;
+}
+
+static inline bool ir_is_wide_vector(IrType type) {
+    return type >= IR_I8X32;
+}
+
+// The vector of 16 bytes with the same elements; any other type is left as it is.
+static inline IrType ir_narrow_vector(IrType type) {
+    return ir_is_wide_vector(type) ? type - (IR_I8X32 - IR_I8X16) : type;
 }
 
 // The bits of an IR_CONSTANT. Those of an integer are sign-extended from its width.

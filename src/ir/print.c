@@ -76,6 +76,8 @@ static void print_quoted(Buffer *text, Str string) {
 
 static void print_intrinsic(Buffer *text, const IrIntrinsic *request) {
     buffer_format(text, "%.*s", STR_ARGS(request->name));
+    for (unsigned i = 0; i < request->value_count; i++)
+        buffer_format(text, request->is_address[i] ? " [%%%u]" : " %%%u", request->values[i]);
     if (request->largest != 0)
         buffer_format(text, " %u", request->immediate);
 }

@@ -35,7 +35,7 @@ static IrOperation choose(NodeKind kind, const Type *type) {
 static NO_INLINE IrValue unusual_arithmetic(Lowering *l, NodeKind kind, const Type *type,
                                             IrValue left, IrValue right) {
     IrOperation operation = choose(kind, type);
-    IrType result = lower_type(type);
+    IrType result = lower_type(l, type);
     if (type_is_floating(type)) {
         left = lower_widen_half(l, left);
         IrValue value = ir_binary(&l->ir, operation, left, lower_widen_half(l, right));
@@ -105,5 +105,5 @@ IrValue lower_unary(Lowering *l, NodeKind kind, const Type *type, IrValue value)
     if (!type_is_floating(type))
         return lower_wrap(l, ir_unary(&l->ir, kind == NODE_NEGATE ? IR_NEG : IR_NOT, value), type);
     value = ir_unary(&l->ir, IR_FNEG, lower_widen_half(l, value));
-    return ir_convert(&l->ir, IR_FLOAT_TO_FLOAT, lower_type(type), value);
+    return ir_convert(&l->ir, IR_FLOAT_TO_FLOAT, lower_type(l, type), value);
 }

@@ -4,25 +4,25 @@
 #include "as/as.h"
 #include "lower/lowering.h"
 
-static IrType operand_type(const Type *type) {
-    if (!is_aggregate(type))
-        return lower_type(type);
+static IrType operand_type(const Lowering *l, const Type *type) {
+    if (!is_aggregate(l, type))
+        return lower_type(l, type);
     return type->is_complete && is_integer_size(type->size, 16) ? integer_of_size(type->size)
                                                                 : IR_VOID;
 }
 
-static IrAsmOperand describe_operand(const AsmOperand *operand) {
+static IrAsmOperand describe_operand(const Lowering *l, const AsmOperand *operand) {
     const Node *node = operand->value;
     const char *name =
         node->kind == NODE_LOCAL ? attribute_details(node->decl->attributes)->assembler_name : NULL;
     return (IrAsmOperand){.name = operand->name,
                           .constraint = operand->constraint,
                           .register_name = str_from(name ? name : ""),
-                          .type = operand_type(node->type)};
+                          .type = operand_type(l, node->type)};
 }
 
 static void lower_input(Lowering *l, const AsmOperand *operand, IrAsmOperand *lowered) {
-    lowered->is_address = operand->is_memory || is_aggregate(operand->value->type);
+    lowered->is_address = operand->is_memory || is_aggregate(l, operand->value->type);
     lowered->value = operand->is_memory ? lower_address(l, lower_lvalue(l, operand->value))
                                         : lower_value(l, operand->value);
 }
@@ -51,7 +51,7 @@ NO_INLINE void lower_asm(Lowering *l, const Node *node) {
     Lvalue *targets = NEW_ARRAY(&l->scratch, Lvalue, assembly->output_count);
     for (uint32_t i = 0; i < assembly->operands.count; i++) {
         const AsmOperand *operand = &assembly->operands.items[i];
-        operands[i] = describe_operand(operand);
+        operands[i] = describe_operand(l, operand);
         if (i < assembly->output_count)
             targets[i] = lower_output(l, operand, &operands[i]);
         else
@@ -88,12 +88,12 @@ IrValue lower_machine_builtin(Lowering *l, const MachineBuiltin *builtin, const 
     IrAsmOperand *operands = NEW_ARRAY(&l->scratch, IrAsmOperand, outputs + count);
     if (outputs != 0)
         operands[0] = (IrAsmOperand){.constraint = STR("=&r"),
-                                     .type = lower_type(type),
+                                     .type = lower_type(l, type),
                                      .is_address = true,
                                      .value = lower_temporary(l, type)};
     for (uint32_t i = 0; i < count; i++)
         operands[outputs + i] = (IrAsmOperand){.constraint = STR("r"),
-                                               .type = lower_type(arguments[i].type),
+                                               .type = lower_type(l, arguments[i].type),
                                                .value = arguments[i].value};
     Vector(Str) clobbers = {0};
     for (const char *name = builtin->clobbers; *name; name = strchr(name, ' ') + 1)
@@ -113,7 +113,7 @@ COLD void lower_register_variable(Lowering *l, const Decl *decl, bool has_initia
     const char *name = attribute_details(decl->attributes)->assembler_name;
     if (!name)
         return;
-    IrType type = lower_type(decl->type);
+    IrType type = lower_type(l, decl->type);
     if (!target_for(l->dialect->machine)->is_register(str_from(name))) {
         diag_error(l->diag, decl->position, "invalid register name '%s' for '%s'", name,
                    decl->name->text);

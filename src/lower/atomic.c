@@ -7,15 +7,48 @@ static bool is_lock_free(const Type *type) {
     return is_integer_size(type->size, 8);
 }
 
+// With the feature for it, all that changes an object of 16 bytes is made of one instruction.
+static bool has_wide_exchange(const Lowering *l, const Type *type) {
+    return type->size == 16 && type->alignment >= 16 &&
+           l->ir.features & l->dialect->machine->features->wide_exchange;
+}
+
+static IrValue exchange_wide(Lowering *l, IrValue address, IrValue expected, IrValue desired) {
+    static const Type pointer = {.kind = TYPE_POINTER};
+    static const Type truth = {.kind = TYPE_BOOL, .size = 1, .alignment = 1};
+    Operand operands[] = {{address, &pointer}, {expected, &pointer}, {desired, &pointer}};
+    return lower_machine_builtin(l, &l->dialect->machine->wide_exchange, &truth, operands,
+                                 COUNT_OF(operands));
+}
+
+// A copy that may be torn, as the first guess of a loop that compares and swaps.
+static IrValue guess(Lowering *l, IrValue address, const Type *type) {
+    IrValue copy = lower_temporary(l, type);
+    ir_copy(&l->ir, copy, address, type->size);
+    return copy;
+}
+
+// Returns the address of the old value.
+static IrValue replace_wide(Lowering *l, IrValue address, const Type *type, IrValue value) {
+    IrValue desired = lower_in_memory(l, type, value);
+    IrValue old = guess(l, address, type);
+    IrLabel again = ir_new_label(&l->ir);
+    ir_begin_loop(&l->ir);
+    ir_place_label(&l->ir, again);
+    ir_branch(&l->ir, exchange_wide(l, address, old, desired), false, again);
+    ir_end_loop(&l->ir);
+    return old;
+}
+
 static IrValue to_bits(Lowering *l, const Type *type, IrValue value) {
     IrType bits = integer_of_size(type->size);
-    return is_aggregate(type) ? ir_load(&l->ir, bits, value, 0, false)
-                              : ir_convert(&l->ir, IR_BITCAST, bits, value);
+    return is_aggregate(l, type) ? ir_load(&l->ir, bits, value, 0, false)
+                                 : ir_convert(&l->ir, IR_BITCAST, bits, value);
 }
 
 static IrValue from_bits(Lowering *l, const Type *type, IrValue bits) {
-    if (!is_aggregate(type))
-        return lower_wrap(l, ir_convert(&l->ir, IR_BITCAST, lower_type(type), bits), type);
+    if (!is_aggregate(l, type))
+        return lower_wrap(l, ir_convert(&l->ir, IR_BITCAST, lower_type(l, type), bits), type);
     IrValue copy = lower_temporary(l, type);
     ir_store(&l->ir, copy, 0, bits, false);
     return copy;
@@ -65,6 +98,8 @@ NO_INLINE void lower_atomic_store(Lowering *l, IrValue address, const Type *type
     if (is_lock_free(type))
         ir_atomic(&l->ir, IR_ATOMIC_STORE, integer_of_size(type->size), address,
                   to_bits(l, type, value), order);
+    else if (has_wide_exchange(l, type))
+        replace_wide(l, address, type, value);
     else
         call_library(l, "__atomic_store", type, address, lower_in_memory(l, type, value),
                      IR_NO_VALUE, order);
@@ -76,6 +111,8 @@ static IrValue exchange(Lowering *l, IrValue address, const Type *type, IrValue 
         return from_bits(l, type,
                          ir_atomic(&l->ir, IR_ATOMIC_EXCHANGE, integer_of_size(type->size), address,
                                    to_bits(l, type, value), order));
+    if (has_wide_exchange(l, type))
+        return lower_read(l, replace_wide(l, address, type, value), type);
     IrValue old = lower_temporary(l, type);
     call_library(l, "__atomic_exchange", type, address, lower_in_memory(l, type, value), old,
                  order);
@@ -86,6 +123,8 @@ static IrValue exchange(Lowering *l, IrValue address, const Type *type, IrValue 
 static IrValue compare_exchange(Lowering *l, IrValue address, const Type *type, IrValue expected,
                                 IrValue desired, IrOrder order) {
     IrFunction *ir = &l->ir;
+    if (has_wide_exchange(l, type))
+        return exchange_wide(l, address, expected, lower_in_memory(l, type, desired));
     if (!is_lock_free(type))
         return call_library(l, "__atomic_compare_exchange", type, address, expected,
                             lower_in_memory(l, type, desired), order);
@@ -122,12 +161,13 @@ static IrValue make_change(Lowering *l, Change change) {
     const Type *type = change.type;
     bool gives_old = change.node->flags & NODE_POSTFIX;
     if (change.operation != IR_NOTHING && is_lock_free(type)) {
-        IrValue old = ir_atomic(ir, change.operation, lower_type(type), change.address,
+        IrValue old = ir_atomic(ir, change.operation, lower_type(l, type), change.address,
                                 change.operand, change.order);
         return lower_wrap(l, gives_old ? old : combine(l, change.operation, old, change.operand),
                           type);
     }
-    IrValue expected = snapshot(l, change.address, type, IR_RELAXED);
+    IrValue expected = has_wide_exchange(l, type) ? guess(l, change.address, type)
+                                                  : snapshot(l, change.address, type, IR_RELAXED);
     IrLabel again = ir_new_label(ir);
     ir_begin_loop(ir);
     ir_place_label(ir, again);

@@ -28,13 +28,13 @@ static IrValue load_piece(Lowering *l, Lvalue field, const Type *type, Piece pie
 }
 
 IrValue lower_cut_to_field(Lowering *l, Lvalue field, const Type *type, IrValue value) {
-    value = lower_resize(l, value, false, MAX(lower_type(type), IR_I32));
+    value = lower_resize(l, value, false, MAX(lower_type(l, type), IR_I32));
     value = lower_extend_bits(l, value, field.bit_width, type->is_signed);
-    return lower_resize(l, value, false, lower_type(type));
+    return lower_resize(l, value, false, lower_type(l, type));
 }
 
 NO_INLINE IrValue lower_load_bits(Lowering *l, Lvalue field, const Type *type) {
-    IrType result = lower_type(type);
+    IrType result = lower_type(l, type);
     IrValue value = IR_NO_VALUE;
     for (unsigned done = 0; done < field.bit_width;) {
         Piece piece = piece_at(field, done);
@@ -48,7 +48,7 @@ NO_INLINE IrValue lower_load_bits(Lowering *l, Lvalue field, const Type *type) {
 }
 
 NO_INLINE void lower_store_bits(Lowering *l, Lvalue field, const Type *type, IrValue value) {
-    IrValue wide = lower_resize(l, value, false, MAX(lower_type(type), IR_I32));
+    IrValue wide = lower_resize(l, value, false, MAX(lower_type(l, type), IR_I32));
     for (unsigned done = 0; done < field.bit_width;) {
         Piece piece = piece_at(field, done);
         IrValue bits = done == 0 ? wide : lower_with(l, IR_SHR, wide, done);

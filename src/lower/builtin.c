@@ -61,8 +61,10 @@ static IrValue sign_bit(Lowering *l, Operand x) {
 }
 
 static IrValue next_argument(Lowering *l, const Type *type, IrValue list) {
-    IrValue copy = is_aggregate(type) ? lower_temporary(l, type) : IR_NO_VALUE;
-    IrValue value = ir_va_arg(&l->ir, list, lower_passed(l, type, copy));
+    IrValue copy = is_aggregate(l, type) ? lower_temporary(l, type) : IR_NO_VALUE;
+    IrPassed wanted = lower_passed(l, type, copy);
+    wanted.may_be_wide = false;
+    IrValue value = ir_va_arg(&l->ir, list, wanted);
     return copy != IR_NO_VALUE ? copy : lower_wrap(l, value, type);
 }
 
@@ -77,34 +79,6 @@ static IrValue allocate_on_stack(Lowering *l, IrValue size, uint32_t alignment) 
 
 static uint64_t constant_of(Lowering *l, Operand operand) {
     return (uint64_t)ir_constant_bits(&l->ir.instructions.items[operand.value]);
-}
-
-// A vector of 8 bytes goes through an instruction as the low half of one of 16.
-static IrValue instruction(Lowering *l, const Node *node, const Operand *x, uint32_t count) {
-    IrIntrinsic request = {.name = name_str(link_target(node, node->right)),
-                           .largest = constant_of(l, x[0])};
-    request.value_count = count - 1 - (request.largest != 0);
-    int64_t number;
-    if (request.largest != 0) {
-        int64_t lowest = request.largest == UINT8_MAX ? INT8_MIN : 0;
-        bool fits = ir_is_constant(&l->ir, x[count - 1].value, &number) && number >= lowest &&
-                    number <= request.largest;
-        request.immediate = fits ? (uint8_t)number : UINT16_MAX;
-    }
-    IrValue values[2] = {IR_NO_VALUE, IR_NO_VALUE};
-    for (uint32_t i = 0; i < request.value_count; i++) {
-        Operand argument = x[i + 1];
-        request.is_address[i] = argument.type->kind == TYPE_POINTER;
-        values[i] = is_aggregate(argument.type) ? ir_load(&l->ir, IR_F64, argument.value, 0, false)
-                                                : argument.value;
-    }
-    l->ir.position = node->position;
-    if (!is_aggregate(node->type))
-        return ir_intrinsic(&l->ir, lower_type(node->type), request, values[0], values[1]);
-    IrValue half = ir_intrinsic(&l->ir, IR_F64, request, values[0], values[1]);
-    IrValue result = lower_temporary(l, node->type);
-    ir_store(&l->ir, result, 0, half, false);
-    return result;
 }
 
 static NO_INLINE IrValue apply(Lowering *l, const Node *node, const Operand *x, uint32_t count) {
@@ -152,11 +126,11 @@ static NO_INLINE IrValue apply(Lowering *l, const Node *node, const Operand *x, 
             ir_zero(ir, x[0].value, constant_of(l, x[2]));
         return x[0].value;
     case BUILTIN_CLZ ... BUILTIN_ABS:
-        return lower_resize(l, bit_operation(l, operation, x[0]), false, lower_type(node->type));
+        return lower_resize(l, bit_operation(l, operation, x[0]), false, lower_type(l, node->type));
     case BUILTIN_ADD_OVERFLOW ... BUILTIN_MULTIPLY_OVERFLOW:
         return checked_arithmetic(l, operation, x);
     case BUILTIN_FABS:
-        return ir_convert(ir, IR_FLOAT_TO_FLOAT, lower_type(node->type),
+        return ir_convert(ir, IR_FLOAT_TO_FLOAT, lower_type(l, node->type),
                           ir_unary(ir, IR_FABS, lower_widen_half(l, x[0].value)));
     case BUILTIN_SIGNBIT:
         return sign_bit(l, x[0]);
@@ -165,7 +139,7 @@ static NO_INLINE IrValue apply(Lowering *l, const Node *node, const Operand *x, 
     case BUILTIN_SHUFFLE:
         return lower_shuffle(l, node->type, x[0], count == 3 ? x[1] : (Operand){0}, x[count - 1]);
     case BUILTIN_INSTRUCTION:
-        return instruction(l, node, x, count);
+        return lower_instruction(l, node, x, count);
     default:
         return lower_atomic_builtin(l, node, x, count);
     }

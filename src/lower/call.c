@@ -50,6 +50,9 @@ static NO_INLINE IrValue make_call(Lowering *l, const Node *node, uint32_t first
     IrPassed result = lower_passed(l, node->type, destination);
     if (result.shape && destination == IR_NO_VALUE)
         result.value = lower_temporary(l, node->type);
+    if (UNLIKELY(l->has_wide_vectors) && type->is_variadic)
+        for (uint32_t i = first + type->parameter_count; i < l->arguments.count; i++)
+            l->arguments.items[i].may_be_wide = false;
     l->ir.position = node->position;
     IrValue call, value;
     if (UNLIKELY(type->is_windows))

@@ -10,12 +10,12 @@ typedef struct {
 // The imaginary part of a real operand is zero.
 static Parts parts_of(Lowering *l, Operand operand) {
     if (operand.type->kind != TYPE_COMPLEX)
-        return (Parts){operand.value, lower_zero(l, lower_type(operand.type))};
+        return (Parts){operand.value, lower_zero(l, lower_type(l, operand.type))};
     const Type *part = operand.type->base;
     bool is_volatile = operand.type->qualifiers & QUALIFIER_VOLATILE;
-    IrValue real = ir_load(&l->ir, lower_type(part), operand.value, 0, is_volatile);
-    return (Parts){
-        real, ir_load(&l->ir, lower_type(part), operand.value, (int32_t)part->size, is_volatile)};
+    IrValue real = ir_load(&l->ir, lower_type(l, part), operand.value, 0, is_volatile);
+    return (Parts){real, ir_load(&l->ir, lower_type(l, part), operand.value, (int32_t)part->size,
+                                 is_volatile)};
 }
 
 IrValue lower_complex(Lowering *l, const Type *type, IrValue real, IrValue imaginary) {
@@ -117,7 +117,7 @@ IrValue lower_complex_convert(Lowering *l, IrValue value, const Type *from, cons
         return value;
     if (from->kind != TYPE_COMPLEX) {
         IrValue real = lower_convert(l, value, from, to->base);
-        return lower_complex(l, to, real, lower_zero(l, lower_type(to->base)));
+        return lower_complex(l, to, real, lower_zero(l, lower_type(l, to->base)));
     }
     Parts parts = parts_of(l, (Operand){value, from});
     if (to->kind != TYPE_COMPLEX)
@@ -127,7 +127,7 @@ IrValue lower_complex_convert(Lowering *l, IrValue value, const Type *from, cons
 }
 
 IrValue lower_complex_truth(Lowering *l, IrValue value, const Type *type, bool when) {
-    IrValue zero = lower_zero(l, lower_type(type->base));
+    IrValue zero = lower_zero(l, lower_type(l, type->base));
     return compare(l, when ? NODE_NOT_EQUAL : NODE_EQUAL, type->base,
                    parts_of(l, (Operand){value, type}), (Parts){zero, zero});
 }

@@ -14,7 +14,7 @@ static bool keeps_truth(const Type *from, const Type *to) {
 static NO_INLINE void branch_on_value(Lowering *l, const Node *node, bool when, IrLabel label) {
     l->ir.position = node->position;
     IrValue value = lower_value(l, node);
-    IrType type = lower_type(node->type);
+    IrType type = lower_type(l, node->type);
     if (UNLIKELY(type < IR_I8 || type > IR_I64))
         value = lower_truth(l, value, node->type, true);
     ir_branch(&l->ir, value, when, label);
@@ -139,7 +139,8 @@ static NO_INLINE IrValue tested_value(Lowering *l, const Node *node, IrLabel oth
 }
 
 NO_INLINE IrValue lower_conditional(Lowering *l, const Node *node) {
-    Merge merge = begin_merge(l, is_aggregate(node->type) ? IR_POINTER : lower_type(node->type));
+    Merge merge =
+        begin_merge(l, is_aggregate(l, node->type) ? IR_POINTER : lower_type(l, node->type));
     if (node->right) {
         lower_branch(l, node_left(node), false, merge.otherwise);
         l->ir.position = node_right(node)->position;

@@ -22,13 +22,13 @@ IrValue lower_truth(Lowering *l, IrValue value, const Type *type, bool when) {
     if (when && operation >= IR_EQ && operation <= IR_UMUL_OVERFLOWS)
         return value;
     return lower_comparison(l, when ? NODE_NOT_EQUAL : NODE_EQUAL, type, value,
-                            lower_zero(l, lower_type(type)));
+                            lower_zero(l, lower_type(l, type)));
 }
 
 // To or from a vector, the bits stay as they are.
 static IrValue reinterpret(Lowering *l, IrValue value, const Type *from, const Type *to) {
-    if (lower_type(from) != IR_VOID && lower_type(to) != IR_VOID)
-        return ir_convert(&l->ir, IR_BITCAST, lower_type(to), value);
+    if (lower_type(l, from) != IR_VOID && lower_type(l, to) != IR_VOID)
+        return ir_convert(&l->ir, IR_BITCAST, lower_type(l, to), value);
     return lower_read(l, lower_in_memory(l, from, value), to);
 }
 
@@ -44,15 +44,15 @@ static NO_INLINE IrValue convert_unusual(Lowering *l, IrValue value, const Type 
                    : lower_resize(l, lower_truth(l, value, from, true), false, IR_I8);
     if (to->kind == TYPE_COMPLEX || from->kind == TYPE_COMPLEX)
         return lower_complex_convert(l, value, from, to);
-    IrType type = lower_type(to);
+    IrType type = lower_type(l, to);
     if (type == IR_VOID)
         return value;
     if (type_is_floating(from) && type_is_floating(to))
         return ir_convert(&l->ir, IR_FLOAT_TO_FLOAT, type, value);
     // An integer narrower than 32 bits goes by way of a signed one of 32.
     if (type_is_floating(to)) {
-        bool is_signed = from->is_signed || lower_type(from) < IR_I32;
-        value = lower_resize(l, value, from->is_signed, MAX(lower_type(from), IR_I32));
+        bool is_signed = from->is_signed || lower_type(l, from) < IR_I32;
+        value = lower_resize(l, value, from->is_signed, MAX(lower_type(l, from), IR_I32));
         return ir_convert(&l->ir, is_signed ? IR_SIGNED_TO_FLOAT : IR_UNSIGNED_TO_FLOAT, type,
                           value);
     }

@@ -17,7 +17,7 @@ static NO_INLINE IrValue read_local(Lowering *l, const Node *node) {
 }
 
 static NO_INLINE IrValue integer(Lowering *l, const Node *node) {
-    IrType type = lower_type(node->type);
+    IrType type = lower_type(l, node->type);
     if (UNLIKELY(type == IR_I128) && !node->type->is_signed)
         return ir_constant(&l->ir, type, node->value, 0);
     return ir_integer(&l->ir, type, (int64_t)node->value);
@@ -54,7 +54,8 @@ static inline IrValue assign(Lowering *l, const Node *node, Lvalue target, IrVal
         return IR_NO_VALUE;
     if (UNLIKELY(target.bit_width != 0))
         return lower_cut_to_field(l, target, type, value);
-    return UNLIKELY(is_aggregate(type)) && type->qualifiers == 0 ? lower_address(l, target) : value;
+    return UNLIKELY(is_aggregate(l, type)) && type->qualifiers == 0 ? lower_address(l, target)
+                                                                    : value;
 }
 
 static NO_INLINE IrValue assignment(Lowering *l, const Node *node) {
@@ -79,7 +80,7 @@ static NO_INLINE IrValue modification(Lowering *l, const Node *node) {
         return lower_atomic_modify(l, node, lower_address(l, target), operand);
     IrValue old = lower_load(l, target, type);
     bool is_postfix = node->flags & NODE_POSTFIX;
-    if (is_postfix && UNLIKELY(is_aggregate(type)))
+    if (is_postfix && UNLIKELY(is_aggregate(l, type)))
         old = lower_copy(l, type, old);
     IrValue stored = assign(l, node, target, lower_modified(l, node, old, operand));
     return is_postfix ? old : stored;
@@ -92,7 +93,7 @@ static NO_INLINE IrValue address_of(Lowering *l, const Node *node) {
 static NO_INLINE IrValue rare_value(Lowering *l, const Node *node) {
     switch (node->kind) {
     case NODE_FLOAT:
-        return ir_constant(&l->ir, lower_type(node->type), node->bits->low, node->bits->high);
+        return ir_constant(&l->ir, lower_type(l, node->type), node->bits->low, node->bits->high);
     case NODE_COMPLEX: {
         IrValue real = lower_value(l, node_left(node));
         return lower_complex(l, node->type, real, lower_value(l, node_right(node)));

@@ -36,7 +36,7 @@ IrBuffer lower_buffer_kind(const Lowering *l, const Type *type) {
 void lower_fill(Lowering *l, const Decl *decl, bool has_initializer) {
     const Type *type = decl->type;
     const AttributeDetails *details = attribute_details(decl->attributes);
-    bool is_scalar = !is_aggregate(type);
+    bool is_scalar = !is_aggregate(l, type);
     bool is_sized = !type_has_variable_size(type);
     if (details->is_uninitialized || details->assembler_name ||
         (has_initializer && (is_scalar || !is_sized)))
@@ -45,7 +45,7 @@ void lower_fill(Lowering *l, const Decl *decl, bool has_initializer) {
         has_initializer || l->dialect->hardening.fill == FILL_ZERO || type->kind == TYPE_BOOL;
     if (is_scalar) {
         uint64_t bits = is_zero ? 0 : UINT64_MAX / UINT8_MAX * PATTERN;
-        IrValue value = lower_wrap(l, ir_constant(&l->ir, lower_type(type), bits, bits), type);
+        IrValue value = lower_wrap(l, ir_constant(&l->ir, lower_type(l, type), bits, bits), type);
         lower_store(l, lower_local(l, decl), type->unqualified, value);
         return;
     }

@@ -9,6 +9,7 @@ void lower_activate(Lowering *l, Activation *activation, const Function *functio
     *activation = (Activation){
         .caller = l->activation,
         .function = function,
+        .call = l->ir.position,
         .locals = NEW_ARRAY(&l->scratch, Local, function->local_count),
         .labels = NEW_ARRAY(&l->scratch, IrLabel, function->label_count),
         .scope = l->ir.scope,
@@ -35,8 +36,8 @@ IrValue lower_exit(Lowering *l) {
     return lower_load(l, lower_slot_object(l, type, l->activation->result), type);
 }
 
-static bool is_passed_alike(const Type *a, const Type *b) {
-    return lower_type(a) == lower_type(b) && a->size == b->size;
+static bool is_passed_alike(const Lowering *l, const Type *a, const Type *b) {
+    return lower_type(l, a) == lower_type(l, b) && a->size == b->size;
 }
 
 bool lower_can_inline(Lowering *l, const Function *callee, const Node *call) {
@@ -49,21 +50,25 @@ bool lower_can_inline(Lowering *l, const Function *callee, const Node *call) {
             lower_symbol(l, callee->global)->calls_itself = true;
             return false;
         }
+    if (UNLIKELY(callee->features & ~l->ir.features) &&
+        attribute_details(callee->attributes)->features)
+        lower_require_features(l, callee->features, call->position,
+                               "a call to this 'always_inline' function");
     // With no prototype, the arguments may not be what the definition expects.
     const Node *argument = node_right(call);
     for (uint32_t i = 0; i < callee->parameter_count; i++, argument = node_next(argument))
-        if (!argument || !is_passed_alike(argument->type, callee->parameters[i]->type))
+        if (!argument || !is_passed_alike(l, argument->type, callee->parameters[i]->type))
             return false;
-    return is_passed_alike(call->type, callee->type->base);
+    return is_passed_alike(l, call->type, callee->type->base);
 }
 
 // The scalar that a function returns, if its body is nothing but that `return` and it is marked as
 // of no interest to a debugger. Its arguments and result then need no slots.
-static const Node *sole_expression(const Function *function) {
+static const Node *sole_expression(const Lowering *l, const Function *function) {
     const Node *statement = node_left(function->body);
     bool is_sole = function->attributes.flags & ATTRIBUTE_ARTIFICIAL && statement &&
                    statement->kind == NODE_RETURN && !statement->next &&
-                   function->label_count == 0 && lower_type(function->type->base) != IR_VOID;
+                   function->label_count == 0 && lower_type(l, function->type->base) != IR_VOID;
     return is_sole ? node_left(statement) : NULL;
 }
 
@@ -92,12 +97,12 @@ NO_INLINE IrValue lower_inline(Lowering *l, const Function *callee, const IrPass
 
     Activation *activation = NEW(&l->scratch, Activation);
     lower_activate(l, activation, callee);
-    lower_prepare_exit(l, is_aggregate(callee->type->base) ? block_scope : l->ir.scope);
+    lower_prepare_exit(l, is_aggregate(l, callee->type->base) ? block_scope : l->ir.scope);
     activation->extra_count = count - callee->parameter_count;
     if (activation->extra_count != 0)
         activation->extra_arguments = arena_copy(&l->scratch, arguments + callee->parameter_count,
                                                  activation->extra_count * sizeof *arguments);
-    const Node *expression = activation->extra_count == 0 ? sole_expression(callee) : NULL;
+    const Node *expression = activation->extra_count == 0 ? sole_expression(l, callee) : NULL;
     for (uint32_t i = 0; i < callee->parameter_count; i++)
         bind_argument(l, callee->parameters[i], arguments[i].value, expression != NULL);
 

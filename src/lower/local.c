@@ -17,12 +17,12 @@ static IrSlot slot_in(Lowering *l, uint32_t scope, IrType type, uint64_t size, u
 }
 
 IrSlot lower_slot(Lowering *l, const Type *type, uint32_t scope) {
-    return slot_in(l, scope, lower_type(type), type->size, type->alignment);
+    return slot_in(l, scope, lower_type(l, type), type->size, type->alignment);
 }
 
 Lvalue lower_slot_object(Lowering *l, const Type *type, IrSlot slot) {
-    return is_aggregate(type) ? lvalue_at(ir_slot_address(&l->ir, slot))
-                              : (Lvalue){.base = slot, .is_variable = true};
+    return is_aggregate(l, type) ? lvalue_at(ir_slot_address(&l->ir, slot))
+                                 : (Lvalue){.base = slot, .is_variable = true};
 }
 
 IrValue lower_temporary(Lowering *l, const Type *type) {
@@ -37,7 +37,7 @@ IrValue lower_copy(Lowering *l, const Type *type, IrValue value) {
 }
 
 IrValue lower_in_memory(Lowering *l, const Type *type, IrValue value) {
-    return lower_type(type) == IR_VOID ? value : lower_copy(l, type, value);
+    return lower_type(l, type) == IR_VOID ? value : lower_copy(l, type, value);
 }
 
 static uint32_t alignment_of_local(const Lowering *l, const Decl *decl) {
@@ -64,7 +64,10 @@ void lower_allocate(Lowering *l, const Decl *decl, uint32_t scope) {
     uint32_t alignment = alignment_of_local(l, decl);
     if (UNLIKELY(l->guarded) && sanitize_allocate(l, decl, scope, alignment))
         return;
-    IrType scalar = alignment > type->size ? IR_VOID : lower_type(type);
+    // A variable is aligned to no more than 16 bytes, which shows only if its address is taken.
+    IrType scalar = alignment > (decl->is_address_taken ? MIN(type->size, 16) : type->size)
+                        ? IR_VOID
+                        : lower_type(l, type);
     *local = (Local){.slot = slot_in(l, scope, scalar, type->size, alignment),
                      .kind = kind_of_local(type, scalar)};
     if (UNLIKELY(l->checks & SANITIZE_BOOL) && type->kind == TYPE_BOOL && decl->is_address_taken)
@@ -76,8 +79,12 @@ void lower_allocate(Lowering *l, const Decl *decl, uint32_t scope) {
 void lower_parameter(Lowering *l, const Decl *decl, IrSlot slot) {
     const Type *type = decl->type;
     Local *local = &l->locals[decl->index];
-    *local = (Local){.slot = slot, .kind = kind_of_local(type, lower_type(type))};
-    if (LIKELY(type->alignment <= l->ir.slots.items[slot].alignment && type->kind != TYPE_BIT_INT))
+    *local = (Local){.slot = slot, .kind = kind_of_local(type, lower_type(l, type))};
+    // What comes in a register of 32 bytes is stored with no more alignment than a variable has.
+    bool may_be_wide = l->has_wide_vectors && type->size == 32;
+    uint32_t alignment = MIN(l->ir.slots.items[slot].alignment, may_be_wide ? 16 : UINT32_MAX);
+    if (LIKELY(type->alignment <= alignment && type->kind != TYPE_BIT_INT) ||
+        (may_be_wide && local->kind == LOCAL_VARIABLE && !decl->is_address_taken))
         return;
     IrValue value = lower_read(l, ir_slot_address(&l->ir, slot), type);
     lower_allocate(l, decl, l->ir.scope);
@@ -113,7 +120,7 @@ static void copy_string(Lowering *l, Lvalue part, const InitializerStep *step) {
 static Lvalue part_for_step(Lowering *l, const Decl *decl, const InitializerStep *step,
                             uint64_t offset) {
     Lvalue whole = lower_local(l, decl);
-    if (whole.is_variable && lower_type(step->type) == lower_type(decl->type))
+    if (whole.is_variable && lower_type(l, step->type) == lower_type(l, decl->type))
         return whole;
     Lvalue part = lower_part(l, whole, (int64_t)offset);
     if (step->bit_field) {
@@ -130,15 +137,15 @@ static void take_step(Lowering *l, const Decl *decl, const InitializerStep *step
     IrValue value;
     if (!step->value && step->is_copy) {
         value = lower_load(l, part_for_step(l, decl, step, step->source), type);
-    } else if (!step->value && !is_aggregate(type)) {
-        value = lower_zero(l, lower_type(type));
+    } else if (!step->value && !is_aggregate(l, type)) {
+        value = lower_zero(l, lower_type(l, type));
     } else if (!step->value) {
         zero_part(l, part_for_step(l, decl, step, step->offset), type->size);
         return;
     } else if (type->kind == TYPE_ARRAY) {
         copy_string(l, part_for_step(l, decl, step, step->offset), step);
         return;
-    } else if (step->value->kind == NODE_CALL && is_aggregate(type) && !decl->is_address_taken &&
+    } else if (step->value->kind == NODE_CALL && is_aggregate(l, type) && !decl->is_address_taken &&
                type->size == decl->type->size && type->alignment <= decl->type->alignment) {
         lower_call(l, step->value, lower_address(l, lower_local(l, decl)));
         return;

@@ -56,6 +56,8 @@ static void receive_parameters(Lowering *l, const Function *function) {
 static void build(Lowering *l, const Function *function, ObjSymbol symbol) {
     IrFunction *ir = &l->ir;
     ir->position = function->position;
+    ir->features = function->features;
+    l->has_wide_vectors = ir->features & l->dialect->machine->features->wide_vectors;
     ir_begin(ir, symbol, lower_passed(l, function->type->base, 0), function->type->is_variadic);
     ir->calls_returns_twice = function->calls_returns_twice;
     ir->stack_protector = lower_stack_protector(l, function);

@@ -1,6 +1,7 @@
 // The inside of lowering: its state, and what its files offer one another.
 //
-// A scalar, or a vector of 16 bytes, is an IR value of its own. Everything else is an aggregate
+// A scalar or a vector of 16 bytes is an IR value of its own, and so is a vector of 32 bytes in a
+// function that has registers for it. Everything else is an aggregate
 // (a struct, union, array, complex number or other vector) and is known by its address. That may be
 // the address of the object itself, so whoever needs a snapshot makes a copy.
 #pragma once
@@ -51,6 +52,7 @@ typedef struct Activation {
     uint32_t scope;       // the IR scope of its parameters
     uint32_t first_guard; // those below are its callers'
     uint32_t depth;
+    Position call; // where it is inlined
     // Where `return` goes, and leaves its value, when it cannot simply return.
     IrLabel exit;
     IrSlot result;
@@ -94,7 +96,8 @@ typedef struct Sanitizer Sanitizer;
 
 struct Lowering {
     IrFunction ir;
-    Local *locals; // those of `activation`
+    bool has_wide_vectors; // the function's features give them registers
+    Local *locals;         // those of `activation`
     Activation *activation;
     uint32_t block_scope;  // the IR scope of the innermost block, where temporaries go
     uint32_t checks;       // the SANITIZE_ bits that hold for this code
@@ -131,16 +134,16 @@ struct Lowering {
 enum { EXTENDED_FLOAT_BYTES = 10 }; // of an IR_F80; the rest is padding
 enum { IR_TYPE_VARIES = IR_TYPE_COUNT };
 extern const uint8_t ir_type_of_kind[TYPE_KIND_COUNT];
-IrType lower_varying_type(const Type *type);
+IrType lower_varying_type(const Lowering *l, const Type *type);
 
 // IR_VOID for an aggregate.
-static inline IrType lower_type(const Type *type) {
+static inline IrType lower_type(const Lowering *l, const Type *type) {
     IrType usual = ir_type_of_kind[type->kind];
-    return LIKELY((int)usual != IR_TYPE_VARIES) ? usual : lower_varying_type(type);
+    return LIKELY((int)usual != IR_TYPE_VARIES) ? usual : lower_varying_type(l, type);
 }
 
-static inline bool is_aggregate(const Type *type) {
-    return lower_type(type) == IR_VOID && type->kind != TYPE_VOID;
+static inline bool is_aggregate(const Lowering *l, const Type *type) {
+    return lower_type(l, type) == IR_VOID && type->kind != TYPE_VOID;
 }
 
 // The integer of 1, 2, 4, 8 or 16 bytes.
@@ -156,8 +159,8 @@ const IrShape *lower_shape(Lowering *l, const Type *type);
 
 // How a value of this type is passed or returned.
 static inline IrPassed lower_passed(Lowering *l, const Type *type, IrValue value) {
-    return (IrPassed){is_aggregate(type) ? lower_shape(l, type) : NULL, value, lower_type(type),
-                      type->is_signed};
+    return (IrPassed){is_aggregate(l, type) ? lower_shape(l, type) : NULL, value,
+                      lower_type(l, type), type->is_signed, l->has_wide_vectors};
 }
 
 // ---- Objects: lvalue.c, bit_field.c, local.c
@@ -362,6 +365,12 @@ void lower_atomic_store(Lowering *l, IrValue address, const Type *type, IrValue 
 IrValue lower_atomic_modify(Lowering *l, const Node *node, IrValue address, IrValue operand);
 IrValue lower_atomic_builtin(Lowering *l, const Node *node, const Operand *operands,
                              uint32_t count);
+
+// ---- Intrinsics: intrinsic.c
+
+IrValue lower_instruction(Lowering *l, const Node *node, const Operand *operands, uint32_t count);
+// Reports that `what` cannot be used, and returns false, if the function lacks any of `needed`.
+bool lower_require_features(Lowering *l, FeatureSet needed, Position at, const char *what);
 
 // ---- Symbols and static data: reference.c, data.c
 

@@ -92,7 +92,7 @@ IrValue lower_load(Lowering *l, Lvalue lvalue, const Type *type) {
         return lower_load_bits(l, lvalue, type);
     if (UNLIKELY(type->qualifiers & QUALIFIER_ATOMIC) && type->kind != TYPE_VOID)
         return lower_atomic_load(l, lower_address(l, lvalue), type, IR_SEQUENTIAL);
-    IrType scalar = lower_type(type);
+    IrType scalar = lower_type(l, type);
     if (scalar == IR_VOID)
         return type->kind == TYPE_VOID ? IR_NO_VALUE : lower_address(l, lvalue);
     bool is_volatile = type->qualifiers & QUALIFIER_VOLATILE;
@@ -106,14 +106,14 @@ void lower_store(Lowering *l, Lvalue lvalue, const Type *type, IrValue value) {
         lower_store_bits(l, lvalue, type, value);
     else if (UNLIKELY(type->qualifiers & QUALIFIER_ATOMIC))
         lower_atomic_store(l, lower_address(l, lvalue), type, value, IR_SEQUENTIAL);
-    else if (lower_type(type) != IR_VOID)
+    else if (lower_type(l, type) != IR_VOID)
         ir_store(&l->ir, lvalue.base, lvalue.offset, value, type->qualifiers & QUALIFIER_VOLATILE);
     else
         lower_write(l, lower_address(l, lvalue), type, value);
 }
 
 IrValue lower_read(Lowering *l, IrValue address, const Type *type) {
-    IrType scalar = lower_type(type);
+    IrType scalar = lower_type(l, type);
     if (scalar == IR_VOID)
         return address;
     return lower_wrap(l, ir_load(&l->ir, scalar, address, 0, false), type);
@@ -127,7 +127,7 @@ static COLD void copy_variable_size(Lowering *l, IrValue to, const Type *type, I
 }
 
 void lower_write(Lowering *l, IrValue address, const Type *type, IrValue value) {
-    if (lower_type(type) != IR_VOID)
+    if (lower_type(l, type) != IR_VOID)
         ir_store(&l->ir, address, 0, value, false);
     else if (UNLIKELY(type_has_variable_size(type)))
         copy_variable_size(l, address, type, value);

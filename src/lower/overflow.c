@@ -64,12 +64,12 @@ IrValue lower_overflow(Lowering *l, NodeKind kind, const Type *type, Operand lef
     IrFunction *ir = &l->ir;
     bool is_native = (type->width == 32 || type->width == 64) && value_fits_in(l, left, type) &&
                      value_fits_in(l, right, type);
-    IrType working = is_native ? lower_type(type) : IR_I128;
+    IrType working = is_native ? lower_type(l, type) : IR_I128;
     IrValue low[2];
     low[0] = lower_resize(l, left.value, left.type->is_signed, working);
     low[1] = lower_resize(l, right.value, right.type->is_signed, working);
     IrValue exact = ir_binary(ir, wrapping_operation(kind), low[0], low[1]);
-    *result = lower_wrap(l, lower_resize(l, exact, false, lower_type(type)), type);
+    *result = lower_wrap(l, lower_resize(l, exact, false, lower_type(l, type)), type);
     if (is_native)
         return ir_compare(ir, checks[kind][type->is_signed], low[0], low[1]);
     IrValue extended = lower_resize(l, *result, type->is_signed, IR_I128);

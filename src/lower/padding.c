@@ -4,12 +4,12 @@
 enum { LARGEST_ELEMENT = 1 << 24 };
 
 // Sets the bits of `mask` that hold the value of a `type` in some way.
-static void mark_value(uint8_t *mask, const Type *type) {
+static void mark_value(const Lowering *l, uint8_t *mask, const Type *type) {
     if (type_is_record(type)) {
         for (uint32_t i = 0; i < type->record->member_count; i++) {
             const Member *member = &type->record->members[i];
             if (!member->is_bit_field)
-                mark_value(mask + member->offset, member->type);
+                mark_value(l, mask + member->offset, member->type);
             for (unsigned bit = member->bit_offset;
                  member->name && bit < member->bit_offset + member->bit_width; bit++)
                 mask[member->offset + bit / 8] |= 1U << bit % 8;
@@ -17,9 +17,9 @@ static void mark_value(uint8_t *mask, const Type *type) {
     } else if (type->kind == TYPE_ARRAY || type->kind == TYPE_COMPLEX ||
                type->kind == TYPE_VECTOR) {
         for (uint64_t offset = 0; offset < type->size; offset += type->base->size)
-            mark_value(mask + offset, type->base);
+            mark_value(l, mask + offset, type->base);
     } else {
-        memset(mask, UINT8_MAX, lower_type(type) == IR_F80 ? EXTENDED_FLOAT_BYTES : type->size);
+        memset(mask, UINT8_MAX, lower_type(l, type) == IR_F80 ? EXTENDED_FLOAT_BYTES : type->size);
     }
 }
 
@@ -47,7 +47,7 @@ void lower_clear_padding(Lowering *l, IrValue address, const Type *type) {
         return;
     }
     uint8_t *mask = NEW_ARRAY(&l->scratch, uint8_t, element->size);
-    mark_value(mask, element);
+    mark_value(l, mask, element);
     IrFunction *ir = &l->ir;
     IrValue end = ir_binary(ir, IR_ADD, address, lower_size(l, type));
     IrSlot cursor = ir_variable(ir, IR_POINTER);

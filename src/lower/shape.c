@@ -32,17 +32,18 @@ const uint8_t ir_type_of_kind[TYPE_KIND_COUNT] = {
     [TYPE_VECTOR] = IR_TYPE_VARIES,
 };
 
-IrType lower_varying_type(const Type *type) {
+IrType lower_varying_type(const Lowering *l, const Type *type) {
     if (type_is_integer(type))
         return is_power_of_two(type->size) ? integer_of_size(type->size) : IR_I32;
     if (type->kind != TYPE_VECTOR)
         return type->format == FLOAT_EXTENDED80 ? IR_F80 : IR_F128;
-    if (type->size != ir_types[IR_I8X16].size)
+    if (type->size != 16 && !(type->size == 32 && l->has_wide_vectors))
         return IR_VOID;
-    IrType element = lower_type(type->base);
-    if (element == IR_F32 || element == IR_F64)
-        return element == IR_F32 ? IR_F32X4 : IR_F64X2;
-    return IR_I8X16 + __builtin_ctzll(MIN(type->base->size, 8));
+    IrType element = lower_type(l, type->base);
+    IrType narrow = element == IR_F32   ? IR_F32X4
+                    : element == IR_F64 ? IR_F64X2
+                                        : IR_I8X16 + __builtin_ctzll(MIN(type->base->size, 8));
+    return type->size == 16 ? narrow : narrow + (IR_I8X32 - IR_I8X16);
 }
 
 typedef struct {
@@ -70,8 +71,8 @@ typedef struct {
 static void add_part(Outline *outline, uint64_t offset, const Type *type) {
     if (type->size == 0 || !type->is_complete)
         return;
-    if (!is_aggregate(type)) {
-        add_leaf(outline, offset, lower_type(type));
+    if (!is_aggregate(outline->lowering, type)) {
+        add_leaf(outline, offset, lower_type(outline->lowering, type));
         return;
     }
     const KnownShape *part = (const KnownShape *)lower_shape(outline->lowering, type);
@@ -116,6 +117,8 @@ static void add_members(Outline *outline, const Record *record, bool is_union) {
 static void add_contents(Outline *outline, const Type *type) {
     if (type_is_record(type))
         add_members(outline, type->record, type->kind == TYPE_UNION && type->size != 0);
+    else if (type->kind == TYPE_VECTOR && type->size == 32)
+        add_leaf(outline, 0, IR_I8X32);
     else if (type->kind == TYPE_VECTOR && type->size > 8)
         outline->has_wide_vector = true;
     else if (type->kind == TYPE_VECTOR && type->size == 8)
@@ -130,7 +133,7 @@ static void add_contents(Outline *outline, const Type *type) {
 }
 
 static bool is_empty_part(Lowering *l, const Type *type) {
-    return type->is_complete && is_aggregate(type) && lower_shape(l, type)->is_empty;
+    return type->is_complete && is_aggregate(l, type) && lower_shape(l, type)->is_empty;
 }
 
 static bool is_empty(Lowering *l, const Type *type) {

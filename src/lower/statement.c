@@ -143,7 +143,7 @@ static NO_INLINE void block(Lowering *l, const Node *node) {
 }
 
 NO_INLINE IrValue lower_statement_expression(Lowering *l, const Node *node) {
-    IrValue copy = is_aggregate(node->type) ? lower_temporary(l, node->type) : IR_NO_VALUE;
+    IrValue copy = is_aggregate(l, node->type) ? lower_temporary(l, node->type) : IR_NO_VALUE;
     Position position = l->ir.position;
     Outside outside = enter_block(l, node);
     if (node->right)
@@ -247,10 +247,10 @@ static NO_INLINE void dispatch(Lowering *l, const Node *node, IrLabel end) {
     const Switch *choice = link_target(node, node->third);
     const Type *type = node_left(node)->type;
     IrValue value = lower_value(l, node_left(node));
-    value = lower_resize(l, value, type->is_signed, MAX(lower_type(type), IR_I32));
+    value = lower_resize(l, value, type->is_signed, MAX(lower_type(l, type), IR_I32));
     IrLabel otherwise = choice->otherwise ? lower_label(l, choice->otherwise) : end;
     int64_t bits;
-    if (lower_type(type) == IR_I128 || ir_is_constant(&l->ir, value, &bits)) {
+    if (lower_type(l, type) == IR_I128 || ir_is_constant(&l->ir, value, &bits)) {
         compare_with_cases(l, value, choice, otherwise);
         return;
     }

@@ -1,5 +1,5 @@
-// GNU vectors. What the IR can do to 16 bytes at once is left to it; the rest is done in memory,
-// element by element.
+// GNU vectors. What the IR can do to a whole vector at once is left to it; the rest is done in
+// memory, element by element.
 #include "lower/lowering.h"
 
 static Operand in_memory(Lowering *l, Operand vector) {
@@ -23,7 +23,7 @@ static Operand new_vector(Lowering *l, const Type *type) {
 }
 
 // The operation that does all elements at once, or IR_NOTHING.
-static IrOperation whole_operation(NodeKind kind, const Type *type) {
+static IrOperation whole_operation(const Lowering *l, NodeKind kind, const Type *type) {
     static const uint8_t on_integers[NODE_NOT_EQUAL + 1] = {[NODE_ADD] = IR_ADD,
                                                             [NODE_SUBTRACT] = IR_SUB,
                                                             [NODE_AND] = IR_AND,
@@ -33,15 +33,18 @@ static IrOperation whole_operation(NodeKind kind, const Type *type) {
                                                           [NODE_SUBTRACT] = IR_FSUB,
                                                           [NODE_MULTIPLY] = IR_FMUL,
                                                           [NODE_DIVIDE] = IR_FDIV};
-    IrType whole = lower_type(type);
-    if (whole == IR_F32X4 || whole == IR_F64X2)
+    IrType whole = lower_type(l, type);
+    if (ir_narrow_vector(whole) >= IR_F32X4)
         return on_floats[kind];
-    return whole != IR_VOID && lower_type(type->base) <= IR_I64 ? on_integers[kind] : IR_NOTHING;
+    if (ir_is_wide_vector(whole) && (kind == NODE_ADD || kind == NODE_SUBTRACT) &&
+        !(l->ir.features & l->dialect->machine->features->wide_integers))
+        return IR_NOTHING;
+    return whole != IR_VOID && lower_type(l, type->base) <= IR_I64 ? on_integers[kind] : IR_NOTHING;
 }
 
 NO_INLINE IrValue lower_vector_operation(Lowering *l, NodeKind kind, const Type *type, Operand left,
                                          Operand right) {
-    IrOperation whole = whole_operation(kind, type);
+    IrOperation whole = whole_operation(l, kind, type);
     if (whole != IR_NOTHING)
         return ir_binary(&l->ir, whole, left.value, right.value);
     left = in_memory(l, left);
@@ -53,7 +56,7 @@ NO_INLINE IrValue lower_vector_operation(Lowering *l, NodeKind kind, const Type 
         if (is_comparison(kind)) {
             IrValue truth =
                 ir_unary(&l->ir, IR_NEG, lower_comparison(l, kind, left.type->base, a, b));
-            set_element(l, result, i, lower_resize(l, truth, true, lower_type(type->base)));
+            set_element(l, result, i, lower_resize(l, truth, true, lower_type(l, type->base)));
         } else {
             set_element(l, result, i, lower_arithmetic(l, kind, type->base, a, b));
         }

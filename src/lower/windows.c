@@ -14,7 +14,9 @@ static IrType carrier_of(IrPassed passed) {
 }
 
 static IrType result_carrier(IrPassed result) {
-    return result.type == IR_I128 || result.type >= IR_I8X16 ? IR_I64X2 : carrier_of(result);
+    return result.type == IR_I128 || (result.type >= IR_I8X16 && !ir_is_wide_vector(result.type))
+               ? IR_I64X2
+               : carrier_of(result);
 }
 
 static bool is_returned_in_memory(IrPassed result) {

@@ -1,6 +1,7 @@
 // A target as plain data, and the dialect of C that is being compiled for it.
 #pragma once
 
+#include "machine/features.h"
 #include "machine/sanitizer.h"
 
 typedef enum {
@@ -41,6 +42,10 @@ typedef struct {
     const VaListMember *va_list_members;
     unsigned va_list_member_count;
     const MachineBuiltin *builtins; // setjmp and longjmp among them
+    // Compares and swaps 16 bytes, given the object, the expected value and the desired, by
+    // address.
+    MachineBuiltin wide_exchange;
+    const FeatureTable *features;
 } Machine;
 
 extern const Machine machine_x86_64;
@@ -96,6 +101,7 @@ enum { LARGEST_PACKING = 16 };
 // The options that change what a source file means. Every stage reads the same copy.
 typedef struct {
     const Machine *machine;
+    FeatureSet features; // -march and -m
     Standard standard;
     bool is_strict;       // -std=c17 and not -std=gnu17
     bool is_freestanding; // -ffreestanding

@@ -172,6 +172,18 @@ static const char *wide_character_macros(const Dialect *dialect) {
            "__WCHAR_MAX__ 0xffffffffU\n__WCHAR_MIN__ 0U\n";
 }
 
+static void list_feature_macros(const Dialect *dialect, Buffer *lines) {
+    const FeatureTable *table = dialect->machine->features;
+    for (unsigned i = 0; i < table->count; i++) {
+        if (dialect->features >> i & 1 && table->rows[i].macro) {
+            buffer_text(lines, table->rows[i].macro);
+            buffer_text(lines, " 1\n");
+        }
+    }
+    buffer_text(lines, dialect->features & table->wide_vectors ? "__BIGGEST_ALIGNMENT__ 32\n"
+                                                               : "__BIGGEST_ALIGNMENT__ 16\n");
+}
+
 void list_predefined_macros(const Dialect *dialect, MacroChoices choices, Buffer *lines) {
     buffer_reserve(lines, 2 * sizeof common_macros);
     buffer_text(lines, "__STDC__ 1\n");
@@ -187,6 +199,7 @@ void list_predefined_macros(const Dialect *dialect, MacroChoices choices, Buffer
         return;
     buffer_text(lines, common_macros);
     buffer_text(lines, dialect->machine->macros);
+    list_feature_macros(dialect, lines);
     buffer_text(lines, wide_character_macros(dialect));
     buffer_text(lines, dialect->is_strict ? "__STRICT_ANSI__ 1\n" : "linux 1\nunix 1\n");
     buffer_text(lines,

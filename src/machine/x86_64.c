@@ -1,20 +1,16 @@
 // x86-64 Linux, under the System V ABI.
 #include "machine/floating_macros.h"
 #include "machine/machine.h"
+#include "machine/x86_64_features.h"
 
 // clang-format off
 static const char macros[] =
-    "__BIGGEST_ALIGNMENT__ 16\n"
-    "__FXSR__ 1\n"
     "__GCC_CONSTRUCTIVE_SIZE 64\n"
     "__GCC_DESTRUCTIVE_SIZE 64\n"
     "__MMX_WITH_SSE__ 1\n"
-    "__MMX__ 1\n"
     "__SIZEOF_FLOAT128__ 16\n"
     "__SSE2_MATH__ 1\n"
-    "__SSE2__ 1\n"
     "__SSE_MATH__ 1\n"
-    "__SSE__ 1\n"
     "__amd64 1\n"
     "__amd64__ 1\n"
     "__code_model_small__ 1\n"
@@ -75,4 +71,10 @@ const Machine machine_x86_64 = {
     .va_list_members = va_list_members,
     .va_list_member_count = COUNT_OF(va_list_members),
     .builtins = builtins,
+    .wide_exchange = {NULL, "bppp",
+                      "movq (%2), %%rax; movq 8(%2), %%rdx; movq (%3), %%rbx; movq 8(%3), %%rcx\n"
+                      "lock cmpxchg16b (%1); sete %0; je .Lswapped%=\n"
+                      "movq %%rax, (%2); movq %%rdx, 8(%2); .Lswapped%=:",
+                      "rax rbx rcx rdx memory "},
+    .features = &x86_64_features,
 };

@@ -49,6 +49,7 @@ Preprocessor *pp_create(Heap *heap, Sources *sources, Diagnostics *diag, const P
     pp->diag = diag;
     pp->options = options;
     pp->dialect = options->dialect;
+    pp->features = pp->dialect->features;
     pp->is_pedantic = diag_wants(diag, WARNING_PEDANTIC);
     pp->has_dollars = !options->no_dollars && !is_assembly(pp);
     pp->spelling = pp->text = pp->path = (Buffer){.arena = &pp->arena};

@@ -171,6 +171,29 @@ static void run_diagnostic(Pragma pragma) {
     pp->is_pedantic = diag_wants(pp->diag, WARNING_PEDANTIC);
 }
 
+static void pass_to_parser(Preprocessor *pp, Position at, const TokenList *tokens) {
+    TokenList *passed = acquire_list(pp);
+    PUSH(&pp->arena, passed, (Token){at, pp->pragma_name});
+    for (uint32_t i = 0; i < tokens->count; i++)
+        PUSH(&pp->arena, passed,
+             (Token){tokens->items[i].position, tokens->items[i].name_and_flags | TOKEN_NO_EXPAND});
+    PUSH(&pp->arena, passed, (Token){at, pp->pragma_end_name});
+    push_tokens(pp, passed, NULL, 0);
+}
+
+// The parser is told `target` and the set of features, as a number.
+static void run_target(Pragma pragma) {
+    Preprocessor *pp = pragma.pp;
+    run_target_pragma(pp, pragma.at, pragma.operands - 1);
+    if (pp->printer)
+        return;
+    const char *number = arena_format(&pp->arena, "%#llx", (unsigned long long)pp->features);
+    Token words[] = {
+        {pragma.at, names_intern_unpadded(&pp->names, STR("target"), TOKEN_IDENTIFIER)},
+        {pragma.at, names_intern_unpadded(&pp->names, str_from(number), TOKEN_NUMBER)}};
+    pass_to_parser(pp, pragma.at, &(TokenList){.items = words, .count = COUNT_OF(words)});
+}
+
 static void ignore_hint(Pragma pragma) {
     (void)pragma;
 }
@@ -201,10 +224,11 @@ static const PragmaRule rules[] = {
     {"scalar_storage_order", false, false, NULL},
     {"STDC", false, false, NULL},
     {"visibility", true, false, NULL},
-    {"target", true, false, NULL},
+    {"target", true, false, run_target},
     {"optimize", true, false, NULL},
-    {"push_options", true, false, NULL},
-    {"pop_options", true, false, NULL},
+    {"push_options", true, false, run_target},
+    {"reset_options", true, false, run_target},
+    {"pop_options", true, false, run_target},
 };
 
 static const PragmaRule *find_rule(const Preprocessor *pp, const Token *tokens) {
@@ -227,22 +251,14 @@ static TokenList *read_pragma(Preprocessor *pp) {
     }
 }
 
-static void pass_to_parser(Preprocessor *pp, Position at, const TokenList *tokens) {
-    TokenList *passed = acquire_list(pp);
-    PUSH(&pp->arena, passed, (Token){at, pp->pragma_name});
-    for (uint32_t i = 0; i < tokens->count; i++)
-        PUSH(&pp->arena, passed,
-             (Token){tokens->items[i].position, tokens->items[i].name_and_flags | TOKEN_NO_EXPAND});
-    PUSH(&pp->arena, passed, (Token){at, pp->pragma_end_name});
-    push_tokens(pp, passed, NULL, 0);
-}
-
 static void obey(Preprocessor *pp, Position at, TokenList *tokens) {
     const PragmaRule *rule = find_rule(pp, tokens->items);
     tokens->count--;
     if (prints_unexpanded(pp) && rule &&
         (rule->run == run_push_macro || rule->run == run_pop_macro))
         print_directive(pp, at, DIRECTIVE_PRAGMA, tokens);
+    if (pp->printer && rule && rule->run == run_target)
+        run_target((Pragma){pp, at, tokens->items + 2});
     if (pp->printer && !(rule && rule->is_consumed))
         print_directive(pp, at, DIRECTIVE_PRAGMA, tokens);
     else if (!rule)

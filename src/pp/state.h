@@ -270,6 +270,8 @@ struct Preprocessor {
     TokenList passing_arguments; // see borrow_arguments
     Vector(Macro) parameter_marks;
     Vector(SavedMacro) saved_macros;
+    FeatureSet features; // as #pragma GCC target has left them
+    Vector(FeatureSet) saved_features;
     Vector(const Macro *) watched_macros; // for -Wunused-macros
     Map predicates;                       // of #assert
     uint32_t pending_spacing;             // left by an expansion for the next token
@@ -578,3 +580,8 @@ void print_macro_use(Preprocessor *pp, Token token);
 // For -dD and -dN: shows the #define or #undef that has just been obeyed.
 // Follows a #define or #undef, if the output is text or -g3 is given.
 void note_macro_change(Preprocessor *pp, Token name);
+
+// ---- target.c
+
+// Obeys target, push_options, pop_options or reset_options. `words` follow "GCC", to a TOKEN_END.
+void run_target_pragma(Preprocessor *pp, Position at, const Token *words);

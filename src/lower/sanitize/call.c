@@ -56,7 +56,7 @@ static void check_block(Lowering *l, const Node *node, const Operand *x, uint32_
 }
 
 static void check_array_length(Lowering *l, Position at, Operand length) {
-    IrValue zero = lower_zero(l, lower_type(length.type));
+    IrValue zero = lower_zero(l, lower_type(l, length.type));
     report_if(l, lower_comparison(l, NODE_LESS_EQUAL, length.type, length.value, zero), true,
               &(Fault){SANITIZE_VLA_BOUND, "vla_bound_not_positive", at,
                        .types = {length.type->canonical}, .operands = {length}});

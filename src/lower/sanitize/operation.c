@@ -30,7 +30,7 @@ static IrValue equals(Lowering *l, IrValue value, int64_t number) {
 static IrValue is_most_negative(Lowering *l, Operand x) {
     unsigned __int128 bits = (unsigned __int128)1 << (x.type->width - 1);
     IrValue lowest =
-        ir_constant(&l->ir, lower_type(x.type), (uint64_t)bits, (uint64_t)(bits >> 64));
+        ir_constant(&l->ir, lower_type(l, x.type), (uint64_t)bits, (uint64_t)(bits >> 64));
     return ir_compare(&l->ir, IR_EQ, x.value, lowest);
 }
 

@@ -75,8 +75,8 @@ static const char *name_of_type(Lowering *l, const Type *type) {
 }
 
 // The library prints few floating formats, so all but one reach it as a double.
-static IrType reported_format(const Type *type) {
-    return lower_type(type) == IR_F80 ? IR_F80 : IR_F64;
+static IrType reported_format(const Lowering *l, const Type *type) {
+    return lower_type(l, type) == IR_F80 ? IR_F80 : IR_F64;
 }
 
 ObjSymbol record_type(Lowering *l, const Type *type) {
@@ -90,7 +90,7 @@ ObjSymbol record_type(Lowering *l, const Type *type) {
     record_number(l, 2, is_integer ? INTEGER : type_is_floating(type) ? FLOATING : OTHER);
     record_number(l, 2,
                   is_integer ? __builtin_ctzll(8 * type->size) << 1 | type->is_signed
-                             : 8 * ir_types[reported_format(type)].size);
+                             : 8 * ir_types[reported_format(l, type)].size);
     const char *name = name_of_type(l, type);
     stream_bytes(l->stream, (Str){name, strlen(name) + 1});
     return (ObjSymbol)(uintptr_t)entry->value;
@@ -122,7 +122,7 @@ IrValue sanitize_call_library(Lowering *l, const char *name, IrType result, cons
 static IrValue handle_of(Lowering *l, Operand operand) {
     IrValue value = operand.value;
     if (operand.type && type_is_floating(operand.type))
-        value = ir_convert(&l->ir, IR_FLOAT_TO_FLOAT, reported_format(operand.type), value);
+        value = ir_convert(&l->ir, IR_FLOAT_TO_FLOAT, reported_format(l, operand.type), value);
     IrType type = ir_type_of(&l->ir, value);
     if (type == IR_F64)
         return ir_convert(&l->ir, IR_BITCAST, IR_I64, value);

@@ -11,17 +11,18 @@ typedef enum { NO_CLASS, INTEGER, SSE, SSE_UP, X87, X87_UP, MEMORY } Class;
 // Of the two eightbytes. If the whole is in memory, the first says so.
 typedef struct {
     uint8_t of[2];
+    bool is_wide; // two more follow, both of the class SSE_UP
 } Classes;
 
 static Classes classify_scalar(IrType type) {
     if (type == IR_VOID)
-        return (Classes){{NO_CLASS, NO_CLASS}};
+        return (Classes){.of = {NO_CLASS, NO_CLASS}};
     if (type == IR_F80)
-        return (Classes){{X87, X87_UP}};
+        return (Classes){.of = {X87, X87_UP}};
     bool is_wide = ir_types[type].size > 8;
     if (ir_is_integer(type))
-        return (Classes){{INTEGER, is_wide ? INTEGER : NO_CLASS}};
-    return (Classes){{SSE, is_wide ? SSE_UP : NO_CLASS}};
+        return (Classes){.of = {INTEGER, is_wide ? INTEGER : NO_CLASS}};
+    return (Classes){.of = {SSE, is_wide ? SSE_UP : NO_CLASS}};
 }
 
 static Class merge(Class a, Class b) {
@@ -35,10 +36,10 @@ static Class merge(Class a, Class b) {
 }
 
 static Classes classify_aggregate(const IrShape *shape) {
-    const Classes in_memory = {{MEMORY, MEMORY}};
+    const Classes in_memory = {.of = {MEMORY, MEMORY}};
     if (shape->size > 16)
         return in_memory;
-    Classes classes = {{NO_CLASS, NO_CLASS}};
+    Classes classes = {.of = {NO_CLASS, NO_CLASS}};
     for (uint32_t i = 0; i < shape->leaf_count; i++) {
         IrLeaf leaf = shape->leaves[i];
         unsigned size = ir_types[leaf.type].size;
@@ -59,7 +60,22 @@ static Classes classify_aggregate(const IrShape *shape) {
     return classes;
 }
 
+// Whether an aggregate is one vector of 32 bytes, overlaid by nothing that would split it.
+static bool is_one_wide_vector(const IrShape *shape) {
+    bool has_vector = false;
+    for (uint32_t i = 0; i < shape->leaf_count; i++) {
+        IrLeaf leaf = shape->leaves[i];
+        if (leaf.offset >= 8 || classify_scalar(leaf.type).of[0] != SSE)
+            return false;
+        has_vector |= ir_is_wide_vector(leaf.type);
+    }
+    return has_vector;
+}
+
 static Classes classify(const IrPassed *passed) {
+    if (UNLIKELY(abi_size(passed) == 32) && (!passed->shape || is_one_wide_vector(passed->shape)))
+        return passed->may_be_wide ? (Classes){.of = {SSE, SSE_UP}, .is_wide = true}
+                                   : (Classes){.of = {MEMORY, MEMORY}};
     return passed->shape ? classify_aggregate(passed->shape) : classify_scalar(passed->type);
 }
 
@@ -68,7 +84,9 @@ static unsigned count_class(Classes classes, Class wanted) {
 }
 
 static AbiPlace place_in_registers(AbiState *state, Classes classes, const uint8_t *integers) {
-    AbiPlace place = {.is_whole_vector = classes.of[1] == SSE_UP};
+    AbiPlace place = {.whole_type = classes.is_wide           ? IR_I8X32
+                                    : classes.of[1] == SSE_UP ? IR_I8X16
+                                                              : IR_VOID};
     for (unsigned i = 0; i < 2; i++)
         place.registers[i] = classes.of[i] == INTEGER ? integers[state->integers++]
                              : classes.of[i] == SSE   ? X86_XMM0 + state->vectors++

@@ -29,7 +29,7 @@ typedef enum {
 typedef struct {
     uint8_t kind;
     uint8_t registers[2]; // for each eightbyte, or X86_NO_REGISTER
-    bool is_whole_vector; // all 16 bytes are in the first register
+    uint8_t whole_type;   // if all 16 or 32 bytes are in the first register, an IrType of that size
     int32_t offset;       // from the stack pointer at the call
 } AbiPlace;
 

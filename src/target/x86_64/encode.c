@@ -384,8 +384,14 @@ void x86_emit(Stream *stream, const X86Instruction *instruction) {
     X86Options options = {.prefixes[SLOT_SEGMENT] = x86_segment_prefixes[instruction->segment]};
     options.prefixes[instruction->prefix == X86_LOCK ? SLOT_LOCK : SLOT_REPEAT] =
         instruction->prefix;
+    options.form = instruction->vex_length != 0 ? FORM_VEX : FORM_LEGACY;
+    options.length = instruction->vex_length;
     x86_encode(stream, &x86_rows[instruction->opcode], instruction->size, instruction->operands,
                &options);
+}
+
+bool x86_has_second_source(X86Opcode opcode) {
+    return PATTERN_SPECIAL(x86_rows[opcode].operands[1]) == SPECIAL_NOT_IN_SSE;
 }
 
 static NO_INLINE void emit_pair_generally(Stream *stream, uint32_t code, X86Operand first,

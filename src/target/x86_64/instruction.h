@@ -129,9 +129,10 @@ enum {
 
 typedef struct {
     uint16_t opcode;
-    uint8_t size;    // 1, 2, 4 or 8 bytes for a row that lists sizes; otherwise ignored
-    uint8_t prefix;  // X86_LOCK, X86_REP, X86_REPNE, X86_NOTRACK or zero
-    uint8_t segment; // of the memory operand
+    uint8_t size;       // 1, 2, 4 or 8 bytes for a row that lists sizes; otherwise ignored
+    uint8_t prefix;     // X86_LOCK, X86_REP, X86_REPNE, X86_NOTRACK or zero
+    uint8_t segment;    // of the memory operand
+    uint8_t vex_length; // 16 or 32 for the VEX form, which may have an operand more; otherwise zero
     X86Operand operands[X86_MAX_OPERANDS];
 } X86Instruction;
 
@@ -165,6 +166,9 @@ static inline X86Operand x86_symbol(ObjSymbol symbol, X86Modifier modifier, int3
 
 // The general form, for prefixes and more than two operands.
 void x86_emit(Stream *stream, const X86Instruction *instruction);
+
+// Whether the VEX form has an operand that the SSE form lacks.
+bool x86_has_second_source(X86Opcode opcode);
 
 // The quick form, all in registers. `code` is the opcode, plus the size shifted left by 16.
 void x86_emit_pair(Stream *stream, uint32_t code, X86Operand first, X86Operand second);

@@ -41,7 +41,7 @@ void x86_format_operand(Stream *stream, Buffer *text, X86Operand operand, unsign
         x86_append_register(text, operand.base, 8);
     if (operand.index != X86_NO_REGISTER) {
         buffer_byte(text, ',');
-        x86_append_register(text, operand.index, 8);
+        x86_append_register(text, operand.index, operand.index >= X86_XMM0 ? MAX(size, 16) : 8);
         buffer_append(text, (char[]){',', (char)('0' + (1 << operand.scale))}, 2);
     }
     buffer_byte(text, ')');
@@ -63,6 +63,8 @@ void x86_print(Stream *stream, const X86Instruction *instruction) {
                           : instruction->prefix == X86_NOTRACK ? "notrack "
                           : instruction->prefix == X86_REP     ? "rep "
                                                                : "repne ");
+    if (instruction->vex_length != 0 && row->flags & SSE)
+        buffer_byte(text, 'v');
     buffer_text(text, row->mnemonic);
     unsigned size = (row->flags & BWLQ) == B                   ? 1
                     : row->flags & STACK && !instruction->size ? 8
@@ -71,10 +73,10 @@ void x86_print(Stream *stream, const X86Instruction *instruction) {
         buffer_byte(text, " bw l   q"[size]);
 
     uint16_t patterns[X86_MAX_OPERANDS];
-    unsigned count = row_patterns(row, true, patterns);
+    unsigned count = row_patterns(row, instruction->vex_length == 0, patterns);
     for (unsigned i = count; i-- > 0;) {
         X86Operand operand = instruction->operands[i];
-        unsigned bytes = pattern_bytes(patterns[i], size, 16);
+        unsigned bytes = pattern_bytes(patterns[i], size, MAX(instruction->vex_length, 16));
         buffer_text(text, i + 1 == count ? "\t" : ", ");
         if (row->flags & INDIRECT)
             buffer_byte(text, '*');

@@ -86,10 +86,10 @@ static void emit_literals(Quick *quick) {
             quick_emit_jump_table(quick, literal);
             continue;
         }
-        stream_value(stream, MIN(literal->size, 8),
-                     (ObjValue){.addend = (int64_t)literal->bits.low});
-        if (literal->size > 8)
-            stream_value(stream, 8, (ObjValue){.addend = (int64_t)literal->bits.high});
+        for (unsigned done = 0; done < literal->size; done += 8)
+            stream_value(stream, MIN(literal->size, 8),
+                         (ObjValue){.addend = (int64_t)(done % 16 ? literal->bits.high
+                                                                  : literal->bits.low)});
     }
     quick->literals.count = 0;
     stream_switch(stream, code);
@@ -190,11 +190,20 @@ static bool select_body(Quick *quick) {
     return true;
 }
 
+static IrType widest_vector_in(const IrFunction *function) {
+    if (UNLIKELY(function->features & HAS_AVX))
+        for (IrValue value = 0; value < function->instructions.count; value++)
+            if (ir_is_wide_vector(function->instructions.items[value].type))
+                return IR_I8X32;
+    return IR_I8X16;
+}
+
 static void generate(CodeGenerator *generator, IrFunction *function) {
     Quick *quick = (Quick *)generator;
     quick->function = function;
     quick->code = function->instructions.items;
     quick->occupied = quick->held = 0;
+    quick->widest_vector = widest_vector_in(function);
     RESERVE(quick->arena, &quick->labels, function->labels.count);
     memset(quick->labels.items, 0, function->labels.count * sizeof(ObjSymbol));
     flow_analyse(&quick->generator.flow, quick->arena, function);

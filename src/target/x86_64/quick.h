@@ -17,6 +17,7 @@
 #include "codegen/frame.h"
 #include "codegen/landing.h"
 #include "codegen/switch.h"
+#include "machine/x86_64_features.h"
 #include "target/x86_64/abi.h"
 #include "target/x86_64/harden.h"
 
@@ -57,6 +58,7 @@ typedef struct {
     const Dialect *dialect;
     IrFunction *function;
     IrInstruction *code;
+    IrType widest_vector; // that any value of the function has: IR_I8X16 or IR_I8X32
 
     RegisterSet scratch;   // those that values may use
     RegisterSet occupied;  // by a value that has uses left
@@ -170,6 +172,36 @@ static inline void emit_number(Quick *quick, X86Opcode opcode, unsigned size, X8
     emit_to(quick, opcode, size, reg, x86_immediate(number));
 }
 
+// The VEX form of an instruction on two operands, of which the first is a source too if need be.
+void quick_emit_vex(Quick *quick, X86Opcode opcode, unsigned size, X86Operand first,
+                    X86Operand second);
+
+// An SSE instruction. `size` is that of its integer operand if it has one, and else 32 only for
+// wide vectors. With AVX all take the VEX form, because processors are slow to go between the two.
+static inline void emit_vector(Quick *quick, X86Opcode opcode, unsigned size, X86Operand first,
+                               X86Operand second) {
+    if (UNLIKELY(quick->function->features & HAS_AVX))
+        quick_emit_vex(quick, opcode, size, first, second);
+    else
+        emit2(quick, opcode, size, first, second);
+}
+
+static inline void emit_vectors(Quick *quick, X86Opcode opcode, unsigned size, X86Register first,
+                                X86Register second) {
+    emit_vector(quick, opcode, size, x86_register(first), x86_register(second));
+}
+
+// A type that covers all that `reg` may hold.
+static inline IrType quick_whole_type(const Quick *quick, X86Register reg) {
+    return is_vector_register(reg) ? quick->widest_vector : IR_I64;
+}
+
+// Code without AVX, which may run next, is slow for as long as the high halves hold anything.
+static inline void quick_clear_high_halves(Quick *quick) {
+    if (UNLIKELY(quick->widest_vector == IR_I8X32))
+        x86_emit(quick->stream, &(X86Instruction){.opcode = X86_VZEROUPPER, .vex_length = 16});
+}
+
 // Emits the form of add, or, adc, sbb, and, sub, xor or cmp that suits the operands, given the
 // opcode of its first form, such as X86_ADD_RM_R.
 static inline void emit_arithmetic(Quick *quick, X86Opcode first_form, unsigned size, X86Operand to,
@@ -226,7 +258,7 @@ static inline void quick_define(Quick *quick, IrValue value, X86Register reg) {
 
 // Ends the selection of `value` with a temporary, to which the caller writes the result.
 X86Operand quick_define_in_frame(Quick *quick, IrValue value);
-// A temporary of 16 bytes that lasts until the next anchored instruction.
+// A temporary of 16 bytes, or 32 with AVX, that lasts until the next anchored instruction.
 X86Operand quick_temporary(Quick *quick);
 // Counts one use of a value as done.
 void quick_release(Quick *quick, IrValue value);

@@ -127,7 +127,11 @@ static void save_output(Quick *quick, const AsmOperand *operand, X86Operand copy
     else if (moves_directly(quick, operand))
         quick_store(quick, operand->source->type, asm_local_of(quick, operand->source), reg);
     else
-        quick_store(quick, is_vector_register(reg.base) ? IR_I8X16 : IR_I64, copy, reg);
+        quick_store(quick,
+                    ir_is_wide_vector(operand->source->type) ? IR_I8X32
+                    : is_vector_register(reg.base)           ? IR_I8X16
+                                                             : IR_I64,
+                    copy, reg);
 }
 
 // The text pops the x87 inputs that are tied to outputs or clobbered; the others are still there.

@@ -71,6 +71,11 @@ static bool print_operand(const Asm *assembly, Buffer *text, const AsmOperand *o
     if (place.kind == X86_REGISTER && is_vector_register(place.base))
         size = MAX(size, 16);
     x86_format_operand(assembly->quick->stream, text, place, size);
+    if (modifier == 'd' && place.kind == X86_REGISTER &&
+        assembly->quick->function->features & HAS_AVX) {
+        buffer_text(text, ", ");
+        x86_format_operand(assembly->quick->stream, text, place, size);
+    }
     return true;
 }
 
@@ -108,6 +113,8 @@ static bool expand_escape(const Asm *assembly, Buffer *text, const char **cursor
         return true;
     }
     if (next == 'v') { // the first letter of a mnemonic, if AVX is in use
+        if (assembly->quick->function->features & HAS_AVX)
+            buffer_byte(text, 'v');
         ++*cursor;
         return true;
     }

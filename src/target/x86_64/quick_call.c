@@ -19,7 +19,9 @@ typedef struct {
 } Call;
 
 static IrType eightbyte_type(const AbiPlace *place, X86Register reg) {
-    return place->is_whole_vector ? IR_I8X16 : is_vector_register(reg) ? IR_F64 : IR_I64;
+    return place->whole_type != IR_VOID ? place->whole_type
+           : is_vector_register(reg)    ? IR_F64
+                                        : IR_I64;
 }
 
 void quick_load_place(Quick *quick, const AbiPlace *place, X86Operand memory) {
@@ -194,11 +196,20 @@ static void prepare_for_variadic(Quick *quick, const Call *call) {
     }
 }
 
+static bool passes_wide_vector(const Call *call) {
+    for (uint32_t i = 0; i < call->count; i++)
+        if (call->places[i].whole_type == IR_I8X32)
+            return true;
+    return false;
+}
+
 static void emit_call(Quick *quick, const Call *call) {
     X86Operand way_back = {0};
     if (call->state.stack_size != 0)
         way_back = push_arguments(quick, call);
     load_arguments(quick, call);
+    if (UNLIKELY(quick->widest_vector == IR_I8X32) && !passes_wide_vector(call))
+        quick_clear_high_halves(quick);
     if (call->is_variadic)
         prepare_for_variadic(quick, call);
     if (UNLIKELY(quick->dialect->no_plt) && call->symbol != 0 && !call->is_direct)
@@ -313,12 +324,11 @@ void quick_call_helper(Quick *quick, const char *name, IrValue first, IrValue se
     for (RegisterSet rest = exposed; rest != 0; rest &= rest - 1) {
         X86Register reg = first_register(rest);
         copies[reg] = quick_temporary(quick);
-        quick_store(quick, is_vector_register(reg) ? IR_I8X16 : IR_I64, copies[reg],
-                    x86_register(reg));
+        quick_store(quick, quick_whole_type(quick, reg), copies[reg], x86_register(reg));
     }
     emit_call(quick, &call);
     for (RegisterSet rest = exposed; rest != 0; rest &= rest - 1) {
         X86Register reg = first_register(rest);
-        quick_move(quick, is_vector_register(reg) ? IR_I8X16 : IR_I64, reg, copies[reg]);
+        quick_move(quick, quick_whole_type(quick, reg), reg, copies[reg]);
     }
 }

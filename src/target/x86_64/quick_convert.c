@@ -62,11 +62,11 @@ static void unsigned64_to_sse(Quick *quick, IrType type, X86Register to, X86Regi
     emit_number(quick, X86_AND_RM_I, 4, lowest, 1);
     emit_number(quick, X86_SHR_RM_I, 8, number, 1);
     emit_registers(quick, X86_OR_RM_R, 8, number, lowest);
-    emit_registers(quick, convert, 8, to, number);
-    emit_registers(quick, type == IR_F32 ? X86_ADDSS : X86_ADDSD, 0, to, to);
+    emit_vectors(quick, convert, 8, to, number);
+    emit_vectors(quick, type == IR_F32 ? X86_ADDSS : X86_ADDSD, 0, to, to);
     x86_jump(quick->stream, X86_CC_ALWAYS, done);
     stream_define(quick->stream, small);
-    emit_registers(quick, convert, 8, to, number);
+    emit_vectors(quick, convert, 8, to, number);
     stream_define(quick->stream, done);
 }
 
@@ -90,12 +90,12 @@ void quick_integer_to_float(Quick *quick, IrValue value, X86Register hint) {
         return;
     }
     X86Register reg = quick_allocate(quick, type, hint);
-    emit_registers(quick, X86_XORPS, 0, reg, reg); // or the conversion waits for its old contents
+    emit_vectors(quick, X86_XORPS, 0, reg, reg); // or the conversion waits for its old contents
     if (may_be_huge)
         unsigned64_to_sse(quick, type, reg, number);
     else
-        emit_registers(quick, type == IR_F32 ? X86_CVTSI2SS : X86_CVTSI2SD,
-                       is_extended ? 8 : size_of(from), reg, number);
+        emit_vectors(quick, type == IR_F32 ? X86_CVTSI2SS : X86_CVTSI2SD,
+                     is_extended ? 8 : size_of(from), reg, number);
     quick_define(quick, value, reg);
 }
 
@@ -123,13 +123,13 @@ static X86Register sse_to_unsigned64(Quick *quick, IrValue source, X86Opcode con
         quick_literal(quick, size_of(from), is_single ? TWO_TO_THE_63_F32 : TWO_TO_THE_63_F64, 0);
     ObjSymbol huge = quick_new_label(quick);
     ObjSymbol done = quick_new_label(quick);
-    emit_to(quick, is_single ? X86_COMISS : X86_COMISD, 0, number, limit);
+    emit_vector(quick, is_single ? X86_COMISS : X86_COMISD, 0, x86_register(number), limit);
     x86_jump(quick->stream, X86_CC_AE, huge);
-    emit_registers(quick, convert, 8, reg, number);
+    emit_vectors(quick, convert, 8, reg, number);
     x86_jump(quick->stream, X86_CC_ALWAYS, done);
     stream_define(quick->stream, huge);
-    emit_to(quick, is_single ? X86_SUBSS : X86_SUBSD, 0, number, limit);
-    emit_registers(quick, convert, 8, reg, number);
+    emit_vector(quick, is_single ? X86_SUBSS : X86_SUBSD, 0, x86_register(number), limit);
+    emit_vectors(quick, convert, 8, reg, number);
     emit_number(quick, X86_BTC_RM_I, 8, reg, 63);
     stream_define(quick->stream, done);
     return reg;
@@ -152,7 +152,7 @@ void quick_float_to_integer(Quick *quick, IrValue value, X86Register hint) {
     } else {
         X86Operand operand = quick_operand(quick, conversion->a, NO_HINT);
         X86Register reg = quick_allocate(quick, type, hint);
-        emit_to(quick, convert, is_int32 ? 4 : 8, reg, operand);
+        emit_vector(quick, convert, is_int32 ? 4 : 8, x86_register(reg), operand);
         quick_define(quick, value, reg);
     }
 }
@@ -168,7 +168,7 @@ void quick_float_to_float(Quick *quick, IrValue value, X86Register hint) {
         define_from_x87(quick, value);
     } else {
         X86Register reg = quick_writable(quick, conversion->a, hint);
-        emit_registers(quick, type == IR_F64 ? X86_CVTSS2SD : X86_CVTSD2SS, 0, reg, reg);
+        emit_vectors(quick, type == IR_F64 ? X86_CVTSS2SD : X86_CVTSD2SS, 0, reg, reg);
         quick_define(quick, value, reg);
     }
 }
@@ -194,6 +194,6 @@ void quick_bitcast(Quick *quick, IrValue value, X86Register hint) {
         return;
     }
     X86Register reg = quick_allocate(quick, type, hint);
-    emit_registers(quick, is_vector_register(bits) ? X86_MOVQ_RM_X : X86_MOVQ_X_RM, 0, reg, bits);
+    emit_vectors(quick, is_vector_register(bits) ? X86_MOVQ_RM_X : X86_MOVQ_X_RM, 0, reg, bits);
     quick_define(quick, value, reg);
 }

@@ -19,7 +19,7 @@ enum { LARGEST_FRAME = INT32_MAX - (1 << 25) };
 static const RegisterSet registers_for_type[IR_TYPE_COUNT] = {
     [IR_I8... IR_I64] = GENERAL_REGISTERS,
     [IR_F32... IR_F64] = VECTOR_REGISTERS,
-    [IR_I8X16... IR_F64X2] = VECTOR_REGISTERS,
+    [IR_I8X16... IR_F64X4] = VECTOR_REGISTERS,
 };
 
 static unsigned count_registers(RegisterSet registers) {
@@ -52,6 +52,8 @@ static void place_parameters(Quick *quick, bool is_guarded) {
 static void give_homes(Quick *quick) {
     const IrFunction *function = quick->function;
     frame_begin(&quick->frame, function);
+    if (function->features & HAS_AVX)
+        quick->frame.large_size = 32;
     bool is_guarded = frame_needs_guard(function);
     place_parameters(quick, is_guarded);
     VariableRegisters registers = {registers_for_type, PRESERVED_REGISTERS, LOCAL_REGISTERS};
@@ -274,6 +276,8 @@ static void emit_epilogue(Quick *quick) {
         x86_check_guard(quick->stream, in_frame(quick->guard), X86_R11, smashed);
         stream_cfi(quick->stream, CFI_REMEMBER_STATE, 0, 0);
     }
+    if (quick->result.whole_type != IR_I8X32)
+        quick_clear_high_halves(quick);
     if (quick->result.kind == ABI_MEMORY)
         quick_move(quick, IR_POINTER, X86_RAX, in_frame(quick->result_pointer));
     if (UNLIKELY(quick->function->is_windows))

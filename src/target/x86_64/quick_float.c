@@ -2,6 +2,17 @@
 // empty between instructions, and libgcc for IR_F128.
 #include "target/x86_64/quick.h"
 
+void quick_emit_vex(Quick *quick, X86Opcode opcode, unsigned size, X86Operand first,
+                    X86Operand second) {
+    X86Instruction instruction = {.opcode = opcode,
+                                  .size = size,
+                                  .vex_length = MAX(size, 16),
+                                  .operands = {first, second, second}};
+    if (x86_has_second_source(opcode))
+        instruction.operands[1] = first;
+    x86_emit(quick->stream, &instruction);
+}
+
 void quick_push_x87(Quick *quick, IrType type, X86Operand operand) {
     if (operand.kind == X86_REGISTER) {
         X86Operand copy = quick_temporary(quick);
@@ -30,10 +41,10 @@ static void select_sse(Quick *quick, IrValue value, X86Opcode opcode, X86Registe
     quick_plan_pair(quick, &left, &right, value, &hint);
     X86Register reg = quick_take_writable(quick, &left, type, hint);
     // A vector in memory would have to be aligned.
-    X86Operand operand = size_of(type) == 16
+    X86Operand operand = size_of(type) >= 16
                              ? x86_register(quick_take_register(quick, &right, type))
                              : quick_take(quick, &right);
-    emit_to(quick, opcode, 0, reg, operand);
+    emit_vector(quick, opcode, size_of(type), x86_register(reg), operand);
     quick_define(quick, value, reg);
 }
 
@@ -42,9 +53,10 @@ void quick_vector_arithmetic(Quick *quick, IrValue value, X86Register hint) {
                                        {X86_PSUBB, X86_PSUBW, X86_PSUBD, X86_PSUBQ}};
     static const uint16_t logic[] = {X86_ANDPS, X86_ORPS, X86_XORPS};
     const IrInstruction *instruction = &quick->code[value];
-    X86Opcode opcode = instruction->operation >= IR_AND
-                           ? logic[instruction->operation - IR_AND]
-                           : sums[instruction->operation - IR_ADD][instruction->type - IR_I8X16];
+    X86Opcode opcode =
+        instruction->operation >= IR_AND
+            ? logic[instruction->operation - IR_AND]
+            : sums[instruction->operation - IR_ADD][ir_narrow_vector(instruction->type) - IR_I8X16];
     select_sse(quick, value, opcode, hint);
 }
 
@@ -67,7 +79,7 @@ void quick_float_arithmetic(Quick *quick, IrValue value, X86Register hint) {
         emit0(quick, opcodes[IR_F80][which]);
         quick_define_result(quick, value);
     } else {
-        select_sse(quick, value, opcodes[instruction->type][which], hint);
+        select_sse(quick, value, opcodes[ir_narrow_vector(instruction->type)][which], hint);
     }
 }
 
@@ -88,8 +100,8 @@ void quick_float_sign(Quick *quick, IrValue value, X86Register hint) {
     if (!is_negation)
         mask = ~mask;
     X86Register reg = quick_writable(quick, instruction->a, hint);
-    emit_to(quick, is_negation ? X86_XORPS : X86_ANDPS, 0, reg,
-            quick_literal(quick, 16, (uint64_t)mask, (uint64_t)(mask >> 64)));
+    emit_vector(quick, is_negation ? X86_XORPS : X86_ANDPS, 0, x86_register(reg),
+                quick_literal(quick, 16, (uint64_t)mask, (uint64_t)(mask >> 64)));
     quick_define(quick, value, reg);
 }
 
@@ -100,7 +112,7 @@ void quick_square_root(Quick *quick, IrValue value, X86Register hint) {
         return;
     }
     X86Register reg = quick_writable(quick, quick->code[value].a, hint);
-    emit_registers(quick, type == IR_F32 ? X86_SQRTSS : X86_SQRTSD, 0, reg, reg);
+    emit_vectors(quick, type == IR_F32 ? X86_SQRTSS : X86_SQRTSD, 0, reg, reg);
     quick_define(quick, value, reg);
 }
 
@@ -145,7 +157,7 @@ unsigned quick_compare_floats(Quick *quick, IrValue value) {
         quick_plan(quick, &left, a, NO_HINT);
         quick_plan(quick, &right, b, NO_HINT);
         X86Register reg = quick_take_register(quick, &left, type);
-        emit_to(quick, opcode, 0, reg, quick_take(quick, &right));
+        emit_vector(quick, opcode, 0, x86_register(reg), quick_take(quick, &right));
     }
     return float_comparisons[row].condition;
 }

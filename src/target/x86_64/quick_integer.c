@@ -182,7 +182,11 @@ void quick_count_bits(Quick *quick, IrValue value, X86Register hint) {
     const IrInstruction *instruction = &quick->code[value];
     unsigned size = size_of(instruction->type);
     X86Register reg = quick_writable(quick, instruction->a, hint);
-    if (instruction->operation == IR_POPCOUNT) {
+    if (instruction->operation == IR_POPCOUNT && quick->function->features & HAS_POPCNT) {
+        emit_registers(quick, X86_POPCNT, size, reg, reg);
+    } else if (instruction->operation == IR_CLZ && quick->function->features & HAS_LZCNT) {
+        emit_registers(quick, X86_LZCNT, size, reg, reg);
+    } else if (instruction->operation == IR_POPCOUNT) {
         count_ones(quick, reg, size);
     } else if (instruction->operation == IR_CTZ) {
         emit_registers(quick, X86_TZCNT, size, reg, reg); // an older processor takes it for bsf

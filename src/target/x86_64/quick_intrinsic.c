@@ -1,148 +1,90 @@
-// Instructions that the source asks for by name, as the intrinsics' headers do. The assembler's
-// table says what each takes. If it has room for a result before the arguments, that is where the
-// result goes; otherwise the result replaces the first argument.
+// Instructions that the source asks for by name, as the intrinsics' headers do: bringing their
+// values to where intrinsic.h says that they must be.
+#include "target/x86_64/intrinsic.h"
 #include "target/x86_64/quick.h"
 
-#undef ONLY // the table has a macro of this name too
-#include "target/x86_64/match.h"
-
-typedef enum { AS_REGISTER, AS_MEMORY, AS_IMMEDIATE, AS_VECTOR } Role;
-
-// A row that suits a request, and how it takes each argument.
-typedef struct {
-    X86Instruction instruction;
-    unsigned first; // the operand that the first argument is
-    Role roles[2];
-} Choice;
-
-static const Candidates *candidates_for(Quick *quick, Str name) {
-    Candidates *known = map_get(&quick->mnemonics, name);
-    if (!known) {
-        known = NEW_ARRAY(quick->arena, Candidates, 2); // AT&T's come first
-        x86_find_candidates(quick->arena, &(MnemonicIndex){0}, name, known);
-        name.text = arena_string(quick->arena, name);
-        map_entry(&quick->mnemonics, name)->value = known;
-    }
-    return known;
-}
-
-static bool holds(unsigned pattern, IrType type, Choice *choice) {
-    if (!ir_is_integer(type))
-        return PATTERN_CLASS(pattern) == CLASS_VECTOR && type != IR_F80;
-    if (PATTERN_WIDTH(pattern) == WIDTH_SIZE)
-        choice->instruction.size = size_of(type);
-    return !is_wide(type) && (PATTERN_CLASS(pattern) == CLASS_LONG ||
-                              (PATTERN_CLASS(pattern) == CLASS_GENERAL &&
-                               pattern_bytes(pattern, size_of(type), 0) == size_of(type)));
-}
-
-static bool is_for_immediate(unsigned pattern) {
-    return PATTERN_PLACE(pattern) == PLACE_IMMEDIATE && PATTERN_WIDTH(pattern) == WIDTH_8;
-}
-
-// Only when `is_lenient` may an int stand for a vector, as the count of a shift does.
-static bool takes_argument(const Quick *quick, const IrIntrinsic *request, IrValue argument,
-                           unsigned index, unsigned pattern, bool is_lenient, Choice *choice) {
-    IrType type = quick_type(quick, argument);
-    Role *role = &choice->roles[index];
-    int64_t number;
-    if (request->is_address[index]) {
-        *role = AS_MEMORY;
-        return pattern & OR_MEMORY && PATTERN_PLACE(pattern) == PLACE_RM &&
-               PATTERN_SPECIAL(pattern) == SPECIAL_NONE;
-    }
-    if (is_for_immediate(pattern)) {
-        *role = AS_IMMEDIATE;
-        return quick_is_immediate(quick, argument, &number) && number == (uint8_t)number;
-    }
-    *role = holds(pattern, type, choice) ? AS_REGISTER : AS_VECTOR;
-    return *role == AS_REGISTER ||
-           (is_lenient && index == 1 && type == IR_I32 && PATTERN_CLASS(pattern) == CLASS_VECTOR);
-}
-
-static bool suits(const Quick *quick, const IrInstruction *use, const X86Row *row, bool is_lenient,
-                  Choice *choice) {
-    const IrIntrinsic *request = &quick->function->intrinsics.items[use->c];
-    uint16_t patterns[X86_MAX_OPERANDS];
-    unsigned count = row_patterns(row, true, patterns);
-    *choice = (Choice){.instruction.opcode = row - x86_rows,
-                       .first = count - request->value_count - (request->largest != 0)};
-    if (choice->first > (use->type != IR_VOID) ||
-        (request->largest != 0 && !is_for_immediate(patterns[count - 1])))
-        return false;
-    for (unsigned i = 0; i < request->value_count; i++)
-        if (!takes_argument(quick, request, i == 0 ? use->a : use->b, i,
-                            patterns[choice->first + i], is_lenient, choice))
-            return false;
-    if (use->type != IR_VOID && (count == 0 || !holds(patterns[0], use->type, choice) ||
-                                 (choice->first == 0 && choice->roles[0] != AS_REGISTER)))
-        return false;
-    return !(row->flags & BWLQ) || row->flags & choice->instruction.size;
-}
-
-static bool choose(Quick *quick, const IrInstruction *use, Choice *choice) {
-    const IrIntrinsic *request = &quick->function->intrinsics.items[use->c];
-    Diagnostics *diag = quick->stream->object->diag;
-    if (request->immediate > request->largest) {
-        diag_error(diag, use->position,
-                   "the last argument of this intrinsic must be a constant from 0 to %u",
-                   request->largest);
-        return false;
-    }
-    const Candidates *candidates = candidates_for(quick, request->name);
-    for (int is_lenient = 0; is_lenient <= 1; is_lenient++)
-        for (uint32_t i = 0; i < candidates->count; i++)
-            if (candidates->items[i].form == FORM_LEGACY &&
-                suits(quick, use, candidates->items[i].row, is_lenient, choice))
-                return true;
-    diag_error(diag, use->position, "no instruction '%.*s' takes these operands",
-               STR_ARGS(request->name));
-    return false;
-}
-
-static X86Operand take_argument(Quick *quick, const Plan *plan, IrType type, Role role) {
-    if (role == AS_MEMORY || role == AS_IMMEDIATE)
+static X86Operand take_value(Quick *quick, const Plan *plan, IrType type, IntrinsicValue value,
+                             X86Register hint) {
+    if (value.role == AS_MEMORY || value.role == AS_IMMEDIATE)
         return quick_take(quick, plan);
+    if (value.role == AS_OVERWRITTEN)
+        return x86_register(quick_take_writable(quick, plan, type, hint));
+    if (value.role == AS_FIXED)
+        return x86_register(value.reg);
     X86Register reg = quick_take_register(quick, plan, type);
-    if (role == AS_REGISTER)
+    if (value.role != AS_COUNT)
         return x86_register(reg);
-    emit_registers(quick, X86_MOVD_X_RM, 0, SPARE_VECTOR, reg);
+    emit_vectors(quick, X86_MOVD_X_RM, 0, SPARE_VECTOR, reg);
     return x86_register(SPARE_VECTOR);
+}
+
+// Only the first value gets the hint.
+static void take_values(Quick *quick, const IrIntrinsic *request, IntrinsicForm *form,
+                        X86Register hint) {
+    Plan plans[IR_MOST_INTRINSIC_VALUES];
+    bool has_indices = form->values[2].role == AS_INDICES;
+    for (unsigned i = 0; i < request->value_count; i++) {
+        if (form->values[i].role == AS_MEMORY && !has_indices)
+            quick_plan_address(quick, &plans[i], request->values[i], 0);
+        else
+            quick_plan(quick, &plans[i], request->values[i], i == 0 ? hint : NO_HINT);
+    }
+    for (unsigned i = 0; i < request->value_count; i++)
+        if (form->values[i].role == AS_FIXED)
+            quick_take_into(quick, &plans[i], quick_type(quick, request->values[i]),
+                            form->values[i].reg, 0);
+    X86Operand *operands = form->instruction.operands;
+    for (unsigned i = 0; i < request->value_count; i++) {
+        IntrinsicValue value = form->values[i];
+        IrType type = quick_type(quick, request->values[i]);
+        if (value.role == AS_MEMORY && has_indices)
+            operands[value.operand] = x86_indexed(quick_take_register(quick, &plans[i], type),
+                                                  X86_NO_REGISTER, form->scale, 0);
+        else if (value.role == AS_INDICES)
+            operands[value.operand].index = quick_take_register(quick, &plans[i], type);
+        else if (value.operand != NO_OPERAND)
+            operands[value.operand] =
+                take_value(quick, &plans[i], type, value, i == 0 ? hint : NO_HINT);
+    }
+}
+
+static X86Register hint_for_first(const Quick *quick, const IrIntrinsic *request,
+                                  const IntrinsicForm *form, X86Register hint) {
+    if (form->result != RESULT_REPLACES)
+        return NO_HINT;
+    for (unsigned i = 1; i < request->value_count && quick->variables & register_bit(hint); i++)
+        if (quick_reads(quick, request->values[i], hint))
+            return NO_HINT;
+    return hint;
 }
 
 void quick_intrinsic(Quick *quick, IrValue value, X86Register hint) {
     const IrInstruction *use = &quick->code[value];
-    const IrIntrinsic *request = &quick->function->intrinsics.items[use->c];
-    IrValue arguments[] = {use->a, use->b};
-    unsigned count = MIN(request->value_count, COUNT_OF(arguments));
-    Choice choice;
-    if (!choose(quick, use, &choice)) {
+    const IrIntrinsic *request = &quick->function->intrinsics.items[use->a];
+    IntrinsicForm form;
+    const char *fault = x86_choose_intrinsic(&quick->mnemonics, quick->function, use, &form);
+    if (fault) {
+        diag_error(quick->stream->object->diag, use->position, "%s", fault);
         if (use->type != IR_VOID)
             quick_define_in_frame(quick, value);
         return;
     }
-    bool replaces = use->type != IR_VOID && choice.first == 0;
-    if (replaces && quick->variables & register_bit(hint) && quick_reads(quick, use->b, hint))
-        hint = NO_HINT;
-    Plan plans[COUNT_OF(arguments)];
-    for (unsigned i = 0; i < count; i++) {
-        if (choice.roles[i] == AS_MEMORY)
-            quick_plan_address(quick, &plans[i], arguments[i], 0);
-        else
-            quick_plan(quick, &plans[i], arguments[i], replaces && i == 0 ? hint : NO_HINT);
+    take_values(quick, request, &form, hint_for_first(quick, request, &form, hint));
+    if (form.written != X86_NO_REGISTER)
+        quick_claim(quick, register_bit(form.written));
+    X86Operand result =
+        form.result == RESULT_FIXED ? x86_register(form.written) : form.instruction.operands[0];
+    if (form.result == RESULT_OWN_OPERAND || form.result == RESULT_CONDITION) {
+        quick->held = 0; // all operands are read before the result is written
+        result = x86_register(quick_allocate(quick, use->type, hint));
     }
-    X86Operand *operands = choice.instruction.operands;
-    for (unsigned i = 0; i < count; i++) {
-        IrType type = quick_type(quick, arguments[i]);
-        operands[choice.first + i] =
-            replaces && i == 0 ? x86_register(quick_take_writable(quick, &plans[i], type, hint))
-                               : take_argument(quick, &plans[i], type, choice.roles[i]);
+    if (form.result == RESULT_OWN_OPERAND)
+        form.instruction.operands[0] = result;
+    x86_emit(quick->stream, &form.instruction);
+    if (form.result == RESULT_CONDITION) {
+        emit1(quick, form.setter, 1, result);
+        emit2(quick, X86_MOVZB, 4, result, result);
     }
-    if (request->largest != 0)
-        operands[choice.first + count] = x86_immediate(request->immediate);
-    if (choice.first != 0)
-        operands[0] = x86_register(quick_allocate(quick, use->type, hint));
-    x86_emit(quick->stream, &choice.instruction);
-    if (use->type != IR_VOID)
-        quick_define(quick, value, operands[0].base);
+    if (form.result != RESULT_NONE)
+        quick_define(quick, value, result.base);
 }

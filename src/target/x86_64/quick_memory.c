@@ -58,7 +58,7 @@ void quick_copy_block(Quick *quick, X86Operand to, X86Operand from, uint64_t siz
         move_pieces(quick, to, from, size, largest_integer_in(size), carrier);
     } else {
         if (is_fill)
-            emit_registers(quick, X86_XORPS, 0, SPARE_VECTOR, SPARE_VECTOR);
+            emit_vectors(quick, X86_XORPS, 0, SPARE_VECTOR, SPARE_VECTOR);
         if (size <= LARGEST_UNROLLED_BLOCK)
             move_pieces(quick, to, from, size, IR_I8X16, x86_register(SPARE_VECTOR));
         else
@@ -97,7 +97,7 @@ void quick_define_from(Quick *quick, IrValue value, X86Operand memory, X86Regist
     if (UNLIKELY(type == IR_F16 && memory.kind == X86_MEMORY)) {
         X86Register bits = quick_allocate(quick, IR_I16, NO_HINT);
         quick_move(quick, IR_I16, bits, memory);
-        emit_registers(quick, X86_MOVD_X_RM, 0, reg, bits);
+        emit_vectors(quick, X86_MOVD_X_RM, 0, reg, bits);
     } else {
         quick_move(quick, type, reg, memory);
     }
@@ -171,7 +171,7 @@ static void write_memory(Quick *quick, const IrInstruction *writer, const Plan *
         source = x86_register(quick_take_register(quick, &plan, type));
     if (UNLIKELY(type == IR_F16)) {
         X86Register bits = quick_allocate(quick, IR_I16, NO_HINT);
-        emit_to(quick, X86_MOVD_RM_X, 0, bits, source);
+        emit_vectors(quick, X86_MOVD_RM_X, 0, bits, source.base);
         source = x86_register(bits);
     }
     quick_store(quick, type, quick_take(quick, target), source);

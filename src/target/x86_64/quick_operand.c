@@ -110,6 +110,12 @@ bool quick_reads(const Quick *quick, IrValue value, X86Register reg) {
     const IrInstruction *instruction = &quick->code[value];
     if (instruction->operation <= IR_GET || instruction->operation >= IN_REGISTER)
         return quick_variable_register(quick, value) == reg;
+    if (UNLIKELY(instruction->operation == IR_INTRINSIC)) {
+        const IrIntrinsic *request = &quick->function->intrinsics.items[instruction->a];
+        for (unsigned i = 0; i < request->value_count; i++)
+            if (quick_reads(quick, request->values[i], reg))
+                return true;
+    }
     const uint8_t *fields = ir_operations[instruction->operation].fields;
     return (fields[0] == IR_FIELD_VALUE && quick_reads(quick, instruction->a, reg)) ||
            (fields[1] == IR_FIELD_VALUE && quick_reads(quick, instruction->b, reg));
@@ -156,7 +162,7 @@ void quick_load(Quick *quick, IrType type, X86Register to, IrValue value) {
     else if (instruction->operation == IR_CONSTANT && !is_vector_register(to))
         quick_move(quick, type, to, x86_immediate(ir_constant_bits(instruction)));
     else if (instruction->operation == IR_CONSTANT && ir_constant_bits(instruction) == 0)
-        emit_registers(quick, X86_XORPS, 0, to, to);
+        emit_vectors(quick, X86_XORPS, 0, to, to);
     else
         quick_move(quick, type, to, quick_locate(quick, value));
 }

@@ -8,10 +8,10 @@ static RegisterSet registers_like(X86Register reg) {
 static void move_to_vector(Quick *quick, IrType type, X86Register to, X86Operand from) {
     unsigned size = size_of(type);
     X86Opcode opcode = from.kind == X86_REGISTER ? X86_MOVAPS_LOAD
-                       : size == 16              ? X86_MOVUPS_LOAD
+                       : size >= 16              ? X86_MOVUPS_LOAD
                        : size == 8               ? X86_MOVSD_LOAD
                                                  : X86_MOVSS_LOAD;
-    emit_to(quick, opcode, 0, to, from);
+    emit_vector(quick, opcode, size, x86_register(to), from);
 }
 
 static void move_number(Quick *quick, IrType type, X86Register to, int64_t number) {
@@ -48,11 +48,11 @@ void quick_store(Quick *quick, IrType type, X86Operand to, X86Operand from) {
     else if (!is_vector_register(from.base))
         emit2(quick, X86_MOV_RM_R, size, to, from);
     else
-        emit2(quick,
-              size == 16  ? X86_MOVUPS_STORE
-              : size == 8 ? X86_MOVSD_STORE
-                          : X86_MOVSS_STORE,
-              0, to, from);
+        emit_vector(quick,
+                    size >= 16  ? X86_MOVUPS_STORE
+                    : size == 8 ? X86_MOVSD_STORE
+                                : X86_MOVSS_STORE,
+                    size, to, from);
 }
 
 static X86Operand give_temporary(Quick *quick, IrInstruction *instruction) {
@@ -136,7 +136,7 @@ void quick_claim(Quick *quick, RegisterSet registers) {
 static COLD void break_cycle(Quick *quick, Shuffle *shuffle) {
     X86Register to = first_register(shuffle->targets);
     X86Register spare = is_vector_register(to) ? SPARE_VECTOR : X86_RAX;
-    quick_move(quick, IR_I64, spare, x86_register(shuffle->sources[to]));
+    quick_move(quick, quick_whole_type(quick, to), spare, x86_register(shuffle->sources[to]));
     shuffle->sources[to] = spare;
 }
 
@@ -150,7 +150,7 @@ void quick_shuffle(Quick *quick, Shuffle *shuffle) {
         shuffle->targets &= ~unread;
         for (; unread != 0; unread &= unread - 1) {
             X86Register to = first_register(unread);
-            quick_move(quick, IR_I64, to, x86_register(shuffle->sources[to]));
+            quick_move(quick, quick_whole_type(quick, to), to, x86_register(shuffle->sources[to]));
         }
     }
 }

@@ -1,0 +1,2 @@
+/* The SSE4.2 intrinsics. */
+#include <smmintrin.h>

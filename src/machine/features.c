@@ -1,0 +1,100 @@
+// Choosing features: one that is added brings all that it needs, and one that is taken away takes
+// all that need it.
+#include "machine/features.h"
+
+int feature_place_in(const char *names, Str name) {
+    for (int place = 0; *names;) {
+        Str entry = {names, strcspn(names, " =")};
+        if (str_equal(entry, name))
+            return place;
+        names += entry.length;
+        place += *names++ == ' ';
+    }
+    return -1;
+}
+
+FeatureSet feature_named(const FeatureTable *table, Str name) {
+    for (unsigned i = 0; i < table->count; i++)
+        if (str_equal(name, str_from(table->rows[i].name)))
+            return (FeatureSet)1 << i;
+    return 0;
+}
+
+const char *feature_name(const FeatureTable *table, FeatureSet features) {
+    return table->rows[63 - __builtin_clzll(features)].name;
+}
+
+// A row needs only earlier rows, so one pass does for each of these two.
+static FeatureSet with_needs(const FeatureTable *table, FeatureSet features) {
+    for (unsigned i = table->count; i-- > 0;)
+        if (features >> i & 1)
+            features |= table->rows[i].needs;
+    return features;
+}
+
+static FeatureSet with_dependents(const FeatureTable *table, FeatureSet features) {
+    for (unsigned i = 0; i < table->count; i++)
+        if (table->rows[i].needs & features)
+            features |= (FeatureSet)1 << i;
+    return features;
+}
+
+static const FeatureGroup *find_group(const FeatureGroup *groups, Str name) {
+    while (groups->names && feature_place_in(groups->names, name) < 0)
+        groups++;
+    return groups->names ? groups : NULL;
+}
+
+static bool strip_prefix(Str *text, Str prefix) {
+    bool has_prefix = str_starts_with(*text, prefix);
+    if (has_prefix)
+        *text = (Str){text->text + prefix.length, text->length - prefix.length};
+    return has_prefix;
+}
+
+static FeatureVerdict choose_processor(const FeatureTable *table, FeatureChoice *choice, Str name) {
+    const FeatureGroup *processor = find_group(table->processors, name);
+    if (!processor && !str_equal(name, STR("native")))
+        return FEATURE_UNKNOWN;
+    FeatureSet own = processor ? with_needs(table, processor->features) : table->detect();
+    choice->features =
+        (choice->features & choice->named) | (own & ~choice->named) | table->baseline;
+    return FEATURE_CHOSEN;
+}
+
+FeatureVerdict features_choose(const FeatureTable *table, FeatureChoice *choice, Str option) {
+    if (strip_prefix(&option, STR("arch=")))
+        return choose_processor(table, choice, option);
+    bool is_removal = strip_prefix(&option, STR("no-"));
+    if (str_equal(option, STR("sse4"))) // gcc's name for both halves
+        option = is_removal ? STR("sse4.1") : STR("sse4.2");
+    FeatureSet feature = feature_named(table, option);
+    const FeatureGroup *unoffered = feature ? NULL : find_group(table->unoffered, option);
+    if (!feature && !unoffered)
+        return FEATURE_UNKNOWN;
+    if (is_removal && feature & table->baseline)
+        return FEATURE_REQUIRED;
+    FeatureSet changed = is_removal ? with_dependents(table, feature)
+                                    : with_needs(table, unoffered ? unoffered->features : feature);
+    choice->named |= changed;
+    choice->features = is_removal ? choice->features & ~changed : choice->features | changed;
+    return unoffered && !is_removal ? FEATURE_UNOFFERED : FEATURE_CHOSEN;
+}
+
+static bool only_tunes(Str option) {
+    return option.length == 0 || str_starts_with(option, STR("tune=")) ||
+           str_starts_with(option, STR("prefer-vector-width=")) ||
+           str_equal(option, STR("fpmath=sse"));
+}
+
+Str features_choose_list(const FeatureTable *table, FeatureChoice *choice, Str list) {
+    for (size_t start = 0; start < list.length;) {
+        const char *comma = memchr(list.text + start, ',', list.length - start);
+        Str option = {list.text + start,
+                      (comma ? (size_t)(comma - list.text) : list.length) - start};
+        if (!only_tunes(option) && features_choose(table, choice, option) > FEATURE_UNOFFERED)
+            return option;
+        start += option.length + 1;
+    }
+    return (Str){0};
+}

@@ -1,0 +1,124 @@
+// Which x86-64 processors have which features, and how libgcc tells a running program its own.
+#include "machine/x86_64_features.h"
+
+static const Feature rows[] = {
+#define FEATURE(id, name, macro, needs, bit) {name, macro, needs},
+#include "machine/x86_64_features.def"
+#undef FEATURE
+};
+
+enum {
+    BASELINE = HAS_MMX | HAS_FXSR | HAS_SSE | HAS_SSE2,
+    CORE2 = HAS_SSSE3 | HAS_CX16 | HAS_SAHF,
+    LEVEL_2 = CORE2 | HAS_SSE4_2,
+    LEVEL_3 = LEVEL_2 | HAS_AVX2 | HAS_BMI | HAS_BMI2 | HAS_F16C | HAS_FMA | HAS_LZCNT | HAS_MOVBE,
+    SANDY_BRIDGE = LEVEL_2 | HAS_PCLMUL | HAS_AVX | HAS_XSAVEOPT,
+    HASWELL = LEVEL_3 | SANDY_BRIDGE | HAS_RDRND,
+    BROADWELL = HASWELL | HAS_ADX | HAS_RDSEED | HAS_PRFCHW,
+    SKYLAKE = BROADWELL | HAS_AES | HAS_XSAVEC,
+    SILVERMONT = LEVEL_2 | HAS_MOVBE | HAS_PCLMUL | HAS_PRFCHW | HAS_RDRND,
+    FAMILY_10 = HAS_SSE3 | HAS_ABM | HAS_CX16 | HAS_SAHF | HAS_PRFCHW,
+    BULLDOZER = FAMILY_10 | HAS_AVX | HAS_AES | HAS_PCLMUL,
+    PILEDRIVER = BULLDOZER | HAS_BMI | HAS_F16C | HAS_FMA,
+};
+
+static const FeatureGroup processors[] = {
+    {"x86-64 k8 opteron athlon64 athlon-fx ", 0},
+    {"x86-64-v2 nehalem corei7 ", LEVEL_2},
+    {"x86-64-v3 x86-64-v4 ", LEVEL_3},
+    {"k8-sse3 opteron-sse3 athlon64-sse3 ", HAS_SSE3},
+    {"nocona ", HAS_SSE3 | HAS_CX16},
+    {"core2 ", CORE2},
+    {"westmere ", LEVEL_2 | HAS_PCLMUL},
+    {"sandybridge corei7-avx ", SANDY_BRIDGE},
+    {"ivybridge core-avx-i ", SANDY_BRIDGE | HAS_F16C | HAS_RDRND},
+    {"haswell core-avx2 ", HASWELL},
+    {"broadwell ", BROADWELL},
+    {"skylake skylake-avx512 cascadelake cooperlake ", SKYLAKE},
+    {"cannonlake icelake-client icelake-server rocketlake tigerlake alderlake sapphirerapids ",
+     SKYLAKE | HAS_SHA},
+    {"atom bonnell ", CORE2 | HAS_MOVBE},
+    {"silvermont slm ", SILVERMONT},
+    {"goldmont goldmont-plus tremont ",
+     SILVERMONT | HAS_AES | HAS_SHA | HAS_RDSEED | HAS_XSAVEC | HAS_XSAVEOPT},
+    {"amdfam10 barcelona ", FAMILY_10},
+    {"btver1 ", FAMILY_10 | HAS_SSSE3 | HAS_XSAVE},
+    {"btver2 ", BULLDOZER | HAS_BMI | HAS_F16C | HAS_MOVBE | HAS_XSAVEOPT},
+    {"bdver1 ", BULLDOZER},
+    {"bdver2 ", PILEDRIVER},
+    {"bdver3 ", PILEDRIVER | HAS_XSAVEOPT},
+    {"bdver4 ", PILEDRIVER | HASWELL},
+    {"znver1 znver2 znver3 ", SKYLAKE | HAS_SHA | HAS_ABM},
+    {0},
+};
+
+static const FeatureGroup unoffered[] = {
+    {"avx512f avx512bw avx512cd avx512dq avx512vl avx512er avx512pf avx512ifma avx512vbmi "
+     "avx512vbmi2 avx512vnni avx512bitalg avx512vpopcntdq avx512bf16 avx512fp16 "
+     "avx512vp2intersect avx5124fmaps avx5124vnniw avxvnni ",
+     HAS_AVX2},
+    {"fma4 xop ", HAS_AVX},
+    {"sse4a ", HAS_SSE3},
+    {"xsaves ", HAS_XSAVE},
+    {"3dnow 3dnowa amx-bf16 amx-int8 amx-tile cldemote clflushopt clwb clzero enqcmd fsgsbase "
+     "gfni hle hreset kl lwp movdir64b movdiri mwait mwaitx pconfig pku prefetchwt1 ptwrite "
+     "rdpid rtm serialize sgx shstk tbm tsxldtrk uintr vaes vpclmulqdq waitpkg wbnoinvd widekl ",
+     0},
+    {0},
+};
+
+static const ProcessorWord words[] = {
+    {"__cpu_model", 0, false, "intel amd "},
+    {"__cpu_model", 1, false,
+     "atom=bonnell core2 corei7 amdfam10h amdfam15h silvermont=slm knl btver1 btver2 amdfam17h "
+     "knm goldmont goldmont-plus tremont amdfam19h "},
+    {"__cpu_model", 2, false,
+     "nehalem westmere sandybridge barcelona shanghai istanbul bdver1 bdver2 bdver3 bdver4 znver1 "
+     "ivybridge haswell broadwell skylake skylake-avx512 cannonlake icelake-client "
+     "icelake-server znver2 cascadelake tigerlake cooperlake sapphirerapids alderlake znver3 "
+     "rocketlake "},
+    {"__cpu_model", 3, true,
+     "cmov mmx popcnt sse sse2 sse3 ssse3 sse4.1 sse4.2 avx avx2 sse4a fma4 xop fma avx512f bmi "
+     "bmi2 aes pclmul avx512vl avx512bw avx512dq avx512cd avx512er avx512pf avx512vbmi "
+     "avx512ifma avx5124vnniw avx5124fmaps avx512vpopcntdq avx512vbmi2 "},
+    {"__cpu_features2", 0, true,
+     "gfni vpclmulqdq avx512vnni avx512bitalg avx512bf16 avx512vp2intersect 3dnow 3dnowp adx abm "
+     "cldemote clflushopt clwb clzero cmpxchg16b cmpxchg8b enqcmd f16c fsgsbase fxsave hle ibt "
+     "lahf_lm lm lwp lzcnt movbe movdir64b movdiri mwaitx osxsave pconfig "},
+    {"__cpu_features2", 1, true,
+     "pku prefetchwt1 prfchw ptwrite rdpid rdrnd rdseed rtm serialize sgx sha shstk tbm tsxldtrk "
+     "vaes waitpkg wbnoinvd xsave xsavec xsaveopt xsaves amx-tile amx-int8 amx-bf16 uintr hreset "
+     "kl aeskle widekl avxvnni avx512fp16 x86-64 "},
+    {"__cpu_features2", 2, true, "x86-64-v2 x86-64-v3 x86-64-v4 "},
+    {0},
+};
+
+#ifdef __x86_64__
+#include <sys/platform/x86.h>
+
+// glibc has asked the processor already. Only it knows whether the kernel saves the wide registers.
+static FeatureSet detect(void) {
+    FeatureSet found = 0;
+#define FEATURE(id, name, macro, needs, bit) found |= x86_cpu_active(x86_cpu_##bit) ? HAS_##id : 0;
+#include "machine/x86_64_features.def" // NOLINT(readability-duplicate-include): now the tests
+#undef FEATURE
+    return found;
+}
+#else
+static FeatureSet detect(void) {
+    return BASELINE;
+}
+#endif
+
+const FeatureTable x86_64_features = {
+    .rows = rows,
+    .count = COUNT_OF(rows),
+    .baseline = BASELINE,
+    .wide_vectors = HAS_AVX,
+    .wide_integers = HAS_AVX2,
+    .wide_exchange = HAS_CX16,
+    .processors = processors,
+    .unoffered = unoffered,
+    .words = words,
+    .detect = detect,
+};
