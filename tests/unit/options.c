@@ -42,7 +42,8 @@ static void names_a_bad_word(void **state) {
     (void)state;
     Failure failure;
     assert_false(attempt(read_one, &(const char *){"--names"}, &failure));
-    assert_string_equal(failure.message, "unrecognized command-line option '--names'");
+    assert_string_equal(failure.message,
+                        "unrecognized command-line option '--names'; did you mean '--name'?");
     assert_false(attempt(read_one, &(const char *){"--name"}, &failure));
     assert_string_equal(failure.message, "missing argument to '--name'");
 }
