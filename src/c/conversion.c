@@ -1,4 +1,5 @@
 // Conversions (C17 6.3): those that an operand undergoes, casts, and those of assignment.
+#include "c/declaration.h"
 #include "c/lint/lint.h"
 
 static Node *new_implicit(Parser *p, NodeKind kind, Type *type, Node *operand) {
@@ -316,6 +317,23 @@ static Node *convert_to_transparent(Parser *p, Node *node, const Type *type,
     return NULL;
 }
 
+// -fplan9-extensions: a pointer to a struct stands for one to its anonymous member.
+static COLD Node *point_at_embedded(Parser *p, Node *pointer, Type *wanted) {
+    Type *whole = pointer->type->base;
+    uint64_t offset = 0;
+    if (!type_is_record(whole) || !whole->is_complete ||
+        !find_embedded(whole->record, wanted, &offset))
+        return pointer;
+    Member *member = NEW(p->arena, Member);
+    *member = (Member){.type = type_qualify(&p->types, wanted->unqualified, whole->qualifiers),
+                       .offset = offset,
+                       .alignment = wanted->alignment};
+    Position at = pointer->position;
+    Node *record = new_linked(p, NODE_DEREFERENCE, at, whole, pointer, NULL);
+    return new_linked(p, NODE_ADDRESS, at, type_pointer_to(&p->types, member->type),
+                      new_linked(p, NODE_MEMBER, at, member->type, record, member), NULL);
+}
+
 Node *convert_for(Parser *p, Node *node, Type *type, const Purpose *purpose) {
     Type *from = node->type;
     if (LIKELY(from->canonical == type->canonical) || is_error(node))
@@ -326,6 +344,8 @@ Node *convert_for(Parser *p, Node *node, Type *type, const Purpose *purpose) {
         if (node->kind == NODE_INTEGER && type_is_integer(type))
             check_constant_range(p, node, type, purpose->position);
     } else if (type->kind == TYPE_POINTER && from->kind == TYPE_POINTER) {
+        if (UNLIKELY(p->dialect->plan9_extensions))
+            node = point_at_embedded(p, node, type->base);
         check_pointer_assignment(p, node, type, purpose);
     } else if (type->kind == TYPE_POINTER && type_is_integer(from)) {
         if (!is_null_pointer_constant(node))

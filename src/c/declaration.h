@@ -100,6 +100,10 @@ void parse_enumerators(Parser *p, Type *type, Attributes attributes);
 void set_enum_type(Type *type, Type *integer);
 // Places the members, which come with the alignments that were asked for, and completes the type.
 void lay_out_record(Parser *p, Type *type, Attributes attributes, uint32_t packing);
+// The name that an anonymous member has under -fplan9-extensions: its typedef's, or NULL.
+Name *embedded_name(const Parser *p, const Member *member);
+// Whether an anonymous member at any depth has this type. If so, adds its place to `*offset`.
+bool find_embedded(const Record *record, Type *type, uint64_t *offset);
 // Returns the bit at which a member goes, no lower than `bit`, and sets its alignment.
 Wide place_member(Member *member, Wide bit, bool is_packed, uint32_t packing);
 // Places the members, raises the type's alignment, and leaves work in `p->array_sizes`.

@@ -84,10 +84,10 @@ static bool designate_member(Initialization *object, const Name *name, Position 
     const Member *members = type->record->members;
     const Member *member =
         found >= members && found < members + type->record->member_count ? found : members;
-    while (!contains_member(member, name))
+    while (!contains_member(member, name) && embedded_name(p, member) != name)
         member++;
     top_level(object)->index = (uint64_t)(member - members);
-    if (member->name)
+    if (member->name || embedded_name(p, member) == name)
         return true;
     enter_part(object, current_part(object), at);
     return designate_member(object, name, at);

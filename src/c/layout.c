@@ -19,11 +19,29 @@ static bool is_anonymous(const Member *member) {
     return !member->name && !member->is_bit_field;
 }
 
+Name *embedded_name(const Parser *p, const Member *member) {
+    const Decl *name = member->type->typedef_name;
+    return p->dialect->plan9_extensions && is_anonymous(member) && name ? name->name : NULL;
+}
+
+bool find_embedded(const Record *record, Type *type, uint64_t *offset) {
+    for (const Member *member = record->members; member < record->members + record->member_count;
+         member++) {
+        if (is_anonymous(member) && (types_compatible(member->type, type) ||
+                                     find_embedded(member->type->record, type, offset))) {
+            *offset += member->offset;
+            return true;
+        }
+    }
+    return false;
+}
+
 static uint32_t count_visible(const Record *record) {
     uint32_t count = 0;
     for (uint32_t i = 0; i < record->member_count; i++)
-        count +=
-            is_anonymous(&record->members[i]) ? count_visible(record->members[i].type->record) : 1;
+        count += is_anonymous(&record->members[i])
+                     ? 1 + count_visible(record->members[i].type->record)
+                     : 1;
     return count;
 }
 
@@ -39,7 +57,13 @@ static void enter_members(Parser *p, Record *record, const Record *inner, const 
         }
         if (is_anonymous(member)) {
             enter_members(p, record, member->type->record, member);
-        } else if (member->name) {
+            Name *name = embedded_name(p, member);
+            if (name) {
+                member = arena_copy(p->arena, member, sizeof *member);
+                member->name = name;
+            }
+        }
+        if (member->name) {
             Member **slot = slot_for(record, member->name);
             if (*slot)
                 error_at(p, member->position, "duplicate member '%s'", member->name->text);

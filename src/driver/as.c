@@ -18,6 +18,8 @@ enum {
     DWARF_VERSION,
     DESCRIBE,
     MAP_PREFIX,
+    COMPRESS,
+    NO_COMPRESSION,
     QUIET,
     FATAL_WARNINGS,
     NO_EFFECT,
@@ -34,6 +36,9 @@ static const Option options[] = {
      "mark the object as needing no executable stack"},
     {"--execstack", EXECUTABLE_STACK, 0, NULL, "mark the object as needing an executable stack"},
     {"--gdwarf-", DWARF_VERSION, VALUE_JOINED, "N", "like -g, in DWARF N"},
+    {"--compress-debug-sections", COMPRESS, VALUE_EQUALS | VALUE_OPTIONAL, "HOW",
+     "zlib, zlib-gnu, zstd or none"},
+    {"--nocompress-debug-sections", NO_COMPRESSION, 0, NULL, NULL},
     {"-W", QUIET, 0, NULL, "print no warnings"},
     {"--no-warn", QUIET, 0, NULL, NULL},
     {"--fatal-warnings", FATAL_WARNINGS, 0, NULL, "treat warnings as errors"},
@@ -102,6 +107,12 @@ bool as_read_command(Arena *arena, StringList words, AsCommand *command) {
                 fail("'--debug-prefix-map' needs OLD=NEW");
             PUSH(arena, &command->options.debug_prefix_maps, value);
             break;
+        case COMPRESS:
+            command->compression = compression_named(value);
+            break;
+        case NO_COMPRESSION:
+            command->compression = COMPRESSION_NONE;
+            break;
         case QUIET:
             command->is_quiet = true;
             break;
@@ -129,6 +140,7 @@ bool as_read_command(Arena *arena, StringList words, AsCommand *command) {
 static void assemble(void *argument) {
     Job *job = argument;
     Stream *stream = stream_create(job->arena, job->diag, &x86_64_assembly, STREAM_OBJECT);
+    stream->object->compression = job->command.compression;
     if (job->command.dwarf_version)
         stream->lines.version = job->command.dwarf_version;
     job->command.options.producer = "Kiln " KILN_VERSION;

@@ -2,12 +2,14 @@
 #pragma once
 
 #include "as/as.h"
+#include "obj/compress.h"
 
 typedef struct {
     StringList inputs;
     const char *output;
     AsOptions options;
     unsigned dwarf_version; // zero for the default
+    Compression compression;
     bool is_quiet;
     bool warnings_are_fatal;
 } AsCommand;

@@ -42,6 +42,7 @@ static const Choice standards[] = {
     {"iso9899:1990", STANDARD_C89 | STRICT},
     {"iso9899:199409", STANDARD_C94 | STRICT},
     {"iso9899:1999", STANDARD_C99 | STRICT},
+    {"iso9899:199x", STANDARD_C99 | STRICT},
     {"iso9899:2011", STANDARD_C11 | STRICT},
     {"iso9899:2017", STANDARD_C17 | STRICT},
     {"iso9899:2018", STANDARD_C17 | STRICT},
@@ -152,8 +153,12 @@ static int chosen(const Use *use, const Choice *choices) {
     return value;
 }
 
+static bool is_number(const char *text) {
+    return *text && !text[strspn(text, "0123456789")];
+}
+
 static unsigned number_given(const Use *use) {
-    if (!*use->value || use->value[strspn(use->value, "0123456789")])
+    if (!is_number(use->value))
         fail("argument to '%s' should be a non-negative integer", use->name);
     return MIN(strtoul(use->value, NULL, 10), LARGEST_NUMBER);
 }
@@ -214,7 +219,18 @@ static void tune(const Use *use) {
     options_fail_unknown(&table, use->word, speller);
 }
 
-// The value is checked, and changes nothing.
+// The next three check a value, which changes nothing.
+static void choose_optimization(const Use *use) {
+    if (!is_number(use->value))
+        tune(use);
+}
+
+static void choose_lto_jobs(const Use *use) {
+    static const Choice counts[] = {{"auto", 0}, {"jobserver", 0}, {0}};
+    if (use->value && !is_number(use->value))
+        chosen(use, counts);
+}
+
 static void choose_linker(const Use *use) {
     static const Choice linkers[] = {{"bfd", 0},  {"gold", 0}, {"lld", 0},
                                      {"mold", 0}, {"kiln", 0}, {0}};
@@ -388,6 +404,8 @@ static void choose_fill(const Use *use) {
 
 // The other parameters tune gcc's passes.
 static void set_parameter(const Use *use) {
+    if (!strchr(use->value, '='))
+        fail("'--param' needs NAME=VALUE, and not '%s'", use->value);
     const Str name = STR("ssp-buffer-size=");
     if (str_starts_with(str_from(use->value), name))
         use->command->dialect.hardening.smallest_text_buffer =
@@ -504,6 +522,7 @@ static void export_dynamic(const Use *use) {
 }
 
 static void compress_debug_sections(const Use *use) {
+    use->command->as.compression = compression_named(use->value);
     add_link_word(use->command, arena_format(use->command->arena, "--compress-debug-sections=%s",
                                              use->value ? use->value : "zlib"));
 }
@@ -517,7 +536,10 @@ static void link_nothing_standard(const Use *use) {
     use->command->no_start_files = use->command->no_default_libraries = true;
 }
 
+// Of several questions the first is answered, as `-dumpfullversion -dumpversion` expects.
 static void ask(const Use *use) {
+    if (use->command->question != ASK_NOTHING)
+        return;
     use->command->question = use->number;
     use->command->subject = use->value;
 }
@@ -606,6 +628,9 @@ static void place_under_root(Arena *arena, StringList folders, const char *root)
 }
 
 static void settle_header_folders(Command *command) {
+    for (uint32_t i = 0; i < command->prefixes.count; i++)
+        PUSH(command->arena, &command->pp.system_folders,
+             arena_format(command->arena, "%s/include", command->prefixes.items[i]));
     if (!command->system.header_root)
         command->system.header_root = command->system.sysroot;
     const char *root = command->system.header_root;
@@ -619,6 +644,7 @@ static void settle_header_folders(Command *command) {
 
 static void settle_implications(Command *command) {
     settle_header_folders(command);
+    command->dialect.ms_extensions |= command->dialect.plan9_extensions;
     command->dialect.gnu89_inline |= command->dialect.standard < STANDARD_C99;
     command->dialect.no_builtin |= command->dialect.is_freestanding;
     command->pp.no_stdc_predef = command->no_standard_includes || command->dialect.is_freestanding;

@@ -274,9 +274,7 @@ static void apply_special(Arena *arena, Command *command, Special special,
         set_build_id(arena, options, argument);
         break;
     case SPECIAL_COMPRESSION:
-        options->compression = strcmp(argument->value, "zlib-gabi") == 0
-                                   ? COMPRESSION_ZLIB
-                                   : CHOOSE(argument, "none", "zlib", "zlib-gnu", "zstd");
+        options->compression = compression_named(argument->value);
         break;
     case SPECIAL_EMULATION:
         CHOOSE(argument, options->target->emulation);

@@ -257,13 +257,6 @@ static void set_format(Command *command, const Argument *argument) {
         command->edit.machine = EM_X86_64;
 }
 
-static Compression read_compression(const Argument *argument) {
-    static const char *const names[] = {"none", "zlib", "zlib-gabi", "zlib-gnu", "zstd", NULL};
-    static const Compression methods[] = {COMPRESSION_NONE, COMPRESSION_ZLIB, COMPRESSION_ZLIB,
-                                          COMPRESSION_ZLIB_GNU, COMPRESSION_ZSTD};
-    return argument->value ? methods[object_command_choice(argument, names)] : COMPRESSION_ZLIB;
-}
-
 static void apply_option(Command *command, const Argument *argument) {
     Arena *arena = command->arena;
     EditOptions *edit = &command->edit;
@@ -304,7 +297,7 @@ static void apply_option(Command *command, const Argument *argument) {
     case COMPRESS:
     case DECOMPRESS:
         edit->sets_compression = true;
-        edit->compression = id == COMPRESS ? read_compression(argument) : COMPRESSION_NONE;
+        edit->compression = id == COMPRESS ? compression_named(argument->value) : COMPRESSION_NONE;
         break;
     case REDEFINE: {
         const char *old = split_pair(arena, argument, &value);

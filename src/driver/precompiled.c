@@ -59,6 +59,12 @@ static void append_words(Buffer *bytes, StringList *words) {
     *words = (StringList){0};
 }
 
+static void append_name(Buffer *bytes, const char **name) {
+    buffer_text(bytes, *name ? *name : "");
+    buffer_byte(bytes, '\0');
+    *name = NULL;
+}
+
 // Every setting counts unless it is struck out here. Where headers are found and what __FILE__
 // gives are left to pp_resume, which judges them by their effect.
 static uint64_t hash_settings(const Front *front, Arena *arena) {
@@ -71,6 +77,8 @@ static uint64_t hash_settings(const Front *front, Arena *arena) {
     memset(&rest.pp.macros, 0, sizeof rest.pp.macros);
     append_words(&bytes, &rest.pp.assertions);
     append_words(&bytes, &rest.pp.macro_files);
+    append_name(&bytes, &rest.dialect.input_charset);
+    append_name(&bytes, &rest.dialect.execution_charset);
     rest.pp.forced_includes = rest.pp.prefix_maps = (StringList){0};
     rest.pp.quote_folders = rest.pp.user_folders = rest.pp.system_folders = (StringList){0};
     rest.pp.builtin_folder = NULL;

@@ -10,9 +10,18 @@
 #define GCC_MAJOR "12"
 #define GCC_VERSION GCC_MAJOR ".2.0"
 
+// gcc's classes of options all get the one list.
+static bool is_class_of_options(const char *name) {
+    static const char *const classes[] = {"c", "common", "optimizers", "params", "target"};
+    for (size_t i = 0; i < COUNT_OF(classes); i++)
+        if (strcmp(name, classes[i]) == 0)
+            return true;
+    return false;
+}
+
 static void print_help(const Command *command) {
     Buffer text = {.arena = command->arena};
-    if (!command->subject) {
+    if (!command->subject || is_class_of_options(command->subject)) {
         bool is_cpp = strcmp(command->tool, "kiln-cpp") == 0;
         buffer_format(&text, "Usage: %s [OPTION...] %s\n\nOptions:\n", command->tool,
                       is_cpp ? "[INPUT [OUTPUT]]" : "FILE...");
@@ -31,17 +40,23 @@ static const char *program_folder(Arena *arena) {
     return arena_string(arena, (Str){path, (size_t)(path_base_name(path) - path)});
 }
 
-// Kiln's own tool of that name if its link is beside the program, or else the name.
-static const char *find_program(Arena *arena, const char *name) {
+// Kiln's own tool of that name if its link is beside the program, or else one under -B, or else the
+// name.
+static const char *find_program(const Command *command, const char *name) {
+    Arena *arena = command->arena;
     const char *path = arena_format(arena, "%skiln-%s", program_folder(arena), name);
-    return access(path, X_OK) == 0 ? path : name;
+    return access(path, X_OK) == 0 ? path : find_in_folders(arena, command->prefixes, name);
 }
 
 static const char *find_file(const Command *command, const char *name) {
     if (strcmp(name, "include") == 0)
         return builtin_headers.path;
-    return find_in_folders(command->arena,
-                           standard_file_folders(command, standard_library_folders(command)), name);
+    // With no name, the question is for the compiler's own folder.
+    const char *path = find_in_folders(
+        command->arena, standard_file_folders(command, standard_library_folders(command)),
+        *name ? name : "libgcc.a");
+    return *name ? path
+                 : arena_string(command->arena, (Str){path, (size_t)(path_base_name(path) - path)});
 }
 
 static void print_search_folders(const Command *command) {
@@ -72,7 +87,7 @@ static const char *short_answer(const Command *command) {
     case ASK_LIBGCC:
         return find_file(command, "libgcc.a");
     case ASK_PROGRAM:
-        return find_program(command->arena, command->subject);
+        return find_program(command, command->subject);
     case ASK_MULTI_DIRECTORY:
         return ".";
     case ASK_MULTI_OS_DIRECTORY:

@@ -55,8 +55,11 @@ static Str preprocess(Run *run) {
 static Stream *create_stream(const Run *run, Diagnostics *diag) {
     Arena *arena = heap_take(run->arena->heap, CACHE_LINE, CACHE_LINE);
     arena->heap = run->arena->heap;
-    return stream_create(arena, diag, target_for(run->command->dialect.machine)->assembly,
-                         run->step->stage == STAGE_COMPILE ? STREAM_TEXT : STREAM_OBJECT);
+    Stream *stream = stream_create(arena, diag, target_for(run->command->dialect.machine)->assembly,
+                                   run->step->stage == STAGE_COMPILE ? STREAM_TEXT : STREAM_OBJECT);
+    if (run->command->last_stage == STAGE_ASSEMBLE)
+        stream->object->compression = run->command->as.compression;
+    return stream;
 }
 
 static void feed_assembler(const Run *run, Stream *stream, Str text) {

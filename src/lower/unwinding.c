@@ -1,6 +1,6 @@
 // -fexceptions. C catches nothing, but an exception of C++ or the cancellation of a thread runs the
 // cleanups of each scope that it leaves, and then goes on.
-#include "lower/lowering.h"
+#include "lower/sanitize/hooks.h"
 
 static IrLabel needed_label(Lowering *l, IrLabel *label) {
     if (*label == IR_NO_LABEL)
@@ -36,6 +36,8 @@ static void go_on_unwinding(Lowering *l) {
         ir_jump(&l->ir, needed_label(l, &l->landing->from_inner));
         return;
     }
+    if (l->checks)
+        sanitize_abandon_frames(l);
     IrPassed exception = {.value = ir_get(&l->ir, exception_slot(l)), .type = IR_POINTER};
     lower_runtime_call(l, "_Unwind_Resume", (IrPassed){0}, &exception, 1);
     ir_trap(&l->ir);

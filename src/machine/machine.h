@@ -116,7 +116,8 @@ typedef struct {
     bool ms_bit_fields;       // -mms-bitfields
     bool unsigned_bit_fields; // -funsigned-bitfields
     bool no_gnu_keywords;     // -fno-asm
-    bool ms_extensions;       // -fms-extensions: a named struct may be an anonymous member
+    bool plan9_extensions;
+    bool ms_extensions; // -fms-extensions: a named struct may be an anonymous member
 
     bool rounding_math;              // -frounding-math
     bool signaling_nans;             // -fsignaling-nans

@@ -108,3 +108,16 @@ ElfContents elf_compress(Arena *arena, Compression method, ElfContents plain) {
                               .ch_addralign = plain.alignment};
     return (ElfContents){plain.name, bytes, sizeof(uint64_t)};
 }
+
+Compression compression_named(const char *name) {
+    static const char *const names[] = {[COMPRESSION_NONE] = "none",
+                                        [COMPRESSION_ZLIB] = "zlib",
+                                        [COMPRESSION_ZLIB_GNU] = "zlib-gnu",
+                                        [COMPRESSION_ZSTD] = "zstd"};
+    if (!name || strcmp(name, "zlib-gabi") == 0)
+        return COMPRESSION_ZLIB;
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (strcmp(name, names[i]) == 0)
+            return (Compression)i;
+    fail("unknown compression '%s'; the methods are zlib, zlib-gnu, zstd and none", name);
+}

@@ -11,6 +11,9 @@ typedef enum {
     COMPRESSION_ZSTD,
 } Compression;
 
+// The method that an option names, where NULL names the usual one. Fails on an unknown name.
+Compression compression_named(const char *name);
+
 // A section as it would be without compression.
 typedef struct {
     const char *name;

@@ -1,4 +1,5 @@
 // Writing a resolved object as an ELF relocatable file, in memory.
+#include "obj/compress.h"
 #include "obj/object.h"
 
 // A section of the file: its header, and what goes in it.
@@ -67,6 +68,26 @@ static Group *group_of(Writer *writer, const ObjSection *section) {
     return entry->value;
 }
 
+// Leaves alone what is no debug section, or would not shrink.
+static void compress_part(Writer *writer, Part *part, Str *name) {
+    Elf64_Shdr *header = &part->header;
+    if (!str_starts_with(*name, STR(".debug")) || header->sh_flags & SHF_ALLOC ||
+        header->sh_type == SHT_NOBITS || header->sh_size == 0)
+        return;
+    Compression method = writer->object->compression;
+    ElfContents plain = {arena_string(writer->arena, *name),
+                         {part->contents, header->sh_size},
+                         header->sh_addralign};
+    ElfContents packed = elf_compress(writer->arena, method, plain);
+    if (!packed.bytes.text)
+        return;
+    *name = str_from(packed.name);
+    part->contents = packed.bytes.text;
+    header->sh_size = packed.bytes.length;
+    header->sh_addralign = packed.alignment;
+    header->sh_flags |= method == COMPRESSION_ZLIB_GNU ? 0 : SHF_COMPRESSED;
+}
+
 static void add_section(Writer *writer, const ObjSection *section) {
     const SectionSpec *spec = &section->spec;
     Group *group = group_of(writer, section);
@@ -77,8 +98,11 @@ static void add_section(Writer *writer, const ObjSection *section) {
                          .sh_size = section_size(section),
                          .sh_addralign = section->alignment,
                          .sh_entsize = spec->entry_size};
-    uint32_t part =
-        add_part(writer, STR(""), spec->name, (Part){header, section->data.bytes, NULL});
+    Part contents = {header, section->data.bytes, NULL};
+    Str name = spec->name;
+    if (writer->object->compression != COMPRESSION_NONE)
+        compress_part(writer, &contents, &name);
+    uint32_t part = add_part(writer, STR(""), name, contents);
     writer->part_of[section->number] = part;
     writer->uses_gnu_extensions |= (spec->flags & SHF_GNU_RETAIN) != 0;
     if (section->fixups.count != 0) {
@@ -88,7 +112,7 @@ static void add_section(Writer *writer, const ObjSection *section) {
                               .sh_info = part,
                               .sh_addralign = 8,
                               .sh_entsize = sizeof(Elf64_Rela)};
-        add_part(writer, STR(".rela"), spec->name, (Part){header, NULL, section});
+        add_part(writer, STR(".rela"), name, (Part){header, NULL, section});
     }
     for (; group && part < writer->parts.count; part++)
         PUSH(writer->arena, &group->words, part);

@@ -206,6 +206,7 @@ struct Object {
     Str source_name;
     Buffer scratch;
     bool all_labels_are_named;
+    uint8_t compression; // a Compression, for the debug sections in its file
 };
 
 Object *object_create(Arena *arena, Diagnostics *diag, const ObjTarget *target);

@@ -2,8 +2,7 @@
 #include "c/builtin.h"
 #include "lower/sanitize/sanitize.h"
 
-// The frames that such a call abandons would leave their red zones on the stack.
-static void prepare_for_no_return(Lowering *l) {
+void sanitize_abandon_frames(Lowering *l) {
     if (l->dialect->sanitizers.enabled & SANITIZE_ADDRESS)
         sanitize_call_library(l, "__asan_handle_no_return", IR_VOID, NULL, 0);
 }
@@ -30,7 +29,7 @@ void sanitize_call(Lowering *l, const Node *node, const IrPassed *arguments) {
         if (marked & 1 && argument->type->kind == TYPE_POINTER && argument->kind != NODE_ADDRESS)
             check_argument(l, callee->position, arguments[i].value, i);
     if (callee->flags & NODE_NO_RETURN)
-        prepare_for_no_return(l);
+        sanitize_abandon_frames(l);
 }
 
 void sanitize_return(Lowering *l, const Node *result, IrValue value) {
@@ -86,7 +85,7 @@ void sanitize_builtin(Lowering *l, const Node *node, const Operand *operands) {
     case BUILTIN_OF_MACHINE: {
         int64_t index = ir_constant_bits(&l->ir.instructions.items[operands[0].value]);
         if (strcmp(l->dialect->machine->builtins[index].name, "longjmp") == 0)
-            prepare_for_no_return(l);
+            sanitize_abandon_frames(l);
         break;
     }
     case BUILTIN_COPY:

@@ -20,6 +20,9 @@ void sanitize_builtin(Lowering *l, const Node *node, const Operand *operands);
 void sanitize_call(Lowering *l, const Node *node, const IrPassed *arguments);
 void sanitize_return(Lowering *l, const Node *result, IrValue value);
 
+// Comes before a call that leaves frames without returning, whose red zones would stay on the
+// stack.
+void sanitize_abandon_frames(Lowering *l);
 // The object that an operator, such as `=` or `&`, has as its first operand.
 static inline Lvalue lower_accessed(Lowering *l, const Node *node, Access access) {
     return UNLIKELY(l->checks) ? sanitize_lvalue(l, node_left(node), node->position, access)
