@@ -268,6 +268,10 @@ static void read_stack_protect(const Reading *reading) {
     details_of(reading)->wants_guard = true;
 }
 
+static void read_no_profile(const Reading *reading) {
+    details_of(reading)->refuses_profile = true;
+}
+
 static void read_no_stack_protector(const Reading *reading) {
     details_of(reading)->refuses_guard = true;
 }
@@ -573,6 +577,7 @@ Attributes merge_attributes(Parser *p, Attributes older, Attributes newer) {
     INHERIT(is_windows);
     INHERIT(wants_guard);
     INHERIT(refuses_guard);
+    INHERIT(refuses_profile);
     details->alignment = MAX(details->alignment, older.details->alignment);
     if (details->format_style == FORMAT_NONE) {
         INHERIT(format_style);

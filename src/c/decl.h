@@ -83,10 +83,11 @@ typedef struct {
     bool wants_guard;   // stack_protect
     bool refuses_guard; // no_stack_protector
     bool is_uninitialized;
-    bool realigns_stack; // force_align_arg_pointer
-    bool is_windows;     // ms_abi
-    uint8_t layout;      // a LayoutChoice
-    bool says_signed;    // its type does, in so many words; noted only under -funsigned-bitfields
+    bool realigns_stack;  // force_align_arg_pointer
+    bool is_windows;      // ms_abi
+    uint8_t layout;       // a LayoutChoice
+    bool says_signed;     // its type does, in so many words; noted only under -funsigned-bitfields
+    bool refuses_profile; // no_profile_instrument_function
     uint8_t format_style;
     uint8_t format_index; // parameters count from 1
     uint8_t format_first_checked;

@@ -57,6 +57,8 @@ static void run_steps(void *argument) {
         buffer_str(&outcome->sarif_runs, buffer_contents(&result.sarif_run));
         if (!succeeded)
             unwind();
+        if (task->notes_file && result.coverage_notes.length != 0)
+            file_write(&run->arena, task->notes_file, OUTPUT_DATA, result.coverage_notes);
         if (task->outputs[i] && !is_standard_output(task->outputs[i]))
             file_write(&run->arena, task->outputs[i], OUTPUT_DATA, result.product);
     }

@@ -98,6 +98,9 @@ static const Choice visibilities[] = {
     {0},
 };
 
+static const Choice profile_updates[] = {
+    {"single", false}, {"atomic", true}, {"prefer-atomic", true}, {0}};
+
 static const Choice tls_models[] = {{"global-dynamic", TLS_GLOBAL_DYNAMIC},
                                     {"local-dynamic", TLS_LOCAL_DYNAMIC},
                                     {"initial-exec", TLS_INITIAL_EXEC},
@@ -412,6 +415,15 @@ static void set_parameter(const Use *use) {
             number_given(&(Use){.name = use->value, .value = use->value + name.length});
 }
 
+static void choose_coverage(const Use *use) {
+    use->command->lower.coverage.counts = use->command->lower.coverage.writes_notes = true;
+}
+
+static void choose_profile_update(const Use *use) {
+    use->command->lower.coverage.is_atomic = chosen(use, profile_updates);
+    use->command->chose_profile_update = true;
+}
+
 static void choose_tls_model(const Use *use) {
     use->command->lower.tls_model = chosen(use, tls_models);
 }
@@ -646,6 +658,7 @@ static void settle_implications(Command *command) {
     settle_header_folders(command);
     command->dialect.ms_extensions |= command->dialect.plan9_extensions;
     command->dialect.gnu89_inline |= command->dialect.standard < STANDARD_C99;
+    command->lower.coverage.is_atomic |= command->uses_threads && !command->chose_profile_update;
     command->dialect.no_builtin |= command->dialect.is_freestanding;
     command->pp.no_stdc_predef = command->no_standard_includes || command->dialect.is_freestanding;
     for (uint32_t i = 0; i < command->inputs.count; i++) {

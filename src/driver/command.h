@@ -68,6 +68,7 @@ typedef struct {
     LowerOptions lower;
     bool no_asynchronous_unwind_tables;
     bool unwind_tables;
+    bool chose_profile_update;
 
     PpOptions pp;
     PrintOptions print;

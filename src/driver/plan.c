@@ -97,7 +97,7 @@ static void save_stage(Task *task, Step *step, Stage stage, const char *output, 
     task->steps[task->step_count] = *step;
     task->steps[task->step_count].stage = stage;
     task->outputs[task->step_count++] = output;
-    *step = (Step){output, written, step->stage, NULL};
+    *step = (Step){output, written, step->stage, NULL, step->counts_path};
 }
 
 static void save_temporaries(const Command *command, Task *task, Step *step) {
@@ -113,7 +113,8 @@ static void save_temporaries(const Command *command, Task *task, Step *step) {
 
 static Task plan_task(const Command *command, const Input *input) {
     Task task = {.input = input};
-    Step step = {input->path, input->language, MIN(command->last_stage, STAGE_ASSEMBLE), NULL};
+    Step step = {input->path, input->language, MIN(command->last_stage, STAGE_ASSEMBLE), NULL,
+                 NULL};
     if (step_precompiles(&step) && command->is_preprocessed)
         fail("%s: a header cannot be precompiled under '-fpreprocessed'", input->path);
     if (step.language == LANGUAGE_ASSEMBLY_WITH_CPP && step.stage < STAGE_ASSEMBLE)
@@ -122,6 +123,10 @@ static Task plan_task(const Command *command, const Input *input) {
         step.rule_target = rule_target(command, input);
         task.rule_file = rule_file(command, input);
     }
+    if (wants_coverage(&command->lower))
+        step.counts_path = by_product(command, input, ".gcda");
+    if (command->lower.coverage.writes_notes)
+        task.notes_file = by_product(command, input, ".gcno");
     if (command->message_format == MESSAGES_SARIF_FILE)
         task.sarif_file = by_product(
             command, input,

@@ -13,6 +13,7 @@ typedef struct {
     unsigned step_count;
     const char *rule_file;  // or NULL
     const char *sarif_file; // or NULL
+    const char *notes_file; // the .gcno file, or NULL
 } Task;
 
 typedef struct {

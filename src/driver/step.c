@@ -118,6 +118,14 @@ static void describe(const Run *run, Lowering *lowering, const Unit *unit) {
     lower_describe(lowering, unit, &input);
 }
 
+static void finish_coverage(const Run *run, Lowering *lowering) {
+    CoverageInput input = {run->front->sources, path_current_folder(run->arena->heap),
+                           run->step->counts_path};
+    if (input.data_path[0] != '/')
+        input.data_path = arena_format(run->arena, "%s/%s", input.directory, input.data_path);
+    run->result->coverage_notes = lower_finish_coverage(lowering, &input);
+}
+
 static Str compile(Run *run) {
     const Command *command = run->command;
     use_precompiled_header(run);
@@ -142,6 +150,8 @@ static Str compile(Run *run) {
     if (diag_error_count(run->front->diag) + diag_error_count(run->back_end_diag) != 0)
         return (Str){0};
     lower_finish(lowering, parser_unit(parser));
+    if (wants_coverage(&command->lower))
+        finish_coverage(run, lowering);
     if (command->dialect.debug != DEBUG_NOTHING && diag_error_count(run->back_end_diag) == 0)
         describe(run, lowering, parser_unit(parser));
     return diag_error_count(run->back_end_diag) == 0 ? stream_finish(stream) : (Str){0};

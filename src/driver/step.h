@@ -8,6 +8,7 @@ typedef struct {
     Language language;
     Stage stage;             // any but STAGE_LINK
     const char *rule_target; // if not NULL, a make rule is wanted; -MT and -MQ outrank this
+    const char *counts_path; // the .gcda file, under --coverage
 } Step;
 
 static inline bool step_precompiles(const Step *step) {
@@ -17,6 +18,7 @@ static inline bool step_precompiles(const Step *step) {
 // All of it lasts as long as the step's heap.
 typedef struct {
     Str product; // preprocessed text, assembly text, an object or a precompiled header
+    Str coverage_notes;
     Buffer rule;
     Buffer messages;
     Buffer sarif_run; // if that stands in place of the messages

@@ -182,6 +182,8 @@ static void add_folders(LinkLine *line, StringList folders) {
 
 static void add_default_libraries(LinkLine *line, const Command *command, const OutputKind *kind) {
     const char *libc = command->no_libc ? NULL : "-lc";
+    if (command->lower.coverage.counts)
+        add(line, (Words){"-lgcov"});
     if (command->uses_threads)
         add(line, (Words){"-lpthread"});
     if (command->libc.is_musl) {

@@ -1,8 +1,6 @@
 // Lowering one function, from its tree to the code generator.
 #include "lower/sanitize/hooks.h"
 
-#include <stdlib.h>
-
 Lowering *lower_create(Stream *stream, const Dialect *dialect, const LowerOptions *options) {
     Arena *arena = stream->object->arena;
     Lowering *l = NEW(arena, Lowering);
@@ -21,20 +19,13 @@ Lowering *lower_create(Stream *stream, const Dialect *dialect, const LowerOption
     return l;
 }
 
-static int compare_with_symbol(const void *id, const void *symbol) {
-    ObjSymbol a = *(const ObjSymbol *)id;
-    ObjSymbol b = (*(Symbol *const *)symbol)->id;
-    return (a > b) - (a < b);
-}
-
 // The name to print: the one in the source, since the one in the object is not settled yet.
 static Str name_in_source(void *context, IrSymbol id) {
     Lowering *l = context;
-    Symbol **found =
-        bsearch(&id, l->symbols.items, l->symbols.count, sizeof *found, compare_with_symbol);
+    const Symbol *found = lower_find_symbol(l, id);
     if (!found)
         return object_details(l->stream->object, id)->name;
-    const Name *name = (*found)->global->name;
+    const Name *name = found->global->name;
     return name ? name_str(name) : str_from(arena_format(&l->scratch, ".L%u", id));
 }
 
@@ -107,6 +98,8 @@ void lower_function(Lowering *lowering, const Function *function) {
     Symbol *symbol = lower_need(lowering, function->global);
     symbol->is_emitted = true;
     build(lowering, function, symbol->id);
+    if (UNLIKELY(wants_coverage(&lowering->options)))
+        lower_cover_function(lowering, function);
     if (lowering->options.ir_text)
         ir_print(&lowering->ir, lowering->options.ir_text, name_in_source, lowering);
 

@@ -9,6 +9,13 @@
 typedef struct Lowering Lowering;
 
 typedef struct {
+    bool counts;             // -fprofile-arcs
+    bool writes_notes;       // -ftest-coverage
+    bool is_atomic;          // -fprofile-update
+    bool has_absolute_paths; // -fprofile-abs-path
+} CoverageOptions;
+
+typedef struct {
     bool function_sections; // -ffunction-sections
     bool data_sections;     // -fdata-sections
     bool instruments;       // -finstrument-functions
@@ -21,7 +28,12 @@ typedef struct {
     unsigned dwarf_version;
     StringList debug_prefix_maps; // -fdebug-prefix-map: "old=new"
     Buffer *ir_text;              // if not NULL, the IR of each function is printed here
+    CoverageOptions coverage;
 } LowerOptions;
+
+static inline bool wants_coverage(const LowerOptions *options) {
+    return options->coverage.counts || options->coverage.writes_notes;
+}
 
 // Allocates from the stream's arena and heap, reports to the stream's diagnostics, and makes its
 // own code generator. Keeps `dialect`. `options` may be NULL.
@@ -52,3 +64,13 @@ typedef struct {
 // Writes the debug information that the dialect asks for, after lower_finish and on the thread
 // that preprocessed.
 void lower_describe(Lowering *lowering, const Unit *unit, const DebugInput *input);
+
+typedef struct {
+    Sources *sources;
+    const char *directory; // in which the compiler runs
+    const char *data_path; // where the program is to write its counts
+} CoverageInput;
+
+// Emits what the counters need, and returns the contents of the .gcno file. This too comes after
+// lower_finish, on the thread that preprocessed.
+Str lower_finish_coverage(Lowering *lowering, const CoverageInput *input);

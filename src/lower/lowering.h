@@ -90,6 +90,7 @@ typedef struct {
     bool is_goto : 1;
 } Exit;
 
+typedef struct Coverage Coverage;
 typedef struct DebugNotes DebugNotes;
 typedef struct GuardedFrame GuardedFrame;
 typedef struct Sanitizer Sanitizer;
@@ -127,6 +128,7 @@ struct Lowering {
     Map shapes;               // by canonical type
     Vector(Symbol *) symbols; // in order of id
     Vector(Symbol *) needed;
+    Coverage *coverage; // NULL until a function is covered
 };
 
 // ---- Types: shape.c
@@ -380,6 +382,8 @@ static inline Symbol *lower_symbol(Lowering *l, Global *global) {
     return LIKELY(global->symbol) ? global->symbol : lower_new_symbol(l, global);
 }
 
+// Returns NULL if `id` belongs to no Global.
+Symbol *lower_find_symbol(const Lowering *l, ObjSymbol id);
 // Sees that a global is named, and emitted if it is defined here.
 Symbol *lower_need(Lowering *l, Global *global);
 // The address of a NODE_GLOBAL. `call` is the position of the call that it is for, if any.
@@ -410,3 +414,8 @@ void debug_close_scope(Lowering *l);
 void debug_label(Lowering *l, const Label *label, IrLabel place);
 // Takes the place of codegen_function, and closes the function's scope.
 void debug_generate(Lowering *l, const Function *function);
+
+// ---- --coverage: coverage/counters.c
+
+// Takes notes on the IR that has just been built, and adds counters to it, as the options ask.
+void lower_cover_function(Lowering *l, const Function *function);

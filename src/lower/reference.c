@@ -1,6 +1,8 @@
 // How code refers to globals, and which globals the code that was emitted needs.
 #include "lower/lowering.h"
 
+#include <stdlib.h>
+
 Symbol *lower_new_symbol(Lowering *l, Global *global) {
     Symbol *symbol = NEW(l->arena, Symbol);
     symbol->global = global;
@@ -8,6 +10,18 @@ Symbol *lower_new_symbol(Lowering *l, Global *global) {
     PUSH(l->arena, &l->symbols, symbol);
     global->symbol = symbol;
     return symbol;
+}
+
+static int compare_with_symbol(const void *id, const void *symbol) {
+    ObjSymbol a = *(const ObjSymbol *)id;
+    ObjSymbol b = (*(Symbol *const *)symbol)->id;
+    return (a > b) - (a < b);
+}
+
+Symbol *lower_find_symbol(const Lowering *l, ObjSymbol id) {
+    Symbol **found =
+        bsearch(&id, l->symbols.items, l->symbols.count, sizeof *found, compare_with_symbol);
+    return found ? *found : NULL;
 }
 
 Symbol *lower_need(Lowering *l, Global *global) {
