@@ -37,7 +37,7 @@ typedef struct {
 } Block;
 
 typedef struct {
-    Vector(Block) blocks;   // all can be reached
+    Vector(Block) blocks;   // without those that cannot be reached
     uint32_t *label_blocks; // where each label leads, if it can be reached; for the function's time
     const Symbol *symbol;
     Position position;

@@ -198,11 +198,11 @@ static void step_over_empty_runs(Finder *finder) {
             runs[i].contents.arcs.items[j].to = stand_in(runs, runs[i].contents.arcs.items[j].to);
 }
 
-// Gives a number to each run that can be reached, in order.
+// Gives a number to each run that can be reached, and to the last, in order.
 static void number_blocks(Finder *finder) {
     Run *runs = finder->runs.items;
     uint32_t *pending = NEW_ARRAY(&finder->lowering->scratch, uint32_t, finder->runs.count);
-    runs[EXIT_BLOCK].block = 1;
+    runs[EXIT_BLOCK].block = LAST(&finder->runs).block = 1;
     for (uint32_t count = 1; count != 0;) {
         const Block *contents = &runs[pending[--count]].contents;
         for (uint32_t i = 0; i < contents->arcs.count; i++) {
