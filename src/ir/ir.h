@@ -258,6 +258,7 @@ typedef struct {
     IrSymbol symbol; // if it is exported
 } IrLabelFacts;
 
+// A list that holds values must be known to ir/splice.c.
 // `(IrFunction){.arena = arena}` is ready for ir_begin. The arrays are used again by each function
 // that is built in it, so the arena must not be reset in between.
 typedef struct {

@@ -23,6 +23,11 @@ static void renumber_lists(const IrSplice *splice, const IrInstruction *instruct
             renumber(splice, &function->arguments.items[call->first_argument + i].value);
     } else if (instruction->operation == IR_VA_ARG) {
         function->arguments.items[instruction->b].value = instruction->c;
+    } else if (instruction->operation == IR_INTRINSIC ||
+               instruction->operation == IR_INTRINSIC_EFFECT) {
+        IrIntrinsic *request = &function->intrinsics.items[instruction->a];
+        for (unsigned i = 0; i < request->value_count; i++)
+            renumber(splice, &request->values[i]);
     } else if (instruction->operation == IR_ASM) {
         const IrAsm *statement = &function->asms.items[instruction->b];
         for (uint32_t i = 0; i < statement->operand_count; i++)
