@@ -109,6 +109,15 @@ class Bench:
         table.add("beside Kiln without one", *self.timer.compare(commands[:2]))
         table.add("beside gcc with its own", *self.timer.compare(commands[::2]))
 
+    def intrinsics(self) -> None:
+        words: Command = ["-O0", "-mavx2", "-c", HERE / "inputs" / "count_byte.c", "-o"]
+        commands: list[Command] = [
+            [self.kiln, *words, self.folder / "kiln.o"],
+            [find_program("gcc"), *words, self.folder / "gcc.o"],
+        ]
+        table = Table("A file that includes <immintrin.h>", "gcc")
+        table.add("count_byte.c", *self.timer.compare(commands))
+
     def assemble(self) -> None:
         table = Table("Assembling gcc's output", "as")
         for package, name, flags in ASSEMBLE_INPUTS:
@@ -190,6 +199,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "one-core": lambda bench: bench.compile_files(one_core=True),
     "debug": Bench.debug_and_warn,
     "precompiled": Bench.precompiled,
+    "intrinsics": Bench.intrinsics,
     "assemble": Bench.assemble,
     "link": Bench.link,
     "tools": Bench.tools,

@@ -57,4 +57,7 @@ typedef enum {
     BUILTIN_ATOMIC_NAND,
 } BuiltinOperation;
 
+// The places of a BUILTIN_INSTRUCTION's arguments.
+enum { INSTRUCTION_LARGEST, INSTRUCTION_FEATURES, INSTRUCTION_FIRST_ARGUMENT };
+
 enum { BUILTIN_MOST_ARGUMENTS = 7 };

@@ -79,6 +79,8 @@ static bool is_instruction_type(const Type *type, bool has_immediate) {
     if (type->kind != TYPE_FUNCTION || !type->is_prototyped || type->is_variadic ||
         type->parameter_count - has_immediate > 4)
         return false;
+    if (has_immediate && !type_is_integer(type->parameters[type->parameter_count - 1]->type))
+        return false;
     for (uint32_t i = 0; i < type->parameter_count; i++)
         if (!suits_instruction(type->parameters[i]->type))
             return false;

@@ -223,11 +223,12 @@ enum { IR_MOST_INTRINSIC_VALUES = 4 };
 // A machine instruction that is asked for by name. The target says where its values must be.
 typedef struct {
     Str name;
+    FeatureSet lacks; // if it needs features that the function has not, and so is only an error
     IrValue values[IR_MOST_INTRINSIC_VALUES];
     bool is_address[IR_MOST_INTRINSIC_VALUES]; // the value stands for the memory that it points to
     uint8_t value_count;
     uint8_t largest;    // that the immediate after the values may be; 0 if there is none
-    uint16_t immediate; // above `largest` if the source gave no fit constant
+    uint16_t immediate; // above `largest` if the source gave a constant that does not fit
 } IrIntrinsic;
 
 // How likely a slot is to be overrun. In a guarded frame, the likeliest lie nearest the guard.

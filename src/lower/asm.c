@@ -84,6 +84,7 @@ NO_INLINE void lower_asm(Lowering *l, const Node *node) {
 
 IrValue lower_machine_builtin(Lowering *l, const MachineBuiltin *builtin, const Type *type,
                               const Operand *arguments, uint32_t count) {
+    lower_require_features(l, builtin->needs, l->ir.position);
     uint32_t outputs = type->kind != TYPE_VOID;
     IrAsmOperand *operands = NEW_ARRAY(&l->scratch, IrAsmOperand, outputs + count);
     if (outputs != 0)

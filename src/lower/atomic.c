@@ -10,7 +10,7 @@ static bool is_lock_free(const Type *type) {
 // With the feature for it, all that changes an object of 16 bytes is made of one instruction.
 static bool has_wide_exchange(const Lowering *l, const Type *type) {
     return type->size == 16 && type->alignment >= 16 &&
-           l->ir.features & l->dialect->machine->features->wide_exchange;
+           l->ir.features & l->dialect->machine->wide_exchange.needs;
 }
 
 static IrValue exchange_wide(Lowering *l, IrValue address, IrValue expected, IrValue desired) {

@@ -105,6 +105,7 @@ static NO_INLINE IrValue apply(Lowering *l, const Node *node, const Operand *x, 
     case BUILTIN_RETURN_ADDRESS:
         return ir_return_address(ir, constant_of(l, x[0]));
     case BUILTIN_OF_MACHINE:
+        ir->position = node->position;
         return lower_machine_builtin(l, &l->dialect->machine->builtins[constant_of(l, x[0])],
                                      node->type, x + 1, count - 1);
     case BUILTIN_CLEAR_PADDING:

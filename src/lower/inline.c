@@ -52,8 +52,7 @@ bool lower_can_inline(Lowering *l, const Function *callee, const Node *call) {
         }
     if (UNLIKELY(callee->features & ~l->ir.features) &&
         attribute_details(callee->attributes)->features)
-        lower_require_features(l, callee->features, call->position,
-                               "a call to this 'always_inline' function");
+        lower_require_features(l, callee->features, call->position);
     // With no prototype, the arguments may not be what the definition expects.
     const Node *argument = node_right(call);
     for (uint32_t i = 0; i < callee->parameter_count; i++, argument = node_next(argument))

@@ -371,8 +371,9 @@ IrValue lower_atomic_builtin(Lowering *l, const Node *node, const Operand *opera
 // ---- Intrinsics: intrinsic.c
 
 IrValue lower_instruction(Lowering *l, const Node *node, const Operand *operands, uint32_t count);
-// Reports that `what` cannot be used, and returns false, if the function lacks any of `needed`.
-bool lower_require_features(Lowering *l, FeatureSet needed, Position at, const char *what);
+// Returns false if the function lacks any of `needed`, which is an error if this code is reached.
+// Leaves the IR's position at the program's own code.
+bool lower_require_features(Lowering *l, FeatureSet needed, Position at);
 
 // ---- Symbols and static data: reference.c, data.c
 

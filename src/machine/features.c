@@ -65,9 +65,10 @@ static FeatureVerdict choose_processor(const FeatureTable *table, FeatureChoice 
 FeatureVerdict features_choose(const FeatureTable *table, FeatureChoice *choice, Str option) {
     if (strip_prefix(&option, STR("arch=")))
         return choose_processor(table, choice, option);
+    for (const FeatureSynonym *synonym = table->synonyms; synonym->option; synonym++)
+        if (str_equal(option, str_from(synonym->option)))
+            option = str_from(synonym->meaning);
     bool is_removal = strip_prefix(&option, STR("no-"));
-    if (str_equal(option, STR("sse4"))) // gcc's name for both halves
-        option = is_removal ? STR("sse4.1") : STR("sse4.2");
     FeatureSet feature = feature_named(table, option);
     const FeatureGroup *unoffered = feature ? NULL : find_group(table->unoffered, option);
     if (!feature && !unoffered)

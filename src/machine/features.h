@@ -18,6 +18,11 @@ typedef struct {
     FeatureSet features;
 } FeatureGroup;
 
+typedef struct {
+    const char *option;
+    const char *meaning;
+} FeatureSynonym;
+
 // Names for the bits or values of a word that the run-time library fills in as a program starts.
 typedef struct {
     const char *symbol;
@@ -32,9 +37,9 @@ typedef struct {
     FeatureSet baseline;
     FeatureSet wide_vectors;        // with this, vectors of 32 bytes have registers
     FeatureSet wide_integers;       // and with this, their integers can be added all at once
-    FeatureSet wide_exchange;       // with this, 16 bytes can be compared and swapped
-    const FeatureGroup *processors; // these three lists end in a row of zeros
+    const FeatureGroup *processors; // these four lists end in a row of zeros
     const FeatureGroup *unoffered;  // features without intrinsics, and the others that they bring
+    const FeatureSynonym *synonyms;
     const ProcessorWord *words;
     FeatureSet (*detect)(void); // those of the processor that Kiln runs on
 } FeatureTable;

@@ -25,6 +25,7 @@ typedef struct {
     const char *signature; // as in c/builtin_call.h
     const char *text;
     const char *clobbers; // each followed by a space
+    FeatureSet needs;
 } MachineBuiltin;
 
 // Every target is little-endian, with 32-bit int and 64-bit long and pointers.
@@ -45,6 +46,7 @@ typedef struct {
     // Compares and swaps 16 bytes, given the object, the expected value and the desired, by
     // address.
     MachineBuiltin wide_exchange;
+    const char *whole_moves; // the intrinsics' mnemonics that only load or store a whole vector
     const FeatureTable *features;
 } Machine;
 

@@ -40,20 +40,24 @@ static const MachineBuiltin builtins[] = {
      "leaq .Lresumed%=(%%rip), %q0; movq %%rbp, (%1); movq %q0, 8(%1); movq %%rsp, 16(%1)\n"
      "xorl %0, %0; rdsspq %q0; movq %q0, 24(%1)\n"
      "xorl %0, %0; jmp .Lset%=; .Lresumed%=: endbr64; movl $1, %0; .Lset%=:",
-     PRESERVED},
+     PRESERVED, 0},
     {"longjmp", "vpi",
      ".Lpop%=: xorl %%ecx, %%ecx; rdsspq %%rcx; jrcxz .Lgo%=; cmpq 24(%0), %%rcx; jae .Lgo%=\n"
      "movl $1, %%ecx; incsspq %%rcx; jmp .Lpop%=\n"
      ".Lgo%=: movq 8(%0), %%rcx; movq (%0), %%rbp; movq 16(%0), %%rsp; jmp *%%rcx",
-     "rcx "},
-    {"unwind_init", "v", "", PRESERVED},
-    {"dwarf_cfa", "p", "leaq 16(%%rbp), %0", ""},
-    {"thread_pointer", "p", "movq %%fs:0, %0", ""},
-    {"ia32_pause", "v", "pause", ""},
-    {"ia32_lfence", "v", "lfence", ""},
-    {"ia32_mfence", "v", "mfence", ""},
-    {"ia32_sfence", "v", "sfence", ""},
-    {"ia32_rdtsc", "Q", "rdtsc; shlq $32, %%rdx; leaq (%%rax,%%rdx), %0", "rax rdx "},
+     "rcx ", 0},
+    {"unwind_init", "v", "", PRESERVED, 0},
+    {"dwarf_cfa", "p", "leaq 16(%%rbp), %0", "", 0},
+    {"thread_pointer", "p", "movq %%fs:0, %0", "", 0},
+    {"ia32_pause", "v", "pause", "", 0},
+    {"ia32_lfence", "v", "lfence", "", 0},
+    {"ia32_mfence", "v", "mfence", "", 0},
+    {"ia32_sfence", "v", "sfence", "", 0},
+    {"ia32_rdtsc", "Q", "rdtsc; shlq $32, %%rdx; leaq (%%rax,%%rdx), %0", "rax rdx ", 0},
+    {"ia32_crc32qi", "uuu", "movl %1, %0; crc32b %b2, %0", "", HAS_CRC32},
+    {"ia32_crc32hi", "uuh", "movl %1, %0; crc32w %2, %0", "", HAS_CRC32},
+    {"ia32_crc32si", "uuu", "movl %1, %0; crc32l %2, %0", "", HAS_CRC32},
+    {"ia32_crc32di", "QQQ", "movq %1, %0; crc32q %2, %0", "", HAS_CRC32},
     {0},
 };
 
@@ -75,6 +79,8 @@ const Machine machine_x86_64 = {
                       "movq (%2), %%rax; movq 8(%2), %%rdx; movq (%3), %%rbx; movq 8(%3), %%rcx\n"
                       "lock cmpxchg16b (%1); sete %0; je .Lswapped%=\n"
                       "movq %%rax, (%2); movq %%rdx, 8(%2); .Lswapped%=:",
-                      "rax rbx rcx rdx memory "},
+                      "rax rbx rcx rdx memory ", HAS_CX16},
+    .whole_moves = "movaps movapd movups movupd movdqa movdqu lddqu vmovaps vmovapd vmovups "
+                   "vmovupd vmovdqa vmovdqu vlddqu ",
     .features = &x86_64_features,
 };

@@ -67,6 +67,8 @@ static const FeatureGroup unoffered[] = {
     {0},
 };
 
+static const FeatureSynonym synonyms[] = {{"sse4", "sse4.2"}, {"no-sse4", "no-sse4.1"}, {0}};
+
 static const ProcessorWord words[] = {
     {"__cpu_model", 0, false, "intel amd "},
     {"__cpu_model", 1, false,
@@ -116,9 +118,9 @@ const FeatureTable x86_64_features = {
     .baseline = BASELINE,
     .wide_vectors = HAS_AVX,
     .wide_integers = HAS_AVX2,
-    .wide_exchange = HAS_CX16,
     .processors = processors,
     .unoffered = unoffered,
+    .synonyms = synonyms,
     .words = words,
     .detect = detect,
 };

@@ -61,6 +61,18 @@ static void check_array_length(Lowering *l, Position at, Operand length) {
                        .types = {length.type->canonical}, .operands = {length}});
 }
 
+// As in gcc, of the intrinsics only plain loads and stores are checked.
+static void check_vector_move(Lowering *l, const Node *node, const Operand *arguments) {
+    Str mnemonic = name_str(link_target(node, node->right));
+    if (feature_place_in(l->dialect->machine->whole_moves, mnemonic) < 0 || !arguments[0].type ||
+        arguments[0].type->kind != TYPE_POINTER)
+        return;
+    bool is_store = node->type->kind == TYPE_VOID && arguments[1].type;
+    check_memory(l, node->position, lvalue_at(arguments[0].value),
+                 (is_store ? arguments[1].type : node->type)->size, 1,
+                 is_store ? ACCESS_WRITE : ACCESS_READ);
+}
+
 void sanitize_builtin(Lowering *l, const Node *node, const Operand *operands) {
     Position at = node->position;
     switch (node->operation) {
@@ -88,6 +100,9 @@ void sanitize_builtin(Lowering *l, const Node *node, const Operand *operands) {
             sanitize_abandon_frames(l);
         break;
     }
+    case BUILTIN_INSTRUCTION:
+        check_vector_move(l, node, operands + INSTRUCTION_FIRST_ARGUMENT);
+        break;
     case BUILTIN_COPY:
         check_block(l, node, operands, 1);
         check_block(l, node, operands, 0);

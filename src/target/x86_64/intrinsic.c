@@ -221,9 +221,16 @@ static bool suits_any(const Trial *trial, const Candidates *candidates, bool has
 const char *x86_choose_intrinsic(Map *mnemonics, const IrFunction *function,
                                  const IrInstruction *use, IntrinsicForm *form) {
     const IrIntrinsic *request = &function->intrinsics.items[use->a];
+    if (request->lacks != 0) {
+        const char *name = feature_name(&x86_64_features, request->lacks);
+        return arena_format(mnemonics->arena,
+                            "this call needs '-m%s', or '__attribute__((target(\"%s\")))' on the "
+                            "function that makes it",
+                            name, name);
+    }
     if (request->immediate > request->largest)
         return arena_format(mnemonics->arena,
-                            "the last argument of this intrinsic must be a constant from 0 to %u",
+                            "the last argument of this intrinsic must be from 0 to %u",
                             request->largest);
     Trial trial = {function, use, request, meaning_of(mnemonics, request->name), false, form};
     bool has_avx = function->features & HAS_AVX;

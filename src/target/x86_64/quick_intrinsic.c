@@ -70,10 +70,11 @@ void quick_intrinsic(Quick *quick, IrValue value, X86Register hint) {
         return;
     }
     take_values(quick, request, &form, hint_for_first(quick, request, &form, hint));
-    if (form.written != X86_NO_REGISTER)
+    X86Operand result = form.instruction.operands[0];
+    if (form.written != X86_NO_REGISTER) {
         quick_claim(quick, register_bit(form.written));
-    X86Operand result =
-        form.result == RESULT_FIXED ? x86_register(form.written) : form.instruction.operands[0];
+        result = x86_register(form.written);
+    }
     if (form.result == RESULT_OWN_OPERAND || form.result == RESULT_CONDITION) {
         quick->held = 0; // all operands are read before the result is written
         result = x86_register(quick_allocate(quick, use->type, hint));
