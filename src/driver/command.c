@@ -16,7 +16,7 @@ typedef struct {
 } Choice;
 
 enum { LARGEST_FUNCTION_ALIGNMENT = 1 << 16 };
-enum { STRICT = 0x100, UNKNOWN = -1, FOREIGN = -2, LARGEST_NUMBER = 1000000 };
+enum { STRICT = 0x100, UNKNOWN = -1, LARGEST_NUMBER = 1000000 };
 
 static const Choice standards[] = {
     {"gnu89", STANDARD_C89},
@@ -46,47 +46,6 @@ static const Choice standards[] = {
     {"iso9899:2011", STANDARD_C11 | STRICT},
     {"iso9899:2017", STANDARD_C17 | STRICT},
     {"iso9899:2018", STANDARD_C17 | STRICT},
-    {0},
-};
-
-static const Choice languages[] = {
-    {"none", LANGUAGE_NONE},
-    {"c", LANGUAGE_C},
-    {"c-header", LANGUAGE_HEADER},
-    {"cpp-output", LANGUAGE_PREPROCESSED},
-    {"assembler", LANGUAGE_ASSEMBLY},
-    {"assembler-with-cpp", LANGUAGE_ASSEMBLY_WITH_CPP},
-    {0},
-};
-
-static const Choice suffixes[] = {
-    {".c", LANGUAGE_C},
-    {".h", LANGUAGE_HEADER},
-    {".i", LANGUAGE_PREPROCESSED},
-    {".s", LANGUAGE_ASSEMBLY},
-    {".S", LANGUAGE_ASSEMBLY_WITH_CPP},
-    {".sx", LANGUAGE_ASSEMBLY_WITH_CPP},
-    {".cc", FOREIGN},
-    {".cpp", FOREIGN},
-    {".cxx", FOREIGN},
-    {".c++", FOREIGN},
-    {".C", FOREIGN},
-    {".cp", FOREIGN},
-    {".CPP", FOREIGN},
-    {".ii", FOREIGN},
-    {".hpp", FOREIGN},
-    {".hh", FOREIGN},
-    {".hxx", FOREIGN},
-    {".H", FOREIGN},
-    {".tcc", FOREIGN},
-    {".F", FOREIGN},
-    {".for", FOREIGN},
-    {".F90", FOREIGN},
-    {".f95", FOREIGN},
-    {".m", FOREIGN},
-    {".mm", FOREIGN},
-    {".f", FOREIGN},
-    {".f90", FOREIGN},
     {0},
 };
 
@@ -240,6 +199,13 @@ static void choose_linker(const Use *use) {
     chosen(use, linkers);
 }
 
+static void choose_code_model(const Use *use) {
+    static const Choice models[] = {{"small", false}, {"medium", true}, {0}};
+    if (find_choice(models, use->value) == UNKNOWN)
+        refuse(use);
+    use->command->dialect.has_far_data = chosen(use, models);
+}
+
 static void choose_stack_reuse(const Use *use) {
     static const Choice reuses[] = {{"all", false}, {"named_vars", true}, {"none", true}, {0}};
     use->command->lower.keeps_slots_apart = chosen(use, reuses);
@@ -346,9 +312,7 @@ static void stop_after(const Use *use) {
 }
 
 static void choose_language(const Use *use) {
-    if (find_choice(languages, use->value) == UNKNOWN)
-        fail("language '%s': only C and assembly are supported", use->value);
-    use->command->language = chosen(use, languages);
+    use->command->language = language_named(use->value);
 }
 
 static void add_macro(const Use *use) {
@@ -584,20 +548,10 @@ static const struct {
 
 static const OptionTable table = {options, COUNT_OF(options), false};
 
-static Language language_of(const Command *command, const char *path) {
-    if (command->language != LANGUAGE_NONE)
-        return command->language;
-    if (strcmp(path, "-") == 0)
-        return LANGUAGE_NONE;
-    const char *suffix = strrchr(path, '.');
-    int language = suffix ? find_choice(suffixes, suffix) : UNKNOWN;
-    if (language == FOREIGN)
-        fail("%s: only C and assembly are supported", path);
-    return language == UNKNOWN ? LANGUAGE_NONE : language;
-}
-
 static void add_input(Command *command, const char *path) {
-    Input input = {path, language_of(command, path), command->link_words.count};
+    Language language =
+        command->language != LANGUAGE_NONE ? command->language : language_of_file(path);
+    Input input = {path, language, command->link_words.count};
     PUSH(command->arena, &command->inputs, input);
     if (input.language != LANGUAGE_HEADER)
         add_link_word(command, path);
@@ -628,55 +582,6 @@ static void read_words(Command *command, StringList words, bool are_for_preproce
     }
 }
 
-// A folder that starts with "=" or "$SYSROOT" lies under the root.
-static void place_under_root(Arena *arena, StringList folders, const char *root) {
-    for (uint32_t i = 0; i < folders.count; i++) {
-        const char *folder = folders.items[i];
-        if (folder[0] == '=')
-            folders.items[i] = arena_format(arena, "%s%s", root, folder + 1);
-        else if (folder[0] == '$' && str_starts_with(str_from(folder), STR("$SYSROOT")))
-            folders.items[i] = arena_format(arena, "%s%s", root, folder + strlen("$SYSROOT"));
-    }
-}
-
-static void settle_header_folders(Command *command) {
-    for (uint32_t i = 0; i < command->prefixes.count; i++)
-        PUSH(command->arena, &command->pp.system_folders,
-             arena_format(command->arena, "%s/include", command->prefixes.items[i]));
-    if (!command->system.header_root)
-        command->system.header_root = command->system.sysroot;
-    const char *root = command->system.header_root;
-    if (!*root)
-        return;
-    place_under_root(command->arena, command->pp.quote_folders, root);
-    place_under_root(command->arena, command->pp.user_folders, root);
-    place_under_root(command->arena, command->pp.system_folders, root);
-    place_under_root(command->arena, command->late_folders, root);
-}
-
-static void settle_implications(Command *command) {
-    settle_header_folders(command);
-    command->dialect.ms_extensions |= command->dialect.plan9_extensions;
-    command->dialect.gnu89_inline |= command->dialect.standard < STANDARD_C99;
-    command->lower.coverage.is_atomic |= command->uses_threads && !command->chose_profile_update;
-    command->dialect.no_builtin |= command->dialect.is_freestanding;
-    command->pp.no_stdc_predef = command->no_standard_includes || command->dialect.is_freestanding;
-    for (uint32_t i = 0; i < command->inputs.count; i++) {
-        Input *input = &command->inputs.items[i];
-        if (input->language != LANGUAGE_NONE || strcmp(input->path, "-") != 0)
-            continue;
-        if (command->last_stage != STAGE_PREPROCESS)
-            fail("-E or -x required when input is from standard input");
-        input->language = LANGUAGE_C;
-    }
-    bool shapes_rule = command->dependency_file || command->dependencies.targets.count != 0 ||
-                       command->dependencies.adds_phony_targets;
-    if (shapes_rule && !command->wants_dependencies)
-        fail("to generate dependencies you must specify either '-M' or '-MM'");
-    if (command->pp.missing_headers_are_generated && !command->print.no_text)
-        fail("'-MG' may only be used with '-M' or '-MM'");
-}
-
 void command_read(Command *command, StringList arguments) {
     const Machine *machine = &machine_x86_64;
     command->dialect = (Dialect){.machine = machine,
@@ -692,7 +597,7 @@ void command_read(Command *command, StringList arguments) {
     command->system.sysroot = "";
     read_words(command, arguments, false);
     read_words(command, command->preprocessor_words, true);
-    settle_implications(command);
+    command_settle(command);
     command->libc = libc_find(command->arena, machine, &command->system);
 }
 

@@ -112,6 +112,13 @@ typedef struct {
 // an option that is unknown, or known and not implemented.
 void command_read(Command *command, StringList arguments);
 
+// Draws the conclusions once every option is read, and fails if they do not fit together.
+void command_settle(Command *command);
+
+// These fail on a language that Kiln does not compile.
+Language language_named(const char *name);
+Language language_of_file(const char *path);
+
 // Appends a line of help for each option.
 void command_describe_options(Buffer *text);
 

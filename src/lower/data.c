@@ -1,6 +1,8 @@
 // Static objects: which section each goes into, and its bytes and addresses.
 #include "lower/sanitize/hooks.h"
 
+enum { LARGEST_NEAR_OBJECT = 1 << 16 };
+
 static ObjSection *find_section(Lowering *l, const char *name, const char *usual,
                                 bool is_retained) {
     SectionSpec spec = section_spec_for(str_from(name));
@@ -45,11 +47,12 @@ ObjSection *lower_object_section(Lowering *l, const Global *global) {
     }
     unsigned qualifiers = type_deep_qualifiers(global->type);
     bool is_blank = l->options.zeros_in_data ? !global->data : is_all_zeros(global->data);
+    bool is_far = l->dialect->has_far_data && global->type->size > LARGEST_NEAR_OBJECT;
     const char *usual;
     if (global->is_thread_local)
         usual = is_blank ? ".tbss" : ".tdata";
     else if ((qualifiers & ~QUALIFIER_RESTRICT) != QUALIFIER_CONST)
-        usual = is_blank ? ".bss" : ".data";
+        usual = !is_blank ? ".data" : is_far ? ".lbss" : ".bss";
     else if (global->data && global->data->addresses.count != 0 && l->dialect->pic != PIC_NONE)
         usual = ".data.rel.ro";
     else
@@ -126,6 +129,14 @@ void lower_object(Lowering *l, const Symbol *symbol) {
         sanitize_end_object(l, global, guarded, size);
     if (global->name && global->kind == GLOBAL_OBJECT)
         stream_set_size(stream, symbol->id, size);
+}
+
+void lower_far_pointer(Lowering *l, const Symbol *symbol) {
+    unsigned size = ir_types[IR_POINTER].size;
+    stream_switch(l->stream, stream_section_named(l->stream, STR(".data.rel.ro")));
+    stream_align(l->stream, size);
+    stream_define(l->stream, symbol->far_pointer);
+    stream_value(l->stream, size, (ObjValue){.symbol = symbol->id});
 }
 
 // `priority` is one more than the number given, or zero.

@@ -13,7 +13,8 @@
 typedef struct {
     Global *global;
     ObjSymbol id;
-    Position first_call; // in code that was emitted
+    ObjSymbol far_pointer; // a word nearby that holds its address, if code has needed one
+    Position first_call;   // in code that was emitted
     bool is_needed;
     bool is_emitted;
     bool calls_itself;  // as was seen when it was inlined
@@ -396,6 +397,8 @@ void lower_settle_references(Lowering *l);
 ObjSection *lower_section(Lowering *l, const Global *global, Attributes attributes,
                           const char *usual);
 ObjSection *lower_object_section(Lowering *l, const Global *global);
+// Emits the symbol's `far_pointer`.
+void lower_far_pointer(Lowering *l, const Symbol *symbol);
 void lower_object(Lowering *l, const Symbol *symbol);
 // Lists a function among those that run before or after `main`, if it asks to be.
 void lower_constructor(Lowering *l, const Symbol *symbol);

@@ -41,12 +41,26 @@ static IrTlsModel tls_model(const Lowering *l, const Node *node, bool is_local) 
     return asked == TLS_UNSPECIFIED ? model : MAX(model, (IrTlsModel)(asked - TLS_GLOBAL_DYNAMIC));
 }
 
+// The size may not be known until the end of the file, so only a scalar is sure to be near.
+static bool may_be_far(const Node *node) {
+    return node->global->kind == GLOBAL_OBJECT && !type_is_scalar(node->type);
+}
+
+static COLD IrValue far_address(Lowering *l, Symbol *symbol) {
+    if (!symbol->far_pointer)
+        symbol->far_pointer = object_label(l->stream->object);
+    return ir_load(&l->ir, IR_POINTER, ir_symbol_address(&l->ir, symbol->far_pointer, true), 0,
+                   false);
+}
+
 IrValue lower_global(Lowering *l, const Node *node, Position call) {
     Global *global = node->global;
     Symbol *symbol = lower_symbol(l, global);
     bool is_local = node->flags & NODE_BINDS_LOCALLY || !global->name;
     IrValue value = UNLIKELY(global->is_thread_local)
                         ? ir_thread_address(&l->ir, symbol->id, tls_model(l, node, is_local))
+                    : UNLIKELY(l->dialect->has_far_data) && may_be_far(node)
+                        ? far_address(l, symbol)
                         : ir_symbol_address(&l->ir, symbol->id, is_local);
     if (!symbol->is_needed || (call != NO_POSITION && symbol->first_call == NO_POSITION))
         PUSH(l->arena, &l->references, (Reference){symbol, value, call});

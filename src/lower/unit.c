@@ -107,6 +107,9 @@ static void emit_definitions(Ending *ending) {
     }
     for (uint32_t i = 0; i < l->needed.count; i++)
         emit(ending, l->needed.items[i]);
+    for (uint32_t i = 0; l->dialect->has_far_data && i < l->needed.count; i++)
+        if (l->needed.items[i]->far_pointer)
+            lower_far_pointer(l, l->needed.items[i]);
 }
 
 static bool binds_locally(const Lowering *l, const Global *global) {

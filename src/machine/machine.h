@@ -131,6 +131,7 @@ typedef struct {
     PicLevel pic;
     bool keeps_inline_functions; // -fkeep-inline-functions
     bool keeps_static_locals;    // -fno-toplevel-reorder
+    bool has_far_data; // -mcmodel=medium: a large object may be out of an instruction's reach
     bool no_jump_tables;
     bool no_plt;
     const char *input_charset;     // NULL for UTF-8

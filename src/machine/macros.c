@@ -212,6 +212,8 @@ void list_predefined_macros(const Dialect *dialect, MacroChoices choices, Buffer
     buffer_text(lines, "__GNUC_EXECUTION_CHARSET_NAME \"");
     buffer_text(lines, dialect->execution_charset ? dialect->execution_charset : "UTF-8");
     buffer_text(lines, "\"\n");
+    buffer_text(lines,
+                dialect->has_far_data ? "__code_model_medium__ 1\n" : "__code_model_small__ 1\n");
     if (dialect->signaling_nans)
         buffer_text(lines, "__SUPPORT_SNAN__ 1\n");
     if (dialect->exceptions)

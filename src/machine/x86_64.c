@@ -13,7 +13,6 @@ static const char macros[] =
     "__SSE_MATH__ 1\n"
     "__amd64 1\n"
     "__amd64__ 1\n"
-    "__code_model_small__ 1\n"
     "__k8 1\n"
     "__k8__ 1\n"
     "__x86_64 1\n"
