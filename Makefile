@@ -22,7 +22,7 @@ LLVM ?= /usr/lib/llvm-14
 LIBRARY_PACKAGES := libc6-dev libgcc-12-dev libmpfr-dev libgmp-dev libxxhash-dev libdeflate-dev \
 	libzstd-dev libmd-dev libzydis-dev
 BUILD_PACKAGES := gcc $(LIBRARY_PACKAGES)
-TEST_PACKAGES := $(BUILD_PACKAGES) binutils gdb libcmocka-dev llvm-14 llvm-14-tools python3 valgrind
+TEST_PACKAGES := $(BUILD_PACKAGES) binutils g++ gdb libcmocka-dev llvm-14 llvm-14-tools python3 valgrind
 TEST_PACKAGES += autoconf automake ccache cmake distcc fish git libtool mandoc meson musl-tools zsh
 LINT_PACKAGES := $(TEST_PACKAGES) clang clang-format clang-tidy flake8 mypy shellcheck
 BENCH_PACKAGES := $(BUILD_PACKAGES) binutils dpkg-dev python3 tcc tcl g++ libexpat1-dev \

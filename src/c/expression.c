@@ -1,4 +1,5 @@
 // The grammar of expressions (C17 6.5). What the operators mean is left to the build_ functions.
+#include "base/charset.h"
 #include "c/lint/lint.h"
 
 typedef struct {
@@ -120,7 +121,12 @@ static Node *parse_function_name(Parser *p) {
     Global *string = p->body ? p->body->name_string : NULL;
     if (!string) {
         Buffer text = {.arena = &p->scratch};
-        buffer_text(&text, p->body ? p->body->function->global->name->text : "");
+        Str name = p->body ? name_str(p->body->function->global->name) : STR("");
+        const char *charset = p->dialect->execution_charset;
+        if (!charset)
+            buffer_str(&text, name);
+        else if (charset_convert(&text, name, "UTF-8", charset) != name.length)
+            error_at(p, at, "the function's name cannot be converted to %s", charset);
         string = new_string(p, type_qualify(&p->types, basic_type(p, TYPE_CHAR), QUALIFIER_CONST),
                             text, at);
     }

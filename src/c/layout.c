@@ -137,8 +137,8 @@ static void lay_out_microsoft_record(Parser *p, Type *type, uint32_t packing) {
         uint64_t size = member->type->size;
         unsigned width = member->is_bit_field ? member->bit_width : 0;
         bool is_empty = member->is_bit_field && width == 0;
-        uint32_t alignment =
-            MAX(member->is_packed ? 1 : member->type->alignment, member->alignment);
+        uint32_t asked = MAX(member->alignment, 1);
+        uint32_t alignment = MAX(member->is_packed ? 1 : member->type->alignment, asked);
         if (is_empty && unit_size == 0)
             alignment = 1;
         member->alignment = packing ? MIN(alignment, packing) : alignment;
@@ -153,7 +153,7 @@ static void lay_out_microsoft_record(Parser *p, Type *type, uint32_t packing) {
         }
         bool continues = member->is_bit_field && size == unit_size;
         if (!continues || is_empty || next + width > end) {
-            next = continues ? end : align_bits(end, member->alignment);
+            next = align_bits(end, continues ? MIN(asked, member->alignment) : member->alignment);
             end = next + (is_empty ? 0 : (Wide)size * 8);
         }
         set_place(member, next);
