@@ -132,7 +132,7 @@
 #define _mm256_mpsadbw_epu8 __AVX2_2_IMMEDIATE("vmpsadbw")
 #define _mm256_permute2x128_si256 __AVX2_2_IMMEDIATE("vperm2i128")
 #define _mm_blend_epi32                                                                            \
-    __builtin_instruction(__m128i(__m128i, __m128i, int), "vpblendd", 15, "avx2")
+    __builtin_instruction(__m128i(__m128i, __m128i, int), "vpblendd", 255, "avx2")
 #define _mm256_blendv_epi8                                                                         \
     __builtin_instruction(__m256i(__m256i, __m256i, __m256i), "vpblendvb", "avx2")
 #define _mm256_movemask_epi8 __builtin_instruction(int(__m256i), "vpmovmskb", "avx2")

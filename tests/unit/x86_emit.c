@@ -64,7 +64,9 @@ static void emit_row(Stream *stream, X86Opcode opcode, unsigned *seed, ObjSymbol
         instruction.operands[i] = random_operand(seed, patterns[i], instruction.size, symbol);
     if (has_twin(&instruction))
         return;
-    if (count <= 2)
+    if (row->flags & VEX128 && !(row->flags & SSE))
+        instruction.vex_length = 16;
+    if (count <= 2 && instruction.vex_length == 0)
         x86_emit2(stream, opcode, instruction.size, instruction.operands[0],
                   instruction.operands[1]);
     else

@@ -1,0 +1,2 @@
+/* The baseline intrinsics are among those on general registers. */
+#include <x86gprintrin.h>
