@@ -108,9 +108,10 @@ void answer_question(const Command *command) {
         puts(short_answer(command));
 }
 
+// Hand-written configure scripts, such as FFmpeg's, look for a line that starts "gcc version".
 void print_configuration(const Command *command) {
     fprintf(stderr,
             "Target: %s\nThread model: posix\n"
-            "Kiln " KILN_VERSION ", compatible with gcc version " GCC_VERSION "\n",
+            "gcc version " GCC_VERSION " (compatible: Kiln " KILN_VERSION ")\n",
             command->libc.triple);
 }

@@ -144,6 +144,7 @@ struct OutputSection {
     uint32_t index;                 // in the section table; if it is left out, that of a neighbour
     bool is_relro;
     bool is_listed; // in the section table, which an empty one is not
+    bool is_blank;  // has only empty input sections, so a local symbol has nowhere to lie
 };
 
 // A record of .eh_frame: common information (a CIE), or that for one function (an FDE).

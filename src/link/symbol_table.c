@@ -14,6 +14,8 @@ static bool is_listed(const Link *link, const Symbol *symbol) {
         return false;
     if (symbol->binding != STB_LOCAL || symbol->needs & NEEDS_LISTING)
         return true;
+    if (symbol->section && symbol->section->output && symbol->section->output->is_blank)
+        return false;
     Discard discard = link->options->discard;
     bool is_temporary = symbol->name[0] == '.' && symbol->name[1] == 'L';
     return symbol->type != STT_SECTION && symbol->name[0] != '\0' && discard != DISCARD_ALL &&
@@ -59,7 +61,17 @@ static void number_run(Link *link, size_t index, Arena *arena) {
     }
 }
 
+static bool is_blank(const OutputSection *output) {
+    for (uint32_t i = 0; i < output->members.count; i++) {
+        if (output->members.items[i]->size != 0 || !output->members.items[i]->object)
+            return false;
+    }
+    return true;
+}
+
 void make_symbol_table(Link *link) {
+    for (uint32_t i = 0; i < link->outputs.count && !link->options->relocatable; i++)
+        link->outputs.items[i]->is_blank = is_blank(link->outputs.items[i]);
     for_each(link, run_count(link), measure_run);
     if (link->options->strip == STRIP_ALL)
         return;
