@@ -148,7 +148,7 @@ typedef struct {
     Global *target;
     Global *minus; // set only for the distance between two labels
     int64_t addend;
-    uint8_t size;
+    uint64_t size;
 } DataAddress;
 
 // The initial contents of a static object.

@@ -242,9 +242,11 @@ static void parse_initializer(Initialization *object, Type **type, Node *value) 
 }
 
 static Initializer *finish_automatic(Initialization *object, const Type *type) {
-    Initializer initializer = {object->steps.items, object->steps.count,
-                               object->filled < type->size};
-    return arena_copy(object->p->tree, &initializer, sizeof initializer);
+    Initializer *initializer = NEW(object->p->tree, Initializer);
+    initializer->steps = object->steps.items;
+    initializer->count = object->steps.count;
+    initializer->zero_first = object->filled < type->size;
+    return initializer;
 }
 
 Initializer *parse_automatic_initializer(Parser *p, Type **type, Node *value) {

@@ -229,7 +229,7 @@ typedef struct {
 
 typedef struct {
     Case *cases; // in rising order, with no overlap
-    uint32_t count;
+    size_t count;
     Label *otherwise; // default
 } Switch;
 

@@ -70,7 +70,12 @@ void pp_print_search_list(Arena *arena, const PpOptions *options, Buffer *text) 
 }
 
 static Folder *make_folder(Preprocessor *pp, Folder folder) {
-    return arena_copy(&pp->arena, &folder, sizeof folder);
+    Folder *made = NEW(&pp->arena, Folder);
+    made->next = folder.next;
+    made->prefix = folder.prefix;
+    made->is_system = folder.is_system;
+    made->builtin = folder.builtin;
+    return made;
 }
 
 void build_search_chains(Preprocessor *pp, Arena *scratch) {
