@@ -4,8 +4,9 @@
 
 // After each: its arguments, converted to the types that the operation works on.
 typedef enum {
-    BUILTIN_VA_START, // the list's address
-    BUILTIN_VA_ARG,   // the list's address
+    BUILTIN_VA_START,       // the list's address
+    BUILTIN_VA_ARG,         // the list's address
+    BUILTIN_WINDOWS_VA_ARG, // likewise
     BUILTIN_VA_ARG_PACK,
     BUILTIN_VA_ARG_PACK_LENGTH,
     BUILTIN_ALLOCA,         // size, and perhaps a constant alignment in bits

@@ -38,6 +38,7 @@ struct BuiltinCall {
 // Variants.
 enum { GIVES_OLD = 1, IS_SYNC = 2, BY_POINTER = 4, IS_SIGNALING = 1, MAY_ASK_LIBRARY = 1 };
 enum { TESTS_BITS = 1 };
+enum { FOR_WINDOWS = 2 };
 enum { READS_ALL = 1 }; // `build` reads the closing parenthesis too
 typedef enum {
     TEST_NAN,

@@ -212,10 +212,15 @@ Node *parse_object_size(BuiltinCall *call) {
     return new_size(call, mode->value & AT_LEAST ? 0 : UINT64_MAX);
 }
 
+// A __builtin_ms_va_list points at the next argument.
+static Type *windows_list(Parser *p) {
+    return type_pointer_to(&p->types, basic_type(p, TYPE_CHAR));
+}
+
 // Replaces argument `index`, a va_list, with the address of its structure. Reports if it is none.
 static bool take_list(BuiltinCall *call, uint32_t index) {
     Parser *p = call->p;
-    Type *list = p->types.va_list;
+    Type *list = call->builtin->variant == FOR_WINDOWS ? windows_list(p) : p->types.va_list;
     Node *node = call->arguments[index];
     if (list->kind == TYPE_ARRAY)
         list = list->base;
@@ -233,6 +238,9 @@ Node *build_va_start(BuiltinCall *call) {
     Parser *p = call->p;
     if (!p->body || !p->body->function->type->is_variadic)
         return error_node(p, call->at, "'va_start' used in function with fixed arguments");
+    if (p->body->function->type->is_windows != (call->builtin->variant == FOR_WINDOWS))
+        return error_node(p, call->at, "'%s' used in a function of the other calling convention",
+                          call->name);
     if (call->count != 2 && p->dialect->standard < STANDARD_C23)
         return error_node(p, call->at, "wrong number of arguments to function 'va_start'");
     p->body->function->reads_extra_arguments = true;
@@ -246,7 +254,7 @@ Node *build_va_copy(BuiltinCall *call) {
     if (!take_list(call, 0) || !take_list(call, 1))
         return new_error(p, call->at);
     Node *arguments[] = {call->arguments[0], call->arguments[1],
-                         new_size(call, p->types.va_list->size)};
+                         new_size(call, call->arguments[0]->type->base->size)};
     BuiltinCall copy = {
         .p = p, .at = call->at, .arguments = arguments, .count = COUNT_OF(arguments)};
     return builtin_node(&copy, BUILTIN_COPY, call->result);
@@ -258,6 +266,10 @@ Node *parse_va_arg(BuiltinCall *call) {
     *list = value_of(p, parse_assignment(p));
     call->arguments = list;
     call->count = 1;
+    Builtin row = *call->builtin;
+    row.variant = (*list)->type->canonical == windows_list(p) ? FOR_WINDOWS : 0;
+    call = &(BuiltinCall){p, &row, call->name, call->at, call->result, list, 1};
+    BuiltinOperation operation = row.variant ? BUILTIN_WINDOWS_VA_ARG : BUILTIN_VA_ARG;
     expect(p, TOKEN_COMMA);
     Node *outer = hold_array_sizes(p);
     Type *type = parse_type_name(p)->unqualified;
@@ -265,7 +277,7 @@ Node *parse_va_arg(BuiltinCall *call) {
     if (type->kind == TYPE_ERROR || is_error(*list) || !take_list(call, 0)) {
         node = new_error(p, call->at);
     } else if (type_is_record(type) && type_has_variable_size(type)) {
-        Node *address = builtin_node(call, BUILTIN_VA_ARG, type_pointer_to(&p->types, type));
+        Node *address = builtin_node(call, operation, type_pointer_to(&p->types, type));
         node = build_dereference(p, call->at, address);
     } else if (!type->is_complete || type->kind == TYPE_VOID || type->kind == TYPE_FUNCTION ||
                type_has_variable_size(type)) {
@@ -278,7 +290,7 @@ Node *parse_va_arg(BuiltinCall *call) {
         if (passed->size != type->size)
             warn_at(p, WARNING_ALWAYS, call->at, "%s is promoted to %s when passed through '...'",
                     quoted(p, type), quoted(p, passed));
-        node = builtin_node(call, BUILTIN_VA_ARG, passed->size != type->size ? passed : type);
+        node = builtin_node(call, operation, passed->size != type->size ? passed : type);
         if (node->type != type)
             node = build_cast(p, call->at, type, node);
     }

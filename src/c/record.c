@@ -229,6 +229,8 @@ static Type *make_va_list(Parser *p) {
 void declare_builtin_types(Parser *p) {
     p->types.va_list = make_va_list(p);
     declare_builtin_type(p, "__builtin_va_list", p->types.va_list);
+    declare_builtin_type(p, "__builtin_ms_va_list",
+                         type_pointer_to(&p->types, basic_type(p, TYPE_CHAR)));
     declare_builtin_type(p, "__int128_t", basic_type(p, TYPE_INT128));
     declare_builtin_type(p, "__uint128_t", basic_type(p, TYPE_UNSIGNED_INT128));
     if (p->dialect->machine->long_double_format == FLOAT_EXTENDED80) {

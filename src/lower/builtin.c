@@ -90,6 +90,8 @@ static NO_INLINE IrValue apply(Lowering *l, const Node *node, const Operand *x, 
         return IR_NO_VALUE;
     case BUILTIN_VA_ARG:
         return next_argument(l, node->type, x[0].value);
+    case BUILTIN_WINDOWS_VA_ARG:
+        return lower_windows_argument(l, node->type, x[0].value);
     case BUILTIN_VA_ARG_PACK:
     case BUILTIN_VA_ARG_PACK_LENGTH:
         if (operation == BUILTIN_VA_ARG_PACK || !l->activation->caller)

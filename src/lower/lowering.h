@@ -328,6 +328,8 @@ IrValue lower_windows_call(Lowering *l, IrValue callee, const Type *type, IrValu
                            uint32_t first, unsigned flags, IrValue *call);
 // Sets the result and declares the parameters of the function that has just been activated.
 void lower_windows_entry(Lowering *l);
+// Takes the next argument from the __builtin_ms_va_list at `list`.
+IrValue lower_windows_argument(Lowering *l, const Type *type, IrValue list);
 // What that function returns to its caller, given what it has computed.
 IrValue lower_windows_result(Lowering *l, IrValue value);
 

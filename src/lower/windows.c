@@ -93,9 +93,6 @@ static void receive(Lowering *l, const Decl *parameter, IrSlot slot) {
 void lower_windows_entry(Lowering *l) {
     const Function *function = l->activation->function;
     IrFunction *ir = &l->ir;
-    if (function->type->is_variadic)
-        diag_error(l->diag, function->position,
-                   "defining a variadic function with the 'ms_abi' attribute is not supported");
     uint32_t hidden = is_returned_in_memory(ir->result);
     ir->result =
         scalar(hidden ? IR_POINTER : result_carrier(ir->result), IR_NO_VALUE, ir->result.is_signed);
@@ -120,4 +117,11 @@ IrValue lower_windows_result(Lowering *l, IrValue value) {
     IrValue address = ir_get(&l->ir, l->ir.parameters.items[0].value);
     lower_write(l, address, type, value);
     return address;
+}
+
+IrValue lower_windows_argument(Lowering *l, const Type *type, IrValue list) {
+    IrValue word = ir_load(&l->ir, IR_POINTER, list, 0, false);
+    ir_store(&l->ir, list, 0, lower_with(l, IR_ADD, word, WORD_SIZE), false);
+    bool is_copy = carrier_of(lower_passed(l, type, IR_NO_VALUE)) == IR_VOID;
+    return lower_read(l, is_copy ? ir_load(&l->ir, IR_POINTER, word, 0, false) : word, type);
 }

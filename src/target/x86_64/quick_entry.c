@@ -206,6 +206,22 @@ static void receive_parameters(Quick *quick) {
     }
 }
 
+// Where the caller has put the arguments that go on the stack: above the stub's frame, if any.
+static X86Operand caller_arguments(Quick *quick, X86Register spare) {
+    if (!quick->function->realigns_stack)
+        return in_frame(FIRST_STACK_PARAMETER);
+    quick_move(quick, IR_POINTER, spare, in_frame(0));
+    return x86_memory(spare, FIRST_STACK_PARAMETER);
+}
+
+// The unnamed arguments in registers join the others, in the room that the caller has left.
+static void save_windows_arguments(Quick *quick) {
+    X86Operand arguments = caller_arguments(quick, X86_R11);
+    for (unsigned i = quick->named.position; i < ABI_WINDOWS_REGISTERS; i++)
+        quick_store(quick, IR_I64, displaced(arguments, 8 * i),
+                    x86_register(abi_windows_arguments[i]));
+}
+
 // Windows preserves these too, which the body and its callees are free to change.
 #define PRESERVED_BY_WINDOWS (LEAF_REGISTERS | REGISTERS_FROM(X86_XMM0 + 6, X86_XMM15))
 
@@ -259,7 +275,7 @@ FrameSizeField quick_enter(Quick *quick) {
         keep_for_windows(quick, false);
     }
     if (quick->function->is_variadic)
-        save_argument_registers(quick);
+        (quick->function->is_windows ? save_windows_arguments : save_argument_registers)(quick);
     if (quick->result.kind == ABI_MEMORY) {
         quick->result_pointer = frame_extend(&quick->frame, 8);
         quick_store(quick, IR_POINTER, in_frame(quick->result_pointer), x86_register(X86_RDI));
@@ -362,15 +378,16 @@ void quick_va_start(Quick *quick, IrValue value) {
     const AbiState *named = &quick->named;
     X86Operand list = take_list(quick, quick->code[value].a);
     X86Register carrier = quick_allocate(quick, IR_POINTER, NO_HINT);
+    if (named->is_windows) {
+        X86Operand next = displaced(caller_arguments(quick, carrier), 8 * (int64_t)named->position);
+        store_address(quick, list, next, carrier);
+        return;
+    }
     quick_store(quick, IR_I32, displaced(list, VA_INTEGER_OFFSET),
                 x86_immediate(8 * named->integers));
     quick_store(quick, IR_I32, displaced(list, VA_VECTOR_OFFSET),
                 x86_immediate(ABI_SAVED_VECTORS_START + 16 * named->vectors));
-    X86Operand unnamed = in_frame(FIRST_STACK_PARAMETER + (int32_t)named->stack_size);
-    if (quick->function->realigns_stack) { // they lie above the stub's frame
-        quick_move(quick, IR_POINTER, carrier, in_frame(0));
-        unnamed.base = carrier;
-    }
+    X86Operand unnamed = displaced(caller_arguments(quick, carrier), (int64_t)named->stack_size);
     store_address(quick, displaced(list, VA_STACK_AREA), unnamed, carrier);
     store_address(quick, displaced(list, VA_SAVE_AREA), in_frame(quick->save_area), carrier);
 }
