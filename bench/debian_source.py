@@ -67,3 +67,7 @@ def binary_package(cache: Path, name: str) -> Path:
             subprocess.run(["dpkg", "-x", str(archive), "tree"], cwd=scratch, check=True)
             shutil.move(Path(scratch) / "tree", tree)
     return tree
+
+
+if __name__ == "__main__":
+    print(source_package(Path(sys.argv[1]), sys.argv[2]))
