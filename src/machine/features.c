@@ -58,7 +58,7 @@ static FeatureVerdict choose_processor(const FeatureTable *table, FeatureChoice 
         return FEATURE_UNKNOWN;
     FeatureSet own = processor ? with_needs(table, processor->features) : table->detect();
     choice->features =
-        (choice->features & choice->named) | (own & ~choice->named) | table->baseline;
+        (choice->features & choice->named) | ((own | table->baseline) & ~choice->named);
     return FEATURE_CHOSEN;
 }
 
@@ -73,7 +73,7 @@ FeatureVerdict features_choose(const FeatureTable *table, FeatureChoice *choice,
     const FeatureGroup *unoffered = feature ? NULL : find_group(table->unoffered, option);
     if (!feature && !unoffered)
         return FEATURE_UNKNOWN;
-    if (is_removal && feature & table->baseline)
+    if (is_removal && feature & table->required)
         return FEATURE_REQUIRED;
     FeatureSet changed = is_removal ? with_dependents(table, feature)
                                     : with_needs(table, unoffered ? unoffered->features : feature);

@@ -3,7 +3,7 @@
 
 #include "base/core.h"
 
-// Bit n stands for row n of the machine's features. No set in use is empty: it has the baseline.
+// Bit n stands for row n of the machine's features. No set in use is empty: it has the required.
 typedef uint64_t FeatureSet;
 
 typedef struct {
@@ -35,6 +35,7 @@ typedef struct {
     const Feature *rows;
     unsigned count;
     FeatureSet baseline;
+    FeatureSet required;            // the part of the baseline that cannot be taken away
     FeatureSet wide_vectors;        // with this, vectors of 32 bytes have registers
     FeatureSet wide_integers;       // and with this, their integers can be added all at once
     const FeatureGroup *processors; // these four lists end in a row of zeros
@@ -53,7 +54,7 @@ typedef struct {
 typedef enum {
     FEATURE_CHOSEN,
     FEATURE_UNOFFERED, // known, but without intrinsics; those that it needs have been chosen
-    FEATURE_REQUIRED,  // part of the baseline, and so cannot be taken away
+    FEATURE_REQUIRED,  // cannot be taken away
     FEATURE_UNKNOWN,
 } FeatureVerdict;
 

@@ -116,6 +116,7 @@ const FeatureTable x86_64_features = {
     .rows = rows,
     .count = COUNT_OF(rows),
     .baseline = BASELINE,
+    .required = HAS_FXSR,
     .wide_vectors = HAS_AVX,
     .wide_integers = HAS_AVX2,
     .processors = processors,

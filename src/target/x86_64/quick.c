@@ -198,11 +198,25 @@ static IrType widest_vector_in(const IrFunction *function) {
     return IR_I8X16;
 }
 
+// Without vector registers, a value that needs one is an error. So is a struct that is passed in
+// them.
+static COLD void refuse_vectors(Quick *quick) {
+    bool is_refused = quick->moves_vectors;
+    for (IrValue value = 0; value < quick->function->instructions.count; value++) {
+        IrType type = quick->code[value].type;
+        is_refused |= type > IR_I64 && type != IR_I128 && type != IR_F80;
+    }
+    if (is_refused)
+        diag_error(quick->stream->object->diag, quick->function->position,
+                   "this function needs SSE registers, which are switched off");
+}
+
 static void generate(CodeGenerator *generator, IrFunction *function) {
     Quick *quick = (Quick *)generator;
     quick->function = function;
     quick->code = function->instructions.items;
     quick->occupied = quick->held = 0;
+    quick->moves_vectors = false;
     quick->widest_vector = widest_vector_in(function);
     RESERVE(quick->arena, &quick->labels, function->labels.count);
     memset(quick->labels.items, 0, function->labels.count * sizeof(ObjSymbol));
@@ -218,6 +232,8 @@ static void generate(CodeGenerator *generator, IrFunction *function) {
         landing_emit_table(&quick->landings, quick->stream, function->personality);
     quick_leave(quick, frame_size, returns);
     stream_end_function(quick->stream, function->symbol);
+    if (UNLIKELY(!quick_has_vectors(quick)))
+        refuse_vectors(quick);
     if (quick->literals.count != 0)
         emit_literals(quick);
 }

@@ -59,6 +59,7 @@ typedef struct {
     IrFunction *function;
     IrInstruction *code;
     IrType widest_vector; // that any value of the function has: IR_I8X16 or IR_I8X32
+    bool moves_vectors;   // has moved something to or from a vector register
 
     RegisterSet scratch;   // those that values may use
     RegisterSet occupied;  // by a value that has uses left
@@ -132,6 +133,11 @@ static inline unsigned quick_variable_register(const Quick *quick, IrValue value
     const IrInstruction *instruction = &quick->code[value];
     return instruction->operation == IR_GET ? quick->frame.homes.items[instruction->a].reg
                                             : NOT_IN_REGISTER;
+}
+
+// Code without them leaves the vector registers as they are, for a kernel or for asm statements.
+static inline bool quick_has_vectors(const Quick *quick) {
+    return quick->function->features & HAS_SSE2;
 }
 
 static inline X86Operand in_frame(int32_t offset) {

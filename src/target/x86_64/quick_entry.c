@@ -155,6 +155,8 @@ static void save_argument_registers(Quick *quick) {
     X86Operand area = in_frame(quick->save_area);
     for (unsigned i = quick->named.integers; i < ABI_INTEGER_REGISTERS; i++)
         quick_store(quick, IR_I64, displaced(area, 8 * i), x86_register(abi_integer_arguments[i]));
+    if (!quick_has_vectors(quick))
+        return;
     ObjSymbol done = quick_new_label(quick);
     emit_registers(quick, X86_TEST_RM_R, 1, X86_RAX, X86_RAX);
     x86_jump(quick->stream, X86_CC_E, done);

@@ -34,36 +34,36 @@ static X86Operand with_index(Quick *quick, X86Operand memory, X86Register index)
 }
 
 // Runs from the end down, and then does the first round's worth, which covers what is left.
-static void move_in_loop(Quick *quick, X86Operand to, X86Operand from, uint64_t size) {
-    const X86Operand carrier = x86_register(SPARE_VECTOR);
+static void move_in_loop(Quick *quick, X86Operand to, X86Operand from, uint64_t size, IrType piece,
+                         X86Operand carrier) {
     X86Register offset = quick_allocate(quick, IR_I64, NO_HINT);
     X86Operand round_to = with_index(quick, to, offset);
     X86Operand round_from = with_index(quick, from, offset);
     quick_move(quick, IR_I64, offset, x86_immediate((int64_t)size - BYTES_PER_ROUND));
     ObjSymbol again = quick_new_label(quick);
     stream_define(quick->stream, again);
-    move_pieces(quick, round_to, round_from, BYTES_PER_ROUND, IR_I8X16, carrier);
+    move_pieces(quick, round_to, round_from, BYTES_PER_ROUND, piece, carrier);
     emit_number(quick, X86_SUB_RM_I, 8, offset, BYTES_PER_ROUND);
     x86_jump(quick->stream, X86_CC_A, again);
-    move_pieces(quick, to, from, BYTES_PER_ROUND, IR_I8X16, carrier);
+    move_pieces(quick, to, from, BYTES_PER_ROUND, piece, carrier);
 }
 
 // Fills with zeros if `from` is absent.
 void quick_copy_block(Quick *quick, X86Operand to, X86Operand from, uint64_t size) {
     RegisterSet held = quick->held;
     bool is_fill = from.kind == X86_ABSENT;
-    if (size <= (is_fill ? 16 : LARGEST_BLOCK_BY_WORDS)) {
-        X86Operand carrier =
-            is_fill ? x86_immediate(0) : x86_register(quick_allocate(quick, IR_I64, NO_HINT));
-        move_pieces(quick, to, from, size, largest_integer_in(size), carrier);
-    } else {
-        if (is_fill)
-            emit_vectors(quick, X86_XORPS, 0, SPARE_VECTOR, SPARE_VECTOR);
-        if (size <= LARGEST_UNROLLED_BLOCK)
-            move_pieces(quick, to, from, size, IR_I8X16, x86_register(SPARE_VECTOR));
-        else
-            move_in_loop(quick, to, from, size);
+    IrType piece = IR_I8X16;
+    X86Operand carrier = x86_register(SPARE_VECTOR);
+    if (size <= (is_fill ? 16 : LARGEST_BLOCK_BY_WORDS) || !quick_has_vectors(quick)) {
+        piece = largest_integer_in(size);
+        carrier = is_fill ? x86_immediate(0) : x86_register(quick_allocate(quick, IR_I64, NO_HINT));
+    } else if (is_fill) {
+        emit_vectors(quick, X86_XORPS, 0, SPARE_VECTOR, SPARE_VECTOR);
     }
+    if (size <= LARGEST_UNROLLED_BLOCK)
+        move_pieces(quick, to, from, size, piece, carrier);
+    else
+        move_in_loop(quick, to, from, size, piece, carrier);
     quick->held = held;
 }
 

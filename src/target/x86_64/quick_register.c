@@ -11,6 +11,7 @@ static void move_to_vector(Quick *quick, IrType type, X86Register to, X86Operand
                        : size >= 16              ? X86_MOVUPS_LOAD
                        : size == 8               ? X86_MOVSD_LOAD
                                                  : X86_MOVSS_LOAD;
+    quick->moves_vectors = true;
     emit_vector(quick, opcode, size, x86_register(to), from);
 }
 
@@ -43,16 +44,18 @@ void quick_move(Quick *quick, IrType type, X86Register to, X86Operand from) {
 
 void quick_store(Quick *quick, IrType type, X86Operand to, X86Operand from) {
     unsigned size = size_of(type);
-    if (from.kind == X86_IMMEDIATE)
+    if (from.kind == X86_IMMEDIATE) {
         emit2(quick, X86_MOV_RM_I, size, to, from);
-    else if (!is_vector_register(from.base))
+    } else if (!is_vector_register(from.base)) {
         emit2(quick, X86_MOV_RM_R, size, to, from);
-    else
+    } else {
+        quick->moves_vectors = true;
         emit_vector(quick,
                     size >= 16  ? X86_MOVUPS_STORE
                     : size == 8 ? X86_MOVSD_STORE
                                 : X86_MOVSS_STORE,
                     size, to, from);
+    }
 }
 
 static X86Operand give_temporary(Quick *quick, IrInstruction *instruction) {
