@@ -93,6 +93,15 @@ enum {
     IR_ENTERS_LOOP = 4, // used in a loop that begins after it
 };
 
+// What the source promises, which is noted only for the optimiser. If a promise is broken the
+// result is any value, so an instruction may keep it when it moves but not when its operands
+// change.
+enum {
+    IR_NO_SIGNED_WRAP = 8, // an IR_ADD, IR_SUB, IR_MUL, IR_SHL or IR_NEG does not overflow
+    IR_IN_OBJECT = 16,     // an IR_ADD or IR_SUB points into the object that its first operand does
+    IR_PROMISES = IR_NO_SIGNED_WRAP | IR_IN_OBJECT,
+};
+
 typedef struct {
     uint8_t operation; // IrOperation
     uint8_t type;      // IrType of the result
@@ -168,6 +177,12 @@ enum {
     // By Windows' convention. Every argument is then a scalar of at most 8 bytes, and the result is
     // one too, or a vector.
     IR_CALL_WINDOWS = 4,
+    // The rest serve the optimiser.
+    IR_CALL_PURE = 8,           // returns, and writes no memory but its result
+    IR_CALL_READS_NOTHING = 16, // but its arguments
+    IR_CALL_COLD = 32,
+    IR_CALL_ALLOCATES = 64, // returns null, or the only pointer to a new object
+    IR_CALL_TAIL = 128, // is followed by the return of its result, and needs nothing in the frame
 };
 
 typedef struct {

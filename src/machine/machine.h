@@ -100,6 +100,20 @@ typedef struct {
 
 enum { LARGEST_PACKING = 16 };
 
+// -O0, -Og, -O1, -Os, -O2 and -O3.
+typedef enum {
+    OPTIMIZE_NOTHING,
+    OPTIMIZE_FOR_DEBUGGING,
+    OPTIMIZE_SOME,
+    OPTIMIZE_SIZE,
+    OPTIMIZE_SPEED,
+    OPTIMIZE_MOST
+} OptimizationLevel;
+
+typedef struct {
+    OptimizationLevel level;
+} Optimization;
+
 // The options that change what a source file means. Every stage reads the same copy.
 typedef struct {
     const Machine *machine;
@@ -137,6 +151,7 @@ typedef struct {
     const char *input_charset;     // NULL for UTF-8
     const char *execution_charset; // likewise
     DebugLevel debug;              // says what each stage must keep
+    Optimization optimization;
     Hardening hardening;
     Sanitizers sanitizers;
 } Dialect;

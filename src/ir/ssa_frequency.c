@@ -1,0 +1,162 @@
+// Guessing how often blocks run: a chance for each branch from its shape, and from those a count
+// for each block, after Wu and Larus, "Static Branch Frequency and Program Profile Analysis".
+#include "ir/ssa.h"
+
+#define COLD_SHARE 0.001F
+#define EXIT_SHARE 0.1F
+#define MOST_ROUNDS 50.0F
+#define MOST_FREQUENT 1e12F
+// A block that is this much less likely than the other way is set apart.
+enum { COLD_CHANCE = 100 };
+
+static bool is_rare(const Ssa *ssa, BlockId id) {
+    FOR_EACH_VALUE (value, ssa, id) {
+        const IrInstruction *instruction = ssa_at(ssa, value);
+        if (instruction->operation == IR_CALL &&
+            ssa->function.calls.items[instruction->b].flags & IR_CALL_COLD)
+            return true;
+    }
+    const BasicBlock *block = ssa_block(ssa, id);
+    for (uint32_t i = 0; i < block->successors.count; i++)
+        if (!ssa_block(ssa, block->successors.items[i].block)->is_cold)
+            return false;
+    return ssa_terminator(ssa, id)->operation != IR_RETURN;
+}
+
+// Things are seldom equal, and seldom negative.
+static float guess_condition(const Ssa *ssa, IrValue value) {
+    const IrInstruction *condition = ssa_at(ssa, value);
+    int64_t bits;
+    switch (condition->operation) {
+    case IR_EQ:
+    case IR_FEQ:
+        return 0.35F;
+    case IR_NE:
+    case IR_FNE:
+        return 0.65F;
+    case IR_SLT:
+    case IR_SLE:
+        return ssa_is_constant(ssa, condition->b, &bits) && bits == 0 ? 0.35F : 0.5F;
+    case IR_SGT:
+    case IR_SGE:
+        return ssa_is_constant(ssa, condition->b, &bits) && bits == 0 ? 0.65F : 0.5F;
+    case IR_UNORDERED:
+    case IR_SADD_OVERFLOWS ... IR_UMUL_OVERFLOWS:
+        return 0.02F;
+    default:
+        return condition->type == IR_POINTER ? 0.65F : 0.5F;
+    }
+}
+
+// Whether a block calls, or leads straight to a return of a negative number.
+static bool looks_like_detour(const Ssa *ssa, BlockId id) {
+    if (ssa_block(ssa, id)->predecessors.count != 1)
+        return false;
+    int64_t bits;
+    const IrInstruction *last = ssa_terminator(ssa, id);
+    if (last->operation == IR_RETURN && ssa_is_constant(ssa, last->a, &bits) && bits < 0)
+        return true;
+    IrValue value = ssa_block(ssa, id)->last;
+    for (unsigned steps = 0; value != IR_NO_VALUE && steps < 16; steps++) {
+        if (ssa_at(ssa, value)->operation == IR_CALL)
+            return ssa_has_effect(ssa, ssa_at(ssa, value));
+        value = ssa_links(ssa, value)->previous;
+    }
+    return false;
+}
+
+// The chance that two independent guesses give together.
+static float combine(float a, float b) {
+    return a * b / (a * b + (1 - a) * (1 - b));
+}
+
+static bool enters_loop(const Ssa *ssa, BlockId from, BlockId to) {
+    if (ssa_terminator(ssa, to)->operation == IR_GOTO &&
+        ssa_block(ssa, to)->predecessors.count == 1)
+        to = ssa_successor(ssa, to, 0);
+    return !ssa_in_loop(ssa, ssa_block(ssa, to)->loop, from);
+}
+
+static float chance_of_first(const Ssa *ssa, BlockId id) {
+    const IrInstruction *branch = ssa_terminator(ssa, id);
+    BlockId first = ssa_successor(ssa, id, 0);
+    BlockId second = ssa_successor(ssa, id, 1);
+    if (branch->b != CHANCE_UNKNOWN)
+        return (float)branch->b / CHANCE_CERTAIN;
+    if (ssa_block(ssa, first)->is_cold != ssa_block(ssa, second)->is_cold)
+        return ssa_block(ssa, first)->is_cold ? COLD_SHARE : 1 - COLD_SHARE;
+    LoopId loop = ssa_block(ssa, id)->loop;
+    if (ssa_in_loop(ssa, loop, first) != ssa_in_loop(ssa, loop, second))
+        return ssa_in_loop(ssa, loop, first) ? 1 - EXIT_SHARE : EXIT_SHARE;
+    float chance = guess_condition(ssa, branch->a);
+    if (enters_loop(ssa, id, first) != enters_loop(ssa, id, second))
+        return combine(chance, enters_loop(ssa, id, first) ? 0.7F : 0.3F);
+    if (looks_like_detour(ssa, first) != looks_like_detour(ssa, second))
+        return combine(chance, looks_like_detour(ssa, first) ? 0.33F : 0.67F);
+    return chance;
+}
+
+float ssa_probability(const Ssa *ssa, BlockId block, uint32_t index) {
+    if (ssa_terminator(ssa, block)->operation == IR_IF)
+        return index == 0 ? chance_of_first(ssa, block) : 1 - chance_of_first(ssa, block);
+    uint32_t count = ssa_block(ssa, block)->successors.count;
+    bool is_avoided = count > 1 && ssa_block(ssa, ssa_successor(ssa, block, index))->is_cold &&
+                      !ssa_block(ssa, block)->is_cold;
+    return (is_avoided ? COLD_SHARE : 1) / (float)count;
+}
+
+// Spreads one run of a loop's header over its blocks, and returns how much of it comes round again.
+static float spread(Ssa *ssa, LoopId loop, const float *rounds) {
+    BlockId header = ssa->loops.items[loop].header;
+    FOR_EACH_BLOCK_IN (id, ssa, loop)
+        ssa_block(ssa, id)->frequency = id == header ? 1 : 0;
+    float again = 0;
+    FOR_EACH_BLOCK_IN (id, ssa, loop) {
+        BasicBlock *block = ssa_block(ssa, id);
+        if (id != header && ssa->loops.items[block->loop].header == id)
+            block->frequency = MIN(block->frequency * rounds[block->loop], MOST_FREQUENT);
+        block->frequency = MAX(block->frequency, 1 / MOST_FREQUENT);
+        bool is_branch = ssa_terminator(ssa, id)->operation == IR_IF;
+        float share = 0;
+        for (uint32_t i = 0; i < block->successors.count; i++) {
+            BlockId next = block->successors.items[i].block;
+            share = is_branch && i == 1 ? 1 - share : ssa_probability(ssa, id, i);
+            if (next == header)
+                again += block->frequency * share;
+            else if (ssa_block(ssa, next)->rank > block->rank && ssa_in_loop(ssa, loop, next))
+                ssa_block(ssa, next)->frequency += block->frequency * share;
+        }
+    }
+    return again;
+}
+
+// A block is also cold if each way to it is, or is said to be unlikely.
+static bool is_reached_coldly(const Ssa *ssa, const BasicBlock *block) {
+    for (uint32_t i = 0; i < block->predecessors.count; i++) {
+        Edge edge = block->predecessors.items[i];
+        const BasicBlock *from = ssa_block(ssa, edge.block);
+        const IrInstruction *last = ssa_at(ssa, from->last);
+        bool is_unlikely = last->operation == IR_IF && last->b != CHANCE_UNKNOWN &&
+                           (edge.index == 0 ? last->b : CHANCE_CERTAIN - last->b) <= COLD_CHANCE &&
+                           from->loop == block->loop;
+        if (from->rank < block->rank && !from->is_cold && !is_unlikely)
+            return false;
+    }
+    return block->predecessors.count != 0;
+}
+
+void ssa_estimate_frequencies(Ssa *ssa) {
+    FOR_EACH_BLOCK (id, ssa)
+        ssa_block(ssa, id)->is_cold = false;
+    for (uint32_t rank = ssa->order.count - 1; rank != 0; rank--)
+        ssa_block(ssa, ssa->order.items[rank])->is_cold = is_rare(ssa, ssa->order.items[rank]);
+    ArenaMark mark = arena_mark(ssa->scratch);
+    float *rounds = NEW_ARRAY(ssa->scratch, float, ssa->loops.count);
+    for (LoopId loop = ssa->loops.count; loop-- != 0;) {
+        float leaves = 1 - spread(ssa, loop, rounds);
+        rounds[loop] = 1 / MAX(leaves, 1 / MOST_ROUNDS);
+    }
+    arena_rewind(ssa->scratch, mark);
+    FOR_EACH_BLOCK (id, ssa)
+        ssa_block(ssa, id)->is_cold |= is_reached_coldly(ssa, ssa_block(ssa, id));
+}

@@ -1,0 +1,246 @@
+// Variables to values and back. Phis go at the iterated dominance frontier of a variable's
+// assignments, where it is live, after Cytron and others, "Efficiently Computing Static Single
+// Assignment Form and the Control Dependence Graph".
+#include "ir/ssa.h"
+
+typedef struct BlockNode {
+    struct BlockNode *next;
+    BlockId block;
+} BlockNode;
+
+typedef struct {
+    BlockNode *setters;
+    BlockNode *readers; // the blocks that read it before they set it
+    IrValue current;    // while renaming
+} Variable;
+
+// For each block, one more than the latest variable of which something was so.
+typedef struct {
+    BlockNode *frontier;
+    uint32_t sets;
+    uint32_t is_live;
+    uint32_t has_phi;
+} BlockMarks;
+
+typedef struct {
+    IrSlot slot;
+    IrValue value;
+} Binding;
+
+typedef struct {
+    Ssa *ssa;
+    Variable *variables;
+    BlockMarks *marks;
+    BlockId *stack;
+    IrValue first_phi;
+    Vector(IrSlot) phi_slots; // of the new phis, which are numbered in a row
+    Vector(Binding) shadowed;
+} Promoter;
+
+static void note_block(Promoter *p, BlockNode **list, BlockId block) {
+    if (!*list || (*list)->block != block)
+        *list = arena_copy(p->ssa->scratch, &(BlockNode){*list, block}, sizeof **list);
+}
+
+static void find_accesses(Promoter *p) {
+    FOR_EACH_BLOCK (block, p->ssa)
+        FOR_EACH_VALUE (value, p->ssa, block) {
+            const IrInstruction *instruction = ssa_at(p->ssa, value);
+            if (instruction->operation != IR_GET && instruction->operation != IR_SET)
+                continue;
+            Variable *variable = &p->variables[instruction->a];
+            if (instruction->operation == IR_SET)
+                note_block(p, &variable->setters, block);
+            else if (!variable->setters || variable->setters->block != block)
+                note_block(p, &variable->readers, block);
+        }
+}
+
+static void find_frontiers(Promoter *p) {
+    FOR_EACH_BLOCK (id, p->ssa) {
+        const BasicBlock *block = ssa_block(p->ssa, id);
+        for (uint32_t i = 0; i < block->predecessors.count; i++)
+            for (BlockId above = block->predecessors.items[i].block; above != block->dominator;
+                 above = ssa_block(p->ssa, above)->dominator) {
+                BlockNode **frontier = &p->marks[above].frontier;
+                if (*frontier && (*frontier)->block == id)
+                    break;
+                note_block(p, frontier, id);
+            }
+    }
+}
+
+static void mark_live_blocks(Promoter *p, const Variable *variable, uint32_t stamp) {
+    uint32_t count = 0;
+    for (const BlockNode *node = variable->readers; node; node = node->next)
+        p->marks[p->stack[count++] = node->block].is_live = stamp;
+    while (count != 0) {
+        const EdgeList *predecessors = &ssa_block(p->ssa, p->stack[--count])->predecessors;
+        for (uint32_t i = 0; i < predecessors->count; i++) {
+            BlockMarks *marks = &p->marks[predecessors->items[i].block];
+            if (marks->is_live != stamp && marks->sets != stamp) {
+                marks->is_live = stamp;
+                p->stack[count++] = predecessors->items[i].block;
+            }
+        }
+    }
+}
+
+// A variable that is set once, above all that read it, needs no phi.
+static bool is_set_once_above(const Promoter *p, const Variable *variable) {
+    BlockId setter = variable->setters->block;
+    for (const BlockNode *node = variable->readers; node; node = node->next)
+        if (node->block == setter || !ssa_dominates(p->ssa, setter, node->block))
+            return false;
+    return !variable->setters->next;
+}
+
+static void place_phis(Promoter *p, IrSlot slot) {
+    const Variable *variable = &p->variables[slot];
+    if (!variable->readers || !variable->setters || is_set_once_above(p, variable))
+        return;
+    uint32_t stamp = slot + 1;
+    for (const BlockNode *node = variable->setters; node; node = node->next)
+        p->marks[node->block].sets = stamp;
+    mark_live_blocks(p, variable, stamp);
+    ssa_reserve(p->ssa, 0);
+    uint32_t count = 0;
+    for (const BlockNode *node = variable->setters; node; node = node->next)
+        p->stack[count++] = node->block;
+    while (count != 0)
+        for (const BlockNode *node = p->marks[p->stack[--count]].frontier; node;
+             node = node->next) {
+            BlockMarks *marks = &p->marks[node->block];
+            if (marks->has_phi == stamp || marks->is_live != stamp)
+                continue;
+            marks->has_phi = stamp;
+            ssa_add_phi(p->ssa, node->block, p->ssa->function.slots.items[slot].type);
+            PUSH(p->ssa->scratch, &p->phi_slots, slot);
+            if (marks->sets != stamp)
+                p->stack[count++] = node->block;
+        }
+}
+
+static void bind(Promoter *p, IrSlot slot, IrValue value) {
+    PUSH(p->ssa->scratch, &p->shadowed, (Binding){slot, p->variables[slot].current});
+    p->variables[slot].current = value;
+}
+
+static IrValue current_value(Promoter *p, IrSlot slot) {
+    IrValue value = p->variables[slot].current;
+    return value ? value : ssa_undefined(p->ssa, p->ssa->function.slots.items[slot].type);
+}
+
+static void rename_block(Promoter *p, BlockId id) {
+    Ssa *ssa = p->ssa;
+    FOR_EACH_VALUE (value, ssa, id) {
+        const IrInstruction *instruction = ssa_at(ssa, value);
+        if (instruction->operation == IR_GET) {
+            ssa_replace(ssa, value, current_value(p, instruction->a));
+        } else if (instruction->operation == IR_SET) {
+            bind(p, instruction->a, instruction->b);
+            ssa_remove(ssa, value);
+        } else if (value >= p->first_phi) {
+            bind(p, p->phi_slots.items[value - p->first_phi], value);
+        }
+    }
+    const EdgeList *successors = &ssa_block(ssa, id)->successors;
+    for (uint32_t i = 0; i < successors->count; i++)
+        FOR_EACH_PHI (phi, ssa, successors->items[i].block)
+            if (phi >= p->first_phi)
+                ssa_inputs(ssa, phi)[successors->items[i].index] =
+                    current_value(p, p->phi_slots.items[phi - p->first_phi]);
+}
+
+// Walks the tree of dominators. `stack` holds, for each open block, how many bindings came before.
+static void rename_all(Promoter *p) {
+    for (BlockId block = ENTRY_BLOCK; block != NO_BLOCK;) {
+        p->stack[block] = p->shadowed.count;
+        rename_block(p, block);
+        BlockId next = ssa_block(p->ssa, block)->first_child;
+        for (; next == NO_BLOCK && block != NO_BLOCK; block = ssa_block(p->ssa, block)->dominator) {
+            for (; p->shadowed.count > p->stack[block]; p->shadowed.count--)
+                p->variables[LAST(&p->shadowed).slot].current = LAST(&p->shadowed).value;
+            next = ssa_block(p->ssa, block)->next_sibling;
+        }
+        block = next;
+    }
+}
+
+void ssa_promote(Ssa *ssa) {
+    ssa_analyse(ssa);
+    ArenaMark mark = arena_mark(ssa->scratch);
+    Promoter p = {ssa, NEW_ARRAY(ssa->scratch, Variable, ssa->function.slots.count),
+                  NEW_ARRAY(ssa->scratch, BlockMarks, ssa->blocks.count),
+                  NEW_ARRAY(ssa->scratch, BlockId, ssa->blocks.count),
+                  .first_phi = ssa_value_count(ssa)};
+    find_accesses(&p);
+    find_frontiers(&p);
+    for (IrSlot slot = 0; slot < ssa->function.slots.count; slot++)
+        place_phis(&p, slot);
+    ssa_reserve(ssa, 0);
+    rename_all(&p);
+    arena_rewind(ssa->scratch, mark);
+}
+
+// ---- Values to variables
+
+// The variable's old value is read at the top of the block, so that no later set can disturb it.
+static void demote_phi(Ssa *ssa, IrValue phi, IrValue after_phis) {
+    IrType type = ssa_type(ssa, phi);
+    IrSlot slot = ssa_new_slot(ssa, type, 0, 0);
+    const EdgeList *predecessors = &ssa_block(ssa, ssa_block_of(ssa, phi))->predecessors;
+    ssa_reserve(ssa, predecessors->count);
+    predecessors = &ssa_block(ssa, ssa_block_of(ssa, phi))->predecessors;
+    for (uint32_t i = 0; i < predecessors->count; i++)
+        ssa_insert(ssa, ssa_block(ssa, predecessors->items[i].block)->last, IR_SET, IR_VOID, slot,
+                   ssa_inputs(ssa, phi)[i], 0);
+    ssa_move_before(ssa, phi, after_phis);
+    IrInstruction *instruction = ssa_at(ssa, phi);
+    instruction->operation = IR_GET;
+    instruction->a = slot;
+    instruction->b = 0;
+}
+
+static void demote_phis(Ssa *ssa, BlockId block) {
+    IrValue first = ssa_after_phis(ssa, block);
+    for (IrValue phi; (phi = ssa_links(ssa, first)->previous) != IR_NO_VALUE; first = phi)
+        demote_phi(ssa, phi, first);
+}
+
+// `slots` has one more than the variable of each value that has been given one.
+static void demote_operand(Ssa *ssa, IrSlot *slots, IrValue *operand, IrValue before) {
+    IrType type = ssa_type(ssa, *operand);
+    if (slots[*operand] == 0) {
+        slots[*operand] = ssa_new_slot(ssa, type, 0, 0) + 1;
+        ssa_insert(ssa, ssa_links(ssa, *operand)->next, IR_SET, IR_VOID, slots[*operand] - 1,
+                   *operand, 0);
+    }
+    *operand = ssa_insert(ssa, before, IR_GET, type, slots[*operand] - 1, 0, 0);
+}
+
+void ssa_demote(Ssa *ssa, const bool *is_chosen) {
+    ArenaMark mark = arena_mark(ssa->scratch);
+    for (BlockId block = ENTRY_BLOCK; block < ssa->blocks.count; block++) {
+        if (!is_chosen[block] || ssa_block(ssa, block)->first == IR_NO_VALUE)
+            continue;
+        demote_phis(ssa, block);
+        for (uint32_t i = 0; i < ssa_block(ssa, block)->successors.count; i++)
+            demote_phis(ssa, ssa_successor(ssa, block, i));
+    }
+    ssa_reserve(ssa, ssa->inputs.count);
+    IrSlot *slots = NEW_ARRAY(ssa->scratch, IrSlot, ssa_value_count(ssa));
+    for (BlockId block = ENTRY_BLOCK; block < ssa->blocks.count; block++)
+        FOR_EACH_VALUE (value, ssa, block) {
+            bool is_phi = ssa_at(ssa, value)->operation == IR_PHI;
+            uint32_t index = 0;
+            FOR_EACH_OPERAND (operand, ssa, value) {
+                BlockId user = is_phi ? ssa_predecessor(ssa, block, index++) : block;
+                BlockId definer = ssa_block_of(ssa, *operand);
+                if (definer != NO_BLOCK && definer != user && is_chosen[definer])
+                    demote_operand(ssa, slots, operand,
+                                   is_phi ? ssa_block(ssa, user)->last : value);
+            }
+        }
+    arena_rewind(ssa->scratch, mark);
+}

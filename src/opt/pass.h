@@ -1,0 +1,64 @@
+// What a pass is given, and the passes themselves. pipeline.c says in which order they run, and
+// why.
+//
+// A pass gets a tidy function with room to grow, and returns whether it changed anything. If so the
+// function is tidied again, so a pass may leave dead code, forwarded operands and blocks that
+// cannot be reached. It takes time in near proportion to the function's size.
+#pragma once
+
+#include "ir/ssa.h"
+#include "machine/machine.h"
+
+// One thread's state.
+typedef struct {
+    Ssa *ssa;
+    Arena *scratch; // emptied after each pass
+    const Dialect *dialect;
+    uint64_t rewrites_left; // see opt_may_rewrite
+} Optimizer;
+
+typedef bool Pass(Optimizer *o);
+
+// Comes before each change that is not needed to generate code. Once it has said no it always does,
+// which lets a search find the first rewrite that breaks a program.
+static inline bool opt_may_rewrite(Optimizer *o) {
+    return o->rewrites_left != 0 && o->rewrites_left-- != 0;
+}
+
+static inline bool opt_favours_size(const Optimizer *o) {
+    return o->dialect->optimization.level == OPTIMIZE_SIZE;
+}
+
+// Whether an instruction depends on nothing but its operands, and may run where it would not have.
+static inline bool opt_may_speculate(const Optimizer *o, const IrInstruction *instruction) {
+    int64_t divisor;
+    switch (instruction->operation) {
+    case IR_SDIV ... IR_UREM:
+        return ssa_is_constant(o->ssa, instruction->b, &divisor) && divisor != 0 && divisor != -1;
+    case IR_FADD ... IR_FDIV:
+    case IR_FEQ ... IR_UNORDERED:
+    case IR_SQRT:
+    case IR_SIGNED_TO_FLOAT ... IR_FLOAT_TO_FLOAT:
+        return o->dialect->ignores_traps;
+    case IR_ADD ... IR_MUL:
+    case IR_SHL ... IR_SAR:
+    case IR_EQ ... IR_ULE:
+    case IR_SADD_OVERFLOWS ... IR_FABS:
+    case IR_SEXT ... IR_TRUNCATE:
+    case IR_BITCAST:
+    case IR_SELECT ... IR_UMUL_HIGH:
+        return true;
+    default:
+        return false;
+    }
+}
+
+// ---- Values and branches
+
+// ---- Memory
+
+// ---- Loops
+
+// ---- Calls
+
+// ---- Readying for selection
