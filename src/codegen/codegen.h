@@ -4,6 +4,7 @@
 
 #include "as/stream.h"
 #include "codegen/flow.h"
+#include "codegen/mir.h"
 #include "codegen/trace.h"
 #include "dwarf/info.h"
 #include "machine/machine.h"
@@ -18,6 +19,17 @@ typedef struct {
     bool (*is_register)(Str name); // may a variable ask for it?
     // Adds the notes that say what the code is ready for.
     void (*mark_object)(Stream *stream, const Dialect *dialect);
+
+    // The tuned generator. A function that it cannot take goes to the quick one, and is not
+    // inlined.
+    bool (*can_tune)(const IrFunction *function);
+    // On any thread: selects, allocates and lays out a tidy function, which it changes. The result
+    // is in `arena`, and points into `ssa`; both must last until it has been emitted.
+    Mir *(*select)(Ssa *ssa, const Dialect *dialect, Arena *arena);
+    // On the stream's thread: does as codegen_function does, with the file's quick generator, and
+    // first aligns the function as far as that pays. Under a trace it gives the rows of the line
+    // table, from the prologue to trace_end, and passes no points before that.
+    void (*emit)(CodeGenerator *generator, Mir *mir);
 } Target;
 
 // A target's generator begins with this.

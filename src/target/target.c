@@ -4,7 +4,7 @@
 
 static const Target targets[] = {
     {&machine_x86_64, &x86_64_assembly, x86_create_quick_generator, x86_is_register,
-     x86_note_hardening},
+     x86_note_hardening, NULL, NULL, NULL},
 };
 
 const Target *target_for(const Machine *machine) {

@@ -15,7 +15,7 @@ static void grow_tree(Lowering *l, Graph *graph) {
     uint32_t *groups = NEW_ARRAY(&l->scratch, uint32_t, graph->blocks.count);
     for (uint32_t i = 0; i < graph->blocks.count; i++)
         groups[i] = i;
-    groups[EXIT_BLOCK] = ENTRY_BLOCK;
+    groups[GRAPH_EXIT] = GRAPH_ENTRY;
     for (size_t round = 0; round < COUNT_OF(order); round++)
         for (uint32_t from = graph->blocks.count; from-- > 0;)
             for (uint32_t i = 0; i < graph->blocks.items[from].arcs.count; i++) {

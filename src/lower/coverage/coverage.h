@@ -6,7 +6,7 @@
 #include "lower/lowering.h"
 
 enum { GCOV_VERSION = 'B' << 24 | '2' << 16 | '2' << 8 | '*' }; // 12.2
-enum { ENTRY_BLOCK, EXIT_BLOCK };
+enum { GRAPH_ENTRY, GRAPH_EXIT };
 enum { COUNTER_BYTES = 8 };
 
 // As the notes have them.

@@ -14,7 +14,7 @@ typedef struct {
 } Run;
 
 // Computed gotos meet in one run, which has no code, and go on from there to every label they may.
-enum { DISPATCH_RUN = EXIT_BLOCK + 1, FIRST_RUN };
+enum { DISPATCH_RUN = GRAPH_EXIT + 1, FIRST_RUN };
 
 typedef struct {
     Lowering *lowering;
@@ -141,7 +141,7 @@ static void add_arcs(Finder *finder, uint32_t index) {
         break;
     case IR_TRAP:
     case IR_UNREACHABLE:
-        sole.to = EXIT_BLOCK;
+        sole.to = GRAPH_EXIT;
         break;
     case IR_BRANCH:
         add_arc(finder, run, onward);
@@ -162,7 +162,7 @@ static void add_arcs(Finder *finder, uint32_t index) {
     case IR_CALL:
         if (run->last + 1 == ir->instructions.count || last[1].operation != IR_UNREACHABLE)
             add_arc(finder, run, onward);
-        sole = (Arc){.to = EXIT_BLOCK, .flags = ARC_FAKE};
+        sole = (Arc){.to = GRAPH_EXIT, .flags = ARC_FAKE};
         break;
     default:
         break;
@@ -172,13 +172,13 @@ static void add_arcs(Finder *finder, uint32_t index) {
 
 static void add_all_arcs(Finder *finder) {
     Run *runs = finder->runs.items;
-    add_arc(finder, &runs[ENTRY_BLOCK], (Arc){FIRST_RUN, ARC_FALLS_THROUGH, SITE_AFTER, 0, 0});
+    add_arc(finder, &runs[GRAPH_ENTRY], (Arc){FIRST_RUN, ARC_FALLS_THROUGH, SITE_AFTER, 0, 0});
     for (IrLabel label = 1; label < finder->ir->labels.count; label++)
         if (finder->ir->labels.items[label].is_exported)
             add_arc(finder, &runs[DISPATCH_RUN], (Arc){.to = finder->label_runs[label]});
     for (uint32_t i = FIRST_RUN; i + 1 < finder->runs.count; i++)
         add_arcs(finder, i);
-    add_arc(finder, &LAST(&finder->runs), (Arc){.to = EXIT_BLOCK});
+    add_arc(finder, &LAST(&finder->runs), (Arc){.to = GRAPH_EXIT});
 }
 
 static uint32_t stand_in(Run *runs, uint32_t index) {
@@ -202,7 +202,7 @@ static void step_over_empty_runs(Finder *finder) {
 static void number_blocks(Finder *finder) {
     Run *runs = finder->runs.items;
     uint32_t *pending = NEW_ARRAY(&finder->lowering->scratch, uint32_t, finder->runs.count);
-    runs[EXIT_BLOCK].block = LAST(&finder->runs).block = 1;
+    runs[GRAPH_EXIT].block = LAST(&finder->runs).block = 1;
     for (uint32_t count = 1; count != 0;) {
         const Block *contents = &runs[pending[--count]].contents;
         for (uint32_t i = 0; i < contents->arcs.count; i++) {
@@ -212,7 +212,7 @@ static void number_blocks(Finder *finder) {
             runs[to].block = 1;
         }
     }
-    for (uint32_t i = EXIT_BLOCK, number = EXIT_BLOCK; i < finder->runs.count; i++)
+    for (uint32_t i = GRAPH_EXIT, number = GRAPH_EXIT; i < finder->runs.count; i++)
         if (runs[i].block)
             runs[i].block = number++;
 }
@@ -250,7 +250,7 @@ Graph coverage_graph(Lowering *l, const Function *function) {
     Run *runs = finder.runs.items;
     uint32_t *latest_source = NEW_ARRAY(&l->scratch, uint32_t, finder.runs.count);
     for (uint32_t i = 0; i < finder.runs.count; i++)
-        if (i == ENTRY_BLOCK || runs[i].block)
+        if (i == GRAPH_ENTRY || runs[i].block)
             PUSH(l->arena, &graph.blocks, finish_block(&finder, i, latest_source));
     for (IrLabel label = 1; label < l->ir.labels.count; label++)
         graph.label_blocks[label] = runs[stand_in(runs, finder.label_runs[label])].block;

@@ -106,7 +106,7 @@ static void write_function(Writer *writer, const Graph *graph, uint32_t number) 
     end_record(writer);
     for (uint32_t from = 0; from < graph->blocks.count; from++) {
         const Block *block = &graph->blocks.items[from];
-        if (from == EXIT_BLOCK)
+        if (from == GRAPH_EXIT)
             continue;
         begin_record(writer, TAG_ARCS);
         write_word(writer, from);
