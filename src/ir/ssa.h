@@ -260,6 +260,8 @@ void ssa_add_goto(Ssa *ssa, BlockId from, BlockId to);
 void ssa_redirect(Ssa *ssa, BlockId from, uint32_t index, BlockId to);
 // Makes a block's last instruction a jump to its successor number `index`, and drops the others.
 void ssa_keep_successor(Ssa *ssa, BlockId block, uint32_t index);
+// Drops the other edges out of a block. Those that are kept close up, in order.
+void ssa_keep_successors(Ssa *ssa, BlockId block, const bool *is_kept);
 // Drops all the edges out of a block. Its last instruction is the caller's to change.
 void ssa_drop_successors(Ssa *ssa, BlockId block);
 // Puts a new block on an edge that is not from an IR_INDIRECT_JUMP. Indices stay as they were.

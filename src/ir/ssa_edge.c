@@ -86,6 +86,21 @@ void ssa_keep_successor(Ssa *ssa, BlockId block, uint32_t index) {
     *last = (IrInstruction){IR_GOTO, .position = last->position};
 }
 
+void ssa_keep_successors(Ssa *ssa, BlockId block, const bool *is_kept) {
+    EdgeList *successors = &ssa_block(ssa, block)->successors;
+    for (uint32_t i = 0; i < successors->count; i++)
+        if (!is_kept[i])
+            detach(ssa, successors->items[i]);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < successors->count; i++) {
+        if (!is_kept[i])
+            continue;
+        Edge kept = successors->items[count] = successors->items[i];
+        ssa_block(ssa, kept.block)->predecessors.items[kept.index].index = count++;
+    }
+    successors->count = count;
+}
+
 void ssa_drop_successors(Ssa *ssa, BlockId block) {
     EdgeList *successors = &ssa_block(ssa, block)->successors;
     while (successors->count != 0)

@@ -55,6 +55,9 @@ static inline bool opt_may_speculate(const Optimizer *o, const IrInstruction *in
 
 // ---- Values and branches
 
+// Settles known branches, drops those that choose nothing, joins blocks and skips empty ones.
+Pass opt_simplify_graph;
+
 // ---- Memory
 
 // ---- Loops
