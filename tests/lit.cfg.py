@@ -15,6 +15,7 @@ config.test_source_root = os.path.dirname(__file__)
 config.test_exec_root = os.path.join(build, "tests")
 config.environment["PATH"] = os.pathsep.join([os.environ["PATH"], os.path.join(llvm, "bin")])
 config.environment["LC_ALL"] = "C"
+config.environment["KILN_VERIFY_IR"] = "1"
 
 config.substitutions.append((r"%kiln\b", os.path.join(build, "bin", "kiln")))
 config.substitutions.append((r"%build\b", build))

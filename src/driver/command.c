@@ -181,12 +181,7 @@ static void tune(const Use *use) {
     options_fail_unknown(&table, use->word, speller);
 }
 
-// The next three check a value, which changes nothing.
-static void choose_optimization(const Use *use) {
-    if (!is_number(use->value))
-        tune(use);
-}
-
+// The next two check a value, which changes nothing.
 static void choose_lto_jobs(const Use *use) {
     static const Choice counts[] = {{"auto", 0}, {"jobserver", 0}, {0}};
     if (use->value && !is_number(use->value))
@@ -197,6 +192,46 @@ static void choose_linker(const Use *use) {
     static const Choice linkers[] = {{"bfd", 0},  {"gold", 0}, {"lld", 0},
                                      {"mold", 0}, {"kiln", 0}, {0}};
     chosen(use, linkers);
+}
+
+static void choose_optimization(const Use *use) {
+    static const OptimizationLevel numbered[] = {OPTIMIZE_NOTHING, OPTIMIZE_SOME, OPTIMIZE_SPEED,
+                                                 OPTIMIZE_MOST};
+    static const Choice named[] = {{"", OPTIMIZE_SOME},     {"g", OPTIMIZE_FOR_DEBUGGING},
+                                   {"s", OPTIMIZE_SIZE},    {"z", OPTIMIZE_SIZE},
+                                   {"fast", OPTIMIZE_MOST}, {0}};
+    use->command->dialect.optimization.level =
+        is_number(use->value) ? numbered[MIN(number_given(use), COUNT_OF(numbered) - 1)]
+                              : (OptimizationLevel)chosen(use, named);
+    use->command->choices.is_fast_level = strcmp(use->value, "fast") == 0;
+}
+
+static void require_pass(const Use *use, const char *name) {
+    if (!opt_is_pass(name))
+        fail("'%s' is not a pass, in '%s'", name, use->word);
+}
+
+static void show_ir(const Use *use) {
+    Command *command = use->command;
+    if (use->value)
+        require_pass(use, use->value);
+    command->lower.opt.prints = true;
+    command->lower.opt.shown_pass = use->value;
+    command->last_stage = MIN(command->last_stage, STAGE_COMPILE);
+}
+
+static void choose_passes(const Use *use) {
+    OptOptions *options = &use->command->lower.opt;
+    options->has_pass_list = true;
+    split(use->command->arena, &options->passes, use->value);
+    for (uint32_t i = 0; i < options->passes.count; i++)
+        require_pass(use, options->passes.items[i]);
+}
+
+static void limit_rewrites(const Use *use) {
+    number_given(use);
+    use->command->lower.opt.has_rewrite_limit = true;
+    use->command->lower.opt.rewrite_limit = strtoull(use->value, NULL, 10);
 }
 
 static void choose_code_model(const Use *use) {

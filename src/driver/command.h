@@ -29,6 +29,20 @@ typedef enum { TEMPS_NONE, TEMPS_BESIDE_OUTPUT, TEMPS_HERE } Temps;
 
 typedef enum { MESSAGES_TEXT, MESSAGES_SARIF, MESSAGES_SARIF_FILE } MessageFormat;
 
+// The options whose defaults depend on the -O level.
+typedef struct {
+    Toggle strict_aliasing;
+    Toggle omit_frame_pointer;
+    Toggle delete_null_pointer_checks;
+    Toggle inline_functions;
+    Toggle sibling_calls;
+    Toggle math_errno;
+    Toggle vectorize;
+    Toggle loop_patterns;
+    bool is_fast;       // -ffast-math
+    bool is_fast_level; // -Ofast
+} OptimizationChoices;
+
 // A question that is answered in place of compiling.
 typedef enum {
     ASK_NOTHING,
@@ -63,6 +77,7 @@ typedef struct {
 
     Dialect dialect;
     FeatureChoice feature_choice;
+    OptimizationChoices choices;
     WarningSettings warnings;
     MessageFormat message_format;
     LowerOptions lower;
@@ -124,7 +139,7 @@ void command_describe_options(Buffer *text);
 
 typedef enum { TUNING_HARMLESS, TUNING_FOREIGN, TUNING_REFUSED, TUNING_UNKNOWN } Tuning;
 
-// Says what to make of an `option` that starts with -f, -m, -g or -O and has no row of its own.
+// Says what to make of an `option` that starts with -f, -m or -g and has no row of its own.
 Tuning classify_tuning_option(const char *option);
 // Offers `speller` the names of that option's kin.
 void consider_tuning_options(Arena *arena, const char *option, Speller *speller);

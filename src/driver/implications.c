@@ -2,6 +2,8 @@
 #include "base/fail.h"
 #include "driver/command.h"
 
+#include <stdlib.h>
+
 // A folder that starts with "=" or "$SYSROOT" lies under the root.
 static void place_under_root(Arena *arena, StringList folders, const char *root) {
     for (uint32_t i = 0; i < folders.count; i++) {
@@ -28,12 +30,43 @@ static void settle_header_folders(Command *command) {
     place_under_root(command->arena, command->late_folders, root);
 }
 
+static bool is_on(Toggle choice, bool by_default) {
+    return choice == TOGGLE_UNSET ? by_default : choice == TOGGLE_ON;
+}
+
+// The defaults are gcc's. Of fast mathematics, only what changes no value is taken up.
+static void settle_optimization(Command *command) {
+    Optimization *allowed = &command->dialect.optimization;
+    const OptimizationChoices *choices = &command->choices;
+    OptOptions *options = &command->lower.opt;
+    if (options->has_pass_list && allowed->level == OPTIMIZE_NOTHING)
+        allowed->level = OPTIMIZE_SPEED;
+    bool optimizes = allowed->level != OPTIMIZE_NOTHING;
+    bool is_thorough = allowed->level >= OPTIMIZE_SIZE;
+    allowed->strict_aliasing = optimizes && is_on(choices->strict_aliasing, is_thorough);
+    allowed->omits_frame_pointer =
+        optimizes && !command->lower.profiles && is_on(choices->omit_frame_pointer, true);
+    allowed->deletes_null_checks = optimizes && is_on(choices->delete_null_pointer_checks,
+                                                      !command->dialect.sanitizers.enabled);
+    allowed->inlines = optimizes && is_on(choices->inline_functions, true);
+    allowed->makes_tail_calls = optimizes && is_on(choices->sibling_calls, is_thorough);
+    allowed->ignores_math_errno =
+        !is_on(choices->math_errno, !choices->is_fast && !choices->is_fast_level);
+    allowed->vectorizes = optimizes && is_on(choices->vectorize, allowed->level >= OPTIMIZE_SPEED);
+    allowed->makes_library_calls =
+        optimizes && is_on(choices->loop_patterns, is_thorough && !command->dialect.no_builtin);
+    options->verifies |= optimizes && getenv("KILN_VERIFY_IR");
+    if (options->prints && !command->output)
+        command->output = "-";
+}
+
 void command_settle(Command *command) {
     settle_header_folders(command);
     command->dialect.ms_extensions |= command->dialect.plan9_extensions;
     command->dialect.gnu89_inline |= command->dialect.standard < STANDARD_C99;
     command->lower.coverage.is_atomic |= command->uses_threads && !command->chose_profile_update;
     command->dialect.no_builtin |= command->dialect.is_freestanding;
+    settle_optimization(command);
     command->pp.no_stdc_predef = command->no_standard_includes || command->dialect.is_freestanding;
     for (uint32_t i = 0; i < command->inputs.count; i++) {
         Input *input = &command->inputs.items[i];

@@ -138,7 +138,10 @@ static Str compile(Run *run) {
         stream_omit_unwind_tables(stream, command->dialect.debug != DEBUG_NOTHING);
     if (command->assembler_words.count != 0 && !stream->is_text)
         feed_assembler(run, stream, STR("")); // its options then hold for asm statements
-    Lowering *lowering = lower_create(stream, &command->dialect, &command->lower);
+    LowerOptions options = command->lower;
+    Buffer ir_text = {.arena = stream->object->arena};
+    options.ir_text = options.opt.prints ? &ir_text : NULL;
+    Lowering *lowering = lower_create(stream, &command->dialect, &options);
     Parser *parser = front_parser(run->front);
     bool is_checked = command->dialect.sanitizers.enabled & ~SANITIZE_LEAK;
     if (is_checked)
@@ -150,6 +153,8 @@ static Str compile(Run *run) {
     if (diag_error_count(run->front->diag) + diag_error_count(run->back_end_diag) != 0)
         return (Str){0};
     lower_finish(lowering, parser_unit(parser));
+    if (options.ir_text)
+        return buffer_contents(&ir_text);
     if (wants_coverage(&command->lower))
         finish_coverage(run, lowering);
     if (command->dialect.debug != DEBUG_NOTHING && diag_error_count(run->back_end_diag) == 0)

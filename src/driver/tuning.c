@@ -15,7 +15,6 @@ static const Family families[] = {
     {'f', false, harmless_features, refused_features},
     {'m', false, harmless_machine_options, refused_machine_options},
     {'g', true, harmless_debug_options, refused_debug_options},
-    {'O', true, optimization_levels, ""},
 };
 
 // Whether `list` holds `prefix` followed by `name`.

@@ -1,5 +1,6 @@
 // Lowering one function, from its tree to the code generator.
 #include "lower/sanitize/hooks.h"
+#include "opt/pipeline.h"
 
 Lowering *lower_create(Stream *stream, const Dialect *dialect, const LowerOptions *options) {
     Arena *arena = stream->object->arena;
@@ -93,6 +94,32 @@ static void build(Lowering *l, const Function *function, ObjSymbol symbol) {
     l->has_exception_slot = false;
 }
 
+static void print_optimized(Lowering *l) {
+    IrSymbols symbols = {0};
+    for (ObjSymbol id = 0; id <= LAST(&l->symbols)->id + 64; id++)
+        PUSH(&l->scratch, &symbols, (IrSymbolFacts){0});
+    for (IrValue value = 0; value < l->ir.instructions.count; value++) {
+        const IrInstruction *at = &l->ir.instructions.items[value];
+        if (at->operation == IR_SYMBOL_ADDRESS && at->a < symbols.count)
+            symbols.items[at->a].name = name_in_source(l, at->a);
+    }
+    symbols.items[l->ir.symbol].name = name_in_source(l, l->ir.symbol);
+    Arena scratch = {.heap = l->arena->heap};
+    Ssa ssa = {.function.arena = &l->scratch, .symbols = &symbols, .scratch = &scratch};
+    const OptOptions *options = &l->options.opt;
+    Optimizer o = {&ssa,
+                   &scratch,
+                   l->dialect,
+                   options->has_rewrite_limit ? options->rewrite_limit : UINT64_MAX,
+                   .options = options,
+                   .text = l->options.ir_text};
+    ssa_build(&ssa, &l->ir);
+    opt_observe(&o, "build");
+    for (Phase phase = 0; phase < PHASE_COUNT; phase++)
+        opt_run_phase(&o, phase);
+    opt_observe_result(&o);
+}
+
 void lower_function(Lowering *lowering, const Function *function) {
     lower_file_assembly(lowering, function->earlier_assembly, function->earlier_assembly_count);
     Symbol *symbol = lower_need(lowering, function->global);
@@ -100,7 +127,10 @@ void lower_function(Lowering *lowering, const Function *function) {
     build(lowering, function, symbol->id);
     if (UNLIKELY(wants_coverage(&lowering->options)))
         lower_cover_function(lowering, function);
-    if (lowering->options.ir_text)
+    if (lowering->options.ir_text && lowering->dialect->optimization.level != OPTIMIZE_NOTHING &&
+        ssa_can_build(&lowering->ir))
+        print_optimized(lowering);
+    else if (lowering->options.ir_text)
         ir_print(&lowering->ir, lowering->options.ir_text, name_in_source, lowering);
 
     Stream *stream = lowering->stream;

@@ -5,6 +5,7 @@
 
 #include "c/c.h"
 #include "codegen/codegen.h"
+#include "opt/options.h"
 
 typedef struct Lowering Lowering;
 
@@ -28,6 +29,7 @@ typedef struct {
     unsigned dwarf_version;
     StringList debug_prefix_maps; // -fdebug-prefix-map: "old=new"
     Buffer *ir_text;              // if not NULL, the IR of each function is printed here
+    OptOptions opt;
     CoverageOptions coverage;
 } LowerOptions;
 

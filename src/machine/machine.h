@@ -110,8 +110,20 @@ typedef enum {
     OPTIMIZE_MOST
 } OptimizationLevel;
 
+// What the level and the options allow. All zeros is -O0.
 typedef struct {
     OptimizationLevel level;
+    bool strict_aliasing;     // an object is reached only through the types that C allows
+    bool omits_frame_pointer; // -fomit-frame-pointer
+    bool deletes_null_checks; // a pointer that has been followed, and a symbol's address, is not
+                              // null
+    bool inlines;             // -finline
+    bool ignores_preemption;  // -fno-semantic-interposition
+    bool makes_tail_calls;    // -foptimize-sibling-calls
+    bool ignores_math_errno;  // -fno-math-errno
+    bool vectorizes;          // -ftree-vectorize
+    bool unrolls_loops;       // -funroll-loops
+    bool makes_library_calls; // out of loops: -ftree-loop-distribute-patterns
 } Optimization;
 
 // The options that change what a source file means. Every stage reads the same copy.

@@ -68,7 +68,6 @@ static const char common_macros[] =
     "__LONG_MAX__ 0x7fffffffffffffffL\n"
     "__LONG_WIDTH__ 64\n"
     "__LP64__ 1\n"
-    "__NO_INLINE__ 1\n"
     "__ORDER_BIG_ENDIAN__ 4321\n"
     "__ORDER_LITTLE_ENDIAN__ 1234\n"
     "__ORDER_PDP_ENDIAN__ 3412\n"
@@ -214,6 +213,14 @@ void list_predefined_macros(const Dialect *dialect, MacroChoices choices, Buffer
     buffer_text(lines, "\"\n");
     buffer_text(lines,
                 dialect->has_far_data ? "__code_model_medium__ 1\n" : "__code_model_small__ 1\n");
+    if (dialect->optimization.level != OPTIMIZE_NOTHING)
+        buffer_text(lines, "__OPTIMIZE__ 1\n");
+    if (dialect->optimization.level == OPTIMIZE_SIZE)
+        buffer_text(lines, "__OPTIMIZE_SIZE__ 1\n");
+    if (!dialect->optimization.inlines)
+        buffer_text(lines, "__NO_INLINE__ 1\n");
+    if (dialect->optimization.ignores_math_errno)
+        buffer_text(lines, "__NO_MATH_ERRNO__ 1\n");
     if (dialect->signaling_nans)
         buffer_text(lines, "__SUPPORT_SNAN__ 1\n");
     if (dialect->exceptions)

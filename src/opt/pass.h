@@ -8,16 +8,31 @@
 
 #include "ir/ssa.h"
 #include "machine/machine.h"
+#include "opt/options.h"
+
+typedef struct Optimizer Optimizer;
+typedef bool Pass(Optimizer *o);
+
+typedef struct {
+    Pass *pass;
+    uint64_t changes;
+} PassRun;
+
+enum { MOST_PASSES = 64 };
 
 // One thread's state.
-typedef struct {
+struct Optimizer {
     Ssa *ssa;
     Arena *scratch; // emptied after each pass
     const Dialect *dialect;
     uint64_t rewrites_left; // see opt_may_rewrite
-} Optimizer;
 
-typedef bool Pass(Optimizer *o);
+    // The pipeline's own.
+    const OptOptions *options;
+    Buffer *text;              // where the IR is printed
+    uint64_t changes;          // how many runs of passes have changed anything
+    PassRun runs[MOST_PASSES]; // what that was after each pass's last run
+};
 
 // Comes before each change that is not needed to generate code. Once it has said no it always does,
 // which lets a search find the first rewrite that breaks a program.

@@ -1,0 +1,18 @@
+// The options that show or restrict the optimiser's work. Those that change what it may assume are
+// in the Dialect.
+#pragma once
+
+#include "base/vector.h"
+
+typedef struct {
+    bool prints;            // -emit-ir
+    const char *shown_pass; // print after each run of this pass, or "all", and not at the end
+    bool verifies;          // -fverify-ir
+    bool has_pass_list;     // -fpasses
+    StringList passes;      // which then stand for the whole pipeline
+    bool has_rewrite_limit; // -frewrite-limit
+    uint64_t rewrite_limit; // for the whole file
+} OptOptions;
+
+// Whether -emit-ir and -fpasses know this name.
+bool opt_is_pass(const char *name);

@@ -1,0 +1,160 @@
+// The passes in their order. Each -O level is a choice of rows from the same three tables.
+#include "opt/pipeline.h"
+
+#include "base/fail.h"
+
+// Sets of levels.
+enum {
+    AT_OG = 1 << OPTIMIZE_FOR_DEBUGGING,
+    AT_O1 = 1 << OPTIMIZE_SOME,
+    AT_OS = 1 << OPTIMIZE_SIZE,
+    AT_O2 = 1 << OPTIMIZE_SPEED,
+    AT_O3 = 1 << OPTIMIZE_MOST,
+    FOR_SPEED = AT_O2 | AT_O3,
+    FROM_O2 = AT_OS | FOR_SPEED,
+    FROM_O1 = AT_O1 | FROM_O2,
+    ALWAYS = AT_OG | FROM_O1,
+    // Added to a set: the row only clears up, and is passed over if nothing has changed since the
+    // same pass last ran.
+    IF_CHANGED = 1 << 8,
+};
+
+// A row is {name, pass, levels}, below the reason for its place.
+typedef struct {
+    const char *name;
+    Pass *run;
+    unsigned levels;
+} Step;
+
+// clang-format off
+
+// Cheap passes, so that dead calls are not inlined and the inliner sees constant arguments.
+static const Step early_steps[] = {
+    // ---- Variables out of memory
+
+    // ---- Values
+
+    // ---- Branches
+
+    {0},
+};
+
+static const Step main_steps[] = {
+    // ---- Variables out of memory, now that inlining has shown where their addresses go
+
+    // ---- Constants
+
+    // ---- Values
+
+    // ---- Library calls
+
+    // ---- Memory
+
+    // ---- Branches
+
+    // ---- Clearing up, so that callers see the function's true size
+
+    {0},
+};
+
+static const Step late_steps[] = {
+    // ---- Questions that inlining can no longer answer
+
+    // ---- Loops
+
+    // ---- Clearing up
+
+    // ---- Selects, switches and tail calls
+
+    // ---- Readying for selection
+
+    {0},
+};
+
+// clang-format on
+
+static const Step *const phases[PHASE_COUNT] = {early_steps, main_steps, late_steps};
+
+// The steps that work between functions, and so are in no table.
+static const char *const other_steps[] = {"all", "build", "inline"};
+
+static const Step *find_step(const char *name) {
+    for (Phase phase = 0; phase < PHASE_COUNT; phase++)
+        for (const Step *step = phases[phase]; step->name; step++)
+            if (strcmp(step->name, name) == 0)
+                return step;
+    return NULL;
+}
+
+bool opt_is_pass(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(other_steps); i++)
+        if (strcmp(other_steps[i], name) == 0)
+            return true;
+    return find_step(name) != NULL;
+}
+
+static void print(Optimizer *o) {
+    (void)o;
+}
+
+void opt_observe(Optimizer *o, const char *name) {
+    const char *shown = o->options->shown_pass;
+    if (UNLIKELY(shown) && (strcmp(shown, name) == 0 || strcmp(shown, "all") == 0)) {
+        if (strcmp(shown, name) != 0)
+            buffer_format(o->text, "; after %s\n", name);
+        print(o);
+    }
+}
+
+void opt_observe_result(Optimizer *o) {
+    if (o->options->prints && !o->options->shown_pass)
+        print(o);
+}
+
+bool opt_run_pass(Optimizer *o, const char *name, Pass *pass) {
+    ArenaMark mark = arena_mark(o->scratch);
+    ssa_reserve(o->ssa, 0);
+    bool changed = pass(o);
+    arena_rewind(o->scratch, mark);
+    if (changed)
+        ssa_tidy(o->ssa);
+    o->changes += changed;
+    opt_observe(o, name);
+    return changed;
+}
+
+// The count of changes to the function just after `pass` last ran on it.
+static uint64_t *changes_seen_by(Optimizer *o, Pass *pass) {
+    size_t i = 0;
+    while (i + 1 < COUNT_OF(o->runs) && o->runs[i].pass && o->runs[i].pass != pass)
+        i++;
+    if (o->runs[i].pass != pass)
+        o->runs[i] = (PassRun){pass, UINT64_MAX};
+    return &o->runs[i].changes;
+}
+
+static void run_list(Optimizer *o) {
+    for (uint32_t i = 0; i < o->options->passes.count; i++) {
+        const Step *step = find_step(o->options->passes.items[i]);
+        if (step)
+            opt_run_pass(o, step->name, step->run);
+    }
+}
+
+void opt_run_phase(Optimizer *o, Phase phase) {
+    if (UNLIKELY(o->options->has_pass_list)) {
+        if (phase == PHASE_MAIN)
+            run_list(o);
+        return;
+    }
+    o->changes += phase == PHASE_EARLY; // it is another function
+    for (const Step *step = phases[phase]; step->name; step++) {
+        if (!(step->levels & 1U << o->dialect->optimization.level))
+            continue;
+        uint64_t *seen = changes_seen_by(o, step->run);
+        if (step->levels & IF_CHANGED && *seen == o->changes)
+            continue;
+        opt_run_pass(o, step->name, step->run);
+        *seen = o->changes;
+    }
+}
