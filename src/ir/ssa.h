@@ -338,3 +338,23 @@ static inline bool ssa_in_loop(const Ssa *ssa, LoopId loop, BlockId block) {
 void ssa_estimate_frequencies(Ssa *ssa);
 // After that, the share of a block's runs that go on to its successor number `index`.
 float ssa_probability(const Ssa *ssa, BlockId block, uint32_t index);
+
+// ---- Text and checks: print_ssa.c, verify.c
+
+// Appends the function in the form that docs/optimizer.md describes. It need not be tidy.
+void ssa_print(const Ssa *ssa, Buffer *text);
+// Appends a `declare` line for each symbol of which anything is known.
+void ssa_print_symbols(const IrSymbols *symbols, Buffer *text);
+// Appends the function's name, and a block and an instruction as ssa_print would show them.
+void ssa_print_place(const Ssa *ssa, BlockId block, IrValue value, Buffer *text);
+
+typedef struct {
+    const char *complaint; // NULL if nothing is wrong
+    BlockId block;         // NO_BLOCK if the edges or links are broken
+    IrValue value;         // IR_NO_VALUE if it is the block that is at fault
+} SsaFault;
+
+// The first promise that the function breaks. Calls ssa_analyse.
+SsaFault ssa_find_fault(Ssa *ssa);
+// Fails if there is one, and lays the blame on `pass`.
+void ssa_verify(Ssa *ssa, const char *pass);

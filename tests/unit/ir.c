@@ -25,7 +25,7 @@ static void prints_folded_arithmetic(void **state) {
     Buffer text = {.arena = &arena};
     ir_print(&function, &text, any_name, NULL);
     assert_string_equal(buffer_terminate(&text), "function i32 @f(i32 $0) {\n"
-                                                 "    $0 = variable.i32 in scope 0\n"
+                                                 "    $0 = variable.i32\n"
                                                  "    %1 = get.i32 $0\n"
                                                  "    %2 = constant.i32 4\n"
                                                  "    %3 = constant.i32 8\n"
