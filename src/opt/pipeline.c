@@ -1,8 +1,6 @@
 // The passes in their order. Each -O level is a choice of rows from the same three tables.
 #include "opt/pipeline.h"
 
-#include "base/fail.h"
-
 // Sets of levels.
 enum {
     AT_OG = 1 << OPTIMIZE_FOR_DEBUGGING,
@@ -93,22 +91,20 @@ bool opt_is_pass(const char *name) {
     return find_step(name) != NULL;
 }
 
-static void print(Optimizer *o) {
-    (void)o;
-}
-
 void opt_observe(Optimizer *o, const char *name) {
+    if (UNLIKELY(o->options->verifies))
+        ssa_verify(o->ssa, name);
     const char *shown = o->options->shown_pass;
     if (UNLIKELY(shown) && (strcmp(shown, name) == 0 || strcmp(shown, "all") == 0)) {
         if (strcmp(shown, name) != 0)
             buffer_format(o->text, "; after %s\n", name);
-        print(o);
+        ssa_print(o->ssa, o->text);
     }
 }
 
 void opt_observe_result(Optimizer *o) {
     if (o->options->prints && !o->options->shown_pass)
-        print(o);
+        ssa_print(o->ssa, o->text);
 }
 
 bool opt_run_pass(Optimizer *o, const char *name, Pass *pass) {
