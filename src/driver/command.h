@@ -17,6 +17,7 @@ typedef enum {
     LANGUAGE_PREPROCESSED,
     LANGUAGE_ASSEMBLY,
     LANGUAGE_ASSEMBLY_WITH_CPP,
+    LANGUAGE_IR,
 } Language;
 
 typedef struct {

@@ -12,6 +12,7 @@ static const struct {
     [LANGUAGE_PREPROCESSED] = {"cpp-output", {".i"}},
     [LANGUAGE_ASSEMBLY] = {"assembler", {".s"}},
     [LANGUAGE_ASSEMBLY_WITH_CPP] = {"assembler-with-cpp", {".S", ".sx"}},
+    [LANGUAGE_IR] = {"ir", {".ir"}},
 };
 
 // Of C++, Objective-C and Fortran, which would otherwise go to the linker.

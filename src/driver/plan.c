@@ -89,7 +89,8 @@ static const char *rule_target(const Command *command, const Input *input) {
 }
 
 static bool needs_preprocessing(Language language) {
-    return language != LANGUAGE_PREPROCESSED && language != LANGUAGE_ASSEMBLY;
+    return language != LANGUAGE_PREPROCESSED && language != LANGUAGE_ASSEMBLY &&
+           language != LANGUAGE_IR;
 }
 
 // Ends `step` at `stage`, and makes it the next step, which reads what this one wrote.

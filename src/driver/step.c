@@ -6,6 +6,7 @@
 #include "driver/pipeline.h"
 #include "driver/precompiled.h"
 #include "driver/tools.h"
+#include "opt/text.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -95,6 +96,19 @@ static Str read_source(const Run *run) {
     return file.contents;
 }
 
+static Str optimize_text(const Run *run) {
+    const Command *command = run->command;
+    if (!command->lower.opt.prints)
+        fail("%s: IR text is read only with '-emit-ir'", run->step->path);
+    Str source = read_source(run);
+    Position start =
+        sources_add_file(run->front->sources, shown_path(run->step), source, NO_POSITION, false);
+    Buffer text = {.arena = run->arena};
+    opt_run_on_text(ir_read(run->arena, run->front->diag, source, start, command->dialect.features),
+                    &command->dialect, &command->lower.opt, &text);
+    return buffer_contents(&text);
+}
+
 static void use_precompiled_header(Run *run) {
     Buffer unseen = {.arena = run->arena};
     run->front = precompiled_find(
@@ -177,6 +191,10 @@ static void take_step(void *argument) {
     Str *product = &run->result->product;
     if (step->language == LANGUAGE_ASSEMBLY) {
         *product = assemble(run, read_source(run));
+        return;
+    }
+    if (step->language == LANGUAGE_IR) {
+        *product = optimize_text(run);
         return;
     }
     front_open(run->front, step->path);

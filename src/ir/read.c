@@ -104,9 +104,10 @@ static void read_slot(Reader *r) {
         Position position = read_position(r);
         Str word = read_word(r);
         Str prefix = STR("variable.");
-        slot->type = str_starts_with(word, prefix)
-                         ? type_named((Str){word.text + prefix.length, word.length - prefix.length})
-                         : IR_VOID;
+        slot->type =
+            str_starts_with(word, prefix)
+                ? ir_type_named((Str){word.text + prefix.length, word.length - prefix.length})
+                : IR_VOID;
         if (slot->type == IR_VOID || slot->type == IR_TYPE_COUNT)
             diag_fatal(r->diag, position, "expected 'block', or 'variable' with a type");
         slot->size = slot->alignment = ir_types[slot->type].size;
@@ -132,7 +133,8 @@ static void define_names(Reader *r) {
     ssa_reserve(r->ssa, (r->cursor - start) / 2);
     for (r->cursor = start; read_peek(r) != '}'; read_skip_line(r)) {
         if (is_at_label(r)) {
-            read_new_name(r, &r->blocks, "", r->cursor == start ? ENTRY_BLOCK : ssa_add_block(r->ssa));
+            read_new_name(r, &r->blocks, "",
+                          r->cursor == start ? ENTRY_BLOCK : ssa_add_block(r->ssa));
         } else if (read_peek(r) == '%') {
             read_new_name(r, &r->values, "%", ssa_value_count(r->ssa));
             read_expect(r, "=");
@@ -228,7 +230,8 @@ const IrFile *ir_read(Arena *arena, Diagnostics *diag, Str text, Position start,
             READ_FAIL(&r, "expected 'function' or 'declare'");
         r.ssa = NEW(&work, Ssa);
         *r.ssa = (Ssa){.function = {.arena = &work, .features = features},
-                       .symbols = &file->symbols, .scratch = &scratch};
+                       .symbols = &file->symbols,
+                       .scratch = &scratch};
         PUSH(arena, &file->functions, read_function(&r));
         arena_reset(&work);
         arena_reset(&scratch);

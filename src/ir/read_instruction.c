@@ -125,7 +125,8 @@ static void connect_switch(Reader *r, IrSwitch *choice) {
             ssa_add_edge(r->ssa, r->block, targets[count++] = targets[i]);
     for (uint32_t i = 0; i <= choice->case_count; i++) {
         IrLabel *label = i == 0 ? &choice->otherwise : &cases[choice->first_case + i - 1].label;
-        *label = (BlockId *)bsearch(label, targets, count, sizeof *targets, compare_blocks) - targets;
+        *label =
+            (BlockId *)bsearch(label, targets, count, sizeof *targets, compare_blocks) - targets;
     }
 }
 
@@ -237,7 +238,7 @@ IrInstruction read_operation(Reader *r) {
     Str name = read_word(r);
     const char *dot = memchr(name.text, '.', name.length);
     if (dot) {
-        instruction.type = type_named((Str){dot + 1, name.text + name.length - dot - 1});
+        instruction.type = ir_type_named((Str){dot + 1, name.text + name.length - dot - 1});
         name.length = dot - name.text;
     }
     if (instruction.type == IR_TYPE_COUNT)

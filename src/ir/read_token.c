@@ -187,7 +187,7 @@ IrWide read_constant(Reader *r, IrType type) {
 
 // ---- Names
 
-IrType type_named(Str name) {
+IrType ir_type_named(Str name) {
     IrType type = 0;
     while (type < IR_TYPE_COUNT && !str_equal(name, str_from(ir_types[type].name)))
         type++;
@@ -195,7 +195,7 @@ IrType type_named(Str name) {
 }
 
 IrType read_optional_type(Reader *r) {
-    IrType type = type_named(next_word(r));
+    IrType type = ir_type_named(next_word(r));
     if (type != IR_TYPE_COUNT)
         read_word(r);
     return type;

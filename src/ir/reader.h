@@ -59,7 +59,7 @@ uint32_t read_alignment(Reader *r);
 // The bits of a number of `type`, as memory holds them.
 IrWide read_constant(Reader *r, IrType type);
 // IR_TYPE_COUNT if it is not the name of one.
-IrType type_named(Str name);
+IrType ir_type_named(Str name);
 // IR_TYPE_COUNT if none is next.
 IrType read_optional_type(Reader *r);
 IrType read_type(Reader *r);
