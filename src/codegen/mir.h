@@ -84,6 +84,9 @@ typedef struct {
     uint32_t first_phi;
     uint32_t phi_count;
 
+    // Set by mir_begin: on some way from the entry to a return, no block comes after a call or a
+    // loop.
+    bool is_early;
     // Set by mir_lay_out.
     BlockId destination;  // where a jump to it should go: itself, unless it does nothing
     BlockId continuation; // if not NO_BLOCK, a copy of that block's code stands for its jump
@@ -116,8 +119,9 @@ typedef struct {
     Vector(BlockId) layout;
 } Mir;
 
-// Starts on a tidy function. Gives a return to each block that jumps to a bare one, splits the
-// critical edges and estimates frequencies. The target then fills in each block, in any order.
+// Starts on a tidy function. Gives each early way out a return of its own and the others a shared
+// one, splits the critical edges and estimates frequencies. The target then fills in each block, in
+// any order.
 void mir_begin(Mir *mir, Ssa *ssa, Arena *arena);
 
 static inline Virtual mir_new_virtual(Mir *mir, Bank bank, unsigned size) {
