@@ -103,6 +103,7 @@ void parse_enumerators(Parser *p, Type *type, Attributes attributes) {
     type->record->member_count = p->decl_stack.count - first;
     type->record->enumerators = pop_decls(p, first);
     type->record->is_deprecated = attributes.flags & ATTRIBUTE_DEPRECATED;
+    type->record->may_alias = attributes.flags & ATTRIBUTE_MAY_ALIAS;
     if (!type->is_complete)
         choose_integer_type(p, type, attributes);
     if (p->describes && !type->record->is_repeated)

@@ -188,6 +188,7 @@ void parse_members(Parser *p, Type *type, Attributes attributes) {
         arena_copy(p->arena, p->member_stack.items + first, record->member_count * sizeof(Member));
     p->member_stack.count = first;
     record->is_deprecated = attributes.flags & ATTRIBUTE_DEPRECATED;
+    record->may_alias = attributes.flags & ATTRIBUTE_MAY_ALIAS;
     check_members(p, type);
     if (p->dialect->packs_structs)
         attributes.flags |= ATTRIBUTE_PACKED;

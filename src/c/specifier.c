@@ -397,7 +397,7 @@ void parse_specifiers(Parser *p, Context context, Attributes attributes, Specifi
     Type *type = words.named ? words.named : type_from_words(p, &words, specifiers->position);
     if (UNLIKELY(p->dialect->unsigned_bit_fields) && says_signed(&words))
         edit_details(p, &specifiers->attributes)->says_signed = true;
-    if (specifiers->attributes.details)
+    if (specifiers->attributes.details || specifiers->attributes.flags & ATTRIBUTE_MAY_ALIAS)
         type = apply_type_attributes(p, type, &specifiers->attributes, specifiers->position);
     specifiers->type =
         words.qualifiers ? checked_qualify(p, type, words.qualifiers, specifiers->position) : type;

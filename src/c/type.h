@@ -81,6 +81,7 @@ typedef struct Record {
     bool has_const_member;
     bool has_flexible_array;
     bool is_transparent;
+    bool may_alias;
     bool matches_by_content;           // as a tagged type does in C23
     bool is_repeated;                  // it defines again a tag of its own scope
     const struct Record *assumed_twin; // while the two are being compared
@@ -95,7 +96,10 @@ struct Type {
     bool is_complete;
     bool is_variably_modified;
     bool is_prototyped;
-    bool is_variadic;
+    union {
+        bool is_variadic; // of a function
+        bool may_alias;   // of anything else: it has that attribute
+    };
     union {
         uint8_t width;   // of an integer, in bits; less than its size for bool and TYPE_BIT_INT
         uint8_t format;  // of a real floating type, a FloatFormat

@@ -1,4 +1,5 @@
-// The attributes that make a new type of the one declared: vector_size, mode and ms_abi.
+// The attributes that make a new type of the one declared: vector_size, mode, may_alias and
+// ms_abi.
 #include "c/declaration.h"
 
 #include <stdlib.h>
@@ -73,10 +74,22 @@ static Type *with_mode(Parser *p, Type *type, const Name *name, Position at) {
     return type;
 }
 
+// Wherever the attribute stands in a declarator, it holds at every level.
+static Type *with_may_alias(Parser *p, Type *type) {
+    if (type->kind == TYPE_FUNCTION || type->kind == TYPE_ERROR || type->is_variably_modified)
+        return type;
+    if (type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY)
+        type = type_rebased(&p->types, type, with_may_alias(p, type->base));
+    Type *variant = type_named(&p->types, type->unqualified, type->unqualified->typedef_name);
+    variant->may_alias = true;
+    return type_qualify(&p->types, variant, type->qualifiers);
+}
+
 Type *apply_type_attributes(Parser *p, Type *type, Attributes *attributes, Position at) {
     const AttributeDetails *asked = attribute_details(*attributes);
+    bool may_alias = attributes->flags & ATTRIBUTE_MAY_ALIAS;
     if (!asked->mode && !asked->vector_size)
-        return type;
+        return may_alias ? with_may_alias(p, type) : type;
     if (asked->mode)
         type = with_mode(p, type, asked->mode, at);
     if (asked->vector_size)
@@ -84,7 +97,7 @@ Type *apply_type_attributes(Parser *p, Type *type, Attributes *attributes, Posit
     AttributeDetails *details = edit_details(p, attributes);
     details->mode = NULL;
     details->vector_size = 0;
-    return type;
+    return may_alias ? with_may_alias(p, type) : type;
 }
 
 // Whether the declarator itself spells out a function in `type`.

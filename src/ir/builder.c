@@ -21,7 +21,7 @@ void ir_begin(IrFunction *function, IrSymbol symbol, IrPassed result, bool is_va
     function->labels.count = function->open_loops.count = function->wides.count = 0;
     function->parameters.count = function->arguments.count = function->calls.count = 0;
     function->cases.count = function->switches.count = function->asms.count = 0;
-    function->intrinsics.count = 0;
+    function->intrinsics.count = function->accesses.count = 0;
     function->use_weight = 1;
     function->scope = 0;
     function->symbol = symbol;
@@ -126,6 +126,18 @@ IrValue ir_thread_address(IrFunction *function, IrSymbol symbol, IrTlsModel mode
         note_call(function);
     return ir_append(function, IR_THREAD_ADDRESS, IR_POINTER, model < IR_TLS_INITIAL_EXEC, symbol,
                      model, 0);
+}
+
+void ir_tag_accesses(IrFunction *function, IrValue first, uint32_t tag) {
+    if (tag == 0)
+        return;
+    RESERVE(function->arena, &function->accesses,
+            function->instructions.count - function->accesses.count);
+    for (IrValue value = function->accesses.count; value < function->instructions.count; value++) {
+        IrOperation operation = function->instructions.items[value].operation;
+        bool is_tagged = value >= first && operation >= IR_LOAD && operation <= IR_COPY;
+        function->accesses.items[function->accesses.count++] = is_tagged ? tag : 0;
+    }
 }
 
 void ir_copy(IrFunction *function, IrValue to, IrValue from, uint64_t size) {

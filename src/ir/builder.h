@@ -119,6 +119,9 @@ static inline void ir_store(IrFunction *function, IrValue address, int32_t offse
               ir_use(function, value), offset);
 }
 
+// Gives a tag of ir/access.h to the loads, stores and copies from `first` on.
+void ir_tag_accesses(IrFunction *function, IrValue first, uint32_t tag);
+
 // The two blocks are the same or do not overlap.
 void ir_copy(IrFunction *function, IrValue to, IrValue from, uint64_t size);
 void ir_zero(IrFunction *function, IrValue address, uint64_t size);

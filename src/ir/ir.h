@@ -169,6 +169,7 @@ typedef struct {
     bool is_signed;       // how an IR_I8 or IR_I16 is extended
     bool may_be_wide;     // the function has registers of 32 bytes, and this is not an argument for
                           // `...`
+    bool is_restricted;   // a parameter that is declared `restrict`
 } IrPassed;
 
 enum {
@@ -295,6 +296,7 @@ typedef struct {
     Vector(IrSwitch) switches;
     Vector(IrAsm) asms;
     Vector(IrIntrinsic) intrinsics;
+    Vector(uint32_t) accesses; // of the instructions, as far as any has one; see ir/access.h
     Arena *arena;
 
     FeatureSet features; // of the processor, that its code may use; set before ir_begin

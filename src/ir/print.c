@@ -123,6 +123,8 @@ static void print_passed_type(Buffer *text, const IrPassed *passed) {
         buffer_text(text, ir_types[passed->type].name);
         if ((passed->type == IR_I8 || passed->type == IR_I16) && passed->is_signed)
             buffer_text(text, " signed");
+        if (passed->is_restricted)
+            buffer_text(text, " restrict");
         return;
     }
     buffer_format(text, "{%s%s%" PRIu64 " align %u", shape->is_complex ? "complex " : "",

@@ -57,6 +57,7 @@ IrPassed read_passed_type(Reader *r) {
     } else {
         passed.type = read_type(r);
         passed.is_signed = read_accept(r, "signed");
+        passed.is_restricted = read_accept(r, "restrict");
         passed.may_be_wide = ir_is_wide_vector(passed.type);
     }
     return passed;

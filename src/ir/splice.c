@@ -4,7 +4,7 @@
 IrSplice ir_begin_splice(IrFunction *function, Arena *scratch) {
     uint32_t count = function->instructions.count;
     function->instructions.count = 1;
-    function->last_effect = 0;
+    function->last_effect = function->accesses.count = 0;
     return (IrSplice){
         function, arena_copy(scratch, function->instructions.items, count * sizeof(IrInstruction)),
         count, NEW_ARRAY(scratch, IrValue, count + 1)};

@@ -118,6 +118,8 @@ static IrValue copy(Builder *b, IrValue value) {
     if (traits & IR_FIXED)
         return result;
     ssa_move_to_end(ssa, result, b->current);
+    if (value < b->list->accesses.count)
+        ssa_links(ssa, result)->access = b->list->accesses.items[value];
     FOR_EACH_OPERAND (operand, ssa, result)
         *operand = b->values[*operand];
     if (original->operation == IR_SWITCH)

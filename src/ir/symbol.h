@@ -14,11 +14,12 @@ typedef struct {
 typedef struct {
     Str name;
     bool is_function;
-    bool is_direct;    // ends up in this very module, and cannot be preempted
-    bool is_not_null;  // as a weak reference may be
-    bool is_distinct;  // no other symbol names the same memory
-    bool is_private;   // only this file's code reaches it, and never through a stored address
-    bool is_read_only; // nothing changes it while the program runs
+    bool is_direct;     // ends up in this very module, and cannot be preempted
+    bool is_not_null;   // as a weak reference may be
+    bool is_distinct;   // no other symbol names the same memory
+    bool is_private;    // only this file's code reaches it, and never through a stored address
+    bool is_never_read; // is private, and that code only stores to it
+    bool is_read_only;  // nothing changes it while the program runs
     // What it holds is known: the bytes, then zeros up to its size, with the pointers laid over.
     bool has_contents;
     uint32_t alignment;

@@ -2,10 +2,15 @@
 // deep the tree is.
 #include "lower/sanitize/hooks.h"
 
+static inline IrValue load(Lowering *l, const Node *node, Lvalue lvalue) {
+    return UNLIKELY(l->optimizes) ? lower_tagged_load(l, node, lvalue)
+                                  : lower_load(l, lvalue, node->type);
+}
+
 static NO_INLINE IrValue read_object(Lowering *l, const Node *node) {
     if (UNLIKELY(l->checks))
         return sanitize_read(l, node);
-    return lower_load(l, lower_lvalue(l, node), node->type);
+    return load(l, node, lower_lvalue(l, node));
 }
 
 static NO_INLINE IrValue read_local(Lowering *l, const Node *node) {
@@ -49,7 +54,10 @@ static NO_INLINE IrValue conversion(Lowering *l, const Node *node) {
 // Stores for the assignment `node`, and returns the value that the object then has.
 static inline IrValue assign(Lowering *l, const Node *node, Lvalue target, IrValue value) {
     const Type *type = node_left(node)->type;
-    lower_store(l, target, type, value);
+    if (UNLIKELY(l->optimizes))
+        lower_tagged_store(l, node, target, value);
+    else
+        lower_store(l, target, type, value);
     if (node == l->discarded)
         return IR_NO_VALUE;
     if (UNLIKELY(target.bit_width != 0))
@@ -78,7 +86,7 @@ static NO_INLINE IrValue modification(Lowering *l, const Node *node) {
     Lvalue target = lower_accessed(l, node, ACCESS_READ);
     if (UNLIKELY(type->qualifiers & QUALIFIER_ATOMIC))
         return lower_atomic_modify(l, node, lower_address(l, target), operand);
-    IrValue old = lower_load(l, target, type);
+    IrValue old = load(l, node_left(node), target);
     bool is_postfix = node->flags & NODE_POSTFIX;
     if (is_postfix && UNLIKELY(is_aggregate(l, type)))
         old = lower_copy(l, type, old);

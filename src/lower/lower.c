@@ -10,6 +10,7 @@ Lowering *lower_create(Stream *stream, const Dialect *dialect, const LowerOption
     l->stream = stream;
     l->diag = stream->object->diag;
     l->dialect = dialect;
+    l->optimizes = dialect->optimization.level != 0;
     if (options)
         l->options = *options;
     l->generator = codegen_create(stream, dialect);
@@ -39,8 +40,11 @@ static COLD void call_profiler(Lowering *l, const char *hook) {
 
 static void receive_parameters(Lowering *l, const Function *function) {
     IrFunction *ir = &l->ir;
-    for (uint32_t i = 0; i < function->parameter_count; i++)
-        ir_parameter(ir, lower_passed(l, function->parameters[i]->type, 0));
+    for (uint32_t i = 0; i < function->parameter_count; i++) {
+        const Type *type = function->parameters[i]->type;
+        ir_parameter(ir, lower_passed(l, type, 0));
+        LAST(&ir->parameters).is_restricted = type->qualifiers & QUALIFIER_RESTRICT;
+    }
     for (uint32_t i = 0; i < function->parameter_count; i++)
         lower_parameter(l, function->parameters[i], ir->parameters.items[i].value);
 }

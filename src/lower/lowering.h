@@ -98,6 +98,7 @@ typedef struct Sanitizer Sanitizer;
 
 struct Lowering {
     IrFunction ir;
+    bool optimizes;
     bool has_wide_vectors; // the function's features give them registers
     Local *locals;         // those of `activation`
     Activation *activation;
@@ -163,10 +164,10 @@ const IrShape *lower_shape(Lowering *l, const Type *type);
 // How a value of this type is passed or returned.
 static inline IrPassed lower_passed(Lowering *l, const Type *type, IrValue value) {
     return (IrPassed){is_aggregate(l, type) ? lower_shape(l, type) : NULL, value,
-                      lower_type(l, type), type->is_signed, l->has_wide_vectors};
+                      lower_type(l, type), type->is_signed, .may_be_wide = l->has_wide_vectors};
 }
 
-// ---- Objects: lvalue.c, bit_field.c, local.c
+// ---- Objects: lvalue.c, access.c, bit_field.c, local.c
 
 // Where an object is. Its type goes beside it.
 typedef struct {
@@ -192,6 +193,10 @@ void lower_store(Lowering *l, Lvalue lvalue, const Type *type, IrValue value);
 // The same, for plain memory whatever the qualifiers.
 IrValue lower_read(Lowering *l, IrValue address, const Type *type);
 void lower_write(Lowering *l, IrValue address, const Type *type, IrValue value);
+
+// Like lower_load of `node`, and lower_store for an assignment, with what the optimiser must know.
+IrValue lower_tagged_load(Lowering *l, const Node *node, Lvalue lvalue);
+void lower_tagged_store(Lowering *l, const Node *assignment, Lvalue lvalue, IrValue value);
 
 IrValue lower_load_bits(Lowering *l, Lvalue field, const Type *type);
 void lower_store_bits(Lowering *l, Lvalue field, const Type *type, IrValue value);

@@ -25,32 +25,32 @@ typedef struct {
     uint32_t size;
     IrValue object;  // what `base` was derived from, as far back as can be seen
     uint32_t access; // see ir/access.h
-} Place;
+} Extent;
 
-Place alias_place_at(const Aliasing *aliasing, IrValue address, int64_t offset, uint64_t size,
-                     uint32_t access);
+Extent alias_place_at(const Aliasing *aliasing, IrValue address, int64_t offset, uint64_t size,
+                      uint32_t access);
 // What a load reads, or a store, IR_COPY or IR_ZERO writes. Loads and stores may be volatile.
-Place alias_place(const Aliasing *aliasing, IrValue instruction);
+Extent alias_place(const Aliasing *aliasing, IrValue instruction);
 // What an IR_COPY reads.
-Place alias_source(const Aliasing *aliasing, IrValue copy);
+Extent alias_source(const Aliasing *aliasing, IrValue copy);
 
 // For a read that is moved above a write, or a write that such a read seems to need. Memory may
 // change its type, so to move a write past any access, make one place's `access` 0 first.
-bool alias_may_overlap(const Aliasing *aliasing, const Place *a, const Place *b);
+bool alias_may_overlap(const Aliasing *aliasing, const Extent *a, const Extent *b);
 
 // Whether the two differ only by their offsets and sizes.
-static inline bool alias_is_comparable(const Place *a, const Place *b) {
+static inline bool alias_is_comparable(const Extent *a, const Extent *b) {
     return a->base == b->base && a->index == b->index && a->scale == b->scale &&
            a->size != SIZE_UNKNOWN && b->size != SIZE_UNKNOWN;
 }
 
 // Whether every byte of `part` is certainly in `whole`.
-static inline bool alias_contains(const Place *whole, const Place *part) {
+static inline bool alias_contains(const Extent *whole, const Extent *part) {
     return alias_is_comparable(whole, part) && part->size <= whole->size &&
            (uint64_t)part->offset - whole->offset <= whole->size - part->size;
 }
 
-static inline bool alias_is_same(const Place *a, const Place *b) {
+static inline bool alias_is_same(const Extent *a, const Extent *b) {
     return a->size == b->size && alias_contains(a, b);
 }
 
@@ -59,17 +59,17 @@ static inline bool alias_is_same(const Place *a, const Place *b) {
 bool alias_writes_memory(const Ssa *ssa, IrValue instruction);
 bool alias_reads_memory(const Ssa *ssa, IrValue instruction);
 // The same for one place. A return reads all that outlives the function.
-bool alias_may_write(const Aliasing *aliasing, IrValue instruction, const Place *place);
-bool alias_may_read(const Aliasing *aliasing, IrValue instruction, const Place *place);
+bool alias_may_write(const Aliasing *aliasing, IrValue instruction, const Extent *place);
+bool alias_may_read(const Aliasing *aliasing, IrValue instruction, const Extent *place);
 
 // Whether nothing writes the place while the program runs.
-bool alias_is_constant(const Aliasing *aliasing, const Place *place);
+bool alias_is_constant(const Aliasing *aliasing, const Extent *place);
 // Whether it is in an object that no callee and no other thread can reach.
-bool alias_is_local(const Aliasing *aliasing, const Place *place);
+bool alias_is_local(const Aliasing *aliasing, const Extent *place);
 // Whether it can be read without a fault anywhere in the function. If it is local too, it can be
 // written.
-bool alias_is_safe_to_load(const Ssa *ssa, const Place *place);
+bool alias_is_safe_to_load(const Ssa *ssa, const Extent *place);
 // Gives the slot that the place is in, if it is in one, memory that no other scope shares. This is
 // for a pass that makes the contents matter outside the scope, or across two entries of it. Returns
 // false if the place may be in a slot that cannot be named.
-bool alias_prolong(const Aliasing *aliasing, const Place *place);
+bool alias_prolong(const Aliasing *aliasing, const Extent *place);

@@ -75,6 +75,18 @@ Pass opt_simplify_graph;
 
 // ---- Memory
 
+// Makes variables of the parts of slots that are reached only at constant offsets.
+Pass opt_split_aggregates;
+// Replaces loads with the values that earlier loads and stores had, through phis if need be.
+Pass opt_forward_loads;
+// Makes loads and stores of small copies, and has others skip temporaries.
+Pass opt_shorten_copies;
+// Drops the stores, copies and zeroing that nothing reads.
+Pass opt_drop_dead_stores;
+// Makes one load of the bytes that are put together into a number. The second merges stores too.
+Pass opt_merge_loads;
+Pass opt_merge_accesses;
+
 // ---- Loops
 
 // ---- Calls

@@ -29,6 +29,7 @@ typedef struct {
 // Cheap passes, so that dead calls are not inlined and the inliner sees constant arguments.
 static const Step early_steps[] = {
     // ---- Variables out of memory
+    {"split", opt_split_aggregates, FROM_O1},
 
     // ---- Values
 
@@ -39,6 +40,7 @@ static const Step early_steps[] = {
 
 static const Step main_steps[] = {
     // ---- Variables out of memory, now that inlining has shown where their addresses go
+    {"split", opt_split_aggregates, FROM_O1 | IF_CHANGED},
 
     // ---- Constants
 
@@ -47,6 +49,15 @@ static const Step main_steps[] = {
     // ---- Library calls
 
     // ---- Memory
+    // Constant indices, calls of memcpy and addresses that were kept in structs are plain by now.
+    {"split", opt_split_aggregates, FROM_O1 | IF_CHANGED},
+    // Before forwarding, which sees through the loads and stores that it makes.
+    {"copies", opt_shorten_copies, FROM_O1},
+    {"loads", opt_forward_loads, FROM_O1},
+    // Forwarding leaves stores with no readers.
+    {"stores", opt_drop_dead_stores, FROM_O1},
+    // Makes functions that read a number byte by byte small enough to inline.
+    {"merge-loads", opt_merge_loads, FROM_O2},
 
     // ---- Branches
 
@@ -61,6 +72,12 @@ static const Step late_steps[] = {
     // ---- Loops
 
     // ---- Clearing up
+    // Unrolling gives arrays constant indices, and puts accesses next to each other.
+    {"split", opt_split_aggregates, FROM_O1 | IF_CHANGED},
+    {"loads", opt_forward_loads, FROM_O2 | IF_CHANGED},
+    {"stores", opt_drop_dead_stores, FROM_O2 | IF_CHANGED},
+    // Late, since a wide store says less about its type than its parts did.
+    {"merge", opt_merge_accesses, FROM_O2},
 
     // ---- Selects, switches and tail calls
 

@@ -1,0 +1,186 @@
+// Following each address back to the object that it points into, and finding the objects whose
+// addresses get out of sight. An integer is an address like any other.
+#include "opt/alias_state.h"
+
+enum { MOST_PHI_ROUNDS = 6 };
+
+static const LibraryEffect library_effects[] = {
+    {"memcpy", 3, .reads = 2, .writes_first = true},
+    {"memmove", 3, .reads = 2, .writes_first = true},
+    {"memset", 3, .writes_first = true},
+    {"memcmp", 3, .reads = 3},
+    {"memchr", 3, .reads = 1},
+    {"strlen", 1, .reads = 1},
+    {"strchr", 2, .reads = 1},
+    {"strcmp", 2, .reads = 3},
+    {"strncmp", 3, .reads = 3},
+    {"strcpy", 2, .reads = 2, .writes_first = true},
+    {"malloc", 1, .sets_errno = true},
+    {"calloc", 2, .sets_errno = true},
+};
+
+const LibraryEffect *alias_library_effect(const Aliasing *aliasing, const IrInstruction *call) {
+    const Ssa *ssa = aliasing->ssa;
+    const IrInstruction *callee = ssa_at(ssa, call->a);
+    if (callee->operation != IR_SYMBOL_ADDRESS || !aliasing->knows_library || call->c)
+        return NULL;
+    const IrSymbolFacts *facts = ir_symbol_facts(ssa->symbols, callee->a);
+    Str name = facts->name;
+    if (facts->is_direct || name.length < 6 || name.length > 7)
+        return NULL;
+    for (const LibraryEffect *row = library_effects;
+         row < library_effects + COUNT_OF(library_effects); row++)
+        if (row->name[3] == name.text[3] && str_equal(name, str_from(row->name)) &&
+            row->argument_count == ssa->function.calls.items[call->b].argument_count)
+            return row;
+    return NULL;
+}
+
+static inline void mark(Aliasing *aliasing, IrValue address, unsigned marks) {
+    IrValue object = aliasing->objects[address];
+    aliasing->marks[object ? object : address] |= marks;
+}
+
+static void mark_call(Aliasing *aliasing, const IrInstruction *instruction) {
+    const IrCall *call = &aliasing->ssa->function.calls.items[instruction->b];
+    const IrPassed *arguments = alias_arguments(aliasing->ssa, call);
+    bool returns_address = instruction->c || (instruction->type >= IR_I64 && instruction->uses);
+    bool keeps_nothing = !returns_address && (call->flags & IR_CALL_PURE ||
+                                              alias_library_effect(aliasing, instruction));
+    for (uint32_t i = 0; i < call->argument_count; i++)
+        mark(aliasing, arguments[i].value,
+             OBJECT_IS_READ |
+                 (keeps_nothing || arguments[i].shape ? OBJECT_IS_LENT : OBJECT_ESCAPES));
+    mark(aliasing, instruction->a, OBJECT_ESCAPES);
+    mark(aliasing, instruction->c, OBJECT_IS_LENT);
+}
+
+// An operand that must be in a register never shows its address to the assembly.
+static void mark_assembly(Aliasing *aliasing, const IrAsm *statement) {
+    for (uint32_t i = 0; i < statement->operand_count; i++) {
+        const IrAsmOperand *operand = &statement->operands[i];
+        bool is_hidden = operand->is_address;
+        for (size_t j = 0; j < operand->constraint.length; j++)
+            is_hidden &= strchr("=+&%rabcdSDqQRAxv", operand->constraint.text[j]) != NULL;
+        mark(aliasing, operand->value,
+             OBJECT_IS_READ | (is_hidden ? OBJECT_IS_LENT : OBJECT_ESCAPES));
+    }
+}
+
+static inline void visit(Aliasing *aliasing, IrValue value) {
+    const Ssa *ssa = aliasing->ssa;
+    const IrInstruction *instruction = ssa_at(ssa, value);
+    switch (instruction->operation) {
+    case IR_ADD:
+    case IR_SUB:
+        if (alias_derived_from(ssa, instruction)) {
+            IrValue object = aliasing->objects[instruction->a];
+            aliasing->objects[value] = object ? object : instruction->a;
+        } else {
+            mark(aliasing, instruction->a, OBJECT_ESCAPES);
+        }
+        mark(aliasing, instruction->b, OBJECT_ESCAPES);
+        return;
+    case IR_LOAD:
+        mark(aliasing, instruction->a, OBJECT_IS_READ);
+        return;
+    case IR_STORE:
+        mark(aliasing, instruction->b, OBJECT_ESCAPES);
+        return;
+    case IR_COPY:
+        mark(aliasing, instruction->b, OBJECT_IS_READ);
+        return;
+    case IR_ZERO:
+    case IR_EQ ... IR_ULE:
+    case IR_GOTO:
+    case IR_IF:
+        return;
+    case IR_RETURN:
+        mark(aliasing, instruction->a,
+             ssa->function.result.shape ? OBJECT_IS_READ : OBJECT_ESCAPES);
+        return;
+    case IR_CALL:
+        mark_call(aliasing, instruction);
+        return;
+    case IR_ASM:
+        mark_assembly(aliasing, &ssa->function.asms.items[instruction->b]);
+        return;
+    default:
+        FOR_EACH_OPERAND (operand, ssa, value)
+            mark(aliasing, *operand, OBJECT_ESCAPES);
+    }
+}
+
+// What a phi's inputs point into, given the guesses for other phis; IR_NO_VALUE if none has one
+// yet.
+static IrValue guess_object(const Aliasing *aliasing, const IrValue *guesses, IrValue phi) {
+    const Ssa *ssa = aliasing->ssa;
+    IrValue common = IR_NO_VALUE;
+    for (uint32_t i = 0; i < ssa_block(ssa, ssa_block_of(ssa, phi))->predecessors.count; i++) {
+        IrValue object = alias_object(aliasing, ssa_inputs(ssa, phi)[i]);
+        if (ssa_at(ssa, object)->operation == IR_PHI)
+            object = guesses[ssa_at(ssa, object)->a];
+        if (object != IR_NO_VALUE && common != IR_NO_VALUE && object != common)
+            return phi;
+        common = object ? object : common;
+    }
+    return common;
+}
+
+// Guesses, which are kept by the index of a phi's first input, start from the best and get worse.
+// Returns whether they have settled.
+static bool guess_objects(const Aliasing *aliasing, IrValue *guesses, const IrValue *phis,
+                          uint32_t count) {
+    for (unsigned round = 0; round < MOST_PHI_ROUNDS; round++) {
+        bool changed = false;
+        for (uint32_t i = 0; i < count; i++) {
+            IrValue *guess = &guesses[ssa_at(aliasing->ssa, phis[i])->a];
+            IrValue object = *guess == phis[i] ? *guess : guess_object(aliasing, guesses, phis[i]);
+            changed |= object != *guess;
+            *guess = object;
+        }
+        if (!changed)
+            return true;
+    }
+    return false;
+}
+
+static void settle_phis(Aliasing *aliasing, Arena *scratch, const IrValue *phis, uint32_t count) {
+    const Ssa *ssa = aliasing->ssa;
+    IrValue *guesses = NEW_ARRAY(scratch, IrValue, ssa->inputs.count);
+    bool has_settled = guess_objects(aliasing, guesses, phis, count);
+    for (uint32_t i = 0; has_settled && i < count; i++) {
+        IrValue object = guesses[ssa_at(ssa, phis[i])->a];
+        if (object != phis[i] && object != IR_NO_VALUE) {
+            aliasing->objects[phis[i]] = object;
+            aliasing->marks[object] |= aliasing->marks[phis[i]];
+        }
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        if (aliasing->objects[phis[i]] != IR_NO_VALUE)
+            continue;
+        uint32_t input_count = ssa_block(ssa, ssa_block_of(ssa, phis[i]))->predecessors.count;
+        for (uint32_t j = 0; j < input_count; j++)
+            aliasing->marks[alias_object(aliasing, ssa_inputs(ssa, phis[i])[j])] |= OBJECT_ESCAPES;
+    }
+}
+
+Aliasing *alias_analyse(Optimizer *o) {
+    Ssa *ssa = o->ssa;
+    uint32_t count = ssa_value_count(ssa);
+    Aliasing *aliasing = NEW(o->scratch, Aliasing);
+    *aliasing =
+        (Aliasing){ssa, !o->dialect->no_builtin && !o->dialect->is_freestanding, count,
+                   NEW_ARRAY(o->scratch, IrValue, count), NEW_ARRAY(o->scratch, uint8_t, count)};
+    Vector(IrValue) phis = {0};
+    FOR_EACH_BLOCK (block, ssa)
+        FOR_EACH_VALUE (value, ssa, block) {
+            if (ssa_at(ssa, value)->operation != IR_PHI)
+                visit(aliasing, value);
+            else if (ssa_type(ssa, value) == IR_POINTER)
+                PUSH(o->scratch, &phis, value);
+        }
+    if (phis.count != 0)
+        settle_phis(aliasing, o->scratch, phis.items, phis.count);
+    return aliasing;
+}

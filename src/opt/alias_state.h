@@ -1,0 +1,62 @@
+// What the alias analysis knows of each value, shared by its files and the passes on memory.
+#pragma once
+
+#include "opt/alias.h"
+
+// Marks on an object, and on the way there on a phi.
+enum {
+    OBJECT_ESCAPES = 1, // a pointer that was not seen to come from it may point into it
+    OBJECT_IS_LENT = 2, // to a call or the like, which does not keep the address
+    OBJECT_IS_READ = 4,
+};
+
+struct Aliasing {
+    Ssa *ssa;
+    bool knows_library; // a standard function's name says what it does
+    uint32_t value_count;
+    IrValue *objects; // IR_NO_VALUE for a value that is its own
+    uint8_t *marks;
+};
+
+// What a standard function does to memory. None of these calls back or keeps an address.
+typedef struct {
+    const char *name;
+    uint8_t argument_count;
+    uint8_t reads; // a bit for each argument that points to what it reads
+    bool writes_first;
+    bool sets_errno;
+} LibraryEffect;
+
+// NULL for any other call.
+const LibraryEffect *alias_library_effect(const Aliasing *aliasing, const IrInstruction *call);
+
+// The operand that an instruction's result points into the same object as, or IR_NO_VALUE.
+static inline IrValue alias_derived_from(const Ssa *ssa, const IrInstruction *instruction) {
+    if (instruction->operation == IR_FORWARD)
+        return instruction->a;
+    bool is_step = (instruction->operation == IR_ADD || instruction->operation == IR_SUB) &&
+                   instruction->type == IR_POINTER &&
+                   (instruction->notes & IR_IN_OBJECT ||
+                    ssa_at(ssa, instruction->b)->operation == IR_CONSTANT);
+    return is_step ? instruction->a : IR_NO_VALUE;
+}
+
+static inline IrValue alias_object(const Aliasing *aliasing, IrValue value) {
+    while (UNLIKELY(value >= aliasing->value_count)) {
+        IrValue from = alias_derived_from(aliasing->ssa, ssa_at(aliasing->ssa, value));
+        if (from == IR_NO_VALUE)
+            return value;
+        value = from;
+    }
+    while (aliasing->objects[value] != IR_NO_VALUE)
+        value = aliasing->objects[value];
+    return value;
+}
+
+static inline unsigned alias_marks(const Aliasing *aliasing, IrValue object) {
+    return object < aliasing->value_count ? aliasing->marks[object] : UINT8_MAX;
+}
+
+static inline const IrPassed *alias_arguments(const Ssa *ssa, const IrCall *call) {
+    return ssa->function.arguments.items + call->first_argument;
+}
