@@ -53,16 +53,10 @@ uint32_t branch_decide(const Ssa *ssa, BlockId block, IrValue value) {
         if (operation == IR_SWITCH)
             return switch_of(ssa, block)->otherwise;
         return operation == IR_IF ? 1 : NO_SUCCESSOR;
-    case IR_SYMBOL_ADDRESS:
-        if (operation == IR_INDIRECT_JUMP)
-            return find_landing(ssa, block, known->a);
-        return operation == IR_IF && ir_symbol_facts(ssa->symbols, known->a)->is_not_null
-                   ? 0
-                   : NO_SUCCESSOR;
-    case IR_SLOT_ADDRESS:
-        return operation == IR_IF ? 0 : NO_SUCCESSOR;
     default:
-        return NO_SUCCESSOR;
+        if (operation == IR_INDIRECT_JUMP && known->operation == IR_SYMBOL_ADDRESS)
+            return find_landing(ssa, block, known->a);
+        return operation == IR_IF && branch_is_not_null(ssa, value) ? 0 : NO_SUCCESSOR;
     }
 }
 

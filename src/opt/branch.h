@@ -57,6 +57,20 @@ bool branch_edges_agree(const Ssa *ssa, Edge a, Edge b);
 // `model`.
 void branch_copy_inputs(Ssa *ssa, Edge model, uint32_t index);
 
+// Whether the source says that an IR_IF nearly always goes one way.
+static inline bool branch_is_predictable(const Ssa *ssa, BlockId block) {
+    uint32_t chance = ssa_terminator(ssa, block)->b;
+    return chance != CHANCE_UNKNOWN && MIN(chance, CHANCE_CERTAIN - chance) <= CHANCE_CERTAIN / 10;
+}
+
+// Whether a value is the address of something that certainly exists.
+static inline bool branch_is_not_null(const Ssa *ssa, IrValue value) {
+    const IrInstruction *address = ssa_at(ssa, value);
+    return address->operation == IR_SLOT_ADDRESS ||
+           (address->operation == IR_SYMBOL_ADDRESS &&
+            ir_symbol_facts(ssa->symbols, address->a)->is_not_null);
+}
+
 enum { NO_SUCCESSOR = UINT32_MAX };
 // The index of the successor that a block goes to if what it tests is `value`, or NO_SUCCESSOR if
 // that value does not tell.

@@ -72,6 +72,28 @@ static inline bool opt_may_speculate(const Optimizer *o, const IrInstruction *in
 
 // Settles known branches, drops those that choose nothing, joins blocks and skips empty ones.
 Pass opt_simplify_graph;
+// Finds the constants that pass through phis, and the branches that they settle.
+Pass opt_propagate_constants;
+// Copies short paths on which a branch's outcome is known, so that they need not ask.
+Pass opt_thread_jumps;
+// Makes a switch of a run of branches on one value, where that takes fewer tests.
+Pass opt_merge_tests;
+// Leaves only the switches that are tables of jumps, on an index that is in bounds.
+Pass opt_lower_switches;
+// Replaces branches round a little arithmetic with IR_SELECT.
+Pass opt_make_selects;
+// Computes above a branch what both its arms begin with.
+Pass opt_hoist;
+// Keeps one copy of the code with which several blocks end.
+Pass opt_share_tails;
+// Moves instructions to the rarer blocks that alone need them.
+Pass opt_sink;
+// Drops the loops that do nothing and certainly end.
+Pass opt_drop_idle_loops;
+// Makes a loop of a function's last calls to itself.
+Pass opt_loop_tail_recursion;
+// Sets IR_CALL_TAIL. No instruction may be put after such a call.
+Pass opt_mark_tail_calls;
 
 // ---- Memory
 

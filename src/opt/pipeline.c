@@ -34,6 +34,9 @@ static const Step early_steps[] = {
     // ---- Values
 
     // ---- Branches
+    {"graph", opt_simplify_graph, ALWAYS},
+    // A function that no longer calls itself can be inlined.
+    {"recursion", opt_loop_tail_recursion, FROM_O2},
 
     {0},
 };
@@ -43,6 +46,7 @@ static const Step main_steps[] = {
     {"split", opt_split_aggregates, FROM_O1 | IF_CHANGED},
 
     // ---- Constants
+    {"graph", opt_simplify_graph, ALWAYS | IF_CHANGED},
 
     // ---- Values
 
@@ -60,6 +64,11 @@ static const Step main_steps[] = {
     {"merge-loads", opt_merge_loads, FROM_O2},
 
     // ---- Branches
+    // Threading needs equal values to be one, and loads to have become phis.
+    {"graph", opt_simplify_graph, FROM_O1 | IF_CHANGED},
+    {"thread", opt_thread_jumps, FROM_O1},
+    {"graph", opt_simplify_graph, FROM_O1 | IF_CHANGED},
+    {"idle-loops", opt_drop_idle_loops, FROM_O1},
 
     // ---- Clearing up, so that callers see the function's true size
 
@@ -80,6 +89,20 @@ static const Step late_steps[] = {
     {"merge", opt_merge_accesses, FROM_O2},
 
     // ---- Selects, switches and tail calls
+    {"graph", opt_simplify_graph, FROM_O1 | IF_CHANGED},
+    // Before selects take the last test of a run.
+    {"tests", opt_merge_tests, FROM_O1},
+    {"graph", opt_simplify_graph, FROM_O1 | IF_CHANGED},
+    {"switches", opt_lower_switches, ALWAYS},
+    // These two leave the arms of branches shorter.
+    {"hoist", opt_hoist, FROM_O2},
+    {"tails", opt_share_tails, FROM_O2},
+    {"graph", opt_simplify_graph, ALWAYS | IF_CHANGED},
+    {"selects", opt_make_selects, FROM_O1},
+    {"graph", opt_simplify_graph, FROM_O1 | IF_CHANGED},
+    // After selects, whose arms it would fill.
+    {"sink", opt_sink, FROM_O1},
+    {"tail-calls", opt_mark_tail_calls, FROM_O2},
 
     // ---- Readying for selection
 

@@ -1,0 +1,136 @@
+// Turning a branch round a little arithmetic into IR_SELECT, which cannot be mispredicted.
+#include "opt/predicate.h"
+
+enum {
+    // Of the instructions that then run both ways, with the selects.
+    MOST_COST = 5,
+    MOST_SELECTS = 3,
+    MOST_PHIS = 64,
+    MULTIPLY_COST = 2,
+    TOO_COSTLY = 100,
+    // A block up to this long is joined at once, so that the branch above sees one arm.
+    MOST_JOINED = 4,
+};
+
+// One way from the branch to where the two meet.
+typedef struct {
+    BlockId block; // NO_BLOCK if it is only an edge
+    Edge arrival;
+} Arm;
+
+static bool fits_register(IrType type) {
+    return type >= IR_I8 && type <= IR_I64;
+}
+
+static uint32_t cost_of(const Optimizer *o, const IrInstruction *instruction) {
+    if (!opt_may_speculate(o, instruction) || !fits_register(instruction->type))
+        return TOO_COSTLY;
+    switch (instruction->operation) {
+    case IR_TRUNCATE:
+        return 0;
+    case IR_SDIV ... IR_UREM:
+        return TOO_COSTLY;
+    case IR_MUL:
+    case IR_SMUL_HIGH:
+    case IR_UMUL_HIGH:
+        return MULTIPLY_COST;
+    default:
+        return 1;
+    }
+}
+
+static uint32_t cost_of_arm(const Optimizer *o, Arm arm) {
+    uint32_t cost = 0;
+    FOR_EACH_VALUE (value, o->ssa, arm.block) {
+        if (cost > MOST_COST || value == ssa_block(o->ssa, arm.block)->last)
+            break;
+        cost += cost_of(o, ssa_at(o->ssa, value));
+    }
+    return cost;
+}
+
+static Arm find_arm(const Ssa *ssa, BlockId block, uint32_t index) {
+    Edge edge = edge_out(ssa, block, index);
+    if (predecessor_count(ssa, edge.block) == 1 && ends_in(ssa, edge.block, IR_GOTO))
+        return (Arm){edge.block, edge_out(ssa, edge.block, 0)};
+    return (Arm){NO_BLOCK, edge};
+}
+
+// The lesser or the greater of two floats, which is one instruction.
+static bool is_float_extreme(const Ssa *ssa, IrValue condition, IrValue yes, IrValue no) {
+    const IrInstruction *test = ssa_at(ssa, condition);
+    IrValue left = ssa_resolve(ssa, test->a);
+    return (test->operation == IR_FLT || test->operation == IR_FGT) &&
+           (ssa_type(ssa, yes) == IR_F32 || ssa_type(ssa, yes) == IR_F64) &&
+           (left == yes || left == no) && ssa_resolve(ssa, test->b) == (left == yes ? no : yes);
+}
+
+static bool is_worth_selecting(const Optimizer *o, BlockId block, const Arm *arms) {
+    const Ssa *ssa = o->ssa;
+    uint32_t cost = cost_of_arm(o, arms[0]) + cost_of_arm(o, arms[1]);
+    uint32_t selects = 0;
+    uint32_t phis = 0;
+    FOR_EACH_PHI (phi, ssa, arms[0].arrival.block) {
+        IrValue yes = phi_input(ssa, phi, arms[0].arrival.index);
+        IrValue no = phi_input(ssa, phi, arms[1].arrival.index);
+        if (++phis > MOST_PHIS || cost > MOST_COST)
+            return false;
+        if (yes == no)
+            continue;
+        IrValue condition = tested_value(ssa, block);
+        bool is_extreme = is_comparison(ssa_at(ssa, condition)->operation) &&
+                          is_float_extreme(ssa, condition, yes, no);
+        if (!fits_register(ssa_type(ssa, phi)) && !is_extreme)
+            return false;
+        selects++;
+    }
+    return selects <= MOST_SELECTS && cost + selects <= MOST_COST;
+}
+
+static bool is_short(const Ssa *ssa, BlockId block) {
+    uint32_t count = 0;
+    FOR_EACH_VALUE (value, ssa, block)
+        if (ssa_at(ssa, value)->operation != IR_PHI && ++count > MOST_JOINED)
+            return false;
+    return true;
+}
+
+static void flatten(Ssa *ssa, BlockId block, const Arm *arms) {
+    IrValue branch = ssa_block(ssa, block)->last;
+    BlockId meeting = arms[0].arrival.block;
+    for (uint32_t i = 0; i < 2; i++)
+        FOR_EACH_VALUE (value, ssa, arms[i].block)
+            if (value != ssa_block(ssa, arms[i].block)->last)
+                ssa_move_before(ssa, value, branch);
+    FOR_EACH_PHI (phi, ssa, meeting) {
+        IrValue yes = phi_input(ssa, phi, arms[0].arrival.index);
+        IrValue no = phi_input(ssa, phi, arms[1].arrival.index);
+        if (yes != no)
+            ssa_inputs(ssa, phi)[arms[0].arrival.index] = ssa_insert(
+                ssa, branch, IR_SELECT, ssa_type(ssa, phi), tested_value(ssa, block), yes, no);
+    }
+    ssa_keep_successor(ssa, block, 0);
+    if (arms[1].block != NO_BLOCK)
+        ssa_drop_successors(ssa, arms[1].block);
+    if (arms[0].block != NO_BLOCK)
+        ssa_join(ssa, block);
+    if (predecessor_count(ssa, meeting) == 1 && is_short(ssa, meeting))
+        ssa_join(ssa, block);
+}
+
+bool opt_make_selects(Optimizer *o) {
+    Ssa *ssa = o->ssa;
+    bool has_changed = false;
+    for (uint32_t rank = ssa->order.count; rank-- != 0;) {
+        BlockId block = ssa->order.items[rank];
+        if (!ends_in(ssa, block, IR_IF) || branch_is_predictable(ssa, block))
+            continue;
+        Arm arms[] = {find_arm(ssa, block, 0), find_arm(ssa, block, 1)};
+        if (arms[0].arrival.block == arms[1].arrival.block && is_worth_selecting(o, block, arms) &&
+            opt_may_rewrite(o)) {
+            flatten(ssa, block, arms);
+            has_changed = true;
+        }
+    }
+    return has_changed;
+}
