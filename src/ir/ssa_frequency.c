@@ -4,6 +4,7 @@
 
 #define COLD_SHARE 0.001F
 #define EXIT_SHARE 0.1F
+#define LEAST_EXIT_SHARE 0.02F
 #define MOST_ROUNDS 50.0F
 #define MOST_FREQUENT 1e12F
 // A block that is this much less likely than the other way is set apart.
@@ -48,14 +49,35 @@ static float guess_condition(const Ssa *ssa, IrValue value) {
     }
 }
 
-// Whether a block calls, or leads straight to a return of a negative number.
-static bool looks_like_detour(const Ssa *ssa, BlockId id) {
-    if (ssa_block(ssa, id)->predecessors.count != 1)
-        return false;
+// The constant that a block, entered by `edge`, goes straight on to return; or IR_NO_VALUE.
+static IrValue returned_constant(const Ssa *ssa, Edge edge) {
+    if (ssa_terminator(ssa, edge.block)->operation == IR_GOTO)
+        edge = ssa_block(ssa, edge.block)->successors.items[0];
+    const IrInstruction *last = ssa_terminator(ssa, edge.block);
+    if (last->operation != IR_RETURN)
+        return IR_NO_VALUE;
+    IrValue result = last->a;
+    if (ssa_at(ssa, result)->operation == IR_PHI && ssa_block_of(ssa, result) == edge.block)
+        result = ssa_inputs(ssa, result)[edge.index];
+    return ssa_at(ssa, result)->operation == IR_CONSTANT ? result : IR_NO_VALUE;
+}
+
+// Negative numbers and null pointers report failure, and other constants special cases.
+static float guess_return(const Ssa *ssa, Edge edge) {
     int64_t bits;
-    const IrInstruction *last = ssa_terminator(ssa, id);
-    if (last->operation == IR_RETURN && ssa_is_constant(ssa, last->a, &bits) && bits < 0)
-        return true;
+    IrValue result = returned_constant(ssa, edge);
+    if (!ssa_is_constant(ssa, result, &bits))
+        return 0.5F;
+    if (bits < 0 && ir_is_integer(ssa_type(ssa, result)))
+        return 0.15F;
+    return bits == 0 && ssa_type(ssa, result) == IR_POINTER ? 0.3F : 0.4F;
+}
+
+// Whether a block is only there to make a call on the way to somewhere else.
+static bool is_detour(const Ssa *ssa, BlockId id) {
+    if (ssa_block(ssa, id)->predecessors.count != 1 ||
+        ssa_block(ssa, id)->successors.count > 1)
+        return false;
     IrValue value = ssa_block(ssa, id)->last;
     for (unsigned steps = 0; value != IR_NO_VALUE && steps < 16; steps++) {
         if (ssa_at(ssa, value)->operation == IR_CALL)
@@ -77,28 +99,50 @@ static bool enters_loop(const Ssa *ssa, BlockId from, BlockId to) {
     return !ssa_in_loop(ssa, ssa_block(ssa, to)->loop, from);
 }
 
-static float chance_of_first(const Ssa *ssa, BlockId id) {
+// `exits` has the number of branches that may well leave each loop.
+static float chance_of_first(const Ssa *ssa, BlockId id, const uint32_t *exits) {
     const IrInstruction *branch = ssa_terminator(ssa, id);
-    BlockId first = ssa_successor(ssa, id, 0);
-    BlockId second = ssa_successor(ssa, id, 1);
+    const Edge *edges = ssa_block(ssa, id)->successors.items;
+    BlockId first = edges[0].block;
+    BlockId second = edges[1].block;
     if (branch->b != CHANCE_UNKNOWN)
         return (float)branch->b / CHANCE_CERTAIN;
     if (ssa_block(ssa, first)->is_cold != ssa_block(ssa, second)->is_cold)
         return ssa_block(ssa, first)->is_cold ? COLD_SHARE : 1 - COLD_SHARE;
     LoopId loop = ssa_block(ssa, id)->loop;
-    if (ssa_in_loop(ssa, loop, first) != ssa_in_loop(ssa, loop, second))
-        return ssa_in_loop(ssa, loop, first) ? 1 - EXIT_SHARE : EXIT_SHARE;
+    if (ssa_in_loop(ssa, loop, first) != ssa_in_loop(ssa, loop, second)) {
+        float share = MAX(EXIT_SHARE / (float)exits[loop], LEAST_EXIT_SHARE);
+        return ssa_in_loop(ssa, loop, first) ? 1 - share : share;
+    }
     float chance = guess_condition(ssa, branch->a);
+    chance = combine(chance, guess_return(ssa, edges[0]));
+    chance = combine(chance, 1 - guess_return(ssa, edges[1]));
     if (enters_loop(ssa, id, first) != enters_loop(ssa, id, second))
         return combine(chance, enters_loop(ssa, id, first) ? 0.7F : 0.3F);
-    if (looks_like_detour(ssa, first) != looks_like_detour(ssa, second))
-        return combine(chance, looks_like_detour(ssa, first) ? 0.33F : 0.67F);
+    if (is_detour(ssa, first) != is_detour(ssa, second))
+        return combine(chance, is_detour(ssa, first) ? 0.3F : 0.7F);
     return chance;
+}
+
+// A loop runs about as long however many ways there are out of it.
+static void guess_branches(Ssa *ssa) {
+    uint32_t *exits = NEW_ARRAY(ssa->scratch, uint32_t, ssa->loops.count);
+    FOR_EACH_BLOCK (id, ssa) {
+        LoopId loop = ssa_block(ssa, id)->loop;
+        for (uint32_t i = 0; loop != 0 && ssa_terminator(ssa, id)->operation == IR_IF && i < 2; i++)
+            exits[loop] += !ssa_in_loop(ssa, loop, ssa_successor(ssa, id, i)) &&
+                           !ssa_block(ssa, ssa_successor(ssa, id, i))->is_cold;
+    }
+    for (LoopId loop = 0; loop < ssa->loops.count; loop++)
+        exits[loop] = MAX(exits[loop], 1);
+    FOR_EACH_BLOCK (id, ssa)
+        if (ssa_terminator(ssa, id)->operation == IR_IF)
+            ssa_block(ssa, id)->chance = chance_of_first(ssa, id, exits);
 }
 
 float ssa_probability(const Ssa *ssa, BlockId block, uint32_t index) {
     if (ssa_terminator(ssa, block)->operation == IR_IF)
-        return index == 0 ? chance_of_first(ssa, block) : 1 - chance_of_first(ssa, block);
+        return index == 0 ? ssa_block(ssa, block)->chance : 1 - ssa_block(ssa, block)->chance;
     uint32_t count = ssa_block(ssa, block)->successors.count;
     bool is_avoided = count > 1 && ssa_block(ssa, ssa_successor(ssa, block, index))->is_cold &&
                       !ssa_block(ssa, block)->is_cold;
@@ -151,7 +195,8 @@ void ssa_estimate_frequencies(Ssa *ssa) {
     for (uint32_t rank = ssa->order.count - 1; rank != 0; rank--)
         ssa_block(ssa, ssa->order.items[rank])->is_cold = is_rare(ssa, ssa->order.items[rank]);
     ArenaMark mark = arena_mark(ssa->scratch);
-    float *rounds = NEW_ARRAY(ssa->scratch, float, ssa->loops.count);
+    guess_branches(ssa);
+ float *rounds = NEW_ARRAY(ssa->scratch, float, ssa->loops.count);
     for (LoopId loop = ssa->loops.count; loop-- != 0;) {
         float leaves = 1 - spread(ssa, loop, rounds);
         rounds[loop] = 1 / MAX(leaves, 1 / MOST_ROUNDS);

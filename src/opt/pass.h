@@ -88,6 +88,8 @@ Pass opt_hoist;
 Pass opt_share_tails;
 // Moves instructions to the rarer blocks that alone need them.
 Pass opt_sink;
+// Steps each variable of a loop after the last use of its old value, so that one register serves.
+Pass opt_delay_steps;
 // Drops the loops that do nothing and certainly end.
 Pass opt_drop_idle_loops;
 // Makes a loop of a function's last calls to itself.

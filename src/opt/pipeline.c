@@ -102,6 +102,7 @@ static const Step late_steps[] = {
     {"graph", opt_simplify_graph, FROM_O1 | IF_CHANGED},
     // After selects, whose arms it would fill.
     {"sink", opt_sink, FROM_O1},
+    {"steps", opt_delay_steps, FROM_O1},
     {"tail-calls", opt_mark_tail_calls, FROM_O2},
 
     // ---- Readying for selection

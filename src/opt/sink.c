@@ -1,5 +1,4 @@
-// Moving instructions later: to the rarer block that alone needs them, and within a block, to where
-// they hold a register or the flags for the least time.
+// Moving instructions later: to the rarer block that alone needs them.
 #include "opt/predicate.h"
 
 enum { MOST_LEVELS = 24 }; // of the tree of dominators that a value is followed through
