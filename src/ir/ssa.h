@@ -55,8 +55,8 @@ typedef struct {
     LoopId loop;         // the innermost
     // Set by ssa_estimate_frequencies.
     float frequency; // for each call of the function
-    float chance; // that an IR_IF goes to its first successor
- bool is_cold;
+    float chance;    // that an IR_IF goes to its first successor
+    bool is_cold;
 } BasicBlock;
 
 // A natural loop. Loops come after their parents.

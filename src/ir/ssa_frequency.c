@@ -75,8 +75,7 @@ static float guess_return(const Ssa *ssa, Edge edge) {
 
 // Whether a block is only there to make a call on the way to somewhere else.
 static bool is_detour(const Ssa *ssa, BlockId id) {
-    if (ssa_block(ssa, id)->predecessors.count != 1 ||
-        ssa_block(ssa, id)->successors.count > 1)
+    if (ssa_block(ssa, id)->predecessors.count != 1 || ssa_block(ssa, id)->successors.count > 1)
         return false;
     IrValue value = ssa_block(ssa, id)->last;
     for (unsigned steps = 0; value != IR_NO_VALUE && steps < 16; steps++) {
@@ -196,7 +195,7 @@ void ssa_estimate_frequencies(Ssa *ssa) {
         ssa_block(ssa, ssa->order.items[rank])->is_cold = is_rare(ssa, ssa->order.items[rank]);
     ArenaMark mark = arena_mark(ssa->scratch);
     guess_branches(ssa);
- float *rounds = NEW_ARRAY(ssa->scratch, float, ssa->loops.count);
+    float *rounds = NEW_ARRAY(ssa->scratch, float, ssa->loops.count);
     for (LoopId loop = ssa->loops.count; loop-- != 0;) {
         float leaves = 1 - spread(ssa, loop, rounds);
         rounds[loop] = 1 / MAX(leaves, 1 / MOST_ROUNDS);

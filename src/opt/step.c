@@ -6,8 +6,8 @@
 typedef struct {
     Optimizer *o;
     Ssa *ssa;
-    IrValue *steps;   // for each phi of a header, its next value, if that adds a constant
-    bool *is_waiting; // for each step: it has been passed, and nothing has used it yet
+    IrValue *steps;         // for each phi of a header, its next value, if that adds a constant
+    bool *is_waiting;       // for each step: it has been passed, and nothing has used it yet
     Vector(IrValue) passed; // in the block in hand
     bool has_changed;
 } Stepper;
