@@ -27,7 +27,7 @@ TEST_PACKAGES += autoconf automake ccache cmake distcc fish git libtool mandoc m
 LINT_PACKAGES := $(TEST_PACKAGES) clang clang-format clang-tidy flake8 mypy shellcheck
 BENCH_PACKAGES := $(BUILD_PACKAGES) binutils dpkg-dev python3 tcc tcl g++ libexpat1-dev \
 	libpython3.11-dev libtinfo-dev libz3-dev lld-19 llvm-14-dev zlib1g-dev
-BENCH_PACKAGES += autoconf automake autopoint cmake libtool
+BENCH_PACKAGES += autoconf automake autopoint clang-19 cmake libtool
 
 TOOLS := cc cpp as ld ar ranlib strip objcopy
 TOOLS += nm readelf size ldd

@@ -8,6 +8,7 @@ from pathlib import Path
 from debian_source import source_package
 from linking import Links
 from making import Makes
+from optimized import Optimized
 from timing import Command, Table, Timer, find_program
 from tools import Tools
 from whole_builds import WholeBuilds
@@ -43,10 +44,11 @@ ASSEMBLE_INPUTS: list[tuple[str, str, list[str]]] = [
 
 
 class Bench:
-    def __init__(self, build: Path, seconds: float, only: str) -> None:
+    def __init__(self, build: Path, seconds: float, only: str, is_full: bool) -> None:
         self.kiln = build / "bin" / "kiln-cc"
         self.folder = build / "bench"
         self.only = only
+        self.is_full = is_full
         self.folder.mkdir(exist_ok=True)
         self.timer = Timer(self.folder / "measure", seconds)
         subprocess.run(
@@ -147,6 +149,9 @@ class Bench:
     def builds(self) -> None:
         WholeBuilds(self.kiln.with_name("kiln"), self.folder, self.timer).compare(self.only)
 
+    def optimized(self) -> None:
+        Optimized(self.kiln, self.folder, self.timer, self.package).compare(self.only, self.is_full)
+
     def hello(self) -> None:
         source = HERE.parent / "examples" / "hello.c"
         commands: list[Command] = [
@@ -207,6 +212,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "builds": Bench.builds,
     "hello": Bench.hello,
     "code": Bench.code,
+    "optimized": Bench.optimized,
 }
 
 
@@ -219,7 +225,8 @@ def main() -> None:
     options = parser.parse_args()
     for section in set(options.sections) - set(SECTIONS):
         parser.error(f"no section is called '{section}'")
-    bench = Bench(options.build.resolve(), options.seconds, options.only)
+    is_full = not options.sections and not options.only
+    bench = Bench(options.build.resolve(), options.seconds, options.only, is_full)
     print("Times are medians. A ratio above 1 means that Kiln is faster.")
     for section in options.sections or SECTIONS:
         try:
