@@ -1,22 +1,13 @@
 // Building arithmetic. Constants are folded, and what remains is given one form, so that code
 // generators have fewer patterns to match: constants second, no subtraction of a constant, and
 // shifts and masks for powers of two.
+#include "ir/arithmetic.h"
+
 #include "ir/builder.h"
 
-static bool is_small_integer(IrType type) {
-    return type >= IR_I8 && type <= IR_I64;
-}
-
-static uint64_t without_sign(IrType type, int64_t bits) {
-    return (uint64_t)bits & UINT64_MAX >> (64 - 8 * ir_types[type].size);
-}
-
-// Operands are sign-extended, which keeps their unsigned order too. Returns false where the
-// operation is left for run time.
-static bool fold(IrOperation operation, IrType type, int64_t left, int64_t right,
-                 uint64_t *result) {
-    uint64_t a = without_sign(type, left);
-    uint64_t b = without_sign(type, right);
+bool ir_fold(IrOperation operation, IrType type, int64_t left, int64_t right, uint64_t *result) {
+    uint64_t a = ir_without_sign(type, left);
+    uint64_t b = ir_without_sign(type, right);
     bool may_trap = right == 0 || right == -1;
     bool shifts_too_far = (uint64_t)right >= 8 * (uint64_t)ir_types[type].size;
     switch (operation) {
@@ -105,9 +96,9 @@ static IrValue binary_with_constant(IrFunction *function, IrOperation operation,
     int64_t left_bits;
     uint64_t result;
     if (ir_is_constant(function, left, &left_bits) &&
-        fold(operation, type, left_bits, bits, &result))
+        ir_fold(operation, type, left_bits, bits, &result))
         return ir_integer(function, type, (int64_t)result);
-    uint64_t number = without_sign(type, bits);
+    uint64_t number = ir_without_sign(type, bits);
     switch (operation) {
     case IR_SUB:
         operation = IR_ADD;
@@ -147,7 +138,7 @@ static IrValue binary_with_constant(IrFunction *function, IrOperation operation,
 IrValue ir_binary(IrFunction *function, IrOperation operation, IrValue left, IrValue right) {
     IrType type = ir_type_of(function, left);
     int64_t bits;
-    if (is_small_integer(type)) {
+    if (ir_is_small_integer(type)) {
         if (ir_is_constant(function, right, &bits))
             return binary_with_constant(function, operation, type, left, right, bits);
         if (ir_is_constant(function, left, &bits) && ir_operations[operation].traits & IR_COMMUTES)
@@ -157,20 +148,15 @@ IrValue ir_binary(IrFunction *function, IrOperation operation, IrValue left, IrV
 }
 
 IrValue ir_compare(IrFunction *function, IrOperation operation, IrValue left, IrValue right) {
-    // The comparison that holds when the operands change places.
-    static const uint8_t mirrored[] = {
-        [IR_EQ] = IR_EQ,   [IR_NE] = IR_NE,   [IR_SLT] = IR_SGT, [IR_SGE] = IR_SLE,
-        [IR_SGT] = IR_SLT, [IR_SLE] = IR_SGE, [IR_ULT] = IR_UGT, [IR_UGE] = IR_ULE,
-        [IR_UGT] = IR_ULT, [IR_ULE] = IR_UGE};
     int64_t left_bits;
     if (!ir_is_constant(function, left, &left_bits) || operation > IR_ULE)
         return append_pair(function, operation, IR_I32, left, right);
     int64_t right_bits;
     uint64_t result;
     if (ir_is_constant(function, right, &right_bits) &&
-        fold(operation, ir_type_of(function, left), left_bits, right_bits, &result))
+        ir_fold(operation, ir_type_of(function, left), left_bits, right_bits, &result))
         return ir_integer(function, IR_I32, (int64_t)result);
-    return append_pair(function, mirrored[operation], IR_I32, right, left);
+    return append_pair(function, ir_mirrored(operation), IR_I32, right, left);
 }
 
 IrValue ir_unary(IrFunction *function, IrOperation operation, IrValue operand) {
@@ -187,13 +173,13 @@ IrValue ir_convert(IrFunction *function, IrOperation operation, IrType type, IrV
         return operand;
     int64_t bits;
     if (operation <= IR_TRUNCATE && ir_is_constant(function, operand, &bits))
-        return operation == IR_ZEXT ? ir_constant(function, type, without_sign(from, bits), 0)
+        return operation == IR_ZEXT ? ir_constant(function, type, ir_without_sign(from, bits), 0)
                                     : ir_integer(function, type, bits);
     // A double holds exactly every integer that is within the range of an IR_F16.
-    if (type == IR_F16 && is_small_integer(from) && operation != IR_BITCAST)
+    if (type == IR_F16 && ir_is_small_integer(from) && operation != IR_BITCAST)
         return ir_convert(function, IR_FLOAT_TO_FLOAT, type,
                           ir_convert(function, operation, IR_F64, operand));
-    if (from == IR_F16 && is_small_integer(type) && operation != IR_BITCAST)
+    if (from == IR_F16 && ir_is_small_integer(type) && operation != IR_BITCAST)
         operand = ir_convert(function, IR_FLOAT_TO_FLOAT, IR_F32, operand);
     return ir_append(function, operation, type, false, ir_use(function, operand), 0, 0);
 }

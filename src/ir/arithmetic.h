@@ -1,0 +1,45 @@
+// What the IR's integer operations mean, for the builder and the optimiser alike.
+#pragma once
+
+#include "ir/ir.h"
+
+static inline bool ir_is_small_integer(IrType type) {
+    return type >= IR_I8 && type <= IR_I64;
+}
+
+// These four are for small integers.
+static inline unsigned ir_width(IrType type) {
+    return 4U << type;
+}
+
+static inline uint64_t ir_all_ones(IrType type) {
+    return UINT64_MAX >> (64 - ir_width(type));
+}
+
+static inline uint64_t ir_without_sign(IrType type, uint64_t bits) {
+    return bits & ir_all_ones(type);
+}
+
+static inline int64_t ir_with_sign(IrType type, uint64_t bits) {
+    unsigned excess = 64 - ir_width(type);
+    return (int64_t)(bits << excess) >> excess;
+}
+
+// Of integers.
+static inline bool ir_is_comparison(IrOperation operation) {
+    return operation >= IR_EQ && operation <= IR_ULE;
+}
+
+// The comparison of integers that holds when this one does not.
+static inline IrOperation ir_inverted(IrOperation comparison) {
+    return IR_EQ + ((comparison - IR_EQ) ^ 1);
+}
+
+// The comparison of integers that holds when the operands change places.
+static inline IrOperation ir_mirrored(IrOperation comparison) {
+    return comparison < IR_SLT ? comparison : IR_SLT + ((comparison - IR_SLT) ^ 2);
+}
+
+// Works out IR_ADD to IR_SAR, or a comparison, on sign-extended operands of a small integer type.
+// Returns false where the operation is left for run time. The result's upper bits may be any.
+bool ir_fold(IrOperation operation, IrType type, int64_t left, int64_t right, uint64_t *result);

@@ -1,0 +1,59 @@
+// What any pass may ask about a value: whether it is a constant, and what bounds it.
+#pragma once
+
+#include "ir/arithmetic.h"
+#include "opt/pass.h"
+
+// ---- Constants: fold.c
+
+// The value of a pure instruction, which need not be in the function, if its operands are constants
+// and nothing would be lost by not running it; or IR_NO_VALUE. Its operands are resolved.
+IrValue opt_fold(const Optimizer *o, const IrInstruction *instruction);
+// What a load from constant data gives, or IR_NO_VALUE. An address that lies `*addend` bytes into a
+// symbol is returned as that of the symbol.
+IrValue opt_fold_load(const Optimizer *o, IrType type, IrSymbol symbol, int64_t offset,
+                      int64_t *addend);
+// The index of the successor to which an IR_SWITCH sends a constant.
+uint32_t opt_fold_switch(const Ssa *ssa, const IrInstruction *choice, int64_t bits);
+
+// ---- Ranges and known bits: range.c
+
+// What a small integer may be. All three hold at once.
+typedef struct {
+    int64_t low; // read as signed
+    int64_t high;
+    uint64_t least; // read as unsigned
+    uint64_t most;
+    uint64_t bits; // those that may be set
+} Bounds;
+
+// That `value` compares so with `other`, or with 0 if that is IR_NO_VALUE.
+typedef struct {
+    IrValue value;
+    IrValue other;
+    IrOperation comparison;
+    uint32_t earlier; // the one before it about the same value
+    BlockId block;    // it holds in what this dominates
+} Condition;
+
+// What holds at one point of a walk down the tree of dominators.
+typedef struct {
+    Vector(Condition) stack; // the first is unused
+    uint32_t *latest;        // for each value below `value_count`, an index in that
+    uint32_t value_count;
+} Conditions;
+
+typedef enum { TRUTH_FALSE, TRUTH_TRUE, TRUTH_UNKNOWN } Truth;
+
+// These look a few definitions deep, and need no preparation. `conditions` may be NULL.
+Bounds opt_range(const Optimizer *o, const Conditions *conditions, IrValue value);
+// Whether a comparison of integers holds. IR_NO_VALUE on the right stands for 0.
+Truth opt_decide(const Optimizer *o, const Conditions *conditions, IrOperation comparison,
+                 IrValue left, IrValue right);
+Truth opt_compare_ranges(IrOperation comparison, const Bounds *left, const Bounds *right);
+
+// In the scratch arena.
+Conditions opt_no_conditions(const Optimizer *o);
+// Forgets what does not hold in `block`, and learns from the branch that leads to it.
+void opt_enter_block(const Optimizer *o, Conditions *conditions, BlockId block);
+void opt_assume(const Optimizer *o, Conditions *conditions, Condition condition);
