@@ -30,4 +30,10 @@ void *vector_grow(Arena *arena, void *items, size_t item_size, uint32_t *capacit
     (RESERVE(arena, vector, 1), (vector)->items[(vector)->count] = (__VA_ARGS__),                  \
      (void)(vector)->count++)
 
+// Moves the items to storage of their own, with no room to spare.
+#define KEEP(arena, vector)                                                                        \
+    ((vector)->capacity = (vector)->count,                                                         \
+     (vector)->items = arena_copy(arena, (vector)->items,                                          \
+                                  (vector)->count * sizeof(__typeof__(*(vector)->items))))
+
 #define LAST(vector) ((vector)->items[(vector)->count - 1])

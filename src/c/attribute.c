@@ -170,22 +170,27 @@ static void read_warning(const Reading *reading) {
     details_of(reading)->call_warning = string_argument(reading);
 }
 
-// These options ask for more than an optimisation.
 static void read_optimize(const Reading *reading) {
-    static const char *const meaningful[] = {"stack-protector", "stack-clash", "trapv",
-                                             "pack-struct",     "short-enums", "single-precision",
-                                             "rounding-math"};
-    Parser *p = reading->p;
-    do {
-        const char *option = p->kind == TOKEN_STRING ? parse_plain_string(p).text : "";
-        if (p->kind != TOKEN_COMMA && p->kind != TOKEN_CLOSE_PAREN)
-            parse_assignment(p);
-        for (size_t i = 0; i < COUNT_OF(meaningful); i++) {
-            if (strstr(option, meaningful[i]) && !strstr(option, "no-"))
-                error_at(p, reading->position,
-                         "the option '%s' is not supported in the 'optimize' attribute", option);
-        }
-    } while (accept(p, TOKEN_COMMA));
+    if (reading->has_arguments)
+        details_of(reading)->restraints |= parse_optimize_options(reading->p, reading->position);
+}
+
+// With arguments it only names the function that frees the result.
+static void read_malloc(const Reading *reading) {
+    if (!reading->has_arguments)
+        details_of(reading)->allocates = true;
+    else
+        do
+            parse_assignment(reading->p);
+        while (accept(reading->p, TOKEN_COMMA));
+}
+
+static void read_flatten(const Reading *reading) {
+    details_of(reading)->flattens = true;
+}
+
+static void read_noipa(const Reading *reading) {
+    details_of(reading)->is_sealed = true;
 }
 
 static void read_section(const Reading *reading) {
@@ -343,12 +348,14 @@ typedef struct {
     bool is_refused;
     int version; // of a standard attribute: what __has_c_attribute answers
     bool is_for_sanitizers;
+    bool is_for_optimizer;
 } AttributeRow;
 
 static const AttributeRow gnu_attributes[] = {
 #define FLAG(word, bits) {.name = #word, .flags = (bits)},
 #define READ(word, bits, reader) {.name = #word, .flags = (bits), .read = (reader)},
 #define CHECK(word, reader) {.name = #word, .read = (reader), .is_for_sanitizers = true},
+#define TUNE(word, reader) {.name = #word, .read = (reader), .is_for_optimizer = true},
 #define HINT(word) {.name = #word},
 #define REFUSE(word) {.name = #word, .is_refused = true},
 #include "c/attribute.def"
@@ -356,14 +363,14 @@ static const AttributeRow gnu_attributes[] = {
 static_assert(COUNT_OF(gnu_attributes) < UNKNOWN_ATTRIBUTE, "a Name holds the index in one byte");
 
 static const AttributeRow standard_attributes[] = {
-    {"_Noreturn", NULL, ATTRIBUTE_NO_RETURN, false, 202202, false},
-    {"deprecated", read_deprecation, ATTRIBUTE_DEPRECATED, false, 201904, false},
-    {"fallthrough", NULL, ATTRIBUTE_FALLTHROUGH, false, 201904, false},
-    {"maybe_unused", NULL, ATTRIBUTE_UNUSED, false, 201904, false},
-    {"nodiscard", read_deprecation, ATTRIBUTE_NO_DISCARD, false, 202003, false},
-    {"noreturn", NULL, ATTRIBUTE_NO_RETURN, false, 202202, false},
-    {"reproducible", NULL, 0, false, 202207, false},
-    {"unsequenced", NULL, 0, false, 202207, false},
+    {"_Noreturn", NULL, ATTRIBUTE_NO_RETURN, false, 202202, false, false},
+    {"deprecated", read_deprecation, ATTRIBUTE_DEPRECATED, false, 201904, false, false},
+    {"fallthrough", NULL, ATTRIBUTE_FALLTHROUGH, false, 201904, false, false},
+    {"maybe_unused", NULL, ATTRIBUTE_UNUSED, false, 201904, false, false},
+    {"nodiscard", read_deprecation, ATTRIBUTE_NO_DISCARD, false, 202003, false, false},
+    {"noreturn", NULL, ATTRIBUTE_NO_RETURN, false, 202202, false, false},
+    {"reproducible", NULL, 0, false, 202207, false, false},
+    {"unsequenced", NULL, 0, false, 202207, false, false},
 };
 
 static int compare_with_row(const void *key, const void *row) {
@@ -415,7 +422,8 @@ static void read_attribute(Parser *p, Attributes *attributes, const AttributeRow
     else
         attributes->flags |= row->flags;
     if (!row || !(row->read || row->flags) ||
-        (row->is_for_sanitizers && !p->dialect->sanitizers.enabled)) {
+        (row->is_for_sanitizers && !p->dialect->sanitizers.enabled) ||
+        (row->is_for_optimizer && p->dialect->optimization.level == OPTIMIZE_NOTHING)) {
         if (p->kind == TOKEN_OPEN_PAREN)
             skip_brackets(p);
         return;
@@ -578,6 +586,10 @@ Attributes merge_attributes(Parser *p, Attributes older, Attributes newer) {
     INHERIT(wants_guard);
     INHERIT(refuses_guard);
     INHERIT(refuses_profile);
+    INHERIT(allocates);
+    INHERIT(flattens);
+    INHERIT(is_sealed);
+    details->restraints |= older.details->restraints;
     details->alignment = MAX(details->alignment, older.details->alignment);
     if (details->format_style == FORMAT_NONE) {
         INHERIT(format_style);

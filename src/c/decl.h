@@ -88,6 +88,10 @@ typedef struct {
     uint8_t layout;       // a LayoutChoice
     bool says_signed;     // its type does, in so many words; noted only under -funsigned-bitfields
     bool refuses_profile; // no_profile_instrument_function
+    bool allocates;       // malloc
+    bool flattens;
+    bool is_sealed;     // noipa
+    uint8_t restraints; // the RESTRAIN_ bits of `optimize`
     uint8_t format_style;
     uint8_t format_index; // parameters count from 1
     uint8_t format_first_checked;

@@ -46,6 +46,8 @@ uint32_t checked_alignment(Parser *p, const Node *value);
 int visibility_named(Str name);
 // The processor's features for a function with these attributes that is defined here.
 FeatureSet features_in_force(const Parser *p, Attributes attributes);
+// Reads the list in an `optimize` attribute or pragma, and returns its RESTRAIN_ bits.
+unsigned parse_optimize_options(Parser *p, Position at);
 // Reports the use of something that is deprecated or unavailable.
 COLD void report_deprecated(Parser *p, const Name *name, Attributes attributes, Position at);
 

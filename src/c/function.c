@@ -282,13 +282,15 @@ Function *parse_function_definition(Parser *p, const Specifiers *specifiers, Dec
     bool is_kept = global->is_inline && (specifiers->is_inline || !global->is_external ||
                                          global->attributes.flags & ATTRIBUTE_ALWAYS_INLINE);
     Function *function = NEW(is_kept ? p->arena : tree, Function);
-    *function = (Function){.global = global,
-                           .type = declarator->type,
-                           .attributes = global->attributes,
-                           .features = features_in_force(p, global->attributes),
-                           .parameters = scope->parameters,
-                           .parameter_count = scope->parameter_count,
-                           .position = declarator->position};
+    *function =
+        (Function){.global = global,
+                   .type = declarator->type,
+                   .attributes = global->attributes,
+                   .features = features_in_force(p, global->attributes),
+                   .restraints = p->restraints | attribute_details(global->attributes)->restraints,
+                   .parameters = scope->parameters,
+                   .parameter_count = scope->parameter_count,
+                   .position = declarator->position};
     SavedBody saved = {function,       scope->bindings, scope->binding_count,
                        p->local_count, prologue,        NULL};
     p->keeps_nodes = is_kept || prologue.first;

@@ -122,6 +122,8 @@ struct Parser {
     Vector(SavedPacking) saved_packings;
     Vector(uint8_t) visibilities; // #pragma GCC visibility
     FeatureSet features;          // after #pragma GCC target; zero before any
+    uint8_t restraints;           // after #pragma GCC optimize
+    Vector(uint8_t) saved_restraints;
     Vector(struct NamePragma) name_pragmas;
 };
 

@@ -114,13 +114,24 @@ static bool pragma_visibility(Parser *p) {
     return accept(p, TOKEN_CLOSE_PAREN);
 }
 
-// Returns false if the pragma is malformed. Those not named here choose optimisations, or allow
-// liberties with floating point, none of which Kiln takes.
+// The preprocessor's digest of #pragma GCC target and its kin: the features, and the pragma's name.
+static void pragma_options(Parser *p) {
+    p->features = parse_number(p)->value;
+    if (accept_word(p, "push_options"))
+        PUSH(p->arena, &p->saved_restraints, p->restraints);
+    else if (accept_word(p, "reset_options"))
+        p->restraints = 0;
+    else if (accept_word(p, "pop_options") && p->saved_restraints.count != 0)
+        p->restraints = p->saved_restraints.items[--p->saved_restraints.count];
+}
+
+// Returns false if the pragma is malformed. Those not named here allow liberties with floating
+// point, none of which Kiln takes.
 static bool obey_pragma(Parser *p, Position at) {
     if (accept_word(p, "pack"))
         return pragma_pack(p, at);
-    if (accept_word(p, "target")) // the preprocessor's digest of #pragma GCC target and its kin
-        p->features = parse_number(p)->value;
+    if (accept_word(p, "target"))
+        pragma_options(p);
     if (accept_word(p, "weak"))
         return pragma_on_name(p, at, true);
     if (accept_word(p, "redefine_extname"))
@@ -129,8 +140,14 @@ static bool obey_pragma(Parser *p, Position at) {
         error_at(p, at, "'#pragma scalar_storage_order big-endian' is not supported");
     if (accept_word(p, "STDC") && accept_word(p, "FENV_ACCESS") && accept_word(p, "ON"))
         p->leaves_rounding = true;
-    if (accept_word(p, "GCC") && accept_word(p, "visibility"))
+    if (!accept_word(p, "GCC"))
+        return true;
+    if (accept_word(p, "visibility"))
         return pragma_visibility(p);
+    if (accept_word(p, "optimize")) {
+        accept(p, TOKEN_OPEN_PAREN);
+        p->restraints |= parse_optimize_options(p, at);
+    }
     return true;
 }
 

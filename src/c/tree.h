@@ -256,4 +256,5 @@ struct Function {
     bool calls_returns_twice;
     bool takes_label_address;
     bool reads_extra_arguments; // by va_start
+    uint8_t restraints;         // the RESTRAIN_ bits that its attributes or a pragma ask for
 };

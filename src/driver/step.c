@@ -155,15 +155,18 @@ static Str compile(Run *run) {
     LowerOptions options = command->lower;
     Buffer ir_text = {.arena = stream->object->arena};
     options.ir_text = options.opt.prints ? &ir_text : NULL;
+    options.opt.threads = run->may_use_worker ? command->threads : 1;
     Lowering *lowering = lower_create(stream, &command->dialect, &options);
     Parser *parser = front_parser(run->front);
     bool is_checked = command->dialect.sanitizers.enabled & ~SANITIZE_LEAK;
     if (is_checked)
         lower_enable_sanitizers(lowering, run->front->sources, shown_path(run->step));
+    // The optimiser makes better use of the job slots that a worker would hold.
+    bool saves_threads = command->dialect.optimization.level != OPTIMIZE_NOTHING;
     pipeline_run(run->arena->heap, parser, lowering,
-                 !run->may_use_worker || is_checked ? WORKER_NEVER
-                 : command->threads                 ? WORKER_IF_LARGE
-                                                    : WORKER_IF_IDLE);
+                 !run->may_use_worker || is_checked || saves_threads ? WORKER_NEVER
+                 : command->threads                                  ? WORKER_IF_LARGE
+                                                                     : WORKER_IF_IDLE);
     if (diag_error_count(run->front->diag) + diag_error_count(run->back_end_diag) != 0)
         return (Str){0};
     lower_finish(lowering, parser_unit(parser));

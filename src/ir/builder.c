@@ -230,7 +230,8 @@ void ir_unreachable(IrFunction *function) {
 IrValue ir_call(IrFunction *function, IrValue callee, IrPassed result, const IrPassed *arguments,
                 uint32_t count, unsigned flags) {
     PUSH(function->arena, &function->calls,
-         (IrCall){result, function->arguments.count, count, flags, IR_NO_LABEL});
+         (IrCall){result, function->arguments.count, count, flags, IR_NO_LABEL,
+                  function->scope + 1});
     RESERVE(function->arena, &function->arguments, count);
     for (uint32_t i = 0; i < count; i++) {
         ir_use(function, arguments[i].value);

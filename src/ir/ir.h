@@ -192,6 +192,7 @@ typedef struct {
     uint32_t argument_count;
     uint32_t flags;
     IrLabel landing; // if any, where control goes when an exception comes out of the callee
+    uint32_t scope;  // one more than that of the slots that are in use at the call; 0 if unknown
 } IrCall;
 
 // The values from `low` to `high`, extended to 64 bits as the switch's signedness says.
@@ -275,7 +276,16 @@ typedef struct {
     IrSymbol symbol; // if it is exported
 } IrLabelFacts;
 
-// A list that holds values must be known to ir/splice.c.
+// A scope of the source that a debugger is told of. Origin 0 is the function itself, and an origin
+// comes after its parent.
+typedef struct {
+    uint32_t parent;
+    IrSymbol function; // whose lowering made the scope
+    uint32_t number;   // that lowering's own for it; 0 is the whole of that function
+    Position call;     // where the optimiser has inlined that function, if the number is 0
+} IrOrigin;
+
+// Each list must be known to ir/keep.c, and one that holds values to ir/splice.c.
 // `(IrFunction){.arena = arena}` is ready for ir_begin. The arrays are used again by each function
 // that is built in it, so the arena must not be reset in between.
 typedef struct {
@@ -297,6 +307,8 @@ typedef struct {
     Vector(IrAsm) asms;
     Vector(IrIntrinsic) intrinsics;
     Vector(uint32_t) accesses; // of the instructions, as far as any has one; see ir/access.h
+    Vector(IrOrigin) origins;  // empty unless it is to be optimised and described
+    const uint32_t *origin_of; // each instruction's then, until SSA form takes them over
     Arena *arena;
 
     FeatureSet features; // of the processor, that its code may use; set before ir_begin

@@ -47,7 +47,7 @@ void ssa_clear(Ssa *ssa) {
     function->wides.count = function->parameters.count = function->arguments.count = 0;
     function->calls.count = function->cases.count = function->switches.count = 0;
     function->asms.count = function->intrinsics.count = function->labels.count = 0;
-    ssa->links.count = ssa->blocks.count = ssa->inputs.count = 0;
+    function->origins.count = ssa->links.count = ssa->blocks.count = ssa->inputs.count = 0;
     ssa->is_analysed = false;
     ssa->fixed = NULL;
     ssa->fixed_count = ssa->fixed_capacity = 0;

@@ -26,7 +26,7 @@ typedef struct {
     IrValue previous;
     IrValue next;
     BlockId block;
-    uint32_t origin; // the scope in the source, through any inlining, that a debugger is told of
+    uint32_t origin; // an index into `origins`, if there are any
     uint32_t access; // the kind of object that a load or store touches; 0 may be any
 } SsaLinks;
 

@@ -179,8 +179,12 @@ void ssa_build(Ssa *ssa, const IrFunction *function) {
                  NEW_ARRAY(ssa->scratch, uint32_t, function->labels.count),
                  .current = ssa_add_block(ssa)};
     receive_parameters(&b);
-    for (IrValue value = 1; value < count; value++)
+    for (IrValue value = 1; value < count; value++) {
+        IrValue made = ssa_value_count(ssa);
         b.values[value] = translate(&b, value);
+        for (; function->origin_of && made < ssa_value_count(ssa); made++)
+            ssa_links(ssa, made)->origin = function->origin_of[value];
+    }
     if (b.current != NO_BLOCK)
         append(&b, (IrInstruction){IR_RETURN, .position = function->position});
     arena_rewind(ssa->scratch, mark);

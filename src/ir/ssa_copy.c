@@ -1,6 +1,8 @@
 // Copying instructions, blocks and whole functions in SSA form.
 #include "ir/ssa_copy.h"
 
+#include "ir/keep.h"
+
 // Appends `number` items of another vector, which may be the same one, and gives the first's index.
 #define APPEND_FROM(arena, vector, other, first, number)                                           \
     (RESERVE(arena, vector, number),                                                               \
@@ -8,27 +10,6 @@
                             (number) * sizeof *(vector)->items)                                    \
                    : NULL,                                                                         \
      ((vector)->count += (number)) - (number))
-
-static Str copy_text(Arena *arena, Str text) {
-    return (Str){arena_string(arena, text.length != 0 ? text : STR("")), text.length};
-}
-
-static IrAsm copy_asm(Arena *arena, IrAsm statement) {
-    IrAsmOperand *operands = NEW_ARRAY(arena, IrAsmOperand, statement.operand_count);
-    for (uint32_t i = 0; i < statement.operand_count; i++) {
-        operands[i] = statement.operands[i];
-        operands[i].name = copy_text(arena, operands[i].name);
-        operands[i].constraint = copy_text(arena, operands[i].constraint);
-        operands[i].register_name = copy_text(arena, operands[i].register_name);
-    }
-    Str *clobbers = NEW_ARRAY(arena, Str, statement.clobber_count);
-    for (uint32_t i = 0; i < statement.clobber_count; i++)
-        clobbers[i] = copy_text(arena, statement.clobbers[i]);
-    statement.text = copy_text(arena, statement.text);
-    statement.operands = operands;
-    statement.clobbers = clobbers;
-    return statement;
-}
 
 static uint32_t copy_list(IrFunction *to, const IrFunction *from, IrOperation operation,
                           uint32_t index) {
@@ -49,7 +30,7 @@ static uint32_t copy_list(IrFunction *to, const IrFunction *from, IrOperation op
         return to->switches.count - 1;
     }
     case IR_ASM:
-        PUSH(arena, &to->asms, copy_asm(arena, from->asms.items[index]));
+        PUSH(arena, &to->asms, ir_keep_asm(arena, from->asms.items[index]));
         return to->asms.count - 1;
     case IR_VA_ARG:
         return APPEND_FROM(arena, &to->arguments, &from->arguments, index, 1);
@@ -192,6 +173,7 @@ void ssa_copy_heading(Ssa *ssa, const IrFunction *from) {
     (void)APPEND_FROM(to->arena, &to->parameters, &from->parameters, 0, from->parameters.count);
     (void)APPEND_FROM(to->arena, &to->slots, &from->slots, 0, from->slots.count);
     (void)APPEND_FROM(to->arena, &to->scopes, &from->scopes, 0, from->scopes.count);
+    (void)APPEND_FROM(to->arena, &to->origins, &from->origins, 0, from->origins.count);
 }
 
 static void copy_function(Ssa *ssa, const Ssa *other) {

@@ -199,6 +199,10 @@ static bool is_volatile_aggregate(const Lowering *l, const Type *type) {
            is_aggregate(l, type) && !type_has_variable_size(type);
 }
 
+static bool has_strict_aliasing(const Lowering *l) {
+    return l->dialect->optimization.strict_aliasing && !(l->restraints & RESTRAIN_ALIASING);
+}
+
 IrValue lower_tagged_load(Lowering *l, const Node *node, Lvalue lvalue) {
     IrValue first = l->ir.instructions.count;
     IrValue value = lower_load(l, lvalue, node->type);
@@ -206,8 +210,7 @@ IrValue lower_tagged_load(Lowering *l, const Node *node, Lvalue lvalue) {
         expose(l, value);
         value = lower_copy(l, node->type->unqualified, value);
         expose(l, value);
-    } else if (l->dialect->optimization.strict_aliasing && !is_aggregate(l, node->type) &&
-               !lvalue.is_variable) {
+    } else if (has_strict_aliasing(l) && !is_aggregate(l, node->type) && !lvalue.is_variable) {
         ir_tag_accesses(&l->ir, first, tag_of(node));
     }
     return value;
@@ -224,8 +227,7 @@ void lower_tagged_store(Lowering *l, const Node *assignment, Lvalue lvalue, IrVa
     }
     IrValue first = l->ir.instructions.count;
     lower_store(l, lvalue, type, value);
-    if (!l->dialect->optimization.strict_aliasing || lvalue.is_variable ||
-        type->qualifiers & QUALIFIER_ATOMIC)
+    if (!has_strict_aliasing(l) || lvalue.is_variable || type->qualifiers & QUALIFIER_ATOMIC)
         return;
     uint32_t tag = tag_of(target);
     // A copy's tag is that of its source too.

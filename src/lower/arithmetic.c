@@ -72,13 +72,49 @@ IrValue lower_size(Lowering *l, const Type *type) {
     return lower_load(l, lower_local(l, type->size_variable), type->size_variable->type);
 }
 
+// Notes a promise on the result of `left` and `right`, unless the builder has folded that away. It
+// turns subtraction and multiplication by a constant into other operations, which overflow at other
+// times if the constant is the least of its type.
+static NO_INLINE IrValue promise(Lowering *l, unsigned note, IrValue value, IrValue left,
+                                 IrValue right) {
+    IrInstruction *made = &l->ir.instructions.items[value];
+    int64_t bits;
+    uint64_t least = UINT64_MAX << (8 * ir_types[MIN(made->type, IR_I64)].size - 1);
+    bool has_least = (ir_is_constant(&l->ir, left, &bits) && (uint64_t)bits == least) ||
+                     (ir_is_constant(&l->ir, right, &bits) && (uint64_t)bits == least);
+    bool is_new =
+        value != left && value != right && !(ir_operations[made->operation].traits & IR_FIXED);
+    bool may_wrap = l->dialect->wraps || l->restraints & RESTRAIN_OVERFLOW || l->sanitizer ||
+                    (note == IR_IN_OBJECT && (l->dialect->wraps_pointers || made->a != left));
+    if (is_new && !has_least && !may_wrap)
+        made->notes |= note;
+    return value;
+}
+
+static bool cannot_overflow(NodeKind kind, const Type *type) {
+    return (kind == NODE_ADD || kind == NODE_SUBTRACT || kind == NODE_MULTIPLY ||
+            kind == NODE_NEGATE) &&
+           type->is_signed && type->kind >= TYPE_INT && type->kind <= TYPE_UNSIGNED_LONG_LONG;
+}
+
+static IrValue step_pointer(Lowering *l, NodeKind kind, Operand pointer, IrValue index) {
+    const Type *element = pointer.type->base;
+    IrValue bytes = index;
+    if (element->size != 1) {
+        IrValue size = lower_size(l, element);
+        bytes = ir_binary(&l->ir, IR_MUL, index, size);
+        if (UNLIKELY(l->optimizes) && !l->dialect->wraps_pointers)
+            promise(l, IR_NO_SIGNED_WRAP, bytes, index, size);
+    }
+    IrValue value =
+        ir_binary(&l->ir, kind == NODE_POINTER_ADD ? IR_ADD : IR_SUB, pointer.value, bytes);
+    return UNLIKELY(l->optimizes) ? promise(l, IR_IN_OBJECT, value, pointer.value, bytes) : value;
+}
+
 static IrValue pointer_operation(Lowering *l, NodeKind kind, Operand left, IrValue right) {
     const Type *element = left.type->base;
-    if (kind != NODE_POINTER_DIFFERENCE) {
-        if (element->size != 1)
-            right = ir_binary(&l->ir, IR_MUL, right, lower_size(l, element));
-        return ir_binary(&l->ir, kind == NODE_POINTER_ADD ? IR_ADD : IR_SUB, left.value, right);
-    }
+    if (kind != NODE_POINTER_DIFFERENCE)
+        return step_pointer(l, kind, left, right);
     IrValue bytes = ir_binary(&l->ir, IR_SUB, left.value, right);
     if (is_power_of_two(element->size))
         return lower_with(l, IR_SAR, bytes, __builtin_ctzll(element->size));
@@ -94,6 +130,10 @@ IrValue lower_operation(Lowering *l, NodeKind kind, const Type *type, Operand le
         return lower_vector_operation(l, kind, type, left, right);
     if (is_comparison(kind))
         return lower_comparison(l, kind, left.type, left.value, right.value);
+    if (UNLIKELY(l->optimizes) && cannot_overflow(kind, type))
+        return promise(l, IR_NO_SIGNED_WRAP,
+                       lower_arithmetic(l, kind, type, left.value, right.value), left.value,
+                       right.value);
     return lower_arithmetic(l, kind, type, left.value, right.value);
 }
 
@@ -102,6 +142,8 @@ IrValue lower_unary(Lowering *l, NodeKind kind, const Type *type, IrValue value)
         return lower_complex_unary(l, kind, type, value);
     if (type->kind == TYPE_VECTOR)
         return lower_vector_unary(l, kind, type, value);
+    if (UNLIKELY(l->optimizes) && cannot_overflow(kind, type))
+        return promise(l, IR_NO_SIGNED_WRAP, ir_unary(&l->ir, IR_NEG, value), value, value);
     if (!type_is_floating(type))
         return lower_wrap(l, ir_unary(&l->ir, kind == NODE_NEGATE ? IR_NEG : IR_NOT, value), type);
     value = ir_unary(&l->ir, IR_FNEG, lower_widen_half(l, value));

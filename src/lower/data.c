@@ -20,14 +20,15 @@ ObjSection *lower_section(Lowering *l, const Global *global, Attributes attribut
     bool is_code = global->kind == GLOBAL_FUNCTION;
     bool stands_alone =
         is_retained || (is_code ? l->options.function_sections : l->options.data_sections);
-    if (is_code)
+    bool is_plain_code = !usual;
+    if (is_plain_code)
         usual = ".text";
     if (asked)
         return find_section(l, asked, usual, is_retained);
     if (stands_alone && global->name)
         return find_section(l, arena_format(&l->scratch, "%s.%s", usual, global->name->text), usual,
                             is_retained);
-    return is_code ? l->text : stream_section_named(l->stream, str_from(usual));
+    return is_plain_code ? l->text : stream_section_named(l->stream, str_from(usual));
 }
 
 static bool is_all_zeros(const Data *data) {
@@ -60,7 +61,7 @@ ObjSection *lower_object_section(Lowering *l, const Global *global) {
     return lower_section(l, global, global->attributes, usual);
 }
 
-static uint32_t alignment_of_global(const Lowering *l, const Global *global) {
+uint32_t lower_alignment_of(const Lowering *l, const Global *global) {
     const AttributeDetails *details = attribute_details(global->attributes);
     const Type *type = global->type;
     if (details->alignment != 0)
@@ -105,7 +106,7 @@ void lower_object(Lowering *l, const Symbol *symbol) {
     const Global *global = symbol->global;
     Stream *stream = l->stream;
     uint64_t size = global->data ? global->data->size : global->type->size;
-    uint32_t alignment = alignment_of_global(l, global);
+    uint32_t alignment = lower_alignment_of(l, global);
     stream->position = global->position;
     if (global->is_common) {
         stream_common(stream, symbol->id, size, alignment);

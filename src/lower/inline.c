@@ -92,6 +92,8 @@ NO_INLINE IrValue lower_inline(Lowering *l, const Function *callee, const IrPass
     Position position = l->ir.position;
     uint32_t checks = l->checks;
     l->checks &= ~attribute_details(callee->attributes)->unchecked;
+    uint8_t restraints = l->restraints;
+    l->restraints |= callee->restraints;
     ir_begin_scope(&l->ir);
 
     Activation *activation = NEW(&l->scratch, Activation);
@@ -130,5 +132,6 @@ NO_INLINE IrValue lower_inline(Lowering *l, const Function *callee, const IrPass
     l->locals = l->activation->locals;
     l->block_scope = block_scope;
     l->checks = checks;
+    l->restraints = restraints;
     return value;
 }

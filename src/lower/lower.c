@@ -1,6 +1,5 @@
 // Lowering one function, from its tree to the code generator.
 #include "lower/sanitize/hooks.h"
-#include "opt/pipeline.h"
 
 Lowering *lower_create(Stream *stream, const Dialect *dialect, const LowerOptions *options) {
     Arena *arena = stream->object->arena;
@@ -10,9 +9,9 @@ Lowering *lower_create(Stream *stream, const Dialect *dialect, const LowerOption
     l->stream = stream;
     l->diag = stream->object->diag;
     l->dialect = dialect;
-    l->optimizes = dialect->optimization.level != 0;
     if (options)
         l->options = *options;
+    l->optimizes = dialect->optimization.level != OPTIMIZE_NOTHING;
     l->generator = codegen_create(stream, dialect);
     target_for(dialect->machine)->mark_object(stream, dialect);
     if (dialect->debug != DEBUG_NOTHING)
@@ -21,14 +20,14 @@ Lowering *lower_create(Stream *stream, const Dialect *dialect, const LowerOption
     return l;
 }
 
-// The name to print: the one in the source, since the one in the object is not settled yet.
-static Str name_in_source(void *context, IrSymbol id) {
-    Lowering *l = context;
+Str lower_name_in_source(void *lowering, IrSymbol id) {
+    Lowering *l = lowering;
     const Symbol *found = lower_find_symbol(l, id);
-    if (!found)
-        return object_details(l->stream->object, id)->name;
-    const Name *name = found->global->name;
-    return name ? name_str(name) : str_from(arena_format(&l->scratch, ".L%u", id));
+    if (found && found->global->name)
+        return name_str(found->global->name);
+    const SymbolDetails *details = object_record(l->stream->object, id)->details;
+    return details && details->name.length != 0 ? details->name
+                                                : str_from(arena_format(l->arena, ".L%u", id));
 }
 
 static COLD void call_profiler(Lowering *l, const char *hook) {
@@ -53,6 +52,7 @@ static void build(Lowering *l, const Function *function, ObjSymbol symbol) {
     IrFunction *ir = &l->ir;
     ir->position = function->position;
     ir->features = function->features;
+    l->restraints = function->restraints;
     l->has_wide_vectors = ir->features & l->dialect->machine->features->wide_vectors;
     ir_begin(ir, symbol, lower_passed(l, function->type->base, 0), function->type->is_variadic);
     ir->calls_returns_twice = function->calls_returns_twice;
@@ -98,56 +98,43 @@ static void build(Lowering *l, const Function *function, ObjSymbol symbol) {
     l->has_exception_slot = false;
 }
 
-static void print_optimized(Lowering *l) {
-    IrSymbols symbols = {0};
-    for (ObjSymbol id = 0; id <= LAST(&l->symbols)->id + 64; id++)
-        PUSH(&l->scratch, &symbols, (IrSymbolFacts){0});
-    for (IrValue value = 0; value < l->ir.instructions.count; value++) {
-        const IrInstruction *at = &l->ir.instructions.items[value];
-        if (at->operation == IR_SYMBOL_ADDRESS && at->a < symbols.count)
-            symbols.items[at->a].name = name_in_source(l, at->a);
-    }
-    symbols.items[l->ir.symbol].name = name_in_source(l, l->ir.symbol);
-    Arena scratch = {.heap = l->arena->heap};
-    Ssa ssa = {.function.arena = &l->scratch, .symbols = &symbols, .scratch = &scratch};
-    const OptOptions *options = &l->options.opt;
-    Optimizer o = {&ssa,
-                   &scratch,
-                   l->dialect,
-                   options->has_rewrite_limit ? options->rewrite_limit : UINT64_MAX,
-                   .options = options,
-                   .text = l->options.ir_text};
-    ssa_build(&ssa, &l->ir);
-    opt_observe(&o, "build");
-    for (Phase phase = 0; phase < PHASE_COUNT; phase++)
-        opt_run_phase(&o, phase);
-    opt_observe_result(&o);
+void lower_print(Lowering *l, const IrFunction *code) {
+    ir_print(code, l->options.ir_text, lower_name_in_source, l);
+}
+
+void lower_place_function(Lowering *l, const Function *function, const char *usual) {
+    Stream *stream = l->stream;
+    stream->position = function->position;
+    stream_switch(stream, lower_section(l, function->global, function->attributes, usual));
+    uint32_t alignment =
+        MAX(attribute_details(function->attributes)->alignment, l->options.function_alignment);
+    if (alignment > 1)
+        stream_align(stream, alignment);
+}
+
+static void generate(Lowering *l, const Function *function) {
+    if (l->options.ir_text)
+        lower_print(l, &l->ir);
+    lower_place_function(l, function, NULL);
+    if (UNLIKELY(l->debug))
+        debug_generate(l, function);
+    else
+        codegen_function(l->generator, &l->ir);
+    lower_settle_references(l);
 }
 
 void lower_function(Lowering *lowering, const Function *function) {
-    lower_file_assembly(lowering, function->earlier_assembly, function->earlier_assembly_count);
-    Symbol *symbol = lower_need(lowering, function->global);
-    symbol->is_emitted = true;
+    Symbol *symbol = lower_symbol(lowering, function->global);
+    if (!lowering->optimizes) {
+        lower_file_assembly(lowering, function->earlier_assembly, function->earlier_assembly_count);
+        lower_need(lowering, function->global)->is_emitted = true;
+    }
     build(lowering, function, symbol->id);
     if (UNLIKELY(wants_coverage(&lowering->options)))
         lower_cover_function(lowering, function);
-    if (lowering->options.ir_text && lowering->dialect->optimization.level != OPTIMIZE_NOTHING &&
-        ssa_can_build(&lowering->ir))
-        print_optimized(lowering);
-    else if (lowering->options.ir_text)
-        ir_print(&lowering->ir, lowering->options.ir_text, name_in_source, lowering);
-
-    Stream *stream = lowering->stream;
-    stream->position = function->position;
-    stream_switch(stream, lower_section(lowering, function->global, function->attributes, NULL));
-    uint32_t alignment = MAX(attribute_details(function->attributes)->alignment,
-                             lowering->options.function_alignment);
-    if (alignment > 1)
-        stream_align(stream, alignment);
-    if (UNLIKELY(lowering->debug))
-        debug_generate(lowering, function);
+    if (lowering->optimizes)
+        lower_keep_function(lowering, function, symbol);
     else
-        codegen_function(lowering->generator, &lowering->ir);
-    lower_settle_references(lowering);
+        generate(lowering, function);
     arena_reset(&lowering->scratch);
 }

@@ -9,9 +9,13 @@
 #include "ir/builder.h"
 #include "lower/lower.h"
 
+typedef struct KeptFunction KeptFunction;
+typedef struct KeptNotes KeptNotes;
+
 // What lowering knows of a Global.
 typedef struct {
     Global *global;
+    KeptFunction *kept; // its IR, if that waits for the optimiser
     ObjSymbol id;
     ObjSymbol far_pointer; // a word nearby that holds its address, if code has needed one
     Position first_call;   // in code that was emitted
@@ -98,8 +102,9 @@ typedef struct Sanitizer Sanitizer;
 
 struct Lowering {
     IrFunction ir;
-    bool optimizes;
     bool has_wide_vectors; // the function's features give them registers
+    bool optimizes;        // functions are kept for the optimiser
+    uint8_t restraints;    // the RESTRAIN_ bits that hold for this code
     Local *locals;         // those of `activation`
     Activation *activation;
     uint32_t block_scope;  // the IR scope of the innermost block, where temporaries go
@@ -130,7 +135,9 @@ struct Lowering {
     Map shapes;               // by canonical type
     Vector(Symbol *) symbols; // in order of id
     Vector(Symbol *) needed;
-    Coverage *coverage; // NULL until a function is covered
+    Vector(ObjSymbol) kept; // the functions that wait for the optimiser
+    Map definitions;        // by their names in the object; filled when it is first needed
+    Coverage *coverage;     // NULL until a function is covered
 };
 
 // ---- Types: shape.c
@@ -400,9 +407,11 @@ IrValue lower_global(Lowering *l, const Node *node, Position call);
 // Once a function's code is generated, notes what its reachable part needs.
 void lower_settle_references(Lowering *l);
 
-// The section for something that by default goes into the one called `usual`.
+// The section for something that by default goes into the one called `usual`, or if that is NULL
+// into .text.
 ObjSection *lower_section(Lowering *l, const Global *global, Attributes attributes,
                           const char *usual);
+uint32_t lower_alignment_of(const Lowering *l, const Global *global);
 ObjSection *lower_object_section(Lowering *l, const Global *global);
 // Emits the symbol's `far_pointer`.
 void lower_far_pointer(Lowering *l, const Symbol *symbol);
@@ -413,6 +422,24 @@ void lower_constructor(Lowering *l, const Symbol *symbol);
 // as ".init_array", with that priority.
 void lower_begin_helper(Lowering *l, const char *name);
 void lower_end_helper(Lowering *l, const char *array, uint32_t priority);
+
+// ---- Whole functions and the whole file: lower.c, handover.c, unit.c
+
+// Goes to where a function's code is to be. `usual` is as for lower_section.
+void lower_place_function(Lowering *l, const Function *function, const char *usual);
+// For -emit-ir. The name in the object is not settled yet.
+Str lower_name_in_source(void *lowering, IrSymbol id);
+void lower_print(Lowering *l, const IrFunction *code);
+// Keeps the IR that has just been built, for the optimiser.
+void lower_keep_function(Lowering *l, const Function *function, Symbol *symbol);
+// Optimises and emits the functions, and notes which symbols are needed.
+void lower_hand_over(Lowering *l, const Unit *unit);
+bool lower_has_definition(const Global *global);
+bool lower_binds_locally(const Lowering *l, const Global *global);
+// The definition that a global is another name for, by an attribute or an asm label; or NULL.
+Global *lower_namesake(Lowering *l, const Unit *unit, const Global *global);
+// Whether calls that were not inlined would have to get a copy of an inline definition.
+bool lower_may_need_local_copy(const Symbol *symbol);
 
 // ---- Notes for a debugger, which are taken only under -g: debug/note.c
 
@@ -425,6 +452,10 @@ void debug_close_scope(Lowering *l);
 void debug_label(Lowering *l, const Label *label, IrLabel place);
 // Takes the place of codegen_function, and closes the function's scope.
 void debug_generate(Lowering *l, const Function *function);
+// The same in two steps, for a function that waits for the optimiser. The first gives `code` its
+// origins, whose numbers are those of the notes. `mir` is NULL if the code is as it was.
+KeptNotes *debug_keep(Lowering *l, const Function *function, IrFunction *code);
+void debug_generate_kept(Lowering *l, const KeptNotes *kept, IrFunction *code, Mir *mir);
 
 // ---- --coverage: coverage/counters.c
 

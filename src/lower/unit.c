@@ -8,7 +8,6 @@ enum { ALIAS_ATTRIBUTES = ATTRIBUTE_ALIAS | ATTRIBUTE_IFUNC | ATTRIBUTE_WEAK_REF
 typedef struct {
     Lowering *lowering;
     const Unit *unit;
-    Map globals_by_name; // filled for the first alias
     uint32_t static_locals;
 } Ending;
 
@@ -17,16 +16,21 @@ static Str name_in_object(const Global *global) {
     return label ? str_from(label) : name_str(global->name);
 }
 
-// The definition that an alias, an ifunc or a weak reference names, or NULL.
-static Global *target_of(Ending *ending, const Global *alias) {
-    if (ending->globals_by_name.count == 0)
-        for (uint32_t i = 0; i < ending->unit->globals.count; i++) {
-            Global *global = ending->unit->globals.items[i];
-            if (global->has_linkage && global->is_defined && !global->is_inline_only)
-                map_entry(&ending->globals_by_name, name_in_object(global))->value = global;
+Global *lower_namesake(Lowering *l, const Unit *unit, const Global *global) {
+    const AttributeDetails *details = attribute_details(global->attributes);
+    const char *name =
+        details->target || global->is_defined ? details->target : details->assembler_name;
+    if (!name)
+        return NULL;
+    if (!l->definitions.arena) {
+        l->definitions.arena = l->arena;
+        for (uint32_t i = 0; i < unit->globals.count; i++) {
+            Global *other = unit->globals.items[i];
+            if (other->has_linkage && other->is_defined && !other->is_inline_only)
+                map_entry(&l->definitions, name_in_object(other))->value = other;
         }
-    return map_get(&ending->globals_by_name,
-                   str_from(attribute_details(alias->attributes)->target));
+    }
+    return map_get(&l->definitions, str_from(name));
 }
 
 static bool is_weak_reference(const Global *global) {
@@ -34,14 +38,14 @@ static bool is_weak_reference(const Global *global) {
            attribute_details(global->attributes)->target;
 }
 
-static bool has_definition(const Global *global) {
+bool lower_has_definition(const Global *global) {
     return global->is_defined && !global->is_inline_only && !is_weak_reference(global);
 }
 
 static void emit_alias(Ending *ending, const Symbol *symbol) {
     Lowering *l = ending->lowering;
     const Global *global = symbol->global;
-    Global *target = target_of(ending, global);
+    Global *target = lower_namesake(l, ending->unit, global);
     if (!target) {
         diag_error(l->diag, global->position, "'%s' aliased to undefined symbol '%s'",
                    global->name->text, attribute_details(global->attributes)->target);
@@ -54,11 +58,10 @@ static void emit_alias(Ending *ending, const Symbol *symbol) {
 // Nothing else need define an always_inline function, so calls that were not inlined get a copy.
 // One that calls itself may mean the external definition, and a variadic one may pass on its
 // arguments as only an inlined call can.
-static bool needs_local_copy(const Symbol *symbol) {
+bool lower_may_need_local_copy(const Symbol *symbol) {
     const Global *global = symbol->global;
     return global->is_inline_only && global->attributes.flags & ATTRIBUTE_ALWAYS_INLINE &&
-           symbol->first_call != NO_POSITION && !symbol->calls_itself &&
-           !global->body->type->is_variadic;
+           !symbol->calls_itself && !global->body->type->is_variadic;
 }
 
 static void emit(Ending *ending, Symbol *symbol) {
@@ -68,13 +71,14 @@ static void emit(Ending *ending, Symbol *symbol) {
         return;
     symbol->is_emitted = true;
     if (is_weak_reference(global)) {
-        Global *target = target_of(ending, global);
+        Global *target = lower_namesake(l, ending->unit, global);
         if (target)
             lower_need(l, target);
     } else if (global->kind == GLOBAL_STRING) {
         lower_object(l, symbol);
-    } else if (!has_definition(global)) {
-        symbol->is_local_copy = needs_local_copy(symbol);
+    } else if (!lower_has_definition(global)) {
+        symbol->is_local_copy =
+            symbol->first_call != NO_POSITION && lower_may_need_local_copy(symbol);
         if (symbol->is_local_copy)
             lower_function(l, global->body);
     } else if (global->attributes.flags & ALIAS_ATTRIBUTES) {
@@ -92,13 +96,15 @@ static void emit_definitions(Ending *ending) {
     // A named section is writable if any object in it must be, which text must say from the start.
     for (uint32_t i = 0; i < unit->globals.count; i++) {
         const Global *global = unit->globals.items[i];
-        if (global->kind == GLOBAL_OBJECT && has_definition(global) &&
+        if (global->kind == GLOBAL_OBJECT && lower_has_definition(global) &&
             attribute_details(global->attributes)->section)
             lower_object_section(l, global);
     }
     for (uint32_t i = 0; i < unit->globals.count; i++) {
         Global *global = unit->globals.items[i];
-        if (!has_definition(global) || global->is_on_demand)
+        if (!lower_has_definition(global) || global->is_on_demand)
+            continue;
+        if (l->optimizes && !lower_symbol(l, global)->is_needed)
             continue;
         Symbol *symbol = lower_need(l, global);
         emit(ending, symbol);
@@ -112,13 +118,13 @@ static void emit_definitions(Ending *ending) {
             lower_far_pointer(l, l->needed.items[i]);
 }
 
-static bool binds_locally(const Lowering *l, const Global *global) {
+bool lower_binds_locally(const Lowering *l, const Global *global) {
     Attributes attributes = global->attributes;
     bool is_hidden =
         attributes.visibility == VISIBILITY_HIDDEN || attributes.visibility == VISIBILITY_INTERNAL;
     if (attributes.flags & ATTRIBUTE_IFUNC)
         return false;
-    if (!has_definition(global))
+    if (!lower_has_definition(global))
         return is_hidden && !(attributes.flags & ATTRIBUTE_WEAK);
     return !global->is_external || is_hidden || l->dialect->pic != PIC_LIBRARY ||
            (attributes.visibility == VISIBILITY_PROTECTED && global->kind == GLOBAL_FUNCTION);
@@ -138,15 +144,15 @@ static void describe(const Lowering *l, const Global *global, SymbolDetails *det
                                            [VISIBILITY_INTERNAL] = STV_INTERNAL,
                                            [VISIBILITY_HIDDEN] = STV_HIDDEN,
                                            [VISIBILITY_PROTECTED] = STV_PROTECTED};
-    if (has_definition(global) || global->is_thread_local)
+    if (lower_has_definition(global) || global->is_thread_local)
         details->type = symbol_type(global);
     if (global->is_external && global->attributes.flags & ATTRIBUTE_WEAK)
         details->binding = STB_WEAK;
-    else if (global->is_external && has_definition(global) && details->binding == STB_LOCAL)
+    else if (global->is_external && lower_has_definition(global) && details->binding == STB_LOCAL)
         details->binding = STB_GLOBAL;
     if (global->is_external && global->attributes.visibility != VISIBILITY_DEFAULT)
         details->visibility = visibilities[global->attributes.visibility];
-    details->binds_locally |= binds_locally(l, global);
+    details->binds_locally |= lower_binds_locally(l, global);
     details->position = global->position;
 }
 
@@ -167,7 +173,7 @@ static void name_symbol(Ending *ending, const Symbol *symbol) {
         return;
     }
     describe(l, global, in_object);
-    if (details->symbol_version && has_definition(global)) {
+    if (details->symbol_version && lower_has_definition(global)) {
         char *directive =
             arena_format(l->arena, ".symver %.*s, %s", STR_ARGS(name), details->symbol_version);
         as_assemble_inline(l->stream, str_from(directive), global->position);
@@ -212,8 +218,10 @@ static void name_symbols(Ending *ending) {
 }
 
 void lower_finish(Lowering *lowering, const Unit *unit) {
+    Ending ending = {lowering, unit, 0};
+    if (lowering->optimizes)
+        lower_hand_over(lowering, unit);
     lower_file_assembly(lowering, unit->assembly.items, unit->assembly.count);
-    Ending ending = {lowering, unit, {.arena = lowering->arena}, 0};
     emit_definitions(&ending);
     if (lowering->sanitizer)
         sanitize_finish(lowering);

@@ -126,6 +126,20 @@ typedef struct {
     bool makes_library_calls; // out of loops: -ftree-loop-distribute-patterns
 } Optimization;
 
+// What one function may ask not to be done to it, with the `optimize` attribute or pragma.
+enum {
+    RESTRAIN_ALL = 1,
+    RESTRAIN_OVERFLOW = 2,
+    RESTRAIN_ALIASING = 4,
+    RESTRAIN_FRAME_POINTER = 8,
+    RESTRAIN_NULL_CHECKS = 16,
+    RESTRAIN_TAIL_CALLS = 32,
+    RESTRAIN_VECTORS = 64,
+    RESTRAIN_LIBRARY_CALLS = 128,
+    // The IR itself obeys these, wherever it is inlined.
+    RESTRAINTS_OF_LOWERING = RESTRAIN_OVERFLOW | RESTRAIN_ALIASING,
+};
+
 // The options that change what a source file means. Every stage reads the same copy.
 typedef struct {
     const Machine *machine;
@@ -152,10 +166,12 @@ typedef struct {
     bool single_precision_constants; // -fsingle-precision-constant
     bool ignores_traps;              // -fno-trapping-math
     bool wraps;                      // -fwrapv
+    bool wraps_pointers;             // -fwrapv-pointer
     bool exceptions;                 // -fexceptions: cleanups run when the stack is unwound
     Visibility visibility;           // -fvisibility
     PicLevel pic;
     bool keeps_inline_functions; // -fkeep-inline-functions
+    bool keeps_static_functions; // -fkeep-static-functions
     bool keeps_static_locals;    // -fno-toplevel-reorder
     bool has_far_data; // -mcmodel=medium: a large object may be out of an instruction's reach
     bool no_jump_tables;
@@ -167,6 +183,17 @@ typedef struct {
     Hardening hardening;
     Sanitizers sanitizers;
 } Dialect;
+
+static inline void dialect_restrain(Dialect *dialect, unsigned restraints) {
+    Optimization *allowed = &dialect->optimization;
+    dialect->wraps |= (restraints & RESTRAIN_OVERFLOW) != 0;
+    allowed->strict_aliasing &= !(restraints & RESTRAIN_ALIASING);
+    allowed->omits_frame_pointer &= !(restraints & RESTRAIN_FRAME_POINTER);
+    allowed->deletes_null_checks &= !(restraints & RESTRAIN_NULL_CHECKS);
+    allowed->makes_tail_calls &= !(restraints & RESTRAIN_TAIL_CALLS);
+    allowed->vectorizes &= !(restraints & RESTRAIN_VECTORS);
+    allowed->makes_library_calls &= !(restraints & RESTRAIN_LIBRARY_CALLS);
+}
 
 static inline bool wide_char_is_signed(const Dialect *dialect) {
     return dialect->machine->wchar_is_signed && !dialect->short_wchar;

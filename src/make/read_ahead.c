@@ -141,12 +141,6 @@ static bool load(const char *path, Buffer *text) {
     return count >= 0;
 }
 
-#define KEEP(arena, vector)                                                                        \
-    ((vector).items = (vector).count == 0                                                          \
-                          ? NULL                                                                   \
-                          : arena_copy(arena, (vector).items,                                      \
-                                       (vector).count * sizeof(__typeof__(*(vector).items))))
-
 static DependencyFile scan_file(const Make *make, Worker *worker, const char *path) {
     if (!load(path, &worker->text))
         return (DependencyFile){0};
@@ -158,9 +152,9 @@ static DependencyFile scan_file(const Make *make, Worker *worker, const char *pa
             return (DependencyFile){0};
     DependencyFile file = worker->file;
     file.is_plain = true;
-    KEEP(&worker->batch, file.names);
-    KEEP(&worker->batch, file.new_names);
-    KEEP(&worker->batch, file.rules);
+    KEEP(&worker->batch, &file.names);
+    KEEP(&worker->batch, &file.new_names);
+    KEEP(&worker->batch, &file.rules);
     return file;
 }
 

@@ -12,6 +12,7 @@ typedef struct {
     StringList passes;      // which then stand for the whole pipeline
     bool has_rewrite_limit; // -frewrite-limit
     uint64_t rewrite_limit; // for the whole file
+    unsigned threads;       // at most; 0 leaves the choice to the state of the machine
 } OptOptions;
 
 // Whether -emit-ir and -fpasses know this name.

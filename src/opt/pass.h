@@ -29,6 +29,7 @@ struct Optimizer {
 
     // The pipeline's own.
     const OptOptions *options;
+    struct Program *program;   // the whole file; NULL for IR text
     Buffer *text;              // where the IR is printed
     uint64_t changes;          // how many runs of passes have changed anything
     PassRun runs[MOST_PASSES]; // what that was after each pass's last run

@@ -115,7 +115,7 @@ static const Step late_steps[] = {
 static const Step *const phases[PHASE_COUNT] = {early_steps, main_steps, late_steps};
 
 // The steps that work between functions, and so are in no table.
-static const char *const other_steps[] = {"all", "build", "inline"};
+static const char *const other_steps[] = {"all", "build", "parameters", "calls", "inline"};
 
 static const Step *find_step(const char *name) {
     for (Phase phase = 0; phase < PHASE_COUNT; phase++)
@@ -130,6 +130,10 @@ bool opt_is_pass(const char *name) {
         if (strcmp(other_steps[i], name) == 0)
             return true;
     return find_step(name) != NULL;
+}
+
+void opt_begin_function(Optimizer *o) {
+    memset(o->runs, 0, sizeof o->runs);
 }
 
 void opt_observe(Optimizer *o, const char *name) {
@@ -148,7 +152,7 @@ void opt_observe_result(Optimizer *o) {
         ssa_print(o->ssa, o->text);
 }
 
-bool opt_run_pass(Optimizer *o, const char *name, Pass *pass) {
+static bool run_pass(Optimizer *o, const char *name, Pass *pass) {
     ArenaMark mark = arena_mark(o->scratch);
     ssa_reserve(o->ssa, 0);
     bool changed = pass(o);
@@ -158,6 +162,13 @@ bool opt_run_pass(Optimizer *o, const char *name, Pass *pass) {
     o->changes += changed;
     opt_observe(o, name);
     return changed;
+}
+
+bool opt_run_step(Optimizer *o, const char *name, Pass *pass) {
+    bool is_wanted = !o->options->has_pass_list;
+    for (uint32_t i = 0; i < o->options->passes.count; i++)
+        is_wanted |= strcmp(o->options->passes.items[i], name) == 0;
+    return is_wanted && run_pass(o, name, pass);
 }
 
 // The count of changes to the function just after `pass` last ran on it.
@@ -174,7 +185,7 @@ static void run_list(Optimizer *o) {
     for (uint32_t i = 0; i < o->options->passes.count; i++) {
         const Step *step = find_step(o->options->passes.items[i]);
         if (step)
-            opt_run_pass(o, step->name, step->run);
+            run_pass(o, step->name, step->run);
     }
 }
 
@@ -184,14 +195,13 @@ void opt_run_phase(Optimizer *o, Phase phase) {
             run_list(o);
         return;
     }
-    o->changes += phase == PHASE_EARLY; // it is another function
     for (const Step *step = phases[phase]; step->name; step++) {
         if (!(step->levels & 1U << o->dialect->optimization.level))
             continue;
         uint64_t *seen = changes_seen_by(o, step->run);
         if (step->levels & IF_CHANGED && *seen == o->changes)
             continue;
-        opt_run_pass(o, step->name, step->run);
+        run_pass(o, step->name, step->run);
         *seen = o->changes;
     }
 }

@@ -10,11 +10,14 @@ typedef enum {
     PHASE_COUNT
 } Phase;
 
+// Forgets which passes have run, as `o->ssa` is now another function.
+void opt_begin_function(Optimizer *o);
 // Runs the phase's passes for the dialect's level on `o->ssa`, which is tidy before and after.
 // Under -fpasses, the main phase runs the list and the others do nothing.
 void opt_run_phase(Optimizer *o, Phase phase);
-// Runs one pass, with the tidying, verifying and printing that go with it. Returns as it does.
-bool opt_run_pass(Optimizer *o, const char *name, Pass *pass);
+// Runs a pass that looks beyond the function, and so is in no phase, unless -fpasses leaves it out.
+// Returns whether it changed anything.
+bool opt_run_step(Optimizer *o, const char *name, Pass *pass);
 // Verifies and prints a tidy function as the options ask, now that the step `name` has made it.
 void opt_observe(Optimizer *o, const char *name);
 // Prints the function, if the options ask for its final form.

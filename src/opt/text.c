@@ -18,6 +18,7 @@ void opt_run_on_text(const IrFile *file, const Dialect *dialect, const OptOption
     ssa_print_symbols(&file->symbols, text);
     for (uint32_t i = 0; i < file->functions.count; i++) {
         ssa_assign(&ssa, file->functions.items[i]);
+        opt_begin_function(&o);
         opt_observe(&o, "build");
         for (Phase phase = 0; phase < PHASE_COUNT; phase++)
             opt_run_phase(&o, phase);

@@ -181,7 +181,7 @@ static void pass_to_parser(Preprocessor *pp, Position at, const TokenList *token
     push_tokens(pp, passed, NULL, 0);
 }
 
-// The parser is told `target` and the set of features, as a number.
+// The parser is told `target`, the set of features as a number, and the pragma's own name.
 static void run_target(Pragma pragma) {
     Preprocessor *pp = pragma.pp;
     run_target_pragma(pp, pragma.at, pragma.operands - 1);
@@ -190,7 +190,8 @@ static void run_target(Pragma pragma) {
     const char *number = arena_format(&pp->arena, "%#llx", (unsigned long long)pp->features);
     Token words[] = {
         {pragma.at, names_intern_unpadded(&pp->names, STR("target"), TOKEN_IDENTIFIER)},
-        {pragma.at, names_intern_unpadded(&pp->names, str_from(number), TOKEN_NUMBER)}};
+        {pragma.at, names_intern_unpadded(&pp->names, str_from(number), TOKEN_NUMBER)},
+        pragma.operands[-1]};
     pass_to_parser(pp, pragma.at, &(TokenList){.items = words, .count = COUNT_OF(words)});
 }
 

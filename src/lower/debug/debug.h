@@ -61,6 +61,13 @@ struct DebugNotes {
     Vector(DwarfRange) code; // by section
 };
 
+// The notes of a function that waits for the optimiser, as they were taken.
+struct KeptNotes {
+    Position start;
+    Position end;
+    DebugNotes taken; // only its notes, labels and points
+};
+
 // Writing it all out.
 typedef struct {
     Lowering *lowering;

@@ -266,7 +266,7 @@ static void set_up_block(Lowering *l, Block block) {
     find_room(l, block);
     // The function's own symbol may stand for another module's function.
     ObjSymbol code = object_label(l->stream->object);
-    stream_alias(l->stream, code, ir->symbol);
+    stream_alias(l->stream, code, lower_need(l, l->activation->function->global)->id);
     IrValue header[] = {ir_integer(ir, IR_I64, FRAME_IN_USE),
                         ir_symbol_address(ir, describe_frame(l), true),
                         ir_symbol_address(ir, code, true)};

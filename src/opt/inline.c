@@ -1,0 +1,121 @@
+// Putting a copy of a function in place of a call of it.
+#include "opt/unit.h"
+
+typedef struct {
+    Ssa *ssa;
+    const Ssa *callee;
+    SsaImport import;
+    IrValue call;
+} Graft;
+
+// The callee's locals share memory with those of scopes that the call is not in. A pure call may
+// have been moved out of its scope, and one that a pass made has none.
+static void import_callee(Graft *g) {
+    IrFunction *function = &g->ssa->function;
+    const IrCall *call = &function->calls.items[ssa_at(g->ssa, g->call)->b];
+    bool has_scope = call->scope != 0 && !(call->flags & IR_CALL_PURE);
+    uint32_t scope = has_scope ? call->scope - 1 : 0;
+    uint32_t first_scope = function->scopes.count;
+    uint32_t first_call = function->calls.count;
+    g->import = ssa_import(g->ssa, g->callee, scope);
+    for (IrSlot slot = g->import.first_slot; !has_scope && slot < function->slots.count; slot++)
+        function->slots.items[slot].scope = 0;
+    for (uint32_t i = first_call; i < function->calls.count; i++) {
+        IrCall *inner = &function->calls.items[i];
+        inner->scope = has_scope && inner->scope != 0 ? inner->scope + first_scope : 0;
+    }
+}
+
+// Hangs the callee's origins, as far as they still have code, below that of the call.
+static void import_origins(const Graft *g) {
+    Ssa *ssa = g->ssa;
+    const IrFunction *from = &g->callee->function;
+    uint32_t *places = NEW_ARRAY(ssa->scratch, uint32_t, from->origins.count);
+    places[0] = true;
+    FOR_EACH_BLOCK (block, g->callee)
+        FOR_EACH_VALUE (value, g->callee, block)
+            places[ssa_links(g->callee, value)->origin] = true;
+    for (uint32_t i = from->origins.count - 1; i != 0; i--)
+        places[from->origins.items[i].parent] |= places[i];
+    for (uint32_t i = 0; i < from->origins.count; i++) {
+        if (!places[i])
+            continue;
+        IrOrigin origin = from->origins.items[i];
+        origin.parent = i == 0 ? ssa_links(ssa, g->call)->origin : places[origin.parent];
+        origin.call = i == 0 ? ssa_at(ssa, g->call)->position : origin.call;
+        places[i] = ssa->function.origins.count;
+        PUSH(ssa->function.arena, &ssa->function.origins, origin);
+    }
+    FOR_EACH_BLOCK (block, g->callee)
+        FOR_EACH_VALUE (value, ssa, g->import.blocks[block])
+            ssa_links(ssa, value)->origin = places[ssa_links(ssa, value)->origin];
+}
+
+static void insert_copy(Ssa *ssa, IrValue before, IrValue to, IrValue from, uint64_t size) {
+    if (size == 0)
+        return;
+    PUSH(ssa->function.arena, &ssa->function.wides, (IrWide){size, 0});
+    ssa_insert(ssa, before, IR_COPY, IR_VOID, to, from, ssa->function.wides.count - 1);
+}
+
+static void pass_arguments(const Graft *g) {
+    Ssa *ssa = g->ssa;
+    uint32_t first = ssa->function.calls.items[ssa_at(ssa, g->call)->b].first_argument;
+    const IrPassed *arguments = &ssa->function.arguments.items[first];
+    for (uint32_t i = 0; i < g->callee->function.parameters.count; i++) {
+        const IrPassed *parameter = &g->callee->function.parameters.items[i];
+        if (parameter->shape)
+            insert_copy(ssa, g->call,
+                        ssa_slot_address(ssa, g->import.first_slot + parameter->value),
+                        arguments[i].value, parameter->shape->size);
+    }
+    FOR_EACH_VALUE (value, ssa, g->import.blocks[ENTRY_BLOCK])
+        if (ssa_at(ssa, value)->operation == IR_PARAMETER)
+            ssa_replace(ssa, value, arguments[ssa_at(ssa, value)->a].value);
+}
+
+// Turns the returns into jumps to `after`, and gives the value that they bring, if it is a scalar.
+static IrValue gather_returns(const Graft *g, BlockId after) {
+    Ssa *ssa = g->ssa;
+    const IrInstruction *call = ssa_at(ssa, g->call);
+    const IrShape *shape = g->callee->function.result.shape;
+    IrValue *results = NEW_ARRAY(ssa->scratch, IrValue, g->callee->order.count);
+    uint32_t count = 0;
+    FOR_EACH_BLOCK (original, g->callee) {
+        BlockId block = g->import.blocks[original];
+        IrInstruction *last = ssa_terminator(ssa, block);
+        if (last->operation != IR_RETURN)
+            continue;
+        if (shape && last->a != IR_NO_VALUE && call->c != IR_NO_VALUE)
+            insert_copy(ssa, ssa_block(ssa, block)->last, call->c, last->a, shape->size);
+        results[count++] = last->a;
+        *last = (IrInstruction){IR_GOTO, .position = last->position};
+        ssa_add_edge(ssa, block, after);
+    }
+    if (call->type == IR_VOID)
+        return IR_NO_VALUE;
+    IrValue result = count > 1 ? ssa_add_phi(ssa, after, call->type) : IR_NO_VALUE;
+    for (uint32_t i = 0; i < MAX(count, 1); i++) {
+        IrValue value = results[i] != IR_NO_VALUE ? results[i] : ssa_undefined(ssa, call->type);
+        *(count > 1 ? &ssa_inputs(ssa, result)[i] : &result) = value;
+    }
+    return result;
+}
+
+void opt_inline(Ssa *ssa, IrValue call, const Ssa *callee) {
+    ArenaMark mark = arena_mark(ssa->scratch);
+    Graft g = {.ssa = ssa, .callee = callee, .call = call};
+    import_callee(&g);
+    if (callee->function.origins.count != 0)
+        import_origins(&g);
+    pass_arguments(&g);
+    BlockId before = ssa_block_of(ssa, call);
+    BlockId after = ssa_split_block(ssa, call);
+    ssa_add_goto(ssa, before, g.import.blocks[ENTRY_BLOCK]);
+    IrValue result = gather_returns(&g, after);
+    if (result != IR_NO_VALUE)
+        ssa_replace(ssa, call, result);
+    else
+        ssa_remove(ssa, call);
+    arena_rewind(ssa->scratch, mark);
+}
