@@ -253,7 +253,7 @@ static uint32_t hash_end(const Ssa *ssa, BlockId block) {
 
 static bool end_alike(const Ssa *ssa, BlockId first, BlockId second) {
     if (!ends_in(ssa, second, IR_GOTO))
-        return true;
+        return !ends_in(ssa, first, IR_GOTO);
     return ends_in(ssa, first, IR_GOTO) &&
            ssa_successor(ssa, first, 0) == ssa_successor(ssa, second, 0) &&
            ssa_block(ssa, first)->loop == ssa_block(ssa, second)->loop;
