@@ -257,6 +257,7 @@ typedef struct {
     uint32_t scope;
     uint32_t weight;   // its gets and sets, with those in loops counted many times
     IrValue last_set;  // while building
+    uint32_t access;   // the tag of its gets and sets, if it is in memory; see ir/access.h
     uint8_t type;      // IrType; IR_VOID for a block of memory
     bool is_addressed; // so it must be in memory
     uint8_t buffer;    // an IrBuffer; noted only if the stack is protected

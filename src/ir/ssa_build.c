@@ -42,11 +42,18 @@ static bool is_in_memory(const Builder *b, IrSlot slot) {
     return b->list->slots.items[slot].is_addressed;
 }
 
+// Appends a load or store of a variable that is in memory.
+static IrValue reach_variable(Builder *b, IrSlot slot, IrInstruction instruction) {
+    instruction.a = ssa_slot_address(b->ssa, slot);
+    IrValue access = append(b, instruction);
+    ssa_links(b->ssa, access)->access = b->list->slots.items[slot].access;
+    return access;
+}
+
 static IrValue set_variable(Builder *b, IrSlot slot, IrValue value, Position position) {
-    bool is_store = slot < b->list->slots.count && is_in_memory(b, slot);
-    return append(b, (IrInstruction){is_store ? IR_STORE : IR_SET,
-                                     .a = is_store ? ssa_slot_address(b->ssa, slot) : slot,
-                                     .b = value, .position = position});
+    if (slot < b->list->slots.count && is_in_memory(b, slot))
+        return reach_variable(b, slot, (IrInstruction){IR_STORE, .b = value, .position = position});
+    return append(b, (IrInstruction){IR_SET, .a = slot, .b = value, .position = position});
 }
 
 static void receive_parameters(Builder *b) {
@@ -145,9 +152,9 @@ static IrValue translate(Builder *b, IrValue value) {
     case IR_GET:
         if (!is_in_memory(b, original->a))
             return copy(b, value);
-        return append(b, (IrInstruction){IR_LOAD, original->type,
-                                         .a = ssa_slot_address(b->ssa, original->a),
-                                         .position = original->position});
+        return reach_variable(
+            b, original->a,
+            (IrInstruction){IR_LOAD, original->type, .position = original->position});
     case IR_SET:
         return set_variable(b, original->a, b->values[original->b], original->position);
     case IR_JUMP:

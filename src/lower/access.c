@@ -184,6 +184,11 @@ static uint32_t tag_of(const Node *node) {
     return aggregate_tag(type);
 }
 
+void lower_tag_variable(Lowering *l, const Type *type, IrSlot slot) {
+    if (l->dialect->optimization.strict_aliasing && !may_alias(type) && kind_of(type) != ACCESS_ANY)
+        l->ir.slots.items[slot].access = access_tag(kind_of(type), NAMED_SCALAR, 0);
+}
+
 // Makes the optimiser take the memory at `address` as read and written here.
 static void expose(Lowering *l, IrValue address) {
     static const Str memory = {"memory", sizeof "memory" - 1};

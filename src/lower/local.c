@@ -70,6 +70,8 @@ void lower_allocate(Lowering *l, const Decl *decl, uint32_t scope) {
                         : lower_type(l, type);
     *local = (Local){.slot = slot_in(l, scope, scalar, type->size, alignment),
                      .kind = kind_of_local(type, scalar)};
+    if (UNLIKELY(decl->is_address_taken))
+        lower_tag_variable(l, type, local->slot);
     if (UNLIKELY(l->checks & SANITIZE_BOOL) && type->kind == TYPE_BOOL && decl->is_address_taken)
         local->kind = LOCAL_MEMORY; // so that reading it is checked
     if (UNLIKELY(l->ir.stack_protector != GUARDS_NONE))
@@ -80,6 +82,8 @@ void lower_parameter(Lowering *l, const Decl *decl, IrSlot slot) {
     const Type *type = decl->type;
     Local *local = &l->locals[decl->index];
     *local = (Local){.slot = slot, .kind = kind_of_local(type, lower_type(l, type))};
+    if (UNLIKELY(decl->is_address_taken))
+        lower_tag_variable(l, type, slot);
     // What comes in a register of 32 bytes is stored with no more alignment than a variable has.
     bool may_be_wide = l->has_wide_vectors && type->size == 32;
     uint32_t alignment = MIN(l->ir.slots.items[slot].alignment, may_be_wide ? 16 : UINT32_MAX);

@@ -204,6 +204,7 @@ void lower_write(Lowering *l, IrValue address, const Type *type, IrValue value);
 // Like lower_load of `node`, and lower_store for an assignment, with what the optimiser must know.
 IrValue lower_tagged_load(Lowering *l, const Node *node, Lvalue lvalue);
 void lower_tagged_store(Lowering *l, const Node *assignment, Lvalue lvalue, IrValue value);
+void lower_tag_variable(Lowering *l, const Type *type, IrSlot slot);
 
 IrValue lower_load_bits(Lowering *l, Lvalue field, const Type *type);
 void lower_store_bits(Lowering *l, Lvalue field, const Type *type, IrValue value);

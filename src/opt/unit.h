@@ -41,6 +41,7 @@ typedef struct {
     // From the code as it was lowered.
     bool is_reached; // from what is always emitted
     bool is_exposed; // its address may go where it cannot be followed
+    bool is_read;
     bool is_written;
     bool is_named;            // by some code or data
     Vector(IrSymbol) callees; // and the functions that it names

@@ -85,6 +85,11 @@ static void note_access(Survey *s, IrValue address, bool writes) {
     s->program->entities[symbol].is_written |= writes;
 }
 
+static void note_read(Survey *s, IrValue address) {
+    note_access(s, address, false);
+    s->program->entities[s->objects.items[address]].is_read = true;
+}
+
 // Returns the symbol that the value points into, or 0.
 static IrSymbol note_instruction(Survey *s, const IrFunction *code, const IrInstruction *at) {
     switch (at->operation) {
@@ -100,10 +105,10 @@ static IrSymbol note_instruction(Survey *s, const IrFunction *code, const IrInst
         note_access(s, at->a, false);
         return s->objects.items[at->a];
     case IR_LOAD:
-        note_access(s, at->a, false);
+        note_read(s, at->a);
         return 0;
     case IR_COPY:
-        note_access(s, at->b, false);
+        note_read(s, at->b);
         note_access(s, at->a, true);
         return 0;
     case IR_STORE:
@@ -166,6 +171,7 @@ static void settle_facts(Survey *s, IrSymbol id) {
     entity->is_exposed |= !symbol->is_local || s->loose_uses[id] != 0;
     facts->is_private = !entity->is_exposed;
     facts->is_read_only |= facts->is_private && !facts->is_function && !entity->is_written;
+    facts->is_never_read = facts->is_private && !entity->is_read;
     facts->has_contents &= facts->is_read_only;
     // A function that is always given another as an argument may come to call it by name.
     for (uint32_t i = 0; entity->arguments && i < symbol->code->parameters.count; i++)
