@@ -46,6 +46,7 @@ static const Step main_steps[] = {
     {"split", opt_split_aggregates, FROM_O1 | IF_CHANGED},
 
     // ---- Constants
+    {"propagate", opt_propagate_constants, FROM_O1},
     {"graph", opt_simplify_graph, ALWAYS | IF_CHANGED},
 
     // ---- Values
