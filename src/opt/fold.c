@@ -266,20 +266,3 @@ IrValue opt_fold_load(const Optimizer *o, IrType type, IrSymbol symbol, int64_t 
         bits |= (Bits)(uint8_t)facts->bytes.text[i] << 8 * (i - start);
     return make_constant(o->ssa, type, bits);
 }
-
-uint32_t opt_fold_switch(const Ssa *ssa, const IrInstruction *choice, int64_t bits) {
-    const IrSwitch *table = &ssa->function.switches.items[choice->b];
-    const IrCase *cases = ssa->function.cases.items + table->first_case;
-    uint64_t bias = (uint64_t)table->is_signed << 63;
-    uint64_t key = table->is_signed ? bits + bias : ir_without_sign(ssa_type(ssa, choice->a), bits);
-    for (uint32_t low = 0, high = table->case_count; low < high;) {
-        uint32_t middle = (low + high) / 2;
-        if (key < cases[middle].low + bias)
-            high = middle;
-        else if (key > cases[middle].high + bias)
-            low = middle + 1;
-        else
-            return cases[middle].label;
-    }
-    return table->otherwise;
-}

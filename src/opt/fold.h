@@ -13,8 +13,6 @@ IrValue opt_fold(const Optimizer *o, const IrInstruction *instruction);
 // symbol is returned as that of the symbol.
 IrValue opt_fold_load(const Optimizer *o, IrType type, IrSymbol symbol, int64_t offset,
                       int64_t *addend);
-// The index of the successor to which an IR_SWITCH sends a constant.
-uint32_t opt_fold_switch(const Ssa *ssa, const IrInstruction *choice, int64_t bits);
 
 // ---- Ranges and known bits: range.c
 

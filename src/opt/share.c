@@ -231,6 +231,9 @@ static uint32_t hash_end(const Ssa *ssa, BlockId block) {
     if (last->operation == IR_GOTO) {
         Edge edge = edge_out(ssa, block, 0);
         uint32_t count = 0;
+        // Each handler of an interpreter keeps its own jump, which is then easier to predict.
+        if (ends_in(ssa, edge.block, IR_INDIRECT_JUMP))
+            return 0;
         hash = mix(hash, edge.block);
         FOR_EACH_PHI (phi, ssa, edge.block) {
             if (++count > MOST_PHIS)

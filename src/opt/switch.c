@@ -2,6 +2,7 @@
 // chooses. A group is a range, a few masks of bits, or a table; only a table is left as a switch,
 // whose default cannot be reached.
 #include "codegen/switch.h"
+#include "opt/fold.h"
 #include "opt/predicate.h"
 #include "opt/switch.h"
 
@@ -34,22 +35,10 @@ typedef struct {
     Vector(Group) groups;
 } Lowerer;
 
-static Bounds switch_bounds(const Ssa *ssa, IrValue value, bool is_signed) {
-    const IrInstruction *source = ssa_at(ssa, value);
-    uint64_t mask = type_mask(source->type);
-    uint64_t most = mask;
-    int64_t number;
-    if (source->operation == IR_ZEXT)
-        most = type_mask(ssa_type(ssa, source->a));
-    else if (ir_operations[source->operation].fields[1] == IR_FIELD_VALUE &&
-             ssa_is_constant(ssa, source->b, &number) && number > 0)
-        most = source->operation == IR_AND                  ? (uint64_t)number
-               : source->operation == IR_UREM               ? (uint64_t)number - 1
-               : source->operation == IR_SHR && number < 64 ? mask >> number
-                                                            : mask;
-    if (source->operation == IR_ZEXT && ssa_at(ssa, source->a)->operation != IR_ZEXT)
-        most = switch_bounds(ssa, source->a, false).high;
-    return most == mask && is_signed ? (Bounds){~(mask / 2), mask / 2} : (Bounds){0, most};
+static Interval switch_bounds(const Optimizer *o, BlockId block) {
+    Bounds range = opt_range(o, NULL, tested_value(o->ssa, block));
+    return switch_of(o->ssa, block)->is_signed ? (Interval){range.low, range.high}
+                                               : (Interval){range.least, range.most};
 }
 
 // ---- Grouping
@@ -143,11 +132,11 @@ static void branch(const Lowerer *l, BlockId block, IrValue condition, BlockId y
     ssa_add_edge(l->ssa, block, no);
 }
 
-static Bounds bounds_of(Cluster cluster) {
-    return (Bounds){cluster.first->low, cluster.first[cluster.count - 1].high};
+static Interval bounds_of(Cluster cluster) {
+    return (Interval){cluster.first->low, cluster.first[cluster.count - 1].high};
 }
 
-static IrValue test_range(const Lowerer *l, BlockId block, Bounds range, Bounds known) {
+static IrValue test_range(const Lowerer *l, BlockId block, Interval range, Interval known) {
     IrOperation below = l->choice.is_signed ? IR_SLE : IR_ULE;
     if (range.low != range.high && range.low == known.low)
         return add(l, block, below, IR_I32, l->subject, number(l, range.high));
@@ -160,7 +149,7 @@ static IrValue test_range(const Lowerer *l, BlockId block, Bounds range, Bounds 
 }
 
 static void test_masks(const Lowerer *l, BlockId block, Cluster cluster, IrValue index,
-                       Bounds range) {
+                       Interval range) {
     uint64_t masks[MOST_MASKS] = {0};
     uint32_t labels[MOST_MASKS];
     uint32_t count = 0;
@@ -199,7 +188,7 @@ static void add_entry(const Lowerer *l, BlockId block, IrCase entry) {
     PUSH(function->arena, &function->cases, entry);
 }
 
-static void make_table(Lowerer *l, BlockId block, Cluster cluster, IrValue index, Bounds range) {
+static void make_table(Lowerer *l, BlockId block, Cluster cluster, IrValue index, Interval range) {
     IrFunction *function = &l->ssa->function;
     uint32_t first = function->cases.count;
     ssa_add_edge(l->ssa, block, new_block(l));
@@ -225,8 +214,8 @@ static void make_table(Lowerer *l, BlockId block, Cluster cluster, IrValue index
 }
 
 // The values that a group's code deals with. A few more than its cases may save a step.
-static Bounds choose_range(const Lowerer *l, Group group, Bounds known, bool is_alone) {
-    Bounds range = bounds_of(group.cluster);
+static Interval choose_range(const Lowerer *l, Group group, Interval known, bool is_alone) {
+    Interval range = bounds_of(group.cluster);
     bool is_table = group.kind == GROUP_TABLE;
     if (!is_alone || group.kind == GROUP_RANGE)
         return range;
@@ -242,8 +231,8 @@ static Bounds choose_range(const Lowerer *l, Group group, Bounds known, bool is_
 }
 
 // Ends `block` with the code for one group. Returns the block for values outside it, if any are.
-static BlockId test_group(Lowerer *l, BlockId block, Group group, Bounds known, uint32_t rest) {
-    Bounds range = choose_range(l, group, known, l->groups.count == 1);
+static BlockId test_group(Lowerer *l, BlockId block, Group group, Interval known, uint32_t rest) {
+    Interval range = choose_range(l, group, known, l->groups.count == 1);
     bool is_certain =
         (rest == 0 && l->is_complete) || (range.low == known.low && range.high == known.high);
     BlockId outside = is_certain ? NO_BLOCK : new_block(l);
@@ -278,7 +267,7 @@ static uint32_t count_cases(const Group *groups, uint32_t count) {
 }
 
 // Tries the groups one after another, the largest first.
-static void test_in_turn(Lowerer *l, BlockId block, Group *groups, uint32_t count, Bounds known) {
+static void test_in_turn(Lowerer *l, BlockId block, Group *groups, uint32_t count, Interval known) {
     uint32_t rest = count_cases(groups, count);
     for (uint32_t i = 0; i < count && block != NO_BLOCK; i++) {
         for (uint32_t j = i + 1; j < count; j++)
@@ -288,15 +277,15 @@ static void test_in_turn(Lowerer *l, BlockId block, Group *groups, uint32_t coun
                 groups[i] = larger;
             }
         block = test_group(l, block, groups[i], known, rest -= groups[i].cluster.count);
-        Bounds done = bounds_of(groups[i].cluster);
-        known = (Bounds){done.low == known.low ? done.high + 1 : known.low,
-                         done.high == known.high ? done.low - 1 : known.high};
+        Interval done = bounds_of(groups[i].cluster);
+        known = (Interval){done.low == known.low ? done.high + 1 : known.low,
+                           done.high == known.high ? done.low - 1 : known.high};
     }
     if (block != NO_BLOCK)
         jump(l, block, l->targets[l->choice.otherwise]);
 }
 
-static void search(Lowerer *l, BlockId block, Group *groups, uint32_t count, Bounds known) {
+static void search(Lowerer *l, BlockId block, Group *groups, uint32_t count, Interval known) {
     if (count <= LONGEST_SEQUENCE) {
         test_in_turn(l, block, groups, count, known);
         return;
@@ -308,12 +297,12 @@ static void search(Lowerer *l, BlockId block, Group *groups, uint32_t count, Bou
     IrValue is_lower =
         add(l, block, l->choice.is_signed ? IR_SLT : IR_ULT, IR_I32, l->subject, number(l, pivot));
     branch(l, block, is_lower, lower, upper, count_cases(groups, half), count_cases(groups, count));
-    search(l, lower, groups, half, (Bounds){known.low, pivot - 1});
-    search(l, upper, groups + half, count - half, (Bounds){pivot, known.high});
+    search(l, lower, groups, half, (Interval){known.low, pivot - 1});
+    search(l, upper, groups + half, count - half, (Interval){pivot, known.high});
 }
 
 // Drops what lies outside the values that the subject can have.
-static void clip_cases(Ssa *ssa, BlockId block, Bounds known) {
+static void clip_cases(Ssa *ssa, BlockId block, Interval known) {
     IrSwitch *choice = switch_of(ssa, block);
     uint64_t bias = (uint64_t)choice->is_signed << 63;
     for (IrCase *next = cases_of(ssa, choice); next < cases_of(ssa, choice) + choice->case_count;
@@ -328,7 +317,7 @@ static void clip_cases(Ssa *ssa, BlockId block, Bounds known) {
     branch_prune_switch(ssa, block);
 }
 
-static void lower(Optimizer *o, BlockId block, Bounds known) {
+static void lower(Optimizer *o, BlockId block, Interval known) {
     Ssa *ssa = o->ssa;
     uint32_t count = successor_count(ssa, block);
     Lowerer l = {o,
@@ -362,8 +351,7 @@ bool opt_lower_switches(Optimizer *o) {
             continue;
         has_changed = true;
         ssa_reserve(ssa, 4 * (size_t)switch_of(ssa, block)->case_count);
-        Bounds known =
-            switch_bounds(ssa, tested_value(ssa, block), switch_of(ssa, block)->is_signed);
+        Interval known = switch_bounds(o, block);
         clip_cases(ssa, block, known);
         if (!ends_in(ssa, block, IR_SWITCH))
             continue;

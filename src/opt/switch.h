@@ -7,8 +7,8 @@
 typedef struct {
     uint64_t low;
     uint64_t high;
-} Bounds;
+} Interval;
 
 // Gives a switch that only picks constants one case, which finds them by arithmetic or loads. Its
 // subject lies within `known`.
-void switch_look_up(Optimizer *o, BlockId block, Bounds known);
+void switch_look_up(Optimizer *o, BlockId block, Interval known);

@@ -21,7 +21,7 @@ typedef struct {
     Ssa *ssa;
     BlockId block;
     Edge model; // how the first case arrives where they all meet
-    Bounds range;
+    Interval range;
     uint32_t size;
     uint32_t *arrivals; // for each entry, an index among the predecessors of that block
     Column columns[MOST_RESULTS];
@@ -154,7 +154,7 @@ static void replace_cases(const Table *t) {
     branch_prune_switch(ssa, t->block);
 }
 
-static bool try_range(Optimizer *o, BlockId block, Bounds range) {
+static bool try_range(Optimizer *o, BlockId block, Interval range) {
     const IrSwitch *choice = switch_of(o->ssa, block);
     if (range.high - range.low >=
         MIN(MOST_ENTRIES, (uint64_t)choice->case_count * MOST_ENTRIES_PER_CASE + SPARE_ENTRIES))
@@ -167,9 +167,9 @@ static bool try_range(Optimizer *o, BlockId block, Bounds range) {
     return true;
 }
 
-void switch_look_up(Optimizer *o, BlockId block, Bounds known) {
+void switch_look_up(Optimizer *o, BlockId block, Interval known) {
     const IrSwitch *choice = switch_of(o->ssa, block);
     const IrCase *cases = cases_of(o->ssa, choice);
     if (choice->case_count > 2 && !try_range(o, block, known))
-        try_range(o, block, (Bounds){cases->low, cases[choice->case_count - 1].high});
+        try_range(o, block, (Interval){cases->low, cases[choice->case_count - 1].high});
 }
