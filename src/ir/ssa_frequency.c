@@ -9,6 +9,7 @@
 #define MOST_FREQUENT 1e12F
 // A block that is this much less likely than the other way is set apart.
 enum { COLD_CHANCE = 100 };
+enum { MOST_WAYS_COMPARED = 8 };
 
 static bool is_rare(const Ssa *ssa, BlockId id) {
     FOR_EACH_VALUE (value, ssa, id) {
@@ -73,9 +74,22 @@ static float guess_return(const Ssa *ssa, Edge edge) {
     return bits == 0 && ssa_type(ssa, result) == IR_POINTER ? 0.3F : 0.4F;
 }
 
-// Whether a block is only there to make a call on the way to somewhere else.
-static bool is_detour(const Ssa *ssa, BlockId id) {
-    if (ssa_block(ssa, id)->predecessors.count != 1 || ssa_block(ssa, id)->successors.count > 1)
+// Whether `other` can get to where a block goes without passing through it.
+static bool is_bypassed(const Ssa *ssa, BlockId id, BlockId other) {
+    if (ssa_block(ssa, id)->predecessors.count == 1)
+        return true;
+    if (ssa_block(ssa, id)->successors.count != 1 || ssa_dominates(ssa, other, id))
+        return false;
+    const EdgeList *ways = &ssa_block(ssa, ssa_successor(ssa, id, 0))->predecessors;
+    for (uint32_t i = 0; i < MIN(ways->count, MOST_WAYS_COMPARED); i++)
+        if (ssa_dominates(ssa, other, ways->items[i].block))
+            return true;
+    return false;
+}
+
+// Whether a block is only there to make a call that `other` may do without, as a slow path is.
+static bool is_detour(const Ssa *ssa, BlockId id, BlockId other) {
+    if (ssa_block(ssa, id)->successors.count > 1 || !is_bypassed(ssa, id, other))
         return false;
     IrValue value = ssa_block(ssa, id)->last;
     for (unsigned steps = 0; value != IR_NO_VALUE && steps < 16; steps++) {
@@ -118,8 +132,9 @@ static float chance_of_first(const Ssa *ssa, BlockId id, const uint32_t *exits) 
     chance = combine(chance, 1 - guess_return(ssa, edges[1]));
     if (enters_loop(ssa, id, first) != enters_loop(ssa, id, second))
         return combine(chance, enters_loop(ssa, id, first) ? 0.7F : 0.3F);
-    if (is_detour(ssa, first) != is_detour(ssa, second))
-        return combine(chance, is_detour(ssa, first) ? 0.3F : 0.7F);
+    bool is_first_slow = is_detour(ssa, first, second);
+    if (is_first_slow != is_detour(ssa, second, first))
+        return combine(chance, is_first_slow ? 0.25F : 0.75F);
     return chance;
 }
 
