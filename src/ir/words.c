@@ -23,6 +23,7 @@ const IrWord ir_call_words[] = {
     {"windows", IR_CALL_WINDOWS},
     {"pure", IR_CALL_PURE},
     {"reads_nothing", IR_CALL_READS_NOTHING},
+    {"writes_nothing", IR_CALL_WRITES_NOTHING},
     {"cold", IR_CALL_COLD},
     {"allocates", IR_CALL_ALLOCATES},
     {"tail", IR_CALL_TAIL},

@@ -251,7 +251,7 @@ static bool call_may_write(const Aliasing *aliasing, const IrInstruction *instru
     const IrCall *call = call_of(ssa, instruction);
     if (instruction->c && may_be_at(aliasing, instruction->c, call->result.shape->size, place))
         return true;
-    if (call->flags & IR_CALL_PURE)
+    if (call->flags & (IR_CALL_PURE | IR_CALL_WRITES_NOTHING))
         return false;
     const LibraryEffect *effect = alias_library_effect(aliasing, instruction);
     if (!effect)

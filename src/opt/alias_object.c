@@ -45,8 +45,9 @@ static void mark_call(Aliasing *aliasing, const IrInstruction *instruction) {
     const IrCall *call = &aliasing->ssa->function.calls.items[instruction->b];
     const IrPassed *arguments = alias_arguments(aliasing->ssa, call);
     bool returns_address = instruction->c || (instruction->type >= IR_I64 && instruction->uses);
-    bool keeps_nothing = !returns_address && (call->flags & IR_CALL_PURE ||
-                                              alias_library_effect(aliasing, instruction));
+    bool keeps_nothing =
+        !returns_address && (call->flags & (IR_CALL_PURE | IR_CALL_WRITES_NOTHING) ||
+                             alias_library_effect(aliasing, instruction));
     for (uint32_t i = 0; i < call->argument_count; i++)
         mark(aliasing, arguments[i].value,
              OBJECT_IS_READ |

@@ -22,6 +22,8 @@ enum {
     CALL_SIZE = 2, // with no arguments
     // A function may always grow to this size, and otherwise to twice its own.
     LARGE_FUNCTION = 2700,
+    // Code is optimised again in each function that it moves to, so a chain must not be long.
+    DEEPEST_CHAIN = 10,
     LARGEST_FLATTENED = 1 << 20,
     // A frame may always grow to this size, and otherwise to some times its own.
     LARGE_FRAME = 256,
@@ -130,7 +132,7 @@ static int64_t allowance_for(const Chooser *c, const Site *site, const BasicBloc
     if (callee->call_flags & IR_CALL_COLD && !c->caller->is_cold)
         return INT32_MIN;
     if (opt_is_called_once(c->program, site->callee) && entity->caller == ssa->function.symbol &&
-        !would_spoil_caller(c, site, block->frequency))
+        site->summary->depth < DEEPEST_CHAIN && !would_spoil_caller(c, site, block->frequency))
         return LARGE_FUNCTION;
     // If all calls go, so does the function itself.
     int64_t even = opt_knows_all_calls(c->program, site->callee) && entity->call_count > 1
@@ -191,11 +193,14 @@ bool opt_inline_calls(Optimizer *o) {
     choose(&c);
     // From the last to the first, so that splitting a block moves each instruction only once.
     bool changed = false;
+    uint32_t *depth = &program->entities[ssa->function.symbol].summary.depth;
     for (uint32_t i = c.sites.count; i-- != 0;) {
         const Site *site = &c.sites.items[i];
         if (site->is_chosen && opt_may_rewrite(o)) {
             opt_inline(ssa, site->call, site->summary->body);
             changed = true;
+            if (site->growth > (int32_t)opt_largest_growth(program, site->callee))
+                *depth = MAX(*depth, site->summary->depth + 1);
         }
     }
     return changed;

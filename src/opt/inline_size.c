@@ -135,7 +135,6 @@ static uint32_t weigh_instruction(const Scales *scales, IrValue value) {
                     size + size_of_other_arms(scales, ssa_block_of(scales->ssa, value)));
         return VARIES;
     case IR_CALL:
-        scales->summary->has_call = true;
         note_saving(scales->summary, scales->inputs[at->a], WORTH_OF_DIRECT_CALL);
         return VARIES;
     case IR_LOAD:

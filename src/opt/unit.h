@@ -25,7 +25,7 @@ typedef struct {
     uint32_t size;
     uint64_t frame; // bytes of locals that are in memory
     bool has_loop;
-    bool has_call;
+    uint32_t depth; // of large functions that have been inlined into one another in it
     Saving savings[MOST_SAVINGS];
     uint8_t accesses[MOST_WEIGHED_PARAMETERS]; // loads and stores that a parameter points right at
 } Summary;

@@ -3,7 +3,8 @@
 #include "opt/unit.h"
 
 enum {
-    HARMLESS = IR_CALL_PURE | IR_CALL_READS_NOTHING,
+    ONLY_READS = IR_CALL_PURE | IR_CALL_WRITES_NOTHING,
+    HARMLESS = ONLY_READS | IR_CALL_READS_NOTHING,
     LONGEST_ADDRESS_CHAIN = 8,
     MOST_TRACKED_PARAMETERS = 64
 };
@@ -109,7 +110,14 @@ static unsigned flags_after_read(const Ssa *ssa, IrValue address) {
     bool is_steady = object->operation == IR_SLOT_ADDRESS ||
                      (object->operation == IR_SYMBOL_ADDRESS &&
                       ir_symbol_facts(ssa->symbols, object->a)->is_read_only);
-    return is_steady ? HARMLESS : IR_CALL_PURE;
+    return is_steady ? HARMLESS : ONLY_READS;
+}
+
+static unsigned flags_after_call(const Ssa *ssa, const IrInstruction *call) {
+    unsigned flags = ssa->function.calls.items[call->b].flags;
+    if (flags & IR_CALL_PURE || opt_callee(&ssa->function, call) == ssa->function.symbol)
+        flags |= IR_CALL_WRITES_NOTHING;
+    return flags & (call->c != IR_NO_VALUE ? flags_after_write(ssa, call->c) : HARMLESS);
 }
 
 // Those of the HARMLESS flags that a function may have in spite of an instruction.
@@ -123,17 +131,16 @@ static unsigned flags_after(const Ssa *ssa, const IrInstruction *at) {
     case IR_COPY:
         return flags_after_write(ssa, at->a) & flags_after_read(ssa, at->b);
     case IR_CALL:
-        return ssa->function.calls.items[at->b].flags &
-               (at->c != IR_NO_VALUE ? flags_after_write(ssa, at->c) : HARMLESS);
+        return flags_after_call(ssa, at);
     case IR_RETURN:
-        return ssa->function.result.shape ? IR_CALL_PURE : HARMLESS;
+        return ssa->function.result.shape ? ONLY_READS : HARMLESS;
     case IR_GOTO:
     case IR_IF:
     case IR_SWITCH:
     case IR_UNREACHABLE:
         return HARMLESS;
     case IR_INTRINSIC:
-        return IR_CALL_PURE;
+        return ONLY_READS;
     case IR_THREAD_ADDRESS:
     case IR_FRAME_ADDRESS:
     case IR_RETURN_ADDRESS:
@@ -143,22 +150,25 @@ static unsigned flags_after(const Ssa *ssa, const IrInstruction *at) {
     }
 }
 
-// A function with a loop may never return, and one that takes an aggregate reads the caller's copy.
+// A function with a loop may never return. What it writes on a way that never does, as when an
+// assertion fails, is nothing to the code after the call.
 static unsigned harmless_flags(const Optimizer *o) {
     const Ssa *ssa = o->ssa;
-    unsigned flags = ssa->loops.count > 1 || ssa->is_irreducible ? 0 : HARMLESS;
-    for (uint32_t i = 0; i < ssa->function.parameters.count; i++)
-        if (ssa->function.parameters.items[i].shape)
-            flags &= IR_CALL_PURE;
+    unsigned flags =
+        ssa->loops.count > 1 || ssa->is_irreducible ? IR_CALL_WRITES_NOTHING : HARMLESS;
     if (o->dialect->rounding_math)
-        flags &= IR_CALL_PURE;
-    FOR_EACH_BLOCK (block, ssa)
+        flags &= ONLY_READS;
+    FOR_EACH_BLOCK (block, ssa) {
+        bool is_dead_end = ssa_terminator(ssa, block)->operation == IR_UNREACHABLE &&
+                           !ssa->function.calls_returns_twice;
         FOR_EACH_VALUE (value, ssa, block) {
-            flags &= flags_after(ssa, ssa_at(ssa, value));
-            if (!(flags & IR_CALL_PURE))
+            flags &=
+                flags_after(ssa, ssa_at(ssa, value)) | (is_dead_end ? IR_CALL_WRITES_NOTHING : 0);
+            if (!(flags & IR_CALL_WRITES_NOTHING))
                 return 0;
         }
-    return flags;
+    }
+    return flags & IR_CALL_PURE ? flags & ~IR_CALL_WRITES_NOTHING : IR_CALL_WRITES_NOTHING;
 }
 
 static bool always_makes_cold_call(const Ssa *ssa) {
