@@ -47,13 +47,14 @@ static void search_depth_first(Search *s) {
 
 static void drop_unreached(const Search *s) {
     for (BlockId id = ENTRY_BLOCK; id < s->ssa->blocks.count; id++)
-        if (s->numbers[id] == 0)
+        if (s->numbers[id] == 0 && ssa_block(s->ssa, id)->successors.count != 0)
             ssa_drop_successors(s->ssa, id);
     for (BlockId id = ENTRY_BLOCK; id < s->ssa->blocks.count; id++) {
         BasicBlock *block = ssa_block(s->ssa, id);
         block->first_child = block->next_sibling = NO_BLOCK;
         block->loop = 0;
-        if (s->numbers[id] != 0)
+        if (s->numbers[id] != 0 ||
+            (block->rank == UINT32_MAX && block->first == IR_NO_VALUE && block->symbol == 0))
             continue;
         FOR_EACH_VALUE (value, s->ssa, id)
             ssa_remove(s->ssa, value);

@@ -100,8 +100,8 @@ static void state_object(Handover *h, const Global *global, IrSymbolFacts *facts
     facts->is_read_only = (qualifiers & ~QUALIFIER_RESTRICT) == QUALIFIER_CONST;
     facts->has_contents = is_settled && !global->is_thread_local;
     facts->size = global->data ? global->data->size : type->is_complete ? type->size : 0;
-    // One from elsewhere may have more in a flexible array member.
-    if (!is_settled && type_is_record(type))
+    // One from elsewhere may have more in a flexible array member, and a common one may be larger.
+    if (!is_settled && (type_is_record(type) || global->is_common))
         facts->size = 0;
     facts->is_distinct &= is_settled ? facts->size != 0 : type->is_complete;
     facts->alignment = is_settled && (is_string || lower_binds_locally(h->lowering, global))

@@ -61,12 +61,14 @@ static void gather_symbols(Handover *h) {
 // The linker gathers such code, which keeps it out of the pages and cache lines of the rest.
 static const char *usual_section(const Handover *h, const Symbol *symbol) {
     const Global *global = symbol->global;
-    if (h->lowering->dialect->optimization.level < OPTIMIZE_SIZE)
+    const Lowering *l = h->lowering;
+    if (l->dialect->optimization.level < OPTIMIZE_SIZE || l->options.keeps_code_together ||
+        l->dialect->keeps_static_locals)
         return NULL;
     if (h->unit.symbols[symbol->id].is_cold)
         return ".text.unlikely";
     if (global->attributes.flags & ATTRIBUTE_CONSTRUCTOR ||
-        (global->is_external && !h->lowering->dialect->is_freestanding &&
+        (global->is_external && !l->dialect->is_freestanding &&
          str_equal(name_str(global->name), STR("main"))))
         return ".text.startup";
     return global->attributes.flags & ATTRIBUTE_DESTRUCTOR ? ".text.exit" : NULL;

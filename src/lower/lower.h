@@ -17,13 +17,14 @@ typedef struct {
 } CoverageOptions;
 
 typedef struct {
-    bool function_sections; // -ffunction-sections
-    bool data_sections;     // -fdata-sections
-    bool instruments;       // -finstrument-functions
-    bool realigns_stack;    // -mstackrealign
-    bool profiles;          // -pg
-    bool zeros_in_data;     // -fno-zero-initialized-in-bss
-    bool keeps_slots_apart; // -fstack-reuse=none
+    bool function_sections;   // -ffunction-sections
+    bool data_sections;       // -fdata-sections
+    bool instruments;         // -finstrument-functions
+    bool realigns_stack;      // -mstackrealign
+    bool profiles;            // -pg
+    bool zeros_in_data;       // -fno-zero-initialized-in-bss
+    bool keeps_slots_apart;   // -fstack-reuse=none
+    bool keeps_code_together; // -fno-reorder-functions
     unsigned function_alignment;
     uint8_t tls_model; // -ftls-model: a TlsChoice
     unsigned dwarf_version;

@@ -131,6 +131,8 @@ static int64_t allowance_for(const Chooser *c, const Site *site, const BasicBloc
     OptimizationLevel level = c->o->dialect->optimization.level;
     if (callee->call_flags & IR_CALL_COLD && !c->caller->is_cold)
         return INT32_MIN;
+    if (level == OPTIMIZE_FOR_DEBUGGING)
+        return 0;
     if (opt_is_called_once(c->program, site->callee) && entity->caller == ssa->function.symbol &&
         site->summary->depth < DEEPEST_CHAIN && !would_spoil_caller(c, site, block->frequency))
         return LARGE_FUNCTION;
