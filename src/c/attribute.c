@@ -337,6 +337,14 @@ static void read_nonnull(const Reading *reading) {
     details_of(reading)->nonnull |= marked;
 }
 
+static void read_allocated_size(const Reading *reading) {
+    if (!require_arguments(reading))
+        return;
+    uint8_t first = number_argument(reading, UINT8_MAX);
+    uint8_t second = accept(reading->p, TOKEN_COMMA) ? number_argument(reading, UINT8_MAX) : 0;
+    memcpy(details_of(reading)->size_arguments, (uint8_t[]){first, second}, 2);
+}
+
 static void read_returns_nonnull(const Reading *reading) {
     details_of(reading)->returns_nonnull = true;
 }
@@ -580,6 +588,8 @@ Attributes merge_attributes(Parser *p, Attributes older, Attributes newer) {
     details->unchecked |= older.details->unchecked;
     details->nonnull |= older.details->nonnull;
     INHERIT(cleanup);
+    INHERIT(size_arguments[0]);
+    INHERIT(size_arguments[1]);
     INHERIT(layout);
     INHERIT(realigns_stack);
     INHERIT(is_windows);

@@ -22,7 +22,7 @@
 
 // Names that follow "__builtin_", the most used first.
 static const Builtin prefixed[] = {
-    {"expect", "lll", build_first_argument, SUFFIX_NONE, 0, 0},
+    {"expect", "lll", build_expect, SUFFIX_NONE, 0, 0},
     {"instruction", NULL, parse_instruction, SUFFIX_NONE, 0, READS_ALL},
     {"offsetof", NULL, parse_offsetof, SUFFIX_NONE, 0, 0},
     {"va_start", "v?.", build_va_start, SUFFIX_NONE, 0, 0},
@@ -39,14 +39,14 @@ static const Builtin prefixed[] = {
     {"choose_expr", NULL, parse_choose_expr, SUFFIX_NONE, 0, 0},
     {"classify_type", NULL, parse_classify_type, SUFFIX_NONE, 0, 0},
     {"object_size", NULL, parse_object_size, SUFFIX_NONE, 0, 0},
-    {"dynamic_object_size", NULL, parse_object_size, SUFFIX_NONE, 0, 0},
+    {"dynamic_object_size", NULL, parse_object_size, SUFFIX_NONE, 0, IS_DYNAMIC},
     {"unreachable", "v", build_plain, SUFFIX_NONE, BUILTIN_UNREACHABLE, 0},
     {"trap", "v", build_plain, SUFFIX_NONE, BUILTIN_TRAP, 0},
-    {"expect_with_probability", "llld", build_first_argument, SUFFIX_NONE, 0, 0},
+    {"expect_with_probability", "llld", build_expect, SUFFIX_NONE, 0, 0},
     {"assume_aligned", "pPz|?", build_first_argument, SUFFIX_NONE, 0, 0},
     {"extract_return_addr", "pp", build_first_argument, SUFFIX_NONE, 0, 0},
     {"frob_return_addr", "pp", build_first_argument, SUFFIX_NONE, 0, 0},
-    {"prefetch", "v?|ii", build_nothing, SUFFIX_NONE, 0, 0},
+    {"prefetch", "v?|ii", build_prefetch, SUFFIX_NONE, 0, 0},
     {"alloca_with_align", "pzz", build_alloca, SUFFIX_NONE, 0, 0},
     {"alloca_with_align_and_max", "pzzz", build_alloca, SUFFIX_NONE, 0, 0},
     {"frame_address", "pu", build_frame_address, SUFFIX_NONE, BUILTIN_FRAME_ADDRESS, 0},

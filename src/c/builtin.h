@@ -20,6 +20,12 @@ typedef enum {
     BUILTIN_COPY,         // to, from, constant size; gives `to`
     BUILTIN_ZERO,         // to, zero, constant size; gives `to`
 
+    // Only when optimising. All but the first argument of each are constants.
+    BUILTIN_EXPECT,      // value, what it probably is, the chance of that in thousandths
+    BUILTIN_IS_CONSTANT, // a value that has no effect
+    BUILTIN_OBJECT_SIZE, // a pointer that has none, the number of an IR_OBJECT_SIZE
+    BUILTIN_PREFETCH,    // pointer, the number of an IR_PREFETCH
+
     // One integer.
     BUILTIN_CLZ,
     BUILTIN_CTZ,
@@ -36,6 +42,8 @@ typedef enum {
 
     BUILTIN_FABS,
     BUILTIN_SIGNBIT,
+    BUILTIN_COPYSIGN,       // two floats or two doubles
+    BUILTIN_UNORDERED,      // likewise
     BUILTIN_CONVERT_VECTOR, // vector
     BUILTIN_SHUFFLE,        // one or two vectors, mask
     // The largest immediate, or 0 if the last argument is none; the features that it needs; then

@@ -38,7 +38,7 @@ struct BuiltinCall {
 // Variants.
 enum { GIVES_OLD = 1, IS_SYNC = 2, BY_POINTER = 4, IS_SIGNALING = 1, MAY_ASK_LIBRARY = 1 };
 enum { TESTS_BITS = 1 };
-enum { FOR_WINDOWS = 2 };
+enum { FOR_WINDOWS = 2, IS_DYNAMIC = 2 };
 enum { READS_ALL = 1 }; // `build` reads the closing parenthesis too
 typedef enum {
     TEST_NAN,
@@ -80,11 +80,14 @@ typedef Node *BuiltinBuilder(BuiltinCall *call);
 BuiltinBuilder build_block_operation, build_strlen, build_strcmp;
 
 // builtin_generic.c
-BuiltinBuilder parse_offsetof, parse_types_compatible, parse_choose_expr, parse_constant_p,
-    parse_classify_type, parse_object_size, parse_va_arg, build_va_start, build_va_copy,
-    build_nothing, build_first_argument, build_plain, build_alloca, build_frame_address,
-    build_source_place, parse_has_attribute, build_clear_padding, build_machine_builtin,
-    refuse_builtin;
+BuiltinBuilder parse_offsetof, parse_types_compatible, parse_choose_expr, parse_classify_type,
+    parse_va_arg, build_va_start, build_va_copy, build_nothing, build_first_argument, build_plain,
+    build_alloca, build_frame_address, build_source_place, parse_has_attribute, build_clear_padding,
+    build_machine_builtin, refuse_builtin;
+// Reads an operand that is not evaluated.
+Node *builtin_parse_unevaluated(Parser *p);
+// builtin_hint.c
+BuiltinBuilder build_expect, build_prefetch, parse_constant_p, parse_object_size;
 // builtin_integer.c
 BuiltinBuilder build_bit_operation, build_overflow;
 // builtin_float.c

@@ -114,7 +114,17 @@ Node *build_signbit(BuiltinCall *call) {
                                                       : not_floating(call);
 }
 
+// Whether the operation had better be one node than an expression with branches, which can fold.
+static bool is_for_optimizer(Parser *p, const Node *left, const Node *right) {
+    FloatBits bits;
+    return p->dialect->optimization.level != OPTIMIZE_NOTHING &&
+           (left->type->format == FLOAT_BINARY32 || left->type->format == FLOAT_BINARY64) &&
+           !(known_float(p, left, &bits) && known_float(p, right, &bits));
+}
+
 Node *build_copysign(BuiltinCall *call) {
+    if (is_for_optimizer(call->p, call->arguments[0], call->arguments[1]))
+        return builtin_node(call, BUILTIN_COPYSIGN, call->result);
     Held size = hold(call, magnitude(call, call->arguments[0]));
     Node *negated = new_linked(call->p, NODE_NEGATE, call->at, size.type, use(&size), NULL);
     return release(&size, choice(call, sign_bit(call, call->arguments[1]), negated, use(&size)));
@@ -184,7 +194,10 @@ Node *build_quiet_comparison(BuiltinCall *call) {
         return not_floating(call);
     Held a = hold(call, convert(p, left, type));
     Held b = hold(call, convert(p, right, type));
-    Node *node = test(call, NODE_LOGICAL_OR, is_nan(&a), is_nan(&b));
+    BuiltinCall pair = {p, .at = call->at, .arguments = (Node *[]){use(&a), use(&b)}, .count = 2};
+    Node *node = is_for_optimizer(p, pair.arguments[0], pair.arguments[1])
+                     ? builtin_node(&pair, BUILTIN_UNORDERED, call->result)
+                     : test(call, NODE_LOGICAL_OR, is_nan(&a), is_nan(&b));
     if (call->builtin->operation != NODE_NOT)
         node = test(call, NODE_LOGICAL_AND, test(call, NODE_NOT, node, NULL),
                     test(call, call->builtin->operation, use(&a), use(&b)));

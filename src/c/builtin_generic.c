@@ -7,7 +7,7 @@ static Node *new_size(BuiltinCall *call, uint64_t size) {
     return new_integer(call->p, call->at, call->p->types.size, size);
 }
 
-static Node *parse_unevaluated(Parser *p) {
+Node *builtin_parse_unevaluated(Parser *p) {
     p->unevaluated++;
     Node *node = parse_assignment(p);
     p->unevaluated--;
@@ -105,30 +105,16 @@ Node *parse_choose_expr(BuiltinCall *call) {
     Node *condition = parse_integer_constant(p, "first argument to '__builtin_choose_expr'");
     bool takes_first = !is_error(condition) && condition->value != 0;
     expect(p, TOKEN_COMMA);
-    Node *first = takes_first ? parse_assignment(p) : parse_unevaluated(p);
+    Node *first = takes_first ? parse_assignment(p) : builtin_parse_unevaluated(p);
     expect(p, TOKEN_COMMA);
-    Node *second = takes_first ? parse_unevaluated(p) : parse_assignment(p);
+    Node *second = takes_first ? builtin_parse_unevaluated(p) : parse_assignment(p);
     return is_error(condition) ? condition : takes_first ? first : second;
-}
-
-Node *parse_constant_p(BuiltinCall *call) {
-    Parser *p = call->p;
-    Node *node = parse_unevaluated(p);
-    if (node->type->kind == TYPE_ARRAY)
-        node = value_of(p, node);
-    Constant parts[2];
-    if (node->type->kind == TYPE_COMPLEX)
-        return builtin_int(call, evaluate_complex(p, node, parts));
-    if (!type_is_scalar(node->type) || !evaluate(p, node, parts))
-        return builtin_int(call, 0);
-    const Global *target = parts[0].kind == CONSTANT_ADDRESS ? parts[0].target : NULL;
-    return builtin_int(call, !target || (target->kind == GLOBAL_STRING && parts[0].integer == 0));
 }
 
 // Only what was declared with a name keeps its attributes.
 Node *parse_has_attribute(BuiltinCall *call) {
     Parser *p = call->p;
-    const Node *node = starts_type_name(p->name) ? NULL : parse_unevaluated(p);
+    const Node *node = starts_type_name(p->name) ? NULL : builtin_parse_unevaluated(p);
     if (!node)
         parse_bare_type(p);
     expect(p, TOKEN_COMMA);
@@ -151,7 +137,7 @@ Node *parse_has_attribute(BuiltinCall *call) {
 Node *parse_classify_type(BuiltinCall *call) {
     // The numbers of gcc's <typeclass.h>, for an argument after its promotions.
     enum { INTEGER = 1, POINTER = 5, REAL = 8, COMPLEX = 9, RECORD = 12, UNION = 13, NONE = -1 };
-    const Type *type = value_of(call->p, parse_unevaluated(call->p))->type;
+    const Type *type = value_of(call->p, builtin_parse_unevaluated(call->p))->type;
     switch (type->kind) {
     case TYPE_POINTER:
         return builtin_int(call, POINTER);
@@ -166,50 +152,6 @@ Node *parse_classify_type(BuiltinCall *call) {
                                  : type_is_floating(type) ? REAL
                                                           : NONE);
     }
-}
-
-// The bytes from where a pointer points to the end of a declared object, or with `is_member` to
-// the end of the member array that it points into. Returns false if that is not plain to see.
-static bool bytes_left(const Node *node, bool is_member, uint64_t *size) {
-    int64_t offset = 0;
-    for (bool is_pointer = true;; node = node_left(node)) {
-        const Type *type = node->type;
-        if (is_pointer && node->kind == NODE_POINTER_ADD &&
-            node_right(node)->kind == NODE_INTEGER && !type->base->is_variably_modified) {
-            offset = (int64_t)((uint64_t)offset + node_right(node)->value * type->base->size);
-        } else if (node->kind == (is_pointer ? NODE_ADDRESS : NODE_DEREFERENCE)) {
-            is_pointer = !is_pointer;
-        } else if (is_pointer) {
-            if (node->kind != NODE_CONVERT || node_left(node)->type->kind != TYPE_POINTER)
-                return false;
-        } else if (node->kind == NODE_MEMBER && !is_member) {
-            offset = (int64_t)((uint64_t)offset + node_member(node)->offset);
-        } else {
-            const Node *whole = node;
-            while (whole->kind == NODE_MEMBER)
-                whole = node_left(whole);
-            *size = offset < 0 || (uint64_t)offset > type->size ? 0 : type->size - offset;
-            return (whole->kind == NODE_LOCAL || whole->kind == NODE_GLOBAL) && type->is_complete &&
-                   !type->is_variably_modified && type->kind != TYPE_FUNCTION &&
-                   !(type_is_record(type) && type->record->has_flexible_array);
-        }
-    }
-}
-
-Node *parse_object_size(BuiltinCall *call) {
-    enum { OF_MEMBER = 1, AT_LEAST = 2 };
-    Parser *p = call->p;
-    Node *pointer = value_of(p, parse_unevaluated(p));
-    expect(p, TOKEN_COMMA);
-    Node *mode = parse_integer_constant(p, "last argument of '__builtin_object_size'");
-    if (is_error(pointer) || is_error(mode))
-        return new_error(p, call->at);
-    if (mode->value > (OF_MEMBER | AT_LEAST))
-        return builtin_bad_argument(call, 1, "between 0 and 3");
-    uint64_t size;
-    if (bytes_left(pointer, mode->value & OF_MEMBER, &size))
-        return new_size(call, size);
-    return new_size(call, mode->value & AT_LEAST ? 0 : UINT64_MAX);
 }
 
 // A __builtin_ms_va_list points at the next argument.

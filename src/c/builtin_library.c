@@ -110,7 +110,9 @@ Type *builtin_library_type(Parser *p, Str name) {
 }
 
 Node *builtin_library_function(Parser *p, Str name, Type *type, Position at) {
-    return global_node(p, external_function(p, pp_intern(p->pp, name), type, at), type, at);
+    Node *node = global_node(p, external_function(p, pp_intern(p->pp, name), type, at), type, at);
+    node->flags |= NODE_IS_BUILTIN;
+    return node;
 }
 
 Node *build_block_operation(BuiltinCall *call) {

@@ -90,8 +90,9 @@ typedef struct {
     bool refuses_profile; // no_profile_instrument_function
     bool allocates;       // malloc
     bool flattens;
-    bool is_sealed;     // noipa
-    uint8_t restraints; // the RESTRAIN_ bits of `optimize`
+    bool is_sealed;            // noipa
+    uint8_t restraints;        // the RESTRAIN_ bits of `optimize`
+    uint8_t size_arguments[2]; // of alloc_size, from 1
     uint8_t format_style;
     uint8_t format_index; // parameters count from 1
     uint8_t format_first_checked;

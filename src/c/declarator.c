@@ -71,7 +71,9 @@ static Derivation parse_array_suffix(const Reader *reader) {
         array.is_unspecified = true;
         advance(p);
     } else if (array.is_static || p->kind != TOKEN_CLOSE_BRACKET) {
+        p->constant_contexts++;
         array.length = value_of(p, parse_assignment(p));
+        p->constant_contexts--;
     }
     if (array.is_static || array.qualifiers || array.is_unspecified)
         PEDANTIC_BEFORE(

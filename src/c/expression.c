@@ -511,7 +511,9 @@ Node *parse_expression(Parser *p) {
 // Returns the expression, or an error if it is no integer constant.
 static Node *parse_constant_expression(Parser *p, const char *what, Wide *value) {
     Position at = p->position;
+    p->constant_contexts++;
     Node *node = value_of(p, parse_conditional(p));
+    p->constant_contexts--;
     Constant constant;
     if (is_error(node))
         return node;

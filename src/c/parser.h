@@ -108,6 +108,7 @@ struct Parser {
     unsigned unreached;   // operands that a constant condition skips
     unsigned extensions;  // __extension__
     unsigned static_initializers;
+    unsigned constant_contexts;    // array lengths and integer constant expressions
     unsigned generic_associations; // the type names of _Generic, which a colon ends
 
     Vector(Decl *) decl_stack; // parameters and enumerators

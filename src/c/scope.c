@@ -147,8 +147,11 @@ Node *global_node(Parser *p, Global *global, Type *type, Position at) {
     node->flags = (uint8_t)global_flags(p, global);
     if (global->is_thread_local)
         node->operation = attribute_details(global->attributes)->tls_model;
-    if (global->attributes.flags & ATTRIBUTE_ALWAYS_INLINE)
+    if (global->attributes.flags & ATTRIBUTE_ALWAYS_INLINE && global->body) {
         node->third = link_to(node, global->body);
+        if (p->body)
+            p->body->function->measures_members |= global->body->measures_members;
+    }
     if (node->flags & NODE_RETURNS_TWICE && p->body)
         p->body->function->calls_returns_twice = true;
     return node;

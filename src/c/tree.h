@@ -100,6 +100,7 @@ enum {
     NODE_WEAK = 32,
     NODE_NO_RETURN = 64,
     NODE_RETURNS_TWICE = 128,
+    NODE_IS_BUILTIN = 4, // it was spelled as __builtin_NAME
     // Of NODE_CONVERT from float to _Float16: a further conversion starts from the float.
     NODE_HAS_EXCESS = 16,
     // Of NODE_INTEGER.
@@ -212,6 +213,7 @@ struct Label {
     uint32_t index;  // below its function's `label_count`
     Guard *guard;    // the innermost in force where it stands
     Global *address; // if that is taken
+    bool is_cold;    // noted only when optimising
 
     // The parser's own.
     struct Barrier *barrier;
@@ -257,4 +259,5 @@ struct Function {
     bool takes_label_address;
     bool reads_extra_arguments; // by va_start
     uint8_t restraints;         // the RESTRAIN_ bits that its attributes or a pragma ask for
+    bool measures_members;      // by __builtin_object_size, itself or in what it must inline
 };

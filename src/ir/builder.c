@@ -28,7 +28,7 @@ void ir_begin(IrFunction *function, IrSymbol symbol, IrPassed result, bool is_va
     function->personality = 0;
     function->result = result;
     function->is_variadic = is_variadic;
-    function->calls_returns_twice = function->moves_stack = false;
+    function->calls_returns_twice = function->moves_stack = function->has_hints = false;
     PUSH(function->arena, &function->scopes, (IrScope){0});
     PUSH(function->arena, &function->labels, (IrLabelFacts){0});
     append_effect(function, IR_NOTHING, IR_VOID, 0, 0, 0);

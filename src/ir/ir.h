@@ -185,6 +185,7 @@ enum {
     IR_CALL_ALLOCATES = 64, // returns null, or the only pointer to a new object
     IR_CALL_TAIL = 128, // is followed by the return of its result, and needs nothing in the frame
     IR_CALL_WRITES_NOTHING = 256, // but its result, if it returns at all
+    IR_CALL_BUILTIN = 512, // means the library's function even under -fno-builtin
 };
 
 typedef struct {
@@ -321,6 +322,7 @@ typedef struct {
     bool is_windows;     // see IR_CALL_WINDOWS
     bool realigns_stack; // its callers may have misaligned it
     bool calls_returns_twice;
+    bool has_hints;          // may have the operations of ir/hint.h
     bool moves_stack;        // has an IR_ALLOCA
     uint8_t stack_protector; // a StackProtector
 } IrFunction;

@@ -195,6 +195,10 @@ static void print_declaration(const Printer *p, IrSymbol symbol, const IrSymbolF
         buffer_format(p->text, " size %" PRIu64, facts->size);
     if (facts->alignment != 0)
         buffer_format(p->text, " align %u", facts->alignment);
+    if (facts->library)
+        buffer_text(p->text, " library");
+    for (size_t i = 0; i < COUNT_OF(facts->size_arguments) && facts->size_arguments[i]; i++)
+        buffer_format(p->text, i ? " times %u" : " allocates %u", facts->size_arguments[i]);
     if (facts->has_contents)
         print_contents(p, facts);
     if (p->text->length == bare)

@@ -21,6 +21,17 @@ static void read_contents(Reader *r, IrSymbolFacts *facts) {
     facts->size = MAX(facts->size, facts->bytes.length);
 }
 
+static void know_library_function(Reader *r, IrSymbolFacts *facts) {
+    facts->library = library_function_named(facts->name);
+    if (!facts->library)
+        READ_FAIL(r, "'%.*s' is not a library function that is known", STR_ARGS(facts->name));
+    if (facts->library->kind != LIBRARY_CHECKED)
+        return;
+    Str name = library_unchecked_name(facts->library);
+    facts->unchecked = read_symbol_named(r, name);
+    r->file->symbols.items[facts->unchecked].library = library_function_named(name);
+}
+
 static void read_declaration(Reader *r) {
     IrSymbol symbol = read_symbol(r);
     IrSymbolFacts facts = r->file->symbols.items[symbol];
@@ -29,6 +40,12 @@ static void read_declaration(Reader *r) {
         facts.size = read_number(r, 0, INT64_MAX);
     if (read_accept(r, "align"))
         facts.alignment = read_alignment(r);
+    if (read_accept(r, "library"))
+        know_library_function(r, &facts);
+    if (read_accept(r, "allocates"))
+        facts.size_arguments[0] = read_number(r, 1, UINT8_MAX);
+    if (read_accept(r, "times"))
+        facts.size_arguments[1] = read_number(r, 1, UINT8_MAX);
     if (read_accept(r, "="))
         read_contents(r, &facts);
     read_end_of_line(r);

@@ -324,6 +324,8 @@ void read_instruction(Reader *r, IrValue value) {
     if (read_accept(r, "access"))
         ssa_links(r->ssa, value)->access = read_number(r, 0, UINT32_MAX);
     r->ssa->function.moves_stack |= instruction.operation == IR_ALLOCA;
+    r->ssa->function.has_hints |=
+        instruction.operation >= IR_EXPECT && instruction.operation <= IR_PREFETCH;
     *ssa_at(r->ssa, value) = instruction;
     read_end_of_line(r);
 }

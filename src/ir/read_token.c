@@ -216,15 +216,18 @@ static Str read_name(Reader *r, const char *sigil) {
     return name;
 }
 
-IrSymbol read_symbol(Reader *r) {
+IrSymbol read_symbol_named(Reader *r, Str name) {
     IrSymbols *symbols = &r->file->symbols;
-    Str name = read_name(r, "@");
     MapEntry *entry = map_entry(&r->symbols, name);
     if (!entry->value) {
         entry->value = arena_copy(r->arena, &symbols->count, sizeof symbols->count);
         PUSH(r->arena, symbols, (IrSymbolFacts){.name = name});
     }
     return *(const IrSymbol *)entry->value;
+}
+
+IrSymbol read_symbol(Reader *r) {
+    return read_symbol_named(r, read_name(r, "@"));
 }
 
 void read_new_name(Reader *r, Map *names, const char *sigil, uint32_t number) {

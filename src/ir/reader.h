@@ -64,6 +64,8 @@ IrType ir_type_named(Str name);
 IrType read_optional_type(Reader *r);
 IrType read_type(Reader *r);
 IrSymbol read_symbol(Reader *r);
+// Takes no token.
+IrSymbol read_symbol_named(Reader *r, Str name);
 // Both take a name, after `sigil` if that is not empty.
 void read_new_name(Reader *r, Map *names, const char *sigil, uint32_t number);
 uint32_t read_known_name(Reader *r, const Map *names, const char *sigil);

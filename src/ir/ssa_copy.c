@@ -159,6 +159,7 @@ SsaImport ssa_import(Ssa *ssa, const Ssa *other, uint32_t scope) {
     for (IrSlot slot = first_slot; slot < to->slots.count; slot++)
         to->slots.items[slot].scope += first_scope;
     to->moves_stack |= from->moves_stack;
+    to->has_hints |= from->has_hints;
     return import_code(ssa, other, first_slot);
 }
 

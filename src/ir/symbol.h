@@ -1,7 +1,7 @@
 // What is known of a file's symbols once all of it has been read.
 #pragma once
 
-#include "ir/ir.h"
+#include "ir/library.h"
 
 // A word of constant data that holds an address.
 typedef struct {
@@ -27,6 +27,10 @@ typedef struct {
     Str bytes;
     const IrPointer *pointers; // in order of offset
     uint32_t pointer_count;
+
+    uint8_t size_arguments[2];      // from 1: those whose product is the size of what it returns
+    const LibraryFunction *library; // if it has such a name, and this file does not define it
+    IrSymbol unchecked;             // for a LIBRARY_CHECKED, the plain function
 } IrSymbolFacts;
 
 // Indexed by IrSymbol.

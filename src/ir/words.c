@@ -27,6 +27,7 @@ const IrWord ir_call_words[] = {
     {"cold", IR_CALL_COLD},
     {"allocates", IR_CALL_ALLOCATES},
     {"tail", IR_CALL_TAIL},
+    {"builtin", IR_CALL_BUILTIN},
     {0},
 };
 

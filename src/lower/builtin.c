@@ -53,7 +53,22 @@ static IrValue checked_arithmetic(Lowering *l, BuiltinOperation operation, const
     return lower_resize(l, overflows, false, IR_I8);
 }
 
+static IrValue bits_of(Lowering *l, Operand x) {
+    return ir_convert(&l->ir, IR_BITCAST, integer_of_size(x.type->size), x.value);
+}
+
+static IrValue copy_sign(Lowering *l, Operand size, Operand sign) {
+    int64_t largest = INT64_MAX >> (64 - 8 * size.type->size);
+    IrValue kept = lower_with(l, IR_AND, bits_of(l, size), largest);
+    IrValue bits =
+        ir_binary(&l->ir, IR_OR, kept, lower_with(l, IR_AND, bits_of(l, sign), ~largest));
+    return ir_convert(&l->ir, IR_BITCAST, lower_type(l, size.type), bits);
+}
+
 static IrValue sign_bit(Lowering *l, Operand x) {
+    if (x.type->format == FLOAT_BINARY32 || x.type->format == FLOAT_BINARY64)
+        return lower_resize(l, lower_with(l, IR_SHR, bits_of(l, x), 8 * (int64_t)x.type->size - 1),
+                            false, IR_I32);
     int32_t size =
         x.type->format == FLOAT_EXTENDED80 ? EXTENDED_FLOAT_BYTES : (int32_t)x.type->size;
     IrValue top = ir_load(&l->ir, IR_I8, lower_copy(l, x.type, x.value), size - 1, false);
@@ -137,6 +152,10 @@ static NO_INLINE IrValue apply(Lowering *l, const Node *node, const Operand *x, 
                           ir_unary(ir, IR_FABS, lower_widen_half(l, x[0].value)));
     case BUILTIN_SIGNBIT:
         return sign_bit(l, x[0]);
+    case BUILTIN_COPYSIGN:
+        return copy_sign(l, x[0], x[1]);
+    case BUILTIN_UNORDERED:
+        return ir_compare(ir, IR_UNORDERED, x[0].value, x[1].value);
     case BUILTIN_CONVERT_VECTOR:
         return lower_convert_elements(l, node->type, x[0]);
     case BUILTIN_SHUFFLE:
@@ -149,6 +168,8 @@ static NO_INLINE IrValue apply(Lowering *l, const Node *node, const Operand *x, 
 }
 
 NO_INLINE IrValue lower_builtin(Lowering *l, const Node *node) {
+    if (node->operation >= BUILTIN_EXPECT && node->operation <= BUILTIN_PREFETCH)
+        return lower_hint(l, node);
     Operand *operands = NEW_ARRAY(&l->scratch, Operand, BUILTIN_MOST_ARGUMENTS);
     uint32_t count = 0;
     for (const Node *argument = node_left(node); argument; argument = node_next(argument))

@@ -46,6 +46,8 @@ static NO_INLINE IrValue make_call(Lowering *l, const Node *node, uint32_t first
     unsigned flags = type->is_variadic || !type->is_prototyped ? IR_CALL_VARIADIC : 0;
     if (is_named && callee->flags & NODE_RETURNS_TWICE)
         flags |= IR_CALL_RETURNS_TWICE;
+    if (is_named && callee->flags & NODE_IS_BUILTIN)
+        flags |= IR_CALL_BUILTIN;
     IrValue address = is_named ? lower_global(l, callee, callee->position) : lower_value(l, callee);
     IrPassed result = lower_passed(l, node->type, destination);
     if (result.shape && destination == IR_NO_VALUE)

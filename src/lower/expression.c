@@ -95,7 +95,8 @@ static NO_INLINE IrValue modification(Lowering *l, const Node *node) {
 }
 
 static NO_INLINE IrValue address_of(Lowering *l, const Node *node) {
-    return lower_address(l, lower_accessed(l, node, ACCESS_ADDRESS));
+    IrValue address = lower_address(l, lower_accessed(l, node, ACCESS_ADDRESS));
+    return UNLIKELY(l->marks_members) ? lower_mark_member(l, node_left(node), address) : address;
 }
 
 static NO_INLINE IrValue rare_value(Lowering *l, const Node *node) {

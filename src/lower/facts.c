@@ -111,6 +111,33 @@ static void state_object(Handover *h, const Global *global, IrSymbolFacts *facts
         state_contents(h, global->data, facts);
 }
 
+// NULL if the name may mean anything else.
+static const LibraryFunction *library_function_of(const Global *global) {
+    return global->kind == GLOBAL_FUNCTION && global->is_external &&
+                   !lower_has_definition(global) &&
+                   !(global->attributes.flags & (MAY_BE_REPLACED | NAMES_ANOTHER)) &&
+                   !attribute_details(global->attributes)->assembler_name
+               ? library_function_named(name_str(global->name))
+               : NULL;
+}
+
+// The plain function that may take the place of a checked one, or 0.
+static IrSymbol unchecked_symbol(const Lowering *l, const LibraryFunction *library) {
+    return library && library->kind == LIBRARY_CHECKED
+               ? object_symbol(l->stream->object, library_unchecked_name(library))
+               : 0;
+}
+
+static void state_library_function(Handover *h, const Global *global, IrSymbolFacts *facts) {
+    memcpy(facts->size_arguments, attribute_details(global->attributes)->size_arguments,
+           sizeof facts->size_arguments);
+    facts->library = library_function_of(global);
+    facts->unchecked = unchecked_symbol(h->lowering, facts->library);
+    if (facts->unchecked)
+        h->unit.facts.items[facts->unchecked].library =
+            library_function_named(library_unchecked_name(facts->library));
+}
+
 static void state_symbol(Handover *h, const Symbol *symbol) {
     Lowering *l = h->lowering;
     const Global *global = symbol->global;
@@ -132,6 +159,7 @@ static void state_symbol(Handover *h, const Symbol *symbol) {
     told->emission = emission_of(l, symbol);
     told->is_local = !global->is_external && told->emission == EMIT_IF_USED &&
                      !(flags & NAMES_ANOTHER) && !attribute_details(global->attributes)->section;
+    state_library_function(h, global, facts);
     if (facts->is_function)
         state_function(l, symbol, told);
     else
@@ -156,6 +184,8 @@ static void state_other_names(Handover *h, const Symbol *symbol) {
 void lower_state_facts(Handover *h) {
     Lowering *l = h->lowering;
     const Object *object = l->stream->object;
+    for (uint32_t i = 0; i < l->symbols.count; i++) // so that they are counted
+        unchecked_symbol(l, library_function_of(l->symbols.items[i]->global));
     uint32_t count = object->symbols.count;
     h->unit.symbols = NEW_ARRAY(l->arena, OptSymbol, count);
     h->unit.facts = (IrSymbols){NEW_ARRAY(l->arena, IrSymbolFacts, count), count, count};

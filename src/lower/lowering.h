@@ -102,6 +102,7 @@ typedef struct Sanitizer Sanitizer;
 
 struct Lowering {
     IrFunction ir;
+    bool marks_members;    // for __builtin_object_size
     bool has_wide_vectors; // the function's features give them registers
     bool optimizes;        // functions are kept for the optimiser
     uint8_t restraints;    // the RESTRAIN_ bits that hold for this code
@@ -191,6 +192,8 @@ static inline Lvalue lvalue_at(IrValue address) {
 
 // Any expression will do: one that is no lvalue is put in a temporary.
 Lvalue lower_lvalue(Lowering *l, const Node *node);
+// The innermost member that an lvalue lies a constant distance into, or NULL.
+const Node *lower_enclosing_member(const Node *node, uint64_t *offset);
 // The part of an object that begins `offset` bytes into it.
 Lvalue lower_part(Lowering *l, Lvalue whole, int64_t offset);
 IrValue lower_address(Lowering *l, Lvalue lvalue);
@@ -370,10 +373,13 @@ void lower_run_cleanup(Lowering *l, const OpenGuard *open);
 // Builds the guard's landing, which is the current one, as its scope ends.
 void lower_close_landing(Lowering *l, const OpenGuard *open);
 
-// ---- Built-in functions and atomic objects: builtin.c, overflow.c, atomic.c, padding.c
+// ---- Built-in functions and atomic objects: builtin.c, hint.c, overflow.c, atomic.c, padding.c
 
 void lower_clear_padding(Lowering *l, IrValue address, const Type *type);
 IrValue lower_builtin(Lowering *l, const Node *node);
+IrValue lower_hint(Lowering *l, const Node *node);
+// Given the address of the lvalue `node`, tells the optimiser of any member that it lies in.
+IrValue lower_mark_member(Lowering *l, const Node *node, IrValue address);
 // Sets `*result` to the exact result, wrapped to `type`, and returns whether that changed it.
 IrValue lower_overflow(Lowering *l, NodeKind kind, const Type *type, Operand left, Operand right,
                        IrValue *result);

@@ -33,10 +33,10 @@ static bool adds_constant(const Node *node) {
            !node_left(node)->type->base->is_variably_modified;
 }
 
-static inline Path path_to(const Node *node) {
+static ALWAYS_INLINE Path path_to(const Node *node, bool stops_at_member) {
     for (Path path = {node, 0, false};; path.base = node = node_left(node)) {
         if (!path.is_pointer) {
-            if (node->kind == NODE_MEMBER)
+            if (node->kind == NODE_MEMBER && !stops_at_member)
                 path.offset += node_member(node)->offset;
             else if (node->kind == NODE_DEREFERENCE)
                 path.is_pointer = true;
@@ -53,6 +53,12 @@ static inline Path path_to(const Node *node) {
             return path;
         }
     }
+}
+
+const Node *lower_enclosing_member(const Node *node, uint64_t *offset) {
+    Path path = path_to(node, true);
+    *offset = path.offset;
+    return !path.is_pointer && path.base->kind == NODE_MEMBER ? path.base : NULL;
 }
 
 // The address of an object that is no part of another.
@@ -80,7 +86,7 @@ static inline Lvalue at_end_of_path(Lowering *l, const Node *node, IrValue addre
 Lvalue lower_lvalue(Lowering *l, const Node *node) {
     if (node->kind == NODE_LOCAL)
         return lower_local(l, node->decl);
-    Path path = path_to(node);
+    Path path = path_to(node, false);
     IrValue address = path.is_pointer ? lower_value(l, path.base) : address_of_whole(l, path.base);
     return at_end_of_path(l, node, address, path.offset);
 }

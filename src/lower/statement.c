@@ -1,5 +1,6 @@
 // Statements. Every way out of a scope runs the guards that it leaves: cleanup functions, and the
 // release of variable-length arrays.
+#include "ir/hint.h"
 #include "lower/sanitize/hooks.h"
 
 IrLabel lower_label(Lowering *l, const Label *label) {
@@ -298,6 +299,8 @@ void lower_statement(Lowering *l, const Node *node) {
         break;
     case NODE_LABEL:
         place_label(l, node->label);
+        if (UNLIKELY(node->label->is_cold))
+            ir_hint(&l->ir, IR_COLD_PATH, IR_VOID, 0, 0, 0);
         break;
     case NODE_GOTO:
         lower_goto(l, node->label);

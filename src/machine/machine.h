@@ -28,6 +28,16 @@ typedef struct {
     FeatureSet needs;
 } MachineBuiltin;
 
+// An instruction that the optimiser asks for by name.
+typedef struct {
+    const char *mnemonic;
+    FeatureSet needs;
+    // If it does the work of a library function: that, and which argument each operand is.
+    const char *function;
+    const char *operands; // digits, from '0'
+    uint8_t immediate;    // 0 if it has none
+} MachineInstruction;
+
 // Every target is little-endian, with 32-bit int and 64-bit long and pointers.
 typedef struct {
     const char *triple;
@@ -48,6 +58,8 @@ typedef struct {
     MachineBuiltin wide_exchange;
     const char *whole_moves; // the intrinsics' mnemonics that only load or store a whole vector
     const FeatureTable *features;
+    const MachineInstruction *mathematics; // ends in a row of zeros
+    const MachineInstruction *prefetches;  // by the number of an IR_PREFETCH
 } Machine;
 
 extern const Machine machine_x86_64;

@@ -60,6 +60,26 @@ static const MachineBuiltin builtins[] = {
     {0},
 };
 
+// clang-format off
+#define ROUNDING(function, mode)                                                                   \
+    {"roundsd", HAS_SSE4_1, function, "00", mode}, {"roundss", HAS_SSE4_1, function "f", "00", mode}
+
+// In a mode, 4 stands for the current one, and 8 says to raise no exception for an inexact result.
+static const MachineInstruction mathematics[] = {
+    ROUNDING("roundeven", 8), ROUNDING("floor", 9), ROUNDING("ceil", 10), ROUNDING("trunc", 11),
+    ROUNDING("rint", 4), ROUNDING("nearbyint", 12),
+    {"vfmadd213sd", HAS_FMA, "fma", "012", 0}, {"vfmadd213ss", HAS_FMA, "fmaf", "012", 0},
+    {0},
+};
+
+#define PREFETCH(name, features) {.mnemonic = "prefetch" name, .needs = (features)}
+static const MachineInstruction prefetches[] = {
+    PREFETCH("nta", 0), PREFETCH("t2", 0), PREFETCH("t1", 0), PREFETCH("t0", 0),
+    PREFETCH("w", HAS_PRFCHW), PREFETCH("w", HAS_PRFCHW), PREFETCH("w", HAS_PRFCHW),
+    PREFETCH("w", HAS_PRFCHW),
+};
+// clang-format on
+
 const Machine machine_x86_64 = {
     .triple = "x86_64-linux-gnu",
     .dynamic_linker = "/lib64/ld-linux-x86-64.so.2",
@@ -82,4 +102,6 @@ const Machine machine_x86_64 = {
     .whole_moves = "movaps movapd movups movupd movdqa movdqu lddqu vmovaps vmovapd vmovups "
                    "vmovupd vmovdqa vmovdqu vlddqu ",
     .features = &x86_64_features,
+    .mathematics = mathematics,
+    .prefetches = prefetches,
 };

@@ -95,6 +95,7 @@ static inline void visit(Aliasing *aliasing, IrValue value) {
     case IR_EQ ... IR_ULE:
     case IR_GOTO:
     case IR_IF:
+    case IR_PREFETCH:
         return;
     case IR_RETURN:
         mark(aliasing, instruction->a,

@@ -114,6 +114,25 @@ Pass opt_merge_accesses;
 
 // ---- Loops
 
+// ---- Hints and the library
+
+// Whether any instruction is one of those hints of ir/hint.h.
+bool opt_has_operation(const Ssa *ssa, IrOperation first, IrOperation last);
+// Both make chances of expectations and cold labels. The first keeps an expectation that is
+// returned.
+Pass opt_take_expectations;
+Pass opt_end_expectations;
+// Both answer IR_IS_CONSTANT where the answer is yes. The second answers the rest.
+Pass opt_confirm_constants;
+Pass opt_deny_constants;
+// Both answer IR_OBJECT_SIZE where they can, and drop IR_MEMBER. The second answers the rest.
+Pass opt_measure_objects;
+Pass opt_give_up_on_objects;
+// Marks calls with what the library's functions do, and replaces those that are simple.
+Pass opt_fold_library_calls;
+// Makes the machine's instructions of IR_PREFETCH.
+Pass opt_issue_prefetches;
+
 // ---- Calls
 
 // ---- Readying for selection

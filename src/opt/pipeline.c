@@ -15,6 +15,8 @@ enum {
     // Added to a set: the row only clears up, and is passed over if nothing has changed since the
     // same pass last ran.
     IF_CHANGED = 1 << 8,
+    // Added to a set: if the pass changes anything, the main steps run again to make use of that.
+    THEN_MAIN = 1 << 9,
 };
 
 // A row is {name, pass, levels}, below the reason for its place.
@@ -28,6 +30,12 @@ typedef struct {
 
 // Cheap passes, so that dead calls are not inlined and the inliner sees constant arguments.
 static const Step early_steps[] = {
+    // ---- Hints, which stand in the way of all else. Members are marked only until now.
+    {"expect", opt_take_expectations, ALWAYS},
+    {"sizes", opt_measure_objects, ALWAYS},
+    // A memcpy that is a load or a store does not keep a variable in memory.
+    {"library", opt_fold_library_calls, ALWAYS},
+
     // ---- Variables out of memory
     {"split", opt_split_aggregates, FROM_O1},
 
@@ -42,6 +50,11 @@ static const Step early_steps[] = {
 };
 
 static const Step main_steps[] = {
+    // ---- Hints that inlining has brought in or can settle
+    {"expect", opt_take_expectations, ALWAYS},
+    {"sizes", opt_measure_objects, ALWAYS},
+    {"is-constant", opt_confirm_constants, ALWAYS},
+
     // ---- Variables out of memory, now that inlining has shown where their addresses go
     {"split", opt_split_aggregates, FROM_O1 | IF_CHANGED},
 
@@ -52,6 +65,7 @@ static const Step main_steps[] = {
     // ---- Values
 
     // ---- Library calls
+    {"library", opt_fold_library_calls, ALWAYS | IF_CHANGED},
 
     // ---- Memory
     // Constant indices, calls of memcpy and addresses that were kept in structs are plain by now.
@@ -78,6 +92,13 @@ static const Step main_steps[] = {
 
 static const Step late_steps[] = {
     // ---- Questions that inlining can no longer answer
+    {"last-expect", opt_end_expectations, ALWAYS},
+    // Fortified headers ask whether sizes are constant, so the sizes come first.
+    {"last-sizes", opt_give_up_on_objects, ALWAYS | THEN_MAIN},
+    {"is-constant", opt_confirm_constants, ALWAYS | THEN_MAIN},
+    {"not-constant", opt_deny_constants, ALWAYS | THEN_MAIN},
+    // Forwarded loads may have given sizes.
+    {"library", opt_fold_library_calls, FROM_O1 | IF_CHANGED},
 
     // ---- Loops
 
@@ -107,6 +128,8 @@ static const Step late_steps[] = {
     {"tail-calls", opt_mark_tail_calls, FROM_O2},
 
     // ---- Readying for selection
+    // Late, since an intrinsic that has an effect may write any memory.
+    {"prefetches", opt_issue_prefetches, ALWAYS},
 
     {0},
 };
@@ -202,7 +225,10 @@ void opt_run_phase(Optimizer *o, Phase phase) {
         uint64_t *seen = changes_seen_by(o, step->run);
         if (step->levels & IF_CHANGED && *seen == o->changes)
             continue;
+        uint64_t before = o->changes;
         run_pass(o, step->name, step->run);
         *seen = o->changes;
+        if (step->levels & THEN_MAIN && o->changes != before)
+            opt_run_phase(o, PHASE_MAIN);
     }
 }
