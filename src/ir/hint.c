@@ -105,9 +105,9 @@ static void clear_away(IrFunction *function, IrInstruction *instruction) {
         (is_pure && instruction->uses == 0 && !(ir_operations[operation].traits & IR_FIXED))) {
         rewrite(function, instruction, (IrInstruction){0});
     } else if (operation == IR_EXPECT || operation == IR_MEMBER) {
-        function->instructions.items[instruction->b].uses--;
-        instruction->operation = IR_BITCAST;
-        instruction->b = instruction->c = 0;
+        make_constant(function, &function->instructions.items[instruction->b], 0);
+        instruction->operation = IR_ADD;
+        instruction->c = 0;
     }
 }
 

@@ -13,7 +13,8 @@ static inline int64_t ir_unknown_size(unsigned mode) {
     return mode & IR_SIZE_AT_LEAST ? 0 : -1;
 }
 
-// Builds one of them. Each field is as operation.def says.
+// Builds one of them. Each field is as operation.def says. The second operand of an IR_EXPECT or
+// an IR_MEMBER is a constant that has no other use.
 IrValue ir_hint(IrFunction *function, IrOperation operation, IrType type, uint32_t a, uint32_t b,
                 uint32_t c);
 // Does away with them in a function that will not be optimised after all. Questions get the answers

@@ -225,10 +225,9 @@ void opt_run_phase(Optimizer *o, Phase phase) {
         uint64_t *seen = changes_seen_by(o, step->run);
         if (step->levels & IF_CHANGED && *seen == o->changes)
             continue;
-        uint64_t before = o->changes;
-        run_pass(o, step->name, step->run);
+        bool has_changed = run_pass(o, step->name, step->run);
         *seen = o->changes;
-        if (step->levels & THEN_MAIN && o->changes != before)
+        if (has_changed && step->levels & THEN_MAIN)
             opt_run_phase(o, PHASE_MAIN);
     }
 }
