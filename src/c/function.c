@@ -210,12 +210,15 @@ static void parse_body(Parser *p, const SavedBody *saved, Arena *tree) {
     p->body = NULL;
 }
 
-// Steps over a body, and returns its tokens.
-static const Token *skip_body(Parser *p, Arena *arena) {
+// Steps over a body, and returns its tokens. Its callers must know at once if it measures members.
+static const Token *skip_body(Parser *p, Arena *arena, bool *measures_members) {
     Vector(Token) tokens = {0};
+    bool optimizes = p->dialect->optimization.level != OPTIMIZE_NOTHING;
     int depth = 0;
     do {
         depth += (p->kind == TOKEN_OPEN_BRACE) - (p->kind == TOKEN_CLOSE_BRACE);
+        if (UNLIKELY(optimizes) && p->kind == TOKEN_IDENTIFIER)
+            *measures_members |= str_ends_with(name_str(p->name), STR("_object_size"));
         PUSH(&p->scratch, &tokens, current_token(p));
         advance(p);
     } while (depth > 0 && p->kind != TOKEN_END);
@@ -227,7 +230,7 @@ static const Token *skip_body(Parser *p, Arena *arena) {
 
 static void save_body(Parser *p, SavedBody saved) {
     saved.bindings = arena_copy(p->arena, saved.bindings, saved.binding_count * sizeof(Decl *));
-    saved.tokens = skip_body(p, p->arena);
+    saved.tokens = skip_body(p, p->arena, &saved.function->measures_members);
     saved.function->global->saved_body = arena_copy(p->arena, &saved, sizeof saved);
 }
 
@@ -253,7 +256,7 @@ static void refuse_nested_function(Parser *p, const Specifiers *specifiers,
     bind(p, stand_in);
     while (p->kind != TOKEN_OPEN_BRACE && p->kind != TOKEN_END)
         advance(p);
-    skip_body(p, &p->scratch);
+    skip_body(p, &p->scratch, &(bool){false});
 }
 
 Function *parse_function_definition(Parser *p, const Specifiers *specifiers, Declarator *declarator,

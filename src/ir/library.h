@@ -38,7 +38,7 @@ enum {
 
 // A signature has a letter for the result and one for each parameter:
 //   v void   i int   l any 64-bit integer   p pointer   f float   d double   . any more
-//   z the size of what is allocated, or a factor of it
+//   w a pointer to what is only written   z the size of what is allocated, or a factor of it
 // For a LIBRARY_CHECKED:
 //   n the most that it writes   s the string that it copies   m a format
 //   o the size of the object, and g how strict to be with the format; the plain function has

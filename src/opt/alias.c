@@ -253,13 +253,13 @@ static bool call_may_write(const Aliasing *aliasing, const IrInstruction *instru
         return true;
     if (call->flags & (IR_CALL_PURE | IR_CALL_WRITES_NOTHING))
         return false;
-    const LibraryEffect *effect = alias_library_effect(aliasing, instruction);
-    if (!effect)
+    LibraryEffect effect = alias_library_effect(aliasing, instruction);
+    if (!effect.is_known)
         return !is_hidden(aliasing, place);
-    if (effect->sets_errno)
+    if (effect.sets_errno)
         return provenance_of(ssa, place->object) <= FROM_PARAMETER &&
                access_may_overlap(place->access, ACCESS_INT);
-    return effect->writes_first &&
+    return effect.writes_first &&
            may_be_at(aliasing, alias_arguments(ssa, call)[0].value, SIZE_UNKNOWN, place);
 }
 
@@ -267,13 +267,13 @@ static bool call_may_read(const Aliasing *aliasing, const IrInstruction *instruc
                           const Extent *place) {
     const IrCall *call = call_of(aliasing->ssa, instruction);
     const IrPassed *arguments = alias_arguments(aliasing->ssa, call);
-    const LibraryEffect *effect = alias_library_effect(aliasing, instruction);
+    LibraryEffect effect = alias_library_effect(aliasing, instruction);
     bool follows_pointers = !(call->flags & IR_CALL_READS_NOTHING);
-    if (!effect && follows_pointers && !is_hidden(aliasing, place))
+    if (!effect.is_known && follows_pointers && !is_hidden(aliasing, place))
         return true;
     for (uint32_t i = 0; i < call->argument_count; i++) {
         const IrShape *shape = arguments[i].shape;
-        if ((shape || (effect ? effect->reads >> i & 1 : follows_pointers)) &&
+        if ((shape || (effect.is_known ? effect.reads >> i & 1 : follows_pointers)) &&
             may_be_at(aliasing, arguments[i].value, shape ? shape->size : SIZE_UNKNOWN, place))
             return true;
     }

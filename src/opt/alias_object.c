@@ -1,39 +1,23 @@
 // Following each address back to the object that it points into, and finding the objects whose
 // addresses get out of sight. An integer is an address like any other.
 #include "opt/alias_state.h"
+#include "opt/library.h"
 
 enum { MOST_PHI_ROUNDS = 6 };
 
-static const LibraryEffect library_effects[] = {
-    {"memcpy", 3, .reads = 2, .writes_first = true},
-    {"memmove", 3, .reads = 2, .writes_first = true},
-    {"memset", 3, .writes_first = true},
-    {"memcmp", 3, .reads = 3},
-    {"memchr", 3, .reads = 1},
-    {"strlen", 1, .reads = 1},
-    {"strchr", 2, .reads = 1},
-    {"strcmp", 2, .reads = 3},
-    {"strncmp", 3, .reads = 3},
-    {"strcpy", 2, .reads = 2, .writes_first = true},
-    {"malloc", 1, .sets_errno = true},
-    {"calloc", 2, .sets_errno = true},
-};
-
-const LibraryEffect *alias_library_effect(const Aliasing *aliasing, const IrInstruction *call) {
-    const Ssa *ssa = aliasing->ssa;
-    const IrInstruction *callee = ssa_at(ssa, call->a);
-    if (callee->operation != IR_SYMBOL_ADDRESS || !aliasing->knows_library || call->c)
-        return NULL;
-    const IrSymbolFacts *facts = ir_symbol_facts(ssa->symbols, callee->a);
-    Str name = facts->name;
-    if (facts->is_direct || name.length < 6 || name.length > 7)
-        return NULL;
-    for (const LibraryEffect *row = library_effects;
-         row < library_effects + COUNT_OF(library_effects); row++)
-        if (row->name[3] == name.text[3] && str_equal(name, str_from(row->name)) &&
-            row->argument_count == ssa->function.calls.items[call->b].argument_count)
-            return row;
-    return NULL;
+LibraryEffect alias_library_effect(const Aliasing *aliasing, const IrInstruction *call) {
+    const LibraryFunction *function = library_callee(aliasing->o, call - ssa_at(aliasing->ssa, 0));
+    if (!function)
+        return (LibraryEffect){0};
+    unsigned traits = function->traits;
+    LibraryEffect effect = {.writes_first = traits & (LIBRARY_GIVES_FIRST | LIBRARY_GIVES_END),
+                            .sets_errno = traits & (LIBRARY_ALLOCATES | LIBRARY_SETS_ERRNO)};
+    // A failed check ends the program, which may look at anything.
+    effect.is_known = (effect.writes_first || effect.sets_errno || traits & LIBRARY_READS) &&
+                      function->kind != LIBRARY_CHECKED;
+    for (unsigned i = 0; function->signature[i + 1]; i++)
+        effect.reads |= (function->signature[i + 1] == 'p') << i;
+    return effect;
 }
 
 static inline void mark(Aliasing *aliasing, IrValue address, unsigned marks) {
@@ -47,7 +31,7 @@ static void mark_call(Aliasing *aliasing, const IrInstruction *instruction) {
     bool returns_address = instruction->c || (instruction->type >= IR_I64 && instruction->uses);
     bool keeps_nothing =
         !returns_address && (call->flags & (IR_CALL_PURE | IR_CALL_WRITES_NOTHING) ||
-                             alias_library_effect(aliasing, instruction));
+                             alias_library_effect(aliasing, instruction).is_known);
     for (uint32_t i = 0; i < call->argument_count; i++)
         mark(aliasing, arguments[i].value,
              OBJECT_IS_READ |
@@ -171,9 +155,8 @@ Aliasing *alias_analyse(Optimizer *o) {
     Ssa *ssa = o->ssa;
     uint32_t count = ssa_value_count(ssa);
     Aliasing *aliasing = NEW(o->scratch, Aliasing);
-    *aliasing =
-        (Aliasing){ssa, !o->dialect->no_builtin && !o->dialect->is_freestanding, count,
-                   NEW_ARRAY(o->scratch, IrValue, count), NEW_ARRAY(o->scratch, uint8_t, count)};
+    *aliasing = (Aliasing){ssa, o, count, NEW_ARRAY(o->scratch, IrValue, count),
+                           NEW_ARRAY(o->scratch, uint8_t, count)};
     Vector(IrValue) phis = {0};
     FOR_EACH_BLOCK (block, ssa)
         FOR_EACH_VALUE (value, ssa, block) {

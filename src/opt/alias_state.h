@@ -12,7 +12,7 @@ enum {
 
 struct Aliasing {
     Ssa *ssa;
-    bool knows_library; // a standard function's name says what it does
+    const Optimizer *o;
     uint32_t value_count;
     IrValue *objects; // IR_NO_VALUE for a value that is its own
     uint8_t *marks;
@@ -20,15 +20,13 @@ struct Aliasing {
 
 // What a standard function does to memory. None of these calls back or keeps an address.
 typedef struct {
-    const char *name;
-    uint8_t argument_count;
+    bool is_known; // the rest says nothing of any other call
     uint8_t reads; // a bit for each argument that points to what it reads
     bool writes_first;
     bool sets_errno;
 } LibraryEffect;
 
-// NULL for any other call.
-const LibraryEffect *alias_library_effect(const Aliasing *aliasing, const IrInstruction *call);
+LibraryEffect alias_library_effect(const Aliasing *aliasing, const IrInstruction *call);
 
 // The operand that an instruction's result points into the same object as, or IR_NO_VALUE.
 static inline IrValue alias_derived_from(const Ssa *ssa, const IrInstruction *instruction) {
