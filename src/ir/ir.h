@@ -185,7 +185,7 @@ enum {
     IR_CALL_ALLOCATES = 64, // returns null, or the only pointer to a new object
     IR_CALL_TAIL = 128, // is followed by the return of its result, and needs nothing in the frame
     IR_CALL_WRITES_NOTHING = 256, // but its result, if it returns at all
-    IR_CALL_BUILTIN = 512, // means the library's function even under -fno-builtin
+    IR_CALL_BUILTIN = 512,        // means the library's function even under -fno-builtin
 };
 
 typedef struct {

@@ -4,8 +4,11 @@
 #include "c/builtin.h"
 #include "lower/lowering.h"
 
-// The operand is never evaluated, so a sanitizer has nothing to check.
+// The operand is never evaluated, so a sanitizer has nothing to check. A parameter of an inlined
+// call stands for its argument, which even the quick generator can then see.
 static IrValue lower_questioned(Lowering *l, const Node *node) {
+    if (node->kind == NODE_LOCAL && l->locals[node->decl->index].constant != IR_NO_VALUE)
+        return l->locals[node->decl->index].constant;
     uint32_t checks = l->checks;
     l->checks = 0;
     IrValue value = lower_value(l, node);

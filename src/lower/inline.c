@@ -83,7 +83,8 @@ static void bind_argument(Lowering *l, const Decl *parameter, IrValue value, boo
     lower_store(l, lower_local(l, parameter), parameter->type, value);
     IrOperation operation = l->ir.instructions.items[value].operation;
     if (is_steady && (operation == IR_CONSTANT || operation == IR_SYMBOL_ADDRESS))
-        *local = (Local){local->slot, value, LOCAL_CONSTANT};
+        local->kind = LOCAL_CONSTANT;
+    local->constant = is_steady ? value : IR_NO_VALUE;
 }
 
 NO_INLINE IrValue lower_inline(Lowering *l, const Function *callee, const IrPassed *arguments,

@@ -44,7 +44,7 @@ typedef enum {
 
 typedef struct {
     IrSlot slot;
-    IrValue constant; // for LOCAL_CONSTANT and LOCAL_VALUE
+    IrValue constant; // of any parameter of an inlined call that never changes
     uint8_t kind;     // a LocalKind
 } Local;
 
