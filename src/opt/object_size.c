@@ -27,6 +27,7 @@ typedef struct {
     Optimizer *o;
     Ssa *ssa;
     Visit *visits[2]; // of phis and selects, when whole objects or members are sought
+    uint32_t value_count; // of those arrays
     uint32_t search;
     uint32_t last_search;
     uint32_t steps;
@@ -179,7 +180,7 @@ static bool search(Sizer *s, IrValue value, int64_t offset) {
     if (same_address(s, value) != IR_NO_VALUE)
         return search(s, same_address(s, value), offset);
     if (choice_count(s->ssa, value) != 0)
-        return search_choices(s, value, offset);
+        return value < s->value_count && search_choices(s, value, offset);
     if (!is_step(s->ssa, instruction))
         return search_object(s, value, offset);
     int64_t distance;
@@ -309,7 +310,7 @@ static bool measure(Optimizer *o, bool is_last_chance) {
         return false;
     uint32_t count = ssa_value_count(ssa);
     Sizer s = {
-        o, ssa,
+        o, ssa, .value_count = count,
         .visits = {NEW_ARRAY(o->scratch, Visit, count), NEW_ARRAY(o->scratch, Visit, count)}};
     bool has_changed = false;
     for (IrValue value = 1; value < count; value++) {
