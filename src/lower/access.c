@@ -184,8 +184,12 @@ static uint32_t tag_of(const Node *node) {
     return aggregate_tag(type);
 }
 
+static bool has_strict_aliasing(const Lowering *l) {
+    return l->dialect->optimization.strict_aliasing && !(l->restraints & RESTRAIN_ALIASING);
+}
+
 void lower_tag_variable(Lowering *l, const Type *type, IrSlot slot) {
-    if (l->dialect->optimization.strict_aliasing && !may_alias(type) && kind_of(type) != ACCESS_ANY)
+    if (has_strict_aliasing(l) && !may_alias(type) && kind_of(type) != ACCESS_ANY)
         l->ir.slots.items[slot].access = access_tag(kind_of(type), NAMED_SCALAR, 0);
 }
 
@@ -202,10 +206,6 @@ static void expose(Lowering *l, IrValue address) {
 static bool is_volatile_aggregate(const Lowering *l, const Type *type) {
     return (type->qualifiers & (QUALIFIER_VOLATILE | QUALIFIER_ATOMIC)) == QUALIFIER_VOLATILE &&
            is_aggregate(l, type) && !type_has_variable_size(type);
-}
-
-static bool has_strict_aliasing(const Lowering *l) {
-    return l->dialect->optimization.strict_aliasing && !(l->restraints & RESTRAIN_ALIASING);
 }
 
 IrValue lower_tagged_load(Lowering *l, const Node *node, Lvalue lvalue) {
