@@ -43,6 +43,16 @@ IrValue lower_hint(Lowering *l, const Node *node) {
     }
 }
 
+// The array of which `node` is an element, or else `node` itself.
+static const Node *array_around(const Node *node) {
+    const Node *pointer = node->kind == NODE_DEREFERENCE ? node_left(node) : node;
+    if (pointer->kind == NODE_POINTER_ADD)
+        pointer = node_left(pointer);
+    return pointer->kind == NODE_ADDRESS && node_left(pointer)->type->kind == TYPE_ARRAY
+               ? node_left(pointer)
+               : node;
+}
+
 // An array at the end of something that a pointer leads to may have been given more room.
 static bool may_be_longer(const Node *member) {
     if (member->type->size == 0 ||
@@ -50,7 +60,7 @@ static bool may_be_longer(const Node *member) {
         return true;
     if (member->type->kind != TYPE_ARRAY && !type_is_record(member->type))
         return false;
-    for (; member->kind == NODE_MEMBER; member = node_left(member)) {
+    for (; member->kind == NODE_MEMBER; member = array_around(node_left(member))) {
         const Type *outer = node_left(member)->type;
         const Member *last = &outer->record->members[outer->record->member_count - 1];
         if (outer->kind != TYPE_UNION &&

@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
     Optimizer *o;
     Ssa *ssa;
-    Visit *visits[2]; // of phis and selects, when whole objects or members are sought
+    Visit *visits[2];     // of phis and selects, when whole objects or members are sought
     uint32_t value_count; // of those arrays
     uint32_t search;
     uint32_t last_search;
@@ -148,7 +148,7 @@ static bool search_member(Sizer *s, const IrInstruction *member, int64_t offset)
         whole.bound = is_known ? MIN(whole.bound, left) : left;
     }
     note_bound(s, whole.bound, 0);
-    return is_known || (is_inside && !is_lower_bound(s));
+    return is_known || is_inside;
 }
 
 static bool search_object(Sizer *s, IrValue value, int64_t offset) {
