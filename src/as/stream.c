@@ -131,6 +131,13 @@ void stream_align(Stream *stream, uint64_t alignment) {
         text_value(stream, ".balign", (ObjValue){.addend = (int64_t)alignment}, 0);
 }
 
+void stream_align_within(Stream *stream, uint64_t alignment, uint32_t limit) {
+    if (!stream->is_text)
+        object_align(stream->object, stream->section, alignment, FILL_DEFAULT, limit);
+    else
+        buffer_format(&stream->text, "\t.balign\t%u,,%u\n", (unsigned)alignment, limit);
+}
+
 void stream_bytes(Stream *stream, Str bytes) {
     if (stream->is_text)
         text_bytes(stream, bytes);

@@ -92,6 +92,8 @@ void stream_common(Stream *stream, ObjSymbol symbol, uint64_t size, uint64_t ali
 
 // Pads to a power of two, with no-ops in code.
 void stream_align(Stream *stream, uint64_t alignment);
+// The same, unless that takes more than `limit` bytes.
+void stream_align_within(Stream *stream, uint64_t alignment, uint32_t limit);
 void stream_bytes(Stream *stream, Str bytes);
 void stream_zeros(Stream *stream, uint64_t count);
 // A field of 1, 2, 4 or 8 bytes. `value.minus`, if any, is in this section or that of the symbol.

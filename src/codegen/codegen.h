@@ -27,9 +27,8 @@ typedef struct {
     // On any thread: selects, allocates and lays out a tidy function, which it changes. The result
     // is in `arena`, and points into `ssa`; both must last until it has been emitted.
     Mir *(*select)(Ssa *ssa, const Dialect *dialect, Arena *arena);
-    // On the stream's thread: does as codegen_function does, with the file's quick generator, and
-    // first aligns the function as far as that pays. Under a trace it gives the rows of the line
-    // table, from the prologue to trace_end, and passes no points before that.
+    // On the stream's thread: does as codegen_function does, with the file's quick generator.
+    // Under a trace it gives the rows of the line table, and passes no points before trace_end.
     void (*emit)(CodeGenerator *generator, Mir *mir);
 } Target;
 

@@ -9,6 +9,12 @@ enum { COST_OF_SAVING = 2 };
 // No frame can be this large, and sums of such sizes cannot overflow.
 #define TOO_LARGE ((uint64_t)1 << 31)
 
+void frame_restart_temporaries(Frame *frame, uint64_t size) {
+    frame->size = size;
+    frame->free[0].count = frame->free[1].count = 0;
+    frame->released[0].count = frame->released[1].count = 0;
+}
+
 void frame_begin(Frame *frame, const IrFunction *function) {
     RESERVE(frame->arena, &frame->homes, function->slots.count);
     for (IrSlot slot = 0; slot < function->slots.count; slot++)
@@ -16,8 +22,7 @@ void frame_begin(Frame *frame, const IrFunction *function) {
     RESERVE(frame->arena, &frame->scopes, function->scopes.count);
     memset(frame->scopes.items, 0, function->scopes.count * sizeof(ScopeUse));
     frame->large_size = 16;
-    frame->free[0].count = frame->free[1].count = 0;
-    frame->released[0].count = frame->released[1].count = 0;
+    frame_restart_temporaries(frame, 0);
 }
 
 // Shell's sort: most functions have a handful of candidates, for which qsort is several times

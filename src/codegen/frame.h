@@ -71,6 +71,8 @@ void frame_lay_out(Frame *frame, const IrFunction *function, uint64_t reserved);
 int32_t frame_extend(Frame *frame, uint64_t size);
 // Returns the offset of a temporary of 8 bytes or, if it is large, `large_size`.
 int32_t frame_temporary(Frame *frame, bool is_large);
+// Forgets all temporaries, and has the next lie below `size` bytes.
+void frame_restart_temporaries(Frame *frame, uint64_t size);
 // A released temporary keeps its contents until the next frame_recycle.
 void frame_release(Frame *frame, int32_t offset, bool is_large);
 void frame_recycle(Frame *frame);

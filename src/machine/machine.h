@@ -188,6 +188,7 @@ typedef struct {
     bool has_far_data; // -mcmodel=medium: a large object may be out of an instruction's reach
     bool no_jump_tables;
     bool no_plt;
+    bool no_red_zone;              // nothing is kept below the stack pointer
     const char *input_charset;     // NULL for UTF-8
     const char *execution_charset; // likewise
     DebugLevel debug;              // says what each stage must keep

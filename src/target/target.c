@@ -1,10 +1,10 @@
 // The targets that Kiln generates code for.
 #include "codegen/codegen.h"
-#include "target/x86_64/quick.h"
+#include "target/x86_64/tuned.h"
 
 static const Target targets[] = {
     {&machine_x86_64, &x86_64_assembly, x86_create_quick_generator, x86_is_register,
-     x86_note_hardening, NULL, NULL, NULL},
+     x86_note_hardening, x86_can_tune, x86_select, x86_emit_tuned},
 };
 
 const Target *target_for(const Machine *machine) {

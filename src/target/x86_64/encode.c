@@ -394,6 +394,12 @@ bool x86_has_second_source(X86Opcode opcode) {
     return PATTERN_SPECIAL(x86_rows[opcode].operands[1]) == SPECIAL_NOT_IN_SSE;
 }
 
+unsigned x86_memory_width(X86Opcode opcode, unsigned size, unsigned vex_length, unsigned index) {
+    index += vex_length == 0 && index != 0 && x86_has_second_source(opcode);
+    unsigned pattern = x86_rows[opcode].operands[index];
+    return pattern & OR_MEMORY ? pattern_bytes(pattern, size, MAX(vex_length, 16)) : 0;
+}
+
 static NO_INLINE void emit_pair_generally(Stream *stream, uint32_t code, X86Operand first,
                                           X86Operand second) {
     x86_emit(stream, &(X86Instruction){.opcode = (uint16_t)code,

@@ -41,12 +41,12 @@ void x86_probe_down_to(Stream *stream, X86Register goal) {
     x86_emit2(stream, X86_CMP_RM_I, 8, x86_memory(X86_RSP, 0), x86_immediate(0));
 }
 
-void x86_jump_untracked(Stream *stream, const Dialect *dialect, X86Register target) {
+void x86_jump_untracked(Stream *stream, const Dialect *dialect, X86Operand target) {
     bool is_tracking = dialect->hardening.flow & PROTECTS_BRANCHES;
     x86_emit(stream, &(X86Instruction){.opcode = X86_JMP_RM,
                                        .size = 8,
                                        .prefix = is_tracking ? X86_NOTRACK : 0,
-                                       .operands = {x86_register(target)}});
+                                       .operands = {target}});
 }
 
 void x86_note_hardening(Stream *stream, const Dialect *dialect) {

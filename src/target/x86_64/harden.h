@@ -25,6 +25,6 @@ static inline void x86_mark_landing(Stream *stream, const Dialect *dialect) {
 }
 
 // Jumps to an address that came from a read-only table, and so needs no landing mark.
-void x86_jump_untracked(Stream *stream, const Dialect *dialect, X86Register target);
+void x86_jump_untracked(Stream *stream, const Dialect *dialect, X86Operand target);
 // Tells the linker which kinds of control-flow enforcement the object is ready for.
 void x86_note_hardening(Stream *stream, const Dialect *dialect);

@@ -170,6 +170,9 @@ void x86_emit(Stream *stream, const X86Instruction *instruction);
 // Whether the VEX form has an operand that the SSE form lacks.
 bool x86_has_second_source(X86Opcode opcode);
 
+// How many bytes operand `index` takes if it is in memory, or 0 if it cannot be.
+unsigned x86_memory_width(X86Opcode opcode, unsigned size, unsigned vex_length, unsigned index);
+
 // The quick form, all in registers. `code` is the opcode, plus the size shifted left by 16.
 void x86_emit_pair(Stream *stream, uint32_t code, X86Operand first, X86Operand second);
 

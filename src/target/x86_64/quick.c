@@ -58,11 +58,36 @@ void quick_select(Quick *quick, IrValue value, X86Register hint) {
     selectors[quick->code[value].operation](quick, value, hint);
 }
 
+void quick_select_alone(Quick *quick, IrValue value, X86Register hint) {
+    quick->occupied = quick->held = 0;
+    if (actions[quick->code[value].operation])
+        actions[quick->code[value].operation](quick, value);
+    else
+        quick_select(quick, value, hint);
+    quick->held = 0;
+}
+
+ObjSymbol quick_add_literal(Quick *quick, Literal literal) {
+    if (literal.cluster.count != 0) {
+        literal.label = quick_new_label(quick);
+        PUSH(quick->arena, &quick->literals, literal);
+        return literal.label;
+    }
+    const uint64_t key[] = {(uintptr_t)quick->stream->section, literal.size, literal.bits.low,
+                            literal.bits.high};
+    MapEntry *entry = map_entry(&quick->constants, (Str){(const char *)key, sizeof key});
+    if (!entry->value) {
+        literal.label = quick_new_label(quick);
+        PUSH(quick->arena, &quick->literals, literal);
+        entry->key = arena_copy(quick->arena, key, sizeof key);
+        entry->value = arena_copy(quick->arena, &literal.label, sizeof literal.label);
+    }
+    return *(const ObjSymbol *)entry->value;
+}
+
 X86Operand quick_literal(Quick *quick, unsigned size, uint64_t low, uint64_t high) {
-    ObjSymbol label = quick_new_label(quick);
-    PUSH(quick->arena, &quick->literals,
-         (Literal){.label = label, .size = MAX(size, 4), .bits = {low, high}});
-    return x86_symbol(label, X86_PLAIN, 0);
+    Literal literal = {.size = MAX(size, 4), .bits = {low, high}};
+    return x86_symbol(quick_add_literal(quick, literal), X86_PLAIN, 0);
 }
 
 // A function in a section of its own gets one for its data too, so that the linker can drop both.
@@ -74,7 +99,9 @@ static ObjSection *literal_section(Quick *quick) {
         quick->stream, str_from(arena_format(quick->arena, ".rodata%.*s", STR_ARGS(code))));
 }
 
-static void emit_literals(Quick *quick) {
+void quick_emit_literals(Quick *quick) {
+    if (quick->literals.count == 0)
+        return;
     Stream *stream = quick->stream;
     ObjSection *code = stream->section;
     stream_switch(stream, literal_section(quick));
@@ -190,7 +217,7 @@ static bool select_body(Quick *quick) {
     return true;
 }
 
-static IrType widest_vector_in(const IrFunction *function) {
+IrType quick_widest_vector_in(const IrFunction *function) {
     if (UNLIKELY(function->features & HAS_AVX))
         for (IrValue value = 0; value < function->instructions.count; value++)
             if (ir_is_wide_vector(function->instructions.items[value].type))
@@ -217,7 +244,7 @@ static void generate(CodeGenerator *generator, IrFunction *function) {
     quick->code = function->instructions.items;
     quick->occupied = quick->held = 0;
     quick->moves_vectors = false;
-    quick->widest_vector = widest_vector_in(function);
+    quick->widest_vector = quick_widest_vector_in(function);
     RESERVE(quick->arena, &quick->labels, function->labels.count);
     memset(quick->labels.items, 0, function->labels.count * sizeof(ObjSymbol));
     flow_analyse(&quick->generator.flow, quick->arena, function);
@@ -234,8 +261,7 @@ static void generate(CodeGenerator *generator, IrFunction *function) {
     stream_end_function(quick->stream, function->symbol);
     if (UNLIKELY(!quick_has_vectors(quick)))
         refuse_vectors(quick);
-    if (quick->literals.count != 0)
-        emit_literals(quick);
+    quick_emit_literals(quick);
 }
 
 CodeGenerator *x86_create_quick_generator(Stream *stream, const Dialect *dialect) {
@@ -244,7 +270,7 @@ CodeGenerator *x86_create_quick_generator(Stream *stream, const Dialect *dialect
     quick->generator.generate = generate;
     quick->generator.find_home = quick_find_home;
     quick->stream = stream;
-    quick->arena = quick->frame.arena = quick->mnemonics.arena = arena;
+    quick->arena = quick->frame.arena = quick->mnemonics.arena = quick->constants.arena = arena;
     quick->dialect = dialect;
     return &quick->generator;
 }

@@ -38,6 +38,12 @@ enum { REGISTER_COUNT = 32 };
 #define GENERAL_REGISTERS REGISTERS_FROM(X86_RAX, X86_R15)
 #define VECTOR_REGISTERS REGISTERS_FROM(X86_XMM0, X86_XMM15)
 #define PRESERVED_REGISTERS (ONLY(X86_RBX) | REGISTERS_FROM(X86_R12, X86_R15))
+#define ALWAYS_SCRATCH                                                                             \
+    (REGISTERS_FROM(X86_RAX, X86_RDX) | ONLY(X86_R11) | REGISTERS_FROM(X86_XMM0, X86_XMM0 + 7))
+#define LEAF_REGISTERS REGISTERS_FROM(X86_RSI, X86_RDI)
+
+// From the frame pointer, past the saved one and the return address.
+enum { FIRST_STACK_PARAMETER = 16 };
 
 // Conditions that take two flags to test. Like the others, they are opposites in the lowest bit.
 enum { FLOATS_EQUAL = 0x20, FLOATS_UNEQUAL };
@@ -45,9 +51,11 @@ enum { FLOATS_EQUAL = 0x20, FLOATS_UNEQUAL };
 // Read-only data that is written out after the function: a constant, or else a jump table.
 typedef struct {
     ObjSymbol label;
-    uint32_t size;
+    uint32_t size; // for a table, of an entry: 4 for offsets from its start, or 8 for addresses
     IrWide bits;
     Cluster cluster;
+    uint64_t lowest; // the number that the first entry is for
+    uint32_t entry_count;
     IrLabel otherwise;
 } Literal;
 
@@ -74,7 +82,9 @@ typedef struct {
     Vector(AbiPlace) places; // of the parameters, and later of each call's arguments
     ClusterList clusters;
     LandingTable landings;
-    Map mnemonics; // the rows that each intrinsic's name may mean
+    Map constants;          // the label of each, by its contents and the section of the code
+    Vector(char) inherited; // room for the tuned generator
+    Map mnemonics;          // the rows that each intrinsic's name may mean
 
     AbiPlace result;
     AbiState named;         // what the named parameters use up
@@ -120,12 +130,52 @@ static inline bool fits_int32(int64_t number) {
     return number == (int32_t)number;
 }
 
-// Whether `value` is an integer constant that an instruction can hold, and if so which.
-static inline bool quick_is_immediate(const Quick *quick, IrValue value, int64_t *number) {
-    const IrInstruction *instruction = &quick->code[value];
+// Whether it is an integer constant that an instruction can hold, and if so which.
+static inline bool is_immediate(const IrInstruction *instruction, int64_t *number) {
     *number = ir_constant_bits(instruction);
     return instruction->operation == IR_CONSTANT && instruction->type <= IR_I64 &&
            fits_int32(*number);
+}
+
+static inline bool quick_is_immediate(const Quick *quick, IrValue value, int64_t *number) {
+    return is_immediate(&quick->code[value], number);
+}
+
+// The low bits of a number that an integer type has, extended.
+static inline uint64_t zero_extended(IrType type, int64_t number) {
+    return number & UINT64_MAX >> (64 - 8 * size_of(type));
+}
+
+static inline int64_t sign_extended(IrType type, int64_t number) {
+    unsigned excess = 64 - 8 * size_of(type);
+    return (int64_t)((uint64_t)number << excess) >> excess;
+}
+
+static inline IrType largest_integer_in(uint64_t size) {
+    return size >= 8 ? IR_I64 : size >= 4 ? IR_I32 : size >= 2 ? IR_I16 : IR_I8;
+}
+
+static inline IrType quick_eightbyte_type(const AbiPlace *place, X86Register reg) {
+    return place->whole_type != IR_VOID ? place->whole_type
+           : is_vector_register(reg)    ? IR_F64
+                                        : IR_I64;
+}
+
+// Reads an integer into a general register, with zeros above it.
+static inline X86Opcode x86_load_opcode(IrType type) {
+    return type <= IR_I16 ? X86_MOVZB + (type - IR_I8) : X86_MOV_R_RM;
+}
+
+static inline X86Opcode x86_vector_load_opcode(IrType type) {
+    return size_of(type) >= 16  ? X86_MOVUPS_LOAD
+           : size_of(type) == 8 ? X86_MOVSD_LOAD
+                                : X86_MOVSS_LOAD;
+}
+
+static inline X86Opcode x86_vector_store_opcode(IrType type) {
+    return size_of(type) >= 16  ? X86_MOVUPS_STORE
+           : size_of(type) == 8 ? X86_MOVSD_STORE
+                                : X86_MOVSS_STORE;
 }
 
 // The register of the variable that `value` reads, or NOT_IN_REGISTER.
@@ -233,6 +283,13 @@ static inline ObjSymbol quick_label(Quick *quick, IrLabel label) {
 
 // Computes `value` now. It must not have been.
 void quick_select(Quick *quick, IrValue value, X86Register hint);
+// Selects an instruction whose operands are all fixed or computed, with every register vacant.
+void quick_select_alone(Quick *quick, IrValue value, X86Register hint);
+IrType quick_widest_vector_in(const IrFunction *function);
+// Has a literal written out after the function, unless the same constant is at hand already, and
+// returns its label.
+ObjSymbol quick_add_literal(Quick *quick, Literal literal);
+void quick_emit_literals(Quick *quick);
 // A memory operand for a constant of `size` bytes.
 X86Operand quick_literal(Quick *quick, unsigned size, uint64_t low, uint64_t high);
 
@@ -352,6 +409,7 @@ Selector quick_arithmetic, quick_multiply, quick_shift, quick_negate, quick_coun
 
 // The first form of the instruction for an operation from IR_ADD to IR_XOR.
 X86Opcode quick_arithmetic_opcode(IrOperation operation);
+X86Opcode x86_extension_opcode(bool is_signed, IrType from);
 // Extends an operand of type `from` to `size` bytes, which is 4 or 8.
 void quick_emit_extension(Quick *quick, bool is_signed, IrType from, unsigned size, X86Register to,
                           X86Operand operand);
@@ -369,6 +427,17 @@ X86Condition quick_compare_int128(Quick *quick, IrValue value);
 Selector quick_float_arithmetic, quick_float_sign, quick_square_root, quick_integer_to_float,
     quick_float_to_integer, quick_float_to_float, quick_bitcast;
 
+typedef struct {
+    uint8_t condition;
+    bool is_swapped;
+    bool signals;
+    uint8_t helper_condition; // of the helper's result against zero
+    const char *helper;
+} FloatComparison;
+extern const FloatComparison x86_float_comparisons[IR_UNORDERED + 1];
+
+// For an operation from IR_FADD to IR_FDIV.
+X86Opcode quick_float_opcode(IrOperation operation, IrType type);
 void quick_vector_arithmetic(Quick *quick, IrValue value, X86Register hint);
 unsigned quick_compare_floats(Quick *quick, IrValue value);
 // Pushes an IR_F32, IR_F64 or IR_F80 on the x87 stack, or pops one to memory.
@@ -382,6 +451,23 @@ Action quick_branch, quick_switch, quick_indirect_jump;
 
 // The condition that an integer comparison tests.
 X86Condition quick_comparison_condition(IrOperation operation);
+// If `value` extends something whose range holds `*number`, returns that and narrows the number.
+IrValue quick_before_extension(const IrInstruction *code, IrValue value, int64_t *number);
+// The comparison that orders values, before `extension`, as `operation` does after it.
+IrOperation quick_unextended_comparison(IrOperation operation, const IrInstruction *extension);
+
+typedef struct {
+    const IrSwitch *choice;
+    unsigned size;
+    X86Register number;
+    X86Register offset; // of the number in a cluster
+    X86Register table;
+} Search;
+
+// Jumps to the case that the number has. May change the other two registers.
+void quick_search(Quick *quick, const Search *search);
+// Jumps through a table of offsets from its start.
+void quick_jump_by_offset(Quick *quick, X86Register table, X86Register index, X86Register spare);
 void quick_emit_jump_table(Quick *quick, const Literal *table);
 
 // ---- quick_call.c and quick_entry.c
@@ -407,6 +493,11 @@ typedef struct {
 
 // Gives the slots their homes and emits the prologue.
 FrameSizeField quick_enter(Quick *quick);
+// Parts of the prologue and the epilogue. The arguments go to `save_area`.
+void quick_check_frame_size(Quick *quick);
+void quick_set_frame_pointer(Quick *quick);
+void quick_save_argument_registers(Quick *quick);
+void quick_report_smashing(Quick *quick, ObjSymbol smashed);
 DwarfHome quick_find_home(const CodeGenerator *generator, IrSlot slot);
 // Emits the epilogue, if it can be reached, and fills in the frame's size.
 void quick_leave(Quick *quick, FrameSizeField field, bool is_reached);

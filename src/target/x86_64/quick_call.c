@@ -18,24 +18,18 @@ typedef struct {
     AbiState state;
 } Call;
 
-static IrType eightbyte_type(const AbiPlace *place, X86Register reg) {
-    return place->whole_type != IR_VOID ? place->whole_type
-           : is_vector_register(reg)    ? IR_F64
-                                        : IR_I64;
-}
-
 void quick_load_place(Quick *quick, const AbiPlace *place, X86Operand memory) {
     for (unsigned i = 0; i < 2; i++)
         if (place->registers[i] != X86_NO_REGISTER)
-            quick_move(quick, eightbyte_type(place, place->registers[i]), place->registers[i],
+            quick_move(quick, quick_eightbyte_type(place, place->registers[i]), place->registers[i],
                        displaced(memory, 8 * i));
 }
 
 void quick_store_place(Quick *quick, const AbiPlace *place, X86Operand memory) {
     for (unsigned i = 0; i < 2; i++)
         if (place->registers[i] != X86_NO_REGISTER)
-            quick_store(quick, eightbyte_type(place, place->registers[i]), displaced(memory, 8 * i),
-                        x86_register(place->registers[i]));
+            quick_store(quick, quick_eightbyte_type(place, place->registers[i]),
+                        displaced(memory, 8 * i), x86_register(place->registers[i]));
 }
 
 X86Operand quick_stage(Quick *quick, IrValue address, uint64_t size) {

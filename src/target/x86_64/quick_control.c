@@ -12,12 +12,11 @@ X86Condition quick_comparison_condition(IrOperation operation) {
     return conditions[operation];
 }
 
-// If `value` extends something whose range holds `*number`, returns that and narrows the number.
-static IrValue before_extension(const Quick *quick, IrValue value, int64_t *number) {
-    const IrInstruction *extension = &quick->code[value];
+IrValue quick_before_extension(const IrInstruction *code, IrValue value, int64_t *number) {
+    const IrInstruction *extension = &code[value];
     if (extension->operation != IR_SEXT && extension->operation != IR_ZEXT)
         return value;
-    unsigned excess = 64 - 8 * size_of(quick_type(quick, extension->a));
+    unsigned excess = 64 - 8 * size_of(code[extension->a].type);
     int64_t narrowed = (int64_t)((uint64_t)*number << excess) >> excess;
     if (extension->operation == IR_SEXT ? narrowed != *number
                                         : (uint64_t)*number > UINT64_MAX >> excess)
@@ -35,8 +34,7 @@ static void compare_with_number(Quick *quick, IrValue value, int64_t number) {
         emit2(quick, X86_CMP_RM_I, size, operand, x86_immediate(number));
 }
 
-// The comparison that orders values, before `extension`, as `operation` does after it.
-static IrOperation unextended_comparison(IrOperation operation, const IrInstruction *extension) {
+IrOperation quick_unextended_comparison(IrOperation operation, const IrInstruction *extension) {
     bool is_signed = operation >= IR_SLT && operation <= IR_SLE;
     return is_signed && extension->operation == IR_ZEXT ? operation + (IR_ULT - IR_SLT) : operation;
 }
@@ -45,9 +43,9 @@ static X86Condition compare_integers(Quick *quick, const IrInstruction *comparis
     IrOperation operation = comparison->operation;
     int64_t number;
     if (quick_is_immediate(quick, comparison->b, &number)) {
-        IrValue value = before_extension(quick, comparison->a, &number);
+        IrValue value = quick_before_extension(quick->code, comparison->a, &number);
         if (value != comparison->a)
-            operation = unextended_comparison(operation, &quick->code[comparison->a]);
+            operation = quick_unextended_comparison(operation, &quick->code[comparison->a]);
         compare_with_number(quick, value, number);
         return quick_comparison_condition(operation);
     }
@@ -57,7 +55,7 @@ static X86Condition compare_integers(Quick *quick, const IrInstruction *comparis
                      b->operation == a->operation &&
                      quick_type(quick, a->a) == quick_type(quick, b->a);
     if (is_narrow)
-        operation = unextended_comparison(operation, a);
+        operation = quick_unextended_comparison(operation, a);
     IrType type = is_narrow ? quick_type(quick, a->a) : a->type;
     Plan left, right;
     quick_plan(quick, &left, is_narrow ? a->a : comparison->a, NO_HINT);
@@ -90,7 +88,7 @@ static bool test_bits(Quick *quick, const IrInstruction *conjunction) {
     int64_t mask;
     if (!quick_is_immediate(quick, conjunction->b, &mask))
         return false;
-    IrValue value = before_extension(quick, conjunction->a, &mask);
+    IrValue value = quick_before_extension(quick->code, conjunction->a, &mask);
     unsigned size = size_of(quick_type(quick, value));
     emit2(quick, X86_TEST_RM_I, size, quick_operand(quick, value, NO_HINT), x86_immediate(mask));
     return true;
@@ -172,14 +170,6 @@ void quick_indirect_jump(Quick *quick, IrValue value) {
     emit1(quick, X86_JMP_RM, 8, target);
 }
 
-typedef struct {
-    const IrSwitch *choice;
-    unsigned size;
-    X86Register number;
-    X86Register offset; // of the number in a cluster
-    X86Register table;
-} Search;
-
 static X86Operand case_operand(Quick *quick, const Search *search, uint64_t bound) {
     if (search->size == 4 || fits_int32((int64_t)bound))
         return x86_immediate((int32_t)bound);
@@ -191,27 +181,33 @@ static void compare_with_case(Quick *quick, const Search *search, X86Register re
                     case_operand(quick, search, bound));
 }
 
+void quick_jump_by_offset(Quick *quick, X86Register table, X86Register index, X86Register spare) {
+    emit_to(quick, X86_MOVSL, 8, spare, x86_indexed(table, index, 2, 0));
+    emit_registers(quick, X86_ADD_RM_R, 8, spare, table);
+    x86_jump_untracked(quick->stream, quick->dialect, x86_register(spare));
+}
+
 static void jump_through_table(Quick *quick, const Search *search, Cluster cluster) {
-    ObjSymbol table = quick_new_label(quick);
-    PUSH(
-        quick->arena, &quick->literals,
-        (Literal){
-            .label = table, .size = 4, .cluster = cluster, .otherwise = search->choice->otherwise});
+    ObjSymbol table = quick_add_literal(quick, (Literal){.size = 4,
+                                                         .cluster = cluster,
+                                                         .lowest = cluster.first->low,
+                                                         .entry_count = cluster_span(cluster) + 1,
+                                                         .otherwise = search->choice->otherwise});
     emit_to(quick, X86_LEA, 8, search->table, x86_symbol(table, X86_PLAIN, 0));
-    emit_to(quick, X86_MOVSL, 8, search->offset, x86_indexed(search->table, search->offset, 2, 0));
-    emit_registers(quick, X86_ADD_RM_R, 8, search->offset, search->table);
-    x86_jump_untracked(quick->stream, quick->dialect, search->offset);
+    quick_jump_by_offset(quick, search->table, search->offset, search->offset);
 }
 
 void quick_emit_jump_table(Quick *quick, const Literal *table) {
     const IrCase *range = table->cluster.first;
-    uint64_t lowest = range->low;
-    for (uint64_t entry = 0; entry <= cluster_span(table->cluster); entry++) {
-        if (entry > range->high - lowest)
+    const IrCase *end = range + table->cluster.count;
+    for (uint64_t entry = 0; entry < table->entry_count; entry++) {
+        if (range != end && entry > range->high - table->lowest)
             range++;
-        IrLabel label = entry >= range->low - lowest ? range->label : table->otherwise;
-        stream_value(quick->stream, 4,
-                     (ObjValue){.symbol = quick_label(quick, label), .minus = table->label});
+        IrLabel label =
+            range != end && entry >= range->low - table->lowest ? range->label : table->otherwise;
+        stream_value(quick->stream, table->size,
+                     (ObjValue){.symbol = quick_label(quick, label),
+                                .minus = table->size == 4 ? table->label : 0});
     }
 }
 
@@ -259,6 +255,14 @@ static void search_clusters(Quick *quick, const Search *search, const Cluster *c
     search_clusters(quick, search, clusters + half, count - half);
 }
 
+void quick_search(Quick *quick, const Search *search) {
+    switch_plan(&quick->clusters, quick->arena, quick->function, search->choice,
+                !quick->dialect->no_jump_tables);
+    if (quick->clusters.count == 0)
+        x86_jump(quick->stream, X86_CC_ALWAYS, quick_label(quick, search->choice->otherwise));
+    search_clusters(quick, search, quick->clusters.items, quick->clusters.count);
+}
+
 void quick_switch(Quick *quick, IrValue value) {
     const IrInstruction *instruction = &quick->code[value];
     IrType type = quick_type(quick, instruction->a);
@@ -270,9 +274,5 @@ void quick_switch(Quick *quick, IrValue value) {
     quick_spill_all(quick);
     search.offset = quick_allocate(quick, IR_I64, NO_HINT);
     search.table = quick_allocate(quick, IR_I64, NO_HINT);
-    switch_plan(&quick->clusters, quick->arena, quick->function, search.choice,
-                !quick->dialect->no_jump_tables);
-    if (quick->clusters.count == 0)
-        x86_jump(quick->stream, X86_CC_ALWAYS, quick_label(quick, search.choice->otherwise));
-    search_clusters(quick, &search, quick->clusters.items, quick->clusters.count);
+    quick_search(quick, &search);
 }

@@ -4,17 +4,12 @@
 
 #include <inttypes.h>
 
-// Past the saved frame pointer and the return address.
-enum { FIRST_STACK_PARAMETER = 16 };
 // Leaves room to add any folded offset to a slot's.
 enum { LARGEST_FRAME = INT32_MAX - (1 << 25) };
 
-#define ALWAYS_SCRATCH                                                                             \
-    (REGISTERS_FROM(X86_RAX, X86_RDX) | ONLY(X86_R11) | REGISTERS_FROM(X86_XMM0, X86_XMM0 + 7))
-// Variables have these where there is no call, and the last two as well if the function has none.
+// Variables have these where there is no call, and the leaf registers too if the function has none.
 #define LOCAL_REGISTERS                                                                            \
     (REGISTERS_FROM(X86_R8, X86_R10) | REGISTERS_FROM(X86_XMM0 + 8, SPARE_VECTOR - 1))
-#define LEAF_REGISTERS REGISTERS_FROM(X86_RSI, X86_RDI)
 
 static const RegisterSet registers_for_type[IR_TYPE_COUNT] = {
     [IR_I8... IR_I64] = GENERAL_REGISTERS,
@@ -83,7 +78,7 @@ DwarfHome quick_find_home(const CodeGenerator *generator, IrSlot slot) {
                        .alignment_bits = __builtin_ctz(alignment)};
 }
 
-static void check_frame_size(Quick *quick) {
+void quick_check_frame_size(Quick *quick) {
     if (quick->frame.size > LARGEST_FRAME || quick->named.stack_size > LARGEST_FRAME)
         diag_fatal(quick->stream->object->diag, quick->code[0].position,
                    "total size of local objects exceeds the maximum of %d bytes", LARGEST_FRAME);
@@ -96,15 +91,19 @@ static bool may_skip_page(const Quick *quick) {
            quick->frame.size + ABI_SAVE_AREA_SIZE + temporaries >= X86_PROBE_INTERVAL;
 }
 
-static ALWAYS_INLINE void open_frame(Quick *quick) {
+void quick_set_frame_pointer(Quick *quick) {
     Stream *stream = quick->stream;
-    stream_cfi(stream, CFI_START, 0, 0);
-    x86_mark_landing(stream, quick->dialect);
     emit1(quick, X86_PUSH_R, 8, x86_register(X86_RBP));
     stream_cfi(stream, CFI_DEF_CFA_OFFSET, 0, FIRST_STACK_PARAMETER);
     stream_cfi(stream, CFI_OFFSET, x86_dwarf_register(X86_RBP), -FIRST_STACK_PARAMETER);
     emit_registers(quick, X86_MOV_RM_R, 8, X86_RBP, X86_RSP);
     stream_cfi(stream, CFI_DEF_CFA_REGISTER, x86_dwarf_register(X86_RBP), 0);
+}
+
+static ALWAYS_INLINE void open_frame(Quick *quick) {
+    stream_cfi(quick->stream, CFI_START, 0, 0);
+    x86_mark_landing(quick->stream, quick->dialect);
+    quick_set_frame_pointer(quick);
 }
 
 static ALWAYS_INLINE void close_frame(Quick *quick) {
@@ -150,8 +149,7 @@ static void fill_in_frame_size(Quick *quick, FrameSizeField field) {
 }
 
 // %al tells whether any vector register holds an argument.
-static void save_argument_registers(Quick *quick) {
-    quick->save_area = frame_extend(&quick->frame, ABI_SAVE_AREA_SIZE);
+void quick_save_argument_registers(Quick *quick) {
     X86Operand area = in_frame(quick->save_area);
     for (unsigned i = quick->named.integers; i < ABI_INTEGER_REGISTERS; i++)
         quick_store(quick, IR_I64, displaced(area, 8 * i), x86_register(abi_integer_arguments[i]));
@@ -266,7 +264,7 @@ static COLD void emit_realigning_stub(Quick *quick) {
 
 FrameSizeField quick_enter(Quick *quick) {
     give_homes(quick);
-    check_frame_size(quick);
+    quick_check_frame_size(quick);
     if (UNLIKELY(quick->function->realigns_stack))
         emit_realigning_stub(quick);
     if (UNLIKELY(quick->function->personality))
@@ -276,14 +274,26 @@ FrameSizeField quick_enter(Quick *quick) {
         quick->save_area = frame_extend(&quick->frame, 16 * count_registers(PRESERVED_BY_WINDOWS));
         keep_for_windows(quick, false);
     }
-    if (quick->function->is_variadic)
-        (quick->function->is_windows ? save_windows_arguments : save_argument_registers)(quick);
+    if (quick->function->is_variadic && quick->function->is_windows) {
+        save_windows_arguments(quick);
+    } else if (quick->function->is_variadic) {
+        quick->save_area = frame_extend(&quick->frame, ABI_SAVE_AREA_SIZE);
+        quick_save_argument_registers(quick);
+    }
     if (quick->result.kind == ABI_MEMORY) {
         quick->result_pointer = frame_extend(&quick->frame, 8);
         quick_store(quick, IR_POINTER, in_frame(quick->result_pointer), x86_register(X86_RDI));
     }
     receive_parameters(quick);
     return field;
+}
+
+void quick_report_smashing(Quick *quick, ObjSymbol smashed) {
+    stream_define(quick->stream, smashed);
+    // The stack pointer may have been restored from memory that was overrun.
+    if (quick->function->moves_stack)
+        emit_to(quick, X86_LEA, 8, X86_RSP, in_frame(quick->guard & -FRAME_ALIGNMENT));
+    x86_report_smashing(quick->stream);
 }
 
 static void emit_epilogue(Quick *quick) {
@@ -306,16 +316,12 @@ static void emit_epilogue(Quick *quick) {
     close_frame(quick);
     if (smashed) {
         stream_cfi(quick->stream, CFI_RESTORE_STATE, 0, 0);
-        stream_define(quick->stream, smashed);
-        // The stack pointer may have been restored from memory that was overrun.
-        if (quick->function->moves_stack)
-            emit_to(quick, X86_LEA, 8, X86_RSP, in_frame(quick->guard & -FRAME_ALIGNMENT));
-        x86_report_smashing(quick->stream);
+        quick_report_smashing(quick, smashed);
     }
 }
 
 void quick_leave(Quick *quick, FrameSizeField field, bool is_reached) {
-    check_frame_size(quick);
+    quick_check_frame_size(quick);
     if (is_reached)
         emit_epilogue(quick);
     stream_cfi(quick->stream, CFI_END, 0, 0);

@@ -60,7 +60,7 @@ void quick_vector_arithmetic(Quick *quick, IrValue value, X86Register hint) {
     select_sse(quick, value, opcode, hint);
 }
 
-void quick_float_arithmetic(Quick *quick, IrValue value, X86Register hint) {
+X86Opcode quick_float_opcode(IrOperation operation, IrType type) {
     static const uint16_t opcodes[IR_TYPE_COUNT][4] = {
         [IR_F32] = {X86_ADDSS, X86_SUBSS, X86_MULSS, X86_DIVSS},
         [IR_F64] = {X86_ADDSD, X86_SUBSD, X86_MULSD, X86_DIVSD},
@@ -68,6 +68,10 @@ void quick_float_arithmetic(Quick *quick, IrValue value, X86Register hint) {
         [IR_F32X4] = {X86_ADDPS, X86_SUBPS, X86_MULPS, X86_DIVPS},
         [IR_F64X2] = {X86_ADDPD, X86_SUBPD, X86_MULPD, X86_DIVPD},
     };
+    return opcodes[ir_narrow_vector(type)][operation - IR_FADD];
+}
+
+void quick_float_arithmetic(Quick *quick, IrValue value, X86Register hint) {
     static const char *const helpers[] = {"__addtf3", "__subtf3", "__multf3", "__divtf3"};
     const IrInstruction *instruction = &quick->code[value];
     unsigned which = instruction->operation - IR_FADD;
@@ -76,10 +80,11 @@ void quick_float_arithmetic(Quick *quick, IrValue value, X86Register hint) {
         quick_define_result(quick, value);
     } else if (instruction->type == IR_F80) {
         push_x87_pair(quick, instruction->a, instruction->b);
-        emit0(quick, opcodes[IR_F80][which]);
+        emit0(quick, quick_float_opcode(instruction->operation, IR_F80));
         quick_define_result(quick, value);
     } else {
-        select_sse(quick, value, opcodes[ir_narrow_vector(instruction->type)][which], hint);
+        select_sse(quick, value, quick_float_opcode(instruction->operation, instruction->type),
+                   hint);
     }
 }
 
@@ -118,13 +123,7 @@ void quick_square_root(Quick *quick, IrValue value, X86Register hint) {
 
 // Only "above" and "above or equal" fail for a NaN, so "less" swaps its operands. An order raises
 // the invalid exception for any NaN, and equality only for a signalling one.
-static const struct {
-    uint8_t condition;
-    bool is_swapped;
-    bool signals;
-    uint8_t helper_condition; // of the helper's result against zero
-    const char *helper;
-} float_comparisons[] = {
+const FloatComparison x86_float_comparisons[] = {
     [IR_FEQ] = {FLOATS_EQUAL, false, false, X86_CC_E, "__eqtf2"},
     [IR_FNE] = {FLOATS_UNEQUAL, false, false, X86_CC_NE, "__netf2"},
     [IR_FLT] = {X86_CC_A, true, true, X86_CC_L, "__lttf2"},
@@ -141,13 +140,13 @@ unsigned quick_compare_floats(Quick *quick, IrValue value) {
     IrOperation row = comparison->operation;
     IrType type = quick_type(quick, comparison->a);
     if (type == IR_F128) {
-        quick_call_helper(quick, float_comparisons[row].helper, comparison->a, comparison->b);
+        quick_call_helper(quick, x86_float_comparisons[row].helper, comparison->a, comparison->b);
         emit_registers(quick, X86_TEST_RM_R, 4, X86_RAX, X86_RAX);
-        return float_comparisons[row].helper_condition;
+        return x86_float_comparisons[row].helper_condition;
     }
-    IrValue a = float_comparisons[row].is_swapped ? comparison->b : comparison->a;
-    IrValue b = float_comparisons[row].is_swapped ? comparison->a : comparison->b;
-    X86Opcode opcode = opcodes[type - IR_F32][float_comparisons[row].signals];
+    IrValue a = x86_float_comparisons[row].is_swapped ? comparison->b : comparison->a;
+    IrValue b = x86_float_comparisons[row].is_swapped ? comparison->a : comparison->b;
+    X86Opcode opcode = opcodes[type - IR_F32][x86_float_comparisons[row].signals];
     if (type == IR_F80) {
         push_x87_pair(quick, b, a);
         emit_registers(quick, opcode, 0, X86_ST0, X86_ST0 + 1);
@@ -159,5 +158,5 @@ unsigned quick_compare_floats(Quick *quick, IrValue value) {
         X86Register reg = quick_take_register(quick, &left, type);
         emit_vector(quick, opcode, 0, x86_register(reg), quick_take(quick, &right));
     }
-    return float_comparisons[row].condition;
+    return x86_float_comparisons[row].condition;
 }

@@ -211,16 +211,21 @@ void quick_swap_bytes(Quick *quick, IrValue value, X86Register hint) {
     quick_define(quick, value, reg);
 }
 
-void quick_emit_extension(Quick *quick, bool is_signed, IrType from, unsigned size, X86Register to,
-                          X86Operand operand) {
+X86Opcode x86_extension_opcode(bool is_signed, IrType from) {
     static const uint16_t opcodes[2][IR_I64 + 1] = {
         {[IR_I8] = X86_MOVZB,
          [IR_I16] = X86_MOVZW,
          [IR_I32] = X86_MOV_R_RM,
          [IR_I64] = X86_MOV_R_RM},
         {[IR_I8] = X86_MOVSB, [IR_I16] = X86_MOVSW, [IR_I32] = X86_MOVSL, [IR_I64] = X86_MOV_R_RM}};
+    return opcodes[is_signed][from];
+}
+
+void quick_emit_extension(Quick *quick, bool is_signed, IrType from, unsigned size, X86Register to,
+                          X86Operand operand) {
     // Writing four bytes of a register clears the rest.
-    emit_to(quick, opcodes[is_signed][from], is_signed || from == IR_I64 ? size : 4, to, operand);
+    emit_to(quick, x86_extension_opcode(is_signed, from), is_signed || from == IR_I64 ? size : 4,
+            to, operand);
 }
 
 // Whether the instruction for an IR_I32 always writes its register, which clears the upper half.

@@ -5,10 +5,6 @@
 // vectors in a row up to the second; and by a loop beyond.
 enum { LARGEST_BLOCK_BY_WORDS = 32, LARGEST_UNROLLED_BLOCK = 192, BYTES_PER_ROUND = 64 };
 
-static IrType largest_integer_in(uint64_t size) {
-    return size >= 8 ? IR_I64 : size >= 4 ? IR_I32 : size >= 2 ? IR_I16 : IR_I8;
-}
-
 // Moves `size` bytes in pieces through `carrier`, or if `from` is absent, fills them with it. The
 // last piece may overlap the one before.
 static void move_pieces(Quick *quick, X86Operand to, X86Operand from, uint64_t size, IrType piece,

@@ -7,10 +7,7 @@ static RegisterSet registers_like(X86Register reg) {
 
 static void move_to_vector(Quick *quick, IrType type, X86Register to, X86Operand from) {
     unsigned size = size_of(type);
-    X86Opcode opcode = from.kind == X86_REGISTER ? X86_MOVAPS_LOAD
-                       : size >= 16              ? X86_MOVUPS_LOAD
-                       : size == 8               ? X86_MOVSD_LOAD
-                                                 : X86_MOVSS_LOAD;
+    X86Opcode opcode = from.kind == X86_REGISTER ? X86_MOVAPS_LOAD : x86_vector_load_opcode(type);
     quick->moves_vectors = true;
     emit_vector(quick, opcode, size, x86_register(to), from);
 }
@@ -25,17 +22,13 @@ static void move_number(Quick *quick, IrType type, X86Register to, int64_t numbe
 }
 
 void quick_move(Quick *quick, IrType type, X86Register to, X86Operand from) {
-    static const uint16_t loads[] = {[IR_I8] = X86_MOVZB,
-                                     [IR_I16] = X86_MOVZW,
-                                     [IR_I32] = X86_MOV_R_RM,
-                                     [IR_I64] = X86_MOV_R_RM};
     if (from.kind == X86_REGISTER && from.base == to)
         return;
     unsigned size = type == IR_I64 ? 8 : 4;
     if (is_vector_register(to))
         move_to_vector(quick, type, to, from);
     else if (from.kind == X86_MEMORY)
-        emit_to(quick, loads[type], size, to, from);
+        emit_to(quick, x86_load_opcode(type), size, to, from);
     else if (from.kind == X86_REGISTER)
         emit_to(quick, X86_MOV_RM_R, size, to, from);
     else
@@ -50,11 +43,7 @@ void quick_store(Quick *quick, IrType type, X86Operand to, X86Operand from) {
         emit2(quick, X86_MOV_RM_R, size, to, from);
     } else {
         quick->moves_vectors = true;
-        emit_vector(quick,
-                    size >= 16  ? X86_MOVUPS_STORE
-                    : size == 8 ? X86_MOVSD_STORE
-                                : X86_MOVSS_STORE,
-                    size, to, from);
+        emit_vector(quick, x86_vector_store_opcode(type), size, to, from);
     }
 }
 

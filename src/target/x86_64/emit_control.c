@@ -1,0 +1,138 @@
+// Writing out calls, the ends of blocks, and what is left to the quick generator.
+#include "target/x86_64/emit.h"
+
+static BlockId destination_of(const Emitter *e, BlockId block) {
+    return e->mir->blocks[block].destination;
+}
+
+void emit_jump(Emitter *e, BlockId block) {
+    if (destination_of(e, block) != e->next)
+        x86_jump(e->stream, X86_CC_ALWAYS, quick_label(e->quick, block));
+}
+
+// The likelier way takes only one jump, if neither comes next.
+static void branch(Emitter *e, unsigned condition) {
+    const Ssa *ssa = e->mir->ssa;
+    BlockId ways[] = {ssa_successor(ssa, e->block, 0), ssa_successor(ssa, e->block, 1)};
+    for (size_t i = 0; i < COUNT_OF(ways); i++)
+        if (ssa_block(ssa, ways[i])->predecessors.count == 1)
+            e->inherited[ways[i]] = e->flags;
+    bool is_inverted =
+        destination_of(e, ways[1]) != e->next &&
+        (destination_of(e, ways[0]) == e->next || ssa_probability(ssa, e->block, 0) < 0.5F);
+    BlockId taken = ways[is_inverted], other = ways[!is_inverted];
+    condition ^= is_inverted;
+    if (condition >= FLOATS_EQUAL) {
+        x86_jump(e->stream, X86_CC_P,
+                 quick_label(e->quick, condition == FLOATS_EQUAL ? other : taken));
+        condition = condition == FLOATS_EQUAL ? X86_CC_E : X86_CC_NE;
+    }
+    x86_jump(e->stream, condition, quick_label(e->quick, taken));
+    emit_jump(e, other);
+}
+
+static void jump_through_table(Emitter *e, const Details *details, const X86Operand *operands) {
+    const Literal *table = &e->tuned->literals.items[details->anchor];
+    X86Register index = operands[0].base;
+    if (details->condition != X86_CC_ALWAYS) {
+        emit_number(e->quick, X86_CMP_RM_I, details->size, index, table->entry_count - 1);
+        x86_jump(e->stream, X86_CC_A, quick_label(e->quick, table->otherwise));
+    }
+    if (table->size == 4) {
+        quick_jump_by_offset(e->quick, operands[1].base, index, operands[2].base);
+        return;
+    }
+    X86Operand entry = x86_indexed(X86_NO_REGISTER, index, 3, 0);
+    entry.symbol = table->label;
+    x86_jump_untracked(e->stream, e->quick->dialect, entry);
+}
+
+static void call(Emitter *e, MirInstruction *instruction, X86Instruction *gathered) {
+    static const char *const routines[] = {
+        [ROUTINE_MEMCPY] = "memcpy", [ROUTINE_MEMSET] = "memset"};
+    const Details *details = details_of(instruction);
+    bool is_tail = instruction->opcode == TUNED_TAIL_CALL;
+    ObjSymbol symbol = details->anchor_kind == ANCHOR_ROUTINE
+                           ? object_symbol(e->stream->object, str_from(routines[details->anchor]))
+                           : details->anchor;
+    if (!(instruction->traits & TUNED_PASSES_WIDE))
+        quick_clear_high_halves(e->quick);
+    if (is_tail)
+        emit_epilogue(e);
+    if (gathered->operands[0].kind == X86_ABSENT && e->quick->dialect->no_plt &&
+        !details->immediate)
+        gathered->operands[0] = x86_symbol(symbol, X86_AT_GOTPCREL, 0);
+    gathered->opcode = is_tail ? X86_JMP_RM : X86_CALL_RM;
+    if (gathered->operands[0].kind != X86_ABSENT)
+        x86_emit(e->stream, gathered);
+    else if (is_tail)
+        x86_jump(e->stream, X86_CC_ALWAYS, symbol);
+    else
+        x86_call(e->stream, symbol);
+    if (instruction->traits & MIR_RETURNS_TWICE)
+        x86_mark_landing(e->stream, e->quick->dialect);
+}
+
+// See select_rare.c.
+static void delegate(Emitter *e, MirInstruction *instruction) {
+    Quick *quick = e->quick;
+    IrValue value = details_of(instruction)->anchor;
+    const MirOperand *operands = mir_operands(e->mir, instruction);
+    FOR_EACH_OPERAND (operand, e->mir->ssa, value) {
+        IrInstruction *used = &quick->code[*operand];
+        if (used->operation == IN_FRAME)
+            used->a = emit_place_of(e, &operands[used->a]).value;
+    }
+    frame_restart_temporaries(&quick->frame, e->temporaries);
+    bool has_result = quick->code[value].uses != 0;
+    bool is_in_slot = has_result && operands[0].reg == IN_SLOT;
+    quick_select_alone(quick, value, has_result && !is_in_slot ? operands[0].reg : NO_HINT);
+    IrType type = quick_type(quick, value);
+    if (is_in_slot)
+        quick_copy_block(quick, emit_place_of(e, &operands[0]), quick_locate(quick, value),
+                         size_of(type));
+    else if (has_result)
+        quick_load(quick, type, operands[0].reg, value);
+    assert(quick->frame.size <= e->temporaries + e->tuned->temporaries * quick->frame.large_size);
+}
+
+void emit_control(Emitter *e, MirInstruction *instruction) {
+    const Details *details = details_of(instruction);
+    X86Instruction gathered;
+    emit_gather(e, instruction, &gathered);
+    const X86Operand *operands = gathered.operands;
+    switch (instruction->opcode) {
+    case TUNED_CALL:
+    case TUNED_TAIL_CALL:
+        call(e, instruction, &gathered);
+        break;
+    case TUNED_DELEGATED:
+        delegate(e, instruction);
+        break;
+    case TUNED_BRANCH:
+        branch(e, details->condition);
+        break;
+    case TUNED_TABLE_JUMP:
+        jump_through_table(e, details, operands);
+        break;
+    case TUNED_SEARCH:
+        quick_search(e->quick,
+                     &(Search){&e->quick->function->switches.items[details->anchor], details->size,
+                               operands[0].base, operands[1].base, operands[2].base});
+        break;
+    case TUNED_RETURN:
+        if (details->anchor != IR_NO_VALUE)
+            delegate(e, instruction);
+        if (!(instruction->traits & TUNED_PASSES_WIDE))
+            quick_clear_high_halves(e->quick);
+        emit_epilogue(e);
+        x86_emit0(e->stream, X86_RET, 8);
+        break;
+    default:
+        // Nothing runs after a call that does not return, but the return address must lie in the
+        // function.
+        if (e->next == NO_BLOCK)
+            emit0(e->quick, X86_UD2);
+    }
+    e->flags.opcode = 0;
+}

@@ -1,0 +1,343 @@
+// Writing out the instructions that stay in their block. Now that registers are known, some get a
+// better form, and a comparison whose flags are there already is left out.
+#include "target/x86_64/emit.h"
+
+X86Operand emit_place_of(const Emitter *e, const MirOperand *operand) {
+    if (operand->reg != IN_SLOT)
+        return x86_register(operand->reg);
+    return emit_in_frame(e, e->spills + (int32_t)e->mir->virtuals.items[operand->value].slot);
+}
+
+// `memory` has its registers and displacement so far.
+static X86Operand add_anchor(const Emitter *e, const Details *details, X86Operand memory) {
+    X86Operand start;
+    switch (details->anchor_kind) {
+    case ANCHOR_NONE:
+        return memory;
+    case ANCHOR_SLOT:
+        start = emit_in_frame(e, e->quick->frame.homes.items[details->anchor].offset);
+        break;
+    case ANCHOR_INCOMING:
+        start = emit_in_frame(e, FIRST_STACK_PARAMETER);
+        break;
+    case ANCHOR_OUTGOING:
+        start = x86_memory(X86_RSP, 0);
+        break;
+    case ANCHOR_SEGMENT:
+    case ANCHOR_THREAD_OFFSET:
+        memory.symbol = details->anchor;
+        memory.modifier = details->anchor != 0 ? X86_AT_TPOFF : X86_PLAIN;
+        return memory;
+    case ANCHOR_THREAD_ENTRY:
+        return x86_symbol(details->anchor, X86_AT_GOTTPOFF, 0);
+    default:
+        memory.symbol = details->anchor_kind == ANCHOR_LITERAL
+                            ? e->tuned->literals.items[details->anchor].label
+                            : details->anchor;
+        if (memory.base == X86_NO_REGISTER && memory.index == X86_NO_REGISTER)
+            memory.base = X86_RIP;
+        return memory;
+    }
+    memory.base = start.base;
+    memory.value += start.value;
+    return memory;
+}
+
+// As a base, %rbp and %r13 take a displacement even when it is zero.
+static X86Operand with_best_base(X86Operand memory) {
+    if ((memory.base & 7) == X86_RBP && memory.base <= X86_R15 && memory.scale == 0 &&
+        memory.index <= X86_R15 && memory.value == 0)
+        return (X86Operand){X86_MEMORY, memory.index, memory.base, .modifier = memory.modifier,
+                            .symbol = memory.symbol};
+    return memory;
+}
+
+X86Operand emit_gather(const Emitter *e, MirInstruction *instruction, X86Instruction *gathered) {
+    const Details *details = details_of(instruction);
+    const MirOperand *operands = mir_operands(e->mir, instruction);
+    X86Operand tied = {0};
+    X86Operand memory =
+        x86_indexed(X86_NO_REGISTER, X86_NO_REGISTER, details->scale, details->displacement);
+    *gathered = (X86Instruction){instruction->opcode, details->size, details->prefix,
+                                 .vex_length = details->vex_length};
+    for (uint32_t i = 0; i < instruction->operand_count; i++) {
+        const MirOperand *operand = &operands[i];
+        if (operand->field < X86_MAX_OPERANDS)
+            gathered->operands[operand->field] = emit_place_of(e, operand);
+        else if (operand->field == FIELD_BASE)
+            memory.base = operand->reg;
+        else if (operand->field == FIELD_INDEX)
+            memory.index = operand->reg;
+        else if (operand->field == FIELD_TIED)
+            tied = emit_place_of(e, operand);
+    }
+    if (details->memory_field != 0) {
+        gathered->operands[details->memory_field - 1] =
+            with_best_base(add_anchor(e, details, memory));
+        gathered->segment = details->anchor_kind == ANCHOR_SEGMENT ? X86_SEGMENT_FS : 0;
+    }
+    if (details->immediate_field != 0)
+        gathered->operands[details->immediate_field - 1] = x86_immediate(details->immediate);
+    return tied;
+}
+
+static void write_out(Emitter *e, const X86Instruction *instruction) {
+    const X86Operand *operands = instruction->operands;
+    if (instruction->prefix | instruction->segment | instruction->vex_length | operands[2].kind)
+        x86_emit(e->stream, instruction);
+    else
+        x86_emit2(e->stream, instruction->opcode, instruction->size, operands[0], operands[1]);
+}
+
+// ---- The flags
+
+static void note_write(Emitter *e, unsigned reg) {
+    if (e->flags.first == reg || e->flags.second == reg)
+        e->flags.opcode = 0;
+}
+
+static void note_flags(Emitter *e, const X86Instruction *written) {
+    X86Operand result = written->operands[0];
+    switch (written->opcode) {
+    case X86_MOV_RM_R ... X86_LEA:
+    case X86_SETO ... X86_SETG:
+    case X86_CMOVO ... X86_CMOVG:
+    case X86_MOVSS_LOAD ... X86_MOVUPS_STORE:
+    case X86_NOT:
+        return;
+    case X86_ADD_RM_R ... X86_XOR_RM_I:
+    case X86_NEG: {
+        bool is_logic = (written->opcode >= X86_OR_RM_R && written->opcode <= X86_OR_RM_I) ||
+                        (written->opcode >= X86_AND_RM_R && written->opcode <= X86_AND_RM_I) ||
+                        (written->opcode >= X86_XOR_RM_R && written->opcode <= X86_XOR_RM_I);
+        e->flags = (Flags){result.kind == X86_REGISTER ? X86_CMP_RM_I : 0,
+                           written->size,
+                           result.base,
+                           X86_NO_REGISTER,
+                           !is_logic,
+                           0};
+        return;
+    }
+    default:
+        e->flags.opcode = 0;
+    }
+}
+
+static void emit_comparison(Emitter *e, X86Instruction *comparison, unsigned condition) {
+    X86Operand first = comparison->operands[0], second = comparison->operands[1];
+    Flags made = {comparison->opcode, comparison->size, first.base,
+                  second.kind == X86_REGISTER ? second.base : X86_NO_REGISTER,
+                  .number = (int32_t)second.value};
+    if (first.kind == X86_MEMORY || second.kind == X86_MEMORY)
+        made.opcode = 0;
+    const Flags *known = &e->flags;
+    bool suits_partial = (condition | 1) == X86_CC_NE || (condition | 1) == X86_CC_NS;
+    if (made.opcode != 0 && known->opcode == made.opcode && known->size == made.size &&
+        known->first == made.first && known->second == made.second &&
+        known->number == made.number && (!known->is_partial || suits_partial))
+        return;
+    e->flags = made;
+    if (made.opcode == X86_CMP_RM_I && made.number == 0) {
+        comparison->opcode = X86_TEST_RM_R;
+        comparison->operands[1] = first;
+    } else if (comparison->opcode == X86_CMP_RM_R && second.kind == X86_MEMORY) {
+        comparison->opcode = X86_CMP_R_RM;
+    }
+    write_out(e, comparison);
+}
+
+// ---- Moves
+
+static IrType type_for_moving(const Emitter *e, Virtual value) {
+    const VirtualFacts *facts = &e->mir->virtuals.items[value];
+    return facts->bank == BANK_GENERAL ? IR_I64
+           : facts->size == 8          ? IR_F64
+           : facts->size == 16         ? IR_I8X16
+                                       : IR_I8X32;
+}
+
+static void emit_move(Emitter *e, const MirOperand *operands) {
+    X86Operand to = emit_place_of(e, &operands[0]), from = emit_place_of(e, &operands[1]);
+    IrType type = type_for_moving(e, operands[from.kind == X86_MEMORY].value);
+    if (to.kind == X86_MEMORY)
+        quick_store(e->quick, type, to, from);
+    else
+        quick_move(e->quick, type, to.base, from);
+    note_write(e, operands[0].reg);
+}
+
+static void emit_swap(Emitter *e, const MirOperand *operands) {
+    X86Register one = operands[0].reg, other = operands[1].reg;
+    if (is_vector_register(one))
+        for (unsigned i = 0; i < 3; i++)
+            emit_vectors(e->quick, X86_XORPS, size_of(e->tuned->widest_vector),
+                         i == 1 ? other : one, i == 1 ? one : other);
+    else
+        emit_registers(e->quick, X86_XCHG, 8, one, other);
+    note_write(e, one);
+    note_write(e, other);
+}
+
+static void load_number(Emitter *e, X86Register to, int64_t number) {
+    if (number == 0 && e->are_flags_wanted) {
+        emit_number(e->quick, X86_MOV_R_I, 4, to, 0);
+        return;
+    }
+    quick_move(e->quick, IR_I64, to, x86_immediate(number));
+    if (number == 0)
+        e->flags.opcode = 0;
+}
+
+static void choose(Emitter *e, const X86Instruction *choice, X86Operand kept, unsigned condition,
+                   IrType type) {
+    X86Register result = choice->operands[0].base;
+    X86Operand moved = choice->operands[1];
+    if (moved.kind == X86_REGISTER && moved.base == result) {
+        moved = kept;
+        condition ^= 1;
+    } else {
+        quick_move(e->quick, type, result, kept);
+    }
+    if (!is_vector_register(result)) {
+        emit_to(e->quick, X86_CMOVO + condition, choice->size, result, moved);
+        return;
+    }
+    ObjSymbol done = quick_new_label(e->quick);
+    x86_jump(e->stream, condition ^ 1, done);
+    quick_move(e->quick, type, result, moved);
+    stream_define(e->stream, done);
+}
+
+static void divide(Emitter *e, const X86Instruction *division, bool is_signed) {
+    if (is_signed)
+        emit0(e->quick, division->size == 8 ? X86_CQTO : X86_CLTD);
+    else
+        quick_move(e->quick, IR_I32, X86_RDX, x86_immediate(0));
+    emit1(e->quick, is_signed ? X86_IDIV : X86_DIV, division->size, division->operands[0]);
+    e->flags.opcode = 0;
+}
+
+static void emit_special(Emitter *e, MirInstruction *instruction, const X86Instruction *gathered,
+                         X86Operand tied) {
+    const Details *details = details_of(instruction);
+    X86Register result = gathered->operands[0].base;
+    switch (instruction->opcode) {
+    case TUNED_NUMBER:
+        load_number(e, result, details->immediate);
+        break;
+    case TUNED_VECTOR_ZERO:
+        emit_vectors(e->quick, X86_XORPS, 0, result, result);
+        break;
+    case TUNED_FAR_ADDRESS:
+        x86_load_address(e->stream, result, details->anchor);
+        break;
+    case TUNED_CHOOSE:
+        choose(e, gathered, tied, details->condition,
+               type_for_moving(e, mir_operands(e->mir, instruction)->value));
+        break;
+    case TUNED_DIVIDE:
+        divide(e, gathered, details->immediate);
+        break;
+    default:
+        break;
+    }
+}
+
+// ---- Better forms
+
+// Rewrites a sum or a small shift whose result is not in the register of its first operand.
+static void untie(Emitter *e, X86Instruction *instruction, X86Operand tied) {
+    X86Operand *operands = instruction->operands;
+    X86Operand right = operands[1];
+    if (instruction->opcode == X86_SHL_RM_I) {
+        operands[1] = right.value == 1 ? x86_indexed(tied.base, tied.base, 0, 0)
+                                       : x86_indexed(X86_NO_REGISTER, tied.base, right.value, 0);
+    } else if (right.kind == X86_IMMEDIATE) {
+        operands[1] = x86_memory(tied.base, (int32_t)right.value);
+    } else if (right.kind == X86_REGISTER && right.base != operands[0].base) {
+        operands[1] = with_best_base(x86_indexed(tied.base, right.base, 0, 0));
+    } else {
+        quick_move(e->quick, IR_I64, operands[0].base, right);
+        operands[1] = tied;
+        return;
+    }
+    instruction->opcode = X86_LEA;
+}
+
+static void shorten(const Emitter *e, X86Instruction *instruction, unsigned traits) {
+    X86Operand *operands = instruction->operands;
+    X86Operand source = operands[1];
+    if (instruction->opcode == X86_SHL_RM_I && source.value == 1) {
+        instruction->opcode = X86_ADD_RM_R;
+        operands[1] = operands[0];
+    } else if (instruction->opcode == X86_ADD_RM_I && source.value == 128 &&
+               !(traits & TUNED_FEEDS_FLAGS)) {
+        instruction->opcode = X86_SUB_RM_I;
+        operands[1].value = -128;
+    } else if (instruction->opcode == X86_MOVSL && source.kind == X86_REGISTER &&
+               source.base == X86_RAX && operands[0].base == X86_RAX) {
+        *instruction = (X86Instruction){.opcode = X86_CLTQ};
+    } else if (instruction->opcode == X86_LEA && source.base == X86_RIP && source.value >= 0 &&
+               e->quick->dialect->pic == PIC_NONE) {
+        instruction->opcode = X86_MOV_R_I;
+        instruction->size = 4;
+        operands[1] = (X86Operand){X86_IMMEDIATE, .symbol = source.symbol, .value = source.value};
+    } else if (instruction->opcode == X86_LEA && source.base <= X86_R15 && source.value == 0 &&
+               source.index == X86_NO_REGISTER && source.symbol == 0) {
+        instruction->opcode = X86_MOV_R_RM;
+        operands[1] = x86_register(source.base);
+    }
+}
+
+static void emit_merging(Emitter *e, X86Instruction *instruction) {
+    X86Register result = instruction->operands[0].base;
+    X86Operand source = instruction->operands[1];
+    bool is_vector = is_vector_register(result);
+    if (source.base != result && source.index != result)
+        (is_vector ? emit_vectors : emit_registers)(e->quick, is_vector ? X86_XORPS : X86_XOR_RM_R,
+                                                    4, result, result);
+    if (is_vector && e->quick->function->features & HAS_AVX) {
+        instruction->vex_length = 16;
+        instruction->operands[1] = instruction->operands[0];
+        instruction->operands[2] = source;
+    }
+    write_out(e, instruction);
+}
+
+static void emit_in_block(Emitter *e, MirInstruction *instruction) {
+    X86Instruction gathered;
+    X86Operand tied = emit_gather(e, instruction, &gathered);
+    const MirOperand *operands = mir_operands(e->mir, instruction);
+    for (uint32_t i = 0; i < instruction->operand_count; i++)
+        if (operands[i].role & MIR_DEFINES)
+            note_write(e, operands[i].reg);
+    if (instruction->opcode >= TUNED_NOTHING) {
+        emit_special(e, instruction, &gathered, tied);
+        return;
+    }
+    if (instruction->traits & TUNED_COMPARES) {
+        emit_comparison(e, &gathered, details_of(instruction)->condition);
+        return;
+    }
+    if (instruction->traits & MIR_TIE_IS_A_WISH && tied.base != gathered.operands[0].base)
+        untie(e, &gathered, tied);
+    shorten(e, &gathered, instruction->traits);
+    if (instruction->traits & TUNED_MERGES)
+        emit_merging(e, &gathered);
+    else
+        write_out(e, &gathered);
+    note_flags(e, &gathered);
+}
+
+void emit_instruction(Emitter *e, MirInstruction *instruction) {
+    if (instruction->opcode < TUNED_CALL)
+        emit_in_block(e, instruction);
+    else if (instruction->opcode == MIR_MOVE)
+        emit_move(e, mir_operands(e->mir, instruction));
+    else if (instruction->opcode == MIR_SWAP)
+        emit_swap(e, mir_operands(e->mir, instruction));
+    else
+        emit_control(e, instruction);
+    if (instruction->traits & (TUNED_FEEDS_FLAGS | TUNED_READS_FLAGS))
+        e->are_flags_wanted = instruction->traits & TUNED_FEEDS_FLAGS;
+}

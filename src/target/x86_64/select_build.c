@@ -1,0 +1,133 @@
+// Adding machine instructions to the block that is being selected.
+#include "target/x86_64/select.h"
+
+MirInstruction *select_begin(Selection *s, unsigned opcode, unsigned size) {
+    RESERVE(s->ssa->scratch, &s->pending, 1);
+    MirInstruction *instruction = &s->pending.items[s->pending.count++];
+    *instruction = (MirInstruction){
+        .opcode = opcode, .first_operand = s->mir->operands.count, .source = s->value};
+    details_of(instruction)->size = size;
+    return instruction;
+}
+
+void select_add(Selection *s, MirOperand operand) {
+    PUSH(s->mir->arena, &s->mir->operands, operand);
+    select_newest(s)->operand_count++;
+}
+
+// Without VEX, a whole vector in memory would have to be aligned.
+static bool may_be_in_slot(Selection *s, unsigned field, Virtual reg) {
+    MirInstruction *instruction = select_newest(s);
+    const Details *details = details_of(instruction);
+    if (instruction->opcode >= X86_NAMED_COUNT)
+        return true;
+    unsigned width =
+        x86_memory_width(instruction->opcode, details->size, details->vex_length, field);
+    return width != 0 && width <= s->mir->virtuals.items[reg].size &&
+           (width < 16 || details->vex_length != 0);
+}
+
+void select_add_source(Selection *s, unsigned field, Operand source) {
+    MirInstruction *instruction = select_newest(s);
+    Details *details = details_of(instruction);
+    if (source.kind == X86_REGISTER) {
+        bool is_free = !source.is_pinned && may_be_in_slot(s, field, source.base);
+        select_add(s, (MirOperand){source.base, is_free ? MIR_MAY_BE_IN_SLOT : MIR_USE,
+                                   ANY_REGISTER, 0, field});
+    } else if (source.kind == X86_IMMEDIATE) {
+        details->immediate = source.value;
+        details->immediate_field = field + 1;
+    } else if (source.kind == X86_MEMORY) {
+        details->memory_field = field + 1;
+        details->displacement = (int32_t)source.value;
+        details->anchor = source.anchor;
+        details->anchor_kind = source.anchor_kind;
+        details->scale = source.scale;
+        if (source.anchor_kind == ANCHOR_SLOT || source.anchor_kind == ANCHOR_OUTGOING)
+            instruction->traits |= MIR_NEEDS_FRAME;
+        if (source.base != NO_VIRTUAL)
+            select_add(s, (MirOperand){source.base, MIR_USE, ANY_REGISTER, 0, FIELD_BASE});
+        if (source.index != NO_VIRTUAL)
+            select_add(s, (MirOperand){source.index, MIR_USE, ANY_REGISTER, 0, FIELD_INDEX});
+    }
+}
+
+static Virtual or_new(Selection *s, Virtual result) {
+    return result != NO_VIRTUAL ? result : select_temporary(s, IR_I64);
+}
+
+static Virtual finish_make(Selection *s, Virtual result, Operand source) {
+    select_add_result(s, result, 0);
+    select_add_source(s, 1, source);
+    return result;
+}
+
+Virtual select_make(Selection *s, Virtual result, unsigned opcode, unsigned size, Operand source) {
+    select_begin(s, opcode, size);
+    return finish_make(s, or_new(s, result), source);
+}
+
+Virtual select_update(Selection *s, Virtual result, unsigned opcode, unsigned size, Virtual left,
+                      Operand right) {
+    result = or_new(s, result);
+    select_begin(s, opcode, size);
+    select_add(s, (MirOperand){result, MIR_DEFINES, ANY_REGISTER, .tie = 2, .field = 0});
+    select_add(s, (MirOperand){left, MIR_USE, ANY_REGISTER, 0, FIELD_TIED});
+    select_add_source(s, 1, right);
+    return result;
+}
+
+Virtual select_combine(Selection *s, Virtual result, X86Opcode first_form, unsigned size,
+                       Virtual left, Operand right) {
+    X86Opcode opcode = first_form + MAX(right.kind, X86_MEMORY) - X86_REGISTER;
+    return select_update(s, result, opcode, size, left, right);
+}
+
+void select_effect(Selection *s, unsigned opcode, unsigned size, Operand first, Operand second) {
+    select_begin(s, opcode, size);
+    select_add_source(s, 0, first);
+    select_add_source(s, 1, second);
+}
+
+static void begin_vector(Selection *s, X86Opcode opcode, unsigned size) {
+    details_of(select_begin(s, opcode, size))->vex_length =
+        s->features & HAS_AVX ? MAX(size, 16) : 0;
+}
+
+Virtual select_vector_make(Selection *s, Virtual result, X86Opcode opcode, unsigned size,
+                           Operand source) {
+    begin_vector(s, opcode, size);
+    return finish_make(s, or_new(s, result), source);
+}
+
+Virtual select_vector_update(Selection *s, Virtual result, X86Opcode opcode, unsigned size,
+                             Virtual left, Operand right) {
+    if (!(s->features & HAS_AVX))
+        return select_update(s, result, opcode, size, left, right);
+    begin_vector(s, opcode, size);
+    finish_make(s, result, pinned(left));
+    select_add_source(s, 2, right);
+    return result;
+}
+
+void select_vector_effect(Selection *s, X86Opcode opcode, unsigned size, Operand first,
+                          Operand second) {
+    begin_vector(s, opcode, size);
+    select_add_source(s, 0, first);
+    select_add_source(s, 1, second);
+}
+
+void select_commute(Selection *s) {
+    MirInstruction *instruction = select_newest(s);
+    const MirOperand *operands = mir_operands(s->mir, instruction);
+    if (instruction->operand_count == 3 && operands[0].tie != 0 && operands[2].field == 1)
+        instruction->traits |= MIR_COMMUTES;
+}
+
+void select_as_recipe(Selection *s) {
+    Mir *mir = s->mir;
+    MirInstruction recipe = s->pending.items[--s->pending.count];
+    recipe.source = IR_NO_VALUE;
+    mir->virtuals.items[mir_operands(mir, &recipe)->value].recipe = mir->instructions.count;
+    PUSH(mir->arena, &mir->instructions, recipe);
+}
