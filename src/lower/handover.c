@@ -89,6 +89,9 @@ static void emit_function(void *context, IrSymbol id, Mir *mir) {
                         symbol->global->body ? source->assembly.count
                                              : kept->heading.earlier_assembly_count);
     lower_place_function(l, &kept->heading, usual_section(h, symbol));
+    if (l->dialect->optimization.level >= OPTIMIZE_SPEED && l->options.function_alignment == 0 &&
+        !h->unit.symbols[id].is_cold)
+        stream_align(l->stream, l->dialect->machine->function_alignment);
     if (l->debug)
         debug_generate_kept(l, kept->notes, kept->code, mir);
     else if (mir)

@@ -48,7 +48,8 @@ typedef struct {
     bool wchar_is_signed;
     FloatFormat long_double_format;
     unsigned largest_alignment;
-    int32_t shadow_offset; // where the address sanitizer keeps what it knows of address 0
+    unsigned function_alignment; // that pays in optimised code
+    int32_t shadow_offset;       // where the address sanitizer keeps what it knows of address 0
     bool va_list_is_array;
     const VaListMember *va_list_members;
     unsigned va_list_member_count;

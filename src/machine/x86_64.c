@@ -88,6 +88,7 @@ const Machine machine_x86_64 = {
     .char_is_signed = true,
     .wchar_is_signed = true,
     .long_double_format = FLOAT_EXTENDED80,
+    .function_alignment = 16,
     .largest_alignment = 16,
     .shadow_offset = 0x7fff8000,
     .va_list_is_array = true,
