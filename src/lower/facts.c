@@ -159,6 +159,9 @@ static void state_symbol(Handover *h, const Symbol *symbol) {
     told->emission = emission_of(l, symbol);
     told->is_local = !global->is_external && told->emission == EMIT_IF_USED &&
                      !(flags & NAMES_ANOTHER) && !attribute_details(global->attributes)->section;
+    // Calls that the compiler itself makes reach a static function of that name too.
+    if (told->is_local && facts->is_function)
+        told->is_local = !library_function_named(facts->name);
     state_library_function(h, global, facts);
     if (facts->is_function)
         state_function(l, symbol, told);

@@ -30,6 +30,7 @@ static uint32_t size_of_instruction(const Ssa *ssa, const IrInstruction *at) {
     case IR_UNREACHABLE:
     case IR_SEXT ... IR_TRUNCATE:
     case IR_BITCAST:
+    case IR_EXPECT ... IR_MEMBER:
         return 0;
     case IR_IF: // a comparison counts by itself, if there is one
         return ssa_at(ssa, at->a)->operation >= IR_EQ &&

@@ -138,6 +138,7 @@ static unsigned flags_after(const Ssa *ssa, const IrInstruction *at) {
     case IR_IF:
     case IR_SWITCH:
     case IR_UNREACHABLE:
+    case IR_COLD_PATH:
         return HARMLESS;
     case IR_INTRINSIC:
         return ONLY_READS;
