@@ -1,6 +1,7 @@
 // Lowering for the optimiser. Each function's IR is kept until the end of the file, when all of it
 // is handed over with what C says of each symbol. What is needed comes back to be emitted.
 #include "lower/handover.h"
+#include "ir/hint.h"
 #include "ir/keep.h"
 
 static bool can_be_optimized(const Lowering *l, const Function *function) {
@@ -11,8 +12,10 @@ static bool can_be_optimized(const Lowering *l, const Function *function) {
 
 void lower_keep_function(Lowering *l, const Function *function, Symbol *symbol) {
     KeptFunction *kept = symbol->kept = NEW(l->arena, KeptFunction);
-    *kept = (KeptFunction){*function, ir_keep(&l->ir, l->arena),
-                           .is_opaque = !can_be_optimized(l, function)};
+    bool is_opaque = !can_be_optimized(l, function);
+    if (is_opaque && l->ir.has_hints)
+        ir_settle_hints(&l->ir);
+    *kept = (KeptFunction){*function, ir_keep(&l->ir, l->arena), .is_opaque = is_opaque};
     kept->heading.body = NULL;
     if (l->debug)
         kept->notes = debug_keep(l, function, kept->code);

@@ -32,7 +32,8 @@ typedef struct {
     uint32_t last_search;
     uint32_t steps;
     unsigned mode;
-    uint64_t bound; // the most, or the least, that has been found so far
+    bool has_chosen; // the search has passed a phi or a select
+    uint64_t bound;  // the most, or the least, that has been found so far
 } Sizer;
 
 // ---- One step back
@@ -107,7 +108,9 @@ static bool is_step(const Ssa *ssa, const IrInstruction *instruction) {
 // ---- Bounds. An offset of -FAR or FAR is anywhere in the object.
 
 static void note_bound(Sizer *s, uint64_t size, int64_t offset) {
-    uint64_t left = offset == -FAR ? size : (uint64_t)offset > size ? 0 : size - offset;
+    // After a choice, an offset stands for the greater ones too, which may be inside.
+    bool is_anywhere = offset == -FAR || (offset < 0 && s->has_chosen && !is_lower_bound(s));
+    uint64_t left = is_anywhere ? size : (uint64_t)offset > size ? 0 : size - offset;
     s->bound = is_lower_bound(s) ? MIN(s->bound, left) : MAX(s->bound, left);
 }
 
@@ -126,6 +129,7 @@ static bool search_choices(Sizer *s, IrValue value, int64_t offset) {
     else if (++visit->revisits > MOST_REVISITS)
         offset = anywhere(s);
     visit->offset = offset;
+    s->has_chosen = true;
     for (uint32_t i = 0; i < choice_count(s->ssa, value); i++)
         if (!search(s, *choice_at(s->ssa, value, i), offset))
             return false;
@@ -194,6 +198,7 @@ static bool search(Sizer *s, IrValue value, int64_t offset) {
 static bool find_bound(Sizer *s, IrValue address, unsigned mode) {
     s->mode = mode;
     s->steps = 0;
+    s->has_chosen = false;
     s->search = ++s->last_search;
     s->bound = ~ir_unknown_size(mode);
     return search(s, address, 0);

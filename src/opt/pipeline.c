@@ -17,6 +17,8 @@ enum {
     IF_CHANGED = 1 << 8,
     // Added to a set: if the pass changes anything, the main steps run again to make use of that.
     THEN_MAIN = 1 << 9,
+    // Added to a set: the row is only for a function that asks for the size of an object.
+    IF_MEASURING = 1 << 10,
 };
 
 // A row is {name, pass, levels}, below the reason for its place.
@@ -32,6 +34,7 @@ typedef struct {
 static const Step early_steps[] = {
     // ---- Hints, which stand in the way of all else. Members are marked only until now.
     {"expect", opt_take_expectations, ALWAYS},
+    {"propagate", opt_propagate_constants, ALWAYS | IF_MEASURING},
     {"sizes", opt_measure_objects, ALWAYS},
     // A memcpy that is a load or a store does not keep a variable in memory.
     {"library", opt_fold_library_calls, ALWAYS},
@@ -221,6 +224,9 @@ void opt_run_phase(Optimizer *o, Phase phase) {
     }
     for (const Step *step = phases[phase]; step->name; step++) {
         if (!(step->levels & 1U << o->dialect->optimization.level))
+            continue;
+        if (step->levels & IF_MEASURING &&
+            !opt_has_operation(o->ssa, IR_OBJECT_SIZE, IR_OBJECT_SIZE))
             continue;
         uint64_t *seen = changes_seen_by(o, step->run);
         if (step->levels & IF_CHANGED && *seen == o->changes)
