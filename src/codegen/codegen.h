@@ -7,6 +7,7 @@
 #include "codegen/mir.h"
 #include "codegen/trace.h"
 #include "dwarf/info.h"
+#include "ir/hint.h"
 #include "machine/machine.h"
 
 typedef struct CodeGenerator CodeGenerator;
@@ -54,5 +55,7 @@ static inline CodeGenerator *codegen_create(Stream *stream, const Dialect *diale
 // symbol's name, type and binding are the caller's to set. Defines the exported labels too, even
 // those in dead code. Uses up the instructions' counts of uses, so call it once for a function.
 static inline void codegen_function(CodeGenerator *generator, IrFunction *function) {
+    if (UNLIKELY(function->has_hints))
+        ir_settle_hints(function);
     generator->generate(generator, function);
 }

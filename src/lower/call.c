@@ -55,7 +55,8 @@ static NO_INLINE IrValue make_call(Lowering *l, const Node *node, uint32_t first
     if (UNLIKELY(l->has_wide_vectors) && type->is_variadic)
         for (uint32_t i = first + type->parameter_count; i < l->arguments.count; i++)
             l->arguments.items[i].may_be_wide = false;
-    l->ir.position = node->position;
+    l->ir.position = UNLIKELY(l->activation->caller) ? lower_position_for_user(l, node->position)
+                                                     : node->position;
     IrValue call, value;
     if (UNLIKELY(type->is_windows))
         value = lower_windows_call(l, address, node->type, result.value, first, flags, &call);

@@ -13,7 +13,7 @@ static bool can_be_optimized(const Lowering *l, const Function *function) {
 void lower_keep_function(Lowering *l, const Function *function, Symbol *symbol) {
     KeptFunction *kept = symbol->kept = NEW(l->arena, KeptFunction);
     bool is_opaque = !can_be_optimized(l, function);
-    if (is_opaque && l->ir.has_hints)
+    if (is_opaque && l->ir.has_hints) // now, so that its dead calls need nothing
         ir_settle_hints(&l->ir);
     *kept = (KeptFunction){*function, ir_keep(&l->ir, l->arena), .is_opaque = is_opaque};
     kept->heading.body = NULL;

@@ -21,6 +21,14 @@ void lower_activate(Lowering *l, Activation *activation, const Function *functio
     l->block_scope = l->ir.scope;
 }
 
+Position lower_position_for_user(const Lowering *l, Position position) {
+    for (const Activation *open = l->activation;
+         open->caller && open->function->attributes.flags & ATTRIBUTE_ARTIFICIAL;
+         open = open->caller)
+        position = open->call;
+    return position;
+}
+
 void lower_prepare_exit(Lowering *l, uint32_t scope) {
     const Type *type = l->activation->function->type->base;
     l->activation->exit = ir_new_label(&l->ir);

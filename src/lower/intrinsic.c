@@ -2,18 +2,9 @@
 #include "c/builtin.h"
 #include "lower/lowering.h"
 
-// An intrinsic that is a function of its header is reported where the program calls it.
-static Position position_for_user(const Lowering *l, Position position) {
-    for (const Activation *open = l->activation;
-         open->caller && open->function->attributes.flags & ATTRIBUTE_ARTIFICIAL;
-         open = open->caller)
-        position = open->call;
-    return position;
-}
-
 bool lower_require_features(Lowering *l, FeatureSet needed, Position at) {
     IrIntrinsic refusal = {.name = STR("unavailable"), .lacks = needed & ~l->ir.features};
-    l->ir.position = position_for_user(l, at);
+    l->ir.position = lower_position_for_user(l, at);
     if (refusal.lacks != 0)
         ir_intrinsic(&l->ir, IR_VOID, &refusal);
     return refusal.lacks == 0;

@@ -329,6 +329,8 @@ bool lower_can_inline(Lowering *l, const Function *callee, const Node *call);
 // `arguments` may move once anything else is lowered.
 IrValue lower_inline(Lowering *l, const Function *callee, const IrPassed *arguments,
                      uint32_t count);
+// What happens in an `artificial` function, such as an intrinsic, is reported where that is called.
+Position lower_position_for_user(const Lowering *l, Position position);
 // Makes the current activation's exit, and the slot for its result in the IR scope `scope`.
 void lower_prepare_exit(Lowering *l, uint32_t scope);
 // Places the current activation's exit, and gives what was returned.
