@@ -3,15 +3,18 @@
 
 enum { FEWEST_CASES_IN_TABLE = 5, MOST_ENTRIES_PER_CASE = 8, SPARE_ENTRIES = 32 };
 
+static bool is_dense(const IrCase *first, uint32_t last) {
+    return first[last].high - first->low < (uint64_t)last * MOST_ENTRIES_PER_CASE + SPARE_ENTRIES;
+}
+
 void switch_plan(ClusterList *clusters, Arena *arena, const IrFunction *function,
                  const IrSwitch *choice, bool may_use_tables) {
     clusters->count = 0;
     for (uint32_t done = 0; done < choice->case_count;) {
         const IrCase *first = &function->cases.items[choice->first_case + done];
-        uint32_t count = 1;
-        while (may_use_tables && done + count < choice->case_count &&
-               first[count].high - first->low <
-                   (uint64_t)count * MOST_ENTRIES_PER_CASE + SPARE_ENTRIES)
+        uint32_t left = choice->case_count - done;
+        uint32_t count = may_use_tables && is_dense(first, left - 1) ? left : 1;
+        while (may_use_tables && count < left && is_dense(first, count))
             count++;
         if (count < FEWEST_CASES_IN_TABLE)
             count = 1;

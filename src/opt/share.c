@@ -1,7 +1,7 @@
 // Doing in one place what several ways do alike: at the start of both arms of a branch, and at the
 // end of the blocks that lead to one place.
 #include "ir/access.h"
-#include "opt/branch.h"
+#include "opt/predicate.h"
 
 enum {
     MOST_LOOKED_AT = 10, // at the start of each arm
@@ -78,7 +78,8 @@ static uint32_t list_candidates(const Ssa *ssa, BlockId arm, IrValue *candidates
         if (count == MOST_LOOKED_AT || ssa_has_effect(ssa, instruction) ||
             instruction->operation == IR_CALL)
             break;
-        candidates[count++] = value;
+        // A comparison is made again by each branch on it.
+ if (!is_comparison(instruction->operation)) candidates[count++] = value;
     }
     return count;
 }

@@ -221,7 +221,7 @@ static Interval choose_range(const Lowerer *l, Group group, Interval known, bool
         return range;
     bool is_hot = l->is_in_loop && group.cluster.count >= FEWEST_CASES_IN_WHOLE_TABLE &&
                   !opt_favours_size(l->o);
-    uint64_t room = !is_table ? 64 : is_hot ? LARGEST_WHOLE_TABLE : 0;
+    uint64_t room = !is_table ? 64 : is_hot ? MIN(LARGEST_WHOLE_TABLE, 8 * group.cluster.count) : 0;
     room = is_table ? MAX(room, range.high - range.low + 4) : room;
     if (!l->is_complete && known.high - known.low < room)
         return known;
