@@ -18,3 +18,14 @@ const IrOperationFacts ir_operations[IR_OPERATION_COUNT] = {
 #include "ir/operation.def"
 #undef OPERATION
 };
+
+uint32_t ir_add_table(IrFunction *function, Str bytes) {
+    uint32_t list = function->wides.count;
+    uint32_t count = 1 + align_up(bytes.length, sizeof(IrWide)) / sizeof(IrWide);
+    RESERVE(function->arena, &function->wides, count);
+    function->wides.count += count;
+    function->wides.items[list] = (IrWide){bytes.length, 0};
+    if (bytes.length != 0)
+        memcpy(&function->wides.items[list + 1], bytes.text, bytes.length);
+    return list;
+}

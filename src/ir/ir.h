@@ -345,6 +345,13 @@ static inline int64_t ir_constant_bits(const IrInstruction *constant) {
     return (int64_t)((uint64_t)constant->b << 32 | constant->a);
 }
 
+// An IR_TABLE's list lies among the wide constants: its size, and then its bytes.
+uint32_t ir_add_table(IrFunction *function, Str bytes);
+
+static inline Str ir_table(const IrFunction *function, uint32_t list) {
+    return (Str){(const char *)&function->wides.items[list + 1], function->wides.items[list].low};
+}
+
 // Appends the function as text. `symbol_name(context, symbol)` names the symbols.
 void ir_print(const IrFunction *function, Buffer *text, Str (*symbol_name)(void *, IrSymbol),
               void *context);

@@ -217,6 +217,11 @@ static void print_asm(const Printer *p, const IrAsm *statement) {
         buffer_format(text, ", L%u", statement->labels[i]);
 }
 
+static void print_table(const Printer *p, Str bytes) {
+    buffer_byte(p->text, ' ');
+    print_quoted(p->text, bytes);
+}
+
 // With the fields that follow it. The inputs of a phi are print_ssa.c's.
 static void print_list(const Printer *p, IrValue value, uint32_t index) {
     const IrFunction *function = p->function;
@@ -228,6 +233,8 @@ static void print_list(const Printer *p, IrValue value, uint32_t index) {
         print_switch(p, value, &function->switches.items[index]);
     else if (operation == IR_INTRINSIC || operation == IR_INTRINSIC_EFFECT)
         print_intrinsic(p, &function->intrinsics.items[index]);
+    else if (operation == IR_TABLE)
+        print_table(p, ir_table(function, index));
     else if (operation == IR_ASM)
         print_asm(p, &function->asms.items[index]);
     else if (operation == IR_VA_ARG)

@@ -217,6 +217,8 @@ static uint32_t read_list(Reader *r, IrInstruction *instruction) {
         return read_call(r, instruction);
     case IR_SWITCH:
         return read_switch(r);
+    case IR_TABLE:
+        return ir_add_table(function, read_string(r));
     case IR_ASM:
         return read_asm(r);
     case IR_VA_ARG:

@@ -48,6 +48,7 @@ const IrSignature ir_signatures[IR_OPERATION_COUNT] = {
     [IR_FLOAT_TO_FLOAT] = {ANY_FLOAT, {ANY_FLOAT}},
     [IR_BITCAST] = {ANY, {ANY}},
     [IR_PARAMETER... IR_PHI] = {ANY, {0}},
+    [IR_TABLE] = {POINTER, {0}},
     [IR_SELECT] = {ANY, {SMALL_INTEGER, SAME, SAME}},
     [IR_ROTATE] = {INTEGER, {SAME, SMALL_INTEGER}},
     [IR_SMUL_HIGH... IR_UMUL_HIGH] = {ONLY(I64), {SAME, SAME}},

@@ -29,6 +29,8 @@ static uint32_t copy_list(IrFunction *to, const IrFunction *from, IrOperation op
         PUSH(arena, &to->switches, choice);
         return to->switches.count - 1;
     }
+    case IR_TABLE:
+        return ir_add_table(to, ir_table(from, index));
     case IR_ASM:
         PUSH(arena, &to->asms, ir_keep_asm(arena, from->asms.items[index]));
         return to->asms.count - 1;

@@ -79,7 +79,8 @@ static uint32_t list_candidates(const Ssa *ssa, BlockId arm, IrValue *candidates
             instruction->operation == IR_CALL)
             break;
         // A comparison is made again by each branch on it.
- if (!is_comparison(instruction->operation)) candidates[count++] = value;
+        if (!is_comparison(instruction->operation))
+            candidates[count++] = value;
     }
     return count;
 }

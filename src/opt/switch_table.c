@@ -1,11 +1,11 @@
 // A switch whose cases only pick constants needs no jump: the constants are worked out from its
-// subject, or shifted out of one word.
+// subject, shifted out of one word, or loaded.
 #include "opt/predicate.h"
 #include "opt/switch.h"
 
 enum { MOST_RESULTS = 4, MOST_ENTRIES = 1024, MOST_ENTRIES_PER_CASE = 8, SPARE_ENTRIES = 16 };
 
-typedef enum { FORM_NONE, FORM_LINEAR, FORM_WORD } Form;
+typedef enum { FORM_MEMORY, FORM_LINEAR, FORM_WORD } Form;
 
 // The values that one phi is given.
 typedef struct {
@@ -65,10 +65,16 @@ static void choose_form(const Table *t, Column *column) {
     column->width = 64 - __builtin_clzll(magnitudes) + column->is_signed;
     while (!is_power_of_two(column->width))
         column->width++;
-    if (is_linear)
+    IrType type = ssa_type(t->ssa, column->phi);
+    column->width = MIN(column->width, 8 * ir_types[type].size);
+    if (!ir_is_integer(type))
+        column->width = 8 * ir_types[type].size;
+    else if (is_linear)
         column->form = FORM_LINEAR;
     else if (column->width * t->size <= 64 && (!column->is_signed || column->width >= 8))
         column->form = FORM_WORD;
+    else
+        column->width = MAX(column->width, 8);
 }
 
 static bool find_columns(Table *t) {
@@ -80,7 +86,7 @@ static bool find_columns(Table *t) {
             same++;
         if (same == t->size)
             continue;
-        if (t->column_count == MOST_RESULTS || !ir_is_integer(ssa_type(ssa, phi)))
+        if (t->column_count == MOST_RESULTS || ssa_type(ssa, phi) == IR_F16)
             return false;
         Column *column = &t->columns[t->column_count++];
         *column = (Column){phi, .entries = NEW_ARRAY(t->o->scratch, int64_t, t->size)};
@@ -88,7 +94,7 @@ static bool find_columns(Table *t) {
             if (!ssa_is_constant(ssa, phi_input(ssa, phi, t->arrivals[i]), &column->entries[i]))
                 return false;
         choose_form(t, column);
-        if (column->form == FORM_NONE)
+        if (column->form == FORM_MEMORY && t->o->dialect->no_jump_tables)
             return false;
     }
     return t->column_count != 0;
@@ -111,10 +117,33 @@ static IrValue apply(Ssa *ssa, IrValue before, IrOperation operation, IrValue va
                       0);
 }
 
+static IrType entry_type(const Column *column) {
+    return IR_I8 + __builtin_ctz(column->width / 8);
+}
+
+static IrValue load_entry(const Table *t, const Column *column, IrValue index, IrValue before) {
+    Ssa *ssa = t->ssa;
+    size_t size = column->width / 8;
+    char *bytes = arena_allocate(t->o->scratch, t->size * size);
+    for (size_t i = 0; i < t->size * size; i++)
+        bytes[i] = (char)((uint64_t)column->entries[i / size] >> 8 * (i % size));
+    uint32_t list = ir_add_table(&ssa->function, (Str){bytes, t->size * size});
+    IrValue offset = apply(ssa, before, IR_SHL, resize(ssa, before, index, IR_POINTER, false),
+                           __builtin_ctz(size));
+    IrValue table = ssa_insert(ssa, before, IR_TABLE, IR_POINTER, list, 0, 0);
+    IrValue address = ssa_insert(ssa, before, IR_ADD, IR_POINTER, table, offset, 0);
+    IrType type = ssa_type(ssa, column->phi);
+    IrValue entry = ssa_insert(ssa, before, IR_LOAD,
+                               ir_is_integer(type) ? entry_type(column) : type, address, 0, 0);
+    return resize(ssa, before, entry, type, column->is_signed);
+}
+
 static IrValue look_up(const Table *t, const Column *column, IrValue index, IrValue before) {
     Ssa *ssa = t->ssa;
     IrType type = ssa_type(ssa, column->phi);
     const int64_t *entries = column->entries;
+    if (column->form == FORM_MEMORY)
+        return load_entry(t, column, index, before);
     if (column->form == FORM_LINEAR) {
         index = resize(ssa, before, index, type, false);
         index = apply(ssa, before, IR_MUL, index, (uint64_t)entries[1] - entries[0]);
@@ -128,9 +157,8 @@ static IrValue look_up(const Table *t, const Column *column, IrValue index, IrVa
     IrValue bits =
         ssa_insert(ssa, before, IR_SHR, carrier, ssa_integer(ssa, carrier, (int64_t)word),
                    apply(ssa, before, IR_SHL, index, __builtin_ctz(column->width)), 0);
-    bits = column->width < 8
-               ? apply(ssa, before, IR_AND, bits, mask)
-               : resize(ssa, before, bits, IR_I8 + __builtin_ctz(column->width / 8), false);
+    bits = column->width < 8 ? apply(ssa, before, IR_AND, bits, mask)
+                             : resize(ssa, before, bits, entry_type(column), false);
     return resize(ssa, before, bits, type, column->is_signed);
 }
 

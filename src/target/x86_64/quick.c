@@ -113,6 +113,10 @@ void quick_emit_literals(Quick *quick) {
             quick_emit_jump_table(quick, literal);
             continue;
         }
+        if (literal->bytes.length != 0) {
+            stream_bytes(stream, literal->bytes);
+            continue;
+        }
         for (unsigned done = 0; done < literal->size; done += 8)
             stream_value(stream, MIN(literal->size, 8),
                          (ObjValue){.addend = (int64_t)(done % 16 ? literal->bits.high

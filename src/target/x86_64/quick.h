@@ -53,6 +53,7 @@ typedef struct {
     ObjSymbol label;
     uint32_t size; // for a table, of an entry: 4 for offsets from its start, or 8 for addresses
     IrWide bits;
+    Str bytes; // in place of the bits, if there are any
     Cluster cluster;
     uint64_t lowest; // the number that the first entry is for
     uint32_t entry_count;

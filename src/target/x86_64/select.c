@@ -18,6 +18,7 @@ static Rule *const general_rules[IR_OPERATION_COUNT] = {
     [IR_RETURN] = select_return,
     [IR_TRAP... IR_UNREACHABLE] = select_stop,
     [IR_CALL] = select_call,
+    [IR_TABLE] = select_table,
     [IR_THREAD_ADDRESS] = select_thread_address,
 };
 

@@ -193,7 +193,7 @@ Operand select_block_address(Selection *s, IrValue address);
 
 // ---- select_memory.c
 
-Rule select_read, select_write, select_copy, select_zero, select_thread_address;
+Rule select_read, select_write, select_copy, select_zero, select_table, select_thread_address;
 
 // An integer is extended with zeros.
 Virtual select_load(Selection *s, Virtual result, IrType type, Operand memory);

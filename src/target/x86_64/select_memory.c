@@ -19,6 +19,14 @@ void select_store(Selection *s, IrType type, Operand memory, Operand source) {
                       memory, source);
 }
 
+void select_table(Selection *s, IrValue value) {
+    Str bytes = ir_table(&s->ssa->function, s->code[value].a);
+    Operand memory = select_literal(s, sizeof(uint64_t), 0, 0);
+    LAST(&s->tuned->literals).bytes = bytes;
+    select_make(s, select_virtual(s, value), X86_LEA, 8, memory);
+    select_as_recipe(s);
+}
+
 void select_read(Selection *s, IrValue value) {
     const IrInstruction *load = &s->code[value];
     if (UNLIKELY(load->type == IR_F16))
