@@ -81,6 +81,8 @@ Pass opt_thread_jumps;
 Pass opt_merge_tests;
 // Leaves only the switches that are tables of jumps, on an index that is in bounds.
 Pass opt_lower_switches;
+// Has the returns that follow little work meet, if a branch chooses between two.
+Pass opt_join_returns;
 // Replaces branches round a little arithmetic with IR_SELECT.
 Pass opt_make_selects;
 // Computes above a branch what both its arms begin with.

@@ -114,6 +114,7 @@ static const Step late_steps[] = {
     {"merge", opt_merge_accesses, FROM_O2},
 
     // ---- Selects, switches and tail calls
+    {"returns", opt_join_returns, FROM_O1},
     {"graph", opt_simplify_graph, FROM_O1 | IF_CHANGED},
     // Before selects take the last test of a run.
     {"tests", opt_merge_tests, FROM_O1},

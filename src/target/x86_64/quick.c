@@ -68,7 +68,7 @@ void quick_select_alone(Quick *quick, IrValue value, X86Register hint) {
 }
 
 ObjSymbol quick_add_literal(Quick *quick, Literal literal) {
-    if (literal.cluster.count != 0) {
+    if (literal.cluster.count != 0 || literal.bytes.length != 0) {
         literal.label = quick_new_label(quick);
         PUSH(quick->arena, &quick->literals, literal);
         return literal.label;
