@@ -18,8 +18,14 @@ static const Allowance allowances[] = {
 };
 
 enum {
+    // Times are in instructions that are run. Allowances are multiplied for a callee that takes
+    // little, and more so in a loop.
+    BRIEF_TIME = 15,
+    BRIEF_FACTOR = 2,
+    LONGEST_HOT_TIME = 60,
     HOT_FACTOR = 3,
-    CALL_SIZE = 2, // with no arguments
+    ENTRY_SIZE = 8, // of a prologue, an epilogue and padding
+    CALL_SIZE = 2,  // with no arguments
     // A function may always grow to this size, and otherwise to twice its own.
     LARGE_FUNCTION = 2700,
     // Code is optimised again in each function that it moves to, so a chain must not be long.
@@ -123,6 +129,17 @@ static bool would_spoil_caller(const Chooser *c, const Site *site, float frequen
            !c->caller->refuses_inlining && c->size <= largest && c->size + site->growth > largest;
 }
 
+// If all calls go, so does the function itself. For speed, the file may then grow by half of it.
+static int64_t even_growth(const Chooser *c, const Site *site) {
+    uint32_t calls = c->program->entities[site->callee].call_count;
+    if (!opt_knows_all_calls(c->program, site->callee) || calls < 2)
+        return 0;
+    uint32_t size = site->summary->size;
+    return (c->o->dialect->optimization.level >= OPTIMIZE_SPEED ? (size + ENTRY_SIZE) * 3 / 2
+                                                                : size) /
+           calls;
+}
+
 // The growth that a call may cause.
 static int64_t allowance_for(const Chooser *c, const Site *site, const BasicBlock *block) {
     const Ssa *ssa = c->o->ssa;
@@ -136,15 +153,15 @@ static int64_t allowance_for(const Chooser *c, const Site *site, const BasicBloc
     if (opt_is_called_once(c->program, site->callee) && entity->caller == ssa->function.symbol &&
         site->summary->depth < DEEPEST_CHAIN && !would_spoil_caller(c, site, block->frequency))
         return LARGE_FUNCTION;
-    // If all calls go, so does the function itself.
-    int64_t even = opt_knows_all_calls(c->program, site->callee) && entity->call_count > 1
-                       ? (site->summary->size + CALL_SIZE) / entity->call_count
-                       : 0;
+    int64_t even = even_growth(c, site);
     if (block->is_cold || site->summary->never_returns)
         return even;
+    // What is saved is the call itself, which matters if it is frequent and the rest is brief.
+    bool is_brief = site->summary->time <= (float)BRIEF_TIME;
     bool is_hot =
-        block->frequency >= HOT_FREQUENCY && !callee->is_inline && !site->summary->has_loop;
-    return MAX(even, (int64_t)allowance_at(level, callee) * (is_hot ? HOT_FACTOR : 1));
+        block->frequency >= HOT_FREQUENCY && site->summary->time <= (float)LONGEST_HOT_TIME;
+    int factor = callee->is_inline ? 1 : is_hot ? HOT_FACTOR : is_brief ? BRIEF_FACTOR : 1;
+    return MAX(even, (int64_t)allowance_at(level, callee) * factor);
 }
 
 static int compare_prices(const void *a, const void *b) {

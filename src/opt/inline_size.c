@@ -10,6 +10,7 @@ enum {
     LARGEST_BLOCK_SIZE = 8,
     LARGEST_ASM_SIZE = 1000
 };
+enum { TIME_OF_CALL = 15, TIME_OF_SWITCH = 4 };
 // In a set of parameters: it depends on something else too.
 enum { VARIES = 1 << MOST_WEIGHED_PARAMETERS };
 
@@ -170,6 +171,22 @@ static void find_savings(const Ssa *ssa, Summary *summary) {
     arena_rewind(ssa->scratch, mark);
 }
 
+static float expected_time(Ssa *ssa) {
+    ssa_estimate_frequencies(ssa);
+    float time = 0;
+    FOR_EACH_BLOCK (block, ssa) {
+        uint32_t cost = 0;
+        FOR_EACH_VALUE (value, ssa, block) {
+            const IrInstruction *at = ssa_at(ssa, value);
+            cost += at->operation == IR_CALL     ? TIME_OF_CALL
+                    : at->operation == IR_SWITCH ? TIME_OF_SWITCH
+                                                 : size_of_instruction(ssa, at);
+        }
+        time += (float)cost * ssa_block(ssa, block)->frequency;
+    }
+    return time;
+}
+
 // Whether the code would mean something else in another function's frame, or calls itself.
 static bool needs_own_frame(const Ssa *ssa) {
     const IrFunction *function = &ssa->function;
@@ -199,12 +216,12 @@ bool opt_weigh_for_inlining(const Optimizer *o, Summary *summary) {
         !(o->dialect->optimization.inlines || symbol->must_be_inlined))
         return false;
     summary->size = opt_size_of(ssa, &summary->frame);
-    summary->has_loop = ssa->loops.count > 1;
     bool may_be_large =
         symbol->must_be_inlined || program->has_flattening || opt_is_called_once(program, id);
     if ((!may_be_large && summary->size / BEST_SHRINKING > opt_largest_growth(program, id)) ||
         needs_own_frame(ssa))
         return false;
     find_savings(ssa, summary);
+    summary->time = expected_time(o->ssa);
     return true;
 }

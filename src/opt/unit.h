@@ -24,7 +24,7 @@ typedef struct {
     const Ssa *body;            // NULL if it is never inlined
     uint32_t size;
     uint64_t frame; // bytes of locals that are in memory
-    bool has_loop;
+    float time;     // how many instructions a call may be expected to run
     uint32_t depth; // of large functions that have been inlined into one another in it
     Saving savings[MOST_SAVINGS];
     uint8_t accesses[MOST_WEIGHED_PARAMETERS]; // loads and stores that a parameter points right at
