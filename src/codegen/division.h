@@ -36,3 +36,17 @@ static inline Reciprocal reciprocal_signed64(uint64_t divisor) {
     unsigned shift = ceiling_log2(divisor) - 1;
     return (Reciprocal){(uint64_t)(((unsigned __int128)1 << (64 + shift)) / divisor) + 1, shift};
 }
+
+// The least multiplier for which n / divisor is n * multiplier >> shift for every n up to `most`,
+// with a shift of at least `shift`. It is 0 if it would take more than 64 bits.
+static inline Reciprocal reciprocal_up_to(uint64_t divisor, uint64_t most, unsigned shift) {
+    for (; shift < 128; shift++) {
+        unsigned __int128 power = (unsigned __int128)1 << shift;
+        unsigned __int128 multiplier = (power - 1) / divisor + 1;
+        if (multiplier > UINT64_MAX)
+            break;
+        if ((multiplier * divisor - power) * most < power)
+            return (Reciprocal){(uint64_t)multiplier, shift};
+    }
+    return (Reciprocal){0};
+}

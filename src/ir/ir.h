@@ -99,7 +99,8 @@ enum {
 enum {
     IR_NO_SIGNED_WRAP = 8, // an IR_ADD, IR_SUB, IR_MUL, IR_SHL or IR_NEG does not overflow
     IR_IN_OBJECT = 16,     // an IR_ADD or IR_SUB points into the object that its first operand does
-    IR_PROMISES = IR_NO_SIGNED_WRAP | IR_IN_OBJECT,
+    IR_EXACT = 32,         // an IR_SDIV or IR_SAR leaves no remainder
+    IR_PROMISES = IR_NO_SIGNED_WRAP | IR_IN_OBJECT | IR_EXACT,
 };
 
 typedef struct {

@@ -14,6 +14,7 @@ const IrWord ir_order_words[] = {
 const IrWord ir_promise_words[] = {
     {"no_signed_wrap", IR_NO_SIGNED_WRAP},
     {"in_object", IR_IN_OBJECT},
+    {"exact", IR_EXACT},
     {0},
 };
 

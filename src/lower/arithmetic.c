@@ -116,9 +116,10 @@ static IrValue pointer_operation(Lowering *l, NodeKind kind, Operand left, IrVal
     if (kind != NODE_POINTER_DIFFERENCE)
         return step_pointer(l, kind, left, right);
     IrValue bytes = ir_binary(&l->ir, IR_SUB, left.value, right);
-    if (is_power_of_two(element->size))
-        return lower_with(l, IR_SAR, bytes, __builtin_ctzll(element->size));
-    return ir_binary(&l->ir, IR_SDIV, bytes, lower_size(l, element));
+    IrValue count = is_power_of_two(element->size)
+                        ? lower_with(l, IR_SAR, bytes, __builtin_ctzll(element->size))
+                        : ir_binary(&l->ir, IR_SDIV, bytes, lower_size(l, element));
+    return UNLIKELY(l->optimizes) ? promise(l, IR_EXACT, count, bytes, bytes) : count;
 }
 
 IrValue lower_operation(Lowering *l, NodeKind kind, const Type *type, Operand left, Operand right) {

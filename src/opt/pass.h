@@ -25,7 +25,9 @@ struct Optimizer {
     Ssa *ssa;
     Arena *scratch; // emptied after each pass
     const Dialect *dialect;
-    uint64_t rewrites_left; // see opt_may_rewrite
+    uint64_t rewrites_left;  // see opt_may_rewrite
+    struct RuleIndex *rules; // made as it is needed
+    uint32_t *rule_counts;   // if not NULL, how often each rule has applied
 
     // The pipeline's own.
     const OptOptions *options;
@@ -70,6 +72,12 @@ static inline bool opt_may_speculate(const Optimizer *o, const IrInstruction *in
 }
 
 // ---- Values and branches
+
+// Folds constants, applies rules.def, makes equal values one, and settles the branches that ranges
+// decide. Constants are left as second operands.
+Pass opt_simplify;
+// The same, and also divides by multiplying and compares at the narrowest width.
+Pass opt_simplify_late;
 
 // Settles known branches, drops those that choose nothing, joins blocks and skips empty ones.
 Pass opt_simplify_graph;

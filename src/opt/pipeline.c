@@ -43,6 +43,7 @@ static const Step early_steps[] = {
     {"split", opt_split_aggregates, FROM_O1},
 
     // ---- Values
+    {"simplify", opt_simplify, ALWAYS},
 
     // ---- Branches
     {"graph", opt_simplify_graph, ALWAYS},
@@ -66,6 +67,7 @@ static const Step main_steps[] = {
     {"graph", opt_simplify_graph, ALWAYS | IF_CHANGED},
 
     // ---- Values
+    {"simplify", opt_simplify, ALWAYS | IF_CHANGED},
 
     // ---- Library calls
     {"library", opt_fold_library_calls, ALWAYS | IF_CHANGED},
@@ -83,6 +85,7 @@ static const Step main_steps[] = {
 
     // ---- Branches
     // Threading needs equal values to be one, and loads to have become phis.
+    {"simplify", opt_simplify, FROM_O1 | IF_CHANGED},
     {"graph", opt_simplify_graph, FROM_O1 | IF_CHANGED},
     {"thread", opt_thread_jumps, FROM_O1},
     {"graph", opt_simplify_graph, FROM_O1 | IF_CHANGED},
@@ -125,6 +128,9 @@ static const Step late_steps[] = {
     {"tails", opt_share_tails, FROM_O2},
     {"graph", opt_simplify_graph, ALWAYS | IF_CHANGED},
     {"selects", opt_make_selects, FROM_O1},
+    {"graph", opt_simplify_graph, FROM_O1 | IF_CHANGED},
+    // Before sinking, since it makes equal values one again.
+    {"last-simplify", opt_simplify_late, ALWAYS},
     {"graph", opt_simplify_graph, FROM_O1 | IF_CHANGED},
     // After selects, whose arms it would fill.
     {"sink", opt_sink, FROM_O1},

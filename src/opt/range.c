@@ -434,6 +434,18 @@ void opt_assume(const Optimizer *o, Conditions *conditions, Condition condition)
 }
 
 static void assume_truth(const Optimizer *o, Conditions *conditions, BlockId block, IrValue value,
+                         bool holds, unsigned depth);
+
+static void assume_parts(const Optimizer *o, Conditions *conditions, BlockId block, IrValue value,
+                         bool holds, unsigned depth) {
+    const IrInstruction *both = ssa_at(o->ssa, value);
+    if (both->operation == (holds ? IR_AND : IR_OR) && depth != 0) {
+        assume_truth(o, conditions, block, both->a, holds, depth - 1);
+        assume_truth(o, conditions, block, both->b, holds, depth - 1);
+    }
+}
+
+static void assume_truth(const Optimizer *o, Conditions *conditions, BlockId block, IrValue value,
                          bool holds, unsigned depth) {
     const Ssa *ssa = o->ssa;
     const IrInstruction *test = ssa_at(ssa, value = ssa_resolve(ssa, value));
@@ -444,14 +456,15 @@ static void assume_truth(const Optimizer *o, Conditions *conditions, BlockId blo
         opt_assume(o, conditions, (Condition){left, right, comparison, .block = block});
         opt_assume(o, conditions,
                    (Condition){right, left, ir_mirrored(comparison), .block = block});
+        int64_t number;
+        if (comparison <= IR_NE && depth != 0 && ssa_is_constant(ssa, right, &number) &&
+            number == 0)
+            assume_parts(o, conditions, block, left, comparison == IR_NE, depth);
         return;
     }
     opt_assume(o, conditions,
                (Condition){value, IR_NO_VALUE, holds ? IR_NE : IR_EQ, .block = block});
-    if (test->operation == (holds ? IR_AND : IR_OR) && depth != 0) {
-        assume_truth(o, conditions, block, test->a, holds, depth - 1);
-        assume_truth(o, conditions, block, test->b, holds, depth - 1);
-    }
+    assume_parts(o, conditions, block, value, holds, depth);
 }
 
 void opt_enter_block(const Optimizer *o, Conditions *conditions, BlockId block) {
