@@ -24,8 +24,8 @@ enum {
     BRIEF_FACTOR = 2,
     LONGEST_HOT_TIME = 60,
     HOT_FACTOR = 3,
-    ENTRY_SIZE = 8, // of a prologue, an epilogue and padding
-    CALL_SIZE = 2,  // with no arguments
+    OVERHEAD_SIZE = 8, // of a prologue, an epilogue and padding
+    CALL_SIZE = 2,     // with no arguments
     // A function may always grow to this size, and otherwise to twice its own.
     LARGE_FUNCTION = 2700,
     // Code is optimised again in each function that it moves to, so a chain must not be long.
@@ -135,7 +135,7 @@ static int64_t even_growth(const Chooser *c, const Site *site) {
     if (!opt_knows_all_calls(c->program, site->callee) || calls < 2)
         return 0;
     uint32_t size = site->summary->size;
-    return (c->o->dialect->optimization.level >= OPTIMIZE_SPEED ? (size + ENTRY_SIZE) * 3 / 2
+    return (c->o->dialect->optimization.level >= OPTIMIZE_SPEED ? (size + OVERHEAD_SIZE) * 3 / 2
                                                                 : size) /
            calls;
 }
