@@ -123,19 +123,10 @@ static bool repays_switch(const Optimizer *o, const Chain *c) {
            span < (uint64_t)c->case_count * MOST_ENTRIES_PER_TEST;
 }
 
-static void make_switch(const Chain *c, IrValue subject) {
+static void end_in_switch(const Chain *c, const BlockId *targets, IrValue subject) {
     Ssa *ssa = c->ssa;
     IrFunction *function = &ssa->function;
     BlockId head = c->blocks[0];
-    BlockId targets[LONGEST_CHAIN + 1];
-    for (uint32_t label = 0; label < c->exit_count; label++) {
-        ssa_add_goto(ssa, targets[label] = ssa_add_block(ssa), c->exits[label].block);
-        branch_copy_inputs(ssa, c->exits[label], edge_out(ssa, targets[label], 0).index);
-    }
-    for (uint32_t i = 0; i < c->length; i++)
-        ssa_drop_successors(ssa, c->blocks[i]);
-    for (uint32_t i = 1; i < c->length; i++)
-        ssa_terminator(ssa, c->blocks[i])->operation = IR_UNREACHABLE;
     for (uint32_t label = 0; label < c->exit_count; label++)
         ssa_add_edge(ssa, head, targets[label]);
     IrValue last = ssa_block(ssa, head)->last;
@@ -148,6 +139,32 @@ static void make_switch(const Chain *c, IrValue subject) {
     for (uint32_t i = 0; i < c->case_count; i++)
         PUSH(function->arena, &function->cases, c->cases[i]);
     branch_prune_switch(ssa, head);
+}
+
+static void end_in_range(const Chain *c, const BlockId *targets, IrValue subject) {
+    Ssa *ssa = c->ssa;
+    uint64_t mask = c->tests[0].predicate.mask;
+    Predicate range = {subject, .low = c->cases->low & mask, .span = c->cases->high - c->cases->low,
+                       .mask = mask};
+    IrValue last = ssa_block(ssa, c->blocks[0])->last;
+    ssa_at(ssa, last)->a = predicate_insert(ssa, last, &range);
+    ssa_at(ssa, last)->b = CHANCE_UNKNOWN;
+    ssa_add_edge(ssa, c->blocks[0], targets[c->cases->label]);
+    ssa_add_edge(ssa, c->blocks[0], targets[c->otherwise]);
+}
+
+static void replace_chain(const Chain *c, IrValue subject) {
+    Ssa *ssa = c->ssa;
+    BlockId targets[LONGEST_CHAIN + 1];
+    for (uint32_t label = 0; label < c->exit_count; label++) {
+        ssa_add_goto(ssa, targets[label] = ssa_add_block(ssa), c->exits[label].block);
+        branch_copy_inputs(ssa, c->exits[label], edge_out(ssa, targets[label], 0).index);
+    }
+    for (uint32_t i = 0; i < c->length; i++)
+        ssa_drop_successors(ssa, c->blocks[i]);
+    for (uint32_t i = 1; i < c->length; i++)
+        ssa_terminator(ssa, c->blocks[i])->operation = IR_UNREACHABLE;
+if (c->case_count == 1) end_in_range(c, targets, subject); else end_in_switch(c, targets, subject);
 }
 
 // If the whole chain does not repay a switch, the tests at its start that share an exit may.
@@ -164,7 +181,7 @@ static bool convert(Optimizer *o, Chain *c, BlockId head, IrValue subject) {
             gather(c, head, subject, lengths[i]);
         find_cases(c);
         if (repays_switch(o, c) && opt_may_rewrite(o)) {
-            make_switch(c, subject);
+            replace_chain(c, subject);
             return true;
         }
     }

@@ -1,4 +1,5 @@
 // Turning a branch round a little arithmetic into IR_SELECT, which cannot be mispredicted.
+#include "ir/access.h"
 #include "opt/predicate.h"
 
 enum {
@@ -16,6 +17,8 @@ enum {
 typedef struct {
     BlockId block; // NO_BLOCK if it is only an edge
     Edge arrival;
+    bool is_shared; // it passes through an empty block that others lead to as well
+    IrValue store;  // with which it ends, if the other way stores to the same place
 } Arm;
 
 static bool fits_register(IrType type) {
@@ -42,7 +45,7 @@ static uint32_t cost_of(const Optimizer *o, const IrInstruction *instruction) {
 static uint32_t cost_of_arm(const Optimizer *o, Arm arm) {
     uint32_t cost = 0;
     FOR_EACH_VALUE (value, o->ssa, arm.block) {
-        if (cost > MOST_COST || value == ssa_block(o->ssa, arm.block)->last)
+        if (cost > MOST_COST || value == arm.store || value == ssa_block(o->ssa, arm.block)->last)
             break;
         cost += cost_of(o, ssa_at(o->ssa, value));
     }
@@ -52,8 +55,23 @@ static uint32_t cost_of_arm(const Optimizer *o, Arm arm) {
 static Arm find_arm(const Ssa *ssa, BlockId block, uint32_t index) {
     Edge edge = edge_out(ssa, block, index);
     if (predecessor_count(ssa, edge.block) == 1 && ends_in(ssa, edge.block, IR_GOTO))
-        return (Arm){edge.block, edge_out(ssa, edge.block, 0)};
-    return (Arm){NO_BLOCK, edge};
+        return (Arm){edge.block, .arrival = edge_out(ssa, edge.block, 0)};
+    if (starts_with(ssa, edge.block, IR_GOTO) && !is_loop_header(ssa, edge.block))
+        return (Arm){.arrival = edge_out(ssa, edge.block, 0), .is_shared = true};
+    return (Arm){.arrival = edge};
+}
+
+static void pair_stores(const Ssa *ssa, Arm *arms) {
+    IrValue first = ssa_links(ssa, ssa_block(ssa, arms[0].block)->last)->previous;
+    IrValue second = ssa_links(ssa, ssa_block(ssa, arms[1].block)->last)->previous;
+    const IrInstruction *a = ssa_at(ssa, first);
+    const IrInstruction *b = ssa_at(ssa, second);
+    if (a->operation == IR_STORE && b->operation == IR_STORE && a->c == b->c &&
+        ssa_resolve(ssa, a->a) == ssa_resolve(ssa, b->a) && fits_register(ssa_type(ssa, a->b)) &&
+        ssa_type(ssa, a->b) == ssa_type(ssa, b->b)) {
+        arms[0].store = first;
+        arms[1].store = second;
+    }
 }
 
 // The lesser or the greater of two floats, which is one instruction.
@@ -68,7 +86,7 @@ static bool is_float_extreme(const Ssa *ssa, IrValue condition, IrValue yes, IrV
 static bool is_worth_selecting(const Optimizer *o, BlockId block, const Arm *arms) {
     const Ssa *ssa = o->ssa;
     uint32_t cost = cost_of_arm(o, arms[0]) + cost_of_arm(o, arms[1]);
-    uint32_t selects = 0;
+    uint32_t selects = arms[0].store != IR_NO_VALUE;
     uint32_t phis = 0;
     FOR_EACH_PHI (phi, ssa, arms[0].arrival.block) {
         IrValue yes = phi_input(ssa, phi, arms[0].arrival.index);
@@ -95,13 +113,35 @@ static bool is_short(const Ssa *ssa, BlockId block) {
     return true;
 }
 
-static void flatten(Ssa *ssa, BlockId block, const Arm *arms) {
+static void unite_stores(Ssa *ssa, BlockId block, IrValue kept, IrValue other) {
+    IrInstruction *store = ssa_at(ssa, kept);
+    ssa_move_before(ssa, kept, ssa_block(ssa, block)->last);
+    store->b = ssa_insert(ssa, kept, IR_SELECT, ssa_type(ssa, store->b), tested_value(ssa, block),
+                          store->b, ssa_at(ssa, other)->b);
+    ssa_links(ssa, kept)->access =
+        access_merge(ssa_links(ssa, kept)->access, ssa_links(ssa, other)->access);
+    ssa_remove(ssa, other);
+}
+
+// Gives the branch an edge of its own to where the ways meet.
+static void unshare(Ssa *ssa, BlockId block, uint32_t index, Arm *arm) {
+    ssa_redirect(ssa, block, index, arm->arrival.block);
+    branch_copy_inputs(ssa, arm->arrival, edge_out(ssa, block, index).index);
+    arm->arrival = edge_out(ssa, block, index);
+}
+
+static void flatten(Ssa *ssa, BlockId block, Arm *arms) {
+    for (uint32_t i = 0; i < 2; i++)
+        if (arms[i].is_shared)
+            unshare(ssa, block, i, &arms[i]);
     IrValue branch = ssa_block(ssa, block)->last;
     BlockId meeting = arms[0].arrival.block;
     for (uint32_t i = 0; i < 2; i++)
         FOR_EACH_VALUE (value, ssa, arms[i].block)
             if (value != ssa_block(ssa, arms[i].block)->last)
                 ssa_move_before(ssa, value, branch);
+    if (arms[0].store != IR_NO_VALUE)
+        unite_stores(ssa, block, arms[0].store, arms[1].store);
     FOR_EACH_PHI (phi, ssa, meeting) {
         IrValue yes = phi_input(ssa, phi, arms[0].arrival.index);
         IrValue no = phi_input(ssa, phi, arms[1].arrival.index);
@@ -126,7 +166,10 @@ bool opt_make_selects(Optimizer *o) {
         if (!ends_in(ssa, block, IR_IF) || branch_is_predictable(ssa, block))
             continue;
         Arm arms[] = {find_arm(ssa, block, 0), find_arm(ssa, block, 1)};
-        if (arms[0].arrival.block == arms[1].arrival.block && is_worth_selecting(o, block, arms) &&
+        if (arms[0].arrival.block != arms[1].arrival.block)
+            continue;
+        pair_stores(ssa, arms);
+        if (is_worth_selecting(o, block, arms) &&
             opt_may_rewrite(o)) {
             flatten(ssa, block, arms);
             has_changed = true;

@@ -87,6 +87,8 @@ static const Step main_steps[] = {
     // Threading needs equal values to be one, and loads to have become phis.
     {"simplify", opt_simplify, FROM_O1 | IF_CHANGED},
     {"graph", opt_simplify_graph, FROM_O1 | IF_CHANGED},
+    // Threading would part the two ends of a range.
+    {"tests", opt_merge_tests, FROM_O1},
     {"thread", opt_thread_jumps, FROM_O1},
     {"graph", opt_simplify_graph, FROM_O1 | IF_CHANGED},
     {"idle-loops", opt_drop_idle_loops, FROM_O1},
