@@ -164,7 +164,10 @@ static void replace_chain(const Chain *c, IrValue subject) {
         ssa_drop_successors(ssa, c->blocks[i]);
     for (uint32_t i = 1; i < c->length; i++)
         ssa_terminator(ssa, c->blocks[i])->operation = IR_UNREACHABLE;
-if (c->case_count == 1) end_in_range(c, targets, subject); else end_in_switch(c, targets, subject);
+    if (c->case_count == 1)
+        end_in_range(c, targets, subject);
+    else
+        end_in_switch(c, targets, subject);
 }
 
 // If the whole chain does not repay a switch, the tests at its start that share an exit may.

@@ -169,8 +169,7 @@ bool opt_make_selects(Optimizer *o) {
         if (arms[0].arrival.block != arms[1].arrival.block)
             continue;
         pair_stores(ssa, arms);
-        if (is_worth_selecting(o, block, arms) &&
-            opt_may_rewrite(o)) {
+        if (is_worth_selecting(o, block, arms) && opt_may_rewrite(o)) {
             flatten(ssa, block, arms);
             has_changed = true;
         }
