@@ -1,6 +1,7 @@
 // Places in memory: how an address is taken apart, when two places overlap, and what an instruction
 // does to one.
 #include "opt/alias_state.h"
+#include "opt/fold.h"
 
 enum { MOST_STEPS = 6, LARGEST_SCALE = 1 << 20, EXTENDED_FLOAT_SIZE = 10 };
 
@@ -16,12 +17,45 @@ static inline void advance(Extent *place, int64_t count, int64_t scale) {
     place->offset = (int64_t)((uint64_t)place->offset + (uint64_t)count * (uint64_t)scale);
 }
 
+// Whether an instruction adds a constant to its first operand, read as unsigned, without wrapping.
+static bool adds_exactly(const Aliasing *aliasing, const IrInstruction *sum, int64_t *number) {
+    if ((sum->operation != IR_ADD && sum->operation != IR_OR) ||
+        !ssa_is_constant(aliasing->ssa, sum->b, number))
+        return false;
+    Bounds bounds = opt_range(aliasing->o, NULL, sum->a);
+    if (*number < 0)
+        return sum->operation == IR_ADD && bounds.least >= -(uint64_t)*number;
+    return (bounds.bits & *number) == 0 ||
+           (sum->operation == IR_ADD && bounds.most <= ir_all_ones(sum->type) - *number);
+}
+
+static void reduce_unsigned_index(const Aliasing *aliasing, Extent *place) {
+    const IrInstruction *index = resolved(aliasing->ssa, &place->index);
+    int64_t number;
+    if (adds_exactly(aliasing, index, &number)) {
+        advance(place, number, place->scale);
+        place->index = ssa_resolve(aliasing->ssa, index->a);
+    }
+    place->scale += INDEX_UNSIGNED;
+}
+
 // Moves constant terms and factors out of the index. Below an extension they must not wrap.
-static void reduce_index(const Ssa *ssa, Extent *place) {
+static void reduce_index(const Aliasing *aliasing, Extent *place) {
+    const Ssa *ssa = aliasing->ssa;
     for (unsigned step = 0; step < MOST_STEPS; step++) {
         const IrInstruction *index = resolved(ssa, &place->index);
         int64_t number;
         if (index->operation == IR_SEXT) {
+            place->index = index->a;
+            continue;
+        }
+        if (index->operation == IR_ZEXT) {
+            place->index = index->a;
+            reduce_unsigned_index(aliasing, place);
+            return;
+        }
+        if (index->operation == IR_OR && adds_exactly(aliasing, index, &number)) {
+            advance(place, number, place->scale);
             place->index = index->a;
             continue;
         }
@@ -58,7 +92,7 @@ Extent alias_place_at(const Aliasing *aliasing, IrValue address, int64_t offset,
         } else if (place.index == IR_NO_VALUE) {
             place.index = sum->b;
             place.scale = 1;
-            reduce_index(ssa, &place);
+            reduce_index(aliasing, &place);
         } else {
             break;
         }
@@ -150,12 +184,33 @@ static bool is_too_small(const Ssa *ssa, IrValue object, const Extent *place) {
            ssa->function.slots.items[source->a].size < place->size;
 }
 
+// Splits a narrow index into a value and a constant, whose sum may wrap.
+static IrValue term_of(const Ssa *ssa, IrValue index, int64_t *number) {
+    const IrInstruction *sum = ssa_at(ssa, index);
+    if (sum->operation == IR_ADD && ssa_is_constant(ssa, sum->b, number))
+        return sum->a;
+    *number = 0;
+    return index;
+}
+
+// Whether the places are in two elements of one array: `i + 1` is not `i`, even if it wraps.
+static bool are_other_elements(const Ssa *ssa, const Extent *a, const Extent *b) {
+    int64_t first;
+    int64_t second;
+    return a->base == b->base && a->index && a->scale == b->scale && a->offset == b->offset &&
+           MAX(a->size, b->size) <= (uint32_t)a->scale % INDEX_UNSIGNED &&
+           ssa_type(ssa, a->index) < IR_POINTER &&
+           term_of(ssa, a->index, &first) == term_of(ssa, b->index, &second) && first != second;
+}
+
 // What is plainly one object is taken at its word whatever the types, unless both accesses name
 // members of the same struct.
 bool alias_may_overlap(const Aliasing *aliasing, const Extent *a, const Extent *b) {
     if (alias_is_comparable(a, b))
         return (uint64_t)b->offset - a->offset < a->size ||
                (uint64_t)a->offset - b->offset < b->size;
+    if (are_other_elements(aliasing->ssa, a, b))
+        return false;
     if (a->object == b->object)
         return access_record(a->access) != access_record(b->access) ||
                access_record(a->access) == 0 || access_may_overlap(a->access, b->access);

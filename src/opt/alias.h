@@ -14,14 +14,15 @@ typedef struct Aliasing Aliasing;
 // addresses are only made by adding to old ones.
 Aliasing *alias_analyse(Optimizer *o);
 
+enum { INDEX_UNSIGNED = 1 << 30 };
 enum { SIZE_UNKNOWN = UINT32_MAX }; // anywhere in the object, before the address or after it
 
-// The `size` bytes at base + index * scale + offset. A narrow index is sign-extended.
+// The `size` bytes at base + index * scale + offset. A narrow index is extended first.
 typedef struct {
     IrValue base;
     IrValue index; // or IR_NO_VALUE
     int64_t offset;
-    int32_t scale;
+    int32_t scale; // with INDEX_UNSIGNED added, if that is by zeros
     uint32_t size;
     IrValue object;  // what `base` was derived from, as far back as can be seen
     uint32_t access; // see ir/access.h

@@ -11,8 +11,8 @@ enum {
 };
 
 struct Aliasing {
-    Ssa *ssa;
     const Optimizer *o;
+    Ssa *ssa;
     uint32_t value_count;
     IrValue *objects; // IR_NO_VALUE for a value that is its own
     uint8_t *marks;
