@@ -155,10 +155,7 @@ Aliasing *alias_analyse(Optimizer *o) {
     Ssa *ssa = o->ssa;
     uint32_t count = ssa_value_count(ssa);
     Aliasing *aliasing = NEW(o->scratch, Aliasing);
-    *aliasing = (Aliasing){o,
-                           ssa,
-                           count,
-                           NEW_ARRAY(o->scratch, IrValue, count),
+    *aliasing = (Aliasing){o, ssa, count, NEW_ARRAY(o->scratch, IrValue, count),
                            NEW_ARRAY(o->scratch, uint8_t, count)};
     Vector(IrValue) phis = {0};
     FOR_EACH_BLOCK (block, ssa)
