@@ -50,3 +50,11 @@ static inline Reciprocal reciprocal_up_to(uint64_t divisor, uint64_t most, unsig
     }
     return (Reciprocal){0};
 }
+
+// What gives 1 when multiplied by an odd number. Each step doubles the bits that are right.
+static inline uint64_t odd_inverse(uint64_t odd) {
+    uint64_t inverse = odd;
+    while (inverse * odd != 1)
+        inverse *= 2 - odd * inverse;
+    return inverse;
+}

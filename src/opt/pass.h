@@ -78,6 +78,10 @@ static inline bool opt_may_speculate(const Optimizer *o, const IrInstruction *in
 Pass opt_simplify;
 // The same, and also divides by multiplying and compares at the narrowest width.
 Pass opt_simplify_late;
+// Regroup chains of one operation: so that a loop's invariant terms come together, and so that the
+// term that is ready last is taken last. opt_simplify may undo the second.
+Pass opt_group_invariants;
+Pass opt_shorten_chains;
 
 // Settles known branches, drops those that choose nothing, joins blocks and skips empty ones.
 Pass opt_simplify_graph;

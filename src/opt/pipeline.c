@@ -109,6 +109,8 @@ static const Step late_steps[] = {
     {"library", opt_fold_library_calls, FROM_O1 | IF_CHANGED},
 
     // ---- Loops
+    // Before invariants are moved.
+    {"regroup", opt_group_invariants, FROM_O2},
 
     // ---- Clearing up
     // Unrolling gives arrays constant indices, and puts accesses next to each other.
@@ -136,6 +138,8 @@ static const Step late_steps[] = {
     {"graph", opt_simplify_graph, FROM_O1 | IF_CHANGED},
     // After selects, whose arms it would fill.
     {"sink", opt_sink, FROM_O1},
+    // After the last simplifying, which gathers constants outermost.
+    {"chains", opt_shorten_chains, FROM_O2},
     {"steps", opt_delay_steps, FROM_O1},
     {"tail-calls", opt_mark_tail_calls, FROM_O2},
 

@@ -14,7 +14,7 @@ enum {
 typedef struct {
     uint32_t ready; // in cycles from the start of its block
     uint32_t place; // rises along its block
-    IrValue user; // the next link, if it is inside a chain
+    IrValue user;   // the next link, if it is inside a chain
 } Timing;
 
 typedef struct {
@@ -46,7 +46,8 @@ static Term term_for(const Regrouper *r, IrValue value) {
     LoopId loop = ssa_block(r->ssa, r->block)->loop;
     if (home == NO_BLOCK || (loop != 0 && !ssa_in_loop(r->ssa, loop, home)))
         return (Term){value, 0, 0};
-    return (Term){value, loop != 0 && ssa_at(r->ssa, value)->operation == IR_PHI ? CARRIED_TIME : 1, 0};
+    return (Term){value, loop != 0 && ssa_at(r->ssa, value)->operation == IR_PHI ? CARRIED_TIME : 1,
+                  0};
 }
 
 // Promises would be lost, and other passes need them until the end.
@@ -62,6 +63,10 @@ static bool continues(const Regrouper *r, IrValue value, IrValue user) {
     return instruction->operation == ssa_at(r->ssa, user)->operation && instruction->uses == 1 &&
            ssa_block_of(r->ssa, value) == ssa_block_of(r->ssa, user) && is_link(r, instruction) &&
            is_link(r, ssa_at(r->ssa, user));
+}
+
+static bool is_constant(const Regrouper *r, const Term *term) {
+    return ssa_at(r->ssa, term->value)->operation == IR_CONSTANT;
 }
 
 // Leaves the terms in the order in which they are ready.
@@ -83,6 +88,14 @@ static void gather(const Regrouper *r, IrValue root, Chain *chain) {
             chain->terms[at] = term;
         }
     }
+    // Two registers and a constant are added in one step.
+    Term *terms = chain->terms;
+    for (uint32_t i = 0; i < 2 && chain->term_count > 3; i++)
+        if (is_constant(r, &terms[i]) && !r->seeks_invariants) {
+            Term constant = terms[i];
+            terms[i] = terms[i + 1];
+            terms[i + 1] = constant;
+        }
 }
 
 static uint32_t time_after(const Regrouper *r, IrOperation operation, uint32_t ready) {
@@ -91,10 +104,6 @@ static uint32_t time_after(const Regrouper *r, IrOperation operation, uint32_t r
     if (ready == 0 && r->seeks_invariants)
         return 0;
     return ready + (operation == IR_MUL ? PRODUCT_TIME : operation != IR_TRUNCATE);
-}
-
-static bool is_constant(const Regrouper *r, const Term *term) {
-    return ssa_at(r->ssa, term->value)->operation == IR_CONSTANT;
 }
 
 static bool gains(const Regrouper *r, const Chain *chain) {
@@ -123,7 +132,7 @@ static void regroup(Regrouper *r, const Chain *chain) {
     uint32_t place = r->timings[earliest].place;
     for (uint32_t i = 0; i < chain->term_count; i++) {
         const Term *term = &chain->terms[i];
-        if (term->place >= place) {
+        if (term->place > place) {
             place = term->place;
             after = term->value;
         }

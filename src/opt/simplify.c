@@ -6,6 +6,7 @@
 
 enum {
     FUEL = 48,
+    MOST_FOLDED_INPUTS = 8,
     ROOM_FOR_REWRITES = 4096,
     FARTHEST_OFFSET = 1 << 28,
     UNMAPPED_BYTES = 4096, // from address 0
@@ -156,8 +157,35 @@ static void put_constant_second(Simplifier *s, IrInstruction *instruction) {
         instruction->operation = ir_mirrored(instruction->operation);
 }
 
+// Arithmetic on a phi of constants, that nothing else uses, is another such phi.
+static IrValue fold_into_phi(Simplifier *s, IrInstruction instruction) {
+    Ssa *ssa = s->ssa;
+    IrValue phi = instruction.a;
+    BlockId block = ssa_block_of(ssa, phi);
+    uint32_t count = ssa_block(ssa, block)->predecessors.count;
+    IrValue folded[MOST_FOLDED_INPUTS];
+    if (count > MOST_FOLDED_INPUTS || block != ssa_block_of(ssa, s->here) ||
+        !ir_is_small_integer(instruction.type))
+        return IR_NO_VALUE;
+    for (uint32_t i = 0; i < count; i++) {
+        instruction.a = ssa_inputs(ssa, phi)[i];
+        if ((folded[i] = opt_fold(s->o, &instruction)) == IR_NO_VALUE)
+            return IR_NO_VALUE;
+    }
+    if (!opt_may_rewrite(s->o))
+        return IR_NO_VALUE;
+    phi = ssa_add_phi(ssa, block, instruction.type);
+    memcpy(ssa_inputs(ssa, phi), folded, count * sizeof *folded);
+    return phi;
+}
+
 static IrValue rewrite(Simplifier *s, const IrInstruction *instruction) {
-    IrValue better = simplify_by_rules(s);
+    const IrInstruction *first = ssa_at(s->ssa, instruction->a);
+    IrValue better;
+    if (first->operation == IR_PHI && first->uses == 1 && instruction->operation != IR_SELECT &&
+        (better = fold_into_phi(s, *instruction)) != IR_NO_VALUE)
+        return better;
+    better = simplify_by_rules(s);
     if (better != IR_NO_VALUE || !ir_is_small_integer(instruction->type))
         return better;
     switch (instruction->operation) {

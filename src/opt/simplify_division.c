@@ -25,14 +25,11 @@ static IrValue unsigned_quotient(Simplifier *s, IrValue n, uint64_t divisor) {
     return simplify_convert(s, IR_TRUNCATE, type, simplify_with(s, IR_SHR, wide, by.shift));
 }
 
-// An odd number has an inverse modulo any power of two. Each step doubles the bits that are right.
 static IrValue exact_quotient(Simplifier *s, IrValue n, uint64_t divisor) {
     unsigned zeros = __builtin_ctzll(divisor);
-    uint64_t odd = divisor >> zeros;
-    uint64_t inverse = odd;
-    while (inverse * odd != 1)
-        inverse *= 2 - odd * inverse;
-    return simplify_with(s, IR_MUL, simplify_with(s, IR_SAR, n, zeros), inverse);
+
+    return simplify_with(s, IR_MUL, simplify_with(s, IR_SAR, n, zeros),
+                         odd_inverse(divisor >> zeros));
 }
 
 // `divisor` is 2 or more.

@@ -1,6 +1,7 @@
 // Applying rules.def. The table is read three times: to number the rules, to hold their patterns as
 // data, and to turn their conditions and results into code. An index by the operations of an
 // instruction and of its operands leaves few patterns to try, and most often none.
+#include "codegen/division.h"
 #include "opt/rule.h"
 #include "opt/simplifier.h"
 
