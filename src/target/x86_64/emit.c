@@ -35,6 +35,7 @@ static void emit_code(Emitter *e, BlockId block) {
     const MirBlock *facts = &e->mir->blocks[block];
     Trace *trace = e->quick->generator.trace;
     e->block = block;
+    e->end = &e->mir->instructions.items[facts->first + facts->count];
     for (uint32_t i = 0; i < facts->count; i++) {
         MirInstruction *instruction = &e->mir->instructions.items[facts->first + i];
         if (UNLIKELY(trace) && instruction->source != IR_NO_VALUE)

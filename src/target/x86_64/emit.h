@@ -24,7 +24,9 @@ typedef struct {
 
     Flags flags;
     bool are_flags_wanted;
-    Flags *inherited; // by each block from its only predecessor
+    bool has_cleared;          // the result of the TUNED_SET that comes next
+    const MirInstruction *end; // of the block
+    Flags *inherited;          // by each block from its only predecessor
 
     // Offsets in the frame are from where the frame pointer is or would be.
     RegisterSet saved;    // by pushes, apart from a frame pointer

@@ -123,7 +123,24 @@ static void note_flags(Emitter *e, const X86Instruction *written) {
     }
 }
 
-static void emit_comparison(Emitter *e, X86Instruction *comparison, unsigned condition) {
+static bool mentions(X86Operand operand, X86Register reg) {
+    return (operand.kind == X86_REGISTER || operand.kind == X86_MEMORY) &&
+           (operand.base == reg || operand.index == reg);
+}
+
+// Clearing the result of a TUNED_SET before its comparison takes the extension off the long path.
+static void clear_for_set(Emitter *e, const MirInstruction *next, X86Operand first,
+                          X86Operand second) {
+    if (next == e->end || next->opcode != TUNED_SET)
+        return;
+    X86Register result = mir_operands(e->mir, next)->reg;
+    e->has_cleared = !mentions(first, result) && !mentions(second, result);
+    if (e->has_cleared)
+        emit_registers(e->quick, X86_XOR_RM_R, 4, result, result);
+}
+
+static void emit_comparison(Emitter *e, MirInstruction *instruction, X86Instruction *comparison) {
+    unsigned condition = details_of(instruction)->condition;
     X86Operand first = comparison->operands[0], second = comparison->operands[1];
     Flags made = {comparison->opcode, comparison->size, first.base,
                   second.kind == X86_REGISTER ? second.base : X86_NO_REGISTER,
@@ -137,6 +154,7 @@ static void emit_comparison(Emitter *e, X86Instruction *comparison, unsigned con
         known->number == made.number && (!known->is_partial || suits_partial))
         return;
     e->flags = made;
+    clear_for_set(e, instruction + 1, first, second);
     if (made.opcode == X86_CMP_RM_I && made.number == 0) {
         comparison->opcode = X86_TEST_RM_R;
         comparison->operands[1] = first;
@@ -159,10 +177,12 @@ static IrType type_for_moving(const Emitter *e, Virtual value) {
 static void emit_move(Emitter *e, const MirOperand *operands) {
     X86Operand to = emit_place_of(e, &operands[0]), from = emit_place_of(e, &operands[1]);
     IrType type = type_for_moving(e, operands[from.kind == X86_MEMORY].value);
+    const VirtualFacts *facts = e->mir->virtuals.items;
+    bool is_short = facts[operands[0].value].is_short || facts[operands[1].value].is_short;
     if (to.kind == X86_MEMORY)
         quick_store(e->quick, type, to, from);
     else
-        quick_move(e->quick, type, to.base, from);
+        quick_move(e->quick, is_short ? IR_I32 : type, to.base, from);
     note_write(e, operands[0].reg);
 }
 
@@ -196,7 +216,7 @@ static void choose(Emitter *e, const X86Instruction *choice, X86Operand kept, un
         moved = kept;
         condition ^= 1;
     } else {
-        quick_move(e->quick, type, result, kept);
+        quick_move(e->quick, type == IR_I64 && choice->size == 4 ? IR_I32 : type, result, kept);
     }
     if (!is_vector_register(result)) {
         emit_to(e->quick, X86_CMOVO + condition, choice->size, result, moved);
@@ -217,6 +237,24 @@ static void divide(Emitter *e, const X86Instruction *division, bool is_signed) {
     e->flags.opcode = 0;
 }
 
+// Only four registers have a name for it, and only where there is no REX prefix.
+static void take_second_byte(Emitter *e, X86Register result, X86Register source) {
+    if (source <= X86_RBX && result <= X86_RDI) {
+        emit_registers(e->quick, X86_MOVZB, 4, result, X86_AH + source);
+        return;
+    }
+    emit_registers(e->quick, X86_MOVZW, 4, result, source);
+    emit_number(e->quick, X86_SHR_RM_I, 4, result, 8);
+    e->flags.opcode = 0;
+}
+
+static void set_if(Emitter *e, X86Register result, X86Condition condition) {
+    emit1(e->quick, X86_SETO + condition, 1, x86_register(result));
+    if (!e->has_cleared)
+        emit_registers(e->quick, X86_MOVZB, 4, result, result);
+    e->has_cleared = false;
+}
+
 static void emit_special(Emitter *e, MirInstruction *instruction, const X86Instruction *gathered,
                          X86Operand tied) {
     const Details *details = details_of(instruction);
@@ -234,6 +272,12 @@ static void emit_special(Emitter *e, MirInstruction *instruction, const X86Instr
     case TUNED_CHOOSE:
         choose(e, gathered, tied, details->condition,
                type_for_moving(e, mir_operands(e->mir, instruction)->value));
+        break;
+    case TUNED_SET:
+        set_if(e, result, details->condition);
+        break;
+    case TUNED_SECOND_BYTE:
+        take_second_byte(e, result, gathered->operands[1].base);
         break;
     case TUNED_DIVIDE:
         divide(e, gathered, details->immediate);
@@ -316,7 +360,7 @@ static void emit_in_block(Emitter *e, MirInstruction *instruction) {
         return;
     }
     if (instruction->traits & TUNED_COMPARES) {
-        emit_comparison(e, &gathered, details_of(instruction)->condition);
+        emit_comparison(e, instruction, &gathered);
         return;
     }
     if (instruction->traits & MIR_TIE_IS_A_WISH && tied.base != gathered.operands[0].base)

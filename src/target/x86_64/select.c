@@ -108,6 +108,7 @@ static void select_phis(Selection *s, BlockId block) {
         PUSH(mir->arena, &mir->phis, added);
         for (uint32_t i = 0; i < ssa_block(s->ssa, block)->predecessors.count; i++) {
             Virtual input = select_virtual(s, ssa_inputs(s->ssa, phi)[i]);
+            s->facts[ssa_inputs(s->ssa, phi)[i]].feeds_phi = true;
             PUSH(mir->arena, &mir->inputs, input);
         }
     }
@@ -136,6 +137,27 @@ static void survey_slots(Selection *s) {
     tuned->probes_in_loop = s->dialect->hardening.probes_stack && pages > MOST_UNROLLED_PROBES;
     tuned->has_frame_pointer =
         tuned->probes_in_loop || !s->dialect->optimization.omits_frame_pointer;
+}
+
+// Takes a small shift out of each multiplication by 3, 5 or 9 times that, for a sum to fold.
+static void expose_scales(Ssa *ssa) {
+    FOR_EACH_BLOCK (block, ssa)
+        FOR_EACH_VALUE (value, ssa, block) {
+            IrInstruction *product = ssa_at(ssa, value);
+            int64_t factor;
+            if (product->operation != IR_MUL || product->type != IR_I64 ||
+                !ssa_is_constant(ssa, product->b, &factor) || factor <= 0)
+                continue;
+            unsigned shift = __builtin_ctzll(factor);
+            if (shift == 0 || shift > 3 || !suits_one_lea(factor >> shift))
+                continue;
+            ssa_at(ssa, product->a)->uses--;
+            product->a = ssa_insert(ssa, value, IR_MUL, IR_I64, product->a,
+                                    ssa_integer(ssa, IR_I64, factor >> shift), 0);
+            ssa_at(ssa, product->a)->uses = 1;
+            product->operation = IR_SHL;
+            product->b = ssa_integer(ssa, IR_I32, shift);
+        }
 }
 
 static RegisterFile registers_for(const TunedFunction *tuned) {
@@ -174,6 +196,7 @@ Mir *x86_select(Ssa *ssa, const Dialect *dialect, Arena *arena) {
     Mir *mir = &tuned->mir;
     mir_begin(mir, ssa, arena);
     ssa_reserve(ssa, ssa->function.arguments.count + 64 * ssa->function.asms.count);
+    expose_scales(ssa);
     ArenaMark mark = arena_mark(ssa->scratch);
     Selection s = {.tuned = tuned,
                    .mir = mir,

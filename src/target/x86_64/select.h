@@ -15,10 +15,12 @@ typedef struct {
     uint32_t order;        // rises through the blocks
     uint32_t last_write;   // the order of the latest effect before it, or else of its block's start
     uint32_t address_uses; // by loads and stores, as their address
-    IrValue step;          // this value plus a constant, which takes its place in a phi
+    IrValue step;          // the last sum of this value and a constant, of those not yet passed
+    IrValue earlier_step;  // of the same value, if this is such a sum
     IrValue twin;          // the other result of the same division or multiplication
     uint8_t bits;          // all of its register above this many is zero
-    bool feeds_flags;      // a test for overflow reads those of its instruction
+    bool feeds_phi;
+    bool feeds_flags; // a test for overflow reads those of its instruction
 } ValueFacts;
 
 // An operand whose registers are virtual. All zeros is an absent one.
@@ -77,6 +79,10 @@ static inline bool is_single_use(const Selection *s, IrValue value, IrOperation 
 
 static inline bool select_is_immediate(const Selection *s, IrValue value, int64_t *number) {
     return is_immediate(&s->code[value], number);
+}
+
+static inline bool suits_one_lea(uint64_t factor) {
+    return factor == 3 || factor == 5 || factor == 9;
 }
 
 static inline bool select_favours_size(const Selection *s) {
@@ -227,6 +233,8 @@ Rule select_truth, select_choice, select_branch, select_switch, select_indirect_
 
 // Sets the flags, and returns the condition under which `value` is not zero.
 unsigned select_condition(Selection *s, IrValue value);
+// Selects an IR_ADD or IR_SUB of a comparison that the carry flag can stand for, if it is one.
+bool select_with_carry(Selection *s, IrValue value);
 // Has the newest instruction be a comparison that is made for `condition`, which it returns.
 unsigned select_compared(Selection *s, unsigned condition);
 

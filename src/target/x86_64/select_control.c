@@ -31,6 +31,11 @@ static unsigned compare_with_number(Selection *s, IrValue value, int64_t number,
         number = 0;
         condition = condition == X86_CC_G ? X86_CC_GE : X86_CC_L;
     }
+    if (number > 0 && number != INT8_MAX && number != INT16_MAX && number != INT32_MAX &&
+        (condition | 1) == X86_CC_A) {
+        number++;
+        condition = condition == X86_CC_A ? X86_CC_AE : X86_CC_B;
+    }
     if (number == 0 && (condition == X86_CC_L || condition == X86_CC_GE))
         condition = condition == X86_CC_L ? X86_CC_S : X86_CC_NS;
     select_effect(s, X86_CMP_RM_I, size, operand, immediate(number));
@@ -44,15 +49,67 @@ static bool is_worth_skipping(const Selection *s, IrValue value) {
            (select_holder(s, value) == value || select_foldable_load(s, extension->a, 1));
 }
 
+// Whether `value` is a step of the condition that `user` asks for, and so gets no code of its own.
+static bool feeds_only(const Selection *s, IrValue value, IrValue user) {
+    const IrInstruction *passed = &s->code[value];
+    bool is_test = passed->operation >= IR_EQ && passed->operation <= IR_UMUL_OVERFLOWS;
+    bool converts = passed->operation >= IR_SEXT && passed->operation <= IR_TRUNCATE;
+    return passed->uses == 1 && s->facts[value].reg == NO_VIRTUAL &&
+           (is_test || (converts && s->facts[passed->a].bits == 1)) &&
+           (s->code[user].a == value ||
+            (s->code[user].operation <= IR_SUB && s->code[user].b == value));
+}
+
+// Has the flags of the arithmetic on `left` and `right` kept for `test`, if only stores of its
+// result and the steps of the condition lie between that and the value that is being selected.
+static bool take_flags(Selection *s, const IrInstruction *test, IrOperation operation, IrValue left,
+                       IrValue right) {
+    IrValue stored = IR_NO_VALUE, user = s->value, value = s->value;
+    for (unsigned i = 0; i < OVERFLOW_REACH; i++) {
+        value = ssa_links(s->ssa, value)->previous;
+        const IrInstruction *passed = &s->code[value];
+        if (passed->operation == operation && passed->a == left && passed->b == right) {
+            if ((stored != IR_NO_VALUE && stored != value) || s->facts[value].twin != IR_NO_VALUE ||
+                s->code[left].operation <= IR_SYMBOL_ADDRESS || passed->type < IR_I32)
+                return false;
+            s->facts[value].feeds_flags = true;
+            select_virtual(s, value);
+            return true;
+        }
+        if (passed->operation == IR_STORE && stored == IR_NO_VALUE)
+            stored = passed->b;
+        else if (&s->code[user] != test && feeds_only(s, value, user))
+            user = value;
+        else
+            return false;
+    }
+    return false;
+}
+
+// A sum is less than one of its terms just if it carried.
+static bool take_carry(Selection *s, const IrInstruction *test, IrValue sum, IrValue term) {
+    const IrInstruction *terms = &s->code[sum];
+    return terms->operation == IR_ADD && (terms->a == term || terms->b == term) &&
+           take_flags(s, test, IR_ADD, terms->a, terms->b);
+}
+
 static unsigned compare_integers(Selection *s, const IrInstruction *comparison) {
     IrOperation operation = comparison->operation;
     IrValue left = comparison->a, right = comparison->b;
+    // Only "below" and its opposite are one flag, which is quicker to read and can be added.
+    if ((operation == IR_UGT || operation == IR_ULE) && s->code[right].operation != IR_CONSTANT) {
+        operation -= IR_UGT - IR_ULT;
+        left = comparison->b;
+        right = comparison->a;
+    }
+    if ((operation == IR_ULT || operation == IR_UGE) && take_carry(s, comparison, left, right))
+        return quick_comparison_condition(operation);
     const IrInstruction *extension = &s->code[left];
     int64_t number;
     if (select_is_immediate(s, right, &number)) {
         if (is_worth_skipping(s, left))
             left = quick_before_extension(s->code, left, &number);
-        if (left != comparison->a)
+        if (&s->code[left] != extension)
             operation = quick_unextended_comparison(operation, extension);
         return compare_with_number(s, left, number, quick_comparison_condition(operation));
     }
@@ -146,42 +203,14 @@ static unsigned test_bits(Selection *s, const IrInstruction *conjunction) {
 
 // ---- Overflow
 
-// The arithmetic that `test` is about, if nothing after it changes the flags.
-static IrValue tested_arithmetic(const Selection *s, const IrInstruction *test,
-                                 IrOperation operation) {
-    IrValue stored = IR_NO_VALUE;
-    IrValue value = ssa_links(s->ssa, s->value)->previous;
-    for (unsigned i = 0; i < OVERFLOW_REACH && value != IR_NO_VALUE; i++) {
-        const IrInstruction *passed = &s->code[value];
-        if (passed->operation == operation && passed->a == test->a && passed->b == test->b)
-            return (stored == IR_NO_VALUE || stored == value) && !s->facts[value].twin &&
-                           s->code[passed->a].operation > IR_SYMBOL_ADDRESS
-                       ? value
-                       : IR_NO_VALUE;
-        bool leads_here = passed->uses == 1 && s->code[s->value].a == value &&
-                          passed->operation >= IR_EQ && passed->operation <= IR_TRUNCATE;
-        if (passed->operation == IR_STORE && stored == IR_NO_VALUE)
-            stored = passed->b;
-        else if (!(passed == test && (passed->uses == 1 || value == s->value)) && !leads_here)
-            break;
-        value = ssa_links(s->ssa, value)->previous;
-    }
-    return IR_NO_VALUE;
-}
-
 static unsigned test_overflow(Selection *s, const IrInstruction *test) {
     static const uint8_t operations[] = {IR_ADD, IR_SUB, IR_MUL};
     IrOperation operation = operations[(test->operation - IR_SADD_OVERFLOWS) / 2];
     bool is_signed = (test->operation - IR_SADD_OVERFLOWS) % 2 == 0;
     unsigned size = size_of(select_type(s, test->a));
     X86Condition condition = is_signed ? X86_CC_O : X86_CC_B;
-    IrValue arithmetic =
-        test->operation == IR_UMUL_OVERFLOWS ? IR_NO_VALUE : tested_arithmetic(s, test, operation);
-    if (arithmetic != IR_NO_VALUE) {
-        s->facts[arithmetic].feeds_flags = true;
-        select_virtual(s, arithmetic);
+    if (test->operation != IR_UMUL_OVERFLOWS && take_flags(s, test, operation, test->a, test->b))
         return condition;
-    }
     Virtual left = select_virtual(s, test->a);
     if (operation != IR_MUL) {
         select_combine(s, NO_VIRTUAL, quick_arithmetic_opcode(operation), size, left,
@@ -246,7 +275,7 @@ unsigned select_condition(Selection *s, IrValue value) {
     uint32_t last_write = s->last_write;
     bool is_inverted = false;
     for (IrValue last = IR_NO_VALUE; value != last;) {
-        if (s->code[value].uses > 1 && (value != s->value || s->code[value].uses > 1))
+        if (s->code[value].uses > 1)
             s->last_write = UINT32_MAX;
         last = value;
         value = same_truth(s, value, &is_inverted);
@@ -256,26 +285,64 @@ unsigned select_condition(Selection *s, IrValue value) {
     return condition;
 }
 
-static Virtual set_if(Selection *s, X86Condition condition, unsigned traits) {
-    Virtual byte = select_make(s, NO_VIRTUAL, X86_SETO + condition, 1, (Operand){0});
+static Virtual set_if(Selection *s, Virtual result, X86Condition condition, unsigned traits) {
+    result = select_make(s, result, TUNED_SET, 1, (Operand){0});
     select_newest(s)->traits |= traits;
-    return byte;
+    details_of(select_newest(s))->condition = condition;
+    return result;
 }
 
-// Leaves the truth of a condition in the low byte of a register.
-static Virtual read_flags(Selection *s, unsigned condition) {
+// Leaves the truth of a condition in a register.
+static Virtual read_flags(Selection *s, Virtual result, unsigned condition) {
     if (condition < FLOATS_EQUAL)
-        return set_if(s, condition, TUNED_READS_FLAGS);
+        return set_if(s, result, condition, TUNED_READS_FLAGS);
     bool is_equal = condition == FLOATS_EQUAL;
-    Virtual zero = set_if(s, is_equal ? X86_CC_E : X86_CC_NE, 0);
-    Virtual parity = set_if(s, is_equal ? X86_CC_NP : X86_CC_P, TUNED_READS_FLAGS);
-    return select_combine(s, NO_VIRTUAL, is_equal ? X86_AND_RM_R : X86_OR_RM_R, 1, zero,
+    Virtual zero = set_if(s, NO_VIRTUAL, is_equal ? X86_CC_E : X86_CC_NE, 0);
+    Virtual parity = set_if(s, NO_VIRTUAL, is_equal ? X86_CC_NP : X86_CC_P, TUNED_READS_FLAGS);
+    return select_combine(s, result, is_equal ? X86_AND_RM_R : X86_OR_RM_R, 4, zero,
                           in_virtual(parity));
 }
 
 void select_truth(Selection *s, IrValue value) {
-    Virtual byte = read_flags(s, select_condition(s, value));
-    select_make(s, select_virtual(s, value), X86_MOVZB, 4, in_virtual(byte));
+    read_flags(s, select_virtual(s, value), select_condition(s, value));
+}
+
+// The unsigned comparison whose truth `value` is, if nothing else uses either; or IR_NO_VALUE.
+static IrValue sole_unsigned_test(const Selection *s, IrValue value) {
+    while (is_single_use(s, value, IR_ZEXT) || is_single_use(s, value, IR_SEXT))
+        value = s->code[value].a;
+    const IrInstruction *test = &s->code[value];
+    bool is_unsigned = (test->operation >= IR_ULT && test->operation <= IR_ULE) ||
+                       test->operation == IR_UADD_OVERFLOWS || test->operation == IR_USUB_OVERFLOWS;
+    return is_unsigned && test->uses == 1 && is_comparison(s, value) &&
+                   ssa_block_of(s->ssa, value) == s->block
+               ? value
+               : IR_NO_VALUE;
+}
+
+bool select_with_carry(Selection *s, IrValue value) {
+    const IrInstruction *sum = &s->code[value];
+    bool adds = sum->operation == IR_ADD;
+    IrValue other = sum->a, test = sole_unsigned_test(s, sum->b);
+    if (test == IR_NO_VALUE && adds) {
+        other = sum->b;
+        test = sole_unsigned_test(s, sum->a);
+    }
+    if (test == IR_NO_VALUE)
+        return false;
+    unsigned size = working_size(sum->type);
+    Virtual result = select_virtual(s, value), left = select_virtual(s, other);
+    unsigned condition = select_condition(s, test);
+    if ((condition | 1) != X86_CC_AE) {
+        select_combine(s, result, quick_arithmetic_opcode(sum->operation), size, left,
+                       in_virtual(read_flags(s, NO_VIRTUAL, condition)));
+        return true;
+    }
+    bool is_carry = condition == X86_CC_B;
+    select_update(s, result, adds == is_carry ? X86_ADC_RM_I : X86_SBB_RM_I, size, left,
+                  immediate(is_carry ? 0 : -1));
+    select_newest(s)->traits |= TUNED_READS_FLAGS;
+    return true;
 }
 
 void select_choice(Selection *s, IrValue value) {
@@ -284,7 +351,8 @@ void select_choice(Selection *s, IrValue value) {
         return;
     unsigned condition = select_condition(s, choice->a);
     if (condition >= FLOATS_EQUAL) {
-        select_effect(s, X86_CMP_RM_I, 1, in_virtual(read_flags(s, condition)), immediate(0));
+        select_effect(s, X86_CMP_RM_I, 4, in_virtual(read_flags(s, NO_VIRTUAL, condition)),
+                      immediate(0));
         condition = select_compared(s, X86_CC_NE);
     }
     // The register that is overwritten had better be one that dies here.

@@ -153,16 +153,6 @@ static void find_twin(Selection *s, IrValue value) {
     }
 }
 
-static void note_steps(Selection *s, IrValue phi) {
-    for (uint32_t i = 0; i < ssa_block(s->ssa, s->block)->predecessors.count; i++) {
-        IrValue input = ssa_inputs(s->ssa, phi)[i];
-        const IrInstruction *sum = &s->code[input];
-        int64_t step;
-        if (sum->operation == IR_ADD && sum->a == phi && select_is_immediate(s, sum->b, &step))
-            s->facts[phi].step = input;
-    }
-}
-
 static void note_uses(Selection *s, IrValue value) {
     const IrInstruction *instruction = &s->code[value];
     switch (instruction->operation) {
@@ -178,9 +168,12 @@ static void note_uses(Selection *s, IrValue value) {
         if (instruction->type <= IR_I64)
             find_twin(s, value);
         break;
-    case IR_PHI:
-        if (instruction->type == IR_I64)
-            note_steps(s, value);
+    case IR_ADD:
+        if (instruction->type == IR_I64 && s->code[instruction->a].operation > IR_SYMBOL_ADDRESS &&
+            select_is_immediate(s, instruction->b, &(int64_t){0})) {
+            s->facts[value].earlier_step = s->facts[instruction->a].step;
+            s->facts[instruction->a].step = value;
+        }
         break;
     case IR_VA_START:
         s->tuned->saves_arguments = true;

@@ -56,6 +56,8 @@ static bool suits_lea(const Selection *s, const IrInstruction *instruction, Sum 
 
 void select_add_or_subtract(Selection *s, IrValue value) {
     const IrInstruction *instruction = &s->code[value];
+    if (!s->facts[value].feeds_flags && select_with_carry(s, value))
+        return;
     if (instruction->operation == IR_ADD && !s->facts[value].feeds_flags) {
         Virtual result = select_virtual(s, value);
         if (s->mir->virtuals.items[result].recipe != 0)
@@ -70,6 +72,25 @@ void select_add_or_subtract(Selection *s, IrValue value) {
     combine(s, value);
 }
 
+static Virtual zero_extend(Selection *s, Virtual result, IrValue value, IrType type) {
+    IrValue whole = is_single_use(s, value, IR_TRUNCATE) ? s->code[value].a : value;
+    const IrInstruction *shift = &s->code[whole];
+    int64_t count;
+    if ((is_single_use(s, whole, IR_SHR) || is_single_use(s, whole, IR_SAR)) &&
+        shift->type <= IR_I64 && select_is_immediate(s, shift->b, &count) && count > 0 &&
+        count % 8 == 0 && count / 8 + size_of(type) <= size_of(shift->type)) {
+        IrValue load = select_foldable_load(s, shift->a, size_of(shift->type));
+        if (load != IR_NO_VALUE && fits_int32((int32_t)s->code[load].c + count))
+            return select_load(
+                s, result, type,
+                select_address(s, s->code[load].a, (int32_t)s->code[load].c + count / 8));
+        if (type == IR_I8 && count == 8)
+            return select_make(s, result, TUNED_SECOND_BYTE, 4,
+                               pinned(select_virtual(s, shift->a)));
+    }
+    return select_load(s, result, type, select_stored(s, value, size_of(type)));
+}
+
 // A mask of the low 8, 16 or 32 bits is an extension, and one with only zeros above 32 bits needs
 // no wide constant.
 static bool mask_by_constant(Selection *s, IrValue value, uint64_t mask) {
@@ -77,7 +98,7 @@ static bool mask_by_constant(Selection *s, IrValue value, uint64_t mask) {
     Virtual result = select_virtual(s, value);
     IrType type = mask == UINT8_MAX ? IR_I8 : mask == UINT16_MAX ? IR_I16 : IR_I32;
     if (type != IR_I32 || mask == UINT32_MAX)
-        select_load(s, result, type, select_stored(s, source, size_of(type)));
+        zero_extend(s, result, source, type);
     else if (mask <= UINT32_MAX && select_type(s, value) == IR_I64)
         select_update(s, result, X86_AND_RM_I, 4, select_virtual(s, source),
                       immediate((int32_t)mask));
@@ -130,10 +151,6 @@ void select_logic(Selection *s, IrValue value) {
 }
 
 // ---- Multiplication and division
-
-static bool suits_one_lea(uint64_t factor) {
-    return factor == 3 || factor == 5 || factor == 9;
-}
 
 // base + index * (factor - 1)
 static Virtual scale_and_add(Selection *s, Virtual result, unsigned size, Virtual base,
@@ -364,7 +381,9 @@ void select_count_bits(Selection *s, IrValue value) {
 
 static Virtual extend(Selection *s, Virtual result, IrValue value, bool is_signed, unsigned size) {
     IrType from = select_type(s, value);
-    return select_make(s, result, x86_extension_opcode(is_signed, from), is_signed ? size : 4,
+    if (!is_signed)
+        return zero_extend(s, result, value, from);
+    return select_make(s, result, x86_extension_opcode(true, from), size,
                        select_stored(s, value, size_of(from)));
 }
 

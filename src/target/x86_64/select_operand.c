@@ -86,6 +86,8 @@ static Virtual make_first(Selection *s, IrValue value) {
     if (instruction->operation <= IR_SYMBOL_ADDRESS)
         return make_fixed(s, value);
     Virtual result = select_temporary(s, instruction->type);
+    s->mir->virtuals.items[result].is_short =
+        instruction->type <= IR_I32 || s->facts[value].bits <= 32;
     if (instruction->operation == IR_ADD && anchor_for(s, instruction->a) != ANCHOR_NONE &&
         select_is_immediate(s, instruction->b, &offset) && is_near(offset) &&
         !s->facts[value].feeds_flags) {
@@ -174,7 +176,7 @@ static bool may_split(const Selection *s, IrValue value) {
     const IrInstruction *sum = &s->code[value];
     int64_t number;
     if (sum->operation != IR_ADD || !only_addresses(s, value) ||
-        select_is_immediate(s, sum->b, &number))
+        s->facts[value].reg != NO_VIRTUAL || select_is_immediate(s, sum->b, &number))
         return false;
     BlockId block = ssa_block_of(s->ssa, value);
     if (block == s->block && sum->uses <= MOST_SHARING_A_SUM)
@@ -218,15 +220,19 @@ Sum select_split_sum(const Selection *s, IrValue value) {
                       : (Sum){IR_NO_VALUE, scaled, scale, sum.offset};
 }
 
-// Once a loop's variable has been stepped, counting back from the new value lets the old one die.
-static IrValue after_step(const Selection *s, IrValue value, unsigned scale, int64_t *offset) {
-    IrValue step = s->facts[value].step;
-    if (step == IR_NO_VALUE || s->facts[step].order >= s->facts[s->value].order)
+// Once a pointer has been stepped, counting back from the new value lets the old one die.
+static IrValue after_step(Selection *s, IrValue value, unsigned scale, int64_t *offset) {
+    ValueFacts *facts = &s->facts[value];
+    while (facts->step != IR_NO_VALUE && s->facts[facts->step].order >= s->facts[s->value].order)
+        facts->step = s->facts[facts->step].earlier_step;
+    IrValue step = facts->step;
+    if (step == IR_NO_VALUE || s->facts[step].reg == NO_VIRTUAL ||
+        (facts->reg != NO_VIRTUAL && !s->facts[step].feeds_phi))
         return value;
     BlockId block = ssa_block_of(s->ssa, step);
     int64_t moved = *offset - ir_constant_bits(&s->code[s->code[step].b]) * (1 << scale);
     if (!is_near(moved) || !ssa_dominates(s->ssa, block, s->block) ||
-        !ssa_in_loop(s->ssa, ssa_block(s->ssa, block)->loop, s->block))
+        ssa_block(s->ssa, block)->loop != ssa_block(s->ssa, s->block)->loop)
         return value;
     *offset = moved;
     return step;

@@ -19,6 +19,8 @@ enum {
     TUNED_VECTOR_ZERO,
     TUNED_FAR_ADDRESS, // of the symbol `anchor`, which may be in another module
     TUNED_CHOOSE,      // field 1 if the condition holds, and else the tied operand
+    TUNED_SET,         // to 1 if the condition holds, and else to 0
+    TUNED_SECOND_BYTE, // of field 1, with zeros above
     TUNED_DIVIDE,      // %rax by field 0; signed if the immediate is not 0
     TUNED_CALL,        // of field 0 if there is one, and else of the anchor
     TUNED_DELEGATED,   // has the quick generator select the IR instruction `anchor`
