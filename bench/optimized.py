@@ -75,7 +75,7 @@ class Report:
     def summarise(self) -> None:
         columns = list(zip(self.HEADINGS, zip(*self.rows)))
         self.show("geometric mean", [statistics.geometric_mean(cells) for _, cells in columns])
-        self.show("worst", [max(cells) if name == "size" else min(cells) for name, cells in columns])
+        self.show("worst", [(max if name == "size" else min)(cells) for name, cells in columns])
 
 
 class Optimized:

@@ -103,7 +103,7 @@ class Bench:
             folder.mkdir(exist_ok=True)
             for name in ["many_headers.h", "many_headers.c"]:
                 (folder / name).write_bytes((HERE / "inputs" / name).read_bytes())
-            program = find_program(compiler) if isinstance(compiler, str) else compiler
+            program = find_program(str(compiler))
             if precompiles:
                 subprocess.run([program, folder / "many_headers.h"], check=True)
             commands.append([program, "-c", folder / "many_headers.c", "-o", folder / "out.o"])

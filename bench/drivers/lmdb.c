@@ -7,7 +7,8 @@
 #include "workload.h"
 
 static MDB_val random_key(char *room) {
-    char *end = stpcpy(stpcpy(room, random_word()), random_word());
+    char *end = stpcpy(room, random_word());
+    end = stpcpy(end, random_word());
     return (MDB_val){end - room, room};
 }
 

@@ -12,6 +12,11 @@
 
 typedef struct CodeGenerator CodeGenerator;
 
+// The scalars that something is passed as, from every eighth byte on. None, if it goes another way.
+typedef struct {
+    uint8_t types[2]; // IrType
+} PassedParts;
+
 // All that shared code knows of a processor.
 typedef struct {
     const Machine *machine;
@@ -24,6 +29,11 @@ typedef struct {
     // The tuned generator. A function that it cannot take goes to the quick one, and is not
     // inlined.
     bool (*can_tune)(const IrFunction *function);
+    // Fills in the parts of a result and then those of each argument, by the usual convention.
+    void (*find_parts)(const IrPassed *result, const IrPassed *arguments, uint32_t count,
+                       PassedParts *parts);
+    // A bit for each operand that is given by its address but may be a value in a register.
+    uint32_t (*asm_values)(const IrAsm *statement, const Dialect *dialect, Arena *scratch);
     // On any thread: selects, allocates and lays out a tidy function, which it changes. The result
     // is in `arena`, and points into `ssa`; both must last until it has been emitted.
     Mir *(*select)(Ssa *ssa, const Dialect *dialect, Arena *arena);

@@ -220,7 +220,8 @@ typedef struct {
     IrType type;       // IR_VOID for an aggregate that is not the size of a scalar
     // An output, or an input whose constraint allows only memory, is given by its address. So may
     // any other input be. An input for "i" or "n" is a constant, or a symbol's address plus one.
-    bool is_address;
+    bool is_address; // in SSA form, an output that is not has its old value, and an IR_RESULT
+    bool is_volatile;
     IrValue value;
 } IrAsmOperand;
 

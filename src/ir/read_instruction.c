@@ -283,8 +283,12 @@ static void read_fields(Reader *r, IrInstruction *instruction) {
             *fields[i] = read_list(r, instruction);
             return;
         }
+        bool is_optional =
+            kind == IR_FIELD_NUMBER
+                ? i == 2
+                : i != 0 && ir_signatures[instruction->operation].operands[i] >> IR_VOID & 1;
         if (kind == IR_FIELD_NONE || (instruction->operation == IR_IF && i != 0) ||
-            (kind == IR_FIELD_NUMBER && i == 2 && read_peek(r) != ','))
+            (is_optional && read_peek(r) != ','))
             continue;
         if (i != 0)
             read_expect(r, ",");

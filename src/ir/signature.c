@@ -16,6 +16,7 @@ enum {
     ANY_FLOAT = FROM(F16, F128),
     INTEGER_VECTOR = FROM(I8X16, I64X2) | FROM(I8X32, I64X4),
     FLOAT_VECTOR = FROM(F32X4, F64X2) | FROM(F32X8, F64X4),
+    LANE = SMALL_INTEGER | FROM(F32, F64),
     ANY = FROM(I8, F64X4),
     SAME = IR_LIKE_RESULT,
     FIRST = IR_LIKE_FIRST,
@@ -57,13 +58,18 @@ const IrSignature ir_signatures[IR_OPERATION_COUNT] = {
     [IR_IS_CONSTANT] = {TRUTH, {ANY}},
     [IR_OBJECT_SIZE... IR_MEMBER] = {POINTER, {POINTER, ONLY(I64)}},
     [IR_PREFETCH] = {NONE, {POINTER}},
+    [IR_ADD_LOW... IR_SMUL_LOW] = {ONLY(I64), {SAME, SAME}},
+    [IR_HIGH] = {ONLY(I64), {SAME, ONLY(I64) | NONE, ONLY(I64) | NONE}},
+    [IR_EXTRACT] = {LANE, {INTEGER_VECTOR | FLOAT_VECTOR}},
+    [IR_INSERT] = {INTEGER_VECTOR | FLOAT_VECTOR, {SAME, LANE}},
+    [IR_RESULT] = {ANY, {0}},
     [IR_INTRINSIC] = {ANY, {0}},
     [IR_INTRINSIC_EFFECT] = {ANY | NONE, {0}},
     [IR_GOTO] = {NONE, {0}},
     [IR_IF] = {NONE, {SMALL_INTEGER}},
     [IR_SWITCH] = {NONE, {WORD}},
     [IR_INDIRECT_JUMP] = {NONE, {POINTER}},
-    [IR_RETURN] = {NONE, {ANY | NONE}},
+    [IR_RETURN] = {NONE, {ANY | NONE, ANY | NONE}},
     [IR_TRAP... IR_UNREACHABLE] = {NONE, {0}},
     [IR_CALL] = {ANY | NONE, {POINTER, 0, POINTER | NONE}},
     [IR_ASM] = {NONE, {0}},
@@ -82,7 +88,7 @@ const IrSignature ir_signatures[IR_OPERATION_COUNT] = {
 IrType ir_implied_type(const IrFunction *function, const IrInstruction *user, unsigned field,
                        IrType first) {
     IrTypeSet types = ir_signatures[user->operation].operands[field] & ~NONE;
-    if (user->operation == IR_RETURN)
+    if (user->operation == IR_RETURN && field == 0)
         return function->result.shape ? IR_POINTER : function->result.type;
     if (types == SAME)
         return user->type;

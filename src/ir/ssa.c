@@ -34,6 +34,14 @@ IrValue *ssa_listed_operand(const Ssa *ssa, IrValue value, uint32_t index) {
     }
 }
 
+IrValue ssa_after_results(const Ssa *ssa, IrValue value) {
+    do
+        value = ssa_links(ssa, value)->next;
+    while (ssa_at(ssa, value)->operation == IR_RESULT ||
+           ssa_at(ssa, value)->operation == IR_PARAMETER);
+    return value;
+}
+
 IrValue ssa_after_phis(const Ssa *ssa, BlockId block) {
     IrValue value = ssa_block(ssa, block)->first;
     while (ssa_at(ssa, value)->operation == IR_PHI)

@@ -211,6 +211,8 @@ static inline void ssa_resolve_operands(const Ssa *ssa, IrValue value) {
 
 // The first instruction of a block that is no phi.
 IrValue ssa_after_phis(const Ssa *ssa, BlockId block);
+// The first instruction after `value` that is no IR_RESULT or IR_PARAMETER.
+IrValue ssa_after_results(const Ssa *ssa, IrValue value);
 
 // ---- Changing instructions: ssa.c
 

@@ -31,6 +31,7 @@ static Lvalue lower_output(Lowering *l, const AsmOperand *operand, IrAsmOperand 
     const Type *type = operand->value->type;
     Lvalue target = lower_lvalue(l, operand->value);
     lowered->is_address = true;
+    lowered->is_volatile = type->qualifiers & QUALIFIER_VOLATILE;
     lowered->value = target.bit_width != 0 ? lower_copy(l, type, lower_load(l, target, type))
                                            : lower_address(l, target);
     return target;

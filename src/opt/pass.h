@@ -114,6 +114,8 @@ Pass opt_mark_tail_calls;
 
 // ---- Memory
 
+// Has asm statements take and give values in registers, where lowering gave addresses.
+Pass opt_free_asm_operands;
 // Makes variables of the parts of slots that are reached only at constant offsets.
 Pass opt_split_aggregates;
 // Replaces loads with the values that earlier loads and stores had, through phis if need be.
@@ -150,3 +152,8 @@ Pass opt_issue_prefetches;
 // ---- Calls
 
 // ---- Readying for selection
+
+// Passes and returns a scalar for each register that an aggregate or an IR_I128 travels in.
+Pass opt_expand_passing;
+// Makes two values of each IR_I128. No instruction may be moved after this.
+Pass opt_split_halves;

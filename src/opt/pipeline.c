@@ -17,6 +17,8 @@ enum {
     IF_CHANGED = 1 << 8,
     // Added to a set: if the pass changes anything, the main steps run again to make use of that.
     THEN_MAIN = 1 << 9,
+    // Added to a set: the row runs only if the nearest before it without this changed anything.
+    IN_SEQUEL = 1 << 15,
     // Added to a set: the row is only for a function that asks for the size of an object.
     IF_MEASURING = 1 << 10,
 };
@@ -40,6 +42,7 @@ static const Step early_steps[] = {
     {"library", opt_fold_library_calls, ALWAYS},
 
     // ---- Variables out of memory
+    {"asm", opt_free_asm_operands, ALWAYS},
     {"split", opt_split_aggregates, FROM_O1},
 
     // ---- Values
@@ -144,6 +147,11 @@ static const Step late_steps[] = {
     {"tail-calls", opt_mark_tail_calls, FROM_O2},
 
     // ---- Readying for selection
+    // After tail calls and shared tails, which know of only one result.
+    {"passing", opt_expand_passing, ALWAYS},
+    {"split", opt_split_aggregates, FROM_O1 | IN_SEQUEL},
+    {"last-simplify", opt_simplify_late, FROM_O1 | IN_SEQUEL},
+    {"halves", opt_split_halves, ALWAYS},
     // Late, since an intrinsic that has an effect may write any memory.
     {"prefetches", opt_issue_prefetches, ALWAYS},
 
@@ -235,8 +243,10 @@ void opt_run_phase(Optimizer *o, Phase phase) {
             run_list(o);
         return;
     }
+    bool has_sequel = false;
     for (const Step *step = phases[phase]; step->name; step++) {
-        if (!(step->levels & 1U << o->dialect->optimization.level))
+        if (!(step->levels & 1U << o->dialect->optimization.level) ||
+            (step->levels & IN_SEQUEL && !has_sequel))
             continue;
         if (step->levels & IF_MEASURING &&
             !opt_has_operation(o->ssa, IR_OBJECT_SIZE, IR_OBJECT_SIZE))
@@ -246,6 +256,7 @@ void opt_run_phase(Optimizer *o, Phase phase) {
             continue;
         bool has_changed = run_pass(o, step->name, step->run);
         *seen = o->changes;
+        has_sequel = has_changed || step->levels & IN_SEQUEL;
         if (has_changed && step->levels & THEN_MAIN)
             opt_run_phase(o, PHASE_MAIN);
     }

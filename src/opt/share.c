@@ -32,7 +32,8 @@ static bool are_calls_alike(const IrFunction *function, uint32_t first, uint32_t
 static bool are_alike(const Ssa *ssa, IrValue first, IrValue second) {
     const IrInstruction *a = ssa_at(ssa, first);
     const IrInstruction *b = ssa_at(ssa, second);
-    if (a->operation != b->operation || a->type != b->type || a->mode != b->mode)
+    if (a->operation != b->operation || a->type != b->type || a->mode != b->mode ||
+        a->operation == IR_RESULT)
         return false;
     const uint32_t fields[][2] = {{a->a, b->a}, {a->b, b->b}, {a->c, b->c}};
     for (size_t i = 0; i < COUNT_OF(fields); i++) {

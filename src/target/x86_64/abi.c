@@ -151,3 +151,23 @@ AbiPlace abi_place_any_argument(AbiState *state, const IrPassed *argument) {
     state->stack_alignment = MAX(state->stack_alignment, alignment);
     return (AbiPlace){.kind = ABI_MEMORY, .offset = (int32_t)offset};
 }
+
+static PassedParts parts_of(const IrPassed *passed, AbiPlace place) {
+    PassedParts parts = {0};
+    if (place.kind != ABI_REGISTERS || abi_size(passed) == 0)
+        return parts;
+    if (place.whole_type != IR_VOID)
+        return (PassedParts){{place.whole_type}};
+    for (unsigned i = 0; i < 2 && place.registers[i] != X86_NO_REGISTER; i++)
+        parts.types[i] =
+            (place.registers[i] >= X86_XMM0 ? IR_F32 : IR_I32) + (abi_size(passed) > 8 * i + 4);
+    return parts;
+}
+
+void abi_find_parts(const IrPassed *result, const IrPassed *arguments, uint32_t count,
+                    PassedParts *parts) {
+    AbiState state;
+    parts[0] = parts_of(result, abi_place_result(&state, result));
+    for (uint32_t i = 0; i < count; i++)
+        parts[i + 1] = parts_of(&arguments[i], abi_place_argument(&state, &arguments[i]));
+}

@@ -1,7 +1,7 @@
 // The calling conventions of x86-64, System V's and Windows': where each argument and result goes.
 #pragma once
 
-#include "ir/ir.h"
+#include "codegen/codegen.h"
 #include "target/x86_64/instruction.h"
 
 enum {
@@ -58,6 +58,10 @@ AbiPlace abi_place_result(AbiState *state, const IrPassed *result);
 // Has the arguments follow Windows' convention, once the result is placed.
 void abi_use_windows(AbiState *state);
 AbiPlace abi_place_any_argument(AbiState *state, const IrPassed *argument);
+
+// For Target.
+void abi_find_parts(const IrPassed *result, const IrPassed *arguments, uint32_t count,
+                    PassedParts *parts);
 
 // Places the next argument.
 static inline AbiPlace abi_place_argument(AbiState *state, const IrPassed *argument) {

@@ -61,6 +61,13 @@ void emit_instruction(Emitter *e, MirInstruction *instruction);
 X86Operand emit_gather(const Emitter *e, MirInstruction *instruction, X86Instruction *gathered);
 X86Operand emit_place_of(const Emitter *e, const MirOperand *operand);
 
+// `memory` has its registers and displacement so far.
+X86Operand emit_anchored(const Emitter *e, const Details *details, X86Operand memory);
+
+// ---- emit_asm.c
+
+void emit_asm(Emitter *e, MirInstruction *instruction);
+
 // ---- emit_control.c
 
 // An opcode from TUNED_CALL on.

@@ -106,6 +106,9 @@ void emit_control(Emitter *e, MirInstruction *instruction) {
     case TUNED_TAIL_CALL:
         call(e, instruction, &gathered);
         break;
+    case TUNED_ASM:
+        emit_asm(e, instruction);
+        break;
     case TUNED_DELEGATED:
         delegate(e, instruction);
         break;

@@ -8,8 +8,7 @@ X86Operand emit_place_of(const Emitter *e, const MirOperand *operand) {
     return emit_in_frame(e, e->spills + (int32_t)e->mir->virtuals.items[operand->value].slot);
 }
 
-// `memory` has its registers and displacement so far.
-static X86Operand add_anchor(const Emitter *e, const Details *details, X86Operand memory) {
+X86Operand emit_anchored(const Emitter *e, const Details *details, X86Operand memory) {
     X86Operand start;
     switch (details->anchor_kind) {
     case ANCHOR_NONE:
@@ -73,7 +72,7 @@ X86Operand emit_gather(const Emitter *e, MirInstruction *instruction, X86Instruc
     }
     if (details->memory_field != 0) {
         gathered->operands[details->memory_field - 1] =
-            with_best_base(add_anchor(e, details, memory));
+            with_best_base(emit_anchored(e, details, memory));
         gathered->segment = details->anchor_kind == ANCHOR_SEGMENT ? X86_SEGMENT_FS : 0;
     }
     if (details->immediate_field != 0)
@@ -278,6 +277,12 @@ static void emit_special(Emitter *e, MirInstruction *instruction, const X86Instr
         break;
     case TUNED_SECOND_BYTE:
         take_second_byte(e, result, gathered->operands[1].base);
+        break;
+    case TUNED_ATOMIC_LOOP:
+        quick_atomic_loop(e->quick, details->immediate, largest_integer_in(details->size),
+                          gathered->operands[0], gathered->operands[1].base,
+                          gathered->operands[2].base);
+        e->flags.opcode = 0;
         break;
     case TUNED_DIVIDE:
         divide(e, gathered, details->immediate);

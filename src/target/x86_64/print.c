@@ -71,6 +71,9 @@ void x86_print(Stream *stream, const X86Instruction *instruction) {
                                                                : instruction->size;
     if (row->flags & BWLQ && !(row->flags & NO_SUFFIX))
         buffer_byte(text, " bw l   q"[size]);
+    if (row->flags & LENGTH_SUFFIX && instruction->vex_length != 0 &&
+        instruction->operands[1].kind == X86_MEMORY)
+        buffer_byte(text, instruction->vex_length == 16 ? 'x' : 'y');
 
     uint16_t patterns[X86_MAX_OPERANDS];
     unsigned count = row_patterns(row, instruction->vex_length == 0, patterns);

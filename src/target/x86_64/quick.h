@@ -392,6 +392,9 @@ Selector quick_get, quick_read, quick_thread_address, quick_alloca, quick_stack_
     quick_frame_address;
 Action quick_set, quick_write, quick_copy, quick_zero, quick_stack_restore, quick_atomic_store,
     quick_atomic_update, quick_compare_exchange, quick_fence;
+// Changes memory by `bits`, by way of `updated`, and leaves its old value in %rax.
+void quick_atomic_loop(Quick *quick, IrOperation operation, IrType type, X86Operand memory,
+                       X86Register bits, X86Register updated);
 
 // Copies between memory operands that have no index. Needs one register, and one more for each
 // operand that is a symbol.
@@ -439,6 +442,8 @@ extern const FloatComparison x86_float_comparisons[IR_UNORDERED + 1];
 
 // For an operation from IR_FADD to IR_FDIV.
 X86Opcode quick_float_opcode(IrOperation operation, IrType type);
+// The same for any arithmetic on a vector.
+X86Opcode quick_vector_opcode(IrOperation operation, IrType type);
 void quick_vector_arithmetic(Quick *quick, IrValue value, X86Register hint);
 unsigned quick_compare_floats(Quick *quick, IrValue value);
 // Pushes an IR_F32, IR_F64 or IR_F80 on the x87 stack, or pops one to memory.

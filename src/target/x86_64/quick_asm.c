@@ -1,6 +1,6 @@
 // Inline assembly: loading the inputs, handing the text to the assembler, and storing the outputs.
 // All other values wait in the frame, and no variable has a register that a statement may need.
-#include "target/x86_64/quick_asm.h"
+#include "target/x86_64/asm.h"
 
 #include "as/as.h"
 
@@ -176,6 +176,21 @@ static void store_outputs(Asm *assembly, unsigned x87_inputs) {
     }
 }
 
+bool quick_assemble_statement(Quick *quick, Asm *assembly) {
+    Buffer text = {.arena = quick->arena};
+    assembly->quick = quick;
+    quick->asm_count++;
+    if (assembly->statement->is_basic) {
+        buffer_str(&text, assembly->statement->text);
+    } else if (assembly->fault || !asm_expand(assembly, &text)) {
+        diag_error(quick->stream->object->diag, assembly->position, "%s", assembly->fault);
+        return false;
+    }
+    buffer_terminate(&text);
+    as_assemble_inline(quick->stream, buffer_contents(&text), assembly->position);
+    return true;
+}
+
 // With operands to store, each label of an `asm goto` is reached by way of a stub that does so.
 static void emit_statement(Asm *assembly) {
     Quick *quick = assembly->quick;
@@ -187,11 +202,8 @@ static void emit_statement(Asm *assembly) {
     for (uint32_t i = 0; i < statement->label_count; i++)
         assembly->labels[i] =
             has_stubs ? quick_new_label(quick) : quick_label(quick, statement->labels[i]);
-    Buffer text = {.arena = quick->arena};
-    if (!asm_expand(assembly, &text))
+    if (!quick_assemble_statement(quick, assembly))
         return;
-    buffer_terminate(&text);
-    as_assemble_inline(quick->stream, buffer_contents(&text), assembly->position);
     store_outputs(assembly, x87_inputs);
     if (!has_stubs)
         return;
@@ -207,16 +219,13 @@ static void emit_statement(Asm *assembly) {
 
 void quick_asm(Quick *quick, IrValue value) {
     const IrAsm *statement = &quick->function->asms.items[quick->code[value].b];
-    Asm assembly = {
-        .quick = quick, .statement = statement, .position = quick->code[value].position};
-    quick->asm_count++;
-    if (statement->is_basic) {
+    Asm assembly = {quick,          statement,    quick->code,
+                    quick->dialect, quick->arena, .position = quick->code[value].position};
+    if (statement->is_basic || !asm_read(&assembly) || !asm_choose_places(&assembly)) {
         quick_spill_all(quick);
-        as_assemble_inline(quick->stream, statement->text, assembly.position);
+        quick_assemble_statement(quick, &assembly);
         return;
     }
-    if (!asm_choose_places(&assembly))
-        return;
     for (uint32_t i = 0; i < statement->operand_count; i++)
         if (assembly.operands[i].place.kind != X86_IMMEDIATE)
             quick_prepare(quick, statement->operands[i].value, NO_HINT);

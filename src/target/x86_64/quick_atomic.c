@@ -21,13 +21,8 @@ void quick_atomic_store(Quick *quick, IrValue value) {
 }
 
 // No instruction does a logical operation and gives the old value too.
-static void update_in_loop(Quick *quick, IrValue value, const Plan *address, const Plan *operand) {
-    IrOperation operation = quick->code[value].operation;
-    IrType type = quick_type(quick, value);
-    quick_claim(quick, ONLY(X86_RAX));
-    X86Register bits = quick_take_register(quick, operand, type);
-    X86Operand memory = quick_take(quick, address);
-    X86Register updated = quick_allocate(quick, type, NO_HINT);
+void quick_atomic_loop(Quick *quick, IrOperation operation, IrType type, X86Operand memory,
+                       X86Register bits, X86Register updated) {
     quick_move(quick, type, X86_RAX, memory);
     ObjSymbol again = quick_new_label(quick);
     stream_define(quick->stream, again);
@@ -40,6 +35,15 @@ static void update_in_loop(Quick *quick, IrValue value, const Plan *address, con
         emit1(quick, X86_NOT, 8, x86_register(updated));
     emit_locked(quick, X86_CMPXCHG, type, memory, updated);
     x86_jump(quick->stream, X86_CC_NE, again);
+}
+
+static void update_in_loop(Quick *quick, IrValue value, const Plan *address, const Plan *operand) {
+    IrType type = quick_type(quick, value);
+    quick_claim(quick, ONLY(X86_RAX));
+    X86Register bits = quick_take_register(quick, operand, type);
+    X86Operand memory = quick_take(quick, address);
+    X86Register updated = quick_allocate(quick, type, NO_HINT);
+    quick_atomic_loop(quick, quick->code[value].operation, type, memory, bits, updated);
     quick_define(quick, value, X86_RAX);
 }
 

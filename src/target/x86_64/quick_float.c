@@ -48,16 +48,18 @@ static void select_sse(Quick *quick, IrValue value, X86Opcode opcode, X86Registe
     quick_define(quick, value, reg);
 }
 
-void quick_vector_arithmetic(Quick *quick, IrValue value, X86Register hint) {
+X86Opcode quick_vector_opcode(IrOperation operation, IrType type) {
     static const uint16_t sums[][4] = {{X86_PADDB, X86_PADDW, X86_PADDD, X86_PADDQ},
                                        {X86_PSUBB, X86_PSUBW, X86_PSUBD, X86_PSUBQ}};
     static const uint16_t logic[] = {X86_ANDPS, X86_ORPS, X86_XORPS};
+    return operation >= IR_FADD  ? quick_float_opcode(operation, type)
+           : operation >= IR_AND ? logic[operation - IR_AND]
+                                 : sums[operation - IR_ADD][ir_narrow_vector(type) - IR_I8X16];
+}
+
+void quick_vector_arithmetic(Quick *quick, IrValue value, X86Register hint) {
     const IrInstruction *instruction = &quick->code[value];
-    X86Opcode opcode =
-        instruction->operation >= IR_AND
-            ? logic[instruction->operation - IR_AND]
-            : sums[instruction->operation - IR_ADD][ir_narrow_vector(instruction->type) - IR_I8X16];
-    select_sse(quick, value, opcode, hint);
+    select_sse(quick, value, quick_vector_opcode(instruction->operation, instruction->type), hint);
 }
 
 X86Opcode quick_float_opcode(IrOperation operation, IrType type) {

@@ -12,6 +12,11 @@ static Rule *const general_rules[IR_OPERATION_COUNT] = {
     [IR_ZERO] = select_zero,
     [IR_BITCAST] = select_bitcast,
     [IR_SELECT] = select_choice,
+    [IR_ADD_LOW... IR_SMUL_LOW] = select_low,
+    [IR_HIGH] = select_high,
+    [IR_INSERT] = select_insert,
+    [IR_EXTRACT] = select_extract,
+    [IR_INTRINSIC... IR_INTRINSIC_EFFECT] = select_intrinsic,
     [IR_IF] = select_branch,
     [IR_SWITCH] = select_switch,
     [IR_INDIRECT_JUMP] = select_indirect_jump,
@@ -19,7 +24,13 @@ static Rule *const general_rules[IR_OPERATION_COUNT] = {
     [IR_TRAP... IR_UNREACHABLE] = select_stop,
     [IR_CALL] = select_call,
     [IR_TABLE] = select_table,
+    [IR_ASM] = select_asm,
     [IR_THREAD_ADDRESS] = select_thread_address,
+    [IR_ATOMIC_LOAD] = select_atomic_load,
+    [IR_ATOMIC_STORE] = select_atomic_store,
+    [IR_ATOMIC_EXCHANGE... IR_ATOMIC_NAND] = select_atomic_update,
+    [IR_COMPARE_EXCHANGE] = select_compare_exchange,
+    [IR_FENCE] = select_fence,
 };
 
 // These take integers of up to 64 bits, IR_F32 and IR_F64.
@@ -52,13 +63,16 @@ static Rule *rule_for(const Selection *s, const IrInstruction *instruction) {
     Rule *rule = scalar_rules[instruction->operation];
     if (rule && is_scalar(instruction->type) && is_scalar(select_type(s, instruction->a)))
         return rule;
+    if (rule && instruction->type >= IR_I8X16)
+        return select_vector_arithmetic;
     rule = general_rules[instruction->operation];
     return rule ? rule : select_delegate;
 }
 
 static bool needs_code(const Selection *s, IrValue value) {
     const IrInstruction *instruction = &s->code[value];
-    if (instruction->operation == IR_PARAMETER || instruction->operation == IR_GOTO)
+    if (instruction->operation == IR_PARAMETER || instruction->operation == IR_RESULT ||
+        instruction->operation == IR_GOTO)
         return false;
     return s->facts[value].reg != NO_VIRTUAL ||
            !(ir_operations[instruction->operation].traits & IR_PURE);
@@ -203,6 +217,7 @@ Mir *x86_select(Ssa *ssa, const Dialect *dialect, Arena *arena) {
                    .ssa = ssa,
                    .dialect = dialect,
                    .features = ssa->function.features,
+                   .mnemonics = {.arena = ssa->scratch},
                    .code = ssa->function.instructions.items,
                    .facts = NEW_ARRAY(ssa->scratch, ValueFacts, ssa_value_count(ssa))};
     tuned->widest_vector = quick_widest_vector_in(&ssa->function);

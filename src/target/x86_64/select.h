@@ -54,6 +54,7 @@ typedef struct {
     Vector(MirInstruction) pending; // of the block, from its end back to the present value's
     Vector(IrValue) realigned;      // the addresses of over-aligned slots that have been asked for
     ClusterList clusters;
+    Map mnemonics; // of intrinsics
     BlockId block;
     IrValue value;          // that is being selected
     uint32_t last_write;    // a load of a later order may be folded into it
@@ -247,6 +248,26 @@ void select_place_parameters(Selection *s);
 // Adds what the entry block starts with. Comes after every rule.
 void select_entry(Selection *s);
 void select_call_routine(Selection *s, Routine routine, const Virtual *arguments, unsigned count);
+
+// ---- select_pair.c
+
+Rule select_low, select_high;
+
+// ---- select_atomic.c
+
+Rule select_atomic_load, select_atomic_store, select_atomic_update, select_compare_exchange,
+    select_fence;
+
+// ---- select_vector.c, select_lane.c
+
+Rule select_vector_arithmetic, select_intrinsic, select_insert, select_extract;
+
+// Makes 0 or 1 of a condition, with an instruction that has these traits.
+void select_flag(Selection *s, Virtual result, X86Condition condition, unsigned traits);
+
+// ---- select_asm.c
+
+Rule select_asm;
 
 // ---- select_rare.c
 

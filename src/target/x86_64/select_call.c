@@ -219,12 +219,25 @@ static void begin_call_of(Selection *s, IrValue callee, bool is_tail, bool is_va
     }
 }
 
+// Where the second scalar of a result goes.
+static X86Register second_register(IrType first, IrType second) {
+    return second <= IR_I64 ? (first <= IR_I64 ? X86_RDX : X86_RAX) : X86_XMM0 + (first > IR_I64);
+}
+
+static void add_second_result(Selection *s, IrValue call) {
+    IrValue second = ssa_links(s->ssa, call)->next;
+    if (s->code[second].operation == IR_RESULT && s->facts[second].reg != NO_VIRTUAL)
+        select_add_fixed(s, s->facts[second].reg, MIR_DEFINES,
+                         second_register(select_type(s, call), select_type(s, second)));
+}
+
 void select_call(Selection *s, IrValue value) {
     const IrInstruction *instruction = &s->code[value];
     const IrCall *call = &s->ssa->function.calls.items[instruction->b];
     AbiState state;
     if (!measure_call(s, call, &state)) {
         select_delegate(s, value);
+        add_second_result(s, value);
         return;
     }
     if (state.stack_size != 0) {
@@ -244,6 +257,7 @@ void select_call(Selection *s, IrValue value) {
         bind(&results, s->facts[value].reg, MIR_DEFINES, result.registers[0]);
     begin_call_of(s, instruction->a, is_tail, call->flags & IR_CALL_VARIADIC);
     add_bindings(s, &results);
+    add_second_result(s, value);
     add_bindings(s, &arguments);
     if (call->flags & IR_CALL_RETURNS_TWICE)
         select_newest(s)->traits |= MIR_RETURNS_TWICE | MIR_STAYS_SINGLE;
@@ -282,6 +296,10 @@ void select_return(Selection *s, IrValue value) {
     } else if (returned != IR_NO_VALUE) {
         pass_in_registers(s, &bindings, result, place, returned);
     }
+    IrValue second = s->code[value].b;
+    if (second != IR_NO_VALUE)
+        bind(&bindings, select_virtual(s, second), MIR_USE,
+             second_register(result->type, select_type(s, second)));
     select_begin(s, TUNED_RETURN, 0);
     add_bindings(s, &bindings);
 }

@@ -6,9 +6,10 @@
 // left in their slots, and at emission the quick generator is asked for its code.
 #pragma once
 
-#include "target/x86_64/quick.h"
+#include "target/x86_64/asm.h"
 
 bool x86_can_tune(const IrFunction *function);
+uint32_t x86_asm_values(const IrAsm *statement, const Dialect *dialect, Arena *scratch);
 Mir *x86_select(Ssa *ssa, const Dialect *dialect, Arena *arena);
 void x86_emit_tuned(CodeGenerator *generator, Mir *mir);
 
@@ -22,7 +23,9 @@ enum {
     TUNED_SET,         // to 1 if the condition holds, and else to 0
     TUNED_SECOND_BYTE, // of field 1, with zeros above
     TUNED_DIVIDE,      // %rax by field 0; signed if the immediate is not 0
+    TUNED_ATOMIC_LOOP, // the immediate is its IrOperation; field 0 by field 1, by way of field 2
     TUNED_CALL,        // of field 0 if there is one, and else of the anchor
+    TUNED_ASM,         // the immediate points to a TunedAsm
     TUNED_DELEGATED,   // has the quick generator select the IR instruction `anchor`
 
     // These leave their blocks.
@@ -84,6 +87,18 @@ _Static_assert(sizeof(Details) == sizeof((MirInstruction *)0)->details, "they li
 static inline Details *details_of(MirInstruction *instruction) {
     return (Details *)instruction->details;
 }
+
+// Where an operand of inline assembly is, by one more than the indices of MirOperands.
+typedef struct {
+    uint8_t base; // or the register itself
+    uint8_t index;
+    Details memory;
+} AsmBinding;
+
+typedef struct {
+    Asm assembly;
+    AsmBinding bindings[MOST_ASM_OPERANDS];
+} TunedAsm;
 
 #define CALL_CLOBBERS                                                                              \
     ((GENERAL_REGISTERS | VECTOR_REGISTERS) & ~PRESERVED_REGISTERS &                               \

@@ -1,9 +1,12 @@
-// An asm statement on its way from constraints, through places for its operands, to text.
+// An asm statement on its way from constraints, through places for its operands, to text. Each
+// generator chooses the places.
 #pragma once
 
 #include "target/x86_64/quick.h"
 
 enum { MOST_ASM_OPERANDS = 30 };
+#define ASM_ASSIGNABLE (GENERAL_REGISTERS & ~REGISTERS_FROM(X86_RSP, X86_RBP))
+#define ASM_UNPRESERVED ((ASM_ASSIGNABLE & ~PRESERVED_REGISTERS) | VECTOR_REGISTERS)
 
 // What an operand's constraint allows, and what was chosen for it.
 typedef struct {
@@ -23,25 +26,41 @@ typedef struct {
 } AsmOperand;
 
 typedef struct {
-    Quick *quick;
+    Quick *quick; // once code is being written
     const IrAsm *statement;
+    const IrInstruction *code; // NULL presumes that any input that could be an immediate is one
+    const Dialect *dialect;
+    Arena *arena;
+    const char *fault; // the first error
     Position position;
     AsmOperand operands[MOST_ASM_OPERANDS];
     ObjSymbol *labels;
+    RegisterSet clobbered;
+    unsigned x87_clobbers; // bit n for %st(n), of the top two
+
+    // The quick generator's.
     RegisterSet usable;
     RegisterSet read;    // hold an input when the text begins
     RegisterSet written; // hold an output when it ends
     RegisterSet early;
-    unsigned x87_clobbers; // bit n for %st(n), of the top two
 } Asm;
 
-// Reports an error at the statement, and returns false.
-COLD PRINTF_LIKE(2) bool asm_error(const Asm *assembly, const char *format, ...);
+// Notes an error, and returns false.
+COLD PRINTF_LIKE(2) bool asm_error(Asm *assembly, const char *format, ...);
 // The number of the operand or, after those, of the label that has this name, or -1.
 int asm_find_name(const IrAsm *statement, Str name);
+// Finds what `value` adds constants to, and their sum.
+const IrInstruction *asm_base_of(const IrInstruction *code, IrValue value, int64_t *offset);
+// Fills in the clobbers and what each operand allows. Returns false after an error.
+bool asm_read(Asm *assembly);
+// Appends the statement's text with its operands filled in. Returns false after an error.
+bool asm_expand(Asm *assembly, Buffer *text);
+// Assembles a statement whose operands have their places, or reports its error and returns false.
+bool quick_assemble_statement(Quick *quick, Asm *assembly);
+
+// ---- quick_asm_place.c
+
 // The part of a local that an operand's address is that of, or an absent operand.
 X86Operand asm_local_of(const Quick *quick, const IrAsmOperand *source);
-// Fills in `operands` and the register sets. Returns false after an error.
+// Gives each operand a place. Returns false after an error.
 bool asm_choose_places(Asm *assembly);
-// Appends the statement's text with its operands filled in. Returns false after an error.
-bool asm_expand(const Asm *assembly, Buffer *text);

@@ -1,14 +1,13 @@
 // The text of an asm statement: filling in its operands, as its modifiers ask.
-#include "target/x86_64/quick_asm.h"
+#include "target/x86_64/asm.h"
 
 #include <ctype.h>
 
-bool asm_error(const Asm *assembly, const char *format, ...) {
+bool asm_error(Asm *assembly, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    const char *message = arena_vformat(assembly->quick->arena, format, arguments);
+    assembly->fault = arena_vformat(assembly->arena, format, arguments);
     va_end(arguments);
-    diag_error(assembly->quick->stream->object->diag, assembly->position, "%s", message);
     return false;
 }
 
@@ -23,14 +22,14 @@ int asm_find_name(const IrAsm *statement, Str name) {
 }
 
 // Prints an operand without the '$' or '%' that it starts with.
-static void print_bare(const Asm *assembly, Buffer *text, X86Operand operand, unsigned size) {
+static void print_bare(Asm *assembly, Buffer *text, X86Operand operand, unsigned size) {
     Buffer whole = {.arena = text->arena};
     x86_format_operand(assembly->quick->stream, &whole, operand, size);
     size_t skipped = operand.kind != X86_MEMORY;
     buffer_append(text, whole.bytes + skipped, whole.length - skipped);
 }
 
-static void print_as_address(const Asm *assembly, Buffer *text, X86Operand place) {
+static void print_as_address(Asm *assembly, Buffer *text, X86Operand place) {
     if (place.kind == X86_REGISTER)
         place = x86_memory(place.base, 0);
     else if (place.symbol != 0)
@@ -38,8 +37,7 @@ static void print_as_address(const Asm *assembly, Buffer *text, X86Operand place
     print_bare(assembly, text, place, 8);
 }
 
-static bool print_operand(const Asm *assembly, Buffer *text, const AsmOperand *operand,
-                          char modifier) {
+static bool print_operand(Asm *assembly, Buffer *text, const AsmOperand *operand, char modifier) {
     static const char widths[] = "bwkqxtg"; // of 1 byte, 2, 4 and so on
     X86Operand place = operand->place;
     unsigned size =
@@ -81,7 +79,7 @@ static bool print_operand(const Asm *assembly, Buffer *text, const AsmOperand *o
 
 // Reads an operand's number or its name in brackets. Labels are numbered as if each '+' operand
 // were an input too. Returns -1 if there is no such operand.
-static int read_reference(const Asm *assembly, const char **cursor, const char *end) {
+static int read_reference(Asm *assembly, const char **cursor, const char *end) {
     const IrAsm *statement = assembly->statement;
     const char *start = *cursor;
     const char *close = start < end && *start == '[' ? memchr(start, ']', end - start) : NULL;
@@ -102,7 +100,7 @@ static int read_reference(const Asm *assembly, const char **cursor, const char *
 }
 
 // `*cursor` is just past a '%'.
-static bool expand_escape(const Asm *assembly, Buffer *text, const char **cursor, const char *end) {
+static bool expand_escape(Asm *assembly, Buffer *text, const char **cursor, const char *end) {
     char next = *cursor < end ? **cursor : '\0';
     if (next != '\0' && strchr("%{|}=", next)) {
         if (next == '=')
@@ -131,7 +129,7 @@ static bool expand_escape(const Asm *assembly, Buffer *text, const char **cursor
 }
 
 // Of "{att|intel}", only the first part counts.
-bool asm_expand(const Asm *assembly, Buffer *text) {
+bool asm_expand(Asm *assembly, Buffer *text) {
     Str source = assembly->statement->text;
     const char *end = source.text + source.length;
     bool is_in_braces = false;

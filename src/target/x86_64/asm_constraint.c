@@ -1,16 +1,11 @@
-// The constraints and clobbers of an asm statement: reading them, and choosing a place for each
-// operand.
-#include "target/x86_64/quick_asm.h"
+// The constraints and clobbers of an asm statement: what each operand may be.
+#include "target/x86_64/asm.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 
-#define ASSIGNABLE (GENERAL_REGISTERS & ~REGISTERS_FROM(X86_RSP, X86_RBP))
-#define UNPRESERVED ((ASSIGNABLE & ~PRESERVED_REGISTERS) | VECTOR_REGISTERS)
 // With more operands and clobbers than this, the unpreserved registers may not be enough.
 enum { MOST_WITHOUT_SAVING = 8 };
-// An offset into a variable that is sure to fit in a displacement, with the variable's own.
-enum { FARTHEST_PART = 1 << 24 };
 
 static const RegisterSet register_letters[128] = {
     ['a'] = ONLY(X86_RAX),
@@ -20,14 +15,14 @@ static const RegisterSet register_letters[128] = {
     ['S'] = ONLY(X86_RSI),
     ['D'] = ONLY(X86_RDI),
     ['Q'] = REGISTERS_FROM(X86_RAX, X86_RBX),
-    ['R'] = ASSIGNABLE & REGISTERS_FROM(X86_RAX, X86_RDI),
-    ['U'] = ASSIGNABLE & UNPRESERVED,
-    ['r'] = ASSIGNABLE,
-    ['q'] = ASSIGNABLE,
-    ['l'] = ASSIGNABLE,
-    ['p'] = ASSIGNABLE,
-    ['g'] = ASSIGNABLE,
-    ['X'] = ASSIGNABLE,
+    ['R'] = ASM_ASSIGNABLE & REGISTERS_FROM(X86_RAX, X86_RDI),
+    ['U'] = ASM_ASSIGNABLE & ASM_UNPRESERVED,
+    ['r'] = ASM_ASSIGNABLE,
+    ['q'] = ASM_ASSIGNABLE,
+    ['l'] = ASM_ASSIGNABLE,
+    ['p'] = ASM_ASSIGNABLE,
+    ['g'] = ASM_ASSIGNABLE,
+    ['X'] = ASM_ASSIGNABLE,
     ['A'] = ONLY(X86_RAX) | ONLY(X86_RDX),
     ['x'] = VECTOR_REGISTERS,
     ['v'] = VECTOR_REGISTERS,
@@ -130,7 +125,6 @@ RegisterSet quick_asm_registers(const IrFunction *function) {
 static bool read_clobbers(Asm *assembly) {
     static const char *const harmless[] = {"memory", "cc", "flags", "dirflag", "fpsr", "fpcr"};
     const IrAsm *statement = assembly->statement;
-    assembly->usable = UNPRESERVED | (assembly->quick->saved & ~assembly->quick->variables);
     for (uint32_t i = 0; i < statement->clobber_count; i++) {
         Str name = plain_name(statement->clobbers[i]);
         X86Register reg = register_called(name);
@@ -141,7 +135,7 @@ static bool read_clobbers(Asm *assembly) {
             return asm_error(assembly, "unknown register name '%.*s' in 'asm'", STR_ARGS(name));
         if (reg == X86_RBP)
             return asm_error(assembly, "the frame pointer cannot be clobbered in 'asm'");
-        assembly->usable &= ~set_called(name);
+        assembly->clobbered |= set_called(name);
         if (reg == X86_ST0)
             assembly->x87_clobbers |=
                 str_ends_with(name, STR("(1)"))
@@ -151,22 +145,23 @@ static bool read_clobbers(Asm *assembly) {
     return true;
 }
 
-// Finds what `value` adds constants to, and their sum.
-static const IrInstruction *base_of(const Quick *quick, IrValue value, int64_t *offset) {
-    const IrInstruction *instruction = &quick->code[value];
+const IrInstruction *asm_base_of(const IrInstruction *code, IrValue value, int64_t *offset) {
+    const IrInstruction *instruction = &code[value];
     int64_t number;
     *offset = 0;
-    while (instruction->operation == IR_ADD && quick_is_immediate(quick, instruction->b, &number)) {
+    while (instruction->operation == IR_ADD && is_immediate(&code[instruction->b], &number)) {
         *offset += number;
-        instruction = &quick->code[instruction->a];
+        instruction = &code[instruction->a];
     }
     return instruction;
 }
 
 // The immediate that an input is, if it is a number or a symbol's address plus one.
-static X86Operand constant_of(const Quick *quick, const IrAsmOperand *source) {
+static X86Operand constant_of(const IrInstruction *code, const IrAsmOperand *source) {
     X86Operand constant = x86_immediate(0);
-    const IrInstruction *instruction = base_of(quick, source->value, &constant.value);
+    if (!code)
+        return source->is_address ? (X86Operand){0} : constant;
+    const IrInstruction *instruction = asm_base_of(code, source->value, &constant.value);
     if (source->is_address ||
         (instruction->operation != IR_CONSTANT && instruction->operation != IR_SYMBOL_ADDRESS))
         return (X86Operand){0};
@@ -178,11 +173,11 @@ static X86Operand constant_of(const Quick *quick, const IrAsmOperand *source) {
 }
 
 // Returns whether `letter` is for immediates at all.
-static bool read_immediate_letter(const Asm *assembly, AsmOperand *operand, char letter) {
-    X86Operand constant = constant_of(assembly->quick, operand->source);
+static bool read_immediate_letter(Asm *assembly, AsmOperand *operand, char letter) {
+    X86Operand constant = constant_of(assembly->code, operand->source);
     IrType type = operand->source->type;
-    bool takes_symbol = letter == 'i' || letter == 's' ||
-                        (letter == 'X' && assembly->quick->dialect->pic == PIC_NONE);
+    bool takes_symbol =
+        letter == 'i' || letter == 's' || (letter == 'X' && assembly->dialect->pic == PIC_NONE);
     bool is_known = false;
     for (size_t i = 0; i < COUNT_OF(immediate_letters); i++) {
         if (immediate_letters[i].letter != letter)
@@ -191,27 +186,27 @@ static bool read_immediate_letter(const Asm *assembly, AsmOperand *operand, char
         int64_t number = constant.value;
         if (immediate_letters[i].lowest >= 0 && type >= IR_I8 && type < IR_I64)
             number &= ((int64_t)1 << 8 * size_of(type)) - 1;
-        if (constant.kind == X86_IMMEDIATE && (constant.symbol == 0 || takes_symbol) &&
-            number >= immediate_letters[i].lowest && number <= immediate_letters[i].highest)
+        bool fits = number >= immediate_letters[i].lowest && number <= immediate_letters[i].highest;
+        if (constant.kind == X86_IMMEDIATE && !operand->is_written &&
+            (constant.symbol == 0 || takes_symbol) && (fits || !assembly->code))
             operand->place = constant;
     }
     return is_known;
 }
 
-static bool read_flag_output(const Asm *assembly, AsmOperand *operand, Str name) {
+static bool read_flag_output(Asm *assembly, AsmOperand *operand, Str name) {
     bool is_negated = str_starts_with(name, STR("n"));
     Str plain = {name.text + is_negated, name.length - is_negated};
     for (size_t i = 0; i < COUNT_OF(flag_outputs); i++)
         if (str_equal(plain, str_from(flag_outputs[i].name)))
             operand->condition = (int)(flag_outputs[i].condition ^ is_negated);
-    operand->registers = ASSIGNABLE;
+    operand->registers = ASM_ASSIGNABLE;
     return operand->condition >= 0 ||
            asm_error(assembly, "unknown 'asm' flag output '@cc%.*s'", STR_ARGS(name));
 }
 
 // Reads the number or name of the output that an input is tied to.
-static bool read_tie(const Asm *assembly, AsmOperand *operand, const char **cursor,
-                     const char *end) {
+static bool read_tie(Asm *assembly, AsmOperand *operand, const char **cursor, const char *end) {
     const char *start = *cursor;
     const char *close = *start == '[' ? memchr(start, ']', end - start) : NULL;
     if (close) {
@@ -228,7 +223,7 @@ static bool read_tie(const Asm *assembly, AsmOperand *operand, const char **curs
 }
 
 // The letters for floating constants are known, and match nothing: no instruction can hold one.
-static bool read_letter(const Asm *assembly, AsmOperand *operand, char letter) {
+static bool read_letter(Asm *assembly, AsmOperand *operand, char letter) {
     RegisterSet registers =
         (unsigned char)letter < COUNT_OF(register_letters) ? register_letters[(int)letter] : 0;
     bool is_memory = letter != '\0' && strchr("moVgX<>", letter);
@@ -244,7 +239,7 @@ static bool read_letter(const Asm *assembly, AsmOperand *operand, char letter) {
 }
 
 // Reads the constraint's `alternative`, counting from zero.
-static bool read_constraint(const Asm *assembly, AsmOperand *operand, unsigned alternative) {
+static bool read_constraint(Asm *assembly, AsmOperand *operand, unsigned alternative) {
     Str constraint = operand->source->constraint;
     const char *end = constraint.text + constraint.length;
     if (str_starts_with(constraint, STR("=@cc")))
@@ -269,9 +264,9 @@ static bool read_constraint(const Asm *assembly, AsmOperand *operand, unsigned a
 // Narrows the registers to those that can hold the operand, and those that its variable names.
 static void fit_registers(AsmOperand *operand) {
     const IrAsmOperand *source = operand->source;
-    operand->is_pair =
-        source->type == IR_I128 && (operand->registers == register_letters['A'] ||
-                                    (operand->registers == ASSIGNABLE && !operand->allows_memory));
+    operand->is_pair = source->type == IR_I128 &&
+                       (operand->registers == register_letters['A'] ||
+                        (operand->registers == ASM_ASSIGNABLE && !operand->allows_memory));
     if (operand->registers != 0 && set_called(source->register_name) != 0) {
         operand->registers = set_called(source->register_name);
         operand->allows_memory = false;
@@ -314,6 +309,8 @@ static bool read_constraints(Asm *assembly) {
                 return false;
             fit_registers(operand);
             fits &= is_possible(operand);
+            if (operand->tie >= 0)
+                assembly->operands[operand->tie].is_matched = true;
         }
         if (fits)
             return true;
@@ -321,103 +318,8 @@ static bool read_constraints(Asm *assembly) {
     return asm_error(assembly, "impossible constraint in 'asm'");
 }
 
-// Prefers a register that nothing else uses; failing that, an input and an output share one.
-static X86Register reserve(Asm *assembly, RegisterSet allowed, bool is_read, bool is_written,
-                           bool is_early) {
-    RegisterSet open =
-        allowed &
-        (assembly->usable | (is_power_of_two(allowed) ? REGISTERS_FROM(X86_RSP, X86_RBP) : 0));
-    if (is_read || is_early)
-        open &= ~assembly->read & ~assembly->early;
-    if (is_written)
-        open &= ~assembly->written;
-    if (open & ~assembly->read & ~assembly->written)
-        open &= ~assembly->read & ~assembly->written;
-    if (open == 0)
-        return X86_NO_REGISTER;
-    X86Register reg = first_register(open);
-    assembly->read |= is_read ? register_bit(reg) : 0;
-    assembly->written |= is_written ? register_bit(reg) : 0;
-    assembly->early |= is_early ? register_bit(reg) : 0;
-    return reg;
-}
-
-X86Operand asm_local_of(const Quick *quick, const IrAsmOperand *source) {
-    int64_t offset;
-    const IrInstruction *address = base_of(quick, source->value, &offset);
-    if (!source->is_address || address->operation != IR_SLOT_ADDRESS ||
-        llabs(offset) > FARTHEST_PART)
-        return (X86Operand){0};
-    const SlotHome *home = &quick->frame.homes.items[address->a];
-    return home->is_realigned ? (X86Operand){0} : displaced(in_frame(home->offset), offset);
-}
-
-static bool place_in_memory(Asm *assembly, AsmOperand *operand) {
-    Quick *quick = assembly->quick;
-    int64_t offset;
-    const IrInstruction *address = base_of(quick, operand->source->value, &offset);
-    if (!operand->source->is_address) {
-        operand->place = quick_temporary(quick);
-    } else if (asm_local_of(quick, operand->source).kind != X86_ABSENT) {
-        operand->place = asm_local_of(quick, operand->source);
-    } else if (address->operation == IR_SYMBOL_ADDRESS && address->mode &&
-               llabs(offset) <= FARTHEST_PART) {
-        operand->place = x86_symbol(address->a, X86_PLAIN, (int32_t)offset);
-    } else {
-        operand->place = x86_memory(reserve(assembly, ASSIGNABLE, true, false, false), 0);
-        operand->has_address_register = true;
-    }
-    return operand->place.base != X86_NO_REGISTER;
-}
-
-static bool place_operand(Asm *assembly, AsmOperand *operand) {
-    bool is_read = operand->is_read || operand->is_matched;
-    if (operand->is_pair) {
-        operand->place = x86_register(X86_RAX);
-        return reserve(assembly, ONLY(X86_RAX), is_read, operand->is_written, operand->is_early) !=
-                   X86_NO_REGISTER &&
-               reserve(assembly, ONLY(X86_RDX), is_read, operand->is_written, operand->is_early) !=
-                   X86_NO_REGISTER;
-    }
-    if (operand->x87 != X86_NO_REGISTER && operand->registers == 0) {
-        operand->place = x86_register(operand->x87);
-        return true;
-    }
-    X86Register reg =
-        reserve(assembly, operand->registers, is_read, operand->is_written, operand->is_early);
-    operand->place = x86_register(reg);
-    return reg != X86_NO_REGISTER || (operand->allows_memory && place_in_memory(assembly, operand));
-}
-
-// The operands with the fewest registers to choose from go first.
-static bool place_operands(Asm *assembly) {
-    const IrAsm *statement = assembly->statement;
-    for (uint32_t i = 0; i < statement->operand_count; i++)
-        if (assembly->operands[i].tie >= 0)
-            assembly->operands[assembly->operands[i].tie].is_matched = true;
-    for (int choices = 0; choices <= REGISTER_COUNT; choices++) {
-        for (uint32_t i = 0; i < statement->operand_count; i++) {
-            AsmOperand *operand = &assembly->operands[i];
-            int own = operand->registers != 0 || operand->is_pair
-                          ? __builtin_popcountll(operand->registers)
-                          : REGISTER_COUNT;
-            if (own == choices && operand->place.kind == X86_ABSENT && operand->tie < 0 &&
-                !place_operand(assembly, operand))
-                return asm_error(assembly, "'asm' operand has impossible constraints");
-        }
-    }
-    for (uint32_t i = 0; i < statement->operand_count; i++) {
-        AsmOperand *operand = &assembly->operands[i];
-        if (operand->tie >= 0) {
-            operand->place = assembly->operands[operand->tie].place;
-            operand->is_pair = assembly->operands[operand->tie].is_pair;
-        }
-    }
-    return true;
-}
-
-bool asm_choose_places(Asm *assembly) {
+bool asm_read(Asm *assembly) {
     if (assembly->statement->operand_count > MOST_ASM_OPERANDS)
         return asm_error(assembly, "more than %d operands in 'asm'", MOST_ASM_OPERANDS);
-    return read_clobbers(assembly) && read_constraints(assembly) && place_operands(assembly);
+    return read_clobbers(assembly) && read_constraints(assembly);
 }

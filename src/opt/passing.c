@@ -1,0 +1,218 @@
+// Aggregates and 128-bit integers that travel in registers become a scalar for each register: as
+// parameters, as arguments and as results. The calling convention then places those scalars just
+// where it placed the whole.
+#include "codegen/codegen.h"
+#include "opt/bits.h"
+#include "opt/pass.h"
+
+enum { PART_SIZE = 8, ROOM_PER_ITEM = 16 };
+
+typedef struct {
+    Optimizer *o;
+    Ssa *ssa;
+    bool has_changed;
+} Expander;
+
+static bool is_compound(const IrPassed *passed) {
+    return passed->shape || passed->type == IR_I128;
+}
+
+static unsigned part_count(PassedParts parts) {
+    return (parts.types[0] != IR_VOID) + (parts.types[1] != IR_VOID);
+}
+
+static IrPassed scalar(const IrPassed *whole, IrType type, IrValue value) {
+    return (IrPassed){.value = value, .type = type, .may_be_wide = whole->may_be_wide};
+}
+
+// The parts of the result, and then of each item. NULL if all are scalars already.
+static const PassedParts *find_parts(Expander *e, const IrPassed *result, const IrPassed *items,
+                                     uint32_t count) {
+    bool has_compound = is_compound(result);
+    for (uint32_t i = 0; i < count; i++)
+        has_compound |= is_compound(&items[i]);
+    if (!has_compound)
+        return NULL;
+    PassedParts *parts = NEW_ARRAY(e->o->scratch, PassedParts, count + 1);
+    target_for(e->o->dialect->machine)->find_parts(result, items, count, parts);
+    for (uint32_t i = 0; i <= count; i++) {
+        const IrPassed *item = i == 0 ? result : &items[i - 1];
+        if (!is_compound(item))
+            parts[i] = (PassedParts){0};
+        e->has_changed |= part_count(parts[i]) != 0;
+    }
+    ssa_reserve(e->ssa, ROOM_PER_ITEM * (count + 1));
+    return parts;
+}
+
+// A slot for an aggregate that is smaller than its parts, or else no value.
+static IrValue padded_slot(Ssa *ssa, const IrShape *shape, PassedParts parts) {
+    uint64_t size = ir_types[parts.types[0]].size + ir_types[parts.types[1]].size;
+    return shape->size < size ? ssa_slot_address(ssa, ssa_new_slot(ssa, IR_VOID, size, PART_SIZE))
+                              : IR_NO_VALUE;
+}
+
+static void copy(Ssa *ssa, IrValue before, IrValue to, IrValue from, uint64_t size) {
+    PUSH(ssa->function.arena, &ssa->function.wides, (IrWide){.low = size});
+    ssa_insert(ssa, before, IR_COPY, IR_VOID, to, from, ssa->function.wides.count - 1);
+}
+
+// `whole` is an aggregate's address, or with no shape an IR_I128.
+static void take_apart(Ssa *ssa, IrValue before, const IrShape *shape, IrValue whole,
+                       PassedParts parts, IrValue *values) {
+    IrValue padded = shape ? padded_slot(ssa, shape, parts) : IR_NO_VALUE;
+    if (padded)
+        copy(ssa, before, padded, whole, shape->size);
+    for (unsigned i = 0; i < part_count(parts); i++)
+        values[i] = shape ? bits_load(ssa, before, parts.types[i], padded ? padded : whole,
+                                      i * PART_SIZE, 0)
+                          : bits_extract(ssa, before, whole, i * PART_SIZE, IR_I64);
+}
+
+static void store_parts(Ssa *ssa, IrValue before, const IrShape *shape, IrValue address,
+                        PassedParts parts, const IrValue *values) {
+    IrValue padded = padded_slot(ssa, shape, parts);
+    for (unsigned i = 0; i < part_count(parts); i++)
+        bits_store(ssa, before, padded ? padded : address, i * PART_SIZE, values[i], 0);
+    if (padded)
+        copy(ssa, before, address, padded, shape->size);
+}
+
+static IrValue join_halves(Ssa *ssa, IrValue before, const IrValue *values) {
+    IrValue low = bits_convert(ssa, before, values[0], IR_I128);
+    IrValue high = bits_convert(ssa, before, values[1], IR_I128);
+    high = bits_shift(ssa, before, IR_SHL, high, PART_SIZE);
+    return ssa_insert(ssa, before, IR_OR, IR_I128, low, high, 0);
+}
+
+// ---- Calls
+
+static void expand_arguments(Ssa *ssa, IrValue value, IrCall *call, const PassedParts *parts) {
+    IrFunction *function = &ssa->function;
+    uint32_t first = function->arguments.count;
+    for (uint32_t i = 0; i < call->argument_count; i++) {
+        IrPassed argument = function->arguments.items[call->first_argument + i];
+        IrValue values[2];
+        if (part_count(parts[i]) == 0) {
+            PUSH(function->arena, &function->arguments, argument);
+            continue;
+        }
+        take_apart(ssa, value, argument.shape, ssa_resolve(ssa, argument.value), parts[i], values);
+        for (unsigned j = 0; j < part_count(parts[i]); j++)
+            PUSH(function->arena, &function->arguments,
+                 scalar(&argument, parts[i].types[j], values[j]));
+    }
+    call->first_argument = first;
+    call->argument_count = function->arguments.count - first;
+}
+
+static void expand_result(Ssa *ssa, IrValue old, IrCall *call, PassedParts parts) {
+    const IrInstruction *at = ssa_at(ssa, old);
+    IrPassed result = call->result;
+    call->result = scalar(&result, parts.types[0], IR_NO_VALUE);
+    call->flags &= ~(IR_CALL_PURE | IR_CALL_TAIL);
+    IrValue values[2] = {ssa_insert(ssa, old, IR_CALL, parts.types[0], at->a, at->b, 0)};
+    if (part_count(parts) == 2)
+        values[1] = ssa_insert(ssa, old, IR_RESULT, parts.types[1], 1, 0, 0);
+    if (!result.shape) {
+        ssa_replace(ssa, old, join_halves(ssa, old, values));
+        return;
+    }
+    store_parts(ssa, old, result.shape, at->c, parts, values);
+    ssa_remove(ssa, old);
+}
+
+static void expand_call(Expander *e, IrValue value) {
+    IrFunction *function = &e->ssa->function;
+    IrCall *call = &function->calls.items[ssa_at(e->ssa, value)->b];
+    const PassedParts *parts =
+        call->flags & IR_CALL_WINDOWS
+            ? NULL
+            : find_parts(e, &call->result, function->arguments.items + call->first_argument,
+                         call->argument_count);
+    if (!parts)
+        return;
+    expand_arguments(e->ssa, value, call, parts + 1);
+    if (part_count(parts[0]) != 0)
+        expand_result(e->ssa, value, call, parts[0]);
+}
+
+// ---- The function's own
+
+// Parameters stay at the top of the entry block.
+static void expand_parameters(Expander *e, const PassedParts *parts) {
+    Ssa *ssa = e->ssa;
+    IrFunction *function = &ssa->function;
+    uint32_t count = function->parameters.count;
+    const IrPassed *old =
+        arena_copy(e->o->scratch, function->parameters.items, count * sizeof *old);
+    IrValue *arrivals = NEW_ARRAY(e->o->scratch, IrValue, count);
+    IrValue start = ssa_block(ssa, ENTRY_BLOCK)->first;
+    while (ssa_at(ssa, start)->operation == IR_PARAMETER)
+        start = ssa_links(ssa, start)->next;
+    FOR_EACH_VALUE (value, ssa, ENTRY_BLOCK)
+        if (ssa_at(ssa, value)->operation == IR_PARAMETER)
+            arrivals[ssa_at(ssa, value)->a] = value;
+    function->parameters.count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        IrValue values[2];
+        if (part_count(parts[i]) == 0) {
+            if (arrivals[i])
+                ssa_at(ssa, arrivals[i])->a = function->parameters.count;
+            PUSH(function->arena, &function->parameters, old[i]);
+            continue;
+        }
+        for (unsigned j = 0; j < part_count(parts[i]); j++) {
+            values[j] = ssa_insert(ssa, ssa_block(ssa, ENTRY_BLOCK)->first, IR_PARAMETER,
+                                   parts[i].types[j], function->parameters.count, 0, 0);
+            PUSH(function->arena, &function->parameters,
+                 scalar(&old[i], parts[i].types[j], old[i].value));
+        }
+        if (old[i].shape)
+            store_parts(ssa, start, old[i].shape, ssa_slot_address(ssa, old[i].value), parts[i],
+                        values);
+        else if (arrivals[i])
+            ssa_replace(ssa, arrivals[i], join_halves(ssa, start, values));
+    }
+}
+
+static void expand_returns(Ssa *ssa, PassedParts parts) {
+    IrPassed *result = &ssa->function.result;
+    FOR_EACH_BLOCK (block, ssa) {
+        ssa_reserve(ssa, ROOM_PER_ITEM);
+        IrInstruction *last = ssa_terminator(ssa, block);
+        IrValue values[2] = {0};
+        if (last->operation != IR_RETURN || last->a == IR_NO_VALUE)
+            continue;
+        take_apart(ssa, ssa_block(ssa, block)->last, result->shape, ssa_resolve(ssa, last->a),
+                   parts, values);
+        last->a = values[0];
+        last->b = values[1];
+    }
+    *result = scalar(result, parts.types[0], IR_NO_VALUE);
+}
+
+bool opt_expand_passing(Optimizer *o) {
+    Ssa *ssa = o->ssa;
+    IrFunction *function = &ssa->function;
+    Expander e = {o, .ssa = ssa};
+    bool has_compound = false;
+    for (uint32_t i = 0; i < function->arguments.count; i++)
+        has_compound |= is_compound(&function->arguments.items[i]);
+    for (uint32_t i = 0; i < function->calls.count; i++)
+        has_compound |= is_compound(&function->calls.items[i].result);
+    if (has_compound)
+        FOR_EACH_BLOCK (block, ssa)
+            FOR_EACH_VALUE (value, ssa, block)
+                if (ssa_at(ssa, value)->operation == IR_CALL)
+                    expand_call(&e, value);
+    const PassedParts *parts = function->is_windows
+                                   ? NULL
+                                   : find_parts(&e, &function->result, function->parameters.items,
+                                                function->parameters.count);
+    if (parts && function->parameters.count != 0)
+        expand_parameters(&e, parts + 1);
+    if (parts && part_count(parts[0]) != 0)
+        expand_returns(ssa, parts[0]);
+    return e.has_changed;
+}

@@ -1,0 +1,54 @@
+// Sums, differences and products of 128 bits. Both halves are selected together, at the IR_HIGH.
+#include "target/x86_64/select.h"
+
+static bool is_cheap(const Selection *s, IrValue value) {
+    int64_t number;
+    return select_is_immediate(s, value, &number) || select_foldable_load(s, value, 8);
+}
+
+static void combine(Selection *s, IrValue value, X86Opcode first_form, IrValue left,
+                    IrValue right) {
+    bool commutes = first_form == X86_ADD_RM_R || first_form == X86_ADC_RM_R;
+    bool is_swapped = commutes && is_cheap(s, left) && !is_cheap(s, right);
+    Operand source = select_operand(s, is_swapped ? left : right, 8);
+    Virtual other = select_virtual(s, is_swapped ? right : left);
+    select_combine(s, select_virtual(s, value), first_form, 8, other, source);
+    if (commutes)
+        select_commute(s);
+}
+
+// A factor that is loaded or made for the purpose is the better one to lose.
+static void multiply(Selection *s, IrValue high) {
+    const IrInstruction *product = &s->code[s->code[high].a];
+    bool is_swapped =
+        s->code[product->b].operation == IR_CONSTANT ||
+        (is_cheap(s, product->b) && !is_cheap(s, product->a) && s->code[product->a].uses > 1);
+    Virtual left = select_virtual(s, is_swapped ? product->b : product->a);
+    Operand right = select_stored(s, is_swapped ? product->a : product->b, 8);
+    Virtual halves[] = {select_virtual(s, s->code[high].a), select_virtual(s, high)};
+    select_begin(s, product->operation == IR_SMUL_LOW ? X86_IMUL : X86_MUL, 8);
+    select_add_fixed(s, halves[0], MIR_DEFINES, X86_RAX);
+    select_add_fixed(s, halves[1], MIR_DEFINES, X86_RDX);
+    select_add_fixed(s, left, MIR_USE, X86_RAX);
+    select_add_source(s, 0, right);
+}
+
+void select_high(Selection *s, IrValue value) {
+    const IrInstruction *high = &s->code[value];
+    const IrInstruction *low = &s->code[high->a];
+    if (low->operation >= IR_UMUL_LOW) {
+        multiply(s, value);
+        return;
+    }
+    bool is_sum = low->operation == IR_ADD_LOW;
+    combine(s, high->a, is_sum ? X86_ADD_RM_R : X86_SUB_RM_R, low->a, low->b);
+    select_newest(s)->traits |= TUNED_FEEDS_FLAGS;
+    combine(s, value, is_sum ? X86_ADC_RM_R : X86_SBB_RM_R, high->b, high->c);
+    select_newest(s)->traits |= TUNED_READS_FLAGS;
+}
+
+void select_low(Selection *s, IrValue value) {
+    IrValue high = ssa_links(s->ssa, value)->next;
+    if (s->facts[high].reg == NO_VIRTUAL)
+        select_high(s, high);
+}
