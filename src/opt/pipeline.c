@@ -124,6 +124,10 @@ static const Step late_steps[] = {
     {"merge", opt_merge_accesses, FROM_O2},
 
     // ---- Selects, switches and tail calls
+    // What the first threading copied, and the tests that rotation put before loops, give more.
+    {"simplify", opt_simplify, FROM_O2 | IF_CHANGED},
+    {"graph", opt_simplify_graph, FROM_O2 | IF_CHANGED},
+    {"thread", opt_thread_jumps, FROM_O2 | IF_CHANGED},
     {"returns", opt_join_returns, FROM_O1},
     {"graph", opt_simplify_graph, FROM_O1 | IF_CHANGED},
     // Before selects take the last test of a run.

@@ -4,12 +4,14 @@
 //
 // A copy runs only when its original would have, so what was found about the one holds for the
 // other, and all the paths can be found first and copied in one go.
+#include "opt/fold.h"
 #include "opt/predicate.h"
 
 enum {
     LONGEST_PATH = 4,
     MOST_COPIED = 12, // instructions in one path
     MOST_COPIED_FOR_SIZE = 2,
+    COPIED_PER_BLOCK = 3,     // of the function, in all
     MOST_EDGES_SEARCHED = 24, // from one branch, beyond those into its own block
     MOST_DOMINATORS_ASKED = 6,
     NOT_COPIED = 1000,
@@ -82,6 +84,17 @@ static uint32_t outcome_of_fixed(const Threader *t, const Predicate *question) {
     if (!branch_is_not_null(t->ssa, question->subject))
         return NO_SUCCESSOR;
     Predicate fact = predicate_of(t->ssa, question->subject);
+    return outcome_given(t, question, &fact);
+}
+
+static uint32_t outcome_by_range(const Threader *t, const Predicate *question) {
+    IrOperation operation = ssa_at(t->ssa, question->subject)->operation;
+    if (question->other != IR_NO_VALUE || t->is_switch || operation == IR_LOAD ||
+        operation == IR_CALL || operation == IR_PHI)
+        return NO_SUCCESSOR;
+    Bounds bounds = opt_range(t->o, NULL, question->subject);
+    Predicate fact = {question->subject, .low = bounds.least, .span = bounds.most - bounds.least,
+                      .mask = question->mask};
     return outcome_given(t, question, &fact);
 }
 
@@ -181,6 +194,8 @@ static void search(Threader *t, BlockId block, const Predicate *question, uint32
         if (!t->is_switch)
             earlier = predicate_restate(ssa, earlier, earlier.subject, earlier.other);
         uint32_t outcome = outcome_on_edge(t, &earlier, edge);
+        if (outcome == NO_SUCCESSOR && earlier.subject != question->subject)
+            outcome = outcome_by_range(t, &earlier);
         if (outcome == NO_SUCCESSOR && cost <= MOST_COPIED_FOR_SIZE &&
             is_fed_comparison(t, question, i))
             outcome = STILL_BRANCHES;
@@ -267,7 +282,7 @@ bool opt_thread_jumps(Optimizer *o) {
     Ssa *ssa = o->ssa;
     if (ssa->order.count < 4 || ssa->function.calls_returns_twice)
         return false;
-    Threader t = {o, ssa, .budget = ssa->order.count + 4 * MOST_COPIED};
+    Threader t = {o, ssa, .budget = (int64_t)ssa->order.count * COPIED_PER_BLOCK + 4 * MOST_COPIED};
     find_threads(&t);
     if (t.threads.count != 0)
         copy_paths(&t);
