@@ -33,6 +33,13 @@ typedef struct {
     IrSymbol unchecked;             // for a LIBRARY_CHECKED, the plain function
 } IrSymbolFacts;
 
+// memset, memcpy and memmove, or 0 where the optimiser may not add calls.
+typedef struct {
+    IrSymbol fill;
+    IrSymbol copy;
+    IrSymbol move;
+} IrBlockFunctions;
+
 // Indexed by IrSymbol.
 typedef Vector(IrSymbolFacts) IrSymbols;
 

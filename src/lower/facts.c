@@ -184,9 +184,26 @@ static void state_other_names(Handover *h, const Symbol *symbol) {
     }
 }
 
+// 0 if the file gives the name a meaning of its own, as one that implements the function does.
+static IrSymbol block_function(const Lowering *l, Str name) {
+    if (!l->dialect->optimization.makes_library_calls)
+        return 0;
+    ObjSymbol id = object_symbol(l->stream->object, name);
+    for (uint32_t i = 0; i < l->symbols.count; i++) {
+        const Global *global = l->symbols.items[i]->global;
+        bool is_named = global->name && str_equal(name_str(global->name), name);
+        if (is_named ? !library_function_of(global) : l->symbols.items[i]->id == id)
+            return 0;
+    }
+    return id;
+}
+
 void lower_state_facts(Handover *h) {
     Lowering *l = h->lowering;
     const Object *object = l->stream->object;
+    h->unit.library.fill = block_function(l, STR("memset"));
+    h->unit.library.copy = block_function(l, STR("memcpy"));
+    h->unit.library.move = block_function(l, STR("memmove"));
     for (uint32_t i = 0; i < l->symbols.count; i++) // so that they are counted
         unchecked_symbol(l, library_function_of(l->symbols.items[i]->global));
     uint32_t count = object->symbols.count;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "machine/features.h"
+#include "machine/lanes.h"
 #include "machine/sanitizer.h"
 
 typedef enum {
@@ -58,6 +59,7 @@ typedef struct {
     // address.
     MachineBuiltin wide_exchange;
     const char *whole_moves; // the intrinsics' mnemonics that only load or store a whole vector
+    const LaneInstruction *lanes;
     const FeatureTable *features;
     const MachineInstruction *mathematics; // ends in a row of zeros
     const MachineInstruction *prefetches;  // by the number of an IR_PREFETCH

@@ -102,6 +102,7 @@ const Machine machine_x86_64 = {
                       "rax rbx rcx rdx memory ", HAS_CX16},
     .whole_moves = "movaps movapd movups movupd movdqa movdqu lddqu vmovaps vmovapd vmovups "
                    "vmovupd vmovdqa vmovdqu vlddqu ",
+    .lanes = x86_64_lanes,
     .features = &x86_64_features,
     .mathematics = mathematics,
     .prefetches = prefetches,

@@ -28,6 +28,7 @@ struct Optimizer {
     uint64_t rewrites_left;  // see opt_may_rewrite
     struct RuleIndex *rules; // made as it is needed
     uint32_t *rule_counts;   // if not NULL, how often each rule has applied
+    IrBlockFunctions library;
 
     // The pipeline's own.
     const OptOptions *options;
@@ -129,6 +130,22 @@ Pass opt_merge_loads;
 Pass opt_merge_accesses;
 
 // ---- Loops
+
+// Copies the tests at the top of a loop to before it, so that each round ends with them.
+Pass opt_rotate_loops;
+// Moves what does not change out of loops, and keeps in registers the places that they write.
+Pass opt_hoist_invariants;
+// Drops the loops that only count, and makes calls of those that fill or copy memory.
+Pass opt_replace_loops;
+// Copies the body of a small innermost loop once for each round, if their number is a constant.
+Pass opt_unroll_loops;
+// Makes two loops of one with a test that never changes.
+Pass opt_unswitch_loops;
+// Has a simple counted loop do several rounds at once, in vectors or else one after another.
+Pass opt_vectorize_loops;
+Pass opt_group_rounds;
+// Chooses induction variables. The new addresses no longer show which objects they point into.
+Pass opt_reduce_strength;
 
 // ---- Hints and the library
 

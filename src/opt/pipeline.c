@@ -114,6 +114,18 @@ static const Step late_steps[] = {
     // ---- Loops
     // Before invariants are moved.
     {"regroup", opt_group_invariants, FROM_O2},
+    // What a loop is sure to do, and how often, shows once its test is at the bottom.
+    {"rotate", opt_rotate_loops, FROM_O1},
+    {"simplify", opt_simplify, FROM_O1 | IF_CHANGED},
+    {"graph", opt_simplify_graph, FROM_O1 | IF_CHANGED},
+    // Bounds and bases have to be outside a loop for it to be counted.
+    {"invariants", opt_hoist_invariants, FROM_O1},
+    {"unswitch", opt_unswitch_loops, AT_O3},
+    {"graph", opt_simplify_graph, AT_O3 | IF_CHANGED},
+    {"idioms", opt_replace_loops, FROM_O2},
+    // The second time for a loop whose inner one has gone.
+    {"unroll", opt_unroll_loops, FROM_O1 | THEN_MAIN},
+    {"unroll", opt_unroll_loops, FROM_O2 | IF_CHANGED | THEN_MAIN},
 
     // ---- Clearing up
     // Unrolling gives arrays constant indices, and puts accesses next to each other.
@@ -140,6 +152,10 @@ static const Step late_steps[] = {
     {"graph", opt_simplify_graph, ALWAYS | IF_CHANGED},
     {"selects", opt_make_selects, FROM_O1},
     {"graph", opt_simplify_graph, FROM_O1 | IF_CHANGED},
+    // Selects leave more loops with one block. From here on, addresses hide their objects.
+    {"vectorize", opt_vectorize_loops, FOR_SPEED},
+    {"group", opt_group_rounds, FOR_SPEED},
+    {"reduce", opt_reduce_strength, FROM_O1},
     // Before sinking, since it makes equal values one again.
     {"last-simplify", opt_simplify_late, ALWAYS},
     {"graph", opt_simplify_graph, FROM_O1 | IF_CHANGED},

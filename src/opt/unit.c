@@ -197,6 +197,7 @@ static Team *start_threads(Program *program) {
         OptThread *thread = &program->threads[i];
         thread->space.arena.heap = thread->scratch.heap = thread->kept.heap = heap;
         thread->optimizer = (Optimizer){.ssa = &thread->space.ssa,
+                                        .library = unit->library,
                                         .scratch = &thread->scratch,
                                         .dialect = &thread->space.dialect,
                                         .rewrites_left = unit->options->has_rewrite_limit

@@ -1,0 +1,195 @@
+// The shape that loops are optimised in: entered through a preheader, and tested at the bottom.
+// Back edges are left as they are, so an interpreter's handlers each keep their own.
+#include "opt/loop/loop.h"
+
+enum { MOST_ROTATED_BLOCKS = 4, ROTATED_SIZE = 20, ROTATED_SIZE_WHEN_SMALL = 3, CALL_SIZE = 4 };
+
+BlockId loop_preheader(const Ssa *ssa, LoopId loop) {
+    const BasicBlock *header = ssa_block(ssa, ssa->loops.items[loop].header);
+    const BasicBlock *above = ssa_block(ssa, header->dominator);
+    bool leads_only_there = ssa_at(ssa, above->last)->operation == IR_GOTO &&
+                            above->successors.items[0].block == ssa->loops.items[loop].header;
+    return leads_only_there ? header->dominator : NO_BLOCK;
+}
+
+// Moves the edges that enter a loop to a new block, with phis for what they bring.
+static void gather_entries(Optimizer *o, BlockId header, const Edge *entries, uint32_t count) {
+    Ssa *ssa = o->ssa;
+    Vector(IrValue) brought = {0};
+    FOR_EACH_PHI (phi, ssa, header)
+        for (uint32_t i = 0; i < count; i++) {
+            Edge edge = ssa_block(ssa, entries[i].block)->successors.items[entries[i].index];
+            PUSH(o->scratch, &brought, ssa_inputs(ssa, phi)[edge.index]);
+        }
+    BlockId preheader = ssa_add_block(ssa);
+    for (uint32_t i = 0; i < count; i++)
+        ssa_redirect(ssa, entries[i].block, entries[i].index, preheader);
+    ssa_add_goto(ssa, preheader, header);
+    uint32_t index = ssa_block(ssa, header)->predecessors.count - 1;
+    const IrValue *inputs = brought.items;
+    FOR_EACH_PHI (phi, ssa, header) {
+        IrValue merged = ssa_add_phi(ssa, preheader, ssa_type(ssa, phi));
+        memcpy(ssa_inputs(ssa, merged), inputs, count * sizeof *inputs);
+        ssa_inputs(ssa, phi)[index] = merged;
+        inputs += count;
+    }
+}
+
+// Splitting a loop's exit for the next loop's sake leaves ranks good enough: a new block is outside
+// every loop, as it is outside the one that it leads to.
+void loop_prepare(Optimizer *o) {
+    Ssa *ssa = o->ssa;
+    bool has_new_phis = false;
+    Vector(Edge) entries = {0};
+    for (LoopId loop = 1; loop < ssa->loops.count; loop++) {
+        if (loop_preheader(ssa, loop) != NO_BLOCK)
+            continue;
+        BlockId header = ssa->loops.items[loop].header;
+        const EdgeList *predecessors = &ssa_block(ssa, header)->predecessors;
+        entries.count = 0;
+        for (uint32_t i = 0; i < predecessors->count; i++)
+            if (!ssa_in_loop(ssa, loop, predecessors->items[i].block))
+                PUSH(o->scratch, &entries, predecessors->items[i]);
+        if (entries.count == 1)
+            ssa_split_edge(ssa, entries.items[0].block, entries.items[0].index);
+        else
+            gather_entries(o, header, entries.items, entries.count);
+        has_new_phis |= entries.count != 1;
+    }
+
+    if (has_new_phis)
+        ssa_tidy(ssa);
+    ssa_analyse(ssa);
+}
+
+uint32_t loop_block_size(const Ssa *ssa, BlockId block, uint32_t limit) {
+    uint32_t size = 0;
+    FOR_EACH_VALUE (value, ssa, block) {
+        const IrInstruction *instruction = ssa_at(ssa, value);
+        switch (instruction->operation) {
+        case IR_PHI:
+        case IR_GOTO:
+        case IR_TRUNCATE:
+            break;
+        case IR_CALL:
+            if (ssa->function.calls.items[instruction->b].flags & IR_CALL_RETURNS_TWICE)
+                return limit + 1;
+            size += CALL_SIZE + ssa->function.calls.items[instruction->b].argument_count;
+            break;
+        case IR_SWITCH:
+            size += CALL_SIZE + ssa->function.switches.items[instruction->b].case_count;
+            break;
+        case IR_ASM:
+        case IR_INDIRECT_JUMP:
+            return limit + 1;
+        default:
+            size++;
+        }
+        if (size > limit)
+            break;
+    }
+    return ssa_block(ssa, block)->symbol ? limit + 1 : size;
+}
+
+uint32_t loop_size(const Ssa *ssa, LoopId loop, uint32_t limit) {
+    uint32_t size = 0;
+    FOR_EACH_BLOCK_IN (block, ssa, loop)
+        if ((size += loop_block_size(ssa, block, limit)) > limit)
+            break;
+    return size;
+}
+
+// ---- Rotation
+
+// The tests at the top of a loop, each of which either leaves or goes on to the next.
+typedef struct {
+    BlockId blocks[MOST_ROTATED_BLOCKS];
+    uint32_t count;
+    BlockId preheader;
+} Top;
+
+// Where a block that may leave the loop goes otherwise, or NO_BLOCK if it is not such a block.
+static BlockId way_on(const Ssa *ssa, LoopId loop, BlockId block) {
+    if (ssa_terminator(ssa, block)->operation != IR_IF)
+        return NO_BLOCK;
+    bool first_stays = ssa_in_loop(ssa, loop, ssa_successor(ssa, block, 0));
+    if (first_stays == ssa_in_loop(ssa, loop, ssa_successor(ssa, block, 1)))
+        return NO_BLOCK;
+    return ssa_successor(ssa, block, !first_stays);
+}
+
+static bool is_tested_at_bottom(const Ssa *ssa, LoopId loop) {
+    const EdgeList *edges = &ssa_block(ssa, ssa->loops.items[loop].header)->predecessors;
+    for (uint32_t i = 0; i < edges->count; i++)
+        if (ssa_in_loop(ssa, loop, edges->items[i].block) &&
+            way_on(ssa, loop, edges->items[i].block) == NO_BLOCK)
+            return false;
+    return true;
+}
+
+static bool stores(const Ssa *ssa, BlockId block) {
+    FOR_EACH_VALUE (value, ssa, block)
+        if (value != ssa_block(ssa, block)->last && ssa_has_effect(ssa, ssa_at(ssa, value)))
+            return true;
+    return false;
+}
+
+// Later tests go with the first if they join it in leaving for the same place, as `&&` does.
+static Top find_top(const Optimizer *o, LoopId loop) {
+    const Ssa *ssa = o->ssa;
+    Top top = {0};
+    if (is_tested_at_bottom(ssa, loop))
+        return top;
+    uint32_t room = opt_favours_size(o) ? ROTATED_SIZE_WHEN_SMALL : ROTATED_SIZE;
+    BlockId exit = NO_BLOCK;
+    for (BlockId block = ssa->loops.items[loop].header; top.count < MOST_ROTATED_BLOCKS;) {
+        BlockId next = way_on(ssa, loop, block);
+        uint32_t size = loop_block_size(ssa, block, room);
+        if (next == NO_BLOCK || size > room || next == ssa->loops.items[loop].header)
+            break;
+        BlockId out = ssa_successor(ssa, block, ssa_successor(ssa, block, 0) == next);
+        if (top.count != 0 && (out != exit || stores(ssa, block)))
+            break;
+        // An inner loop's header would become this one's too.
+        if (ssa_block(ssa, next)->loop != loop || ssa_block(ssa, next)->predecessors.count != 1)
+            break;
+        top.blocks[top.count++] = block;
+        room -= size;
+        exit = out;
+        block = next;
+    }
+    return top;
+}
+
+bool opt_rotate_loops(Optimizer *o) {
+    Ssa *ssa = o->ssa;
+    if (ssa->loops.count == 1)
+        return false;
+    loop_prepare(o);
+    Vector(Top) tops = {0};
+    bool *is_chosen = NEW_ARRAY(o->scratch, bool, ssa->blocks.count);
+    for (LoopId loop = 1; loop < ssa->loops.count; loop++) {
+        Top top = find_top(o, loop);
+        top.preheader = loop_preheader(ssa, loop);
+        if (top.count == 0 || !opt_may_rewrite(o))
+            continue;
+        for (uint32_t i = 0; i < top.count; i++)
+            is_chosen[top.blocks[i]] = true;
+        PUSH(o->scratch, &tops, top);
+    }
+    if (tops.count == 0)
+        return false;
+    ssa_demote(ssa, is_chosen);
+    ssa_reserve(ssa, 0);
+    BlockId *copies = NEW_ARRAY(o->scratch, BlockId,
+                                ssa->blocks.count + (size_t)tops.count * MOST_ROTATED_BLOCKS);
+    IrValue *values = NEW_ARRAY(o->scratch, IrValue, ssa_value_count(ssa));
+    for (const Top *top = tops.items; top != tops.items + tops.count; top++) {
+        ssa_clone_blocks(ssa, top->blocks, top->count, copies, values);
+        ssa_redirect(ssa, top->preheader, 0, copies[top->blocks[0]]);
+        for (uint32_t i = 0; i < top->count; i++)
+            copies[top->blocks[i]] = NO_BLOCK;
+    }
+    ssa_promote(ssa);
+    return true;
+}
