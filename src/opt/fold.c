@@ -197,7 +197,9 @@ static bool fold_to_float(const Dialect *dialect, IrType type, IrType from, Bits
         a &= ~(Bits)0 >> (128 - ir_width(from));
     FloatBits number = float_from_integer(format_of(type), a, is_signed);
     *result = as_bits(number);
-    return float_classify(format_of(type), number) != FLOAT_INFINITE && !dialect->rounding_math;
+    return float_classify(format_of(type), number) != FLOAT_INFINITE &&
+           (!dialect->rounding_math ||
+            (from != IR_I128 && float_to_integer(format_of(type), number, 128, true) == a));
 }
 
 IrValue opt_fold(const Optimizer *o, const IrInstruction *instruction) {

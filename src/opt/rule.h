@@ -9,6 +9,7 @@ typedef enum {
     NODE_X = IR_OPERATION_COUNT,
     NODE_Y,
     NODE_Z,
+    NODE_W,
     // Any integer constant.
     NODE_C,
     NODE_D,

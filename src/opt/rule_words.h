@@ -6,7 +6,7 @@
 // NOLINTBEGIN(bugprone-macro-parentheses,readability-identifier-naming): these make lists.
 
 // ---- Leaves and marks
-enum { x = NODE_X, y, z, C, D, E, R };
+enum { x = NODE_X, y, z, w, C, D, E, R };
 #define K(number) NODE_NUMBER, (number)
 #define once(tree) NODE_ONCE, tree
 #define nsw(tree) NODE_PROMISE, IR_NO_SIGNED_WRAP, tree

@@ -94,7 +94,7 @@ static bool match(Match *m, IrValue value) {
     for (unsigned promised = 0;;) {
         unsigned node = *m->next++;
         switch (node) {
-        case NODE_X ... NODE_Z:
+        case NODE_X ... NODE_W:
             return bind(m, node, value);
         case NODE_C ... NODE_E:
             return is_number && bind(m, node, value);
@@ -301,7 +301,7 @@ static const int16_t *skip_tree(const int16_t *node) {
 
 static void index_operand(RulesOf *rules, unsigned side, unsigned node) {
     uint64_t bit = (uint64_t)1 << rules->count;
-    if (node >= NODE_X && node <= NODE_Z) {
+    if (node >= NODE_X && node <= NODE_W) {
         rules->any[side] |= bit;
         return;
     }

@@ -6,21 +6,21 @@
 typedef struct {
     Optimizer *o;
     Ssa *ssa;
-    IrValue *steps;         // for each phi of a header, its next value, if that adds a constant
+    bool *is_step;          // for each value: it adds a constant to another, and goes to a phi
+    IrValue *steps;         // for each value, the last step from it that the walk has come to
     bool *is_waiting;       // for each step: it has been passed, and nothing has used it yet
     Vector(IrValue) passed; // in the block in hand
     bool has_changed;
 } Stepper;
 
-static void find_steps(const Stepper *s, LoopId loop) {
+static void find_steps(const Stepper *s, BlockId block) {
     const Ssa *ssa = s->ssa;
-    BlockId header = ssa->loops.items[loop].header;
-    FOR_EACH_PHI (phi, ssa, header)
-        for (uint32_t i = 0; i < predecessor_count(ssa, header); i++) {
+    FOR_EACH_PHI (phi, ssa, block)
+        for (uint32_t i = 0; i < predecessor_count(ssa, block); i++) {
             const IrInstruction *input = ssa_at(ssa, ssa_inputs(ssa, phi)[i]);
-            if (input->operation == IR_ADD && input->a == phi &&
-                ssa_at(ssa, input->b)->operation == IR_CONSTANT)
-                s->steps[phi] = ssa_inputs(ssa, phi)[i];
+            if (input->operation == IR_ADD && ssa_at(ssa, input->b)->operation == IR_CONSTANT &&
+                ssa_block_of(ssa, input->a) != NO_BLOCK)
+                s->is_step[ssa_inputs(ssa, phi)[i]] = true;
         }
 }
 
@@ -30,12 +30,11 @@ static void release(Stepper *s, IrValue step, IrValue before) {
     s->is_waiting[step] = false;
 }
 
-// `is_met` says which steps the walk has come to.
-static void rebase(Stepper *s, IrValue value, const bool *is_met) {
+static void rebase(Stepper *s, IrValue value) {
     Ssa *ssa = s->ssa;
     IrInstruction *access = ssa_at(ssa, value);
     IrValue step = s->steps[access->a];
-    if (!is_met[step] || s->is_waiting[step] ||
+    if (step == IR_NO_VALUE || s->is_waiting[step] ||
         !ssa_dominates(ssa, ssa_block_of(ssa, step), ssa_block_of(ssa, value)))
         return;
     int64_t size = ir_constant_bits(ssa_at(ssa, ssa_at(ssa, step)->b));
@@ -47,7 +46,7 @@ static void rebase(Stepper *s, IrValue value, const bool *is_met) {
     s->has_changed = true;
 }
 
-static void walk(Stepper *s, BlockId block, bool *is_met) {
+static void walk(Stepper *s, BlockId block) {
     Ssa *ssa = s->ssa;
     IrValue last = ssa_block(ssa, block)->last;
     s->passed.count = 0;
@@ -55,8 +54,10 @@ static void walk(Stepper *s, BlockId block, bool *is_met) {
         const IrInstruction *instruction = ssa_at(ssa, value);
         if (instruction->operation == IR_PHI)
             continue;
-        if (instruction->operation == IR_ADD && s->steps[instruction->a] == value) {
-            is_met[value] = s->is_waiting[value] = true;
+        if (s->is_step[value]) {
+            release(s, instruction->a, value);
+            s->steps[instruction->a] = value;
+            s->is_waiting[value] = true;
             PUSH(s->o->scratch, &s->passed, value);
             continue;
         }
@@ -64,7 +65,7 @@ static void walk(Stepper *s, BlockId block, bool *is_met) {
             FOR_EACH_OPERAND (operand, ssa, value)
                 release(s, *operand, value);
         if (instruction->operation == IR_LOAD || instruction->operation == IR_STORE)
-            rebase(s, value, is_met);
+            rebase(s, value);
     }
     // A comparison stays next to its branch.
     IrValue previous = ssa_links(ssa, last)->previous;
@@ -78,13 +79,14 @@ bool opt_delay_steps(Optimizer *o) {
     Ssa *ssa = o->ssa;
     if (ssa->loops.count == 1)
         return false;
-    Stepper s = {o, ssa, NEW_ARRAY(o->scratch, IrValue, ssa_value_count(ssa)),
+    Stepper s = {o, ssa, NEW_ARRAY(o->scratch, bool, ssa_value_count(ssa)),
+                 NEW_ARRAY(o->scratch, IrValue, ssa_value_count(ssa)),
                  .is_waiting = NEW_ARRAY(o->scratch, bool, ssa_value_count(ssa))};
-    bool *is_met = NEW_ARRAY(o->scratch, bool, ssa_value_count(ssa));
-    for (LoopId loop = 1; loop < ssa->loops.count; loop++)
-        find_steps(&s, loop);
     FOR_EACH_BLOCK (block, ssa)
         if (ssa_block(ssa, block)->loop != 0)
-            walk(&s, block, is_met);
+            find_steps(&s, block);
+    FOR_EACH_BLOCK (block, ssa)
+        if (ssa_block(ssa, block)->loop != 0)
+            walk(&s, block);
     return s.has_changed;
 }
