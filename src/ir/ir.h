@@ -162,6 +162,9 @@ typedef struct {
     const IrLeaf *leaves;
 } IrShape;
 
+// What a callee is known to do with an address. One that is lent is neither kept nor returned.
+typedef enum { IR_GIVEN, IR_LENT, IR_LENT_TO_READ } IrLoan;
+
 // An argument, a parameter or a result: a scalar, an aggregate, or with neither, nothing.
 typedef struct {
     const IrShape *shape; // NULL for a scalar; must last until code has been generated
@@ -170,6 +173,7 @@ typedef struct {
     bool is_signed;       // how an IR_I8 or IR_I16 is extended
     bool may_be_wide;     // the function has registers of 32 bytes, and this is not an argument for
                           // `...`
+    uint8_t loan;         // an IrLoan, for an argument
     bool is_restricted;   // a parameter that is declared `restrict`
 } IrPassed;
 

@@ -123,6 +123,8 @@ static void print_passed_type(Buffer *text, const IrPassed *passed) {
         buffer_text(text, ir_types[passed->type].name);
         if ((passed->type == IR_I8 || passed->type == IR_I16) && passed->is_signed)
             buffer_text(text, " signed");
+        if (passed->loan != IR_GIVEN)
+            buffer_text(text, passed->loan == IR_LENT ? " lent" : " lent_to_read");
         if (passed->is_restricted)
             buffer_text(text, " restrict");
         return;

@@ -57,6 +57,9 @@ IrPassed read_passed_type(Reader *r) {
     } else {
         passed.type = read_type(r);
         passed.is_signed = read_accept(r, "signed");
+        passed.loan = read_accept(r, "lent_to_read") ? IR_LENT_TO_READ
+                      : read_accept(r, "lent")       ? IR_LENT
+                                                     : IR_GIVEN;
         passed.is_restricted = read_accept(r, "restrict");
         passed.may_be_wide = ir_is_wide_vector(passed.type);
     }

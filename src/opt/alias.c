@@ -300,6 +300,17 @@ static bool may_be_at(const Aliasing *aliasing, IrValue address, uint64_t size,
     return alias_may_overlap(aliasing, &other, place);
 }
 
+static bool is_lent_to_write(const Aliasing *aliasing, const IrCall *call, const Extent *place) {
+    const IrPassed *arguments = alias_arguments(aliasing->ssa, call);
+    if (!(alias_marks(aliasing, place->object) & OBJECT_IS_LENT))
+        return false;
+    for (uint32_t i = 0; i < call->argument_count; i++)
+        if (arguments[i].loan == IR_LENT &&
+            may_be_at(aliasing, arguments[i].value, SIZE_UNKNOWN, place))
+            return true;
+    return false;
+}
+
 static bool call_may_write(const Aliasing *aliasing, const IrInstruction *instruction,
                            const Extent *place) {
     const Ssa *ssa = aliasing->ssa;
@@ -310,7 +321,7 @@ static bool call_may_write(const Aliasing *aliasing, const IrInstruction *instru
         return false;
     LibraryEffect effect = alias_library_effect(aliasing, instruction);
     if (!effect.is_known)
-        return !is_hidden(aliasing, place);
+        return !is_hidden(aliasing, place) || is_lent_to_write(aliasing, call, place);
     if (effect.sets_errno)
         return provenance_of(ssa, place->object) <= FROM_PARAMETER &&
                access_may_overlap(place->access, ACCESS_INT);

@@ -63,6 +63,9 @@ bool alias_reads_memory(const Ssa *ssa, IrValue instruction);
 bool alias_may_write(const Aliasing *aliasing, IrValue instruction, const Extent *place);
 bool alias_may_read(const Aliasing *aliasing, IrValue instruction, const Extent *place);
 
+// What the function does with the address that an IR_PARAMETER may be.
+IrLoan alias_loan(const Aliasing *aliasing, IrValue parameter);
+
 // Whether nothing writes the place while the program runs.
 bool alias_is_constant(const Aliasing *aliasing, const Extent *place);
 // Whether it is in an object that no callee and no other thread can reach.

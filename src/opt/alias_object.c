@@ -32,12 +32,16 @@ static void mark_call(Aliasing *aliasing, const IrInstruction *instruction) {
     bool keeps_nothing =
         !returns_address && (call->flags & (IR_CALL_PURE | IR_CALL_WRITES_NOTHING) ||
                              alias_library_effect(aliasing, instruction).is_known);
-    for (uint32_t i = 0; i < call->argument_count; i++)
+    for (uint32_t i = 0; i < call->argument_count; i++) {
+        bool only_reads = arguments[i].shape || arguments[i].loan == IR_LENT_TO_READ;
+        bool is_lent = only_reads || keeps_nothing || arguments[i].loan == IR_LENT;
+        only_reads |= call->flags & IR_CALL_PURE;
         mark(aliasing, arguments[i].value,
-             OBJECT_IS_READ |
-                 (keeps_nothing || arguments[i].shape ? OBJECT_IS_LENT : OBJECT_ESCAPES));
+             OBJECT_IS_READ | (only_reads ? 0 : OBJECT_IS_WRITTEN) |
+                 (is_lent ? OBJECT_IS_LENT : OBJECT_ESCAPES));
+    }
     mark(aliasing, instruction->a, OBJECT_ESCAPES);
-    mark(aliasing, instruction->c, OBJECT_IS_LENT);
+    mark(aliasing, instruction->c, OBJECT_IS_LENT | OBJECT_IS_WRITTEN);
 }
 
 // An operand that must be in a register never shows its address to the assembly.
@@ -48,7 +52,7 @@ static void mark_assembly(Aliasing *aliasing, const IrAsm *statement) {
         for (size_t j = 0; j < operand->constraint.length; j++)
             is_hidden &= strchr("=+&%rabcdSDqQRAxv", operand->constraint.text[j]) != NULL;
         mark(aliasing, operand->value,
-             OBJECT_IS_READ | (is_hidden ? OBJECT_IS_LENT : OBJECT_ESCAPES));
+             OBJECT_IS_READ | OBJECT_IS_WRITTEN | (is_hidden ? OBJECT_IS_LENT : OBJECT_ESCAPES));
     }
 }
 
@@ -70,12 +74,16 @@ static inline void visit(Aliasing *aliasing, IrValue value) {
         mark(aliasing, instruction->a, OBJECT_IS_READ);
         return;
     case IR_STORE:
+        mark(aliasing, instruction->a, OBJECT_IS_WRITTEN);
         mark(aliasing, instruction->b, OBJECT_ESCAPES);
         return;
     case IR_COPY:
+        mark(aliasing, instruction->a, OBJECT_IS_WRITTEN);
         mark(aliasing, instruction->b, OBJECT_IS_READ);
         return;
     case IR_ZERO:
+        mark(aliasing, instruction->a, OBJECT_IS_WRITTEN);
+        return;
     case IR_EQ ... IR_ULE:
     case IR_GOTO:
     case IR_IF:
@@ -168,4 +176,11 @@ Aliasing *alias_analyse(Optimizer *o) {
     if (phis.count != 0)
         settle_phis(aliasing, o->scratch, phis.items, phis.count);
     return aliasing;
+}
+
+IrLoan alias_loan(const Aliasing *aliasing, IrValue parameter) {
+    unsigned marks = aliasing->marks[parameter];
+    return marks & OBJECT_ESCAPES      ? IR_GIVEN
+           : marks & OBJECT_IS_WRITTEN ? IR_LENT
+                                       : IR_LENT_TO_READ;
 }

@@ -8,6 +8,7 @@ enum {
     OBJECT_ESCAPES = 1, // a pointer that was not seen to come from it may point into it
     OBJECT_IS_LENT = 2, // to a call or the like, which does not keep the address
     OBJECT_IS_READ = 4,
+    OBJECT_IS_WRITTEN = 8,
 };
 
 struct Aliasing {

@@ -21,7 +21,7 @@ static bool are_calls_alike(const IrFunction *function, uint32_t first, uint32_t
     for (uint32_t i = 0; i < a->argument_count; i++) {
         const IrPassed *x = &function->arguments.items[a->first_argument + i];
         const IrPassed *y = &function->arguments.items[b->first_argument + i];
-        if (x->shape != y->shape || x->is_signed != y->is_signed ||
+        if (x->shape != y->shape || x->loan != y->loan || x->is_signed != y->is_signed ||
             x->may_be_wide != y->may_be_wide)
             return false;
     }

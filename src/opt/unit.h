@@ -20,8 +20,9 @@ typedef struct {
 typedef struct {
     unsigned call_flags;
     bool never_returns;
-    uint64_t unused_parameters; // a bit for each of the first 64
-    const Ssa *body;            // NULL if it is never inlined
+    uint64_t unused_parameters;             // a bit for each of the first 64
+    uint8_t loans[MOST_WEIGHED_PARAMETERS]; // an IrLoan for each parameter
+    const Ssa *body;                        // NULL if it is never inlined
     uint32_t size;
     uint64_t frame; // bytes of locals that are in memory
     float time;     // how many instructions a call may be expected to run
@@ -129,7 +130,7 @@ Pass opt_bind_parameters;
 // Tells each direct call what is known of its callee.
 Pass opt_inform_calls;
 // Sets the summary's flags, and says whether the function returns and which parameters it uses.
-void opt_infer_effects(const Optimizer *o, Summary *summary);
+void opt_infer_effects(Optimizer *o, Summary *summary);
 
 // ---- inline_size.c, inline_choice.c, inline.c
 

@@ -1,5 +1,6 @@
 // What passes between a function and its callers without inlining: constant arguments go down, and
 // effects and unused parameters come up.
+#include "opt/alias.h"
 #include "opt/unit.h"
 
 enum {
@@ -41,6 +42,14 @@ static bool drop_unused_arguments(Optimizer *o, const IrCall *call, uint64_t unu
     return changed;
 }
 
+// The function need not be tidied for this.
+static void note_loans(Optimizer *o, const IrCall *call, const Summary *summary) {
+    IrPassed *arguments = o->ssa->function.arguments.items + call->first_argument;
+    for (uint32_t i = 0; i < MIN(call->argument_count, COUNT_OF(summary->loans)); i++)
+        if (summary->loans[i] > arguments[i].loan && opt_may_rewrite(o))
+            arguments[i].loan = summary->loans[i];
+}
+
 // Returns true if it has cut off the rest of the block.
 static bool end_block_after(Optimizer *o, IrValue call) {
     Ssa *ssa = o->ssa;
@@ -75,6 +84,7 @@ static bool inform_block(Optimizer *o, BlockId block) {
             call->flags |= news;
             changed = true;
         }
+        note_loans(o, call, summary);
         changed |= drop_unused_arguments(o, call, summary->unused_parameters);
         if ((callee->never_returns || summary->never_returns) && end_block_after(o, value))
             return true;
@@ -193,7 +203,22 @@ static uint64_t unused_parameters(const Ssa *ssa) {
     return unused;
 }
 
-void opt_infer_effects(const Optimizer *o, Summary *summary) {
+static void infer_loans(Optimizer *o, Summary *summary) {
+    const Ssa *ssa = o->ssa;
+    ArenaMark mark = arena_mark(o->scratch);
+    const Aliasing *aliasing = NULL;
+    FOR_EACH_VALUE (value, ssa, ENTRY_BLOCK) {
+        const IrInstruction *at = ssa_at(ssa, value);
+        if (at->operation == IR_PARAMETER && at->type == IR_POINTER &&
+            at->a < COUNT_OF(summary->loans)) {
+            aliasing = aliasing ? aliasing : alias_analyse(o);
+            summary->loans[at->a] = alias_loan(aliasing, value);
+        }
+    }
+    arena_rewind(o->scratch, mark);
+}
+
+void opt_infer_effects(Optimizer *o, Summary *summary) {
     const Ssa *ssa = o->ssa;
     summary->never_returns = true;
     FOR_EACH_BLOCK (block, ssa)
@@ -205,6 +230,9 @@ void opt_infer_effects(const Optimizer *o, Summary *summary) {
     }
     summary->call_flags = summary->never_returns ? 0 : harmless_flags(o);
     summary->call_flags |= always_makes_cold_call(ssa) ? IR_CALL_COLD : 0;
-    if (o->dialect->optimization.level != OPTIMIZE_FOR_DEBUGGING)
-        summary->unused_parameters = unused_parameters(ssa);
+    if (o->dialect->optimization.level == OPTIMIZE_FOR_DEBUGGING)
+        return;
+    summary->unused_parameters = unused_parameters(ssa);
+    if (o->program->entities[ssa->function.symbol].call_count != 0)
+        infer_loans(o, summary);
 }
