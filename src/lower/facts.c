@@ -152,7 +152,8 @@ static void state_symbol(Handover *h, const Symbol *symbol) {
                                           global->attributes.visibility != VISIBILITY_PROTECTED));
     facts->is_not_null =
         l->dialect->optimization.deletes_null_checks && (!is_weak || lower_has_definition(global));
-    if (global->kind == GLOBAL_LABEL)
+    told->is_label = global->kind == GLOBAL_LABEL;
+    if (told->is_label)
         return;
     facts->is_distinct = !is_weak && !(flags & NAMES_ANOTHER) &&
                          !attribute_details(global->attributes)->assembler_name;

@@ -51,6 +51,17 @@ static void import_origins(const Graft *g) {
             ssa_links(ssa, value)->origin = places[ssa_links(ssa, value)->origin];
 }
 
+// The callee has no indirect jump, so the address of a label only tells whose code is running.
+static void rename_labels(const Graft *g, const OptSymbol *symbols) {
+    Ssa *ssa = g->ssa;
+    FOR_EACH_BLOCK (block, g->callee)
+        FOR_EACH_VALUE (value, ssa, g->import.blocks[block])
+            FOR_EACH_OPERAND (operand, ssa, value)
+                if (ssa_at(ssa, *operand)->operation == IR_SYMBOL_ADDRESS &&
+                    symbols[ssa_at(ssa, *operand)->a].is_label)
+                    *operand = ssa_symbol_address(ssa, ssa->function.symbol);
+}
+
 static void insert_copy(Ssa *ssa, IrValue before, IrValue to, IrValue from, uint64_t size) {
     if (size == 0)
         return;
@@ -102,12 +113,15 @@ static IrValue gather_returns(const Graft *g, BlockId after) {
     return result;
 }
 
-void opt_inline(Ssa *ssa, IrValue call, const Ssa *callee) {
+void opt_inline(Optimizer *o, IrValue call, const Ssa *callee) {
+    Ssa *ssa = o->ssa;
     ArenaMark mark = arena_mark(ssa->scratch);
     Graft g = {.ssa = ssa, .callee = callee, .call = call};
     import_callee(&g);
     if (callee->function.origins.count != 0)
         import_origins(&g);
+    if (callee->function.labels.count != 0)
+        rename_labels(&g, o->program->unit->symbols);
     pass_arguments(&g);
     BlockId before = ssa_block_of(ssa, call);
     BlockId after = ssa_split_block(ssa, call);

@@ -216,7 +216,7 @@ bool opt_inline_calls(Optimizer *o) {
     for (uint32_t i = c.sites.count; i-- != 0;) {
         const Site *site = &c.sites.items[i];
         if (site->is_chosen && opt_may_rewrite(o)) {
-            opt_inline(ssa, site->call, site->summary->body);
+            opt_inline(o, site->call, site->summary->body);
             changed = true;
             if (site->growth > (int32_t)opt_largest_growth(program, site->callee))
                 *depth = MAX(*depth, site->summary->depth + 1);

@@ -188,11 +188,14 @@ static float expected_time(Ssa *ssa) {
 }
 
 // Whether the code would mean something else in another function's frame, or calls itself.
-static bool needs_own_frame(const Ssa *ssa) {
+static bool needs_own_frame(const Program *program, const Ssa *ssa) {
     const IrFunction *function = &ssa->function;
     if (function->is_variadic || function->calls_returns_twice || function->moves_stack ||
-        function->realigns_stack || function->labels.count != 0)
+        function->realigns_stack)
         return true;
+    for (uint32_t i = 0; i < function->labels.count; i++)
+        if (program->entities[function->labels.items[i].symbol].is_in_data)
+            return true;
     FOR_EACH_BLOCK (block, ssa)
         FOR_EACH_VALUE (value, ssa, block) {
             const IrInstruction *at = ssa_at(ssa, value);
@@ -219,7 +222,7 @@ bool opt_weigh_for_inlining(const Optimizer *o, Summary *summary) {
     bool may_be_large =
         symbol->must_be_inlined || program->has_flattening || opt_is_called_once(program, id);
     if ((!may_be_large && summary->size / BEST_SHRINKING > opt_largest_growth(program, id)) ||
-        needs_own_frame(ssa))
+        needs_own_frame(program, ssa))
         return false;
     find_savings(ssa, summary);
     summary->time = expected_time(o->ssa);

@@ -19,6 +19,7 @@ typedef struct {
     bool is_local;       // nothing names it but the code and the mentions that are given here
     bool is_final;       // the code is what a call runs, and callers may rely on what it does
     bool is_opaque;      // the code is for the quick generator, as it stands
+    bool is_label;
     bool never_returns;
     bool is_inline;
     bool must_be_inlined;

@@ -44,6 +44,7 @@ typedef struct {
     bool is_exposed; // its address may go where it cannot be followed
     bool is_read;
     bool is_written;
+    bool is_in_data;
     bool is_named;            // by some code or data
     Vector(IrSymbol) callees; // and the functions that it names
     uint32_t call_count;
@@ -145,4 +146,4 @@ uint32_t opt_largest_growth(const Program *program, IrSymbol callee);
 Pass opt_inline_calls;
 // Puts a copy of `callee` in place of a call that fits it. Takes time for all that follows the call
 // in its block.
-void opt_inline(Ssa *ssa, IrValue call, const Ssa *callee);
+void opt_inline(Optimizer *o, IrValue call, const Ssa *callee);

@@ -46,6 +46,11 @@ static void note_address(Survey *s, IrSymbol user, IrSymbol symbol) {
     s->last_user[symbol] = user;
 }
 
+static bool is_same_everywhere(const Survey *s, const IrInstruction *value) {
+    return value->operation == IR_CONSTANT ||
+           (value->operation == IR_SYMBOL_ADDRESS && !s->program->unit->symbols[value->a].is_label);
+}
+
 static void note_arguments(Survey *s, const IrFunction *caller, const IrInstruction *call,
                            const IrFunction *callee) {
     Entity *entity = &s->program->entities[callee->symbol];
@@ -58,7 +63,7 @@ static void note_arguments(Survey *s, const IrFunction *caller, const IrInstruct
         const IrInstruction *given =
             &caller->instructions.items[fits && !passed[i].shape ? passed[i].value : IR_NO_VALUE];
         IrInstruction *known = &entity->arguments[i];
-        if (is_first && (given->operation == IR_CONSTANT || given->operation == IR_SYMBOL_ADDRESS))
+        if (is_first && is_same_everywhere(s, given))
             *known = *given;
         else if (given->operation != known->operation || given->a != known->a ||
                  given->b != known->b)
@@ -154,7 +159,7 @@ static void survey_symbol(Survey *s, IrSymbol id) {
     const OptSymbol *symbol = &s->program->unit->symbols[id];
     for (uint32_t i = 0; i < symbol->mentions.count; i++) {
         Entity *mentioned = &s->program->entities[symbol->mentions.items[i]];
-        mentioned->is_exposed = mentioned->is_named = true;
+        mentioned->is_exposed = mentioned->is_named = mentioned->is_in_data = true;
         reach(s, symbol->mentions.items[i]);
     }
     if (symbol->code)

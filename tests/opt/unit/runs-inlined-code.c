@@ -33,6 +33,15 @@ __attribute__((noipa)) static void set(int *place) {
     *place = 7;
 }
 
+static inline void *here(void) {
+label:
+    return &&label;
+}
+
+__attribute__((noipa)) static void *elsewhere(void) {
+    return here();
+}
+
 static int is_odd(int n);
 
 static int is_even(int n) {
@@ -56,5 +65,6 @@ int main(void) {
     written_by_index[one] = 8;
     assert(written_through_pointer == 7 && written_by_index[1] == 8);
     assert(is_even(10 * one) && is_odd(7 * one));
+    assert(here() && elsewhere());
     return 0;
 }
