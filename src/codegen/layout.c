@@ -6,10 +6,13 @@ enum {
     MOST_WIDENINGS = 4,   // of the framed region, before it becomes the whole function
     LONGEST_DISPATCH = 8, // in instructions, that is copied in place of a jump to it
     LONGEST_RETURN = 2,
+    LONGEST_TEST = 5,
 };
 // Falling through saves a jump its whole cost, but a branch only part of it.
-#define JUMP_FACTOR 2.5F
+#define JUMP_FACTOR 2.0F
 #define LEAST_COPIED_RETURN 0.3F
+#define LEAST_COPIED_SHARE 0.15F
+#define LEAST_COPIED_BIAS 0.75F
 #define LEAST_ALIGNED_ROUNDS 3.0F
 
 typedef struct {
@@ -191,13 +194,39 @@ static void place_chains(Layout *l) {
 
 // ---- Copies and padding
 
-static bool is_worth_copying(const Mir *mir, BlockId from, BlockId to) {
-    IrOperation operation = ssa_terminator(mir->ssa, to)->operation;
-    bool is_frequent = ssa_block(mir->ssa, from)->frequency >= LEAST_COPIED_RETURN;
-    uint32_t longest = operation == IR_INDIRECT_JUMP ? LONGEST_DISPATCH
-                       : operation == IR_RETURN && (is_frequent || !mir->blocks[to].has_frame)
-                           ? LONGEST_RETURN
-                           : 0;
+// A test that mostly jumps on, as a loop's last does, is better made where the jump to it would be.
+static bool mostly_jumps(const Layout *l, BlockId block) {
+    BlockId first = ssa_successor(l->ssa, block, 0);
+    BlockId second = ssa_successor(l->ssa, block, 1);
+    BlockId likely =
+        ssa_block(l->ssa, first)->frequency > ssa_block(l->ssa, second)->frequency ? first : second;
+    return l->mir->blocks[likely].destination != l->links[block].next &&
+           ssa_block(l->ssa, likely)->frequency >=
+               LEAST_COPIED_BIAS * ssa_block(l->ssa, block)->frequency;
+}
+
+static uint32_t longest_copy(const Layout *l, BlockId from, BlockId to) {
+    float frequency = ssa_block(l->ssa, from)->frequency;
+    switch (ssa_terminator(l->ssa, to)->operation) {
+    case IR_INDIRECT_JUMP:
+        return LONGEST_DISPATCH;
+    case IR_RETURN:
+        return frequency >= LEAST_COPIED_RETURN || !l->mir->blocks[to].has_frame ? LONGEST_RETURN
+                                                                                 : 0;
+    case IR_IF:
+        return frequency >= 1 &&
+                       frequency >= LEAST_COPIED_SHARE * ssa_block(l->ssa, to)->frequency &&
+                       mostly_jumps(l, to)
+                   ? LONGEST_TEST
+                   : 0;
+    default:
+        return 0;
+    }
+}
+
+static bool is_worth_copying(const Layout *l, BlockId from, BlockId to) {
+    const Mir *mir = l->mir;
+    uint32_t longest = longest_copy(l, from, to);
     if (longest == 0 || mir->blocks[to].count > longest || mir->blocks[to].opens_frame)
         return false;
     for (uint32_t i = 0; i < mir->blocks[to].count; i++)
@@ -206,7 +235,8 @@ static bool is_worth_copying(const Mir *mir, BlockId from, BlockId to) {
     return true;
 }
 
-static void refine(Mir *mir) {
+static void refine(const Layout *l) {
+    Mir *mir = l->mir;
     const Ssa *ssa = mir->ssa;
     bool *is_begun = NEW_ARRAY(mir->arena, bool, ssa->loops.count);
     for (uint32_t i = 0; i < mir->layout.count; i++) {
@@ -222,8 +252,10 @@ static void refine(Mir *mir) {
             continue;
         BlockId next = mir->blocks[ssa_successor(ssa, id, 0)].destination;
         bool follows = i + 1 < mir->layout.count && mir->layout.items[i + 1] == next;
-        if (!follows && is_worth_copying(mir, id, next))
+        if (!follows && is_worth_copying(l, id, next)) {
             mir->blocks[id].continuation = next;
+            mir->blocks[next].is_copied = true;
+        }
     }
 }
 
@@ -240,5 +272,5 @@ void mir_lay_out(Mir *mir, const RegisterFile *registers, bool may_shrink_wrap, 
     make_chains(&layout);
     place_chains(&layout);
     if (!favours_size)
-        refine(mir);
+        refine(&layout);
 }

@@ -91,6 +91,7 @@ typedef struct {
     // Set by mir_lay_out.
     BlockId destination;  // where a jump to it should go: itself, unless it does nothing
     BlockId continuation; // if not NO_BLOCK, a copy of that block's code stands for its jump
+    bool is_copied;       // it is some block's continuation
     bool has_frame;       // the prologue has run by its first instruction
     bool opens_frame;     // the prologue comes right before that
     bool is_aligned;      // it is the top of a loop that repays padding

@@ -135,7 +135,8 @@ static void fill_block(Sample *s, BlockId id) {
         add_computation(s, visible);
     if (ssa_terminator(&s->ssa, id)->operation != IR_GOTO) {
         add_instruction(s, COMPUTE, 0, 0);
-        add_operand(s, pick(s, visible, BANK_GENERAL), MIR_USE, ANY_REGISTER, 0);
+        if (below(s, 2))
+            add_operand(s, pick(s, visible, BANK_GENERAL), MIR_USE, ANY_REGISTER, 0);
     }
     code->count = mir->instructions.count - code->first;
 }

@@ -4,6 +4,8 @@
 
 #include <stdlib.h>
 
+enum { MOST_HOISTED_MOVES = 4 };
+
 static void add_spares(Allocator *a) {
     uint8_t sizes[BANK_COUNT] = {0};
     for (Virtual value = 1; value < a->mir->virtuals.count; value++)
@@ -46,12 +48,13 @@ static const MirInstruction *instruction_of(const Allocator *a, uint32_t step) {
     return step < count ? &a->mir->instructions.items[step] : &a->added.items[step - count];
 }
 
+static const MirOperand *added_operands_of(const Allocator *a, const MirInstruction *added) {
+    return &a->added_operands.items[added->first_operand - a->mir->operands.count];
+}
+
 static bool is_needless_store(const Allocator *a, const MirInstruction *instruction) {
-    if (instruction->opcode != MIR_MOVE)
-        return false;
-    const MirOperand *to =
-        &a->added_operands.items[instruction->first_operand - a->mir->operands.count];
-    return to->reg == IN_SLOT && instruction->details[0] && is_stored_at_once(a, to->value);
+    return instruction->opcode == MIR_MOVE && instruction->details[0] &&
+           is_stored_at_once(a, added_operands_of(a, instruction)->value);
 }
 
 static void store_if_chosen(Allocator *a, Virtual value) {
@@ -79,6 +82,41 @@ static bool has_edge_moves(const Allocator *a, BlockId block) {
            ssa_block(a->ssa, ssa_successor(a->ssa, block, 0))->predecessors.count > 1;
 }
 
+// The likelier successor of a branch if all that it does is fill registers which the other way has
+// no use for. That is better done before the branch, which can then go straight on.
+static BlockId find_hoisted_way(const Allocator *a, BlockId block, const uint32_t *edge_steps) {
+    if (ssa_terminator(a->ssa, block)->operation != IR_IF)
+        return NO_BLOCK;
+    bool is_second = frequency_of(a, ssa_successor(a->ssa, block, 1)) >
+                     frequency_of(a, ssa_successor(a->ssa, block, 0));
+    BlockId way = ssa_successor(a->ssa, block, is_second);
+    BlockId other = ssa_successor(a->ssa, block, !is_second);
+    uint32_t first = edge_steps[ssa_block(a->ssa, way)->rank];
+    uint32_t count = edge_steps[ssa_block(a->ssa, way)->rank + 1] - first;
+    RegisterSet needed = a->blocks[other].entry.occupied;
+    if (a->blocks[way].step_count != 0 || count == 0 || count > MOST_HOISTED_MOVES ||
+        a->mir->blocks[block].is_early)
+        return NO_BLOCK;
+    const BlockFacts *facts = &a->blocks[block];
+    if (instruction_of(a, a->steps.items[facts->first_step + facts->step_count - 1])
+            ->operand_count != 0)
+        return NO_BLOCK;
+    for (uint32_t i = first; i < first + count; i++) {
+        const MirInstruction *move = instruction_of(a, a->steps.items[i]);
+        unsigned reg = added_operands_of(a, move)->reg;
+        if (move->opcode != MIR_MOVE || reg == IN_SLOT || needed & register_bit(reg))
+            return NO_BLOCK;
+    }
+    return way;
+}
+
+static void copy_edge_steps(Allocator *a, BlockId block, const uint32_t *edge_steps) {
+    uint32_t rank = ssa_block(a->ssa, block)->rank;
+    if (!a->blocks[block].has_edge_steps_placed)
+        copy_steps(a, edge_steps[rank], edge_steps[rank + 1] - edge_steps[rank]);
+    a->blocks[block].has_edge_steps_placed = true;
+}
+
 // Lists each block's steps anew, after all the others, with its edge's and with the chosen stores.
 static void finish_steps(Allocator *a) {
     uint32_t *edge_steps = arena_allocate(a->arena, (a->ssa->order.count + 1) * sizeof *edge_steps);
@@ -94,8 +132,11 @@ static void finish_steps(Allocator *a) {
         a->source = IR_NO_VALUE;
         for (uint32_t i = 0; i < a->mir->blocks[block].phi_count; i++)
             store_if_chosen(a, phi_of(a, block, i)->result);
-        copy_steps(a, facts->first_step, facts->step_count);
-        copy_steps(a, edge_steps[block_rank], edge_steps[block_rank + 1] - edge_steps[block_rank]);
+        BlockId way = find_hoisted_way(a, block, edge_steps);
+        uint32_t before = facts->step_count - (way != NO_BLOCK);
+        copy_steps(a, facts->first_step, before);
+        copy_edge_steps(a, way != NO_BLOCK ? way : block, edge_steps);
+        copy_steps(a, facts->first_step + before, facts->step_count - before);
         facts->first_step = first;
         facts->step_count = a->steps.count - first;
     }

@@ -69,7 +69,8 @@ typedef struct {
     uint32_t end;
     LiveValue *live_in; // without its phis
     bool is_walked;
-    State entry; // if it has several predecessors
+    bool has_edge_steps_placed;
+    State entry; // with one predecessor, only which registers are occupied
     State exit;
     uint32_t first_step; // in `steps`
     uint32_t step_count;

@@ -58,6 +58,7 @@ static void inherit(Allocator *a, BlockId from) {
     FOR_EACH_REGISTER (reg, a->occupied)
         if (!is_live(a, a->holders[reg]))
             vacate(a, reg);
+    a->blocks[a->block].entry.occupied = a->occupied;
     if (a->mir->blocks[from].is_early && !a->mir->blocks[a->block].is_early)
         send_home(a, a->occupied);
 }

@@ -15,7 +15,7 @@ static void branch(Emitter *e, unsigned condition) {
     const Ssa *ssa = e->mir->ssa;
     BlockId ways[] = {ssa_successor(ssa, e->block, 0), ssa_successor(ssa, e->block, 1)};
     for (size_t i = 0; i < COUNT_OF(ways); i++)
-        if (ssa_block(ssa, ways[i])->predecessors.count == 1)
+        if (ssa_block(ssa, ways[i])->predecessors.count == 1 && !e->mir->blocks[e->block].is_copied)
             e->inherited[ways[i]] = e->flags;
     bool is_inverted =
         destination_of(e, ways[1]) != e->next &&
