@@ -186,7 +186,7 @@ void ssa_promote(Ssa *ssa) {
 // ---- Values to variables
 
 // The variable's old value is read at the top of the block, so that no later set can disturb it.
-static void demote_phi(Ssa *ssa, IrValue phi, IrValue after_phis) {
+static void demote_phi(Ssa *ssa, IrValue phi) {
     IrType type = ssa_type(ssa, phi);
     IrSlot slot = ssa_new_slot(ssa, type, 0, 0);
     const EdgeList *predecessors = &ssa_block(ssa, ssa_block_of(ssa, phi))->predecessors;
@@ -195,7 +195,6 @@ static void demote_phi(Ssa *ssa, IrValue phi, IrValue after_phis) {
     for (uint32_t i = 0; i < predecessors->count; i++)
         ssa_insert(ssa, ssa_block(ssa, predecessors->items[i].block)->last, IR_SET, IR_VOID, slot,
                    ssa_inputs(ssa, phi)[i], 0);
-    ssa_move_before(ssa, phi, after_phis);
     IrInstruction *instruction = ssa_at(ssa, phi);
     instruction->operation = IR_GET;
     instruction->a = slot;
@@ -205,7 +204,7 @@ static void demote_phi(Ssa *ssa, IrValue phi, IrValue after_phis) {
 static void demote_phis(Ssa *ssa, BlockId block) {
     IrValue first = ssa_after_phis(ssa, block);
     for (IrValue phi; (phi = ssa_links(ssa, first)->previous) != IR_NO_VALUE; first = phi)
-        demote_phi(ssa, phi, first);
+        demote_phi(ssa, phi);
 }
 
 // `slots` has one more than the variable of each value that has been given one.

@@ -314,12 +314,25 @@ void select_place_parameters(Selection *s) {
     for (uint32_t i = 0; i < function->parameters.count; i++) {
         const IrPassed *parameter = &function->parameters.items[i];
         tuned->places[i] = abi_place_argument(&tuned->named, parameter);
-        if (!parameter->shape)
+        if (!parameter->shape || tuned->places[i].kind != ABI_MEMORY)
             continue;
         // It is aligned as far as the caller has seen to.
         IrSlotFacts *slot = &function->slots.items[parameter->value];
         slot->alignment = MIN(slot->alignment, FRAME_ALIGNMENT);
     }
+}
+
+static Virtual realign(Selection *s, Virtual result, IrSlot slot) {
+    int64_t alignment = s->ssa->function.slots.items[slot].alignment;
+    Virtual last = select_make(s, NO_VIRTUAL, X86_LEA, 8,
+                               anchored(ANCHOR_SLOT, slot, alignment - FRAME_ALIGNMENT));
+    return select_update(s, result, X86_AND_RM_I, 8, last, immediate(-alignment));
+}
+
+static Operand aligned_slot(Selection *s, IrSlot slot) {
+    if (s->ssa->function.slots.items[slot].alignment <= FRAME_ALIGNMENT)
+        return anchored(ANCHOR_SLOT, slot, 0);
+    return (Operand){X86_MEMORY, .base = realign(s, NO_VIRTUAL, slot)};
 }
 
 // A parameter on the stack is read from there when it is wanted, unless an overrun could change it
@@ -329,7 +342,7 @@ static void finish_parameter(Selection *s, const IrPassed *parameter, const AbiP
     if (parameter->shape) {
         const IrSlotFacts *slot = &s->ssa->function.slots.items[parameter->value];
         if (place->kind == ABI_REGISTERS && slot->is_addressed)
-            store_parts(s, place, anchored(ANCHOR_SLOT, parameter->value, 0),
+            store_parts(s, place, aligned_slot(s, parameter->value),
                         slot->type == IR_VOID ? align_up(abi_size(parameter), 8)
                                               : abi_size(parameter),
                         parts);
@@ -346,14 +359,6 @@ static void finish_parameter(Selection *s, const IrPassed *parameter, const AbiP
                                            in_virtual(parts[i]));
         select_vector_update(s, result, X86_UNPCKLPD, 0, halves[0], pinned(halves[1]));
     }
-}
-
-static void realign_slot(Selection *s, IrValue address) {
-    IrSlot slot = s->code[address].a;
-    int64_t alignment = s->ssa->function.slots.items[slot].alignment;
-    Virtual last = select_make(s, NO_VIRTUAL, X86_LEA, 8,
-                               anchored(ANCHOR_SLOT, slot, alignment - FRAME_ALIGNMENT));
-    select_update(s, s->facts[address].reg, X86_AND_RM_I, 8, last, immediate(-alignment));
 }
 
 void select_entry(Selection *s) {
@@ -384,5 +389,5 @@ void select_entry(Selection *s) {
         finish_parameter(s, &function->parameters.items[i], &s->tuned->places[i], received[i].whole,
                          received[i].parts);
     for (uint32_t i = 0; i < s->realigned.count; i++)
-        realign_slot(s, s->realigned.items[i]);
+        realign(s, s->facts[s->realigned.items[i]].reg, s->code[s->realigned.items[i]].a);
 }
