@@ -443,6 +443,7 @@ void lower_print(Lowering *l, const IrFunction *code);
 void lower_keep_function(Lowering *l, const Function *function, Symbol *symbol);
 // Optimises and emits the functions, and notes which symbols are needed.
 void lower_hand_over(Lowering *l, const Unit *unit);
+Str lower_name_in_object(const Global *global);
 bool lower_has_definition(const Global *global);
 bool lower_binds_locally(const Lowering *l, const Global *global);
 // The definition that a global is another name for, by an attribute or an asm label; or NULL.

@@ -11,7 +11,7 @@ typedef struct {
     uint32_t static_locals;
 } Ending;
 
-static Str name_in_object(const Global *global) {
+Str lower_name_in_object(const Global *global) {
     const char *label = attribute_details(global->attributes)->assembler_name;
     return label ? str_from(label) : name_str(global->name);
 }
@@ -27,7 +27,7 @@ Global *lower_namesake(Lowering *l, const Unit *unit, const Global *global) {
         for (uint32_t i = 0; i < unit->globals.count; i++) {
             Global *other = unit->globals.items[i];
             if (other->has_linkage && other->is_defined && !other->is_inline_only)
-                map_entry(&l->definitions, name_in_object(other))->value = other;
+                map_entry(&l->definitions, lower_name_in_object(other))->value = other;
         }
     }
     return map_get(&l->definitions, str_from(name));
@@ -160,7 +160,7 @@ static void name_symbol(Ending *ending, const Symbol *symbol) {
     Lowering *l = ending->lowering;
     const Global *global = symbol->global;
     const AttributeDetails *details = attribute_details(global->attributes);
-    Str name = name_in_object(global);
+    Str name = lower_name_in_object(global);
     if ((!global->has_linkage && !details->assembler_name) || symbol->is_local_copy)
         name = str_from(
             arena_format(&l->scratch, "%s.%u", global->name->text, ending->static_locals++));

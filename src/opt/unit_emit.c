@@ -3,7 +3,7 @@
 // oldest function ready emits it, and all after it that are ready too.
 #include "opt/unit.h"
 
-enum { BERTHS_FOR_THREAD = 8 };
+enum { BERTHS_FOR_THREAD = 4 };
 
 typedef struct {
     Workspace space;

@@ -94,7 +94,7 @@ static void write_function(Writer *writer, const Graph *graph, uint32_t number) 
     write_word(writer, number);
     write_word(writer, 0); // a checksum of its place, for which the stamp serves
     write_word(writer, coverage_checksum(graph));
-    write_string(writer, object_details(writer->lowering->stream->object, graph->symbol->id)->name);
+    write_string(writer, lower_name_in_object(graph->symbol->global));
     write_word(writer, false); // not made by the compiler
     write_path(writer, start.path);
     uint32_t extent[] = {start.line, start.column, end.line, end.column};
