@@ -399,6 +399,11 @@ Truth opt_decide(const Optimizer *o, const Conditions *conditions, IrOperation c
         return TRUTH_UNKNOWN;
     unsigned ways = left == right ? SAME : ANY_WAY;
     uint32_t index = latest_condition(conditions, left);
+    // Nothing is known of most of what is compared.
+    IrOperation source = ssa_at(o->ssa, left)->operation;
+    if (index == 0 && ways != SAME && comparison <= IR_NE &&
+        (source == IR_LOAD || source == IR_CALL || source == IR_PARAMETER))
+        return TRUTH_UNKNOWN;
     for (unsigned seen = 0; index != 0 && seen < 2 * MOST_CONDITIONS; seen++) {
         const Condition *condition = &conditions->stack.items[index];
         if (condition->other == right)

@@ -271,12 +271,22 @@ static IrValue apply(Match *m, unsigned rule) {
 
 // ---- The index
 
-// An operation's rules, with a bit for each in the masks of the operands' operations that suit it.
+// Besides the operations, these are told apart among operands.
+enum { KIND_MINUS_ONE = NODE_X, KIND_ZERO, KIND_ONE, KIND_COUNT };
+
+// What rules ask of one operand, with a bit for each rule.
+typedef struct {
+    uint64_t any;
+    uint64_t suits[KIND_COUNT];
+    uint64_t once;
+    uint64_t with_constant; // its own second operand is one
+} Side;
+
 typedef struct {
     uint8_t count;
     uint16_t rules[64];
-    uint64_t any[2];
-    uint64_t suits[2][NODE_X];
+    uint64_t twins; // both operands are the same
+    Side sides[2];
 } RulesOf;
 
 struct RuleIndex {
@@ -299,15 +309,25 @@ static const int16_t *skip_tree(const int16_t *node) {
     return node;
 }
 
-static void index_operand(RulesOf *rules, unsigned side, unsigned node) {
-    uint64_t bit = (uint64_t)1 << rules->count;
-    if (node >= NODE_X && node <= NODE_W) {
-        rules->any[side] |= bit;
-        return;
+static void index_operand(Side *side, uint64_t bit, const int16_t *tree) {
+    side->once |= *tree == NODE_ONCE ? bit : 0;
+    tree = skip_marks(tree);
+    if (*tree >= NODE_X && *tree <= NODE_W) {
+        side->any |= bit;
+    } else if (*tree == NODE_NUMBER) {
+        assert(tree[1] >= -1 && tree[1] <= 1);
+        side->suits[KIND_ZERO + tree[1]] |= bit;
+    } else if (*tree >= NODE_C && *tree <= NODE_REAL) {
+        side->suits[IR_CONSTANT] |= bit;
+        for (unsigned kind = KIND_MINUS_ONE; kind < KIND_COUNT; kind++)
+            side->suits[kind] |= bit;
+    } else {
+        Family family = opt_rule_family(*tree);
+        for (unsigned operation = family.first; operation <= family.last; operation++)
+            side->suits[operation] |= bit;
+        unsigned second = opt_operand_count(family.first) > 1 ? *skip_tree(tree + 1) : NODE_X;
+        side->with_constant |= second >= NODE_C && second <= NODE_NUMBER ? bit : 0;
     }
-    Family family = opt_rule_family(node >= NODE_C && node <= NODE_NUMBER ? IR_CONSTANT : node);
-    for (unsigned operation = family.first; operation <= family.last; operation++)
-        rules->suits[side][operation] |= bit;
 }
 
 static COLD RulesOf *index_rules(Heap *heap, IrOperation operation) {
@@ -318,16 +338,36 @@ static COLD RulesOf *index_rules(Heap *heap, IrOperation operation) {
         if (operation < family.first || operation > family.last)
             continue;
         assert(rules->count < COUNT_OF(rules->rules));
-        index_operand(rules, 0, *skip_marks(root + 1));
-        index_operand(rules, 1,
-                      opt_operand_count(operation) > 1 ? *skip_marks(skip_tree(root + 1)) : NODE_X);
+        uint64_t bit = (uint64_t)1 << rules->count;
+        const int16_t *second =
+            opt_operand_count(operation) > 1 ? skip_tree(root + 1) : &(const int16_t){NODE_W};
+        index_operand(&rules->sides[0], bit, root + 1);
+        index_operand(&rules->sides[1], bit, second);
+        rules->twins |= root[1] == NODE_X && *second == NODE_X ? bit : 0;
         rules->rules[rules->count++] = rule;
     }
     return rules;
 }
 
-static uint64_t candidates(const RulesOf *rules, IrOperation first, IrOperation second) {
-    return (rules->any[0] | rules->suits[0][first]) & (rules->any[1] | rules->suits[1][second]);
+static ALWAYS_INLINE uint64_t suited(const Ssa *ssa, const Side *side, IrValue value) {
+    const IrInstruction *operand = ssa_at(ssa, value);
+    if (operand->operation == IR_CONSTANT) {
+        uint64_t from_minus_one = (uint64_t)ir_constant_bits(operand) + 1;
+        return side->any |
+               side->suits[from_minus_one <= 2 ? KIND_MINUS_ONE + from_minus_one : IR_CONSTANT];
+    }
+    uint64_t rules = side->suits[operand->operation];
+    if (operand->uses > 1)
+        rules &= ~side->once;
+    if (rules & side->with_constant && ssa_at(ssa, operand->b)->operation != IR_CONSTANT)
+        rules &= ~side->with_constant;
+    return rules | side->any;
+}
+
+static ALWAYS_INLINE uint64_t candidates(const Ssa *ssa, const RulesOf *rules, IrValue a,
+                                         IrValue b) {
+    return suited(ssa, &rules->sides[0], a) & suited(ssa, &rules->sides[1], b) &
+           (a == b ? UINT64_MAX : ~rules->twins);
 }
 
 static IrValue try_rule(Match *m, unsigned rule) {
@@ -355,11 +395,10 @@ IrValue simplify_by_rules(Simplifier *s) {
     RulesOf **rules = &o->rules->of[root->operation];
     if (UNLIKELY(!*rules))
         *rules = index_rules(o->scratch->heap, root->operation);
-    IrOperation a = ssa_at(s->ssa, root->a)->operation;
-    IrOperation b = ssa_at(s->ssa, root->b)->operation;
-    uint64_t left = candidates(*rules, a, b);
-    if (ir_operations[root->operation].traits & IR_COMMUTES && b != IR_CONSTANT)
-        left |= candidates(*rules, b, a);
+    uint64_t left = candidates(s->ssa, *rules, root->a, root->b);
+    if (ir_operations[root->operation].traits & IR_COMMUTES &&
+        ssa_at(s->ssa, root->b)->operation != IR_CONSTANT)
+        left |= candidates(s->ssa, *rules, root->b, root->a);
     Match m;
     m.s = s;
     m.ssa = s->ssa;
