@@ -1,6 +1,7 @@
 // Bounds and known bits of integers. Nothing is worked out until it is asked for, and then only
 // from the nearest few definitions and from the branches that were taken on the way.
 #include "opt/fold.h"
+#include "opt/relation.h"
 
 enum { DEPTH = 5, MOST_CONDITIONS = 6, MOST_INPUTS = 6 };
 
@@ -350,72 +351,52 @@ Bounds opt_range(const Optimizer *o, const Conditions *conditions, IrValue value
 
 // ---- Comparisons
 
-// The ways in which two integers may stand: equal, or each of less and greater when read as signed
-// and as unsigned.
-enum {
-    SAME = 1,
-    LESS_BELOW = 2,
-    LESS_ABOVE = 4,
-    GREATER_BELOW = 8,
-    GREATER_ABOVE = 16,
-    LESS = LESS_BELOW | LESS_ABOVE,
-    GREATER = GREATER_BELOW | GREATER_ABOVE,
-    BELOW = LESS_BELOW | GREATER_BELOW,
-    ABOVE = LESS_ABOVE | GREATER_ABOVE,
-    ANY_WAY = SAME | LESS | GREATER,
-};
-
-static const uint8_t ways_of[] = {
-    [IR_EQ] = SAME,     [IR_NE] = LESS | GREATER, [IR_SLT] = LESS,  [IR_SGE] = GREATER | SAME,
-    [IR_SGT] = GREATER, [IR_SLE] = LESS | SAME,   [IR_ULT] = BELOW, [IR_UGE] = ABOVE | SAME,
-    [IR_UGT] = ABOVE,   [IR_ULE] = BELOW | SAME};
-
-static Truth judge(IrOperation comparison, unsigned ways) {
-    return (ways & ways_of[comparison]) == 0    ? TRUTH_FALSE
-           : (ways & ~ways_of[comparison]) == 0 ? TRUTH_TRUE
-                                                : TRUTH_UNKNOWN;
+static Truth judge(IrOperation comparison, unsigned relations) {
+    return (relations & relations_of[comparison - IR_EQ]) == 0    ? TRUTH_FALSE
+           : (relations & ~relations_of[comparison - IR_EQ]) == 0 ? TRUTH_TRUE
+                                                                  : TRUTH_UNKNOWN;
 }
 
-static unsigned ways_between(const Bounds *a, const Bounds *b) {
-    unsigned ways = ANY_WAY;
+static unsigned relations_between(const Bounds *a, const Bounds *b) {
+    unsigned relations = ANY_RELATION;
     if (a->high <= b->low)
-        ways &= a->high < b->low ? LESS : LESS | SAME;
+        relations &= a->high < b->low ? SIGNED_LESS : SIGNED_LESS | EQUAL;
     if (a->low >= b->high)
-        ways &= a->low > b->high ? GREATER : GREATER | SAME;
+        relations &= a->low > b->high ? SIGNED_MORE : SIGNED_MORE | EQUAL;
     if (a->most <= b->least)
-        ways &= a->most < b->least ? BELOW : BELOW | SAME;
+        relations &= a->most < b->least ? UNSIGNED_LESS : UNSIGNED_LESS | EQUAL;
     if (a->least >= b->most)
-        ways &= a->least > b->most ? ABOVE : ABOVE | SAME;
-    return b->least == b->most && (b->least & ~a->bits) != 0 ? ways & ~SAME : ways;
+        relations &= a->least > b->most ? UNSIGNED_MORE : UNSIGNED_MORE | EQUAL;
+    return b->least == b->most && (b->least & ~a->bits) != 0 ? relations & ~EQUAL : relations;
 }
 
 Truth opt_compare_ranges(IrOperation comparison, const Bounds *left, const Bounds *right) {
-    return judge(comparison, ways_between(left, right));
+    return judge(comparison, relations_between(left, right));
 }
 
 Truth opt_decide(const Optimizer *o, const Conditions *conditions, IrOperation comparison,
                  IrValue left, IrValue right) {
     if (!ir_is_small_integer(ssa_type(o->ssa, left)))
         return TRUTH_UNKNOWN;
-    unsigned ways = left == right ? SAME : ANY_WAY;
+    unsigned relations = left == right ? EQUAL : ANY_RELATION;
     uint32_t index = latest_condition(conditions, left);
     // Nothing is known of most of what is compared.
     IrOperation source = ssa_at(o->ssa, left)->operation;
-    if (index == 0 && ways != SAME && comparison <= IR_NE &&
+    if (index == 0 && relations != EQUAL && comparison <= IR_NE &&
         (source == IR_LOAD || source == IR_CALL || source == IR_PARAMETER))
         return TRUTH_UNKNOWN;
     for (unsigned seen = 0; index != 0 && seen < 2 * MOST_CONDITIONS; seen++) {
         const Condition *condition = &conditions->stack.items[index];
         if (condition->other == right)
-            ways &= ways_of[condition->comparison];
+            relations &= relations_of[condition->comparison - IR_EQ];
         index = condition->earlier;
     }
-    if (judge(comparison, ways) == TRUTH_UNKNOWN) {
+    if (judge(comparison, relations) == TRUTH_UNKNOWN) {
         Bounds a = opt_range(o, conditions, left);
         Bounds b = opt_range(o, conditions, right);
-        ways &= ways_between(&a, &b);
+        relations &= relations_between(&a, &b);
     }
-    return judge(comparison, ways);
+    return judge(comparison, relations);
 }
 
 // ---- Conditions
