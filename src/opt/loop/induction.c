@@ -2,127 +2,10 @@
 //
 // An extension moves inside a sum only where the sum cannot wrap: because the source promises so,
 // or because the test keeps the counter within bounds.
-#include "opt/loop/loop.h"
+#include "opt/loop/guard.h"
 
 // FUEL bounds the instructions that one question looks at, and so the depth of recursion.
-enum { FUEL = 32, MOST_GUARDS = 6 };
-
-// ---- Comparisons
-
-static bool is_signed_relation(IrOperation relation) {
-    return relation >= IR_SLT && relation <= IR_SLE;
-}
-
-static bool is_strict(IrOperation relation) {
-    return relation == IR_SLT || relation == IR_SGT || relation == IR_ULT || relation == IR_UGT;
-}
-
-typedef struct {
-    IrValue left;
-    IrOperation relation;
-    IrValue right;
-} Fact;
-
-static Fact turned(Fact fact) {
-    return (Fact){fact.right, ir_mirrored(fact.relation), fact.left};
-}
-
-// What holds on the way to a successor of a block that ends in IR_IF.
-static Fact fact_on_edge(Ssa *ssa, BlockId block, uint32_t index) {
-    IrValue value = ssa_resolve(ssa, ssa_terminator(ssa, block)->a);
-    const IrInstruction *test = ssa_at(ssa, value);
-    Fact fact = ir_is_comparison(test->operation)
-                    ? (Fact){ssa_resolve(ssa, test->a), test->operation, ssa_resolve(ssa, test->b)}
-                    : (Fact){value, IR_NE, ssa_integer(ssa, test->type, 0)};
-    if (index != 0)
-        fact.relation = ir_inverted(fact.relation);
-    return fact;
-}
-
-typedef struct {
-    Fact items[MOST_GUARDS];
-    uint32_t count;
-} Guards;
-
-// What the nearest branches above a loop have found.
-static void find_guards(const Induction *l, Guards *guards) {
-    guards->count = 0;
-    BlockId id = l->preheader;
-    for (unsigned steps = 0; steps < 4 * MOST_GUARDS && id != NO_BLOCK; steps++) {
-        const BasicBlock *block = ssa_block(l->ssa, id);
-        const Edge *edge = block->predecessors.items;
-        if (block->predecessors.count == 1 && guards->count < MOST_GUARDS &&
-            ssa_terminator(l->ssa, edge->block)->operation == IR_IF)
-            guards->items[guards->count++] = fact_on_edge(l->ssa, edge->block, edge->index);
-        id = block->dominator;
-    }
-}
-
-// ---- Intervals
-
-static Interval whole_type(IrType type, bool is_signed) {
-    __int128 count = (__int128)1 << 8 * ir_types[type].size;
-    return is_signed ? (Interval){-(count >> 1), (count >> 1) - 1} : (Interval){0, count - 1};
-}
-
-static bool is_within(Interval part, Interval whole) {
-    return part.low >= whole.low && part.high <= whole.high;
-}
-
-static Interval interval_by_shape(const Ssa *ssa, IrValue value, bool is_signed) {
-    const IrInstruction *instruction = ssa_at(ssa, value);
-    Interval whole = whole_type(instruction->type, is_signed);
-    int64_t bits;
-    if (ssa_is_constant(ssa, value, &bits))
-        return is_signed ? (Interval){bits, bits}
-                         : (Interval){bits & whole.high, bits & whole.high};
-    if (instruction->operation == IR_ZEXT)
-        return whole_type(ssa_type(ssa, instruction->a), false);
-    if (instruction->operation == IR_AND && ssa_is_constant(ssa, instruction->b, &bits) && bits > 0)
-        return (Interval){0, bits};
-    if (instruction->operation == IR_SHR && ssa_is_constant(ssa, instruction->b, &bits) &&
-        bits > 0 && bits < 8 * ir_types[instruction->type].size)
-        return (Interval){0, whole_type(instruction->type, false).high >> bits};
-    return whole;
-}
-
-static void narrow_by(const Ssa *ssa, Interval *interval, Fact fact, bool is_signed) {
-    Interval other = interval_by_shape(ssa, fact.right, is_signed);
-    if (fact.relation == IR_NE) {
-        interval->low += other.low == other.high && other.low == interval->low;
-    } else if (fact.relation != IR_EQ && is_signed_relation(fact.relation) == is_signed) {
-        if (loop_is_less(fact.relation))
-            interval->high = MIN(interval->high, other.high - is_strict(fact.relation));
-        else
-            interval->low = MAX(interval->low, other.low + is_strict(fact.relation));
-    }
-}
-
-static Interval interval_on_entry(const Ssa *ssa, const Guards *guards, IrValue value,
-                                  bool is_signed) {
-    Interval interval = interval_by_shape(ssa, value, is_signed);
-    for (uint32_t i = 0; i < guards->count && interval.low != interval.high; i++) {
-        if (guards->items[i].left == value)
-            narrow_by(ssa, &interval, guards->items[i], is_signed);
-        else if (guards->items[i].right == value)
-            narrow_by(ssa, &interval, turned(guards->items[i]), is_signed);
-    }
-    return interval;
-}
-
-static bool holds_on_entry(const Ssa *ssa, const Guards *guards, Fact fact) {
-    for (uint32_t i = 0; i < guards->count; i++) {
-        Fact known =
-            guards->items[i].left == fact.left ? guards->items[i] : turned(guards->items[i]);
-        if (known.left == fact.left && known.right == fact.right && known.relation == fact.relation)
-            return true;
-    }
-    if (!loop_is_less(fact.relation))
-        fact = turned(fact);
-    bool is_signed = is_signed_relation(fact.relation);
-    return interval_on_entry(ssa, guards, fact.left, is_signed).high + is_strict(fact.relation) <=
-           interval_on_entry(ssa, guards, fact.right, is_signed).low;
-}
+enum { FUEL = 32 };
 
 // `value` less its constant part, which is added to `*offset`.
 static IrValue strip_offset(const Ssa *ssa, IrValue value, int64_t *offset) {
@@ -321,7 +204,7 @@ static bool find_test(Induction *l) {
     l->exit = ssa_successor(ssa, l->latch, 0) == l->header;
     if (ssa_in_loop(ssa, l->id, ssa_successor(ssa, l->latch, l->exit)))
         return false;
-    Fact fact = fact_on_edge(ssa, l->latch, !l->exit);
+    Comparison fact = guard_on_edge(ssa, l->latch, !l->exit);
     if (loop_defines(l, fact.right))
         fact = turned(fact);
     IrValue counter = fact.left;
@@ -344,8 +227,8 @@ static bool find_test(Induction *l) {
 static void order_inequality(Induction *l, const Guards *guards, int64_t step) {
     static const IrOperation orders[2][2] = {{IR_SGT, IR_UGT}, {IR_SLT, IR_ULT}};
     for (size_t i = 0; i < 2 && l->relation == IR_NE && (step == 1 || step == -1); i++) {
-        Fact fact = {loop_first_input(l, l->counter), orders[step > 0][i], l->bound};
-        if (holds_on_entry(l->ssa, guards, fact))
+        Comparison fact = {loop_first_input(l, l->counter), orders[step > 0][i], l->bound};
+        if (guard_implies(l->ssa, guards, fact))
             l->relation = fact.relation;
     }
 }
@@ -358,17 +241,17 @@ static void bound_counter(Induction *l) {
         (l->tested != next && l->tested != l->counter))
         return;
     Guards guards;
-    find_guards(l, &guards);
+    guard_find_all(l, &guards);
     if (l->tested == next)
         order_inequality(l, &guards, step);
     if (l->relation == IR_NE || loop_is_less(l->relation) != (step > 0))
         return;
     IrValue start = loop_first_input(l, l->counter);
     bool is_signed = is_signed_relation(l->relation);
-    l->is_entered =
-        l->tested == next && holds_on_entry(ssa, &guards, (Fact){start, l->relation, l->bound});
-    Interval span = interval_on_entry(ssa, &guards, start, is_signed);
-    Interval bound = interval_on_entry(ssa, &guards, l->bound, is_signed);
+    l->is_entered = l->tested == next &&
+                    guard_implies(ssa, &guards, (Comparison){start, l->relation, l->bound});
+    Interval span = guard_interval(ssa, &guards, start, is_signed);
+    Interval bound = guard_interval(ssa, &guards, l->bound, is_signed);
     int64_t overshoot = l->tested == next ? 0 : step;
     if (step > 0) {
         __int128 last = bound.high - is_strict(l->relation) + overshoot;

@@ -3,6 +3,8 @@
 // only counts gives way to a test of one of those.
 #include "opt/loop/loop.h"
 
+#include <stdlib.h>
+
 enum {
     MOST_GROUPS = 12,
     MOST_VARIABLES = 20,
@@ -102,13 +104,21 @@ static void need(Reducer *r, IrValue root) {
     }
 }
 
+// Whether the number of rounds is quick enough to work out that the test might be replaced.
+static bool is_easily_counted(const Reducer *r) {
+    const Induction *l = &r->l;
+    return l->has_plain_rounds ||
+           (l->is_counted && r->group_count != 0 && ssa_type(r->ssa, l->counter) == IR_I32 &&
+            is_power_of_two(llabs(l->stride)) && (l->is_entered || l->relation == IR_NE));
+}
+
 static void find_needs(Reducer *r) {
     Ssa *ssa = r->ssa;
     for (uint32_t i = 0; i < r->accesses.count; i++)
         r->is_needed[r->accesses.items[i].instruction] = true;
     for (uint32_t i = 0; i < r->accesses.count; i++)
         need(r, ssa_at(ssa, r->accesses.items[i].instruction)->b);
-    IrValue test = r->l.has_plain_rounds ? ssa_block(ssa, r->l.latch)->last : IR_NO_VALUE;
+    IrValue test = is_easily_counted(r) ? ssa_block(ssa, r->l.latch)->last : IR_NO_VALUE;
     FOR_EACH_BLOCK_IN (block, ssa, r->l.id)
         FOR_EACH_VALUE (value, ssa, block)
             if (value != test && (r->uses[value] < ssa_at(ssa, value)->uses ||
@@ -332,6 +342,8 @@ static void replace_test(Reducer *r) {
         if (can_count(r, &variable->evolution) &&
             (!best || variable->evolution.start.count < best->evolution.start.count))
             best = variable;
+    if (!r->l.has_plain_rounds)
+        r->l.rounds = sum_of(loop_emit_rounds(&r->l));
     if (!best)
         best = add_variable(r, &(Evolution){r->l.rounds, .stride = -1},
                             ssa_block(ssa, r->l.latch)->last);
@@ -356,7 +368,7 @@ static bool reduce(Reducer *r) {
     loop_count_uses(&r->l, r->uses);
     find_accesses(r);
     find_needs(r);
-    bool replaces_test = r->l.has_plain_rounds && !r->is_needed[r->l.counter];
+    bool replaces_test = is_easily_counted(r) && !r->is_needed[r->l.counter];
     if (!replaces_test)
         need(r, ssa_block(ssa, r->l.latch)->last);
     if (!opt_may_rewrite(r->o))

@@ -72,11 +72,12 @@ static Lanes translate_access(Translator *t, IrValue value, unsigned size) {
         return lanes;
     Evolution scaled = t->next_stream->address;
     scaled.start = sum_of(sum_emit(b->ssa, &scaled.start, b->setup));
+    int64_t lowest = scaled.stride < 0 ? (b->count - 1) * scaled.stride : 0;
     IrValue address = loop_emit_value_in(&t->p->r->l, &scaled, t->p->r->round, b->before);
     IrType type = lanes_type(b, size, !ir_is_integer(access->type));
     for (unsigned i = 0; i < lanes_part_count(b, size); i++)
         lanes.parts[i] = ssa_insert(b->ssa, b->before, access->operation, is_store ? IR_VOID : type,
-                                    address, lanes.parts[i], i * b->bytes);
+                                    address, lanes.parts[i], lowest + (int64_t)i * b->bytes);
     return lanes;
 }
 
@@ -105,6 +106,11 @@ static Lanes translate_shift(Translator *t, const IrInstruction *shift, unsigned
     return lanes;
 }
 
+static bool is_zero(const Ssa *ssa, IrValue value) {
+    int64_t bits;
+    return ssa_is_constant(ssa, value, &bits) && bits == 0;
+}
+
 static Lanes translate_choice(Translator *t, IrValue value, unsigned size) {
     LaneBuilder *b = &t->b;
     const IrInstruction *choice = ssa_at(b->ssa, value);
@@ -121,8 +127,14 @@ static Lanes translate_choice(Translator *t, IrValue value, unsigned size) {
     for (unsigned i = 0; i < lanes_part_count(b, size); i++) {
         IrValue first = (is_turned ? other : chosen).parts[i];
         IrValue second = (is_turned ? chosen : other).parts[i];
-        mask.parts[i] = relation ? lanes_extreme(b, relation, size, first, second)
-                                 : lanes_choose(b, size, mask.parts[i], first, second);
+        if (relation)
+            mask.parts[i] = lanes_extreme(b, relation, size, first, second);
+        else if (is_zero(b->ssa, is_turned ? choice->b : choice->c))
+            mask.parts[i] = lanes_combine(b, IR_AND, size, mask.parts[i], first);
+        else if (is_zero(b->ssa, is_turned ? choice->c : choice->b))
+            mask.parts[i] = lanes_apply(b, LANES_AND_NOT, size, mask.parts[i], second);
+        else
+            mask.parts[i] = lanes_choose(b, size, mask.parts[i], first, second);
     }
     return mask;
 }
@@ -215,7 +227,8 @@ static Lanes open_phi(Translator *t, IrValue phi, unsigned size) {
     Evolution counter;
     bool counts =
         !vector_facts(t->p, phi)->gatherer && loop_evolution(&r->l, phi, IR_NOTHING, &counter);
-    b->has_failed |= counts && (counter.scale.value || b->bytes != NARROW_VECTOR);
+    b->has_failed |=
+        counts && (counter.scale.value || t->p->direction < 0 || b->bytes != NARROW_VECTOR);
     b->cost += counts ? lanes_part_count(b, size) : 0;
     if (!b->before)
         return lanes;

@@ -5,7 +5,7 @@
 
 enum { MOST_STREAMS = 16, MOST_CHECKS = 8 };
 
-// A load or store of consecutive elements.
+// A load or store of consecutive elements. All of a loop's go the same way.
 typedef struct {
     IrValue instruction;
     Evolution address;
@@ -30,6 +30,7 @@ typedef struct {
     // Pairs of streams, in order, that must be found apart at run time.
     const Stream *checks[MOST_CHECKS][2];
     uint32_t check_count;
+    int64_t direction; // 1 if the addresses rise, and -1 if they fall
     unsigned smallest; // of the sizes of lanes
     unsigned largest;
 } VectorPlan;

@@ -25,7 +25,10 @@ static bool find_streams(VectorPlan *p) {
         Stream *stream = &p->streams[p->stream_count++];
         *stream = (Stream){value, .is_store = is_store};
         if (!has_lanes(type) || !loop_address(l, value, &stream->address) ||
-            stream->address.scale.value || stream->address.stride != ir_types[type].size)
+            stream->address.scale.value)
+            return false;
+        p->direction = p->streams[0].address.stride > 0 ? 1 : -1;
+        if (stream->address.stride != p->direction * ir_types[type].size)
             return false;
     }
     p->facts = NEW_ARRAY(p->r->o->scratch, LaneFacts, count);
@@ -256,14 +259,15 @@ bool vector_find_checks(VectorPlan *p, unsigned count) {
                 continue;
             if (early->address.stride == late->address.stride &&
                 sum_distance(&late->address.start, &early->address.start, &distance)) {
+                int64_t reach = p->direction * count * late->address.stride;
+                distance = wrapping_product(distance, p->direction);
                 // A load that straddles two recent stores has to wait for both.
-                bool stalls = distance < 0 &&
-                              distance > -2 * (int64_t)count * late->address.stride &&
-                              early->is_store;
-                if (stalls || (distance > 0 && distance < count * late->address.stride))
+                bool stalls = distance < 0 && distance > -2 * reach && early->is_store;
+                if (stalls || (distance > 0 && distance < reach))
                     return false;
             } else if (rebuild_may_meet(p->r, early->instruction, late->instruction)) {
-                if (p->check_count == MOST_CHECKS)
+                if (p->check_count == MOST_CHECKS ||
+                    (p->direction < 0 && early->address.stride != late->address.stride))
                     return false;
                 p->checks[p->check_count][0] = early;
                 p->checks[p->check_count++][1] = late;
@@ -298,8 +302,10 @@ IrValue vector_emit_checks(const VectorPlan *p, unsigned count) {
     for (uint32_t i = 0; i < p->check_count; i++) {
         const Stream *const *pair = p->checks[i];
         if (pair[0]->address.stride == pair[1]->address.stride) {
-            IrValue room = ssa_integer(p->ssa, IR_I64, count * pair[0]->address.stride - 1);
-            all = emit_both(p, all, emit_apart(p, pair[0], pair[1], -1, room));
+            IrValue room =
+                ssa_integer(p->ssa, IR_I64, p->direction * count * pair[0]->address.stride - 1);
+            bool falls = p->direction < 0;
+            all = emit_both(p, all, emit_apart(p, pair[falls], pair[!falls], -1, room));
             continue;
         }
         for (unsigned first = 0; first < 2; first++) {
