@@ -266,7 +266,8 @@ static Bounds phi_range(const Ssa *ssa, IrValue phi, int depth) {
             *(stride > 0 ? &input.low : &input.high) = stride > 0 ? INT64_MAX : INT64_MIN;
         unite(&range, &input);
         if (range.bits == ir_all_ones(type) && range.least == 0 &&
-            range.low == ~signed_most(type) && range.high == signed_most(type))
+            range.most == ir_all_ones(type) && range.low == ~signed_most(type) &&
+            range.high == signed_most(type))
             break;
     }
     return range;
