@@ -1,5 +1,6 @@
 // Guessing how often blocks run: a chance for each branch from its shape, and from those a count
 // for each block, after Wu and Larus, "Static Branch Frequency and Program Profile Analysis".
+#include "ir/access.h"
 #include "ir/ssa.h"
 
 #define COLD_SHARE 0.001F
@@ -9,7 +10,7 @@
 #define MOST_FREQUENT 1e12F
 // A block that is this much less likely than the other way is set apart.
 enum { COLD_CHANCE = 100 };
-enum { MOST_WAYS_COMPARED = 8 };
+enum { MOST_WAYS_COMPARED = 8, LEAST_TAG_OFFSET = 8 };
 
 static bool is_rare(const Ssa *ssa, BlockId id) {
     FOR_EACH_VALUE (value, ssa, id) {
@@ -25,28 +26,59 @@ static bool is_rare(const Ssa *ssa, BlockId id) {
     return ssa_terminator(ssa, id)->operation != IR_RETURN;
 }
 
-// Things are seldom equal, and seldom negative.
+// Flags are mostly clear, and pointers mostly not null. A call may report success either way.
+static float guess_not_zero(const Ssa *ssa, IrValue value) {
+    const IrInstruction *source = ssa_at(ssa, value);
+    if (source->operation == IR_AND)
+        return 0.35F;
+    if (source->type == IR_POINTER)
+        return 0.65F;
+    return source->operation == IR_CALL ? 0.5F : 0.4F;
+}
+
+// Whether a value is read from a member of a struct, and so is more likely a kind than a character.
+static bool is_tag(const Ssa *ssa, IrValue value) {
+    if (ssa_at(ssa, value)->operation == IR_SEXT || ssa_at(ssa, value)->operation == IR_ZEXT)
+        value = ssa_at(ssa, value)->a;
+    const IrInstruction *load = ssa_at(ssa, value);
+    return load->operation == IR_LOAD && load->type != IR_POINTER &&
+           (access_record(ssa_links(ssa, value)->access) != 0 ||
+            (int32_t)load->c >= LEAST_TAG_OFFSET);
+}
+
+// Things are seldom equal, seldom negative, and mostly in range.
 static float guess_condition(const Ssa *ssa, IrValue value) {
     const IrInstruction *condition = ssa_at(ssa, value);
-    int64_t bits;
-    switch (condition->operation) {
+    IrOperation operation = condition->operation;
+    int64_t bits = 0;
+    bool is_constant =
+        operation >= IR_EQ && operation <= IR_ULE && ssa_is_constant(ssa, condition->b, &bits);
+    float chance;
+    switch (operation) {
     case IR_EQ:
+    case IR_NE:
+        if (is_constant && bits != 0)
+            chance = is_tag(ssa, condition->a) ? 0.52F : 0.25F;
+        else
+            chance = is_constant ? 1 - guess_not_zero(ssa, condition->a) : 0.35F;
+        return operation == IR_EQ ? chance : 1 - chance;
+    case IR_SLT ... IR_SLE:
+        chance = is_constant && bits >= -1 && bits <= 1 ? 0.35F : 0.5F;
+        return operation == IR_SLT || operation == IR_SLE ? chance : 1 - chance;
+    case IR_ULT ... IR_ULE:
+        chance = is_constant ? 0.6F : 0.5F;
+        return operation == IR_ULT || operation == IR_ULE ? chance : 1 - chance;
     case IR_FEQ:
         return 0.35F;
-    case IR_NE:
     case IR_FNE:
         return 0.65F;
-    case IR_SLT:
-    case IR_SLE:
-        return ssa_is_constant(ssa, condition->b, &bits) && bits == 0 ? 0.35F : 0.5F;
-    case IR_SGT:
-    case IR_SGE:
-        return ssa_is_constant(ssa, condition->b, &bits) && bits == 0 ? 0.65F : 0.5F;
+    case IR_FLT ... IR_FGE:
+        return 0.5F;
     case IR_UNORDERED:
     case IR_SADD_OVERFLOWS ... IR_UMUL_OVERFLOWS:
         return 0.02F;
     default:
-        return condition->type == IR_POINTER ? 0.65F : 0.5F;
+        return guess_not_zero(ssa, value);
     }
 }
 
