@@ -25,7 +25,8 @@ typedef struct {
     uint64_t bits; // those that may be set
 } Bounds;
 
-// That `value` compares so with `other`, or with 0 if that is IR_NO_VALUE.
+// That `value` compares so with `other`, or with 0 if that is IR_NO_VALUE. With IR_AND for a
+// comparison, that it has none of the bits of the constant `other`.
 typedef struct {
     IrValue value;
     IrValue other;
@@ -48,7 +49,6 @@ Bounds opt_range(const Optimizer *o, const Conditions *conditions, IrValue value
 // Whether a comparison of integers holds. IR_NO_VALUE on the right stands for 0.
 Truth opt_decide(const Optimizer *o, const Conditions *conditions, IrOperation comparison,
                  IrValue left, IrValue right);
-Truth opt_compare_ranges(IrOperation comparison, const Bounds *left, const Bounds *right);
 
 // In the scratch arena.
 Conditions opt_no_conditions(const Optimizer *o);

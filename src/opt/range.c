@@ -58,6 +58,9 @@ static void unite(Bounds *range, const Bounds *other) {
 // Narrows a range to what compares so with something in `other`.
 static void constrain(Bounds *range, IrOperation comparison, const Bounds *other) {
     switch (comparison) {
+    case IR_AND:
+        range->bits &= ~other->bits;
+        break;
     case IR_EQ:
         *range = (Bounds){MAX(range->low, other->low), MIN(range->high, other->high),
                           MAX(range->least, other->least), MIN(range->most, other->most),
@@ -371,10 +374,6 @@ static unsigned relations_between(const Bounds *a, const Bounds *b) {
     return b->least == b->most && (b->least & ~a->bits) != 0 ? relations & ~EQUAL : relations;
 }
 
-Truth opt_compare_ranges(IrOperation comparison, const Bounds *left, const Bounds *right) {
-    return judge(comparison, relations_between(left, right));
-}
-
 Truth opt_decide(const Optimizer *o, const Conditions *conditions, IrOperation comparison,
                  IrValue left, IrValue right) {
     if (!ir_is_small_integer(ssa_type(o->ssa, left)))
@@ -388,7 +387,7 @@ Truth opt_decide(const Optimizer *o, const Conditions *conditions, IrOperation c
         return TRUTH_UNKNOWN;
     for (unsigned seen = 0; index != 0 && seen < 2 * MOST_CONDITIONS; seen++) {
         const Condition *condition = &conditions->stack.items[index];
-        if (condition->other == right)
+        if (condition->other == right && condition->comparison != IR_AND)
             relations &= relations_of[condition->comparison - IR_EQ];
         index = condition->earlier;
     }
@@ -429,6 +428,9 @@ static void assume_parts(const Optimizer *o, Conditions *conditions, BlockId blo
     if (both->operation == (holds ? IR_AND : IR_OR) && depth != 0) {
         assume_truth(o, conditions, block, both->a, holds, depth - 1);
         assume_truth(o, conditions, block, both->b, holds, depth - 1);
+    } else if (both->operation == IR_AND && !holds &&
+               ssa_at(o->ssa, both->b)->operation == IR_CONSTANT) {
+        opt_assume(o, conditions, (Condition){both->a, both->b, IR_AND, .block = block});
     }
 }
 

@@ -56,9 +56,8 @@ static bool has_same_operands(const IrInstruction *a, const IrInstruction *b) {
 }
 
 static IrValue *entry_for(const Simplifier *s, const IrInstruction *wanted) {
-    for (uint32_t i = mix(wanted->operation << 24,
-                          wanted->a * (wanted->b | 1) + wanted->b * (wanted->a | 1));
-         ; i++) {
+    uint32_t in_either_order = wanted->a * (wanted->b | 1) + wanted->b * (wanted->a | 1);
+    for (uint32_t i = mix((wanted->operation << 24) + wanted->c, in_either_order);; i++) {
         IrValue *entry = &s->numbered[i & s->numbered_mask];
         const IrInstruction *known = ssa_at(s->ssa, *entry);
         if (*entry == IR_NO_VALUE ||
