@@ -39,8 +39,9 @@ static void begin(Allocator *a) {
 static bool is_stored_at_once(const Allocator *a, Virtual value) {
     const Value *facts = &a->values[value];
     float allowance = facts->stores > 1 && !a->mir->blocks[facts->block].is_early ? 0.4F : 1.01F;
-    return facts->stores != 0 && facts->first_reg != IN_SLOT &&
-           facts->store_cost > allowance * frequency_of(a, facts->block);
+    return facts->first_reg != IN_SLOT &&
+           (a->webs[value].is_resident ||
+            (facts->stores != 0 && facts->store_cost > allowance * frequency_of(a, facts->block)));
 }
 
 static const MirInstruction *instruction_of(const Allocator *a, uint32_t step) {

@@ -35,7 +35,8 @@ typedef struct {
     float hint_weight;
     uint8_t hint; // the fixed register to or from which it is moved most often
     uint8_t home;
-    bool is_local; // lies within one block, and crosses no call
+    bool is_local;    // lies within one block, and crosses no call
+    bool is_resident; // is stored once defined, has no ranges to speak of, and keeps its slot
     bool has_slot;
     uint32_t readers; // of its slot, among the moves that are still to be made
 } Web;

@@ -279,7 +279,8 @@ static void colour(Allocator *a, const Region *region) {
     for (uint32_t i = 0; i < count; i++) {
         Virtual id = (uint32_t)keys[i];
         Web *web = &a->webs[id];
-        bool is_candidate = web->weight > 0 && (region->entries > 0 || !has_recipe(a, id));
+        bool is_candidate =
+            web->weight > 0 && !web->is_resident && (region->entries > 0 || !has_recipe(a, id));
         unsigned home = is_candidate ? choose_home(a, id, region) : NO_REGISTER;
         if (region->entries > 0 && home != web->home)
             PUSH(a->arena, &a->former_homes, (FormerHome){id, web->home, region->to / 2});
@@ -310,7 +311,7 @@ void choose_homes(Allocator *a) {
     for (uint32_t i = 0; i < a->mentioned.count; i++) {
         Virtual id = a->mentioned.items[i];
         Web *web = &a->webs[id];
-        if (has_recipe(a, id))
+        if (has_recipe(a, id) || web->is_resident)
             continue;
         RegisterSet clobbered = 0;
         bool crosses_calls = cross(&a->calls, web->from, web->to, ~clobbered, &clobbered) != 0;

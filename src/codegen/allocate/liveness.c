@@ -2,6 +2,10 @@
 // the answer's size. One backward sweep then turns what is live into each block into ranges.
 #include "codegen/allocate/allocator.h"
 
+// Once values have been found live into this many blocks for each point, a value that is live into
+// more than a few is left in memory. Otherwise the answer's size could be the function's, squared.
+enum { ALLOWANCE = 32, FEW_BLOCKS = 64 };
+
 typedef struct Reader {
     struct Reader *next;
     BlockId block;
@@ -58,16 +62,34 @@ static bool make_live_in(Allocator *a, Virtual value, BlockId block) {
     return true;
 }
 
-static void follow_back(Allocator *a, Virtual value, const Reader *reader, BlockId *stack) {
-    uint32_t depth = 0;
+// Returns how many blocks the value is live into, which are listed in `found`; or more than
+// `limit`.
+static uint32_t follow_back(Allocator *a, Virtual value, const Reader *reader, BlockId *found,
+                            uint64_t limit) {
+    uint32_t count = 0;
     for (; reader; reader = reader->next)
         if (make_live_in(a, value, reader->block))
-            stack[depth++] = reader->block;
-    while (depth != 0) {
-        const EdgeList *predecessors = &ssa_block(a->ssa, stack[--depth])->predecessors;
+            found[count++] = reader->block;
+    for (uint32_t done = 0; done < count && count <= limit; done++) {
+        const EdgeList *predecessors = &ssa_block(a->ssa, found[done])->predecessors;
         for (uint32_t i = 0; i < predecessors->count; i++)
             if (make_live_in(a, value, predecessors->items[i].block))
-                stack[depth++] = predecessors->items[i].block;
+                found[count++] = predecessors->items[i].block;
+    }
+    return count;
+}
+
+static void find_live_in(Allocator *a) {
+    Reader **readers = find_readers(a);
+    BlockId *found = arena_allocate(a->arena, a->ssa->blocks.count * sizeof *found);
+    uint64_t allowance = (uint64_t)ALLOWANCE * a->point_count;
+    for (Virtual value = 1; value < a->mir->virtuals.count; value++) {
+        uint64_t limit = MAX(allowance, FEW_BLOCKS);
+        uint32_t count = readers[value] ? follow_back(a, value, readers[value], found, limit) : 0;
+        allowance -= MIN(allowance, count);
+        a->webs[value].is_resident = count > limit;
+        for (uint32_t i = 0; count > limit && i < count; i++)
+            a->blocks[found[i]].live_in = a->blocks[found[i]].live_in->next;
     }
 }
 
@@ -140,15 +162,16 @@ static void sweep_block(Allocator *a) {
 
 void find_liveness(Allocator *a) {
     number_points(a);
-    Reader **readers = find_readers(a);
-    BlockId *stack = arena_allocate(a->arena, a->ssa->blocks.count * sizeof *stack);
-    for (Virtual value = 1; value < a->mir->virtuals.count; value++)
-        if (readers[value])
-            follow_back(a, value, readers[value], stack);
+    find_live_in(a);
     for (uint32_t rank = a->ssa->order.count; rank-- != 0;) {
         a->block = a->ssa->order.items[rank];
         sweep_block(a);
     }
-    for (Virtual value = 1; value < a->mir->virtuals.count; value++)
+    for (Virtual value = 1; value < a->mir->virtuals.count; value++) {
         a->values[value].stamp = NO_BLOCK;
+        if (a->webs[value].is_resident) {
+            a->webs[value].from = 0;
+            a->webs[value].to = 2 * a->point_count;
+        }
+    }
 }

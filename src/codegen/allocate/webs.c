@@ -97,7 +97,8 @@ static bool join(Allocator *a, Affinity affinity) {
     Virtual y = find_web(a, affinity.source);
     if (x == y)
         return true;
-    if (has_recipe(a, y) || facts_of(a, x)->bank != facts_of(a, y)->bank)
+    if (has_recipe(a, y) || a->webs[x].is_resident || a->webs[y].is_resident ||
+        facts_of(a, x)->bank != facts_of(a, y)->bank)
         return false;
     Virtual kept = a->webs[x].from <= a->webs[y].from ? x : y;
     Web *early = &a->webs[kept];
