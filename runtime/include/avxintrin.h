@@ -283,15 +283,15 @@ __INTRINSIC void _mm256_storeu2_m128i(__m128i_u *__high, __m128i_u *__low, __m25
 
 /* Elements. */
 __INTRINSIC __m256 _mm256_setzero_ps(void) {
-    return __builtin_instruction(__m256(int), "vmovd", "avx")(0);
+    return __BEST((__m256){0}, __builtin_instruction(__m256(int), "vmovd", "avx")(0));
 }
 #define _mm256_undefined_ps _mm256_setzero_ps
 __INTRINSIC __m256d _mm256_setzero_pd(void) {
-    return __builtin_instruction(__m256d(int), "vmovd", "avx")(0);
+    return __BEST((__m256d){0}, __builtin_instruction(__m256d(int), "vmovd", "avx")(0));
 }
 #define _mm256_undefined_pd _mm256_setzero_pd
 __INTRINSIC __m256i _mm256_setzero_si256(void) {
-    return __builtin_instruction(__m256i(int), "vmovd", "avx")(0);
+    return __BEST((__m256i){0}, __builtin_instruction(__m256i(int), "vmovd", "avx")(0));
 }
 #define _mm256_undefined_si256 _mm256_setzero_si256
 __INTRINSIC __m256 _mm256_set_ps(float __e7, float __e6, float __e5, float __e4, float __e3,
@@ -303,7 +303,9 @@ __INTRINSIC __m256 _mm256_setr_ps(float __e0, float __e1, float __e2, float __e3
     return (__m256){__e0, __e1, __e2, __e3, __e4, __e5, __e6, __e7};
 }
 __INTRINSIC __m256 _mm256_set1_ps(float __a) {
-    return _mm256_permute2f128_ps(_mm256_castps128_ps256(_mm_set1_ps(__a)), _mm256_setzero_ps(), 0);
+    return __BEST(
+        (__m256){__TIMES_8(__a)},
+        _mm256_permute2f128_ps(_mm256_castps128_ps256(_mm_set1_ps(__a)), _mm256_setzero_ps(), 0));
 }
 __INTRINSIC __m256d _mm256_set_pd(double __e3, double __e2, double __e1, double __e0) {
     return (__m256d){__e0, __e1, __e2, __e3};
@@ -312,7 +314,9 @@ __INTRINSIC __m256d _mm256_setr_pd(double __e0, double __e1, double __e2, double
     return (__m256d){__e0, __e1, __e2, __e3};
 }
 __INTRINSIC __m256d _mm256_set1_pd(double __a) {
-    return _mm256_permute2f128_pd(_mm256_castpd128_pd256(_mm_set1_pd(__a)), _mm256_setzero_pd(), 0);
+    return __BEST(
+        (__m256d){__TIMES_4(__a)},
+        _mm256_permute2f128_pd(_mm256_castpd128_pd256(_mm_set1_pd(__a)), _mm256_setzero_pd(), 0));
 }
 __INTRINSIC __m256i _mm256_set_epi8(char __e31, char __e30, char __e29, char __e28, char __e27,
                                     char __e26, char __e25, char __e24, char __e23, char __e22,
@@ -339,8 +343,9 @@ __INTRINSIC __m256i _mm256_setr_epi8(char __e0, char __e1, char __e2, char __e3,
                               __e24, __e25, __e26, __e27, __e28, __e29, __e30, __e31};
 }
 __INTRINSIC __m256i _mm256_set1_epi8(char __a) {
-    return _mm256_permute2f128_si256(_mm256_castsi128_si256(_mm_set1_epi8(__a)),
-                                     _mm256_setzero_si256(), 0);
+    return __BEST((__m256i)(__v32qi){__TIMES_32(__a)},
+                  _mm256_permute2f128_si256(_mm256_castsi128_si256(_mm_set1_epi8(__a)),
+                                            _mm256_setzero_si256(), 0));
 }
 __INTRINSIC __m256i _mm256_set_epi16(short __e15, short __e14, short __e13, short __e12,
                                      short __e11, short __e10, short __e9, short __e8, short __e7,
@@ -357,8 +362,9 @@ __INTRINSIC __m256i _mm256_setr_epi16(short __e0, short __e1, short __e2, short 
                               __e8, __e9, __e10, __e11, __e12, __e13, __e14, __e15};
 }
 __INTRINSIC __m256i _mm256_set1_epi16(short __a) {
-    return _mm256_permute2f128_si256(_mm256_castsi128_si256(_mm_set1_epi16(__a)),
-                                     _mm256_setzero_si256(), 0);
+    return __BEST((__m256i)(__v16hi){__TIMES_16(__a)},
+                  _mm256_permute2f128_si256(_mm256_castsi128_si256(_mm_set1_epi16(__a)),
+                                            _mm256_setzero_si256(), 0));
 }
 __INTRINSIC __m256i _mm256_set_epi32(int __e7, int __e6, int __e5, int __e4, int __e3, int __e2,
                                      int __e1, int __e0) {
@@ -369,8 +375,9 @@ __INTRINSIC __m256i _mm256_setr_epi32(int __e0, int __e1, int __e2, int __e3, in
     return (__m256i)(__v8si){__e0, __e1, __e2, __e3, __e4, __e5, __e6, __e7};
 }
 __INTRINSIC __m256i _mm256_set1_epi32(int __a) {
-    return _mm256_permute2f128_si256(_mm256_castsi128_si256(_mm_set1_epi32(__a)),
-                                     _mm256_setzero_si256(), 0);
+    return __BEST((__m256i)(__v8si){__TIMES_8(__a)},
+                  _mm256_permute2f128_si256(_mm256_castsi128_si256(_mm_set1_epi32(__a)),
+                                            _mm256_setzero_si256(), 0));
 }
 __INTRINSIC __m256i _mm256_set_epi64x(long long __e3, long long __e2, long long __e1,
                                       long long __e0) {
@@ -381,8 +388,9 @@ __INTRINSIC __m256i _mm256_setr_epi64x(long long __e0, long long __e1, long long
     return (__m256i){__e0, __e1, __e2, __e3};
 }
 __INTRINSIC __m256i _mm256_set1_epi64x(long long __a) {
-    return _mm256_permute2f128_si256(_mm256_castsi128_si256(_mm_set1_epi64x(__a)),
-                                     _mm256_setzero_si256(), 0);
+    return __BEST((__m256i){__TIMES_4(__a)},
+                  _mm256_permute2f128_si256(_mm256_castsi128_si256(_mm_set1_epi64x(__a)),
+                                            _mm256_setzero_si256(), 0));
 }
 __INTRINSIC int _mm256_extract_epi8(__m256i __a, int __lane) {
     return _mm_extract_epi8(_mm256_extractf128_si256(__a, __lane / 16), __lane % 16);

@@ -147,7 +147,7 @@ __INTRINSIC int _mm_ucomige_sd(__m128d __a, __m128d __b) {
 }
 
 __INTRINSIC __m128d _mm_setzero_pd(void) {
-    return __builtin_instruction(__m128d(int), "movd")(0);
+    return __BEST((__m128d){0}, __builtin_instruction(__m128d(int), "movd")(0));
 }
 __INTRINSIC __m128d _mm_set_pd(double __e1, double __e0) {
     return (__m128d){__e0, __e1};
@@ -159,7 +159,8 @@ __INTRINSIC __m128d _mm_set_sd(double __a) {
     return __builtin_instruction(__m128d(__m128d, double), "movsd")(_mm_setzero_pd(), __a);
 }
 __INTRINSIC __m128d _mm_set1_pd(double __a) {
-    return __builtin_instruction(__m128d(double, double, int), "shufpd", 255)(__a, __a, 0);
+    return __BEST((__m128d){__TIMES_2(__a)},
+                  __builtin_instruction(__m128d(double, double, int), "shufpd", 255)(__a, __a, 0));
 }
 __INTRINSIC __m128d _mm_load1_pd(const double *__p) {
     return _mm_set1_pd(*__p);
@@ -305,7 +306,7 @@ __INTRINSIC __m128i _mm_cmplt_epi32(__m128i __a, __m128i __b) {
     return _mm_cmpgt_epi32(__b, __a);
 }
 __INTRINSIC __m128i _mm_setzero_si128(void) {
-    return _mm_cvtsi32_si128(0);
+    return __BEST((__m128i){0}, _mm_cvtsi32_si128(0));
 }
 __INTRINSIC __m128i _mm_set_epi64x(long long __e1, long long __e0) {
     return _mm_unpacklo_epi64(_mm_cvtsi64_si128(__e0), _mm_cvtsi64_si128(__e1));
@@ -343,19 +344,21 @@ __INTRINSIC __m128i _mm_setr_epi8(char __e0, char __e1, char __e2, char __e3, ch
                               __e8, __e9, __e10, __e11, __e12, __e13, __e14, __e15};
 }
 __INTRINSIC __m128i _mm_set1_epi64x(long long __a) {
-    return _mm_shuffle_epi32(_mm_cvtsi64_si128(__a), 0x44);
+    return __BEST((__m128i){__TIMES_2(__a)}, _mm_shuffle_epi32(_mm_cvtsi64_si128(__a), 0x44));
 }
 __INTRINSIC __m128i _mm_set1_epi64(__m64 __a) {
     return _mm_set1_epi64x((long long)__a);
 }
 __INTRINSIC __m128i _mm_set1_epi32(int __a) {
-    return _mm_shuffle_epi32(_mm_cvtsi32_si128(__a), 0);
+    return __BEST((__m128i)(__v4si){__TIMES_4(__a)}, _mm_shuffle_epi32(_mm_cvtsi32_si128(__a), 0));
 }
 __INTRINSIC __m128i _mm_set1_epi16(short __a) {
-    return _mm_set1_epi32((unsigned short)__a * 0x10001U);
+    return __BEST((__m128i)(__v8hi){__TIMES_8(__a)},
+                  _mm_set1_epi32((unsigned short)__a * 0x10001U));
 }
 __INTRINSIC __m128i _mm_set1_epi8(char __a) {
-    return _mm_set1_epi32((unsigned char)__a * 0x1010101U);
+    return __BEST((__m128i)(__v16qi){__TIMES_16(__a)},
+                  _mm_set1_epi32((unsigned char)__a * 0x1010101U));
 }
 __INTRINSIC __m128i _mm_loadu_si16(const void *__p) {
     return __builtin_instruction(__m128i(__m128i, const void *, int), "pinsrw",

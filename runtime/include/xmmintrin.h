@@ -9,6 +9,18 @@ typedef float __m128 __attribute__((__vector_size__(16), __may_alias__));
 typedef float __m128_u __attribute__((__vector_size__(16), __may_alias__, __aligned__(1)));
 typedef float __v4sf __attribute__((__vector_size__(16)));
 
+/* The optimiser sees through a list of elements, which is slow without it. */
+#ifdef __OPTIMIZE__
+#define __BEST(elements, instructions) elements
+#else
+#define __BEST(elements, instructions) instructions
+#endif
+#define __TIMES_2(a) a, a
+#define __TIMES_4(a) a, a, a, a
+#define __TIMES_8(a) __TIMES_4(a), __TIMES_4(a)
+#define __TIMES_16(a) __TIMES_8(a), __TIMES_8(a)
+#define __TIMES_32(a) __TIMES_16(a), __TIMES_16(a)
+
 #define __PS_1(name) __builtin_instruction(__m128(__m128), name)
 #define __PS_2(name) __builtin_instruction(__m128(__m128, __m128), name)
 
@@ -159,7 +171,7 @@ __INTRINSIC int _mm_ucomige_ss(__m128 __a, __m128 __b) {
 }
 
 __INTRINSIC __m128 _mm_setzero_ps(void) {
-    return __builtin_instruction(__m128(int), "movd")(0);
+    return __BEST((__m128){0}, __builtin_instruction(__m128(int), "movd")(0));
 }
 __INTRINSIC __m128 _mm_set_ps(float __e3, float __e2, float __e1, float __e0) {
     return (__m128){__e0, __e1, __e2, __e3};
@@ -171,7 +183,8 @@ __INTRINSIC __m128 _mm_set_ss(float __a) {
     return __builtin_instruction(__m128(__m128, float), "movss")(_mm_setzero_ps(), __a);
 }
 __INTRINSIC __m128 _mm_set1_ps(float __a) {
-    return __builtin_instruction(__m128(float, float, int), "shufps", 255)(__a, __a, 0);
+    return __BEST((__m128){__TIMES_4(__a)},
+                  __builtin_instruction(__m128(float, float, int), "shufps", 255)(__a, __a, 0));
 }
 __INTRINSIC __m128 _mm_load1_ps(const float *__p) {
     return _mm_set1_ps(*__p);

@@ -61,6 +61,12 @@ static FeatureSet needs_of_type(const Lowering *l, const Type *type) {
     return type->size == 32 ? l->dialect->machine->features->wide_vectors : 0;
 }
 
+// The optimiser knows more of a load or a store than of an intrinsic.
+static bool is_whole_move(const Lowering *l, const IrIntrinsic *request) {
+    return l->optimizes && request->is_address[0] &&
+           feature_place_in(l->dialect->machine->whole_moves, request->name) >= 0;
+}
+
 // A vector of 8 bytes goes through an instruction as the low half of one of 16.
 IrValue lower_instruction(Lowering *l, const Node *node, const Operand *operands, uint32_t count) {
     IrIntrinsic request = {.name = name_str(link_target(node, node->right)),
@@ -80,6 +86,12 @@ IrValue lower_instruction(Lowering *l, const Node *node, const Operand *operands
         return node->type->kind == TYPE_VOID
                    ? IR_NO_VALUE
                    : lower_read(l, lower_temporary(l, node->type), node->type);
+    if (is_whole_move(l, &request)) {
+        if (node->type->kind != TYPE_VOID)
+            return ir_load(&l->ir, lower_type(l, node->type), request.values[0], 0, false);
+        ir_store(&l->ir, request.values[0], 0, request.values[1], false);
+        return IR_NO_VALUE;
+    }
     if (!is_aggregate(l, node->type))
         return issue(l, lower_type(l, node->type), request, operands[count - 1]);
     IrValue half = issue(l, IR_F64, request, operands[count - 1]);

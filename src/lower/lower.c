@@ -56,6 +56,7 @@ static void build(Lowering *l, const Function *function, ObjSymbol symbol) {
     l->has_wide_vectors = ir->features & l->dialect->machine->features->wide_vectors;
     ir_begin(ir, symbol, lower_passed(l, function->type->base, 0), function->type->is_variadic);
     l->marks_members = function->measures_members;
+    l->splat.vector = IR_NO_VALUE;
     ir->calls_returns_twice = function->calls_returns_twice;
     ir->stack_protector = lower_stack_protector(l, function);
     ir->is_windows = function->type->is_windows;

@@ -105,8 +105,11 @@ struct Lowering {
     bool marks_members;    // for __builtin_object_size
     bool has_wide_vectors; // the function's features give them registers
     bool optimizes;        // functions are kept for the optimiser
-    uint8_t restraints;    // the RESTRAIN_ bits that hold for this code
-    Local *locals;         // those of `activation`
+    struct {
+        IrValue vector, element;
+    } splat;            // the function's latest
+    uint8_t restraints; // the RESTRAIN_ bits that hold for this code
+    Local *locals;      // those of `activation`
     Activation *activation;
     uint32_t block_scope;  // the IR scope of the innermost block, where temporaries go
     uint32_t checks;       // the SANITIZE_ bits that hold for this code
@@ -313,6 +316,12 @@ IrValue lower_complex_truth(Lowering *l, IrValue value, const Type *type, bool w
 IrValue lower_vector_operation(Lowering *l, NodeKind kind, const Type *type, Operand left,
                                Operand right);
 IrValue lower_vector_unary(Lowering *l, NodeKind kind, const Type *type, IrValue value);
+// These three give IR_NO_VALUE if the work must be done element by element. `right_element` is all
+// the elements of `right`, if they are known to be the same.
+IrValue lower_lanes_operation(Lowering *l, NodeKind kind, const Type *type, Operand left,
+                              IrValue right, IrValue right_element);
+IrValue lower_lanes_unary(Lowering *l, NodeKind kind, const Type *type, IrValue value);
+IrValue lower_lanes_conversion(Lowering *l, const Type *type, Operand vector);
 IrValue lower_splat(Lowering *l, const Type *type, IrValue element);
 IrValue lower_convert_elements(Lowering *l, const Type *type, Operand vector);
 // Picks from the elements of `first` and `second`, which may be absent, by those of `mask`.

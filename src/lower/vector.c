@@ -1,5 +1,5 @@
-// GNU vectors. What the IR can do to a whole vector at once is left to it; the rest is done in
-// memory, element by element.
+// GNU vectors. What the IR can do to a whole vector at once is left to it; so is what lanes.c
+// has instructions for. The rest is done in memory, element by element.
 #include "lower/lowering.h"
 
 static Operand in_memory(Lowering *l, Operand vector) {
@@ -44,9 +44,13 @@ static IrOperation whole_operation(const Lowering *l, NodeKind kind, const Type 
 
 NO_INLINE IrValue lower_vector_operation(Lowering *l, NodeKind kind, const Type *type, Operand left,
                                          Operand right) {
+    IrValue right_element = l->splat.vector == right.value ? l->splat.element : IR_NO_VALUE;
     IrOperation whole = whole_operation(l, kind, type);
     if (whole != IR_NOTHING)
         return ir_binary(&l->ir, whole, left.value, right.value);
+    IrValue at_once = lower_lanes_operation(l, kind, type, left, right.value, right_element);
+    if (at_once != IR_NO_VALUE)
+        return at_once;
     left = in_memory(l, left);
     right = in_memory(l, right);
     Operand result = new_vector(l, type);
@@ -65,6 +69,9 @@ NO_INLINE IrValue lower_vector_operation(Lowering *l, NodeKind kind, const Type 
 }
 
 IrValue lower_vector_unary(Lowering *l, NodeKind kind, const Type *type, IrValue value) {
+    IrValue at_once = lower_lanes_unary(l, kind, type, value);
+    if (at_once != IR_NO_VALUE)
+        return at_once;
     Operand vector = in_memory(l, (Operand){value, type});
     Operand result = new_vector(l, type);
     for (uint64_t i = 0; i < type->length; i++)
@@ -76,10 +83,14 @@ IrValue lower_splat(Lowering *l, const Type *type, IrValue element) {
     Operand result = new_vector(l, type);
     for (uint64_t i = 0; i < type->length; i++)
         set_element(l, result, i, element);
-    return lower_read(l, result.value, type);
+    l->splat.element = element;
+    return l->splat.vector = lower_read(l, result.value, type);
 }
 
 IrValue lower_convert_elements(Lowering *l, const Type *type, Operand vector) {
+    IrValue at_once = lower_lanes_conversion(l, type, vector);
+    if (at_once != IR_NO_VALUE)
+        return at_once;
     vector = in_memory(l, vector);
     Operand result = new_vector(l, type);
     for (uint64_t i = 0; i < type->length; i++)

@@ -10,6 +10,9 @@ typedef enum {
     LANES_SHIFT_LEFT,      // these three by an immediate, or by the first 8 bytes of a vector
     LANES_SHIFT_RIGHT,
     LANES_SHIFT_SIGNED,
+    LANES_SHIFT_EACH_LEFT, // these three by the same lane of a vector
+    LANES_SHIFT_EACH_RIGHT,
+    LANES_SHIFT_EACH_SIGNED,
     LANES_AND_NOT, // the second operand, without the bits of the first
     LANES_EQUAL,   // a comparison sets all the bits of a lane, or none
     LANES_GREATER, // signed
@@ -43,5 +46,16 @@ typedef struct {
     const char *name;  // NULL ends the list
     FeatureSet needs;
 } LaneInstruction;
+
+// The row of `list` for an operation on lanes of `size` bytes, if the features are enough for it.
+static inline const LaneInstruction *lane_instruction(const LaneInstruction *list,
+                                                      FeatureSet features, LaneOperation operation,
+                                                      unsigned size) {
+    for (const LaneInstruction *row = list; row->name; row++)
+        if (row->operation == operation && (row->size == size || row->size == 0) &&
+            !(row->needs & ~features))
+            return row;
+    return NULL;
+}
 
 extern const LaneInstruction x86_64_lanes[];

@@ -66,6 +66,7 @@ static inline bool opt_may_speculate(const Optimizer *o, const IrInstruction *in
     case IR_SEXT ... IR_TRUNCATE:
     case IR_BITCAST:
     case IR_SELECT ... IR_UMUL_HIGH:
+    case IR_EXTRACT ... IR_INSERT:
         return true;
     default:
         return false;

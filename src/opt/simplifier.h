@@ -66,3 +66,8 @@ bool simplify_counts_complement(const Ssa *ssa, IrValue a, IrValue b, unsigned w
 // ---- simplify_division.c
 
 IrValue simplify_division(Simplifier *s);
+
+// ---- simplify_lanes.c
+
+// For an IR_EXTRACT or an IR_INSERT.
+IrValue simplify_lanes(Simplifier *s);

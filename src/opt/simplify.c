@@ -22,6 +22,10 @@ static bool is_constant(const Ssa *ssa, IrValue value) {
     return ssa_at(ssa, value)->operation - (unsigned)IR_CONSTANT <= IR_WIDE_CONSTANT - IR_CONSTANT;
 }
 
+static bool has_float(IrType type) {
+    return (type >= IR_F16 && type <= IR_F128) || ir_narrow_vector(type) >= IR_F32X4;
+}
+
 static bool is_arithmetic(IrOperation operation) {
     return (operation >= IR_ADD && operation <= IR_BITCAST) ||
            (operation >= IR_SELECT && operation <= IR_UMUL_HIGH);
@@ -85,12 +89,20 @@ IrValue simplify_find(const Simplifier *s, IrInstruction instruction) {
     return is_available(s, known) ? known : IR_NO_VALUE;
 }
 
+static bool are_same_instruction(const IrIntrinsic *one, const IrIntrinsic *other) {
+    return str_equal(one->name, other->name) && one->immediate == other->immediate &&
+           one->largest == other->largest && one->lacks == other->lacks;
+}
+
 static bool has_same_list(const Ssa *ssa, IrValue a, IrValue b) {
     const IrInstruction *one = ssa_at(ssa, a);
     const IrInstruction *other = ssa_at(ssa, b);
     if (one->operation != other->operation || one->type != other->type ||
         (one->operation == IR_PHI ? ssa_block_of(ssa, a) != ssa_block_of(ssa, b)
-                                  : one->a != other->a))
+         : one->operation == IR_INTRINSIC
+             ? !are_same_instruction(&ssa->function.intrinsics.items[one->a],
+                                     &ssa->function.intrinsics.items[other->a])
+             : one->a != other->a))
         return false;
     for (uint32_t i = 0;; i++) {
         const IrValue *mine = ssa_listed_operand(ssa, a, i);
@@ -100,7 +112,7 @@ static bool has_same_list(const Ssa *ssa, IrValue a, IrValue b) {
     }
 }
 
-// For a phi, or a call that depends only on its arguments.
+// For a phi, or a call or intrinsic that depends only on its arguments.
 static void number_list(Simplifier *s, IrValue value) {
     uint32_t i = ssa_at(s->ssa, value)->operation == IR_PHI ? ssa_block_of(s->ssa, value) << 16 : 0;
     FOR_EACH_OPERAND (operand, s->ssa, value)
@@ -315,6 +327,20 @@ static void visit_call(Simplifier *s, const IrInstruction *instruction) {
     number_list(s, s->here);
 }
 
+// One that reads floats may depend on the rounding mode, which another intrinsic can change.
+static void visit_intrinsic(Simplifier *s, const IrInstruction *instruction) {
+    const IrIntrinsic *request = &s->ssa->function.intrinsics.items[instruction->a];
+    ssa_resolve_operands(s->ssa, s->here);
+    bool has_floats = has_float(instruction->type);
+    for (unsigned i = 0; i < request->value_count; i++) {
+        if (request->is_address[i])
+            return;
+        has_floats |= has_float(ssa_type(s->ssa, request->values[i]));
+    }
+    if (!has_floats)
+        number_list(s, s->here);
+}
+
 // ---- Control
 
 static void visit_phi(Simplifier *s, IrValue phi, BlockId block) {
@@ -392,6 +418,16 @@ static void visit(Simplifier *s, IrValue value, BlockId block) {
         sharpen(s, &instruction->a);
         sharpen(s, &instruction->b);
         settle(s, value);
+        break;
+    case IR_EXTRACT ... IR_INSERT: {
+        ssa_resolve_operands(s->ssa, value);
+        IrValue better = simplify_lanes(s);
+        if (better != IR_NO_VALUE && may_change(s))
+            ssa_replace(s->ssa, value, better);
+        break;
+    }
+    case IR_INTRINSIC:
+        visit_intrinsic(s, instruction);
         break;
     case IR_THREAD_ADDRESS: {
         IrValue *entry = entry_for(s, instruction);

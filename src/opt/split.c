@@ -43,11 +43,24 @@ static IrValue combine(const End *end, IrOperation operation, IrValue left, IrVa
     return ssa_insert(end->ssa, end->before, operation, ssa_type(end->ssa, left), left, right, 0);
 }
 
+// The lane of a vector that a scalar at `offset` is, or -1.
+static int lane_at(const End *end, uint32_t offset, IrType type) {
+    const Piece *piece = piece_at(end, offset);
+    uint32_t size = ir_types[type].size;
+    if (!piece || piece->type < IR_I8X16 || size > 8 || type == IR_F16)
+        return -1;
+    uint32_t skipped = end->spot.offset + offset - piece->offset;
+    return skipped % size == 0 ? (int)(skipped / size) : -1;
+}
+
 // The bytes are all in pieces or all in memory, and do not run on from a rigid piece.
 static IrValue read_bytes(const End *end, uint32_t offset, IrType type) {
     Ssa *ssa = end->ssa;
     const Piece *piece = piece_at(end, offset);
     uint32_t size = ir_types[type].size;
+    int lane = lane_at(end, offset, type);
+    if (lane >= 0)
+        return ssa_insert(ssa, end->before, IR_EXTRACT, type, get(end, piece), lane, 0);
     if (piece && is_rigid(piece->type) && size != piece->size)
         put_in_memory(end, piece);
     if (!piece || (is_rigid(piece->type) && size != piece->size))
@@ -84,6 +97,12 @@ static void write_bytes(const End *end, uint32_t offset, IrValue value) {
     Ssa *ssa = end->ssa;
     const Piece *piece = piece_at(end, offset);
     uint32_t size = ir_types[ssa_type(ssa, value)].size;
+    int lane = lane_at(end, offset, ssa_type(ssa, value));
+    if (lane >= 0) {
+        set(end, piece,
+            ssa_insert(ssa, end->before, IR_INSERT, piece->type, get(end, piece), value, lane));
+        return;
+    }
     if (!piece || (is_rigid(piece->type) && size != piece->size)) {
         if (piece)
             put_in_memory(end, piece);
@@ -162,6 +181,8 @@ static void rewrite(Ssa *ssa, const Use *use) {
     End end = {ssa, user, use->spot, instruction->a, ssa_links(ssa, user)->access};
     if (use->kind <= USE_STORE && !piece_at(&end, 0))
         return;
+    if (use->kind <= USE_STORE && is_rigid(piece_at(&end, 0)->type))
+        end.address = bits_address(ssa, user, instruction->a, (int32_t)instruction->c);
     switch (use->kind) {
     case USE_LOAD:
         ssa_replace(ssa, user, read_bytes(&end, 0, instruction->type));

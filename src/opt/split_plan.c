@@ -219,10 +219,11 @@ static uint32_t cut_cluster(Planner *p, Aggregate *aggregate, uint32_t start) {
         has_rigid |= is_rigid(bytes[i].type);
         stays |= bytes[i].stays;
     }
-    if (stays || (is_mixed && has_rigid)) {
+    bool is_one_vector = bytes[start].type >= IR_I8X16 && end == start + bytes[start].reach;
+    if (stays || (is_mixed && has_rigid && !is_one_vector)) {
         for (uint32_t i = start; i < end; i++)
             bytes[i].stays = true;
-    } else if (!is_mixed) {
+    } else if (!is_mixed || is_one_vector) {
         add_piece(p, aggregate, start, bytes[start].type);
     } else if (end - start <= 8 && bytes[start].store_reach == end - start) {
         add_piece(p, aggregate, start, bits_integer(end - start));

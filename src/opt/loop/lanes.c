@@ -11,11 +11,8 @@ IrType lanes_type(const LaneBuilder *b, unsigned size, bool is_float) {
 static const LaneInstruction *find(const LaneBuilder *b, LaneOperation operation, unsigned size) {
     if (b->bytes == WIDE_VECTOR && operation >= LANES_INTERLEAVE_LOW)
         return NULL;
-    for (const LaneInstruction *row = b->o->dialect->machine->lanes; row->name; row++)
-        if (row->operation == operation && (row->size == size || row->size == 0) &&
-            !(row->needs & ~b->ssa->function.features))
-            return row;
-    return NULL;
+    return lane_instruction(b->o->dialect->machine->lanes, b->ssa->function.features, operation,
+                            size);
 }
 
 bool lanes_have(const LaneBuilder *b, LaneOperation operation, unsigned size) {

@@ -253,6 +253,9 @@ void select_call_routine(Selection *s, Routine routine, const Virtual *arguments
 
 Rule select_low, select_high;
 
+// Selects the store of a high half, with that of its low half, as arithmetic on memory, if it can.
+bool select_pair_in_place(Selection *s, IrValue store);
+
 // ---- select_atomic.c
 
 Rule select_atomic_load, select_atomic_store, select_atomic_update, select_compare_exchange,

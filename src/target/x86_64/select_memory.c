@@ -75,7 +75,8 @@ void select_write(Selection *s, IrValue value) {
         return;
     }
     if (store->operation == IR_STORE &&
-        (stored->operation == IR_UNDEFINED || update_in_place(s, store)))
+        (stored->operation == IR_UNDEFINED || update_in_place(s, store) ||
+         select_pair_in_place(s, value)))
         return;
     Operand memory = select_address(s, store->a, (int32_t)store->c);
     int64_t bits = ir_constant_bits(stored);

@@ -52,3 +52,46 @@ void select_low(Selection *s, IrValue value) {
     if (s->facts[high].reg == NO_VIRTUAL)
         select_high(s, high);
 }
+
+// What is added to, or taken from, the memory that `store` overwrites; or IR_NO_VALUE.
+static IrValue change_by(const Selection *s, const IrInstruction *store, IrValue left,
+                         IrValue right, bool commutes) {
+    for (unsigned i = 0; i <= commutes; i++) {
+        IrValue old = i == 0 ? left : right;
+        if (select_foldable_load(s, old, 8) == old && s->code[old].a == store->a &&
+            s->code[old].c == store->c)
+            return i == 0 ? right : left;
+    }
+    return IR_NO_VALUE;
+}
+
+bool select_pair_in_place(Selection *s, IrValue store) {
+    const IrInstruction *upper = &s->code[store];
+    if (!is_single_use(s, upper->b, IR_HIGH))
+        return false;
+    IrValue first = ssa_links(s->ssa, store)->previous;
+    const IrInstruction *lower = &s->code[first];
+    const IrInstruction *high = &s->code[upper->b];
+    const IrInstruction *low = &s->code[high->a];
+    if (lower->operation != IR_STORE || lower->b != high->a || lower->a != upper->a ||
+        lower->c + 8 != upper->c || low->uses != 2 || low->operation > IR_SUB_LOW)
+        return false;
+    bool is_sum = low->operation == IR_ADD_LOW;
+    uint32_t last_write = s->last_write;
+    s->last_write = s->facts[first].last_write;
+    IrValue changes[] = {change_by(s, lower, low->a, low->b, is_sum),
+                         change_by(s, upper, high->b, high->c, is_sum)};
+    s->last_write = last_write;
+    if (changes[0] == IR_NO_VALUE || changes[1] == IR_NO_VALUE)
+        return false;
+    for (unsigned i = 0; i < 2; i++) {
+        X86Opcode first_form = is_sum ? (i == 0 ? X86_ADD_RM_R : X86_ADC_RM_R)
+                                      : (i == 0 ? X86_SUB_RM_R : X86_SBB_RM_R);
+        Operand source = select_unstored(s, changes[i]);
+        select_effect(s, first_form + source.kind - X86_REGISTER, 8,
+                      select_address(s, lower->a, (int32_t)(lower->c + 8 * i)), source);
+        select_newest(s)->traits |= i == 0 ? TUNED_FEEDS_FLAGS : TUNED_READS_FLAGS;
+    }
+    ssa_remove(s->ssa, first);
+    return true;
+}
