@@ -27,6 +27,8 @@ typedef struct {
     // Whether an instruction that may come later reads each slot, or through an unknown pointer.
     bool *is_read_later;
     bool is_anything_read_later;
+    bool has_slot; // in memory
+    bool has_lent_slot;
     bool changed;
 } Eliminator;
 
@@ -46,8 +48,9 @@ static void note_reads(Eliminator *e, IrValue reader) {
         note_read(e, instruction->operation == IR_LOAD ? instruction->a : instruction->b);
     } else if (instruction->operation != IR_RETURN) {
         e->is_anything_read_later = true;
-        FOR_EACH_OPERAND (operand, e->ssa, reader)
-            note_read(e, *operand);
+        if (e->has_lent_slot)
+            FOR_EACH_OPERAND (operand, e->ssa, reader)
+                note_read(e, *operand);
     } else if (e->ssa->function.result.shape) {
         note_read(e, instruction->a);
     }
@@ -144,7 +147,8 @@ static bool visit_write(Eliminator *e, IrValue writer) {
 }
 
 static void visit_read(Eliminator *e, IrValue reader) {
-    note_reads(e, reader);
+    if (e->has_slot)
+        note_reads(e, reader);
     if (e->count == 0)
         return;
     bool is_load = ssa_at(e->ssa, reader)->operation == IR_LOAD;
@@ -207,15 +211,28 @@ static LoopId outermost_loop(const Ssa *ssa, BlockId block) {
     return loop;
 }
 
+static void find_slots(Eliminator *e) {
+    const Ssa *ssa = e->ssa;
+    for (uint32_t i = 0; i < ssa->fixed_capacity; i++) {
+        const IrInstruction *address = ssa_at(ssa, ssa->fixed[i]);
+        if (address->operation != IR_SLOT_ADDRESS || address->uses == 0)
+            continue;
+        unsigned marks = alias_marks(e->aliasing, ssa->fixed[i]);
+        e->has_slot = true;
+        e->has_lent_slot |= (marks & (OBJECT_IS_LENT | OBJECT_ESCAPES)) == OBJECT_IS_LENT;
+    }
+}
+
 bool opt_drop_dead_stores(Optimizer *o) {
     Ssa *ssa = o->ssa;
     if (ssa->function.calls_returns_twice)
         return false;
     Eliminator e = {o, ssa, alias_analyse(o), NEW_ARRAY(o->scratch, DoomedList, ssa->blocks.count),
                     .is_read_later = NEW_ARRAY(o->scratch, bool, ssa->function.slots.count)};
+    find_slots(&e);
     // The blocks from this rank on have had their reads noted.
-    uint32_t noted = ssa->is_irreducible ? 0 : ssa->order.count;
-    if (ssa->is_irreducible)
+    uint32_t noted = ssa->is_irreducible || !e.has_slot ? 0 : ssa->order.count;
+    if (ssa->is_irreducible && e.has_slot)
         note_reads_in_loop(&e, 0);
     for (uint32_t rank = ssa->order.count; rank-- > 0;) {
         BlockId block = ssa->order.items[rank];

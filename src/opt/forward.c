@@ -9,7 +9,7 @@ enum {
     SEARCH_STEPS = 400, // for one load
     WRITE_STEPS = 3,    // to get past something that writes; a load or a block is one step
     MOST_WAYS_IN = 6,
-    MOST_BLOCKS = 64,
+    MOST_BLOCKS = 20,
 };
 
 // A load, or something that may write.
@@ -59,6 +59,7 @@ typedef struct {
     Extent place;
     IrType type;
     int steps;
+    bool has_passed_call; // to load again is then as cheap as to keep anything but a constant
     uint32_t visited_count;
     BlockId visited[MOST_BLOCKS];
 } Forwarder;
@@ -143,6 +144,12 @@ static bool can_supply(const Forwarder *f, const Event *event) {
     }
 }
 
+static bool gives_constant(const Forwarder *f, const Event *event) {
+    return event->operation == IR_ZERO ||
+           (event->operation == IR_STORE &&
+            ssa_block_of(f->ssa, ssa_resolve(f->ssa, ssa_at(f->ssa, event->value)->b)) == NO_BLOCK);
+}
+
 // Looks back through a block from just before event number `end`.
 static Outcome scan(Forwarder *f, BlockId block, uint32_t end, const Event **source) {
     const Event *first = f->events.items + f->blocks[block].first_event;
@@ -152,10 +159,11 @@ static Outcome scan(Forwarder *f, BlockId block, uint32_t end, const Event **sou
         if (event->operation <= IR_ZERO && alias_contains(&event->place, &f->place) &&
             can_supply(f, event)) {
             *source = event;
-            return FOUND;
+            return !f->has_passed_call || gives_constant(f, event) ? FOUND : LOST;
         }
         if (event->operation == IR_LOAD)
             continue;
+        f->has_passed_call |= event->operation == IR_CALL;
         if (event->operation <= IR_ZERO
                 ? !alias_is_constant(f->aliasing, &f->place) &&
                       alias_may_overlap(f->aliasing, &event->place, &f->place)
@@ -310,6 +318,7 @@ static bool search_way(Forwarder *f, const Event *event, BlockId join, uint32_t 
     f->place = alias_place_at(f->aliasing, address, (int32_t)ssa_at(f->ssa, event->value)->c,
                               event->place.size, event->place.access);
     f->steps = SEARCH_STEPS / 2;
+    f->has_passed_call = false;
     begin_search(f);
     return group_of(f, &f->place)->once & words_of(&f->place) &&
            reach(f, ssa_predecessor(f->ssa, join, way)) && finish_search(f);
@@ -401,12 +410,14 @@ static IrValue find_value(Forwarder *f, Event *event, BlockId block) {
     f->place = event->place;
     f->type = ssa_type(ssa, event->value);
     f->steps = SEARCH_STEPS;
+    f->has_passed_call = false;
     const Event *source = NULL;
     Outcome outcome = scan(f, block, event - f->events.items, &source);
     if (outcome != FURTHER_UP)
         return outcome == FOUND && opt_may_rewrite(f->o) ? supply(f, source) : IR_NO_VALUE;
+    bool passed_call = f->has_passed_call;
     IrValue value = event->is_candidate ? from_all_ways(f, block) : IR_NO_VALUE;
-    return value ? value : from_most_ways(f, event, block);
+    return value || passed_call ? value : from_most_ways(f, event, block);
 }
 
 // A store's address may have been a load that is now known.

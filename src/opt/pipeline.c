@@ -128,10 +128,6 @@ static const Step late_steps[] = {
     {"unroll", opt_unroll_loops, FROM_O2 | IF_CHANGED | THEN_MAIN},
 
     // ---- Clearing up
-    // Unrolling gives arrays constant indices, and puts accesses next to each other.
-    {"split", opt_split_aggregates, FROM_O1 | IF_CHANGED},
-    {"loads", opt_forward_loads, FROM_O2 | IF_CHANGED},
-    {"stores", opt_drop_dead_stores, FROM_O2 | IF_CHANGED},
     // Late, since a wide store says less about its type than its parts did.
     {"merge", opt_merge_accesses, FROM_O2},
 
