@@ -107,7 +107,7 @@ static uint32_t size_of_other_arms(const Scales *scales, BlockId block) {
         BlockId arm = ssa_successor(scales->ssa, block, i);
         size += ssa_block(scales->ssa, arm)->predecessors.count == 1 ? scales->dominated[arm] : 0;
     }
-    return size - size / count;
+    return size - size / MAX(count, 1);
 }
 
 static void note_access(const Scales *scales, IrValue address) {

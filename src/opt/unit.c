@@ -6,6 +6,8 @@
 
 // A thread is started only if it can expect a few milliseconds of work.
 enum { INSTRUCTIONS_FOR_THREAD = 3000, MOST_THREADS = 16 };
+// Room in a workspace, by the longest function. With this ssa_reserve seldom has to move anything.
+enum { ROOM_FACTOR = 12, LEAST_ROOM = 1 << 14, MOST_ROOM = 1 << 23, VALUES_FOR_BLOCK = 4 };
 enum { INLINING_ROUNDS = 2, FLATTENING_ROUNDS = 8 };
 
 const Summary *opt_summary_for(Program *program, IrSymbol caller, IrSymbol callee) {
@@ -29,13 +31,29 @@ static void end_turn(Program *program, IrSymbol function) {
     pthread_mutex_unlock(&program->lock);
 }
 
+// Were the long arrays left to grow in the arena, each larger function would touch fresh pages.
+static void make_room(Workspace *space, const Program *program) {
+    Heap *heap = space->arena.heap;
+    size_t room = space->room = MIN(ROOM_FACTOR * program->longest + LEAST_ROOM, MOST_ROOM);
+    space->instructions = heap_take(heap, room * sizeof(IrInstruction), _Alignof(Workspace));
+    space->links = heap_take(heap, room * sizeof(SsaLinks), _Alignof(Workspace));
+    space->blocks =
+        heap_take(heap, room / VALUES_FOR_BLOCK * sizeof(BasicBlock), _Alignof(Workspace));
+}
+
 void opt_prepare_workspace(const Program *program, Workspace *space, Arena *scratch,
                            IrSymbol function) {
     const OptSymbol *symbol = &program->unit->symbols[function];
+    if (!space->instructions)
+        make_room(space, program);
     arena_reset(&space->arena);
     arena_reset(scratch);
     space->ssa = (Ssa){
-        .function.arena = &space->arena, .symbols = &program->unit->facts, .scratch = scratch};
+        .function = {.instructions = {space->instructions, 0, space->room}, .arena = &space->arena},
+        .links = {space->links, 0, space->room},
+        .blocks = {space->blocks, 0, space->room / VALUES_FOR_BLOCK},
+        .symbols = &program->unit->facts,
+        .scratch = scratch};
     space->dialect = *program->unit->dialect;
     dialect_restrain(&space->dialect, symbol->restraints);
     if (symbol->is_cold && space->dialect.optimization.level > OPTIMIZE_SIZE)

@@ -63,6 +63,11 @@ typedef struct {
     _Alignas(64) Arena arena;
     Ssa ssa;
     Dialect dialect;
+    // The long arrays, which outlast each function.
+    IrInstruction *instructions;
+    SsaLinks *links;
+    BasicBlock *blocks;
+    uint32_t room;
 } Workspace;
 
 typedef struct {
@@ -77,6 +82,7 @@ typedef struct Program {
     Entity *entities; // in step with the symbols
     Vector(IrSymbol) turns;
     size_t instruction_count; // in the functions that have turns
+    size_t longest;           // of those
     bool has_flattening;
     OptThread *threads;
     unsigned thread_count;

@@ -101,8 +101,8 @@ void opt_emit_functions(Program *program, Team *team) {
     // The threads have done with their own memory, which serves again here.
     for (size_t i = 0; i < ring.berth_count; i++) {
         bool is_inherited = i < program->thread_count;
-        ring.berths[i].space.arena =
-            is_inherited ? program->threads[i].space.arena : (Arena){.heap = heap};
+        ring.berths[i].space =
+            is_inherited ? program->threads[i].space : (Workspace){.arena.heap = heap};
         ring.berths[i].scratch = is_inherited ? program->threads[i].scratch : (Arena){.heap = heap};
     }
     team_for(team, ring.functions.count, generate_at, &ring);

@@ -102,7 +102,9 @@ void opt_order_turns(Program *program) {
         if (!takes_turn(program, id))
             continue;
         PUSH(unit->arena, &program->turns, id);
-        program->instruction_count += unit->symbols[id].code->instructions.count;
+        uint32_t length = unit->symbols[id].code->instructions.count;
+        program->instruction_count += length;
+        program->longest = MAX(program->longest, length);
     }
     ArenaMark mark = arena_mark(unit->arena);
     put_callees_first(program, unit->arena, takes_turn);
