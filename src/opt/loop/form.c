@@ -35,8 +35,7 @@ static void gather_entries(Optimizer *o, BlockId header, const Edge *entries, ui
     }
 }
 
-// Splitting a loop's exit for the next loop's sake leaves ranks good enough: a new block is outside
-// every loop, as it is outside the one that it leads to.
+// A block that is added for one loop has no rank, and so is rightly outside those that follow.
 void loop_prepare(Optimizer *o) {
     Ssa *ssa = o->ssa;
     bool has_new_phis = false;
@@ -161,6 +160,37 @@ static Top find_top(const Optimizer *o, LoopId loop) {
     return top;
 }
 
+// Whether `sum` is `value` plus a constant, and if so which.
+static bool is_step_from(const Ssa *ssa, IrValue sum, IrValue value, int64_t *step) {
+    const IrInstruction *instruction = ssa_at(ssa, ssa_resolve(ssa, sum));
+    return instruction->operation == IR_ADD &&
+           ssa_resolve(ssa, instruction->a) == ssa_resolve(ssa, value) &&
+           ssa_is_constant(ssa, instruction->b, step);
+}
+
+// Rotating `while (n--)` leaves a phi that is always one step behind another, and need be no phi.
+static void drop_lagging_phis(Ssa *ssa, BlockId header) {
+    if (ssa_block(ssa, header)->predecessors.count != 2)
+        return;
+    bool back = ssa_dominates(ssa, header, ssa_predecessor(ssa, header, 1));
+    FOR_EACH_PHI (phi, ssa, header) {
+        IrValue leader = ssa_resolve(ssa, ssa_inputs(ssa, phi)[back]);
+        if (ssa_at(ssa, leader)->operation != IR_PHI || ssa_block_of(ssa, leader) != header)
+            continue;
+        IrValue first = ssa_resolve(ssa, ssa_inputs(ssa, leader)[!back]);
+        IrValue next = ssa_resolve(ssa, ssa_inputs(ssa, leader)[back]);
+        int64_t step;
+        int64_t lead;
+        if (!is_step_from(ssa, next, leader, &step) ||
+            !is_step_from(ssa, first, ssa_inputs(ssa, phi)[!back], &lead) || lead != step)
+            continue;
+        IrValue behind = ssa_insert(ssa, ssa_after_phis(ssa, header), IR_SUB, ssa_type(ssa, phi),
+                                    leader, ssa_at(ssa, next)->b, 0);
+        ssa_at(ssa, behind)->notes = ssa_at(ssa, first)->notes & ssa_at(ssa, next)->notes;
+        ssa_replace(ssa, phi, behind);
+    }
+}
+
 bool opt_rotate_loops(Optimizer *o) {
     Ssa *ssa = o->ssa;
     if (ssa->loops.count == 1)
@@ -191,5 +221,7 @@ bool opt_rotate_loops(Optimizer *o) {
             copies[top->blocks[i]] = NO_BLOCK;
     }
     ssa_promote(ssa);
+    for (LoopId loop = 1; loop < ssa->loops.count; loop++)
+        drop_lagging_phis(ssa, ssa->loops.items[loop].header);
     return true;
 }

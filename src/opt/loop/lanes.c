@@ -37,7 +37,10 @@ static IrValue request(LaneBuilder *b, const LaneInstruction *row, IrType type, 
 IrValue lanes_apply(LaneBuilder *b, LaneOperation operation, unsigned size, IrValue left,
                     IrValue right) {
     bool is_float = operation == LANES_SQUARE_ROOT || operation == LANES_TO_FLOAT;
-    return request(b, find(b, operation, size), lanes_type(b, size, is_float), left, right,
+    bool is_widening =
+        size < 8 && (operation == LANES_INTERLEAVE_LOW || operation == LANES_INTERLEAVE_HIGH);
+    unsigned result = is_widening ? 2 * size : operation == LANES_PACK ? size / 2 : size;
+    return request(b, find(b, operation, size), lanes_type(b, result, is_float), left, right,
                    NO_IMMEDIATE);
 }
 
@@ -50,7 +53,11 @@ IrValue lanes_shift(LaneBuilder *b, LaneOperation operation, unsigned size, IrVa
 IrValue lanes_cast(LaneBuilder *b, IrValue vector, IrType type) {
     if (!b->before || ssa_type(b->ssa, vector) == type)
         return vector;
-    return ssa_insert(b->ssa, b->before, IR_BITCAST, type, vector, 0, 0);
+    if (ssa_at(b->ssa, vector)->operation == IR_BITCAST &&
+        ssa_type(b->ssa, ssa_at(b->ssa, vector)->a) == type)
+        return ssa_at(b->ssa, vector)->a;
+    bool is_set_up = ssa_block_of(b->ssa, vector) == ssa_block_of(b->ssa, b->setup);
+    return ssa_insert(b->ssa, is_set_up ? b->setup : b->before, IR_BITCAST, type, vector, 0, 0);
 }
 
 // The even lanes and the odd ones are multiplied apart, as halves of lanes of twice the size.
@@ -183,7 +190,7 @@ static Lanes double_size(LaneBuilder *b, const Lanes *lanes, bool is_signed) {
     Lanes result = {.size = 2 * lanes->size};
     IrValue *next = result.parts;
     for (unsigned i = 0; i < lanes_part_count(b, lanes->size); i++) {
-        IrValue upper = lanes_number(b, 0, lanes->size);
+        IrValue upper = lanes_number(b, 0, 1);
         if (is_signed)
             upper = lanes_apply(b, LANES_GREATER, lanes->size, upper, lanes->parts[i]);
         *next++ = lanes_apply(b, LANES_INTERLEAVE_LOW, lanes->size, lanes->parts[i], upper);

@@ -214,5 +214,5 @@ static inline IrValue rebuild_copy_of(const Rebuild *r, const IrValue *copies, I
 
 // ---- Vectors: vector.c
 
-// Whether vectors will do all the rounds of a loop of one block, with no test and none left over.
+// Whether a loop is best left to vectors, which will do all its rounds with no test.
 bool loop_suits_vectors(Rebuild *r);

@@ -124,7 +124,9 @@ void rebuild_open(Rebuild *r, uint32_t group, IrValue is_allowed) {
         IrValue all = ssa_insert(ssa, before, IR_ZEXT, IR_I64, is_allowed, 0, 0);
         mask = ssa_insert(ssa, before, IR_MUL, IR_I64, all, mask, 0);
     }
-    r->main_rounds = ssa_insert(ssa, before, IR_AND, IR_I64, r->rounds, mask, 0);
+    uint64_t known = is_allowed ? 0 : loop_constant_rounds(&r->l);
+    r->main_rounds = known ? ssa_integer(ssa, IR_I64, (int64_t)(known - known % group))
+                           : ssa_insert(ssa, before, IR_AND, IR_I64, r->rounds, mask, 0);
     r->setup = add_block(r);
     r->body = add_block(r);
     r->finish = add_block(r);
@@ -187,7 +189,10 @@ void rebuild_close(Rebuild *r) {
     }
     IrValue next = ssa_inputs(ssa, r->round)[1];
     ssa_move_before(ssa, next, ssa_block(ssa, r->body)->last);
-    branch_unless_equal(ssa, r->body, next, r->main_rounds, CHANCE_UNKNOWN);
+    if (r->main_rounds == ssa_at(ssa, next)->b)
+        ssa_keep_successor(ssa, r->body, 1);
+    else
+        branch_unless_equal(ssa, r->body, next, r->main_rounds, CHANCE_UNKNOWN);
     branch_unless_equal(ssa, r->finish, r->main_rounds, r->rounds, CHANCE_UNKNOWN);
     BlockId entry = add_block(r);
     ssa_add_edge(ssa, r->l.preheader, entry);

@@ -8,7 +8,7 @@ typedef struct {
     uint32_t gain;   // the least, in percent of the scalar loop's speed
 } Terms;
 
-enum { LOOP_COST = 2 };
+enum { LOOP_COST = 2, FEW_ROUNDS = 8 };
 
 typedef struct {
     VectorPlan *p;
@@ -341,7 +341,16 @@ bool loop_suits_vectors(Rebuild *r) {
     if (r->l.header != r->l.latch)
         return false;
     loop_count_uses(&r->l, r->inner_uses);
-    return choose_width(&t, &plan, r) && is_exact(&t);
+    if (!choose_width(&t, &plan, r) || !is_exact(&t))
+        return false;
+    // Unrolling may bring a small local array into registers.
+    for (uint32_t i = 0; i < plan.stream_count && loop_constant_rounds(&r->l) <= FEW_ROUNDS; i++) {
+        const Sum *start = &plan.streams[i].address.start;
+        if (start->count == 1 &&
+            ssa_at(plan.ssa, start->terms[0].atom.value)->operation == IR_SLOT_ADDRESS)
+            return false;
+    }
+    return true;
 }
 
 static bool vectorize(Rebuild *r) {
