@@ -12,6 +12,7 @@ enum {
     MOST_COPIED = 12, // instructions in one path
     MOST_COPIED_FOR_SIZE = 2,
     COPIED_PER_BLOCK = 3,     // of the function, in all
+    MOST_PATHS = 1000,        // each may make a join, which needs a phi for every live variable
     MOST_EDGES_SEARCHED = 24, // from one branch, beyond those into its own block
     MOST_DOMINATORS_ASKED = 6,
     NOT_COPIED = 1000,
@@ -140,7 +141,8 @@ static void add_thread(Threader *t, Edge entry, uint32_t outcome, uint32_t cost)
     while (number < t->paths.count && memcmp(&t->paths.items[number], path, sizeof *path) != 0)
         number++;
     cost += successor_count(ssa, branch) / 8;
-    if ((number == t->paths.count && cost > t->budget) || !opt_may_rewrite(t->o))
+    if ((number == t->paths.count && (cost > t->budget || number == MOST_PATHS)) ||
+        !opt_may_rewrite(t->o))
         return;
     if (number == t->paths.count) {
         t->budget -= cost;
