@@ -11,7 +11,6 @@ static void start_quick(Quick *quick, TunedFunction *tuned) {
     quick->widest_vector = tuned->widest_vector;
     quick->result = tuned->result;
     quick->named = tuned->named;
-    quick->scratch = DELEGATED_SCRATCH;
     quick->variables = 0;
     quick->saved = function->asms.count != 0 ? quick_asm_registers(function) : 0;
 }

@@ -86,13 +86,21 @@ static void delegate(Emitter *e, MirInstruction *instruction) {
     frame_restart_temporaries(&quick->frame, e->temporaries);
     bool has_result = quick->code[value].uses != 0;
     bool is_in_slot = has_result && operands[0].reg == IN_SLOT;
+    quick->scratch = instruction->clobbers & DELEGATED_SCRATCH;
+    // The x87 reads its operands before it stores, so its result can go straight to the slot.
+    IrOperation operation = quick->code[value].operation;
+    if (is_in_slot && quick_type(quick, value) == IR_F80 && !(instruction->traits & MIR_CALLS) &&
+        operation != IR_VA_ARG)
+        PUSH(quick->arena, &quick->frame.free[true], (int32_t)emit_place_of(e, &operands[0]).value);
     quick_select_alone(quick, value, has_result && !is_in_slot ? operands[0].reg : NO_HINT);
     IrType type = quick_type(quick, value);
-    if (is_in_slot)
-        quick_copy_block(quick, emit_place_of(e, &operands[0]), quick_locate(quick, value),
-                         size_of(type));
-    else if (has_result)
+    if (is_in_slot) {
+        X86Operand to = emit_place_of(e, &operands[0]), from = quick_locate(quick, value);
+        if (to.value != from.value)
+            quick_copy_block(quick, to, from, size_of(type));
+    } else if (has_result) {
         quick_load(quick, type, operands[0].reg, value);
+    }
     assert(quick->frame.size <= e->temporaries + e->tuned->temporaries * quick->frame.large_size);
 }
 

@@ -138,6 +138,25 @@ static void clear_for_set(Emitter *e, const MirInstruction *next, X86Operand fir
         emit_registers(e->quick, X86_XOR_RM_R, 4, result, result);
 }
 
+// "Less than n + 1" is "at most n". Restates a branch, and its comparison for any later copy, in
+// terms of the number that the flags stand for.
+static bool move_bound(Emitter *e, MirInstruction *comparison) {
+    MirInstruction *branch = comparison + 1;
+    if (branch == e->end || branch->opcode != TUNED_BRANCH || comparison->opcode != X86_CMP_RM_I)
+        return false;
+    Details *bound = details_of(comparison);
+    unsigned condition = details_of(branch)->condition, pair = condition | 1;
+    bool is_unsigned = pair == X86_CC_AE || pair == X86_CC_A;
+    int step = pair == X86_CC_AE || pair == X86_CC_GE ? -1 : pair == X86_CC_A || pair == X86_CC_G;
+    if (step == 0 || bound->immediate + step != e->flags.number ||
+        (is_unsigned && MIN(bound->immediate, e->flags.number) == -1))
+        return false;
+    bound->immediate += step;
+    bound->condition = details_of(branch)->condition =
+        condition - step * (is_unsigned ? X86_CC_BE - X86_CC_B : X86_CC_LE - X86_CC_L);
+    return true;
+}
+
 static void emit_comparison(Emitter *e, MirInstruction *instruction, X86Instruction *comparison) {
     unsigned condition = details_of(instruction)->condition;
     X86Operand first = comparison->operands[0], second = comparison->operands[1];
@@ -147,11 +166,12 @@ static void emit_comparison(Emitter *e, MirInstruction *instruction, X86Instruct
     if (first.kind == X86_MEMORY || second.kind == X86_MEMORY)
         made.opcode = 0;
     const Flags *known = &e->flags;
-    bool suits_partial = (condition | 1) == X86_CC_NE || (condition | 1) == X86_CC_NS;
     if (made.opcode != 0 && known->opcode == made.opcode && known->size == made.size &&
-        known->first == made.first && known->second == made.second &&
-        known->number == made.number && (!known->is_partial || suits_partial))
-        return;
+        known->first == made.first && known->second == made.second) {
+        if (known->number == made.number ? !known->is_partial || suits_any_arithmetic(condition)
+                                         : !known->is_partial && move_bound(e, instruction))
+            return;
+    }
     e->flags = made;
     clear_for_set(e, instruction + 1, first, second);
     if (made.opcode == X86_CMP_RM_I && made.number == 0) {

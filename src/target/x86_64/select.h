@@ -86,6 +86,17 @@ static inline bool suits_one_lea(uint64_t factor) {
     return factor == 3 || factor == 5 || factor == 9;
 }
 
+static inline bool is_variable_shift(const Selection *s, IrValue value, IrOperation operation) {
+    return is_single_use(s, value, operation) && select_type(s, value) >= IR_I32 &&
+           select_type(s, value) <= IR_I64 && s->code[s->code[value].b].operation != IR_CONSTANT;
+}
+
+static inline bool is_one_bit(const Selection *s, IrValue value) {
+    int64_t number;
+    return is_variable_shift(s, value, IR_SHL) &&
+           select_is_immediate(s, s->code[value].a, &number) && number == 1;
+}
+
 static inline bool select_favours_size(const Selection *s) {
     return s->dialect->optimization.level == OPTIMIZE_SIZE;
 }
@@ -202,6 +213,9 @@ Operand select_block_address(Selection *s, IrValue address);
 
 Rule select_read, select_write, select_copy, select_zero, select_table, select_thread_address;
 
+// Whether the flags for zero and the sign of `value` can come from the store just before the
+// condition, as one instruction on memory. If so, that is arranged.
+bool select_takes_flags_of_update(Selection *s, IrValue value);
 // An integer is extended with zeros.
 Virtual select_load(Selection *s, Virtual result, IrType type, Operand memory);
 void select_store(Selection *s, IrType type, Operand memory, Operand source);

@@ -26,7 +26,6 @@ static X86Condition mirrored(X86Condition condition) {
 static unsigned compare_with_number(Selection *s, IrValue value, int64_t number,
                                     X86Condition condition) {
     unsigned size = size_of(select_type(s, value));
-    Operand operand = select_stored(s, value, size);
     if (number == -1 && (condition == X86_CC_G || condition == X86_CC_LE)) {
         number = 0;
         condition = condition == X86_CC_G ? X86_CC_GE : X86_CC_L;
@@ -38,7 +37,9 @@ static unsigned compare_with_number(Selection *s, IrValue value, int64_t number,
     }
     if (number == 0 && (condition == X86_CC_L || condition == X86_CC_GE))
         condition = condition == X86_CC_L ? X86_CC_S : X86_CC_NS;
-    select_effect(s, X86_CMP_RM_I, size, operand, immediate(number));
+    if (number == 0 && suits_any_arithmetic(condition) && select_takes_flags_of_update(s, value))
+        return condition;
+    select_effect(s, X86_CMP_RM_I, size, select_stored(s, value, size), immediate(number));
     return select_compared(s, condition);
 }
 
@@ -139,17 +140,6 @@ static unsigned test_one_bit(Selection *s, IrValue word, IrValue count) {
     Virtual number = select_virtual(s, select_bare_count(s, count, type));
     select_effect(s, X86_BT_RM_R, size_of(type), pinned(select_virtual(s, word)), pinned(number));
     return select_compared(s, X86_CC_B);
-}
-
-static bool is_variable_shift(const Selection *s, IrValue value, IrOperation operation) {
-    return is_single_use(s, value, operation) && select_type(s, value) >= IR_I32 &&
-           select_type(s, value) <= IR_I64 && s->code[s->code[value].b].operation != IR_CONSTANT;
-}
-
-static bool is_one_bit(const Selection *s, IrValue value) {
-    int64_t number;
-    return is_variable_shift(s, value, IR_SHL) &&
-           select_is_immediate(s, s->code[value].a, &number) && number == 1;
 }
 
 static unsigned test_by_mask(Selection *s, IrValue value, uint64_t mask) {

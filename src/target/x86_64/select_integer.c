@@ -117,6 +117,10 @@ static bool mask_by_bmi(Selection *s, IrValue value, IrValue one, IrValue other)
     else if (is_single_use(s, one, IR_ADD) && part->a == other &&
              select_is_immediate(s, part->b, &number) && number == -1)
         select_bmi(s, value, X86_BLSR, in_virtual(select_virtual(s, other)), (Operand){0});
+    else if (s->features & HAS_BMI2 && is_single_use(s, one, IR_ADD) && is_one_bit(s, part->a) &&
+             select_is_immediate(s, part->b, &number) && number == -1)
+        select_bmi(s, value, X86_BZHI, select_stored(s, other, size),
+                   pinned(select_virtual(s, s->code[part->a].b)));
     else
         return false;
     return true;
@@ -134,6 +138,22 @@ static bool change_high_bit(Selection *s, IrValue value, uint64_t constant) {
     return true;
 }
 
+static bool change_chosen_bit(Selection *s, IrValue value, IrValue word, IrValue bit) {
+    static const uint16_t opcodes[] = {X86_BTR_RM_R, X86_BTS_RM_R, X86_BTC_RM_R};
+    const IrInstruction *instruction = &s->code[value];
+    if (instruction->operation == IR_AND) {
+        if (!is_single_use(s, bit, IR_NOT))
+            return false;
+        bit = s->code[bit].a;
+    }
+    if (!is_one_bit(s, bit))
+        return false;
+    Virtual number = select_virtual(s, select_bare_count(s, s->code[bit].b, instruction->type));
+    select_update(s, select_virtual(s, value), opcodes[instruction->operation - IR_AND],
+                  size_of(instruction->type), select_virtual(s, word), pinned(number));
+    return true;
+}
+
 void select_logic(Selection *s, IrValue value) {
     const IrInstruction *instruction = &s->code[value];
     bool is_mask = instruction->operation == IR_AND;
@@ -142,6 +162,9 @@ void select_logic(Selection *s, IrValue value) {
         if ((is_mask && mask_by_constant(s, value, zero_extended(instruction->type, number))) ||
             change_high_bit(s, value, number))
             return;
+    } else if (change_chosen_bit(s, value, instruction->a, instruction->b) ||
+               change_chosen_bit(s, value, instruction->b, instruction->a)) {
+        return;
     } else if (is_mask && s->features & HAS_BMI && instruction->type >= IR_I32 &&
                (mask_by_bmi(s, value, instruction->a, instruction->b) ||
                 mask_by_bmi(s, value, instruction->b, instruction->a))) {
@@ -271,8 +294,10 @@ IrValue select_bare_count(const Selection *s, IrValue count, IrType type) {
         const IrInstruction *step = &s->code[count];
         bool converts = step->operation >= IR_SEXT && step->operation <= IR_TRUNCATE &&
                         select_type(s, step->a) <= IR_I64 && step->uses == 1;
-        if (!converts && (step->operation != IR_AND || !select_is_immediate(s, step->b, &mask) ||
-                          (mask & used) != used))
+        bool is_idle = (step->operation == IR_AND || step->operation == IR_ADD) &&
+                       step->type <= IR_I64 && select_is_immediate(s, step->b, &mask) &&
+                       (mask & used) == (step->operation == IR_AND ? used : 0);
+        if (!converts && !is_idle)
             return count;
     }
 }
@@ -289,10 +314,12 @@ static const struct {
     [ROTATE_RIGHT] = {0, X86_ROR_RM_CL, 0},
 };
 
-// What `count` is the opposite of, as a count for rotating `width` bits; or IR_NO_VALUE.
+// What `count` is the opposite of, as a count for `width` bits; or IR_NO_VALUE.
 static IrValue opposite_count(const Selection *s, IrValue count, unsigned width) {
     const IrInstruction *step = &s->code[count];
     int64_t number;
+    if (step->type > IR_I64)
+        return IR_NO_VALUE;
     if (step->operation == IR_SUB && select_is_immediate(s, step->a, &number) &&
         number % width == 0)
         return step->b;
@@ -303,12 +330,17 @@ static void shift_by_register(Selection *s, IrValue value, ShiftKind kind, unsig
                               Virtual source) {
     const IrInstruction *shift = &s->code[value];
     IrValue count = select_bare_count(s, shift->b, shift->type);
-    IrValue opposite = kind == ROTATE_LEFT ? opposite_count(s, count, 8 * size) : IR_NO_VALUE;
-    if (opposite != IR_NO_VALUE) {
-        kind = ROTATE_RIGHT;
-        count = select_bare_count(s, opposite, shift->type);
+    IrValue opposite = opposite_count(s, count, 8 * size);
+    Virtual amount;
+    if (opposite != IR_NO_VALUE && (kind == ROTATE_LEFT || s->code[count].uses == 1)) {
+        amount = select_virtual(s, select_bare_count(s, opposite, shift->type));
+        if (kind == ROTATE_LEFT)
+            kind = ROTATE_RIGHT;
+        else
+            amount = select_update(s, NO_VIRTUAL, X86_NEG, 4, amount, (Operand){0});
+    } else {
+        amount = select_virtual(s, count);
     }
-    Virtual amount = select_virtual(s, count);
     if (s->features & HAS_BMI2 && shifts[kind].by_any != 0) {
         select_bmi(s, value, shifts[kind].by_any, in_virtual(source), pinned(amount));
         return;

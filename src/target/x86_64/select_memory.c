@@ -45,17 +45,43 @@ static bool is_overwritten(const Selection *s, const IrInstruction *store, IrVal
            load->c == store->c && load->type == select_type(s, store->b);
 }
 
+// If `store` does `x op= y` by `update`, returns y.
+static IrValue operand_of_update(const Selection *s, const IrInstruction *store,
+                                 const IrInstruction *update) {
+    if (update->operation < IR_ADD || update->operation > IR_XOR || update->type > IR_I64)
+        return IR_NO_VALUE;
+    if (is_overwritten(s, store, update->a))
+        return update->b;
+    return update->operation != IR_SUB && is_overwritten(s, store, update->b) ? update->a
+                                                                              : IR_NO_VALUE;
+}
+
+bool select_takes_flags_of_update(Selection *s, IrValue value) {
+    IrValue before = ssa_links(s->ssa, s->value)->previous, user = s->value;
+    if (before == s->code[user].a && s->code[before].uses == 1 &&
+        s->code[before].operation >= IR_EQ && s->code[before].operation <= IR_ULE) {
+        user = before;
+        before = ssa_links(s->ssa, before)->previous;
+    }
+    const IrInstruction *store = &s->code[before];
+    if (store->operation != IR_STORE || store->b != value || s->code[user].a != value ||
+        s->code[value].uses != 2 || s->facts[value].reg != NO_VIRTUAL)
+        return false;
+    uint32_t last_write = s->last_write;
+    s->last_write = s->facts[before].last_write;
+    s->facts[before].feeds_flags = operand_of_update(s, store, &s->code[value]) != IR_NO_VALUE;
+    s->last_write = last_write;
+    return s->facts[before].feeds_flags;
+}
+
 // Selects `x op= y` as one instruction on memory, if that is what `store` does.
 static bool update_in_place(Selection *s, const IrInstruction *store) {
     IrType type = select_type(s, store->b);
     IrValue value = is_single_use(s, store->b, IR_TRUNCATE) ? s->code[store->b].a : store->b;
     const IrInstruction *update = &s->code[value];
-    if (update->operation < IR_ADD || update->operation > IR_XOR || update->uses != 1 ||
-        update->type > IR_I64 || s->facts[value].feeds_flags)
-        return false;
-    IrValue other = is_overwritten(s, store, update->a) ? update->b
-                    : update->operation != IR_SUB && is_overwritten(s, store, update->b)
-                        ? update->a
+    bool feeds_flags = s->facts[s->value].feeds_flags;
+    IrValue other = feeds_flags || (update->uses == 1 && !s->facts[value].feeds_flags)
+                        ? operand_of_update(s, store, update)
                         : IR_NO_VALUE;
     if (other == IR_NO_VALUE)
         return false;
@@ -63,6 +89,8 @@ static bool update_in_place(Selection *s, const IrInstruction *store) {
     source.value = sign_extended(type, source.value);
     select_effect(s, quick_arithmetic_opcode(update->operation) + source.kind - X86_REGISTER,
                   size_of(type), select_address(s, store->a, (int32_t)store->c), source);
+    if (feeds_flags)
+        select_newest(s)->traits |= TUNED_FEEDS_FLAGS;
     return true;
 }
 

@@ -10,8 +10,11 @@ static bool is_near(int64_t offset) {
     return offset > -LARGEST_ANCHORED_OFFSET && offset < LARGEST_ANCHORED_OFFSET;
 }
 
+// As under gcc, the linker copies into a program the data that it takes from a library.
 bool select_is_direct(const Selection *s, const IrInstruction *symbol) {
-    return symbol->mode || ir_symbol_facts(s->ssa->symbols, symbol->a)->is_direct;
+    const IrSymbolFacts *facts = ir_symbol_facts(s->ssa->symbols, symbol->a);
+    return symbol->mode || facts->is_direct ||
+           (s->dialect->pic != PIC_LIBRARY && !facts->is_function && facts->is_not_null);
 }
 
 static bool is_realigned(const Selection *s, const IrInstruction *slot) {

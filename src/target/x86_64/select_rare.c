@@ -1,6 +1,7 @@
 // Leaving an instruction to the quick generator. That gets a copy of it whose operands are its own:
-// fixed values as they are, and for each of the others a stand-in that is IN_FRAME. Until emission
-// a stand-in has, in place of its offset, the index of the operand that is in that slot.
+// fixed values as they are, and for each of the others a stand-in that says where it is. Until
+// emission one that is IN_FRAME has, in place of its offset, the index of the operand that is in
+// that slot.
 #include "target/x86_64/select.h"
 
 // The quick generator takes no more temporaries than these, and these for each operand.
@@ -35,8 +36,10 @@ static Virtual with_slot(Selection *s, IrValue value) {
     return select_make(s, NO_VIRTUAL, X86_MOV_R_RM, 8, pinned(reg));
 }
 
+#define LIGHT_SCRATCH (REGISTERS_FROM(X86_RAX, X86_RCX) | ONLY(X86_XMM0))
+
 static bool has_helper(IrType type) {
-    return type == IR_I128 || type == IR_F16 || type == IR_F80 || type == IR_F128;
+    return type == IR_I128 || type == IR_F16 || type == IR_F128;
 }
 
 static bool may_call(const Selection *s, const IrInstruction *instruction) {
@@ -50,19 +53,42 @@ static bool may_call(const Selection *s, const IrInstruction *instruction) {
     case IR_FEQ ... IR_UNORDERED:
         return select_type(s, instruction->a) == IR_F128;
     case IR_SIGNED_TO_FLOAT ... IR_FLOAT_TO_FLOAT:
-        return has_helper(instruction->type) || has_helper(select_type(s, instruction->a));
+        return has_helper(instruction->type) || has_helper(select_type(s, instruction->a)) ||
+               (instruction->operation == IR_FLOAT_TO_UNSIGNED &&
+                select_type(s, instruction->a) == IR_F80);
     default:
         return false;
     }
 }
 
+// Whether the quick generator needs no frame for it, and only LIGHT_SCRATCH unless it calls.
+static bool is_light(const Selection *s, const IrInstruction *instruction) {
+    switch (instruction->operation) {
+    case IR_UNSIGNED_TO_FLOAT:
+    case IR_FLOAT_TO_UNSIGNED:
+        return !may_call(s, instruction) && instruction->type != IR_F80;
+    default:
+        return instruction->operation == IR_POPCOUNT || instruction->operation == IR_THREAD_ADDRESS;
+    }
+}
+
+static X86Register first_for(IrType type) {
+    return type <= IR_I64 ? X86_RAX : X86_XMM0;
+}
+
 static void begin_delegated(Selection *s, const IrInstruction *original, IrValue copy) {
     MirInstruction *instruction = select_begin(s, TUNED_DELEGATED, 0);
     details_of(instruction)->anchor = copy;
-    instruction->traits = MIR_NEEDS_FRAME | MIR_STAYS_SINGLE;
-    instruction->clobbers = DELEGATED_SCRATCH | ONLY(SPARE_VECTOR);
+    instruction->traits = MIR_STAYS_SINGLE;
+    instruction->clobbers = LIGHT_SCRATCH;
+    if (!is_light(s, original)) {
+        instruction->traits |= MIR_NEEDS_FRAME;
+        instruction->clobbers = DELEGATED_SCRATCH | ONLY(SPARE_VECTOR);
+        s->tuned->has_frame_pointer = s->tuned->has_calls = true;
+    }
     if (may_call(s, original)) {
-        instruction->traits |= MIR_CALLS;
+        s->tuned->has_calls = true;
+        instruction->traits |= MIR_CALLS | MIR_NEEDS_FRAME;
         instruction->clobbers = CALL_CLOBBERS;
     }
     if (original->operation == IR_ASM)
@@ -70,7 +96,6 @@ static void begin_delegated(Selection *s, const IrInstruction *original, IrValue
     if (original->operation == IR_CALL &&
         s->ssa->function.calls.items[original->b].flags & IR_CALL_RETURNS_TWICE)
         instruction->traits |= MIR_RETURNS_TWICE;
-    s->tuned->has_frame_pointer = s->tuned->has_calls = true;
 }
 
 void select_delegate(Selection *s, IrValue value) {
@@ -80,8 +105,7 @@ void select_delegate(Selection *s, IrValue value) {
     Vector(MirOperand) operands = {0};
     Virtual result = s->facts[value].reg;
     if (result != NO_VIRTUAL) {
-        MirOperand defined = {result, MIR_DEFINES, original->type <= IR_I64 ? X86_RAX : X86_XMM0, 0,
-                              FIELD_IMPLIED};
+        MirOperand defined = {result, MIR_DEFINES, first_for(original->type), 0, FIELD_IMPLIED};
         if (is_wide(original->type))
             defined =
                 (MirOperand){result, MIR_DEFINES | MIR_IN_SLOT, ANY_REGISTER, 0, FIELD_IMPLIED};
@@ -94,14 +118,21 @@ void select_delegate(Selection *s, IrValue value) {
             *operand = copy_known(s, *operand);
             continue;
         }
-        MirOperand used = {with_slot(s, *operand), MIR_IN_SLOT, ANY_REGISTER, 0, FIELD_IMPLIED};
-        *operand = ssa_create(s->ssa, (IrInstruction){IN_FRAME, select_type(s, *operand),
-                                                      .uses = UINT32_MAX, .a = operands.count});
+        IrType type = select_type(s, *operand);
+        MirOperand used = {select_virtual(s, *operand), MIR_USE, first_for(type), 0, FIELD_IMPLIED};
+        IrInstruction stand_in = {IN_REGISTER, type, .uses = 1, .a = used.reg};
+        if (!is_light(s, original)) {
+            used =
+                (MirOperand){with_slot(s, *operand), MIR_IN_SLOT, ANY_REGISTER, 0, FIELD_IMPLIED};
+            stand_in = (IrInstruction){IN_FRAME, type, .uses = UINT32_MAX, .a = operands.count};
+        }
+        *operand = ssa_create(s->ssa, stand_in);
         PUSH(s->ssa->scratch, &operands, used);
     }
     s->code[copy].uses = result != NO_VIRTUAL;
     s->code[copy].notes = 0;
-    s->tuned->temporaries = MAX(s->tuned->temporaries, temporaries);
+    if (!is_light(s, original))
+        s->tuned->temporaries = MAX(s->tuned->temporaries, temporaries);
     begin_delegated(s, original, copy);
     for (uint32_t i = 0; i < operands.count; i++)
         select_add(s, operands.items[i]);

@@ -100,6 +100,12 @@ typedef struct {
     AsmBinding bindings[MOST_ASM_OPERANDS];
 } TunedAsm;
 
+// Whether the flags that arithmetic leaves answer this about its result as a comparison with 0
+// does.
+static inline bool suits_any_arithmetic(unsigned condition) {
+    return (condition | 1) == X86_CC_NE || (condition | 1) == X86_CC_NS;
+}
+
 #define CALL_CLOBBERS                                                                              \
     ((GENERAL_REGISTERS | VECTOR_REGISTERS) & ~PRESERVED_REGISTERS &                               \
      ~REGISTERS_FROM(X86_RSP, X86_RBP))
