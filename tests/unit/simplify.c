@@ -194,7 +194,7 @@ static IrValue evaluate(Trial *t, IrValue value, uint64_t seed) {
         return any_constant(t, copy.type);
     }
     IrValue *operands[] = {&copy.a, &copy.b, &copy.c};
-    for (unsigned i = 0; i < opt_operand_count(copy.operation); i++)
+    for (unsigned i = 0; i < COUNT_OF(operands); i++)
         *operands[i] = evaluate(t, *operands[i], seed);
     int64_t divisor;
     if (copy.operation == IR_SDIV && ssa_is_constant(&t->ssa, copy.b, &divisor) && divisor == -1)
