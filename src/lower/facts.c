@@ -97,7 +97,9 @@ static void state_object(Handover *h, const Global *global, IrSymbolFacts *facts
     unsigned qualifiers = is_string ? QUALIFIER_CONST : type_deep_qualifiers(type);
     bool is_settled = (is_string || lower_has_definition(global)) && !global->is_common &&
                       !(global->attributes.flags & (MAY_BE_REPLACED | NAMES_ANOTHER));
-    facts->is_read_only = (qualifiers & ~QUALIFIER_RESTRICT) == QUALIFIER_CONST;
+    facts->is_read_only = (qualifiers & ~QUALIFIER_RESTRICT) == QUALIFIER_CONST &&
+                          !(global->attributes.flags & NAMES_ANOTHER) &&
+                          !attribute_details(global->attributes)->assembler_name;
     facts->has_contents = is_settled && !global->is_thread_local;
     facts->size = global->data ? global->data->size : type->is_complete ? type->size : 0;
     // One from elsewhere may have more in a flexible array member, and a common one may be larger.

@@ -220,6 +220,9 @@ static void infer_loans(Optimizer *o, Summary *summary) {
 
 void opt_infer_effects(Optimizer *o, Summary *summary) {
     const Ssa *ssa = o->ssa;
+    // A call that is not inlined goes to some other definition of such a function.
+    if (o->program->unit->symbols[ssa->function.symbol].emission <= EMIT_IF_CALLED)
+        return;
     summary->never_returns = true;
     FOR_EACH_BLOCK (block, ssa)
         summary->never_returns &= ssa_terminator(ssa, block)->operation != IR_RETURN;
@@ -232,7 +235,9 @@ void opt_infer_effects(Optimizer *o, Summary *summary) {
     summary->call_flags |= always_makes_cold_call(ssa) ? IR_CALL_COLD : 0;
     if (o->dialect->optimization.level == OPTIMIZE_FOR_DEBUGGING)
         return;
-    summary->unused_parameters = unused_parameters(ssa);
+    // Another module's copy has the same effects, but may not have been optimised.
+    if (ir_symbol_facts(ssa->symbols, ssa->function.symbol)->is_direct)
+        summary->unused_parameters = unused_parameters(ssa);
     if (o->program->entities[ssa->function.symbol].call_count != 0)
         infer_loans(o, summary);
 }
