@@ -13,6 +13,7 @@
 typedef struct CodeGenerator CodeGenerator;
 
 // The scalars that something is passed as, from every eighth byte on. None, if it goes another way.
+// Two floats in one register are the first lanes of an IR_F32X4.
 typedef struct {
     uint8_t types[2]; // IrType
 } PassedParts;

@@ -32,6 +32,27 @@ static IrOperation choose(NodeKind kind, const Type *type) {
     return type->is_signed ? choices[kind].if_signed : choices[kind].if_unsigned;
 }
 
+// A division of 128 bits that will be libgcc's work in any case, and so is better seen as a call.
+static bool is_long_division(const Lowering *l, IrOperation operation, IrValue left,
+                             IrValue right) {
+    const IrInstruction *code = l->ir.instructions.items;
+    if (!l->optimizes || operation < IR_SDIV || operation > IR_UREM || code[left].type != IR_I128)
+        return false;
+    if (code[right].operation != IR_WIDE_CONSTANT)
+        return true;
+    IrWide divisor = l->ir.wides.items[code[right].a];
+    return code[left].operation != IR_WIDE_CONSTANT &&
+           __builtin_popcountll(divisor.low) + __builtin_popcountll(divisor.high) != 1;
+}
+
+static IrValue divide_long(Lowering *l, IrOperation operation, const Type *type, IrValue left,
+                           IrValue right) {
+    static const char *const names[] = {"__divti3", "__udivti3", "__modti3", "__umodti3"};
+    IrPassed arguments[] = {lower_passed(l, type, left), lower_passed(l, type, right)};
+    return lower_runtime_call(l, names[operation - IR_SDIV], lower_passed(l, type, IR_NO_VALUE),
+                              arguments, COUNT_OF(arguments));
+}
+
 static NO_INLINE IrValue unusual_arithmetic(Lowering *l, NodeKind kind, const Type *type,
                                             IrValue left, IrValue right) {
     IrOperation operation = choose(kind, type);
@@ -45,6 +66,8 @@ static NO_INLINE IrValue unusual_arithmetic(Lowering *l, NodeKind kind, const Ty
     bool is_shift = kind == NODE_SHIFT_LEFT || kind == NODE_SHIFT_RIGHT;
     left = lower_resize(l, left, type->is_signed, working);
     right = lower_resize(l, right, type->is_signed, is_shift ? IR_I32 : working);
+    if (is_long_division(l, operation, left, right))
+        return lower_wrap(l, divide_long(l, operation, type, left, right), type);
     return lower_wrap(l, lower_resize(l, ir_binary(&l->ir, operation, left, right), false, result),
                       type);
 }

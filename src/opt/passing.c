@@ -45,9 +45,33 @@ static const PassedParts *find_parts(Expander *e, const IrPassed *result, const 
     return parts;
 }
 
+static unsigned size_of_part(IrType type) {
+    return type == IR_F32X4 ? PART_SIZE : ir_types[type].size;
+}
+
+static IrValue load_part(Ssa *ssa, IrValue before, IrType type, IrValue address, unsigned offset) {
+    if (type != IR_F32X4)
+        return bits_load(ssa, before, type, address, offset, 0);
+    IrValue pair = ssa_undefined(ssa, type);
+    for (unsigned lane = 0; lane < 2; lane++)
+        pair = ssa_insert(ssa, before, IR_INSERT, type, pair,
+                          bits_load(ssa, before, IR_F32, address, offset + 4 * lane, 0), lane);
+    return pair;
+}
+
+static void store_part(Ssa *ssa, IrValue before, IrValue address, unsigned offset, IrValue part) {
+    if (ssa_type(ssa, part) != IR_F32X4) {
+        bits_store(ssa, before, address, offset, part, 0);
+        return;
+    }
+    for (unsigned lane = 0; lane < 2; lane++)
+        bits_store(ssa, before, address, offset + 4 * lane,
+                   ssa_insert(ssa, before, IR_EXTRACT, IR_F32, part, lane, 0), 0);
+}
+
 // A slot for an aggregate that is smaller than its parts, or else no value.
 static IrValue padded_slot(Ssa *ssa, const IrShape *shape, PassedParts parts) {
-    uint64_t size = ir_types[parts.types[0]].size + ir_types[parts.types[1]].size;
+    uint64_t size = size_of_part(parts.types[0]) + size_of_part(parts.types[1]);
     return shape->size < size ? ssa_slot_address(ssa, ssa_new_slot(ssa, IR_VOID, size, PART_SIZE))
                               : IR_NO_VALUE;
 }
@@ -64,16 +88,16 @@ static void take_apart(Ssa *ssa, IrValue before, const IrShape *shape, IrValue w
     if (padded)
         copy(ssa, before, padded, whole, shape->size);
     for (unsigned i = 0; i < part_count(parts); i++)
-        values[i] = shape ? bits_load(ssa, before, parts.types[i], padded ? padded : whole,
-                                      i * PART_SIZE, 0)
-                          : bits_extract(ssa, before, whole, i * PART_SIZE, IR_I64);
+        values[i] =
+            shape ? load_part(ssa, before, parts.types[i], padded ? padded : whole, i * PART_SIZE)
+                  : bits_extract(ssa, before, whole, i * PART_SIZE, IR_I64);
 }
 
 static void store_parts(Ssa *ssa, IrValue before, const IrShape *shape, IrValue address,
                         PassedParts parts, const IrValue *values) {
     IrValue padded = padded_slot(ssa, shape, parts);
     for (unsigned i = 0; i < part_count(parts); i++)
-        bits_store(ssa, before, padded ? padded : address, i * PART_SIZE, values[i], 0);
+        store_part(ssa, before, padded ? padded : address, i * PART_SIZE, values[i]);
     if (padded)
         copy(ssa, before, address, padded, shape->size);
 }

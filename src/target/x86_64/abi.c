@@ -152,6 +152,21 @@ AbiPlace abi_place_any_argument(AbiState *state, const IrPassed *argument) {
     return (AbiPlace){.kind = ABI_MEMORY, .offset = (int32_t)offset};
 }
 
+static bool has_two_floats(const IrShape *shape, unsigned word) {
+    unsigned floats = 0;
+    for (uint32_t i = 0; shape && i < shape->leaf_count; i++)
+        if (shape->leaves[i].type == IR_F32 && shape->leaves[i].offset / 8 == word)
+            floats |= 1U << shape->leaves[i].offset % 8;
+    return floats == (1 << 0 | 1 << 4);
+}
+
+static IrType part_type(const IrPassed *passed, X86Register reg, unsigned word) {
+    bool is_long = abi_size(passed) > 8 * word + 4;
+    if (reg < X86_XMM0)
+        return is_long ? IR_I64 : IR_I32;
+    return has_two_floats(passed->shape, word) ? IR_F32X4 : is_long ? IR_F64 : IR_F32;
+}
+
 static PassedParts parts_of(const IrPassed *passed, AbiPlace place) {
     PassedParts parts = {0};
     if (place.kind != ABI_REGISTERS || abi_size(passed) == 0)
@@ -159,8 +174,7 @@ static PassedParts parts_of(const IrPassed *passed, AbiPlace place) {
     if (place.whole_type != IR_VOID)
         return (PassedParts){{place.whole_type}};
     for (unsigned i = 0; i < 2 && place.registers[i] != X86_NO_REGISTER; i++)
-        parts.types[i] =
-            (place.registers[i] >= X86_XMM0 ? IR_F32 : IR_I32) + (abi_size(passed) > 8 * i + 4);
+        parts.types[i] = part_type(passed, place.registers[i], i);
     return parts;
 }
 

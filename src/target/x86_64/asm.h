@@ -51,6 +51,8 @@ COLD PRINTF_LIKE(2) bool asm_error(Asm *assembly, const char *format, ...);
 int asm_find_name(const IrAsm *statement, Str name);
 // Finds what `value` adds constants to, and their sum.
 const IrInstruction *asm_base_of(const IrInstruction *code, IrValue value, int64_t *offset);
+// For a function with a frame pointer. Returns false after an error.
+bool asm_spares_frame_pointer(Asm *assembly);
 // Fills in the clobbers and what each operand allows. Returns false after an error.
 bool asm_read(Asm *assembly);
 // Appends the statement's text with its operands filled in. Returns false after an error.

@@ -133,8 +133,6 @@ static bool read_clobbers(Asm *assembly) {
             is_known |= str_equal(name, str_from(harmless[j]));
         if (!is_known)
             return asm_error(assembly, "unknown register name '%.*s' in 'asm'", STR_ARGS(name));
-        if (reg == X86_RBP)
-            return asm_error(assembly, "the frame pointer cannot be clobbered in 'asm'");
         assembly->clobbered |= set_called(name);
         if (reg == X86_ST0)
             assembly->x87_clobbers |=
@@ -316,6 +314,11 @@ static bool read_constraints(Asm *assembly) {
             return true;
     }
     return asm_error(assembly, "impossible constraint in 'asm'");
+}
+
+bool asm_spares_frame_pointer(Asm *assembly) {
+    return !(assembly->clobbered & ONLY(X86_RBP)) ||
+           asm_error(assembly, "the frame pointer cannot be clobbered in 'asm'");
 }
 
 bool asm_read(Asm *assembly) {

@@ -9,6 +9,8 @@ void emit_asm(Emitter *e, MirInstruction *instruction) {
     TunedAsm *plan = (TunedAsm *)(intptr_t)details_of(instruction)->immediate;
     Asm *assembly = &plan->assembly;
     const MirOperand *operands = mir_operands(e->mir, instruction);
+    if (e->tuned->has_frame_pointer)
+        asm_spares_frame_pointer(assembly);
     for (uint32_t i = 0; i < assembly->statement->operand_count && !assembly->fault; i++) {
         AsmOperand *operand = &assembly->operands[i];
         const AsmBinding *bound = &plan->bindings[i];

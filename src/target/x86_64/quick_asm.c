@@ -221,7 +221,8 @@ void quick_asm(Quick *quick, IrValue value) {
     const IrAsm *statement = &quick->function->asms.items[quick->code[value].b];
     Asm assembly = {quick,          statement,    quick->code,
                     quick->dialect, quick->arena, .position = quick->code[value].position};
-    if (statement->is_basic || !asm_read(&assembly) || !asm_choose_places(&assembly)) {
+    if (statement->is_basic || !asm_read(&assembly) || !asm_spares_frame_pointer(&assembly) ||
+        !asm_choose_places(&assembly)) {
         quick_spill_all(quick);
         quick_assemble_statement(quick, &assembly);
         return;

@@ -2,7 +2,7 @@
 // registers, alternatives or nearly every register is left to the quick generator.
 #include "target/x86_64/select.h"
 
-enum { MOST_GENERAL = 13, MOST_VECTOR = 16, MOST_WITH_INDICES = 6 };
+enum { MOST_GENERAL = 14, MOST_VECTOR = 16, MOST_WITH_INDICES = 6 };
 
 typedef struct {
     Selection *s;
@@ -43,7 +43,7 @@ static bool is_plain(const Asm *assembly, const AsmOperand *operand) {
 
 // How many general registers the statement needs, or more than there are if it cannot be tuned.
 static unsigned demand_of(const Asm *assembly) {
-    unsigned general = __builtin_popcountll(assembly->clobbered & GENERAL_REGISTERS);
+    unsigned general = __builtin_popcountll(assembly->clobbered & ASM_ASSIGNABLE);
     unsigned vector = __builtin_popcountll(assembly->clobbered & VECTOR_REGISTERS);
     for (uint32_t i = 0; i < assembly->statement->operand_count; i++) {
         const AsmOperand *operand = &assembly->operands[i];

@@ -8,7 +8,8 @@ enum { FIRST_OF_FOUR = 0x00, FIRST_OF_TWO = 0x44 };
 
 // A lane is a value, or with none the bytes that are given for it.
 typedef struct {
-    unsigned size; // of each
+    unsigned size;      // of each
+    uint32_t undefined; // a bit for each lane that may be anything
     IrValue values[MOST_LANES];
     uint8_t bytes[2 * HALF_SIZE];
 } Lanes;
@@ -99,6 +100,7 @@ static bool find_lanes(const Selection *s, IrValue value, Lanes *lanes) {
             lanes->values[at->c] = at->b;
         missing &= ~((uint64_t)1 << at->c);
     }
+    lanes->undefined = at->operation == IR_UNDEFINED ? missing : 0;
     if (at->operation != IR_WIDE_CONSTANT)
         return missing == 0 || at->operation == IR_UNDEFINED;
     const uint8_t *base = (const uint8_t *)&s->ssa->function.wides.items[at->a];
@@ -166,6 +168,8 @@ static Virtual build_half(Selection *s, Virtual result, const Lanes *lanes, unsi
     Virtual shuffled = shuffle(s, result, lanes->values + first, lanes->size);
     if (shuffled != NO_VIRTUAL)
         return shuffled;
+    while (count > 2 && (~lanes->undefined >> (first + count / 2) & ((1U << count / 2) - 1)) == 0)
+        count /= 2;
     return lanes->values[first] && are_same(lanes->values + first, count)
                ? broadcast(s, result, lanes->values[first], HALF_SIZE)
                : interleave(s, result, lanes, first, count);
