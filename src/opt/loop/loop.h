@@ -166,6 +166,7 @@ typedef struct {
     Induction l;
     Optimizer *o;
     const Aliasing *aliasing; // made when first needed
+    bool knows_frequencies;
     uint32_t *inner_uses;
     uint32_t *numbers; // for any use
     IrValue *resumed;  // for a phi, what it is when the new code has finished
@@ -191,6 +192,8 @@ static inline bool rebuild_is_used_after(const Rebuild *r, IrValue value) {
     return r->inner_uses[value] < ssa_at(r->l.ssa, value)->uses;
 }
 
+// If this is asked at all, it must be before the first loop is replaced.
+bool rebuild_is_cold(Rebuild *r);
 // Whether a load or store may reach, in any round, what a later one does in any.
 bool rebuild_may_meet(Rebuild *r, IrValue early, IrValue late);
 // Drops the loop. All that is used after it must evolve.

@@ -28,7 +28,6 @@ bool rebuild_loops(Optimizer *o, Rebuilder *rebuilder) {
         return false;
     loop_prepare(o);
     bool changed = false;
-    ssa_estimate_frequencies(ssa);
     Rebuild r = rebuild_start(o);
     for (LoopId loop = 1; loop < ssa->loops.count; loop++) {
         if (!is_candidate(ssa, loop) || !loop_study(&r.l, ssa, loop) || !r.l.is_counted)
@@ -38,6 +37,13 @@ bool rebuild_loops(Optimizer *o, Rebuilder *rebuilder) {
         changed |= rebuilder(&r);
     }
     return changed;
+}
+
+bool rebuild_is_cold(Rebuild *r) {
+    if (!r->knows_frequencies && r->l.ssa->is_analysed)
+        ssa_estimate_frequencies(r->l.ssa);
+    r->knows_frequencies = true;
+    return ssa_block(r->l.ssa, r->l.header)->is_cold;
 }
 
 // This must come before the graph is changed.

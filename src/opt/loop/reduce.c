@@ -35,6 +35,12 @@ typedef struct {
     int64_t offset; // from the group's evolution
 } Access;
 
+// A variable's value that is used after the loop, and can be worked out before it.
+typedef struct {
+    IrValue value;
+    Evolution evolution;
+} Leftover;
+
 typedef struct {
     Induction l;
     Optimizer *o;
@@ -44,6 +50,8 @@ typedef struct {
     bool *is_needed;      // for more than the addresses in groups and the test
     Vector(IrValue) pending;
     Vector(Access) accesses; // in order
+    Vector(Access) pointers; // addresses that are wanted as values
+    Vector(Leftover) leftovers;
     Group groups[MOST_GROUPS];
     uint32_t group_count;
     Variable variables[MOST_VARIABLES];
@@ -60,28 +68,47 @@ static bool is_small(int64_t offset) {
 
 // ---- What the loop needs
 
+// The group that an address belongs to, or else the first that is not in use.
+static Access find_group(Reducer *r, IrValue value, const Evolution *address) {
+    Access access = {value, r->groups, 0};
+    for (; access.group != r->groups + r->group_count; access.group++)
+        if (has_same_step(address, &access.group->evolution) &&
+            sum_distance(&address->start, &access.group->evolution.start, &access.offset) &&
+            is_small(access.offset))
+            return access;
+    return (Access){value, access.group, 0};
+}
+
 static void note_access(Reducer *r, IrValue value) {
     Evolution address;
     if (!loop_defines(&r->l, ssa_at(r->ssa, value)->a) || !loop_address(&r->l, value, &address) ||
         address.stride == 0 || (!address.scale.value && !is_small(address.stride)))
         return;
-    Access access = {value, r->groups, 0};
-    while (access.group != r->groups + r->group_count &&
-           !(has_same_step(&address, &access.group->evolution) &&
-             sum_distance(&address.start, &access.group->evolution.start, &access.offset) &&
-             is_small(access.offset)))
-        access.group++;
+    Access access = find_group(r, value, &address);
     if (access.group == r->groups + MOST_GROUPS)
         return;
-    if (access.group == r->groups + r->group_count) {
+    if (access.group == r->groups + r->group_count)
         r->groups[r->group_count++] = (Group){.evolution = address};
-        access.offset = 0;
-    }
     PUSH(r->o->scratch, &r->accesses, access);
 }
 
+// Whether a needed value is the address of an element that a group reaches, and can come from that.
+static bool note_pointer(Reducer *r, IrValue value) {
+    const IrInstruction *sum = ssa_at(r->ssa, value);
+    Evolution address;
+    if (r->group_count == 0 || sum->operation != IR_ADD || !(sum->notes & IR_IN_OBJECT) ||
+        loop_defines(&r->l, sum->a) || !loop_evolution(&r->l, value, IR_NOTHING, &address))
+        return false;
+    Access pointer = find_group(r, value, &address);
+    if (pointer.group == r->groups + r->group_count)
+        return false;
+    PUSH(r->o->scratch, &r->pointers, pointer);
+    return true;
+}
+
 static void find_accesses(Reducer *r) {
-    r->accesses.count = r->group_count = r->variable_count = 0;
+    r->accesses.count = r->pointers.count = r->leftovers.count = r->group_count =
+        r->variable_count = 0;
     FOR_EACH_BLOCK_IN (block, r->ssa, r->l.id)
         FOR_EACH_VALUE (value, r->ssa, block) {
             IrOperation operation = ssa_at(r->ssa, value)->operation;
@@ -99,6 +126,8 @@ static void need(Reducer *r, IrValue root) {
         if (!loop_defines(&r->l, value) || r->is_needed[value])
             continue;
         r->is_needed[value] = true;
+        if (note_pointer(r, value))
+            continue;
         FOR_EACH_OPERAND (operand, r->ssa, value)
             PUSH(r->o->scratch, &r->pending, *operand);
     }
@@ -112,6 +141,18 @@ static bool is_easily_counted(const Reducer *r) {
             is_power_of_two(llabs(l->stride)) && (l->is_entered || l->relation == IR_NE));
 }
 
+static bool note_leftover(Reducer *r, IrValue value) {
+    const IrInstruction *instruction = ssa_at(r->ssa, value);
+    IrValue phi = instruction->operation == IR_ADD ? instruction->a : value;
+    Leftover leftover = {.value = value};
+    if (!r->l.has_one_exit || !r->l.has_plain_rounds || ssa_at(r->ssa, phi)->operation != IR_PHI ||
+        !loop_evolution(&r->l, value, IR_NOTHING, &leftover.evolution) ||
+        leftover.evolution.scale.value)
+        return false;
+    PUSH(r->o->scratch, &r->leftovers, leftover);
+    return true;
+}
+
 static void find_needs(Reducer *r) {
     Ssa *ssa = r->ssa;
     for (uint32_t i = 0; i < r->accesses.count; i++)
@@ -121,9 +162,17 @@ static void find_needs(Reducer *r) {
     IrValue test = is_easily_counted(r) ? ssa_block(ssa, r->l.latch)->last : IR_NO_VALUE;
     FOR_EACH_BLOCK_IN (block, ssa, r->l.id)
         FOR_EACH_VALUE (value, ssa, block)
-            if (value != test && (r->uses[value] < ssa_at(ssa, value)->uses ||
-                                  ssa_has_effect(ssa, ssa_at(ssa, value))))
+            if (value != test &&
+                (ssa_has_effect(ssa, ssa_at(ssa, value)) ||
+                 (r->uses[value] < ssa_at(ssa, value)->uses && !note_leftover(r, value))))
                 need(r, value);
+}
+
+// There is no call to work out what comes from a variable that stays.
+static void need_if_at_hand(Reducer *r, IrValue value) {
+    const IrInstruction *instruction = ssa_at(r->ssa, value);
+    if (instruction->operation == IR_ADD && r->is_needed[instruction->a])
+        need(r, value);
 }
 
 // ---- Variables
@@ -291,6 +340,44 @@ static void choose_variables(Reducer *r) {
 
 // ---- Rewriting
 
+static IrValue emit_address(Ssa *ssa, const Group *group, IrValue index, IrValue before) {
+    if (group->scale != 1)
+        index = ssa_insert(ssa, before, IR_SHL, IR_I64, index,
+                           ssa_integer(ssa, IR_I32, __builtin_ctzll(group->scale)), 0);
+    return group->base ? ssa_insert(ssa, before, IR_ADD, IR_I64, group->base, index, 0) : index;
+}
+
+static void rewrite_pointer(Reducer *r, const Access *pointer) {
+    const Group *group = pointer->group;
+    IrValue old = pointer->instruction;
+    IrValue address = emit_address(r->ssa, group, group->variable->phi, old);
+    ssa_replace(r->ssa, old,
+                sum_emit_offset(r->ssa, address, pointer->offset + group->offset, old));
+}
+
+// What a value would be in the round after the last.
+static IrValue emit_after_rounds(const Reducer *r, const Evolution *evolution) {
+    Sum sum = evolution->start;
+    IrValue before = loop_threshold(&r->l);
+    if (r->l.has_plain_rounds && sum_add(&sum, &r->l.rounds, evolution->stride))
+        return sum_emit(r->ssa, &sum, before);
+    return loop_emit_value_in(&r->l, evolution, loop_emit_rounds(&r->l), before);
+}
+
+// What still uses the value inside the loop is dead by now.
+static bool replace_leftover(Reducer *r, const Leftover *leftover) {
+    if (r->is_needed[leftover->value])
+        return false;
+    IrValue before = loop_threshold(&r->l);
+    Evolution earlier = leftover->evolution;
+    earlier.start.constant =
+        wrapping_sum(earlier.start.constant, wrapping_product(earlier.stride, -1));
+    IrValue final = emit_after_rounds(r, &earlier);
+    ssa_replace(r->ssa, leftover->value,
+                sum_emit_cut(r->ssa, final, ssa_type(r->ssa, leftover->value), before));
+    return true;
+}
+
 // An address may use a variable's next value, so that the old one need not be kept beside it.
 static void rewrite_access(Reducer *r, const Access *access) {
     Ssa *ssa = r->ssa;
@@ -299,13 +386,8 @@ static void rewrite_access(Reducer *r, const Access *access) {
     IrValue before = access->instruction;
     bool is_late = variable->is_passed && !variable->evolution.scale.value &&
                    ssa_dominates(ssa, ssa_block_of(ssa, variable->next), ssa_block_of(ssa, before));
-    IrValue address = is_late ? variable->next : variable->phi;
-    if (group->scale != 1)
-        address = ssa_insert(ssa, before, IR_SHL, IR_I64, address,
-                             ssa_integer(ssa, IR_I32, __builtin_ctzll(group->scale)), 0);
-    if (group->base)
-        address = ssa_insert(ssa, before, IR_ADD, IR_I64, group->base, address, 0);
-    ssa_at(ssa, before)->a = address;
+    ssa_at(ssa, before)->a =
+        emit_address(ssa, group, is_late ? variable->next : variable->phi, before);
     ssa_at(ssa, before)->c =
         access->offset + group->offset - (is_late ? group->evolution.stride : 0);
 }
@@ -344,15 +426,11 @@ static void replace_test(Reducer *r) {
             best = variable;
     if (!r->l.has_plain_rounds)
         r->l.rounds = sum_of(loop_emit_rounds(&r->l));
+    r->l.has_plain_rounds = true;
     if (!best)
         best = add_variable(r, &(Evolution){r->l.rounds, .stride = -1},
                             ssa_block(ssa, r->l.latch)->last);
-    Sum sum = best->evolution.start;
-    IrValue before = loop_threshold(&r->l);
-    IrValue final =
-        sum_add(&sum, &r->l.rounds, best->evolution.stride)
-            ? sum_emit(ssa, &sum, before)
-            : loop_emit_value_in(&r->l, &best->evolution, loop_emit_rounds(&r->l), before);
+    IrValue final = emit_after_rounds(r, &best->evolution);
     IrValue end = ssa_block(ssa, r->l.latch)->last;
     ssa_at(ssa, end)->a =
         ssa_insert(ssa, end, r->l.exit == 0 ? IR_EQ : IR_NE, IR_I32, best->next, final, 0);
@@ -368,6 +446,8 @@ static bool reduce(Reducer *r) {
     loop_count_uses(&r->l, r->uses);
     find_accesses(r);
     find_needs(r);
+    for (uint32_t i = 0; i < r->leftovers.count; i++)
+        need_if_at_hand(r, r->leftovers.items[i].value);
     bool replaces_test = is_easily_counted(r) && !r->is_needed[r->l.counter];
     if (!replaces_test)
         need(r, ssa_block(ssa, r->l.latch)->last);
@@ -379,6 +459,11 @@ static bool reduce(Reducer *r) {
             changed |= keep_variable(r, phi);
     choose_variables(r);
     rewrite_accesses(r);
+    for (const Access *pointer = r->pointers.items;
+         pointer != r->pointers.items + r->pointers.count; pointer++)
+        rewrite_pointer(r, pointer);
+    for (uint32_t i = 0; i < r->leftovers.count; i++)
+        changed |= replace_leftover(r, &r->leftovers.items[i]);
     if (replaces_test)
         replace_test(r);
     return changed;

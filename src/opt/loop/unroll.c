@@ -7,7 +7,13 @@ typedef struct {
     uint32_t size; // of all the copies, once what is constant in them has been folded
 } Allowance;
 
-enum { LARGEST_UNROLLED = 160, LARGEST_GROUP = 8, GROUP_SIZE = 40, LARGEST_UNSWITCHED = 60 };
+enum {
+    MOST_ROUNDS = 32,
+    LARGEST_UNROLLED = 160,
+    LARGEST_GROUP = 8,
+    GROUP_SIZE = 40,
+    LARGEST_UNSWITCHED = 60
+};
 
 // Loops that are to be copied, and what it takes.
 typedef struct {
@@ -54,12 +60,13 @@ static bool has_room(const Copier *c) {
 
 // ---- Every round
 
-static Allowance allowance(const Optimizer *o, const Induction *l, uint32_t size) {
-    const Optimization *options = &o->dialect->optimization;
-    if (options->level < OPTIMIZE_SPEED || ssa_block(l->ssa, l->header)->is_cold)
+static Allowance allowance(Rebuild *r, uint32_t size) {
+    const Induction *l = &r->l;
+    const Optimization *options = &r->o->dialect->optimization;
+    if (options->level < OPTIMIZE_SPEED || rebuild_is_cold(r))
         return (Allowance){16, size + 1};
     if (options->level == OPTIMIZE_MOST || options->unrolls_loops)
-        return (Allowance){32, 400};
+        return (Allowance){MOST_ROUNDS, 400};
     const Loop *facts = &l->ssa->loops.items[l->id];
     bool is_straight = facts->end - facts->first == 1;
     return (Allowance){16, size + (!is_straight ? 16 : facts->depth > 1 ? 100 : 48)};
@@ -87,8 +94,10 @@ static bool will_fold(const Induction *l, IrValue value, bool *is_constant) {
 static bool is_worth_unrolling(Rebuild *r, uint32_t size, bool *is_constant) {
     const Induction *l = &r->l;
     uint64_t rounds = loop_constant_rounds(l);
-    Allowance most = allowance(r->o, l, size);
-    if (rounds == 0 || rounds > most.rounds)
+    if (rounds > MOST_ROUNDS)
+        return false;
+    Allowance most = allowance(r, size);
+    if (rounds > most.rounds)
         return false;
     uint32_t folded = 0;
     FOR_EACH_BLOCK_IN (block, l->ssa, l->id)
@@ -125,10 +134,8 @@ bool opt_unroll_loops(Optimizer *o) {
         if (!ssa->loops.items[loop].is_innermost || !loop_study(&r.l, ssa, loop) ||
             loop_constant_rounds(&r.l) == 0)
             continue;
-        if (!is_constant) {
+        if (!is_constant)
             is_constant = NEW_ARRAY(o->scratch, bool, ssa_value_count(ssa));
-            ssa_estimate_frequencies(ssa);
-        }
         uint32_t size = loop_size(ssa, loop, LARGEST_UNROLLED);
         if (size > LARGEST_UNROLLED || !is_worth_unrolling(&r, size, is_constant) ||
             !opt_may_rewrite(o))
@@ -147,7 +154,7 @@ bool opt_unroll_loops(Optimizer *o) {
 
 // ---- A few rounds at a time
 
-static bool is_tight(const Rebuild *r) {
+static bool is_tight(Rebuild *r) {
     const Ssa *ssa = r->l.ssa;
     FOR_EACH_VALUE (value, ssa, r->l.header) {
         IrOperation operation = ssa_at(ssa, value)->operation;
@@ -155,8 +162,7 @@ static bool is_tight(const Rebuild *r) {
             (operation >= IR_SDIV && operation <= IR_UREM))
             return false;
     }
-    return ssa_terminator(ssa, r->l.header)->b == CHANCE_UNKNOWN &&
-           !ssa_block(ssa, r->l.header)->is_cold;
+    return ssa_terminator(ssa, r->l.header)->b == CHANCE_UNKNOWN && !rebuild_is_cold(r);
 }
 
 // Readies `copies` for round number `round` of the group. A counter is reckoned from the group's

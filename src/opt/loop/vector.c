@@ -326,8 +326,7 @@ static bool choose_width(Translator *t, VectorPlan *p, Rebuild *r) {
     const Dialect *dialect = r->o->dialect;
     LaneBuilder probe = {r->o, r->l.ssa, .bytes = NARROW_VECTOR};
     if (!dialect->optimization.vectorizes || opt_favours_size(r->o) ||
-        ssa_block(r->l.ssa, r->l.header)->is_cold || !lanes_have(&probe, LANES_FROM_SCALAR, 4) ||
-        !vector_plan(p, r))
+        !lanes_have(&probe, LANES_FROM_SCALAR, 4) || !vector_plan(p, r) || rebuild_is_cold(r))
         return false;
     return (p->smallest == p->largest &&
             r->l.ssa->function.features & dialect->machine->features->wide_integers &&
