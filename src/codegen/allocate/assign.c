@@ -45,7 +45,7 @@ static float worth_of(const Allocator *a, unsigned reg) {
     return (web->home == reg ? 2.0F : 0) + cost / 4 + weight / (weight + a->frequency);
 }
 
-static unsigned evict_one_of(Allocator *a, RegisterSet registers) {
+static unsigned find_victim(const Allocator *a, RegisterSet registers) {
     unsigned victim = NO_REGISTER;
     float least = FLT_MAX;
     FOR_EACH_REGISTER (reg, registers) {
@@ -55,6 +55,11 @@ static unsigned evict_one_of(Allocator *a, RegisterSet registers) {
             victim = reg;
         }
     }
+    return victim;
+}
+
+static unsigned evict_one_of(Allocator *a, RegisterSet registers) {
+    unsigned victim = find_victim(a, registers);
     evict(a, victim);
     return victim;
 }
@@ -128,8 +133,15 @@ static unsigned find_refuge(const Step *s, unsigned reg, RegisterSet blocked) {
     unsigned home = web_of(a, value)->home;
     if (has_recipe(a, value))
         return NO_REGISTER;
-    if (!(s->instruction->traits & MIR_CALLS))
-        return find_free(a, value, allowed, 0);
+    if (!(s->instruction->traits & MIR_CALLS)) {
+        unsigned refuge = find_free(a, value, allowed, 0);
+        if (refuge != NO_REGISTER || a->moves.count != 0 || a->values[value].next_use == NEVER)
+            return refuge;
+        refuge = find_victim(a, allowed & a->occupied);
+        return refuge != NO_REGISTER && a->values[a->holders[refuge]].next_use == NEVER
+                   ? evict_one_of(a, register_bit(refuge))
+                   : NO_REGISTER;
+    }
     if (set_of(home) & allowed & a->occupied && a->moves.count == 0 &&
         web_of(a, a->holders[home])->home != home &&
         a->values[a->holders[home]].next_use != a->point)

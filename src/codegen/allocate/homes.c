@@ -103,11 +103,20 @@ static Web *mention(Allocator *a, Virtual value, float cost) {
     Web *web = web_of(a, value);
     if (web->region != a->region) {
         web->region = a->region;
-        web->weight = 0;
+        web->weight = web->hint_weight = 0;
         PUSH(a->arena, &a->mentioned, a->values[value].web);
     }
     web->weight += cost;
     return web;
+}
+
+static void note_hint(Web *web, unsigned reg, float frequency) {
+    if (reg == web->hint) {
+        web->hint_weight += frequency;
+    } else if (frequency > web->hint_weight) {
+        web->hint = reg;
+        web->hint_weight = frequency;
+    }
 }
 
 static void weigh_operand(Allocator *a, const MirInstruction *instruction,
@@ -125,10 +134,8 @@ static void weigh_operand(Allocator *a, const MirInstruction *instruction,
                 !(instruction->traits & MIR_TIE_IS_A_WISH))
                 cost = 0;
     Web *web = mention(a, operand->value, cost * frequency);
-    if (is_fixed && frequency > web->hint_weight && !has_recipe(a, operand->value)) {
-        web->hint = operand->reg;
-        web->hint_weight = frequency;
-    }
+    if (is_fixed && !has_recipe(a, operand->value))
+        note_hint(web, operand->reg, frequency);
 }
 
 static void weigh_webs(Allocator *a, LoopId loop) {
@@ -222,8 +229,10 @@ static float cost_of(const Allocator *a, const Web *web, const Region *region, c
         cost += CALL_COST * found->calls;
     else if (reg == web->hint)
         cost -= MIN(web->hint_weight, web->weight) / 2;
-    if (bit & found->by_others && reg != web->hint)
-        cost += MIN(found->others, web->weight / 2);
+    // The instructions that want its own value there are no obstacle.
+    if (bit & found->by_others)
+        cost += MIN(MAX(found->others - (reg == web->hint ? web->hint_weight : 0), 0),
+                    0.9F * web->weight);
     if (bit & a->unopened)
         cost += a->opening_cost;
     if (web->partner != NO_VIRTUAL && reg == web_of(a, web->partner)->home)
