@@ -8,6 +8,7 @@ enum {
     MOST_SELECTS = 3,
     MOST_PHIS = 64,
     MULTIPLY_COST = 2,
+    MASK_COST = 3,
     TOO_COSTLY = 100,
     // A block up to this long is joined at once, so that the branch above sees one arm.
     MOST_JOINED = 4,
@@ -26,6 +27,8 @@ static bool fits_register(IrType type) {
 }
 
 static uint32_t cost_of(const Optimizer *o, const IrInstruction *instruction) {
+    if (instruction->operation == IR_FNEG || instruction->operation == IR_FABS)
+        return 1;
     if (!opt_may_speculate(o, instruction) || !fits_register(instruction->type))
         return TOO_COSTLY;
     switch (instruction->operation) {
@@ -74,13 +77,21 @@ static void pair_stores(const Ssa *ssa, Arm *arms) {
     }
 }
 
-// The lesser or the greater of two floats, which is one instruction.
-static bool is_float_extreme(const Ssa *ssa, IrValue condition, IrValue yes, IrValue no) {
+// Floats are chosen only by comparing floats: in one instruction if the choice is the lesser or the
+// greater, and otherwise through a mask.
+static uint32_t cost_of_select(const Ssa *ssa, IrValue condition, IrValue yes, IrValue no) {
     const IrInstruction *test = ssa_at(ssa, condition);
+    IrType type = ssa_type(ssa, yes);
+    if (fits_register(type))
+        return 1;
+    if ((type != IR_F32 && type != IR_F64) || !is_comparison(test->operation) ||
+        ssa_type(ssa, test->a) != type)
+        return TOO_COSTLY;
     IrValue left = ssa_resolve(ssa, test->a);
-    return (test->operation == IR_FLT || test->operation == IR_FGT) &&
-           (ssa_type(ssa, yes) == IR_F32 || ssa_type(ssa, yes) == IR_F64) &&
-           (left == yes || left == no) && ssa_resolve(ssa, test->b) == (left == yes ? no : yes);
+    bool is_extreme = (test->operation == IR_FLT || test->operation == IR_FGT) &&
+                      (left == yes || left == no) &&
+                      ssa_resolve(ssa, test->b) == (left == yes ? no : yes);
+    return is_extreme ? 1 : MASK_COST;
 }
 
 static bool is_worth_selecting(const Optimizer *o, BlockId block, const Arm *arms) {
@@ -93,14 +104,8 @@ static bool is_worth_selecting(const Optimizer *o, BlockId block, const Arm *arm
         IrValue no = phi_input(ssa, phi, arms[1].arrival.index);
         if (++phis > MOST_PHIS || cost > MOST_COST)
             return false;
-        if (yes == no)
-            continue;
-        IrValue condition = tested_value(ssa, block);
-        bool is_extreme = is_comparison(ssa_at(ssa, condition)->operation) &&
-                          is_float_extreme(ssa, condition, yes, no);
-        if (!fits_register(ssa_type(ssa, phi)) && !is_extreme)
-            return false;
-        selects++;
+        if (yes != no)
+            selects += cost_of_select(ssa, tested_value(ssa, block), yes, no);
     }
     return selects <= MOST_SELECTS && cost + selects <= MOST_COST;
 }

@@ -125,7 +125,7 @@ static bool may_skip(const Ssa *ssa, BlockId block) {
 static void skip(Ssa *ssa, BlockId block, uint32_t index) {
     Edge near = edge_out(ssa, block, index);
     Edge onward = edge_out(ssa, near.block, 0);
-    IrValue inputs[MOST_MERGED_PHIS];
+    IrValue inputs[MOST_MERGED_PHIS] = {0};
     uint32_t count = 0;
     bool merges = starts_with(ssa, near.block, IR_PHI);
     if (merges)
