@@ -48,11 +48,23 @@ static IrValue combine_products(Lowering *l, NodeKind kind, const Type *part, Ir
     return lower_arithmetic(l, kind, part, first, lower_arithmetic(l, NODE_MULTIPLY, part, c, d));
 }
 
-static Parts integer_product(Lowering *l, const Type *part, Parts a, Parts b) {
+static Parts plain_product(Lowering *l, const Type *part, Parts a, Parts b) {
     IrValue real =
         combine_products(l, NODE_SUBTRACT, part, a.real, b.real, a.imaginary, b.imaginary);
     return (Parts){real,
                    combine_products(l, NODE_ADD, part, a.real, b.imaginary, a.imaginary, b.real)};
+}
+
+// Only a product that comes out as NaN needs libgcc, to recover any infinity.
+static IrValue checked_product(Lowering *l, const Type *type, Parts a, Parts b) {
+    Parts product = plain_product(l, type->base, a, b);
+    IrValue result = lower_complex(l, type, product.real, product.imaginary);
+    IrLabel end = ir_new_label(&l->ir);
+    ir_branch(&l->ir, ir_compare(&l->ir, IR_UNORDERED, product.real, product.imaginary), false,
+              end);
+    lower_write(l, result, type, call_runtime(l, NODE_MULTIPLY, type, a, b));
+    ir_place_label(&l->ir, end);
+    return result;
 }
 
 static Parts each_with(Lowering *l, NodeKind kind, const Type *part, Parts a, IrValue real) {
@@ -63,7 +75,7 @@ static Parts each_with(Lowering *l, NodeKind kind, const Type *part, Parts a, Ir
 static Parts integer_quotient(Lowering *l, const Type *part, Parts a, Parts b) {
     IrValue norm = combine_products(l, NODE_ADD, part, b.real, b.real, b.imaginary, b.imaginary);
     Parts conjugate = {b.real, lower_unary(l, NODE_NEGATE, part, b.imaginary)};
-    return each_with(l, NODE_DIVIDE, part, integer_product(l, part, a, conjugate), norm);
+    return each_with(l, NODE_DIVIDE, part, plain_product(l, part, a, conjugate), norm);
 }
 
 static IrValue compare(Lowering *l, NodeKind kind, const Type *part, Parts a, Parts b) {
@@ -96,10 +108,12 @@ NO_INLINE IrValue lower_complex_operation(Lowering *l, NodeKind kind, const Type
     } else if (left_is_real && kind == NODE_MULTIPLY) {
         result = each_with(l, kind, part, b, a.real);
     } else if (type_is_floating(part)) {
-        return call_runtime(l, kind, type, a, b);
+        bool is_inline = l->optimizes && kind == NODE_MULTIPLY &&
+                         (part->kind == TYPE_FLOAT || part->kind == TYPE_DOUBLE);
+        return is_inline ? checked_product(l, type, a, b) : call_runtime(l, kind, type, a, b);
     } else {
-        result = kind == NODE_MULTIPLY ? integer_product(l, part, a, b)
-                                       : integer_quotient(l, part, a, b);
+        result =
+            kind == NODE_MULTIPLY ? plain_product(l, part, a, b) : integer_quotient(l, part, a, b);
     }
     return lower_complex(l, type, result.real, result.imaginary);
 }

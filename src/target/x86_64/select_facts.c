@@ -27,7 +27,7 @@ static bool is_needless(const Selection *s, const IrInstruction *conversion) {
 IrValue select_holder(const Selection *s, IrValue value) {
     while ((s->code[value].operation >= IR_SEXT && s->code[value].operation <= IR_TRUNCATE &&
             is_needless(s, &s->code[value])) ||
-           (s->code[value].operation == IR_BITCAST && is_wide(s->code[value].type)))
+           (s->code[value].operation == IR_BITCAST && size_of(s->code[value].type) > 8))
         value = s->code[value].a;
     return value;
 }
