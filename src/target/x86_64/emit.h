@@ -40,12 +40,19 @@ typedef struct {
     bool describes_saves; // and of the saved registers
 } Emitter;
 
+// The offset in the frame of an operand's slot.
+static inline int32_t emit_slot_of(const Emitter *e, const MirOperand *operand) {
+    return e->spills + (int32_t)e->mir->virtuals.items[operand->value].slot;
+}
+
 // ---- emit_frame.c
 
 // Gives the slots and the spills their places.
 void emit_lay_out_frame(Emitter *e);
 // The memory at an offset in the frame.
 X86Operand emit_in_frame(const Emitter *e, int32_t offset);
+// Points %rbp at the frame, for the quick generator, unless it always does.
+void emit_lend_frame_pointer(Emitter *e);
 // Makes the unwind information right for a block that starts with the frame open, or not.
 void emit_frame_state(Emitter *e, bool has_frame);
 void emit_prologue(Emitter *e);

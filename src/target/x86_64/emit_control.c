@@ -81,8 +81,10 @@ static void delegate(Emitter *e, MirInstruction *instruction) {
     FOR_EACH_OPERAND (operand, e->mir->ssa, value) {
         IrInstruction *used = &quick->code[*operand];
         if (used->operation == IN_FRAME)
-            used->a = emit_place_of(e, &operands[used->a]).value;
+            used->a = emit_slot_of(e, &operands[used->a]);
     }
+    if (instruction->clobbers & ONLY(X86_RBP))
+        emit_lend_frame_pointer(e);
     frame_restart_temporaries(&quick->frame, e->temporaries);
     bool has_result = quick->code[value].uses != 0;
     bool is_in_slot = has_result && operands[0].reg == IN_SLOT;
@@ -91,11 +93,11 @@ static void delegate(Emitter *e, MirInstruction *instruction) {
     IrOperation operation = quick->code[value].operation;
     if (is_in_slot && quick_type(quick, value) == IR_F80 && !(instruction->traits & MIR_CALLS) &&
         operation != IR_VA_ARG)
-        PUSH(quick->arena, &quick->frame.free[true], (int32_t)emit_place_of(e, &operands[0]).value);
+        PUSH(quick->arena, &quick->frame.free[true], emit_slot_of(e, &operands[0]));
     quick_select_alone(quick, value, has_result && !is_in_slot ? operands[0].reg : NO_HINT);
     IrType type = quick_type(quick, value);
     if (is_in_slot) {
-        X86Operand to = emit_place_of(e, &operands[0]), from = quick_locate(quick, value);
+        X86Operand to = in_frame(emit_slot_of(e, &operands[0])), from = quick_locate(quick, value);
         if (to.value != from.value)
             quick_copy_block(quick, to, from, size_of(type));
     } else if (has_result) {

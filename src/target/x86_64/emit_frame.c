@@ -56,9 +56,17 @@ void emit_lay_out_frame(Emitter *e) {
 }
 
 X86Operand emit_in_frame(const Emitter *e, int32_t offset) {
-    if (e->has_frame && e->tuned->has_frame_pointer)
+    const IrFunction *function = e->quick->function;
+    bool is_nearer_top = offset < INT8_MIN && offset + e->depth <= INT8_MAX;
+    if (e->has_frame && e->tuned->has_frame_pointer &&
+        (!is_nearer_top || function->moves_stack || function->asms.count != 0))
         return in_frame(offset);
     return x86_memory(X86_RSP, offset + (e->has_frame ? e->depth : ENTRY_DEPTH));
+}
+
+void emit_lend_frame_pointer(Emitter *e) {
+    if (!e->tuned->has_frame_pointer)
+        emit_to(e->quick, X86_LEA, 8, X86_RBP, emit_in_frame(e, 0));
 }
 
 // ---- Unwind information
@@ -137,8 +145,10 @@ void emit_prologue(Emitter *e) {
     e->has_frame = e->describes_frame = e->describes_saves = true;
     if (quick->guard != 0)
         x86_set_guard(e->stream, emit_in_frame(e, quick->guard), X86_R11);
-    if (e->tuned->saves_arguments)
+    if (e->tuned->saves_arguments) {
+        emit_lend_frame_pointer(e);
         quick_save_argument_registers(quick);
+    }
 }
 
 // A register that has been popped is still in the red zone, so its description stays true.

@@ -5,7 +5,7 @@
 X86Operand emit_place_of(const Emitter *e, const MirOperand *operand) {
     if (operand->reg != IN_SLOT)
         return x86_register(operand->reg);
-    return emit_in_frame(e, e->spills + (int32_t)e->mir->virtuals.items[operand->value].slot);
+    return emit_in_frame(e, emit_slot_of(e, operand));
 }
 
 X86Operand emit_anchored(const Emitter *e, const Details *details, X86Operand memory) {

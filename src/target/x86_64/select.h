@@ -288,5 +288,5 @@ Rule select_asm;
 
 // ---- select_rare.c
 
-// Leaves an instruction to the quick generator, which gives the function a frame pointer.
+// Leaves an instruction to the quick generator.
 Rule select_delegate;

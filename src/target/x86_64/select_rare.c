@@ -72,6 +72,13 @@ static bool is_light(const Selection *s, const IrInstruction *instruction) {
     }
 }
 
+// Whether it may move the stack pointer, or follows the chain of frames. For any other that is not
+// light, %rbp is pointed at the frame just while it runs.
+static bool needs_frame_pointer(const Selection *s, const IrInstruction *instruction) {
+    return may_call(s, instruction) ||
+           (instruction->operation >= IR_ALLOCA && instruction->operation <= IR_RETURN_ADDRESS);
+}
+
 static X86Register first_for(IrType type) {
     return type <= IR_I64 ? X86_RAX : X86_XMM0;
 }
@@ -83,14 +90,16 @@ static void begin_delegated(Selection *s, const IrInstruction *original, IrValue
     instruction->clobbers = LIGHT_SCRATCH;
     if (!is_light(s, original)) {
         instruction->traits |= MIR_NEEDS_FRAME;
-        instruction->clobbers = DELEGATED_SCRATCH | ONLY(SPARE_VECTOR);
-        s->tuned->has_frame_pointer = s->tuned->has_calls = true;
+        instruction->clobbers = DELEGATED_SCRATCH | ONLY(SPARE_VECTOR) | ONLY(X86_RBP);
+        s->tuned->has_frame_pointer |= needs_frame_pointer(s, original);
     }
     if (may_call(s, original)) {
         s->tuned->has_calls = true;
         instruction->traits |= MIR_CALLS | MIR_NEEDS_FRAME;
-        instruction->clobbers = CALL_CLOBBERS;
+        instruction->clobbers |= CALL_CLOBBERS;
     }
+    s->tuned->has_calls |=
+        original->operation >= IR_ALLOCA && original->operation <= IR_STACK_RESTORE;
     if (original->operation == IR_ASM)
         instruction->clobbers |= quick_asm_registers(&s->ssa->function);
     if (original->operation == IR_CALL &&
