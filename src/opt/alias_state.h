@@ -41,15 +41,17 @@ static inline IrValue alias_derived_from(const Ssa *ssa, const IrInstruction *in
 }
 
 static inline IrValue alias_object(const Aliasing *aliasing, IrValue value) {
-    while (UNLIKELY(value >= aliasing->value_count)) {
-        IrValue from = alias_derived_from(aliasing->ssa, ssa_at(aliasing->ssa, value));
+    for (;;) {
+        IrValue from = value < aliasing->value_count ? aliasing->objects[value] : IR_NO_VALUE;
+        const IrInstruction *instruction = ssa_at(aliasing->ssa, value);
+        // The analysis has not seen what is new, or has been replaced since.
+        if (!from &&
+            UNLIKELY(value >= aliasing->value_count || instruction->operation == IR_FORWARD))
+            from = alias_derived_from(aliasing->ssa, instruction);
         if (from == IR_NO_VALUE)
             return value;
         value = from;
     }
-    while (aliasing->objects[value] != IR_NO_VALUE)
-        value = aliasing->objects[value];
-    return value;
 }
 
 static inline unsigned alias_marks(const Aliasing *aliasing, IrValue object) {

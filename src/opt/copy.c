@@ -67,9 +67,14 @@ static bool bypass_temporary(const Copier *c, IrValue copy) {
         return true;
     }
     Extent origin = alias_place_at(c->aliasing, ssa_at(ssa, filler)->b, offset, from.size, 0);
-    if (alias_may_overlap(c->aliasing, &origin, &to) || !is_source_intact(c, filler, copy) ||
-        !opt_may_rewrite(c->o))
+    bool goes_back = alias_is_same(&origin, &to);
+    if ((!goes_back && alias_may_overlap(c->aliasing, &origin, &to)) ||
+        !is_source_intact(c, filler, copy) || !opt_may_rewrite(c->o))
         return false;
+    if (goes_back) {
+        ssa_remove(ssa, copy);
+        return true;
+    }
     ssa_at(ssa, copy)->b = bits_address(ssa, copy, ssa_at(ssa, filler)->b, offset);
     ssa_links(ssa, copy)->access = 0;
     return true;

@@ -427,6 +427,25 @@ static void refresh_store(Forwarder *f, Event *event) {
         event->place = alias_place(f->aliasing, event->value);
 }
 
+// Whether a store only puts back what a load of the same place has found there.
+static bool is_idle_store(Forwarder *f, const Event *event, BlockId block) {
+    Ssa *ssa = f->ssa;
+    IrValue load = ssa_resolve(ssa, ssa_at(ssa, event->value)->b);
+    if (ssa_at(ssa, load)->operation != IR_LOAD || ssa_block_of(ssa, load) != block ||
+        ssa_links(ssa, load)->access != event->place.access)
+        return false;
+    f->place = alias_place(f->aliasing, load);
+    if (!alias_is_same(&f->place, &event->place))
+        return false;
+    f->place.access = 0;
+    f->type = ssa_type(ssa, load);
+    f->steps = SEARCH_STEPS;
+    f->has_passed_call = false;
+    const Event *source = NULL;
+    return scan(f, block, event - f->events.items, &source) == FOUND && source->value == load &&
+           alias_prolong(f->aliasing, &f->place) && opt_may_rewrite(f->o);
+}
+
 bool opt_forward_loads(Optimizer *o) {
     Ssa *ssa = o->ssa;
     if (ssa->function.calls_returns_twice)
@@ -441,6 +460,8 @@ bool opt_forward_loads(Optimizer *o) {
             Event *event = &f.events.items[i];
             if (event->operation > IR_LOAD && event->operation <= IR_ZERO)
                 refresh_store(&f, event);
+            if (event->operation == IR_STORE && is_idle_store(&f, event, block))
+                PUSH(o->scratch, &replaced, event->value);
             IrValue value =
                 event->operation == IR_LOAD ? find_value(&f, event, block) : IR_NO_VALUE;
             if (value == IR_NO_VALUE)

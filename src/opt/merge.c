@@ -155,7 +155,7 @@ static IrValue last_load(const Merger *m, IrValue user, const Origin *origins,
 // One load for `size` bytes that come from several, or IR_NO_VALUE.
 static IrValue load_together(Merger *m, IrValue user, const Origin *origins, uint32_t size) {
     Ssa *ssa = m->ssa;
-    int64_t offsets[WIDEST];
+    int64_t offsets[WIDEST] = {0};
     if (origins[0].value == origins[size - 1].value)
         return IR_NO_VALUE;
     Extent whole = alias_place(aliasing_of(m), origins[0].value);

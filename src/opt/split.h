@@ -45,7 +45,8 @@ typedef struct {
     UseKind kind;
     uint64_t size;
     Spot spot;
-    Spot source; // of a copy
+    Spot source;          // of a copy
+    const IrShape *shape; // of what is passed
 } Use;
 
 typedef Vector(Use) UseList;

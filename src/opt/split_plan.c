@@ -7,6 +7,7 @@ enum {
     LARGEST_AGGREGATE = 1024,
     LARGEST_GAP = 16,       // that is copied through variables
     MOST_MOVED_PIECES = 24, // in a slot that is also handled as a whole
+    LARGEST_DRAFT = 256,
     SHARING_ROUNDS = 2,
 };
 
@@ -84,13 +85,20 @@ static void note_use(Planner *p, IrValue user, IrValue address, int64_t offset, 
         PUSH(p->o->scratch, &p->uses, (Use){user, kind, size, .spot = spot});
 }
 
+static void note_passing(Planner *p, IrValue user, IrValue address, const IrShape *shape,
+                         UseKind kind) {
+    Spot spot = shape ? claim(p, user, address, 0, shape->size, kind) : (Spot){0};
+    if (spot.aggregate)
+        PUSH(p->o->scratch, &p->uses, (Use){user, kind, shape->size, spot, .shape = shape});
+}
+
 static void note_copy(Planner *p, IrValue copy) {
     const IrInstruction *instruction = ssa_at(p->ssa, copy);
     uint64_t size = bits_block_size(p->ssa, copy);
     Spot to = claim(p, copy, instruction->a, 0, size, USE_COPY);
     Spot from = claim(p, copy, instruction->b, 0, size, USE_COPY);
     if (to.aggregate || from.aggregate)
-        PUSH(p->o->scratch, &p->uses, (Use){copy, USE_COPY, size, to, from});
+        PUSH(p->o->scratch, &p->uses, (Use){copy, USE_COPY, size, to, .source = from});
 }
 
 static void note_call(Planner *p, IrValue value) {
@@ -98,11 +106,9 @@ static void note_call(Planner *p, IrValue value) {
     const IrCall *call = &function->calls.items[ssa_at(p->ssa, value)->b];
     for (uint32_t i = 0; i < call->argument_count; i++) {
         const IrPassed *argument = &function->arguments.items[call->first_argument + i];
-        if (argument->shape)
-            note_use(p, value, argument->value, 0, argument->shape->size, USE_BEFORE);
+        note_passing(p, value, argument->value, argument->shape, USE_BEFORE);
     }
-    if (call->result.shape)
-        note_use(p, value, ssa_at(p->ssa, value)->c, 0, call->result.shape->size, USE_AFTER);
+    note_passing(p, value, ssa_at(p->ssa, value)->c, call->result.shape, USE_AFTER);
 }
 
 static inline void visit(Planner *p, IrValue value) {
@@ -134,8 +140,7 @@ static inline void visit(Planner *p, IrValue value) {
         note_call(p, value);
         return;
     case IR_RETURN:
-        if (ssa->function.result.shape)
-            note_use(p, value, at->a, 0, ssa->function.result.shape->size, USE_BEFORE);
+        note_passing(p, value, at->a, ssa->function.result.shape, USE_BEFORE);
         return;
     default:
         return;
@@ -151,7 +156,11 @@ static void note_parameters(Planner *p) {
         aggregate->kinds = 1 << USE_AFTER;
         aggregate->block = ENTRY_BLOCK;
         PUSH(p->o->scratch, &p->uses,
-             (Use){IR_NO_VALUE, USE_AFTER, aggregate->size, .spot = {aggregate, 0}});
+             (Use){IR_NO_VALUE,
+                   USE_AFTER,
+                   aggregate->size,
+                   {aggregate, 0},
+                   .shape = parameter->shape});
     }
 }
 
@@ -241,16 +250,32 @@ static bool is_unclaimed(const Aggregate *aggregate, uint32_t offset) {
     return !aggregate->pieces[offset] && !aggregate->bytes[offset].stays;
 }
 
+static bool has_room(const Aggregate *aggregate, uint32_t offset, uint32_t size) {
+    for (uint32_t i = offset; i < offset + size; i++)
+        if (i >= aggregate->size || !is_unclaimed(aggregate, i))
+            return false;
+    return true;
+}
+
+// Bytes that are only copied and passed take the types that the call knows them by.
+static void adopt_leaves(Planner *p, const Use *use) {
+    Aggregate *aggregate = use->spot.aggregate;
+    for (uint32_t i = 0; use->shape && i < use->shape->leaf_count; i++) {
+        IrLeaf leaf = use->shape->leaves[i];
+        uint32_t offset = use->spot.offset + leaf.offset;
+        if ((leaf.type == IR_F32 || leaf.type == IR_F64) && aggregate->bytes[offset].is_moved &&
+            has_room(aggregate, offset, ir_types[leaf.type].size))
+            add_piece(p, aggregate, offset, leaf.type);
+    }
+}
+
 // Gives one end of a copy the pieces of the other, where it has none.
 static void share_pieces(Planner *p, Spot to, Spot from, uint32_t size) {
     for (uint32_t i = 0; i < size; i++) {
         const Piece *piece = from.aggregate->pieces[from.offset + i];
         if (!piece || piece->offset != from.offset + i || i + piece->size > size)
             continue;
-        uint32_t room = 0;
-        while (room < piece->size && is_unclaimed(to.aggregate, to.offset + i + room))
-            room++;
-        if (room == piece->size && piece->type != IR_F80)
+        if (piece->type != IR_F80 && has_room(to.aggregate, to.offset + i, piece->size))
             add_piece(p, to.aggregate, to.offset + i, piece->type);
     }
 }
@@ -278,6 +303,12 @@ static void fill_gaps(Planner *p, Aggregate *aggregate) {
     }
 }
 
+// Whether the slot is filled in and then copied out. The copy would have to wait for the stores.
+static bool is_small_draft(const Aggregate *aggregate) {
+    return aggregate->kinds & 1 << USE_STORE && aggregate->kinds >> USE_BEFORE == 0 &&
+           aggregate->size <= LARGEST_DRAFT;
+}
+
 // Returns whether the slot is to be split, and if so gives each piece a variable.
 static bool settle(Planner *p, Aggregate *aggregate) {
     Piece **pieces = aggregate->pieces;
@@ -290,7 +321,8 @@ static bool settle(Planner *p, Aggregate *aggregate) {
     // Each piece makes two copies of one, unless all the slot goes.
     bool is_handled_whole = keeps_memory || aggregate->kinds >> USE_BEFORE != 0;
     if (count == 0 || (is_handled_whole && count > MOST_MOVED_PIECES) ||
-        (keeps_memory && !(aggregate->kinds & 1 << USE_LOAD)) || !opt_may_rewrite(p->o))
+        (keeps_memory && !(aggregate->kinds & 1 << USE_LOAD) && !is_small_draft(aggregate)) ||
+        !opt_may_rewrite(p->o))
         return false;
     for (uint32_t i = 0; i < aggregate->size; i += pieces[i] ? pieces[i]->size : 1)
         if (pieces[i])
@@ -347,6 +379,8 @@ UseList split_plan(Optimizer *o) {
         for (uint32_t at = 0; at < aggregate->size;)
             at = aggregate->bytes[at].reach ? cut_cluster(&p, aggregate, at) : at + 1;
     }
+    for (uint32_t i = 0; i < p.uses.count; i++)
+        adopt_leaves(&p, &p.uses.items[i]);
     share_along_copies(&p);
     for (uint32_t i = 0; i < p.aggregates.count; i++) {
         fill_gaps(&p, p.aggregates.items[i]);
