@@ -193,6 +193,11 @@ void lower_tag_variable(Lowering *l, const Type *type, IrSlot slot) {
         l->ir.slots.items[slot].access = access_tag(kind_of(type), NAMED_SCALAR, 0);
 }
 
+void lower_tag_initial_copy(Lowering *l, IrValue first, const Node *source) {
+    if (has_strict_aliasing(l) && source->type->kind == TYPE_STRUCT)
+        ir_tag_accesses(&l->ir, first, tag_of(source));
+}
+
 // Makes the optimiser take the memory at `address` as read and written here.
 static void expose(Lowering *l, IrValue address) {
     static const Str memory = {"memory", sizeof "memory" - 1};

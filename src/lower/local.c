@@ -156,7 +156,10 @@ static void take_step(Lowering *l, const Decl *decl, const InitializerStep *step
     } else {
         value = lower_value(l, step->value);
     }
+    IrValue first = l->ir.instructions.count;
     lower_store(l, part_for_step(l, decl, step, step->offset), type, value);
+    if (UNLIKELY(l->optimizes) && step->value && type->canonical == decl->type->canonical)
+        lower_tag_initial_copy(l, first, step->value);
 }
 
 static void initialize(Lowering *l, const Decl *decl, const Initializer *initializer) {

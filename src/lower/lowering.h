@@ -210,6 +210,8 @@ void lower_write(Lowering *l, IrValue address, const Type *type, IrValue value);
 // Like lower_load of `node`, and lower_store for an assignment, with what the optimiser must know.
 IrValue lower_tagged_load(Lowering *l, const Node *node, Lvalue lvalue);
 void lower_tagged_store(Lowering *l, const Node *assignment, Lvalue lvalue, IrValue value);
+// Tags the copy, from `first` on, that initialises a whole local.
+void lower_tag_initial_copy(Lowering *l, IrValue first, const Node *source);
 void lower_tag_variable(Lowering *l, const Type *type, IrSlot slot);
 
 IrValue lower_load_bits(Lowering *l, Lvalue field, const Type *type);
