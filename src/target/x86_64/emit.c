@@ -30,6 +30,29 @@ static void make_labels(Emitter *e) {
     }
 }
 
+// Whether a move or a recipe writes nothing that `comparison` reads.
+static bool may_precede(const Mir *mir, const MirInstruction *added,
+                        const MirInstruction *comparison) {
+    bool is_recipe =
+        added->operand_count == 1 && (added->opcode == TUNED_NUMBER || added->opcode == X86_LEA);
+    if (added->opcode != MIR_MOVE && !is_recipe)
+        return false;
+    for (uint32_t i = 0; i < comparison->operand_count; i++)
+        if (mir_operands(mir, comparison)[i].reg == mir_operands(mir, added)->reg)
+            return false;
+    return true;
+}
+
+// A processor fuses a comparison with its branch only if nothing stands between them.
+static void delay_comparison(const Emitter *e, MirInstruction *comparison) {
+    for (; comparison + 1 != e->end && may_precede(e->mir, comparison + 1, comparison);
+         comparison++) {
+        MirInstruction added = comparison[1];
+        comparison[1] = *comparison;
+        *comparison = added;
+    }
+}
+
 static void emit_code(Emitter *e, BlockId block) {
     const MirBlock *facts = &e->mir->blocks[block];
     Trace *trace = e->quick->generator.trace;
@@ -37,6 +60,8 @@ static void emit_code(Emitter *e, BlockId block) {
     e->end = &e->mir->instructions.items[facts->first + facts->count];
     for (uint32_t i = 0; i < facts->count; i++) {
         MirInstruction *instruction = &e->mir->instructions.items[facts->first + i];
+        if (instruction->traits & TUNED_COMPARES)
+            delay_comparison(e, instruction);
         if (UNLIKELY(trace) && instruction->source != IR_NO_VALUE)
             trace_instruction(trace, IR_NO_VALUE, e->quick->code[instruction->source].position);
         emit_instruction(e, instruction);
