@@ -116,7 +116,7 @@ static void expand_arguments(Ssa *ssa, IrValue value, IrCall *call, const Passed
     uint32_t first = function->arguments.count;
     for (uint32_t i = 0; i < call->argument_count; i++) {
         IrPassed argument = function->arguments.items[call->first_argument + i];
-        IrValue values[2];
+        IrValue values[2] = {0};
         if (part_count(parts[i]) == 0) {
             PUSH(function->arena, &function->arguments, argument);
             continue;
@@ -179,7 +179,7 @@ static void expand_parameters(Expander *e, const PassedParts *parts) {
             arrivals[ssa_at(ssa, value)->a] = value;
     function->parameters.count = 0;
     for (uint32_t i = 0; i < count; i++) {
-        IrValue values[2];
+        IrValue values[2] = {0};
         if (part_count(parts[i]) == 0) {
             if (arrivals[i])
                 ssa_at(ssa, arrivals[i])->a = function->parameters.count;
