@@ -54,8 +54,10 @@ static bool has_twin(const X86Instruction *instruction) {
 static void emit_row(Stream *stream, X86Opcode opcode, unsigned *seed, ObjSymbol symbol) {
     const X86Row *row = &x86_rows[opcode];
     uint16_t patterns[X86_MAX_OPERANDS];
-    unsigned count = row_patterns(row, true, patterns);
     X86Instruction instruction = {.opcode = opcode, .size = 1 << rand_r(seed) % 4};
+    if (row->flags & VEX && !(row->flags & SSE))
+        instruction.vex_length = row->flags & VEX128 ? 16 : 32;
+    unsigned count = row_patterns(row, instruction.vex_length == 0, patterns);
     if (PATTERN_PLACE(row->operands[0]) == PLACE_TARGET ||
         (row->flags & BWLQ && !(row->flags & instruction.size)) ||
         (row->flags & NO_SUFFIX && row->flags & STACK && instruction.size != 8))
@@ -64,8 +66,6 @@ static void emit_row(Stream *stream, X86Opcode opcode, unsigned *seed, ObjSymbol
         instruction.operands[i] = random_operand(seed, patterns[i], instruction.size, symbol);
     if (has_twin(&instruction))
         return;
-    if (row->flags & VEX128 && !(row->flags & SSE))
-        instruction.vex_length = 16;
     if (count <= 2 && instruction.vex_length == 0)
         x86_emit2(stream, opcode, instruction.size, instruction.operands[0],
                   instruction.operands[1]);
