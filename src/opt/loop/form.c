@@ -29,6 +29,7 @@ static void gather_entries(Optimizer *o, BlockId header, const Edge *entries, ui
     const IrValue *inputs = brought.items;
     FOR_EACH_PHI (phi, ssa, header) {
         IrValue merged = ssa_add_phi(ssa, preheader, ssa_type(ssa, phi));
+        assert(inputs);
         memcpy(ssa_inputs(ssa, merged), inputs, count * sizeof *inputs);
         ssa_inputs(ssa, phi)[index] = merged;
         inputs += count;

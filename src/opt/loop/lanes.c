@@ -23,7 +23,7 @@ static IrValue request(LaneBuilder *b, const LaneInstruction *row, IrType type, 
                        IrValue right, int immediate) {
     b->cost++;
     b->has_failed |= !row;
-    if (!b->before)
+    if (!b->before || !row)
         return IR_NO_VALUE;
     IrFunction *function = &b->ssa->function;
     immediate = row->immediate ? row->immediate : immediate;

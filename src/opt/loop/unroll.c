@@ -190,11 +190,9 @@ static bool group_rounds(Rebuild *r) {
         return false;
     r->rounds = loop_emit_rounds(&r->l);
     rebuild_open(r, group, IR_NO_VALUE);
-    Vector(IrValue) phis = {0};
-    FOR_EACH_PHI (phi, ssa, r->l.header) {
-        r->resumed[phi] = rebuild_add_phi(r, loop_first_input(&r->l, phi));
-        PUSH(r->o->scratch, &phis, r->resumed[phi]);
-    }
+    IrValue *phis = r->numbers;
+    FOR_EACH_PHI (phi, ssa, r->l.header)
+        phis[phi] = r->resumed[phi] = rebuild_add_phi(r, loop_first_input(&r->l, phi));
     IrValue end = ssa_block(ssa, r->body)->last;
     for (uint32_t round = 0; round < group; round++) {
         advance_phis(r, r->finals, round, end);
@@ -202,9 +200,9 @@ static bool group_rounds(Rebuild *r) {
         FOR_EACH_PHI (phi, ssa, r->l.header)
             r->resumed[phi] = rebuild_copy_of(r, r->finals, loop_next_input(&r->l, phi));
     }
-    uint32_t index = 0;
+
     FOR_EACH_PHI (phi, ssa, r->l.header)
-        loop_set_input(ssa, phis.items[index++], 1, r->resumed[phi]);
+        loop_set_input(ssa, phis[phi], 1, r->resumed[phi]);
     rebuild_close(r);
     return true;
 }
