@@ -7,7 +7,7 @@ enum {
     MOST_HEIGHT = 8,    // of the nests that anything is moved out of
     // How many more values may be kept alive through a loop: of each bank, and if it calls.
     SPARE_REGISTERS = 12,
-    SPARE_REGISTERS_WITH_CALLS = 3,
+    SPARE_REGISTERS_WITH_CALLS = 1,
     MOST_KEPT_PLACES = 6,
 };
 

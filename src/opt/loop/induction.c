@@ -273,18 +273,22 @@ static uint64_t magnitude(int64_t number) {
     return number < 0 ? -(uint64_t)number : (uint64_t)number;
 }
 
-// Whether the loop must end at its test. C17 6.8.5 lets one that does nothing visible be taken to.
+// Whether the loop must end at its test, since it would otherwise walk out of an object.
 static bool must_end(const Induction *l) {
     if (!l->has_one_exit)
         return false;
     FOR_EACH_BLOCK_IN (block, l->ssa, l->id)
-        FOR_EACH_VALUE (value, l->ssa, block) {
-            const IrInstruction *instruction = ssa_at(l->ssa, value);
-            if (instruction->operation != IR_STORE && value != ssa_block(l->ssa, block)->last &&
-                ssa_has_effect(l->ssa, instruction))
+        FOR_EACH_VALUE (value, l->ssa, block)
+            if (ssa_at(l->ssa, value)->operation == IR_CALL)
                 return false;
-        }
-    return true;
+    FOR_EACH_VALUE (value, l->ssa, l->header) {
+        IrOperation operation = ssa_at(l->ssa, value)->operation;
+        Evolution address;
+        if ((operation == IR_LOAD || operation == IR_STORE) && loop_address(l, value, &address) &&
+            address.stride != 0 && !address.scale.value)
+            return true;
+    }
+    return false;
 }
 
 // Whether 64 bits step up to their bound and not around it. If a power of two went round, it would
