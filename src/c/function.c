@@ -196,6 +196,7 @@ static void parse_body(Parser *p, const SavedBody *saved, Arena *tree) {
     function->end = p->previous;
     add_return_from_main(p, function, &statements);
     function->body = new_linked(p, NODE_BLOCK, at, NULL, statements.first, NULL);
+    function->restraints |= p->leaves_rounding ? RESTRAIN_ROUNDING : 0;
     function->local_count = p->local_count;
     if (p->describes)
         function->names = names_since(p, mark);

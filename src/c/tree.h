@@ -258,6 +258,6 @@ struct Function {
     bool calls_returns_twice;
     bool takes_label_address;
     bool reads_extra_arguments; // by va_start
-    uint8_t restraints;         // the RESTRAIN_ bits that its attributes or a pragma ask for
+    uint16_t restraints;        // the RESTRAIN_ bits that its attributes or a pragma ask for
     bool measures_members;      // by __builtin_object_size, itself or in what it must inline
 };

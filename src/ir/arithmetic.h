@@ -25,6 +25,20 @@ static inline int64_t ir_with_sign(IrType type, uint64_t bits) {
     return (int64_t)(bits << excess) >> excess;
 }
 
+static inline bool ir_is_float(IrType type) {
+    return type >= IR_F16 && type <= IR_F128;
+}
+
+// Whether it works out a value from nothing but its operands.
+static inline bool ir_is_arithmetic(IrOperation operation) {
+    return (operation >= IR_ADD && operation <= IR_BITCAST) ||
+           (operation >= IR_SELECT && operation <= IR_UMUL_HIGH);
+}
+
+static inline bool ir_compares_floats(IrOperation operation) {
+    return operation >= IR_FEQ && operation <= IR_UNORDERED;
+}
+
 // Of integers.
 static inline bool ir_is_comparison(IrOperation operation) {
     return operation >= IR_EQ && operation <= IR_ULE;

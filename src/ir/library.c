@@ -30,6 +30,7 @@ static const LibraryFunction functions[] = {
     {"strcpy",      "pwp",  LIBRARY_COPY_STRING,     FIRST},
     {"stpcpy",      "pwp",  LIBRARY_COPY_STRING,     END},
     {"strncpy",     "pwpl", LIBRARY_OTHER,           FIRST},
+    {"stpncpy",     "pwpl", LIBRARY_OTHER,           0},
     {"strcat",      "ppp",  LIBRARY_OTHER,           FIRST},
     {"strncat",     "pppl", LIBRARY_OTHER,           FIRST},
     {"strcmp",      "ipp",  LIBRARY_COMPARE_STRINGS, READS},
@@ -54,6 +55,15 @@ static const LibraryFunction functions[] = {
     {"free",          "vp",  LIBRARY_FREE,  0},
     {"abort",         "v",   LIBRARY_OTHER, LIBRARY_IS_COLD},
     {"perror",        "vp",  LIBRARY_OTHER, LIBRARY_IS_COLD},
+
+    {"printf",         "im.",   LIBRARY_PRINT, 0}, {"vprintf",        "imp",   LIBRARY_PRINT, 0},
+    {"fprintf",        "itm.",  LIBRARY_PRINT, 0}, {"vfprintf",       "itmp",  LIBRARY_PRINT, 0},
+    {"__printf_chk",   "igm.",  LIBRARY_PRINT, 0}, {"__vprintf_chk",  "igmp",  LIBRARY_PRINT, 0},
+    {"__fprintf_chk",  "itgm.", LIBRARY_PRINT, 0}, {"__vfprintf_chk", "itgmp", LIBRARY_PRINT, 0},
+    {"puts",           "ip",    LIBRARY_OTHER, 0}, {"putchar",        "ii",    LIBRARY_OTHER, 0},
+    {"fputs",          "ipt",   LIBRARY_OTHER, 0}, {"fputc",          "iit",   LIBRARY_OTHER, 0},
+    {"sprintf",        "ipm.",  LIBRARY_OTHER, 0}, {"vsprintf",       "ipmp",  LIBRARY_OTHER, 0},
+    {"snprintf",       "iplm.", LIBRARY_OTHER, 0}, {"vsnprintf",      "iplmp", LIBRARY_OTHER, 0},
 
     {"__memcpy_chk",    "pppno",   LIBRARY_CHECKED, FIRST},
     {"__mempcpy_chk",   "pppno",   LIBRARY_CHECKED, 0},
@@ -105,8 +115,12 @@ const LibraryFunction *library_function_named(Str name) {
     return NULL;
 }
 
-Str library_unchecked_name(const LibraryFunction *checked) {
-    return (Str){checked->name + strlen("__"), strlen(checked->name) - strlen("___chk")};
+const LibraryFunction *library_simpler_function(const LibraryFunction *function) {
+    if (function->kind == LIBRARY_CHECKED)
+        return library_function_named(
+            (Str){function->name + strlen("__"), strlen(function->name) - strlen("___chk")});
+    return function->traits == EXACT && strcmp(function->signature, "dd") == 0 ? function + 1
+                                                                               : NULL;
 }
 
 static bool fits_letter(const IrPassed *passed, char letter) {

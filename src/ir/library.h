@@ -18,6 +18,7 @@ typedef enum {
     LIBRARY_COMPARE_STRINGS,
     LIBRARY_FIND_CHARACTER,
     LIBRARY_FREE,
+    LIBRARY_PRINT,
     LIBRARY_ROOT,
     LIBRARY_POWER,
     LIBRARY_IS_NAN,
@@ -39,8 +40,9 @@ enum {
 // A signature has a letter for the result and one for each parameter:
 //   v void   i int   l any 64-bit integer   p pointer   f float   d double   . any more
 //   w a pointer to what is only written   z the size of what is allocated, or a factor of it
+//   m a format   t the stream that it prints to
 // For a LIBRARY_CHECKED:
-//   n the most that it writes   s the string that it copies   m a format
+//   n the most that it writes   s the string that it copies
 //   o the size of the object, and g how strict to be with the format; the plain function has
 //   neither
 typedef struct {
@@ -52,8 +54,9 @@ typedef struct {
 
 // NULL if nothing is known of it.
 const LibraryFunction *library_function_named(Str name);
-// The name of the function that a LIBRARY_CHECKED checks.
-Str library_unchecked_name(const LibraryFunction *checked);
+// The function that may do the work of this one, or NULL: the plain form of one that checks, or the
+// form for floats of one that rounds a double to a whole number.
+const LibraryFunction *library_simpler_function(const LibraryFunction *function);
 // Whether a call passes and expects what the signature says.
 bool library_fits_call(const LibraryFunction *library, const IrFunction *function,
                        const IrCall *call);

@@ -25,11 +25,11 @@ static void know_library_function(Reader *r, IrSymbolFacts *facts) {
     facts->library = library_function_named(facts->name);
     if (!facts->library)
         READ_FAIL(r, "'%.*s' is not a library function that is known", STR_ARGS(facts->name));
-    if (facts->library->kind != LIBRARY_CHECKED)
+    const LibraryFunction *simpler = library_simpler_function(facts->library);
+    if (!simpler)
         return;
-    Str name = library_unchecked_name(facts->library);
-    facts->unchecked = read_symbol_named(r, name);
-    r->file->symbols.items[facts->unchecked].library = library_function_named(name);
+    facts->simpler = read_symbol_named(r, str_from(simpler->name));
+    r->file->symbols.items[facts->simpler].library = simpler;
 }
 
 static void read_declaration(Reader *r) {

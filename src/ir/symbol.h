@@ -28,17 +28,22 @@ typedef struct {
     const IrPointer *pointers; // in order of offset
     uint32_t pointer_count;
 
-    uint8_t size_arguments[2];      // from 1: those whose product is the size of what it returns
-    const LibraryFunction *library; // if it has such a name, and this file does not define it
-    IrSymbol unchecked;             // for a LIBRARY_CHECKED, the plain function
+    uint8_t size_arguments[2]; // from 1: those whose product is the size of what it returns
+    const LibraryFunction
+        *library;     // if it has such a name, and this file gives it no other meaning
+    IrSymbol simpler; // see library_simpler_function; 0 if it may not be called
 } IrSymbolFacts;
 
-// memset, memcpy and memmove, or 0 where the optimiser may not add calls.
+// The functions to which the optimiser adds calls, or 0 where it may not.
 typedef struct {
-    IrSymbol fill;
-    IrSymbol copy;
-    IrSymbol move;
-} IrBlockFunctions;
+    IrSymbol fill; // memset
+    IrSymbol copy; // memcpy
+    IrSymbol move; // memmove
+    IrSymbol puts;
+    IrSymbol putchar;
+    IrSymbol fputs;
+    IrSymbol fputc;
+} IrLibrarySymbols;
 
 // Indexed by IrSymbol.
 typedef Vector(IrSymbolFacts) IrSymbols;

@@ -113,31 +113,46 @@ static void state_object(Handover *h, const Global *global, IrSymbolFacts *facts
         state_contents(h, global->data, facts);
 }
 
-// NULL if the name may mean anything else.
+// NULL if the name may mean anything else. A weak definition only stands in for the library's, and
+// only the library may define a name that begins with an underscore.
 static const LibraryFunction *library_function_of(const Global *global) {
-    return global->kind == GLOBAL_FUNCTION && global->is_external &&
-                   !lower_has_definition(global) &&
-                   !(global->attributes.flags & (MAY_BE_REPLACED | NAMES_ANOTHER)) &&
-                   !attribute_details(global->attributes)->assembler_name
-               ? library_function_named(name_str(global->name))
+    uint32_t flags = global->attributes.flags;
+    if (global->kind != GLOBAL_FUNCTION || !global->is_external || flags & NAMES_ANOTHER ||
+        attribute_details(global->attributes)->assembler_name)
+        return NULL;
+    Str name = name_str(global->name);
+    const LibraryFunction *library = library_function_named(name);
+    if (!library || !lower_has_definition(global))
+        return flags & ATTRIBUTE_WEAK ? NULL : library;
+    return name.text[0] == '_' || (flags & ATTRIBUTE_WEAK && library->traits & LIBRARY_COMPUTES)
+               ? library
                : NULL;
 }
 
-// The plain function that may take the place of a checked one, or 0.
-static IrSymbol unchecked_symbol(const Lowering *l, const LibraryFunction *library) {
-    return library && library->kind == LIBRARY_CHECKED
-               ? object_symbol(l->stream->object, library_unchecked_name(library))
-               : 0;
+// 0 if the file gives the name a meaning of its own, as one that implements the function does.
+static IrSymbol library_symbol(const Lowering *l, const char *name) {
+    ObjSymbol id = object_symbol(l->stream->object, str_from(name));
+    for (uint32_t i = 0; i < l->symbols.count; i++) {
+        const Global *global = l->symbols.items[i]->global;
+        bool is_named = global->name && str_equal(name_str(global->name), str_from(name));
+        if (is_named ? !library_function_of(global) : l->symbols.items[i]->id == id)
+            return 0;
+    }
+    return id;
+}
+
+static IrSymbol simpler_symbol(const Lowering *l, const LibraryFunction *library) {
+    const LibraryFunction *simpler = library ? library_simpler_function(library) : NULL;
+    return simpler ? library_symbol(l, simpler->name) : 0;
 }
 
 static void state_library_function(Handover *h, const Global *global, IrSymbolFacts *facts) {
     memcpy(facts->size_arguments, attribute_details(global->attributes)->size_arguments,
            sizeof facts->size_arguments);
     facts->library = library_function_of(global);
-    facts->unchecked = unchecked_symbol(h->lowering, facts->library);
-    if (facts->unchecked)
-        h->unit.facts.items[facts->unchecked].library =
-            library_function_named(library_unchecked_name(facts->library));
+    facts->simpler = simpler_symbol(h->lowering, facts->library);
+    if (facts->simpler)
+        h->unit.facts.items[facts->simpler].library = library_simpler_function(facts->library);
 }
 
 static void state_symbol(Handover *h, const Symbol *symbol) {
@@ -187,28 +202,16 @@ static void state_other_names(Handover *h, const Symbol *symbol) {
     }
 }
 
-// 0 if the file gives the name a meaning of its own, as one that implements the function does.
-static IrSymbol block_function(const Lowering *l, Str name) {
-    if (!l->dialect->optimization.makes_library_calls)
-        return 0;
-    ObjSymbol id = object_symbol(l->stream->object, name);
-    for (uint32_t i = 0; i < l->symbols.count; i++) {
-        const Global *global = l->symbols.items[i]->global;
-        bool is_named = global->name && str_equal(name_str(global->name), name);
-        if (is_named ? !library_function_of(global) : l->symbols.items[i]->id == id)
-            return 0;
-    }
-    return id;
-}
-
 void lower_state_facts(Handover *h) {
     Lowering *l = h->lowering;
     const Object *object = l->stream->object;
-    h->unit.library.fill = block_function(l, STR("memset"));
-    h->unit.library.copy = block_function(l, STR("memcpy"));
-    h->unit.library.move = block_function(l, STR("memmove"));
+    if (l->dialect->optimization.makes_library_calls)
+        h->unit.library = (IrLibrarySymbols){
+            library_symbol(l, "memset"), library_symbol(l, "memcpy"),  library_symbol(l, "memmove"),
+            library_symbol(l, "puts"),   library_symbol(l, "putchar"), library_symbol(l, "fputs"),
+            library_symbol(l, "fputc")};
     for (uint32_t i = 0; i < l->symbols.count; i++) // so that they are counted
-        unchecked_symbol(l, library_function_of(l->symbols.items[i]->global));
+        simpler_symbol(l, library_function_of(l->symbols.items[i]->global));
     uint32_t count = object->symbols.count;
     h->unit.symbols = NEW_ARRAY(l->arena, OptSymbol, count);
     h->unit.facts = (IrSymbols){NEW_ARRAY(l->arena, IrSymbolFacts, count), count, count};

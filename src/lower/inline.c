@@ -101,7 +101,7 @@ NO_INLINE IrValue lower_inline(Lowering *l, const Function *callee, const IrPass
     Position position = l->ir.position;
     uint32_t checks = l->checks;
     l->checks &= ~attribute_details(callee->attributes)->unchecked;
-    uint8_t restraints = l->restraints;
+    uint16_t restraints = l->restraints;
     l->restraints |= callee->restraints;
     ir_begin_scope(&l->ir);
 

@@ -107,9 +107,9 @@ struct Lowering {
     bool optimizes;        // functions are kept for the optimiser
     struct {
         IrValue vector, element;
-    } splat;            // the function's latest
-    uint8_t restraints; // the RESTRAIN_ bits that hold for this code
-    Local *locals;      // those of `activation`
+    } splat;             // the function's latest
+    uint16_t restraints; // the RESTRAIN_ bits that hold for this code
+    Local *locals;       // those of `activation`
     Activation *activation;
     uint32_t block_scope;  // the IR scope of the innermost block, where temporaries go
     uint32_t checks;       // the SANITIZE_ bits that hold for this code

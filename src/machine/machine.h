@@ -138,7 +138,7 @@ typedef struct {
     bool ignores_math_errno;  // -fno-math-errno
     bool vectorizes;          // -ftree-vectorize
     bool unrolls_loops;       // -funroll-loops
-    bool makes_library_calls; // out of loops: -ftree-loop-distribute-patterns
+    bool makes_library_calls; // out of loops and printf: -ftree-loop-distribute-patterns
 } Optimization;
 
 // What one function may ask not to be done to it, with the `optimize` attribute or pragma.
@@ -151,6 +151,7 @@ enum {
     RESTRAIN_TAIL_CALLS = 32,
     RESTRAIN_VECTORS = 64,
     RESTRAIN_LIBRARY_CALLS = 128,
+    RESTRAIN_ROUNDING = 256, // #pragma STDC FENV_ACCESS ON
     // The IR itself obeys these, wherever it is inlined.
     RESTRAINTS_OF_LOWERING = RESTRAIN_OVERFLOW | RESTRAIN_ALIASING,
 };
@@ -203,6 +204,7 @@ typedef struct {
 static inline void dialect_restrain(Dialect *dialect, unsigned restraints) {
     Optimization *allowed = &dialect->optimization;
     dialect->wraps |= (restraints & RESTRAIN_OVERFLOW) != 0;
+    dialect->rounding_math |= (restraints & RESTRAIN_ROUNDING) != 0;
     allowed->strict_aliasing &= !(restraints & RESTRAIN_ALIASING);
     allowed->omits_frame_pointer &= !(restraints & RESTRAIN_FRAME_POINTER);
     allowed->deletes_null_checks &= !(restraints & RESTRAIN_NULL_CHECKS);

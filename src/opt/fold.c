@@ -2,13 +2,7 @@
 // but "inexact", and where the rounding mode cannot matter.
 #include "opt/fold.h"
 
-#include "machine/floating.h"
-
 typedef unsigned __int128 Bits;
-
-static bool is_float(IrType type) {
-    return type >= IR_F16 && type <= IR_F128;
-}
 
 static FloatFormat format_of(IrType type) {
     return FLOAT_BINARY16 + (type - IR_F16);
@@ -23,7 +17,7 @@ static bool read_constant(const Ssa *ssa, IrValue value, Bits *bits) {
         return !ir_is_wide_vector(constant->type);
     }
     *bits = (Bits)(__int128)ir_constant_bits(constant);
-    if (is_float(constant->type))
+    if (ir_is_float(constant->type))
         *bits &= ~(Bits)0 >> (128 - 8 * ir_types[constant->type].size);
     return constant->operation == IR_CONSTANT;
 }
@@ -142,13 +136,11 @@ static bool fold_float_arithmetic(IrOperation operation, FloatFormat format, Flo
     return class == FLOAT_NORMAL || (class == FLOAT_ZERO && has_not_underflowed);
 }
 
-static bool fold_float_comparison(IrOperation operation, FloatOrder order, Bits *result) {
-    enum { LESS = 1 << FLOAT_LESS, EQUAL = 1 << FLOAT_EQUAL, GREATER = 1 << FLOAT_GREATER };
-    static const uint8_t holds[] = {
-        [IR_FEQ] = EQUAL,   [IR_FNE] = LESS | GREATER,  [IR_FLT] = LESS,   [IR_FLE] = LESS | EQUAL,
-        [IR_FGT] = GREATER, [IR_FGE] = GREATER | EQUAL, [IR_UNORDERED] = 0};
-    *result = holds[operation] >> order & 1;
-    return order != FLOAT_UNORDERED;
+FloatOrder opt_order_to_zero(const Ssa *ssa, IrValue value) {
+    Bits bits;
+    return read_constant(ssa, value, &bits)
+               ? float_compare(format_of(ssa_type(ssa, value)), as_float(bits), as_float(0))
+               : FLOAT_GREATER;
 }
 
 static bool fold_to_integer(FloatFormat format, FloatBits a, IrType type, bool is_signed,
@@ -168,7 +160,8 @@ static bool fold_floats(const Dialect *dialect, const IrInstruction *instruction
     case IR_FADD ... IR_FDIV:
         return !dialect->rounding_math && fold_float_arithmetic(operation, format, a, b, result);
     case IR_FEQ ... IR_UNORDERED:
-        return fold_float_comparison(operation, float_compare(format, a, b), result);
+        *result = opt_orders_of(operation) >> float_compare(format, a, b) & 1;
+        return float_compare(format, a, b) != FLOAT_UNORDERED;
     case IR_FNEG:
     case IR_FABS:
         *result = as_bits(
@@ -204,11 +197,9 @@ static bool fold_to_float(const Dialect *dialect, IrType type, IrType from, Bits
 
 IrValue opt_fold(const Optimizer *o, const IrInstruction *instruction) {
     IrOperation operation = instruction->operation;
-    bool is_arithmetic = (operation >= IR_ADD && operation <= IR_BITCAST) ||
-                         (operation >= IR_SELECT && operation <= IR_UMUL_HIGH);
     Bits a;
     Bits b = 0;
-    if (!is_arithmetic || !read_constant(o->ssa, instruction->a, &a))
+    if (!ir_is_arithmetic(operation) || !read_constant(o->ssa, instruction->a, &a))
         return IR_NO_VALUE;
     IrType from = ssa_type(o->ssa, instruction->a);
     if (operation == IR_SELECT)
@@ -227,7 +218,7 @@ IrValue opt_fold(const Optimizer *o, const IrInstruction *instruction) {
                                   operation == IR_SIGNED_TO_FLOAT, &result);
     else if (ir_is_integer(from))
         is_folded = fold_integers(operation, from, a, b, &result);
-    else if (is_float(from))
+    else if (ir_is_float(from))
         is_folded = fold_floats(o->dialect, instruction, from, as_float(a), as_float(b), &result);
     return is_folded ? make_constant(o->ssa, instruction->type, result) : IR_NO_VALUE;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/arithmetic.h"
+#include "machine/floating.h"
 #include "opt/pass.h"
 
 // ---- Constants: fold.c
@@ -13,6 +14,8 @@ IrValue opt_fold(const Optimizer *o, const IrInstruction *instruction);
 // symbol is returned as that of the symbol.
 IrValue opt_fold_load(const Optimizer *o, IrType type, IrSymbol symbol, int64_t offset,
                       int64_t *addend);
+// How a float that is a constant compares with zero. FLOAT_GREATER for any other value.
+FloatOrder opt_order_to_zero(const Ssa *ssa, IrValue value);
 
 // ---- Ranges and known bits: range.c
 
@@ -33,6 +36,7 @@ typedef struct {
     IrOperation comparison;
     uint32_t earlier; // the one before it about the same value
     BlockId block;    // it holds in what this dominates
+    uint8_t orders;   // in place of the comparison, for floats: a bit for each FloatOrder
 } Condition;
 
 // What holds at one point of a walk down the tree of dominators.
@@ -41,6 +45,10 @@ typedef struct {
     uint32_t *latest;        // for each value below `value_count`, an index in that
     uint32_t value_count;
 } Conditions;
+
+static inline uint32_t opt_latest_condition(const Conditions *conditions, IrValue value) {
+    return conditions && value < conditions->value_count ? conditions->latest[value] : 0;
+}
 
 typedef enum { TRUTH_FALSE, TRUTH_TRUE, TRUTH_UNKNOWN } Truth;
 
@@ -55,3 +63,11 @@ Conditions opt_no_conditions(const Optimizer *o);
 // Forgets what does not hold in `block`, and learns from the branch that leads to it.
 void opt_enter_block(const Optimizer *o, Conditions *conditions, BlockId block);
 void opt_assume(const Optimizer *o, Conditions *conditions, Condition condition);
+
+// ---- Comparisons of floats: range_float.c
+
+// A bit for each FloatOrder in which it holds.
+unsigned opt_orders_of(IrOperation comparison);
+Truth opt_decide_order(const Optimizer *o, const Conditions *conditions, const IrInstruction *test);
+void opt_assume_order(const Optimizer *o, Conditions *conditions, BlockId block,
+                      const IrInstruction *test, bool holds);

@@ -1,5 +1,6 @@
 // Calls to the C library. Each is marked with what its function does, a checked one that cannot
-// fail becomes plain, and a rule may then stand in for it. library_string.c has those for memory.
+// fail becomes plain, and a rule may then stand in for it. library_string.c has those for memory,
+// and library_print.c that for printing.
 #include "opt/library.h"
 
 #include "ir/arithmetic.h"
@@ -55,14 +56,26 @@ static bool mark(const LibraryCall *c) {
     return flags & IR_CALL_PURE && ssa_at(c->ssa, c->call)->uses == 0;
 }
 
-// ---- Checked functions
-
-// The argument that has this letter in the signature, or IR_NO_VALUE.
-static IrValue argument_for(const LibraryCall *c, char letter) {
-    const char *found = strchr(c->function->signature + 1, letter);
-    return found ? library_argument(c->ssa, c->call, found - c->function->signature - 1)
-                 : IR_NO_VALUE;
+IrValue library_call_instead(const LibraryCall *c, IrSymbol callee, IrType type, IrValue first,
+                             IrValue second) {
+    Ssa *ssa = c->ssa;
+    IrFunction *function = &ssa->function;
+    IrCall call = *library_call(ssa, c->call);
+    call.result = (IrPassed){.type = type};
+    call.flags &= ~IR_CALL_VARIADIC;
+    call.first_argument = function->arguments.count;
+    call.argument_count = 1 + (second != IR_NO_VALUE);
+    for (uint32_t i = 0; i < call.argument_count; i++) {
+        IrValue value = i == 0 ? first : second;
+        PUSH(function->arena, &function->arguments,
+             (IrPassed){.value = value, .type = ssa_type(ssa, value)});
+    }
+    PUSH(function->arena, &function->calls, call);
+    return ssa_insert(ssa, c->call, IR_CALL, type, ssa_symbol_address(ssa, callee),
+                      function->calls.count - 1, 0);
 }
+
+// ---- Checked functions
 
 static bool cannot_overflow(const LibraryCall *c) {
     int64_t room, length;
@@ -88,7 +101,7 @@ static bool needs_no_strictness(const LibraryCall *c) {
 }
 
 static bool drop_check(const LibraryCall *c) {
-    IrSymbol plain = callee_facts(c->ssa, c->call)->unchecked;
+    IrSymbol plain = callee_facts(c->ssa, c->call)->simpler;
     if (plain == 0 || !cannot_overflow(c) || !needs_no_strictness(c) || !opt_may_rewrite(c->o))
         return false;
     IrCall *call = library_call(c->ssa, c->call);
@@ -188,6 +201,17 @@ static IrValue fold_instruction(const LibraryCall *c) {
     return compute(c, IR_INTRINSIC, function->intrinsics.count - 1, 0);
 }
 
+// A float that is rounded to a whole number is still a float.
+static IrValue fold_to_floats(const LibraryCall *c) {
+    IrSymbol narrow = callee_facts(c->ssa, c->call)->simpler;
+    if (narrow == 0 || !(c->function->traits & LIBRARY_COMPUTES))
+        return IR_NO_VALUE;
+    const IrInstruction *number = ssa_at(c->ssa, library_argument(c->ssa, c->call, 0));
+    if (number->operation != IR_FLOAT_TO_FLOAT || ssa_type(c->ssa, number->a) != IR_F32)
+        return IR_NO_VALUE;
+    return compute(c, IR_FLOAT_TO_FLOAT, library_call_instead(c, narrow, IR_F32, number->a, 0), 0);
+}
+
 // ---- The pass
 
 static IrValue fold_free(const LibraryCall *c) {
@@ -207,6 +231,7 @@ static LibraryRule *const rules[LIBRARY_KIND_COUNT] = {
     [LIBRARY_COMPARE_STRINGS] = fold_compare_strings,
     [LIBRARY_FIND_CHARACTER] = fold_find_character,
     [LIBRARY_FREE] = fold_free,
+    [LIBRARY_PRINT] = fold_print,
     [LIBRARY_ROOT] = fold_root,
     [LIBRARY_POWER] = fold_power,
     [LIBRARY_IS_NAN] = fold_is_nan,
@@ -232,9 +257,11 @@ static uint32_t *count_tests(const Optimizer *o) {
 // The address sanitizer's own functions check more than the code that would replace them.
 static bool apply_rule(const LibraryCall *c) {
     LibraryRule *rule = rules[c->function->kind];
-    if (!rule || c->o->dialect->sanitizers.enabled & SANITIZE_ADDRESS || c->o->rewrites_left == 0)
+    if (c->o->dialect->sanitizers.enabled & SANITIZE_ADDRESS || c->o->rewrites_left == 0)
         return false;
-    IrValue result = rule(c);
+    IrValue result = fold_to_floats(c);
+    if (result == IR_NO_VALUE && rule)
+        result = rule(c);
     if (result == IR_NO_VALUE || !opt_may_rewrite(c->o))
         return false;
     ssa_replace(c->ssa, c->call, result);

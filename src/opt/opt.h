@@ -41,7 +41,7 @@ typedef struct {
     // With the contents of every object whose initial value is known. The optimiser finds which are
     // private, and which more are read-only.
     IrSymbols facts;
-    IrBlockFunctions library;
+    IrLibrarySymbols library;
     OptSymbol *symbols;     // in step with the facts
     Vector(IrSymbol) order; // those that have code, as they are to be emitted
     // Called for each function that is emitted, in order, on one thread at a time but not always

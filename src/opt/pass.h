@@ -28,7 +28,7 @@ struct Optimizer {
     uint64_t rewrites_left;  // see opt_may_rewrite
     struct RuleIndex *rules; // made as it is needed
     uint32_t *rule_counts;   // if not NULL, how often each rule has applied
-    IrBlockFunctions library;
+    IrLibrarySymbols library;
 
     // The pipeline's own.
     const OptOptions *options;
@@ -58,7 +58,7 @@ static inline bool opt_may_speculate(const Optimizer *o, const IrInstruction *in
     case IR_FEQ ... IR_UNORDERED:
     case IR_SQRT:
     case IR_SIGNED_TO_FLOAT ... IR_FLOAT_TO_FLOAT:
-        return o->dialect->ignores_traps;
+        return o->dialect->ignores_traps && !o->dialect->rounding_math;
     case IR_ADD ... IR_MUL:
     case IR_SHL ... IR_SAR:
     case IR_EQ ... IR_ULE:

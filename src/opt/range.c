@@ -323,10 +323,6 @@ static bool bound_definition(const Query *query, Bounds *range, IrValue value, i
     }
 }
 
-static uint32_t latest_condition(const Conditions *conditions, IrValue value) {
-    return conditions && value < conditions->value_count ? conditions->latest[value] : 0;
-}
-
 static Bounds range_of(const Query *query, IrValue value, int depth) {
     value = ssa_resolve(query->ssa, value);
     const IrInstruction *instruction = ssa_at(query->ssa, value);
@@ -338,7 +334,7 @@ static Bounds range_of(const Query *query, IrValue value, int depth) {
     Bounds range = whole(type);
     if (bound_definition(query, &range, value, depth - 1))
         reconcile(&range, type);
-    uint32_t index = depth >= 0 ? latest_condition(query->conditions, value) : 0;
+    uint32_t index = depth >= 0 ? opt_latest_condition(query->conditions, value) : 0;
     for (unsigned seen = 0; index != 0 && seen < MOST_CONDITIONS; seen++) {
         const Condition *condition = &query->conditions->stack.items[index];
         Bounds other = range_of(query, condition->other, depth - 4);
@@ -379,7 +375,7 @@ Truth opt_decide(const Optimizer *o, const Conditions *conditions, IrOperation c
     if (!ir_is_small_integer(ssa_type(o->ssa, left)))
         return TRUTH_UNKNOWN;
     unsigned relations = left == right ? EQUAL : ANY_RELATION;
-    uint32_t index = latest_condition(conditions, left);
+    uint32_t index = opt_latest_condition(conditions, left);
     // Nothing is known of most of what is compared.
     IrOperation source = ssa_at(o->ssa, left)->operation;
     if (index == 0 && relations != EQUAL && comparison <= IR_NE &&
@@ -411,7 +407,8 @@ Conditions opt_no_conditions(const Optimizer *o) {
 
 void opt_assume(const Optimizer *o, Conditions *conditions, Condition condition) {
     const IrInstruction *subject = ssa_at(o->ssa, condition.value);
-    if (condition.value >= conditions->value_count || !ir_is_small_integer(subject->type) ||
+    if (condition.value >= conditions->value_count ||
+        !(ir_is_small_integer(subject->type) || condition.orders) ||
         ir_operations[subject->operation].traits & IR_FIXED)
         return;
     condition.earlier = conditions->latest[condition.value];
@@ -425,7 +422,9 @@ static void assume_truth(const Optimizer *o, Conditions *conditions, BlockId blo
 static void assume_parts(const Optimizer *o, Conditions *conditions, BlockId block, IrValue value,
                          bool holds, unsigned depth) {
     const IrInstruction *both = ssa_at(o->ssa, value);
-    if (both->operation == (holds ? IR_AND : IR_OR) && depth != 0) {
+    if (ir_compares_floats(both->operation)) {
+        opt_assume_order(o, conditions, block, both, holds);
+    } else if (both->operation == (holds ? IR_AND : IR_OR) && depth != 0) {
         assume_truth(o, conditions, block, both->a, holds, depth - 1);
         assume_truth(o, conditions, block, both->b, holds, depth - 1);
     } else if (both->operation == IR_AND && !holds &&

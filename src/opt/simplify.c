@@ -23,19 +23,14 @@ static bool is_constant(const Ssa *ssa, IrValue value) {
 }
 
 static bool has_float(IrType type) {
-    return (type >= IR_F16 && type <= IR_F128) || ir_narrow_vector(type) >= IR_F32X4;
-}
-
-static bool is_arithmetic(IrOperation operation) {
-    return (operation >= IR_ADD && operation <= IR_BITCAST) ||
-           (operation >= IR_SELECT && operation <= IR_UMUL_HIGH);
+    return ir_is_float(type) || ir_narrow_vector(type) >= IR_F32X4;
 }
 
 // Keeps the counts of uses near enough to the truth for rules that ask for a single one.
 static void release(Ssa *ssa, IrValue value, unsigned depth) {
     IrInstruction *instruction = ssa_at(ssa, ssa_resolve(ssa, value));
     if (value == IR_NO_VALUE || instruction->uses == 0 || --instruction->uses != 0 || depth == 0 ||
-        !is_arithmetic(instruction->operation))
+        !ir_is_arithmetic(instruction->operation))
         return;
     release(ssa, instruction->a, depth - 1);
     release(ssa, instruction->b, depth - 1);
@@ -139,6 +134,11 @@ static Truth truth_of(const Simplifier *s, IrValue condition) {
 }
 
 static IrValue decide(const Simplifier *s, const IrInstruction *instruction) {
+    if (ir_compares_floats(instruction->operation)) {
+        Truth truth = opt_decide_order(s->o, &s->conditions, instruction);
+        if (truth != TRUTH_UNKNOWN)
+            return ssa_integer(s->ssa, IR_I32, truth);
+    }
     if (is_constant(s->ssa, instruction->a))
         return opt_fold(s->o, instruction);
     if (ir_is_comparison(instruction->operation)) {
@@ -274,7 +274,7 @@ IrValue simplify_add(Simplifier *s, IrInstruction instruction) {
 static ALWAYS_INLINE void sharpen(Simplifier *s, IrValue *operand) {
     IrValue value = *operand = ssa_resolve(s->ssa, *operand);
     const IrInstruction *definition = ssa_at(s->ssa, value);
-    uint32_t index = value < s->conditions.value_count ? s->conditions.latest[value] : 0;
+    uint32_t index = opt_latest_condition(&s->conditions, value);
     const Condition *known = &s->conditions.stack.items[index];
     if (known->comparison == IR_EQ && is_constant(s->ssa, known->other) && may_change(s))
         set_operand(s->ssa, operand, known->other);
@@ -371,7 +371,7 @@ static void visit_if(Simplifier *s, IrInstruction *branch, BlockId block) {
     if (truth != TRUTH_UNKNOWN) {
         if (may_change(s))
             ssa_keep_successor(ssa, block, truth == TRUTH_FALSE);
-    } else if (is_arithmetic(test->operation) &&
+    } else if (ir_is_arithmetic(test->operation) &&
                (test->operation < IR_EQ || test->operation > IR_UMUL_OVERFLOWS) && may_change(s)) {
         // As a comparison it is open to the rules.
         IrValue value = branch->a;
