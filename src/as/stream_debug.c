@@ -31,7 +31,7 @@ static NO_INLINE uint32_t hole_for_row(Stream *stream) {
 
 void stream_line(Stream *stream, Position position, unsigned flags) {
     LineTable *table = &stream->lines;
-    LineRow row = {.line = position, .flags = flags | LINE_IS_STATEMENT | LINE_IS_POSITION};
+    LineRow row = {.line = position, .flags = flags | LINE_IS_POSITION};
     row.label = stream->section->start;
     if (UNLIKELY(stream->is_text))
         row.mark = hole_for_row(stream);
@@ -74,6 +74,8 @@ static void print_lines(Stream *stream) {
             buffer_byte(&text, j == 0 ? '\t' : ' ');
             buffer_decimal(&text, numbers[j]);
         }
+        if ((row->flags ^ (i != 0 ? row[-1].flags : LINE_IS_STATEMENT)) & LINE_IS_STATEMENT)
+            buffer_text(&text, row->flags & LINE_IS_STATEMENT ? " is_stmt 1" : " is_stmt 0");
         buffer_text(&text, row->flags & LINE_PROLOGUE_END ? " prologue_end\n" : "\n");
         stream->holes.items[row->mark].if_local = arena_string(text.arena, buffer_contents(&text));
     }

@@ -39,7 +39,7 @@ typedef struct {
     // is in `arena`, and points into `ssa`; both must last until it has been emitted.
     Mir *(*select)(Ssa *ssa, const Dialect *dialect, Arena *arena);
     // On the stream's thread: does as codegen_function does, with the file's quick generator.
-    // Under a trace it gives the rows of the line table, and passes no points before trace_end.
+    // Under a trace it passes the steps of the function's trail.
     void (*emit)(CodeGenerator *generator, Mir *mir);
 } Target;
 
@@ -48,6 +48,8 @@ struct CodeGenerator {
     void (*generate)(CodeGenerator *generator, IrFunction *function);
     // Where a slot of the function that was generated last lives.
     DwarfHome (*find_home)(const CodeGenerator *generator, IrSlot slot);
+    // The same for a register of a tuned function, or an offset in its area for spills.
+    DwarfHome (*find_place)(const CodeGenerator *generator, bool is_spill, uint32_t number);
     Trace *trace; // set this for debug information
     Flow flow;    // of the function that was generated last
 };

@@ -75,6 +75,7 @@ typedef struct {
 typedef struct {
     Virtual result;
     uint32_t first_input; // in `inputs`; there is one for each predecessor
+    uint8_t reg;          // once allocated, its own or IN_SLOT; ANY_REGISTER if it is nowhere
 } MirPhi;
 
 // Its last instruction is the one that leaves it, and defines nothing that is used. A block that
@@ -103,6 +104,8 @@ typedef struct {
     const uint8_t *order;          // all of them, the best first, and then ANY_REGISTER
 } RegisterFile;
 
+typedef struct MirTrail MirTrail; // see codegen/trail.h
+
 // Everything is allocated from `arena`, which lasts until the function has been emitted.
 typedef struct {
     Ssa *ssa;
@@ -119,6 +122,7 @@ typedef struct {
     uint32_t spill_size; // of the area for spills, a multiple of 8; a slot may be misaligned
     // Set by mir_lay_out. Blocks that only pass control on are left out, unless they have symbols.
     Vector(BlockId) layout;
+    MirTrail *trail; // if the function has a story
 } Mir;
 
 // Starts on a tidy function. Gives each early way out a return of its own and the others a shared

@@ -140,18 +140,23 @@ enum {
     DW_OP_consts = 0x11,
     DW_OP_and = 0x1a,
     DW_OP_div = 0x1b,
+    DW_OP_plus = 0x22,
     DW_OP_plus_uconst = 0x23,
     DW_OP_reg0 = 0x50,
+    DW_OP_breg0 = 0x70,
     DW_OP_regx = 0x90,
     DW_OP_fbreg = 0x91,
     DW_OP_bregx = 0x92,
     DW_OP_form_tls_address = 0x9b,
     DW_OP_call_frame_cfa = 0x9c,
+    DW_OP_stack_value = 0x9f,
     DW_OP_addrx = 0xa1,
     DW_OP_GNU_push_tls_address = 0xe0,
 };
 
 // Table 7.20.
+enum { DW_LLE_offset_pair = 4, DW_LLE_base_address = 6, DW_LLE_start_end = 7 };
+
 enum { DW_INL_declared_inlined = 3 };
 
 // Section 7.22.

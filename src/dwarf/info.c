@@ -1,7 +1,7 @@
 // Encoding debugging entries. Attributes are always written in one order, so the set of those that
 // an entry has is all it takes to find its abbreviation. Names stand in the entries themselves,
 // which spares the compiler and the linker a relocation and a look-up for each.
-#include "dwarf/info.h"
+#include "dwarf/list.h"
 
 // In the order of writing: the attribute's number (table 7.5), its form, and that before DWARF 4.
 #define ATTRIBUTES(ROW)                                                                            \
@@ -27,6 +27,7 @@
     ROW(ENCODING, 0x3e, data1, data1)                                                              \
     ROW(BIT_SIZE, 0x0d, data1, data1)                                                              \
     ROW(LOCATION, 0x02, exprloc, block)                                                            \
+    ROW(LOCATIONS, 0x02, sec_offset, data4)                                                        \
     ROW(LENGTH, 0x37, exprloc, block)                                                              \
     ROW(LOW_PC, 0x11, addr, addr)                                                                  \
     ROW(HIGH_PC, 0x12, data4, addr)                                                                \
@@ -203,6 +204,13 @@ static void add_section_offset(DwarfWriter *writer, Attribute attribute, ObjSymb
     put_field(writer, DWARF_OFFSET_SIZE, 0, (ObjValue){.symbol = label});
 }
 
+static void add_list(DwarfWriter *writer, Attribute attribute, const DwarfSpans *spans) {
+    has(writer, attribute);
+    put_field(
+        writer, DWARF_OFFSET_SIZE, 0,
+        dwarf_write_list(writer->object, writer->unit.version, spans, attribute == AT_LOCATIONS));
+}
+
 static void add_location(DwarfWriter *writer, DwarfHome home) {
     has(writer, AT_LOCATION);
     uint8_t *size = writer->at++;
@@ -306,6 +314,8 @@ void dwarf_write_entry(DwarfWriter *writer, const DwarfEntry *entry) {
     }
     if (entry->home.kind != HOME_NOWHERE)
         add_location(writer, entry->home);
+    if (entry->homes)
+        add_list(writer, AT_LOCATIONS, entry->homes);
     if (entry->length)
         add_length(writer, entry->length);
     if (entry->code.begin)
@@ -314,6 +324,8 @@ void dwarf_write_entry(DwarfWriter *writer, const DwarfEntry *entry) {
         add_number(writer, AT_FRAME_BASE, 1);
         put_byte(writer, DW_OP_call_frame_cfa);
     }
+    if (entry->ranges)
+        add_list(writer, AT_RANGES, entry->ranges);
     end_entry(writer);
 }
 
@@ -331,26 +343,6 @@ bool dwarf_is_written(const DwarfWriter *writer, DwarfId id) {
 }
 
 // ---- The unit
-
-// Returns where the list begins.
-static ObjValue write_range_list(Object *object, const DwarfUnit *unit) {
-    bool has_kinds = unit->version >= 5;
-    ObjSection *section = dwarf_section(object, has_kinds ? ".debug_rnglists" : ".debug_ranges");
-    Buffer *out = &section->data;
-    if (has_kinds)
-        buffer_append(out, (uint8_t[12]){[4] = 5, [6] = DWARF_ADDRESS_SIZE}, 12);
-    ObjValue start = {.symbol = section->start, .addend = (int64_t)out->length};
-    for (uint32_t i = 0; i < unit->range_count; i++) {
-        if (has_kinds)
-            buffer_byte(out, DW_RLE_start_end);
-        dwarf_refer(object, section, DWARF_ADDRESS_SIZE, unit->ranges[i].begin);
-        dwarf_refer(object, section, DWARF_ADDRESS_SIZE, unit->ranges[i].end);
-    }
-    buffer_fill(out, 0, has_kinds ? 1 : 2 * DWARF_ADDRESS_SIZE);
-    if (has_kinds)
-        dwarf_patch_length(out, 0);
-    return start;
-}
 
 // The index from addresses to units (6.1.2), without which elfutils finds no lines.
 static void write_address_index(const DwarfWriter *writer) {
@@ -378,8 +370,10 @@ static void write_unit_entry(DwarfWriter *writer, const DwarfUnit *unit) {
         add_code(writer, unit->ranges[0]);
     } else if (unit->range_count > 1) {
         add_code(writer, (DwarfRange){0});
-        has(writer, AT_RANGES);
-        put_field(writer, DWARF_OFFSET_SIZE, 0, write_range_list(object, unit));
+        DwarfSpan *spans = NEW_ARRAY(object->arena, DwarfSpan, unit->range_count);
+        for (uint32_t i = 0; i < unit->range_count; i++)
+            spans[i].code = unit->ranges[i];
+        add_list(writer, AT_RANGES, &(DwarfSpans){spans, .count = unit->range_count});
     }
     add_string(writer, AT_PRODUCER, unit->producer);
     add_string(writer, AT_DIRECTORY, unit->directory);

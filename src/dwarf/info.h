@@ -38,6 +38,23 @@ typedef struct {
     ObjSymbol end;
 } DwarfRange;
 
+// A stretch of a function's code. For a variable, its value there is what `home` holds, or zero if
+// that is nowhere, plus `addend`.
+typedef struct {
+    DwarfRange code;
+    DwarfHome home;
+    int64_t addend;
+    bool is_address;       // the address of `home` counts, and not what it holds
+    bool reaches_past_end; // by one byte
+} DwarfSpan;
+
+typedef struct {
+    const DwarfSpan *items;
+    uint32_t count;
+    ObjSymbol base; // the start of their function
+    bool has_sizes; // its code has been encoded, and is not text
+} DwarfSpans;
+
 // `file` is a number in the line table.
 typedef struct {
     uint32_t file;
@@ -76,6 +93,8 @@ typedef struct {
     Str name;
     const char *linkage_name;
     const DwarfLength *length;
+    const DwarfSpans *ranges; // in place of `code`
+    const DwarfSpans *homes;  // in place of `home`
 } DwarfEntry;
 
 typedef struct {

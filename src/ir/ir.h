@@ -269,6 +269,7 @@ typedef struct {
     uint8_t type;      // IrType; IR_VOID for a block of memory
     bool is_addressed; // so it must be in memory
     uint8_t buffer;    // an IrBuffer; noted only if the stack is protected
+    bool is_shown;     // to a debugger, as a variable of the source
 } IrSlotFacts;
 
 // Slots whose scopes do not enclose each other are never in use together. Scope 0 is the function,
@@ -292,6 +293,7 @@ typedef struct {
     IrSymbol function; // whose lowering made the scope
     uint32_t number;   // that lowering's own for it; 0 is the whole of that function
     Position call;     // where the optimiser has inlined that function, if the number is 0
+    IrSlot first_slot; // where that function's slots have gone
 } IrOrigin;
 
 // Each list must be known to ir/keep.c, and one that holds values to ir/splice.c.

@@ -2,6 +2,7 @@
 #include "ir/ssa.h"
 
 #include "base/fail.h"
+#include "ir/story.h"
 
 enum { GROWTH = 4, LEAST_ROOM = 1 << 13, FIRST_TABLE_SIZE = 64 };
 
@@ -58,6 +59,7 @@ void ssa_clear(Ssa *ssa) {
     function->origins.count = ssa->links.count = ssa->blocks.count = ssa->inputs.count = 0;
     ssa->is_analysed = false;
     ssa->fixed = NULL;
+    ssa->story = NULL;
     ssa->fixed_count = ssa->fixed_capacity = 0;
     PUSH(function->arena, &function->instructions, (IrInstruction){0});
     PUSH(function->arena, &ssa->links, (SsaLinks){0});
@@ -180,7 +182,7 @@ IrSlot ssa_new_slot(Ssa *ssa, IrType type, uint64_t size, uint32_t alignment) {
 
 // ---- Instructions in blocks
 
-void ssa_remove(Ssa *ssa, IrValue value) {
+static inline void link_out(Ssa *ssa, IrValue value) {
     SsaLinks *links = ssa_links(ssa, value);
     if (links->block == NO_BLOCK)
         return;
@@ -190,8 +192,14 @@ void ssa_remove(Ssa *ssa, IrValue value) {
     links->block = NO_BLOCK;
 }
 
+void ssa_remove(Ssa *ssa, IrValue value) {
+    if (UNLIKELY(ssa_links(ssa, value)->marks))
+        story_leave_marks(ssa, value);
+    link_out(ssa, value);
+}
+
 static void link_in(Ssa *ssa, IrValue value, BlockId id, IrValue next) {
-    ssa_remove(ssa, value);
+    link_out(ssa, value);
     BasicBlock *block = ssa_block(ssa, id);
     SsaLinks *links = ssa_links(ssa, value);
     IrValue *from_next = next ? &ssa_links(ssa, next)->previous : &block->last;
@@ -203,6 +211,11 @@ static void link_in(Ssa *ssa, IrValue value, BlockId id, IrValue next) {
 }
 
 void ssa_move_before(Ssa *ssa, IrValue value, IrValue before) {
+    SsaLinks *links = ssa_links(ssa, value);
+    if (UNLIKELY(ssa->story) && links->block != NO_BLOCK) {
+        links->is_moved |= links->block != ssa_block_of(ssa, before);
+        story_leave_marks(ssa, value);
+    }
     link_in(ssa, value, ssa_block_of(ssa, before), before);
 }
 
@@ -215,6 +228,8 @@ IrValue ssa_insert(Ssa *ssa, IrValue before, IrOperation operation, IrType type,
     IrValue value = ssa_create(ssa, (IrInstruction){operation, type, .a = a, .b = b, .c = c,
                                                     .position = ssa_at(ssa, before)->position});
     ssa_links(ssa, value)->origin = ssa_links(ssa, before)->origin;
+    if (UNLIKELY(ssa->story))
+        ssa_links(ssa, value)->is_moved = ssa_links(ssa, before)->is_moved;
     ssa_move_before(ssa, value, before);
     FOR_EACH_OPERAND (operand, ssa, value)
         ssa_at(ssa, *operand)->uses++;

@@ -26,9 +26,15 @@ typedef struct {
     IrValue previous;
     IrValue next;
     BlockId block;
-    uint32_t origin; // an index into `origins`, if there are any
+    uint32_t origin; // its moment in the story, if there is one
     uint32_t access; // the kind of object that a load or store touches; 0 may be any
+    // The rest is for the story.
+    uint32_t marks : 30;
+    uint32_t is_moved : 1;   // it does not run just when its statement would
+    uint32_t is_altered : 1; // a pass sets this if it has the instruction give another value
 } SsaLinks;
+
+typedef struct Story Story; // see ir/story.h
 
 // One end of an edge: the block at the other end, and the edge's index in that block's list.
 typedef struct {
@@ -44,6 +50,7 @@ typedef struct {
     EdgeList predecessors; // a phi has an input for each
     EdgeList successors;
     IrSymbol symbol; // defined here, if the block's address is taken
+    uint32_t marks;  // for the story
 
     // Set by ssa_analyse.
     uint32_t rank; // its index in `order`
@@ -78,6 +85,7 @@ typedef struct {
     Vector(BasicBlock) blocks;
     Vector(IrValue) inputs; // a phi has room for `b` of them, from index `a`
     const IrSymbols *symbols;
+    Story *story;   // NULL unless the function has origins
     Arena *scratch; // for any work on the function; the functions here leave it as they found it
 
     // The blocks that can be reached, in reverse postorder, with those of each loop together.

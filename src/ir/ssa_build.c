@@ -1,6 +1,7 @@
 // From the list that lowering makes to SSA form: cutting it into blocks, and then promoting its
 // variables.
 #include "ir/ssa_copy.h"
+#include "ir/story.h"
 
 typedef struct {
     Ssa *ssa;
@@ -190,11 +191,13 @@ void ssa_build(Ssa *ssa, const IrFunction *function) {
         IrValue made = ssa_value_count(ssa);
         b.values[value] = translate(&b, value);
         for (; function->origin_of && made < ssa_value_count(ssa); made++)
-            ssa_links(ssa, made)->origin = function->origin_of[value];
+            ssa_links(ssa, made)->origin = function->origin_of[value] + 1;
     }
     if (b.current != NO_BLOCK)
         append(&b, (IrInstruction){IR_RETURN, .position = function->position});
     arena_rewind(ssa->scratch, mark);
+    if (function->origin_of)
+        story_begin(ssa);
     ssa_promote(ssa);
     ssa_tidy(ssa);
 }

@@ -2,6 +2,7 @@
 #include "ir/ssa_copy.h"
 
 #include "ir/keep.h"
+#include "ir/story.h"
 
 // Appends `number` items of another vector, which may be the same one, and gives the first's index.
 #define APPEND_FROM(arena, vector, other, first, number)                                           \
@@ -64,6 +65,8 @@ IrValue ssa_copy_instruction(Ssa *ssa, const IrFunction *from, IrValue value, Ir
 static void copy_details(Ssa *ssa, IrValue copy, const SsaLinks *original) {
     ssa_links(ssa, copy)->origin = original->origin;
     ssa_links(ssa, copy)->access = original->access;
+    if (UNLIKELY(original->is_moved))
+        ssa_links(ssa, copy)->is_moved = true;
 }
 
 IrValue ssa_clone(Ssa *ssa, IrValue value) {
@@ -87,6 +90,8 @@ void ssa_clone_blocks(Ssa *ssa, const BlockId *blocks, uint32_t count, BlockId *
                     *operand = values[*operand];
             }
         }
+        if (UNLIKELY(ssa->story))
+            story_clone_marks(ssa, block, copies[block], values);
         for (uint32_t j = 0; j < ssa_block(ssa, block)->successors.count; j++) {
             BlockId next = ssa_successor(ssa, block, j);
             ssa_add_edge(ssa, copies[block], copies[next] ? copies[next] : next);
@@ -182,7 +187,9 @@ void ssa_copy_heading(Ssa *ssa, const IrFunction *from) {
 static void copy_function(Ssa *ssa, const Ssa *other) {
     ArenaMark mark = arena_mark(ssa->scratch);
     ssa_copy_heading(ssa, &other->function);
-    import_code(ssa, other, 0);
+    SsaImport import = import_code(ssa, other, 0);
+    if (other->story)
+        story_import(ssa, other, &import, IR_NO_VALUE);
     arena_rewind(ssa->scratch, mark);
     ssa_analyse(ssa);
 }

@@ -3,6 +3,7 @@
 #include "ir/ssa.h"
 
 #include "base/fail.h"
+#include "ir/story.h"
 
 BlockId ssa_add_block(Ssa *ssa) {
     if (UNLIKELY(ssa->blocks.count == ssa->blocks.capacity))
@@ -70,6 +71,8 @@ void ssa_add_goto(Ssa *ssa, BlockId from, BlockId to) {
 
 void ssa_redirect(Ssa *ssa, BlockId from, uint32_t index, BlockId to) {
     Edge *edge = &ssa_block(ssa, from)->successors.items[index];
+    if (UNLIKELY(ssa_block(ssa, edge->block)->marks))
+        story_redirect(ssa, from, edge->block, to);
     detach(ssa, *edge);
     *edge = attach(ssa, from, index, to);
 }
@@ -144,6 +147,8 @@ void ssa_join(Ssa *ssa, BlockId block) {
     FOR_EACH_PHI (phi, ssa, next)
         ssa_replace(ssa, phi, ssa_inputs(ssa, phi)[0]);
     ssa_remove(ssa, ssa_block(ssa, block)->last);
+    if (UNLIKELY(ssa_block(ssa, next)->marks))
+        story_join(ssa, block, next);
     ssa_block(ssa, next)->predecessors.count = 0;
     move_tail(ssa, ssa_block(ssa, next)->first, next, block);
 }

@@ -1,7 +1,7 @@
 // Variables to values and back. Phis go at the iterated dominance frontier of a variable's
 // assignments, where it is live, after Cytron and others, "Efficiently Computing Static Single
 // Assignment Form and the Control Dependence Graph".
-#include "ir/ssa.h"
+#include "ir/story.h"
 
 typedef struct BlockNode {
     struct BlockNode *next;
@@ -27,6 +27,18 @@ typedef struct {
     IrValue value;
 } Binding;
 
+typedef struct SlotNode {
+    struct SlotNode *next;
+    IrSlot slot;
+} SlotNode;
+
+// What the story needs of a block.
+typedef struct {
+    SlotNode *merged; // the variables whose assignments meet here with no phi
+    uint32_t stamp;
+    uint32_t last_moment;
+} Chapter;
+
 typedef struct {
     Ssa *ssa;
     Variable *variables;
@@ -35,6 +47,7 @@ typedef struct {
     IrValue first_phi;
     Vector(IrSlot) phi_slots; // of the new phis, which are numbered in a row
     Vector(Binding) shadowed;
+    Chapter *chapters; // if the story is yet to be told
 } Promoter;
 
 static void note_block(Promoter *p, BlockNode **list, BlockId block) {
@@ -121,6 +134,63 @@ static void place_phis(Promoter *p, IrSlot slot) {
         }
 }
 
+// ---- The story
+
+static void find_merges(Promoter *p, IrSlot slot) {
+    uint32_t count = 0;
+    for (const BlockNode *setter = p->variables[slot].setters; setter; setter = setter->next)
+        for (p->stack[count++] = setter->block; count != 0;)
+            for (const BlockNode *node = p->marks[p->stack[--count]].frontier; node;
+                 node = node->next) {
+                Chapter *chapter = &p->chapters[node->block];
+                if (chapter->stamp == slot + 1)
+                    continue;
+                chapter->stamp = slot + 1;
+                p->stack[count++] = node->block;
+                if (p->marks[node->block].has_phi != slot + 1)
+                    chapter->merged = arena_copy(
+                        p->ssa->scratch, &(SlotNode){chapter->merged, slot}, sizeof(SlotNode));
+            }
+}
+
+static void tell_assignment(Ssa *ssa, uint32_t *moment, IrSlot slot, IrValue value) {
+    if (ssa->function.slots.items[slot].is_shown)
+        *moment = story_add_moment(
+            ssa, (Moment){*moment,
+                          ssa->story->moments.items[*moment].origin,
+                          slot,
+                          {.index = value, .kind = value ? MEANS_VALUE : MEANS_NOTHING}});
+}
+
+// So far an instruction has one more than its index in `origins`, or 0 if it is none of the
+// source's.
+static void tell_block(Promoter *p, BlockId block) {
+    Ssa *ssa = p->ssa;
+    uint32_t moment = block != ENTRY_BLOCK
+                          ? p->chapters[ssa_block(ssa, block)->dominator].last_moment
+                          : story_add_moment(ssa, (Moment){.variable = NO_VARIABLE});
+    for (const SlotNode *node = p->chapters[block].merged; node; node = node->next)
+        tell_assignment(ssa, &moment, node->slot, IR_NO_VALUE);
+    FOR_EACH_VALUE (value, ssa, block) {
+        const IrInstruction *instruction = ssa_at(ssa, value);
+        uint32_t *origin = &ssa_links(ssa, value)->origin;
+        if (*origin != 0 && ssa->story->entry == 0)
+            ssa->story->entry = moment;
+        if (*origin != 0 && *origin - 1 != ssa->story->moments.items[moment].origin)
+            moment = story_add_moment(ssa, (Moment){moment, *origin - 1, .variable = NO_VARIABLE});
+        *origin = *origin != 0 ? moment : 0;
+        if (instruction->operation == IR_SET)
+            tell_assignment(ssa, &moment, instruction->a, instruction->b);
+        else if (value >= p->first_phi)
+            tell_assignment(ssa, &moment, p->phi_slots.items[value - p->first_phi], value);
+    }
+    if (ssa->story->entry == 0)
+        ssa->story->entry = moment;
+    p->chapters[block].last_moment = moment;
+}
+
+// ---- Renaming
+
 static void bind(Promoter *p, IrSlot slot, IrValue value) {
     PUSH(p->ssa->scratch, &p->shadowed, (Binding){slot, p->variables[slot].current});
     p->variables[slot].current = value;
@@ -176,8 +246,16 @@ void ssa_promote(Ssa *ssa) {
                   .first_phi = ssa_value_count(ssa)};
     find_accesses(&p);
     find_frontiers(&p);
-    for (IrSlot slot = 0; slot < ssa->function.slots.count; slot++)
+    if (ssa->story && ssa->story->entry == 0)
+        p.chapters = NEW_ARRAY(ssa->scratch, Chapter, ssa->blocks.count);
+    for (IrSlot slot = 0; slot < ssa->function.slots.count; slot++) {
         place_phis(&p, slot);
+        if (UNLIKELY(p.chapters) && ssa->function.slots.items[slot].is_shown)
+            find_merges(&p, slot);
+    }
+    if (UNLIKELY(p.chapters))
+        FOR_EACH_BLOCK (block, ssa)
+            tell_block(&p, block);
     ssa_reserve(ssa, 0);
     rename_all(&p);
     arena_rewind(ssa->scratch, mark);
@@ -220,6 +298,8 @@ static void demote_operand(Ssa *ssa, IrSlot *slots, IrValue *operand, IrValue be
 
 void ssa_demote(Ssa *ssa, const bool *is_chosen) {
     ArenaMark mark = arena_mark(ssa->scratch);
+    if (UNLIKELY(ssa->story))
+        story_name_values(ssa, is_chosen);
     for (BlockId block = ENTRY_BLOCK; block < ssa->blocks.count; block++) {
         if (!is_chosen[block] || ssa_block(ssa, block)->first == IR_NO_VALUE)
             continue;

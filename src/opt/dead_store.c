@@ -1,6 +1,7 @@
 // Stores that nothing reads: those to an object that is not read again, and those that are written
 // over first on every path. The second kind is found by going backwards with a short list of the
 // places that are about to be written.
+#include "ir/story.h"
 #include "opt/alias_state.h"
 #include "opt/bits.h"
 
@@ -111,6 +112,7 @@ static void trim(Eliminator *e, IrValue block, uint32_t size, uint64_t doomed) {
     if (size > LARGEST_MASKED || end - start == size || !opt_may_rewrite(e->o))
         return;
     bits_repeat_part(e->ssa, block, start, end - start);
+    story_lose_write(e->ssa, ssa_at(e->ssa, block)->a);
     ssa_remove(e->ssa, block);
     e->changed = true;
 }
@@ -137,6 +139,7 @@ static bool visit_write(Eliminator *e, IrValue writer) {
     Extent place = alias_place(e->aliasing, writer);
     uint64_t doomed = is_never_read(e, &place) ? UINT64_MAX : doomed_bytes(e, &place);
     if (doomed == UINT64_MAX && opt_may_rewrite(e->o)) {
+        story_lose_write(e->ssa, ssa_at(e->ssa, writer)->a);
         ssa_remove(e->ssa, writer);
         return e->changed = true;
     }

@@ -1,4 +1,5 @@
 // Dropping loops that do nothing, leave nothing behind and certainly end.
+#include "ir/story.h"
 #include "opt/branch.h"
 
 // Whether the loop has no effect, and nothing outside it uses its values.
@@ -81,6 +82,9 @@ bool opt_drop_idle_loops(Optimizer *o) {
         Edge exit = sole_exit(ssa, loop);
         if (exit.block == NO_BLOCK || !must_end(ssa, loop, exit) || !opt_may_rewrite(o))
             continue;
+        if (!has_changed)
+            story_refresh(ssa);
+        story_forget_loop(ssa, loop, true);
         ssa_keep_successor(ssa, exit.block, exit.index);
         has_changed = true;
     }

@@ -1,4 +1,5 @@
 // Putting a copy of a function in place of a call of it.
+#include "ir/story.h"
 #include "opt/unit.h"
 
 typedef struct {
@@ -24,31 +25,6 @@ static void import_callee(Graft *g) {
         IrCall *inner = &function->calls.items[i];
         inner->scope = has_scope && inner->scope != 0 ? inner->scope + first_scope : 0;
     }
-}
-
-// Hangs the callee's origins, as far as they still have code, below that of the call.
-static void import_origins(const Graft *g) {
-    Ssa *ssa = g->ssa;
-    const IrFunction *from = &g->callee->function;
-    uint32_t *places = NEW_ARRAY(ssa->scratch, uint32_t, from->origins.count);
-    places[0] = true;
-    FOR_EACH_BLOCK (block, g->callee)
-        FOR_EACH_VALUE (value, g->callee, block)
-            places[ssa_links(g->callee, value)->origin] = true;
-    for (uint32_t i = from->origins.count - 1; i != 0; i--)
-        places[from->origins.items[i].parent] |= places[i];
-    for (uint32_t i = 0; i < from->origins.count; i++) {
-        if (!places[i])
-            continue;
-        IrOrigin origin = from->origins.items[i];
-        origin.parent = i == 0 ? ssa_links(ssa, g->call)->origin : places[origin.parent];
-        origin.call = i == 0 ? ssa_at(ssa, g->call)->position : origin.call;
-        places[i] = ssa->function.origins.count;
-        PUSH(ssa->function.arena, &ssa->function.origins, origin);
-    }
-    FOR_EACH_BLOCK (block, g->callee)
-        FOR_EACH_VALUE (value, ssa, g->import.blocks[block])
-            ssa_links(ssa, value)->origin = places[ssa_links(ssa, value)->origin];
 }
 
 // The callee has no indirect jump, so the address of a label only tells whose code is running.
@@ -118,8 +94,8 @@ void opt_inline(Optimizer *o, IrValue call, const Ssa *callee) {
     ArenaMark mark = arena_mark(ssa->scratch);
     Graft g = {.ssa = ssa, .callee = callee, .call = call};
     import_callee(&g);
-    if (callee->function.origins.count != 0)
-        import_origins(&g);
+    if (callee->story)
+        story_import(ssa, callee, &g.import, call);
     if (callee->function.labels.count != 0)
         rename_labels(&g, o->program->unit->symbols);
     pass_arguments(&g);

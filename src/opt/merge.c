@@ -1,6 +1,7 @@
 // Neighbouring narrow loads and stores, made into one wide one: the bytes of a number that are read
 // or written one at a time, in either order; constants; and copies from one run of bytes to
 // another.
+#include "ir/story.h"
 #include "opt/alias_state.h"
 #include "opt/bits.h"
 
@@ -283,6 +284,7 @@ static bool merge_row(Merger *m, Store *first, uint32_t size) {
     if (value == IR_NO_VALUE)
         return false;
     const IrInstruction *lowest = ssa_at(ssa, first->store);
+    story_lose_write(ssa, lowest->a);
     bits_store(ssa, row.last->store, lowest->a, (int32_t)lowest->c, value, access);
     for (uint32_t i = 0; i < row.count; i++) {
         ssa_remove(ssa, row.stores[i]->store);

@@ -1,6 +1,7 @@
 // Regrouping chains of one associative operation. The terms that are ready first are combined
 // first: so what a loop never changes comes together and can leave it, and the term that comes last
 // is one step from the result, which sets the pace of a hash's rounds or of a running sum.
+#include "ir/story.h"
 #include "opt/fold.h"
 
 enum {
@@ -148,6 +149,7 @@ static void regroup(Regrouper *r, const Chain *chain) {
         r->timings[link].ready = sum.ready;
         if (link == chain->links[0])
             return;
+        ssa_links(ssa, link)->is_altered = true;
         IrValue before = after ? ssa_links(ssa, after)->next : ssa_block(ssa, r->block)->first;
         if (before != link)
             ssa_move_before(ssa, link, before);
@@ -204,6 +206,7 @@ static bool regroup_block(Regrouper *r) {
 }
 
 static bool reassociate(Optimizer *o, bool seeks_invariants) {
+    story_refresh(o->ssa);
     if (seeks_invariants && o->ssa->loops.count == 1)
         return false;
     Regrouper r = {o, o->ssa, NEW_ARRAY(o->scratch, Timing, ssa_value_count(o->ssa)),

@@ -1,6 +1,7 @@
 // Doing in one place what several ways do alike: at the start of both arms of a branch, and at the
 // end of the blocks that lead to one place.
 #include "ir/access.h"
+#include "ir/story.h"
 #include "opt/predicate.h"
 
 enum {
@@ -66,6 +67,7 @@ static void unite(Ssa *ssa, IrValue kept, IrValue other) {
     ssa_at(ssa, kept)->notes &= ssa_at(ssa, other)->notes;
     ssa_links(ssa, kept)->access =
         access_merge(ssa_links(ssa, kept)->access, ssa_links(ssa, other)->access);
+    story_unite(ssa, kept, other);
     ssa_replace(ssa, other, kept);
 }
 

@@ -174,7 +174,15 @@ static void stage(End *end, const Use *use) {
     }
 }
 
+// A debugger is not to show what is left in memory.
+static void hide(Ssa *ssa, Spot spot) {
+    if (spot.aggregate)
+        ssa->function.slots.items[spot.aggregate->slot].is_shown = false;
+}
+
 static void rewrite(Ssa *ssa, const Use *use) {
+    hide(ssa, use->spot);
+    hide(ssa, use->source);
     IrValue user = use->instruction;
     ssa_reserve(ssa, ROOM_PER_BYTE * use->size);
     const IrInstruction *instruction = ssa_at(ssa, user);

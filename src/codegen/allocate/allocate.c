@@ -216,7 +216,12 @@ static void replace_code(Allocator *a) {
     FOR_EACH_BLOCK (id, a->ssa) {
         mir->blocks[id].first = 1 + a->blocks[id].first_step - first;
         mir->blocks[id].count = a->blocks[id].step_count;
-        mir->blocks[id].phi_count = 0;
+    }
+    for (MirPhi *phi = mir->phis.items; mir->ssa->story && phi < mir->phis.items + mir->phis.count;
+         phi++) {
+        phi->reg = a->values[phi->result].first_reg;
+        if (phi->reg == IN_SLOT && !web_of(a, phi->result)->has_slot)
+            phi->reg = ANY_REGISTER;
     }
     mir->instructions.items = code;
     mir->instructions.count = mir->instructions.capacity = count;

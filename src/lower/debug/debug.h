@@ -23,8 +23,15 @@ typedef enum {
     NOTE_LABEL,      // `name`, `code.begin`
 } NoteKind;
 
+// Some of the unit's `spans`.
 typedef struct {
-    NoteKind kind;
+    uint32_t first;
+    uint32_t count;
+} SpanList;
+
+typedef struct {
+    uint8_t kind;   // a NoteKind
+    bool has_spans; // in place of `code` or `home`
     Position position;
     union {
         const Name *name;
@@ -38,6 +45,7 @@ typedef struct {
         DwarfRange code;
         const Local *local;
         DwarfHome home;
+        SpanList spans;
     };
 } Note;
 
@@ -59,6 +67,7 @@ struct DebugNotes {
     Vector(LabelNote) labels; // which belong to the whole function
     Vector(FunctionNotes) functions;
     Vector(DwarfRange) code; // by section
+    Vector(DwarfSpan) spans;
 };
 
 // The notes of a function that waits for the optimiser, as they were taken.
@@ -80,6 +89,7 @@ typedef struct {
     Map files; // their numbers, by path
     const char *latest_path;
     uint32_t latest_file;
+    ObjSymbol function_start; // of the one that is being written
 
     Map ids;                    // by the address of a Type, Record or Function
     Vector(const Type *) types; // all that have been referred to
@@ -90,6 +100,23 @@ typedef struct {
 static inline Str optional_name(const Name *name) {
     return name ? name_str(name) : (Str){0};
 }
+
+static inline bool note_has_home(const Note *note) {
+    return note->kind >= NOTE_PARAMETER && note->kind <= NOTE_SIZE;
+}
+
+static inline bool local_has_slot(const Local *local) {
+    return local && local->kind != LOCAL_UNSEEN && local->kind != LOCAL_VALUE;
+}
+
+// ---- note.c
+
+void debug_clear_notes(DebugNotes *debug);
+
+// ---- optimized.c
+
+// Adds the notes inside a function that the tuned generator has just emitted.
+void debug_note_optimized(Lowering *l, const Mir *mir);
 
 // ---- place.c
 

@@ -62,9 +62,16 @@ static void write_origins(Describer *d) {
     }
 }
 
+static DwarfSpans spans_of(const Describer *d, const Note *note) {
+    if (!note->has_spans || note->spans.count == 0)
+        return (DwarfSpans){0};
+    return (DwarfSpans){&d->lowering->debug->spans.items[note->spans.first], note->spans.count,
+                        d->function_start, !d->lowering->stream->is_text};
+}
+
 // Returns the last of the scope's notes that it has dealt with.
 static const Note *write_scope(Describer *d, const Note *note) {
-    if (note->code.begin == note->code.end) {
+    if (!note->has_spans && note->code.begin == note->code.end) {
         for (int depth = 1; depth > 0;) {
             note++;
             depth += (note->kind < NOTE_END) - (note->kind == NOTE_END);
@@ -74,13 +81,18 @@ static const Note *write_scope(Describer *d, const Note *note) {
     DwarfEntry entry = {.tag = DW_TAG_lexical_block};
     if (note->kind == NOTE_FUNCTION) {
         entry = function_entry(d, note->global, note->type, note->position);
+        d->function_start = note->code.begin;
     } else if (note->kind == NOTE_INLINED) {
         entry.tag = DW_TAG_inlined_subroutine;
         entry.origin = origin_of(d, note->callee);
         entry.place = debug_place(d, note->position);
     }
     bool is_empty = note[1].kind == NOTE_END;
-    entry.code = note->code;
+    DwarfSpans spans = spans_of(d, note);
+    if (spans.count > 1)
+        entry.ranges = &spans;
+    else
+        entry.code = spans.count == 1 ? spans.items->code : note->code;
     entry.flags |= is_empty ? 0 : ENTRY_HAS_CHILDREN;
     dwarf_write_entry(d->writer, &entry);
     return note + is_empty;
@@ -90,13 +102,15 @@ static void write_local(Describer *d, const Note *note) {
     DwarfId type = UNLIKELY(note->type->is_variably_modified) && !type_is_record(note->type)
                        ? debug_write_variable_type(d, note->type, note + 1)
                        : debug_type(d, note->type);
+    DwarfSpans spans = spans_of(d, note);
     dwarf_write_entry(d->writer,
                       &(DwarfEntry){.tag = note->kind == NOTE_PARAMETER ? DW_TAG_formal_parameter
                                                                         : DW_TAG_variable,
                                     .name = optional_name(note->name),
                                     .place = debug_place(d, note->position),
                                     .type = type,
-                                    .home = note->home});
+                                    .home = note->has_spans ? (DwarfHome){0} : note->home,
+                                    .homes = spans.count != 0 ? &spans : NULL});
 }
 
 static const Note *write_note(Describer *d, const Note *note) {

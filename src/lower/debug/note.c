@@ -20,7 +20,7 @@ static uint32_t point_here(Lowering *l) {
 }
 
 static void add_local(Lowering *l, NoteKind kind, const Decl *decl) {
-    add(l, (Note){kind, decl->position, .name = decl->name, decl->type,
+    add(l, (Note){kind, .position = decl->position, .name = decl->name, decl->type,
                   .local = &l->locals[decl->index]});
     for (const Type *type = decl->type; type && type->is_variably_modified; type = type->base)
         if (type_is_variable_array(type)) {
@@ -65,8 +65,8 @@ static void open_scope(Lowering *l, Note note) {
 
 void debug_open_function(Lowering *l, Position call) {
     const Function *function = l->activation->function;
-    open_scope(l, l->activation->caller ? (Note){NOTE_INLINED, call, .callee = function}
-                                        : (Note){NOTE_FUNCTION, function->position,
+    open_scope(l, l->activation->caller ? (Note){NOTE_INLINED, .position = call, .callee = function}
+                                        : (Note){NOTE_FUNCTION, .position = function->position,
                                                  .global = function->global, function->type});
     if (!function->names)
         return;
@@ -95,16 +95,13 @@ void debug_close_scope(Lowering *l) {
 void debug_label(Lowering *l, const Label *label, IrLabel place) {
     if (!label->name || l->activation->caller || !l->activation->function->names)
         return;
-    Note note = {NOTE_LABEL, label->position, .name = label->name, .code.begin = point_here(l)};
+    Note note = {NOTE_LABEL, .position = label->position, .name = label->name,
+                 .code.begin = point_here(l)};
     PUSH(l->arena, &l->debug->labels, (LabelNote){note, place});
 }
 
-static bool has_home(const Note *note) {
-    return note->kind >= NOTE_PARAMETER && note->kind <= NOTE_SIZE;
-}
-
 static DwarfHome home_of(const Lowering *l, const Local *local) {
-    if (!local || local->kind == LOCAL_UNSEEN || local->kind == LOCAL_VALUE)
+    if (!local_has_slot(local))
         return (DwarfHome){.kind = HOME_NOWHERE};
     DwarfHome home = l->generator->find_home(l->generator, local->slot);
     home.is_indirect = local->kind >= LOCAL_INDIRECT;
@@ -118,7 +115,7 @@ static void settle_notes(Lowering *l) {
         Note *note = &debug->notes.items[i];
         if (note->kind <= NOTE_BLOCK)
             note->code = (DwarfRange){points[note->code.begin].label, points[note->code.end].label};
-        else if (has_home(note))
+        else if (note_has_home(note))
             note->home = home_of(l, note->local);
     }
     for (uint32_t i = 0; i < debug->labels.count; i++) {
@@ -138,7 +135,7 @@ static void add_to_section(Lowering *l, DwarfRange code) {
     *all = (DwarfRange){all->begin ? all->begin : code.begin, code.end};
 }
 
-static void clear_notes(DebugNotes *debug) {
+void debug_clear_notes(DebugNotes *debug) {
     debug->notes.count = debug->open.count = debug->labels.count = debug->trace.points.count = 0;
 }
 
@@ -152,80 +149,25 @@ static void generate(Lowering *l, Position start, Position end, IrFunction *ir, 
         codegen_function(l->generator, ir);
     code->end = stream_mark(l->stream);
     add_to_section(l, *code);
-    if (!mir)
+    if (mir)
+        debug_note_optimized(l, mir);
+    else
         settle_notes(l);
     add(l, (Note){.kind = NOTE_END});
     FunctionNotes kept = {
         arena_copy(l->arena, debug->notes.items, debug->notes.count * sizeof(Note)),
         debug->notes.count};
     PUSH(l->arena, &debug->functions, kept);
-    clear_notes(debug);
+    debug_clear_notes(debug);
 }
 
 void debug_generate(Lowering *l, const Function *function) {
     generate(l, function->body->position, function->end, &l->ir, NULL);
 }
 
-// ---- Functions that wait for the optimiser
-
-// Each scope is an origin, and an instruction's is the innermost that it lies in.
-static void find_origins(Lowering *l, IrFunction *code) {
-    const DebugNotes *debug = l->debug;
-    const TracePoint *points = debug->trace.points.items;
-    uint32_t *origin_of = NEW_ARRAY(l->arena, uint32_t, code->instructions.count);
-    PUSH(l->arena, &code->origins, (IrOrigin){.function = code->symbol});
-    uint32_t current = 0;
-    for (uint32_t i = 1, value = 0; i < debug->notes.count; i++) {
-        const Note *note = &debug->notes.items[i];
-        if (note->kind > NOTE_END)
-            continue;
-        const IrOrigin *open = &code->origins.items[current];
-        uint32_t point =
-            note->kind == NOTE_END ? debug->notes.items[open->number].code.end : note->code.begin;
-        for (; value < points[point].value; value++)
-            origin_of[value] = current;
-        uint32_t outer = current;
-        current = note->kind == NOTE_END ? open->parent : code->origins.count;
-        if (note->kind != NOTE_END)
-            PUSH(l->arena, &code->origins, (IrOrigin){outer, code->symbol, i, NO_POSITION});
-    }
-    code->origin_of = origin_of;
-}
-
-KeptNotes *debug_keep(Lowering *l, const Function *function, IrFunction *code) {
-    find_origins(l, code);
-    KeptNotes *kept = NEW(l->arena, KeptNotes);
-    *kept = (KeptNotes){function->body->position, function->end, *l->debug};
-    KEEP(l->arena, &kept->taken.notes);
-    KEEP(l->arena, &kept->taken.labels);
-    KEEP(l->arena, &kept->taken.trace.points);
-    for (uint32_t i = 0; i < kept->taken.notes.count; i++) {
-        Note *note = &kept->taken.notes.items[i];
-        if (has_home(note) && note->local)
-            note->local = arena_copy(l->arena, note->local, sizeof(Local));
-    }
-    clear_notes(l->debug);
-    return kept;
-}
-
-// Optimised code has no places for its scopes and variables. Those of the function's own blocks are
-// still named, as optimised out, so that a debugger shows nothing else in their stead.
-static void add_names_alone(Lowering *l, const KeptNotes *kept) {
-    uint32_t inlined_depth = 0;
-    for (uint32_t i = 0; i < kept->taken.notes.count; i++) {
-        Note note = kept->taken.notes.items[i];
-        if (has_home(&note))
-            note.home = (DwarfHome){.kind = HOME_NOWHERE};
-        if (inlined_depth != 0 || note.kind == NOTE_INLINED)
-            inlined_depth += (note.kind < NOTE_END) - (note.kind == NOTE_END);
-        else if (note.kind != NOTE_BLOCK && note.kind != NOTE_END)
-            add(l, note);
-    }
-}
-
 void debug_generate_kept(Lowering *l, const KeptNotes *kept, IrFunction *code, Mir *mir) {
     if (mir) {
-        add_names_alone(l, kept);
+        add(l, kept->taken.notes.items[0]);
     } else {
         l->debug->notes = kept->taken.notes;
         l->debug->labels = kept->taken.labels;

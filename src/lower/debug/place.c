@@ -36,7 +36,7 @@ DwarfPlace debug_place(Describer *d, Position position) {
     return place.line ? (DwarfPlace){file_number(d, place.path), place.line} : (DwarfPlace){0};
 }
 
-// All that a macro makes stands at its call, and needs one row->
+// All that a macro makes stands at its call, and needs one row.
 void debug_settle_lines(Describer *d) {
     LineTable *table = &d->lowering->stream->lines;
     Sources *sources = d->input->sources;
@@ -48,7 +48,9 @@ void debug_settle_lines(Describer *d) {
         Position position = NO_POSITION;
         if (row->flags & LINE_IS_POSITION) {
             position = sources_outermost(sources, row->line);
-            if (position == previous && !(row->flags & (LINE_STARTS_FUNCTION | LINE_PROLOGUE_END)))
+            if (position == previous &&
+                !(row->flags & (LINE_STARTS_FUNCTION | LINE_PROLOGUE_END)) &&
+                !(row->flags & ~row[-1].flags & LINE_IS_STATEMENT))
                 continue;
             Place place = sources_place(sources, position);
             row->file = file_number(d, place.path);

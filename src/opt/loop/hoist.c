@@ -1,5 +1,6 @@
 // Doing before a loop what each of its rounds would do alike, and keeping in a register a place in
 // memory that each round writes.
+#include "ir/story.h"
 #include "opt/loop/loop.h"
 
 enum {
@@ -269,6 +270,7 @@ static bool keep_in_register(Hoister *h, IrValue store) {
     IrValue end = ssa_block(ssa, h->preheader)->last;
     IrValue first = ssa_insert(ssa, end, IR_LOAD, type, original->a, 0, original->c);
     ssa_insert(ssa, end, IR_SET, IR_VOID, variable, first, 0);
+    story_lose_write(ssa, original->a);
     store_at_exits(h, store, variable);
     for (uint32_t i = 0; i < alike.count; i++) {
         IrInstruction *access = ssa_at(ssa, alike.items[i]);

@@ -1,5 +1,6 @@
 // Replacing a counted loop of one block: with nothing, or with a loop that does its rounds in
 // groups and a copy of it for those that are left over.
+#include "ir/story.h"
 #include "opt/loop/loop.h"
 
 // Of the branch that repeats the leftover rounds.
@@ -80,6 +81,7 @@ static void find_finals(Rebuild *r, IrValue rounds, IrValue before) {
 
 // Cuts the old loop off from what follows it, and returns the block that it led to.
 static BlockId detach_exit(const Rebuild *r) {
+    story_forget_loop(r->l.ssa, ssa_block(r->l.ssa, r->l.header)->loop, false);
     BlockId done = ssa_split_edge(r->l.ssa, r->l.header, r->l.exit);
     ssa_drop_successors(r->l.ssa, r->l.header);
     return done;
@@ -150,6 +152,7 @@ void rebuild_copy_round(const Rebuild *r, IrValue *copies, IrValue before) {
         if (ssa_at(ssa, value)->operation == IR_PHI || value == ssa_block(ssa, r->l.header)->last)
             continue;
         IrValue copy = copies[value] = ssa_clone(ssa, value);
+        story_forget_variables(ssa, copy);
         ssa_move_before(ssa, copy, before);
         FOR_EACH_OPERAND (operand, ssa, copy)
             *operand = rebuild_copy_of(r, copies, *operand);

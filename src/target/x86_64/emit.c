@@ -30,40 +30,18 @@ static void make_labels(Emitter *e) {
     }
 }
 
-// Whether a move or a recipe writes nothing that `comparison` reads.
-static bool may_precede(const Mir *mir, const MirInstruction *added,
-                        const MirInstruction *comparison) {
-    bool is_recipe =
-        added->operand_count == 1 && (added->opcode == TUNED_NUMBER || added->opcode == X86_LEA);
-    if (added->opcode != MIR_MOVE && !is_recipe)
-        return false;
-    for (uint32_t i = 0; i < comparison->operand_count; i++)
-        if (mir_operands(mir, comparison)[i].reg == mir_operands(mir, added)->reg)
-            return false;
-    return true;
-}
-
-// A processor fuses a comparison with its branch only if nothing stands between them.
-static void delay_comparison(const Emitter *e, MirInstruction *comparison) {
-    for (; comparison + 1 != e->end && may_precede(e->mir, comparison + 1, comparison);
-         comparison++) {
-        MirInstruction added = comparison[1];
-        comparison[1] = *comparison;
-        *comparison = added;
-    }
+static inline void pass_step(const Emitter *e) {
+    if (UNLIKELY(e->mir->trail))
+        trace_step(e->quick->generator.trace, e->mir->trail);
 }
 
 static void emit_code(Emitter *e, BlockId block) {
     const MirBlock *facts = &e->mir->blocks[block];
-    Trace *trace = e->quick->generator.trace;
     e->block = block;
     e->end = &e->mir->instructions.items[facts->first + facts->count];
     for (uint32_t i = 0; i < facts->count; i++) {
         MirInstruction *instruction = &e->mir->instructions.items[facts->first + i];
-        if (instruction->traits & TUNED_COMPARES)
-            delay_comparison(e, instruction);
-        if (UNLIKELY(trace) && instruction->source != IR_NO_VALUE)
-            trace_instruction(trace, IR_NO_VALUE, e->quick->code[instruction->source].position);
+        pass_step(e);
         emit_instruction(e, instruction);
     }
 }
@@ -76,6 +54,8 @@ static void emit_block(Emitter *e, BlockId block) {
         stream_align_within(e->stream, LOOP_ALIGNMENT, MOST_LOOP_PADDING);
         stream_align(e->stream, LOOP_ALIGNMENT / 2);
     }
+    if (block != ENTRY_BLOCK)
+        pass_step(e);
     if (facts->destination == block && e->quick->labels.items[block] != 0)
         stream_define(e->stream, e->quick->labels.items[block]);
     if (ssa_block(ssa, block)->symbol != 0) {
@@ -90,6 +70,7 @@ static void emit_block(Emitter *e, BlockId block) {
         e->flags = (Flags){0};
         emit_code(e, facts->continuation);
     }
+    pass_step(e);
     if (ssa_terminator(ssa, e->block)->operation == IR_GOTO)
         emit_jump(e, ssa_successor(ssa, e->block, 0));
 }
@@ -105,6 +86,13 @@ static void define_lost_labels(Emitter *e) {
     }
 }
 
+static DwarfHome find_place(const CodeGenerator *generator, bool is_spill, uint32_t number) {
+    if (!is_spill)
+        return (DwarfHome){(int32_t)x86_dwarf_register(number), .kind = HOME_REGISTER};
+    return (DwarfHome){((const Quick *)generator)->spills + (int32_t)number - FIRST_STACK_PARAMETER,
+                       .kind = HOME_FRAME};
+}
+
 void x86_emit_tuned(CodeGenerator *generator, Mir *mir) {
     Quick *quick = (Quick *)generator;
     Stream *stream = quick->stream;
@@ -114,17 +102,19 @@ void x86_emit_tuned(CodeGenerator *generator, Mir *mir) {
     start_quick(quick, e.tuned);
     emit_lay_out_frame(&e);
     make_labels(&e);
+    quick->spills = e.spills;
+    generator->find_place = find_place;
 
     stream_define(stream, quick->function->symbol);
     stream_cfi(stream, CFI_START, 0, 0);
+    pass_step(&e);
     x86_mark_landing(stream, quick->dialect);
     for (uint32_t i = 0; i < mir->layout.count; i++) {
         e.next = i + 1 < mir->layout.count ? mir->layout.items[i + 1] : NO_BLOCK;
         emit_block(&e, mir->layout.items[i]);
     }
     define_lost_labels(&e);
-    if (UNLIKELY(generator->trace))
-        trace_end(generator->trace, false);
+    pass_step(&e);
     emit_frame_end(&e);
     stream_cfi(stream, CFI_END, 0, 0);
     stream_end_function(stream, quick->function->symbol);

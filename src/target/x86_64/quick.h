@@ -92,6 +92,7 @@ typedef struct {
     int32_t result_pointer; // where the hidden pointer is kept
     int32_t save_area;      // of a variadic function, or one for Windows
     int32_t guard;          // where the stack guard is, or zero
+    int32_t spills;         // the offset of their area, in a tuned function
     uint32_t asm_count;     // in the file so far
 } Quick;
 

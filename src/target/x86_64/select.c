@@ -1,6 +1,8 @@
 // Selection's pass over a function, and the tables of the rules for each operation.
 #include "target/x86_64/select.h"
 
+#include "codegen/trail.h"
+
 // Slots of up to this many pages are probed one by one, without a loop or a frame pointer.
 enum { MOST_UNROLLED_PROBES = 8 };
 
@@ -118,7 +120,7 @@ static void select_phis(Selection *s, BlockId block) {
     Mir *mir = s->mir;
     mir->blocks[block].first_phi = mir->phis.count;
     FOR_EACH_PHI (phi, s->ssa, block) {
-        MirPhi added = {select_virtual(s, phi), mir->inputs.count};
+        MirPhi added = {select_virtual(s, phi), .first_input = mir->inputs.count};
         PUSH(mir->arena, &mir->phis, added);
         for (uint32_t i = 0; i < ssa_block(s->ssa, block)->predecessors.count; i++) {
             Virtual input = select_virtual(s, ssa_inputs(s->ssa, phi)[i]);
@@ -205,6 +207,48 @@ bool x86_can_tune(const IrFunction *function) {
     return !function->is_windows && !function->realigns_stack && function->features & HAS_SSE2;
 }
 
+// Whether a move or a recipe writes nothing that `comparison` reads.
+static bool may_precede(const Mir *mir, const MirInstruction *added,
+                        const MirInstruction *comparison) {
+    bool is_recipe =
+        added->operand_count == 1 && (added->opcode == TUNED_NUMBER || added->opcode == X86_LEA);
+    if (added->opcode != MIR_MOVE && !is_recipe)
+        return false;
+    for (uint32_t i = 0; i < comparison->operand_count; i++)
+        if (mir_operands(mir, comparison)[i].reg == mir_operands(mir, added)->reg)
+            return false;
+    return true;
+}
+
+// A processor fuses a comparison with its branch only if nothing stands between them.
+static void delay_comparison(const Mir *mir, MirInstruction *comparison,
+                             const MirInstruction *end) {
+    for (; comparison + 1 != end && may_precede(mir, comparison + 1, comparison); comparison++) {
+        MirInstruction added = comparison[1];
+        comparison[1] = *comparison;
+        *comparison = added;
+    }
+}
+
+static void delay_comparisons(const Mir *mir) {
+    for (uint32_t i = 0; i < mir->layout.count; i++) {
+        const MirBlock *block = &mir->blocks[mir->layout.items[i]];
+        MirInstruction *end = &mir->instructions.items[block->first + block->count];
+        for (MirInstruction *instruction = end - block->count; instruction != end; instruction++)
+            if (instruction->traits & TUNED_COMPARES)
+                delay_comparison(mir, instruction, end);
+    }
+}
+
+static const Virtual *find_holders(const Selection *s, uint32_t count) {
+    Virtual *holders = NEW_ARRAY(s->mir->arena, Virtual, ssa_value_count(s->ssa));
+    for (IrValue value = 1; value < count; value++)
+        if (ssa_block_of(s->ssa, value) != NO_BLOCK && s->code[value].type != IR_VOID)
+            holders[value] =
+                s->facts[value].reg ? s->facts[value].reg : s->facts[select_holder(s, value)].reg;
+    return holders;
+}
+
 Mir *x86_select(Ssa *ssa, const Dialect *dialect, Arena *arena) {
     TunedFunction *tuned = NEW(arena, TunedFunction);
     Mir *mir = &tuned->mir;
@@ -220,6 +264,7 @@ Mir *x86_select(Ssa *ssa, const Dialect *dialect, Arena *arena) {
                    .mnemonics = {.arena = ssa->scratch},
                    .code = ssa->function.instructions.items,
                    .facts = NEW_ARRAY(ssa->scratch, ValueFacts, ssa_value_count(ssa))};
+    uint32_t value_count = ssa_value_count(ssa);
     tuned->widest_vector = quick_widest_vector_in(&ssa->function);
     survey_slots(&s);
     select_place_parameters(&s);
@@ -228,6 +273,7 @@ Mir *x86_select(Ssa *ssa, const Dialect *dialect, Arena *arena) {
         select_phis(&s, block);
     for (uint32_t rank = ssa->order.count; rank-- != 0;)
         select_block(&s, ssa->order.items[rank]);
+    const Virtual *holders = ssa->story ? find_holders(&s, value_count) : NULL;
     arena_rewind(ssa->scratch, mark);
 
     RegisterFile registers = registers_for(tuned);
@@ -237,5 +283,8 @@ Mir *x86_select(Ssa *ssa, const Dialect *dialect, Arena *arena) {
                       !dialect->optimization.omits_frame_pointer ||
                       ssa->function.calls_returns_twice;
     mir_lay_out(mir, &registers, !frames_all, select_favours_size(&s));
+    delay_comparisons(mir);
+    if (holders)
+        mir->trail = trail_follow(mir, holders);
     return mir;
 }

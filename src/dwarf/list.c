@@ -1,0 +1,125 @@
+// Encoding lists. A function's code has its final size by now unless it is text, so most entries
+// are two short offsets from its start, and need no relocation.
+#include "dwarf/list.h"
+
+enum { HEADER_SIZE = 12, SHORT_REGISTERS = 32 };
+
+typedef struct {
+    Object *object;
+    ObjSection *section;
+    Buffer *out;
+    unsigned version;
+    bool has_homes;
+} ListWriter;
+
+static void add_address(const ListWriter *w, ObjValue address) {
+    object_field(w->object, w->section, (FixupKind){.size = DWARF_ADDRESS_SIZE}, address,
+                 NO_POSITION);
+}
+
+static void add_signed(const ListWriter *w, unsigned operation, int64_t number) {
+    buffer_byte(w->out, operation);
+    append_sleb128(w->out, number);
+}
+
+static void add_register(const ListWriter *w, unsigned first, unsigned general, uint32_t number) {
+    buffer_byte(w->out, number < SHORT_REGISTERS ? first + number : general);
+    if (number >= SHORT_REGISTERS)
+        append_uleb128(w->out, number);
+}
+
+static void add_expression(const ListWriter *w, const DwarfSpan *span) {
+    bool is_computed = span->addend != 0 || span->is_address;
+    switch (span->home.kind) {
+    case HOME_REGISTER:
+        if (!is_computed) {
+            add_register(w, DW_OP_reg0, DW_OP_regx, span->home.number);
+            return;
+        }
+        add_register(w, DW_OP_breg0, DW_OP_bregx, span->home.number);
+        append_sleb128(w->out, span->addend);
+        break;
+    case HOME_FRAME:
+        add_signed(w, DW_OP_fbreg, span->home.number);
+        if (!is_computed)
+            return;
+        if (!span->is_address)
+            buffer_byte(w->out, DW_OP_deref);
+        if (span->addend != 0) {
+            add_signed(w, DW_OP_consts, span->addend);
+            buffer_byte(w->out, DW_OP_plus);
+        }
+        break;
+    case HOME_STATIC:
+        buffer_byte(w->out, DW_OP_addr);
+        add_address(w, (ObjValue){span->home.number, .addend = span->addend});
+        break;
+    default:
+        add_signed(w, DW_OP_consts, span->addend);
+    }
+    buffer_byte(w->out, DW_OP_stack_value);
+}
+
+static void add_home(const ListWriter *w, const DwarfSpan *span) {
+    size_t field = w->out->length;
+    unsigned size = w->version >= 5 ? 1 : 2;
+    append_integer(w->out, 0, size);
+    add_expression(w, span);
+    w->out->bytes[field] = (char)(w->out->length - field - size);
+}
+
+// Returns false if the range turns out to be empty.
+static bool add_range(const ListWriter *w, const DwarfSpan *span, const DwarfSpans *spans) {
+    ObjSymbol base = spans->base;
+    ObjValue begin = {.symbol = span->code.begin},
+             end = {span->code.end, .addend = span->reaches_past_end};
+    if (w->version >= 5 && spans->has_sizes) {
+        ObjValue low = object_simplify(w->object, (ObjValue){begin.symbol, .minus = base}, false);
+        ObjValue high = object_simplify(w->object, (ObjValue){end.symbol, base, end.addend}, false);
+        if (value_is_constant(low) && value_is_constant(high)) {
+            if (low.addend == high.addend)
+                return false;
+            buffer_byte(w->out, w->has_homes ? DW_LLE_offset_pair : DW_RLE_offset_pair);
+            append_uleb128(w->out, low.addend);
+            append_uleb128(w->out, high.addend);
+            return true;
+        }
+    }
+    if (w->version >= 5)
+        buffer_byte(w->out, w->has_homes ? DW_LLE_start_end : DW_RLE_start_end);
+    add_address(w, begin);
+    add_address(w, end);
+    return true;
+}
+
+// Before DWARF 5 all addresses are whole, and so count from zero.
+static void add_base(const ListWriter *w, ObjSymbol base) {
+    if (w->version >= 5) {
+        buffer_byte(w->out, w->has_homes ? DW_LLE_base_address : DW_RLE_base_address);
+        add_address(w, (ObjValue){.symbol = base});
+    } else {
+        append_integer(w->out, UINT64_MAX, DWARF_ADDRESS_SIZE);
+        append_integer(w->out, 0, DWARF_ADDRESS_SIZE);
+    }
+}
+
+ObjValue dwarf_write_list(Object *object, unsigned version, const DwarfSpans *spans,
+                          bool has_homes) {
+    static const char *const names[2][2] = {{".debug_ranges", ".debug_loc"},
+                                            {".debug_rnglists", ".debug_loclists"}};
+    ObjSection *section = dwarf_section(object, names[version >= 5][has_homes]);
+    ListWriter w = {object, section, &section->data, version, has_homes};
+    if (version >= 5 && w.out->length == 0)
+        buffer_append(w.out, (uint8_t[HEADER_SIZE]){[4] = 5, [6] = DWARF_ADDRESS_SIZE},
+                      HEADER_SIZE);
+    ObjValue start = {.symbol = section->start, .addend = (int64_t)w.out->length};
+    if (spans->base != 0)
+        add_base(&w, spans->base);
+    for (uint32_t i = 0; i < spans->count; i++)
+        if (add_range(&w, &spans->items[i], spans) && has_homes)
+            add_home(&w, &spans->items[i]);
+    buffer_fill(w.out, 0, version >= 5 ? 1 : 2 * DWARF_ADDRESS_SIZE);
+    if (version >= 5)
+        dwarf_patch_length(w.out, 0);
+    return start;
+}
