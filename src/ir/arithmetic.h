@@ -39,6 +39,11 @@ static inline bool ir_compares_floats(IrOperation operation) {
     return operation >= IR_FEQ && operation <= IR_UNORDERED;
 }
 
+// Whether it gives 0 or 1: any comparison, or a test for overflow.
+static inline bool ir_is_test(IrOperation operation) {
+    return operation >= IR_EQ && operation <= IR_UMUL_OVERFLOWS;
+}
+
 // Of integers.
 static inline bool ir_is_comparison(IrOperation operation) {
     return operation >= IR_EQ && operation <= IR_ULE;

@@ -143,6 +143,10 @@ static inline IrValue *ssa_inputs(const Ssa *ssa, IrValue phi) {
     return &ssa->inputs.items[ssa_at(ssa, phi)->a];
 }
 
+static inline IrCall *ssa_call(const Ssa *ssa, IrValue call) {
+    return &ssa->function.calls.items[ssa_at(ssa, call)->b];
+}
+
 // Whether `value` is a constant of at most 64 bits, and if so its bits, sign-extended.
 static inline bool ssa_is_constant(const Ssa *ssa, IrValue value, int64_t *bits) {
     *bits = ir_constant_bits(ssa_at(ssa, value));

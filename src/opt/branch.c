@@ -19,7 +19,7 @@ void branch_copy_inputs(Ssa *ssa, Edge model, uint32_t index) {
 
 static uint32_t find_case(const Ssa *ssa, const IrSwitch *choice, IrType type, uint64_t bits) {
     if (!choice->is_signed)
-        bits &= UINT64_MAX >> (64 - 8 * ir_types[type].size);
+        bits = ir_without_sign(type, bits);
     uint64_t bias = (uint64_t)choice->is_signed << 63;
     const IrCase *cases = cases_of(ssa, choice);
     for (uint32_t low = 0, end = choice->case_count; low < end;) {

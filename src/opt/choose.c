@@ -22,14 +22,10 @@ typedef struct {
     IrValue store;  // with which it ends, if the other way stores to the same place
 } Arm;
 
-static bool fits_register(IrType type) {
-    return type >= IR_I8 && type <= IR_I64;
-}
-
 static uint32_t cost_of(const Optimizer *o, const IrInstruction *instruction) {
     if (instruction->operation == IR_FNEG || instruction->operation == IR_FABS)
         return 1;
-    if (!opt_may_speculate(o, instruction) || !fits_register(instruction->type))
+    if (!opt_may_speculate(o, instruction) || !ir_is_small_integer(instruction->type))
         return TOO_COSTLY;
     switch (instruction->operation) {
     case IR_TRUNCATE:
@@ -70,8 +66,8 @@ static void pair_stores(const Ssa *ssa, Arm *arms) {
     const IrInstruction *a = ssa_at(ssa, first);
     const IrInstruction *b = ssa_at(ssa, second);
     if (a->operation == IR_STORE && b->operation == IR_STORE && a->c == b->c &&
-        ssa_resolve(ssa, a->a) == ssa_resolve(ssa, b->a) && fits_register(ssa_type(ssa, a->b)) &&
-        ssa_type(ssa, a->b) == ssa_type(ssa, b->b)) {
+        ssa_resolve(ssa, a->a) == ssa_resolve(ssa, b->a) &&
+        ir_is_small_integer(ssa_type(ssa, a->b)) && ssa_type(ssa, a->b) == ssa_type(ssa, b->b)) {
         arms[0].store = first;
         arms[1].store = second;
     }
@@ -82,7 +78,7 @@ static void pair_stores(const Ssa *ssa, Arm *arms) {
 static uint32_t cost_of_select(const Ssa *ssa, IrValue condition, IrValue yes, IrValue no) {
     const IrInstruction *test = ssa_at(ssa, condition);
     IrType type = ssa_type(ssa, yes);
-    if (fits_register(type))
+    if (ir_is_small_integer(type))
         return 1;
     if ((type != IR_F32 && type != IR_F64) || !is_comparison(test->operation) ||
         ssa_type(ssa, test->a) != type)

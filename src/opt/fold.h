@@ -1,7 +1,6 @@
 // What any pass may ask about a value: whether it is a constant, and what bounds it.
 #pragma once
 
-#include "ir/arithmetic.h"
 #include "machine/floating.h"
 #include "opt/pass.h"
 
@@ -51,6 +50,11 @@ static inline uint32_t opt_latest_condition(const Conditions *conditions, IrValu
 }
 
 typedef enum { TRUTH_FALSE, TRUTH_TRUE, TRUTH_UNKNOWN } Truth;
+
+// Of the ways in which two values can be ordered, some are `possible`, and a test holds in some.
+static inline Truth opt_judge(unsigned possible, unsigned holding) {
+    return !(possible & holding) ? TRUTH_FALSE : possible & ~holding ? TRUTH_UNKNOWN : TRUTH_TRUE;
+}
 
 // These look a few definitions deep, and need no preparation. `conditions` may be NULL.
 Bounds opt_range(const Optimizer *o, const Conditions *conditions, IrValue value);

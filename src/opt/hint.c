@@ -1,7 +1,6 @@
 // Taking the source's hints: expectations and cold labels become the chances of branches, questions
 // about constants get their answers, and prefetches become the machine's instructions.
 #include "ir/hint.h"
-#include "ir/arithmetic.h"
 #include "opt/pass.h"
 
 enum { LONGEST_WALK = 8 };
@@ -25,7 +24,7 @@ static IrValue expectation(const Ssa *ssa, IrValue value, int64_t *bits, unsigne
         return ssa_is_constant(ssa, instruction->b, bits) ? value : IR_NO_VALUE;
     int64_t right = 0;
     bool converts = operation >= IR_SEXT && operation <= IR_TRUNCATE;
-    bool tests = operation == IR_XOR || (operation >= IR_EQ && operation <= IR_ULE);
+    bool tests = operation == IR_XOR || ir_is_comparison(operation);
     if (depth == LONGEST_WALK ||
         !(converts || (tests && ssa_is_constant(ssa, instruction->b, &right))))
         return IR_NO_VALUE;

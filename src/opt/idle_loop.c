@@ -1,6 +1,7 @@
 // Dropping loops that do nothing, leave nothing behind and certainly end.
 #include "ir/story.h"
 #include "opt/branch.h"
+#include "opt/relation.h"
 
 // Whether the loop has no effect, and nothing outside it uses its values.
 static bool is_idle(const Ssa *ssa, LoopId loop) {
@@ -54,7 +55,7 @@ static bool must_end(const Ssa *ssa, LoopId loop, Edge exit) {
     if (!ends_in(ssa, exit.block, IR_IF) ||
         !ssa_dominates(ssa, exit.block, ssa_predecessor(ssa, header, latch)))
         return false;
-    bool compares = test->operation >= IR_EQ && test->operation <= IR_ULE;
+    bool compares = ir_is_comparison(test->operation);
     IrValue counter = compares ? test->a : ssa_terminator(ssa, exit.block)->a;
     IrValue bound = compares ? test->b : IR_NO_VALUE;
     if (!step_of(ssa, counter, header, latch)) {
@@ -64,9 +65,7 @@ static bool must_end(const Ssa *ssa, LoopId loop, Edge exit) {
     const IrInstruction *step = step_of(ssa, counter, header, latch);
     if (!step || ssa_in_loop(ssa, loop, ssa_block_of(ssa, bound)))
         return false;
-    bool holds_if_equal = test->operation == IR_EQ || test->operation == IR_SGE ||
-                          test->operation == IR_SLE || test->operation == IR_UGE ||
-                          test->operation == IR_ULE;
+    bool holds_if_equal = compares && relations_of[test->operation - IR_EQ] & EQUAL;
     return step->notes & IR_PROMISES ||
            (ssa_at(ssa, step->b)->a % 2 != 0 && exit.index == !holds_if_equal);
 }

@@ -13,7 +13,7 @@ typedef struct {
 // have been moved out of its scope, and one that a pass made has none.
 static void import_callee(Graft *g) {
     IrFunction *function = &g->ssa->function;
-    const IrCall *call = &function->calls.items[ssa_at(g->ssa, g->call)->b];
+    const IrCall *call = ssa_call(g->ssa, g->call);
     bool has_scope = call->scope != 0 && !(call->flags & IR_CALL_PURE);
     uint32_t scope = has_scope ? call->scope - 1 : 0;
     uint32_t first_scope = function->scopes.count;
@@ -47,7 +47,7 @@ static void insert_copy(Ssa *ssa, IrValue before, IrValue to, IrValue from, uint
 
 static void pass_arguments(const Graft *g) {
     Ssa *ssa = g->ssa;
-    uint32_t first = ssa->function.calls.items[ssa_at(ssa, g->call)->b].first_argument;
+    uint32_t first = ssa_call(ssa, g->call)->first_argument;
     const IrPassed *arguments = &ssa->function.arguments.items[first];
     for (uint32_t i = 0; i < g->callee->function.parameters.count; i++) {
         const IrPassed *parameter = &g->callee->function.parameters.items[i];

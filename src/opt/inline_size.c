@@ -34,10 +34,7 @@ static uint32_t size_of_instruction(const Ssa *ssa, const IrInstruction *at) {
     case IR_EXPECT ... IR_MEMBER:
         return 0;
     case IR_IF: // a comparison counts by itself, if there is one
-        return ssa_at(ssa, at->a)->operation >= IR_EQ &&
-                       ssa_at(ssa, at->a)->operation <= IR_UMUL_OVERFLOWS
-                   ? 1
-                   : 2;
+        return ir_is_test(ssa_at(ssa, at->a)->operation) ? 1 : 2;
     case IR_SELECT:
         return 2;
     case IR_CALL:

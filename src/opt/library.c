@@ -3,8 +3,6 @@
 // and library_print.c that for printing.
 #include "opt/library.h"
 
-#include "ir/arithmetic.h"
-
 static const IrSymbolFacts *callee_facts(const Ssa *ssa, IrValue call) {
     const IrInstruction *callee = ssa_at(ssa, ssa_resolve(ssa, ssa_at(ssa, call)->a));
     return ir_symbol_facts(ssa->symbols, callee->operation == IR_SYMBOL_ADDRESS ? callee->a : 0);
@@ -14,7 +12,7 @@ const LibraryFunction *library_callee(const Optimizer *o, IrValue value) {
     if (ssa_at(o->ssa, value)->operation != IR_CALL)
         return NULL;
     const LibraryFunction *function = callee_facts(o->ssa, value)->library;
-    const IrCall *call = library_call(o->ssa, value);
+    const IrCall *call = ssa_call(o->ssa, value);
     return function && (!o->dialect->no_builtin || call->flags & IR_CALL_BUILTIN) &&
                    library_fits_call(function, &o->ssa->function, call)
                ? function
@@ -30,7 +28,7 @@ unsigned library_allocated_size(const Optimizer *o, IrValue call, IrValue factor
             factors[count++] = library_argument(ssa, call, i - 1);
     const uint8_t *places = callee_facts(ssa, call)->size_arguments;
     for (; !function && count < 2 && places[count] != 0; count++) {
-        if (places[count] > library_call(ssa, call)->argument_count)
+        if (places[count] > ssa_call(ssa, call)->argument_count)
             return 0;
         factors[count] = library_argument(ssa, call, places[count] - 1);
         if (!ir_is_small_integer(ssa_type(ssa, factors[count])))
@@ -49,7 +47,7 @@ static bool mark(const LibraryCall *c) {
                      (traits & LIBRARY_READS ? IR_CALL_PURE : 0) |
                      (traits & LIBRARY_ALLOCATES ? IR_CALL_ALLOCATES : 0) |
                      (traits & LIBRARY_IS_COLD ? IR_CALL_COLD : 0);
-    IrCall *call = library_call(c->ssa, c->call);
+    IrCall *call = ssa_call(c->ssa, c->call);
     if (!(flags & ~call->flags) || !opt_may_rewrite(c->o))
         return false;
     call->flags |= flags;
@@ -60,7 +58,7 @@ IrValue library_call_instead(const LibraryCall *c, IrSymbol callee, IrType type,
                              IrValue second) {
     Ssa *ssa = c->ssa;
     IrFunction *function = &ssa->function;
-    IrCall call = *library_call(ssa, c->call);
+    IrCall call = *ssa_call(ssa, c->call);
     call.result = (IrPassed){.type = type};
     call.flags &= ~IR_CALL_VARIADIC;
     call.first_argument = function->arguments.count;
@@ -104,7 +102,7 @@ static bool drop_check(const LibraryCall *c) {
     IrSymbol plain = callee_facts(c->ssa, c->call)->simpler;
     if (plain == 0 || !cannot_overflow(c) || !needs_no_strictness(c) || !opt_may_rewrite(c->o))
         return false;
-    IrCall *call = library_call(c->ssa, c->call);
+    IrCall *call = ssa_call(c->ssa, c->call);
     IrPassed *arguments = &c->ssa->function.arguments.items[call->first_argument];
     const char *letter = c->function->signature + 1;
     uint32_t kept = 0;
@@ -132,7 +130,7 @@ static void guard_root(const LibraryCall *c, IrValue root) {
     BlockId after = ssa_split_block(ssa, c->call);
     BlockId detour = ssa_add_block(ssa);
     IrValue call = ssa_clone(ssa, c->call);
-    library_call(ssa, call)->flags |= IR_CALL_COLD;
+    ssa_call(ssa, call)->flags |= IR_CALL_COLD;
     ssa_move_to_end(ssa, call, detour);
     ssa_add_edge(ssa, before, detour);
     ssa_add_edge(ssa, before, after);
@@ -191,7 +189,7 @@ static IrValue fold_instruction(const LibraryCall *c) {
     while (row->function && strcmp(row->function, c->function->name) != 0)
         row++;
     if (!row->function || row->needs & ~function->features ||
-        !(library_call(c->ssa, c->call)->flags & IR_CALL_READS_NOTHING))
+        !(ssa_call(c->ssa, c->call)->flags & IR_CALL_READS_NOTHING))
         return IR_NO_VALUE;
     IrIntrinsic request = {str_from(row->mnemonic), .immediate = row->immediate,
                            .largest = row->immediate != 0 ? LARGEST_IMMEDIATE : 0};
@@ -270,7 +268,7 @@ static bool apply_rule(const LibraryCall *c) {
 
 static bool may_guard_root(const LibraryCall *c) {
     return c->function->kind == LIBRARY_ROOT && !opt_favours_size(c->o) &&
-           !(library_call(c->ssa, c->call)->flags & IR_CALL_COLD) && opt_may_rewrite(c->o);
+           !(ssa_call(c->ssa, c->call)->flags & IR_CALL_COLD) && opt_may_rewrite(c->o);
 }
 
 // From the last instruction back, so that each that a guard moves to a new block moves once.

@@ -6,12 +6,8 @@
 // The function that `value` calls, if it is a call that may be taken for the library's; or NULL.
 const LibraryFunction *library_callee(const Optimizer *o, IrValue value);
 
-static inline IrCall *library_call(const Ssa *ssa, IrValue call) {
-    return &ssa->function.calls.items[ssa_at(ssa, call)->b];
-}
-
 static inline IrValue library_argument(const Ssa *ssa, IrValue call, unsigned index) {
-    uint32_t first = library_call(ssa, call)->first_argument;
+    uint32_t first = ssa_call(ssa, call)->first_argument;
     return ssa_resolve(ssa, ssa->function.arguments.items[first + index].value);
 }
 
@@ -33,7 +29,7 @@ typedef struct {
 static inline IrValue argument_for(const LibraryCall *c, char letter) {
     const char *signature = c->function->signature + 1;
     const char *found = strchr(signature, letter);
-    return found && found - signature < library_call(c->ssa, c->call)->argument_count
+    return found && found - signature < ssa_call(c->ssa, c->call)->argument_count
                ? library_argument(c->ssa, c->call, found - signature)
                : IR_NO_VALUE;
 }

@@ -40,7 +40,7 @@ IrValue fold_print(const LibraryCall *c) {
     if (!memchr(format.text, '%', format.length))
         return write_string(c, argument_for(c, 'm'));
     IrValue argument = argument_for(c, '.');
-    const IrCall *call = library_call(c->ssa, c->call);
+    const IrCall *call = ssa_call(c->ssa, c->call);
     if (c->ssa->function.arguments.items[call->first_argument + call->argument_count - 1].shape ||
         call->argument_count != strlen(c->function->signature) - 1)
         return IR_NO_VALUE;

@@ -25,7 +25,7 @@ static IrValue advanced(const LibraryCall *c, IrValue address, uint64_t distance
 // Whether the last argument is a constant that is no more than `largest`.
 static bool has_size(const LibraryCall *c, uint64_t largest, uint64_t *size) {
     int64_t bits;
-    IrValue last = argument(c, library_call(c->ssa, c->call)->argument_count - 1);
+    IrValue last = argument(c, ssa_call(c->ssa, c->call)->argument_count - 1);
     bool is_known = ssa_is_constant(c->ssa, last, &bits);
     *size = bits;
     return is_known && *size <= (opt_favours_size(c->o) ? MIN(largest, LARGEST_IN_WORDS) : largest);
@@ -233,7 +233,7 @@ IrValue fold_copy_string(const LibraryCall *c) {
 
 IrValue fold_compare_strings(const LibraryCall *c) {
     int64_t limit = -1;
-    if (library_call(c->ssa, c->call)->argument_count == 3 &&
+    if (ssa_call(c->ssa, c->call)->argument_count == 3 &&
         !ssa_is_constant(c->ssa, argument(c, 2), &limit))
         return IR_NO_VALUE;
     Str a, b;

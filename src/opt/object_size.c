@@ -1,6 +1,5 @@
 // Answering __builtin_object_size. A search goes back from the address, through sums and phis, to
 // the objects that it may point into. If the answer may vary, the same walk is then made into code.
-#include "ir/arithmetic.h"
 #include "ir/hint.h"
 #include "opt/library.h"
 

@@ -6,6 +6,7 @@
 // cannot be reached. It takes time in near proportion to the function's size.
 #pragma once
 
+#include "ir/arithmetic.h"
 #include "ir/ssa.h"
 #include "machine/machine.h"
 #include "opt/options.h"
@@ -46,6 +47,11 @@ static inline bool opt_may_rewrite(Optimizer *o) {
 
 static inline bool opt_favours_size(const Optimizer *o) {
     return o->dialect->optimization.level == OPTIMIZE_SIZE;
+}
+
+// Takes one more word into a hash.
+static inline uint32_t opt_mix(uint32_t hash, uint32_t word) {
+    return (hash + word) * 0x9e3779b97f4a7c15 >> 32;
 }
 
 // Whether an instruction depends on nothing but its operands, and may run where it would not have.

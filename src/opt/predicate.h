@@ -28,7 +28,7 @@ Predicate predicate_on_edge(const Ssa *ssa, BlockId block, uint32_t index);
 Answer predicate_implies(const Predicate *fact, const Predicate *question);
 
 static inline uint64_t type_mask(IrType type) {
-    return ir_types[type].size >= 8 ? UINT64_MAX : (UINT64_C(1) << 8 * ir_types[type].size) - 1;
+    return ir_all_ones(MIN(type, IR_I64));
 }
 
 static inline bool predicate_holds_for(const Predicate *predicate, uint64_t number) {
@@ -36,7 +36,7 @@ static inline bool predicate_holds_for(const Predicate *predicate, uint64_t numb
 }
 
 static inline bool is_comparison(IrOperation operation) {
-    return operation >= IR_EQ && operation <= IR_UNORDERED;
+    return ir_is_comparison(operation) || ir_compares_floats(operation);
 }
 
 // Adds code before `before` that tests a predicate with no other value.

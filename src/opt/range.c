@@ -351,12 +351,6 @@ Bounds opt_range(const Optimizer *o, const Conditions *conditions, IrValue value
 
 // ---- Comparisons
 
-static Truth judge(IrOperation comparison, unsigned relations) {
-    return (relations & relations_of[comparison - IR_EQ]) == 0    ? TRUTH_FALSE
-           : (relations & ~relations_of[comparison - IR_EQ]) == 0 ? TRUTH_TRUE
-                                                                  : TRUTH_UNKNOWN;
-}
-
 static unsigned relations_between(const Bounds *a, const Bounds *b) {
     unsigned relations = ANY_RELATION;
     if (a->high <= b->low)
@@ -374,6 +368,7 @@ Truth opt_decide(const Optimizer *o, const Conditions *conditions, IrOperation c
                  IrValue left, IrValue right) {
     if (!ir_is_small_integer(ssa_type(o->ssa, left)))
         return TRUTH_UNKNOWN;
+    unsigned holding = relations_of[comparison - IR_EQ];
     unsigned relations = left == right ? EQUAL : ANY_RELATION;
     uint32_t index = opt_latest_condition(conditions, left);
     // Nothing is known of most of what is compared.
@@ -387,12 +382,12 @@ Truth opt_decide(const Optimizer *o, const Conditions *conditions, IrOperation c
             relations &= relations_of[condition->comparison - IR_EQ];
         index = condition->earlier;
     }
-    if (judge(comparison, relations) == TRUTH_UNKNOWN) {
+    if (opt_judge(relations, holding) == TRUTH_UNKNOWN) {
         Bounds a = opt_range(o, conditions, left);
         Bounds b = opt_range(o, conditions, right);
         relations &= relations_between(&a, &b);
     }
-    return judge(comparison, relations);
+    return opt_judge(relations, holding);
 }
 
 // ---- Conditions

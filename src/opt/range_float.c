@@ -46,12 +46,6 @@ static unsigned orders_by_constant(const Ssa *ssa, IrValue left, IrValue right) 
     }
 }
 
-static Truth judge(IrOperation comparison, unsigned orders) {
-    return (orders & opt_orders_of(comparison)) == 0    ? TRUTH_FALSE
-           : (orders & ~opt_orders_of(comparison)) == 0 ? TRUTH_TRUE
-                                                        : TRUTH_UNKNOWN;
-}
-
 // Asking whether a NaN is less or greater raises "invalid". As in gcc, that is given up only where
 // a constant settles the answer, and then not in code that says it watches the environment.
 Truth opt_decide_order(const Optimizer *o, const Conditions *conditions,
@@ -59,10 +53,11 @@ Truth opt_decide_order(const Optimizer *o, const Conditions *conditions,
     const Ssa *ssa = o->ssa;
     if (o->dialect->signaling_nans || o->dialect->rounding_math)
         return TRUTH_UNKNOWN;
+    unsigned holding = opt_orders_of(test->operation);
     unsigned orders = orders_by_constant(ssa, test->a, test->b) &
                       mirror(orders_by_constant(ssa, test->b, test->a));
-    if (judge(test->operation, orders) != TRUTH_UNKNOWN)
-        return judge(test->operation, orders);
+    if (opt_judge(orders, holding) != TRUTH_UNKNOWN)
+        return opt_judge(orders, holding);
     uint32_t index = opt_latest_condition(conditions, test->a);
     for (unsigned seen = 0; index != 0 && seen < MOST_CONDITIONS; seen++) {
         const Condition *condition = &conditions->stack.items[index];
@@ -70,5 +65,5 @@ Truth opt_decide_order(const Optimizer *o, const Conditions *conditions,
         index = condition->earlier;
     }
     bool may_raise = orders & UNORDERED && test->operation >= IR_FLT && test->operation <= IR_FGE;
-    return may_raise && !o->dialect->ignores_traps ? TRUTH_UNKNOWN : judge(test->operation, orders);
+    return may_raise && !o->dialect->ignores_traps ? TRUTH_UNKNOWN : opt_judge(orders, holding);
 }

@@ -97,9 +97,11 @@ enum { x = NODE_X, y, z, w, C, D, E, R };
 #define bits(value) bounds_of(m, value)->bits
 #define most(value) bounds_of(m, value)->most
 #define is_natural(value) (bounds_of(m, value)->low >= 0)
+// Arithmetic may have been moved to where it breaks its promises, and its bounds then do not hold.
+#define is_always_natural(value) (is_natural(value) && (!ir_is_arithmetic(bound_to(m, value)->operation) || has_no_sign_bit(m->ssa, bound_to(m, value))))
 #define fits_signed(value, in) (fits_type(in, bounds_of(m, value)->low) && fits_type(in, bounds_of(m, value)->high))
 #define is_constant(value) (bound_to(m, value)->operation == IR_CONSTANT)
-#define is_test(value) (bound_to(m, value)->operation >= IR_EQ && bound_to(m, value)->operation <= IR_UMUL_OVERFLOWS)
+#define is_test(value) ir_is_test(bound_to(m, value)->operation)
 #define are_alike(a, b) (type_of(a) == type_of(b))
 #define are_floats(a, b) (type_of(a) == IR_F32 && type_of(b) == IR_F32)
 #define are_short(a, b) (width == 64 && !is_constant(b) && most(b) <= UINT32_MAX && most(a) <= UINT32_MAX)

@@ -220,13 +220,9 @@ static BlockId share_tail(Ssa *ssa, const Tails *tails, BlockId first, BlockId s
     return shared;
 }
 
-static uint32_t mix(uint32_t hash, uint32_t number) {
-    return (hash ^ number) * 0x9e3779b1 + (hash >> 15);
-}
-
 static uint32_t mix_operand(const Ssa *ssa, uint32_t hash, IrValue operand, BlockId block) {
     operand = ssa_resolve(ssa, operand);
-    return ssa_block_of(ssa, operand) == block ? hash : mix(hash, operand);
+    return ssa_block_of(ssa, operand) == block ? hash : opt_mix(hash, operand);
 }
 
 // Equal for blocks that go the same way after the same instruction. 0 if a block shares nothing.
@@ -239,7 +235,7 @@ static uint32_t hash_end(const Ssa *ssa, BlockId block) {
         // Each handler of an interpreter keeps its own jump, which is then easier to predict.
         if (ends_in(ssa, edge.block, IR_INDIRECT_JUMP))
             return 0;
-        hash = mix(hash, edge.block);
+        hash = opt_mix(hash, edge.block);
         FOR_EACH_PHI (phi, ssa, edge.block) {
             if (++count > MOST_PHIS)
                 return 0;
@@ -253,7 +249,7 @@ static uint32_t hash_end(const Ssa *ssa, BlockId block) {
     IrValue previous = ssa_links(ssa, ssa_block(ssa, block)->last)->previous;
     if (ssa_at(ssa, previous)->operation == IR_PHI)
         return 0;
-    hash = mix(hash, ssa_at(ssa, previous)->operation);
+    hash = opt_mix(hash, ssa_at(ssa, previous)->operation);
     FOR_EACH_OPERAND (operand, ssa, previous)
         hash = mix_operand(ssa, hash, *operand, block);
     return hash | 1;

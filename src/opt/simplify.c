@@ -45,10 +45,6 @@ static void set_operand(Ssa *ssa, IrValue *operand, IrValue value) {
 
 // ---- Numbering
 
-static uint32_t mix(uint32_t hash, uint32_t word) {
-    return (hash + word) * 0x9e3779b97f4a7c15 >> 32;
-}
-
 static bool has_same_operands(const IrInstruction *a, const IrInstruction *b) {
     return (a->a == b->a && a->b == b->b && a->c == b->c) ||
            (a->a == b->b && a->b == b->a && ir_operations[a->operation].traits & IR_COMMUTES);
@@ -56,7 +52,7 @@ static bool has_same_operands(const IrInstruction *a, const IrInstruction *b) {
 
 static IrValue *entry_for(const Simplifier *s, const IrInstruction *wanted) {
     uint32_t in_either_order = wanted->a * (wanted->b | 1) + wanted->b * (wanted->a | 1);
-    for (uint32_t i = mix((wanted->operation << 24) + wanted->c, in_either_order);; i++) {
+    for (uint32_t i = opt_mix((wanted->operation << 24) + wanted->c, in_either_order);; i++) {
         IrValue *entry = &s->numbered[i & s->numbered_mask];
         const IrInstruction *known = ssa_at(s->ssa, *entry);
         if (*entry == IR_NO_VALUE ||
@@ -111,7 +107,7 @@ static bool has_same_list(const Ssa *ssa, IrValue a, IrValue b) {
 static void number_list(Simplifier *s, IrValue value) {
     uint32_t i = ssa_at(s->ssa, value)->operation == IR_PHI ? ssa_block_of(s->ssa, value) << 16 : 0;
     FOR_EACH_OPERAND (operand, s->ssa, value)
-        i = mix(i, *operand);
+        i = opt_mix(i, *operand);
     IrValue *entry;
     do
         entry = &s->numbered[i++ & s->numbered_mask];
@@ -371,8 +367,7 @@ static void visit_if(Simplifier *s, IrInstruction *branch, BlockId block) {
     if (truth != TRUTH_UNKNOWN) {
         if (may_change(s))
             ssa_keep_successor(ssa, block, truth == TRUTH_FALSE);
-    } else if (ir_is_arithmetic(test->operation) &&
-               (test->operation < IR_EQ || test->operation > IR_UMUL_OVERFLOWS) && may_change(s)) {
+    } else if (ir_is_arithmetic(test->operation) && !ir_is_test(test->operation) && may_change(s)) {
         // As a comparison it is open to the rules.
         IrValue value = branch->a;
         ssa_at(ssa, value)->uses--;

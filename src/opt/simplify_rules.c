@@ -155,7 +155,7 @@ static IrValue build(Match *m, const uint64_t **next, IrType type) {
             made.operation == IR_ROTATE || (made.operation >= IR_SHL && made.operation <= IR_SAR);
         made.b = build(m, next, has_count ? IR_I32 : first);
     }
-    if (made.operation >= IR_EQ && made.operation <= IR_UMUL_OVERFLOWS)
+    if (ir_is_test(made.operation))
         made.type = IR_I32;
     else if (made.operation < IR_SEXT || made.operation == IR_ROTATE)
         made.type = first;
@@ -213,6 +213,14 @@ static bool has_extension(const Ssa *ssa, const IrInstruction *value, unsigned d
                (has_extension(ssa, ssa_at(ssa, value->a), depth - 1) ||
                 has_extension(ssa, ssa_at(ssa, value->b), depth - 1));
     return value->operation == IR_SEXT || value->operation == IR_ZEXT;
+}
+
+// Whatever its operands are.
+static bool has_no_sign_bit(const Ssa *ssa, const IrInstruction *value) {
+    int64_t number;
+    if (value->operation == IR_AND || value->operation == IR_SHR)
+        return ssa_is_constant(ssa, value->b, &number) && number > 0;
+    return value->operation == IR_ZEXT;
 }
 
 static IrOperation as_unsigned(IrOperation comparison) {

@@ -74,10 +74,6 @@ static bool *find_exposed_blocks(Optimizer *o) {
     return is_exposed;
 }
 
-static IrCall *call_of(const Ssa *ssa, IrValue call) {
-    return &ssa->function.calls.items[ssa_at(ssa, call)->b];
-}
-
 static bool is_passed_alike(IrPassed a, IrPassed b) {
     return !a.shape && !b.shape && a.type == b.type &&
            (a.type > IR_I16 || a.type == IR_VOID || a.is_signed == b.is_signed);
@@ -85,9 +81,9 @@ static bool is_passed_alike(IrPassed a, IrPassed b) {
 
 // A long double that nobody wants must still be taken from where it was returned.
 static bool may_hand_over(const Ssa *ssa, IrValue call) {
-    IrPassed given = call_of(ssa, call)->result;
+    IrPassed given = ssa_call(ssa, call)->result;
     IrPassed wanted = ssa->function.result;
-    if (ssa->function.is_windows != ((call_of(ssa, call)->flags & IR_CALL_WINDOWS) != 0))
+    if (ssa->function.is_windows != ((ssa_call(ssa, call)->flags & IR_CALL_WINDOWS) != 0))
         return false;
     return is_passed_alike(given, wanted) ||
            (wanted.type == IR_VOID && !wanted.shape && !given.shape && given.type != IR_F80);
@@ -96,7 +92,7 @@ static bool may_hand_over(const Ssa *ssa, IrValue call) {
 static bool is_recursive(const Ssa *ssa, IrValue value) {
     const IrFunction *function = &ssa->function;
     const IrInstruction *callee = ssa_at(ssa, ssa_at(ssa, value)->a);
-    const IrCall *call = call_of(ssa, value);
+    const IrCall *call = ssa_call(ssa, value);
     if (callee->operation != IR_SYMBOL_ADDRESS || callee->a != function->symbol || !callee->mode ||
         function->is_variadic || call->argument_count != function->parameters.count)
         return false;
@@ -149,7 +145,7 @@ bool opt_mark_tail_calls(Optimizer *o) {
     for (uint32_t i = 0; i < found.count; i++) {
         IrValue call = found.items[i].call;
         BlockId block = ssa_block_of(ssa, call);
-        call_of(ssa, call)->flags |= IR_CALL_TAIL;
+        ssa_call(ssa, call)->flags |= IR_CALL_TAIL;
         has_changed |= ends_in(ssa, block, IR_GOTO) || ssa_terminator(ssa, block)->a != call;
         ssa_drop_successors(ssa, block);
         *ssa_terminator(ssa, block) =
@@ -216,7 +212,7 @@ static void open_loop(Recursion *r) {
 static void close_loop(const Recursion *r, TailCall tail) {
     Ssa *ssa = r->ssa;
     BlockId block = ssa_block_of(ssa, tail.call);
-    const IrCall *call = call_of(ssa, tail.call);
+    const IrCall *call = ssa_call(ssa, tail.call);
     for (uint32_t i = 0; i < call->argument_count; i++)
         set(ssa, tail.call, r->first_parameter + i,
             ssa->function.arguments.items[call->first_argument + i].value);

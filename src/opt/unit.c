@@ -85,11 +85,9 @@ static void finish(OptThread *thread, Entity *entity) {
     entity->result = ssa_freeze(&thread->space.ssa, &thread->kept);
     const IrFunction *code = &entity->result->function;
     for (IrValue value = 1; value < code->instructions.count; value++) {
-        const IrInstruction *at = &code->instructions.items[value];
-        if (at->operation == IR_SYMBOL_ADDRESS || at->operation == IR_THREAD_ADDRESS)
-            PUSH(&thread->kept, &entity->needs, (Need){at->a, NO_POSITION});
-        else if (at->operation == IR_CALL && opt_callee(code, at))
-            PUSH(&thread->kept, &entity->needs, (Need){opt_callee(code, at), at->position});
+        Need need = opt_need_of(code, &code->instructions.items[value]);
+        if (need.symbol)
+            PUSH(&thread->kept, &entity->needs, need);
     }
 }
 

@@ -96,6 +96,13 @@ static inline IrSymbol opt_callee(const IrFunction *function, const IrInstructio
     return address->operation == IR_SYMBOL_ADDRESS ? address->a : 0;
 }
 
+// The symbol is 0 if the instruction needs none.
+static inline Need opt_need_of(const IrFunction *function, const IrInstruction *at) {
+    if (at->operation == IR_SYMBOL_ADDRESS || at->operation == IR_THREAD_ADDRESS)
+        return (Need){at->a, NO_POSITION};
+    return (Need){at->operation == IR_CALL ? opt_callee(function, at) : 0, at->position};
+}
+
 // Whether every call of a function is one that has been counted.
 static inline bool opt_knows_all_calls(const Program *program, IrSymbol function) {
     return program->unit->symbols[function].is_final && !program->entities[function].is_exposed;

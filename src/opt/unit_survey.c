@@ -144,12 +144,7 @@ static void list_opaque_needs(Survey *s, IrFunction *code) {
     flow_analyse(&s->flow, s->arena, code);
     FlowCursor cursor = {0};
     for (IrValue value = 1; value < code->instructions.count; value++) {
-        const IrInstruction *at = &code->instructions.items[value];
-        Need need = {0};
-        if (at->operation == IR_SYMBOL_ADDRESS || at->operation == IR_THREAD_ADDRESS)
-            need = (Need){at->a, NO_POSITION};
-        else if (at->operation == IR_CALL)
-            need = (Need){opt_callee(code, at), at->position};
+        Need need = opt_need_of(code, &code->instructions.items[value]);
         if (need.symbol && flow_reaches(&s->flow, code, &cursor, value))
             PUSH(s->arena, &entity->needs, need);
     }
