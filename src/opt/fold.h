@@ -62,6 +62,10 @@ Bounds opt_range(const Optimizer *o, const Conditions *conditions, IrValue value
 Truth opt_decide(const Optimizer *o, const Conditions *conditions, IrOperation comparison,
                  IrValue left, IrValue right);
 
+// Arithmetic may have been moved to where it breaks its promises, and its bounds then do not hold.
+// Unless this is so of a value, it must not come to matter where the source did not use it.
+bool opt_is_always_defined(const Ssa *ssa, IrValue value);
+
 // In the scratch arena.
 Conditions opt_no_conditions(const Optimizer *o);
 // Forgets what does not hold in `block`, and learns from the branch that leads to it.

@@ -349,6 +349,24 @@ Bounds opt_range(const Optimizer *o, const Conditions *conditions, IrValue value
     return range_of(&(Query){o->ssa, conditions}, value, DEPTH);
 }
 
+static bool is_always_defined(const Ssa *ssa, IrValue value, int depth) {
+    const IrInstruction *at = ssa_at(ssa, value = ssa_resolve(ssa, value));
+    if (!ir_is_arithmetic(at->operation))
+        return true;
+    bool has_count = at->operation >= IR_SHL && at->operation <= IR_SAR;
+    if (depth == 0 || at->notes & (IR_NO_SIGNED_WRAP | IR_EXACT) || at->operation == IR_CLZ ||
+        at->operation == IR_CTZ || (has_count && ssa_at(ssa, at->b)->operation != IR_CONSTANT))
+        return false;
+    FOR_EACH_OPERAND (operand, ssa, value)
+        if (!is_always_defined(ssa, *operand, depth - 1))
+            return false;
+    return true;
+}
+
+bool opt_is_always_defined(const Ssa *ssa, IrValue value) {
+    return is_always_defined(ssa, value, DEPTH);
+}
+
 // ---- Comparisons
 
 static unsigned relations_between(const Bounds *a, const Bounds *b) {

@@ -97,8 +97,7 @@ enum { x = NODE_X, y, z, w, C, D, E, R };
 #define bits(value) bounds_of(m, value)->bits
 #define most(value) bounds_of(m, value)->most
 #define is_natural(value) (bounds_of(m, value)->low >= 0)
-// Arithmetic may have been moved to where it breaks its promises, and its bounds then do not hold.
-#define is_always_natural(value) (is_natural(value) && (!ir_is_arithmetic(bound_to(m, value)->operation) || has_no_sign_bit(m->ssa, bound_to(m, value))))
+#define is_always_natural(value) (is_natural(value) && opt_is_always_defined(m->ssa, m->bound.values[value - x]))
 #define fits_signed(value, in) (fits_type(in, bounds_of(m, value)->low) && fits_type(in, bounds_of(m, value)->high))
 #define is_constant(value) (bound_to(m, value)->operation == IR_CONSTANT)
 #define is_test(value) ir_is_test(bound_to(m, value)->operation)

@@ -215,14 +215,6 @@ static bool has_extension(const Ssa *ssa, const IrInstruction *value, unsigned d
     return value->operation == IR_SEXT || value->operation == IR_ZEXT;
 }
 
-// Whatever its operands are.
-static bool has_no_sign_bit(const Ssa *ssa, const IrInstruction *value) {
-    int64_t number;
-    if (value->operation == IR_AND || value->operation == IR_SHR)
-        return ssa_is_constant(ssa, value->b, &number) && number > 0;
-    return value->operation == IR_ZEXT;
-}
-
 static IrOperation as_unsigned(IrOperation comparison) {
     return comparison >= IR_SLT && comparison <= IR_SLE ? comparison + (IR_ULT - IR_SLT)
                                                         : comparison;

@@ -1,5 +1,6 @@
 // The passes that copy the bodies of loops: once for every round, for a few rounds at a time, or
 // for each outcome of a test that never changes.
+#include "opt/fold.h"
 #include "opt/loop/loop.h"
 
 typedef struct {
@@ -224,7 +225,8 @@ typedef struct {
 static bool is_invariant_test(const Optimizer *o, LoopId loop, BlockId block) {
     const Ssa *ssa = o->ssa;
     const IrInstruction *end = ssa_terminator(ssa, block);
-    if (end->operation != IR_IF)
+    if (end->operation != IR_IF ||
+        (block != ssa->loops.items[loop].header && !opt_is_always_defined(ssa, end->a)))
         return false;
     if (!ssa_in_loop(ssa, loop, ssa_block_of(ssa, end->a)))
         return true;
