@@ -29,14 +29,15 @@ typedef struct {
     int64_t effort; // that is left
 
     Virtual held[MOST_PLACES];
-    BlockId *seen_in; // for each virtual register, the latest block in which a place held it
+    BlockId *seen_in;  // for each virtual register, the latest block in which a place held it
+    uint8_t *arrivals; // for each, one more than the register that it came in, or 0
     Glossary glossary;
     BlockId block;
     IrValue cursor;  // the first instruction whose marks have not been passed
     bool *is_passed; // of each value: the cursor has been beyond it in this walk of its block
     uint32_t origin;
     bool is_in_prologue;
-    bool has_reached_in; // a stay ends in the latest step, which must be known not to be empty
+    bool wants_label; // for the next step, since the end of the latest matters
 
     uint32_t moment;
     uint32_t *shadowed; // for each moment on the way to that, its variable's moment before
@@ -113,10 +114,9 @@ static void pass_marks_before(Follower *f, IrValue value) {
 static void end_stay(Follower *f, Variable *variable, bool reaches_into_end) {
     Stay *stay = &f->trail->stays.items[variable->latest];
     stay->end = present_step(f);
-    f->has_reached_in |= stay->reaches_into_end = reaches_into_end;
+    f->wants_label |= stay->reaches_into_end = reaches_into_end;
     LAST(&f->trail->steps).flags |= STEP_WANTS_LABEL;
     variable->is_open = false;
-    variable->holder = NO_VIRTUAL;
 }
 
 // A place that outlasts the instruction in hand is best, and of those the one that it is in.
@@ -134,44 +134,62 @@ static unsigned find_place(Follower *f, const Variable *variable, Virtual holder
     return best;
 }
 
+static Stay stay_on_entry(const Follower *f, Virtual holder, int64_t addend) {
+    return f->arrivals[holder] != 0
+               ? (Stay){addend, f->arrivals[holder] - 1, .kind = STAY_AS_ON_ENTRY}
+               : (Stay){0};
+}
+
+// How a settled meaning can be told now. Sets the variable's holder and place to match.
+static Stay find_stay(Follower *f, Variable *variable, Meaning meaning, RegisterSet doomed) {
+    const IrInstruction *at =
+        ssa_at(f->ssa, meaning.kind == MEANS_VALUE ? meaning.index : IR_NO_VALUE);
+    // The address of a symbol in another module is known only at run time.
+    bool is_linked = at->operation == IR_SYMBOL_ADDRESS &&
+                     (at->mode || ir_symbol_facts(f->ssa->symbols, at->a)->is_direct);
+    Virtual holder =
+        meaning.kind == MEANS_VALUE && !is_linked ? f->holders[meaning.index] : NO_VIRTUAL;
+    unsigned place = variable->place = holder ? find_place(f, variable, holder, doomed) : NO_PLACE;
+    variable->holder = place != NO_PLACE ? holder : NO_VIRTUAL;
+    if (place < MOST_REGISTERS)
+        return (Stay){meaning.addend, place, .kind = STAY_IN_REGISTER};
+    if (place != NO_PLACE)
+        return (Stay){meaning.addend, 8 * (place - MOST_REGISTERS), .kind = STAY_IN_SPILL};
+    if (is_linked)
+        return (Stay){meaning.addend, at->a, .kind = STAY_AS_SYMBOL};
+    if (meaning.kind == MEANS_NUMBER || meaning.kind == MEANS_SLOT)
+        return (Stay){meaning.addend, meaning.index,
+                      .kind = meaning.kind == MEANS_NUMBER ? STAY_AS_NUMBER : STAY_AS_SLOT};
+    return stay_on_entry(f, holder, meaning.addend);
+}
+
+static void begin_stay(Follower *f, IrSlot slot, Stay stay) {
+    MirTrail *trail = f->trail;
+    Variable *variable = &f->variables[slot];
+    if (stay.kind == STAY_NOWHERE)
+        return;
+    *(variable->latest ? &trail->stays.items[variable->latest].next : &trail->first_stays[slot]) =
+        trail->stays.count;
+    variable->latest = trail->stays.count;
+    variable->is_open = true;
+    stay.first = present_step(f);
+    PUSH(f->mir->arena, &trail->stays, stay);
+    LAST(&trail->steps).flags |= STEP_WANTS_LABEL;
+}
+
 static void locate(Follower *f, IrSlot slot, RegisterSet doomed) {
     Variable *variable = &f->variables[slot];
-    Meaning meaning = story_settle(
-        f->ssa, glossary_explain(&f->glossary, f->moments[variable->moment].meaning), f->holders);
-    Stay stay = {meaning.addend, meaning.index, .first = present_step(f)};
-    Virtual holder = NO_VIRTUAL;
-    if (meaning.kind == MEANS_NUMBER || meaning.kind == MEANS_SLOT) {
-        stay.kind = meaning.kind == MEANS_NUMBER ? STAY_AS_NUMBER : STAY_AS_SLOT;
-    } else if (meaning.kind == MEANS_VALUE &&
-               ssa_at(f->ssa, meaning.index)->operation == IR_SYMBOL_ADDRESS) {
-        stay.kind = STAY_AS_SYMBOL;
-        stay.number = ssa_at(f->ssa, meaning.index)->a;
-    } else if (meaning.kind == MEANS_VALUE) {
-        unsigned place = variable->place =
-            find_place(f, variable, f->holders[meaning.index], doomed);
-        holder = place != NO_PLACE ? f->holders[meaning.index] : NO_VIRTUAL;
-        stay.kind = !holder                  ? STAY_NOWHERE
-                    : place < MOST_REGISTERS ? STAY_IN_REGISTER
-                                             : STAY_IN_SPILL;
-        stay.number = place < MOST_REGISTERS ? place : 8 * (place - MOST_REGISTERS);
-    }
+    Meaning meaning = glossary_explain(&f->glossary, f->moments[variable->moment].meaning);
+    Stay stay = find_stay(f, variable, story_settle(f->ssa, meaning, f->holders), doomed);
     const Stay *old = &f->trail->stays.items[variable->latest];
     if (variable->is_open &&
         (old->kind != stay.kind || old->number != stay.number || old->addend != stay.addend))
         end_stay(f, variable, false);
-    if (!variable->is_open && stay.kind != STAY_NOWHERE) {
-        MirTrail *trail = f->trail;
-        *(variable->latest ? &trail->stays.items[variable->latest].next
-                           : &trail->first_stays[slot]) = trail->stays.count;
-        variable->latest = trail->stays.count;
-        variable->is_open = true;
-        PUSH(f->mir->arena, &trail->stays, stay);
-        LAST(&trail->steps).flags |= STEP_WANTS_LABEL;
-    }
-    variable->holder = holder;
-    if (holder && !variable->is_listed)
+    if (!variable->is_open)
+        begin_stay(f, slot, stay);
+    if (variable->holder && !variable->is_listed)
         PUSH(f->ssa->scratch, &f->placed, slot);
-    variable->is_listed |= holder != NO_VIRTUAL;
+    variable->is_listed |= variable->holder != NO_VIRTUAL;
     variable->is_dirty = false;
 }
 
@@ -179,10 +197,10 @@ static void locate(Follower *f, IrSlot slot, RegisterSet doomed) {
 static void add_step(Follower *f, TrailStep step, RegisterSet doomed) {
     MirTrail *trail = f->trail;
     step.origin = f->origin;
-    if (trail->steps.count == 0 || LAST(&trail->steps).origin != step.origin || f->has_reached_in)
+    if (trail->steps.count == 0 || LAST(&trail->steps).origin != step.origin || f->wants_label)
         step.flags |= STEP_WANTS_LABEL;
     PUSH(f->mir->arena, &trail->steps, step);
-    f->has_reached_in = false;
+    f->wants_label = false;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < f->placed.count; i++) {
         IrSlot slot = f->placed.items[kept] = f->placed.items[i];
@@ -197,9 +215,59 @@ static void add_step(Follower *f, TrailStep step, RegisterSet doomed) {
         locate(f, f->dirty.items[--f->dirty.count], doomed);
     for (uint32_t i = 0; doomed != 0 && i < f->placed.count; i++) {
         Variable *variable = &f->variables[f->placed.items[i]];
-        if (variable->holder && doomed & set_of(variable->place))
-            end_stay(f, variable, true);
+        if (!variable->holder || !(doomed & set_of(variable->place)))
+            continue;
+        // The two overlap by a byte, where the first counts.
+        end_stay(f, variable, true);
+        begin_stay(f, f->placed.items[i],
+                   stay_on_entry(f, variable->holder, trail->stays.items[variable->latest].addend));
+        variable->holder = NO_VIRTUAL;
     }
+}
+
+// ---- Calls
+
+static void note_argument(Follower *f, const MirInstruction *call, IrValue value,
+                          RegisterSet doomed) {
+    Virtual holder = f->holders[value];
+    if (holder == NO_VIRTUAL || ssa_type(f->ssa, value) > IR_I64)
+        return;
+    Variable variable = {0};
+    Meaning meaning = story_settle(f->ssa, (Meaning){0, value, MEANS_VALUE}, f->holders);
+    Stay stay = find_stay(f, &variable, meaning, doomed);
+    if (doomed & set_of(variable.place) ||
+        (stay.kind == STAY_IN_SPILL && !(call->traits & MIR_CALLS)))
+        stay = stay_on_entry(f, holder, 0);
+    FOR_EACH_MIR_OPERAND (operand, f->mir, call)
+        if (operand->value == holder && operand->reg != IN_SLOT && stay.kind != STAY_NOWHERE)
+            PUSH(f->mir->arena, &f->trail->arguments, (TrailArgument){operand->reg, stay});
+}
+
+static void note_call(Follower *f, const MirInstruction *instruction, bool is_tail,
+                      RegisterSet doomed) {
+    MirTrail *trail = f->trail;
+    const IrFunction *function = &f->ssa->function;
+    const IrInstruction *at = ssa_at(f->ssa, instruction->source);
+    const IrInstruction *callee = ssa_at(f->ssa, at->a);
+    TrailCall call = {trail->steps.count, callee->operation == IR_SYMBOL_ADDRESS ? callee->a : 0,
+                      trail->arguments.count, .is_tail = is_tail};
+    for (uint32_t i = 0; call.callee != 0 && i < function->calls.items[at->b].argument_count; i++)
+        note_argument(
+            f, instruction,
+            function->arguments.items[function->calls.items[at->b].first_argument + i].value,
+            doomed);
+    call.argument_count = trail->arguments.count - call.first_argument;
+    if (!is_tail && call.argument_count == 0)
+        return;
+    PUSH(f->mir->arena, &trail->calls, call);
+    f->wants_label = true;
+}
+
+static void note_arrivals(Follower *f) {
+    const Mir *mir = f->mir;
+    FOR_EACH_MIR_OPERAND (operand, mir, &mir->instructions.items[mir->blocks[ENTRY_BLOCK].first])
+        if (mir->virtuals.items[operand->value].bank == BANK_GENERAL)
+            f->arrivals[operand->value] = operand->reg + 1;
 }
 
 // ---- Blocks
@@ -273,8 +341,13 @@ static void follow_code(Follower *f, TrailStep first) {
         bool leaves =
             i + 1 == block->count && ssa_terminator(f->ssa, f->block)->operation == IR_RETURN;
         TrailStep step = step_for(f, instruction->source);
-        add_step(f, i == 0 && step.position == NO_POSITION ? first : step,
-                 leaves ? ~(RegisterSet)0 : instruction->clobbers);
+        RegisterSet doomed = leaves || instruction->traits & MIR_RETURNS_TWICE
+                                 ? ~(RegisterSet)0
+                                 : instruction->clobbers;
+        add_step(f, i == 0 && step.position == NO_POSITION ? first : step, doomed);
+        if ((leaves || instruction->traits & MIR_CALLS) &&
+            ssa_at(f->ssa, instruction->source)->operation == IR_CALL)
+            note_call(f, instruction, leaves, doomed);
         contents_pass(&f->contents, instruction, f->held);
         FOR_EACH_MIR_OPERAND (operand, f->mir, instruction)
             if (operand->role & MIR_DEFINES)
@@ -313,11 +386,13 @@ MirTrail *trail_follow(const Mir *mir, const Virtual *holders) {
                   (int64_t)EFFORT_PER_INSTRUCTION *
                       (mir->instructions.count + ssa->story->moments.count),
                   .seen_in = NEW_ARRAY(scratch, BlockId, mir->virtuals.count),
+                  .arrivals = NEW_ARRAY(scratch, uint8_t, mir->virtuals.count),
                   .is_passed = NEW_ARRAY(scratch, bool, ssa_value_count(ssa)),
                   .is_in_prologue = true,
                   .shadowed = NEW_ARRAY(scratch, uint32_t, ssa->story->moments.count),
                   .descent = NEW_ARRAY(scratch, uint32_t, ssa->story->moments.count),
                   .variables = NEW_ARRAY(scratch, Variable, ssa->function.slots.count)};
+    note_arrivals(&f);
     for (uint32_t i = 0; i < mir->layout.count; i++)
         follow_block(&f, mir->layout.items[i]);
     go_to_moment(&f, f.origin = 0);

@@ -26,8 +26,9 @@ typedef enum {
     STAY_IN_REGISTER,
     STAY_IN_SPILL, // at an offset in their area
     STAY_AS_NUMBER,
-    STAY_AS_SLOT,   // its address
-    STAY_AS_SYMBOL, // likewise
+    STAY_AS_SLOT,     // its address
+    STAY_AS_SYMBOL,   // likewise
+    STAY_AS_ON_ENTRY, // what a register held then, which the caller may know
 } StayKind;
 
 // From step `first` up to step `end`, a variable is what `kind` and `number` give plus `addend`.
@@ -41,10 +42,26 @@ typedef struct {
     bool reaches_into_end; // it holds until that step starts to run, so not for a callee
 } Stay;
 
+// An argument in a register, and what it can be told from while the callee runs.
+typedef struct {
+    uint8_t reg;
+    Stay value;
+} TrailArgument;
+
+typedef struct {
+    uint32_t next_step;
+    IrSymbol callee; // 0 if it is not known
+    uint32_t first_argument;
+    uint32_t argument_count;
+    bool is_tail;
+} TrailCall;
+
 struct MirTrail {
     Vector(TrailStep) steps;
-    Vector(Stay) stays;    // from 1
-    uint32_t *first_stays; // of each slot
+    Vector(Stay) stays;      // from 1
+    uint32_t *first_stays;   // of each slot
+    Vector(TrailCall) calls; // every tail call, and the others that have such arguments
+    Vector(TrailArgument) arguments;
 };
 
 // Follows a function that has a story and has been laid out. `holders` has the virtual register of

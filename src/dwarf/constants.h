@@ -26,6 +26,8 @@ typedef enum {
     DW_TAG_volatile_type = 0x35,
     DW_TAG_restrict_type = 0x37,
     DW_TAG_atomic_type = 0x47,
+    DW_TAG_call_site = 0x48,
+    DW_TAG_call_site_parameter = 0x49,
 } DwarfTag;
 
 enum {
@@ -151,6 +153,7 @@ enum {
     DW_OP_call_frame_cfa = 0x9c,
     DW_OP_stack_value = 0x9f,
     DW_OP_addrx = 0xa1,
+    DW_OP_entry_value = 0xa3,
     DW_OP_GNU_push_tls_address = 0xe0,
 };
 

@@ -8,6 +8,7 @@
     ROW(NAME, 0x03, string, string)                                                                \
     ROW(LINKAGE_NAME, 0x6e, string, string)                                                        \
     ROW(ORIGIN, 0x31, ref4, ref4)                                                                  \
+    ROW(CALLEE, 0x7f, ref4, ref4)                                                                  \
     ROW(CALL_FILE, 0x58, udata, udata)                                                             \
     ROW(CALL_LINE, 0x59, udata, udata)                                                             \
     ROW(FILE, 0x3a, udata, udata)                                                                  \
@@ -33,6 +34,10 @@
     ROW(HIGH_PC, 0x12, data4, addr)                                                                \
     ROW(FRAME_BASE, 0x40, exprloc, block)                                                          \
     ROW(RANGES, 0x55, sec_offset, data4)                                                           \
+    ROW(RETURN_ADDRESS, 0x7d, addr, addr)                                                          \
+    ROW(TAIL_CALL, 0x82, flag_present, flag)                                                       \
+    ROW(ALL_TAIL_CALLS, 0x7c, flag_present, flag)                                                  \
+    ROW(CALL_VALUE, 0x7e, exprloc, block)                                                          \
     ROW(PRODUCER, 0x25, string, string)                                                            \
     ROW(DIRECTORY, 0x1b, string, string)                                                           \
     ROW(LANGUAGE, 0x13, udata, udata)                                                              \
@@ -297,7 +302,7 @@ void dwarf_write_entry(DwarfWriter *writer, const DwarfEntry *entry) {
     if (linkage_name.length != 0)
         add_string(writer, AT_LINKAGE_NAME, linkage_name);
     if (entry->origin)
-        add_reference(writer, AT_ORIGIN, entry->origin);
+        add_reference(writer, entry->return_address ? AT_CALLEE : AT_ORIGIN, entry->origin);
     if (entry->place.file) {
         add_number(writer, entry->origin ? AT_CALL_FILE : AT_FILE, entry->place.file);
         add_number(writer, entry->origin ? AT_CALL_LINE : AT_LINE, entry->place.line);
@@ -326,7 +331,16 @@ void dwarf_write_entry(DwarfWriter *writer, const DwarfEntry *entry) {
     }
     if (entry->ranges)
         add_list(writer, AT_RANGES, entry->ranges);
+    if (entry->return_address) {
+        has(writer, AT_RETURN_ADDRESS);
+        put_address(writer, entry->return_address);
+    }
+    writer->shape |= (uint64_t)entry->is_tail_call << AT_TAIL_CALL |
+                     (uint64_t)entry->has_all_tail_calls << AT_ALL_TAIL_CALLS |
+                     (uint64_t)(entry->call_value != NULL) << AT_CALL_VALUE;
     end_entry(writer);
+    if (entry->call_value)
+        dwarf_write_value(writer->object, writer->section, entry->call_value);
 }
 
 void dwarf_end_children(DwarfWriter *writer) {

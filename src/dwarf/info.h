@@ -45,6 +45,7 @@ typedef struct {
     DwarfHome home;
     int64_t addend;
     bool is_address;       // the address of `home` counts, and not what it holds
+    bool is_on_entry;      // what the register held when the function was called
     bool reaches_past_end; // by one byte
 } DwarfSpan;
 
@@ -95,6 +96,10 @@ typedef struct {
     const DwarfLength *length;
     const DwarfSpans *ranges; // in place of `code`
     const DwarfSpans *homes;  // in place of `home`
+    ObjSymbol return_address; // of a call site, whose `origin` is the callee
+    bool is_tail_call;
+    bool has_all_tail_calls;
+    const DwarfSpan *call_value; // of a call site's parameter, whose `home` is its register
 } DwarfEntry;
 
 typedef struct {

@@ -28,44 +28,56 @@ static void add_register(const ListWriter *w, unsigned first, unsigned general, 
         append_uleb128(w->out, number);
 }
 
-static void add_expression(const ListWriter *w, const DwarfSpan *span) {
-    bool is_computed = span->addend != 0 || span->is_address;
-    switch (span->home.kind) {
-    case HOME_REGISTER:
-        if (!is_computed) {
-            add_register(w, DW_OP_reg0, DW_OP_regx, span->home.number);
-            return;
-        }
-        add_register(w, DW_OP_breg0, DW_OP_bregx, span->home.number);
-        append_sleb128(w->out, span->addend);
-        break;
-    case HOME_FRAME:
-        add_signed(w, DW_OP_fbreg, span->home.number);
-        if (!is_computed)
-            return;
-        if (!span->is_address)
-            buffer_byte(w->out, DW_OP_deref);
-        if (span->addend != 0) {
-            add_signed(w, DW_OP_consts, span->addend);
-            buffer_byte(w->out, DW_OP_plus);
-        }
-        break;
-    case HOME_STATIC:
+static void add_value(const ListWriter *w, const DwarfSpan *span) {
+    if (span->home.kind == HOME_NOWHERE) {
+        add_signed(w, DW_OP_consts, span->addend);
+        return;
+    }
+    if (span->home.kind == HOME_STATIC) {
         buffer_byte(w->out, DW_OP_addr);
         add_address(w, (ObjValue){span->home.number, .addend = span->addend});
-        break;
-    default:
-        add_signed(w, DW_OP_consts, span->addend);
+        return;
     }
-    buffer_byte(w->out, DW_OP_stack_value);
+    if (span->home.kind == HOME_FRAME) {
+        add_signed(w, DW_OP_fbreg, span->home.number);
+        if (!span->is_address)
+            buffer_byte(w->out, DW_OP_deref);
+    } else if (span->is_on_entry) {
+        buffer_append(w->out, (uint8_t[]){DW_OP_entry_value, 1, DW_OP_reg0 + span->home.number}, 3);
+    } else {
+        add_register(w, DW_OP_breg0, DW_OP_bregx, span->home.number);
+        append_sleb128(w->out, span->addend);
+        return;
+    }
+    if (span->addend != 0) {
+        add_signed(w, DW_OP_consts, span->addend);
+        buffer_byte(w->out, DW_OP_plus);
+    }
 }
 
-static void add_home(const ListWriter *w, const DwarfSpan *span) {
+static void add_location(const ListWriter *w, const DwarfSpan *span) {
+    bool is_computed = span->addend != 0 || span->is_address || span->is_on_entry;
+    if (!is_computed && span->home.kind == HOME_REGISTER) {
+        add_register(w, DW_OP_reg0, DW_OP_regx, span->home.number);
+    } else if (!is_computed && span->home.kind == HOME_FRAME) {
+        add_signed(w, DW_OP_fbreg, span->home.number);
+    } else {
+        add_value(w, span);
+        buffer_byte(w->out, DW_OP_stack_value);
+    }
+}
+
+static void add_with_size(const ListWriter *w, const DwarfSpan *span,
+                          void (*add)(const ListWriter *, const DwarfSpan *)) {
     size_t field = w->out->length;
     unsigned size = w->version >= 5 ? 1 : 2;
     append_integer(w->out, 0, size);
-    add_expression(w, span);
+    add(w, span);
     w->out->bytes[field] = (char)(w->out->length - field - size);
+}
+
+void dwarf_write_value(Object *object, ObjSection *section, const DwarfSpan *span) {
+    add_with_size(&(ListWriter){object, section, &section->data, .version = 5}, span, add_value);
 }
 
 // Returns false if the range turns out to be empty.
@@ -117,7 +129,7 @@ ObjValue dwarf_write_list(Object *object, unsigned version, const DwarfSpans *sp
         add_base(&w, spans->base);
     for (uint32_t i = 0; i < spans->count; i++)
         if (add_range(&w, &spans->items[i], spans) && has_homes)
-            add_home(&w, &spans->items[i]);
+            add_with_size(&w, &spans->items[i], add_location);
     buffer_fill(w.out, 0, version >= 5 ? 1 : 2 * DWARF_ADDRESS_SIZE);
     if (version >= 5)
         dwarf_patch_length(w.out, 0);

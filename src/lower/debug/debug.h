@@ -21,6 +21,9 @@ typedef enum {
     NOTE_TYPE,       // `type`, declared in the scope
     NOTE_ENUMERATOR, // `enumerator`
     NOTE_LABEL,      // `name`, `code.begin`
+    NOTE_CALL, // `called`, `call`; with a NOTE_ARGUMENT to follow for each argument that it tells
+               // of
+    NOTE_ARGUMENT, // `spans`: its register, and its value
 } NoteKind;
 
 // Some of the unit's `spans`.
@@ -32,12 +35,14 @@ typedef struct {
 typedef struct {
     uint8_t kind;   // a NoteKind
     bool has_spans; // in place of `code` or `home`
+    bool has_calls; // a NOTE_FUNCTION has a NOTE_CALL for each tail call
     Position position;
     union {
         const Name *name;
         const Global *global;
         const Function *callee;
         const Decl *enumerator;
+        const Symbol *called; // may be NULL
     };
     const Type *type;
     union {
@@ -46,6 +51,11 @@ typedef struct {
         const Local *local;
         DwarfHome home;
         SpanList spans;
+        struct {
+            ObjSymbol return_address;
+            uint16_t argument_count;
+            bool is_tail;
+        } call;
     };
 } Note;
 
@@ -95,6 +105,7 @@ typedef struct {
     Vector(const Type *) types; // all that have been referred to
     Map enums;                  // by their first enumerators
     Vector(const Function *) inlined;
+    Vector(const Symbol *) called;
 } Describer;
 
 static inline Str optional_name(const Name *name) {

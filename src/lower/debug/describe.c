@@ -62,6 +62,48 @@ static void write_origins(Describer *d) {
     }
 }
 
+static DwarfId callee_of(Describer *d, const Symbol *symbol) {
+    MapEntry *entry = debug_entry_for(d, &d->ids, symbol);
+    if (!entry->value) {
+        entry->value = (void *)(uintptr_t)dwarf_new_id(d->writer);
+        PUSH(d->arena, &d->called, symbol);
+    }
+    return (DwarfId)(uintptr_t)entry->value;
+}
+
+// A debugger needs only the name of a callee, to see whether that is where the call went.
+static void write_callees(Describer *d) {
+    for (uint32_t i = 0; i < d->called.count; i++) {
+        const Global *global = d->called.items[i]->global;
+        dwarf_write_entry(
+            d->writer,
+            &(DwarfEntry){.tag = DW_TAG_subprogram,
+                          .flags = ENTRY_DECLARATION,
+                          .id = callee_of(d, d->called.items[i]),
+                          .name = name_str(global->name),
+                          .linkage_name = attribute_details(global->attributes)->assembler_name});
+    }
+}
+
+// Returns the last of its notes.
+static const Note *write_call(Describer *d, const Note *call) {
+    dwarf_write_entry(
+        d->writer, &(DwarfEntry){.tag = DW_TAG_call_site,
+                                 .flags = call->call.argument_count != 0 ? ENTRY_HAS_CHILDREN : 0,
+                                 .origin = call->called ? callee_of(d, call->called) : 0,
+                                 .return_address = call->call.return_address,
+                                 .is_tail_call = call->call.is_tail});
+    for (uint32_t i = 1; i <= call->call.argument_count; i++) {
+        const DwarfSpan *spans = &d->lowering->debug->spans.items[call[i].spans.first];
+        dwarf_write_entry(d->writer, &(DwarfEntry){.tag = DW_TAG_call_site_parameter,
+                                                   .home = spans[0].home,
+                                                   .call_value = &spans[1]});
+    }
+    if (call->call.argument_count != 0)
+        dwarf_end_children(d->writer);
+    return call + call->call.argument_count;
+}
+
 static DwarfSpans spans_of(const Describer *d, const Note *note) {
     if (!note->has_spans || note->spans.count == 0)
         return (DwarfSpans){0};
@@ -82,6 +124,7 @@ static const Note *write_scope(Describer *d, const Note *note) {
     if (note->kind == NOTE_FUNCTION) {
         entry = function_entry(d, note->global, note->type, note->position);
         d->function_start = note->code.begin;
+        entry.has_all_tail_calls = note->has_calls;
     } else if (note->kind == NOTE_INLINED) {
         entry.tag = DW_TAG_inlined_subroutine;
         entry.origin = origin_of(d, note->callee);
@@ -124,7 +167,10 @@ static const Note *write_note(Describer *d, const Note *note) {
     case NOTE_VARIABLE:
         write_local(d, note);
         break;
+    case NOTE_CALL:
+        return write_call(d, note);
     case NOTE_SIZE:
+    case NOTE_ARGUMENT:
         break;
     case NOTE_ELLIPSIS:
         dwarf_write_entry(d->writer, &(DwarfEntry){.tag = DW_TAG_unspecified_parameters});
@@ -230,6 +276,7 @@ void lower_describe(Lowering *lowering, const Unit *unit, const DebugInput *inpu
     write_objects(&d);
     write_functions(&d);
     write_origins(&d);
+    write_callees(&d);
     debug_write_remaining_types(&d);
     dwarf_end_unit(d.writer);
     if (dwarf_unit.has_macros)

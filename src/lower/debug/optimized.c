@@ -107,35 +107,60 @@ static void add_span(Teller *t, DwarfSpan span) {
         PUSH(t->l->arena, &t->l->debug->spans, span);
 }
 
-static DwarfSpan span_of(const Teller *t, const Stay *stay) {
+static bool tells_of_calls(const Lowering *l) {
+    return l->options.dwarf_version >= 5 && l->dialect->debug >= DEBUG_VARIABLES;
+}
+
+// Fills in all of a span but its code. Returns false if the value cannot be told.
+static bool find_value(const Teller *t, const Stay *stay, DwarfSpan *span) {
     const CodeGenerator *generator = t->l->generator;
-    const MirTrail *trail = t->mir->trail;
-    ObjSymbol end = t->steps[stay->end].label;
-    DwarfSpan span = {{t->steps[stay->first].label, end},
-                      .addend = stay->addend,
-                      .reaches_past_end =
-                          stay->reaches_into_end && trail->steps.items[stay->end + 1].label != end};
+    *span = (DwarfSpan){.addend = stay->addend,
+                        .is_address = stay->kind == STAY_AS_SLOT || stay->kind == STAY_AS_SYMBOL,
+                        .is_on_entry = stay->kind == STAY_AS_ON_ENTRY};
     switch (stay->kind) {
-    case STAY_IN_REGISTER:
-    case STAY_IN_SPILL:
-        span.home = generator->find_place(generator, stay->kind == STAY_IN_SPILL, stay->number);
-        break;
+    case STAY_AS_NUMBER:
+        return true;
     case STAY_AS_SLOT:
-        if (!t->mir->ssa->function.slots.items[stay->number].is_addressed)
-            return (DwarfSpan){0};
-        span.home = generator->find_home(generator, stay->number);
-        if (span.home.alignment_bits != 0)
-            return (DwarfSpan){0};
-        span.is_address = true;
-        break;
+        span->home = generator->find_home(generator, stay->number);
+        return t->mir->ssa->function.slots.items[stay->number].is_addressed &&
+               span->home.alignment_bits == 0;
     case STAY_AS_SYMBOL:
-        span.home = (DwarfHome){(int32_t)stay->number, .kind = HOME_STATIC};
-        span.is_address = true;
-        break;
+        span->home = (DwarfHome){(int32_t)stay->number, .kind = HOME_STATIC};
+        return true;
     default:
-        break;
+        span->home = generator->find_place(generator, stay->kind == STAY_IN_SPILL, stay->number);
+        return !span->is_on_entry || tells_of_calls(t->l);
     }
-    return span;
+}
+
+static void add_stay(Teller *t, const Stay *stay) {
+    DwarfSpan span;
+    if (!find_value(t, stay, &span))
+        return;
+    span.code = (DwarfRange){t->steps[stay->first].label, t->steps[stay->end].label};
+    span.reaches_past_end =
+        stay->reaches_into_end && t->steps[stay->end + 1].label != span.code.end;
+    add_span(t, span);
+}
+
+static void add_call(Teller *t, const TrailCall *call) {
+    Lowering *l = t->l;
+    DebugNotes *debug = l->debug;
+    uint32_t index = debug->notes.count;
+    PUSH(l->arena, &debug->notes,
+         (Note){NOTE_CALL, .called = call->callee ? lower_find_symbol(l, call->callee) : NULL,
+                .call = {t->steps[call->next_step].label, .is_tail = call->is_tail}});
+    for (uint32_t i = 0; i < call->argument_count; i++) {
+        const TrailArgument *argument = &t->mir->trail->arguments.items[call->first_argument + i];
+        DwarfSpan value;
+        if (!find_value(t, &argument->value, &value))
+            continue;
+        PUSH(l->arena, &debug->notes, (Note){NOTE_ARGUMENT, .spans = {debug->spans.count, 2}});
+        PUSH(l->arena, &debug->spans,
+             (DwarfSpan){.home = l->generator->find_place(l->generator, false, argument->reg)});
+        PUSH(l->arena, &debug->spans, value);
+        debug->notes.items[index].call.argument_count++;
+    }
 }
 
 // A variable-length array, and the lengths in types, cannot be told by spans.
@@ -159,7 +184,7 @@ static void place_variable(Teller *t, Note *note, IrSlot first_slot) {
     const MirTrail *trail = t->mir->trail;
     uint32_t first = t->l->debug->spans.count;
     for (uint32_t i = trail->first_stays[slot]; i != 0; i = trail->stays.items[i].next)
-        add_span(t, span_of(t, &trail->stays.items[i]));
+        add_stay(t, &trail->stays.items[i]);
     note->has_spans = true;
     note->spans = (SpanList){first, t->l->debug->spans.count - first};
 }
@@ -199,6 +224,9 @@ void debug_note_optimized(Lowering *l, const Mir *mir) {
                 NEW_ARRAY(&l->scratch, Scope, function->origins.count)};
     find_ranges(&t);
     open_scope(&t, 0);
+    l->debug->notes.items[0].has_calls = tells_of_calls(l);
+    for (uint32_t i = 0; tells_of_calls(l) && i < mir->trail->calls.count; i++)
+        add_call(&t, &mir->trail->calls.items[i]);
     for (uint32_t parent = 0, next = t.scopes[0].first_child; next != 0 || parent != 0;) {
         if (next == 0) {
             PUSH(l->arena, &l->debug->notes, (Note){.kind = NOTE_END});

@@ -243,7 +243,8 @@ static void delay_comparisons(const Mir *mir) {
 static const Virtual *find_holders(const Selection *s, uint32_t count) {
     Virtual *holders = NEW_ARRAY(s->mir->arena, Virtual, ssa_value_count(s->ssa));
     for (IrValue value = 1; value < count; value++)
-        if (ssa_block_of(s->ssa, value) != NO_BLOCK && s->code[value].type != IR_VOID)
+        if (s->facts[value].reg ||
+            (ssa_block_of(s->ssa, value) != NO_BLOCK && s->code[value].type != IR_VOID))
             holders[value] =
                 s->facts[value].reg ? s->facts[value].reg : s->facts[select_holder(s, value)].reg;
     return holders;
