@@ -218,27 +218,32 @@ static bool is_alike(const Hoister *h, IrValue access, IrValue store, const Exte
     return alias_is_same(place, &other);
 }
 
+// Lists the accesses that are like `store`, and gives the place a tag that stands for them all.
+static void collect_alike(Hoister *h, IrValue store, Extent *place, Accesses *alike) {
+    for (uint32_t i = 0; i < h->reads.count + h->writes.count; i++) {
+        IrValue access =
+            i < h->reads.count ? h->reads.items[i] : h->writes.items[i - h->reads.count];
+        if (!is_alike(h, access, store, place))
+            continue;
+        PUSH(h->o->scratch, alike, access);
+        place->access = access_merge(place->access, ssa_links(h->ssa, access)->access);
+    }
+}
+
 // Memory may change its type, so types do not part the place from a write that comes after `store`.
-static bool collect_accesses(Hoister *h, IrValue store, Accesses *alike) {
-    Extent place = alias_place(aliasing(h), store);
+static bool is_undisturbed(const Hoister *h, IrValue store, Extent place) {
     for (uint32_t i = 0; i < h->reads.count; i++) {
         IrValue read = h->reads.items[i];
-        if (is_alike(h, read, store, &place))
-            PUSH(h->o->scratch, alike, read);
-        else if (ssa_at(h->ssa, read)->operation != IR_GET &&
-                 alias_may_read(h->aliasing, read, &place))
+        if (!is_alike(h, read, store, &place) && alias_may_read(h->aliasing, read, &place))
             return false;
     }
     for (uint32_t i = 0; i < h->writes.count; i++) {
         IrValue write = h->writes.items[i];
-        if (is_alike(h, write, store, &place))
-            PUSH(h->o->scratch, alike, write);
-        else if (ssa_at(h->ssa, write)->operation != IR_SET &&
-                 alias_may_write(h->aliasing, write, &place))
+        if (!is_alike(h, write, store, &place) && alias_may_write(h->aliasing, write, &place))
             return false;
         place.access = write == store ? 0 : place.access;
     }
-    return alias_prolong(h->aliasing, &place);
+    return true;
 }
 
 static void store_at_exits(Hoister *h, IrValue store, IrSlot variable) {
@@ -262,9 +267,14 @@ static bool keep_in_register(Hoister *h, IrValue store) {
     Ssa *ssa = h->ssa;
     Accesses alike = {0};
     const IrInstruction *original = ssa_at(ssa, store);
-    if (!is_outside(h, original->a) || !collect_accesses(h, store, &alike) ||
+    if (!is_outside(h, original->a))
+        return false;
+    Extent place = alias_place(aliasing(h), store);
+    collect_alike(h, store, &place, &alike);
+    if (!is_undisturbed(h, store, place) || !alias_prolong(h->aliasing, &place) ||
         !opt_may_rewrite(h->o))
         return false;
+    ssa_links(ssa, store)->access = place.access;
     IrType type = accessed_type(ssa, store);
     IrSlot variable = ssa_new_slot(ssa, type, 0, 0);
     IrValue end = ssa_block(ssa, h->preheader)->last;

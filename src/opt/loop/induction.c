@@ -434,6 +434,9 @@ void loop_count_uses(const Induction *l, uint32_t *counts) {
             counts[value] = 0;
     FOR_EACH_BLOCK_IN (block, ssa, l->id)
         FOR_EACH_VALUE (value, ssa, block)
-            FOR_EACH_OPERAND (operand, ssa, value)
-                counts[ *operand = ssa_resolve(ssa, *operand)]++;
+            FOR_EACH_OPERAND (operand, ssa, value) {
+                *operand = ssa_resolve(ssa, *operand);
+                if (loop_defines(l, *operand))
+                    counts[*operand]++;
+            }
 }
