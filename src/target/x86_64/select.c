@@ -151,8 +151,8 @@ static void survey_slots(Selection *s) {
     TunedFunction *tuned = s->tuned;
     tuned->has_calls = tuned->is_guarded = frame_needs_guard(function);
     tuned->probes_in_loop = s->dialect->hardening.probes_stack && pages > MOST_UNROLLED_PROBES;
-    tuned->has_frame_pointer =
-        tuned->probes_in_loop || !s->dialect->optimization.omits_frame_pointer;
+    tuned->has_frame_pointer = tuned->probes_in_loop || function->moves_stack ||
+                               !s->dialect->optimization.omits_frame_pointer;
 }
 
 // Takes a small shift out of each multiplication by 3, 5 or 9 times that, for a sum to fold.
