@@ -184,8 +184,7 @@ static float expected_time(Ssa *ssa) {
     return time;
 }
 
-// Whether the code would mean something else in another function's frame, or calls itself.
-static bool needs_own_frame(const Program *program, const Ssa *ssa) {
+bool opt_needs_own_frame(const Program *program, const Ssa *ssa) {
     const IrFunction *function = &ssa->function;
     if (function->is_variadic || function->calls_returns_twice || function->moves_stack ||
         function->realigns_stack)
@@ -197,10 +196,18 @@ static bool needs_own_frame(const Program *program, const Ssa *ssa) {
         FOR_EACH_VALUE (value, ssa, block) {
             const IrInstruction *at = ssa_at(ssa, value);
             if (at->operation == IR_FRAME_ADDRESS || at->operation == IR_RETURN_ADDRESS ||
-                at->operation == IR_INDIRECT_JUMP ||
-                (at->operation == IR_CALL && opt_callee(function, at) == function->symbol))
+                at->operation == IR_INDIRECT_JUMP)
                 return true;
         }
+    return false;
+}
+
+static bool calls_itself(const Ssa *ssa) {
+    FOR_EACH_BLOCK (block, ssa)
+        FOR_EACH_VALUE (value, ssa, block)
+            if (ssa_at(ssa, value)->operation == IR_CALL &&
+                opt_callee(&ssa->function, ssa_at(ssa, value)) == ssa->function.symbol)
+                return true;
     return false;
 }
 
@@ -219,7 +226,7 @@ bool opt_weigh_for_inlining(const Optimizer *o, Summary *summary) {
     bool may_be_large =
         symbol->must_be_inlined || program->has_flattening || opt_is_called_once(program, id);
     if ((!may_be_large && summary->size / BEST_SHRINKING > opt_largest_growth(program, id)) ||
-        needs_own_frame(program, ssa))
+        opt_needs_own_frame(program, ssa) || calls_itself(ssa))
         return false;
     find_savings(ssa, summary);
     summary->time = expected_time(o->ssa);

@@ -148,6 +148,9 @@ static const Step late_steps[] = {
     {"graph", opt_simplify_graph, ALWAYS | IF_CHANGED},
     {"selects", opt_make_selects, FROM_O1},
     {"graph", opt_simplify_graph, FROM_O1 | IF_CHANGED},
+    // These two need to know the objects, and take no loop that could be vectorised.
+    {"carry", opt_carry_stores, FOR_SPEED},
+    {"pack", opt_pack_lanes, FOR_SPEED},
     // Selects leave more loops with one block. From here on, addresses hide their objects.
     {"vectorize", opt_vectorize_loops, FOR_SPEED},
     {"group", opt_group_rounds, FOR_SPEED},
@@ -179,7 +182,8 @@ static const Step late_steps[] = {
 static const Step *const phases[PHASE_COUNT] = {early_steps, main_steps, late_steps};
 
 // The steps that work between functions, and so are in no table.
-static const char *const other_steps[] = {"all", "build", "parameters", "calls", "inline"};
+static const char *const other_steps[] = {"all",   "build",  "parameters",
+                                          "calls", "inline", "inline-self"};
 
 static const Step *find_step(const char *name) {
     for (Phase phase = 0; phase < PHASE_COUNT; phase++)

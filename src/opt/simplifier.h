@@ -66,6 +66,8 @@ bool simplify_counts_complement(const Ssa *ssa, IrValue a, IrValue b, unsigned w
 // ---- simplify_division.c
 
 IrValue simplify_division(Simplifier *s);
+// For a division by a power of two, where a branch has found that nothing remains.
+IrValue simplify_even_division(Simplifier *s);
 
 // ---- simplify_lanes.c
 

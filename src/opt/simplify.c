@@ -206,7 +206,7 @@ static IrValue rewrite(Simplifier *s, const IrInstruction *instruction) {
     case IR_TRUNCATE:
         return simplify_unwanted_bits(s);
     case IR_SDIV ... IR_UREM:
-        return s->is_late ? simplify_division(s) : IR_NO_VALUE;
+        return s->is_late ? simplify_division(s) : simplify_even_division(s);
     default:
         return IR_NO_VALUE;
     }

@@ -94,3 +94,14 @@ IrValue simplify_division(Simplifier *s) {
     return division->notes & IR_EXACT ? exact_quotient(s, division->a, divisor)
                                       : signed_quotient(s, division->a, divisor);
 }
+
+IrValue simplify_even_division(Simplifier *s) {
+    const IrInstruction *division = ssa_at(s->ssa, s->here);
+    int64_t divisor;
+    if (division->operation != IR_SDIV || !ssa_is_constant(s->ssa, division->b, &divisor) ||
+        divisor < 2 || !is_power_of_two(divisor))
+        return IR_NO_VALUE;
+    if (simplify_bounds(s, division->a).bits & (divisor - 1) || !opt_may_rewrite(s->o))
+        return IR_NO_VALUE;
+    return simplify_with(s, IR_SAR, division->a, __builtin_ctzll(divisor));
+}

@@ -76,6 +76,8 @@ static void optimize(Optimizer *o, const OptSymbol *symbol) {
             break;
         opt_run_phase(o, PHASE_MAIN);
     }
+    if (opt_run_step(o, "inline-self", opt_inline_self))
+        opt_run_phase(o, PHASE_MAIN);
 }
 
 // Keeps the function in its last form, with a list of what that needs.

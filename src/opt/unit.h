@@ -146,10 +146,12 @@ Pass opt_inform_calls;
 // Sets the summary's flags, and says whether the function returns and which parameters it uses.
 void opt_infer_effects(Optimizer *o, Summary *summary);
 
-// ---- inline_size.c, inline_choice.c, inline.c
+// ---- inline_size.c, inline_choice.c, inline_self.c, inline.c
 
 // The size of a tidy function, and the bytes that its locals take.
 uint32_t opt_size_of(const Ssa *ssa, uint64_t *frame);
+// Whether the code would mean something else in another call's frame.
+bool opt_needs_own_frame(const Program *program, const Ssa *ssa);
 // Fills in the part of the summary that the inliner weighs, and returns whether any call of the
 // function may come to be inlined.
 bool opt_weigh_for_inlining(const Optimizer *o, Summary *summary);
@@ -157,6 +159,8 @@ bool opt_weigh_for_inlining(const Optimizer *o, Summary *summary);
 uint32_t opt_largest_growth(const Program *program, IrSymbol callee);
 // Inlines the calls that are worth it.
 Pass opt_inline_calls;
+// Inlines a few levels of a small function that calls only itself.
+Pass opt_inline_self;
 // Puts a copy of `callee` in place of a call that fits it. Takes time for all that follows the call
 // in its block.
 void opt_inline(Optimizer *o, IrValue call, const Ssa *callee);
