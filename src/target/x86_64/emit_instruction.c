@@ -274,6 +274,18 @@ static void set_if(Emitter *e, X86Register result, X86Condition condition) {
     e->has_cleared = false;
 }
 
+static void emit_x87(Emitter *e, const Details *details, X86Operand operand) {
+    X86Opcode opcode = details->immediate;
+    if (details->condition != 0)
+        operand = x86_register(X86_ST0 + details->condition - 1);
+    if (opcode == X86_FCOMIP || opcode == X86_FUCOMIP) {
+        emit2(e->quick, opcode, 0, x86_register(X86_ST0), operand);
+        e->flags.opcode = 0;
+    } else {
+        emit1(e->quick, opcode, 0, operand);
+    }
+}
+
 static void emit_special(Emitter *e, MirInstruction *instruction, const X86Instruction *gathered,
                          X86Operand tied) {
     const Details *details = details_of(instruction);
@@ -303,6 +315,9 @@ static void emit_special(Emitter *e, MirInstruction *instruction, const X86Instr
                           gathered->operands[0], gathered->operands[1].base,
                           gathered->operands[2].base);
         e->flags.opcode = 0;
+        break;
+    case TUNED_X87:
+        emit_x87(e, details, gathered->operands[0]);
         break;
     case TUNED_DIVIDE:
         divide(e, gathered, details->immediate);

@@ -447,6 +447,7 @@ X86Opcode quick_float_opcode(IrOperation operation, IrType type);
 X86Opcode quick_vector_opcode(IrOperation operation, IrType type);
 void quick_vector_arithmetic(Quick *quick, IrValue value, X86Register hint);
 unsigned quick_compare_floats(Quick *quick, IrValue value);
+enum { X87_ROUND_TOWARD_ZERO = 0xc00 }; // in the control word
 // Pushes an IR_F32, IR_F64 or IR_F80 on the x87 stack, or pops one to memory.
 void quick_push_x87(Quick *quick, IrType type, X86Operand operand);
 void quick_pop_x87(Quick *quick, IrType type, X86Operand memory);

@@ -7,7 +7,6 @@
 #define TWO_TO_THE_63_F32 0x5f000000
 #define TWO_TO_THE_63_F64 0x43e0000000000000
 #define TWO_TO_THE_64_F32 0x5f800000
-enum { X87_ROUND_TOWARD_ZERO = 0xc00 };
 
 static bool needs_helper(IrType type) {
     return type == IR_I128 || type == IR_F16 || type == IR_F128;

@@ -62,6 +62,8 @@ static bool is_scalar(IrType type) {
 }
 
 static Rule *rule_for(const Selection *s, const IrInstruction *instruction) {
+    if (UNLIKELY(s->x87) && select_suits_x87(s->ssa, instruction))
+        return select_x87;
     Rule *rule = scalar_rules[instruction->operation];
     if (rule && is_scalar(instruction->type) && is_scalar(select_type(s, instruction->a)))
         return rule;
@@ -71,13 +73,31 @@ static Rule *rule_for(const Selection *s, const IrInstruction *instruction) {
     return rule ? rule : select_delegate;
 }
 
+bool select_may_call(const Selection *s, IrValue value) {
+    switch (s->code[value].operation) {
+    case IR_PHI:
+    case IR_GOTO:
+    case IR_SEXT ... IR_TRUNCATE:
+        return false;
+    case IR_COPY ... IR_ZERO:
+    case IR_INTRINSIC_EFFECT:
+    case IR_CALL:
+    case IR_ASM:
+    case IR_THREAD_ADDRESS:
+        return true;
+    default:
+        return rule_for(s, &s->code[value]) == select_delegate;
+    }
+}
+
 static bool needs_code(const Selection *s, IrValue value) {
     const IrInstruction *instruction = &s->code[value];
     if (instruction->operation == IR_PARAMETER || instruction->operation == IR_RESULT ||
         instruction->operation == IR_GOTO)
         return false;
     return s->facts[value].reg != NO_VIRTUAL ||
-           !(ir_operations[instruction->operation].traits & IR_PURE);
+           !(ir_operations[instruction->operation].traits & IR_PURE) ||
+           (UNLIKELY(s->x87) && select_x87_has_home(s, value));
 }
 
 // Turns round the instructions that one rule has added, as the block is built from its end.
@@ -89,9 +109,19 @@ static void reverse_from(Selection *s, uint32_t first) {
     }
 }
 
+// Adds code that belongs to no value, before all that the block has so far.
+static void add_at_edge(Selection *s, void (*add)(Selection *s)) {
+    uint32_t first = s->pending.count;
+    s->value = IR_NO_VALUE;
+    add(s);
+    reverse_from(s, first);
+}
+
 static void select_block(Selection *s, BlockId block) {
     Mir *mir = s->mir;
     s->block = block;
+    if (UNLIKELY(s->x87) && ssa_terminator(s->ssa, block)->operation == IR_GOTO)
+        add_at_edge(s, select_x87_leave_block);
     for (IrValue value = ssa_block(s->ssa, block)->last;
          value != IR_NO_VALUE && s->code[value].operation != IR_PHI;
          value = ssa_links(s->ssa, value)->previous) {
@@ -103,12 +133,10 @@ static void select_block(Selection *s, BlockId block) {
         rule_for(s, &s->code[value])(s, value);
         reverse_from(s, first);
     }
-    if (block == ENTRY_BLOCK) {
-        uint32_t first = s->pending.count;
-        s->value = IR_NO_VALUE;
-        select_entry(s);
-        reverse_from(s, first);
-    }
+    if (block == ENTRY_BLOCK)
+        add_at_edge(s, select_entry);
+    else if (UNLIKELY(s->x87))
+        add_at_edge(s, select_x87_enter_block);
     mir->blocks[block].first = mir->instructions.count;
     mir->blocks[block].count = s->pending.count;
     RESERVE(mir->arena, &mir->instructions, s->pending.count);
@@ -120,6 +148,8 @@ static void select_phis(Selection *s, BlockId block) {
     Mir *mir = s->mir;
     mir->blocks[block].first_phi = mir->phis.count;
     FOR_EACH_PHI (phi, s->ssa, block) {
+        if (UNLIKELY(select_type(s, phi) == IR_F80))
+            continue;
         MirPhi added = {select_virtual(s, phi), .first_input = mir->inputs.count};
         PUSH(mir->arena, &mir->phis, added);
         for (uint32_t i = 0; i < ssa_block(s->ssa, block)->predecessors.count; i++) {
@@ -254,6 +284,7 @@ Mir *x86_select(Ssa *ssa, const Dialect *dialect, Arena *arena) {
     TunedFunction *tuned = NEW(arena, TunedFunction);
     Mir *mir = &tuned->mir;
     mir_begin(mir, ssa, arena);
+    bool uses_x87 = select_prepare_x87(ssa);
     ssa_reserve(ssa, ssa->function.arguments.count + 64 * ssa->function.asms.count);
     expose_scales(ssa);
     ArenaMark mark = arena_mark(ssa->scratch);
@@ -270,6 +301,8 @@ Mir *x86_select(Ssa *ssa, const Dialect *dialect, Arena *arena) {
     survey_slots(&s);
     select_place_parameters(&s);
     select_find_facts(&s);
+    if (uses_x87)
+        select_plan_x87(&s);
     FOR_EACH_BLOCK (block, ssa)
         select_phis(&s, block);
     for (uint32_t rank = ssa->order.count; rank-- != 0;)

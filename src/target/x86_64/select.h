@@ -43,6 +43,8 @@ typedef struct {
     int64_t offset;
 } Sum;
 
+typedef struct X87Plan X87Plan;
+
 typedef struct {
     TunedFunction *tuned;
     Mir *mir;
@@ -51,6 +53,7 @@ typedef struct {
     FeatureSet features;
     IrInstruction *code;
     ValueFacts *facts;
+    X87Plan *x87;                   // NULL if the function has no IR_F80
     Vector(MirInstruction) pending; // of the block, from its end back to the present value's
     Vector(IrValue) realigned;      // the addresses of over-aligned slots that have been asked for
     ClusterList clusters;
@@ -128,6 +131,11 @@ static inline Virtual select_temporary(Selection *s, IrType type) {
                            MAX(size_of(type), 8));
 }
 
+// ---- select.c
+
+// Whether the code for `value` may be, or may call, code that the rules did not choose.
+bool select_may_call(const Selection *s, IrValue value);
+
 // ---- select_build.c: adding instructions
 
 // Starts an instruction. The pointer is good until the next is started.
@@ -188,6 +196,7 @@ IrValue select_holder(const Selection *s, IrValue value);
 Virtual select_virtual(Selection *s, IrValue value);
 // A register that holds a number, which is as wide as `type` with zeros above.
 Virtual select_number(Selection *s, IrType type, int64_t number);
+IrWide select_constant_bits(const Selection *s, const IrInstruction *constant);
 // Read-only memory that holds a constant. One of 32 bytes has the same two halves.
 Operand select_literal(Selection *s, unsigned size, uint64_t low, uint64_t high);
 // The load that gives the low `size` bytes of `value`, if it can be folded; or IR_NO_VALUE.
@@ -241,6 +250,30 @@ Rule select_float_arithmetic, select_float_sign, select_square_root, select_inte
 unsigned select_compare_floats(Selection *s, const IrInstruction *comparison);
 // Selects an IR_SELECT of floats without the flags, if that can be done.
 bool select_float_choice(Selection *s, IrValue value);
+
+// ---- select_x87_plan.c, select_x87.c
+
+// Whether an instruction is one for select_x87, or a phi that has no Virtual.
+bool select_suits_x87(const Ssa *ssa, const IrInstruction *instruction);
+// Returns whether the function needs a plan. Calls ssa_reserve.
+bool select_prepare_x87(Ssa *ssa);
+// Comes after the facts are found.
+void select_plan_x87(Selection *s);
+
+Rule select_x87;
+
+// Whether `value` needs code even if nobody has asked for its Virtual.
+bool select_x87_has_home(const Selection *s, IrValue value);
+// A comparison of IR_F80 is made only once. The second sets the flags and returns the condition.
+bool select_x87_compares_here(const Selection *s, IrValue comparison);
+unsigned select_x87_compare(Selection *s, const IrInstruction *comparison);
+// A register as one of these operands stands for its slot, and NO_VIRTUAL for nowhere.
+void select_x87_push(Selection *s, IrValue value);
+void select_x87_pop(Selection *s, Operand to);
+void select_x87_move(Selection *s, Operand to, Operand from);
+// What a block begins with, and what one that ends in IR_GOTO ends with.
+void select_x87_enter_block(Selection *s);
+void select_x87_leave_block(Selection *s);
 
 // ---- select_control.c
 

@@ -124,7 +124,8 @@ static const IrPassed *argument_of(const Selection *s, const IrCall *call, uint3
 static bool measure_call(const Selection *s, const IrCall *call, AbiState *state) {
     enum { LARGEST_OUTGOING = 1 << 20, LARGEST_FREESTANDING = 64 };
     AbiPlace result = abi_place_result(state, &call->result);
-    if (call->flags & IR_CALL_WINDOWS || result.kind == ABI_X87 || call->result.type == IR_I128)
+    if (call->flags & IR_CALL_WINDOWS || (result.kind == ABI_X87 && call->result.shape) ||
+        call->result.type == IR_I128)
         return false;
     for (uint32_t i = 0; i < call->argument_count; i++) {
         const IrPassed *argument = argument_of(s, call, i);
@@ -146,13 +147,19 @@ static bool is_tail_call(const Selection *s, IrValue value) {
     const IrInstruction *next = &s->code[ssa_links(s->ssa, value)->next];
     const IrPassed *own = &s->ssa->function.result;
     if ((call->flags & (IR_CALL_TAIL | IR_CALL_RETURNS_TWICE)) != IR_CALL_TAIL ||
-        next->operation != IR_RETURN || call->result.shape || own->shape)
+        next->operation != IR_RETURN || call->result.shape || own->shape ||
+        call->result.type == IR_F80)
         return false;
     AbiState state;
     bool is_same =
         next->a == value && (own->type >= IR_I32 || own->is_signed == call->result.is_signed);
     return (next->a == IR_NO_VALUE || is_same) && measure_call(s, call, &state) &&
            state.stack_size == 0;
+}
+
+static void store_long_double(Selection *s, Operand memory, IrValue value) {
+    select_x87_push(s, value);
+    select_x87_pop(s, memory);
 }
 
 static void store_arguments(Selection *s, const IrCall *call) {
@@ -167,6 +174,8 @@ static void store_arguments(Selection *s, const IrCall *call) {
         if (argument->shape)
             select_copy_block(s, memory, select_block_address(s, argument->value),
                               abi_size(argument));
+        else if (argument->type == IR_F80)
+            store_long_double(s, memory, argument->value);
         else if (argument->type < IR_I32)
             select_store(s, IR_I32, memory, pinned(widened(s, argument, argument->value)));
         else
@@ -253,7 +262,7 @@ void select_call(Selection *s, IrValue value) {
     Virtual parts[2];
     if (has_parts)
         receive_parts(s, &results, &result, parts);
-    else if (s->facts[value].reg != NO_VIRTUAL)
+    else if (s->facts[value].reg != NO_VIRTUAL && result.kind != ABI_X87)
         bind(&results, s->facts[value].reg, MIR_DEFINES, result.registers[0]);
     begin_call_of(s, instruction->a, is_tail, call->flags & IR_CALL_VARIADIC);
     add_bindings(s, &results);
@@ -261,6 +270,8 @@ void select_call(Selection *s, IrValue value) {
     add_bindings(s, &arguments);
     if (call->flags & IR_CALL_RETURNS_TWICE)
         select_newest(s)->traits |= MIR_RETURNS_TWICE | MIR_STAYS_SINGLE;
+    if (result.kind == ABI_X87)
+        select_x87_pop(s, in_virtual(s->facts[value].reg));
     if (has_parts && results.count != 0)
         store_parts(s, &result, select_block_address(s, instruction->c), abi_size(&call->result),
                     parts);
@@ -348,6 +359,8 @@ static void finish_parameter(Selection *s, const IrPassed *parameter, const AbiP
                         parts);
     } else if (result == NO_VIRTUAL) {
         return;
+    } else if (parameter->type == IR_F80) {
+        select_x87_move(s, in_virtual(result), anchored(ANCHOR_INCOMING, 0, place->offset));
     } else if (place->kind == ABI_MEMORY) {
         select_load(s, result, parameter->type, anchored(ANCHOR_INCOMING, 0, place->offset));
         if (!s->tuned->is_guarded && parameter->type <= IR_I64 && s->tuned->temporaries == 0)

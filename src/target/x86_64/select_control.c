@@ -224,7 +224,8 @@ static bool is_comparison(const Selection *s, IrValue value) {
     if (instruction->operation < IR_EQ || instruction->operation > IR_UMUL_OVERFLOWS)
         return false;
     IrType type = select_type(s, instruction->a);
-    return type <= IR_I64 || type == IR_F32 || type == IR_F64;
+    return type <= IR_I64 || type == IR_F32 || type == IR_F64 ||
+           (type == IR_F80 && select_x87_compares_here(s, value));
 }
 
 // What `value` is zero or not zero together with; or, with `*is_inverted` flipped, in turn with.

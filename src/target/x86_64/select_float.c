@@ -104,6 +104,8 @@ void select_bitcast(Selection *s, IrValue value) {
 unsigned select_compare_floats(Selection *s, const IrInstruction *comparison) {
     const FloatComparison *row = &x86_float_comparisons[comparison->operation];
     IrType type = select_type(s, comparison->a);
+    if (UNLIKELY(type == IR_F80))
+        return select_x87_compare(s, comparison);
     IrValue left = row->is_swapped ? comparison->b : comparison->a;
     IrValue right = row->is_swapped ? comparison->a : comparison->b;
     Operand source = select_stored(s, right, size_of(type));

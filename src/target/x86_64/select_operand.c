@@ -45,13 +45,13 @@ Operand select_literal(Selection *s, unsigned size, uint64_t low, uint64_t high)
     return anchored(ANCHOR_LITERAL, s->tuned->literals.count - 1, 0);
 }
 
-static IrWide constant_bits(const Selection *s, const IrInstruction *constant) {
+IrWide select_constant_bits(const Selection *s, const IrInstruction *constant) {
     return constant->operation == IR_WIDE_CONSTANT ? s->ssa->function.wides.items[constant->a]
                                                    : (IrWide){ir_constant_bits(constant), 0};
 }
 
 static void make_vector_constant(Selection *s, Virtual result, const IrInstruction *constant) {
-    IrWide bits = constant_bits(s, constant);
+    IrWide bits = select_constant_bits(s, constant);
     if ((bits.low | bits.high) == 0)
         select_make(s, result, TUNED_VECTOR_ZERO, 0, (Operand){0});
     else

@@ -24,6 +24,7 @@ enum {
     TUNED_SECOND_BYTE, // of field 1, with zeros above
     TUNED_DIVIDE,      // %rax by field 0; signed if the immediate is not 0
     TUNED_ATOMIC_LOOP, // the immediate is its IrOperation; field 0 by field 1, by way of field 2
+    TUNED_X87,         // the immediate is its row; the condition is one more than any %st(i)'s i
     TUNED_CALL,        // of field 0 if there is one, and else of the anchor
     TUNED_ASM,         // the immediate points to a TunedAsm
     TUNED_DELEGATED,   // has the quick generator select the IR instruction `anchor`
