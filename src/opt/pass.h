@@ -90,6 +90,8 @@ Pass opt_simplify_late;
 // term that is ready last is taken last. opt_simplify may undo the second.
 Pass opt_group_invariants;
 Pass opt_shorten_chains;
+// The second of those, for the least or greatest of three.
+Pass opt_regroup_extremes;
 
 // Settles known branches, drops those that choose nothing, joins blocks and skips empty ones.
 Pass opt_simplify_graph;

@@ -162,6 +162,7 @@ static const Step late_steps[] = {
     {"sink", opt_sink, FROM_O1},
     // After the last simplifying, which gathers constants outermost.
     {"chains", opt_shorten_chains, FROM_O2},
+    {"extremes", opt_regroup_extremes, FOR_SPEED},
     {"steps", opt_delay_steps, FROM_O1},
     {"tail-calls", opt_mark_tail_calls, FROM_O2},
 

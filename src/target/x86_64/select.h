@@ -228,8 +228,10 @@ bool select_takes_flags_of_update(Selection *s, IrValue value);
 // An integer is extended with zeros.
 Virtual select_load(Selection *s, Virtual result, IrType type, Operand memory);
 void select_store(Selection *s, IrType type, Operand memory, Operand source);
-// Fills with zeros if `from` is absent. A large block takes a call.
-void select_copy_block(Selection *s, Operand to, Operand from, uint64_t size);
+// A bit for each offset inside a small block at which a store just before `reader` begins or ends.
+uint64_t select_seams(const Selection *s, IrValue reader, IrValue address, uint64_t size);
+// Fills with zeros if `from` is absent. A large block takes a call. No move crosses a seam.
+void select_copy_block(Selection *s, Operand to, Operand from, uint64_t size, uint64_t seams);
 
 // ---- select_integer.c
 

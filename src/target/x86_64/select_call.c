@@ -162,7 +162,7 @@ static void store_long_double(Selection *s, Operand memory, IrValue value) {
     select_x87_pop(s, memory);
 }
 
-static void store_arguments(Selection *s, const IrCall *call) {
+static void store_arguments(Selection *s, IrValue value, const IrCall *call) {
     AbiState state;
     abi_place_result(&state, &call->result);
     for (uint32_t i = 0; i < call->argument_count; i++) {
@@ -173,7 +173,8 @@ static void store_arguments(Selection *s, const IrCall *call) {
             continue;
         if (argument->shape)
             select_copy_block(s, memory, select_block_address(s, argument->value),
-                              abi_size(argument));
+                              abi_size(argument),
+                              select_seams(s, value, argument->value, abi_size(argument)));
         else if (argument->type == IR_F80)
             store_long_double(s, memory, argument->value);
         else if (argument->type < IR_I32)
@@ -250,7 +251,7 @@ void select_call(Selection *s, IrValue value) {
         return;
     }
     if (state.stack_size != 0) {
-        store_arguments(s, call);
+        store_arguments(s, value, call);
         s->last_write = UINT32_MAX; // a large one may have taken a call
     }
     bool is_tail = is_tail_call(s, value);
@@ -302,7 +303,8 @@ void select_return(Selection *s, IrValue value) {
     if (place->kind == ABI_MEMORY) {
         if (returned != IR_NO_VALUE)
             select_copy_block(s, (Operand){X86_MEMORY, .base = s->result_pointer},
-                              select_block_address(s, returned), abi_size(result));
+                              select_block_address(s, returned), abi_size(result),
+                              select_seams(s, value, returned, abi_size(result)));
         bind(&bindings, s->result_pointer, MIR_USE, X86_RAX);
     } else if (returned != IR_NO_VALUE) {
         pass_in_registers(s, &bindings, result, place, returned);

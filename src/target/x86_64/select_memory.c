@@ -139,11 +139,23 @@ static IrType piece_for(uint64_t size) {
     return size >= 16 ? IR_I8X16 : largest_integer_in(size);
 }
 
-void select_copy_block(Selection *s, Operand to, Operand from, uint64_t size) {
-    if (takes_call(s, size)) {
-        call_for_block(s, to, from, size);
-        return;
+// A load that spans several recent stores waits until they have all reached the cache.
+uint64_t select_seams(const Selection *s, IrValue reader, IrValue address, uint64_t size) {
+    enum { LOOK_BACK = 32, MOST_SEAMS = 8 };
+    uint64_t seams = 0;
+    IrValue value = ssa_links(s->ssa, reader)->previous;
+    for (unsigned step = 0; step < LOOK_BACK && value != IR_NO_VALUE && size <= 64; step++) {
+        const IrInstruction *at = &s->code[value];
+        if (at->operation == IR_STORE && at->a == address && at->c < size) {
+            uint64_t end = at->c + size_of(select_type(s, at->b));
+            seams |= (uint64_t)1 << at->c | (end < size ? (uint64_t)1 << end : 0);
+        }
+        value = at->operation == IR_CALL ? IR_NO_VALUE : ssa_links(s->ssa, value)->previous;
     }
+    return select_favours_size(s) || __builtin_popcountll(seams) > MOST_SEAMS ? 0 : seams >> 1 << 1;
+}
+
+static void copy_span(Selection *s, Operand to, Operand from, uint64_t size) {
     Virtual zeros = NO_VIRTUAL;
     if (from.kind == X86_ABSENT && size >= 16)
         zeros = select_make(s, select_temporary(s, IR_I8X16), TUNED_VECTOR_ZERO, 0, (Operand){0});
@@ -161,6 +173,19 @@ void select_copy_block(Selection *s, Operand to, Operand from, uint64_t size) {
     }
 }
 
+void select_copy_block(Selection *s, Operand to, Operand from, uint64_t size, uint64_t seams) {
+    if (takes_call(s, size)) {
+        call_for_block(s, to, from, size);
+        return;
+    }
+    int64_t done = 0;
+    for (; seams != 0; seams &= seams - 1) {
+        copy_span(s, further(to, done), further(from, done), __builtin_ctzll(seams) - done);
+        done = __builtin_ctzll(seams);
+    }
+    copy_span(s, further(to, done), further(from, done), size - done);
+}
+
 // Without a C library there may be nothing to call.
 static void move_block(Selection *s, IrValue value, IrValue from) {
     uint64_t size = s->ssa->function.wides.items[s->code[value].c].low;
@@ -169,7 +194,8 @@ static void move_block(Selection *s, IrValue value, IrValue from) {
         return;
     }
     Operand to = select_block_address(s, s->code[value].a);
-    select_copy_block(s, to, from ? select_block_address(s, from) : (Operand){0}, size);
+    select_copy_block(s, to, from ? select_block_address(s, from) : (Operand){0}, size,
+                      select_seams(s, value, from, size));
 }
 
 void select_copy(Selection *s, IrValue value) {
