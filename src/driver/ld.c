@@ -452,7 +452,9 @@ static int run_link(Arena *arena, const LinkOptions *options) {
     return !succeeded;
 }
 
-int ld_run(Arena *arena, StringList arguments, const MemoryInput *inputs, size_t count) {
+// The options have no inputs if the arguments only ask for information.
+static LinkOptions read_command(Arena *arena, StringList arguments, const MemoryInput *inputs,
+                                size_t count) {
     Command command = default_command(&link_target_x86_64);
     OptionReader reader = {.table = &option_table, .words = arguments};
     for (Argument argument; !command.is_done && options_next(&reader, &argument);) {
@@ -467,7 +469,7 @@ int ld_run(Arena *arena, StringList arguments, const MemoryInput *inputs, size_t
         }
     }
     if (command.is_done)
-        return 0;
+        return (LinkOptions){0};
     if (command.shows_version)
         print_version(false);
     if (command.default_script && !command.has_script_option)
@@ -481,7 +483,23 @@ int ld_run(Arena *arena, StringList arguments, const MemoryInput *inputs, size_t
     for (; command.open_groups != 0; command.open_groups--)
         add_input(arena, &command, INPUT_GROUP_END, NULL);
     reconcile(&command.options);
-    return command.options.inputs.count != 0 ? run_link(arena, &command.options) : 0;
+    return command.options;
+}
+
+int ld_run(Arena *arena, StringList arguments, const MemoryInput *inputs, size_t count) {
+    LinkOptions options = read_command(arena, arguments, inputs, count);
+    return options.inputs.count != 0 ? run_link(arena, &options) : 0;
+}
+
+Str ld_link_image(Arena *arena, StringList arguments, const MemoryInput *inputs, size_t count,
+                  Diagnostics *diag, Buffer *report) {
+    LinkOptions options = read_command(arena, arguments, inputs, count);
+    if (options.inputs.count == 0)
+        fail("the linker was asked for information, and linked nothing");
+    Str image = {0};
+    options.image = &image;
+    link_run(arena, &options, diag, report);
+    return image;
 }
 
 int ld_main(Arena *arena, StringList arguments) {

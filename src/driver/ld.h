@@ -3,11 +3,16 @@
 #pragma once
 
 #include "base/vector.h"
+#include "diag/diag.h"
 #include "link/memory_input.h"
 
 int ld_main(Arena *arena, StringList arguments);
 // The same, but an operand whose pointer is the `name` of one of `inputs` is taken from memory.
 int ld_run(Arena *arena, StringList arguments, const MemoryInput *inputs, size_t count);
+// The same, but this returns the output in place of writing it. Diagnostics and listings are not
+// printed: they go where link_run puts them.
+Str ld_link_image(Arena *arena, StringList arguments, const MemoryInput *inputs, size_t count,
+                  Diagnostics *diag, Buffer *report);
 
 int ar_main(Arena *arena, StringList arguments);
 int ranlib_main(Arena *arena, StringList arguments);

@@ -283,7 +283,8 @@ static void take_command_line(void *argument) {
 
 static void protect_inputs(const Link *link) {
     struct stat output;
-    if (stat(link->options->output, &output) != 0 || !S_ISREG(output.st_mode))
+    if (link->options->image || stat(link->options->output, &output) != 0 ||
+        !S_ISREG(output.st_mode))
         return;
     for (uint32_t i = 0; i < link->files.count; i++) {
         const InputFile *file = link->files.items[i];

@@ -65,6 +65,7 @@ typedef struct {
     const LinkTarget *target;
     Product product;
     const char *output;
+    Str *image;       // if not NULL, it gets the output, and no file is written
     unsigned threads; // 0 for as many as pay
 
     InputList inputs;

@@ -12,7 +12,7 @@ void start_file(Link *link) {
     const char *path = link->options->output;
     link->image = heap_take(link->arena->heap, link->file_size, PAGE_BYTES);
     bool needs_image = link->options->compression != COMPRESSION_NONE ||
-                       build_id_needs_image(link) || link->options->is_flat;
+                       build_id_needs_image(link) || link->options->is_flat || link->options->image;
     if (link->file_size < SMALLEST_STREAMED || needs_image || !output_is_file(path))
         return;
     link->stream = output_open(link->arena, path, OUTPUT_EXECUTABLE);
@@ -55,10 +55,13 @@ static void finish_or_release(Link *link, size_t index, Arena *arena) {
 }
 
 void finish_file(Link *link) {
-    if (link->stream)
+    if (link->stream) {
         for_each(link, 1 + (link->workers > 1 ? (size_t)link->files.count : 0), finish_or_release);
+        return;
+    }
+    Str image = link->options->is_flat ? flatten_image(link) : (Str){link->image, link->file_size};
+    if (link->options->image)
+        *link->options->image = image;
     else
-        file_write(link->arena, link->options->output, OUTPUT_EXECUTABLE,
-                   link->options->is_flat ? flatten_image(link)
-                                          : (Str){link->image, link->file_size});
+        file_write(link->arena, link->options->output, OUTPUT_EXECUTABLE, image);
 }
