@@ -42,7 +42,7 @@ void stream_line(Stream *stream, Position position, unsigned flags) {
     // A row that turned out to have no code gives way.
     if (table->rows.count != 0 && LAST(&table->rows).mark == row.mark &&
         LAST(&table->rows).label == row.label)
-        row.flags |= table->rows.items[--table->rows.count].flags;
+        row.flags |= table->rows.items[--table->rows.count].flags & ~LINE_IS_STATEMENT;
     PUSH(stream->object->arena, &table->rows, row);
 }
 

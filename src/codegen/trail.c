@@ -8,6 +8,9 @@
 // Past this much work for each instruction, the rest of a function shows no variables.
 enum { EFFORT_PER_INSTRUCTION = 400 };
 
+// As a set of registers that lose their values, this includes the spills.
+#define EVERY_PLACE (~(RegisterSet)0)
+
 typedef struct {
     uint32_t moment; // that assigned it, or 0
     uint32_t latest; // of its stays
@@ -111,6 +114,10 @@ static void pass_marks_before(Follower *f, IrValue value) {
 
 // ---- Stays
 
+static bool is_doomed(RegisterSet doomed, unsigned place) {
+    return doomed == EVERY_PLACE || doomed & set_of(place);
+}
+
 static void end_stay(Follower *f, Variable *variable, bool reaches_into_end) {
     Stay *stay = &f->trail->stays.items[variable->latest];
     stay->end = present_step(f);
@@ -128,8 +135,8 @@ static unsigned find_place(Follower *f, const Variable *variable, Virtual holder
                         ? variable->place
                         : NO_PLACE;
     for (unsigned place = 0;
-         place < f->contents.place_count && (best == NO_PLACE || doomed & set_of(best)); place++)
-        if (f->held[place] == holder && (best == NO_PLACE || !(doomed & set_of(place))))
+         place < f->contents.place_count && (best == NO_PLACE || is_doomed(doomed, best)); place++)
+        if (f->held[place] == holder && (best == NO_PLACE || !is_doomed(doomed, place)))
             best = place;
     return best;
 }
@@ -207,7 +214,7 @@ static void add_step(Follower *f, TrailStep step, RegisterSet doomed) {
         Variable *variable = &f->variables[slot];
         kept += variable->is_listed = variable->holder != NO_VIRTUAL;
         if (variable->is_listed &&
-            (f->held[variable->place] != variable->holder || doomed & set_of(variable->place)))
+            (f->held[variable->place] != variable->holder || is_doomed(doomed, variable->place)))
             make_dirty(f, slot);
     }
     f->effort -= (f->placed.count = kept) + f->dirty.count;
@@ -215,7 +222,7 @@ static void add_step(Follower *f, TrailStep step, RegisterSet doomed) {
         locate(f, f->dirty.items[--f->dirty.count], doomed);
     for (uint32_t i = 0; doomed != 0 && i < f->placed.count; i++) {
         Variable *variable = &f->variables[f->placed.items[i]];
-        if (!variable->holder || !(doomed & set_of(variable->place)))
+        if (!variable->holder || !is_doomed(doomed, variable->place))
             continue;
         // The two overlap by a byte, where the first counts.
         end_stay(f, variable, true);
@@ -235,8 +242,7 @@ static void note_argument(Follower *f, const MirInstruction *call, IrValue value
     Variable variable = {0};
     Meaning meaning = story_settle(f->ssa, (Meaning){0, value, MEANS_VALUE}, f->holders);
     Stay stay = find_stay(f, &variable, meaning, doomed);
-    if (doomed & set_of(variable.place) ||
-        (stay.kind == STAY_IN_SPILL && !(call->traits & MIR_CALLS)))
+    if (variable.holder && is_doomed(doomed, variable.place))
         stay = stay_on_entry(f, holder, 0);
     FOR_EACH_MIR_OPERAND (operand, f->mir, call)
         if (operand->value == holder && operand->reg != IN_SLOT && stay.kind != STAY_NOWHERE)
@@ -341,9 +347,8 @@ static void follow_code(Follower *f, TrailStep first) {
         bool leaves =
             i + 1 == block->count && ssa_terminator(f->ssa, f->block)->operation == IR_RETURN;
         TrailStep step = step_for(f, instruction->source);
-        RegisterSet doomed = leaves || instruction->traits & MIR_RETURNS_TWICE
-                                 ? ~(RegisterSet)0
-                                 : instruction->clobbers;
+        RegisterSet doomed =
+            leaves || instruction->traits & MIR_RETURNS_TWICE ? EVERY_PLACE : instruction->clobbers;
         add_step(f, i == 0 && step.position == NO_POSITION ? first : step, doomed);
         if ((leaves || instruction->traits & MIR_CALLS) &&
             ssa_at(f->ssa, instruction->source)->operation == IR_CALL)

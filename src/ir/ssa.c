@@ -211,11 +211,8 @@ static void link_in(Ssa *ssa, IrValue value, BlockId id, IrValue next) {
 }
 
 void ssa_move_before(Ssa *ssa, IrValue value, IrValue before) {
-    SsaLinks *links = ssa_links(ssa, value);
-    if (UNLIKELY(ssa->story) && links->block != NO_BLOCK) {
-        links->is_moved |= links->block != ssa_block_of(ssa, before);
-        story_leave_marks(ssa, value);
-    }
+    if (UNLIKELY(ssa->story) && ssa_block_of(ssa, value) != NO_BLOCK)
+        story_move(ssa, value, before);
     link_in(ssa, value, ssa_block_of(ssa, before), before);
 }
 

@@ -1,7 +1,7 @@
 // Keeping a function's story true while its code is changed and copied.
 #include "ir/story.h"
 
-enum { LONGEST_DERIVATION = 8, LONGEST_DISAGREEMENT = 32 };
+enum { LONGEST_DERIVATION = 8, LONGEST_DELAY = 32, LONGEST_DISAGREEMENT = 32 };
 
 void story_begin(Ssa *ssa) {
     ssa->story = NEW(ssa->function.arena, Story);
@@ -75,6 +75,17 @@ void story_leave_marks(Ssa *ssa, IrValue value) {
     if (links->block != NO_BLOCK)
         put_marks(ssa, links->block, links->previous, links->marks);
     links->marks = 0;
+}
+
+// Its moment stays true a little further down its block, unless a name changes on the way.
+void story_move(Ssa *ssa, IrValue value, IrValue before) {
+    IrValue passed = value;
+    for (unsigned i = 0; i < LONGEST_DELAY && passed != IR_NO_VALUE && passed != before &&
+                         ssa_links(ssa, passed)->marks == 0;
+         i++)
+        passed = ssa_links(ssa, passed)->next;
+    ssa_links(ssa, value)->is_moved |= passed != before;
+    story_leave_marks(ssa, value);
 }
 
 void story_join(Ssa *ssa, BlockId block, BlockId next) {

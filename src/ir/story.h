@@ -61,6 +61,8 @@ Meaning story_settle(const Ssa *ssa, Meaning meaning, const uint32_t *exists);
 
 // Leaves the marks of an instruction that is about to go at the place where it is.
 void story_leave_marks(Ssa *ssa, IrValue value);
+// The same for one that is about to move, which also settles whether it `is_moved`.
+void story_move(Ssa *ssa, IrValue value, IrValue before);
 // Moves the marks at the top of `next` to the end of `block`.
 void story_join(Ssa *ssa, BlockId block, BlockId next);
 // An edge that went to `old` goes to `to` from now on.

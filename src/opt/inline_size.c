@@ -213,6 +213,8 @@ static bool calls_itself(const Ssa *ssa) {
 
 // However much constants save, a function that is this many times too large stays too large.
 enum { BEST_SHRINKING = 4 };
+// A copy brings all its slots and scopes, even if no code is left to use them.
+enum { MOST_IDLE_SLOTS = 1 << 13 };
 
 bool opt_weigh_for_inlining(const Optimizer *o, Summary *summary) {
     const Program *program = o->program;
@@ -223,6 +225,9 @@ bool opt_weigh_for_inlining(const Optimizer *o, Summary *summary) {
         !(o->dialect->optimization.inlines || symbol->must_be_inlined))
         return false;
     summary->size = opt_size_of(ssa, &summary->frame);
+    if (ssa->function.slots.count + ssa->function.scopes.count > MOST_IDLE_SLOTS + summary->size &&
+        !symbol->must_be_inlined)
+        return false;
     bool may_be_large =
         symbol->must_be_inlined || program->has_flattening || opt_is_called_once(program, id);
     if ((!may_be_large && summary->size / BEST_SHRINKING > opt_largest_growth(program, id)) ||
