@@ -1,5 +1,6 @@
 // Messages as a log in SARIF 2.1.0, the JSON that editors and code scanners read. A message is a
 // result; its notes, macro calls and inclusions are the result's related locations.
+#include "base/json.h"
 #include "base/utf8.h"
 #include "diag/message.h"
 
@@ -22,23 +23,6 @@ static size_t character_length(const char *text) {
     return length ? length : 1;
 }
 
-static void append_string(Buffer *json, Str text) {
-    buffer_byte(json, '"');
-    for (size_t i = 0; i < text.length; i += character_length(text.text + i)) {
-        uint32_t code;
-        size_t length = utf8_decode(text.text + i, &code);
-        if (length == 0)
-            buffer_text(json, "\\ufffd");
-        else if (code == '"' || code == '\\')
-            buffer_format(json, "\\%c", (int)code);
-        else if (code < ' ' || (code >= 0x7f && code < 0xa0))
-            buffer_format(json, "\\u%04x", code);
-        else
-            buffer_append(json, text.text + i, length);
-    }
-    buffer_byte(json, '"');
-}
-
 // In a message, braces would be a placeholder (3.11.5), and [this](that) a link (3.11.6).
 static void append_message(Buffer *json, const char *words) {
     Buffer plain = {.arena = json->arena};
@@ -51,7 +35,7 @@ static void append_message(Buffer *json, const char *words) {
         buffer_byte(&plain, *words);
     }
     buffer_text(json, "\"message\":{\"text\":");
-    append_string(json, str_from(buffer_terminate(&plain)));
+    json_quote(json, str_from(buffer_terminate(&plain)));
     buffer_byte(json, '}');
 }
 
@@ -133,7 +117,7 @@ static void append_physical_location(const Log *log, Position at) {
     if (line.length <= LONGEST_SNIPPET) {
         buffer_format(json,
                       ",\"contextRegion\":{\"startLine\":%u,\"snippet\":{\"text\":", place.line);
-        append_string(json, line);
+        json_quote(json, line);
         buffer_text(json, "}}");
     }
     buffer_byte(json, '}');
@@ -202,7 +186,7 @@ static void append_rules(Buffer *json, const Message *const *messages, size_t co
         is_listed[warning] = true;
         buffer_format(json, "%s{\"id\":\"-W%s\",\"shortDescription\":{\"text\":", separator,
                       warning_name(warning));
-        append_string(json, str_from(warning_help(warning)));
+        json_quote(json, str_from(warning_help(warning)));
         buffer_text(json, "}}");
         separator = ",";
     }

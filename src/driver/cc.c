@@ -211,8 +211,7 @@ static int link_program(Command *command, const Build *build) {
     return command->is_dry_run ? 0 : ld_run(arena, arguments, objects, object_count);
 }
 
-// Returns false if -Wa asked for no more than information. As under gcc, -I reaches .include too.
-static bool read_assembler_words(Command *command) {
+bool read_assembler_words(Command *command) {
     AsCommand *as = &command->as;
     for (uint32_t i = 0; i < command->pp.user_folders.count; i++)
         PUSH(command->arena, &as->options.include_directories, command->pp.user_folders.items[i]);

@@ -131,6 +131,9 @@ void command_read(Command *command, StringList arguments);
 // Draws the conclusions once every option is read, and fails if they do not fit together.
 void command_settle(Command *command);
 
+// Returns false if -Wa asked for no more than information. As under gcc, -I reaches .include too.
+bool read_assembler_words(Command *command);
+
 // These fail on a language that Kiln does not compile.
 Language language_named(const char *name);
 Language language_of_file(const char *path);

@@ -15,3 +15,4 @@ ToolMain ldd_main, nm_main, readelf_main, size_main;
 ToolMain objdump_main, addr2line_main;
 ToolMain make_main, env_main;
 ToolMain strip_main, objcopy_main;
+ToolMain explain_main;

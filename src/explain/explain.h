@@ -1,0 +1,46 @@
+// `kiln explain`: one build, told stage by stage, as JSON for the page or as text for a terminal.
+// This room stands on the driver, whose steps it runs; only the table of tools refers to it.
+#pragma once
+
+#include "base/json.h"
+#include "driver/step.h"
+
+// One source on the command line, and how far it came.
+typedef struct {
+    Step step;  // its path and language; the stage is STAGE_ASSEMBLE
+    Str object; // empty if it did not compile
+} ExplainedUnit;
+
+// One of the user's files, as the page shows it.
+typedef struct {
+    const char *path;
+    Str text; // UTF-8, with no byte order mark, and with line feeds for line ends
+} ShownSource;
+
+typedef struct Linked Linked;
+
+typedef struct {
+    Arena *arena;
+    const Command *command;
+    Vector(ExplainedUnit) units;
+    Vector(ShownSource) sources;
+    Map source_numbers; // by path
+    Buffer diagnostics; // of the build, as a terminal shows them
+    Linked *linked;     // NULL if the link was not reached, or failed
+    Buffer *json;       // for the page; NULL under --stage
+    Buffer *text;       // under --stage; otherwise NULL
+} Explanation;
+
+// A stage writes one value with no key to `json`, or else lines to `text`. If it returns false or
+// gives up, it was not reached, and what it wrote is dropped.
+typedef bool StageTeller(Explanation *explanation);
+
+// Returns the index among `sources` of the user's file `path`, which is read when first asked for,
+// or -1 if it is no regular file.
+int explain_source(Explanation *explanation, const char *path);
+
+// Writes the member "at" for a line of the user's; for one of a system header, nothing.
+void explain_at(Explanation *explanation, Place place);
+
+// Returns the whole page, with `data` in it, which is JSON that is safe inside a script element.
+Str explain_page(Arena *arena, Str data);
