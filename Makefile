@@ -90,6 +90,11 @@ $(BUILD)/generated/builtin_headers.inc: scripts/embed-headers $(HEADERS) runtime
 	@mkdir -p $(@D)
 	scripts/embed-headers $(HEADERS) > $@
 
+$(BUILD)/obj/src/explain/embedded_page.o: $(BUILD)/generated/explain_page.inc
+$(BUILD)/generated/explain_page.inc: scripts/embed-page $(wildcard src/explain/page/*) src/explain/page
+	@mkdir -p $(@D)
+	scripts/embed-page src/explain/page > $@
+
 # Holds the commands in use, so that a change of compiler or flags rebuilds everything.
 $(BUILD)/commands: export COMMANDS := $(COMPILE) $(LINK)
 $(BUILD)/commands: FORCE
