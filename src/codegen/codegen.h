@@ -16,6 +16,7 @@ typedef struct CodeGenerator CodeGenerator;
 // Two floats in one register are the first lanes of an IR_F32X4.
 typedef struct {
     uint8_t types[2]; // IrType
+    bool is_indirect; // a result whose address is passed first, and returned
 } PassedParts;
 
 // All that shared code knows of a processor.
@@ -33,6 +34,9 @@ typedef struct {
     // Fills in the parts of a result and then those of each argument, by the usual convention.
     void (*find_parts)(const IrPassed *result, const IrPassed *arguments, uint32_t count,
                        PassedParts *parts);
+    // Makes plain instructions of every IR_VA_START and the common IR_VA_ARGs of a tidy function.
+    // Returns whether there were any. Calls ssa_reserve.
+    bool (*expand_variadic)(Ssa *ssa);
     // A bit for each operand that is given by its address but may be a value in a register.
     uint32_t (*asm_values)(const IrAsm *statement, const Dialect *dialect, Arena *scratch);
     // On any thread: selects, allocates and lays out a tidy function, which it changes. The result

@@ -181,6 +181,9 @@ Pass opt_issue_prefetches;
 
 // ---- Calls
 
+// Makes loads and stores of va_start and va_arg. The parameters may not change after this.
+Pass opt_expand_variadic;
+
 // ---- Readying for selection
 
 // Passes and returns a scalar for each register that an aggregate or an IR_I128 travels in.

@@ -1,6 +1,7 @@
 // Aggregates and 128-bit integers that travel in registers become a scalar for each register: as
 // parameters, as arguments and as results. The calling convention then places those scalars just
-// where it placed the whole.
+// where it placed the whole. A function that returns through memory gets that address as a
+// parameter.
 #include "codegen/codegen.h"
 #include "opt/bits.h"
 #include "opt/pass.h"
@@ -216,6 +217,66 @@ static void expand_returns(Ssa *ssa, PassedParts parts) {
     *result = scalar(result, parts.types[0], IR_NO_VALUE);
 }
 
+static IrValue prepend_pointer_parameter(Ssa *ssa) {
+    IrFunction *function = &ssa->function;
+    IrPassed pointer = {.value = ssa_new_slot(ssa, IR_POINTER, 0, 0), .type = IR_POINTER};
+    PUSH(function->arena, &function->parameters, pointer);
+    IrPassed *parameters = function->parameters.items;
+    memmove(parameters + 1, parameters, (function->parameters.count - 1) * sizeof pointer);
+    parameters[0] = pointer;
+    FOR_EACH_VALUE (value, ssa, ENTRY_BLOCK)
+        ssa_at(ssa, value)->a += ssa_at(ssa, value)->operation == IR_PARAMETER;
+    return ssa_insert(ssa, ssa_block(ssa, ENTRY_BLOCK)->first, IR_PARAMETER, IR_POINTER, 0, 0, 0);
+}
+
+// The address of the slot that every return gives, if the caller's memory can stand in for it.
+static IrValue sole_result_slot(const Ssa *ssa) {
+    const IrFunction *function = &ssa->function;
+    IrValue sole = IR_NO_VALUE;
+    FOR_EACH_BLOCK (block, ssa) {
+        const IrInstruction *last = ssa_terminator(ssa, block);
+        if (last->operation != IR_RETURN || last->a == IR_NO_VALUE)
+            continue;
+        if (sole != IR_NO_VALUE && last->a != sole)
+            return IR_NO_VALUE;
+        sole = last->a;
+    }
+    if (ssa_at(ssa, sole)->operation != IR_SLOT_ADDRESS || function->calls_returns_twice)
+        return IR_NO_VALUE;
+    IrSlot slot = ssa_at(ssa, sole)->a;
+    for (uint32_t i = 0; i < function->parameters.count; i++)
+        if (function->parameters.items[i].value == slot)
+            return IR_NO_VALUE;
+    const IrSlotFacts *facts = &function->slots.items[slot];
+    return facts->size == function->result.shape->size && facts->buffer == IR_NO_BUFFER &&
+                   facts->alignment <= function->result.shape->alignment
+               ? sole
+               : IR_NO_VALUE;
+}
+
+// The caller promises that the function has no other way to the memory for its result.
+static void return_through_pointer(Optimizer *o) {
+    Ssa *ssa = o->ssa;
+    IrValue slot = sole_result_slot(ssa);
+    if (slot != IR_NO_VALUE && !opt_may_rewrite(o))
+        slot = IR_NO_VALUE;
+    ssa_reserve(ssa, ssa->blocks.count);
+    IrValue pointer = prepend_pointer_parameter(ssa);
+    FOR_EACH_BLOCK (block, ssa) {
+        FOR_EACH_VALUE (value, ssa, block)
+            FOR_EACH_OPERAND (operand, ssa, value)
+                *operand = *operand == slot ? pointer : *operand;
+        IrInstruction *last = ssa_terminator(ssa, block);
+        if (last->operation != IR_RETURN)
+            continue;
+        if (last->a != IR_NO_VALUE && last->a != pointer)
+            copy(ssa, ssa_block(ssa, block)->last, pointer, last->a,
+                 ssa->function.result.shape->size);
+        last->a = pointer;
+    }
+    ssa->function.result = (IrPassed){.type = IR_POINTER};
+}
+
 bool opt_expand_passing(Optimizer *o) {
     Ssa *ssa = o->ssa;
     IrFunction *function = &ssa->function;
@@ -238,5 +299,12 @@ bool opt_expand_passing(Optimizer *o) {
         expand_parameters(&e, parts + 1);
     if (parts && part_count(parts[0]) != 0)
         expand_returns(ssa, parts[0]);
-    return e.has_changed;
+    if (!parts || !parts[0].is_indirect)
+        return e.has_changed;
+    return_through_pointer(o);
+    return true;
+}
+
+bool opt_expand_variadic(Optimizer *o) {
+    return target_for(o->dialect->machine)->expand_variadic(o->ssa);
 }

@@ -126,6 +126,8 @@ static const Step late_steps[] = {
     // The second time for a loop whose inner one has gone.
     {"unroll", opt_unroll_loops, FROM_O1 | THEN_MAIN},
     {"unroll", opt_unroll_loops, FROM_O2 | IF_CHANGED | THEN_MAIN},
+    // After unrolling, which often settles the branches that it makes.
+    {"variadic", opt_expand_variadic, FROM_O1 | THEN_MAIN},
 
     // ---- Clearing up
     // Late, since a wide store says less about its type than its parts did.

@@ -41,6 +41,7 @@ static bool exposes_frame(const Ssa *ssa, IrValue value) {
     case IR_VOLATILE_STORE:
         return ssa_at(ssa, instruction->b)->operation == IR_SLOT_ADDRESS;
     case IR_FRAME_ADDRESS:
+    case IR_ARGUMENT_AREA:
     case IR_VA_START:
         return true;
     default:

@@ -172,7 +172,7 @@ static PassedParts parts_of(const IrPassed *passed, AbiPlace place) {
     if (place.kind != ABI_REGISTERS || abi_size(passed) == 0)
         return parts;
     if (place.whole_type != IR_VOID)
-        return (PassedParts){{place.whole_type}};
+        return (PassedParts){.types = {place.whole_type}};
     for (unsigned i = 0; i < 2 && place.registers[i] != X86_NO_REGISTER; i++)
         parts.types[i] = part_type(passed, place.registers[i], i);
     return parts;
@@ -181,7 +181,9 @@ static PassedParts parts_of(const IrPassed *passed, AbiPlace place) {
 void abi_find_parts(const IrPassed *result, const IrPassed *arguments, uint32_t count,
                     PassedParts *parts) {
     AbiState state;
-    parts[0] = parts_of(result, abi_place_result(&state, result));
+    AbiPlace place = abi_place_result(&state, result);
+    parts[0] = parts_of(result, place);
+    parts[0].is_indirect = place.kind == ABI_MEMORY;
     for (uint32_t i = 0; i < count; i++)
         parts[i + 1] = parts_of(&arguments[i], abi_place_argument(&state, &arguments[i]));
 }

@@ -37,8 +37,8 @@ void emit_lay_out_frame(Emitter *e) {
         frame->large_size = 32;
     place_slots(e, reserved);
     frame->size = align_up(frame->size, 8);
-    if (tuned->saves_arguments)
-        quick->save_area = frame_extend(frame, ABI_SAVE_AREA_SIZE);
+    if (tuned->saved_size != 0)
+        quick->save_area = frame_extend(frame, tuned->saved_size);
     frame->size += e->mir->spill_size;
     e->spills = (int32_t)-frame->size;
     if (tuned->temporaries != 0)
@@ -145,10 +145,9 @@ void emit_prologue(Emitter *e) {
     e->has_frame = e->describes_frame = e->describes_saves = true;
     if (quick->guard != 0)
         x86_set_guard(e->stream, emit_in_frame(e, quick->guard), X86_R11);
-    if (e->tuned->saves_arguments) {
-        emit_lend_frame_pointer(e);
-        quick_save_argument_registers(quick);
-    }
+    if (e->tuned->saved_size != 0)
+        quick_save_argument_registers(quick, emit_in_frame(e, quick->save_area),
+                                      e->tuned->saved_size);
 }
 
 // A register that has been popped is still in the red zone, so its description stays true.

@@ -19,6 +19,9 @@ X86Operand emit_anchored(const Emitter *e, const Details *details, X86Operand me
     case ANCHOR_INCOMING:
         start = emit_in_frame(e, FIRST_STACK_PARAMETER);
         break;
+    case ANCHOR_SAVED:
+        start = emit_in_frame(e, e->quick->save_area);
+        break;
     case ANCHOR_OUTGOING:
         start = x86_memory(X86_RSP, 0);
         break;

@@ -501,10 +501,10 @@ typedef struct {
 
 // Gives the slots their homes and emits the prologue.
 FrameSizeField quick_enter(Quick *quick);
-// Parts of the prologue and the epilogue. The arguments go to `save_area`.
+// Parts of the prologue and the epilogue. Only the first `size` bytes of `area` are filled.
 void quick_check_frame_size(Quick *quick);
 void quick_set_frame_pointer(Quick *quick);
-void quick_save_argument_registers(Quick *quick);
+void quick_save_argument_registers(Quick *quick, X86Operand area, uint32_t size);
 void quick_report_smashing(Quick *quick, ObjSymbol smashed);
 DwarfHome quick_find_home(const CodeGenerator *generator, IrSlot slot);
 // Emits the epilogue, if it can be reached, and fills in the frame's size.

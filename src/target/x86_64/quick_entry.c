@@ -149,11 +149,10 @@ static void fill_in_frame_size(Quick *quick, FrameSizeField field) {
 }
 
 // %al tells whether any vector register holds an argument.
-void quick_save_argument_registers(Quick *quick) {
-    X86Operand area = in_frame(quick->save_area);
-    for (unsigned i = quick->named.integers; i < ABI_INTEGER_REGISTERS; i++)
+void quick_save_argument_registers(Quick *quick, X86Operand area, uint32_t size) {
+    for (unsigned i = quick->named.integers; i < MIN(size / 8, ABI_INTEGER_REGISTERS); i++)
         quick_store(quick, IR_I64, displaced(area, 8 * i), x86_register(abi_integer_arguments[i]));
-    if (!quick_has_vectors(quick))
+    if (size <= ABI_SAVED_VECTORS_START || !quick_has_vectors(quick))
         return;
     ObjSymbol done = quick_new_label(quick);
     emit_registers(quick, X86_TEST_RM_R, 1, X86_RAX, X86_RAX);
@@ -278,7 +277,7 @@ FrameSizeField quick_enter(Quick *quick) {
         save_windows_arguments(quick);
     } else if (quick->function->is_variadic) {
         quick->save_area = frame_extend(&quick->frame, ABI_SAVE_AREA_SIZE);
-        quick_save_argument_registers(quick);
+        quick_save_argument_registers(quick, in_frame(quick->save_area), ABI_SAVE_AREA_SIZE);
     }
     if (quick->result.kind == ABI_MEMORY) {
         quick->result_pointer = frame_extend(&quick->frame, 8);

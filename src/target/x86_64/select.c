@@ -28,6 +28,7 @@ static Rule *const general_rules[IR_OPERATION_COUNT] = {
     [IR_TABLE] = select_table,
     [IR_ASM] = select_asm,
     [IR_THREAD_ADDRESS] = select_thread_address,
+    [IR_ARGUMENT_AREA] = select_argument_area,
     [IR_ATOMIC_LOAD] = select_atomic_load,
     [IR_ATOMIC_STORE] = select_atomic_store,
     [IR_ATOMIC_EXCHANGE... IR_ATOMIC_NAND] = select_atomic_update,
@@ -79,6 +80,8 @@ bool select_may_call(const Selection *s, IrValue value) {
     case IR_GOTO:
     case IR_SEXT ... IR_TRUNCATE:
         return false;
+    case IR_STORE:
+        return select_type(s, s->code[value].b) == IR_F16;
     case IR_COPY ... IR_ZERO:
     case IR_INTRINSIC_EFFECT:
     case IR_CALL:
@@ -313,7 +316,7 @@ Mir *x86_select(Ssa *ssa, const Dialect *dialect, Arena *arena) {
     RegisterFile registers = registers_for(tuned);
     if (!mir_allocate(mir, &registers))
         return NULL;
-    bool frames_all = tuned->is_guarded || tuned->probes_in_loop || tuned->saves_arguments ||
+    bool frames_all = tuned->is_guarded || tuned->probes_in_loop || tuned->saved_size != 0 ||
                       !dialect->optimization.omits_frame_pointer ||
                       ssa->function.calls_returns_twice;
     mir_lay_out(mir, &registers, !frames_all, select_favours_size(&s));

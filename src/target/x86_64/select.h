@@ -18,6 +18,7 @@ typedef struct {
     IrValue step;          // the last sum of this value and a constant, of those not yet passed
     IrValue earlier_step;  // of the same value, if this is such a sum
     IrValue twin;          // the other result of the same division or multiplication
+    uint32_t outgoing;     // one more than the offset among the arguments at which a slot is built
     uint8_t bits;          // all of its register above this many is zero
     bool feeds_phi;
     bool feeds_flags; // a test for overflow reads those of its instruction
@@ -210,6 +211,8 @@ Operand select_unstored(Selection *s, IrValue value);
 // Whether code may name a symbol's address without the GOT.
 bool select_is_direct(const Selection *s, const IrInstruction *symbol);
 
+// What an address is in an address mode, if it needs no register.
+AnchorKind select_anchor_for(const Selection *s, IrValue value);
 // Takes apart the IR_ADD `value` itself, whatever else uses it.
 Sum select_split_sum(const Selection *s, IrValue value);
 Operand select_sum_operand(Selection *s, Sum sum);
@@ -290,7 +293,7 @@ unsigned select_compared(Selection *s, unsigned condition);
 
 // ---- select_call.c
 
-Rule select_call, select_return;
+Rule select_call, select_return, select_argument_area;
 
 // Places the parameters. Comes before any rule.
 void select_place_parameters(Selection *s);

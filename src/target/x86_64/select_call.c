@@ -162,6 +162,32 @@ static void store_long_double(Selection *s, Operand memory, IrValue value) {
     select_x87_pop(s, memory);
 }
 
+// If a slot is only filled for this call, and just before it, has the stores go to `offset` among
+// the arguments instead.
+static bool build_in_place(Selection *s, const IrPassed *argument, int32_t offset) {
+    enum { REACH = 128 };
+    IrFunction *function = &s->ssa->function;
+    const IrInstruction *slot = &s->code[argument->value];
+    if (select_anchor_for(s, argument->value) != ANCHOR_SLOT)
+        return false;
+    uint32_t uses = 1;
+    IrValue value = ssa_links(s->ssa, s->value)->previous;
+    for (unsigned i = 0; i < REACH && value != IR_NO_VALUE && !select_may_call(s, value); i++) {
+        const IrInstruction *store = &s->code[value];
+        uses += store->operation == IR_STORE && store->a == argument->value &&
+                (uint64_t)store->c + size_of(select_type(s, store->b)) <= abi_size(argument);
+        value = ssa_links(s->ssa, value)->previous;
+    }
+    if (uses != slot->uses)
+        return false;
+    for (uint32_t i = 0; i < function->parameters.count; i++)
+        if (function->parameters.items[i].value == slot->a)
+            return false;
+    s->facts[argument->value].outgoing = offset + 1;
+    function->slots.items[slot->a].is_addressed = false;
+    return true;
+}
+
 static void store_arguments(Selection *s, IrValue value, const IrCall *call) {
     AbiState state;
     abi_place_result(&state, &call->result);
@@ -169,7 +195,8 @@ static void store_arguments(Selection *s, IrValue value, const IrCall *call) {
         const IrPassed *argument = argument_of(s, call, i);
         AbiPlace place = abi_place_argument(&state, argument);
         Operand memory = anchored(ANCHOR_OUTGOING, 0, place.offset);
-        if (place.kind != ABI_MEMORY)
+        if (place.kind != ABI_MEMORY ||
+            (argument->shape && build_in_place(s, argument, place.offset)))
             continue;
         if (argument->shape)
             select_copy_block(s, memory, select_block_address(s, argument->value),
@@ -315,6 +342,11 @@ void select_return(Selection *s, IrValue value) {
              second_register(result->type, select_type(s, second)));
     select_begin(s, TUNED_RETURN, 0);
     add_bindings(s, &bindings);
+}
+
+void select_argument_area(Selection *s, IrValue value) {
+    select_make(s, select_virtual(s, value), X86_LEA, 8,
+                anchored(select_anchor_for(s, value), 0, 0));
 }
 
 void select_place_parameters(Selection *s) {

@@ -177,7 +177,10 @@ static void note_uses(Selection *s, IrValue value) {
         }
         break;
     case IR_VA_START:
-        s->tuned->saves_arguments = true;
+        s->tuned->saved_size = ABI_SAVE_AREA_SIZE;
+        break;
+    case IR_ARGUMENT_AREA:
+        s->tuned->saved_size = MAX(s->tuned->saved_size, instruction->a);
         break;
     default:
         break;

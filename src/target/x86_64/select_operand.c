@@ -21,11 +21,12 @@ static bool is_realigned(const Selection *s, const IrInstruction *slot) {
     return s->ssa->function.slots.items[slot->a].alignment > FRAME_ALIGNMENT;
 }
 
-// What a slot's or a symbol's address is in an address mode, if it needs no register.
-static AnchorKind anchor_for(const Selection *s, IrValue value) {
+AnchorKind select_anchor_for(const Selection *s, IrValue value) {
     const IrInstruction *instruction = &s->code[value];
     if (instruction->operation == IR_SLOT_ADDRESS && !is_realigned(s, instruction))
         return ANCHOR_SLOT;
+    if (UNLIKELY(instruction->operation == IR_ARGUMENT_AREA))
+        return instruction->a != 0 ? ANCHOR_SAVED : ANCHOR_INCOMING;
     return instruction->operation == IR_SYMBOL_ADDRESS && select_is_direct(s, instruction)
                ? ANCHOR_SYMBOL
                : ANCHOR_NONE;
@@ -64,7 +65,7 @@ static Virtual make_fixed(Selection *s, IrValue value) {
     if (fixed->operation == IR_CONSTANT && fixed->type <= IR_I64)
         return select_number(s, fixed->type, ir_constant_bits(fixed));
     Virtual result = select_temporary(s, fixed->type);
-    AnchorKind kind = anchor_for(s, value);
+    AnchorKind kind = select_anchor_for(s, value);
     if (kind != ANCHOR_NONE) {
         select_make(s, result, X86_LEA, 8, anchored(kind, fixed->a, 0));
     } else if (fixed->operation == IR_SLOT_ADDRESS) {
@@ -91,11 +92,12 @@ static Virtual make_first(Selection *s, IrValue value) {
     Virtual result = select_temporary(s, instruction->type);
     s->mir->virtuals.items[result].is_short =
         instruction->type <= IR_I32 || s->facts[value].bits <= 32;
-    if (instruction->operation == IR_ADD && anchor_for(s, instruction->a) != ANCHOR_NONE &&
+    if (instruction->operation == IR_ADD && select_anchor_for(s, instruction->a) != ANCHOR_NONE &&
         select_is_immediate(s, instruction->b, &offset) && is_near(offset) &&
         !s->facts[value].feeds_flags) {
-        select_make(s, result, X86_LEA, 8,
-                    anchored(anchor_for(s, instruction->a), s->code[instruction->a].a, offset));
+        select_make(
+            s, result, X86_LEA, 8,
+            anchored(select_anchor_for(s, instruction->a), s->code[instruction->a].a, offset));
         select_as_recipe(s);
     }
     return result;
@@ -184,7 +186,7 @@ static bool may_split(const Selection *s, IrValue value) {
     BlockId block = ssa_block_of(s->ssa, value);
     if (block == s->block && sum->uses <= MOST_SHARING_A_SUM)
         return true;
-    if (anchor_for(s, sum->a) == ANCHOR_SLOT)
+    if (select_anchor_for(s, sum->a) == ANCHOR_SLOT)
         return true;
     return sum->uses <= 2 && ssa_block(s->ssa, block)->loop == ssa_block(s->ssa, s->block)->loop;
 }
@@ -193,8 +195,8 @@ static Sum split_pair(const Selection *s, const IrInstruction *pair, int64_t off
     Sum sum = {.offset = offset};
     IrValue left = peel(s, pair->a, 0, &sum.offset);
     IrValue right = peel(s, pair->b, 0, &sum.offset);
-    bool is_swapped =
-        anchor_for(s, right) != ANCHOR_NONE || (scale_of(s, left) != 0 && scale_of(s, right) == 0);
+    bool is_swapped = select_anchor_for(s, right) != ANCHOR_NONE ||
+                      (scale_of(s, left) != 0 && scale_of(s, right) == 0);
     sum.base = is_swapped ? right : left;
     sum.index = is_swapped ? left : right;
     sum.scale = scale_of(s, sum.index);
@@ -247,13 +249,15 @@ Operand select_sum_operand(Selection *s, Sum sum) {
         memory.index = select_virtual(s, after_step(s, sum.index, sum.scale, &memory.value));
     if (sum.base == IR_NO_VALUE)
         return memory;
-    AnchorKind kind = is_near(memory.value) ? anchor_for(s, sum.base) : ANCHOR_NONE;
+    AnchorKind kind = is_near(memory.value) ? select_anchor_for(s, sum.base) : ANCHOR_NONE;
     if (kind == ANCHOR_SYMBOL && sum.index != IR_NO_VALUE && s->dialect->pic != PIC_NONE)
         kind = ANCHOR_NONE;
     if (kind == ANCHOR_NONE) {
         memory.base = select_virtual(s, after_step(s, sum.base, 0, &memory.value));
         return memory;
     }
+    if (kind == ANCHOR_SLOT && UNLIKELY(s->facts[sum.base].outgoing != 0))
+        return anchored(ANCHOR_OUTGOING, 0, memory.value + s->facts[sum.base].outgoing - 1);
     memory.anchor_kind = kind;
     memory.anchor = s->code[sum.base].a;
     if (kind == ANCHOR_SYMBOL && sum.scale == 0) {

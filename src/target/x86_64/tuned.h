@@ -9,6 +9,7 @@
 #include "target/x86_64/asm.h"
 
 bool x86_can_tune(const IrFunction *function);
+bool x86_expand_variadic(Ssa *ssa);
 uint32_t x86_asm_values(const IrAsm *statement, const Dialect *dialect, Arena *scratch);
 Mir *x86_select(Ssa *ssa, const Dialect *dialect, Arena *arena);
 void x86_emit_tuned(CodeGenerator *generator, Mir *mir);
@@ -60,6 +61,7 @@ typedef enum {
     ANCHOR_LITERAL,       // an index into `literals`
     ANCHOR_SLOT,          // an IrSlot
     ANCHOR_INCOMING,      // the parameters on the stack
+    ANCHOR_SAVED,         // the registers that are saved for va_arg
     ANCHOR_OUTGOING,      // the arguments on the stack
     ANCHOR_SEGMENT,       // the thread's control block, and from there a local-exec symbol if any
     ANCHOR_THREAD_OFFSET, // the same symbol's distance from the control block
@@ -123,10 +125,10 @@ typedef struct {
     AbiPlace *places;       // of the parameters
     uint32_t outgoing_size; // of the arguments on the stack, in the call that has most
     uint32_t temporaries;   // how many the quick generator may want at once
+    uint32_t saved_size;    // of the area for va_arg, as far as it is read
     IrType widest_vector;   // as in Quick
     bool has_frame_pointer;
     bool has_calls; // so the stack must be aligned, and has no red zone
     bool is_guarded;
-    bool probes_in_loop;  // its slots take many pages
-    bool saves_arguments; // for va_start
+    bool probes_in_loop; // its slots take many pages
 } TunedFunction;
