@@ -153,8 +153,10 @@ Pass opt_unswitch_loops;
 // Has a simple counted loop do several rounds at once, in vectors or else one after another.
 Pass opt_vectorize_loops;
 Pass opt_group_rounds;
-// Keeps in a register what one round stores and the next loads.
+// Keeps in a register what one round stores and the next loads. The second is for a loop whose only
+// store is of a vector, and so needs to know no objects.
 Pass opt_carry_stores;
+Pass opt_carry_vectors;
 // Makes vectors of neighbouring stores and of the like work that leads to them, in a loop or not.
 Pass opt_pack_lanes;
 // Chooses induction variables. The new addresses no longer show which objects they point into.

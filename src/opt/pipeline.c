@@ -155,6 +155,7 @@ static const Step late_steps[] = {
     {"pack", opt_pack_lanes, FOR_SPEED},
     // Selects leave more loops with one block. From here on, addresses hide their objects.
     {"vectorize", opt_vectorize_loops, FOR_SPEED},
+    {"carry-vectors", opt_carry_vectors, FOR_SPEED | IN_SEQUEL},
     {"group", opt_group_rounds, FOR_SPEED},
     {"reduce", opt_reduce_strength, FROM_O1},
     // Before sinking, since it makes equal values one again.

@@ -31,7 +31,7 @@ static bool follows(const Induction *l, IrValue load, IrValue store, Evolution *
     int64_t size = ir_types[type].size;
     Evolution written;
     int64_t distance;
-    return type == ssa_type(l->ssa, ssa_at(l->ssa, store)->b) && size <= 8 &&
+    return type == ssa_type(l->ssa, ssa_at(l->ssa, store)->b) && type != IR_F80 &&
            loop_address(l, load, read) && loop_address(l, store, &written) &&
            read->scale.value == IR_NO_VALUE && written.scale.value == IR_NO_VALUE &&
            read->stride == written.stride && (read->stride >= size || read->stride <= -size) &&
@@ -82,19 +82,21 @@ static void carry(Ssa *ssa, const Carry *c) {
     ssa_replace(ssa, c->load, phi);
 }
 
-static bool is_candidate(const Ssa *ssa, LoopId id, Accesses *all) {
+static bool is_candidate(const Ssa *ssa, LoopId id, bool wants_vectors, Accesses *all) {
     const Loop *loop = &ssa->loops.items[id];
     all->load_count = all->store_count = 0;
     return loop->end - loop->first == 1 && list_accesses(ssa, loop->header, all) &&
-           all->load_count != 0 && all->store_count != 0;
+           all->load_count != 0 && all->store_count != 0 &&
+           (!wants_vectors ||
+            (all->store_count == 1 && ssa_type(ssa, ssa_at(ssa, all->stores[0])->b) >= IR_I8X16));
 }
 
 // All are found first, since what is known of addresses does not extend to the new phis.
-bool opt_carry_stores(Optimizer *o) {
+static bool carry_stores(Optimizer *o, bool wants_vectors) {
     Ssa *ssa = o->ssa;
     Accesses all;
     LoopId first = 1;
-    while (first < ssa->loops.count && !is_candidate(ssa, first, &all))
+    while (first < ssa->loops.count && !is_candidate(ssa, first, wants_vectors, &all))
         first++;
     if (first == ssa->loops.count || ssa->function.calls_returns_twice)
         return false;
@@ -102,9 +104,17 @@ bool opt_carry_stores(Optimizer *o) {
     Rebuild r = {.o = o};
     CarryList found = {0};
     for (LoopId loop = 1; loop < ssa->loops.count; loop++)
-        if (is_candidate(ssa, loop, &all) && loop_study(&r.l, ssa, loop))
+        if (is_candidate(ssa, loop, wants_vectors, &all) && loop_study(&r.l, ssa, loop))
             find_carries(&r, &all, &found);
     for (uint32_t i = 0; i < found.count; i++)
         carry(ssa, &found.items[i]);
     return found.count != 0;
+}
+
+bool opt_carry_stores(Optimizer *o) {
+    return carry_stores(o, false);
+}
+
+bool opt_carry_vectors(Optimizer *o) {
+    return carry_stores(o, true);
 }
