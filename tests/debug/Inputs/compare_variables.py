@@ -1,11 +1,12 @@
 """For gdb: compares the variables of an optimised program with those of its plain build.
 
-    gdb -batch -ex 'python plain, optimized = "A", "B"' -x compare_variables.py
+    PLAIN=program OPTIMIZED=program gdb -batch -x compare_variables.py
 
 Both stop at every statement of their line tables. Each number that the optimised one shows, in any
 frame, must be one that the plain one had at the same line.
 """
 import collections
+import os
 import re
 import subprocess
 
@@ -29,7 +30,7 @@ def variables(frame):
 
 
 def run(program, visit):
-    """Calls `visit` with the variables at each stop. Returns whether the program came to its end."""
+    """Calls `visit` with the variables at each stop. Returns whether the program has ended."""
     stops = 0
 
     class Stop(gdb.Breakpoint):
@@ -74,10 +75,10 @@ def main():
             if not value.is_optimized_out and key in seen and str(value) not in seen[key]:
                 wrong.setdefault(key, f"{value} at {address:#x}, not {sorted(seen[key])[:5]}")
 
-    if not run(plain, note):
+    if not run(os.environ["PLAIN"], note):
         print("too long")
         return
-    run(optimized, check)
+    run(os.environ["OPTIMIZED"], check)
     for key, text in wrong.items():
         print("wrong:", *key, "is", text)
     print(f"{counts['shown']} shown, {counts['optimised out']} optimised out, {len(wrong)} wrong")
