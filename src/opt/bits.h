@@ -73,13 +73,19 @@ static inline uint64_t bits_block_size(const Ssa *ssa, IrValue block) {
     return ssa->function.wides.items[ssa_at(ssa, block)->c].low;
 }
 
+// Adds an IR_COPY before `before`, or with no `from` an IR_ZERO.
+static inline IrValue bits_block(Ssa *ssa, IrValue before, IrValue to, IrValue from,
+                                 uint64_t size) {
+    PUSH(ssa->function.arena, &ssa->function.wides, (IrWide){.low = size});
+    return ssa_insert(ssa, before, from ? IR_COPY : IR_ZERO, IR_VOID, to, from,
+                      ssa->function.wides.count - 1);
+}
+
 // Adds an IR_COPY or IR_ZERO for `size` of the bytes that `block` covers, from `offset` on.
 static inline void bits_repeat_part(Ssa *ssa, IrValue block, int64_t offset, uint64_t size) {
     const IrInstruction *whole = ssa_at(ssa, block);
     IrValue to = bits_address(ssa, block, whole->a, offset);
     IrValue from = whole->operation == IR_COPY ? bits_address(ssa, block, whole->b, offset) : 0;
-    PUSH(ssa->function.arena, &ssa->function.wides, (IrWide){.low = size});
-    IrValue part =
-        ssa_insert(ssa, block, whole->operation, IR_VOID, to, from, ssa->function.wides.count - 1);
+    IrValue part = bits_block(ssa, block, to, from, size);
     ssa_links(ssa, part)->access = ssa_links(ssa, block)->access;
 }

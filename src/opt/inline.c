@@ -1,5 +1,6 @@
 // Putting a copy of a function in place of a call of it.
 #include "ir/story.h"
+#include "opt/bits.h"
 #include "opt/unit.h"
 
 typedef struct {
@@ -39,10 +40,8 @@ static void rename_labels(const Graft *g, const OptSymbol *symbols) {
 }
 
 static void insert_copy(Ssa *ssa, IrValue before, IrValue to, IrValue from, uint64_t size) {
-    if (size == 0)
-        return;
-    PUSH(ssa->function.arena, &ssa->function.wides, (IrWide){size, 0});
-    ssa_insert(ssa, before, IR_COPY, IR_VOID, to, from, ssa->function.wides.count - 1);
+    if (size != 0)
+        bits_block(ssa, before, to, from, size);
 }
 
 static void pass_arguments(const Graft *g) {

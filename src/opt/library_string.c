@@ -1,4 +1,5 @@
 // The rules for the functions of <string.h>, where a size or a string is constant.
+#include "opt/bits.h"
 #include "opt/library.h"
 
 // In bytes: the most that is copied or cleared in line, and that goes through single words.
@@ -103,12 +104,6 @@ static IrValue result_of_writing(const LibraryCall *c, uint64_t length) {
     return advanced(c, argument(c, 0), c->function->traits & LIBRARY_GIVES_END ? length : 0);
 }
 
-static void emit_block(const LibraryCall *c, IrOperation operation, IrValue from, uint64_t size) {
-    IrFunction *function = &c->ssa->function;
-    PUSH(function->arena, &function->wides, (IrWide){size, 0});
-    emit(c, operation, IR_VOID, argument(c, 0), from, function->wides.count - 1);
-}
-
 IrValue fold_move(const LibraryCall *c) {
     uint64_t size;
     if (!has_size(c, LARGEST_IN_WORDS, &size))
@@ -128,7 +123,7 @@ IrValue fold_copy(const LibraryCall *c) {
         return IR_NO_VALUE;
     if (words_for(MIN(size, WORD + 1)).count <= 1)
         return fold_move(c);
-    emit_block(c, IR_COPY, argument(c, 1), size);
+    bits_block(c->ssa, c->call, argument(c, 0), argument(c, 1), size);
     return result_of_writing(c, size);
 }
 
@@ -139,7 +134,7 @@ IrValue fold_fill(const LibraryCall *c) {
     if (!has_size(c, fill == zero ? LARGEST_BLOCK : LARGEST_IN_WORDS, &size))
         return IR_NO_VALUE;
     if (size != 0 && fill == zero) {
-        emit_block(c, IR_ZERO, IR_NO_VALUE, size);
+        bits_block(c->ssa, c->call, argument(c, 0), IR_NO_VALUE, size);
     } else if (size != 0) {
         Words words = words_for(size);
         IrValue word = emit(c, IR_TRUNCATE, IR_I8, fill, 0, 0);
@@ -227,7 +222,7 @@ IrValue fold_copy_string(const LibraryCall *c) {
     if (!library_known_string(c->ssa, argument(c, 1), &text) ||
         text.length >= (opt_favours_size(c->o) ? WORD : LARGEST_BLOCK))
         return IR_NO_VALUE;
-    emit_block(c, IR_COPY, argument(c, 1), text.length + 1);
+    bits_block(c->ssa, c->call, argument(c, 0), argument(c, 1), text.length + 1);
     return result_of_writing(c, text.length);
 }
 

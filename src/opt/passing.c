@@ -77,17 +77,12 @@ static IrValue padded_slot(Ssa *ssa, const IrShape *shape, PassedParts parts) {
                               : IR_NO_VALUE;
 }
 
-static void copy(Ssa *ssa, IrValue before, IrValue to, IrValue from, uint64_t size) {
-    PUSH(ssa->function.arena, &ssa->function.wides, (IrWide){.low = size});
-    ssa_insert(ssa, before, IR_COPY, IR_VOID, to, from, ssa->function.wides.count - 1);
-}
-
 // `whole` is an aggregate's address, or with no shape an IR_I128.
 static void take_apart(Ssa *ssa, IrValue before, const IrShape *shape, IrValue whole,
                        PassedParts parts, IrValue *values) {
     IrValue padded = shape ? padded_slot(ssa, shape, parts) : IR_NO_VALUE;
     if (padded)
-        copy(ssa, before, padded, whole, shape->size);
+        bits_block(ssa, before, padded, whole, shape->size);
     for (unsigned i = 0; i < part_count(parts); i++)
         values[i] =
             shape ? load_part(ssa, before, parts.types[i], padded ? padded : whole, i * PART_SIZE)
@@ -100,7 +95,7 @@ static void store_parts(Ssa *ssa, IrValue before, const IrShape *shape, IrValue 
     for (unsigned i = 0; i < part_count(parts); i++)
         store_part(ssa, before, padded ? padded : address, i * PART_SIZE, values[i]);
     if (padded)
-        copy(ssa, before, address, padded, shape->size);
+        bits_block(ssa, before, address, padded, shape->size);
 }
 
 static IrValue join_halves(Ssa *ssa, IrValue before, const IrValue *values) {
@@ -270,8 +265,8 @@ static void return_through_pointer(Optimizer *o) {
         if (last->operation != IR_RETURN)
             continue;
         if (last->a != IR_NO_VALUE && last->a != pointer)
-            copy(ssa, ssa_block(ssa, block)->last, pointer, last->a,
-                 ssa->function.result.shape->size);
+            bits_block(ssa, ssa_block(ssa, block)->last, pointer, last->a,
+                       ssa->function.result.shape->size);
         last->a = pointer;
     }
     ssa->function.result = (IrPassed){.type = IR_POINTER};

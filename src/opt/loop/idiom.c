@@ -1,4 +1,5 @@
 // Loops that need no loop: those that only count, and those that fill or copy memory.
+#include "opt/bits.h"
 #include "opt/loop/loop.h"
 
 // Fewer bytes than this are for unrolling; up to the second, no call is made.
@@ -81,9 +82,8 @@ static void emit_block_operation(const Rebuild *r, IrSymbol callee, const IrValu
         emit_call(r, callee, arguments);
         return;
     }
-    PUSH(ssa->function.arena, &ssa->function.wides, (IrWide){size, 0});
-    ssa_insert(ssa, loop_threshold(&r->l), is_copy ? IR_COPY : IR_ZERO, IR_VOID, arguments[0],
-               is_copy ? arguments[1] : 0, ssa->function.wides.count - 1);
+    bits_block(ssa, loop_threshold(&r->l), arguments[0], is_copy ? arguments[1] : IR_NO_VALUE,
+               size);
 }
 
 static IrValue emit_byte(const Rebuild *r, IrValue value) {

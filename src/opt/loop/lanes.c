@@ -1,5 +1,6 @@
 // Operations on the lanes of vectors, from the IR's own and from the machine's table.
 #include "opt/loop/lanes.h"
+#include "opt/bits.h"
 
 enum { NO_IMMEDIATE = -1 };
 
@@ -148,13 +149,9 @@ IrValue lanes_series(LaneBuilder *b, int64_t first, int64_t step, unsigned size)
     return ssa_constant(b->ssa, lanes_type(b, size, false), halves[0], halves[1]);
 }
 
-static IrType integer_of_size(unsigned size) {
-    return IR_I8 + __builtin_ctz(size);
-}
-
 static IrValue into_first_lane(LaneBuilder *b, IrValue scalar, unsigned size) {
     IrType type = ssa_type(b->ssa, scalar);
-    IrType wanted = integer_of_size(MAX(size, 4));
+    IrType wanted = bits_integer(MAX(size, 4));
     if (type != wanted)
         scalar = ssa_insert(b->ssa, b->before,
                             !ir_is_integer(type) ? IR_BITCAST
@@ -238,7 +235,7 @@ IrValue lanes_reduce(LaneBuilder *b, IrOperation operation, Lanes lanes, IrType 
     for (unsigned distance = NARROW_VECTOR / 2; distance >= size; distance /= 2)
         total = merge(&narrow, operation, size, total,
                       lanes_shift(&narrow, LANES_SLIDE_DOWN, size, total, distance));
-    IrType word = integer_of_size(MAX(size, 4));
+    IrType word = bits_integer(MAX(size, 4));
     total = request(&narrow, find(&narrow, LANES_TO_SCALAR, MAX(size, 4)), word, total, IR_NO_VALUE,
                     NO_IMMEDIATE);
     return word == type ? total : ssa_insert(b->ssa, b->before, IR_TRUNCATE, type, total, 0, 0);
