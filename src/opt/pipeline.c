@@ -265,6 +265,9 @@ void opt_run_phase(Optimizer *o, Phase phase) {
     if (UNLIKELY(o->options->has_pass_list)) {
         if (phase == PHASE_MAIN)
             run_list(o);
+        // Selection cannot do without this one.
+        if (phase == PHASE_LATE && !o->options->prints)
+            run_pass(o, "passing", opt_expand_passing);
         return;
     }
     bool has_sequel = false;

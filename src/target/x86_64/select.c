@@ -233,11 +233,20 @@ static bool is_builtin_setjmp(const IrAsm *statement) {
     return false;
 }
 
+// Such an aggregate may be in a register without being given scalars.
+static bool starts_with_gap(const IrPassed *passed) {
+    return passed->shape && passed->shape->leaf_count != 0 && passed->shape->leaves[0].offset >= 8;
+}
+
 bool x86_can_tune(const IrFunction *function) {
+    for (uint32_t i = 0; i < function->parameters.count; i++)
+        if (starts_with_gap(&function->parameters.items[i]))
+            return false;
     for (uint32_t i = 0; i < function->asms.count; i++)
         if (is_builtin_setjmp(&function->asms.items[i]))
             return false;
-    return !function->is_windows && !function->realigns_stack && function->features & HAS_SSE2;
+    return !starts_with_gap(&function->result) && !function->is_windows &&
+           !function->realigns_stack && function->features & HAS_SSE2;
 }
 
 // Whether a move or a recipe writes nothing that `comparison` reads.

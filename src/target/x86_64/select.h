@@ -60,9 +60,8 @@ typedef struct {
     ClusterList clusters;
     Map mnemonics; // of intrinsics
     BlockId block;
-    IrValue value;          // that is being selected
-    uint32_t last_write;    // a load of a later order may be folded into it
-    Virtual result_pointer; // the hidden one
+    IrValue value;       // that is being selected
+    uint32_t last_write; // a load of a later order may be folded into it
 } Selection;
 
 typedef void Rule(Selection *s, IrValue value);

@@ -1,4 +1,5 @@
-// The calling convention, from both sides: calls, parameters and results.
+// The calling convention, from both sides: calls, parameters and results. What travels in registers
+// has become scalars by now, in opt/passing.c, and so has the address for a result in memory.
 #include "target/x86_64/select.h"
 
 // The values that an instruction wants in certain registers.
@@ -19,85 +20,6 @@ static void add_bindings(Selection *s, const Bindings *bindings) {
         select_newest(s)->traits |= TUNED_PASSES_WIDE;
 }
 
-// ---- Aggregates in registers
-
-// Reads exactly `size` bytes, up to 8, into a general register.
-static Virtual load_bytes(Selection *s, Operand memory, unsigned size) {
-    IrType piece = largest_integer_in(size);
-    Virtual low = select_load(s, NO_VIRTUAL, piece, memory);
-    unsigned rest = size - size_of(piece);
-    if (rest == 0)
-        return low;
-    Virtual high = select_load(s, NO_VIRTUAL, piece, further(memory, rest));
-    high = select_update(s, NO_VIRTUAL, X86_SHL_RM_I, 8, high, immediate(8 * rest));
-    return select_combine(s, NO_VIRTUAL, X86_OR_RM_R, 8, high, in_virtual(low));
-}
-
-static void store_bytes(Selection *s, Operand memory, unsigned size, Virtual bytes) {
-    IrType piece = largest_integer_in(size);
-    unsigned rest = size - size_of(piece);
-    select_store(s, piece, memory, pinned(bytes));
-    if (rest != 0)
-        select_store(
-            s, piece, further(memory, rest),
-            pinned(select_update(s, NO_VIRTUAL, X86_SHR_RM_I, 8, bytes, immediate(8 * rest))));
-}
-
-// The type that moves register `i` of an aggregate of `size` bytes in one go, or IR_VOID.
-static IrType part_type(const AbiPlace *place, unsigned i, uint64_t size) {
-    unsigned bytes = MIN(size - 8 * i, 8);
-    if (place->whole_type != IR_VOID)
-        return place->whole_type;
-    if (!is_vector_register(place->registers[i]))
-        return IR_VOID;
-    return bytes == 8 ? IR_F64 : bytes == 4 ? IR_F32 : IR_VOID;
-}
-
-static void load_parts(Selection *s, Bindings *bindings, const AbiPlace *place, Operand memory,
-                       uint64_t size) {
-    for (unsigned i = 0; i < 2; i++) {
-        X86Register reg = place->registers[i];
-        if (reg == X86_NO_REGISTER)
-            continue;
-        IrType type = part_type(place, i, size);
-        Virtual part = type != IR_VOID
-                           ? select_load(s, NO_VIRTUAL, type, further(memory, 8 * i))
-                           : load_bytes(s, further(memory, 8 * i), MIN(size - 8 * i, 8));
-        if (type == IR_VOID && is_vector_register(reg))
-            part = select_vector_make(s, select_temporary(s, IR_F64), X86_MOVQ_X_RM, 0,
-                                      in_virtual(part));
-        bind(bindings, part, MIR_USE, reg);
-    }
-}
-
-// Binds new Virtuals to the registers that an aggregate or an IR_I128 comes in.
-static void receive_parts(Selection *s, Bindings *bindings, const AbiPlace *place, Virtual *parts) {
-    for (unsigned i = 0; i < 2; i++) {
-        X86Register reg = place->registers[i];
-        if (reg == X86_NO_REGISTER)
-            continue;
-        parts[i] = select_temporary(s, quick_eightbyte_type(place, reg));
-        bind(bindings, parts[i], MIR_DEFINES, reg);
-    }
-}
-
-static void store_parts(Selection *s, const AbiPlace *place, Operand memory, uint64_t size,
-                        const Virtual *parts) {
-    for (unsigned i = 0; i < 2; i++) {
-        if (place->registers[i] == X86_NO_REGISTER)
-            continue;
-        IrType type = part_type(place, i, size);
-        Virtual part = parts[i];
-        if (type != IR_VOID) {
-            select_store(s, type, further(memory, 8 * i), pinned(part));
-            continue;
-        }
-        if (is_vector_register(place->registers[i]))
-            part = select_vector_make(s, NO_VIRTUAL, X86_MOVQ_RM_X, 0, pinned(part));
-        store_bytes(s, further(memory, 8 * i), MIN(size - 8 * i, 8), part);
-    }
-}
-
 // The ABI leaves the upper bits open, but clang's code counts on getting an int.
 static Virtual widened(Selection *s, const IrPassed *passed, IrValue value) {
     return passed->type < IR_I32 ? select_extended(s, value, passed->is_signed, 4)
@@ -107,9 +29,7 @@ static Virtual widened(Selection *s, const IrPassed *passed, IrValue value) {
 static void pass_in_registers(Selection *s, Bindings *bindings, const IrPassed *passed,
                               const AbiPlace *place, IrValue value) {
     bindings->has_wide_vector |= place->whole_type == IR_I8X32;
-    if (passed->shape)
-        load_parts(s, bindings, place, select_block_address(s, value), abi_size(passed));
-    else
+    if (!passed->shape)
         bind(bindings, widened(s, passed, value), MIR_USE, place->registers[0]);
 }
 
@@ -124,12 +44,13 @@ static const IrPassed *argument_of(const Selection *s, const IrCall *call, uint3
 static bool measure_call(const Selection *s, const IrCall *call, AbiState *state) {
     enum { LARGEST_OUTGOING = 1 << 20, LARGEST_FREESTANDING = 64 };
     AbiPlace result = abi_place_result(state, &call->result);
-    if (call->flags & IR_CALL_WINDOWS || (result.kind == ABI_X87 && call->result.shape) ||
-        call->result.type == IR_I128)
+    if (call->flags & IR_CALL_WINDOWS ||
+        (result.kind != ABI_MEMORY && call->result.shape && abi_size(&call->result) != 0))
         return false;
     for (uint32_t i = 0; i < call->argument_count; i++) {
         const IrPassed *argument = argument_of(s, call, i);
-        if (abi_place_argument(state, argument).kind == ABI_REGISTERS && argument->type == IR_I128)
+        if (abi_place_argument(state, argument).kind == ABI_REGISTERS && argument->shape &&
+            abi_size(argument) != 0)
             return false;
     }
     return state->stack_size == 0 ||
@@ -282,27 +203,19 @@ void select_call(Selection *s, IrValue value) {
         s->last_write = UINT32_MAX; // a large one may have taken a call
     }
     bool is_tail = is_tail_call(s, value);
-    Bindings arguments, results;
-    arguments.count = results.count = 0;
-    arguments.has_wide_vector = results.has_wide_vector = false;
+    Bindings arguments;
+    arguments.count = 0;
+    arguments.has_wide_vector = false;
     AbiPlace result = bind_arguments(s, &arguments, instruction);
-    bool has_parts = call->result.shape && result.kind == ABI_REGISTERS;
-    Virtual parts[2];
-    if (has_parts)
-        receive_parts(s, &results, &result, parts);
-    else if (s->facts[value].reg != NO_VIRTUAL && result.kind != ABI_X87)
-        bind(&results, s->facts[value].reg, MIR_DEFINES, result.registers[0]);
     begin_call_of(s, instruction->a, is_tail, call->flags & IR_CALL_VARIADIC);
-    add_bindings(s, &results);
+    if (s->facts[value].reg != NO_VIRTUAL && result.kind != ABI_X87)
+        select_add_fixed(s, s->facts[value].reg, MIR_DEFINES, result.registers[0]);
     add_second_result(s, value);
     add_bindings(s, &arguments);
     if (call->flags & IR_CALL_RETURNS_TWICE)
         select_newest(s)->traits |= MIR_RETURNS_TWICE | MIR_STAYS_SINGLE;
     if (result.kind == ABI_X87)
         select_x87_pop(s, in_virtual(s->facts[value].reg));
-    if (has_parts && results.count != 0)
-        store_parts(s, &result, select_block_address(s, instruction->c), abi_size(&call->result),
-                    parts);
 }
 
 void select_call_routine(Selection *s, Routine routine, const Virtual *arguments, unsigned count) {
@@ -321,21 +234,14 @@ void select_return(Selection *s, IrValue value) {
     const AbiPlace *place = &s->tuned->result;
     if (is_tail_call(s, ssa_links(s->ssa, value)->previous))
         return;
-    if (returned != IR_NO_VALUE && (place->kind == ABI_X87 || result->type == IR_I128)) {
+    if (returned != IR_NO_VALUE && place->kind == ABI_X87) {
         select_delegate(s, value);
         select_newest(s)->opcode = TUNED_RETURN;
         return;
     }
     Bindings bindings = {.has_wide_vector = place->whole_type == IR_I8X32};
-    if (place->kind == ABI_MEMORY) {
-        if (returned != IR_NO_VALUE)
-            select_copy_block(s, (Operand){X86_MEMORY, .base = s->result_pointer},
-                              select_block_address(s, returned), abi_size(result),
-                              select_seams(s, value, returned, abi_size(result)));
-        bind(&bindings, s->result_pointer, MIR_USE, X86_RAX);
-    } else if (returned != IR_NO_VALUE) {
+    if (returned != IR_NO_VALUE)
         pass_in_registers(s, &bindings, result, place, returned);
-    }
     IrValue second = s->code[value].b;
     if (second != IR_NO_VALUE)
         bind(&bindings, select_virtual(s, second), MIR_USE,
@@ -353,8 +259,6 @@ void select_place_parameters(Selection *s) {
     IrFunction *function = &s->ssa->function;
     TunedFunction *tuned = s->tuned;
     tuned->result = abi_place_result(&tuned->named, &function->result);
-    if (tuned->result.kind == ABI_MEMORY)
-        s->result_pointer = select_temporary(s, IR_POINTER);
     tuned->places = NEW_ARRAY(s->mir->arena, AbiPlace, function->parameters.count);
     for (uint32_t i = 0; i < function->parameters.count; i++) {
         const IrPassed *parameter = &function->parameters.items[i];
@@ -374,67 +278,34 @@ static Virtual realign(Selection *s, Virtual result, IrSlot slot) {
     return select_update(s, result, X86_AND_RM_I, 8, last, immediate(-alignment));
 }
 
-static Operand aligned_slot(Selection *s, IrSlot slot) {
-    if (s->ssa->function.slots.items[slot].alignment <= FRAME_ALIGNMENT)
-        return anchored(ANCHOR_SLOT, slot, 0);
-    return (Operand){X86_MEMORY, .base = realign(s, NO_VIRTUAL, slot)};
-}
-
 // A parameter on the stack is read from there when it is wanted, unless an overrun could change it
 // before the guard is checked.
-static void finish_parameter(Selection *s, const IrPassed *parameter, const AbiPlace *place,
-                             Virtual result, const Virtual *parts) {
-    if (parameter->shape) {
-        const IrSlotFacts *slot = &s->ssa->function.slots.items[parameter->value];
-        if (place->kind == ABI_REGISTERS && slot->is_addressed)
-            store_parts(s, place, aligned_slot(s, parameter->value),
-                        slot->type == IR_VOID ? align_up(abi_size(parameter), 8)
-                                              : abi_size(parameter),
-                        parts);
-    } else if (result == NO_VIRTUAL) {
+static void load_parameter(Selection *s, Virtual result, IrType type, int32_t offset) {
+    Operand memory = anchored(ANCHOR_INCOMING, 0, offset);
+    if (type == IR_F80) {
+        select_x87_move(s, in_virtual(result), memory);
         return;
-    } else if (parameter->type == IR_F80) {
-        select_x87_move(s, in_virtual(result), anchored(ANCHOR_INCOMING, 0, place->offset));
-    } else if (place->kind == ABI_MEMORY) {
-        select_load(s, result, parameter->type, anchored(ANCHOR_INCOMING, 0, place->offset));
-        if (!s->tuned->is_guarded && parameter->type <= IR_I64 && s->tuned->temporaries == 0)
-            select_as_recipe(s);
-    } else if (parameter->type == IR_I128) {
-        Virtual halves[2];
-        for (unsigned i = 0; i < 2; i++)
-            halves[i] = select_vector_make(s, select_temporary(s, IR_I128), X86_MOVQ_X_RM, 0,
-                                           in_virtual(parts[i]));
-        select_vector_update(s, result, X86_UNPCKLPD, 0, halves[0], pinned(halves[1]));
     }
+    select_load(s, result, type, memory);
+    if (!s->tuned->is_guarded && type <= IR_I64 && s->tuned->temporaries == 0)
+        select_as_recipe(s);
 }
 
 void select_entry(Selection *s) {
     const IrFunction *function = &s->ssa->function;
     uint32_t count = function->parameters.count;
-    struct {
-        Virtual whole, parts[2];
-    } *received = arena_zeroed(s->ssa->scratch, count * sizeof *received);
+    const AbiPlace *places = s->tuned->places;
+    Virtual *received = NEW_ARRAY(s->ssa->scratch, Virtual, count);
     FOR_EACH_VALUE (value, s->ssa, ENTRY_BLOCK)
         if (s->code[value].operation == IR_PARAMETER)
-            received[s->code[value].a].whole = s->facts[value].reg;
-    Bindings bindings = {0};
-    if (s->result_pointer != NO_VIRTUAL)
-        bind(&bindings, s->result_pointer, MIR_DEFINES, X86_RDI);
-    for (uint32_t i = 0; i < count; i++) {
-        const IrPassed *parameter = &function->parameters.items[i];
-        const AbiPlace *place = &s->tuned->places[i];
-        if (place->kind != ABI_REGISTERS)
-            continue;
-        if (parameter->shape || parameter->type == IR_I128)
-            receive_parts(s, &bindings, place, received[i].parts);
-        else if (received[i].whole != NO_VIRTUAL)
-            bind(&bindings, received[i].whole, MIR_DEFINES, place->registers[0]);
-    }
+            received[s->code[value].a] = s->facts[value].reg;
     select_begin(s, TUNED_NOTHING, 0);
-    add_bindings(s, &bindings);
     for (uint32_t i = 0; i < count; i++)
-        finish_parameter(s, &function->parameters.items[i], &s->tuned->places[i], received[i].whole,
-                         received[i].parts);
+        if (received[i] != NO_VIRTUAL && places[i].kind == ABI_REGISTERS)
+            select_add_fixed(s, received[i], MIR_DEFINES, places[i].registers[0]);
+    for (uint32_t i = 0; i < count; i++)
+        if (received[i] != NO_VIRTUAL && places[i].kind == ABI_MEMORY)
+            load_parameter(s, received[i], function->parameters.items[i].type, places[i].offset);
     for (uint32_t i = 0; i < s->realigned.count; i++)
         realign(s, s->facts[s->realigned.items[i]].reg, s->code[s->realigned.items[i]].a);
 }

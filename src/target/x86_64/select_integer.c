@@ -385,10 +385,15 @@ void select_negate(Selection *s, IrValue value) {
 }
 
 void select_swap_bytes(Selection *s, IrValue value) {
-    if (select_type(s, value) == IR_I16)
+    unsigned size = size_of(select_type(s, value));
+    IrValue source = s->code[value].a;
+    if (size == 2)
         update_alone(s, value, X86_ROL_RM_I, 2, immediate(8));
+    else if (s->features & HAS_MOVBE && select_foldable_load(s, source, size))
+        select_make(s, select_virtual(s, value), X86_MOVBE_LOAD, size,
+                    select_stored(s, source, size));
     else
-        update_alone(s, value, X86_BSWAP, size_of(select_type(s, value)), (Operand){0});
+        update_alone(s, value, X86_BSWAP, size, (Operand){0});
 }
 
 // An older processor takes tzcnt for bsf.

@@ -26,6 +26,14 @@ static void multiply(Selection *s, IrValue high) {
     Virtual left = select_virtual(s, is_swapped ? product->b : product->a);
     Operand right = select_stored(s, is_swapped ? product->a : product->b, 8);
     Virtual halves[] = {select_virtual(s, s->code[high].a), select_virtual(s, high)};
+    if (product->operation == IR_UMUL_LOW && s->features & HAS_BMI2) {
+        details_of(select_begin(s, X86_MULX, 8))->vex_length = 16;
+        select_add_result(s, halves[1], 0);
+        select_add_result(s, halves[0], 1);
+        select_add_fixed(s, left, MIR_USE, X86_RDX);
+        select_add_source(s, 2, right);
+        return;
+    }
     select_begin(s, product->operation == IR_SMUL_LOW ? X86_IMUL : X86_MUL, 8);
     select_add_fixed(s, halves[0], MIR_DEFINES, X86_RAX);
     select_add_fixed(s, halves[1], MIR_DEFINES, X86_RDX);
