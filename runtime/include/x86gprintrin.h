@@ -69,26 +69,23 @@ __INTRINSIC unsigned long long _mulx_u64(unsigned long long __a, unsigned long l
 #define _lzcnt_u64 __lzcnt64
 
 /* Sums with a carry, which need no feature, and ADX. */
-__INTRINSIC unsigned char _addcarry_u32(unsigned char __carry, unsigned __a, unsigned __b,
-                                        unsigned *__result) {
-    int __first = __builtin_add_overflow(__a, __b, &__a);
-    return __first | __builtin_add_overflow(__a, (unsigned)(__carry != 0), __result);
-}
-__INTRINSIC unsigned char _addcarry_u64(unsigned char __carry, unsigned long long __a,
-                                        unsigned long long __b, unsigned long long *__result) {
-    int __first = __builtin_add_overflow(__a, __b, &__a);
-    return __first | __builtin_add_overflow(__a, (unsigned long long)(__carry != 0), __result);
-}
-__INTRINSIC unsigned char _subborrow_u32(unsigned char __carry, unsigned __a, unsigned __b,
-                                         unsigned *__result) {
-    int __first = __builtin_sub_overflow(__a, __b, &__a);
-    return __first | __builtin_sub_overflow(__a, (unsigned)(__carry != 0), __result);
-}
-__INTRINSIC unsigned char _subborrow_u64(unsigned char __carry, unsigned long long __a,
-                                         unsigned long long __b, unsigned long long *__result) {
-    int __first = __builtin_sub_overflow(__a, __b, &__a);
-    return __first | __builtin_sub_overflow(__a, (unsigned long long)(__carry != 0), __result);
-}
+#define __WITH_CARRY(__name, __type, __overflows, __instruction)                                   \
+    __INTRINSIC unsigned char __name(unsigned char __carry, __type __a, __type __b,                \
+                                     __type *__result) {                                           \
+        unsigned char __out;                                                                       \
+        if (__builtin_constant_p(__carry) && __carry == 0)                                         \
+            return __overflows(__a, __b, __result);                                                \
+        __asm__("add $255, %2\n\t" __instruction " %3, %0"                                        \
+                : "+r"(__a), "=@ccc"(__out), "+&q"(__carry)                                        \
+                : "r"(__b));                                                                       \
+        *__result = __a;                                                                           \
+        return __out;                                                                              \
+    }
+__WITH_CARRY(_addcarry_u32, unsigned, __builtin_add_overflow, "adc")
+__WITH_CARRY(_addcarry_u64, unsigned long long, __builtin_add_overflow, "adc")
+__WITH_CARRY(_subborrow_u32, unsigned, __builtin_sub_overflow, "sbb")
+__WITH_CARRY(_subborrow_u64, unsigned long long, __builtin_sub_overflow, "sbb")
+#undef __WITH_CARRY
 #define _addcarryx_u32 _addcarry_u32
 #define _addcarryx_u64 _addcarry_u64
 
