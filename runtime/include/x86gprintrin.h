@@ -75,7 +75,7 @@ __INTRINSIC unsigned long long _mulx_u64(unsigned long long __a, unsigned long l
         unsigned char __out;                                                                       \
         if (__builtin_constant_p(__carry) && __carry == 0)                                         \
             return __overflows(__a, __b, __result);                                                \
-        __asm__("add $255, %2\n\t" __instruction " %3, %0"                                        \
+        __asm__("add $255, %2\n\t" __instruction " %3, %0"                                         \
                 : "+r"(__a), "=@ccc"(__out), "+&q"(__carry)                                        \
                 : "r"(__b));                                                                       \
         *__result = __a;                                                                           \

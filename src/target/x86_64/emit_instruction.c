@@ -376,6 +376,12 @@ static void shorten(const Emitter *e, X86Instruction *instruction, unsigned trai
     }
 }
 
+static bool is_idle(const X86Instruction *instruction) {
+    const X86Operand *operands = instruction->operands;
+    return instruction->opcode == X86_MOV_R_RM && instruction->size == 8 &&
+           operands[1].kind == X86_REGISTER && operands[1].base == operands[0].base;
+}
+
 static void emit_merging(Emitter *e, X86Instruction *instruction) {
     X86Register result = instruction->operands[0].base;
     X86Operand source = instruction->operands[1];
@@ -409,6 +415,8 @@ static void emit_in_block(Emitter *e, MirInstruction *instruction) {
     if (instruction->traits & MIR_TIE_IS_A_WISH && tied.base != gathered.operands[0].base)
         untie(e, &gathered, tied);
     shorten(e, &gathered, instruction->traits);
+    if (is_idle(&gathered))
+        return;
     if (instruction->traits & TUNED_MERGES)
         emit_merging(e, &gathered);
     else
