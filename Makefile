@@ -32,7 +32,7 @@ BENCH_PACKAGES += autoconf automake autopoint clang-19 cmake libtool
 TOOLS := cc cpp as ld ar ranlib strip objcopy
 TOOLS += nm readelf size ldd
 TOOLS += objdump addr2line
-TOOLS += make env
+TOOLS += make env run
 LANGUAGE := -std=gnu17 -D_GNU_SOURCE -Isrc -I$(BUILD)/generated -Wall -Wextra
 # A build starts the compiler thousands of times: a fixed address and no shared library but libc
 # leave the dynamic linker next to nothing to do.
@@ -56,7 +56,7 @@ MAKEFLAGS += --no-print-directory
 
 # What is installed, as it lies in $(BUILD) and under $(PREFIX). `kiln env` puts libexec/kiln on PATH.
 NAMES := kiln $(TOOLS:%=kiln-%)
-PROGRAMS := $(NAMES:%=bin/%) $(addprefix libexec/kiln/,$(filter-out env,$(TOOLS)))
+PROGRAMS := $(NAMES:%=bin/%) $(addprefix libexec/kiln/,$(filter-out env run,$(TOOLS)))
 DESCRIPTIONS := $(NAMES:%=share/man/man1/%.1) $(NAMES:%=share/bash-completion/completions/%) \
 	$(NAMES:%=share/fish/vendor_completions.d/%.fish) share/zsh/site-functions/_kiln
 
@@ -94,6 +94,11 @@ $(BUILD)/obj/src/explain/embedded_page.o: $(BUILD)/generated/explain_page.inc
 $(BUILD)/generated/explain_page.inc: scripts/embed-page $(wildcard src/explain/page/*) src/explain/page
 	@mkdir -p $(@D)
 	scripts/embed-page src/explain/page > $@
+
+$(BUILD)/obj/src/driver/crash_handler.o: $(BUILD)/generated/crash_handler.inc
+$(BUILD)/generated/crash_handler.inc: scripts/embed-headers runtime/x86_64/crash.s runtime/x86_64/threads.s
+	@mkdir -p $(@D)
+	$^ > $@
 
 # Holds the commands in use, so that a change of compiler or flags rebuilds everything.
 $(BUILD)/commands: export COMMANDS := $(COMPILE) $(LINK)

@@ -9,6 +9,14 @@ enum { MOST_WORKERS = 64, CACHE_LINE = 64 };
 // Waking a thread takes longer than most waits within a team, so it first looks this many times.
 enum { PATIENCE = 200000 };
 
+// The main thread's stack grows on demand up to the limit that holds at that moment.
+struct rlimit raise_stack_limit(void) {
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    if (getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur < STACK_BYTES)
+        setrlimit(RLIMIT_STACK, &(struct rlimit){MIN(STACK_BYTES, limit.rlim_max), limit.rlim_max});
+    return limit;
+}
+
 unsigned processor_count(void) {
     cpu_set_t allowed;
     return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (unsigned)CPU_COUNT(&allowed) : 1;

@@ -1,5 +1,7 @@
 // `kiln cc` and `kiln cpp`: read the command line, plan, take each source through its steps, and
 // link. Sources run in parallel; all that they print is held back and comes out in their order.
+#include "driver/cc.h"
+
 #include "base/jobserver.h"
 #include "base/map.h"
 #include "base/options.h"
@@ -186,7 +188,7 @@ static void show_tasks(const Command *command, const Plan *plan) {
 }
 
 // An object that was never a file goes by the name of its source.
-static int link_program(Command *command, const Build *build) {
+static int link_program(Command *command, const Build *build, ObjectUser *user, void *context) {
     Arena *arena = command->arena;
     uint32_t count = build->plan.tasks.count;
     MemoryInput *objects = NEW_ARRAY(arena, MemoryInput, count);
@@ -200,6 +202,8 @@ static int link_program(Command *command, const Build *build) {
         object->image = build->outcomes ? build->outcomes[i].product : (Str){0};
         command->link_words.items[input->link_word] = object->name;
     }
+    if (user && !command->is_dry_run)
+        return user(command, (MemoryInputs){objects, object_count, count}, context);
     StringList arguments =
         expand_response_files(arena, link_arguments(command, build->plan.program));
     if (command->is_verbose || command->is_dry_run) {
@@ -234,7 +238,7 @@ static bool warn_of_foreign_options(const Command *command) {
     return diag_error_count(diag) == 0;
 }
 
-static int run_command(Command *command) {
+int cc_carry_out(Command *command, ObjectUser *user, void *context) {
     bool shows_work = command->is_verbose || command->is_dry_run;
     if (shows_work)
         print_configuration(command);
@@ -260,13 +264,13 @@ static int run_command(Command *command) {
         show_tasks(command, &build.plan);
     if (!command->is_dry_run && !run_tasks(&build))
         return 1;
-    return build.plan.program ? link_program(command, &build) : 0;
+    return build.plan.program ? link_program(command, &build, user, context) : 0;
 }
 
 int cc_main(Arena *arena, StringList arguments) {
     Command command = {.arena = arena, .tool = "kiln-cc", .last_stage = STAGE_LINK};
     command_read(&command, arguments);
-    return run_command(&command);
+    return cc_carry_out(&command, NULL, NULL);
 }
 
 int cpp_main(Arena *arena, StringList arguments) {
@@ -283,5 +287,5 @@ int cpp_main(Arena *arena, StringList arguments) {
         input->language = LANGUAGE_ASSEMBLY_WITH_CPP;
     if (input->language == LANGUAGE_NONE)
         input->language = LANGUAGE_C;
-    return run_command(&command);
+    return cc_carry_out(&command, NULL, NULL);
 }

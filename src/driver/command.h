@@ -64,7 +64,7 @@ typedef enum {
 
 typedef struct {
     Arena *arena;
-    const char *tool; // "kiln-cc" or "kiln-cpp"
+    const char *tool; // such as "kiln-cc"
     Vector(Input) inputs;
     const char *output;
     Stage last_stage;

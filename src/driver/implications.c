@@ -72,7 +72,7 @@ void command_settle(Command *command) {
         Input *input = &command->inputs.items[i];
         if (input->language != LANGUAGE_NONE || strcmp(input->path, "-") != 0)
             continue;
-        if (command->last_stage != STAGE_PREPROCESS)
+        if (command->last_stage != STAGE_PREPROCESS && !command->pp.reads_scripts)
             fail("-E or -x required when input is from standard input");
         input->language = LANGUAGE_C;
     }

@@ -6,7 +6,6 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <sys/resource.h>
 
 typedef struct {
     const char *name;
@@ -16,6 +15,7 @@ typedef struct {
 
 static const Tool tools[] = {
     {"cc", cc_main, "compile and link C and assembly"},
+    {"run", run_main, "compile C and run it at once"},
     {"cpp", cpp_main, "preprocess C"},
     {"as", as_main, "assemble"},
     {"ld", ld_main, "link objects and libraries"},
@@ -76,35 +76,39 @@ static int run_without_tool(const char *word) {
     return 0;
 }
 
-// The main thread's stack grows on demand up to the limit that holds at that moment.
-static void raise_stack_limit(void) {
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur < STACK_BYTES) {
-        limit.rlim_cur = MIN(STACK_BYTES, limit.rlim_max);
-        setrlimit(RLIMIT_STACK, &limit);
+// The kernel passes all that follows the path on a #! line as one word, before the script's name.
+static StringList read_words(Arena *arena, char **words) {
+    StringList list = {0};
+    if (words[0] && words[1] && was_started_as_script(words[1])) {
+        for (char *rest = arena_string(arena, str_from(*words++)); rest;) {
+            const char *word = strsep(&rest, " \t\r");
+            if (*word)
+                PUSH(arena, &list, word);
+        }
     }
+    for (; *words; words++)
+        PUSH(arena, &list, *words);
+    return list;
 }
 
-static int run_tool(Invocation *invocation, char **words) {
+static int run_tool(Invocation *invocation, StringList arguments) {
     Arena *arena = &invocation->arena;
-    arena->heap = heap_create();
-    StringList arguments = {0};
-    for (; *words; words++)
-        PUSH(arena, &arguments, *words);
-    // To make, @FILE is a goal, and its commands must find the limits as they were.
-    if (invocation->tool->run == make_main)
-        return make_main(arena, arguments);
+    // These pass words on, @FILE too, and what they start must find the limits as they were.
+    if (invocation->tool->run == make_main || invocation->tool->run == run_main)
+        return invocation->tool->run(arena, arguments);
     raise_stack_limit();
     return invocation->tool->run(arena, expand_response_files(arena, arguments));
 }
 
 static void run(void *argument) {
     Invocation *invocation = argument;
-    char **words = invocation->words;
-    invocation->tool = tool_of_program(*words++);
-    if (!invocation->tool && *words && (invocation->tool = find_tool(*words)))
-        words++;
-    invocation->status = invocation->tool ? run_tool(invocation, words) : run_without_tool(*words);
+    invocation->arena.heap = heap_create();
+    StringList words = read_words(&invocation->arena, invocation->words + 1);
+    const char *first = words.count != 0 ? words.items[0] : NULL;
+    invocation->tool = tool_of_program(invocation->words[0]);
+    if (!invocation->tool && first && (invocation->tool = find_tool(first)))
+        words = (StringList){words.items + 1, words.count - 1, words.count - 1};
+    invocation->status = invocation->tool ? run_tool(invocation, words) : run_without_tool(first);
     if (fflush(stdout) != 0 || ferror(stdout))
         fail("cannot write to standard output: %s", strerror(errno));
 }

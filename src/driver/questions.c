@@ -23,8 +23,11 @@ static void print_help(const Command *command) {
     Buffer text = {.arena = command->arena};
     if (!command->subject || is_class_of_options(command->subject)) {
         bool is_cpp = strcmp(command->tool, "kiln-cpp") == 0;
+        bool is_run = strcmp(command->tool, "kiln-run") == 0;
         buffer_format(&text, "Usage: %s [OPTION...] %s\n\nOptions:\n", command->tool,
-                      is_cpp ? "[INPUT [OUTPUT]]" : "FILE...");
+                      is_cpp   ? "[INPUT [OUTPUT]]"
+                      : is_run ? "FILE... [-- ARGUMENT...]"
+                               : "FILE...");
         command_describe_options(&text);
     } else if (strcmp(command->subject, "warnings") == 0) {
         warning_describe_all(&text);

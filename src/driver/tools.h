@@ -15,4 +15,8 @@ ToolMain ldd_main, nm_main, readelf_main, size_main;
 ToolMain objdump_main, addr2line_main;
 ToolMain make_main, env_main;
 ToolMain strip_main, objcopy_main;
+ToolMain run_main;
+
+// Whether `word` names a script whose #! line started this process.
+bool was_started_as_script(const char *word);
 ToolMain explain_main;

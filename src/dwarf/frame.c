@@ -2,6 +2,8 @@
 // first instruction goes into a common entry (CIE), which all functions that agree on it share.
 #include "dwarf/frame.h"
 
+#include "dwarf/constants.h"
+
 enum { BOTH = CFI_TAKES_REGISTER | CFI_TAKES_OPERAND };
 
 const CfiSyntax cfi_syntax[CFI_KIND_COUNT] = {
@@ -25,33 +27,6 @@ const CfiSyntax cfi_syntax[CFI_KIND_COUNT] = {
     [CFI_ESCAPE] = {".cfi_escape", CFI_TAKES_OPERAND},
     [CFI_PERSONALITY] = {".cfi_personality", BOTH},
     [CFI_LSDA] = {".cfi_lsda", BOTH},
-};
-
-// DWARF 5, section 7.24. The first three hold a small operand in their low six bits.
-enum {
-    DW_CFA_advance_loc = 0x40,
-    DW_CFA_offset = 0x80,
-    DW_CFA_restore = 0xc0,
-    SMALL_OPERAND_LIMIT = 0x40,
-    DW_CFA_nop = 0x00,
-    DW_CFA_advance_loc1 = 0x02,
-    DW_CFA_advance_loc2 = 0x03,
-    DW_CFA_advance_loc4 = 0x04,
-    DW_CFA_offset_extended = 0x05,
-    DW_CFA_restore_extended = 0x06,
-    DW_CFA_undefined = 0x07,
-    DW_CFA_same_value = 0x08,
-    DW_CFA_register = 0x09,
-    DW_CFA_remember_state = 0x0a,
-    DW_CFA_restore_state = 0x0b,
-    DW_CFA_def_cfa = 0x0c,
-    DW_CFA_def_cfa_register = 0x0d,
-    DW_CFA_def_cfa_offset = 0x0e,
-    DW_CFA_offset_extended_sf = 0x11,
-    DW_CFA_def_cfa_sf = 0x12,
-    DW_CFA_def_cfa_offset_sf = 0x13,
-    DW_CFA_val_offset = 0x14,
-    DW_CFA_val_offset_sf = 0x15,
 };
 
 // What functions must agree on, besides their first operations, to share a common entry.

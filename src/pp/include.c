@@ -21,6 +21,10 @@ SourceFile *make_source_file(Preprocessor *pp, const char *path, File file) {
         file.contents = converted_to_utf8(pp, path, file.contents);
     SourceFile *source = NEW(&pp->arena, SourceFile);
     *source = (SourceFile){.path = path, .file = file, .text = translate(pp, file.contents)};
+    if (UNLIKELY(pp->options->reads_scripts) && str_starts_with(source->text, STR("#!"))) {
+        size_t length = strcspn(source->text.text, "\n");
+        source->text = (Str){source->text.text + length, source->text.length - length};
+    }
     return source;
 }
 

@@ -59,6 +59,7 @@ typedef struct {
     bool no_stdc_predef;                // -nostdinc or -ffreestanding: do not read <stdc-predef.h>
     bool no_system_macros;              // -undef
     bool trigraphs;                     // -trigraphs; a strict dialect before C23 has them anyway
+    bool reads_scripts;                 // a first line that starts with #! is passed over
     bool no_dollars;                    // -fno-dollars-in-identifiers
     bool is_small_pic;                  // -fpic or -fpie, where __PIC__ is 1 and not 2
     bool missing_headers_are_generated; // -MG
