@@ -70,6 +70,7 @@ static bool gather_late_returns(Ssa *ssa, const bool *is_late) {
     IrType type = ssa->function.result.type;
     BlockId shared = ssa_add_block(ssa);
     IrValue last = ssa_clone(ssa, ssa_block(ssa, LAST(&returns))->last);
+    ssa_links(ssa, last)->is_moved = true;
     ssa_move_to_end(ssa, last, shared);
     IrValue phi = ssa_at(ssa, last)->a =
         type == IR_VOID ? IR_NO_VALUE : ssa_add_phi(ssa, shared, type);

@@ -288,6 +288,10 @@ void story_forget_variables(Ssa *ssa, IrValue value) {
 void story_unite(Ssa *ssa, IrValue kept, IrValue other) {
     uint32_t *moment = &ssa_links(ssa, kept)->origin;
     uint32_t chains[] = {*moment, ssa_links(ssa, other)->origin};
+    // A call stays a statement, so that a backtrace has its variables.
+    if (ssa_at(ssa, kept)->position != ssa_at(ssa, other)->position &&
+        ssa_at(ssa, kept)->operation != IR_CALL)
+        ssa_links(ssa, kept)->is_moved = true;
     for (unsigned steps = 0; *moment != 0 && chains[0] != chains[1]; steps++) {
         if (steps == LONGEST_DISAGREEMENT) {
             story_forget_variables(ssa, kept);

@@ -345,6 +345,7 @@ static bool may_load_on_way(const Forwarder *f, IrValue load, BlockId join, uint
 static IrValue load_on_way(Forwarder *f, IrValue load, BlockId join, uint32_t way) {
     Ssa *ssa = f->ssa;
     IrValue copy = ssa_clone(ssa, load);
+    ssa_links(ssa, copy)->is_moved = true;
     ssa_at(ssa, copy)->a = address_on_way(ssa, load, join, way);
     ssa_move_before(ssa, copy, ssa_block(ssa, ssa_predecessor(ssa, join, way))->last);
     PUSH(f->o->scratch, &f->pending, (Pending){copy, join, way});

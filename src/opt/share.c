@@ -213,6 +213,7 @@ static BlockId share_tail(Ssa *ssa, const Tails *tails, BlockId first, BlockId s
         ssa_add_goto(ssa, first, shared);
     }
     ssa_drop_successors(ssa, second);
+    story_unite(ssa, tails->values[0][0], tails->values[1][0]);
     ssa_remove(ssa, tails->values[1][0]);
     for (uint32_t i = 1; i < tails->length; i++)
         unite(ssa, tails->values[0][i], tails->values[1][i]);

@@ -257,6 +257,7 @@ static void store_at_exits(Hoister *h, IrValue store, IrSlot variable) {
                 exit = ssa_split_edge(ssa, block, i);
             IrValue end = ssa_block(ssa, exit)->last;
             IrValue copy = ssa_clone(ssa, store);
+            ssa_links(ssa, copy)->is_moved = true;
             ssa_at(ssa, copy)->b =
                 ssa_insert(ssa, end, IR_GET, accessed_type(ssa, store), variable, 0, 0);
             ssa_move_before(ssa, copy, end);
