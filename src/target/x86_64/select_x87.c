@@ -56,6 +56,8 @@ static int place_on(const Stack *stack, IrValue value) {
 
 static Operand home_in_memory(Selection *s, IrValue value) {
     X87Value *home = &s->x87->values[s->x87->values[value].home];
+    if (s->code[value].operation == IR_PARAMETER && !s->tuned->is_guarded)
+        return anchored(ANCHOR_INCOMING, 0, s->tuned->places[s->code[value].a].offset);
     if (!home->is_in_frame) {
         Virtual reg = select_virtual(s, value);
         bool has_slot = s->mir->virtuals.items[reg].recipe == 0;
@@ -222,9 +224,12 @@ static void pop_converted(Selection *s, IrValue value) {
     select_load(s, select_virtual(s, value), type, transit(s));
 }
 
+// A copy that was made for the sake of a Virtual is passed over.
 void select_x87_push(Selection *s, IrValue value) {
     Stack stack = stack_in(s, s->block);
-    push(&stack, value);
+    const IrInstruction *copy = &s->code[value];
+    bool is_copy = copy->operation == IR_FLOAT_TO_FLOAT && select_type(s, copy->a) == IR_F80;
+    push(&stack, is_copy ? copy->a : value);
 }
 
 void select_x87(Selection *s, IrValue value) {
@@ -288,7 +293,7 @@ static void set_phis(Stack *stack, Edge edge) {
         PUSH(s->ssa->scratch, &phis, phi);
         is_tangled |= s->code[home].operation == IR_PHI && ssa_block_of(s->ssa, home) == edge.block;
     }
-    uint32_t room = X87_MOST_HELD + X87_TREE_DEPTH - stack->held->count;
+    uint32_t room = X87_REGISTERS - stack->held->count;
     Virtual *parked = NEW_ARRAY(s->ssa->scratch, Virtual, phis.count);
     for (uint32_t i = 0; i < phis.count; i++) {
         push(stack, ssa_inputs(s->ssa, phis.items[i])[edge.index]);

@@ -8,7 +8,7 @@
 
 #include "target/x86_64/select.h"
 
-enum { X87_TREE_DEPTH = 3, X87_MOST_HELD = 8 - X87_TREE_DEPTH };
+enum { X87_REGISTERS = 8, X87_TREE_DEPTH = 3 };
 
 typedef struct {
     IrValue home;       // itself, or the phi whose home it takes over
@@ -27,7 +27,7 @@ typedef struct {
 } X87Value;
 
 typedef struct {
-    IrValue homes[X87_MOST_HELD]; // from the bottom of the stack
+    IrValue homes[X87_REGISTERS]; // from the bottom of the stack
     uint32_t count;
 } X87Loop;
 

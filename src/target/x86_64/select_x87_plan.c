@@ -2,6 +2,7 @@
 #include "target/x86_64/select_x87.h"
 
 enum { TALLEST_TREE = 32 };
+enum { LOAD_COST = 1, STORE_COST = 3 };
 
 static bool is_sse_float(IrType type) {
     return type == IR_F32 || type == IR_F64;
@@ -142,16 +143,19 @@ static void share_home(const Selection *s, IrValue phi) {
     BlockId header = ssa_block_of(s->ssa, phi);
     LoopId loop = loop_of(s->ssa, phi);
     old->is_in_frame = true;
-    if (loop == 0 || s->ssa->loops.items[loop].header != header || old->is_read_widely ||
-        s->ssa->is_irreducible || s->ssa->function.calls_returns_twice)
+    if (loop == 0 || s->ssa->loops.items[loop].header != header || s->ssa->is_irreducible ||
+        s->ssa->function.calls_returns_twice)
         return;
     for (uint32_t i = 0; i < ssa_block(s->ssa, header)->predecessors.count; i++) {
         IrValue input = ssa_inputs(s->ssa, phi)[i];
         X87Value *next = &values[input];
-        if (loop_of(s->ssa, input) == loop && ssa_block_of(s->ssa, input) == old->reader &&
-            s->code[input].operation != IR_PHI && select_suits_x87(s->ssa, &s->code[input]) &&
-            s->facts[input].order >= old->last_read && next->home == input &&
-            !next->has_foreign_use) {
+        // The blocks of an innermost loop run in their order.
+        bool is_ordered = s->ssa->loops.items[loop].is_innermost
+                              ? !old->leaves_loop
+                              : !old->is_read_widely && ssa_block_of(s->ssa, input) == old->reader;
+        if (loop_of(s->ssa, input) == loop && is_ordered && s->code[input].operation != IR_PHI &&
+            select_suits_x87(s->ssa, &s->code[input]) && s->facts[input].order >= old->last_read &&
+            next->home == input && !next->has_foreign_use) {
             next->home = phi;
             old->leaves_loop |= next->leaves_loop;
             return;
@@ -171,14 +175,14 @@ static bool is_barrier(const Selection *s, IrValue value) {
 
 typedef Vector(IrValue) HomeList;
 
-static void weigh(const Selection *s, HomeList *homes, IrValue value, BlockId block) {
+static void weigh(const Selection *s, HomeList *homes, IrValue value, BlockId block, float cost) {
     X87Value *values = s->x87->values;
     if (select_type(s, value) != IR_F80 || values[value].is_folded)
         return;
     IrValue home = values[value].home;
     if (values[home].weight == 0)
         PUSH(s->ssa->scratch, homes, home);
-    values[home].weight += 1 + ssa_block(s->ssa, block)->frequency;
+    values[home].weight += cost * (1 + ssa_block(s->ssa, block)->frequency);
 }
 
 static void plan_loop(const Selection *s, LoopId loop) {
@@ -187,16 +191,18 @@ static void plan_loop(const Selection *s, LoopId loop) {
             if (is_barrier(s, value))
                 return;
     HomeList homes = {0};
+    unsigned depth = 1;
     FOR_EACH_BLOCK_IN (block, s->ssa, loop)
         FOR_EACH_VALUE (value, s->ssa, block) {
-            weigh(s, &homes, value, block);
+            weigh(s, &homes, value, block, STORE_COST);
+            depth = MAX(depth, s->x87->values[value].depth);
             if (s->code[value].operation != IR_PHI)
                 FOR_EACH_OPERAND (operand, s->ssa, value)
-                    weigh(s, &homes, *operand, block);
+                    weigh(s, &homes, *operand, block, LOAD_COST);
         }
     X87Value *values = s->x87->values;
     X87Loop *held = &s->x87->loops[loop];
-    while (held->count < MIN(homes.count, X87_MOST_HELD)) {
+    while (held->count < MIN(homes.count, X87_REGISTERS - depth)) {
         IrValue best = homes.items[0];
         for (uint32_t i = 1; i < homes.count; i++)
             if (values[homes.items[i]].weight > values[best].weight)
