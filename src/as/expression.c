@@ -193,6 +193,9 @@ ObjValue as_apply_unary(Assembler *assembler, char sign, ObjValue value) {
 
 static ObjValue read_unary(Assembler *assembler) {
     char first = as_peek(assembler);
+    // Inline assembly makes "4+(%base)" of "4+%0" when the operand has no displacement.
+    if (first == '(' && assembler->at[1] == '%')
+        return (ObjValue){0};
     bool is_group = first == '(' || first == '[';
     if (!is_group && first != '-' && first != '+' && first != '~' && first != '!')
         return as_primary(assembler);
