@@ -1,10 +1,11 @@
-# make             builds $(BUILD)/bin/kiln and a link to it for each tool
+# make             builds $(BUILD)/bin/kiln and a link to it for each tool, and libkiln
+# make programs    leaves out libkiln
 # make demo        builds and runs the examples with it
 # make check       runs the tests, or with TESTS=tests/ROOM a part of them
 # make bootstrap   builds Kiln with itself twice, compares the two and tests the last
 # make lint        checks layout, runs the static checkers and builds with -Werror
 # make bench       times Kiln beside its peers; SECTIONS picks a part
-# make install     copies Kiln, its manual and its shell completion to $(DESTDIR)$(PREFIX)
+# make install     copies Kiln, libkiln, the manual and shell completion to $(DESTDIR)$(PREFIX)
 # make uninstall   removes them
 # make deb         makes $(BUILD)/kiln_VERSION_ARCHITECTURE.deb
 # make without-gcc tries that package in a Debian root that has no gcc, binutils or make
@@ -24,31 +25,41 @@ LIBRARY_PACKAGES := libc6-dev libgcc-12-dev libmpfr-dev libgmp-dev libxxhash-dev
 BUILD_PACKAGES := gcc $(LIBRARY_PACKAGES)
 TEST_PACKAGES := $(BUILD_PACKAGES) binutils g++ gdb libcmocka-dev llvm-14 llvm-14-tools python3 valgrind
 TEST_PACKAGES += autoconf automake ccache cmake distcc fish git libtool mandoc meson musl-tools zsh
+TEST_PACKAGES += pkgconf
 LINT_PACKAGES := $(TEST_PACKAGES) clang clang-format clang-tidy flake8 mypy shellcheck
+LINT_PACKAGES += libtcc-dev
 BENCH_PACKAGES := $(BUILD_PACKAGES) binutils dpkg-dev python3 tcc tcl g++ libexpat1-dev \
 	libpython3.11-dev libtinfo-dev libz3-dev lld-19 llvm-14-dev zlib1g-dev
-BENCH_PACKAGES += autoconf automake autopoint clang-19 cmake libtool
+BENCH_PACKAGES += autoconf automake autopoint clang-19 cmake libtool libtcc-dev
 
 TOOLS := cc cpp as ld ar ranlib strip objcopy
 TOOLS += nm readelf size ldd
 TOOLS += objdump addr2line
 TOOLS += make env run
-LANGUAGE := -std=gnu17 -D_GNU_SOURCE -Isrc -I$(BUILD)/generated -Wall -Wextra
+LANGUAGE := -std=gnu17 -D_GNU_SOURCE -Isrc -Iinclude -I$(BUILD)/generated -Wall -Wextra
 # A build starts the compiler thousands of times: a fixed address and no shared library but libc
 # leave the dynamic linker next to nothing to do.
 COMPILE := $(CC) $(LANGUAGE) -fno-pie -pthread $(LTO) $(CPPFLAGS) $(CFLAGS)
+COMPILE_LIBRARY := $(CC) $(LANGUAGE) -fPIC -fvisibility=hidden -pthread $(CPPFLAGS) $(CFLAGS)
 # By the build id, a precompiled header knows the program that made it.
 LINK := $(CC) -Wl,--build-id -no-pie -pthread $(LTO) $(CFLAGS) $(LDFLAGS)
 LIBRARIES := -l:libmpfr.a -l:libgmp.a -l:libxxhash.a -l:libdeflate.a -l:libzstd.a -l:libmd.a
 
 SOURCES := $(sort $(wildcard src/*/*.c src/*/*/*.c))
 HEADERS := $(sort $(wildcard runtime/include/*.h runtime/include/*/*.h))
-OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o)
+OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out src/library/%,$(SOURCES)))
+# libkiln has objects of its own, which may be loaded anywhere, and only of the rooms that it uses.
+LIBRARY_ROOMS := as base c codegen diag dwarf ir library link lower machine obj opt pp target
+LIBRARY_DRIVER := builtin_headers command implications language ld libc pipeline precompiled step \
+	system tuning
+LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/pic/%.o,$(filter-out %/disassemble.c %/disassemblers.c, \
+	$(filter $(LIBRARY_ROOMS:%=src/%/%) $(LIBRARY_DRIVER:%=src/driver/%.c),$(SOURCES))))
 MAIN := $(BUILD)/obj/src/driver/main.o
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
 UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/obj/%.o)
 UNIT_TESTS := $(UNIT_SOURCES:tests/%.c=$(BUILD)/%)
 
+.PHONY: programs library-room
 .PHONY: all demo check test bootstrap lint bench install uninstall deb without-gcc clean FORCE
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
@@ -59,10 +70,12 @@ NAMES := kiln $(TOOLS:%=kiln-%)
 PROGRAMS := $(NAMES:%=bin/%) $(addprefix libexec/kiln/,$(filter-out env run,$(TOOLS)))
 DESCRIPTIONS := $(NAMES:%=share/man/man1/%.1) $(NAMES:%=share/bash-completion/completions/%) \
 	$(NAMES:%=share/fish/vendor_completions.d/%.fish) share/zsh/site-functions/_kiln
+LIBRARY := include/kiln.h $(addprefix lib/,libkiln.a libkiln.so libkiln.so.0 pkgconfig/kiln.pc)
 
-all: $(PROGRAMS:%=$(BUILD)/%) $(BUILD)/share/man/man1/kiln.1
+all: programs $(LIBRARY:%=$(BUILD)/%)
+programs: $(PROGRAMS:%=$(BUILD)/%) $(BUILD)/share/man/man1/kiln.1
 
-$(BUILD)/bin/kiln: $(MAIN) $(BUILD)/libkiln.a
+$(BUILD)/bin/kiln: $(MAIN) $(BUILD)/rooms.a
 	@mkdir -p $(@D)
 	$(LINK) $^ $(LIBRARIES) -o $@
 
@@ -77,7 +90,7 @@ $(BUILD)/libexec/kiln/%: | $(BUILD)/bin/kiln
 $(BUILD)/share/man/man1/kiln.1: $(BUILD)/bin/kiln scripts/describe-tools scripts/help.awk
 	scripts/describe-tools $< $(BUILD)/share
 
-$(BUILD)/libkiln.a: $(filter-out $(MAIN),$(OBJECTS))
+$(BUILD)/rooms.a: $(filter-out $(MAIN),$(OBJECTS))
 	@rm -f $@
 	@$(AR) qcs $@ $^
 
@@ -85,7 +98,41 @@ $(BUILD)/obj/%.o: %.c $(BUILD)/commands
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c $< -o $@
 
-$(BUILD)/obj/src/driver/builtin_headers.o: $(BUILD)/generated/builtin_headers.inc
+$(BUILD)/pic/%.o: %.c $(BUILD)/commands
+	@mkdir -p $(@D)
+	$(COMPILE_LIBRARY) -MMD -MP -c $< -o $@
+
+# Both libraries are made of this one object, in which only the names of kiln.h are global.
+$(BUILD)/pic/kiln.o: $(LIBRARY_OBJECTS) | $(BUILD)/bin/kiln
+	@$(CC) -r -nostdlib $^ -o $@.whole
+	$(BUILD)/bin/kiln objcopy --wildcard --keep-global-symbol='kiln_*' $@.whole $@
+
+$(BUILD)/lib/libkiln.a: $(BUILD)/pic/kiln.o
+	@mkdir -p $(@D)
+	@rm -f $@
+	$(AR) qcs $@ $<
+
+# Debian's archives of these libraries cannot go into a shared one.
+SHARED_LIBRARIES := $(LIBRARIES:-l:lib%.a=-l%)
+$(BUILD)/lib/libkiln.so.0: $(BUILD)/pic/kiln.o
+	@mkdir -p $(@D)
+	$(CC) -shared -Wl,-soname,$(@F),--build-id,--as-needed -pthread $(CFLAGS) $(LDFLAGS) $< \
+	    $(SHARED_LIBRARIES) -o $@
+
+$(BUILD)/lib/libkiln.so: | $(BUILD)/lib/libkiln.so.0
+	ln -sf libkiln.so.0 $@
+
+$(BUILD)/include/kiln.h: include/kiln.h
+	@mkdir -p $(@D)
+	cp $< $@
+
+$(BUILD)/lib/pkgconfig/kiln.pc: src/library/kiln.pc.in $(BUILD)/bin/kiln
+	@mkdir -p $(@D)
+	sed "s/@VERSION@/$$($(BUILD)/bin/kiln --version | cut -d ' ' -f 2)/; \
+	    s/@LIBRARIES@/$(SHARED_LIBRARIES)/" $< > $@
+
+$(BUILD)/obj/src/driver/builtin_headers.o $(BUILD)/pic/src/driver/builtin_headers.o: \
+    $(BUILD)/generated/builtin_headers.inc
 $(BUILD)/generated/builtin_headers.inc: scripts/embed-headers $(HEADERS) runtime/include
 	@mkdir -p $(@D)
 	scripts/embed-headers $(HEADERS) > $@
@@ -106,7 +153,7 @@ $(BUILD)/commands: FORCE
 	@mkdir -p $(@D)
 	@echo "$$COMMANDS" | cmp -s - $@ || echo "$$COMMANDS" > $@
 
-$(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/libkiln.a
+$(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/rooms.a
 	@mkdir -p $(@D)
 	$(LINK) $^ $(LIBRARIES) -lcmocka -o $@
 
@@ -131,15 +178,18 @@ bootstrap:
 	@scripts/need $(TEST_PACKAGES)
 	@$(MAKE) all
 	rm -rf $(BUILD)/second $(BUILD)/third
-	+$(call generation,$(BUILD),$(BUILD)/second) all
+	+$(call generation,$(BUILD),$(BUILD)/second) programs
 	+$(call generation,$(BUILD)/second,$(BUILD)/third) all
 	cmp $(BUILD)/second/bin/kiln $(BUILD)/third/bin/kiln
 	+$(call generation,$(BUILD)/second,$(BUILD)/third) test
 
+# The rest of libkiln is in the program too.
+library-room: $(filter $(BUILD)/pic/src/library/%,$(LIBRARY_OBJECTS))
+
 lint:
 	@scripts/need $(LINT_PACKAGES)
-	@$(MAKE) BUILD=$(BUILD)/lint-gcc CC=gcc CFLAGS='-O2 -Werror' LTO= all
-	@$(MAKE) BUILD=$(BUILD)/lint-clang CC=clang CFLAGS=-Werror LTO= all
+	@$(MAKE) BUILD=$(BUILD)/lint-gcc CC=gcc CFLAGS='-O2 -Werror' LTO= programs library-room
+	@$(MAKE) BUILD=$(BUILD)/lint-clang CC=clang CFLAGS=-Werror LTO= programs library-room
 	scripts/lint $(LANGUAGE) -I$(BUILD)/lint-gcc/generated
 
 bench:
@@ -151,16 +201,16 @@ bench:
 install uninstall: export TARGET := $(DESTDIR)$(if $(filter ~/%,$(PREFIX)),$(PREFIX:~/%=$(HOME)/%),$(PREFIX))
 
 install: all
-	@scripts/install $(BUILD) "$$TARGET" $(PROGRAMS) $(DESCRIPTIONS)
+	@scripts/install $(BUILD) "$$TARGET" $(PROGRAMS) $(LIBRARY) $(DESCRIPTIONS)
 
 uninstall:
-	@for file in $(PROGRAMS) $(DESCRIPTIONS); do rm -f "$$TARGET/$$file"; done
+	@for file in $(PROGRAMS) $(LIBRARY) $(DESCRIPTIONS); do rm -f "$$TARGET/$$file"; done
 	rm -rf "$$TARGET/libexec/kiln" "$$TARGET/share/doc/kiln"
 
 DEB_FOLDER ?= $(BUILD)
 deb: all
 	rm -rf $(DEB_FOLDER)/package $(DEB_FOLDER)/kiln_*.deb
-	@scripts/install $(BUILD) $(DEB_FOLDER)/package/usr $(PROGRAMS) $(DESCRIPTIONS)
+	@scripts/install $(BUILD) $(DEB_FOLDER)/package/usr $(PROGRAMS) $(LIBRARY) $(DESCRIPTIONS)
 	scripts/make-deb $(DEB_FOLDER)/package $(DEB_FOLDER) $(patsubst -l:%,%,$(filter -l:%,$(LIBRARIES)))
 
 ROOT ?= $(BUILD)/root
@@ -172,4 +222,4 @@ without-gcc:
 clean:
 	rm -rf $(BUILD)
 
--include $(OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d)
+-include $(OBJECTS:.o=.d) $(LIBRARY_OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from debian_source import source_package
+from embedding import compare_libraries
 from linking import Links
 from making import Makes
 from optimized import Optimized
@@ -152,6 +153,9 @@ class Bench:
     def optimized(self) -> None:
         Optimized(self.kiln, self.folder, self.timer, self.package).compare(self.only, self.is_full)
 
+    def library(self) -> None:
+        compare_libraries(self.folder.parent, self.folder, self.timer.seconds, self.only)
+
     def hello(self) -> None:
         source = HERE.parent / "examples" / "hello.c"
         commands: list[Command] = [
@@ -211,6 +215,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "make": Bench.make,
     "builds": Bench.builds,
     "hello": Bench.hello,
+    "library": Bench.library,
     "code": Bench.code,
     "optimized": Bench.optimized,
 }

@@ -19,6 +19,8 @@ config.environment["KILN_VERIFY_IR"] = "1"
 
 config.substitutions.append((r"%kiln\b", os.path.join(build, "bin", "kiln")))
 config.substitutions.append((r"%opt\b", os.path.join(build, "bin", "kiln") + " cc -emit-ir -x ir"))
+config.substitutions.append(
+    (r"%libkiln\b", f"-I{build}/include -L{build}/lib -Wl,-rpath,{build}/lib -lkiln -pthread"))
 config.substitutions.append((r"%build\b", build))
 config.substitutions.append((r"%checkout\b", os.path.dirname(config.test_source_root)))
 # Each kiln-TOOL that the build has made is %TOOL.

@@ -71,11 +71,24 @@ void heap_run_cleanups(Heap *heap) {
     heap->cleanups = NULL;
 }
 
-void heap_destroy(Heap *heap) {
+static void release_resources(Heap *heap) {
     heap_run_cleanups(heap);
     for (const Mapping *mapping = heap->mappings; mapping; mapping = mapping->older)
         munmap(mapping->address, mapping->size);
+}
+
+void heap_destroy(Heap *heap) {
+    release_resources(heap);
     munmap(heap->base, heap->size);
+}
+
+void heap_empty(Heap *heap, size_t kept) {
+    release_resources(heap);
+    Heap old = *heap;
+    if (old.used > kept && madvise(old.base + kept, old.used - kept, MADV_DONTNEED) == 0)
+        old.used = kept;
+    memset(old.base, 0, old.used);
+    *heap = (Heap){.base = old.base, .size = old.size, .used = sizeof *heap};
 }
 
 void *heap_take(Heap *heap, size_t size, size_t alignment) {

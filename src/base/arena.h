@@ -38,6 +38,9 @@ Heap *heap_create(void);
 Heap *heap_create_near(uintptr_t address);
 // Runs the cleanups, newest first, and releases all memory.
 void heap_destroy(Heap *heap);
+// Runs the cleanups and makes the heap as new. Up to `kept` bytes, a multiple of the page size,
+// stay in memory.
+void heap_empty(Heap *heap, size_t kept);
 // Runs the cleanups only, for a process that is about to end and take the memory with it.
 void heap_run_cleanups(Heap *heap);
 // Returns `size` zero bytes at a multiple of `alignment`, which is at least 64.

@@ -33,6 +33,11 @@ static ssize_t read_fully(int descriptor, char *bytes, size_t size) {
     return (ssize_t)done;
 }
 
+File file_from_text(Heap *heap, Str text) {
+    char *bytes = heap_take(heap, text.length + FILE_PADDING, FILE_ALIGNMENT);
+    return (File){.contents = {memcpy(bytes, text.text, text.length), text.length}};
+}
+
 static bool read_stream(Heap *heap, int descriptor, Str *contents) {
     Arena arena = {.heap = heap};
     Buffer buffer = {.arena = &arena};
@@ -41,8 +46,7 @@ static bool read_stream(Heap *heap, int descriptor, Str *contents) {
         if (count < 0)
             return false;
     }
-    char *bytes = heap_take(heap, buffer.length + FILE_PADDING, FILE_ALIGNMENT);
-    *contents = (Str){memcpy(bytes, buffer.bytes, buffer.length), buffer.length};
+    *contents = file_from_text(heap, buffer_contents(&buffer)).contents;
     return true;
 }
 
@@ -194,13 +198,19 @@ Output *output_open(Arena *arena, const char *path, OutputMode mode) {
     return output;
 }
 
-void output_write(Output *output, Str bytes) {
+static bool write_fully(int descriptor, Str bytes) {
     for (size_t done = 0; done < bytes.length;) {
-        ssize_t count = write(output->descriptor, bytes.text + done, bytes.length - done);
+        ssize_t count = write(descriptor, bytes.text + done, bytes.length - done);
         if (count < 0 && errno != EINTR)
-            fail_to_write(output);
+            return false;
         done += (size_t)MAX(count, 0);
     }
+    return true;
+}
+
+void output_write(Output *output, Str bytes) {
+    if (!write_fully(output->descriptor, bytes))
+        fail_to_write(output);
 }
 
 // This is only advice: if there is no room, the writes will say so.
@@ -238,6 +248,18 @@ void file_write(Arena *arena, const char *path, OutputMode mode, Str bytes) {
     Output *output = output_open(arena, path, mode);
     output_write(output, bytes);
     output_commit(output);
+}
+
+int file_write_to_memory(const char *name, Str bytes) {
+    char label[250]; // the kernel takes no more
+    snprintf(label, sizeof label, "%s", name);
+    int descriptor = memfd_create(label, MFD_CLOEXEC);
+    if (descriptor >= 0 && write_fully(descriptor, bytes))
+        return descriptor;
+    int cause = errno;
+    if (descriptor >= 0)
+        close(descriptor);
+    fail("cannot make a memory file: %s", strerror(cause));
 }
 
 const char *path_current_folder(Heap *heap) {

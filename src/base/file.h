@@ -16,7 +16,9 @@ typedef struct {
 
 // Reads `path`, where "-" is standard input. Returns false, with errno set, if it cannot.
 bool file_read(Heap *heap, const char *path, File *file);
-// The same for an open descriptor, which stays open.
+// Returns a file that holds a copy of `text`, and is no other file.
+File file_from_text(Heap *heap, Str text);
+// As file_read, for an open descriptor, which stays open.
 bool file_read_descriptor(Heap *heap, int descriptor, File *file);
 // As file_read, but with no padding and no meaning for "-". This is for binary files of which
 // little may be touched: all but the smallest are mapped, and outside the heap, which stays dense.
@@ -53,6 +55,8 @@ void output_write_at(const Output *output, uint64_t offset, Str bytes);
 
 // Opens, writes and commits.
 void file_write(Arena *arena, const char *path, OutputMode mode, Str bytes);
+// Returns the descriptor, closed on exec, of a new file with no path. `name` shows in /proc.
+int file_write_to_memory(const char *name, Str bytes);
 // The absolute path of the current folder, which lasts as long as the heap. Fails if it has none.
 const char *path_current_folder(Heap *heap);
 // The absolute path of this program, with no link in it.

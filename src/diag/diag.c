@@ -337,6 +337,25 @@ void diag_render(Diagnostics *diag, Buffer *text) {
                       settings->all_are_errors ? "all" : "some");
 }
 
+void diag_list(Diagnostics *diag, Arena *arena, RemarkList *remarks) {
+    MessageList messages = {0};
+    take_messages(diag, &messages);
+    for (uint32_t i = 0; i < messages.count; i++) {
+        for (const Message *message = messages.items[i]; message; message = message->note) {
+            Buffer text = {.arena = arena};
+            render_alone(&(Renderer){&text, diag->sources, diag->settings, diag->tool,
+                                     diag->settings->color == TOGGLE_ON, 0},
+                         message);
+            const char *name = warning_name(message->warning);
+            PUSH(arena, remarks,
+                 (Remark){message->severity,
+                          message->at ? sources_place(diag->sources, message->at) : (Place){0},
+                          message->text, *name ? arena_format(arena, "-W%s", name) : NULL,
+                          buffer_terminate(&text)});
+        }
+    }
+}
+
 void diag_render_sarif(Diagnostics *diag, const char *version, Buffer *runs) {
     MessageList messages = {0};
     take_messages(diag, &messages);

@@ -65,6 +65,21 @@ typedef struct {
 // `option` is as in "-Wshadow", without the quotes. Returns false if it names no warning.
 bool diag_pragma(Diagnostics *diag, PragmaReach reach, DiagnosticPragma pragma, Str option);
 
+typedef enum { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR, SEVERITY_FATAL } Severity;
+
+// A message or a note, for a program to read.
+typedef struct {
+    Severity severity;
+    Place place; // has no path if the message has no position
+    const char *message;
+    const char *option; // the warning's switch, or NULL
+    const char *text;   // as diag_render gives it, with no colour unless that is asked for
+} Remark;
+
+typedef Vector(Remark) RemarkList;
+
+// Appends all messages and their notes to `remarks`, in source order, and forgets them.
+void diag_list(Diagnostics *diag, Arena *arena, RemarkList *remarks);
 // Appends all messages as text, in source order, and forgets them.
 void diag_render(Diagnostics *diag, Buffer *text);
 // The same as one run of SARIF, by this `version` of the tool. There is a run even with no message.

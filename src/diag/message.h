@@ -3,8 +3,6 @@
 
 #include "diag/diag.h"
 
-typedef enum { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR, SEVERITY_FATAL } Severity;
-
 enum { MOST_RANGES = 3, MOST_STOPS = 11 };
 
 typedef struct Message {
@@ -32,6 +30,8 @@ typedef struct {
 
 // Appends a message and its notes in gcc's form.
 void render_message(Renderer *renderer, const Message *message);
+// The same without its notes.
+void render_alone(Renderer *renderer, const Message *message);
 // Appends one run of a SARIF log, and a comma.
 void render_sarif(const Renderer *renderer, const Message *const *messages, size_t count,
                   const char *version, bool succeeded);

@@ -231,19 +231,22 @@ size_t trace_expansion(Sources *sources, Position position, Stop *stops) {
     return count + 1;
 }
 
-void render_message(Renderer *renderer, const Message *message) {
-    for (; message; message = message->note) {
-        Stop stops[MOST_STOPS];
-        size_t count = trace_expansion(renderer->sources, message->at, stops);
-        render_lead(renderer, stops[0].at, message->severity);
-        append_printable(renderer->text, message->text);
-        render_option(renderer, message);
-        buffer_byte(renderer->text, '\n');
-        render_source(renderer, stops[0].at, message);
-        for (size_t i = 1; i < count; i++) {
-            render_lead(renderer, stops[i].at, SEVERITY_NOTE);
-            buffer_format(renderer->text, "in expansion of macro '%s'\n", stops[i].macro);
-            render_source(renderer, stops[i].at, &(Message){.severity = SEVERITY_NOTE});
-        }
+void render_alone(Renderer *renderer, const Message *message) {
+    Stop stops[MOST_STOPS];
+    size_t count = trace_expansion(renderer->sources, message->at, stops);
+    render_lead(renderer, stops[0].at, message->severity);
+    append_printable(renderer->text, message->text);
+    render_option(renderer, message);
+    buffer_byte(renderer->text, '\n');
+    render_source(renderer, stops[0].at, message);
+    for (size_t i = 1; i < count; i++) {
+        render_lead(renderer, stops[i].at, SEVERITY_NOTE);
+        buffer_format(renderer->text, "in expansion of macro '%s'\n", stops[i].macro);
+        render_source(renderer, stops[i].at, &(Message){.severity = SEVERITY_NOTE});
     }
+}
+
+void render_message(Renderer *renderer, const Message *message) {
+    for (; message; message = message->note)
+        render_alone(renderer, message);
 }

@@ -33,9 +33,9 @@ static inline Front *front_create(Heap *heap, const FrontSettings *settings, con
     return front;
 }
 
-static inline void front_open(Front *front, const char *path) {
+static inline void front_open(Front *front, const char *path, Str text) {
     front->pp =
-        pp_create(front->arena.heap, front->sources, front->diag, &front->settings.pp, path);
+        pp_create(front->arena.heap, front->sources, front->diag, &front->settings.pp, path, text);
 }
 
 // Starts the parser, or has that of a precompiled header go on.

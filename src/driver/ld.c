@@ -28,6 +28,7 @@ typedef struct {
     bool shows_script;
     bool has_script_option;
     const char *default_script;
+    bool is_embedded;
     bool is_done; // --help or --version has been answered
 } Command;
 
@@ -110,6 +111,11 @@ static void print_help(Arena *arena, const LinkTarget *target) {
     buffer_format(&text, "\nkiln-ld: supported targets: %s\nkiln-ld: supported emulations: %s\n",
                   target->format, target->emulation);
     fputs(buffer_terminate(&text), stdout);
+}
+
+static void refuse_if_embedded(const Command *command, const char *option) {
+    if (command->is_embedded)
+        fail("libkiln does not take the linker's '%s', which prints", option);
 }
 
 static _Noreturn void refuse_value(const Argument *argument) {
@@ -298,6 +304,7 @@ static void apply_special(Arena *arena, Command *command, Special special,
         options->sysv_hash = strcmp(argument->value, "gnu") != 0;
         break;
     case SPECIAL_HELP:
+        refuse_if_embedded(command, "--help");
         print_help(arena, options->target);
         command->is_done = true;
         break;
@@ -344,6 +351,7 @@ static void apply_special(Arena *arena, Command *command, Special special,
         command->shows_version = command->shows_script = options->trace = true;
         break;
     case SPECIAL_VERSION:
+        refuse_if_embedded(command, "--version");
         print_version(true);
         command->is_done = true;
         break;
@@ -454,8 +462,9 @@ static int run_link(Arena *arena, const LinkOptions *options) {
 
 // The options have no inputs if the arguments only ask for information.
 static LinkOptions read_command(Arena *arena, StringList arguments, const MemoryInput *inputs,
-                                size_t count) {
+                                size_t count, bool is_embedded) {
     Command command = default_command(&link_target_x86_64);
+    command.is_embedded = is_embedded;
     OptionReader reader = {.table = &option_table, .words = arguments};
     for (Argument argument; !command.is_done && options_next(&reader, &argument);) {
         if (argument.option) {
@@ -470,8 +479,12 @@ static LinkOptions read_command(Arena *arena, StringList arguments, const Memory
     }
     if (command.is_done)
         return (LinkOptions){0};
-    if (command.shows_version)
+    if (command.options.map_file && strcmp(command.options.map_file, "-") == 0)
+        refuse_if_embedded(&command, "--print-map");
+    if (command.shows_version) {
+        refuse_if_embedded(&command, "-v");
         print_version(false);
+    }
     if (command.default_script && !command.has_script_option)
         apply_scripting(arena, &command, SPECIAL_SCRIPT,
                         &(Argument){.value = command.default_script});
@@ -487,17 +500,28 @@ static LinkOptions read_command(Arena *arena, StringList arguments, const Memory
 }
 
 int ld_run(Arena *arena, StringList arguments, const MemoryInput *inputs, size_t count) {
-    LinkOptions options = read_command(arena, arguments, inputs, count);
+    LinkOptions options = read_command(arena, arguments, inputs, count, false);
     return options.inputs.count != 0 ? run_link(arena, &options) : 0;
 }
 
 Str ld_link_image(Arena *arena, StringList arguments, const MemoryInput *inputs, size_t count,
                   Diagnostics *diag, Buffer *report) {
-    LinkOptions options = read_command(arena, arguments, inputs, count);
+    LinkOptions options = read_command(arena, arguments, inputs, count, false);
     if (options.inputs.count == 0)
         fail("the linker was asked for information, and linked nothing");
     Str image = {0};
     options.image = &image;
+    link_run(arena, &options, diag, report);
+    return image;
+}
+
+Str ld_link_embedded(Arena *arena, StringList arguments, const MemoryInput *inputs, size_t count,
+                     const LinkHost *host, Diagnostics *diag, Buffer *report) {
+    LinkOptions options = read_command(arena, arguments, inputs, count, true);
+    Str image = {0};
+    options.image = &image;
+    options.host = host;
+    options.threads = 1;
     link_run(arena, &options, diag, report);
     return image;
 }

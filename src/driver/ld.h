@@ -4,6 +4,7 @@
 
 #include "base/vector.h"
 #include "diag/diag.h"
+#include "link/host.h"
 #include "link/memory_input.h"
 
 int ld_main(Arena *arena, StringList arguments);
@@ -13,6 +14,10 @@ int ld_run(Arena *arena, StringList arguments, const MemoryInput *inputs, size_t
 // printed: they go where link_run puts them.
 Str ld_link_image(Arena *arena, StringList arguments, const MemoryInput *inputs, size_t count,
                   Diagnostics *diag, Buffer *report);
+// The same inside another program: on the caller's thread, and with options that print refused.
+// `host` may be NULL.
+Str ld_link_embedded(Arena *arena, StringList arguments, const MemoryInput *inputs, size_t count,
+                     const LinkHost *host, Diagnostics *diag, Buffer *report);
 
 int ar_main(Arena *arena, StringList arguments);
 int ranlib_main(Arena *arena, StringList arguments);

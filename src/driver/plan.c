@@ -98,7 +98,7 @@ static void save_stage(Task *task, Step *step, Stage stage, const char *output, 
     task->steps[task->step_count] = *step;
     task->steps[task->step_count].stage = stage;
     task->outputs[task->step_count++] = output;
-    *step = (Step){output, written, step->stage, NULL, step->counts_path};
+    *step = (Step){output, written, step->stage, .counts_path = step->counts_path};
 }
 
 static void save_temporaries(const Command *command, Task *task, Step *step) {
@@ -114,8 +114,7 @@ static void save_temporaries(const Command *command, Task *task, Step *step) {
 
 static Task plan_task(const Command *command, const Input *input) {
     Task task = {.input = input};
-    Step step = {input->path, input->language, MIN(command->last_stage, STAGE_ASSEMBLE), NULL,
-                 NULL};
+    Step step = {input->path, input->language, .stage = MIN(command->last_stage, STAGE_ASSEMBLE)};
     if (step_precompiles(&step) && command->is_preprocessed)
         fail("%s: a header cannot be precompiled under '-fpreprocessed'", input->path);
     if (step.language == LANGUAGE_ASSEMBLY_WITH_CPP && step.stage < STAGE_ASSEMBLE)

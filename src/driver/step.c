@@ -90,6 +90,8 @@ static Str assemble(Run *run, Str text) {
 }
 
 static Str read_source(const Run *run) {
+    if (run->step->text.text)
+        return file_from_text(run->arena->heap, run->step->text).contents;
     File file;
     if (!file_read(run->arena->heap, run->step->path, &file))
         fail("%s: %s", run->step->path, strerror(errno));
@@ -200,7 +202,7 @@ static void take_step(void *argument) {
         *product = optimize_text(run);
         return;
     }
-    front_open(run->front, step->path);
+    front_open(run->front, step->path, step->text);
     if (step->stage == STAGE_PREPROCESS)
         *product = preprocess(run);
     else if (step->language == LANGUAGE_ASSEMBLY_WITH_CPP)
@@ -217,7 +219,7 @@ static void take_step(void *argument) {
 
 // `failure` is why the step gave up, or empty.
 static void render_messages(const Run *run, const char *failure) {
-    if (run->command->message_format == MESSAGES_TEXT) {
+    if (run->command->message_format == MESSAGES_TEXT && !run->step->remarks) {
         diag_render(run->front->diag, &run->result->messages);
         if (*failure)
             buffer_format(&run->result->messages, "%s: error: %s\n", run->command->tool, failure);
@@ -225,7 +227,10 @@ static void render_messages(const Run *run, const char *failure) {
     }
     if (*failure)
         diag_error(run->front->diag, NO_POSITION, "%s", failure);
-    diag_render_sarif(run->front->diag, KILN_VERSION, &run->result->sarif_run);
+    if (run->step->remarks)
+        diag_list(run->front->diag, run->result->messages.arena, run->step->remarks);
+    else
+        diag_render_sarif(run->front->diag, KILN_VERSION, &run->result->sarif_run);
 }
 
 bool step_run(const Command *command, const Step *step, Arena *arena, bool may_use_worker,

@@ -9,6 +9,8 @@ typedef struct {
     Stage stage;             // any but STAGE_LINK
     const char *rule_target; // if not NULL, a make rule is wanted; -MT and -MQ outrank this
     const char *counts_path; // the .gcda file, under --coverage
+    Str text;                // if not null, the source itself, which `path` only names
+    RemarkList *remarks;     // if not NULL, takes the messages in place of the result
 } Step;
 
 static inline bool step_precompiles(const Step *step) {

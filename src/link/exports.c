@@ -114,7 +114,8 @@ static bool is_excluded(const Link *link, const Object *object) {
 static bool binds_to_itself(const Link *link, const Symbol *symbol) {
     const LinkOptions *options = link->options;
     Symbolic symbolic = options->symbolic;
-    return symbol->binding != STB_GNU_UNIQUE &&
+    bool is_hosts = options->host && !symbol->object && !symbol->section;
+    return symbol->binding != STB_GNU_UNIQUE && !is_hosts &&
            (symbolic == SYMBOLIC_ALL || options->dynamic_lists.count != 0 || options->lists_data ||
             options->lists_operator_new || options->lists_type_information ||
             (symbolic == SYMBOLIC_FUNCTIONS && symbol_is_function(symbol)));

@@ -144,7 +144,9 @@ void link_run(Arena *arena, const LinkOptions *options, Diagnostics *diag, Buffe
     if (!options->relocatable || options->define_commons)
         allocate_commons(link);
     if (!options->relocatable) {
+        bind_to_host(link);
         define_boundaries(link);
+        bind_rest_to_host(link);
         decide_exports(link);
     }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "diag/diag.h"
+#include "link/host.h"
 #include "link/target.h"
 #include "obj/compress.h"
 
@@ -65,8 +66,9 @@ typedef struct {
     const LinkTarget *target;
     Product product;
     const char *output;
-    Str *image;       // if not NULL, it gets the output, and no file is written
-    unsigned threads; // 0 for as many as pay
+    Str *image;           // if not NULL, it gets the output, and no file is written
+    unsigned threads;     // 0 for as many as pay
+    const LinkHost *host; // or NULL
 
     InputList inputs;
     StringList library_folders;

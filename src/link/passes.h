@@ -257,6 +257,12 @@ void make_dynamic_symbols(Link *link);
 void write_dynamic_symbols(Link *link);
 void make_version_tables(Link *link);
 
+// host.c
+
+// These define symbols as `options->host` says, if there is one.
+void bind_to_host(Link *link);
+void bind_rest_to_host(Link *link);
+
 // symbol_table.c
 
 void make_symbol_table(Link *link);

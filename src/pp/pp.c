@@ -42,7 +42,7 @@ static void create_names(Preprocessor *pp) {
 }
 
 Preprocessor *pp_create(Heap *heap, Sources *sources, Diagnostics *diag, const PpOptions *options,
-                        const char *path) {
+                        const char *path, Str text) {
     Preprocessor *pp = heap_take(heap, sizeof *pp, 64);
     pp->arena.heap = heap;
     pp->sources = sources;
@@ -55,7 +55,9 @@ Preprocessor *pp_create(Heap *heap, Sources *sources, Diagnostics *diag, const P
     pp->spelling = pp->text = pp->path = (Buffer){.arena = &pp->arena};
     pp->paths = pp->subfolders = pp->once_files = pp->predicates = (Map){.arena = &pp->arena};
     File file;
-    if (!file_read(heap, path, &file))
+    if (text.text)
+        file = file_from_text(heap, text);
+    else if (!file_read(heap, path, &file))
         diag_fatal(diag, NO_POSITION, "%s: %s", path, strerror(errno));
     pp->main_file = make_source_file(pp, strcmp(path, "-") == 0 ? "<stdin>" : path, file);
     create_names(pp);

@@ -66,10 +66,11 @@ typedef struct {
     unsigned max_include_depth;         // -fmax-include-depth; 0 means 200
 } PpOptions;
 
-// Makes a preprocessor for the file `path`, where "-" is standard input. It keeps `options`, which
-// it does not change. Gives up, as all functions here may, through diag_fatal or fail.
+// Makes a preprocessor for the file `path`, where "-" is standard input, or for `text` under that
+// name unless it is null. It keeps `options`, which it does not change. Gives up, as all functions
+// here may, through diag_fatal or fail.
 Preprocessor *pp_create(Heap *heap, Sources *sources, Diagnostics *diag, const PpOptions *options,
-                        const char *path);
+                        const char *path, Str text);
 
 // Returns the next tokens of the translation unit, which are good until the next call. They end
 // with a TOKEN_REFILL, after at least one other token, or with TOKEN_END.
