@@ -35,7 +35,7 @@ BENCH_PACKAGES += autoconf automake autopoint clang-19 cmake libtool libtcc-dev
 TOOLS := cc cpp as ld ar ranlib strip objcopy
 TOOLS += nm readelf size ldd
 TOOLS += objdump addr2line
-TOOLS += make env run
+TOOLS += make env run explain
 LANGUAGE := -std=gnu17 -D_GNU_SOURCE -Isrc -Iinclude -I$(BUILD)/generated -Wall -Wextra
 # A build starts the compiler thousands of times: a fixed address and no shared library but libc
 # leave the dynamic linker next to nothing to do.

@@ -6,6 +6,7 @@
 #include "base/options.h"
 #include "driver/tools.h"
 #include "link/link.h"
+#include "link/record.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -524,6 +525,16 @@ Str ld_link_embedded(Arena *arena, StringList arguments, const MemoryInput *inpu
     options.threads = 1;
     link_run(arena, &options, diag, report);
     return image;
+}
+
+void ld_link_recorded(Arena *arena, StringList arguments, const MemoryInput *inputs, size_t count,
+                      Diagnostics *diag, LinkRecord *record) {
+    LinkOptions options = read_command(arena, arguments, inputs, count, true);
+    if (options.map_file || options.dependency_file || options.is_flat)
+        fail("options that write other files do not apply");
+    options.image = &record->image;
+    options.record = record;
+    link_run(arena, &options, diag, &(Buffer){.arena = arena});
 }
 
 int ld_main(Arena *arena, StringList arguments) {

@@ -7,6 +7,8 @@
 #include "link/host.h"
 #include "link/memory_input.h"
 
+struct LinkRecord;
+
 int ld_main(Arena *arena, StringList arguments);
 // The same, but an operand whose pointer is the `name` of one of `inputs` is taken from memory.
 int ld_run(Arena *arena, StringList arguments, const MemoryInput *inputs, size_t count);
@@ -18,6 +20,9 @@ Str ld_link_image(Arena *arena, StringList arguments, const MemoryInput *inputs,
 // `host` may be NULL.
 Str ld_link_embedded(Arena *arena, StringList arguments, const MemoryInput *inputs, size_t count,
                      const LinkHost *host, Diagnostics *diag, Buffer *report);
+// Links in memory for `kiln explain`, and fills in `record`. Fails if another file is asked for.
+void ld_link_recorded(Arena *arena, StringList arguments, const MemoryInput *inputs, size_t count,
+                      Diagnostics *diag, struct LinkRecord *record);
 
 int ar_main(Arena *arena, StringList arguments);
 int ranlib_main(Arena *arena, StringList arguments);

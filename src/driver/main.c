@@ -17,6 +17,7 @@ static const Tool tools[] = {
     {"cc", cc_main, "compile and link C and assembly"},
     {"run", run_main, "compile C and run it at once"},
     {"cpp", cpp_main, "preprocess C"},
+    {"explain", explain_main, "show each stage from source to process, as a web page"},
     {"as", as_main, "assemble"},
     {"ld", ld_main, "link objects and libraries"},
     {"ar", ar_main, "make, change and read archives"},

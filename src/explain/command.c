@@ -17,6 +17,10 @@ typedef struct {
 } StageRow;
 
 static const StageRow stages[] = {
+    {"asm", explain_assembly, "each instruction beside its bytes"},
+    {"object", explain_object, "the object's sections, symbols and relocations"},
+    {"link", explain_link, "who defined each symbol, and each relocation before and after"},
+    {"load", explain_load, "the program's memory, its libraries, and a call's way into them"},
     {NULL, NULL, NULL},
 };
 
@@ -87,7 +91,8 @@ static void list_units(Explanation *explanation) {
             fail("%s: %m", input->path);
         Step step = {input->path, input->language, STAGE_ASSEMBLE, NULL,
                      arena_format(explanation->arena, "%s.gcda", input->path)};
-        PUSH(explanation->arena, &explanation->units, (ExplainedUnit){.step = step});
+        PUSH(explanation->arena, &explanation->units,
+             (ExplainedUnit){.step = step, .link_word = input->link_word});
     }
     if (explanation->units.count == 0)
         fail("no source files");
@@ -207,6 +212,11 @@ int explain_main(Arena *arena, StringList arguments) {
     spare_inputs(command, output);
 
     bool succeeded = compile_units(&explanation);
+    bool needs_link = !stage || stage->tell == explain_link || stage->tell == explain_load;
+    if (succeeded && needs_link && command.last_stage == STAGE_LINK) {
+        explanation.linked = explain_run_link(&explanation, &command, &explanation.diagnostics);
+        succeeded = explanation.linked != NULL;
+    }
     Str product = stage ? tell_stage(&explanation, stage, true, &succeeded)
                         : make_page(&explanation, &succeeded);
     fputs(buffer_terminate(&explanation.diagnostics), stderr);

@@ -5,10 +5,14 @@
 #include "base/json.h"
 #include "driver/step.h"
 
+typedef struct ExaminedObject ExaminedObject;
+
 // One source on the command line, and how far it came.
 typedef struct {
-    Step step;  // its path and language; the stage is STAGE_ASSEMBLE
-    Str object; // empty if it did not compile
+    Step step;                // its path and language; the stage is STAGE_ASSEMBLE
+    Str object;               // empty if it did not compile
+    uint32_t link_word;       // where it stands among the linker's words
+    ExaminedObject *examined; // NULL until a stage needs it
 } ExplainedUnit;
 
 // One of the user's files, as the page shows it.
@@ -24,16 +28,22 @@ typedef struct {
     const Command *command;
     Vector(ExplainedUnit) units;
     Vector(ShownSource) sources;
-    Map source_numbers; // by path
-    Buffer diagnostics; // of the build, as a terminal shows them
-    Linked *linked;     // NULL if the link was not reached, or failed
-    Buffer *json;       // for the page; NULL under --stage
-    Buffer *text;       // under --stage; otherwise NULL
+    Map source_numbers;      // by path
+    Buffer diagnostics;      // of the build, as a terminal shows them
+    Linked *linked;          // NULL if the link was not reached, or failed
+    struct Decoder *decoder; // NULL until an instruction is decoded
+    Buffer *json;            // for the page; NULL under --stage
+    Buffer *text;            // under --stage; otherwise NULL
 } Explanation;
 
 // A stage writes one value with no key to `json`, or else lines to `text`. If it returns false or
 // gives up, it was not reached, and what it wrote is dropped.
 typedef bool StageTeller(Explanation *explanation);
+
+StageTeller explain_assembly, explain_object, explain_link, explain_load;
+
+// Links the units' objects in memory, as `command` says. Returns NULL if that fails.
+Linked *explain_run_link(Explanation *explanation, const Command *command, Buffer *messages);
 
 // Returns the index among `sources` of the user's file `path`, which is read when first asked for,
 // or -1 if it is no regular file.

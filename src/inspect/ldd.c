@@ -318,6 +318,34 @@ static void load_interpreter(Search *search) {
         buffer_format(&search->inspection->out, "\t%s => not found\n", path);
 }
 
+static void load_program(Search *search) {
+    search->program->is_requested = true;
+    PUSH(search->arena, &search->queue, search->program);
+    load_interpreter(search);
+    load_all(search);
+}
+
+NeededLibraries ldd_list(Arena *arena, const ElfFile *file, const LddOptions *options) {
+    Search search = {inspection_create(arena, "ldd"), arena, options, .by_name = {.arena = arena},
+                     .by_inode = {.arena = arena}};
+    search.program = add_object(&search, *file, "the file itself");
+    if (dynamic_text(search.program, DT_NEEDED) &&
+        loader_facts(arena, file->header->e_machine, &search.facts))
+        load_program(&search);
+    NeededLibraries libraries = {0};
+    for (uint32_t i = 0; i < search.queue.count; i++) {
+        const Loaded *object = search.queue.items[i];
+        for (uint32_t j = 0; j < object->requests.count; j++) {
+            const Request *need = &object->requests.items[j];
+            if (need->is_first)
+                PUSH(arena, &libraries,
+                     (NeededLibrary){need->name, i ? object->path : NULL, need->library->path,
+                                     need->library->reason});
+        }
+    }
+    return libraries;
+}
+
 static void show_file(Inspection *inspection, const InspectedFile *input, const void *context) {
     Arena *arena = &inspection->scratch;
     Search search = {inspection, arena, context, .by_name = {.arena = arena},
@@ -337,10 +365,7 @@ static void show_file(Inspection *inspection, const InspectedFile *input, const 
     char real_path[PATH_MAX];
     if (elf_find_segment(&input->file, PT_INTERP) && realpath(input->path, real_path))
         program->origin = folder_of(arena, real_path);
-    program->is_requested = true;
-    PUSH(arena, &search.queue, program);
-    load_interpreter(&search);
-    load_all(&search);
+    load_program(&search);
     for (uint32_t i = 0; i < search.queue.count; i++)
         check_versions(&search, search.queue.items[i]);
     put_tree(&search, program, 0);

@@ -164,4 +164,6 @@ void link_run(Arena *arena, const LinkOptions *options, Diagnostics *diag, Buffe
     write_map_file(link);
     write_dependency_file(link);
     write_output(link);
+    if (options->record)
+        record_link(link, options->record);
 }

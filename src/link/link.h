@@ -66,9 +66,10 @@ typedef struct {
     const LinkTarget *target;
     Product product;
     const char *output;
-    Str *image;           // if not NULL, it gets the output, and no file is written
-    unsigned threads;     // 0 for as many as pay
-    const LinkHost *host; // or NULL
+    struct LinkRecord *record; // if not NULL, it gets what the link decided
+    Str *image;                // if not NULL, it gets the output, and no file is written
+    unsigned threads;          // 0 for as many as pay
+    const LinkHost *host;      // or NULL
 
     InputList inputs;
     StringList library_folders;

@@ -389,3 +389,7 @@ void fill_kept_relocations(Link *link);
 
 void write_map_file(Link *link);
 void write_dependency_file(Link *link);
+
+// record.c
+
+void record_link(const Link *link, struct LinkRecord *record);

@@ -1,0 +1,141 @@
+// The stage `asm`: each function's instructions beside their bytes, decoded from the object itself,
+// and the bytes of its data.
+#include "explain/examine.h"
+
+#include "base/file.h"
+
+#include <ctype.h>
+
+enum { BYTES_PER_ROW = 16, MOST_DATA_ROWS = 16, LONGEST_CAPTION = 100, MOST_OPEN_BYTES = 2000 };
+
+typedef Vector(Str) Lines;
+
+typedef struct {
+    Explanation *explanation;
+    const ExaminedObject *object;
+    Lines *lines; // of each source, split when first quoted
+    uint32_t section;
+    uint32_t next_start, next_relocation;
+} Listing;
+
+static const char *caption_of(const Listing *listing, SourceLine at) {
+    Arena *arena = listing->explanation->arena;
+    const ShownSource *source = &listing->explanation->sources.items[at.source];
+    Lines *lines = &listing->lines[at.source];
+    for (Str rest = lines->count ? (Str){0} : source->text; rest.length != 0;) {
+        const char *end = memchr(rest.text, '\n', rest.length);
+        size_t length = end ? (size_t)(end + 1 - rest.text) : rest.length;
+        size_t indent = strspn(rest.text, " \t");
+        PUSH(arena, lines, (Str){rest.text + indent, length - indent - (end != NULL)});
+        rest = (Str){rest.text + length, rest.length - length};
+    }
+    Str line = at.line <= lines->count ? lines->items[at.line - 1] : STR("");
+    return arena_format(arena, "%s:%u  %.*s", path_base_name(source->path), at.line,
+                        (int)MIN(line.length, LONGEST_CAPTION), line.text);
+}
+
+static ReportRow instruction_row(Listing *listing, uint64_t start, uint64_t end) {
+    Arena *arena = listing->explanation->arena;
+    const ExaminedObject *object = listing->object;
+    const ExaminedSection *section = &object->sections[listing->section];
+    Str bytes = {section->bytes.text + start, end - start};
+    DecodedInstruction instruction =
+        decode_instruction(listing->explanation, &object->file, bytes, start);
+    const char *target = NULL, *shown = NULL;
+    for (; listing->next_relocation < section->relocations.count; listing->next_relocation++) {
+        const Elf64_Rela *relocation = &section->relocations.items[listing->next_relocation];
+        if (relocation->r_offset >= end)
+            break;
+        target = name_of_target(object, listing->section, relocation);
+        shown = show_patch(arena, section->bytes.text,
+                           patch_of(object, listing->section, relocation), relocation);
+    }
+    if (!target && instruction.reference != REFERS_TO_NOTHING)
+        target = arena_format(arena, "%s <%s>", show_hex(arena, instruction.target),
+                              name_of_place(object, listing->section, instruction.target));
+    return (ReportRow){line_of_place(object, listing->section, start),
+                       {show_hex(arena, start), shown ? shown : show_bytes(arena, bytes, 0, 0),
+                        show_instruction(arena, &instruction, target)}};
+}
+
+static void list_code(Listing *listing, uint64_t end) {
+    Explanation *explanation = listing->explanation;
+    const uint64_t *starts = listing->object->sections[listing->section].starts.items;
+    ReportTable table = {"listing",
+                         .columns = {"Offset:dim", "Bytes:bytes", "Instruction:instruction"}};
+    for (SourceLine last = NO_LINE; starts[listing->next_start] < end; listing->next_start++) {
+        ReportRow row =
+            instruction_row(listing, starts[listing->next_start], starts[listing->next_start + 1]);
+        if (row.at.line != 0 && (row.at.line != last.line || row.at.source != last.source))
+            ADD_ROW(explanation, &table, row.at, caption_of(listing, row.at));
+        PUSH(explanation->arena, &table.rows, row);
+        last = row.at;
+    }
+    report_table(explanation, &table);
+}
+
+static void list_data(const Listing *listing, uint64_t start, uint64_t end) {
+    Explanation *explanation = listing->explanation;
+    Arena *arena = explanation->arena;
+    const char *contents = listing->object->sections[listing->section].bytes.text;
+    SourceLine at = line_of_place(listing->object, listing->section, start);
+    ReportTable table = {"listing", .columns = {"Offset:dim", "Bytes:bytes", "As text:code"}};
+    for (; start < end && table.rows.count < MOST_DATA_ROWS; start += BYTES_PER_ROW) {
+        Str bytes = {contents + start, MIN(end - start, BYTES_PER_ROW)};
+        char *text = arena_string(arena, bytes);
+        for (size_t i = 0; i < bytes.length; i++)
+            text[i] = isprint((uint8_t)text[i]) ? text[i] : '.';
+        ADD_ROW(explanation, &table, at, show_hex(arena, start), show_bytes(arena, bytes, 0, 0),
+                text);
+    }
+    if (start < end)
+        ADD_ROW(explanation, &table, at,
+                arena_format(arena, "and %s more", show_count(arena, end - start, "byte")));
+    report_table(explanation, &table);
+}
+
+// Each label begins a part.
+static void list_section(Listing *listing) {
+    Arena *arena = listing->explanation->arena;
+    const ExaminedSection *section = &listing->object->sections[listing->section];
+    const SymbolRun *labels = &listing->object->labels.of_section[listing->section];
+    uint32_t next = 0;
+    for (uint64_t start = 0, end; start < section->bytes.length; start = end) {
+        while (next < labels->count && labels->items[next].value <= start)
+            next++;
+        end = MIN(next < labels->count ? labels->items[next].value : UINT64_MAX,
+                  section->bytes.length);
+        const char *title = arena_format(
+            arena, "%s: %s of %s", name_of_place(listing->object, listing->section, start),
+            show_count(arena, end - start, "byte"), section->starts.count ? "code" : "data");
+        bool is_open = start < MOST_OPEN_BYTES && listing->object->file.section_count < 50;
+        report_begin(listing->explanation, is_open ? PART_OPEN : PART_FOLDED, title);
+        if (section->starts.count != 0)
+            list_code(listing, end);
+        else
+            list_data(listing, start, end);
+        report_end(listing->explanation);
+    }
+}
+
+bool explain_assembly(Explanation *explanation) {
+    Lines *lines = NEW_ARRAY(explanation->arena, Lines, explanation->sources.count);
+    bool was_reached = false;
+    report_begin(explanation, PART_PLAIN, NULL);
+    for (uint32_t i = 0; i < explanation->units.count; i++) {
+        const ExaminedObject *object = examine_unit(explanation, &explanation->units.items[i]);
+        if (!object)
+            continue;
+        was_reached = true;
+        report_begin(explanation, PART_PLAIN, object->file.name);
+        for (uint32_t j = 1; j < object->file.section_count; j++) {
+            const ElfSection *header = &object->file.sections[j];
+            if (header->sh_flags & SHF_ALLOC && header->sh_type != SHT_NOTE &&
+                strcmp(object->sections[j].name, ".eh_frame") != 0)
+                list_section(&(Listing){explanation, object, lines, .section = j});
+        }
+        report_end(explanation);
+    }
+    report_end(explanation);
+    return was_reached;
+}

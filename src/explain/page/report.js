@@ -1,0 +1,114 @@
+// The stages from assembly onwards. Each is a report of notes, tables and parts (see report.h).
+"use strict";
+
+const ROWS_PER_FOLD = 400;
+const PARTS_PER_FOLD = 100;
+
+// Square brackets mark the bytes that a relocation fills in.
+function drawBytes(text) {
+  return text.split(/[[\]]/).map((part, index) => (index === 1 ? el("mark", {}, part) : part));
+}
+
+function drawAssembly(text) {
+  const kinds = [null, "comment", "register", "number"];
+  const pieces = text.split(/(#.*|<.*)|(%\w+)|(\$?-?\b0x[\da-f]+)/);
+  const drawn = pieces.map((piece, index) => piece && el("span", { class: kinds[index % 4] }, piece));
+  const [, mnemonic, rest] = /^(\S*)([^]*)$/.exec(pieces[0]);
+  return [el("span", { class: "keyword" }, mnemonic), rest, drawn.slice(1)];
+}
+
+function drawAccess(text) {
+  return text && el("span", { class: "access", "data-access": text }, text);
+}
+
+function drawCell(text, kind) {
+  const draw = { bytes: drawBytes, instruction: drawAssembly, access: drawAccess }[kind];
+  return el("td", { class: kind && `cell-${kind}` }, draw ? draw(text) : text);
+}
+
+function drawRows({ columns, rows, style }) {
+  const split = columns.map((column) => column.split(":"));
+  const drawRow = function ({ cells, at }) {
+    if (cells.length > 1) return el("tr", { at }, cells.map((text, i) => drawCell(text, split[i][1])));
+    return el("tr", { at, class: "caption" }, el("td", { colspan: columns.length }, cells[0]));
+  };
+  const head = style !== "listing" && el("tr", {}, split.map(([title]) => el("th", {}, title)));
+  const summarize = (part, start) => `Rows ${start + 1} to ${start + part.length}`;
+  return foldEach(rows, ROWS_PER_FOLD, summarize, (part) =>
+    el("div", { class: "card" }, el("table", { class: `table ${style || ""}` }, head && head.cloneNode(true), part.map(drawRow))),
+  );
+}
+
+// The address space, from low addresses at the top.
+function drawMemory({ rows }) {
+  const drawRegion = function ({ cells: [address, size, access, purpose, holds] }) {
+    const title = [el("b", {}, purpose), el("span", { class: "dim" }, size), drawAccess(access)];
+    const names = holds && holds.split(" ").map((name) => el("code", {}, name));
+    const attributes = { class: address ? "region" : "region elsewhere", "data-access": access };
+    return [el("code", { class: "dim" }, address), el("div", attributes, el("p", {}, title), names)];
+  };
+  return el("div", { class: "memory" }, rows.map(drawRegion));
+}
+
+// A call's way, as boxes joined by arrows. Steps in one place share a box.
+function drawWay({ rows }) {
+  const stops = [];
+  for (const { cells: [where, address, code, why], at } of rows) {
+    const last = stops[stops.length - 1];
+    if (!last || last.where !== where) stops.push({ where, address, why, at, lines: [code] });
+    else last.lines.push(code);
+  }
+  const drawStop = ({ where, address, why, at, lines }) =>
+    el(
+      "li",
+      { at, "data-place": where.split(",")[0] },
+      el("b", {}, where),
+      address && el("code", { class: "dim" }, address),
+      lines.map((line) => el("div", { class: "code" }, line)),
+      why && el("p", {}, why),
+    );
+  return el("ol", { class: "way" }, stops.map(drawStop));
+}
+
+function drawBlock(block) {
+  if (typeof block === "string") return el("p", { class: "note" }, block);
+  if (block.rows) return ({ memory: drawMemory, way: drawWay }[block.style] || drawRows)(block);
+  const draw = () => drawBlocks(block.blocks);
+  if ("open" in block) return fold(block.title, draw, { open: block.open, holds: block });
+  return el("div", { class: "part" }, el("h3", {}, block.title), draw());
+}
+
+function drawBlocks(blocks) {
+  const summarize = (part) => `From ${(part.find((block) => block.title) || {}).title}`;
+  return foldEach(blocks, PARTS_PER_FOLD, summarize, (part) => part.map(drawBlock));
+}
+
+function registerReport(name, title, intro) {
+  const render = (data, container) => container.append(el("div", { class: "report" }, drawBlocks(data.blocks)));
+  registerStage({ name, title, intro, render });
+}
+
+registerReport(
+  "asm",
+  "Assembly",
+  "The processor runs only bytes. Here is each instruction's offset, its bytes, and its name in " +
+    "assembly language. Marked bytes are blanks: addresses that nobody knows yet.",
+);
+registerReport(
+  "object",
+  "Object",
+  "Each source becomes an object file: its bytes, the names that it defines and needs, and a " +
+    "list of the blanks that are still to be filled in.",
+);
+registerReport(
+  "link",
+  "Link",
+  "The linker joins your objects with start-up code and libraries. It gives everything an " +
+    "address, finds a definition for each name, and fills in the blanks.",
+);
+registerReport(
+  "load",
+  "Load",
+  "To run the program, the kernel maps its file into memory, and the dynamic linker adds the " +
+    "shared libraries. Then it is a process.",
+);
