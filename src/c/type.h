@@ -230,3 +230,5 @@ Type *type_common(Types *types, Type *a, Type *b);
 const char *type_kind_name(TypeKind kind);
 // The type as gcc writes it in a message, with its quotes: 'size_t' {aka 'long unsigned int'}.
 const char *type_quoted(Arena *arena, const Type *type);
+// The type with its typedef names, and no quotes.
+const char *type_as_written(Arena *arena, const Type *type);

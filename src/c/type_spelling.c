@@ -153,8 +153,12 @@ static const char *spelling(Arena *arena, const Type *type, bool uses_typedefs) 
     return buffer_terminate(&writer.text);
 }
 
+const char *type_as_written(Arena *arena, const Type *type) {
+    return spelling(arena, type, true);
+}
+
 const char *type_quoted(Arena *arena, const Type *type) {
-    const char *written = spelling(arena, type, true);
+    const char *written = type_as_written(arena, type);
     const char *meant = spelling(arena, type, false);
     if (strcmp(written, meant) == 0 || strstr(meant, "<anonymous>"))
         return arena_format(arena, "'%s'", written);

@@ -29,7 +29,7 @@ static const char *shown_path(const Step *step) {
     return strcmp(step->path, "-") == 0 ? "<stdin>" : step->path;
 }
 
-static Front *create_front(const Command *command, const Step *step, Heap *heap) {
+Front *step_create_front(const Command *command, const Step *step, Heap *heap) {
     FrontSettings settings = {command->dialect, command->pp, command->warnings};
     settings.pp.answer_feature = c_answer_feature;
     if (step->language == LANGUAGE_PREPROCESSED || command->is_preprocessed)
@@ -242,7 +242,7 @@ bool step_run(const Command *command, const Step *step, Arena *arena, bool may_u
                .arena = arena,
                .may_use_worker = may_use_worker,
                .result = result};
-    run.front = create_front(command, step, arena->heap);
+    run.front = step_create_front(command, step, arena->heap);
     Failure failure;
     bool finished = attempt(take_step, &run, &failure);
     if (run.back_end_diag)
@@ -250,6 +250,7 @@ bool step_run(const Command *command, const Step *step, Arena *arena, bool may_u
     if (run.front->pp && command->lists_inclusions)
         pp_print_inclusions(run.front->pp, &result->messages);
     render_messages(&run, failure.message);
+    result->sources = run.front->sources;
     bool succeeded = finished && diag_error_count(run.front->diag) == 0;
     if (succeeded && step_precompiles(step))
         result->product = precompiled_save(run.front, arena);

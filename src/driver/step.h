@@ -2,6 +2,7 @@
 #pragma once
 
 #include "driver/command.h"
+#include "driver/front.h"
 
 typedef struct {
     const char *path;
@@ -24,7 +25,11 @@ typedef struct {
     Buffer rule;
     Buffer messages;
     Buffer sarif_run; // if that stands in place of the messages
+    Sources *sources; // that give meaning to the step's positions
 } StepResult;
+
+// Makes the front end that the step would use, with its source not yet open.
+Front *step_create_front(const Command *command, const Step *step, Heap *heap);
 
 // Runs the step with `arena` and its heap, and on a second thread too if `may_use_worker`. Returns
 // false if there were errors, which are among the messages.

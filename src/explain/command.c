@@ -6,6 +6,7 @@
 #include "driver/plan.h"
 #include "driver/system.h"
 #include "driver/tools.h"
+#include "explain/front_stages.h"
 
 #include <stdio.h>
 #include <sys/stat.h>
@@ -17,6 +18,10 @@ typedef struct {
 } StageRow;
 
 static const StageRow stages[] = {
+    {"preprocess", explain_preprocess, "the search for each header, and each macro's expansion"},
+    {"tokens", explain_tokens, "the tokens that the parser is given"},
+    {"ast", explain_ast, "the syntax tree, with types and implicit conversions"},
+    {"ir", explain_ir, "the IR after lowering, and after each pass that changes it"},
     {"asm", explain_assembly, "each instruction beside its bytes"},
     {"object", explain_object, "the object's sections, symbols and relocations"},
     {"link", explain_link, "who defined each symbol, and each relocation before and after"},

@@ -290,6 +290,8 @@ static void print_fields(const Printer *p, IrValue value) {
 void print_instruction(const Printer *p, IrValue value) {
     const IrInstruction *instruction = &p->function->instructions.items[value];
     const char *name = ir_operations[instruction->operation].name;
+    if (p->marks)
+        PUSH(p->text->arena, p->marks, (IrMark){p->text->length, instruction->position});
     if (instruction->type == IR_VOID)
         buffer_format(p->text, "    %s", name);
     else
@@ -339,19 +341,34 @@ void print_slot(const Printer *p, IrSlot slot) {
     buffer_byte(p->text, '\n');
 }
 
-void ir_print(const IrFunction *function, Buffer *text, Str (*symbol_name)(void *, IrSymbol),
-              void *context) {
-    const Printer printer = {function, text, symbol_name, .context = context};
-    print_heading(&printer);
+static void print_function(const Printer *p) {
+    const IrFunction *function = p->function;
+    Buffer *text = p->text;
+    print_heading(p);
     for (IrSlot slot = 0; slot < function->slots.count; slot++)
-        print_slot(&printer, slot);
+        print_slot(p, slot);
     for (IrValue value = 1; value < function->instructions.count; value++) {
         const IrInstruction *instruction = &function->instructions.items[value];
         if (instruction->operation == IR_LABEL)
             buffer_format(text, "L%u:", instruction->a);
         else
-            print_instruction(&printer, value);
+            print_instruction(p, value);
         buffer_byte(text, '\n');
     }
     buffer_text(text, "}\n");
+}
+
+void ir_print(const IrFunction *function, Buffer *text, Str (*symbol_name)(void *, IrSymbol),
+              void *context) {
+    print_function(&(Printer){function, text, symbol_name, .context = context});
+}
+
+void ir_show(const IrFunction *function, IrWatcher *watcher, Str (*symbol_name)(void *, IrSymbol),
+             void *context) {
+    IrListing listing = {function->symbol, symbol_name(context, function->symbol),
+                         function->position, .text = {.arena = &watcher->scratch}};
+    print_function(
+        &(Printer){function, &listing.text, symbol_name, context, .marks = &listing.marks});
+    watcher->see(watcher, "lower", &listing);
+    arena_reset(&watcher->scratch);
 }

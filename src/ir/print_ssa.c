@@ -69,7 +69,8 @@ static Printer start_printer(const Ssa *ssa, Buffer *text) {
                  NEW_ARRAY(text->arena, uint32_t, ssa->blocks.count),
                  NEW_ARRAY(text->arena, uint32_t, function->slots.count),
                  NEW_ARRAY(text->arena, uint32_t, function->scopes.count),
-                 NEW_ARRAY(text->arena, IrValue, function->parameters.count)};
+                 NEW_ARRAY(text->arena, IrValue, function->parameters.count),
+                 NULL};
     uint32_t count = 0;
     number_parameters(&p, &count);
     for (BlockId i = 0, block; (block = block_at(ssa, i)); i++) {
@@ -141,9 +142,10 @@ static void print_block(const Printer *p, BlockId id) {
     }
 }
 
-void ssa_print(const Ssa *ssa, Buffer *text) {
+static void print_function(const Ssa *ssa, Buffer *text, IrMarks *marks) {
     const IrFunction *function = &ssa->function;
     Printer p = start_printer(ssa, text);
+    p.marks = marks;
     print_heading(&p);
     for (uint32_t scope = 1; scope < function->scopes.count; scope++)
         if (p.scopes[scope])
@@ -156,6 +158,19 @@ void ssa_print(const Ssa *ssa, Buffer *text) {
         if (ssa_block(ssa, block)->first != IR_NO_VALUE)
             print_block(&p, block);
     buffer_text(text, "}\n");
+}
+
+void ssa_print(const Ssa *ssa, Buffer *text) {
+    print_function(ssa, text, NULL);
+}
+
+void ssa_show(const Ssa *ssa, IrWatcher *watcher, const char *pass) {
+    const IrFunction *function = &ssa->function;
+    IrListing listing = {function->symbol, ir_symbol_facts(ssa->symbols, function->symbol)->name,
+                         function->position, .text = {.arena = &watcher->scratch}};
+    print_function(ssa, &listing.text, &listing.marks);
+    watcher->see(watcher, pass, &listing);
+    arena_reset(&watcher->scratch);
 }
 
 void ssa_print_place(const Ssa *ssa, BlockId block, IrValue value, Buffer *text) {

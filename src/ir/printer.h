@@ -1,7 +1,7 @@
 // What the printers of the list form and of SSA form share.
 #pragma once
 
-#include "ir/ssa.h"
+#include "ir/listing.h"
 
 // All but the first four members are for SSA form, whose parts are numbered afresh.
 typedef struct {
@@ -15,6 +15,7 @@ typedef struct {
     uint32_t *slots;
     uint32_t *scopes;
     IrValue *parameters; // the instruction that stands in the heading for each
+    IrMarks *marks;      // in either form, if not NULL: gains one for each instruction
 } Printer;
 
 void print_quoted(Buffer *text, Str string);

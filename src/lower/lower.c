@@ -1,4 +1,5 @@
 // Lowering one function, from its tree to the code generator.
+#include "ir/listing.h"
 #include "lower/sanitize/hooks.h"
 
 Lowering *lower_create(Stream *stream, const Dialect *dialect, const LowerOptions *options) {
@@ -134,6 +135,8 @@ void lower_function(Lowering *lowering, const Function *function) {
     build(lowering, function, symbol->id);
     if (UNLIKELY(wants_coverage(&lowering->options)))
         lower_cover_function(lowering, function);
+    if (UNLIKELY(lowering->options.opt.watcher))
+        ir_show(&lowering->ir, lowering->options.opt.watcher, lower_name_in_source, lowering);
     if (lowering->optimizes)
         lower_keep_function(lowering, function, symbol);
     else

@@ -5,14 +5,15 @@
 #include "base/vector.h"
 
 typedef struct {
-    bool prints;            // -emit-ir
-    const char *shown_pass; // print after each run of this pass, or "all", and not at the end
-    bool verifies;          // -fverify-ir
-    bool has_pass_list;     // -fpasses
-    StringList passes;      // which then stand for the whole pipeline
-    bool has_rewrite_limit; // -frewrite-limit
-    uint64_t rewrite_limit; // for the whole file
-    unsigned threads;       // at most; 0 leaves the choice to the state of the machine
+    bool prints;               // -emit-ir
+    const char *shown_pass;    // print after each run of this pass, or "all", and not at the end
+    bool verifies;             // -fverify-ir
+    bool has_pass_list;        // -fpasses
+    StringList passes;         // which then stand for the whole pipeline
+    bool has_rewrite_limit;    // -frewrite-limit
+    uint64_t rewrite_limit;    // for the whole file
+    unsigned threads;          // at most; 0 leaves the choice to the state of the machine
+    struct IrWatcher *watcher; // or NULL
 } OptOptions;
 
 // Whether -emit-ir and -fpasses know this name.

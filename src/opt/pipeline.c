@@ -1,5 +1,6 @@
 // The passes in their order. Each -O level is a choice of rows from the same three tables.
 #include "opt/pipeline.h"
+#include "ir/listing.h"
 
 // Sets of levels.
 enum {
@@ -211,6 +212,8 @@ void opt_begin_function(Optimizer *o) {
 void opt_observe(Optimizer *o, const char *name) {
     if (UNLIKELY(o->options->verifies))
         ssa_verify(o->ssa, name);
+    if (UNLIKELY(o->options->watcher))
+        ssa_show(o->ssa, o->options->watcher, name);
     const char *shown = o->options->shown_pass;
     if (UNLIKELY(shown) && (strcmp(shown, name) == 0 || strcmp(shown, "all") == 0)) {
         if (strcmp(shown, name) != 0)

@@ -208,7 +208,8 @@ static bool check_argument_count(Preprocessor *pp, MacroCall *call) {
 static void push_expansion(Preprocessor *pp, MacroCall *call) {
     TokenList *result = acquire_list(pp);
     uint32_t trailing = substitute(pp, call, result);
-    note_use(pp, call->name);
+    if (UNLIKELY(pp->tracks_uses))
+        track_replacement(pp, call, result->items, result->count);
     pp->pending_spacing = 0;
     push_tokens(pp, result, call->macro, trailing);
 }
@@ -248,8 +249,12 @@ static bool expand(Preprocessor *pp, Macro *macro, Token *token) {
         pp->expansion_work = 0;
     }
     if (macro->kind > MACRO_FUNCTION) {
-        if (macro->kind > MACRO_PRAGMA)
+        if (macro->kind > MACRO_PRAGMA) {
+            Token name = *token;
             expand_dynamic(pp, macro->kind, token);
+            if (UNLIKELY(pp->tracks_uses))
+                track_replacement(pp, &(MacroCall){.macro = macro, .name = name}, token, 1);
+        }
         // _Pragma in an argument waits until the argument has been put in place.
         if (macro->kind != MACRO_PRAGMA || pp->nesting || pp->lexer.in_directive)
             return false;
@@ -262,7 +267,8 @@ static bool expand(Preprocessor *pp, Macro *macro, Token *token) {
         return call_function_macro(pp, macro, *token);
     // The commonest macro of all stands for one token, which needs no rescanning.
     if (macro->body_count == 1 && !name_of(pp, macro->body[0])->macro) {
-        note_use(pp, *token);
+        if (UNLIKELY(pp->tracks_uses))
+            track_replacement(pp, &(MacroCall){.macro = macro, .name = *token}, macro->body, 1);
         Position start = sources_add_expansion(pp->sources, &macro->origin, token->position);
         *token = with_spacing(macro->body[0], token->name_and_flags & TOKEN_SPACING);
         token->position += start - macro->origin.body;

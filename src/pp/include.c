@@ -145,6 +145,8 @@ void include_file(Preprocessor *pp, Found found, HeaderName name) {
         search->is_inclusion = true;
         search->was_read_once = was_read_once(pp, found.file);
     }
+    if (UNLIKELY(pp->watcher))
+        watch_header(pp, found, name);
     if (!found.file && pp->options->missing_headers_are_generated)
         PUSH(
             &pp->arena, &pp->visits,

@@ -189,6 +189,7 @@ Folder *first_folder(Preprocessor *pp, Found includer, HeaderName name, bool is_
 
 static Found search(Preprocessor *pp, HeaderName name, bool is_next, bool reads_labels) {
     Folder *folder = first_folder(pp, LAST(&pp->inclusions).found, name, is_next);
+    pp->first_searched = folder;
     Found found = search_from(pp, folder, name);
     if (!found.file && reads_labels)
         found.file = find_by_label(pp, folder, name);

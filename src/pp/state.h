@@ -258,7 +258,7 @@ struct Preprocessor {
     bool keeps_comments;
     bool keeps_macro_comments;
     bool is_in_body;  // of a macro whose comments are kept
-    bool tracks_uses; // of macros, for -dU or -Wunused-macros
+    bool tracks_uses; // of macros, for -dU, -Wunused-macros or a watcher
     bool has_poison;
     bool has_warned_of_comment;
     Buffer spelling; // of the token that is being lexed
@@ -295,6 +295,9 @@ struct Preprocessor {
     Buffer path;
     char absent;
     uint32_t forced_includes_done;
+
+    struct PpWatcher *watcher;
+    const Folder *first_searched; // by the latest search
 
     Recording *recording; // NULL unless a header is being precompiled
     HeaderName main_files_opening;
@@ -545,6 +548,14 @@ COLD Found record_search(Preprocessor *pp, HeaderName name, bool is_next, Found 
 COLD void record_opening(Preprocessor *pp, Found found);
 // Includes the header that is being precompiled. Returns false if that has been done.
 COLD bool include_recorded_header(Preprocessor *pp);
+
+// watch.c
+
+// Tells the watcher of a header that is about to be included, just after the search for it.
+COLD void watch_header(Preprocessor *pp, Found found, HeaderName name);
+// While `tracks_uses`: follows the replacement of `call` by `count` tokens.
+COLD void track_replacement(Preprocessor *pp, const MacroCall *call, const Token *result,
+                            uint32_t count);
 
 // embed.c
 

@@ -1,6 +1,6 @@
 // The frame: the source pane, the stages' tabs, and the light that joins a line to what it became.
 // A stage is drawn when it is first shown, and a fold when it is first opened.
-/* exported registerStage, el, svg, fold, foldEach, colored, plural */
+/* exported registerStage, el, svg, fold, foldEach, eachUnit, lineRange, colored, plural */
 "use strict";
 
 const STAGE_ORDER = ["preprocess", "tokens", "ast", "ir", "asm", "object", "link", "load"];
@@ -65,6 +65,18 @@ function foldEach(items, size, summarize, draw) {
   return folds;
 }
 
+// Draws each of a stage's C sources, under its name if there are several.
+function eachUnit(units, container, draw) {
+  for (const unit of units)
+    container.append(el("div", {}, units.length > 1 && el("h3", { class: "unit" }, unit.path), draw(unit)));
+}
+
+// A summary for foldEach.
+function lineRange(items) {
+  const [first, last] = [items[0], items.at(-1)].map((item) => item.at?.[1] ?? "?");
+  return `Lines ${first} to ${last}`;
+}
+
 function plural(count, noun) {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
@@ -117,7 +129,7 @@ function colored(line) {
 }
 
 function drawSource(index) {
-  const text = page.sources[index].text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+  const text = page.sources[index].text;
   const lines = coloredLines(text.replace(/\n$/, ""));
   const widths = text.split("\n").map((line) => line.replaceAll("\t", "    ").length);
   const width = widths.reduce((a, b) => Math.max(a, b)) + 8;
@@ -287,7 +299,7 @@ function drawDiagnostics(text) {
     const index = page.sources.findIndex((source) => source.path === path);
     return el("div", { at: index >= 0 && [index, number] }, line);
   });
-  const title = /\berror: /.test(text) ? "The build failed" : "The build gave warnings";
+  const title = page.failed ? "The build failed" : "The build gave warnings";
   const body = el("pre", { class: "code" }, lines);
   return el("div", { id: "diagnostics", class: "card" }, el("h3", {}, title), body);
 }

@@ -1,0 +1,18 @@
+// The stages from source text to IR. Each runs the real front end again, and watches.
+#pragma once
+
+#include "explain/explain.h"
+
+StageTeller explain_preprocess, explain_tokens, explain_ast, explain_ir;
+
+// Tells of one C source: writes members of a JSON object, or text. Returns whether there was
+// anything to tell.
+typedef bool UnitTeller(Explanation *explanation, const Step *step);
+
+// Makes a stage of `tell`: a list with an object for each C source, which has its `path`.
+bool explain_each_c_source(Explanation *explanation, UnitTeller *tell);
+
+// Whether a place is in the user's own text.
+static inline bool is_users(Place place) {
+    return !place.is_system && place.line != 0;
+}
