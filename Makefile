@@ -143,9 +143,15 @@ $(BUILD)/generated/explain_page.inc: scripts/embed-page $(wildcard src/explain/p
 	scripts/embed-page src/explain/page > $@
 
 $(BUILD)/obj/src/driver/crash_handler.o: $(BUILD)/generated/crash_handler.inc
-$(BUILD)/generated/crash_handler.inc: scripts/embed-headers runtime/x86_64/crash.s runtime/x86_64/threads.s
-	@mkdir -p $(@D)
+$(BUILD)/generated/crash_handler.inc: scripts/embed-bytes \
+    $(patsubst %,$(BUILD)/generated/%.o,crash wrap_pthread_create wrap_thrd_create)
 	$^ > $@
+$(BUILD)/generated/crash.o: runtime/x86_64/crash.s $(BUILD)/commands
+	@mkdir -p $(@D)
+	$(CC) -c $< -o $@
+$(BUILD)/generated/wrap_%.o: runtime/x86_64/thread.S $(BUILD)/commands
+	@mkdir -p $(@D)
+	$(CC) -DWRAPS_$* -c $< -o $@
 
 # Holds the commands in use, so that a change of compiler or flags rebuilds everything.
 $(BUILD)/commands: export COMMANDS := $(COMPILE) $(LINK)

@@ -166,6 +166,33 @@ class Bench:
         table.add("hello.c", *self.timer.compare(commands))
         table.add("hello.c, one core", *self.timer.compare(commands, one_core=True))
 
+    def run(self) -> None:
+        """Each program is compiled whole, but starts in a main that leaves at once."""
+        lua, sqlite = self.package("lua5.4") / "src", self.package("sqlite3")
+        library = [path for path in sorted(lua.glob("*.c")) if path.stem not in ["lua", "luac"]]
+        programs: list[tuple[Path, list[Path]]] = [
+            (sqlite / "tool" / "mkkeywordhash.c", []),
+            (sqlite / "tool" / "mksourceid.c", []),
+            (lua / "lua.c", library),
+        ]
+        table = Table("From source to the first line of main", "tcc")
+        for source, others in programs:
+            if self.only not in source.name:
+                continue
+            start = self.folder / f"start-{source.name}"
+            start.write_text(
+                f'#define main unused_main\n#include "{source}"\n#undef main\n'
+                "int main(void) { _Exit(0); }\n"
+            )
+            words: Command = ["-w", "-DLUA_USE_POSIX", *others, "-lm"] if others else ["-w"]
+            commands: list[Command] = [
+                [self.kiln.with_name("kiln-run"), start, *words],
+                [find_program("tcc"), *words, "-run", start],
+            ]
+            lines = sum(path.read_bytes().count(b"\n") for path in [source, *others])
+            table.add(f"{source.stem} ({lines})", *self.timer.compare(commands))
+        table.summarise()
+
     def programs(self) -> dict[str, tuple[Command, Command]]:
         """For each program, the words that build it and those that run it."""
         lua, zlib, bzip2, sqlite = map(self.package, ["lua5.4", "zlib", "bzip2", "sqlite3"])
@@ -216,6 +243,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "builds": Bench.builds,
     "hello": Bench.hello,
     "library": Bench.library,
+    "run": Bench.run,
     "code": Bench.code,
     "optimized": Bench.optimized,
 }

@@ -1,7 +1,6 @@
 # What `kiln run` adds to a program so that a crash is explained. The handler only starts Kiln,
-# which reads the stopped program's memory. It calls no library, since a crash may have broken that,
-# and it is assembly because that is the quickest to translate at each start.
-# The driver defines `kiln.path`. Names with a dot cannot clash with C's.
+# which reads the stopped program's memory. It calls no library, since a crash may have broken that.
+# The driver fills in `kiln.path`. Names with a dot cannot clash with C's.
 
 SYS_open = 2
 SYS_close = 3
@@ -38,6 +37,9 @@ HANDLER_FLAGS = 0x0c000004 # SA_ONSTACK, SA_RESTORER and SA_SIGINFO
 .Ltool:		.asciz "run"
 .Loption:	.asciz "--report-crash"
 .Lmemory:	.asciz "/proc/self/mem"
+	.globl kiln.path
+	.hidden kiln.path
+kiln.path:	.skip 4096 # PATH_MAX
 
 	.bss
 .Lstack_bytes:	.skip SIGNAL_STACK_BYTES

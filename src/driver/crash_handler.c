@@ -1,17 +1,19 @@
-// Assembling the crash handler, from the files in runtime/x86_64 and a few facts about this run.
+// Adding the objects of runtime/x86_64, which are assembled when Kiln is built, to a program.
 #include "driver/crash_handler.h"
 
-#include "as/as.h"
-#include "base/fail.h"
-#include "codegen/codegen.h"
+#include "base/file.h"
 #include "obj/elf_read.h"
 
-// Made by scripts/embed-headers. It defines `files`.
+// Made by scripts/embed-bytes.
 #include "crash_handler.inc"
 
-enum { CRASH_FILE, THREADS_FILE };
-
-static const char *const thread_starters[] = {"pthread_create", "thrd_create"};
+static const struct {
+    const char *name;
+    Str wrapper;
+} thread_starters[] = {
+    {"pthread_create", {(const char *)wrap_pthread_create_bytes, sizeof wrap_pthread_create_bytes}},
+    {"thrd_create", {(const char *)wrap_thrd_create_bytes, sizeof wrap_thrd_create_bytes}},
+};
 
 // Whether the program calls the C library's function `name`, and has not wrapped it itself.
 static bool calls_library(const Command *command, const MemoryInputs *objects, const char *name) {
@@ -36,34 +38,32 @@ static bool calls_library(const Command *command, const MemoryInputs *objects, c
     return is_called;
 }
 
+// The object's only global symbol is the room for Kiln's path.
+static Str handler_object(Arena *arena) {
+    char *bytes = arena_copy(arena, crash_bytes, sizeof crash_bytes);
+    ElfFile file = elf_open("crash.o", (Str){bytes, sizeof crash_bytes});
+    ElfSymbols symbols = elf_symbols(&file, SHT_SYMTAB);
+    const ElfSymbol *room = &symbols.items[symbols.first_global];
+    Str path = str_from(path_of_program(arena));
+    memcpy(bytes + elf_section(&file, room->st_shndx)->sh_offset + room->st_value, path.text,
+           path.length);
+    return file.image;
+}
+
+static void add_object(Command *command, MemoryInputs *objects, const char *name, Str image) {
+    MemoryInput object = {arena_format(command->arena, "<kiln-run's %s>", name), image};
+    PUSH(command->arena, objects, object);
+    PUSH(command->arena, &command->link_words, object.name);
+}
+
 void add_crash_handler(Command *command, MemoryInputs *objects) {
     Arena *arena = command->arena;
-    Buffer facts = {.arena = arena};
-    bool starts_threads = false;
     for (size_t i = 0; i < COUNT_OF(thread_starters); i++) {
-        if (!calls_library(command, objects, thread_starters[i]))
+        const char *name = thread_starters[i].name;
+        if (!calls_library(command, objects, name))
             continue;
-        starts_threads = true;
-        buffer_format(&facts, "wraps.%s = 1\n", thread_starters[i]);
-        PUSH(arena, &command->link_words, arena_format(arena, "--wrap=%s", thread_starters[i]));
+        PUSH(arena, &command->link_words, arena_format(arena, "--wrap=%s", name));
+        add_object(command, objects, name, thread_starters[i].wrapper);
     }
-    buffer_text(&facts, ".data\nkiln.path: .byte ");
-    for (const char *path = path_of_program(arena); *path; path++) {
-        buffer_decimal(&facts, (unsigned char)*path);
-        buffer_byte(&facts, ',');
-    }
-    buffer_text(&facts, "0\n");
-    memset(buffer_reserve(&facts, FILE_PADDING), 0, FILE_PADDING);
-
-    const char *name = "<crash handler>";
-    Sources *sources = sources_create(arena);
-    Diagnostics *diag = diag_create(arena->heap, sources, NULL, command->tool);
-    Stream *stream =
-        stream_create(arena, diag, target_for(command->dialect.machine)->assembly, STREAM_OBJECT);
-    as_assemble_file(stream, sources, name, buffer_contents(&facts), NULL);
-    for (size_t i = CRASH_FILE; i <= (starts_threads ? THREADS_FILE : CRASH_FILE); i++)
-        as_assemble_file(stream, sources, files[i].name, files[i].contents, NULL);
-    PUSH(arena, objects, (MemoryInput){name, stream_finish(stream)});
-    PUSH(arena, &command->link_words, name);
-    diag_flush(diag);
+    add_object(command, objects, "crash handler", handler_object(arena));
 }

@@ -1,11 +1,16 @@
-# Follows crash.s in a program that starts threads. Each thread gets a stack for signals, without
-# which the handler could not run when the thread's own stack is full.
-# The driver defines `wraps.NAME` for each function that the linker is to send here.
+// What `kiln run` adds to a program that starts threads. Each gets a stack for signals, without
+// which the crash handler could not run when the thread's own stack is full. This is assembled once
+// for each function that starts threads, and the linker sends that function's calls here.
 
 SYS_mmap = 9
 SYS_munmap = 11
+SYS_sigaltstack = 131
 
+SIGNAL_STACK_BYTES = 256 << 10
+
+	.section .note.GNU-stack, "", @progbits
 	.section .init_array.00000, "aw", @init_array
+	.balign 8
 	.quad kiln.make_key
 
 	.data
@@ -18,7 +23,7 @@ kiln.make_key:
 	lea kiln.end_thread(%rip), %rsi
 	jmp pthread_key_create@PLT
 
-# The thread's function and argument travel in the first words of the new stack.
+// The thread's function and argument travel in the first words of the new stack.
 .macro wrap name, function, argument
 	.globl __wrap_\name
 	.hidden __wrap_\name
@@ -30,8 +35,8 @@ __wrap_\name:
 	.endr
 	xor %edi, %edi
 	mov $SIGNAL_STACK_BYTES, %esi
-	mov $3, %edx # PROT_READ and PROT_WRITE
-	mov $0x4022, %r10d # MAP_NORESERVE, MAP_ANONYMOUS and MAP_PRIVATE
+	mov $3, %edx // PROT_READ and PROT_WRITE
+	mov $0x4022, %r10d // MAP_NORESERVE, MAP_ANONYMOUS and MAP_PRIVATE
 	mov $-1, %r8
 	xor %r9d, %r9d
 	mov $SYS_mmap, %eax
@@ -57,12 +62,11 @@ __wrap_\name:
 	.cfi_endproc
 .endm
 
-.ifdef wraps.pthread_create
+#ifdef WRAPS_pthread_create
 	wrap pthread_create, %rdx, %rcx
-.endif
-.ifdef wraps.thrd_create
+#else
 	wrap thrd_create, %rsi, %rdx
-.endif
+#endif
 
 kiln.begin_thread:
 	.cfi_startproc
@@ -86,13 +90,13 @@ kiln.begin_thread:
 
 kiln.end_thread:
 	mov %rdi, %rdx
-	movq $2, -16(%rsp) # SS_DISABLE
+	movq $2, -16(%rsp) // SS_DISABLE
 	lea -24(%rsp), %rdi
 	xor %esi, %esi
 	mov $SYS_sigaltstack, %eax
 	syscall
 	mov %rdx, %rdi
-# Keeps %eax.
+// Keeps %eax.
 .Lfree_stack:
 	mov %eax, %edx
 	mov $SIGNAL_STACK_BYTES, %esi
