@@ -155,6 +155,12 @@ static Location locate(const Crash *crash, uint64_t address) {
     if (!module->locator.sections)
         module->locator = locator_create(crash->arena, &module->file);
     locator_find(&module->locator, section, address - module->bias, &location);
+    // In a stripped file, the nearest symbol may be that of another function.
+    const MappedSymbol *nearest =
+        symbol_run_find(&module->locator.map.of_section[section], address - module->bias);
+    if (!location.scope && nearest && nearest->symbol->size != 0 &&
+        address - module->bias - nearest->value >= nearest->symbol->size)
+        location.function = NULL;
     return location;
 }
 
