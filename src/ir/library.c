@@ -82,7 +82,7 @@ static const LibraryFunction functions[] = {
 
     {"isnan",    "id", LIBRARY_IS_NAN, EXACT}, {"isnanf",   "if", LIBRARY_IS_NAN, EXACT},
     {"__isnan",  "id", LIBRARY_IS_NAN, EXACT}, {"__isnanf", "if", LIBRARY_IS_NAN, EXACT},
-    UNARY("sqrt", LIBRARY_ROOT, INEXACT),
+    UNARY("sqrt", LIBRARY_ROOT, INEXACT), {"sqrtl", "ee", LIBRARY_ROOT, INEXACT},
     BINARY("pow", LIBRARY_POWER, INEXACT),
     UNARY("floor", LIBRARY_INSTRUCTION, EXACT),
     UNARY("ceil", LIBRARY_INSTRUCTION, EXACT),
@@ -127,6 +127,7 @@ static bool fits_letter(const IrPassed *passed, char letter) {
     IrType type = letter == 'v'                    ? IR_VOID
                   : letter == 'i' || letter == 'g' ? IR_I32
                   : letter == 'f'                  ? IR_F32
+                  : letter == 'e'                  ? IR_F80
                   : letter == 'd'                  ? IR_F64
                                                    : IR_I64;
     return letter != '\0' && !passed->shape && passed->type == type;

@@ -39,6 +39,7 @@ enum {
 
 // A signature has a letter for the result and one for each parameter:
 //   v void   i int   l any 64-bit integer   p pointer   f float   d double   . any more
+//   e a long double of 80 bits
 //   w a pointer to what is only written   z the size of what is allocated, or a factor of it
 //   m a format   t the stream that it prints to
 // For a LIBRARY_CHECKED:

@@ -109,7 +109,8 @@ NO_INLINE IrValue lower_complex_operation(Lowering *l, NodeKind kind, const Type
         result = each_with(l, kind, part, b, a.real);
     } else if (type_is_floating(part)) {
         bool is_inline = l->optimizes && kind == NODE_MULTIPLY &&
-                         (part->kind == TYPE_FLOAT || part->kind == TYPE_DOUBLE);
+                         (part->kind == TYPE_FLOAT || part->kind == TYPE_DOUBLE ||
+                          part->format == FLOAT_EXTENDED80);
         return is_inline ? checked_product(l, type, a, b) : call_runtime(l, kind, type, a, b);
     } else {
         result =

@@ -132,11 +132,22 @@ static COLD void copy_variable_size(Lowering *l, IrValue to, const Type *type, I
     lower_runtime_call(l, "memmove", (IrPassed){0}, arguments, COUNT_OF(arguments));
 }
 
+// A block copy would keep both numbers in memory, for the sake of their padding.
+static void copy_extended_parts(Lowering *l, IrValue to, IrValue from) {
+    for (int32_t i = 0; i < 2; i++) {
+        int32_t offset = i * ir_types[IR_F80].size;
+        ir_store(&l->ir, to, offset, ir_load(&l->ir, IR_F80, from, offset, false), false);
+    }
+}
+
 void lower_write(Lowering *l, IrValue address, const Type *type, IrValue value) {
     if (lower_type(l, type) != IR_VOID)
         ir_store(&l->ir, address, 0, value, false);
     else if (UNLIKELY(type_has_variable_size(type)))
         copy_variable_size(l, address, type, value);
+    else if (type->kind == TYPE_COMPLEX && l->optimizes && lower_type(l, type->base) == IR_F80 &&
+             !(type->qualifiers & QUALIFIER_VOLATILE))
+        copy_extended_parts(l, address, value);
     else if (type->size != 0)
         ir_copy(&l->ir, address, value, type->size);
 }

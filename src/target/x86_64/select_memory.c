@@ -150,7 +150,11 @@ uint64_t select_seams(const Selection *s, IrValue reader, IrValue address, uint6
     for (unsigned step = 0; step < LOOK_BACK && value != IR_NO_VALUE && size <= 64; step++) {
         const IrInstruction *at = &s->code[value];
         if (at->operation == IR_STORE && at->a == address && at->c < size) {
-            uint64_t end = at->c + size_of(select_type(s, at->b));
+            // The x87 stores a significand and an exponent apart, and no padding.
+            bool is_x87 = select_type(s, at->b) == IR_F80;
+            uint64_t end = at->c + (is_x87 ? 10 : size_of(select_type(s, at->b)));
+            if (is_x87 && at->c + 8 < size)
+                seams |= (uint64_t)1 << (at->c + 8);
             seams |= (uint64_t)1 << at->c | (end < size ? (uint64_t)1 << end : 0);
         }
         value = at->operation == IR_CALL ? IR_NO_VALUE : ssa_links(s->ssa, value)->previous;
