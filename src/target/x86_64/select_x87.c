@@ -10,8 +10,10 @@ typedef struct {
     unsigned depth;
 } Stack;
 
-static Stack stack_in(Selection *s, BlockId block) {
-    return (Stack){s, &s->x87->loops[ssa_block(s->ssa, block)->loop], 0};
+// Loop 0 holds nothing.
+static Stack present_stack(Selection *s) {
+    LoopId loop = s->x87->is_detour[s->block] ? 0 : ssa_block(s->ssa, s->block)->loop;
+    return (Stack){s, &s->x87->loops[loop], 0};
 }
 
 // A register as the operand stands for that Virtual's slot, and an immediate for %st(i).
@@ -226,7 +228,7 @@ static void pop_converted(Selection *s, IrValue value) {
 
 // A copy that was made for the sake of a Virtual is passed over.
 void select_x87_push(Selection *s, IrValue value) {
-    Stack stack = stack_in(s, s->block);
+    Stack stack = present_stack(s);
     const IrInstruction *copy = &s->code[value];
     bool is_copy = copy->operation == IR_FLOAT_TO_FLOAT && select_type(s, copy->a) == IR_F80;
     push(&stack, is_copy ? copy->a : value);
@@ -234,7 +236,7 @@ void select_x87_push(Selection *s, IrValue value) {
 
 void select_x87(Selection *s, IrValue value) {
     const IrInstruction *instruction = &s->code[value];
-    Stack stack = stack_in(s, s->block);
+    Stack stack = present_stack(s);
     if (instruction->type == IR_F80) {
         if (update_home(&stack, value, place_on(&stack, value)))
             return;
@@ -264,7 +266,7 @@ bool select_x87_compares_here(const Selection *s, IrValue comparison) {
 
 unsigned select_x87_compare(Selection *s, const IrInstruction *comparison) {
     const FloatComparison *row = &x86_float_comparisons[comparison->operation];
-    Stack stack = stack_in(s, s->block);
+    Stack stack = present_stack(s);
     if (push_pair(&stack, row->is_swapped ? comparison->a : comparison->b,
                   row->is_swapped ? comparison->b : comparison->a))
         add(s, X86_FXCH, immediate(1));
@@ -317,25 +319,28 @@ static void set_phis(Stack *stack, Edge edge) {
 void select_x87_leave_block(Selection *s) {
     Edge edge = ssa_block(s->ssa, s->block)->successors.items[0];
     LoopId loop = ssa_block(s->ssa, edge.block)->loop;
-    Stack stack = stack_in(s, edge.block);
+    Stack stack = {s, &s->x87->loops[loop], 0};
+    bool resumes = s->x87->is_detour[s->block];
     bool enters = loop != ssa_block(s->ssa, s->block)->loop;
-    for (uint32_t i = 0; enters && i < stack.held->count; i++)
-        if (is_written_in(s, stack.held->homes[i], loop))
+    for (uint32_t i = 0; (enters || resumes) && i < stack.held->count; i++)
+        if (enters && is_written_in(s, stack.held->homes[i], loop))
             add(s, X86_FLDZ, (Operand){0});
         else
-            select_x87_push(s, stack.held->homes[i]);
+            push(&(Stack){s, &s->x87->loops[0], 0}, stack.held->homes[i]);
     set_phis(&stack, edge);
 }
 
 void select_x87_enter_block(Selection *s) {
     const BasicBlock *block = ssa_block(s->ssa, s->block);
-    if (block->predecessors.count != 1)
-        return;
+    bool is_detour = s->x87->is_detour[s->block];
     LoopId left = ssa_block(s->ssa, block->predecessors.items[0].block)->loop;
+    if (!is_detour && (block->predecessors.count != 1 || left == block->loop))
+        return;
     const X87Loop *held = &s->x87->loops[left];
-    for (uint32_t i = left == block->loop ? 0 : held->count; i-- != 0;) {
+    for (uint32_t i = held->count; i-- != 0;) {
         IrValue home = held->homes[i];
-        bool is_wanted = is_written_in(s, home, left) && s->x87->values[home].leaves_loop;
+        bool is_wanted =
+            is_written_in(s, home, left) && (is_detour || s->x87->values[home].leaves_loop);
         select_x87_pop(s, is_wanted ? home_in_memory(s, home) : in_virtual(NO_VIRTUAL));
     }
 }

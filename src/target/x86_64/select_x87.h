@@ -1,8 +1,8 @@
 // Where each IR_F80 lives: select_x87_plan.c decides that, and select_x87.c writes the code.
 //
 // A value with one use is computed as part of its user's tree, on the x87's stack. Any other has a
-// home, which is its Virtual's slot, or for a phi a slot of the frame. An innermost loop that calls
-// nothing holds its busiest homes at the bottom of the stack. Elsewhere that is empty between
+// home, which is its Virtual's slot, or for a phi a slot of the frame. An innermost loop that
+// seldom calls holds its busiest homes at the bottom of the stack. Elsewhere that is empty between
 // trees.
 #pragma once
 
@@ -34,7 +34,8 @@ typedef struct {
 struct X87Plan {
     X87Value *values;
     X87Loop *loops;
-    IrSlot transit; // between the stack and other registers
+    bool *is_detour; // a rare block of a loop, which puts what that holds in memory while it runs
+    IrSlot transit;  // between the stack and other registers
 };
 
 static inline IrSlot x87_new_slot(const Selection *s) {

@@ -47,7 +47,8 @@ static void copy_foreign_operands(Ssa *ssa, IrValue user) {
         IrValue value = *operand;
         LoopId loop = loop_of(ssa, value);
         if (ssa_type(ssa, value) != IR_F80 ||
-            (ssa_at(ssa, value)->operation != IR_PHI && (loop == 0 || loop == loop_of(ssa, user))))
+            (ssa_at(ssa, value)->operation != IR_PHI &&
+             (loop == 0 || ssa_block_of(ssa, value) == ssa_block_of(ssa, user))))
             continue;
         *operand = ssa_insert(ssa, user, IR_FLOAT_TO_FLOAT, IR_F80, value, 0, 0);
         ssa_at(ssa, *operand)->uses = 1;
@@ -180,16 +181,32 @@ static void weigh(const Selection *s, HomeList *homes, IrValue value, BlockId bl
     if (select_type(s, value) != IR_F80 || values[value].is_folded)
         return;
     IrValue home = values[value].home;
+    if (s->x87->is_detour[block] || s->x87->is_detour[ssa_block_of(s->ssa, home)])
+        return;
     if (values[home].weight == 0)
         PUSH(s->ssa->scratch, homes, home);
     values[home].weight += cost * (1 + ssa_block(s->ssa, block)->frequency);
 }
 
-static void plan_loop(const Selection *s, LoopId loop) {
-    FOR_EACH_BLOCK_IN (block, s->ssa, loop)
+// Returns false if the stack must be emptied too often.
+static bool find_detours(const Selection *s, LoopId loop) {
+    enum { RARITY = 16 };
+    float rounds = ssa_block(s->ssa, s->ssa->loops.items[loop].header)->frequency;
+    FOR_EACH_BLOCK_IN (block, s->ssa, loop) {
+        bool has_barrier = false;
         FOR_EACH_VALUE (value, s->ssa, block)
-            if (is_barrier(s, value))
-                return;
+            has_barrier |= is_barrier(s, value);
+        if (has_barrier && (ssa_terminator(s->ssa, block)->operation != IR_GOTO ||
+                            RARITY * ssa_block(s->ssa, block)->frequency >= rounds))
+            return false;
+        s->x87->is_detour[block] = has_barrier;
+    }
+    return !s->ssa->function.calls_returns_twice;
+}
+
+static void plan_loop(const Selection *s, LoopId loop) {
+    if (!find_detours(s, loop))
+        return;
     HomeList homes = {0};
     unsigned depth = 1;
     FOR_EACH_BLOCK_IN (block, s->ssa, loop)
@@ -219,7 +236,8 @@ void select_plan_x87(Selection *s) {
     Ssa *ssa = s->ssa;
     s->x87 = NEW(ssa->scratch, X87Plan);
     *s->x87 = (X87Plan){NEW_ARRAY(ssa->scratch, X87Value, ssa_value_count(ssa)),
-                        NEW_ARRAY(ssa->scratch, X87Loop, ssa->loops.count), x87_new_slot(s)};
+                        NEW_ARRAY(ssa->scratch, X87Loop, ssa->loops.count),
+                        NEW_ARRAY(ssa->scratch, bool, ssa->blocks.count), x87_new_slot(s)};
     for (IrValue value = 0; value < ssa_value_count(ssa); value++)
         s->x87->values[value].home = s->x87->values[value].root = value;
     FOR_EACH_BLOCK (block, ssa)
