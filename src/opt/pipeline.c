@@ -22,6 +22,8 @@ enum {
     IN_SEQUEL = 1 << 15,
     // Added to a set: the row is only for a function that asks for the size of an object.
     IF_MEASURING = 1 << 10,
+    // Added to a set: selection cannot do without the row, whatever -fpasses says.
+    NEEDED = 1 << 11,
 };
 
 // A row is {name, pass, levels}, below the reason for its place.
@@ -104,11 +106,11 @@ static const Step main_steps[] = {
 
 static const Step late_steps[] = {
     // ---- Questions that inlining can no longer answer
-    {"last-expect", opt_end_expectations, ALWAYS},
+    {"last-expect", opt_end_expectations, ALWAYS | NEEDED},
     // Fortified headers ask whether sizes are constant, so the sizes come first.
-    {"last-sizes", opt_give_up_on_objects, ALWAYS | THEN_MAIN},
+    {"last-sizes", opt_give_up_on_objects, ALWAYS | THEN_MAIN | NEEDED},
     {"is-constant", opt_confirm_constants, ALWAYS | THEN_MAIN},
-    {"not-constant", opt_deny_constants, ALWAYS | THEN_MAIN},
+    {"not-constant", opt_deny_constants, ALWAYS | THEN_MAIN | NEEDED},
     // Forwarded loads may have given sizes.
     {"library", opt_fold_library_calls, FROM_O1 | IF_CHANGED},
 
@@ -172,12 +174,12 @@ static const Step late_steps[] = {
 
     // ---- Readying for selection
     // After tail calls and shared tails, which know of only one result.
-    {"passing", opt_expand_passing, ALWAYS},
+    {"passing", opt_expand_passing, ALWAYS | NEEDED},
     {"split", opt_split_aggregates, FROM_O1 | IN_SEQUEL},
     {"last-simplify", opt_simplify_late, FROM_O1 | IN_SEQUEL},
-    {"halves", opt_split_halves, ALWAYS},
+    {"halves", opt_split_halves, ALWAYS | NEEDED},
     // Late, since an intrinsic that has an effect may write any memory.
-    {"prefetches", opt_issue_prefetches, ALWAYS},
+    {"prefetches", opt_issue_prefetches, ALWAYS | NEEDED},
 
     {0},
 };
@@ -268,9 +270,9 @@ void opt_run_phase(Optimizer *o, Phase phase) {
     if (UNLIKELY(o->options->has_pass_list)) {
         if (phase == PHASE_MAIN)
             run_list(o);
-        // Selection cannot do without this one.
-        if (phase == PHASE_LATE && !o->options->prints)
-            run_pass(o, "passing", opt_expand_passing);
+        for (const Step *step = phases[phase]; step->name && !o->options->prints; step++)
+            if (step->levels & NEEDED)
+                run_pass(o, step->name, step->run);
         return;
     }
     bool has_sequel = false;
