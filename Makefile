@@ -26,8 +26,10 @@ BUILD_PACKAGES := gcc $(LIBRARY_PACKAGES)
 TEST_PACKAGES := $(BUILD_PACKAGES) binutils g++ gdb libcmocka-dev llvm-14 llvm-14-tools python3 valgrind
 TEST_PACKAGES += autoconf automake ccache cmake distcc fish git libtool mandoc meson musl-tools zsh
 TEST_PACKAGES += pkgconf
+TEST_PACKAGES += chromium
 LINT_PACKAGES := $(TEST_PACKAGES) clang clang-format clang-tidy flake8 mypy shellcheck
 LINT_PACKAGES += libtcc-dev
+LINT_PACKAGES += eslint node-acorn node-css-tree tidy
 BENCH_PACKAGES := $(BUILD_PACKAGES) binutils dpkg-dev python3 tcc tcl g++ libexpat1-dev \
 	libpython3.11-dev libtinfo-dev libz3-dev lld-19 llvm-14-dev zlib1g-dev
 BENCH_PACKAGES += autoconf automake autopoint clang-19 cmake libtool libtcc-dev

@@ -529,9 +529,9 @@ Str ld_link_embedded(Arena *arena, StringList arguments, const MemoryInput *inpu
 
 void ld_link_recorded(Arena *arena, StringList arguments, const MemoryInput *inputs, size_t count,
                       Diagnostics *diag, LinkRecord *record) {
-    LinkOptions options = read_command(arena, arguments, inputs, count, true);
-    if (options.map_file || options.dependency_file || options.is_flat)
-        fail("options that write other files do not apply");
+    LinkOptions options = read_command(arena, arguments, inputs, count, false);
+    if (options.inputs.count == 0 || options.map_file || options.dependency_file || options.is_flat)
+        fail("options that write other files or answer questions do not apply");
     options.image = &record->image;
     options.record = record;
     link_run(arena, &options, diag, &(Buffer){.arena = arena});

@@ -74,20 +74,42 @@ static void list_code(Listing *listing, uint64_t end) {
     report_table(explanation, &table);
 }
 
-static void list_data(const Listing *listing, uint64_t start, uint64_t end) {
+// A row of data is a relocation's field, or the bytes as far as the next one. Returns its size.
+static uint64_t add_data_row(Listing *listing, ReportTable *table, SourceLine at, uint64_t start,
+                             uint64_t end) {
+    Arena *arena = listing->explanation->arena;
+    const ExaminedSection *section = &listing->object->sections[listing->section];
+    for (; listing->next_relocation < section->relocations.count; listing->next_relocation++) {
+        const Elf64_Rela *relocation = &section->relocations.items[listing->next_relocation];
+        if (relocation->r_offset > start) {
+            end = MIN(end, relocation->r_offset);
+            break;
+        }
+        if (relocation->r_offset != start)
+            continue;
+        Patch patch = patch_of(listing->object, listing->section, relocation);
+        ADD_ROW(listing->explanation, table, at, show_hex(arena, start),
+                show_patch(arena, section->bytes.text, patch, relocation),
+                arena_format(arena, "refers to %s",
+                             name_of_target(listing->object, listing->section, relocation)));
+        return patch.size;
+    }
+    Str bytes = {section->bytes.text + start, MIN(end - start, BYTES_PER_ROW)};
+    char *text = arena_string(arena, bytes);
+    for (size_t i = 0; i < bytes.length; i++)
+        text[i] = isprint((uint8_t)text[i]) ? text[i] : '.';
+    ADD_ROW(listing->explanation, table, at, show_hex(arena, start), show_bytes(arena, bytes, 0, 0),
+            text);
+    return bytes.length;
+}
+
+static void list_data(Listing *listing, uint64_t start, uint64_t end) {
     Explanation *explanation = listing->explanation;
     Arena *arena = explanation->arena;
-    const char *contents = listing->object->sections[listing->section].bytes.text;
     SourceLine at = line_of_place(listing->object, listing->section, start);
-    ReportTable table = {"listing", .columns = {"Offset:dim", "Bytes:bytes", "As text:code"}};
-    for (; start < end && table.rows.count < MOST_DATA_ROWS; start += BYTES_PER_ROW) {
-        Str bytes = {contents + start, MIN(end - start, BYTES_PER_ROW)};
-        char *text = arena_string(arena, bytes);
-        for (size_t i = 0; i < bytes.length; i++)
-            text[i] = isprint((uint8_t)text[i]) ? text[i] : '.';
-        ADD_ROW(explanation, &table, at, show_hex(arena, start), show_bytes(arena, bytes, 0, 0),
-                text);
-    }
+    ReportTable table = {"listing", .columns = {"Offset:dim", "Bytes:bytes", "Meaning:code"}};
+    while (start < end && table.rows.count < MOST_DATA_ROWS)
+        start += add_data_row(listing, &table, at, start, end);
     if (start < end)
         ADD_ROW(explanation, &table, at,
                 arena_format(arena, "and %s more", show_count(arena, end - start, "byte")));
@@ -105,6 +127,10 @@ static void list_section(Listing *listing) {
             next++;
         end = MIN(next < labels->count ? labels->items[next].value : UINT64_MAX,
                   section->bytes.length);
+        // Strings have no labels, so data also ends where its symbol does.
+        const MappedSymbol *own = next ? &labels->items[next - 1] : NULL;
+        if (own && own->value == start && own->symbol->size != 0 && section->starts.count == 0)
+            end = start + MIN(end - start, own->symbol->size);
         const char *title = arena_format(
             arena, "%s: %s of %s", name_of_place(listing->object, listing->section, start),
             show_count(arena, end - start, "byte"), section->starts.count ? "code" : "data");

@@ -9,13 +9,16 @@ enum { MOST_CALLS = 40, MOST_STEPS_SHOWN = 8 };
 typedef enum { BINDING_LAZY, BINDING_NOW, BINDING_STATIC, BINDING_COUNT } Binding;
 
 static const struct {
-    const char *title, *keyword, *story;
+    const char *title, *words[3], *story;
 } bindings[] = {
-    {"Lazy binding", "lazy",
+    {"Lazy binding",
+     {"-zlazy"},
      "The address is looked up on the first call, so the GOT must stay writable."},
-    {"Full RELRO", "now",
+    {"Full RELRO",
+     {"-znow", "-zrelro"},
      "With -Wl,-z,now all addresses are looked up before main, and the GOT is then locked."},
-    {"Static linking", NULL,
+    {"Static linking",
+     {NULL},
      "With -static the library's code is copied into the program, and nothing is looked up by "
      "name."},
 };
@@ -45,7 +48,8 @@ static Binding binding_of(const Linked *program) {
 
 // Returns NULL if the program cannot be linked so.
 static const Linked *link_with(Explanation *explanation, Binding binding) {
-    if (binding == binding_of(explanation->linked))
+    bool has_relro = elf_find_segment(&explanation->linked->file, PT_GNU_RELRO);
+    if (binding == binding_of(explanation->linked) && (has_relro || binding != BINDING_NOW))
         return explanation->linked;
     Command command = *explanation->command;
     if (command.is_shared && binding == BINDING_STATIC)
@@ -54,18 +58,9 @@ static const Linked *link_with(Explanation *explanation, Binding binding) {
     command.is_static_pie = false;
     command.is_pie &= !command.is_static;
     KEEP(explanation->arena, &command.link_words);
-    if (bindings[binding].keyword) {
-        PUSH(explanation->arena, &command.link_words, "-z");
-        PUSH(explanation->arena, &command.link_words, bindings[binding].keyword);
-    }
+    for (const char *const *word = bindings[binding].words; *word; word++)
+        PUSH(explanation->arena, &command.link_words, *word);
     return explain_run_link(explanation, &command, &(Buffer){.arena = explanation->arena});
-}
-
-static const RecordedObject *record_of(const Linked *program, const ExaminedObject *object) {
-    const RecordedObject *record = program->record.objects.items;
-    while (record->file.image.text != object->file.image.text)
-        record++;
-    return record;
 }
 
 static const char *section_at(const Way *way, uint64_t address) {

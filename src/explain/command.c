@@ -94,8 +94,8 @@ static void list_units(Explanation *explanation) {
                  input->path);
         if (explain_source(explanation, input->path) < 0)
             fail("%s: %m", input->path);
-        Step step = {input->path, input->language, STAGE_ASSEMBLE, NULL,
-                     arena_format(explanation->arena, "%s.gcda", input->path)};
+        Step step = {input->path, input->language, STAGE_ASSEMBLE,
+                     .counts_path = arena_format(explanation->arena, "%s.gcda", input->path)};
         PUSH(explanation->arena, &explanation->units,
              (ExplainedUnit){.step = step, .link_word = input->link_word});
     }
@@ -227,6 +227,9 @@ int explain_main(Arena *arena, StringList arguments) {
     fputs(buffer_terminate(&explanation.diagnostics), stderr);
     if (stage && product.length == 0 && succeeded)
         fail("this build has no stage '%s'", stage->name);
+    int source_count = (int)explanation.sources.count, same = explain_source(&explanation, output);
+    if (same >= 0 && same < source_count)
+        fail("input file '%s' is the same as output file", output);
     if (product.length != 0)
         file_write(arena, output, OUTPUT_DATA, product);
     return !succeeded;

@@ -92,7 +92,7 @@ static const char *outcome_of(Explanation *explanation, const RecordedSection *p
     const Linked *program = explanation->linked;
     const LoaderJob *job = loader_job_at(program, placed->address + patch.start);
     if (job)
-        return arena_format(arena, "left to the loader: %s", job->type);
+        return "(left to the loader)";
     Str bytes = {program->file.image.text + placed->offset + patch.start, patch.size};
     if (!is_code) {
         uint64_t value = 0;

@@ -18,13 +18,32 @@ static const char *sections_between(Arena *arena, const ElfFile *file, uint64_t 
     return buffer_terminate(&names);
 }
 
+// Each of the user's functions and variables gets a row of its own under its region.
+static void add_residents(Explanation *explanation, ReportTable *table, uint64_t start,
+                          uint64_t end) {
+    for (uint32_t i = 0; i < explanation->units.count; i++) {
+        const ExaminedObject *object = examine_unit(explanation, &explanation->units.items[i]);
+        const RecordedSymbol *placed = record_of(explanation->linked, object)->symbols;
+        for (uint32_t j = 1; j < object->symbols.count; j++) {
+            const ListedSymbol *symbol = &object->symbols.items[j];
+            if (symbol->section && (symbol->type == STT_FUNC || symbol->type == STT_OBJECT) &&
+                placed[j].is_defined && placed[j].definer == object->file.name &&
+                placed[j].address >= start && placed[j].address < end)
+                ADD_ROW(explanation, table, line_of_place(object, symbol->section, symbol->value),
+                        show_hex(explanation->arena, placed[j].address), "", "", "", symbol->name);
+        }
+    }
+}
+
 static void add_region(Explanation *explanation, ReportTable *table, uint64_t start, uint64_t end,
                        const char *access, const char *purpose) {
     Arena *arena = explanation->arena;
-    if (start < end)
-        ADD_ROW(explanation, table, NO_LINE, show_hex(arena, start),
-                show_count(arena, end - start, "byte"), access, purpose,
-                sections_between(arena, &explanation->linked->file, start, end));
+    if (start == end)
+        return;
+    ADD_ROW(explanation, table, NO_LINE, show_hex(arena, start),
+            show_count(arena, end - start, "byte"), access, purpose,
+            sections_between(arena, &explanation->linked->file, start, end));
+    add_residents(explanation, table, start, end);
 }
 
 // The start of a writable segment may be made read-only once it has been relocated.

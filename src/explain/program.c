@@ -5,7 +5,6 @@
 #include "base/options.h"
 #include "driver/ld.h"
 #include "driver/system.h"
-#include "inspect/inspection.h"
 
 typedef struct {
     Explanation *explanation;
@@ -26,10 +25,8 @@ static void list_loader_jobs(Arena *arena, Linked *program) {
         const ElfRelocation *records = elf_records(file, table, sizeof *records, &count);
         for (const ElfRelocation *record = records; record < records + count; record++) {
             uint32_t symbol = ELF64_R_SYM(record->r_info);
-            LoaderJob job = {
-                symbol ? symbols.items[symbol].name : NULL,
-                relocation_type_name(file->header->e_machine, ELF64_R_TYPE(record->r_info)),
-                strcmp(elf_section_name(file, table), ".rela.plt") == 0};
+            LoaderJob job = {symbol ? symbols.items[symbol].name : NULL,
+                             strcmp(elf_section_name(file, table), ".rela.plt") == 0};
             Str address = {(const char *)record, sizeof record->r_offset};
             map_entry(&program->jobs, address)->value = arena_copy(arena, &job, sizeof job);
         }
@@ -38,6 +35,13 @@ static void list_loader_jobs(Arena *arena, Linked *program) {
 
 const LoaderJob *loader_job_at(const Linked *program, uint64_t address) {
     return map_get(&program->jobs, (Str){(const char *)&address, sizeof address});
+}
+
+const RecordedObject *record_of(const Linked *program, const ExaminedObject *object) {
+    const RecordedObject *record = program->record.objects.items;
+    while (record->file.image.text != object->file.image.text)
+        record++;
+    return record;
 }
 
 static void link_units(void *argument) {

@@ -3,6 +3,7 @@
 
 const ROWS_PER_FOLD = 400;
 const PARTS_PER_FOLD = 100;
+const MOST_RESIDENTS = 30;
 
 // Square brackets mark the bytes that a relocation fills in.
 function drawBytes(text) {
@@ -39,15 +40,26 @@ function drawRows({ columns, rows, style }) {
   );
 }
 
-// The address space, from low addresses at the top.
+// The address space, from low addresses at the top. A row with no purpose is a symbol in a region.
 function drawMemory({ rows }) {
-  const drawRegion = function ({ cells: [address, size, access, purpose, holds] }) {
+  const regions = [];
+  for (const row of rows) {
+    if (row.cells[3]) regions.push({ cells: row.cells, residents: [] });
+    else regions.at(-1).residents.push(row);
+  }
+  const drawResident = ({ cells, at }) =>
+    el("code", { at, class: "resident", title: `at ${cells[0]}` }, cells[4]);
+  const drawRegion = ({ cells: [address, size, access, purpose, holds], residents }) => {
     const title = [el("b", {}, purpose), el("span", { class: "dim" }, size), drawAccess(access)];
-    const names = holds && holds.split(" ").map((name) => el("code", {}, name));
+    const names = holds && holds.split(" ").map((name) => el("code", { class: "dim" }, name));
+    const draw = () => el("div", {}, residents.map(drawResident));
+    const isMany = residents.length > MOST_RESIDENTS;
+    const own = isMany ? fold(plural(residents.length, "symbol"), draw, { holds: residents }) : draw();
     const attributes = { class: address ? "region" : "region elsewhere", "data-access": access };
-    return [el("code", { class: "dim" }, address), el("div", attributes, el("p", {}, title), names)];
+    const box = el("div", attributes, el("p", {}, title), names, own);
+    return [el("code", { class: "dim" }, address), box];
   };
-  return el("div", { class: "memory" }, rows.map(drawRegion));
+  return el("div", { class: "memory" }, regions.map(drawRegion));
 }
 
 // A call's way, as boxes joined by arrows. Steps in one place share a box.
@@ -73,6 +85,7 @@ function drawWay({ rows }) {
 function drawBlock(block) {
   if (typeof block === "string") return el("p", { class: "note" }, block);
   if (block.rows) return ({ memory: drawMemory, way: drawWay }[block.style] || drawRows)(block);
+  if (block.blocks.length === 0) return null;
   const draw = () => drawBlocks(block.blocks);
   if ("open" in block) return fold(block.title, draw, { open: block.open, holds: block });
   return el("div", { class: "part" }, el("h3", {}, block.title), draw());
