@@ -3,7 +3,6 @@
 #include "explain/front_stages.h"
 
 #include "base/fail.h"
-#include "ir/printer.h"
 
 #include <inttypes.h>
 
@@ -37,10 +36,20 @@ typedef struct {
     const Unit *unit; // NULL after an error
     Arena scratch;
     Vector(Visit) pending;
+    const Case **cases; // of the function being written, by the index of their labels
 } Trees;
 
 static const char *name_or(const Name *name, const char *otherwise) {
     return name ? name->text : otherwise;
+}
+
+static void append_as_in_c(Buffer *text, uint8_t byte) {
+    if (byte == '\n' || byte == '\t')
+        buffer_text(text, byte == '\n' ? "\\n" : "\\t");
+    else if (byte < ' ' || byte > '~')
+        buffer_format(text, "\\%03o", byte);
+    else
+        buffer_format(text, byte == '"' || byte == '\\' ? "\\%c" : "%c", byte);
 }
 
 static const char *global_label(Arena *arena, const Global *global) {
@@ -50,8 +59,10 @@ static const char *global_label(Arena *arena, const Global *global) {
     while (bytes.length != 0 && bytes.text[bytes.length - 1] == '\0')
         bytes.length--;
     Buffer text = {.arena = arena};
-    print_quoted(&text, (Str){bytes.text, MIN(bytes.length, LONGEST_STRING)});
-    buffer_text(&text, bytes.length > LONGEST_STRING ? "…" : "");
+    buffer_byte(&text, '"');
+    for (size_t i = 0; i < MIN(bytes.length, LONGEST_STRING); i++)
+        append_as_in_c(&text, (uint8_t)bytes.text[i]);
+    buffer_text(&text, bytes.length > LONGEST_STRING ? "\"…" : "\"");
     return buffer_terminate(&text);
 }
 
@@ -62,7 +73,23 @@ static const char *float_label(Arena *arena, const Node *node) {
     return arena_format(arena, "%.*g", node->type->size <= sizeof(float) ? 7 : 15, value);
 }
 
-static const char *label_of(Arena *arena, const Node *node) {
+static const char *integer_label(Arena *arena, uint64_t value, bool is_signed) {
+    return is_signed ? arena_format(arena, "%" PRId64, (int64_t)value)
+                     : arena_format(arena, "%" PRIu64, value);
+}
+
+static const char *case_label(Arena *arena, const Case *range) {
+    if (!range)
+        return "default";
+    const char *low = integer_label(arena, (uint64_t)range->low, range->low >> 127);
+    if (range->low == range->high)
+        return arena_format(arena, "case %s", low);
+    return arena_format(arena, "case %s ... %s", low,
+                        integer_label(arena, (uint64_t)range->high, range->high >> 127));
+}
+
+static const char *label_of(Trees *trees, const Node *node) {
+    Arena *arena = &trees->scratch;
     const char *label = shapes[node->kind].label;
     switch (node->kind) {
     case NODE_LOCAL:
@@ -72,8 +99,7 @@ static const char *label_of(Arena *arena, const Node *node) {
     case NODE_MEMBER:
         return arena_format(arena, ".%s", name_or(node_member(node)->name, "(anonymous)"));
     case NODE_INTEGER:
-        return node->type->is_signed ? arena_format(arena, "%" PRId64, (int64_t)node->value)
-                                     : arena_format(arena, "%" PRIu64, node->value);
+        return integer_label(arena, node->value, node->type->is_signed);
     case NODE_FLOAT:
         return float_label(arena, node);
     case NODE_MODIFY:
@@ -87,7 +113,7 @@ static const char *label_of(Arena *arena, const Node *node) {
     case NODE_GOTO:
     case NODE_LABEL_ADDRESS:
         return node->label->name ? arena_format(arena, "%s %s", label, node->label->name->text)
-                                 : "case";
+                                 : case_label(arena, trees->cases[node->label->index]);
     default:
         return label;
     }
@@ -95,7 +121,7 @@ static const char *label_of(Arena *arena, const Node *node) {
 
 static void write_node(Trees *trees, Visit visit) {
     const Node *node = visit.node;
-    const char *label = label_of(&trees->scratch, node);
+    const char *label = label_of(trees, node);
     const Type *type = node->kind == NODE_DECLARE
                            ? ((const Decl *)link_target(node, node->left))->type
                        : node_is_expression(node) ? node->type
@@ -141,6 +167,9 @@ static void visit_children_later(Trees *trees, const Node *node, uint32_t depth)
         if (shape->roles[i])
             visit_later(trees, (Visit){link_target(node, links[i]), shape->roles[i], depth,
                                        shape->list == i + 1});
+    const Switch *choice = node->kind == NODE_SWITCH ? link_target(node, node->third) : NULL;
+    for (size_t i = 0; choice && i < choice->count; i++)
+        trees->cases[choice->cases[i].label->index] = &choice->cases[i];
     if (node->kind == NODE_GUARD)
         visit_later(trees, (Visit){node->guard->cleanup, "", depth, false});
     if (node->kind != NODE_DECLARE && node->kind != NODE_COMPOUND_LITERAL)
@@ -150,8 +179,9 @@ static void visit_children_later(Trees *trees, const Node *node, uint32_t depth)
         visit_later(trees, (Visit){initializer->steps[i].value, "", depth, false});
 }
 
-static void write_tree(Trees *trees, const Node *root) {
-    visit_later(trees, (Visit){root, "", 0, false});
+static void write_tree(Trees *trees, const Function *function) {
+    trees->cases = NEW_ARRAY(&trees->front->arena, const Case *, function->label_count);
+    visit_later(trees, (Visit){function->body, "", 0, false});
     while (trees->pending.count != 0) {
         Visit visit = trees->pending.items[--trees->pending.count];
         write_node(trees, visit);
@@ -173,7 +203,8 @@ static void write_definition(Trees *trees, const Global *global, const Function 
     if (!json) {
         buffer_format(trees->explanation->text, "%s %s : %s\n", function ? "function" : "object",
                       global->name->text, type);
-        write_tree(trees, function ? function->body : NULL);
+        if (function)
+            write_tree(trees, function);
         return;
     }
     json_open(json, NULL, '{');
@@ -182,7 +213,7 @@ static void write_definition(Trees *trees, const Global *global, const Function 
     explain_at(trees->explanation, place);
     if (function) {
         json_open(json, "nodes", '[');
-        write_tree(trees, function->body);
+        write_tree(trees, function);
         json_close(json, ']');
     }
     json_close(json, '}');

@@ -122,7 +122,7 @@
     intro:
       "The parser groups the tokens into a tree, in which each operation stands above its " +
       "operands, and gives every value a type. Dashed nodes are conversions that C makes " +
-      "without being asked. Arithmetic on constants is already done.",
+      "without being asked. Work on constants alone is already done.",
     render: (units, container) => eachUnit(units, container, drawUnit),
   });
 }

@@ -6,6 +6,7 @@
 const STAGE_ORDER = ["preprocess", "tokens", "ast", "ir", "asm", "object", "link", "load"];
 const LINE_HEIGHT = 20;
 const CHUNK_LINES = 100;
+const MOST_OPENED = 6;
 const DWELL_MILLISECONDS = 180;
 
 const page = JSON.parse(document.getElementById("data").textContent);
@@ -71,10 +72,17 @@ function eachUnit(units, container, draw) {
     container.append(el("div", {}, units.length > 1 && el("h3", { class: "unit" }, unit.path), draw(unit)));
 }
 
+function fileName(source) {
+  return page.sources[source].path.split("/").at(-1);
+}
+
 // A summary for foldEach.
 function lineRange(items) {
-  const [first, last] = [items[0], items.at(-1)].map((item) => item.at?.[1] ?? "?");
-  return `Lines ${first} to ${last}`;
+  const placed = items.filter((item) => item.at);
+  if (placed.length === 0) return "More";
+  const [first, last] = [placed[0].at, placed.at(-1).at];
+  if (first[0] === last[0]) return `${fileName(first[0])}, lines ${first[1]} to ${last[1]}`;
+  return `${fileName(first[0])}, line ${first[1]}, to ${fileName(last[0])}, line ${last[1]}`;
 }
 
 function plural(count, noun) {
@@ -92,7 +100,7 @@ function registerStage(stage) {
 const C_SYNTAX = new RegExp(
   [
     /(?<comment>\/\/.*|\/\*[^]*?(?:\*\/|$(?![^])))/,
-    /(?<string>"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?)/,
+    /(?<string>"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?|(?<=#include ?)<[^>\n]*>)/,
     /(?<directive>^[ \t]*#[ \t]*\w+)/,
     /(?<number>\b\d[\w.]*)/,
     /(?<keyword>\b(?:break|case|char|const|continue|default|do|double|else|enum|extern|float|for|goto|if|inline|int|long|return|short|signed|sizeof|static|struct|switch|typedef|union|unsigned|void|volatile|while)\b)/,
@@ -188,12 +196,17 @@ function lightOnly(key) {
   }
 }
 
+// Opens the first few folds that hold the line, and shuts those that were opened for another, so
+// that the page does not grow as the pointer wanders.
 function openFoldsFor(key, root) {
+  let opened = 0;
   for (const details of root.querySelectorAll("details")) {
     const state = frame.folds.get(details);
-    if (details.open || !state?.holds) continue;
+    if (!state?.holds || (details.open && !state.isOnLoan)) continue;
     state.counts ??= tally(state.holds);
-    if (!state.counts.has(key)) continue;
+    state.isOnLoan = state.counts.has(key) && opened++ < MOST_OPENED;
+    details.open = state.isOnLoan;
+    if (!state.isOnLoan || state.isBuilt) continue;
     state.open();
     openFoldsFor(key, details);
   }
@@ -321,7 +334,7 @@ document.addEventListener("DOMContentLoaded", () => {
       showSource(index);
       lightOnly(frame.lit);
     };
-    return { button: el("button", { type: "button", title: path, onclick }, path.split("/").at(-1)) };
+    return { button: el("button", { type: "button", title: path, onclick }, fileName(index)) };
   });
   furnish(document.getElementById("files"), {}, frame.files.map((file) => file.button));
   if (page.sources.length > 0) {

@@ -19,6 +19,7 @@
       const node = { ...header, children: [] };
       path.length = Math.min(path.length, header.depth + 1);
       for (const above of path) above.total = (above.total ?? 0) + (header.outcome === "read");
+      if (header.outcome === "missing") for (const above of [...path, node]) above.isOpen = true;
       path.at(-1).children.push(node);
       path.push(node);
     }
@@ -43,7 +44,7 @@
       el("span", { class: "remark" }, remarks.filter(Boolean).join(" · ")),
     );
     const build = () => [drawSearch(header), header.children.map(drawHeader)];
-    return fold(summary, build, { open: header.outcome === "missing", holds: header });
+    return fold(summary, build, { open: header.isOpen, holds: header });
   }
 
   function drawStep({ cause, call, result, definition }) {
