@@ -68,7 +68,12 @@
     const branches = boxes.map((box) => box.children.map((child) => drawBranch(box, child)));
     const rest = nodes.length - boxes.length;
     return [
-      svg("svg", { class: "drawing", width: boxes[0].strip, height }, branches, boxes.map(drawNode)),
+      svg(
+        "svg",
+        { class: "drawing", width: boxes[0].strip, height },
+        branches,
+        boxes.map(drawNode),
+      ),
       rest > 0 && el("span", { class: "remark" }, `and ${plural(rest, "more node")}`),
     ];
   }
@@ -76,7 +81,7 @@
   // A row is a statement with the expression that it starts with, or an expression alone.
   function splitIntoRows(nodes) {
     const rows = [];
-    for (let i = 0; i < nodes.length; ) {
+    for (let i = 0; i < nodes.length;) {
       const head = nodes[i];
       const row = { at: head.at, head, expression: [] };
       const root = nodes[head.statement ? ++i : i];
@@ -97,15 +102,36 @@
     ];
     const role = head.role && el("span", { class: "dim" }, `${head.role} `);
     const caption = (role || statement) && el("code", { at: head.at }, role, statement);
-    const guides = el("span", { class: "guides", style: `width: ${Math.min(head.depth - 1, DEEPEST_INDENT) * 20}px` });
-    return el("div", { class: "branch" }, guides, el("div", {}, caption, expression.length > 0 && drawExpression(expression)));
+    const guides = el("span", {
+      class: "guides",
+      style: `width: ${Math.min(head.depth - 1, DEEPEST_INDENT) * 20}px`,
+    });
+    return el(
+      "div",
+      { class: "branch" },
+      guides,
+      el("div", {}, caption, expression.length > 0 && drawExpression(expression)),
+    );
   }
 
   function drawDefinition({ name, type, at, nodes }, open) {
-    const title = el("code", { at }, el("b", {}, name), el("span", { class: "number" }, ` ${type}`));
-    if (!nodes) return el("div", { class: "folded" }, title, el("span", { class: "remark" }, "a static object"));
+    const title = el(
+      "code",
+      { at },
+      el("b", {}, name),
+      el("span", { class: "number" }, ` ${type}`),
+    );
+    if (!nodes)
+      return el(
+        "div",
+        { class: "folded" },
+        title,
+        el("span", { class: "remark" }, "a static object"),
+      );
     const build = () => {
-      const rows = foldEach(splitIntoRows(nodes.slice(1)), 150, lineRange, (part) => part.map(drawRow));
+      const rows = foldEach(splitIntoRows(nodes.slice(1)), 150, lineRange, (part) =>
+        part.map(drawRow),
+      );
       return el("div", { class: "card" }, nodes.length > 1 ? rows : "The body is empty.");
     };
     return fold(title, build, { open, holds: nodes });
@@ -113,7 +139,9 @@
 
   function drawUnit({ definitions }) {
     let room = 800;
-    return definitions.map((definition) => drawDefinition(definition, (room -= definition.nodes?.length ?? 0) >= 0));
+    return definitions.map((definition) =>
+      drawDefinition(definition, (room -= definition.nodes?.length ?? 0) >= 0),
+    );
   }
 
   registerStage({

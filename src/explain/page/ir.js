@@ -11,8 +11,10 @@
   const ENDS_FLOW = /^(jump|goto|if|switch|indirect_jump|return|trap|unreachable)\b/;
   const MAY_JUMP = /^(branch|asm)\b/;
   const PASSES = {
-    lower: "The tree is flattened into a list of instructions. Variables such as $0 live in memory.",
-    build: "Variables become values that are set once. A phi picks one by the way that control came.",
+    lower:
+      "The tree is flattened into a list of instructions. Variables such as $0 live in memory.",
+    build:
+      "Variables become values that are set once. A phi picks one by the way that control came.",
     simplify: "Constants are folded, algebra is applied, and equal values become one.",
     "last-simplify": "Instructions are simplified once more, and division becomes multiplication.",
     graph: "Branches with a known outcome go, and blocks are joined.",
@@ -28,16 +30,30 @@
     unroll: "A short loop becomes one copy of its body for each round.",
     vectorize: "A loop does several rounds at once, in vector registers.",
     reduce: "A loop's counters and addresses take their cheapest forms.",
+    recursion: "A function's last call of itself becomes a loop.",
+    thread: "A way whose next branch is already decided goes straight to its end.",
+    switches: "A switch becomes a table, some arithmetic or a search.",
+    tests: "A run of comparisons becomes one range check or switch.",
+    idioms: "A loop that only counts, fills or copies becomes a formula or a library call.",
+    sink: "Work moves to the rarer block that needs it.",
+    hoist: "What several blocks begin with is done once.",
+    tails: "What several blocks end with is done once.",
+    merge: "Neighbouring stores become one wider store.",
+    parameters: "A parameter that every caller gives the same value becomes that value.",
+    calls: "Calls learn what is known of the functions that they call.",
     "tail-calls": "A last call becomes a jump.",
   };
 
   // ---- From text to blocks
 
   function linesOf(form) {
-    form.lines ??= form.text.trimEnd().split("\n").map((text, index) => {
-      const at = form.places.slice(2 * index, 2 * index + 2);
-      return { text: text.trim(), at: at[1] > 0 && at };
-    });
+    form.lines ??= form.text
+      .trimEnd()
+      .split("\n")
+      .map((text, index) => {
+        const at = form.places.slice(2 * index, 2 * index + 2);
+        return { text: text.trim(), at: at[1] > 0 && at };
+      });
     return form.lines;
   }
 
@@ -66,7 +82,9 @@
         continue;
       }
       if (name || !current)
-        blocks.push((current = { name, index: blocks.length, lines: [], targets: [], fallsThrough: true }));
+        blocks.push(
+          (current = { name, index: blocks.length, lines: [], targets: [], fallsThrough: true }),
+        );
       current.lines.push(line);
       if (!ENDS_FLOW.test(line.text) && !MAY_JUMP.test(line.text)) continue;
       current.targets = line.text.replace(/"[^"]*"|@\S+/g, "").match(/\b[BL]\d+\b/g) ?? [];
@@ -76,7 +94,9 @@
     const named = new Map(blocks.map((block) => [block.name, block]));
     for (const block of blocks) {
       const next = block.fallsThrough && blocks[block.index + 1];
-      block.successors = [...new Set([...block.targets.map((name) => named.get(name)), next])].filter(Boolean);
+      block.successors = [
+        ...new Set([...block.targets.map((name) => named.get(name)), next]),
+      ].filter(Boolean);
     }
     return { declarations, blocks };
   }
@@ -116,18 +136,28 @@
     if (to.rank === from.rank + 1) {
       const middle = (below + to.top) / 2 - 3;
       const x = to.x + Math.max(-to.width / 4, Math.min(to.width / 4, (from.x - to.x) / 4));
-      return { x, d: `M${from.x},${start}V${below}C${from.x},${middle} ${x},${middle} ${x},${to.top - 6}` };
+      return {
+        x,
+        d: `M${from.x},${start}V${below}C${from.x},${middle} ${x},${middle} ${x},${to.top - 6}`,
+      };
     }
     const isBack = to.rank <= from.rank;
     const side = isBack ? 1 : -1;
-    const passed = isBack ? ranks.slice(to.rank, from.rank + 1) : ranks.slice(from.rank + 1, to.rank);
+    const passed = isBack
+      ? ranks.slice(to.rank, from.rank + 1)
+      : ranks.slice(from.rank + 1, to.rank);
     let lane = Math.ceil(Math.max(...passed.map((rank) => rank.width)) / 2 / LANE_WIDTH) + 1;
     while (passed.some((rank) => rank.lanes[+isBack].has(lane))) lane++;
     for (const rank of passed) rank.lanes[+isBack].add(lane);
     const x = to.x + (side * to.width) / 3;
     const shift = (lane % 3) * 3;
     const out = `M${from.x + (side * from.width) / 3},${start}V${below + 7 + shift}H${side * lane * LANE_WIDTH}`;
-    return { x, isBack, reach: lane * LANE_WIDTH, d: `${out}V${to.top - 10 - shift}H${x}V${to.top - 6}` };
+    return {
+      x,
+      isBack,
+      reach: lane * LANE_WIDTH,
+      d: `${out}V${to.top - 10 - shift}H${x}V${to.top - 6}`,
+    };
   }
 
   // ---- Drawing
@@ -142,13 +172,21 @@
         svg("text", { x: left + 8, y: y + 12 }, line.text),
       );
     });
-    return svg("g", { class: "block" }, svg("rect", { x: left, y: top, width, height, rx: 6 }), rows);
+    return svg(
+      "g",
+      { class: "block" },
+      svg("rect", { x: left, y: top, width, height, rx: 6 }),
+      rows,
+    );
   }
 
   function drawGraph(blocks, classOf) {
     const ranks = layOut(blocks);
-    const edges = blocks.flatMap((from) => from.successors.map((to) => ({ ...route(from, to, ranks), y: to.top })));
-    const half = Math.max(...ranks.map((rank) => rank.width / 2), ...edges.map((edge) => edge.reach ?? 0)) + 2;
+    const edges = blocks.flatMap((from) =>
+      from.successors.map((to) => ({ ...route(from, to, ranks), y: to.top })),
+    );
+    const half =
+      Math.max(...ranks.map((rank) => rank.width / 2), ...edges.map((edge) => edge.reach ?? 0)) + 2;
     const height = ranks.at(-1).bottom + RANK_GAP / 2;
     const arrows = edges.map(({ d, x, y, isBack }) =>
       svg(
@@ -159,15 +197,32 @@
       ),
     );
     const style = `min-width: ${2 * half * SMALLEST_SCALE}px`;
-    const attributes = { class: "drawing", style, width: 2 * half, height, viewBox: `${-half} 0 ${2 * half} ${height}` };
-    return svg("svg", attributes, arrows, blocks.map((block) => drawBlock(block, classOf)));
+    const attributes = {
+      class: "drawing",
+      style,
+      width: 2 * half,
+      height,
+      viewBox: `${-half} 0 ${2 * half} ${height}`,
+    };
+    return svg(
+      "svg",
+      attributes,
+      arrows,
+      blocks.map((block) => drawBlock(block, classOf)),
+    );
   }
 
   function drawForm(form, caption, other, change) {
     const lines = linesOf(form);
     const changed = other ? changedLines(form, other) : new Set();
-    const classOf = (line) => (/^[BL]\d+:/.test(line.text) ? "label" : changed.has(line) ? change : "");
-    const listing = (part) => el("div", { class: "code" }, part.map(({ text, at }) => el("div", { at }, text)));
+    const classOf = (line) =>
+      /^[BL]\d+:/.test(line.text) ? "label" : changed.has(line) ? change : "";
+    const listing = (part) =>
+      el(
+        "div",
+        { class: "code" },
+        part.map(({ text, at }) => el("div", { at }, text)),
+      );
     const range = (part, start) => `Instructions ${start + 1} to ${start + part.length}`;
     const { declarations, blocks } = splitIntoBlocks(lines);
     const body =
@@ -175,7 +230,9 @@
         ? foldEach(lines, 500, range, listing)
         : [
             declarations.length > 1
-              ? fold(el("span", { class: "dim" }, "Signature and variables"), () => listing(declarations))
+              ? fold(el("span", { class: "dim" }, "Signature and variables"), () =>
+                  listing(declarations),
+                )
               : listing(declarations),
             drawGraph(blocks, classOf),
           ];
@@ -184,11 +241,19 @@
 
   function drawPass(forms, index) {
     const [before, after] = [forms[index - 1], forms[index]];
-    const idle = after.idle.length > 0 && ` These come next, and change nothing: ${after.idle.join(", ")}.`;
+    const idle =
+      after.idle.length > 0 && ` These come next, and change nothing: ${after.idle.join(", ")}.`;
     const graphs = before
-      ? [drawForm(before, `Before ${after.pass}`, after, "removed"), drawForm(after, `After ${after.pass}`, before, "added")]
+      ? [
+          drawForm(before, `Before ${after.pass}`, after, "removed"),
+          drawForm(after, `After ${after.pass}`, before, "added"),
+        ]
       : drawForm(after);
-    return [el("p", { class: "note" }, PASSES[after.pass], idle), el("div", { class: "forms" }, graphs)];
+    const aim = index > 1 && PASSES[after.pass] && el("b", {}, "Where it can: ");
+    return [
+      el("p", { class: "note" }, aim, PASSES[after.pass], idle),
+      el("div", { class: "forms" }, graphs),
+    ];
   }
 
   function drawHistory({ forms, abridged }) {
@@ -198,13 +263,20 @@
       view.replaceChildren(...drawPass(forms, index));
       light(frame.lit, view);
     };
-    const buttons = forms.map(({ pass }, index) => el("button", { type: "button", onclick: () => show(index) }, pass));
+    const buttons = forms.map(({ pass }, index) =>
+      el("button", { type: "button", onclick: () => show(index) }, pass),
+    );
     show(0);
     return el(
       "div",
       { class: "card" },
       forms.length > 1 && el("div", { class: "passes" }, buttons),
-      abridged && el("p", { class: "note" }, "The source is large, so some passes before the last are left out."),
+      abridged &&
+        el(
+          "p",
+          { class: "note" },
+          "The source is large, so some passes before the last are left out.",
+        ),
       view,
     );
   }
@@ -212,7 +284,8 @@
   // What lowering made, as data with an `at` for each instruction.
   function origins({ forms: [{ places }] }) {
     const found = [];
-    for (let i = 0; i < places.length; i += 2) if (places[i + 1]) found.push({ at: places.slice(i, i + 2) });
+    for (let i = 0; i < places.length; i += 2)
+      if (places[i + 1]) found.push({ at: places.slice(i, i + 2) });
     return found;
   }
 
@@ -221,8 +294,13 @@
     return functions.map((history) => {
       const holds = origins(history);
       const changes = history.forms.length - 1;
-      const remark = plural(holds.length, "instruction") + (changes ? `, changed ${plural(changes, "time")}` : "");
-      const title = [el("code", {}, el("b", {}, history.name)), el("span", { class: "remark" }, remark)];
+      const remark =
+        plural(holds.length, "instruction") +
+        (changes ? `, changed ${plural(changes, "time")}` : "");
+      const title = [
+        el("code", {}, el("b", {}, history.name)),
+        el("span", { class: "remark" }, remark),
+      ];
       return fold(title, () => drawHistory(history), { open: (room -= holds.length) >= 0, holds });
     });
   }
@@ -234,7 +312,9 @@
       "The tree becomes the intermediate representation: simple instructions, in blocks that " +
       "run from top to bottom. Arrows show where control can go next, and orange ones go back.",
     render(units, container) {
-      const isOptimized = units.some((unit) => unit.functions.some(({ forms }) => forms.length > 1));
+      const isOptimized = units.some((unit) =>
+        unit.functions.some(({ forms }) => forms.length > 1),
+      );
       const advice = isOptimized
         ? "Pick one of the optimiser's passes to see what it took out, in red, and put in, in green."
         : "Nothing was optimised. Run kiln explain with -O2 to watch each pass rewrite the code.";

@@ -69,7 +69,9 @@ function foldEach(items, size, summarize, draw) {
 // Draws each of a stage's C sources, under its name if there are several.
 function eachUnit(units, container, draw) {
   for (const unit of units)
-    container.append(el("div", {}, units.length > 1 && el("h3", { class: "unit" }, unit.path), draw(unit)));
+    container.append(
+      el("div", {}, units.length > 1 && el("h3", { class: "unit" }, unit.path), draw(unit)),
+    );
 }
 
 function fileName(source) {
@@ -121,7 +123,10 @@ function coloredLines(text) {
   let done = 0;
   for (const match of text.matchAll(C_SYNTAX)) {
     add(text.slice(done, match.index));
-    add(match[0], Object.keys(match.groups).find((kind) => match.groups[kind]));
+    add(
+      match[0],
+      Object.keys(match.groups).find((kind) => match.groups[kind]),
+    );
     done = match.index + match[0].length;
   }
   add(text.slice(done));
@@ -166,7 +171,7 @@ function showSource(index) {
 // ---- Lighting up
 
 function tally(data, counts = new Map()) {
-  for (const pending = [data]; pending.length > 0; ) {
+  for (const pending = [data]; pending.length > 0;) {
     const item = pending.pop();
     const key = Array.isArray(item.at) && item.at.join(":");
     if (key) counts.set(key, (counts.get(key) ?? 0) + 1);
@@ -307,11 +312,14 @@ function drawTab(stage) {
 
 // A message that begins with a place in one of the user's files lights up with that line.
 function drawDiagnostics(text) {
-  const lines = text.trimEnd().split("\n").map((line) => {
-    const [, path, number] = /^(.*?):(\d+):/.exec(line) ?? [];
-    const index = page.sources.findIndex((source) => source.path === path);
-    return el("div", { at: index >= 0 && [index, number] }, line);
-  });
+  const lines = text
+    .trimEnd()
+    .split("\n")
+    .map((line) => {
+      const [, path, number] = /^(.*?):(\d+):/.exec(line) ?? [];
+      const index = page.sources.findIndex((source) => source.path === path);
+      return el("div", { at: index >= 0 && [index, number] }, line);
+    });
   const title = page.failed ? "The build failed" : "The build gave warnings";
   const body = el("pre", { class: "code" }, lines);
   return el("div", { id: "diagnostics", class: "card" }, el("h3", {}, title), body);
@@ -336,7 +344,11 @@ document.addEventListener("DOMContentLoaded", () => {
     };
     return { button: el("button", { type: "button", title: path, onclick }, fileName(index)) };
   });
-  furnish(document.getElementById("files"), {}, frame.files.map((file) => file.button));
+  furnish(
+    document.getElementById("files"),
+    {},
+    frame.files.map((file) => file.button),
+  );
   if (page.sources.length > 0) {
     document.title = `${page.sources[0].path} · kiln explain`;
     showSource(0);

@@ -28,7 +28,12 @@
 
   function drawSearch({ misses, path }) {
     const tried = misses.map((miss) => el("div", { class: "dim" }, "✗ ", miss));
-    return el("div", { class: "code search" }, tried, path && el("div", { class: "string" }, "✓ ", path));
+    return el(
+      "div",
+      { class: "code search" },
+      tried,
+      path && el("div", { class: "string" }, "✓ ", path),
+    );
   }
 
   function drawHeader(header) {
@@ -54,12 +59,22 @@
       : el("div", { class: "rule" }, "built into the preprocessor");
     const after = result ? colored(result) : el("i", { class: "dim" }, "nothing");
     const change = el("div", {}, colored(call), el("b", { class: "directive" }, " → "), after);
-    return el("li", {}, el("span", { class: "dim" }, CAUSES[cause]), el("div", { class: "change" }, change, rule));
+    return el(
+      "li",
+      {},
+      el("span", { class: "dim" }, CAUSES[cause]),
+      el("div", { class: "change" }, change, rule),
+    );
   }
 
   function drawExpansion({ at, steps }) {
     const { call } = steps.find((step) => step.cause === "call") ?? steps[0];
-    const heading = el("div", { at }, el("code", {}, el("b", {}, call)), at && el("span", { class: "remark" }, `line ${at[1]}`));
+    const heading = el(
+      "div",
+      { at },
+      el("code", {}, el("b", {}, call)),
+      at && el("span", { class: "remark" }, `line ${at[1]}`),
+    );
     const list = (part) => el("ol", { class: "steps" }, part.map(drawStep));
     const range = (part, start) => `Steps ${start + 1} to ${start + part.length}`;
     return el("div", { class: "card" }, heading, foldEach(steps, 40, range, list));

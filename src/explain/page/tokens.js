@@ -12,12 +12,22 @@
   function drawLine({ at, tokens }) {
     const range = (part, start) => `Tokens ${start + 1} to ${start + part.length}`;
     const chips = foldEach(tokens, 500, range, (part) => part.map(drawToken));
-    return el("div", { class: "token-line", at }, el("span", { class: "dim" }, at?.[1]), el("div", {}, chips));
+    return el(
+      "div",
+      { class: "token-line", at },
+      el("span", { class: "dim" }, at?.[1]),
+      el("div", {}, chips),
+    );
   }
 
   const drawUnit = ({ lines, system, abridged }) => [
-    system > 0 && el("p", { class: "note" }, `System headers add ${plural(system, "token")}, not shown.`),
-    el("div", { class: "card" }, foldEach(lines, 200, lineRange, (part) => part.map(drawLine))),
+    system > 0 &&
+      el("p", { class: "note" }, `System headers add ${plural(system, "token")}, not shown.`),
+    el(
+      "div",
+      { class: "card" },
+      foldEach(lines, 200, lineRange, (part) => part.map(drawLine)),
+    ),
     abridged && el("p", { class: "note" }, "There are more tokens than the page can hold."),
   ];
 
@@ -29,7 +39,9 @@
       "directives are gone, and macros have given way to what they stand for.",
     render(units, container) {
       const legend = KINDS.map((kind) => drawToken([kind, kind]));
-      container.append(el("div", {}, legend, el("span", { class: "token expanded" }, "from a macro")));
+      container.append(
+        el("div", {}, legend, el("span", { class: "token expanded" }, "from a macro")),
+      );
       eachUnit(units, container, drawUnit);
     },
     tally(units) {
