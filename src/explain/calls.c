@@ -79,6 +79,10 @@ static DecodedInstruction decode_at(const Way *way, uint64_t address) {
     return decode_instruction(way->explanation, file, elf_bytes_from(file, address), address);
 }
 
+static bool goes_through_slot(const DecodedInstruction *instruction) {
+    return instruction->reference == JUMPS_THROUGH || instruction->reference == CALLS_THROUGH;
+}
+
 static const char *show_jump(const Way *way, const DecodedInstruction *instruction) {
     Arena *arena = way->explanation->arena;
     bool has_target = instruction->reference != REFERS_TO_NOTHING;
@@ -139,7 +143,7 @@ static void tell_way(Explanation *explanation, const Linked *program, const Call
     add_step(&way, line_of_place(call->object, call->section, start),
              name_of_place(call->object, call->section, start), address, show_jump(&way, &first),
              "");
-    if (first.reference == JUMPS_THROUGH)
+    if (goes_through_slot(&first))
         follow_slot(&way, first.target);
     else if (str_starts_with(str_from(section_at(&way, first.target)), STR(".plt")))
         follow_slot(&way, follow_plt(&way, first.target, "Jump to wherever the GOT slot says."));
@@ -179,7 +183,7 @@ static bool calls_library(Explanation *explanation, const Linked *program, const
                 patch.size};
     DecodedInstruction instruction = decode_instruction(explanation, &program->file, code, 0);
     return instruction.size == patch.size &&
-           (instruction.reference == REFERS_TO_CODE || instruction.reference == JUMPS_THROUGH);
+           (instruction.reference == REFERS_TO_CODE || goes_through_slot(&instruction));
 }
 
 typedef Vector(Call) CallList;

@@ -10,6 +10,7 @@ typedef enum {
     REFERS_TO_CODE, // the text lacks its last operand, which is `target`
     REFERS_TO_DATA, // `target` belongs in a comment
     JUMPS_THROUGH,  // likewise, and it holds where the instruction goes
+    CALLS_THROUGH,  // the same for a call
 } InstructionReference;
 
 enum { LONGEST_INSTRUCTION_TEXT = 320 };

@@ -29,14 +29,16 @@ function drawCell(text, kind) {
 
 function drawRows({ columns, rows, style }) {
   const split = columns.map((column) => column.split(":"));
-  const drawRow = function ({ cells, at }) {
+  const drawRow = ({ cells, at }) => {
     if (cells.length > 1) return el("tr", { at }, cells.map((text, i) => drawCell(text, split[i][1])));
     return el("tr", { at, class: "caption" }, el("td", { colspan: columns.length }, cells[0]));
   };
-  const head = style !== "listing" && el("tr", {}, split.map(([title]) => el("th", {}, title)));
+  const drawHead = () => el("tr", {}, split.map(([title]) => el("th", {}, title)));
+  const drawTable = (part) =>
+    el("table", { class: `table ${style ?? ""}` }, !style && drawHead(), part.map(drawRow));
   const summarize = (part, start) => `Rows ${start + 1} to ${start + part.length}`;
   return foldEach(rows, ROWS_PER_FOLD, summarize, (part) =>
-    el("div", { class: "card" }, el("table", { class: `table ${style || ""}` }, head && head.cloneNode(true), part.map(drawRow))),
+    el("div", { class: "card" }, drawTable(part)),
   );
 }
 
@@ -66,7 +68,7 @@ function drawMemory({ rows }) {
 function drawWay({ rows }) {
   const stops = [];
   for (const { cells: [where, address, code, why], at } of rows) {
-    const last = stops[stops.length - 1];
+    const last = stops.at(-1);
     if (!last || last.where !== where) stops.push({ where, address, why, at, lines: [code] });
     else last.lines.push(code);
   }
@@ -92,12 +94,14 @@ function drawBlock(block) {
 }
 
 function drawBlocks(blocks) {
-  const summarize = (part) => `From ${(part.find((block) => block.title) || {}).title}`;
+  const nameOf = (block) => block.title?.split(": ")[0] ?? "the start";
+  const summarize = (part) => `From ${nameOf(part[0])} to ${nameOf(part.at(-1))}`;
   return foldEach(blocks, PARTS_PER_FOLD, summarize, (part) => part.map(drawBlock));
 }
 
 function registerReport(name, title, intro) {
-  const render = (data, container) => container.append(el("div", { class: "report" }, drawBlocks(data.blocks)));
+  const render = (data, container) =>
+    container.append(el("div", { class: "report" }, drawBlocks(data.blocks)));
   registerStage({ name, title, intro, render });
 }
 

@@ -144,8 +144,10 @@ static void write_intel_memory(Disassembly *line, const ZydisDecodedOperandMem *
 static void write_memory(Disassembly *line, const ZydisDecodedOperand *operand) {
     const ZydisDecodedOperandMem *memory = &operand->mem;
     if (is_relative(memory)) {
-        line->result->reference =
-            line->instruction.mnemonic == ZYDIS_MNEMONIC_JMP ? JUMPS_THROUGH : REFERS_TO_DATA;
+        line->result->reference = line->instruction.mnemonic == ZYDIS_MNEMONIC_JMP ? JUMPS_THROUGH
+                                  : line->instruction.mnemonic == ZYDIS_MNEMONIC_CALL
+                                      ? CALLS_THROUGH
+                                      : REFERS_TO_DATA;
         line->result->target = line->end + (uint64_t)memory->disp.value;
     }
     if (line->decoder->is_intel) {
