@@ -232,8 +232,7 @@ static void parse(void *argument) {
 }
 
 // After an error, there are the functions that came before it.
-static bool tell_unit(Explanation *explanation, const Step *step) {
-    Heap *heap = explanation->arena->heap;
+static bool tell_unit(Explanation *explanation, const Step *step, Heap *heap) {
     Trees trees = {explanation, step_create_front(explanation->command, step, heap), step->path,
                    .scratch = {.heap = heap}};
     Failure failure;

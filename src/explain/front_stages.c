@@ -17,7 +17,9 @@ bool explain_each_c_source(Explanation *explanation, UnitTeller *tell) {
             buffer_format(explanation->text, "%s%s:\n", explanation->text->length ? "\n" : "",
                           step->path);
         }
-        was_reached |= tell(explanation, step);
+        Heap *heap = heap_create();
+        was_reached |= tell(explanation, step, heap);
+        heap_destroy(heap);
         if (json)
             json_close(json, '}');
     }

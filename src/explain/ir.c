@@ -110,14 +110,14 @@ static void print_history(Buffer *text, const History *history) {
     }
 }
 
-static bool tell_unit(Explanation *explanation, const Step *step) {
-    Arena *arena = explanation->arena;
-    Arena kept = {.heap = arena->heap};
-    Watch watch = {{{.heap = arena->heap}, see}, &kept, .by_symbol = {.arena = &kept}};
+static bool tell_unit(Explanation *explanation, const Step *step, Heap *heap) {
+    Arena arena = {.heap = heap};
+    Arena kept = {.heap = heap};
+    Watch watch = {{{.heap = heap}, see}, &kept, .by_symbol = {.arena = &kept}};
     Command command = *explanation->command;
     command.lower.opt.watcher = &watch.watcher;
     StepResult result;
-    bool succeeded = step_run(&command, step, arena, false, &result);
+    bool succeeded = step_run(&command, step, &arena, false, &result);
     if (explanation->json)
         json_open(explanation->json, "functions", '[');
     for (uint32_t i = 0; i < watch.histories.count; i++) {

@@ -135,9 +135,9 @@ static void write_text(Buffer *text, const Watch *watch) {
 }
 
 // A missing header ends the work, and the search for it is then the thing to see.
-static bool tell_unit(Explanation *explanation, const Step *step) {
+static bool tell_unit(Explanation *explanation, const Step *step, Heap *heap) {
     Watch watch = {{see_header, see_replacement, MOST_REPLACEMENTS},
-                   step_create_front(explanation->command, step, explanation->arena->heap),
+                   step_create_front(explanation->command, step, heap),
                    .path = step->path};
     Failure failure;
     attempt(preprocess, &watch, &failure);

@@ -64,7 +64,7 @@ static void write_json(Explanation *explanation, const Reading *reading) {
         explain_at(explanation, line);
         json_open(json, "tokens", '[');
         for (; i < reading->tokens.count && is_on_line(sources, tokens[i], line); i++) {
-            const Name *name = token_name(explanation->arena->heap->base, tokens[i]);
+            const Name *name = token_name(reading->front->arena.heap->base, tokens[i]);
             const char *macro = macro_of(sources, tokens[i]);
             json_open(json, NULL, '[');
             json_text(json, NULL, kind_name(name->kind));
@@ -86,7 +86,7 @@ static void write_text(Explanation *explanation, const Reading *reading) {
         buffer_format(text, "(%zu tokens of system headers are left out)\n", reading->system_count);
     for (uint32_t i = 0; i < reading->tokens.count; i++) {
         Token token = reading->tokens.items[i];
-        const Name *name = token_name(explanation->arena->heap->base, token);
+        const Name *name = token_name(reading->front->arena.heap->base, token);
         Place place = sources_place(sources, token.position);
         const char *macro = macro_of(sources, token);
         buffer_format(text, "%s:%u:%u\t%-11s%s", place.path, place.line, place.column,
@@ -99,9 +99,8 @@ static void write_text(Explanation *explanation, const Reading *reading) {
         buffer_format(text, "only the first %d tokens are shown\n", MOST_TOKENS);
 }
 
-static bool tell_unit(Explanation *explanation, const Step *step) {
-    Reading reading = {step_create_front(explanation->command, step, explanation->arena->heap),
-                       .path = step->path};
+static bool tell_unit(Explanation *explanation, const Step *step, Heap *heap) {
+    Reading reading = {step_create_front(explanation->command, step, heap), .path = step->path};
     Failure failure;
     bool is_whole = attempt(read_tokens, &reading, &failure);
     if (explanation->json)

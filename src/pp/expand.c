@@ -253,7 +253,7 @@ static bool expand(Preprocessor *pp, Macro *macro, Token *token) {
             Token name = *token;
             expand_dynamic(pp, macro->kind, token);
             if (UNLIKELY(pp->tracks_uses))
-                track_replacement(pp, &(MacroCall){.macro = macro, .name = name}, token, 1);
+                track_short_replacement(pp, name, *token);
         }
         // _Pragma in an argument waits until the argument has been put in place.
         if (macro->kind != MACRO_PRAGMA || pp->nesting || pp->lexer.in_directive)
@@ -268,7 +268,7 @@ static bool expand(Preprocessor *pp, Macro *macro, Token *token) {
     // The commonest macro of all stands for one token, which needs no rescanning.
     if (macro->body_count == 1 && !name_of(pp, macro->body[0])->macro) {
         if (UNLIKELY(pp->tracks_uses))
-            track_replacement(pp, &(MacroCall){.macro = macro, .name = *token}, macro->body, 1);
+            track_short_replacement(pp, *token, macro->body[0]);
         Position start = sources_add_expansion(pp->sources, &macro->origin, token->position);
         *token = with_spacing(macro->body[0], token->name_and_flags & TOKEN_SPACING);
         token->position += start - macro->origin.body;

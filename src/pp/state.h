@@ -556,6 +556,8 @@ COLD void watch_header(Preprocessor *pp, Found found, HeaderName name);
 // While `tracks_uses`: follows the replacement of `call` by `count` tokens.
 COLD void track_replacement(Preprocessor *pp, const MacroCall *call, const Token *result,
                             uint32_t count);
+// The same for a macro with no parameters that gives one token.
+COLD void track_short_replacement(Preprocessor *pp, Token name, Token result);
 
 // embed.c
 

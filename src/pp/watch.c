@@ -83,3 +83,8 @@ void track_replacement(Preprocessor *pp, const MacroCall *call, const Token *res
     }
     pp->watcher->see_replacement(pp->watcher, &replacement);
 }
+
+void track_short_replacement(Preprocessor *pp, Token name, Token result) {
+    track_replacement(pp, &(MacroCall){.macro = name_of(pp, name)->macro, .name = name}, &result,
+                      1);
+}
