@@ -42,7 +42,7 @@ LANGUAGE := -std=gnu17 -D_GNU_SOURCE -Isrc -Iinclude -I$(BUILD)/generated -Wall 
 # A build starts the compiler thousands of times: a fixed address and no shared library but libc
 # leave the dynamic linker next to nothing to do.
 COMPILE := $(CC) $(LANGUAGE) -fno-pie -pthread $(LTO) $(CPPFLAGS) $(CFLAGS)
-COMPILE_LIBRARY := $(CC) $(LANGUAGE) -fPIC -fvisibility=hidden -pthread $(CPPFLAGS) $(CFLAGS)
+COMPILE_LIBRARY := $(CC) $(LANGUAGE) -fPIC -fvisibility=hidden -pthread $(LTO) $(CPPFLAGS) $(CFLAGS)
 # By the build id, a precompiled header knows the program that made it.
 LINK := $(CC) -Wl,--build-id -no-pie -pthread $(LTO) $(CFLAGS) $(LDFLAGS)
 LIBRARIES := -l:libmpfr.a -l:libgmp.a -l:libxxhash.a -l:libdeflate.a -l:libzstd.a -l:libmd.a
@@ -105,8 +105,11 @@ $(BUILD)/pic/%.o: %.c $(BUILD)/commands
 	$(COMPILE_LIBRARY) -MMD -MP -c $< -o $@
 
 # Both libraries are made of this one object, in which only the names of kiln.h are global.
+# Under link-time optimisation gcc has to be asked for machine code, and others refuse the option.
+MACHINE_CODE = $(if $(LTO),$(shell option=-flinker-output=nolto-rel; \
+	$(CC) $$option -E -x c /dev/null > /dev/null 2>&1 && echo $$option))
 $(BUILD)/pic/kiln.o: $(LIBRARY_OBJECTS) | $(BUILD)/bin/kiln
-	@$(CC) -r -nostdlib $^ -o $@.whole
+	@$(CC) -r -nostdlib -fPIC $(LTO) $(MACHINE_CODE) $(CFLAGS) $^ -o $@.whole
 	$(BUILD)/bin/kiln objcopy --wildcard --keep-global-symbol='kiln_*' $@.whole $@
 
 $(BUILD)/lib/libkiln.a: $(BUILD)/pic/kiln.o

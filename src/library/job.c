@@ -121,8 +121,7 @@ bool job_run(KilnContext *context, void (*work)(Job *), const void *request) {
         hand_over(context, &job.remarks.items[i]);
     if (job.failure.message[0])
         report_failure(context, "%s", job.failure.message);
-    if (context->heap->used > WARM_HEAP_BYTES)
-        madvise(context->stack, STACK_BYTES - WARM_STACK_BYTES, MADV_DONTNEED);
+    madvise(context->stack, STACK_BYTES - WARM_STACK_BYTES, MADV_DONTNEED);
     heap_empty(context->heap, WARM_HEAP_BYTES);
     pthread_setcancelstate(cancellation, NULL);
     return job.succeeded;

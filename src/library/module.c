@@ -32,8 +32,9 @@ KilnModule *kiln_load(KilnContext *context) {
     KilnModule *module = malloc(sizeof *module);
     if (module)
         *module = (KilnModule){.descriptor = -1};
-    bool is_linked = (module || report_failure(context, "out of memory")) &&
-                     job_run(context, create_file, module);
+    else
+        report_failure(context, "out of memory");
+    bool is_linked = module && job_run(context, create_file, module);
     kiln_discard(context);
     if (is_linked) {
         module->handle = dlopen(module->path, RTLD_NOW | RTLD_LOCAL);

@@ -1,6 +1,7 @@
 // Contexts work side by side, and deep nesting needs none of a thread's small stack.
 // RUN: %cc %s %libkiln -o %t && %t
 // RUN: gcc -fsanitize=thread %s %libkiln -o %t.tsan && setarch -R %t.tsan 2>&1 | count 0
+// RUN: gcc -fsanitize=address %s %libkiln -o %t.asan && %t.asan 2>&1 | count 0
 #include "Inputs/host.h"
 
 #include <pthread.h>
@@ -25,7 +26,7 @@ static void *work(void *number) {
     assert(kiln_add_symbol(context, "number", number));
     for (int i = 0; i < ROUNDS; i++) {
         assert(kiln_set_options(context, OPTIONS(i % 2 ? "-O2" : "-g")));
-        assert(evaluate(context, "extern int number; int f(void) { return number * 1.0; }") ==
+        assert(evaluate(context, "extern int number; int f(void) { return number * 1.0L; }") ==
                *(int *)number);
         assert(!load(context, "#include <missing.h>"));
     }
