@@ -339,15 +339,17 @@ static inline void object_fixup(Object *object, ObjSection *section, size_t offs
     PUSH(object->arena, &section->fixups, (Fixup){value, (uint32_t)offset, position, kind, 0});
 }
 
-// Appends a stretch; its `offset` is filled in here.
-static inline void object_stretch(Object *object, ObjSection *section, Stretch stretch) {
+// Appends a stretch, which the caller may go on to fill in; its `offset` is set here.
+static inline Stretch *object_stretch(Object *object, ObjSection *section, Stretch stretch) {
     if (section->stretches.count == 0) {
         section->settled_fixups = section->fixups.count;
         section->settled_marks = section->marks.count;
     }
     section->awaits_values |= stretch.kind > STRETCH_ALIGN;
-    stretch.offset = (uint32_t)section->data.length;
     PUSH(object->arena, &section->stretches, stretch);
+    Stretch *added = &LAST(&section->stretches);
+    added->offset = (uint32_t)section->data.length;
+    return added;
 }
 
 // No section may hold more bytes than this, apart from an SHT_NOBITS one.

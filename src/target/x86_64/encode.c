@@ -65,21 +65,21 @@ static ALWAYS_INLINE void place_immediate(Parts *parts, unsigned pattern, X86Ope
         parts->immediate_size = MIN(pattern_bytes(pattern, parts->size, 0), 4);
 }
 
-static ALWAYS_INLINE Parts start_parts(const X86Row *row, unsigned size) {
+// In place, since copying a struct that was just written field by field stalls the processor.
+static ALWAYS_INLINE void start_parts(Parts *parts, const X86Row *row, unsigned size) {
     uint64_t flags = row->flags;
-    Parts parts = {.flags = flags,
-                   .opcode = row->opcode,
-                   .byte = (uint8_t)row->opcode,
-                   .size = flags & BWLQ ? size : 0,
-                   .reg = OPCODE_DIGIT(row->opcode),
-                   .last_bytes = (row->opcode & HAS_LAST_BYTE) != 0,
-                   .last_value = OPCODE_LAST_BYTE(row->opcode),
-                   .memory_unit = 1};
-    if ((parts.size == 8 && !(flags & STACK)) || flags & W1)
-        parts.rex = REX_W;
-    if (parts.size == 1 && flags & W)
-        parts.byte -= flags & SHORT_MOVE ? 8 : 1;
-    return parts;
+    *parts = (Parts){.flags = flags,
+                     .opcode = row->opcode,
+                     .byte = (uint8_t)row->opcode,
+                     .size = flags & BWLQ ? size : 0,
+                     .reg = OPCODE_DIGIT(row->opcode),
+                     .last_bytes = (row->opcode & HAS_LAST_BYTE) != 0,
+                     .last_value = OPCODE_LAST_BYTE(row->opcode),
+                     .memory_unit = 1};
+    if ((parts->size == 8 && !(flags & STACK)) || flags & W1)
+        parts->rex = REX_W;
+    if (parts->size == 1 && flags & W)
+        parts->byte -= flags & SHORT_MOVE ? 8 : 1;
 }
 
 // ---- Short forms
@@ -314,7 +314,8 @@ void x86_encode(Stream *stream, const X86Row *row, unsigned size, const X86Opera
                 const X86Options *options) {
     uint16_t patterns[X86_MAX_OPERANDS];
     unsigned count = row_patterns(row, options->form <= FORM_MMX, patterns);
-    Parts parts = start_parts(row, size);
+    Parts parts;
+    start_parts(&parts, row, size);
     parts.rex |= options->prefixes[SLOT_REX];
     if (row->flags & NO_RM)
         parts.rm = x86_register(X86_RAX);
@@ -407,23 +408,23 @@ static NO_INLINE void emit_pair_generally(Stream *stream, uint32_t code, X86Oper
                                        .operands = {first, second}});
 }
 
-static ALWAYS_INLINE void encode_pair(Stream *stream, Parts parts, unsigned pattern, unsigned next,
+static ALWAYS_INLINE void encode_pair(Stream *stream, Parts *parts, unsigned pattern, unsigned next,
                                       X86Operand first, X86Operand second) {
     if (PATTERN_PLACE(pattern) == PLACE_REG) {
-        place_in_reg(&parts, pattern, first);
-        place_in_rm(&parts, next, second);
+        place_in_reg(parts, pattern, first);
+        place_in_rm(parts, next, second);
     } else if (PATTERN_PLACE(pattern) == PLACE_RM) {
-        place_in_rm(&parts, pattern, first);
+        place_in_rm(parts, pattern, first);
     } else if (PATTERN_PLACE(pattern) == PLACE_OPCODE) {
-        place_in_opcode(&parts, pattern, first);
+        place_in_opcode(parts, pattern, first);
     }
     if (PATTERN_PLACE(next) == PLACE_REG) {
-        place_in_reg(&parts, next, second);
+        place_in_reg(parts, next, second);
     } else if (PATTERN_PLACE(next) == PLACE_IMMEDIATE) {
-        place_immediate(&parts, next, second);
-        shorten_immediate(&parts);
+        place_immediate(parts, next, second);
+        shorten_immediate(parts);
     }
-    write_instruction(stream, &parts, &no_options);
+    write_instruction(stream, parts, &no_options);
 }
 
 static NO_INLINE void emit_any_pair(Stream *stream, uint32_t code, X86Operand first,
@@ -432,11 +433,13 @@ static NO_INLINE void emit_any_pair(Stream *stream, uint32_t code, X86Operand fi
     X86Place place = PATTERN_PLACE(row->operands[0]);
     bool is_usual =
         place == PLACE_REG || place == PLACE_RM || place == PLACE_OPCODE || !row->operands[0];
-    if (stream->is_text || row->flags & SHORT_XCHG || !is_usual)
+    if (stream->is_text || row->flags & SHORT_XCHG || !is_usual) {
         emit_pair_generally(stream, code, first, second);
-    else
-        encode_pair(stream, start_parts(row, code >> 16), row->operands[0], row->operands[1], first,
-                    second);
+        return;
+    }
+    Parts parts;
+    start_parts(&parts, row, code >> 16);
+    encode_pair(stream, &parts, row->operands[0], row->operands[1], first, second);
 }
 
 // Most instructions are of 4 or 8 bytes, have a one-byte opcode and no symbol, and take one of four
@@ -463,7 +466,7 @@ static ALWAYS_INLINE void emit_shape(Stream *stream, uint32_t code, unsigned pat
                    .reg = OPCODE_DIGIT(row->opcode),
                    .memory_unit = 1};
     first.symbol = second.symbol = 0;
-    encode_pair(stream, parts, pattern, next, first, second);
+    encode_pair(stream, &parts, pattern, next, first, second);
 }
 
 #define DEFINE_SHAPE(name, pattern, next)                                                          \
@@ -496,15 +499,16 @@ void x86_emit_pair(Stream *stream, uint32_t code, X86Operand first, X86Operand s
 
 void x86_jump(Stream *stream, X86Condition condition, ObjSymbol target) {
     const X86Row *row = &x86_rows[condition == X86_CC_ALWAYS ? X86_JMP : X86_JO + condition];
-    if (UNLIKELY(stream->is_text))
+    if (UNLIKELY(stream->is_text)) {
         x86_print_branch(stream, row, target);
-    else
-        object_stretch(stream->object, stream->section,
-                       (Stretch){.kind = STRETCH_BRANCH,
-                                 .code = (uint8_t)row->opcode,
-                                 .value.symbol = target,
-                                 .position = stream->position,
-                                 .uses_plt = true});
+        return;
+    }
+    Stretch *branch =
+        object_stretch(stream->object, stream->section, (Stretch){.kind = STRETCH_BRANCH});
+    branch->code = (uint8_t)row->opcode;
+    branch->value.symbol = target;
+    branch->position = stream->position;
+    branch->uses_plt = true;
 }
 
 void x86_call(Stream *stream, ObjSymbol target) {
