@@ -205,7 +205,7 @@ static bool check_argument_count(Preprocessor *pp, MacroCall *call) {
     return false;
 }
 
-static void push_expansion(Preprocessor *pp, MacroCall *call) {
+static ALWAYS_INLINE void push_expansion(Preprocessor *pp, MacroCall *call) {
     TokenList *result = acquire_list(pp);
     uint32_t trailing = substitute(pp, call, result);
     if (UNLIKELY(pp->tracks_uses))
