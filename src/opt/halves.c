@@ -109,8 +109,8 @@ static Halves shift(const Splitter *s, IrOperation operation, Halves a, IrValue 
     if (!ssa_is_constant(s->ssa, count, &bits)) {
         IrValue near = with(s, IR_AND, count, HALF_BITS - 1);
         IrValue is_far = with(s, IR_AND, count, HALF_BITS);
-        IrValue crossing =
-            combine(s, back, with(s, back, from, 1), with(s, IR_XOR, near, HALF_BITS - 1));
+        IrValue rest = with(s, IR_XOR, near, HALF_BITS - 1);
+        IrValue crossing = combine(s, back, with(s, back, from, 1), rest);
         from = combine(s, operation, from, near);
         to = choose(s, is_far, from, combine(s, IR_OR, combine(s, onward, to, near), crossing));
         from = choose(s, is_far, filling, from);
@@ -136,8 +136,8 @@ static Halves rotate(const Splitter *s, Halves a, IrValue count) {
 static IrValue compare(const Splitter *s, IrOperation operation, Halves a, Halves b) {
     if (operation == IR_EQ || operation == IR_NE) {
         Halves difference = each(s, IR_XOR, a, b);
-        return add(s, operation, IR_I32, combine(s, IR_OR, difference.low, difference.high),
-                   number(s, 0));
+        IrValue either = combine(s, IR_OR, difference.low, difference.high);
+        return add(s, operation, IR_I32, either, number(s, 0));
     }
     IrOperation on_low = operation < IR_ULT ? operation + (IR_ULT - IR_SLT) : operation;
     IrValue by_high = add(s, operation, IR_I32, a.high, b.high);

@@ -128,7 +128,7 @@ static void fill_block(Sample *s, BlockId id) {
     code->phi_count = block->predecessors.count > 1 ? below(s, 14) : 0;
     for (uint32_t i = 0; i < code->phi_count; i++) {
         PUSH(&s->arena, visible, new_value(s, below(s, 4) == 0));
-        PUSH(&s->arena, &mir->phis, (MirPhi){LAST(visible), 0});
+        PUSH(&s->arena, &mir->phis, (MirPhi){.result = LAST(visible)});
     }
     code->first = mir->instructions.count;
     for (unsigned count = below(s, 12); count != 0; count--)
