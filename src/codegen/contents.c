@@ -22,8 +22,7 @@ void contents_pass(const Contents *contents, const MirInstruction *instruction, 
             held[to] = moved;
         return;
     }
-    FOR_EACH_REGISTER (reg, instruction->traits & MIR_RETURNS_TWICE ? ~(RegisterSet)0
-                                                                    : instruction->clobbers)
+    FOR_EACH_REGISTER (reg, mir_lost_across(instruction))
         held[reg] = NO_VIRTUAL;
     FOR_EACH_MIR_OPERAND (operand, contents->mir, instruction) {
         unsigned place = operand->role & MIR_DEFINES

@@ -139,6 +139,12 @@ static inline MirOperand *mir_operands(const Mir *mir, const MirInstruction *ins
     return &mir->operands.items[instruction->first_operand];
 }
 
+// The registers whose contents are lost across an instruction. A call that returns twice keeps
+// none.
+static inline RegisterSet mir_lost_across(const MirInstruction *instruction) {
+    return instruction->traits & MIR_RETURNS_TWICE ? ~(RegisterSet)0 : instruction->clobbers;
+}
+
 // Gives every operand its place, and replaces the phis and the blocks' instructions with code that
 // moves values between those places. The entry block's first instruction defines the parameters
 // that come in registers. Returns false if some instruction wants more registers than there are.

@@ -347,8 +347,7 @@ static void follow_code(Follower *f, TrailStep first) {
         bool leaves =
             i + 1 == block->count && ssa_terminator(f->ssa, f->block)->operation == IR_RETURN;
         TrailStep step = step_for(f, instruction->source);
-        RegisterSet doomed =
-            leaves || instruction->traits & MIR_RETURNS_TWICE ? EVERY_PLACE : instruction->clobbers;
+        RegisterSet doomed = leaves ? EVERY_PLACE : mir_lost_across(instruction);
         add_step(f, i == 0 && step.position == NO_POSITION ? first : step, doomed);
         if ((leaves || instruction->traits & MIR_CALLS) &&
             ssa_at(f->ssa, instruction->source)->operation == IR_CALL)

@@ -231,8 +231,6 @@ RegisterSet choose_loop_homes(Allocator *a, LoopId loop, float entries, Register
 void restore_homes(Allocator *a);
 // The homes of the webs that are live from the current point to a little later.
 RegisterSet homes_ahead(const Allocator *a);
-// What calls clobber in a loop, if they are more frequent than `entries`.
-RegisterSet clobbered_in_loop(const Allocator *a, LoopId loop, float entries);
 
 // ---- moves.c
 

@@ -360,8 +360,7 @@ static void place_definitions(Step *s) {
 static void read_operands(Step *s) {
     Allocator *a = s->a;
     const MirInstruction *instruction = s->instruction;
-    s->destroyed =
-        instruction->traits & MIR_RETURNS_TWICE ? ~(RegisterSet)0 : instruction->clobbers;
+    s->destroyed = mir_lost_across(instruction);
     s->spoiled = instruction->traits & MIR_CLOBBERS_EARLY ? instruction->clobbers : 0;
     for (uint32_t i = 0; i < instruction->operand_count; i++) {
         MirOperand *operand = &s->operands[i];

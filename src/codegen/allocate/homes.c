@@ -71,8 +71,7 @@ static void add_obstacle(Obstacles *obstacles, uint32_t point, RegisterSet regis
 }
 
 static RegisterSet wanted_by(const Allocator *a, const MirInstruction *instruction) {
-    RegisterSet wanted =
-        instruction->traits & MIR_RETURNS_TWICE ? ~(RegisterSet)0 : instruction->clobbers;
+    RegisterSet wanted = mir_lost_across(instruction);
     FOR_EACH_MIR_OPERAND (operand, a->mir, instruction)
         wanted |= set_of(operand->reg);
     return wanted;
@@ -340,11 +339,11 @@ static Region region_of(const Allocator *a, LoopId id, float entries, RegisterSe
                     2 * a->blocks[a->ssa->order.items[loop->end - 1]].end, entries, residents};
 }
 
-RegisterSet clobbered_in_loop(const Allocator *a, LoopId loop, float entries) {
-    Region region = region_of(a, loop, entries, 0);
+// What calls clobber in a region, if they are more frequent than its entries.
+static RegisterSet clobbered_in(const Allocator *a, const Region *region) {
     RegisterSet clobbered = 0;
-    return cross(&a->calls, region.from, region.to, ~clobbered, &clobbered) > entries ? clobbered
-                                                                                      : 0;
+    float calls = cross(&a->calls, region->from, region->to, ~clobbered, &clobbered);
+    return calls > region->entries ? clobbered : 0;
 }
 
 static bool wants_new_homes(Allocator *a, const Region *region, RegisterSet clobbered) {
@@ -360,10 +359,10 @@ static bool wants_new_homes(Allocator *a, const Region *region, RegisterSet clob
 }
 
 RegisterSet choose_loop_homes(Allocator *a, LoopId loop, float entries, RegisterSet residents) {
-    Region region = region_of(a, loop, entries, residents);
-    RegisterSet clobbered = clobbered_in_loop(a, loop, entries);
     if (a->ssa->loops.items[loop].depth > DEEPEST_REGION)
         return 0;
+    Region region = region_of(a, loop, entries, residents);
+    RegisterSet clobbered = clobbered_in(a, &region);
     weigh_webs(a, loop);
     if (wants_new_homes(a, &region, clobbered)) {
         track_clear(a->homes, region.from, region.to, 2 * a->point_count);
