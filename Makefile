@@ -44,7 +44,9 @@ LANGUAGE := -std=gnu17 -D_GNU_SOURCE -Isrc -Iinclude -I$(BUILD)/generated -Wall 
 COMPILE := $(CC) $(LANGUAGE) -fno-pie -pthread $(LTO) $(CPPFLAGS) $(CFLAGS)
 COMPILE_LIBRARY := $(CC) $(LANGUAGE) -fPIC -fvisibility=hidden -pthread $(LTO) $(CPPFLAGS) $(CFLAGS)
 # By the build id, a precompiled header knows the program that made it.
-LINK := $(CC) -Wl,--build-id -no-pie -pthread $(LTO) $(CFLAGS) $(LDFLAGS)
+# gdb finds a program under `kiln run` by the two exported names, in a stripped Kiln too.
+EXPORTS := $(patsubst %,-Xlinker --export-dynamic-symbol=__jit_debug_%,descriptor register_code)
+LINK := $(CC) -Wl,--build-id $(EXPORTS) -no-pie -pthread $(LTO) $(CFLAGS) $(LDFLAGS)
 LIBRARIES := -l:libmpfr.a -l:libgmp.a -l:libxxhash.a -l:libdeflate.a -l:libzstd.a -l:libmd.a
 
 SOURCES := $(sort $(wildcard src/*/*.c src/*/*/*.c))

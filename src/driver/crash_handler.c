@@ -1,7 +1,6 @@
 // Adding the objects of runtime/x86_64, which are assembled when Kiln is built, to a program.
 #include "driver/crash_handler.h"
 
-#include "base/file.h"
 #include "obj/elf_read.h"
 
 // Made by scripts/embed-bytes.
@@ -39,12 +38,11 @@ static bool calls_library(const Command *command, const MemoryInputs *objects, c
 }
 
 // The object's only global symbol is the room for Kiln's path.
-static Str handler_object(Arena *arena) {
+static Str handler_object(Arena *arena, Str path) {
     char *bytes = arena_copy(arena, crash_bytes, sizeof crash_bytes);
     ElfFile file = elf_open("crash.o", (Str){bytes, sizeof crash_bytes});
     ElfSymbols symbols = elf_symbols(&file, SHT_SYMTAB);
     const ElfSymbol *room = &symbols.items[symbols.first_global];
-    Str path = str_from(path_of_program(arena));
     memcpy(bytes + elf_section(&file, room->st_shndx)->sh_offset + room->st_value, path.text,
            path.length);
     return file.image;
@@ -56,7 +54,7 @@ static void add_object(Command *command, MemoryInputs *objects, const char *name
     PUSH(command->arena, &command->link_words, object.name);
 }
 
-void add_crash_handler(Command *command, MemoryInputs *objects) {
+void add_crash_handler(Command *command, MemoryInputs *objects, const char *kiln) {
     Arena *arena = command->arena;
     for (size_t i = 0; i < COUNT_OF(thread_starters); i++) {
         const char *name = thread_starters[i].name;
@@ -65,5 +63,5 @@ void add_crash_handler(Command *command, MemoryInputs *objects) {
         PUSH(arena, &command->link_words, arena_format(arena, "--wrap=%s", name));
         add_object(command, objects, name, thread_starters[i].wrapper);
     }
-    add_object(command, objects, "crash handler", handler_object(arena));
+    add_object(command, objects, "crash handler", handler_object(arena, str_from(kiln)));
 }

@@ -7,4 +7,5 @@
 #define REPORT_CRASH "--report-crash"
 
 // Adds the handler to `objects`, which are the program's, and to the command's link words.
-void add_crash_handler(Command *command, MemoryInputs *objects);
+// It will start Kiln by the path `kiln`.
+void add_crash_handler(Command *command, MemoryInputs *objects, const char *kiln);

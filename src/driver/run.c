@@ -1,8 +1,9 @@
-// `kiln run`: compile as `kiln cc` does, link into a memory file, and become that program. From
-// then on the process is an ordinary one, so its status, signals and threads need no help.
+// `kiln run`: compile as `kiln cc` does, and become the program: by calling it if it can be a guest
+// in this process, and otherwise by executing a memory file. Its status and signals need no help.
 #include "base/options.h"
 #include "base/thread.h"
 #include "driver/crash_handler.h"
+#include "driver/guest.h"
 #include "driver/memory_file.h"
 #include "driver/tools.h"
 #include "driver/traced_copy.h"
@@ -20,6 +21,7 @@
 typedef struct {
     StringList compiler_words, arguments;
     struct rlimit stack_limit; // as Kiln found it
+    Guest *guest;
 } Launch;
 
 // A pipe is not opened, since what is read from it is gone.
@@ -93,10 +95,13 @@ static int link_and_start(Command *command, MemoryInputs objects, void *context)
     Arena *arena = command->arena;
     const char *name = command->inputs.count != 0 ? command->inputs.items[0].path : "a.out";
     launch->arguments.items[0] = name;
+    launch->guest = guest_load(command, objects, launch->arguments);
+    if (launch->guest)
+        return 0;
     add_run_paths(command);
     // These sanitizers have handlers of their own.
     if (!(command->dialect.sanitizers.enabled & (SANITIZE_ADDRESS | SANITIZE_LEAK)))
-        add_crash_handler(command, &objects);
+        add_crash_handler(command, &objects, path_of_program(arena));
     Diagnostics *diag = diag_create(arena->heap, NULL, NULL, "kiln-ld");
     Buffer report = {.arena = arena};
     int program = link_into_memory_file(command, path_base_name(name), objects.items, objects.count,
@@ -120,7 +125,7 @@ static int link_and_start(Command *command, MemoryInputs objects, void *context)
 
 static void describe_crash(void *argument) {
     Buffer *text = argument;
-    crash_describe(text->arena, STDIN_FILENO, text);
+    crash_describe(text->arena, STDIN_FILENO, guest_read_image(text->arena, STDIN_FILENO), text);
 }
 
 static int report_crash(Arena *arena) {
@@ -150,5 +155,11 @@ int run_main(Arena *arena, StringList arguments) {
     for (uint32_t i = 0; i < command.inputs.count; i++)
         if (command.inputs.items[i].language == LANGUAGE_HEADER)
             fail("%s: a header cannot be run", command.inputs.items[i].path);
-    return cc_carry_out(&command, link_and_start, &launch);
+    int status = cc_carry_out(&command, link_and_start, &launch);
+    if (!launch.guest)
+        return status;
+    fflush(stdout);
+    heap_destroy(arena->heap);
+    setrlimit(RLIMIT_STACK, &launch.stack_limit);
+    guest_run(launch.guest);
 }

@@ -75,11 +75,17 @@ static const char *find_libgcc_folder(const Command *command) {
     return own;
 }
 
+StringList environment_library_folders(Arena *arena) {
+    StringList folders = {0};
+    append_from_environment(arena, &folders, "LIBRARY_PATH");
+    return folders;
+}
+
 StringList standard_library_folders(const Command *command) {
     Arena *arena = command->arena;
     StringList folders = {0};
     append_all(arena, &folders, command->prefixes);
-    append_from_environment(arena, &folders, "LIBRARY_PATH");
+    append_all(arena, &folders, environment_library_folders(arena));
     const char *libgcc = find_libgcc_folder(command);
     if (libgcc)
         PUSH(arena, &folders, libgcc);

@@ -17,3 +17,6 @@ const char *find_in_folders(Arena *arena, StringList folders, const char *name);
 
 // Returns the linker's arguments for `command`, whose link words name objects by now.
 StringList link_arguments(const Command *command, const char *output);
+
+// The folders in LIBRARY_PATH.
+StringList environment_library_folders(Arena *arena);

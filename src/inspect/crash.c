@@ -14,8 +14,8 @@
 
 // Of a deep stack only the two ends are shown. A damaged one may have no end.
 enum { INNERMOST_SHOWN = 40, OUTERMOST_SHOWN = 16, MOST_FRAMES = 1 << 23 };
-// A function may use this much below its stack pointer, and the C library calls main this deep.
-enum { RED_ZONE = 256, START_UP_FRAMES = 4 };
+// A function may use this much below its stack pointer, and main is called at most this deep.
+enum { RED_ZONE = 256, START_UP_FRAMES = 12 };
 
 // A mapping that holds code.
 typedef struct {
@@ -37,6 +37,7 @@ typedef struct {
 typedef struct {
     Arena *arena;
     int memory;
+    Str guest;
     uint64_t page_address; // of `page`, or 0
     char page[PAGE_BYTES];
     Vector(Module) modules;
@@ -75,7 +76,7 @@ static void list_modules(Crash *crash, uint64_t thread) {
                    &module.begin, &module.end, rights, &module.offset, &inode, &length) != 5 ||
             rights[2] != 'x')
             continue;
-        module.is_program = inode == status.st_ino;
+        module.is_program = crash->guest.text ? line[length] == '\0' : inode == status.st_ino;
         module.path = module.is_program ? program : line + length;
         PUSH(crash->arena, &crash->modules, module);
     }
@@ -84,6 +85,8 @@ static void list_modules(Crash *crash, uint64_t thread) {
 // The kernel's own library is no file, and lies whole in memory.
 static Str module_image(const Crash *crash, const Module *module) {
     File file;
+    if (module->is_program && crash->guest.text)
+        return crash->guest;
     if (module->path[0] == '/')
         return file_map(crash->arena->heap, module->path, &file) ? file.contents : (Str){0};
     if (strcmp(module->path, "[vdso]") != 0)
@@ -100,7 +103,8 @@ static void open_module(const Crash *crash, Module *module) {
         return;
     module->file = elf_open(module->path, image);
     ElfSegments segments = elf_segments(&module->file);
-    for (uint32_t i = 0; i < segments.count; i++) {
+    bool is_fixed = module->file.header->e_type == ET_EXEC;
+    for (uint32_t i = 0; !is_fixed && i < segments.count; i++) {
         const ElfSegment *segment = &segments.items[i];
         if (segment->p_type == PT_LOAD && segment->p_flags & PF_X &&
             segment->p_offset < module->offset + PAGE_BYTES)
@@ -219,7 +223,7 @@ static void put_calls(const Crash *crash, Buffer *out) {
     }
 }
 
-void crash_describe(Arena *arena, int memory, Buffer *out) {
+void crash_describe(Arena *arena, int memory, Str guest, Buffer *out) {
     CrashRecord record;
     if (read(memory, &record, sizeof record) != sizeof record)
         fail("cannot read the memory of the program that crashed");
@@ -234,7 +238,7 @@ void crash_describe(Arena *arena, int memory, Buffer *out) {
         buffer_format(out, " at address 0x%" PRIx64, address);
     buffer_byte(out, '\n');
 
-    Crash crash = {.arena = arena, .memory = memory};
+    Crash crash = {.arena = arena, .memory = memory, .guest = guest};
     list_modules(&crash, record.thread);
     walk_stack(&crash, record.context);
     if (has_address && address >= crash.stack_top - RED_ZONE && address < crash.first_frame_end)

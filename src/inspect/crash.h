@@ -9,9 +9,10 @@ typedef struct {
     uint64_t thread, signal, information, context;
 } CrashRecord;
 
-// `memory` is the program's /proc/PID/mem, positioned at a CrashRecord. If this gives up, `out`
-// holds what was known by then.
-void crash_describe(Arena *arena, int memory, Buffer *out);
+// `memory` is the program's /proc/PID/mem, positioned at a CrashRecord. `guest` is the program's
+// image if Kiln loaded it into its own process. If this gives up, `out` holds what was known by
+// then.
+void crash_describe(Arena *arena, int memory, Str guest, Buffer *out);
 
 // These are in src/target, for the processor that Kiln itself runs on.
 

@@ -99,7 +99,7 @@ Str link_module(Job *job) {
     if (command->is_static || command->is_static_pie || command->libc.is_musl)
         fail("a module shares this process's C library, so it cannot be static or for musl");
     command->is_shared = true;
-    LinkHost host = {job->context, find_added_symbol, find_loaded_symbol};
+    LinkHost host = {job->context, find_added_symbol, find_loaded_symbol, 0};
     Str image = {0};
     if (command->link_words.count == 0 && !command->dialect.sanitizers.enabled)
         image = link_waiting((Linking){job, command, &host, .is_bare = true});

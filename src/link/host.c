@@ -1,5 +1,7 @@
 // The symbols of a host. Each becomes an absolute symbol of the output, and is reached through the
 // GOT since it may lie anywhere. Under -Bsymbolic the dynamic linker looks in the output first.
+// A fixed program has no dynamic linker. It reaches what is far away as it does an indirect
+// function, and the host copies each such relocation's addend into its slot.
 #include "link/passes.h"
 
 static void ask_host(Link *link, SymbolFinder *find, bool outranks_libraries) {
@@ -17,7 +19,7 @@ static void ask_host(Link *link, SymbolFinder *find, bool outranks_libraries) {
             symbol->section = NULL;
             symbol->value = address;
             symbol->size = 0;
-            symbol->type = STT_NOTYPE;
+            symbol->type = !link->is_pic && address > INT32_MAX ? STT_GNU_IFUNC : STT_NOTYPE;
             symbol->binding = STB_GLOBAL;
             symbol->version = VER_NDX_GLOBAL;
         }

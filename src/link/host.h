@@ -1,4 +1,4 @@
-// The process that will load a shared object, and so can say where its missing symbols are.
+// The process that will load the output, and so can say where its missing symbols are.
 #pragma once
 
 #include "base/core.h"
@@ -10,4 +10,5 @@ typedef struct {
     void *argument;
     SymbolFinder *before_libraries; // for what no object defines
     SymbolFinder *last_resort;      // for what nothing does
+    uint64_t fixed_base;            // where it has room for a fixed program
 } LinkHost;

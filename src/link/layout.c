@@ -282,7 +282,9 @@ static void lay_out_by_rules(Link *link) {
         alignment = MAX(alignment, header->sh_addralign);
         tls_alignment = MAX(tls_alignment, header->sh_flags & SHF_TLS ? header->sh_addralign : 1);
     }
-    link->base = link->is_pic ? 0 : align_up(link->target->fixed_base, alignment);
+    const LinkHost *host = link->options->host;
+    uint64_t fixed_base = host ? host->fixed_base : link->target->fixed_base;
+    link->base = link->is_pic ? 0 : align_up(fixed_base, alignment);
     lay_out(link, tls_alignment);
     Segments segments = lay_out(link, tls_alignment);
     for (uint32_t i = 0; i < link->outputs.count; i++) {
