@@ -121,7 +121,8 @@ typedef struct {
     bool no_start_files;
     bool no_default_libraries;
     bool no_libc;
-    unsigned threads; // 0 leaves the choice to the state of the machine
+    bool may_be_guest; // which a second thread would rule out
+    unsigned threads;  // 0 leaves the choice to the state of the machine
 } Command;
 
 // Reads `arguments` into `command`, whose arena, tool, last stage and language are set. Fails on

@@ -15,6 +15,7 @@ enum {
     // lowering a file of a few thousand lines. Waking the worker costs time, and so does waiting
     // for its last batch, so batches grow with the file.
     SMALLEST_FOR_WORKER = 512 << 10,
+    SMALLEST_HUGE = 2 << 20,
     SMALLEST_BATCH = 64 << 10,
     LARGEST_BATCH = 512 << 10,
     BATCH_SHARE = 16,
@@ -80,7 +81,7 @@ static void empty_batches(void *argument) {
 // On a busy machine a worker only adds waiting, so then the question is put again later.
 static void try_worker(Pipeline *pipeline) {
     pipeline->next_try += pipeline->next_try / 2;
-    if (pipeline->policy == WORKER_IF_IDLE &&
+    if (pipeline->policy != WORKER_IF_LARGE &&
         (!has_idle_processor() || jobserver_claim(pipeline->filling->arena.heap, 1) == 0))
         return;
     sem_init(&pipeline->full_batches, 0, 0);
@@ -124,7 +125,9 @@ void pipeline_run(Heap *heap, Parser *parser, Lowering *lowering, WorkerPolicy p
     pipeline->parser = parser;
     pipeline->filling = pipeline->ring;
     pipeline->policy = policy;
-    pipeline->next_try = policy == WORKER_NEVER ? SIZE_MAX : SMALLEST_FOR_WORKER;
+    pipeline->next_try = policy == WORKER_NEVER     ? SIZE_MAX
+                         : policy == WORKER_IF_HUGE ? SMALLEST_HUGE
+                                                    : SMALLEST_FOR_WORKER;
 
     Failure failure;
     bool parsed = attempt(fill_batches, pipeline, &failure);

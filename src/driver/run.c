@@ -146,8 +146,11 @@ int run_main(Arena *arena, StringList arguments) {
     if (arguments.count == 1 && strcmp(arguments.items[0], REPORT_CRASH) == 0)
         return report_crash(arena);
     divide_words(arena, arguments, &launch);
-    Command command = {
-        .arena = arena, .tool = "kiln-run", .last_stage = STAGE_LINK, .pp.reads_scripts = true};
+    Command command = {.arena = arena,
+                       .tool = "kiln-run",
+                       .last_stage = STAGE_LINK,
+                       .pp.reads_scripts = true,
+                       .may_be_guest = true};
     command_read(&command, launch.compiler_words);
     if (command.output || command.last_stage != STAGE_LINK || command.is_shared ||
         command.is_relocatable)

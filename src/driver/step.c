@@ -168,6 +168,7 @@ static Str compile(Run *run) {
     pipeline_run(run->arena->heap, parser, lowering,
                  !run->may_use_worker || is_checked || saves_threads ? WORKER_NEVER
                  : command->threads                                  ? WORKER_IF_LARGE
+                 : command->may_be_guest                             ? WORKER_IF_HUGE
                                                                      : WORKER_IF_IDLE);
     if (diag_error_count(run->front->diag) + diag_error_count(run->back_end_diag) != 0)
         return (Str){0};
