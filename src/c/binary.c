@@ -33,8 +33,8 @@ static COLD Operation invalid_operands(Parser *p, NodeKind kind, Position at, No
     return (Operation){kind, left->type, right, basic_type(p, TYPE_ERROR)};
 }
 
-static void check_constant_operand(Parser *p, NodeKind kind, Position at, const Type *type,
-                                   const Node *right) {
+static inline void check_constant_operand(Parser *p, NodeKind kind, Position at, const Type *type,
+                                          const Node *right) {
     if (!is_reached(p))
         return;
     const char *direction = kind == NODE_SHIFT_LEFT ? "left" : "right";
@@ -46,11 +46,12 @@ static void check_constant_operand(Parser *p, NodeKind kind, Position at, const 
         warn_at(p, WARNING_SHIFT_COUNT_OVERFLOW, at, "%s shift count >= width of type", direction);
 }
 
-static Operation check_real(Parser *p, NodeKind kind, Position at, Node *left, Node *right) {
+static ALWAYS_INLINE Operation check_real(Parser *p, NodeKind kind, Position at, Node *left,
+                                          Node *right) {
     Type *type = promoted_type(p, left);
     Type *right_type = promoted_type(p, right);
     if (!is_shift(kind))
-        right_type = type = type_common(&p->types, type, right_type);
+        right_type = type = type == right_type ? type : type_common(&p->types, type, right_type);
     if (needs_integers(kind) && !(type_is_integer(type) && type_is_integer(right_type)))
         return invalid_operands(p, kind, at, left, right);
     if (UNLIKELY(type->kind == TYPE_FLOAT16))
@@ -262,7 +263,8 @@ static Node *build_floating(Parser *p, Position at, Operation operation, Node *l
     return is_half && !is_comparison(operation.kind) ? with_excess_precision(p, node) : node;
 }
 
-Node *build_binary(Parser *p, NodeKind kind, Position at, Node *left, Node *right) {
+static NO_INLINE Node *build_any_binary(Parser *p, NodeKind kind, Position at, Node *left,
+                                        Node *right) {
     if (kind >= NODE_LOGICAL_AND)
         return build_logical(p, kind, at, left, right);
     left = value_of(p, left);
@@ -286,6 +288,16 @@ Node *build_binary(Parser *p, NodeKind kind, Position at, Node *left, Node *righ
     Node *constant = fold_integers(p, kind, at, operation.result, left, operation.right);
     constant->operation = kind;
     return constant;
+}
+
+// Most operators are on two integers, of which the left one is no constant.
+Node *build_binary(Parser *p, NodeKind kind, Position at, Node *left, Node *right) {
+    if (kind >= NODE_LOGICAL_AND || !type_is_word(left->type) || !type_is_word(right->type) ||
+        left->kind == NODE_INTEGER || p->lints)
+        return build_any_binary(p, kind, at, left, right);
+    Operation operation = check_real(p, kind, at, left, right);
+    return new_linked(p, kind, at, operation.result, convert(p, left, operation.left),
+                      operation.right);
 }
 
 Node *build_comma(Parser *p, Position at, Node *left, Node *right) {

@@ -2,7 +2,7 @@
 #include "c/declaration.h"
 #include "c/lint/lint.h"
 
-static Node *new_implicit(Parser *p, NodeKind kind, Type *type, Node *operand) {
+static inline Node *new_implicit(Parser *p, NodeKind kind, Type *type, Node *operand) {
     Node *node = new_linked(p, kind, operand->position, type, operand, NULL);
     node->flags = NODE_IMPLICIT;
     return node;
@@ -77,15 +77,25 @@ static Node *new_conversion(Parser *p, Node *node, Type *type) {
     return literal ? literal : new_implicit(p, NODE_CONVERT, type, node);
 }
 
-Node *convert(Parser *p, Node *node, Type *type) {
-    if (node->type->canonical == type->canonical || is_error(node))
+static NO_INLINE Node *convert_unusual(Parser *p, Node *node, Type *type) {
+    if (is_error(node))
         return node;
     if (UNLIKELY(type->kind == TYPE_VECTOR) && node->type->kind != TYPE_VECTOR)
         return new_implicit(p, NODE_SPLAT, type, convert(p, node, type->base));
     return new_conversion(p, node, type->unqualified);
 }
 
-Type *promoted_type(Parser *p, const Node *node) {
+Node *convert_to_other(Parser *p, Node *node, Type *type) {
+    if (UNLIKELY(!type_is_word(type) || !type_is_integer(node->type)))
+        return convert_unusual(p, node, type);
+    if (node->kind != NODE_INTEGER)
+        return new_implicit(p, NODE_CONVERT, type->unqualified, node);
+    node->value = wrap_word(type, node->value);
+    node->type = type->unqualified;
+    return node;
+}
+
+Type *promoted_unusual_type(Parser *p, const Node *node) {
     Type *type = node->type;
     const Member *bit_field =
         node->kind == NODE_LOCAL || !type_is_integer(type) ? NULL : bit_field_of(node);

@@ -52,6 +52,11 @@ static const BinaryOperator binary_operators[TOKEN_KIND_COUNT] = {
     [TOKEN_BAR_EQUAL] = {0, NODE_OR},
 };
 
+static const bool postfix_operators[TOKEN_KIND_COUNT] = {
+    [TOKEN_OPEN_BRACKET] = true, [TOKEN_OPEN_PAREN] = true, [TOKEN_DOT] = true,
+    [TOKEN_ARROW] = true,        [TOKEN_PLUS_PLUS] = true,  [TOKEN_MINUS_MINUS] = true,
+};
+
 static Node *parse_cast(Parser *p);
 
 // A constexpr integer is a constant, which remembers its object in case that has its address taken.
@@ -89,7 +94,12 @@ static NO_INLINE Node *parse_undeclared(Parser *p) {
     return new_error(p, at);
 }
 
-static Node *parse_identifier(Parser *p) {
+static ALWAYS_INLINE Node *read_local(Parser *p, Decl *decl, Position at) {
+    decl->reads++;
+    return local_node(p, decl, at);
+}
+
+static NO_INLINE Node *parse_other_identifier(Parser *p) {
     Decl *decl = p->name->decl;
     Position at = p->position;
     if (UNLIKELY(!decl))
@@ -105,8 +115,17 @@ static Node *parse_identifier(Parser *p) {
     check_deprecated(p, decl->name, decl->attributes, at);
     if (decl->kind == DECL_ENUMERATOR)
         return new_integer(p, at, decl->type, decl->value);
-    decl->reads++;
-    return local_node(p, decl, at);
+    return read_local(p, decl, at);
+}
+
+static ALWAYS_INLINE Node *parse_identifier(Parser *p) {
+    Decl *decl = p->name->decl;
+    if (!decl || decl->kind != DECL_LOCAL || UNLIKELY(decl->attributes.flags))
+        return parse_other_identifier(p);
+    Position at = p->position;
+    advance(p);
+    mark_used(decl);
+    return read_local(p, decl, at);
 }
 
 static Node *parse_function_name(Parser *p) {
@@ -211,7 +230,8 @@ static Node *parse_member_access(Parser *p, Node *record) {
 }
 
 static Node *parse_postfix_operators(Parser *p, Node *node) {
-    for (int nesting = p->nesting;; nest(p, 1)) {
+    int nesting = p->nesting;
+    for (; postfix_operators[p->kind]; nest(p, 1)) {
         Position at = p->position;
         switch (p->kind) {
         case TOKEN_OPEN_BRACKET: {
@@ -228,17 +248,14 @@ static Node *parse_postfix_operators(Parser *p, Node *node) {
         case TOKEN_ARROW:
             node = parse_member_access(p, node);
             break;
-        case TOKEN_PLUS_PLUS:
-        case TOKEN_MINUS_MINUS:
+        default:
             node = build_increment(p, p->kind == TOKEN_PLUS_PLUS ? NODE_ADD : NODE_SUBTRACT, at,
                                    node, true);
             advance(p);
-            break;
-        default:
-            p->nesting = nesting;
-            return node;
         }
     }
+    p->nesting = nesting;
+    return node;
 }
 
 static unsigned literal_storage_of(const Name *name) {
@@ -376,16 +393,9 @@ static Node *parse_prefixed(Parser *p) {
     return token == TOKEN_EXTENSION ? operand : build_unary(p, token, at, operand);
 }
 
-// A cast expression, and all that binds more tightly: one dispatch on its first token.
-static Node *parse_cast(Parser *p) {
+static NO_INLINE Node *parse_other_operand(Parser *p) {
     Node *node;
     switch (p->kind) {
-    case TOKEN_IDENTIFIER:
-        node = parse_identifier(p);
-        break;
-    case TOKEN_NUMBER:
-        node = parse_number(p);
-        break;
     case TOKEN_CHARACTER:
         node = parse_character(p);
         break;
@@ -427,6 +437,19 @@ static Node *parse_cast(Parser *p) {
     return parse_postfix_operators(p, node);
 }
 
+// A cast expression, and all that binds more tightly. Most are one name or number, and cost no
+// call.
+static ALWAYS_INLINE Node *parse_operand(Parser *p) {
+    if (p->kind != TOKEN_IDENTIFIER && p->kind != TOKEN_NUMBER)
+        return parse_other_operand(p);
+    Node *node = p->kind == TOKEN_IDENTIFIER ? parse_identifier(p) : parse_number(p);
+    return postfix_operators[p->kind] ? parse_postfix_operators(p, node) : node;
+}
+
+static NO_INLINE Node *parse_cast(Parser *p) {
+    return parse_operand(p);
+}
+
 static bool is_constant_truth(const Node *node, bool truth) {
     return node->kind == NODE_INTEGER && (node->value != 0) == truth;
 }
@@ -441,7 +464,7 @@ static Node *parse_binary(Parser *p, Node *left, unsigned lowest) {
         bool is_skipped = current.precedence <= LOGICAL_AND &&
                           is_constant_truth(left, current.kind == NODE_LOGICAL_OR);
         p->unreached += is_skipped;
-        Node *right = parse_cast(p);
+        Node *right = parse_operand(p);
         if (binary_operators[p->kind].precedence > current.precedence)
             right = parse_binary(p, right, current.precedence + 1);
         p->unreached -= is_skipped;
@@ -458,7 +481,7 @@ static Node *parse_arm(Parser *p, Node *(*parse)(Parser *), bool is_skipped) {
     return arm;
 }
 
-static Node *parse_arms(Parser *p, Node *condition) {
+static NO_INLINE Node *parse_arms(Parser *p, Node *condition) {
     Position at = p->position;
     advance(p);
     nest(p, NESTING_STEP / 4);
@@ -473,16 +496,20 @@ static Node *parse_arms(Parser *p, Node *condition) {
     return build_conditional(p, at, condition, yes, no);
 }
 
-Node *parse_conditional(Parser *p) {
-    Node *node = parse_cast(p);
+// Goes on to the end of the conditional expression whose first operand is `node`.
+static ALWAYS_INLINE Node *parse_operators(Parser *p, Node *node) {
     if (binary_operators[p->kind].precedence != 0)
         node = parse_binary(p, node, LOGICAL_OR);
     return p->kind == TOKEN_QUESTION ? parse_arms(p, node) : node;
 }
 
+Node *parse_conditional(Parser *p) {
+    return parse_operators(p, parse_cast(p));
+}
+
 Node *parse_assignment(Parser *p) {
     nest(p, NESTING_STEP / 4);
-    Node *node = parse_conditional(p);
+    Node *node = parse_operators(p, parse_operand(p));
     TokenKind token = p->kind;
     if (token >= TOKEN_EQUAL && token <= TOKEN_BAR_EQUAL) {
         Position at = p->position;
@@ -496,8 +523,7 @@ Node *parse_assignment(Parser *p) {
     return node;
 }
 
-Node *parse_expression(Parser *p) {
-    Node *node = parse_assignment(p);
+static NO_INLINE Node *parse_commas(Parser *p, Node *node) {
     int nesting = p->nesting;
     for (; accept(p, TOKEN_COMMA); nest(p, 1)) {
         Position at = p->previous;
@@ -506,6 +532,11 @@ Node *parse_expression(Parser *p) {
     }
     p->nesting = nesting;
     return node;
+}
+
+Node *parse_expression(Parser *p) {
+    Node *node = parse_assignment(p);
+    return UNLIKELY(p->kind == TOKEN_COMMA) ? parse_commas(p, node) : node;
 }
 
 // Returns the expression, or an error if it is no integer constant.

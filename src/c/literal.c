@@ -161,13 +161,8 @@ static Node *read_floating(Parser *p) {
     return is_imaginary ? imaginary(p, node) : node;
 }
 
-Node *parse_number(Parser *p) {
-    const Decl *known = p->name->decl;
-    Node *node = LIKELY(known) ? new_integer(p, p->position, known->type, known->value)
-                 : number_is_floating(p->name) ? read_floating(p)
-                                               : read_integer(p);
-    advance(p);
-    return node;
+Node *new_number(Parser *p) {
+    return number_is_floating(p->name) ? read_floating(p) : read_integer(p);
 }
 
 static Type *unit_type(Parser *p, Encoding encoding) {

@@ -61,11 +61,12 @@ typedef struct {
 
 struct Parser {
     // The current token. In a panic it is a TOKEN_END, and `held` has the real one.
+    // The kind is not beside the position, or gcc would store both by way of a vector register.
     TokenKind kind;
-    Position position;
+    Position previous; // of the token before
     Name *name;
     const Token *next;
-    Position previous; // of the token before
+    Position position;
     const Name *previous_name;
     char *heap_base;
     int nesting;
@@ -282,9 +283,14 @@ static inline void mark_used(Decl *decl) {
         decl->is_used = true;
 }
 
-// A local with no name, and an lvalue for a local.
+static inline Node *local_node(Parser *p, Decl *decl, Position at) {
+    Node *node = new_node(p, NODE_LOCAL, at, decl->type);
+    node->decl = decl;
+    return node;
+}
+
+// A local with no name.
 Decl *new_temporary(Parser *p, Type *type, Position at);
-Node *local_node(Parser *p, Decl *decl, Position at);
 // An unnamed static object.
 Global *new_global(Parser *p, GlobalKind kind, Type *type, Position at);
 // The function or object with linkage that has this name, whether it is in scope or not.
@@ -306,7 +312,17 @@ Node *parse_conditional(Parser *p);
 Node *parse_integer_constant(Parser *p, const char *what);
 // The same, for a value of any width. Returns false after an error.
 bool parse_wide_constant(Parser *p, const char *what, unsigned __int128 *value);
-Node *parse_number(Parser *p);
+// The value of the current token, a number whose Name does not yet keep it.
+Node *new_number(Parser *p);
+
+static ALWAYS_INLINE Node *parse_number(Parser *p) {
+    const Decl *known = p->name->decl;
+    Node *node =
+        LIKELY(known) ? new_integer(p, p->position, known->type, known->value) : new_number(p);
+    advance(p);
+    return node;
+}
+
 Node *parse_character(Parser *p);
 // Reads adjacent string literals as one: a NODE_GLOBAL.
 Node *parse_string(Parser *p);
@@ -333,13 +349,26 @@ static inline Node *value_or_void(Parser *p, Node *node) {
 
 // These take the result of value_of.
 
+Node *convert_to_other(Parser *p, Node *node, Type *type);
+
 // Converts implicitly, with no check.
-Node *convert(Parser *p, Node *node, Type *type);
+static ALWAYS_INLINE Node *convert(Parser *p, Node *node, Type *type) {
+    return node->type->canonical == type->canonical ? node : convert_to_other(p, node, type);
+}
+
 // Applies the integer promotions, or those of an argument that has no parameter.
 Node *promote(Parser *p, Node *node);
 Node *promote_argument(Parser *p, Node *node);
+Type *promoted_unusual_type(Parser *p, const Node *node);
+
 // The type that `promote` would give.
-Type *promoted_type(Parser *p, const Node *node);
+static ALWAYS_INLINE Type *promoted_type(Parser *p, const Node *node) {
+    bool may_be_bit_field =
+        node->kind == NODE_MEMBER ? node_member(node)->is_bit_field : node->kind >= NODE_ASSIGN;
+    return LIKELY(type_is_word(node->type) && !may_be_bit_field) ? node->type->unqualified
+                                                                 : promoted_unusual_type(p, node);
+}
+
 Node *build_cast(Parser *p, Position at, Type *type, Node *node);
 bool is_null_pointer_constant(const Node *node);
 // Whether two types are vectors that differ at most in the signedness of their elements.
@@ -445,6 +474,13 @@ const Global *constant_object(Parser *p, const Node *node, uint64_t *offset);
 Node *fold(Parser *p, Node *node);
 // Cuts a value to the width of an integer or pointer type and extends it again.
 Wide wrap_integer(const Type *type, Wide value);
+// The same for a type of up to 64 bits.
+static inline uint64_t wrap_word(const Type *type, uint64_t value) {
+    unsigned spare = 64 - type->width;
+    return type->is_signed ? (uint64_t)((int64_t)(value << spare) >> spare)
+                           : value << spare >> spare;
+}
+
 // Does an operation of `type` on integers. Returns false if it has no result.
 bool integer_operation(NodeKind kind, const Type *type, Wide left, Wide right, Wide *result);
 

@@ -52,12 +52,6 @@ Decl *new_temporary(Parser *p, Type *type, Position at) {
     return new_local(p, p->tree, NULL, type, at);
 }
 
-Node *local_node(Parser *p, Decl *decl, Position at) {
-    Node *node = new_node(p, NODE_LOCAL, at, decl->type);
-    node->decl = decl;
-    return node;
-}
-
 Global *new_global(Parser *p, GlobalKind kind, Type *type, Position at) {
     Global *global = arena_allocate(p->arena, sizeof *global);
     *global = (Global){.kind = kind, .type = type, .position = at};

@@ -280,11 +280,14 @@ static void parse_qualifier(Parser *p, TypeWords *words) {
     advance(p);
 }
 
+static bool starts_address_space(const Name *name) {
+    return name->text[0] == '_' && !name->decl && str_starts_with(name_str(name), STR("__seg_"));
+}
+
 // Takes the current identifier as a type if it is a typedef name, or stands where only one could.
 static bool parse_typedef_name(Parser *p, Context context, TypeWords *words) {
     Decl *decl = p->name->decl;
-    if (UNLIKELY(!decl) && p->name->text[0] == '_' &&
-        str_starts_with(name_str(p->name), STR("__seg_"))) {
+    if (UNLIKELY(starts_address_space(p->name))) {
         error_at(p, p->position, "the address space '%s' is not supported", p->name->text);
         advance(p);
         return true;
@@ -376,8 +379,7 @@ Type *checked_qualify(Parser *p, Type *type, unsigned qualifiers, Position at) {
     return type_qualify(&p->types, type, qualifiers);
 }
 
-void parse_specifiers(Parser *p, Context context, Attributes attributes, Specifiers *specifiers) {
-    *specifiers = (Specifiers){.position = p->position, .attributes = attributes, .is_empty = true};
+static NO_INLINE void parse_any_specifiers(Parser *p, Context context, Specifiers *specifiers) {
     TypeWords words = {0};
     while (parse_specifier(p, context, specifiers, &words))
         specifiers->is_empty = false;
@@ -401,4 +403,40 @@ void parse_specifiers(Parser *p, Context context, Attributes attributes, Specifi
         type = apply_type_attributes(p, type, &specifiers->attributes, specifiers->position);
     specifiers->type =
         words.qualifiers ? checked_qualify(p, type, words.qualifiers, specifiers->position) : type;
+}
+
+// The type that a word names by itself with nothing to check, or NULL.
+static Type *type_of_plain_word(Parser *p) {
+    if (p->kind == TOKEN_IDENTIFIER)
+        return is_typedef_name(p->name) && !p->name->decl->attributes.flags ? p->name->decl->type
+                                                                            : NULL;
+    if (p->kind == TOKEN_LONG)
+        return basic_type(p, TYPE_LONG);
+    bool is_plain = p->kind >= TOKEN_VOID && p->kind <= TOKEN_DOUBLE && p->kind != TOKEN_BOOL &&
+                    p->kind != TOKEN_INT128;
+    return is_plain ? basic_type(p, word_kinds[p->kind - TOKEN_VOID]) : NULL;
+}
+
+// Whether a token is sure to end the specifiers once they have a type.
+static bool ends_specifiers(const Name *name) {
+    if (name->kind == TOKEN_IDENTIFIER)
+        return !starts_address_space(name);
+    return name->kind == TOKEN_STAR || name->kind == TOKEN_COMMA || name->kind == TOKEN_CLOSE_PAREN;
+}
+
+// Most declarations have one word for their type, and no other specifier.
+void parse_specifiers(Parser *p, Context context, Attributes attributes, Specifiers *specifiers) {
+    *specifiers = (Specifiers){.position = p->position, .attributes = attributes};
+    Type *type = type_of_plain_word(p);
+    if (!type || !ends_specifiers(token_name(p->heap_base, *p->next)) || attributes.flags ||
+        attributes.details || p->dialect->unsigned_bit_fields) {
+        specifiers->is_empty = true;
+        parse_any_specifiers(p, context, specifiers);
+        return;
+    }
+    if (p->kind == TOKEN_IDENTIFIER)
+        mark_used(p->name->decl);
+    specifiers->type = type;
+    specifiers->has_type = true;
+    advance(p);
 }

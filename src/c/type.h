@@ -143,6 +143,11 @@ static inline bool type_is_integer(const Type *type) {
     return type->kind >= TYPE_BOOL && type->kind <= TYPE_ENUM;
 }
 
+// An int, long or long long of either sign: what nearly all arithmetic is done in.
+static inline bool type_is_word(const Type *type) {
+    return type->kind >= TYPE_INT && type->kind <= TYPE_UNSIGNED_LONG_LONG;
+}
+
 // A real floating type.
 static inline bool type_is_floating(const Type *type) {
     return type->kind >= TYPE_FLOAT16 && type->kind <= TYPE_FLOAT128;

@@ -91,8 +91,9 @@ static ALWAYS_INLINE IrValue append_pair(IrFunction *function, IrOperation opera
     return ir_append(function, operation, type, false, left, ir_use(function, right), 0);
 }
 
-static IrValue binary_with_constant(IrFunction *function, IrOperation operation, IrType type,
-                                    IrValue left, IrValue right, int64_t bits) {
+static ALWAYS_INLINE IrValue binary_with_constant(IrFunction *function, IrOperation operation,
+                                                  IrType type, IrValue left, IrValue right,
+                                                  int64_t bits) {
     int64_t left_bits;
     uint64_t result;
     if (ir_is_constant(function, left, &left_bits) &&
@@ -142,7 +143,7 @@ IrValue ir_binary(IrFunction *function, IrOperation operation, IrValue left, IrV
         if (ir_is_constant(function, right, &bits))
             return binary_with_constant(function, operation, type, left, right, bits);
         if (ir_is_constant(function, left, &bits) && ir_operations[operation].traits & IR_COMMUTES)
-            return binary_with_constant(function, operation, type, right, left, bits);
+            return ir_binary(function, operation, right, left);
     }
     return append_pair(function, operation, type, left, right);
 }

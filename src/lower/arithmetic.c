@@ -74,10 +74,14 @@ static NO_INLINE IrValue unusual_arithmetic(Lowering *l, NodeKind kind, const Ty
 
 IrValue lower_arithmetic(Lowering *l, NodeKind kind, const Type *type, IrValue left,
                          IrValue right) {
-    if (LIKELY(type->kind >= TYPE_INT && type->kind <= TYPE_UNSIGNED_LONG_LONG &&
-               ir_type_of(&l->ir, right) != IR_I128))
+    if (LIKELY(type_is_word(type) && ir_type_of(&l->ir, right) != IR_I128))
         return ir_binary(&l->ir, choose(kind, type), left, right);
     return unusual_arithmetic(l, kind, type, left, right);
+}
+
+IrValue lower_on_words(Lowering *l, NodeKind kind, const Type *type, IrValue left, IrValue right) {
+    IrOperation operation = type->is_signed ? choices[kind].if_signed : choices[kind].if_unsigned;
+    return (is_comparison(kind) ? ir_compare : ir_binary)(&l->ir, operation, left, right);
 }
 
 IrValue lower_comparison(Lowering *l, NodeKind kind, const Type *type, IrValue left,
@@ -117,7 +121,7 @@ static NO_INLINE IrValue promise(Lowering *l, unsigned note, IrValue value, IrVa
 static bool cannot_overflow(NodeKind kind, const Type *type) {
     return (kind == NODE_ADD || kind == NODE_SUBTRACT || kind == NODE_MULTIPLY ||
             kind == NODE_NEGATE) &&
-           type->is_signed && type->kind >= TYPE_INT && type->kind <= TYPE_UNSIGNED_LONG_LONG;
+           type->is_signed && type_is_word(type);
 }
 
 static IrValue step_pointer(Lowering *l, NodeKind kind, Operand pointer, IrValue index) {

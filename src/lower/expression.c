@@ -13,6 +13,11 @@ static NO_INLINE IrValue read_object(Lowering *l, const Node *node) {
     return load(l, node, lower_lvalue(l, node));
 }
 
+// Whether accesses and operations need no checks, and no notes for the optimiser.
+static inline bool is_plain(const Lowering *l) {
+    return !l->checks && !l->optimizes;
+}
+
 static NO_INLINE IrValue read_local(Lowering *l, const Node *node) {
     const Local *local = &l->locals[node->decl->index];
     if (LIKELY(local->kind == LOCAL_VARIABLE))
@@ -28,8 +33,20 @@ static NO_INLINE IrValue integer(Lowering *l, const Node *node) {
     return ir_integer(&l->ir, type, (int64_t)node->value);
 }
 
-static inline IrValue operate(Lowering *l, const Node *node, NodeKind kind, const Type *type,
-                              Operand left, Operand right) {
+// The same as lower_value, with no call for the two commonest operands.
+static ALWAYS_INLINE IrValue operand_value(Lowering *l, const Node *node) {
+    const Local *variable = variable_of(l, node);
+    if (variable)
+        return ir_get(&l->ir, variable->slot);
+    if (node->kind == NODE_INTEGER && type_is_word(node->type))
+        return ir_integer(&l->ir, ir_type_of_kind[node->type->kind], (int64_t)node->value);
+    return lower_value(l, node);
+}
+
+static ALWAYS_INLINE IrValue operate(Lowering *l, const Node *node, NodeKind kind, const Type *type,
+                                     Operand left, Operand right) {
+    if (type_is_word(left.type) && type_is_word(right.type) && is_plain(l))
+        return lower_on_words(l, kind, left.type, left.value, right.value);
     if (UNLIKELY(l->checks))
         return sanitize_operation(l, node->position, kind, type, left, right);
     return lower_operation(l, kind, type, left, right);
@@ -38,8 +55,8 @@ static inline IrValue operate(Lowering *l, const Node *node, NodeKind kind, cons
 static NO_INLINE IrValue binary(Lowering *l, const Node *node) {
     const Node *left = node_left(node);
     const Node *right = node_right(node);
-    IrValue first = lower_value(l, left);
-    IrValue second = lower_value(l, right);
+    IrValue first = operand_value(l, left);
+    IrValue second = operand_value(l, right);
     return operate(l, node, node->kind, node->type, (Operand){first, left->type},
                    (Operand){second, right->type});
 }
@@ -66,8 +83,17 @@ static inline IrValue assign(Lowering *l, const Node *node, Lvalue target, IrVal
                                                                     : value;
 }
 
+static inline IrValue assign_variable(Lowering *l, const Node *node, const Local *variable,
+                                      IrValue value) {
+    ir_set(&l->ir, variable->slot, value);
+    return node == l->discarded ? IR_NO_VALUE : value;
+}
+
 static NO_INLINE IrValue assignment(Lowering *l, const Node *node) {
     IrValue value = lower_value(l, node_right(node));
+    const Local *variable = variable_of(l, node_left(node));
+    if (variable && type_is_scalar(node->type) && node->type->kind != TYPE_COMPLEX && is_plain(l))
+        return assign_variable(l, node, variable, value);
     return assign(l, node, lower_accessed(l, node, ACCESS_WRITE), value);
 }
 
@@ -80,9 +106,8 @@ IrValue lower_modified(Lowering *l, const Node *node, IrValue old, IrValue opera
     return lower_convert(l, result, working, type);
 }
 
-static NO_INLINE IrValue modification(Lowering *l, const Node *node) {
+static NO_INLINE IrValue modify_object(Lowering *l, const Node *node, IrValue operand) {
     const Type *type = node_left(node)->type;
-    IrValue operand = lower_value(l, node_right(node));
     Lvalue target = lower_accessed(l, node, ACCESS_READ);
     if (UNLIKELY(type->qualifiers & QUALIFIER_ATOMIC))
         return lower_atomic_modify(l, node, lower_address(l, target), operand);
@@ -92,6 +117,19 @@ static NO_INLINE IrValue modification(Lowering *l, const Node *node) {
         old = lower_copy(l, type, old);
     IrValue stored = assign(l, node, target, lower_modified(l, node, old, operand));
     return is_postfix ? old : stored;
+}
+
+static NO_INLINE IrValue modification(Lowering *l, const Node *node) {
+    IrValue operand = operand_value(l, node_right(node));
+    const Local *variable = variable_of(l, node_left(node));
+    const Type *working = link_target(node, node->third);
+    if (!variable || working->kind != node->type->kind || !type_is_word(working) ||
+        !type_is_word(node_right(node)->type) || !is_plain(l))
+        return modify_object(l, node, operand);
+    IrValue old = ir_get(&l->ir, variable->slot);
+    IrValue stored = assign_variable(l, node, variable,
+                                     lower_on_words(l, node->operation, working, old, operand));
+    return node->flags & NODE_POSTFIX ? old : stored;
 }
 
 static NO_INLINE IrValue address_of(Lowering *l, const Node *node) {

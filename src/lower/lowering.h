@@ -193,6 +193,13 @@ static inline Lvalue lvalue_at(IrValue address) {
     return (Lvalue){.base = address};
 }
 
+// The local, if that is what the expression names and it is a plain variable.
+static ALWAYS_INLINE const Local *variable_of(const Lowering *l, const Node *node) {
+    return node->kind == NODE_LOCAL && l->locals[node->decl->index].kind == LOCAL_VARIABLE
+               ? &l->locals[node->decl->index]
+               : NULL;
+}
+
 // Any expression will do: one that is no lvalue is put in a temporary.
 Lvalue lower_lvalue(Lowering *l, const Node *node);
 // The innermost member that an lvalue lies a constant distance into, or NULL.
@@ -304,6 +311,8 @@ IrValue lower_unary(Lowering *l, NodeKind kind, const Type *type, IrValue value)
 // The same on real types and pointers only.
 IrValue lower_arithmetic(Lowering *l, NodeKind kind, const Type *type, IrValue left, IrValue right);
 IrValue lower_comparison(Lowering *l, NodeKind kind, const Type *type, IrValue left, IrValue right);
+// The same on two types that are words, where `type` is the left one. It makes no promises.
+IrValue lower_on_words(Lowering *l, NodeKind kind, const Type *type, IrValue left, IrValue right);
 // An IR_I64, even for a variable-length array.
 IrValue lower_size(Lowering *l, const Type *type);
 

@@ -62,7 +62,9 @@ static const Character characters[256] = {
     ['.'] = {.class = PUNCTUATION | MAY_EXTEND_PAIR | MAY_EXTEND_NUMBER,
              .takes = SPLICE | RARE,
              .is = RARE},
-    ['%'] = {.is = RARE},
+    ['%'] = {.class = PUNCTUATION | MAY_EXTEND_PAIR,
+             .takes = SPLICE | EQUALS | GREATER | RARE,
+             .is = RARE},
 };
 
 static ALWAYS_INLINE const Character *character_at(const char *text) {
@@ -107,6 +109,10 @@ static ALWAYS_INLINE const char *quoted_end(const char *text) {
     }
 }
 
+static ALWAYS_INLINE bool is_plain_shift(const char *text) {
+    return (*text == '<' || *text == '>') && text[1] == *text && text[2] != '=' && text[2] != '\\';
+}
+
 // Lexes what the fast path has no case for: after any comments and odd space, any token at all.
 static NO_INLINE Token lex_slowly(Preprocessor *pp) {
     Lexer *lexer = &pp->lexer;
@@ -147,7 +153,8 @@ static ALWAYS_INLINE Token *lex(Preprocessor *pp, Token *out, const Token *limit
                     (Token){position_of(pp, text), pp->single_punctuators[(uint8_t)*text] | flags};
                 goto accept;
             }
-            if (UNLIKELY((first->class & MAY_EXTEND_PAIR && *end != '=') || *end == '\\'))
+            if (UNLIKELY((first->class & MAY_EXTEND_PAIR && *end != '=' && !is_plain_shift(text)) ||
+                         *end == '\\'))
                 goto careful;
             end++;
         } else if (first->class & WORD) {
@@ -176,6 +183,8 @@ static ALWAYS_INLINE Token *lex(Preprocessor *pp, Token *out, const Token *limit
             kind = *text == '"' ? TOKEN_STRING : TOKEN_CHARACTER;
             if (UNLIKELY(!end))
                 goto careful;
+        } else if (*text == '/' && *end != '*' && *end != '/' && *end != '\\') {
+            end += *end == '=';
         } else {
             if (*text == '#' || *text == '\n')
                 goto careful;

@@ -9,7 +9,11 @@ static bool has_prefix(const char *text, char letter) {
 }
 
 bool number_is_floating(const Name *spelling) {
-    return strpbrk(spelling->text, has_prefix(spelling->text, 'x') ? ".pP" : ".eE") != NULL;
+    char exponent = has_prefix(spelling->text, 'x') ? 'p' : 'e';
+    for (const char *text = spelling->text; *text; text++)
+        if (*text == '.' || (*text | 0x20) == exponent)
+            return true;
+    return false;
 }
 
 static bool read_suffix(const char *text, IntegerLiteral *result) {

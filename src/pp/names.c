@@ -94,6 +94,11 @@ NO_INLINE uint32_t names_add(Names *names, NameSlot *slot, Str spelling, TokenKi
     return offset;
 }
 
+NO_INLINE uint32_t names_intern_long(Names *names, Str spelling, TokenKind kind) {
+    NameSlot *slot = names_probe(names, spelling, true);
+    return slot->offset ? slot->offset : names_add(names, slot, spelling, kind);
+}
+
 uint32_t names_intern_unpadded(Names *names, Str spelling, TokenKind kind) {
     char small[8 * NAME_BLOCK] = {0};
     size_t size = spelling.length + NAME_BLOCK;

@@ -38,13 +38,14 @@ static ALWAYS_INLINE uint64_t mix_block(uint64_t hash, uint64_t low, uint64_t hi
 }
 
 // Returns the slot that holds `spelling`, or else the free one where it belongs, with its hash set.
-// The spelling is not empty, and NAME_BLOCK bytes may be read after it.
-static ALWAYS_INLINE NameSlot *names_probe(Names *names, Str spelling) {
+// The spelling is not empty, and NAME_BLOCK bytes may be read after it. `is_long` says whether it
+// is longer than that.
+static ALWAYS_INLINE NameSlot *names_probe(Names *names, Str spelling, bool is_long) {
     static const uint64_t ones_then_zeros[] = {UINT64_MAX, UINT64_MAX, 0, 0};
     const char *text = spelling.text;
     uint64_t mixed = 0;
     size_t last = 0;
-    for (; UNLIKELY(spelling.length - last > NAME_BLOCK); last += NAME_BLOCK)
+    for (; is_long && spelling.length - last > NAME_BLOCK; last += NAME_BLOCK)
         mixed = mix_block(mixed, load_word(text + last), load_word(text + last + 8));
     const char *keep = (const char *)ones_then_zeros + NAME_BLOCK - (spelling.length - last);
     uint64_t low = load_word(text + last) & load_word(keep);
@@ -60,14 +61,19 @@ static ALWAYS_INLINE NameSlot *names_probe(Names *names, Str spelling) {
         if (LIKELY(slot->hash == hash && name->length == spelling.length &&
                    load_word(name->text + last) == low &&
                    (load_word(name->text + last + 8) & load_word(keep + 8)) == high &&
-                   (last == 0 || memcmp(name->text, text, last) == 0)))
+                   (!is_long || memcmp(name->text, text, last) == 0)))
             return slot;
     }
 }
 
+// Out of line, so that the search for a short name calls nothing and keeps all in registers.
+uint32_t names_intern_long(Names *names, Str spelling, TokenKind kind);
+
 // Returns the offset of the Name for `spelling`, which has `kind` if it is new.
 static ALWAYS_INLINE uint32_t names_intern(Names *names, Str spelling, TokenKind kind) {
-    NameSlot *slot = names_probe(names, spelling);
+    if (UNLIKELY(spelling.length > NAME_BLOCK))
+        return names_intern_long(names, spelling, kind);
+    NameSlot *slot = names_probe(names, spelling, false);
     return LIKELY(slot->offset) ? slot->offset : names_add(names, slot, spelling, kind);
 }
 

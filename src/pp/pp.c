@@ -32,7 +32,7 @@ static void create_names(Preprocessor *pp) {
     pp->refill_name = names_add_unlisted(names, STR(""), TOKEN_REFILL);
     pp->pragma_name = names_add_unlisted(names, STR("#pragma"), TOKEN_PRAGMA);
     pp->pragma_end_name = names_add_unlisted(names, STR(""), TOKEN_PRAGMA_END);
-    for (const char *mark = "()[]{},;?~=!*^&|+-><:.#"; *mark; mark++)
+    for (const char *mark = "()[]{},;?~=!*^&|+-><:.%#"; *mark; mark++)
         pp->single_punctuators[(uint8_t)*mark] =
             names_intern_unpadded(names, (Str){mark, 1}, TOKEN_OTHER);
     pp->defined = pp_intern(pp, STR("defined"));

@@ -177,7 +177,7 @@ static uint32_t take_punctuator(Preprocessor *pp, const char *text) {
         text = skip_splices(text + 1);
     } while (length < LONGEST_PUNCTUATOR && may_continue_punctuator(*text));
     for (; length > 0; length--) {
-        uint32_t name = names_probe(&pp->names, (Str){spelling, length})->offset;
+        uint32_t name = names_probe(&pp->names, (Str){spelling, length}, false)->offset;
         TokenKind kind = name ? kind_of(pp, (Token){0, name}) : TOKEN_OTHER;
         if (kind > TOKEN_PRAGMA_END && kind < TOKEN_IDENTIFIER) {
             pp->lexer.cursor = ends[length - 1];
