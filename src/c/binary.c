@@ -63,7 +63,8 @@ static ALWAYS_INLINE Operation check_real(Parser *p, NodeKind kind, Position at,
 }
 
 // A real operand stays real, so that it adds no imaginary zero to the result (C17 G.5.1).
-static Operation check_complex(Parser *p, NodeKind kind, Position at, Node *left, Node *right) {
+static NO_INLINE Operation check_complex(Parser *p, NodeKind kind, Position at, Node *left,
+                                         Node *right) {
     bool compares = kind == NODE_EQUAL || kind == NODE_NOT_EQUAL;
     if (needs_integers(kind) || (is_comparison(kind) && !compares))
         return invalid_operands(p, kind, at, left, right);
@@ -74,7 +75,8 @@ static Operation check_complex(Parser *p, NodeKind kind, Position at, Node *left
                        compares ? basic_type(p, TYPE_INT) : type};
 }
 
-static Operation check_vector(Parser *p, NodeKind kind, Position at, Node *left, Node *right) {
+static NO_INLINE Operation check_vector(Parser *p, NodeKind kind, Position at, Node *left,
+                                        Node *right) {
     bool left_is_vector = left->type->kind == TYPE_VECTOR;
     Type *type = (left_is_vector ? left : right)->type->unqualified;
     const Type *other = (left_is_vector ? right : left)->type;
@@ -155,7 +157,8 @@ static Operation check_pointer_comparison(Parser *p, NodeKind kind, Position at,
                        basic_type(p, TYPE_INT)};
 }
 
-static Operation check_pointer(Parser *p, NodeKind kind, Position at, Node *left, Node *right) {
+static NO_INLINE Operation check_pointer(Parser *p, NodeKind kind, Position at, Node *left,
+                                         Node *right) {
     if (is_comparison(kind))
         return check_pointer_comparison(p, kind, at, left, right);
     Type *type = left->type->unqualified;

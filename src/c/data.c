@@ -15,14 +15,18 @@ static uint64_t stored_size(const Data *data, uint64_t offset, uint64_t size) {
 
 static void index_address(Data *data, uint32_t index) {
     uint64_t offset = data->addresses.items[index].offset;
-    while (data->starts.count <= offset)
-        PUSH(data->bytes.arena, &data->starts, 0);
+    if (offset >= data->starts.count) {
+        uint64_t extra = offset + 1 - data->starts.count;
+        RESERVE(data->bytes.arena, &data->starts, extra);
+        memset(data->starts.items + data->starts.count, 0, extra * sizeof *data->starts.items);
+        data->starts.count += extra;
+    }
     data->starts.items[offset] = index + 1;
 }
 
 // Returns the first address that lies partly between `from` and `end`, or NULL.
 static DataAddress *find_address(Data *data, uint64_t from, uint64_t end) {
-    if (from >= MIN(end, data->bytes.length))
+    if (data->addresses.count == 0 || from >= MIN(end, data->bytes.length))
         return NULL;
     if (data->starts.count == 0) {
         for (uint32_t i = 0; i < data->addresses.count; i++)

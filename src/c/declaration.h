@@ -119,8 +119,8 @@ void declare_builtin_types(Parser *p);
 // What a parameter list leaves for a function definition.
 typedef struct {
     Decl **parameters;
-    uint32_t parameter_count;
     Decl **bindings; // all that its scope declared, with tags and enumerators; in the scratch arena
+    uint32_t parameter_count;
     uint32_t binding_count;
     bool is_identifier_list;
     bool has_unspecified_length; // [*]
@@ -128,15 +128,17 @@ typedef struct {
 } ParameterScope;
 
 typedef struct {
-    Name *name;        // NULL if it is abstract
-    Position position; // of the name, or of where it would be
+    Name *name;                // NULL if it is abstract
+    Position position;         // of the name, or of where it would be
+    bool is_function;          // the derivation next to the name is a parameter list
+    uint8_t array_qualifiers;  // of a parameter: those between its first brackets
+    uint8_t result_qualifiers; // of a function, as written
     Type *type;
-    Attributes attributes;      // with those of the specifiers
-    ParameterScope parameters;  // of the function that is declared
-    bool is_function;           // the derivation next to the name is a parameter list
-    unsigned array_qualifiers;  // of a parameter: those between its first brackets
-    unsigned result_qualifiers; // of a function, as written
+    Attributes attributes;     // with those of the specifiers
+    ParameterScope parameters; // of the function that is declared
 } Declarator;
+static_assert(sizeof(Declarator) <= 80,
+              "gcc clears anything larger with a slow string instruction");
 
 void parse_declarator(Parser *p, const Specifiers *specifiers, Context context,
                       Declarator *declarator);

@@ -112,15 +112,13 @@ static bool starts_parameters(Parser *p) {
            starts_specifiers(p->name) || at_standard_attribute(p);
 }
 
-static void parse_direct_declarator(const Reader *reader) {
+// Reads what stands in place of a name: a declarator in parentheses, or nothing.
+static NO_INLINE void parse_inner_declarator(const Reader *reader) {
     Parser *p = reader->p;
     Declarator *declarator = reader->declarator;
     bool may_be_abstract = reader->context == IN_PARAMETERS || reader->context == IN_TYPE_NAME;
-    Position at = declarator->position = p->position;
-    if (p->kind == TOKEN_IDENTIFIER && reader->context != IN_TYPE_NAME) {
-        declarator->name = p->name;
-        advance(p);
-    } else if (accept(p, TOKEN_OPEN_PAREN)) {
+    Position at = p->position;
+    if (accept(p, TOKEN_OPEN_PAREN)) {
         while (p->kind == TOKEN_ATTRIBUTE)
             parse_gnu_attributes(p, &declarator->attributes);
         nest(p, NESTING_STEP);
@@ -133,8 +131,17 @@ static void parse_direct_declarator(const Reader *reader) {
     } else if (!may_be_abstract) {
         expected(p, "identifier or '('");
     }
-    while (p->kind == TOKEN_OPEN_PAREN || p->kind == TOKEN_OPEN_BRACKET) {
-        at = p->position;
+}
+
+static bool at_suffix(const Parser *p) {
+    return p->kind == TOKEN_OPEN_PAREN || p->kind == TOKEN_OPEN_BRACKET;
+}
+
+static NO_INLINE void parse_suffixes(const Reader *reader) {
+    Parser *p = reader->p;
+    Declarator *declarator = reader->declarator;
+    while (at_suffix(p)) {
+        Position at = p->position;
         nest(p, NESTING_STEP);
         if (accept(p, TOKEN_OPEN_PAREN))
             push_derivation(p, parse_function_suffix(reader, at));
@@ -145,6 +152,19 @@ static void parse_direct_declarator(const Reader *reader) {
         else
             push_derivation(p, parse_array_suffix(reader));
     }
+}
+
+static ALWAYS_INLINE void parse_direct_declarator(const Reader *reader) {
+    Parser *p = reader->p;
+    reader->declarator->position = p->position;
+    if (p->kind == TOKEN_IDENTIFIER && reader->context != IN_TYPE_NAME) {
+        reader->declarator->name = p->name;
+        advance(p);
+    } else {
+        parse_inner_declarator(reader);
+    }
+    if (at_suffix(p))
+        parse_suffixes(reader);
 }
 
 static void parse_derivations(const Reader *reader) {
@@ -273,7 +293,7 @@ static Type *derive_function(const Reader *reader, Type *result, Type *function)
     return function;
 }
 
-static Type *apply_derivations(const Reader *reader, Type *type) {
+static NO_INLINE Type *apply_derivations(const Reader *reader, Type *type) {
     Parser *p = reader->p;
     while (p->derivations.count > reader->first) {
         Derivation derivation = p->derivations.items[--p->derivations.count];
@@ -309,7 +329,8 @@ void parse_declarator(Parser *p, const Specifiers *specifiers, Context context,
         type = derive_pointer(p, type, parse_qualifiers(&reader), p->previous);
     }
     parse_direct_declarator(&reader);
-    type = apply_derivations(&reader, type);
+    if (p->derivations.count > reader.first)
+        type = apply_derivations(&reader, type);
     if (p->kind == TOKEN_ASM && context <= IN_BLOCK) {
         advance(p);
         expect(p, TOKEN_OPEN_PAREN);

@@ -545,6 +545,10 @@ static Node *parse_constant_expression(Parser *p, const char *what, Wide *value)
     p->constant_contexts++;
     Node *node = value_of(p, parse_conditional(p));
     p->constant_contexts--;
+    if (LIKELY(node->kind == NODE_INTEGER && type_is_word(node->type) && !p->is_pedantic)) {
+        *value = node_wide_value(node);
+        return node;
+    }
     Constant constant;
     if (is_error(node))
         return node;

@@ -249,13 +249,22 @@ static Initializer *finish_automatic(Initialization *object, const Type *type) {
     return initializer;
 }
 
+// Most automatic objects are scalars with no braces, which take one step.
+static Initializer *parse_scalar_initializer(Parser *p, Type *type) {
+    Node *value = parse_assignment(p);
+    value = convert_for(p, value_of(p, value), type->unqualified,
+                        &(Purpose){FOR_INITIALIZATION, value->position, 0, NULL});
+    InitializerStep *step = arena_allocate(p->tree, sizeof *step);
+    *step = (InitializerStep){.type = type, .value = value};
+    Initializer *initializer = arena_allocate(p->tree, sizeof *initializer);
+    *initializer = (Initializer){step, 1, value->type->size < type->size};
+    return initializer;
+}
+
 Initializer *parse_automatic_initializer(Parser *p, Type **type, Node *value) {
+    if (!value && p->kind != TOKEN_OPEN_BRACE && type_is_scalar(*type))
+        return parse_scalar_initializer(p, *type);
     Initialization object = {.p = p};
-    // Most objects are scalars, which need no room for more steps.
-    if (!is_aggregate(*type)) {
-        object.steps.items = arena_allocate(p->tree, sizeof(InitializerStep));
-        object.steps.capacity = 1;
-    }
     parse_initializer(&object, type, value);
     return finish_automatic(&object, *type);
 }

@@ -61,12 +61,11 @@ typedef struct {
 
 struct Parser {
     // The current token. In a panic it is a TOKEN_END, and `held` has the real one.
-    // The kind is not beside the position, or gcc would store both by way of a vector register.
     TokenKind kind;
-    Position previous; // of the token before
+    Position position;
     Name *name;
     const Token *next;
-    Position position;
+    Position previous; // of the token before
     const Name *previous_name;
     char *heap_base;
     int nesting;

@@ -9,13 +9,13 @@ typedef struct {
     Barrier *barrier;
 } BlockState;
 
-static BlockState enter_block(Parser *p) {
+static ALWAYS_INLINE BlockState enter_block(Parser *p) {
     nest(p, NESTING_STEP);
     return (BlockState){open_scope(p), p->body->local_labels.count, p->body->guard,
                         p->body->barrier};
 }
 
-static void leave_block(Parser *p, BlockState state) {
+static ALWAYS_INLINE void leave_block(Parser *p, BlockState state) {
     if (UNLIKELY(p->body->local_labels.count > state.local_labels))
         close_local_labels(p, state.local_labels);
     if (p->lints)
@@ -42,7 +42,7 @@ static bool at_label(Parser *p) {
            (p->kind == TOKEN_IDENTIFIER && peek(p)->kind == TOKEN_COLON);
 }
 
-static bool at_declaration(Parser *p) {
+static inline bool at_declaration(Parser *p) {
     return starts_specifiers(p->name) || p->kind == TOKEN_STATIC_ASSERT || is_unknown_type_name(p);
 }
 
@@ -84,8 +84,10 @@ Node *parse_parenthesized(Parser *p) {
 }
 
 static Node *parse_unlabeled_statement(Parser *p, Attributes attributes);
+static Node *parse_block(Parser *p);
 
-Node *parse_statement(Parser *p) {
+// A substatement is a block even with no braces (C17 6.8.4p3).
+static NO_INLINE Node *parse_unbraced_statement(Parser *p) {
     Position at = p->position;
     NodeList statements = {0};
     Attributes attributes = {0};
@@ -106,6 +108,10 @@ Node *parse_statement(Parser *p) {
     if (statement)
         list_append(&statements, statement);
     return new_block(p, at, statements);
+}
+
+Node *parse_statement(Parser *p) {
+    return p->kind == TOKEN_OPEN_BRACE ? parse_block(p) : parse_unbraced_statement(p);
 }
 
 // A chain of `else if` is read by a loop, so that it may be of any length.
@@ -191,7 +197,7 @@ static Node *parse_for(Parser *p) {
 }
 
 // From C99 on, a selection or iteration statement is a block of its own.
-static Node *parse_as_block(Parser *p, Node *(*parse)(Parser *)) {
+static NO_INLINE Node *parse_as_block(Parser *p, Node *(*parse)(Parser *)) {
     if (p->dialect->standard < STANDARD_C99)
         return parse(p);
     BlockState state = enter_block(p);
@@ -272,7 +278,7 @@ typedef struct {
     bool follows_label;
 } Items;
 
-static void flush_last_expression(Parser *p, Items *items) {
+static inline void flush_last_expression(Parser *p, Items *items) {
     if (items->last_expression)
         list_append(&items->statements, discarded(p, items->last_expression));
     items->last_expression = NULL;
@@ -296,7 +302,8 @@ static void parse_block_declaration(Parser *p, Items *items, Attributes attribut
 static void parse_block_item(Parser *p, Items *items) {
     Attributes attributes = {0};
     unsigned extensions = p->extensions;
-    accept_extensions(p);
+    if (UNLIKELY(p->kind == TOKEN_EXTENSION))
+        accept_extensions(p);
     parse_attributes(p, &attributes);
     bool is_label = at_label(p);
     if (is_label) {
@@ -337,7 +344,7 @@ static void parse_braces(Parser *p, Items *items) {
     close_brace(p);
 }
 
-static Node *parse_block(Parser *p) {
+static NO_INLINE Node *parse_block(Parser *p) {
     Position at = p->position;
     Items items = {0};
     BlockState state = enter_block(p);

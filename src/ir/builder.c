@@ -7,8 +7,8 @@
 // A use in a loop counts as several outside it, up to a depth at which sums cannot yet overflow.
 enum { LOOP_WEIGHT_BITS = 2, DEEPEST_WEIGHED_LOOP = 5 };
 
-static IrValue append_effect(IrFunction *function, IrOperation operation, IrType type, uint32_t a,
-                             uint32_t b, uint32_t c) {
+static ALWAYS_INLINE IrValue append_effect(IrFunction *function, IrOperation operation, IrType type,
+                                           uint32_t a, uint32_t b, uint32_t c) {
     return ir_append(function, operation, type, true, a, b, c);
 }
 
@@ -210,8 +210,13 @@ void ir_set_cases(IrFunction *function, uint32_t number, const IrCase *cases, ui
         return;
     RESERVE(function->arena, &function->cases, count);
     IrCase *copy = memcpy(function->cases.items + choice->first_case, cases, count * sizeof *cases);
-    qsort(copy, count, sizeof *copy,
-          choice->is_signed ? compare_signed_cases : compare_unsigned_cases);
+    uint64_t bias = (uint64_t)choice->is_signed << 63;
+    bool is_sorted = true;
+    for (uint32_t i = 1; i < count; i++)
+        is_sorted &= copy[i - 1].low + bias < copy[i].low + bias;
+    if (!is_sorted)
+        qsort(copy, count, sizeof *copy,
+              choice->is_signed ? compare_signed_cases : compare_unsigned_cases);
     function->cases.count += count;
 }
 

@@ -107,6 +107,13 @@ bool report_failure(KilnContext *context, const char *format, ...) {
     return false;
 }
 
+// Gives back the deep part of the stack if the job reached it, which shows in its topmost page.
+static void cool_stack(char *stack) {
+    const char *page = stack + STACK_BYTES - WARM_STACK_BYTES - PAGE_BYTES;
+    if (page[0] != 0 || memcmp(page, page + 1, PAGE_BYTES - 1) != 0)
+        madvise(stack, STACK_BYTES - WARM_STACK_BYTES, MADV_DONTNEED);
+}
+
 bool job_run(KilnContext *context, void (*work)(Job *), const void *request) {
     Job job = {.context = context, .work = work, .request = request, .arena.heap = context->heap};
     int cancellation;
@@ -121,7 +128,7 @@ bool job_run(KilnContext *context, void (*work)(Job *), const void *request) {
         hand_over(context, &job.remarks.items[i]);
     if (job.failure.message[0])
         report_failure(context, "%s", job.failure.message);
-    madvise(context->stack, STACK_BYTES - WARM_STACK_BYTES, MADV_DONTNEED);
+    cool_stack(context->stack);
     heap_empty(context->heap, WARM_HEAP_BYTES);
     pthread_setcancelstate(cancellation, NULL);
     return job.succeeded;

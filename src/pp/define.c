@@ -315,16 +315,35 @@ static void check_redefinition(Preprocessor *pp, Token token, Macro *macro) {
                   "this is the location of the previous definition");
 }
 
+static inline Macro *new_macro(Preprocessor *pp, const Name *name, const char *text) {
+    Macro *macro = arena_allocate(&pp->arena, sizeof *macro);
+    *macro = (Macro){.origin = {name->text, position_of(pp, text), 0},
+                     .text = text,
+                     .kind = *text == '(' ? MACRO_FUNCTION : MACRO_OBJECT};
+    return macro;
+}
+
+void define_trusted_lines(Preprocessor *pp) {
+    for (const char *line = pp->lexer.cursor; line < pp->lexer.end; line = ++pp->lexer.cursor) {
+        const char *text = word_end(line);
+        Token token = {position_of(pp, line),
+                       names_intern(&pp->names, (Str){line, text - line}, TOKEN_IDENTIFIER)};
+        Macro *macro = new_macro(pp, name_of(pp, token), text);
+        pp->lexer.cursor = memchr(text, '\n', pp->lexer.end - text);
+        macro->origin.size = (uint32_t)(pp->lexer.cursor - text);
+        name_of(pp, token)->macro = macro;
+        if (pp->printer || pp->dialect->debug == DEBUG_MACROS)
+            note_macro_change(pp, token);
+    }
+}
+
 void run_define(Preprocessor *pp) {
     Token token = read_macro_name(pp, DIRECTIVE_DEFINE);
     if (is_end(pp, token))
         return;
     Name *name = name_of(pp, token);
     const char *text = skip_splices(pp->lexer.cursor);
-    Macro *macro = arena_allocate(&pp->arena, sizeof *macro);
-    *macro = (Macro){.origin = {name->text, position_of(pp, text), 0},
-                     .text = text,
-                     .kind = *text == '(' ? MACRO_FUNCTION : MACRO_OBJECT};
+    Macro *macro = new_macro(pp, name, text);
     if ((uint8_t)*text > ' ' && *text != '(' && *text != '/' && !is_assembly(pp))
         diag_violation(pp->diag, WARNING_ALWAYS, macro->origin.body,
                        "ISO C99 requires whitespace after the macro name");

@@ -71,17 +71,6 @@ static ALWAYS_INLINE const Character *character_at(const char *text) {
     return &characters[(uint8_t)*text];
 }
 
-static ALWAYS_INLINE const char *word_end(const char *text) {
-    for (;; text += BYTES_WIDTH) {
-        Bytes bytes = bytes_load(text);
-        Bytes letters = bytes_between(bytes_or(bytes, bytes_splat(0x20)), 'a', 'z');
-        Bytes others = bytes_or(bytes_between(bytes, '0', '9'), bytes_equal(bytes, '_'));
-        unsigned outside = bytes_mask(bytes_or(letters, others)) ^ BYTES_ALL;
-        if (LIKELY(outside))
-            return text + mask_first(outside);
-    }
-}
-
 // Skips a run of blanks, or the first sixteen of it.
 static ALWAYS_INLINE unsigned count_blanks(const char *text) {
     Bytes bytes = bytes_load(text);

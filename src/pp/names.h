@@ -2,6 +2,7 @@
 // sixteen bytes at a time with no branch on the length of a short spelling.
 #pragma once
 
+#include "base/bytes.h"
 #include "machine/machine.h"
 #include "pp/token.h"
 
@@ -24,6 +25,18 @@ enum { NAME_BLOCK = 16 };
 void names_create(Names *names, Heap *heap, const Dialect *dialect, size_t source_size);
 // Adds a name for which names_probe has found the free `slot`.
 uint32_t names_add(Names *names, NameSlot *slot, Str spelling, TokenKind kind);
+
+// The end of the ASCII letters, digits and underscores at `text`, which is padded.
+static ALWAYS_INLINE const char *word_end(const char *text) {
+    for (;; text += BYTES_WIDTH) {
+        Bytes bytes = bytes_load(text);
+        Bytes letters = bytes_between(bytes_or(bytes, bytes_splat(0x20)), 'a', 'z');
+        Bytes others = bytes_or(bytes_between(bytes, '0', '9'), bytes_equal(bytes, '_'));
+        unsigned outside = bytes_mask(bytes_or(letters, others)) ^ BYTES_ALL;
+        if (LIKELY(outside))
+            return text + mask_first(outside);
+    }
+}
 
 static ALWAYS_INLINE uint64_t load_word(const void *bytes) {
     uint64_t word;

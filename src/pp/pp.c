@@ -82,8 +82,7 @@ static void define_predefined_macros(Preprocessor *pp) {
     Str lines = buffer_contents(&text);
     pp->lexer = lexer_for(lines, sources_add_text(pp->sources, "<built-in>", lines, true), true);
     print_marker(pp, position_of(pp, lines.text), MARKER_PLAIN);
-    for (; pp->lexer.cursor < pp->lexer.end; pp->lexer.cursor++)
-        run_define(pp);
+    define_trusted_lines(pp);
 }
 
 static void apply_macro_option(Preprocessor *pp, MacroOption option) {

@@ -411,6 +411,8 @@ bool skip_to_directive(Preprocessor *pp);
 // Reads the macro name that `directive` needs. Returns a TOKEN_END after an error.
 Token read_macro_name(Preprocessor *pp, Directive directive);
 void run_define(Preprocessor *pp);
+// Defines a macro for each line of the text, which is Kiln's own and needs no checking.
+void define_trusted_lines(Preprocessor *pp);
 void run_undef(Preprocessor *pp);
 // Fills in the body and the parameters. The body is empty after an error.
 void define_parse(Preprocessor *pp, Macro *macro);
