@@ -27,12 +27,14 @@ TEST_PACKAGES := $(BUILD_PACKAGES) binutils g++ gdb libcmocka-dev llvm-14 llvm-1
 TEST_PACKAGES += autoconf automake ccache cmake distcc fish git libtool mandoc meson musl-tools zsh
 TEST_PACKAGES += pkgconf
 TEST_PACKAGES += chromium
+CROSS_PACKAGES := binutils-aarch64-linux-gnu gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
+TEST_PACKAGES += $(CROSS_PACKAGES) g++-aarch64-linux-gnu gdb-multiarch
 LINT_PACKAGES := $(TEST_PACKAGES) clang clang-format clang-tidy flake8 mypy shellcheck
 LINT_PACKAGES += libtcc-dev
 LINT_PACKAGES += eslint node-acorn node-css-tree tidy
 BENCH_PACKAGES := $(BUILD_PACKAGES) binutils dpkg-dev python3 tcc tcl g++ libexpat1-dev \
 	libpython3.11-dev libtinfo-dev libz3-dev lld-19 llvm-14-dev zlib1g-dev
-BENCH_PACKAGES += autoconf automake autopoint clang-19 cmake libtool libtcc-dev
+BENCH_PACKAGES += autoconf automake autopoint clang-19 cmake libtool libtcc-dev $(CROSS_PACKAGES)
 
 TOOLS := cc cpp as ld ar ranlib strip objcopy
 TOOLS += nm readelf size ldd

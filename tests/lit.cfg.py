@@ -22,6 +22,10 @@ config.substitutions.append((r"%opt\b", os.path.join(build, "bin", "kiln") + " c
 config.substitutions.append(
     (r"%libkiln\b", f"-I{build}/include -L{build}/lib -Wl,-rpath,{build}/lib -lkiln -pthread"))
 config.substitutions.append((r"%build\b", build))
+CROSS = "aarch64-linux-gnu"
+config.substitutions.append((r"%a64cc\b", f"{build}/bin/kiln-cc --target={CROSS}"))
+config.substitutions.append((r"%a64gcc\b", f"{CROSS}-gcc"))
+config.substitutions.append((r"%a64run\b", f"qemu-aarch64 -L /usr/{CROSS}"))
 config.substitutions.append((r"%checkout\b", os.path.dirname(config.test_source_root)))
 # Each kiln-TOOL that the build has made is %TOOL.
 for link in sorted(glob.glob(os.path.join(glob.escape(build), "bin", "kiln-*"))):
