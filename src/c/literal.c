@@ -5,8 +5,8 @@
 
 #include <strings.h>
 
-// Longer numbers seldom come twice.
-enum { LONGEST_KEPT_NUMBER = 6 };
+// Longer numbers seldom come twice, and plain decimal ones are quick to read again.
+enum { LONGEST_KEPT_NUMBER = 6, LONGEST_KEPT_DECIMAL = 3 };
 
 static Literal current_literal(const Parser *p) {
     return (Literal){p->diag, p->dialect, p->name, p->position};
@@ -42,7 +42,12 @@ static Type *integer_type(Parser *p, IntegerLiteral literal) {
     return NULL;
 }
 
-static Node *read_integer(Parser *p) {
+static void keep_integer(Parser *p, const Node *node) {
+    p->name->decl = new_decl(p->arena, DECL_LITERAL, NULL, node->type, NO_POSITION);
+    p->name->decl->value = node->value;
+}
+
+static NO_INLINE Node *read_integer(Parser *p) {
     unsigned errors = diag_error_count(p->diag);
     IntegerLiteral literal = literal_integer(current_literal(p));
     Type *type = integer_type(p, literal);
@@ -59,10 +64,8 @@ static Node *read_integer(Parser *p) {
         return imaginary(p, node);
     // A message about a literal belongs at each of its uses.
     if (p->name->length <= LONGEST_KEPT_NUMBER && !p->is_pedantic &&
-        errors == diag_error_count(p->diag)) {
-        p->name->decl = new_decl(p->arena, DECL_LITERAL, NULL, type, NO_POSITION);
-        p->name->decl->value = literal.value;
-    }
+        errors == diag_error_count(p->diag))
+        keep_integer(p, node);
     return node;
 }
 
@@ -126,7 +129,7 @@ static const char *without_separators(Parser *p, const Name *number) {
     return buffer_terminate(&digits);
 }
 
-static Node *read_floating(Parser *p) {
+static NO_INLINE Node *read_floating(Parser *p) {
     Position at = p->position;
     bool is_zero;
     const char *end = find_suffix(p, &is_zero);
@@ -162,7 +165,13 @@ static Node *read_floating(Parser *p) {
 }
 
 Node *new_number(Parser *p) {
-    return number_is_floating(p->name) ? read_floating(p) : read_integer(p);
+    uint32_t value;
+    if (!literal_small_decimal(p->name, &value))
+        return number_is_floating(p->name) ? read_floating(p) : read_integer(p);
+    Node *node = new_integer(p, p->position, basic_type(p, TYPE_INT), value);
+    if (p->name->length <= LONGEST_KEPT_DECIMAL)
+        keep_integer(p, node);
+    return node;
 }
 
 static Type *unit_type(Parser *p, Encoding encoding) {

@@ -179,6 +179,11 @@ static Value parse_assertion(Evaluator *state) {
 static Value parse_number(Evaluator *state) {
     Preprocessor *pp = state->pp;
     Token token = state->token;
+    uint32_t small;
+    if (literal_small_decimal(name_of(pp, token), &small)) {
+        advance(state);
+        return (Value){small, false};
+    }
     if (number_is_floating(name_of(pp, token)))
         return refuse(state, "floating constant %s in preprocessor expression", token);
     IntegerLiteral literal = literal_integer(literal_of(pp, token));

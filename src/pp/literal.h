@@ -40,3 +40,16 @@ Encoding literal_encoding(const Name *spelling);
 int64_t literal_character(Literal literal);
 // Appends the string's code units in `encoding`, little-endian, with no terminator.
 void literal_append_string(Literal literal, Encoding encoding, Buffer *units);
+
+// Whether a number is plain decimal digits, too few to pass INT_MAX, as most are; and its value.
+static inline bool literal_small_decimal(const Name *spelling, uint32_t *value) {
+    enum { MOST_DIGITS = 9 };
+    if (spelling->length > MOST_DIGITS || (spelling->text[0] == '0' && spelling->length > 1))
+        return false;
+    uint32_t sum = 0;
+    const char *text = spelling->text;
+    for (; *text >= '0' && *text <= '9'; text++)
+        sum = 10 * sum + (uint32_t)(*text - '0');
+    *value = sum;
+    return *text == '\0';
+}
