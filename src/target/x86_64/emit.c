@@ -9,8 +9,8 @@ static void start_quick(Quick *quick, TunedFunction *tuned) {
     quick->function = function;
     quick->code = function->instructions.items;
     quick->widest_vector = tuned->widest_vector;
-    quick->result = tuned->result;
-    quick->named = tuned->named;
+    x86_quick(quick)->result = tuned->result;
+    x86_quick(quick)->named = tuned->named;
     quick->variables = 0;
     quick->saved = function->asms.count != 0 ? quick_asm_registers(function) : 0;
 }

@@ -1,22 +1,8 @@
-// The quick code generator for x86-64: one pass over the IR, with no liveness analysis.
-//
-// The pass stops only at anchored instructions. The others form trees under those, and are selected
-// from the top down when their one user asks for them, which folds them into its address modes and
-// operands. An instruction that has been computed is overwritten with where its value is.
-//
-// Selecting an instruction has two steps. First each operand is *planned*, which computes whatever
-// cannot be folded and may spill any register. Then the operands are *taken*, which brings them
-// back and holds their registers until the instruction is done. At a label no value is in a
-// register.
-//
-// A hint names the register where a value is wanted. One that is a variable's own is also a promise
-// that nothing will read that variable before the result is there.
+// The quick code generator for x86-64: its registers, its operands, and what selects each
+// operation. codegen/quick/quick.h tells how the pass works.
 #pragma once
 
-#include "codegen/codegen.h"
-#include "codegen/frame.h"
-#include "codegen/landing.h"
-#include "codegen/switch.h"
+#include "codegen/quick/quick.h"
 #include "machine/x86_64_features.h"
 #include "target/x86_64/abi.h"
 #include "target/x86_64/harden.h"
@@ -25,16 +11,9 @@ CodeGenerator *x86_create_quick_generator(Stream *stream, const Dialect *dialect
 
 bool x86_is_register(Str name);
 
-// The operations of computed instructions; field `a` holds the register or the offset.
-enum { IN_REGISTER = IR_OPERATION_COUNT, IN_FRAME };
-
-enum { REGISTER_COUNT = 32 };
-#define NO_HINT X86_RSP
 // Never holds a value or a variable, so any short sequence may use it.
 #define SPARE_VECTOR X86_XMM15
 
-#define REGISTERS_FROM(first, last) (((RegisterSet)2 << (last)) - ((RegisterSet)1 << (first)))
-#define ONLY(reg) REGISTERS_FROM(reg, reg)
 #define GENERAL_REGISTERS REGISTERS_FROM(X86_RAX, X86_R15)
 #define VECTOR_REGISTERS REGISTERS_FROM(X86_XMM0, X86_XMM15)
 #define PRESERVED_REGISTERS (ONLY(X86_RBX) | REGISTERS_FROM(X86_R12, X86_R15))
@@ -48,53 +27,23 @@ enum { FIRST_STACK_PARAMETER = 16 };
 // Conditions that take two flags to test. Like the others, they are opposites in the lowest bit.
 enum { FLOATS_EQUAL = 0x20, FLOATS_UNEQUAL };
 
-// Read-only data that is written out after the function: a constant, or else a jump table.
+// Where the prologue left room for the frame's size.
 typedef struct {
-    ObjSymbol label;
-    uint32_t size; // for a table, of an entry: 4 for offsets from its start, or 8 for addresses
-    IrWide bits;
-    Str bytes; // in place of the bits, if there are any
-    Cluster cluster;
-    uint64_t lowest; // the number that the first entry is for
-    uint32_t entry_count;
-    IrLabel otherwise;
-} Literal;
+    ObjSymbol symbol; // in text
+    size_t end;       // in an object
+} FrameSizeField;
 
 typedef struct {
-    CodeGenerator generator;
-    Stream *stream;
-    Arena *arena;
-    const Dialect *dialect;
-    IrFunction *function;
-    IrInstruction *code;
-    IrType widest_vector; // that any value of the function has: IR_I8X16 or IR_I8X32
-    bool moves_vectors;   // has moved something to or from a vector register
-
-    RegisterSet scratch;   // those that values may use
-    RegisterSet occupied;  // by a value that has uses left
-    RegisterSet held;      // by the instruction that is being selected
-    RegisterSet variables; // those that variables have
-    RegisterSet saved;     // by the prologue
-    IrValue owners[REGISTER_COUNT];
-
-    Frame frame;
-    Vector(ObjSymbol) labels; // made when first needed; that of IR_NO_LABEL is the epilogue's
-    Vector(Literal) literals;
+    Quick quick;
     Vector(AbiPlace) places; // of the parameters, and later of each call's arguments
-    ClusterList clusters;
-    LandingTable landings;
-    Map constants;          // the label of each, by its contents and the section of the code
-    Vector(char) inherited; // room for the tuned generator
-    Map mnemonics;          // the rows that each intrinsic's name may mean
-
     AbiPlace result;
-    AbiState named;         // what the named parameters use up
-    int32_t result_pointer; // where the hidden pointer is kept
-    int32_t save_area;      // of a variadic function, or one for Windows
-    int32_t guard;          // where the stack guard is, or zero
-    int32_t spills;         // the offset of their area, in a tuned function
-    uint32_t asm_count;     // in the file so far
-} Quick;
+    AbiState named; // what the named parameters use up
+    FrameSizeField frame_size;
+} X86Quick;
+
+static inline X86Quick *x86_quick(Quick *quick) {
+    return (X86Quick *)quick;
+}
 
 // An operand whose registers are still to be filled in from the values `base` and `index`. If the
 // operand is absent, the plan is for the value `base`, wherever that is.
@@ -104,57 +53,10 @@ typedef struct {
     IrValue index;
 } Plan;
 
-// Selects instruction `value`, whose result is best left in register `hint`.
-typedef void Selector(Quick *quick, IrValue value, X86Register hint);
-// Selects an instruction that has no result, or no choice of where to leave it.
-typedef void Action(Quick *quick, IrValue value);
-
 // ---- Small things
-
-static inline IrType quick_type(const Quick *quick, IrValue value) {
-    return quick->code[value].type;
-}
-
-static inline unsigned size_of(IrType type) {
-    return ir_types[type].size;
-}
-
-// Values of these two types are always in memory.
-static inline bool is_wide(IrType type) {
-    return type == IR_I128 || type == IR_F80;
-}
 
 static inline bool is_vector_register(X86Register reg) {
     return reg >= X86_XMM0;
-}
-
-static inline bool fits_int32(int64_t number) {
-    return number == (int32_t)number;
-}
-
-// Whether it is an integer constant that an instruction can hold, and if so which.
-static inline bool is_immediate(const IrInstruction *instruction, int64_t *number) {
-    *number = ir_constant_bits(instruction);
-    return instruction->operation == IR_CONSTANT && instruction->type <= IR_I64 &&
-           fits_int32(*number);
-}
-
-static inline bool quick_is_immediate(const Quick *quick, IrValue value, int64_t *number) {
-    return is_immediate(&quick->code[value], number);
-}
-
-// The low bits of a number that an integer type has, extended.
-static inline uint64_t zero_extended(IrType type, int64_t number) {
-    return number & UINT64_MAX >> (64 - 8 * size_of(type));
-}
-
-static inline int64_t sign_extended(IrType type, int64_t number) {
-    unsigned excess = 64 - 8 * size_of(type);
-    return (int64_t)((uint64_t)number << excess) >> excess;
-}
-
-static inline IrType largest_integer_in(uint64_t size) {
-    return size >= 8 ? IR_I64 : size >= 4 ? IR_I32 : size >= 2 ? IR_I16 : IR_I8;
 }
 
 static inline IrType quick_eightbyte_type(const AbiPlace *place, X86Register reg) {
@@ -178,13 +80,6 @@ static inline X86Opcode x86_vector_store_opcode(IrType type) {
     return size_of(type) >= 16  ? X86_MOVUPS_STORE
            : size_of(type) == 8 ? X86_MOVSD_STORE
                                 : X86_MOVSS_STORE;
-}
-
-// The register of the variable that `value` reads, or NOT_IN_REGISTER.
-static inline unsigned quick_variable_register(const Quick *quick, IrValue value) {
-    const IrInstruction *instruction = &quick->code[value];
-    return instruction->operation == IR_GET ? quick->frame.homes.items[instruction->a].reg
-                                            : NOT_IN_REGISTER;
 }
 
 // Code without them leaves the vector registers as they are, for a kernel or for asm statements.
@@ -249,11 +144,6 @@ static inline void emit_vectors(Quick *quick, X86Opcode opcode, unsigned size, X
     emit_vector(quick, opcode, size, x86_register(first), x86_register(second));
 }
 
-// A type that covers all that `reg` may hold.
-static inline IrType quick_whole_type(const Quick *quick, X86Register reg) {
-    return is_vector_register(reg) ? quick->widest_vector : IR_I64;
-}
-
 // Code without AVX, which may run next, is slow for as long as the high halves hold anything.
 static inline void quick_clear_high_halves(Quick *quick) {
     if (UNLIKELY(quick->widest_vector == IR_I8X32))
@@ -270,92 +160,29 @@ static inline void emit_arithmetic(Quick *quick, X86Opcode first_form, unsigned 
     emit2(quick, first_form + from.kind - X86_REGISTER, size, to, from);
 }
 
-static inline ObjSymbol quick_new_label(Quick *quick) {
-    return object_label(quick->stream->object);
-}
+// ---- quick.c
 
-static inline ObjSymbol quick_label(Quick *quick, IrLabel label) {
-    ObjSymbol *symbol = &quick->labels.items[label];
-    if (*symbol == 0)
-        *symbol = quick_new_label(quick);
-    return *symbol;
-}
-
-// ---- quick.c: the pass
-
-// Computes `value` now. It must not have been.
-void quick_select(Quick *quick, IrValue value, X86Register hint);
-// Selects an instruction whose operands are all fixed or computed, with every register vacant.
-void quick_select_alone(Quick *quick, IrValue value, X86Register hint);
 IrType quick_widest_vector_in(const IrFunction *function);
-// Has a literal written out after the function, unless the same constant is at hand already, and
-// returns its label.
-ObjSymbol quick_add_literal(Quick *quick, Literal literal);
-void quick_emit_literals(Quick *quick);
 // A memory operand for a constant of `size` bytes.
 X86Operand quick_literal(Quick *quick, unsigned size, uint64_t low, uint64_t high);
 
-// ---- quick_register.c: where values are. Nothing here changes the flags unless it loads a
+// ---- quick_register.c: moving values. Nothing here changes the flags unless it loads a
 // constant or an address.
 
-// Holds and returns a register for `type`: `hint` if it can be had.
-X86Register quick_allocate(Quick *quick, IrType type, X86Register hint);
-// Holds these very registers, and moves any values out of them.
-void quick_claim(Quick *quick, RegisterSet registers);
-void quick_spill(Quick *quick, RegisterSet registers);
-
-static inline void quick_spill_all(Quick *quick) {
-    if (quick->occupied != 0)
-        quick_spill(quick, quick->occupied);
+static inline X86Operand quick_define_in_frame(Quick *quick, IrValue value) {
+    return in_frame(quick_result_offset(quick, value));
 }
 
-// Ends the selection of `value`, whose result is in `reg`.
-static inline void quick_define(Quick *quick, IrValue value, X86Register reg) {
-    IrInstruction *instruction = &quick->code[value];
-    instruction->operation = IN_REGISTER;
-    instruction->a = reg;
-    quick->held = 0;
-    if (instruction->uses != 0) {
-        quick->occupied |= register_bit(reg) & quick->scratch;
-        quick->owners[reg] = value;
-    }
+static inline X86Operand quick_temporary(Quick *quick) {
+    return in_frame(quick_temporary_offset(quick));
 }
-
-// Ends the selection of `value` with a temporary, to which the caller writes the result.
-X86Operand quick_define_in_frame(Quick *quick, IrValue value);
-// A temporary of 16 bytes, or 32 with AVX, that lasts until the next anchored instruction.
-X86Operand quick_temporary(Quick *quick);
-// Counts one use of a value as done.
-void quick_release(Quick *quick, IrValue value);
 
 // Moves a register, memory or an integer to a register. The bits above `type` are left undefined.
 void quick_move(Quick *quick, IrType type, X86Register to, X86Operand from);
 // Stores a register or an integer; for an IR_F16, four bytes.
 void quick_store(Quick *quick, IrType type, X86Operand to, X86Operand from);
 
-// Register moves that take effect all at once.
-typedef struct {
-    RegisterSet targets;
-    uint8_t sources[REGISTER_COUNT];
-} Shuffle;
-
-static inline void shuffle_add(Shuffle *shuffle, X86Register to, X86Register from) {
-    shuffle->sources[to] = from;
-    if (to != from)
-        shuffle->targets |= register_bit(to);
-}
-
-// May change %rax, which must not be a target.
-void quick_shuffle(Quick *quick, Shuffle *shuffle);
-
 // ---- quick_operand.c: planning and taking operands
-
-// Makes `value` ready: computed, or so simple that quick_load needs no other register for it.
-static inline void quick_prepare(Quick *quick, IrValue value, X86Register hint) {
-    unsigned operation = quick->code[value].operation;
-    if (operation > IR_GET && operation < IN_REGISTER)
-        quick_select(quick, value, hint);
-}
 
 // Plans `value` as a register, memory or immediate operand.
 void quick_plan(Quick *quick, Plan *plan, IrValue value, X86Register hint);
@@ -363,8 +190,6 @@ void quick_plan(Quick *quick, Plan *plan, IrValue value, X86Register hint);
 void quick_plan_address(Quick *quick, Plan *plan, IrValue address, int32_t offset);
 // The same for a block, with one register at most and room to add to the displacement.
 void quick_plan_block(Quick *quick, Plan *plan, IrValue address, int32_t offset);
-// Whether computing `value` reads the variable that is in `reg`.
-bool quick_reads(const Quick *quick, IrValue value, X86Register reg);
 
 // Where a ready value is. The operand is absent for an address or a large integer.
 X86Operand quick_locate(Quick *quick, IrValue value);
@@ -400,8 +225,6 @@ void quick_atomic_loop(Quick *quick, IrOperation operation, IrType type, X86Oper
 // Copies between memory operands that have no index. Needs one register, and one more for each
 // operand that is a symbol.
 void quick_copy_block(Quick *quick, X86Operand to, X86Operand from, uint64_t size);
-// Puts `value` in a variable's register, and does not count that as a use.
-void quick_assign(Quick *quick, X86Register reg, IrValue value);
 // Lowers the stack pointer by `size`, and then to a multiple of `alignment`.
 void quick_grow_stack(Quick *quick, X86Operand size, uint32_t alignment);
 // Defines `value` as what `memory` holds.
@@ -436,8 +259,6 @@ typedef struct {
     uint8_t condition;
     bool is_swapped;
     bool signals;
-    uint8_t helper_condition; // of the helper's result against zero
-    const char *helper;
 } FloatComparison;
 extern const FloatComparison x86_float_comparisons[IR_UNORDERED + 1];
 
@@ -459,33 +280,21 @@ Action quick_branch, quick_switch, quick_indirect_jump;
 
 // The condition that an integer comparison tests.
 X86Condition quick_comparison_condition(IrOperation operation);
-// If `value` extends something whose range holds `*number`, returns that and narrows the number.
-IrValue quick_before_extension(const IrInstruction *code, IrValue value, int64_t *number);
-// The comparison that orders values, before `extension`, as `operation` does after it.
-IrOperation quick_unextended_comparison(IrOperation operation, const IrInstruction *extension);
-
-typedef struct {
-    const IrSwitch *choice;
-    unsigned size;
-    X86Register number;
-    X86Register offset; // of the number in a cluster
-    X86Register table;
-} Search;
-
-// Jumps to the case that the number has. May change the other two registers.
-void quick_search(Quick *quick, const Search *search);
 // Jumps through a table of offsets from its start.
 void quick_jump_by_offset(Quick *quick, X86Register table, X86Register index, X86Register spare);
-void quick_emit_jump_table(Quick *quick, const Literal *table);
+// For QuickRules.
+void quick_branch_on_case(Quick *quick, const Search *search, IrOperation comparison, unsigned reg,
+                          uint64_t bound, ObjSymbol target);
+void quick_subtract_case(Quick *quick, const Search *search, uint64_t low);
+void quick_jump_through_table(Quick *quick, const Search *search, ObjSymbol table);
 
 // ---- quick_call.c and quick_entry.c
 
 Selector quick_va_arg;
 Action quick_call, quick_exception, quick_return, quick_va_start;
 
-// Calls a function of libgcc on one or two values, and leaves its result where the ABI does.
+// For QuickRules.
 void quick_call_helper(Quick *quick, const char *name, IrValue first, IrValue second);
-// Defines `value` as the scalar that a call has just returned.
 void quick_define_result(Quick *quick, IrValue value);
 // Moves what `place` says is in registers from or to `memory`, in whole eightbytes.
 void quick_load_place(Quick *quick, const AbiPlace *place, X86Operand memory);
@@ -493,14 +302,8 @@ void quick_store_place(Quick *quick, const AbiPlace *place, X86Operand memory);
 // Returns a copy in the frame of the `size` bytes at `address`, unless they are there already.
 X86Operand quick_stage(Quick *quick, IrValue address, uint64_t size);
 
-// Where the prologue left room for the frame's size.
-typedef struct {
-    ObjSymbol symbol; // in text
-    size_t end;       // in an object
-} FrameSizeField;
-
 // Gives the slots their homes and emits the prologue.
-FrameSizeField quick_enter(Quick *quick);
+void quick_enter(Quick *quick);
 // Parts of the prologue and the epilogue. Only the first `size` bytes of `area` are filled.
 void quick_check_frame_size(Quick *quick);
 void quick_set_frame_pointer(Quick *quick);
@@ -508,7 +311,7 @@ void quick_save_argument_registers(Quick *quick, X86Operand area, uint32_t size)
 void quick_report_smashing(Quick *quick, ObjSymbol smashed);
 DwarfHome quick_find_home(const CodeGenerator *generator, IrSlot slot);
 // Emits the epilogue, if it can be reached, and fills in the frame's size.
-void quick_leave(Quick *quick, FrameSizeField field, bool is_reached);
+void quick_leave(Quick *quick, bool is_reached);
 
 // ---- quick_asm.c and quick_intrinsic.c
 

@@ -272,7 +272,7 @@ void quick_call(Quick *quick, IrValue value) {
     const IrInstruction *instruction = &quick->code[value];
     const IrCall *facts = &quick->function->calls.items[instruction->b];
     const IrInstruction *callee = &quick->code[instruction->a];
-    RESERVE(quick->arena, &quick->places, facts->argument_count);
+    RESERVE(quick->arena, &x86_quick(quick)->places, facts->argument_count);
     Call call = {
         .symbol = callee->operation == IR_SYMBOL_ADDRESS ? callee->a : 0,
         .is_direct = callee->mode,
@@ -280,7 +280,7 @@ void quick_call(Quick *quick, IrValue value) {
         .arguments = facts->argument_count != 0
                          ? &quick->function->arguments.items[facts->first_argument]
                          : NULL,
-        .places = quick->places.items,
+        .places = x86_quick(quick)->places.items,
         .count = facts->argument_count,
         .is_variadic = facts->flags & IR_CALL_VARIADIC,
         .returns_twice = facts->flags & IR_CALL_RETURNS_TWICE,

@@ -1,28 +1,12 @@
 // Conditions, which are left in the flags, and the branches and switches that act on them.
 #include "target/x86_64/quick.h"
 
-// A search among this many clusters or fewer tries each in turn.
-enum { LONGEST_LINEAR_SEARCH = 4 };
-
 X86Condition quick_comparison_condition(IrOperation operation) {
     static const uint8_t conditions[] = {
         [IR_EQ] = X86_CC_E,  [IR_NE] = X86_CC_NE,  [IR_SLT] = X86_CC_L, [IR_SGE] = X86_CC_GE,
         [IR_SGT] = X86_CC_G, [IR_SLE] = X86_CC_LE, [IR_ULT] = X86_CC_B, [IR_UGE] = X86_CC_AE,
         [IR_UGT] = X86_CC_A, [IR_ULE] = X86_CC_BE};
     return conditions[operation];
-}
-
-IrValue quick_before_extension(const IrInstruction *code, IrValue value, int64_t *number) {
-    const IrInstruction *extension = &code[value];
-    if (extension->operation != IR_SEXT && extension->operation != IR_ZEXT)
-        return value;
-    unsigned excess = 64 - 8 * size_of(code[extension->a].type);
-    int64_t narrowed = (int64_t)((uint64_t)*number << excess) >> excess;
-    if (extension->operation == IR_SEXT ? narrowed != *number
-                                        : (uint64_t)*number > UINT64_MAX >> excess)
-        return value;
-    *number = narrowed;
-    return extension->a;
 }
 
 static void compare_with_number(Quick *quick, IrValue value, int64_t number) {
@@ -32,11 +16,6 @@ static void compare_with_number(Quick *quick, IrValue value, int64_t number) {
         emit2(quick, X86_TEST_RM_R, size, operand, operand);
     else
         emit2(quick, X86_CMP_RM_I, size, operand, x86_immediate(number));
-}
-
-IrOperation quick_unextended_comparison(IrOperation operation, const IrInstruction *extension) {
-    bool is_signed = operation >= IR_SLT && operation <= IR_SLE;
-    return is_signed && extension->operation == IR_ZEXT ? operation + (IR_ULT - IR_SLT) : operation;
 }
 
 static X86Condition compare_integers(Quick *quick, const IrInstruction *comparison) {
@@ -176,9 +155,18 @@ static X86Operand case_operand(Quick *quick, const Search *search, uint64_t boun
     return quick_literal(quick, 8, bound, 0);
 }
 
-static void compare_with_case(Quick *quick, const Search *search, X86Register reg, uint64_t bound) {
+void quick_branch_on_case(Quick *quick, const Search *search, IrOperation comparison, unsigned reg,
+                          uint64_t bound, ObjSymbol target) {
     emit_arithmetic(quick, X86_CMP_RM_R, search->size, x86_register(reg),
                     case_operand(quick, search, bound));
+    x86_jump(quick->stream, quick_comparison_condition(comparison), target);
+}
+
+void quick_subtract_case(Quick *quick, const Search *search, uint64_t low) {
+    emit_registers(quick, X86_MOV_RM_R, search->size, search->offset, search->number);
+    if (low != 0)
+        emit_arithmetic(quick, X86_SUB_RM_R, search->size, x86_register(search->offset),
+                        case_operand(quick, search, low));
 }
 
 void quick_jump_by_offset(Quick *quick, X86Register table, X86Register index, X86Register spare) {
@@ -187,80 +175,9 @@ void quick_jump_by_offset(Quick *quick, X86Register table, X86Register index, X8
     x86_jump_untracked(quick->stream, quick->dialect, x86_register(spare));
 }
 
-static void jump_through_table(Quick *quick, const Search *search, Cluster cluster) {
-    ObjSymbol table = quick_add_literal(quick, (Literal){.size = 4,
-                                                         .cluster = cluster,
-                                                         .lowest = cluster.first->low,
-                                                         .entry_count = cluster_span(cluster) + 1,
-                                                         .otherwise = search->choice->otherwise});
+void quick_jump_through_table(Quick *quick, const Search *search, ObjSymbol table) {
     emit_to(quick, X86_LEA, 8, search->table, x86_symbol(table, X86_PLAIN, 0));
     quick_jump_by_offset(quick, search->table, search->offset, search->offset);
-}
-
-void quick_emit_jump_table(Quick *quick, const Literal *table) {
-    const IrCase *range = table->cluster.first;
-    const IrCase *end = range + table->cluster.count;
-    for (uint64_t entry = 0; entry < table->entry_count; entry++) {
-        if (range != end && entry > range->high - table->lowest)
-            range++;
-        IrLabel label =
-            range != end && entry >= range->low - table->lowest ? range->label : table->otherwise;
-        stream_value(quick->stream, table->size,
-                     (ObjValue){.symbol = quick_label(quick, label),
-                                .minus = table->size == 4 ? table->label : 0});
-    }
-}
-
-// Jumps to the right case if the number is in the cluster, and otherwise goes on or, after the last
-// cluster, to the default.
-static void try_cluster(Quick *quick, const Search *search, Cluster cluster, bool is_last) {
-    const IrCase *first = cluster.first;
-    bool is_single = cluster_span(cluster) == 0;
-    if (is_single) {
-        compare_with_case(quick, search, search->number, first->low);
-    } else {
-        emit_registers(quick, X86_MOV_RM_R, search->size, search->offset, search->number);
-        if (first->low != 0)
-            emit_arithmetic(quick, X86_SUB_RM_R, search->size, x86_register(search->offset),
-                            case_operand(quick, search, first->low));
-        compare_with_case(quick, search, search->offset, cluster_span(cluster));
-    }
-    ObjSymbol otherwise = quick_label(quick, search->choice->otherwise);
-    if (cluster.count == 1) {
-        x86_jump(quick->stream, is_single ? X86_CC_E : X86_CC_BE, quick_label(quick, first->label));
-        if (is_last)
-            x86_jump(quick->stream, X86_CC_ALWAYS, otherwise);
-        return;
-    }
-    ObjSymbol outside = is_last ? otherwise : quick_new_label(quick);
-    x86_jump(quick->stream, X86_CC_A, outside);
-    jump_through_table(quick, search, cluster);
-    if (!is_last)
-        stream_define(quick->stream, outside);
-}
-
-static void search_clusters(Quick *quick, const Search *search, const Cluster *clusters,
-                            uint32_t count) {
-    if (count <= LONGEST_LINEAR_SEARCH) {
-        for (uint32_t i = 0; i < count; i++)
-            try_cluster(quick, search, clusters[i], i + 1 == count);
-        return;
-    }
-    uint32_t half = count / 2;
-    ObjSymbol upper = quick_new_label(quick);
-    compare_with_case(quick, search, search->number, clusters[half].first->low);
-    x86_jump(quick->stream, search->choice->is_signed ? X86_CC_GE : X86_CC_AE, upper);
-    search_clusters(quick, search, clusters, half);
-    stream_define(quick->stream, upper);
-    search_clusters(quick, search, clusters + half, count - half);
-}
-
-void quick_search(Quick *quick, const Search *search) {
-    switch_plan(&quick->clusters, quick->arena, quick->function, search->choice,
-                !quick->dialect->no_jump_tables);
-    if (quick->clusters.count == 0)
-        x86_jump(quick->stream, X86_CC_ALWAYS, quick_label(quick, search->choice->otherwise));
-    search_clusters(quick, search, quick->clusters.items, quick->clusters.count);
 }
 
 void quick_switch(Quick *quick, IrValue value) {

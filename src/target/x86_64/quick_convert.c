@@ -1,8 +1,6 @@
 // Conversions to and from floating-point types, and reading a value's bits as another type.
 #include "target/x86_64/quick.h"
 
-#include <stdio.h>
-
 // As a float and as a double.
 #define TWO_TO_THE_63_F32 0x5f000000
 #define TWO_TO_THE_63_F64 0x43e0000000000000
@@ -10,19 +8,6 @@
 
 static bool needs_helper(IrType type) {
     return type == IR_I128 || type == IR_F16 || type == IR_F128;
-}
-
-// libgcc names a conversion by what it does and by gcc's machine modes of the two types.
-static void convert_by_helper(Quick *quick, IrValue value, const char *verb, const char *suffix) {
-    static const char modes[IR_TYPE_COUNT][3] = {
-        [IR_I32] = "si", [IR_I64] = "di", [IR_I128] = "ti", [IR_F16] = "hf",
-        [IR_F32] = "sf", [IR_F64] = "df", [IR_F80] = "xf",  [IR_F128] = "tf"};
-    const IrInstruction *conversion = &quick->code[value];
-    char name[32];
-    snprintf(name, sizeof name, "__%s%s%s%s", verb, modes[quick_type(quick, conversion->a)],
-             modes[conversion->type], suffix);
-    quick_call_helper(quick, name, conversion->a, IR_NO_VALUE);
-    quick_define_result(quick, value);
 }
 
 // Pops the x87's stack into `value`.
@@ -75,7 +60,7 @@ void quick_integer_to_float(Quick *quick, IrValue value, X86Register hint) {
     IrType type = conversion->type;
     bool is_signed = conversion->operation == IR_SIGNED_TO_FLOAT;
     if (needs_helper(from) || needs_helper(type)) {
-        convert_by_helper(quick, value, is_signed ? "float" : "floatun", "");
+        quick_by_helper(quick, value);
         return;
     }
     X86Register number = quick_writable(quick, conversion->a, NO_HINT);
@@ -143,7 +128,7 @@ void quick_float_to_integer(Quick *quick, IrValue value, X86Register hint) {
     bool is_int32 = type == IR_I32 && is_signed;
     X86Opcode convert = from == IR_F32 ? X86_CVTTSS2SI : X86_CVTTSD2SI;
     if (needs_helper(from) || needs_helper(type) || (from == IR_F80 && may_be_huge)) {
-        convert_by_helper(quick, value, is_signed ? "fix" : "fixuns", "");
+        quick_by_helper(quick, value);
     } else if (from == IR_F80) {
         x87_to_integer(quick, value, is_int32, hint);
     } else if (may_be_huge) {
@@ -161,7 +146,7 @@ void quick_float_to_float(Quick *quick, IrValue value, X86Register hint) {
     IrType from = quick_type(quick, conversion->a);
     IrType type = conversion->type;
     if (needs_helper(from) || needs_helper(type)) {
-        convert_by_helper(quick, value, type > from ? "extend" : "trunc", "2");
+        quick_by_helper(quick, value);
     } else if (from == IR_F80 || type == IR_F80) {
         quick_push_x87(quick, from, quick_operand(quick, conversion->a, NO_HINT));
         define_from_x87(quick, value);

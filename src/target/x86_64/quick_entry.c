@@ -28,14 +28,15 @@ static unsigned count_registers(RegisterSet registers) {
 // overrun could change before the guard is checked.
 static void place_parameters(Quick *quick, bool is_guarded) {
     IrFunction *function = quick->function;
-    quick->result = abi_place_result(&quick->named, &function->result);
+    x86_quick(quick)->result = abi_place_result(&x86_quick(quick)->named, &function->result);
     if (UNLIKELY(function->is_windows))
-        abi_use_windows(&quick->named);
-    RESERVE(quick->arena, &quick->places, function->parameters.count);
+        abi_use_windows(&x86_quick(quick)->named);
+    RESERVE(quick->arena, &x86_quick(quick)->places, function->parameters.count);
     for (uint32_t i = 0; i < function->parameters.count; i++) {
         const IrPassed *parameter = &function->parameters.items[i];
         SlotHome *home = &quick->frame.homes.items[parameter->value];
-        AbiPlace place = quick->places.items[i] = abi_place_argument(&quick->named, parameter);
+        AbiPlace place = x86_quick(quick)->places.items[i] =
+            abi_place_argument(&x86_quick(quick)->named, parameter);
         if (place.kind == ABI_MEMORY &&
             !(is_guarded && !parameter->shape && parameter->type <= IR_I64))
             home->offset = FIRST_STACK_PARAMETER + place.offset;
@@ -79,7 +80,7 @@ DwarfHome quick_find_home(const CodeGenerator *generator, IrSlot slot) {
 }
 
 void quick_check_frame_size(Quick *quick) {
-    if (quick->frame.size > LARGEST_FRAME || quick->named.stack_size > LARGEST_FRAME)
+    if (quick->frame.size > LARGEST_FRAME || x86_quick(quick)->named.stack_size > LARGEST_FRAME)
         diag_fatal(quick->stream->object->diag, quick->code[0].position,
                    "total size of local objects exceeds the maximum of %d bytes", LARGEST_FRAME);
 }
@@ -150,14 +151,15 @@ static void fill_in_frame_size(Quick *quick, FrameSizeField field) {
 
 // %al tells whether any vector register holds an argument.
 void quick_save_argument_registers(Quick *quick, X86Operand area, uint32_t size) {
-    for (unsigned i = quick->named.integers; i < MIN(size / 8, ABI_INTEGER_REGISTERS); i++)
+    for (unsigned i = x86_quick(quick)->named.integers; i < MIN(size / 8, ABI_INTEGER_REGISTERS);
+         i++)
         quick_store(quick, IR_I64, displaced(area, 8 * i), x86_register(abi_integer_arguments[i]));
     if (size <= ABI_SAVED_VECTORS_START || !quick_has_vectors(quick))
         return;
     ObjSymbol done = quick_new_label(quick);
     emit_registers(quick, X86_TEST_RM_R, 1, X86_RAX, X86_RAX);
     x86_jump(quick->stream, X86_CC_E, done);
-    for (unsigned i = quick->named.vectors; i < ABI_VECTOR_REGISTERS; i++)
+    for (unsigned i = x86_quick(quick)->named.vectors; i < ABI_VECTOR_REGISTERS; i++)
         quick_store(quick, IR_I8X16, displaced(area, ABI_SAVED_VECTORS_START + 16 * i),
                     x86_register(X86_XMM0 + i));
     stream_define(quick->stream, done);
@@ -181,7 +183,7 @@ static void receive_parameters(Quick *quick) {
     shuffle.targets = 0;
     for (uint32_t i = 0; i < function->parameters.count; i++) {
         const IrPassed *parameter = &function->parameters.items[i];
-        const AbiPlace *place = &quick->places.items[i];
+        const AbiPlace *place = &x86_quick(quick)->places.items[i];
         unsigned reg = quick->frame.homes.items[parameter->value].reg;
         if (place->kind == ABI_REGISTERS && reg == NOT_IN_REGISTER)
             store_parameter(quick, parameter, place);
@@ -189,10 +191,11 @@ static void receive_parameters(Quick *quick) {
             shuffle_add(&shuffle, reg, place->registers[0]);
     }
     quick_shuffle(quick, &shuffle);
-    for (uint32_t i = 0; quick->named.stack_size != 0 && i < function->parameters.count; i++) {
+    for (uint32_t i = 0; x86_quick(quick)->named.stack_size != 0 && i < function->parameters.count;
+         i++) {
         const IrPassed *parameter = &function->parameters.items[i];
         const SlotHome *home = &quick->frame.homes.items[parameter->value];
-        const AbiPlace *place = &quick->places.items[i];
+        const AbiPlace *place = &x86_quick(quick)->places.items[i];
         if (place->kind != ABI_MEMORY)
             continue;
         X86Operand passed = in_frame(FIRST_STACK_PARAMETER + place->offset);
@@ -216,7 +219,7 @@ static X86Operand caller_arguments(Quick *quick, X86Register spare) {
 // The unnamed arguments in registers join the others, in the room that the caller has left.
 static void save_windows_arguments(Quick *quick) {
     X86Operand arguments = caller_arguments(quick, X86_R11);
-    for (unsigned i = quick->named.position; i < ABI_WINDOWS_REGISTERS; i++)
+    for (unsigned i = x86_quick(quick)->named.position; i < ABI_WINDOWS_REGISTERS; i++)
         quick_store(quick, IR_I64, displaced(arguments, 8 * i),
                     x86_register(abi_windows_arguments[i]));
 }
@@ -243,8 +246,8 @@ static COLD void keep_for_windows(Quick *quick, bool restores) {
 // one: the function begins with a stub that copies the arguments and calls the rest.
 static COLD void emit_realigning_stub(Quick *quick) {
     Stream *stream = quick->stream;
-    uint32_t alignment = MAX(quick->named.stack_alignment, FRAME_ALIGNMENT);
-    int64_t size = (int64_t)align_up(quick->named.stack_size, alignment);
+    uint32_t alignment = MAX(x86_quick(quick)->named.stack_alignment, FRAME_ALIGNMENT);
+    int64_t size = (int64_t)align_up(x86_quick(quick)->named.stack_size, alignment);
     ObjSymbol body = quick_new_label(quick);
     open_frame(quick);
     emit_number(quick, X86_AND_RM_I, 8, X86_RSP, -(int64_t)alignment);
@@ -261,14 +264,14 @@ static COLD void emit_realigning_stub(Quick *quick) {
     stream_define(stream, body);
 }
 
-FrameSizeField quick_enter(Quick *quick) {
+void quick_enter(Quick *quick) {
     give_homes(quick);
     quick_check_frame_size(quick);
     if (UNLIKELY(quick->function->realigns_stack))
         emit_realigning_stub(quick);
     if (UNLIKELY(quick->function->personality))
         quick->landings.function_start = stream_mark(quick->stream);
-    FrameSizeField field = emit_prologue(quick);
+    x86_quick(quick)->frame_size = emit_prologue(quick);
     if (UNLIKELY(quick->function->is_windows)) {
         quick->save_area = frame_extend(&quick->frame, 16 * count_registers(PRESERVED_BY_WINDOWS));
         keep_for_windows(quick, false);
@@ -279,12 +282,11 @@ FrameSizeField quick_enter(Quick *quick) {
         quick->save_area = frame_extend(&quick->frame, ABI_SAVE_AREA_SIZE);
         quick_save_argument_registers(quick, in_frame(quick->save_area), ABI_SAVE_AREA_SIZE);
     }
-    if (quick->result.kind == ABI_MEMORY) {
+    if (x86_quick(quick)->result.kind == ABI_MEMORY) {
         quick->result_pointer = frame_extend(&quick->frame, 8);
         quick_store(quick, IR_POINTER, in_frame(quick->result_pointer), x86_register(X86_RDI));
     }
     receive_parameters(quick);
-    return field;
 }
 
 void quick_report_smashing(Quick *quick, ObjSymbol smashed) {
@@ -303,9 +305,9 @@ static void emit_epilogue(Quick *quick) {
         x86_check_guard(quick->stream, in_frame(quick->guard), X86_R11, smashed);
         stream_cfi(quick->stream, CFI_REMEMBER_STATE, 0, 0);
     }
-    if (quick->result.whole_type != IR_I8X32)
+    if (x86_quick(quick)->result.whole_type != IR_I8X32)
         quick_clear_high_halves(quick);
-    if (quick->result.kind == ABI_MEMORY)
+    if (x86_quick(quick)->result.kind == ABI_MEMORY)
         quick_move(quick, IR_POINTER, X86_RAX, in_frame(quick->result_pointer));
     if (UNLIKELY(quick->function->is_windows))
         keep_for_windows(quick, true);
@@ -319,25 +321,25 @@ static void emit_epilogue(Quick *quick) {
     }
 }
 
-void quick_leave(Quick *quick, FrameSizeField field, bool is_reached) {
+void quick_leave(Quick *quick, bool is_reached) {
     quick_check_frame_size(quick);
     if (is_reached)
         emit_epilogue(quick);
     stream_cfi(quick->stream, CFI_END, 0, 0);
-    fill_in_frame_size(quick, field);
+    fill_in_frame_size(quick, x86_quick(quick)->frame_size);
 }
 
 static void return_aggregate(Quick *quick, IrValue address, uint64_t size) {
-    if (quick->result.kind == ABI_REGISTERS) {
+    if (x86_quick(quick)->result.kind == ABI_REGISTERS) {
         X86Operand memory = quick_stage(quick, address, size);
         quick_spill_all(quick);
-        quick_load_place(quick, &quick->result, memory);
+        quick_load_place(quick, &x86_quick(quick)->result, memory);
         return;
     }
     Plan plan;
     quick_plan_block(quick, &plan, address, 0);
     X86Operand memory = quick_take(quick, &plan);
-    if (quick->result.kind == ABI_X87) {
+    if (x86_quick(quick)->result.kind == ABI_X87) {
         for (int64_t offset = (int64_t)size - 16; offset >= 0; offset -= 16)
             quick_push_x87(quick, IR_F80, displaced(memory, offset));
         return;
@@ -359,9 +361,9 @@ void quick_return(Quick *quick, IrValue value) {
     } else if (result->type == IR_I128) {
         quick_prepare(quick, returned, NO_HINT);
         quick_spill_all(quick);
-        quick_load_place(quick, &quick->result, quick_operand(quick, returned, NO_HINT));
+        quick_load_place(quick, &x86_quick(quick)->result, quick_operand(quick, returned, NO_HINT));
     } else {
-        X86Register reg = quick->result.registers[0];
+        X86Register reg = x86_quick(quick)->result.registers[0];
         Plan plan;
         quick_plan(quick, &plan, returned, reg);
         quick_take_into(quick, &plan, result->type, reg, 0);
@@ -382,7 +384,7 @@ static void store_address(Quick *quick, X86Operand to, X86Operand memory, X86Reg
 }
 
 void quick_va_start(Quick *quick, IrValue value) {
-    const AbiState *named = &quick->named;
+    const AbiState *named = &x86_quick(quick)->named;
     X86Operand list = take_list(quick, quick->code[value].a);
     X86Register carrier = quick_allocate(quick, IR_POINTER, NO_HINT);
     if (named->is_windows) {

@@ -74,12 +74,9 @@ X86Opcode quick_float_opcode(IrOperation operation, IrType type) {
 }
 
 void quick_float_arithmetic(Quick *quick, IrValue value, X86Register hint) {
-    static const char *const helpers[] = {"__addtf3", "__subtf3", "__multf3", "__divtf3"};
     const IrInstruction *instruction = &quick->code[value];
-    unsigned which = instruction->operation - IR_FADD;
     if (instruction->type == IR_F128) {
-        quick_call_helper(quick, helpers[which], instruction->a, instruction->b);
-        quick_define_result(quick, value);
+        quick_by_helper(quick, value);
     } else if (instruction->type == IR_F80) {
         push_x87_pair(quick, instruction->a, instruction->b);
         emit0(quick, quick_float_opcode(instruction->operation, IR_F80));
@@ -126,13 +123,10 @@ void quick_square_root(Quick *quick, IrValue value, X86Register hint) {
 // Only "above" and "above or equal" fail for a NaN, so "less" swaps its operands. An order raises
 // the invalid exception for any NaN, and equality only for a signalling one.
 const FloatComparison x86_float_comparisons[] = {
-    [IR_FEQ] = {FLOATS_EQUAL, false, false, X86_CC_E, "__eqtf2"},
-    [IR_FNE] = {FLOATS_UNEQUAL, false, false, X86_CC_NE, "__netf2"},
-    [IR_FLT] = {X86_CC_A, true, true, X86_CC_L, "__lttf2"},
-    [IR_FLE] = {X86_CC_AE, true, true, X86_CC_LE, "__letf2"},
-    [IR_FGT] = {X86_CC_A, false, true, X86_CC_G, "__gttf2"},
-    [IR_FGE] = {X86_CC_AE, false, true, X86_CC_GE, "__getf2"},
-    [IR_UNORDERED] = {X86_CC_P, false, false, X86_CC_NE, "__unordtf2"},
+    [IR_FEQ] = {FLOATS_EQUAL, false, false},   [IR_FNE] = {FLOATS_UNEQUAL, false, false},
+    [IR_FLT] = {X86_CC_A, true, true},         [IR_FLE] = {X86_CC_AE, true, true},
+    [IR_FGT] = {X86_CC_A, false, true},        [IR_FGE] = {X86_CC_AE, false, true},
+    [IR_UNORDERED] = {X86_CC_P, false, false},
 };
 
 unsigned quick_compare_floats(Quick *quick, IrValue value) {
@@ -142,9 +136,9 @@ unsigned quick_compare_floats(Quick *quick, IrValue value) {
     IrOperation row = comparison->operation;
     IrType type = quick_type(quick, comparison->a);
     if (type == IR_F128) {
-        quick_call_helper(quick, x86_float_comparisons[row].helper, comparison->a, comparison->b);
+        IrOperation test = quick_compare_by_helper(quick, value);
         emit_registers(quick, X86_TEST_RM_R, 4, X86_RAX, X86_RAX);
-        return x86_float_comparisons[row].helper_condition;
+        return quick_comparison_condition(test);
     }
     IrValue a = x86_float_comparisons[row].is_swapped ? comparison->b : comparison->a;
     IrValue b = x86_float_comparisons[row].is_swapped ? comparison->a : comparison->b;

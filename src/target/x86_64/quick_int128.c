@@ -117,7 +117,6 @@ static void unary(Quick *quick, const IrInstruction *instruction) {
 }
 
 void quick_int128(Quick *quick, IrValue value) {
-    static const char *const divisions[] = {"__divti3", "__udivti3", "__modti3", "__umodti3"};
     const IrInstruction *instruction = &quick->code[value];
     switch (instruction->operation) {
     case IR_ADD ... IR_XOR:
@@ -127,9 +126,8 @@ void quick_int128(Quick *quick, IrValue value) {
         multiply(quick, instruction);
         break;
     case IR_SDIV ... IR_UREM:
-        quick_call_helper(quick, divisions[instruction->operation - IR_SDIV], instruction->a,
-                          instruction->b);
-        break;
+        quick_by_helper(quick, value);
+        return;
     case IR_SHL ... IR_SAR:
         shift(quick, instruction);
         break;

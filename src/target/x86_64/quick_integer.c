@@ -247,14 +247,8 @@ void quick_extend(Quick *quick, IrValue value, X86Register hint) {
         quick_int128(quick, value);
         return;
     }
-    bool is_signed = extension->operation == IR_SEXT;
-    IrValue source = extension->a;
-    // Two extensions are one, unless the first copies a sign and the second does not.
-    while (quick->code[source].operation == IR_ZEXT ||
-           (is_signed && quick->code[source].operation == IR_SEXT)) {
-        is_signed = quick->code[source].operation == IR_SEXT;
-        source = quick->code[source].a;
-    }
+    bool is_signed;
+    IrValue source = quick_extension_source(quick, value, &is_signed);
     IrType from = quick_type(quick, source);
     if (clears_upper_half(&quick->code[source]) &&
         (!is_signed || is_never_negative(quick, &quick->code[source]))) {

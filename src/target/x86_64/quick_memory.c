@@ -180,16 +180,6 @@ void quick_write(Quick *quick, IrValue value) {
     write_memory(quick, store, &target);
 }
 
-void quick_assign(Quick *quick, X86Register reg, IrValue value) {
-    if (UNLIKELY(quick->occupied & register_bit(reg)) &&
-        (quick->code[value].operation != IN_REGISTER || quick->code[value].a != reg)) {
-        quick_claim(quick, register_bit(reg));
-        quick->held = 0;
-    }
-    quick_prepare(quick, value, reg);
-    quick_load(quick, quick_type(quick, value), reg, value);
-}
-
 void quick_set(Quick *quick, IrValue value) {
     const IrInstruction *set = &quick->code[value];
     const SlotHome *home = &quick->frame.homes.items[set->a];

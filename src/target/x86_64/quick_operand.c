@@ -1,30 +1,6 @@
 // Planning and taking operands: matching trees to address modes, memory operands and immediates.
 #include "target/x86_64/quick.h"
 
-// Larger offsets are not folded, so that a displacement cannot overflow when more is added to it.
-enum { LARGEST_FOLDED_OFFSET = 1 << 24 };
-
-static bool is_foldable(int64_t offset) {
-    return offset > -LARGEST_FOLDED_OFFSET && offset < LARGEST_FOLDED_OFFSET;
-}
-
-// Moves the constants that are added to `value` into `*offset`, and returns what they are added to.
-static ALWAYS_INLINE IrValue peel_scaled_offset(const Quick *quick, IrValue value, unsigned scale,
-                                                int64_t *offset) {
-    int64_t number;
-    while (quick->code[value].operation == IR_ADD &&
-           quick_is_immediate(quick, quick->code[value].b, &number) &&
-           is_foldable(*offset + number * (1 << scale))) {
-        *offset += number * (1 << scale);
-        value = quick->code[value].a;
-    }
-    return value;
-}
-
-static ALWAYS_INLINE IrValue peel_offset(const Quick *quick, IrValue value, int64_t *offset) {
-    return peel_scaled_offset(quick, value, 0, offset);
-}
-
 // The shift that an address mode can do for `value`, or zero.
 static unsigned scale_of(const Quick *quick, IrValue value) {
     int64_t count;
@@ -106,25 +82,8 @@ void quick_plan(Quick *quick, Plan *plan, IrValue value, X86Register hint) {
     }
 }
 
-bool quick_reads(const Quick *quick, IrValue value, X86Register reg) {
-    const IrInstruction *instruction = &quick->code[value];
-    if (instruction->operation <= IR_GET || instruction->operation >= IN_REGISTER)
-        return quick_variable_register(quick, value) == reg;
-    if (UNLIKELY(instruction->operation == IR_INTRINSIC)) {
-        const IrIntrinsic *request = &quick->function->intrinsics.items[instruction->a];
-        for (unsigned i = 0; i < request->value_count; i++)
-            if (quick_reads(quick, request->values[i], reg))
-                return true;
-    }
-    const uint8_t *fields = ir_operations[instruction->operation].fields;
-    return (fields[0] == IR_FIELD_VALUE && quick_reads(quick, instruction->a, reg)) ||
-           (fields[1] == IR_FIELD_VALUE && quick_reads(quick, instruction->b, reg));
-}
-
 static COLD X86Operand locate_literal(Quick *quick, const IrInstruction *constant) {
-    IrWide bits = constant->operation == IR_WIDE_CONSTANT
-                      ? quick->function->wides.items[constant->a]
-                      : (IrWide){ir_constant_bits(constant), 0};
+    IrWide bits = quick_constant_bits(quick, constant);
     return quick_literal(quick, size_of(constant->type), bits.low, bits.high);
 }
 
@@ -167,43 +126,19 @@ void quick_load(Quick *quick, IrType type, X86Register to, IrValue value) {
         quick_move(quick, type, to, quick_locate(quick, value));
 }
 
-// Takes a value that is in a register.
-static ALWAYS_INLINE X86Register take_computed(Quick *quick, IrInstruction *instruction) {
-    RegisterSet bit = register_bit(instruction->a);
-    quick->held |= bit & quick->scratch;
-    if (--instruction->uses == 0)
-        quick->occupied &= ~bit;
-    return instruction->a;
-}
-
-static X86Register take_loaded(Quick *quick, IrValue value, IrType type, X86Register hint) {
-    X86Register reg = quick_allocate(quick, type, hint);
-    quick_load(quick, type, reg, value);
-    quick_release(quick, value);
-    return reg;
-}
-
-static ALWAYS_INLINE X86Register take_address_part(Quick *quick, IrValue value) {
-    if (quick->code[value].operation == IN_REGISTER)
-        return take_computed(quick, &quick->code[value]);
-    unsigned reg = quick_variable_register(quick, value);
-    return reg != NOT_IN_REGISTER ? reg
-                                  : take_loaded(quick, value, quick_type(quick, value), NO_HINT);
-}
-
 static NO_INLINE X86Operand take_parts(Quick *quick, const Plan *plan) {
     X86Operand operand = plan->operand;
     if (operand.kind == X86_ABSENT) {
         operand = quick_locate(quick, plan->base);
         if (operand.kind == X86_ABSENT)
-            return x86_register(take_loaded(quick, plan->base, IR_I64, NO_HINT));
+            return x86_register(quick_take_loaded(quick, plan->base, IR_I64, NO_HINT));
         quick_release(quick, plan->base);
         return operand;
     }
     if (plan->index != IR_NO_VALUE)
-        operand.index = take_address_part(quick, plan->index);
+        operand.index = quick_take_value(quick, plan->index);
     if (plan->base != IR_NO_VALUE)
-        operand.base = take_address_part(quick, plan->base);
+        operand.base = quick_take_value(quick, plan->base);
     return operand;
 }
 
@@ -211,7 +146,7 @@ X86Operand quick_take(Quick *quick, const Plan *plan) {
     if ((plan->base | plan->index) == IR_NO_VALUE)
         return plan->operand;
     if (plan->operand.kind == X86_ABSENT && quick->code[plan->base].operation == IN_REGISTER)
-        return x86_register(take_computed(quick, &quick->code[plan->base]));
+        return x86_register(quick_take_computed(quick, &quick->code[plan->base]));
     return take_parts(quick, plan);
 }
 
@@ -222,7 +157,7 @@ static bool is_for_fixed(const Quick *quick, const Plan *plan) {
 
 X86Register quick_take_writable(Quick *quick, const Plan *plan, IrType type, X86Register hint) {
     if (is_for_fixed(quick, plan))
-        return take_loaded(quick, plan->base, type, hint);
+        return quick_take_loaded(quick, plan->base, type, hint);
     RegisterSet held = quick->held;
     X86Operand operand = quick_take(quick, plan);
     quick->held = held;
@@ -240,7 +175,7 @@ X86Register quick_take_register(Quick *quick, const Plan *plan, IrType type) {
     if (plan->operand.kind == X86_REGISTER)
         return plan->operand.base;
     if (plan->operand.kind == X86_ABSENT && quick->code[plan->base].operation == IN_REGISTER)
-        return take_computed(quick, &quick->code[plan->base]);
+        return quick_take_computed(quick, &quick->code[plan->base]);
     return quick_take_writable(quick, plan, type, NO_HINT);
 }
 
@@ -256,7 +191,7 @@ void quick_take_into(Quick *quick, const Plan *plan, IrType type, X86Register re
     bool is_value = plan->operand.kind == X86_ABSENT;
     if (is_value && instruction->operation == IN_REGISTER && instruction->a == reg &&
         instruction->uses == 1) {
-        take_computed(quick, instruction);
+        quick_take_computed(quick, instruction);
         quick_claim(quick, also);
         return;
     }
