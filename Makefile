@@ -57,7 +57,7 @@ OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out src/library/%,$(SOURCES)
 # libkiln has objects of its own, which may be loaded anywhere, and only of the rooms that it uses.
 LIBRARY_ROOMS := as base c codegen diag dwarf ir library link lower machine obj opt pp target
 LIBRARY_DRIVER := builtin_headers command implications language ld libc pipeline precompiled step \
-	system tuning
+	system triple tuning
 LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/pic/%.o,$(filter-out %/disassemble.c %/disassemblers.c, \
 	$(filter $(LIBRARY_ROOMS:%=src/%/%) $(LIBRARY_DRIVER:%=src/driver/%.c),$(SOURCES))))
 MAIN := $(BUILD)/obj/src/driver/main.o
@@ -73,7 +73,9 @@ MAKEFLAGS += --no-print-directory
 
 # What is installed, as it lies in $(BUILD) and under $(PREFIX). `kiln env` puts libexec/kiln on PATH.
 NAMES := kiln $(TOOLS:%=kiln-%)
-PROGRAMS := $(NAMES:%=bin/%) $(addprefix libexec/kiln/,$(filter-out env run,$(TOOLS)))
+CROSS_NAMES := $(foreach triple,aarch64-linux-gnu x86_64-linux-gnu, \
+	$(addprefix $(triple)-kiln-,$(filter-out make run,$(TOOLS))))
+PROGRAMS := $(NAMES:%=bin/%) $(CROSS_NAMES:%=bin/%) $(addprefix libexec/kiln/,$(filter-out env run,$(TOOLS)))
 DESCRIPTIONS := $(NAMES:%=share/man/man1/%.1) $(NAMES:%=share/bash-completion/completions/%) \
 	$(NAMES:%=share/fish/vendor_completions.d/%.fish) share/zsh/site-functions/_kiln
 LIBRARY := include/kiln.h $(addprefix lib/,libkiln.a libkiln.so libkiln.so.0 pkgconfig/kiln.pc)
@@ -85,8 +87,8 @@ $(BUILD)/bin/kiln: $(MAIN) $(BUILD)/rooms.a
 	@mkdir -p $(@D)
 	$(LINK) $^ $(LIBRARIES) -o $@
 
-$(BUILD)/bin/kiln-%: | $(BUILD)/bin/kiln
-	ln -sf kiln $@
+$(TOOLS:%=$(BUILD)/bin/kiln-%) $(CROSS_NAMES:%=$(BUILD)/bin/%): | $(BUILD)/bin/kiln
+	@ln -sf kiln $@
 
 $(BUILD)/libexec/kiln/%: | $(BUILD)/bin/kiln
 	@mkdir -p $(@D)

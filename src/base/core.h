@@ -46,6 +46,14 @@ static inline bool str_equal(Str a, Str b) {
     return a.length == b.length && (a.length == 0 || memcmp(a.text, b.text, a.length) == 0);
 }
 
+// Takes what comes before the next `separator` off `text`, with the separator, and returns it.
+static inline Str str_take_until(Str *text, char separator) {
+    const char *end = text->length != 0 ? memchr(text->text, separator, text->length) : NULL;
+    Str first = {text->text, end ? (size_t)(end - text->text) : text->length};
+    *text = end ? (Str){end + 1, text->length - first.length - 1} : (Str){"", 0};
+    return first;
+}
+
 static inline bool str_starts_with(Str string, Str prefix) {
     return string.length >= prefix.length && str_equal((Str){string.text, prefix.length}, prefix);
 }

@@ -211,8 +211,8 @@ static void declare_builtin_type(Parser *p, const char *name, Type *type) {
 
 static Type *make_va_list(Parser *p) {
     const Machine *machine = p->dialect->machine;
-    Type *type =
-        type_tagged(&p->types, TYPE_STRUCT, pp_intern(p->pp, STR("__va_list_tag")), NO_POSITION);
+    Type *type = type_tagged(&p->types, TYPE_STRUCT,
+                             pp_intern(p->pp, str_from(machine->va_list_tag)), NO_POSITION);
     Record *record = type->record;
     record->is_defined = true;
     record->member_count = machine->va_list_member_count;
@@ -221,7 +221,9 @@ static Type *make_va_list(Parser *p) {
         const VaListMember *member = &machine->va_list_members[i];
         record->members[i].name = pp_intern(p->pp, str_from(member->name));
         record->members[i].type =
-            member->is_pointer ? p->types.void_pointer : basic_type(p, TYPE_UNSIGNED_INT);
+            member->type == VA_POINTER
+                ? p->types.void_pointer
+                : basic_type(p, member->type == VA_SIGNED ? TYPE_INT : TYPE_UNSIGNED_INT);
     }
     lay_out_record(p, type, (Attributes){0}, 0);
     return machine->va_list_is_array ? type_array_of(&p->types, type, 1) : type;

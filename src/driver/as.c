@@ -2,15 +2,17 @@
 #include "base/fail.h"
 #include "base/file.h"
 #include "base/options.h"
+#include "codegen/codegen.h"
 #include "driver/as_command.h"
 #include "driver/tools.h"
-#include "target/x86_64/instruction.h"
+#include "driver/triple.h"
 
 #include <errno.h>
 #include <stdio.h>
 
 enum {
     OUTPUT,
+    TARGET,
     INCLUDE,
     DEFINE,
     NO_EXECUTABLE_STACK,
@@ -30,6 +32,9 @@ enum {
 
 static const Option options[] = {
     {"-o", OUTPUT, VALUE_SHORT, "FILE", "write the object to FILE, and not to a.out"},
+    {"--target", TARGET, VALUE_LONG, "TRIPLE",
+     "assemble for x86_64-linux-gnu or aarch64-linux-gnu"},
+    {"-target", TARGET, VALUE_SEPARATE, "TRIPLE", NULL},
     {"-I", INCLUDE, VALUE_SHORT, "DIR", "search DIR for .include and .incbin"},
     {"--defsym", DEFINE, VALUE_LONG, "NAME=VALUE", "define a symbol"},
     {"--noexecstack", NO_EXECUTABLE_STACK, 0, NULL,
@@ -81,6 +86,9 @@ bool as_read_command(Arena *arena, StringList words, AsCommand *command) {
         switch (argument.option ? argument.option->id : -1) {
         case OUTPUT:
             command->output = value;
+            break;
+        case TARGET:
+            command->target = value;
             break;
         case INCLUDE:
             PUSH(arena, &command->options.include_directories, value);
@@ -139,7 +147,8 @@ bool as_read_command(Arena *arena, StringList words, AsCommand *command) {
 
 static void assemble(void *argument) {
     Job *job = argument;
-    Stream *stream = stream_create(job->arena, job->diag, &x86_64_assembly, STREAM_OBJECT);
+    const Target *target = target_for(choose_machine(job->command.target));
+    Stream *stream = stream_create(job->arena, job->diag, target->assembly, STREAM_OBJECT);
     stream->object->compression = job->command.compression;
     if (job->command.dwarf_version)
         stream->lines.version = job->command.dwarf_version;

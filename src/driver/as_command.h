@@ -7,6 +7,7 @@
 typedef struct {
     StringList inputs;
     const char *output;
+    const char *target; // a triple, or NULL
     AsOptions options;
     unsigned dwarf_version; // zero for the default
     Compression compression;

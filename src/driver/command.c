@@ -6,6 +6,7 @@
 #include "base/charset.h"
 #include "base/fail.h"
 #include "base/options.h"
+#include "driver/triple.h"
 
 #include <stdlib.h>
 #include <strings.h>
@@ -299,15 +300,22 @@ static void add_prefixed_folder(const Use *use) {
     PUSH(command->arena, list, folder);
 }
 
-static void choose_feature(const Use *use) {
-    Command *command = use->command;
-    FeatureVerdict verdict = features_choose(command->dialect.machine->features,
-                                             &command->feature_choice, str_from(use->value));
-    if (verdict == FEATURE_UNKNOWN)
-        tune(use);
-    else if (verdict != FEATURE_CHOSEN)
-        fail("'%s' is not supported", use->word);
-    command->dialect.features = command->feature_choice.features;
+static void add_machine_option(const Use *use) {
+    PUSH(use->command->arena, &use->command->machine_options, use->word);
+}
+
+static void read_machine_options(Command *command) {
+    const FeatureTable *features = command->dialect.machine->features;
+    FeatureChoice choice = {features->baseline, 0};
+    for (uint32_t i = 0; i < command->machine_options.count; i++) {
+        const char *word = command->machine_options.items[i];
+        FeatureVerdict verdict = features_choose(features, &choice, str_from(word + 2));
+        if (verdict == FEATURE_UNKNOWN)
+            tune(&(Use){.command = command, .word = word});
+        else if (verdict != FEATURE_CHOSEN)
+            fail("'%s' is not supported", word);
+    }
+    command->dialect.features = choice.features;
 }
 
 // A bare -g never lowers the level.
@@ -618,13 +626,7 @@ static void read_words(Command *command, StringList words, bool are_for_preproce
 }
 
 void command_read(Command *command, StringList arguments) {
-    const Machine *machine = &machine_x86_64;
-    command->dialect = (Dialect){.machine = machine,
-                                 .features = machine->features->baseline,
-                                 .standard = STANDARD_C17,
-                                 .char_is_signed = machine->char_is_signed,
-                                 .pic = PIC_PROGRAM};
-    command->feature_choice.features = command->dialect.features;
+    command->dialect = (Dialect){.standard = STANDARD_C17, .pic = PIC_PROGRAM};
     command->pp.dialect = &command->dialect;
     command->dialect.sanitizers.recovered = SANITIZE_BY_UBSAN;
     command->is_pie = true;
@@ -632,6 +634,8 @@ void command_read(Command *command, StringList arguments) {
     command->system.sysroot = "";
     read_words(command, arguments, false);
     read_words(command, command->preprocessor_words, true);
+    const Machine *machine = command->dialect.machine = choose_machine(command->system.target);
+    read_machine_options(command);
     command_settle(command);
     command->libc = libc_find(command->arena, machine, &command->system);
 }

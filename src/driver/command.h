@@ -77,7 +77,8 @@ typedef struct {
     StringList foreign_options; // those for C++ only
 
     Dialect dialect;
-    FeatureChoice feature_choice;
+    StringList machine_options; // the words that start with -m, which wait for the target
+    Toggle signed_char;
     OptimizationChoices choices;
     WarningSettings warnings;
     MessageFormat message_format;

@@ -62,6 +62,8 @@ static void settle_optimization(Command *command) {
 
 void command_settle(Command *command) {
     settle_header_folders(command);
+    command->dialect.char_is_signed =
+        is_on(command->signed_char, command->dialect.machine->char_is_signed);
     command->dialect.ms_extensions |= command->dialect.plan9_extensions;
     command->dialect.gnu89_inline |= command->dialect.standard < STANDARD_C99;
     command->lower.coverage.is_atomic |= command->uses_threads && !command->chose_profile_update;

@@ -5,19 +5,23 @@
 #include "base/buffer.h"
 #include "base/fail.h"
 #include "base/file.h"
+#include "driver/triple.h"
 
 #include <errno.h>
-#include <fnmatch.h>
 #include <unistd.h>
 
 // Folders under the sysroot, in which %s is the triple. A list ends in NULL.
 typedef struct {
-    const char *headers[4];
-    const char *libraries[5];
+    const char *headers[5];
+    const char *libraries[6];
 } Layout;
 
 static const Layout glibc_layout = {{"/usr/local/include", "/usr/include/%s", "/usr/include"},
                                     {"/usr/lib/%s", "/lib/%s", "/usr/lib", "/lib"}};
+// Debian's cross packages have folders of their own; its multiarch packages use the usual ones.
+static const Layout cross_layout = {
+    {"/usr/local/include/%s", "/usr/%s/include", "/usr/include/%s", "/usr/include"},
+    {"/usr/%s/lib", "/usr/lib/%s", "/lib/%s"}};
 static const Layout musl_beside_glibc = {{"/usr/include/%s"}, {"/usr/lib/%s"}};
 static const Layout musl_system = {{"/usr/local/include", "/usr/include", "/include"},
                                    {"/usr/lib", "/lib"}};
@@ -30,7 +34,10 @@ static StringList expand(Arena *arena, const char *const *folders, const char *s
         Buffer path = {.arena = arena};
         buffer_text(&path, sysroot);
         buffer_append(&path, *folders, length);
-        buffer_text(&path, (*folders)[length] ? triple : "");
+        if ((*folders)[length]) {
+            buffer_text(&path, triple);
+            buffer_text(&path, *folders + length + strlen("%s"));
+        }
         PUSH(arena, &paths, buffer_terminate(&path));
     }
     return paths;
@@ -48,18 +55,6 @@ static bool is_musl_system(Arena *arena, const char *sysroot) {
 
 static const char *processor_of(Arena *arena, const Machine *machine) {
     return arena_string(arena, (Str){machine->triple, strcspn(machine->triple, "-")});
-}
-
-// Whether `name` is a triple for this machine and `library`, with or without a vendor.
-static bool names_target(Arena *arena, const Machine *machine, const char *name,
-                         const char *library) {
-    const char *pattern =
-        arena_format(arena, "%s-?(*-)linux%s", processor_of(arena, machine), library);
-    return fnmatch(pattern, name, FNM_EXTMATCH) == 0;
-}
-
-bool is_musl_triple(Arena *arena, const Machine *machine, const char *name) {
-    return names_target(arena, machine, name, "-musl");
 }
 
 // Returns the path that follows `option` in a specs file.
@@ -80,26 +75,25 @@ static void read_musl_specs(Arena *arena, const char *specs, Libc *libc) {
     libc->dynamic_linker = path_after(arena, specs, file.contents, "-dynamic-linker ");
 }
 
-static bool asks_for_musl(Arena *arena, const Machine *machine, const LibcRequest *request) {
+static bool asks_for_musl(Arena *arena, const LibcRequest *request) {
     const char *target = request->target;
     if (!target) {
-        return request->specs || strstr(program_invocation_short_name, "musl-") ||
+        return request->specs || triple_of_program().is_musl ||
                (*request->sysroot && is_musl_system(arena, request->sysroot));
     }
-    if (is_musl_triple(arena, machine, target))
+    if (triple_read(str_from(target)).is_musl)
         return true;
-    if (!names_target(arena, machine, target, "?(-gnu)"))
-        fail("the target '%s' is not supported", target);
     if (request->specs)
         fail("'-specs' cannot be used with the target '%s'", target);
     return false;
 }
 
 Libc libc_find(Arena *arena, const Machine *machine, const LibcRequest *request) {
-    Libc libc = {.is_musl = asks_for_musl(arena, machine, request),
+    Libc libc = {.is_musl = asks_for_musl(arena, request),
                  .triple = machine->triple,
                  .dynamic_linker = machine->dynamic_linker};
-    const Layout *layout = &glibc_layout;
+    const Layout *layout =
+        machine == host_machine || *request->sysroot ? &glibc_layout : &cross_layout;
     if (libc.is_musl) {
         const char *processor = processor_of(arena, machine);
         libc.triple = arena_format(arena, "%s-linux-musl", processor);

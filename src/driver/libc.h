@@ -20,8 +20,5 @@ typedef struct {
     StringList library_folders;
 } Libc;
 
-// Whether `name` is a triple for musl on this machine, such as x86_64-alpine-linux-musl.
-bool is_musl_triple(Arena *arena, const Machine *machine, const char *name);
-
-// Fails if the request names another processor or system, or a specs file that is not musl-gcc's.
+// Fails if the request names a specs file that is not musl-gcc's.
 Libc libc_find(Arena *arena, const Machine *machine, const LibcRequest *request);

@@ -3,6 +3,7 @@
 
 #include "base/fail.h"
 #include "driver/builtin_headers.h"
+#include "driver/triple.h"
 
 #include <dirent.h>
 #include <stdlib.h>
@@ -57,17 +58,26 @@ static const char *newest_libgcc(const Command *command, const char *parent) {
     return newest;
 }
 
+static const char *find_gnu_libgcc(const Command *command, const char *root) {
+    const char *triple = command->dialect.machine->triple;
+    const char *own =
+        newest_libgcc(command, arena_format(command->arena, "%s/usr/lib/gcc/%s/", root, triple));
+    return own ? own
+               : newest_libgcc(command, arena_format(command->arena, "%s/usr/lib/gcc-cross/%s/",
+                                                     root, triple));
+}
+
 // A musl system has libgcc under a triple with any vendor.
 static const char *find_libgcc_folder(const Command *command) {
     Arena *arena = command->arena;
     const char *parent = arena_format(arena, "%s/usr/lib/gcc/", command->system.sysroot);
-    const char *triple = command->dialect.machine->triple;
     if (!command->libc.is_musl)
-        return newest_libgcc(command, arena_format(arena, "%s%s/", parent, triple));
+        return find_gnu_libgcc(command, command->system.sysroot);
     const char *own = NULL;
     DIR *targets = opendir(parent);
     for (const struct dirent *entry; targets && !own && (entry = readdir(targets));) {
-        if (is_musl_triple(arena, command->dialect.machine, entry->d_name))
+        Triple triple = triple_read(str_from(entry->d_name));
+        if (triple.is_musl && triple.machine == command->dialect.machine)
             own = newest_libgcc(command, arena_format(arena, "%s%s/", parent, entry->d_name));
     }
     if (targets)
@@ -101,8 +111,7 @@ StringList standard_file_folders(const Command *command, StringList library_fold
     Arena *arena = command->arena;
     StringList folders = {0};
     append_all(arena, &folders, library_folders);
-    const char *host = newest_libgcc(
-        command, arena_format(arena, "/usr/lib/gcc/%s/", command->dialect.machine->triple));
+    const char *host = find_gnu_libgcc(command, "");
     if (host)
         PUSH(arena, &folders, host);
     return folders;

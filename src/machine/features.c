@@ -52,25 +52,17 @@ static bool strip_prefix(Str *text, Str prefix) {
     return has_prefix;
 }
 
-static FeatureVerdict choose_processor(const FeatureTable *table, FeatureChoice *choice, Str name) {
-    const FeatureGroup *processor = find_group(table->processors, name);
-    if (!processor && !str_equal(name, STR("native")))
-        return FEATURE_UNKNOWN;
-    FeatureSet own = processor ? with_needs(table, processor->features) : table->detect();
-    choice->features =
-        (choice->features & choice->named) | ((own | table->baseline) & ~choice->named);
-    return FEATURE_CHOSEN;
-}
-
-FeatureVerdict features_choose(const FeatureTable *table, FeatureChoice *choice, Str option) {
-    if (strip_prefix(&option, STR("arch=")))
-        return choose_processor(table, choice, option);
+static Str meaning_of(const FeatureTable *table, Str option) {
     for (const FeatureSynonym *synonym = table->synonyms; synonym->option; synonym++)
         if (str_equal(option, str_from(synonym->option)))
-            option = str_from(synonym->meaning);
-    bool is_removal = strip_prefix(&option, STR("no-"));
-    FeatureSet feature = feature_named(table, option);
-    const FeatureGroup *unoffered = feature ? NULL : find_group(table->unoffered, option);
+            return str_from(synonym->meaning);
+    return option;
+}
+
+static FeatureVerdict change(const FeatureTable *table, FeatureChoice *choice, Str name,
+                             bool is_removal) {
+    FeatureSet feature = feature_named(table, name);
+    const FeatureGroup *unoffered = feature ? NULL : find_group(table->unoffered, name);
     if (!feature && !unoffered)
         return FEATURE_UNKNOWN;
     if (is_removal && feature & table->required)
@@ -82,6 +74,54 @@ FeatureVerdict features_choose(const FeatureTable *table, FeatureChoice *choice,
     return unoffered && !is_removal ? FEATURE_UNOFFERED : FEATURE_CHOSEN;
 }
 
+// Obeys a list such as "crc+nolse". What is not offered brings only the features that it needs.
+static FeatureVerdict modify(const FeatureTable *table, FeatureSet *features, Str list) {
+    FeatureChoice choice = {*features, 0};
+    do {
+        Str name = str_take_until(&list, '+');
+        Str meaning = meaning_of(table, name);
+        if (str_equal(name, STR("nothing"))) {
+            choice.features &= table->required | table->switches;
+            continue;
+        }
+        do {
+            Str part = str_take_until(&meaning, '+');
+            bool is_removal = strip_prefix(&part, STR("no"));
+            if (change(table, &choice, part, is_removal) > FEATURE_UNOFFERED)
+                return FEATURE_UNKNOWN;
+        } while (meaning.length != 0);
+    } while (list.length != 0);
+    *features = choice.features;
+    return FEATURE_CHOSEN;
+}
+
+static FeatureVerdict choose_processor(const FeatureTable *table, const FeatureGroup *processors,
+                                       FeatureChoice *choice, Str text) {
+    Str name = table->cores ? str_take_until(&text, '+') : text;
+    const FeatureGroup *processor = find_group(processors, name);
+    if (!processor && !(table->detect && str_equal(name, STR("native"))))
+        return FEATURE_UNKNOWN;
+    FeatureSet own = processor ? with_needs(table, processor->features) : table->detect();
+    own |= table->baseline;
+    if (table->cores && text.length != 0 && modify(table, &own, text) != FEATURE_CHOSEN)
+        return FEATURE_UNKNOWN;
+    FeatureSet kept = choice->named | table->switches;
+    choice->features = (choice->features & kept) | (own & ~kept);
+    return FEATURE_CHOSEN;
+}
+
+FeatureVerdict features_choose(const FeatureTable *table, FeatureChoice *choice, Str option) {
+    if (strip_prefix(&option, STR("arch=")))
+        return choose_processor(table, table->processors, choice, option);
+    if (table->cores && strip_prefix(&option, STR("cpu=")))
+        return choose_processor(table, table->cores, choice, option);
+    if (table->cores && strip_prefix(&option, STR("+")))
+        return modify(table, &choice->features, option);
+    option = meaning_of(table, option);
+    bool is_removal = strip_prefix(&option, STR("no-"));
+    return change(table, choice, option, is_removal);
+}
+
 static bool only_tunes(Str option) {
     return option.length == 0 || str_starts_with(option, STR("tune=")) ||
            str_starts_with(option, STR("prefer-vector-width=")) ||
@@ -89,13 +129,10 @@ static bool only_tunes(Str option) {
 }
 
 Str features_choose_list(const FeatureTable *table, FeatureChoice *choice, Str list) {
-    for (size_t start = 0; start < list.length;) {
-        const char *comma = memchr(list.text + start, ',', list.length - start);
-        Str option = {list.text + start,
-                      (comma ? (size_t)(comma - list.text) : list.length) - start};
+    while (list.length != 0) {
+        Str option = str_take_until(&list, ',');
         if (!only_tunes(option) && features_choose(table, choice, option) > FEATURE_UNOFFERED)
             return option;
-        start += option.length + 1;
     }
     return (Str){0};
 }

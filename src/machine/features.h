@@ -8,8 +8,8 @@ typedef uint64_t FeatureSet;
 
 typedef struct {
     const char *name;
-    const char *macro; // NULL if there is none
-    FeatureSet needs;  // directly
+    const char *macros; // with spaces between; NULL if there is none
+    FeatureSet needs;   // directly
 } Feature;
 
 // A name for several features, or for a processor.
@@ -36,13 +36,16 @@ typedef struct {
     unsigned count;
     FeatureSet baseline;
     FeatureSet required;            // the part of the baseline that cannot be taken away
+    FeatureSet switches;            // those that are no part of a processor
     FeatureSet wide_vectors;        // with this, vectors of 32 bytes have registers
     FeatureSet wide_integers;       // and with this, their integers can be added all at once
-    const FeatureGroup *processors; // these four lists end in a row of zeros
+    const FeatureGroup *processors; // these lists end in a row of zeros
     const FeatureGroup *unoffered;  // features without intrinsics, and the others that they bring
+    // For `cpu=`. A machine that has these writes its features as +NAME and +noNAME.
+    const FeatureGroup *cores;
     const FeatureSynonym *synonyms;
     const ProcessorWord *words;
-    FeatureSet (*detect)(void); // those of the processor that Kiln runs on
+    FeatureSet (*detect)(void); // those of the processor that Kiln runs on; NULL on another machine
 } FeatureTable;
 
 // What a series of options has asked for. A feature that is named outranks any `arch=`.

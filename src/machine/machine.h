@@ -1,6 +1,7 @@
 // A target as plain data, and the dialect of C that is being compiled for it.
 #pragma once
 
+#include "base/buffer.h"
 #include "machine/features.h"
 #include "machine/lanes.h"
 #include "machine/sanitizer.h"
@@ -16,7 +17,7 @@ typedef enum {
 // One member of the structure that a va_list is made of.
 typedef struct {
     const char *name;
-    bool is_pointer; // otherwise an unsigned int
+    enum { VA_POINTER, VA_SIGNED, VA_UNSIGNED } type; // the last two are ints
 } VaListMember;
 
 // A built-in function that is a piece of extended asm. Its result, if any, and then its arguments
@@ -39,18 +40,23 @@ typedef struct {
     uint8_t immediate;    // 0 if it has none
 } MachineInstruction;
 
+typedef struct Dialect Dialect;
+
 // Every target is little-endian, with 32-bit int and 64-bit long and pointers.
 typedef struct {
     const char *triple;
+    const char *processor_names; // how a triple may start; '=' joins them, and a space ends them
+    uint16_t elf_machine;
     const char *dynamic_linker;
-    const char *linker_emulation; // for ld -m
-    const char *macros;           // its own predefined macros, a line for each
+    const char *linker_emulation;                               // for ld -m
+    void (*list_macros)(const Dialect *dialect, Buffer *lines); // its own, a line for each
     bool char_is_signed;
     bool wchar_is_signed;
     FloatFormat long_double_format;
     unsigned largest_alignment;
     unsigned function_alignment; // that pays in optimised code
-    int32_t shadow_offset;       // where the address sanitizer keeps what it knows of address 0
+    int64_t shadow_offset;       // where the address sanitizer keeps what it knows of address 0
+    const char *va_list_tag;
     bool va_list_is_array;
     const VaListMember *va_list_members;
     unsigned va_list_member_count;
@@ -65,7 +71,13 @@ typedef struct {
     const MachineInstruction *prefetches;  // by the number of an IR_PREFETCH
 } Machine;
 
-extern const Machine machine_x86_64;
+extern const Machine machine_x86_64, machine_aarch64;
+extern const Machine *const machines[]; // ends in NULL
+extern const Machine *const host_machine;
+
+// The machine that the first word of a triple names, or that of an ELF header's number; or NULL.
+const Machine *machine_named(Str processor);
+const Machine *machine_of_elf(uint32_t elf_machine);
 
 typedef enum {
     STANDARD_C89,
@@ -99,8 +111,13 @@ typedef enum {
     GUARDS_ON_REQUEST,
 } StackProtector;
 
-// The bits of __CET__.
-typedef enum { PROTECTS_BRANCHES = 1, PROTECTS_RETURNS = 2 } FlowProtection;
+// -fcf-protection and -mbranch-protection.
+typedef enum {
+    PROTECTS_BRANCHES = 1, // indirect ones must land on a mark
+    PROTECTS_RETURNS = 2,  // by a shadow stack, or by signing the return address
+    SIGNS_IN_LEAVES = 4,   // even where that address stays in its register
+    SIGNS_WITH_SECOND_KEY = 8,
+} FlowProtection;
 
 // What a local with no initialiser starts as.
 typedef enum { FILL_NOTHING, FILL_ZERO, FILL_PATTERN } AutomaticFill;
@@ -157,7 +174,7 @@ enum {
 };
 
 // The options that change what a source file means. Every stage reads the same copy.
-typedef struct {
+struct Dialect {
     const Machine *machine;
     FeatureSet features; // -march and -m
     Standard standard;
@@ -199,7 +216,7 @@ typedef struct {
     Optimization optimization;
     Hardening hardening;
     Sanitizers sanitizers;
-} Dialect;
+};
 
 static inline void dialect_restrain(Dialect *dialect, unsigned restraints) {
     Optimization *allowed = &dialect->optimization;

@@ -174,8 +174,10 @@ static const char *wide_character_macros(const Dialect *dialect) {
 static void list_feature_macros(const Dialect *dialect, Buffer *lines) {
     const FeatureTable *table = dialect->machine->features;
     for (unsigned i = 0; i < table->count; i++) {
-        if (dialect->features >> i & 1 && table->rows[i].macro) {
-            buffer_text(lines, table->rows[i].macro);
+        if (!table->rows[i].macros || !(dialect->features >> i & 1))
+            continue;
+        for (Str macros = str_from(table->rows[i].macros); macros.length != 0;) {
+            buffer_str(lines, str_take_until(&macros, ' '));
             buffer_text(lines, " 1\n");
         }
     }
@@ -197,22 +199,18 @@ void list_predefined_macros(const Dialect *dialect, MacroChoices choices, Buffer
     if (choices.only_standard)
         return;
     buffer_text(lines, common_macros);
-    buffer_text(lines, dialect->machine->macros);
+    dialect->machine->list_macros(dialect, lines);
     list_feature_macros(dialect, lines);
     buffer_text(lines, wide_character_macros(dialect));
     buffer_text(lines, dialect->is_strict ? "__STRICT_ANSI__ 1\n" : "linux 1\nunix 1\n");
     buffer_text(lines,
                 dialect->gnu89_inline ? "__GNUC_GNU_INLINE__ 1\n" : "__GNUC_STDC_INLINE__ 1\n");
     buffer_text(lines, stack_protector_macros[dialect->hardening.stack_protector]);
-    if (dialect->hardening.flow != 0)
-        buffer_format(lines, "__CET__ %u\n", dialect->hardening.flow);
     if (dialect->sanitizers.enabled & SANITIZE_ADDRESS)
         buffer_text(lines, "__SANITIZE_ADDRESS__ 1\n");
     buffer_text(lines, "__GNUC_EXECUTION_CHARSET_NAME \"");
     buffer_text(lines, dialect->execution_charset ? dialect->execution_charset : "UTF-8");
     buffer_text(lines, "\"\n");
-    buffer_text(lines,
-                dialect->has_far_data ? "__code_model_medium__ 1\n" : "__code_model_small__ 1\n");
     if (dialect->optimization.level != OPTIMIZE_NOTHING)
         buffer_text(lines, "__OPTIMIZE__ 1\n");
     if (dialect->optimization.level == OPTIMIZE_SIZE)

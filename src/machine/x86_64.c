@@ -3,6 +3,8 @@
 #include "machine/machine.h"
 #include "machine/x86_64_features.h"
 
+#include <elf.h>
+
 // clang-format off
 static const char macros[] =
     "__GCC_CONSTRUCTIVE_SIZE 64\n"
@@ -22,11 +24,19 @@ static const char macros[] =
     FLOATING_MACROS("FLT64X", "", "F64x", EXTENDED80);
 // clang-format on
 
+static void list_macros(const Dialect *dialect, Buffer *lines) {
+    buffer_text(lines, macros);
+    buffer_text(lines,
+                dialect->has_far_data ? "__code_model_medium__ 1\n" : "__code_model_small__ 1\n");
+    if (dialect->hardening.flow != 0)
+        buffer_format(lines, "__CET__ %u\n", dialect->hardening.flow);
+}
+
 static const VaListMember va_list_members[] = {
-    {"gp_offset", false},
-    {"fp_offset", false},
-    {"overflow_arg_area", true},
-    {"reg_save_area", true},
+    {"gp_offset", VA_UNSIGNED},
+    {"fp_offset", VA_UNSIGNED},
+    {"overflow_arg_area", VA_POINTER},
+    {"reg_save_area", VA_POINTER},
 };
 
 // A function that clobbers these saves them on entry, and keeps no variable in them.
@@ -82,15 +92,18 @@ static const MachineInstruction prefetches[] = {
 
 const Machine machine_x86_64 = {
     .triple = "x86_64-linux-gnu",
+    .processor_names = "x86_64=amd64 ",
+    .elf_machine = EM_X86_64,
     .dynamic_linker = "/lib64/ld-linux-x86-64.so.2",
     .linker_emulation = "elf_x86_64",
-    .macros = macros,
+    .list_macros = list_macros,
     .char_is_signed = true,
     .wchar_is_signed = true,
     .long_double_format = FLOAT_EXTENDED80,
     .function_alignment = 16,
     .largest_alignment = 16,
     .shadow_offset = 0x7fff8000,
+    .va_list_tag = "__va_list_tag",
     .va_list_is_array = true,
     .va_list_members = va_list_members,
     .va_list_member_count = COUNT_OF(va_list_members),

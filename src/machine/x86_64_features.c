@@ -106,10 +106,9 @@ static FeatureSet detect(void) {
 #undef FEATURE
     return found;
 }
+#define DETECT detect
 #else
-static FeatureSet detect(void) {
-    return BASELINE;
-}
+#define DETECT NULL
 #endif
 
 const FeatureTable x86_64_features = {
@@ -123,5 +122,5 @@ const FeatureTable x86_64_features = {
     .unoffered = unoffered,
     .synonyms = synonyms,
     .words = words,
-    .detect = detect,
+    .detect = DETECT,
 };

@@ -142,6 +142,10 @@ bool opt_issue_prefetches(Optimizer *o) {
             if (hint->operation != IR_PREFETCH)
                 continue;
             const MachineInstruction *rows = o->dialect->machine->prefetches;
+            if (!rows) {
+                ssa_remove(ssa, value);
+                continue;
+            }
             const MachineInstruction *row = &rows[hint->b % IR_PREFETCH_KINDS];
             if (row->needs & ~function->features)
                 row = &rows[hint->b % IR_PREFETCH_TO_WRITE];

@@ -2,9 +2,9 @@
 // them, because they define macros, and tells the parser only the set of features that results.
 #include "pp/state.h"
 
-static void define_feature_macro(Preprocessor *pp, const char *name) {
+static void define_feature_macro(Preprocessor *pp, Str name) {
     Lexer outer = pp->lexer;
-    const char *line = arena_format(&pp->arena, "%s 1", name);
+    const char *line = arena_format(&pp->arena, "%.*s 1", STR_ARGS(name));
     pp->lexer = lexer_for_copy(pp, "<built-in>", str_from(line), true);
     run_define(pp);
     pp->lexer = outer;
@@ -13,12 +13,14 @@ static void define_feature_macro(Preprocessor *pp, const char *name) {
 static void switch_features(Preprocessor *pp, FeatureSet features) {
     const FeatureTable *table = pp->dialect->machine->features;
     for (unsigned i = 0; i < table->count; i++) {
-        const char *macro = table->rows[i].macro;
-        if (!macro || !((features ^ pp->features) >> i & 1))
+        if (!table->rows[i].macros || !((features ^ pp->features) >> i & 1))
             continue;
-        pp_intern(pp, str_from(macro))->macro = NULL;
-        if (features >> i & 1)
-            define_feature_macro(pp, macro);
+        for (Str macros = str_from(table->rows[i].macros); macros.length != 0;) {
+            Str macro = str_take_until(&macros, ' ');
+            pp_intern(pp, macro)->macro = NULL;
+            if (features >> i & 1)
+                define_feature_macro(pp, macro);
+        }
     }
     pp->features = features;
 }

@@ -1,0 +1,26 @@
+// The machines that Kiln knows, and the one that it runs on.
+#include "machine/machine.h"
+
+const Machine *const machines[] = {&machine_x86_64, &machine_aarch64, NULL};
+
+#if defined __x86_64__
+const Machine *const host_machine = &machine_x86_64;
+#elif defined __aarch64__
+const Machine *const host_machine = &machine_aarch64;
+#else
+#error "Kiln runs on x86-64 and AArch64"
+#endif
+
+const Machine *machine_named(Str processor) {
+    const Machine *const *machine = machines;
+    while (*machine && feature_place_in((*machine)->processor_names, processor) < 0)
+        machine++;
+    return *machine;
+}
+
+const Machine *machine_of_elf(uint32_t elf_machine) {
+    const Machine *const *machine = machines;
+    while (*machine && (*machine)->elf_machine != elf_machine)
+        machine++;
+    return *machine;
+}
