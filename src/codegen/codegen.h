@@ -3,6 +3,7 @@
 #pragma once
 
 #include "as/stream.h"
+#include "codegen/convention.h"
 #include "codegen/flow.h"
 #include "codegen/mir.h"
 #include "codegen/trace.h"
@@ -11,13 +12,6 @@
 #include "machine/machine.h"
 
 typedef struct CodeGenerator CodeGenerator;
-
-// The scalars that something is passed as, from every eighth byte on. None, if it goes another way.
-// Two floats in one register are the first lanes of an IR_F32X4.
-typedef struct {
-    uint8_t types[2]; // IrType
-    bool is_indirect; // a result whose address is passed first, and returned
-} PassedParts;
 
 // All that shared code knows of a processor.
 typedef struct {

@@ -160,10 +160,18 @@ typedef struct {
     bool is_empty;   // holds nothing but padding and unnamed bit-fields, whatever its size
     uint32_t leaf_count;
     const IrLeaf *leaves;
+    uint32_t natural_alignment; // its members' largest, whatever is asked of the whole
+    // If it is nothing but a row of like floats, or of vectors of one size up to 16 bytes: the
+    // IrType of the first, and how many there are.
+    uint8_t uniform_type;
+    uint8_t uniform_count;
 } IrShape;
 
 // What a callee is known to do with an address. One that is lent is neither kept nor returned.
 typedef enum { IR_GIVEN, IR_LENT, IR_LENT_TO_READ } IrLoan;
+
+// Why a scalar that opt/passing.c has made does not simply take the next register.
+typedef enum { IR_NO_ROLE, IR_STARTS_PAIR, IR_RESULT_ADDRESS } IrRole;
 
 // An argument, a parameter or a result: a scalar, an aggregate, or with neither, nothing.
 typedef struct {
@@ -175,6 +183,7 @@ typedef struct {
                           // `...`
     uint8_t loan;         // an IrLoan, for an argument
     bool is_restricted;   // a parameter that is declared `restrict`
+    uint8_t role;         // an IrRole
 } IrPassed;
 
 enum {

@@ -127,10 +127,16 @@ static void print_passed_type(Buffer *text, const IrPassed *passed) {
             buffer_text(text, passed->loan == IR_LENT ? " lent" : " lent_to_read");
         if (passed->is_restricted)
             buffer_text(text, " restrict");
+        if (passed->role != IR_NO_ROLE)
+            buffer_text(text, passed->role == IR_STARTS_PAIR ? " starts_pair" : " result_address");
         return;
     }
     buffer_format(text, "{%s%s%" PRIu64 " align %u", shape->is_complex ? "complex " : "",
                   shape->is_empty ? "empty " : "", shape->size, shape->alignment);
+    if (shape->natural_alignment != shape->alignment)
+        buffer_format(text, " natural %u", shape->natural_alignment);
+    if (shape->uniform_count != 0)
+        buffer_format(text, " row %u %s", shape->uniform_count, ir_types[shape->uniform_type].name);
     for (uint32_t i = 0; i < shape->leaf_count; i++)
         buffer_format(text, ", %s at %u%s", ir_types[shape->leaves[i].type].name,
                       shape->leaves[i].offset, shape->leaves[i].is_repeat ? " repeat" : "");

@@ -36,6 +36,11 @@ static const IrShape *read_shape(Reader *r) {
     shape->size = read_number(r, 0, INT64_MAX);
     read_expect(r, "align");
     shape->alignment = read_alignment(r);
+    shape->natural_alignment = read_accept(r, "natural") ? read_alignment(r) : shape->alignment;
+    if (read_accept(r, "row")) {
+        shape->uniform_count = read_number(r, 1, IR_SHAPE_MAX_DESCRIBED);
+        shape->uniform_type = read_type(r);
+    }
     while (read_accept(r, ",")) {
         IrLeaf leaf = {.type = read_type(r)};
         read_expect(r, "at");
@@ -61,6 +66,9 @@ IrPassed read_passed_type(Reader *r) {
                       : read_accept(r, "lent")       ? IR_LENT
                                                      : IR_GIVEN;
         passed.is_restricted = read_accept(r, "restrict");
+        passed.role = read_accept(r, "starts_pair")      ? IR_STARTS_PAIR
+                      : read_accept(r, "result_address") ? IR_RESULT_ADDRESS
+                                                         : IR_NO_ROLE;
         passed.may_be_wide = ir_is_wide_vector(passed.type);
     }
     return passed;

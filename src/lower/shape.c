@@ -61,11 +61,19 @@ static void add_leaf(Outline *outline, uint64_t offset, IrType type) {
     PUSH(outline->lowering->arena, &outline->leaves, (IrLeaf){offset, type, outline->is_repeat});
 }
 
+// The like floats or short vectors that fill a type.
+typedef struct {
+    bool is_mixed; // it has something else too, or padding
+    bool is_of_vectors;
+    uint8_t type; // IR_VOID if it is empty
+} Row;
+
 // A shape, with what an enclosing one needs to know of it.
 typedef struct {
     IrShape shape;
     const Type *type;
     bool has_wide_vector;
+    Row row;
 } KnownShape;
 
 static void add_part(Outline *outline, uint64_t offset, const Type *type) {
@@ -147,9 +155,57 @@ static bool is_empty(Lowering *l, const Type *type) {
     return true;
 }
 
+static Row row_of(Lowering *l, const Type *type) {
+    if (!type->is_complete)
+        return (Row){.is_mixed = true};
+    if (is_aggregate(l, type))
+        return ((const KnownShape *)lower_shape(l, type))->row;
+    IrType scalar = lower_type(l, type);
+    return (Row){ir_is_integer(scalar) || type->size > 16, type->kind == TYPE_VECTOR, scalar};
+}
+
+static bool can_extend(Row row, Row more) {
+    return !more.is_mixed && (row.type == IR_VOID || more.type == IR_VOID ||
+                              (row.is_of_vectors == more.is_of_vectors &&
+                               ir_types[row.type].size == ir_types[more.type].size));
+}
+
+// As in gcc, an array of no elements spoils a row, and so does a bit-field of no width in a union.
+static Row find_row(Lowering *l, const Type *type) {
+    const Row mixed = {.is_mixed = true};
+    if (type->size > IR_SHAPE_MAX_DESCRIBED)
+        return mixed;
+    if (type->kind == TYPE_VECTOR)
+        return (Row){type->size != 8, true, IR_F64};
+    if (!type_is_record(type))
+        return type->kind == TYPE_ARRAY && type->length == 0 ? mixed : row_of(l, type->base);
+    Row row = {0};
+    uint64_t filled = 0;
+    for (uint32_t i = 0; i < type->record->member_count; i++) {
+        const Member *member = &type->record->members[i];
+        if (member->is_bit_field && member->bit_width == 0 && type->kind != TYPE_UNION)
+            continue;
+        Row more = row_of(l, member->type);
+        if (!can_extend(row, more))
+            return mixed;
+        row = row.type == IR_VOID ? more : row;
+        filled = MAX(filled, member->type->size + (type->kind == TYPE_UNION ? 0 : filled));
+    }
+    return filled == type->size ? row : mixed;
+}
+
+static uint32_t natural_alignment(const Type *type) {
+    if (!type_is_record(type))
+        return type->alignment;
+    uint32_t alignment = 1;
+    for (uint32_t i = 0; i < type->record->member_count; i++)
+        alignment = MAX(alignment, type->record->members[i].alignment);
+    return alignment;
+}
+
 const IrShape *lower_shape(Lowering *l, const Type *type) {
     if (type_has_variable_size(type)) {
-        static const IrShape nothing = {.alignment = 1, .is_empty = true};
+        static const IrShape nothing = {.alignment = 1, .natural_alignment = 1, .is_empty = true};
         diag_error(l->diag, l->ir.position,
                    "returning a struct or union of variable size is not supported");
         return &nothing;
@@ -162,11 +218,16 @@ const IrShape *lower_shape(Lowering *l, const Type *type) {
     if (type->size <= IR_SHAPE_MAX_DESCRIBED)
         add_contents(&outline, type);
     known = NEW(l->arena, KnownShape);
-    *known =
-        (KnownShape){{type->size, type->alignment, type->kind == TYPE_COMPLEX, is_empty(l, type),
-                      outline.has_wide_vector ? 0 : outline.leaves.count, outline.leaves.items},
-                     type,
-                     outline.has_wide_vector};
+    *known = (KnownShape){{type->size, type->alignment, type->kind == TYPE_COMPLEX,
+                           is_empty(l, type), outline.has_wide_vector ? 0 : outline.leaves.count,
+                           outline.leaves.items, .natural_alignment = natural_alignment(type)},
+                          type,
+                          outline.has_wide_vector,
+                          find_row(l, type)};
+    if (!known->row.is_mixed && known->row.type != IR_VOID) {
+        known->shape.uniform_type = known->row.type;
+        known->shape.uniform_count = type->size / ir_types[known->row.type].size;
+    }
     map_entry(&l->shapes, (Str){(const char *)&known->type, sizeof type})->value = known;
     return &known->shape;
 }

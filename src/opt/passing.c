@@ -1,17 +1,19 @@
 // Aggregates and 128-bit integers that travel in registers become a scalar for each register: as
 // parameters, as arguments and as results. The calling convention then places those scalars just
 // where it placed the whole. A function that returns through memory gets that address as a
-// parameter.
+// parameter, and an aggregate that is passed by reference becomes a pointer. A return has two
+// operands, so a result of more parts stays in memory until selection.
 #include "codegen/codegen.h"
 #include "opt/bits.h"
 #include "opt/pass.h"
 
-enum { PART_SIZE = 8, ROOM_PER_ITEM = 16 };
+enum { PART_SIZE = 8, ROOM_PER_ITEM = 24, MOST_RETURNED_PARTS = 2 };
 
 typedef struct {
     Optimizer *o;
     Ssa *ssa;
     bool has_changed;
+    Vector(IrSlot) copies; // the nth argument by reference of every call is copied to the nth
 } Expander;
 
 static bool is_compound(const IrPassed *passed) {
@@ -19,11 +21,20 @@ static bool is_compound(const IrPassed *passed) {
 }
 
 static unsigned part_count(PassedParts parts) {
-    return (parts.types[0] != IR_VOID) + (parts.types[1] != IR_VOID);
+    unsigned count = 0;
+    while (count < MOST_PASSED_PARTS && parts.types[count] != IR_VOID)
+        count++;
+    return count;
 }
 
 static IrPassed scalar(const IrPassed *whole, IrType type, IrValue value) {
     return (IrPassed){.value = value, .type = type, .may_be_wide = whole->may_be_wide};
+}
+
+static IrPassed part_of(const IrPassed *whole, PassedParts parts, unsigned index, IrValue value) {
+    IrPassed part = scalar(whole, parts.types[index], value);
+    part.role = index == 0 ? parts.role : IR_NO_ROLE;
+    return part;
 }
 
 // The parts of the result, and then of each item. NULL if all are scalars already.
@@ -40,18 +51,21 @@ static const PassedParts *find_parts(Expander *e, const IrPassed *result, const 
         const IrPassed *item = i == 0 ? result : &items[i - 1];
         if (!is_compound(item))
             parts[i] = (PassedParts){0};
-        e->has_changed |= part_count(parts[i]) != 0;
+        e->has_changed |= part_count(parts[i]) != 0 || parts[i].is_indirect;
     }
     ssa_reserve(e->ssa, ROOM_PER_ITEM * (count + 1));
     return parts;
 }
 
-static unsigned size_of_part(IrType type) {
-    return type == IR_F32X4 ? PART_SIZE : ir_types[type].size;
+static bool is_float_pair(PassedParts parts, unsigned index) {
+    return parts.types[index] == IR_F32X4 && parts.stride == PART_SIZE;
 }
 
-static IrValue load_part(Ssa *ssa, IrValue before, IrType type, IrValue address, unsigned offset) {
-    if (type != IR_F32X4)
+static IrValue load_part(Ssa *ssa, IrValue before, IrValue address, PassedParts parts,
+                         unsigned index) {
+    IrType type = parts.types[index];
+    unsigned offset = index * parts.stride;
+    if (!is_float_pair(parts, index))
         return bits_load(ssa, before, type, address, offset, 0);
     IrValue pair = ssa_undefined(ssa, type);
     for (unsigned lane = 0; lane < 2; lane++)
@@ -60,8 +74,10 @@ static IrValue load_part(Ssa *ssa, IrValue before, IrType type, IrValue address,
     return pair;
 }
 
-static void store_part(Ssa *ssa, IrValue before, IrValue address, unsigned offset, IrValue part) {
-    if (ssa_type(ssa, part) != IR_F32X4) {
+static void store_part(Ssa *ssa, IrValue before, IrValue address, PassedParts parts, unsigned index,
+                       IrValue part) {
+    unsigned offset = index * parts.stride;
+    if (!is_float_pair(parts, index)) {
         bits_store(ssa, before, address, offset, part, 0);
         return;
     }
@@ -72,7 +88,8 @@ static void store_part(Ssa *ssa, IrValue before, IrValue address, unsigned offse
 
 // A slot for an aggregate that is smaller than its parts, or else no value.
 static IrValue padded_slot(Ssa *ssa, const IrShape *shape, PassedParts parts) {
-    uint64_t size = size_of_part(parts.types[0]) + size_of_part(parts.types[1]);
+    unsigned last = part_count(parts) - 1;
+    uint64_t size = last * parts.stride + MIN(ir_types[parts.types[last]].size, parts.stride);
     return shape->size < size ? ssa_slot_address(ssa, ssa_new_slot(ssa, IR_VOID, size, PART_SIZE))
                               : IR_NO_VALUE;
 }
@@ -84,16 +101,15 @@ static void take_apart(Ssa *ssa, IrValue before, const IrShape *shape, IrValue w
     if (padded)
         bits_block(ssa, before, padded, whole, shape->size);
     for (unsigned i = 0; i < part_count(parts); i++)
-        values[i] =
-            shape ? load_part(ssa, before, parts.types[i], padded ? padded : whole, i * PART_SIZE)
-                  : bits_extract(ssa, before, whole, i * PART_SIZE, IR_I64);
+        values[i] = shape ? load_part(ssa, before, padded ? padded : whole, parts, i)
+                          : bits_extract(ssa, before, whole, i * PART_SIZE, IR_I64);
 }
 
 static void store_parts(Ssa *ssa, IrValue before, const IrShape *shape, IrValue address,
                         PassedParts parts, const IrValue *values) {
     IrValue padded = padded_slot(ssa, shape, parts);
     for (unsigned i = 0; i < part_count(parts); i++)
-        store_part(ssa, before, padded ? padded : address, i * PART_SIZE, values[i]);
+        store_part(ssa, before, padded ? padded : address, parts, i, values[i]);
     if (padded)
         bits_block(ssa, before, address, padded, shape->size);
 }
@@ -107,20 +123,40 @@ static IrValue join_halves(Ssa *ssa, IrValue before, const IrValue *values) {
 
 // ---- Calls
 
-static void expand_arguments(Ssa *ssa, IrValue value, IrCall *call, const PassedParts *parts) {
+// Copies an argument for a callee that may change it.
+static IrPassed copy_argument(Expander *e, IrValue call, const IrPassed *argument, uint32_t index) {
+    Ssa *ssa = e->ssa;
+    const IrShape *shape = argument->shape;
+    if (index == e->copies.count)
+        PUSH(e->o->scratch, &e->copies, ssa_new_slot(ssa, IR_VOID, shape->size, PART_SIZE));
+    IrSlotFacts *facts = &ssa->function.slots.items[e->copies.items[index]];
+    facts->size = MAX(facts->size, shape->size);
+    facts->alignment = MAX(facts->alignment, shape->alignment);
+    IrValue copy = ssa_slot_address(ssa, e->copies.items[index]);
+    bits_block(ssa, call, copy, ssa_resolve(ssa, argument->value), shape->size);
+    return (IrPassed){.value = copy, .type = IR_POINTER, .loan = IR_LENT};
+}
+
+static void expand_arguments(Expander *e, IrValue value, IrCall *call, const PassedParts *parts) {
+    Ssa *ssa = e->ssa;
+    uint32_t copy_count = 0;
     IrFunction *function = &ssa->function;
     uint32_t first = function->arguments.count;
     for (uint32_t i = 0; i < call->argument_count; i++) {
         IrPassed argument = function->arguments.items[call->first_argument + i];
-        IrValue values[2] = {0};
+        IrValue values[MOST_PASSED_PARTS] = {0};
+        if (parts[i].is_indirect) {
+            argument = copy_argument(e, value, &argument, copy_count++);
+            call->flags &=
+                ~(IR_CALL_PURE | IR_CALL_READS_NOTHING | IR_CALL_WRITES_NOTHING | IR_CALL_TAIL);
+        }
         if (part_count(parts[i]) == 0) {
             PUSH(function->arena, &function->arguments, argument);
             continue;
         }
         take_apart(ssa, value, argument.shape, ssa_resolve(ssa, argument.value), parts[i], values);
         for (unsigned j = 0; j < part_count(parts[i]); j++)
-            PUSH(function->arena, &function->arguments,
-                 scalar(&argument, parts[i].types[j], values[j]));
+            PUSH(function->arena, &function->arguments, part_of(&argument, parts[i], j, values[j]));
     }
     call->first_argument = first;
     call->argument_count = function->arguments.count - first;
@@ -131,9 +167,10 @@ static void expand_result(Ssa *ssa, IrValue old, IrCall *call, PassedParts parts
     IrPassed result = call->result;
     call->result = scalar(&result, parts.types[0], IR_NO_VALUE);
     call->flags &= ~(IR_CALL_PURE | IR_CALL_TAIL);
-    IrValue values[2] = {ssa_insert(ssa, old, IR_CALL, parts.types[0], at->a, at->b, 0)};
-    if (part_count(parts) == 2)
-        values[1] = ssa_insert(ssa, old, IR_RESULT, parts.types[1], 1, 0, 0);
+    IrValue values[MOST_PASSED_PARTS] = {
+        ssa_insert(ssa, old, IR_CALL, parts.types[0], at->a, at->b, 0)};
+    for (unsigned i = 1; i < part_count(parts); i++)
+        values[i] = ssa_insert(ssa, old, IR_RESULT, parts.types[i], i, 0, 0);
     if (!result.shape) {
         ssa_replace(ssa, old, join_halves(ssa, old, values));
         return;
@@ -152,12 +189,30 @@ static void expand_call(Expander *e, IrValue value) {
                          call->argument_count);
     if (!parts)
         return;
-    expand_arguments(e->ssa, value, call, parts + 1);
+    expand_arguments(e, value, call, parts + 1);
     if (part_count(parts[0]) != 0)
         expand_result(e->ssa, value, call, parts[0]);
 }
 
 // ---- The function's own
+
+static IrValue add_parameter(Ssa *ssa, IrPassed parameter) {
+    IrFunction *function = &ssa->function;
+    PUSH(function->arena, &function->parameters, parameter);
+    return ssa_insert(ssa, ssa_block(ssa, ENTRY_BLOCK)->first, IR_PARAMETER, parameter.type,
+                      function->parameters.count - 1, 0, 0);
+}
+
+// Has a pointer stand in for the address of each slot that has one.
+static void redirect_slots(Ssa *ssa, const IrValue *pointers) {
+    FOR_EACH_BLOCK (block, ssa)
+        FOR_EACH_VALUE (value, ssa, block)
+            FOR_EACH_OPERAND (operand, ssa, value) {
+                const IrInstruction *used = ssa_at(ssa, ssa_resolve(ssa, *operand));
+                if (used->operation == IR_SLOT_ADDRESS && pointers[used->a] != IR_NO_VALUE)
+                    *operand = pointers[used->a];
+            }
+}
 
 // Parameters stay at the top of the entry block.
 static void expand_parameters(Expander *e, const PassedParts *parts) {
@@ -174,26 +229,32 @@ static void expand_parameters(Expander *e, const PassedParts *parts) {
         if (ssa_at(ssa, value)->operation == IR_PARAMETER)
             arrivals[ssa_at(ssa, value)->a] = value;
     function->parameters.count = 0;
+    IrValue *pointers = NULL;
     for (uint32_t i = 0; i < count; i++) {
-        IrValue values[2] = {0};
+        IrValue values[MOST_PASSED_PARTS] = {0};
+        if (parts[i].is_indirect) {
+            // Each parameter may add a padded slot.
+            if (!pointers)
+                pointers = NEW_ARRAY(e->o->scratch, IrValue, function->slots.count + count);
+            pointers[old[i].value] = add_parameter(ssa, scalar(&old[i], IR_POINTER, old[i].value));
+            continue;
+        }
         if (part_count(parts[i]) == 0) {
             if (arrivals[i])
                 ssa_at(ssa, arrivals[i])->a = function->parameters.count;
             PUSH(function->arena, &function->parameters, old[i]);
             continue;
         }
-        for (unsigned j = 0; j < part_count(parts[i]); j++) {
-            values[j] = ssa_insert(ssa, ssa_block(ssa, ENTRY_BLOCK)->first, IR_PARAMETER,
-                                   parts[i].types[j], function->parameters.count, 0, 0);
-            PUSH(function->arena, &function->parameters,
-                 scalar(&old[i], parts[i].types[j], old[i].value));
-        }
+        for (unsigned j = 0; j < part_count(parts[i]); j++)
+            values[j] = add_parameter(ssa, part_of(&old[i], parts[i], j, old[i].value));
         if (old[i].shape)
             store_parts(ssa, start, old[i].shape, ssa_slot_address(ssa, old[i].value), parts[i],
                         values);
         else if (arrivals[i])
             ssa_replace(ssa, arrivals[i], join_halves(ssa, start, values));
     }
+    if (pointers)
+        redirect_slots(ssa, pointers);
 }
 
 static void expand_returns(Ssa *ssa, PassedParts parts) {
@@ -201,7 +262,7 @@ static void expand_returns(Ssa *ssa, PassedParts parts) {
     FOR_EACH_BLOCK (block, ssa) {
         ssa_reserve(ssa, ROOM_PER_ITEM);
         IrInstruction *last = ssa_terminator(ssa, block);
-        IrValue values[2] = {0};
+        IrValue values[MOST_PASSED_PARTS] = {0};
         if (last->operation != IR_RETURN || last->a == IR_NO_VALUE)
             continue;
         take_apart(ssa, ssa_block(ssa, block)->last, result->shape, ssa_resolve(ssa, last->a),
@@ -212,9 +273,10 @@ static void expand_returns(Ssa *ssa, PassedParts parts) {
     *result = scalar(result, parts.types[0], IR_NO_VALUE);
 }
 
-static IrValue prepend_pointer_parameter(Ssa *ssa) {
+static IrValue prepend_pointer_parameter(Ssa *ssa, IrRole role) {
     IrFunction *function = &ssa->function;
-    IrPassed pointer = {.value = ssa_new_slot(ssa, IR_POINTER, 0, 0), .type = IR_POINTER};
+    IrPassed pointer = {
+        .value = ssa_new_slot(ssa, IR_POINTER, 0, 0), .type = IR_POINTER, .role = role};
     PUSH(function->arena, &function->parameters, pointer);
     IrPassed *parameters = function->parameters.items;
     memmove(parameters + 1, parameters, (function->parameters.count - 1) * sizeof pointer);
@@ -250,13 +312,13 @@ static IrValue sole_result_slot(const Ssa *ssa) {
 }
 
 // The caller promises that the function has no other way to the memory for its result.
-static void return_through_pointer(Optimizer *o) {
+static void return_through_pointer(Optimizer *o, IrRole role) {
     Ssa *ssa = o->ssa;
     IrValue slot = sole_result_slot(ssa);
     if (slot != IR_NO_VALUE && !opt_may_rewrite(o))
         slot = IR_NO_VALUE;
     ssa_reserve(ssa, ssa->blocks.count);
-    IrValue pointer = prepend_pointer_parameter(ssa);
+    IrValue pointer = prepend_pointer_parameter(ssa, role);
     FOR_EACH_BLOCK (block, ssa) {
         FOR_EACH_VALUE (value, ssa, block)
             FOR_EACH_OPERAND (operand, ssa, value)
@@ -267,9 +329,9 @@ static void return_through_pointer(Optimizer *o) {
         if (last->a != IR_NO_VALUE && last->a != pointer)
             bits_block(ssa, ssa_block(ssa, block)->last, pointer, last->a,
                        ssa->function.result.shape->size);
-        last->a = pointer;
+        last->a = role == IR_NO_ROLE ? pointer : IR_NO_VALUE;
     }
-    ssa->function.result = (IrPassed){.type = IR_POINTER};
+    ssa->function.result = (IrPassed){.type = role == IR_NO_ROLE ? IR_POINTER : IR_VOID};
 }
 
 bool opt_expand_passing(Optimizer *o) {
@@ -292,11 +354,11 @@ bool opt_expand_passing(Optimizer *o) {
                                                 function->parameters.count);
     if (parts && function->parameters.count != 0)
         expand_parameters(&e, parts + 1);
-    if (parts && part_count(parts[0]) != 0)
+    if (parts && part_count(parts[0]) != 0 && part_count(parts[0]) <= MOST_RETURNED_PARTS)
         expand_returns(ssa, parts[0]);
     if (!parts || !parts[0].is_indirect)
         return e.has_changed;
-    return_through_pointer(o);
+    return_through_pointer(o, parts[0].role);
     return true;
 }
 

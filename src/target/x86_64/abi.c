@@ -168,11 +168,12 @@ static IrType part_type(const IrPassed *passed, X86Register reg, unsigned word) 
 }
 
 static PassedParts parts_of(const IrPassed *passed, AbiPlace place) {
-    PassedParts parts = {0};
+    PassedParts parts = {.stride = 8};
     if (place.kind != ABI_REGISTERS || abi_size(passed) == 0)
         return parts;
     if (place.whole_type != IR_VOID)
-        return (PassedParts){.types = {place.whole_type}};
+        return (PassedParts){.types = {place.whole_type},
+                             .stride = ir_types[place.whole_type].size};
     for (unsigned i = 0; i < 2 && place.registers[i] != X86_NO_REGISTER; i++)
         parts.types[i] = part_type(passed, place.registers[i], i);
     return parts;

@@ -20,28 +20,9 @@ extern const uint8_t abi_integer_arguments[ABI_INTEGER_REGISTERS];
 enum { ABI_WINDOWS_REGISTERS = 4 };
 extern const uint8_t abi_windows_arguments[ABI_WINDOWS_REGISTERS];
 
-typedef enum {
-    ABI_REGISTERS, // also for what takes no room at all
-    ABI_MEMORY,    // an argument on the stack; a result where the caller's hidden pointer says
-    ABI_X87,       // a result in %st(0) or, if it is complex, %st(1) too
-} AbiKind;
-
-typedef struct {
-    uint8_t kind;
-    uint8_t registers[2]; // for each eightbyte, or X86_NO_REGISTER
-    uint8_t whole_type;   // if all 16 or 32 bytes are in the first register, an IrType of that size
-    int32_t offset;       // from the stack pointer at the call
-} AbiPlace;
-
-// What the arguments so far have used up.
-typedef struct {
-    unsigned integers;
-    unsigned vectors;
-    uint64_t stack_size;
-    uint32_t stack_alignment; // the largest that an argument there needs, or zero
-    bool is_windows;          // then no register is free for the usual rules
-    unsigned position;        // of the next argument, under Windows
-} AbiState;
+// A result in %st(0) or, if it is complex, %st(1) too.
+enum { ABI_X87 = ABI_FIRST_TARGET_KIND };
+_Static_assert((int)X86_NO_REGISTER == ABI_NO_REGISTER, "places have either");
 
 // How many bytes of `passed` matter.
 static inline uint64_t abi_size(const IrPassed *passed) {
