@@ -351,7 +351,11 @@ void run_define(Preprocessor *pp) {
     bool is_system = in_system_header(pp);
     bool is_suspect =
         pp->has_poison || (!is_system && (macro->kind == MACRO_FUNCTION || pp->is_pedantic));
-    if (is_suspect || (!skip_line(pp) && !is_system)) {
+    const char *end =
+        is_suspect && !pp->has_poison && *text == '(' ? faultless_definition_end(text) : NULL;
+    if (end) {
+        pp->lexer.cursor = end;
+    } else if (is_suspect || (!skip_line(pp) && !is_system)) {
         pp->lexer.cursor = text;
         if (!parse_definition(pp, macro, true))
             return;

@@ -226,7 +226,8 @@ static void dispatch(Preprocessor *pp, Token hash, Token word) {
 void end_directive(Preprocessor *pp) {
     if (!pp->lexer.in_directive)
         return;
-    drop_contexts(pp, 0);
+    if (pp->contexts.count)
+        drop_contexts(pp, 0);
     if (*pp->lexer.cursor != '\n')
         skip_line(pp);
     pp->lexer.in_directive = false;

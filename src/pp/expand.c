@@ -296,12 +296,13 @@ Token next_expanded(Preprocessor *pp) {
 static ALWAYS_INLINE Token *copy_plain_tokens(Preprocessor *pp, Context *context, Token *out,
                                               const Token *limit) {
     const Token *next = context->next;
-    const Token *end = next + MIN(context->end - next, limit - out);
+    ptrdiff_t most = MIN(context->end - next, limit - out);
     char *base = pp->names.base;
-    while (next < end && !token_name(base, *next)->macro)
-        *out++ = *next++;
-    context->next = next;
-    return out;
+    ptrdiff_t count = 0;
+    for (; count < most && !token_name(base, next[count])->macro; count++)
+        out[count] = next[count];
+    context->next = next + count;
+    return out + count;
 }
 
 // Appends what the argument on top of the stack expands to.

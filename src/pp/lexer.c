@@ -103,7 +103,7 @@ static ALWAYS_INLINE bool is_plain_shift(const char *text) {
 }
 
 // Lexes what the fast path has no case for: after any comments and odd space, any token at all.
-static NO_INLINE Token lex_slowly(Preprocessor *pp) {
+static ALWAYS_INLINE Token lex_slowly(Preprocessor *pp) {
     Lexer *lexer = &pp->lexer;
     const char *start = lexer->cursor;
     Token token = {position_of(pp, start), lexer->flags};
@@ -155,6 +155,8 @@ static ALWAYS_INLINE Token *lex(Preprocessor *pp, Token *out, const Token *limit
             text = end + blanks;
             flags = TOKEN_STARTS_LINE | (blanks != 0);
             continue;
+        } else if (*text == '#' || *text == '\n') {
+            goto careful;
         } else if (first->class & DIGIT) {
             end = word_end(text);
             kind = TOKEN_NUMBER;
@@ -175,8 +177,6 @@ static ALWAYS_INLINE Token *lex(Preprocessor *pp, Token *out, const Token *limit
         } else if (*text == '/' && *end != '*' && *end != '/' && *end != '\\') {
             end += *end == '=';
         } else {
-            if (*text == '#' || *text == '\n')
-                goto careful;
             pp->lexer.cursor = text;
             pp->lexer.flags = flags;
             skip_space(pp);

@@ -211,7 +211,7 @@ static TokenKind take_other(Preprocessor *pp, const char *text, const char *end)
     return TOKEN_OTHER;
 }
 
-uint32_t lex_carefully(Preprocessor *pp, const char *start) {
+NO_INLINE uint32_t lex_carefully(Preprocessor *pp, const char *start) {
     pp->spelling.length = 0;
     const char *next;
     TokenKind kind;

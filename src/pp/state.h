@@ -406,6 +406,12 @@ bool skip_line(Preprocessor *pp);
 // Moves the cursor past the # of the next directive. Returns false at the end of the file.
 bool skip_to_directive(Preprocessor *pp);
 
+// screen.c
+
+// Given the parenthesis after a macro's name, returns the end of the line if the definition is sure
+// to give no message; otherwise NULL.
+const char *faultless_definition_end(const char *parenthesis);
+
 // define.c
 
 // Reads the macro name that `directive` needs. Returns a TOKEN_END after an error.
