@@ -102,6 +102,7 @@ typedef struct {
     RegisterSet banks[BANK_COUNT]; // those that may be given out; a fixed operand's is among them
     RegisterSet preserved;         // by calls
     const uint8_t *order;          // all of them, the best first, and then ANY_REGISTER
+    RegisterSet half_preserved;    // those of the preserved that keep only 8 bytes
 } RegisterFile;
 
 typedef struct MirTrail MirTrail; // see codegen/trail.h

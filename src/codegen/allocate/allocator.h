@@ -165,8 +165,10 @@ static inline bool has_recipe(const Allocator *a, Virtual value) {
     return facts_of(a, value)->recipe != 0;
 }
 
+// A value of more than 8 bytes keeps out of registers that a call would cut short.
 static inline RegisterSet bank_of(const Allocator *a, Virtual value) {
-    return a->file->banks[facts_of(a, value)->bank];
+    const VirtualFacts *facts = facts_of(a, value);
+    return a->file->banks[facts->bank] & ~(facts->size > 8 ? a->file->half_preserved : 0);
 }
 
 static inline Web *web_of(const Allocator *a, Virtual value) {

@@ -1,49 +1,8 @@
-// Emission for the tuned generator: machine IR with its registers goes into the stream. It works
-// through the file's quick generator, whose labels are indexed by BlockId here.
+// Emission of tuned code for x86-64.
 #pragma once
 
+#include "codegen/tuned/emit.h"
 #include "target/x86_64/tuned.h"
-
-// The comparison of registers, or of a register and a number, that the flags stand for.
-typedef struct {
-    uint16_t opcode; // 0 if there is none
-    uint8_t size;
-    uint8_t first;
-    uint8_t second;  // X86_NO_REGISTER for the number
-    bool is_partial; // only the flags for zero and the sign are right
-    int32_t number;
-} Flags;
-
-typedef struct {
-    Quick *quick;
-    Stream *stream;
-    TunedFunction *tuned;
-    Mir *mir;
-    BlockId block; // whose code is being written
-    BlockId next;  // in the layout, or NO_BLOCK
-
-    Flags flags;
-    bool are_flags_wanted;
-    bool has_cleared;          // the result of the TUNED_SET that comes next
-    const MirInstruction *end; // of the block
-    Flags *inherited;          // by each block from its only predecessor
-
-    // Offsets in the frame are from where the frame pointer is or would be.
-    RegisterSet saved;    // by pushes, apart from a frame pointer
-    int32_t depth;        // of the stack pointer, once the frame is open
-    int32_t extension;    // how far the prologue lowers the stack pointer after its pushes
-    int32_t spills;       // the offset of their area
-    int32_t temporaries;  // the depth below which the quick generator's go
-    ObjSymbol smashed;    // made when first needed
-    bool has_frame;       // here
-    bool describes_frame; // the unwind information says so of the stack pointer
-    bool describes_saves; // and of the saved registers
-} Emitter;
-
-// The offset in the frame of an operand's slot.
-static inline int32_t emit_slot_of(const Emitter *e, const MirOperand *operand) {
-    return e->spills + (int32_t)e->mir->virtuals.items[operand->value].slot;
-}
 
 // ---- emit_frame.c
 
@@ -79,5 +38,3 @@ void emit_asm(Emitter *e, MirInstruction *instruction);
 
 // An opcode from TUNED_CALL on.
 void emit_control(Emitter *e, MirInstruction *instruction);
-// Jumps to a block unless it comes next.
-void emit_jump(Emitter *e, BlockId block);

@@ -1,26 +1,10 @@
 // Writing out calls, the ends of blocks, and what is left to the quick generator.
 #include "target/x86_64/emit.h"
 
-static BlockId destination_of(const Emitter *e, BlockId block) {
-    return e->mir->blocks[block].destination;
-}
-
-void emit_jump(Emitter *e, BlockId block) {
-    if (destination_of(e, block) != e->next)
-        x86_jump(e->stream, X86_CC_ALWAYS, quick_label(e->quick, block));
-}
-
-// The likelier way takes only one jump, if neither comes next.
 static void branch(Emitter *e, unsigned condition) {
-    const Ssa *ssa = e->mir->ssa;
-    BlockId ways[] = {ssa_successor(ssa, e->block, 0), ssa_successor(ssa, e->block, 1)};
-    for (size_t i = 0; i < COUNT_OF(ways); i++)
-        if (ssa_block(ssa, ways[i])->predecessors.count == 1 && !e->mir->blocks[e->block].is_copied)
-            e->inherited[ways[i]] = e->flags;
-    bool is_inverted =
-        destination_of(e, ways[1]) != e->next &&
-        (destination_of(e, ways[0]) == e->next || ssa_probability(ssa, e->block, 0) < 0.5F);
-    BlockId taken = ways[is_inverted], other = ways[!is_inverted];
+    bool is_inverted = emit_choose_way(e);
+    BlockId taken = ssa_successor(e->mir->ssa, e->block, is_inverted);
+    BlockId other = ssa_successor(e->mir->ssa, e->block, !is_inverted);
     condition ^= is_inverted;
     if (condition >= FLOATS_EQUAL) {
         x86_jump(e->stream, X86_CC_P,
@@ -34,7 +18,7 @@ static void branch(Emitter *e, unsigned condition) {
 static void jump_through_table(Emitter *e, const Details *details, const X86Operand *operands) {
     const Literal *table = &e->tuned->literals.items[details->anchor];
     X86Register index = operands[0].base;
-    if (details->condition != X86_CC_ALWAYS) {
+    if (details->condition != 0) {
         emit_number(e->quick, X86_CMP_RM_I, details->size, index, table->entry_count - 1);
         x86_jump(e->stream, X86_CC_A, quick_label(e->quick, table->otherwise));
     }
@@ -73,37 +57,10 @@ static void call(Emitter *e, MirInstruction *instruction, X86Instruction *gather
         x86_mark_landing(e->stream, e->quick->dialect);
 }
 
-// See select_rare.c.
 static void delegate(Emitter *e, MirInstruction *instruction) {
-    Quick *quick = e->quick;
-    IrValue value = details_of(instruction)->anchor;
-    const MirOperand *operands = mir_operands(e->mir, instruction);
-    FOR_EACH_OPERAND (operand, e->mir->ssa, value) {
-        IrInstruction *used = &quick->code[*operand];
-        if (used->operation == IN_FRAME)
-            used->a = emit_slot_of(e, &operands[used->a]);
-    }
     if (instruction->clobbers & ONLY(X86_RBP))
         emit_lend_frame_pointer(e);
-    frame_restart_temporaries(&quick->frame, e->temporaries);
-    bool has_result = quick->code[value].uses != 0;
-    bool is_in_slot = has_result && operands[0].reg == IN_SLOT;
-    quick->scratch = instruction->clobbers & DELEGATED_SCRATCH;
-    // The x87 reads its operands before it stores, so its result can go straight to the slot.
-    IrOperation operation = quick->code[value].operation;
-    if (is_in_slot && quick_type(quick, value) == IR_F80 && !(instruction->traits & MIR_CALLS) &&
-        operation != IR_VA_ARG)
-        PUSH(quick->arena, &quick->frame.free[true], emit_slot_of(e, &operands[0]));
-    quick_select_alone(quick, value, has_result && !is_in_slot ? operands[0].reg : NO_HINT);
-    IrType type = quick_type(quick, value);
-    if (is_in_slot) {
-        X86Operand to = in_frame(emit_slot_of(e, &operands[0])), from = quick_locate(quick, value);
-        if (to.value != from.value)
-            quick_copy_block(quick, to, from, size_of(type));
-    } else if (has_result) {
-        quick_load(quick, type, operands[0].reg, value);
-    }
-    assert(quick->frame.size <= e->temporaries + e->tuned->temporaries * quick->frame.large_size);
+    emit_delegated(e, instruction, DELEGATED_SCRATCH);
 }
 
 void emit_control(Emitter *e, MirInstruction *instruction) {
@@ -129,9 +86,7 @@ void emit_control(Emitter *e, MirInstruction *instruction) {
         jump_through_table(e, details, operands);
         break;
     case TUNED_SEARCH:
-        quick_search(e->quick,
-                     &(Search){&e->quick->function->switches.items[details->anchor], details->size,
-                               operands[0].base, operands[1].base, operands[2].base});
+        emit_search(e, instruction);
         break;
     case TUNED_RETURN:
         if (details->anchor != IR_NO_VALUE)

@@ -17,9 +17,10 @@ static void place_slots(Emitter *e, uint64_t reserved) {
         if (!function->slots.items[slot].is_addressed)
             homes[slot].offset = NO_PLACE;
     for (uint32_t i = 0; i < function->parameters.count; i++)
-        if (function->parameters.items[i].shape && e->tuned->places[i].kind == ABI_MEMORY)
+        if (function->parameters.items[i].shape &&
+            x86_function(e->tuned)->places[i].kind == ABI_MEMORY)
             homes[function->parameters.items[i].value].offset =
-                FIRST_STACK_PARAMETER + e->tuned->places[i].offset;
+                FIRST_STACK_PARAMETER + x86_function(e->tuned)->places[i].offset;
     frame_lay_out(&quick->frame, function, reserved);
 }
 

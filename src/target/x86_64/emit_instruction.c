@@ -61,7 +61,7 @@ X86Operand emit_gather(const Emitter *e, MirInstruction *instruction, X86Instruc
     X86Operand memory =
         x86_indexed(X86_NO_REGISTER, X86_NO_REGISTER, details->scale, details->displacement);
     *gathered = (X86Instruction){instruction->opcode, details->size, details->prefix,
-                                 .vex_length = details->vex_length};
+                                 .vex_length = details->vector_length};
     for (uint32_t i = 0; i < instruction->operand_count; i++) {
         const MirOperand *operand = &operands[i];
         if (operand->field < X86_MAX_OPERANDS)
@@ -93,11 +93,6 @@ static void write_out(Emitter *e, const X86Instruction *instruction) {
 
 // ---- The flags
 
-static void note_write(Emitter *e, unsigned reg) {
-    if (e->flags.first == reg || e->flags.second == reg)
-        e->flags.opcode = 0;
-}
-
 static void note_flags(Emitter *e, const X86Instruction *written) {
     X86Operand result = written->operands[0];
     switch (written->opcode) {
@@ -115,7 +110,7 @@ static void note_flags(Emitter *e, const X86Instruction *written) {
         e->flags = (Flags){result.kind == X86_REGISTER ? X86_CMP_RM_I : 0,
                            written->size,
                            result.base,
-                           X86_NO_REGISTER,
+                           ANY_REGISTER,
                            !is_logic,
                            0};
         return;
@@ -164,7 +159,7 @@ static void emit_comparison(Emitter *e, MirInstruction *instruction, X86Instruct
     unsigned condition = details_of(instruction)->condition;
     X86Operand first = comparison->operands[0], second = comparison->operands[1];
     Flags made = {comparison->opcode, comparison->size, first.base,
-                  second.kind == X86_REGISTER ? second.base : X86_NO_REGISTER,
+                  second.kind == X86_REGISTER ? second.base : ANY_REGISTER,
                   .number = (int32_t)second.value};
     if (first.kind == X86_MEMORY || second.kind == X86_MEMORY)
         made.opcode = 0;
@@ -205,19 +200,19 @@ static void emit_move(Emitter *e, const MirOperand *operands) {
         quick_store(e->quick, type, to, from);
     else
         quick_move(e->quick, is_short ? IR_I32 : type, to.base, from);
-    note_write(e, operands[0].reg);
+    emit_note_write(e, operands[0].reg);
 }
 
 static void emit_swap(Emitter *e, const MirOperand *operands) {
     X86Register one = operands[0].reg, other = operands[1].reg;
     if (is_vector_register(one))
         for (unsigned i = 0; i < 3; i++)
-            emit_vectors(e->quick, X86_XORPS, size_of(e->tuned->widest_vector),
+            emit_vectors(e->quick, X86_XORPS, size_of(x86_function(e->tuned)->widest_vector),
                          i == 1 ? other : one, i == 1 ? one : other);
     else
         emit_registers(e->quick, X86_XCHG, 8, one, other);
-    note_write(e, one);
-    note_write(e, other);
+    emit_note_write(e, one);
+    emit_note_write(e, other);
 }
 
 static void load_number(Emitter *e, X86Register to, int64_t number) {
@@ -403,7 +398,7 @@ static void emit_in_block(Emitter *e, MirInstruction *instruction) {
     const MirOperand *operands = mir_operands(e->mir, instruction);
     for (uint32_t i = 0; i < instruction->operand_count; i++)
         if (operands[i].role & MIR_DEFINES)
-            note_write(e, operands[i].reg);
+            emit_note_write(e, operands[i].reg);
     if (instruction->opcode >= TUNED_NOTHING) {
         emit_special(e, instruction, &gathered, tied);
         return;

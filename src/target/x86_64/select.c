@@ -1,10 +1,5 @@
-// Selection's pass over a function, and the tables of the rules for each operation.
+// The tables of the rules for each operation, and the rest of what selection asks of x86-64.
 #include "target/x86_64/select.h"
-
-#include "codegen/trail.h"
-
-// Slots of up to this many pages are probed one by one, without a loop or a frame pointer.
-enum { MOST_UNROLLED_PROBES = 8 };
 
 // These rules take values of any type.
 static Rule *const general_rules[IR_OPERATION_COUNT] = {
@@ -58,136 +53,6 @@ static Rule *const scalar_rules[IR_OPERATION_COUNT] = {
     [IR_SMUL_HIGH... IR_UMUL_HIGH] = select_with_twin,
 };
 
-static bool is_scalar(IrType type) {
-    return type <= IR_I64 || type == IR_F32 || type == IR_F64;
-}
-
-static Rule *rule_for(const Selection *s, const IrInstruction *instruction) {
-    if (UNLIKELY(s->x87) && select_suits_x87(s->ssa, instruction))
-        return select_x87;
-    Rule *rule = scalar_rules[instruction->operation];
-    if (rule && is_scalar(instruction->type) && is_scalar(select_type(s, instruction->a)))
-        return rule;
-    if (rule && instruction->type >= IR_I8X16)
-        return select_vector_arithmetic;
-    rule = general_rules[instruction->operation];
-    return rule ? rule : select_delegate;
-}
-
-bool select_may_call(const Selection *s, IrValue value) {
-    switch (s->code[value].operation) {
-    case IR_PHI:
-    case IR_GOTO:
-    case IR_SEXT ... IR_TRUNCATE:
-        return false;
-    case IR_STORE:
-        return select_type(s, s->code[value].b) == IR_F16;
-    case IR_COPY ... IR_ZERO:
-    case IR_INTRINSIC_EFFECT:
-    case IR_CALL:
-    case IR_ASM:
-    case IR_THREAD_ADDRESS:
-        return true;
-    default:
-        return rule_for(s, &s->code[value]) == select_delegate;
-    }
-}
-
-static bool needs_code(const Selection *s, IrValue value) {
-    const IrInstruction *instruction = &s->code[value];
-    if (instruction->operation == IR_PARAMETER || instruction->operation == IR_RESULT ||
-        instruction->operation == IR_GOTO)
-        return false;
-    return s->facts[value].reg != NO_VIRTUAL ||
-           !(ir_operations[instruction->operation].traits & IR_PURE) ||
-           (UNLIKELY(s->x87) && select_x87_has_home(s, value));
-}
-
-// Turns round the instructions that one rule has added, as the block is built from its end.
-static void reverse_from(Selection *s, uint32_t first) {
-    for (uint32_t i = first, end = s->pending.count; i + 1 < end; i++) {
-        MirInstruction other = s->pending.items[--end];
-        s->pending.items[end] = s->pending.items[i];
-        s->pending.items[i] = other;
-    }
-}
-
-// Adds code that belongs to no value, before all that the block has so far.
-static void add_at_edge(Selection *s, void (*add)(Selection *s)) {
-    uint32_t first = s->pending.count;
-    s->value = IR_NO_VALUE;
-    add(s);
-    reverse_from(s, first);
-}
-
-static void select_block(Selection *s, BlockId block) {
-    Mir *mir = s->mir;
-    s->block = block;
-    if (UNLIKELY(s->x87) && ssa_terminator(s->ssa, block)->operation == IR_GOTO)
-        add_at_edge(s, select_x87_leave_block);
-    for (IrValue value = ssa_block(s->ssa, block)->last;
-         value != IR_NO_VALUE && s->code[value].operation != IR_PHI;
-         value = ssa_links(s->ssa, value)->previous) {
-        if (!needs_code(s, value))
-            continue;
-        uint32_t first = s->pending.count;
-        s->value = value;
-        s->last_write = s->facts[value].last_write;
-        rule_for(s, &s->code[value])(s, value);
-        reverse_from(s, first);
-    }
-    if (block == ENTRY_BLOCK)
-        add_at_edge(s, select_entry);
-    else if (UNLIKELY(s->x87))
-        add_at_edge(s, select_x87_enter_block);
-    mir->blocks[block].first = mir->instructions.count;
-    mir->blocks[block].count = s->pending.count;
-    RESERVE(mir->arena, &mir->instructions, s->pending.count);
-    while (s->pending.count != 0)
-        mir->instructions.items[mir->instructions.count++] = s->pending.items[--s->pending.count];
-}
-
-static void select_phis(Selection *s, BlockId block) {
-    Mir *mir = s->mir;
-    mir->blocks[block].first_phi = mir->phis.count;
-    FOR_EACH_PHI (phi, s->ssa, block) {
-        if (UNLIKELY(select_type(s, phi) == IR_F80))
-            continue;
-        MirPhi added = {select_virtual(s, phi), .first_input = mir->inputs.count};
-        PUSH(mir->arena, &mir->phis, added);
-        for (uint32_t i = 0; i < ssa_block(s->ssa, block)->predecessors.count; i++) {
-            Virtual input = select_virtual(s, ssa_inputs(s->ssa, phi)[i]);
-            s->facts[ssa_inputs(s->ssa, phi)[i]].feeds_phi = true;
-            PUSH(mir->arena, &mir->inputs, input);
-        }
-    }
-    mir->blocks[block].phi_count = mir->phis.count - mir->blocks[block].first_phi;
-}
-
-// Leaves only the slots that are mentioned addressed, and decides what the frame needs for them.
-// A second return from setjmp may find a slot's contents wanted after its scope has ended.
-static void survey_slots(Selection *s) {
-    IrFunction *function = &s->ssa->function;
-    for (IrSlot slot = 0; slot < function->slots.count; slot++) {
-        function->slots.items[slot].is_addressed = false;
-        if (function->calls_returns_twice)
-            function->slots.items[slot].scope = 0;
-    }
-    uint64_t pages = 0;
-    for (uint32_t i = 0; i < s->ssa->fixed_capacity; i++) {
-        const IrInstruction *fixed = &s->code[s->ssa->fixed[i]];
-        if (fixed->operation == IR_SLOT_ADDRESS && fixed->uses != 0) {
-            function->slots.items[fixed->a].is_addressed = true;
-            pages += function->slots.items[fixed->a].size / X86_PROBE_INTERVAL;
-        }
-    }
-    TunedFunction *tuned = s->tuned;
-    tuned->has_calls = tuned->is_guarded = frame_needs_guard(function);
-    tuned->probes_in_loop = s->dialect->hardening.probes_stack && pages > MOST_UNROLLED_PROBES;
-    tuned->has_frame_pointer = tuned->probes_in_loop || function->moves_stack ||
-                               !s->dialect->optimization.omits_frame_pointer;
-}
-
 // Takes a small shift out of each multiplication by 3, 5 or 9 times that, for a sum to fold.
 static void expose_scales(Ssa *ssa) {
     FOR_EACH_BLOCK (block, ssa)
@@ -222,7 +87,8 @@ static RegisterFile registers_for(const TunedFunction *tuned) {
     return (RegisterFile){
         {(GENERAL_REGISTERS & ~REGISTERS_FROM(X86_RSP, X86_RBP)) | rbp, VECTOR_REGISTERS},
         PRESERVED_REGISTERS | rbp,
-        rbp ? with_rbp : without_rbp};
+        rbp ? with_rbp : without_rbp,
+        0};
 }
 
 // __builtin_setjmp is assembly that control comes back into.
@@ -272,7 +138,8 @@ static void delay_comparison(const Mir *mir, MirInstruction *comparison,
     }
 }
 
-static void delay_comparisons(const Mir *mir) {
+static void delay_comparisons(TunedFunction *tuned) {
+    const Mir *mir = &tuned->mir;
     for (uint32_t i = 0; i < mir->layout.count; i++) {
         const MirBlock *block = &mir->blocks[mir->layout.items[i]];
         MirInstruction *end = &mir->instructions.items[block->first + block->count];
@@ -282,55 +149,59 @@ static void delay_comparisons(const Mir *mir) {
     }
 }
 
-static const Virtual *find_holders(const Selection *s, uint32_t count) {
-    Virtual *holders = NEW_ARRAY(s->mir->arena, Virtual, ssa_value_count(s->ssa));
-    for (IrValue value = 1; value < count; value++)
-        if (s->facts[value].reg ||
-            (ssa_block_of(s->ssa, value) != NO_BLOCK && s->code[value].type != IR_VOID))
-            holders[value] =
-                s->facts[value].reg ? s->facts[value].reg : s->facts[select_holder(s, value)].reg;
-    return holders;
+static Virtual take_address(Selection *s, Virtual result, Operand memory) {
+    return select_make(s, result, X86_LEA, 8, memory);
 }
 
+static Virtual add_number(Selection *s, unsigned size, Virtual source, int32_t number) {
+    Virtual sum = select_update(s, NO_VIRTUAL, X86_ADD_RM_I, size, source, immediate(number));
+    select_newest(s)->traits |= MIR_TIE_IS_A_WISH;
+    return sum;
+}
+
+static void plan_x87(Selection *s) {
+    if (x86_function(s->tuned)->uses_x87)
+        select_plan_x87(s);
+}
+
+static const SelectionTarget target = {
+    .general_rules = general_rules,
+    .scalar_rules = scalar_rules,
+    .vector_rule = select_vector_arithmetic,
+    .begin = select_place_parameters,
+    .enter = select_entry,
+    .registers = registers_for,
+    .finish = delay_comparisons,
+    .take_address = take_address,
+    .load = select_load,
+    .store = select_store,
+    .make_constant = select_vector_constant,
+    .extend = select_extension,
+    .add_number = add_number,
+    .block_address = select_block_address,
+    .call_routine = select_call_routine,
+    .is_light = select_is_light,
+    .describe_delegated = select_describe_delegated,
+    .first_registers = {X86_RAX, X86_XMM0},
+    .save_area_size = ABI_SAVE_AREA_SIZE,
+    .probe_interval = X86_PROBE_INTERVAL,
+    .pieces_at_once = 1,
+    .has_absolute_tables = true,
+    .copies_library_data = true,
+    .make_plan = plan_x87,
+    .is_planned = select_suits_x87,
+    .planned_rule = select_x87,
+    .has_home = select_x87_has_home,
+    .enter_block = select_x87_enter_block,
+    .leave_block = select_x87_leave_block,
+};
+
 Mir *x86_select(Ssa *ssa, const Dialect *dialect, Arena *arena) {
-    TunedFunction *tuned = NEW(arena, TunedFunction);
-    Mir *mir = &tuned->mir;
-    mir_begin(mir, ssa, arena);
-    bool uses_x87 = select_prepare_x87(ssa);
+    X86Function *function = NEW(arena, X86Function);
+    mir_begin(&function->tuned.mir, ssa, arena);
+    function->uses_x87 = select_prepare_x87(ssa);
     ssa_reserve(ssa, ssa->function.arguments.count + 64 * ssa->function.asms.count);
     expose_scales(ssa);
-    ArenaMark mark = arena_mark(ssa->scratch);
-    Selection s = {.tuned = tuned,
-                   .mir = mir,
-                   .ssa = ssa,
-                   .dialect = dialect,
-                   .features = ssa->function.features,
-                   .mnemonics = {.arena = ssa->scratch},
-                   .code = ssa->function.instructions.items,
-                   .facts = NEW_ARRAY(ssa->scratch, ValueFacts, ssa_value_count(ssa))};
-    uint32_t value_count = ssa_value_count(ssa);
-    tuned->widest_vector = quick_widest_vector_in(&ssa->function);
-    survey_slots(&s);
-    select_place_parameters(&s);
-    select_find_facts(&s);
-    if (uses_x87)
-        select_plan_x87(&s);
-    FOR_EACH_BLOCK (block, ssa)
-        select_phis(&s, block);
-    for (uint32_t rank = ssa->order.count; rank-- != 0;)
-        select_block(&s, ssa->order.items[rank]);
-    const Virtual *holders = ssa->story ? find_holders(&s, value_count) : NULL;
-    arena_rewind(ssa->scratch, mark);
-
-    RegisterFile registers = registers_for(tuned);
-    if (!mir_allocate(mir, &registers))
-        return NULL;
-    bool frames_all = tuned->is_guarded || tuned->probes_in_loop || tuned->saved_size != 0 ||
-                      !dialect->optimization.omits_frame_pointer ||
-                      ssa->function.calls_returns_twice;
-    mir_lay_out(mir, &registers, !frames_all, select_favours_size(&s));
-    delay_comparisons(mir);
-    if (holders)
-        mir->trail = trail_follow(mir, holders);
-    return mir;
+    function->widest_vector = quick_widest_vector_in(&ssa->function);
+    return select_function(&function->tuned, dialect, &target);
 }

@@ -1,20 +1,6 @@
 // Adding machine instructions to the block that is being selected.
 #include "target/x86_64/select.h"
 
-MirInstruction *select_begin(Selection *s, unsigned opcode, unsigned size) {
-    RESERVE(s->ssa->scratch, &s->pending, 1);
-    MirInstruction *instruction = &s->pending.items[s->pending.count++];
-    *instruction = (MirInstruction){
-        .opcode = opcode, .first_operand = s->mir->operands.count, .source = s->value};
-    details_of(instruction)->size = size;
-    return instruction;
-}
-
-void select_add(Selection *s, MirOperand operand) {
-    PUSH(s->mir->arena, &s->mir->operands, operand);
-    select_newest(s)->operand_count++;
-}
-
 // Without VEX, a whole vector in memory would have to be aligned.
 static bool may_be_in_slot(Selection *s, unsigned field, Virtual reg) {
     MirInstruction *instruction = select_newest(s);
@@ -22,9 +8,9 @@ static bool may_be_in_slot(Selection *s, unsigned field, Virtual reg) {
     if (instruction->opcode >= X86_NAMED_COUNT)
         return true;
     unsigned width =
-        x86_memory_width(instruction->opcode, details->size, details->vex_length, field);
+        x86_memory_width(instruction->opcode, details->size, details->vector_length, field);
     return width != 0 && width <= s->mir->virtuals.items[reg].size &&
-           (width < 16 || details->vex_length != 0);
+           (width < 16 || details->vector_length != 0);
 }
 
 void select_add_source(Selection *s, unsigned field, Operand source) {
@@ -90,7 +76,7 @@ void select_effect(Selection *s, unsigned opcode, unsigned size, Operand first, 
 }
 
 static void begin_vector(Selection *s, X86Opcode opcode, unsigned size) {
-    details_of(select_begin(s, opcode, size))->vex_length =
+    details_of(select_begin(s, opcode, size))->vector_length =
         s->features & HAS_AVX ? MAX(size, 16) : 0;
 }
 
@@ -122,12 +108,4 @@ void select_commute(Selection *s) {
     const MirOperand *operands = mir_operands(s->mir, instruction);
     if (instruction->operand_count == 3 && operands[0].tie != 0 && operands[2].field == 1)
         instruction->traits |= MIR_COMMUTES;
-}
-
-void select_as_recipe(Selection *s) {
-    Mir *mir = s->mir;
-    MirInstruction recipe = s->pending.items[--s->pending.count];
-    recipe.source = IR_NO_VALUE;
-    mir->virtuals.items[mir_operands(mir, &recipe)->value].recipe = mir->instructions.count;
-    PUSH(mir->arena, &mir->instructions, recipe);
 }

@@ -231,7 +231,7 @@ void select_call_routine(Selection *s, Routine routine, const Virtual *arguments
 void select_return(Selection *s, IrValue value) {
     IrValue returned = s->code[value].a;
     const IrPassed *result = &s->ssa->function.result;
-    const AbiPlace *place = &s->tuned->result;
+    const AbiPlace *place = &x86_function(s->tuned)->result;
     if (is_tail_call(s, ssa_links(s->ssa, value)->previous))
         return;
     if (returned != IR_NO_VALUE && place->kind == ABI_X87) {
@@ -258,12 +258,12 @@ void select_argument_area(Selection *s, IrValue value) {
 void select_place_parameters(Selection *s) {
     IrFunction *function = &s->ssa->function;
     TunedFunction *tuned = s->tuned;
-    tuned->result = abi_place_result(&tuned->named, &function->result);
-    tuned->places = NEW_ARRAY(s->mir->arena, AbiPlace, function->parameters.count);
+    x86_function(tuned)->result = abi_place_result(&x86_function(tuned)->named, &function->result);
+    x86_function(tuned)->places = NEW_ARRAY(s->mir->arena, AbiPlace, function->parameters.count);
     for (uint32_t i = 0; i < function->parameters.count; i++) {
         const IrPassed *parameter = &function->parameters.items[i];
-        tuned->places[i] = abi_place_argument(&tuned->named, parameter);
-        if (!parameter->shape || tuned->places[i].kind != ABI_MEMORY)
+        x86_function(tuned)->places[i] = abi_place_argument(&x86_function(tuned)->named, parameter);
+        if (!parameter->shape || x86_function(tuned)->places[i].kind != ABI_MEMORY)
             continue;
         // It is aligned as far as the caller has seen to.
         IrSlotFacts *slot = &function->slots.items[parameter->value];
@@ -294,7 +294,7 @@ static void load_parameter(Selection *s, Virtual result, IrType type, int32_t of
 void select_entry(Selection *s) {
     const IrFunction *function = &s->ssa->function;
     uint32_t count = function->parameters.count;
-    const AbiPlace *places = s->tuned->places;
+    const AbiPlace *places = x86_function(s->tuned)->places;
     Virtual *received = NEW_ARRAY(s->ssa->scratch, Virtual, count);
     FOR_EACH_VALUE (value, s->ssa, ENTRY_BLOCK)
         if (s->code[value].operation == IR_PARAMETER)

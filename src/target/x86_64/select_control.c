@@ -1,16 +1,6 @@
-// Conditions, and the branches, switches and choices that act on them. Flags do not last, so a
+// Conditions, and the branches and choices that act on them. Flags do not last, so a
 // comparison is made again for each of its users.
 #include "target/x86_64/select.h"
-
-// How far back a test for overflow looks for the arithmetic whose flags it can read.
-enum { OVERFLOW_REACH = 6 };
-
-unsigned select_compared(Selection *s, unsigned condition) {
-    MirInstruction *comparison = select_newest(s);
-    comparison->traits |= TUNED_COMPARES | TUNED_FEEDS_FLAGS;
-    details_of(comparison)->condition = condition;
-    return condition;
-}
 
 // The condition that holds of the same two operands the other way round.
 static X86Condition mirrored(X86Condition condition) {
@@ -43,57 +33,6 @@ static unsigned compare_with_number(Selection *s, IrValue value, int64_t number,
     return select_compared(s, condition);
 }
 
-// Whether an extension is better not made: that takes an instruction, or keeps a load from folding.
-static bool is_worth_skipping(const Selection *s, IrValue value) {
-    const IrInstruction *extension = &s->code[value];
-    return (is_single_use(s, value, IR_SEXT) || is_single_use(s, value, IR_ZEXT)) &&
-           (select_holder(s, value) == value || select_foldable_load(s, extension->a, 1));
-}
-
-// Whether `value` is a step of the condition that `user` asks for, and so gets no code of its own.
-static bool feeds_only(const Selection *s, IrValue value, IrValue user) {
-    const IrInstruction *passed = &s->code[value];
-    bool is_test = passed->operation >= IR_EQ && passed->operation <= IR_UMUL_OVERFLOWS;
-    bool converts = passed->operation >= IR_SEXT && passed->operation <= IR_TRUNCATE;
-    return passed->uses == 1 && s->facts[value].reg == NO_VIRTUAL &&
-           (is_test || (converts && s->facts[passed->a].bits == 1)) &&
-           (s->code[user].a == value ||
-            (s->code[user].operation <= IR_SUB && s->code[user].b == value));
-}
-
-// Has the flags of the arithmetic on `left` and `right` kept for `test`, if only stores of its
-// result and the steps of the condition lie between that and the value that is being selected.
-static bool take_flags(Selection *s, const IrInstruction *test, IrOperation operation, IrValue left,
-                       IrValue right) {
-    IrValue stored = IR_NO_VALUE, user = s->value, value = s->value;
-    for (unsigned i = 0; i < OVERFLOW_REACH; i++) {
-        value = ssa_links(s->ssa, value)->previous;
-        const IrInstruction *passed = &s->code[value];
-        if (passed->operation == operation && passed->a == left && passed->b == right) {
-            if ((stored != IR_NO_VALUE && stored != value) || s->facts[value].twin != IR_NO_VALUE ||
-                s->code[left].operation <= IR_SYMBOL_ADDRESS || passed->type < IR_I32)
-                return false;
-            s->facts[value].feeds_flags = true;
-            select_virtual(s, value);
-            return true;
-        }
-        if (passed->operation == IR_STORE && stored == IR_NO_VALUE)
-            stored = passed->b;
-        else if (&s->code[user] != test && feeds_only(s, value, user))
-            user = value;
-        else
-            return false;
-    }
-    return false;
-}
-
-// A sum is less than one of its terms just if it carried.
-static bool take_carry(Selection *s, const IrInstruction *test, IrValue sum, IrValue term) {
-    const IrInstruction *terms = &s->code[sum];
-    return terms->operation == IR_ADD && (terms->a == term || terms->b == term) &&
-           take_flags(s, test, IR_ADD, terms->a, terms->b);
-}
-
 static unsigned compare_integers(Selection *s, const IrInstruction *comparison) {
     IrOperation operation = comparison->operation;
     IrValue left = comparison->a, right = comparison->b;
@@ -103,12 +42,13 @@ static unsigned compare_integers(Selection *s, const IrInstruction *comparison) 
         left = comparison->b;
         right = comparison->a;
     }
-    if ((operation == IR_ULT || operation == IR_UGE) && take_carry(s, comparison, left, right))
+    if ((operation == IR_ULT || operation == IR_UGE) &&
+        select_take_carry(s, comparison, left, right))
         return quick_comparison_condition(operation);
     const IrInstruction *extension = &s->code[left];
     int64_t number;
     if (select_is_immediate(s, right, &number)) {
-        if (is_worth_skipping(s, left))
+        if (select_is_worth_skipping(s, left))
             left = quick_before_extension(s->code, left, &number);
         if (&s->code[left] != extension)
             operation = quick_unextended_comparison(operation, extension);
@@ -117,7 +57,7 @@ static unsigned compare_integers(Selection *s, const IrInstruction *comparison) 
     if (select_is_immediate(s, left, &number))
         return compare_with_number(s, right, number,
                                    mirrored(quick_comparison_condition(operation)));
-    if (is_worth_skipping(s, left) && is_single_use(s, right, extension->operation) &&
+    if (select_is_worth_skipping(s, left) && is_single_use(s, right, extension->operation) &&
         select_type(s, extension->a) == select_type(s, s->code[right].a)) {
         operation = quick_unextended_comparison(operation, extension);
         left = extension->a;
@@ -144,7 +84,7 @@ static unsigned test_one_bit(Selection *s, IrValue word, IrValue count) {
 
 static unsigned test_by_mask(Selection *s, IrValue value, uint64_t mask) {
     // Bits that an extension leaves as they are can be tested before it.
-    while ((is_worth_skipping(s, value) &&
+    while ((select_is_worth_skipping(s, value) &&
             mask >> 8 * size_of(select_type(s, s->code[value].a)) == 0) ||
            (is_single_use(s, value, IR_TRUNCATE) && select_type(s, s->code[value].a) <= IR_I64))
         value = s->code[value].a;
@@ -199,7 +139,8 @@ static unsigned test_overflow(Selection *s, const IrInstruction *test) {
     bool is_signed = (test->operation - IR_SADD_OVERFLOWS) % 2 == 0;
     unsigned size = size_of(select_type(s, test->a));
     X86Condition condition = is_signed ? X86_CC_O : X86_CC_B;
-    if (test->operation != IR_UMUL_OVERFLOWS && take_flags(s, test, operation, test->a, test->b))
+    if (test->operation != IR_UMUL_OVERFLOWS &&
+        select_take_flags(s, test, operation, test->a, test->b))
         return condition;
     Virtual left = select_virtual(s, test->a);
     if (operation != IR_MUL) {
@@ -228,28 +169,6 @@ static bool is_comparison(const Selection *s, IrValue value) {
            (type == IR_F80 && select_x87_compares_here(s, value));
 }
 
-// What `value` is zero or not zero together with; or, with `*is_inverted` flipped, in turn with.
-static IrValue same_truth(const Selection *s, IrValue value, bool *is_inverted) {
-    const IrInstruction *instruction = &s->code[value];
-    int64_t number;
-    switch (instruction->operation) {
-    case IR_SEXT ... IR_ZEXT:
-        return is_worth_skipping(s, value) || s->facts[instruction->a].bits == 1 ||
-                       is_single_use(s, instruction->a, IR_AND)
-                   ? instruction->a
-                   : value;
-    case IR_TRUNCATE:
-        return s->facts[instruction->a].bits == 1 ? instruction->a : value;
-    case IR_EQ ... IR_NE:
-        if (!select_is_immediate(s, instruction->b, &number) || number != 0)
-            return value;
-        *is_inverted ^= instruction->operation == IR_EQ;
-        return instruction->a;
-    default:
-        return value;
-    }
-}
-
 static unsigned test_value(Selection *s, IrValue value) {
     const IrInstruction *instruction = &s->code[value];
     if (is_comparison(s, value))
@@ -261,16 +180,10 @@ static unsigned test_value(Selection *s, IrValue value) {
     return compare_with_number(s, value, 0, X86_CC_NE);
 }
 
-// Loads are folded only into what is selected once.
 unsigned select_condition(Selection *s, IrValue value) {
     uint32_t last_write = s->last_write;
     bool is_inverted = false;
-    for (IrValue last = IR_NO_VALUE; value != last;) {
-        if (s->code[value].uses > 1)
-            s->last_write = UINT32_MAX;
-        last = value;
-        value = same_truth(s, value, &is_inverted);
-    }
+    value = select_bare_truth(s, value, &is_inverted);
     unsigned condition = test_value(s, value) ^ is_inverted;
     s->last_write = last_write;
     return condition;
@@ -373,88 +286,4 @@ void select_indirect_jump(Selection *s, IrValue value) {
 
 void select_stop(Selection *s, IrValue value) {
     select_begin(s, s->code[value].operation == IR_TRAP ? X86_UD2 : TUNED_UNREACHABLE, 0);
-}
-
-static void add_scratch(Selection *s, unsigned field) {
-    select_add(s, (MirOperand){select_temporary(s, IR_I64), MIR_DEFINES | MIR_EARLY, ANY_REGISTER,
-                               0, field});
-}
-
-static bool leads_nowhere(const Selection *s, BlockId block) {
-    while (s->code[ssa_block(s->ssa, block)->first].operation == IR_GOTO &&
-           ssa_block(s->ssa, ssa_successor(s->ssa, block, 0))->rank >
-               ssa_block(s->ssa, block)->rank)
-        block = ssa_successor(s->ssa, block, 0);
-    return s->code[ssa_block(s->ssa, block)->first].operation == IR_UNREACHABLE;
-}
-
-// The table starts at zero if that wastes little, and covers all that the number can be if that
-// spares the check of its range.
-static void jump_through_table(Selection *s, IrValue number, const IrSwitch *choice,
-                               Cluster cluster) {
-    enum { MOST_WASTED_BELOW = 3, MOST_WASTED_FOR_RANGE = 64 };
-    const ValueFacts *facts = &s->facts[number];
-    unsigned size = working_size(select_type(s, number));
-    Literal table = {.size = s->dialect->pic == PIC_NONE ? 8 : 4,
-                     .cluster = cluster,
-                     .otherwise = choice->otherwise,
-                     .lowest = cluster.first->low};
-    uint64_t highest = table.lowest + cluster_span(cluster);
-    bool is_covered = facts->order != 0 && facts->bits < 8 * size_of(select_type(s, number)) &&
-                      facts->bits < 16 && table.lowest <= highest && highest >> facts->bits == 0 &&
-                      (1U << facts->bits) - cluster_span(cluster) <= MOST_WASTED_FOR_RANGE;
-    if (is_covered)
-        highest = (1U << facts->bits) - 1;
-    if (is_covered || table.lowest <= MOST_WASTED_BELOW)
-        table.lowest = 0;
-    table.entry_count = highest - table.lowest + 1;
-    Virtual index = select_extended(s, number, choice->is_signed, size);
-    if (table.lowest != 0) {
-        index = select_update(s, NO_VIRTUAL, X86_ADD_RM_I, size, index,
-                              immediate((int32_t)-table.lowest));
-        select_newest(s)->traits |= MIR_TIE_IS_A_WISH;
-    } else if (select_type(s, number) == IR_I32) {
-        index = select_extended(s, number, false, 8);
-    }
-    uint32_t literal = s->tuned->literals.count;
-    PUSH(s->mir->arena, &s->tuned->literals, table);
-    Virtual start = NO_VIRTUAL;
-    if (table.size == 4) {
-        start = select_make(s, NO_VIRTUAL, X86_LEA, 8, anchored(ANCHOR_LITERAL, literal, 0));
-        select_as_recipe(s);
-    }
-    Details *details = details_of(select_begin(s, TUNED_TABLE_JUMP, size));
-    details->anchor = literal;
-    details->condition =
-        is_covered || leads_nowhere(s, choice->otherwise) ? X86_CC_ALWAYS : X86_CC_BE;
-    select_add_source(s, 0, pinned(index));
-    if (start != NO_VIRTUAL) {
-        select_add_source(s, 1, pinned(start));
-        add_scratch(s, 2);
-    }
-}
-
-void select_switch(Selection *s, IrValue value) {
-    const IrInstruction *instruction = &s->code[value];
-    IrFunction *function = &s->ssa->function;
-    IrSwitch *choice = &function->switches.items[instruction->b];
-    choice->otherwise = ssa_successor(s->ssa, s->block, choice->otherwise);
-    for (uint32_t i = 0; i < choice->case_count; i++) {
-        IrLabel *label = &function->cases.items[choice->first_case + i].label;
-        *label = ssa_successor(s->ssa, s->block, *label);
-    }
-    unsigned size = working_size(select_type(s, instruction->a));
-    switch_plan(&s->clusters, s->ssa->scratch, function, choice, !s->dialect->no_jump_tables);
-    const Cluster *first = s->clusters.items;
-    if (s->clusters.count == 1 && first->count > 1 &&
-        (size == 4 || fits_int32((int64_t)-first->first->low))) {
-        jump_through_table(s, instruction->a, choice, *first);
-        return;
-    }
-    Virtual number = select_extended(s, instruction->a, choice->is_signed, size);
-    select_effect(s, TUNED_SEARCH, size, pinned(number), (Operand){0});
-    select_newest(s)->traits = MIR_STAYS_SINGLE;
-    details_of(select_newest(s))->anchor = instruction->b;
-    add_scratch(s, 1);
-    add_scratch(s, 2);
 }

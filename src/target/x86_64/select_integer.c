@@ -5,7 +5,7 @@
 static void select_bmi(Selection *s, IrValue value, X86Opcode opcode, Operand first,
                        Operand second) {
     Virtual result = select_virtual(s, value);
-    details_of(select_begin(s, opcode, working_size(select_type(s, value))))->vex_length = 16;
+    details_of(select_begin(s, opcode, working_size(select_type(s, value))))->vector_length = 16;
     select_add_result(s, result, 0);
     select_add_source(s, 1, first);
     select_add_source(s, 2, second);
@@ -288,20 +288,6 @@ void select_with_twin(Selection *s, IrValue value) {
 
 // ---- Shifts
 
-IrValue select_bare_count(const Selection *s, IrValue count, IrType type) {
-    int64_t used = 8 * working_size(type) - 1, mask;
-    for (;; count = s->code[count].a) {
-        const IrInstruction *step = &s->code[count];
-        bool converts = step->operation >= IR_SEXT && step->operation <= IR_TRUNCATE &&
-                        select_type(s, step->a) <= IR_I64 && step->uses == 1;
-        bool is_idle = (step->operation == IR_AND || step->operation == IR_ADD) &&
-                       step->type <= IR_I64 && select_is_immediate(s, step->b, &mask) &&
-                       (mask & used) == (step->operation == IR_AND ? used : 0);
-        if (!converts && !is_idle)
-            return count;
-    }
-}
-
 typedef enum { SHIFT_LEFT, SHIFT_RIGHT, SHIFT_SIGNED, ROTATE_LEFT, ROTATE_RIGHT } ShiftKind;
 
 static const struct {
@@ -314,23 +300,11 @@ static const struct {
     [ROTATE_RIGHT] = {0, X86_ROR_RM_CL, 0},
 };
 
-// What `count` is the opposite of, as a count for `width` bits; or IR_NO_VALUE.
-static IrValue opposite_count(const Selection *s, IrValue count, unsigned width) {
-    const IrInstruction *step = &s->code[count];
-    int64_t number;
-    if (step->type > IR_I64)
-        return IR_NO_VALUE;
-    if (step->operation == IR_SUB && select_is_immediate(s, step->a, &number) &&
-        number % width == 0)
-        return step->b;
-    return step->operation == IR_NEG ? step->a : IR_NO_VALUE;
-}
-
 static void shift_by_register(Selection *s, IrValue value, ShiftKind kind, unsigned size,
                               Virtual source) {
     const IrInstruction *shift = &s->code[value];
     IrValue count = select_bare_count(s, shift->b, shift->type);
-    IrValue opposite = opposite_count(s, count, 8 * size);
+    IrValue opposite = select_opposite_count(s, count, 8 * size);
     Virtual amount;
     if (opposite != IR_NO_VALUE && (kind == ROTATE_LEFT || s->code[count].uses == 1)) {
         amount = select_virtual(s, select_bare_count(s, opposite, shift->type));
@@ -416,25 +390,13 @@ void select_count_bits(Selection *s, IrValue value) {
         select_update(s, result, X86_XOR_RM_I, 4, found, immediate(8 * size - 1));
 }
 
-static Virtual extend(Selection *s, Virtual result, IrValue value, bool is_signed, unsigned size) {
+Virtual select_extension(Selection *s, Virtual result, IrValue value, bool is_signed,
+                         unsigned size) {
     IrType from = select_type(s, value);
     if (!is_signed)
         return zero_extend(s, result, value, from);
     return select_make(s, result, x86_extension_opcode(true, from), size,
                        select_stored(s, value, size_of(from)));
-}
-
-Virtual select_extended(Selection *s, IrValue value, bool is_signed, unsigned size) {
-    IrType from = select_type(s, value);
-    int64_t number;
-    if (size_of(from) >= size)
-        return select_virtual(s, value);
-    if (ssa_is_constant(s->ssa, value, &number))
-        return select_number(s, size == 8 ? IR_I64 : IR_I32,
-                             is_signed ? number : (int64_t)zero_extended(from, number));
-    if (s->facts[value].order != 0 && s->facts[value].bits + is_signed <= 8 * (int)size_of(from))
-        return select_virtual(s, value);
-    return extend(s, NO_VIRTUAL, value, is_signed, size);
 }
 
 void select_extend(Selection *s, IrValue value) {
@@ -443,5 +405,5 @@ void select_extend(Selection *s, IrValue value) {
     IrValue source = extension->a;
     while (is_signed && is_single_use(s, source, IR_SEXT))
         source = s->code[source].a;
-    extend(s, select_virtual(s, value), source, is_signed, working_size(extension->type));
+    select_extension(s, select_virtual(s, value), source, is_signed, working_size(extension->type));
 }

@@ -25,7 +25,7 @@ static Virtual or_new_half(Selection *s, Virtual result) {
 static Virtual with_immediate(Selection *s, Virtual result, unsigned number) {
     MirInstruction *newest = select_newest(s);
     bool has_two_sources =
-        details_of(newest)->vex_length != 0 && x86_has_second_source(newest->opcode);
+        details_of(newest)->vector_length != 0 && x86_has_second_source(newest->opcode);
     select_add_source(s, 2 + has_two_sources, immediate(number));
     return result;
 }

@@ -1,8 +1,5 @@
-// Loads and stores, blocks of memory and thread-local data.
+// Loads, stores and thread-local data.
 #include "target/x86_64/select.h"
-
-// A larger block is left to the C library.
-enum { LARGEST_INLINE_BLOCK = 256, LARGEST_INLINE_BLOCK_FOR_SIZE = 64 };
 
 Virtual select_load(Selection *s, Virtual result, IrType type, Operand memory) {
     if (type <= IR_I64)
@@ -17,14 +14,6 @@ void select_store(Selection *s, IrType type, Operand memory, Operand source) {
     else
         select_effect(s, source.kind == X86_IMMEDIATE ? X86_MOV_RM_I : X86_MOV_RM_R, size_of(type),
                       memory, source);
-}
-
-void select_table(Selection *s, IrValue value) {
-    Str bytes = ir_table(&s->ssa->function, s->code[value].a);
-    Operand memory = select_literal(s, sizeof(uint64_t), 0, 0);
-    LAST(&s->tuned->literals).bytes = bytes;
-    select_make(s, select_virtual(s, value), X86_LEA, 8, memory);
-    select_as_recipe(s);
 }
 
 void select_read(Selection *s, IrValue value) {
@@ -116,101 +105,6 @@ void select_write(Selection *s, IrValue value) {
                       pinned(select_virtual(s, stored->a)));
     else
         select_store(s, type, memory, select_unstored(s, store->b));
-}
-
-// ---- Blocks
-
-static Virtual address_of(Selection *s, Operand memory) {
-    if (memory.anchor_kind == ANCHOR_NONE && memory.index == NO_VIRTUAL && memory.value == 0)
-        return memory.base;
-    return select_make(s, NO_VIRTUAL, X86_LEA, 8, memory);
-}
-
-static void call_for_block(Selection *s, Operand to, Operand from, uint64_t size) {
-    bool is_fill = from.kind == X86_ABSENT;
-    Virtual arguments[3] = {address_of(s, to)};
-    arguments[1] = is_fill ? select_number(s, IR_I32, 0) : address_of(s, from);
-    arguments[2] = select_number(s, IR_I64, (int64_t)size);
-    select_call_routine(s, is_fill ? ROUTINE_MEMSET : ROUTINE_MEMCPY, arguments, 3);
-}
-
-static bool takes_call(const Selection *s, uint64_t size) {
-    return size > (select_favours_size(s) ? LARGEST_INLINE_BLOCK_FOR_SIZE : LARGEST_INLINE_BLOCK);
-}
-
-static IrType piece_for(uint64_t size) {
-    return size >= 16 ? IR_I8X16 : largest_integer_in(size);
-}
-
-// A load that spans several recent stores waits until they have all reached the cache.
-uint64_t select_seams(const Selection *s, IrValue reader, IrValue address, uint64_t size) {
-    enum { LOOK_BACK = 32, MOST_SEAMS = 8 };
-    uint64_t seams = 0;
-    IrValue value = ssa_links(s->ssa, reader)->previous;
-    for (unsigned step = 0; step < LOOK_BACK && value != IR_NO_VALUE && size <= 64; step++) {
-        const IrInstruction *at = &s->code[value];
-        if (at->operation == IR_STORE && at->a == address && at->c < size) {
-            // The x87 stores a significand and an exponent apart, and no padding.
-            bool is_x87 = select_type(s, at->b) == IR_F80;
-            uint64_t end = at->c + (is_x87 ? 10 : size_of(select_type(s, at->b)));
-            if (is_x87 && at->c + 8 < size)
-                seams |= (uint64_t)1 << (at->c + 8);
-            seams |= (uint64_t)1 << at->c | (end < size ? (uint64_t)1 << end : 0);
-        }
-        value = at->operation == IR_CALL ? IR_NO_VALUE : ssa_links(s->ssa, value)->previous;
-    }
-    return select_favours_size(s) || __builtin_popcountll(seams) > MOST_SEAMS ? 0 : seams >> 1 << 1;
-}
-
-static void copy_span(Selection *s, Operand to, Operand from, uint64_t size) {
-    Virtual zeros = NO_VIRTUAL;
-    if (from.kind == X86_ABSENT && size >= 16)
-        zeros = select_make(s, select_temporary(s, IR_I8X16), TUNED_VECTOR_ZERO, 0, (Operand){0});
-    for (uint64_t done = 0; done < size;) {
-        // An odd rest is covered by one piece that overlaps those before.
-        uint64_t rest = size - done;
-        IrType piece = piece_for(is_power_of_two(rest) ? rest : MIN(2 * rest, size));
-        int64_t offset = (int64_t)MIN(done, size - size_of(piece));
-        Operand source = from.kind != X86_ABSENT
-                             ? pinned(select_load(s, NO_VIRTUAL, piece, further(from, offset)))
-                         : piece == IR_I8X16 ? pinned(zeros)
-                                             : immediate(0);
-        select_store(s, piece, further(to, offset), source);
-        done = offset + size_of(piece);
-    }
-}
-
-void select_copy_block(Selection *s, Operand to, Operand from, uint64_t size, uint64_t seams) {
-    if (takes_call(s, size)) {
-        call_for_block(s, to, from, size);
-        return;
-    }
-    int64_t done = 0;
-    for (; seams != 0; seams &= seams - 1) {
-        copy_span(s, further(to, done), further(from, done), __builtin_ctzll(seams) - done);
-        done = __builtin_ctzll(seams);
-    }
-    copy_span(s, further(to, done), further(from, done), size - done);
-}
-
-// Without a C library there may be nothing to call.
-static void move_block(Selection *s, IrValue value, IrValue from) {
-    uint64_t size = s->ssa->function.wides.items[s->code[value].c].low;
-    if (takes_call(s, size) && s->dialect->is_freestanding) {
-        select_delegate(s, value);
-        return;
-    }
-    Operand to = select_block_address(s, s->code[value].a);
-    select_copy_block(s, to, from ? select_block_address(s, from) : (Operand){0}, size,
-                      select_seams(s, value, from, size));
-}
-
-void select_copy(Selection *s, IrValue value) {
-    move_block(s, value, s->code[value].b);
-}
-
-void select_zero(Selection *s, IrValue value) {
-    move_block(s, value, IR_NO_VALUE);
 }
 
 void select_thread_address(Selection *s, IrValue value) {

@@ -27,7 +27,7 @@ static void multiply(Selection *s, IrValue high) {
     Operand right = select_stored(s, is_swapped ? product->a : product->b, 8);
     Virtual halves[] = {select_virtual(s, s->code[high].a), select_virtual(s, high)};
     if (product->operation == IR_UMUL_LOW && s->features & HAS_BMI2) {
-        details_of(select_begin(s, X86_MULX, 8))->vex_length = 16;
+        details_of(select_begin(s, X86_MULX, 8))->vector_length = 16;
         select_add_result(s, halves[1], 0);
         select_add_result(s, halves[0], 1);
         select_add_fixed(s, left, MIR_USE, X86_RDX);

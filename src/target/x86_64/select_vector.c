@@ -133,7 +133,7 @@ void select_intrinsic(Selection *s, IrValue value) {
                          : take_value(s, request, &form, i);
     Virtual result = form.result == RESULT_NONE ? NO_VIRTUAL : select_virtual(s, value);
     MirInstruction *added = select_begin(s, form.instruction.opcode, form.instruction.size);
-    details_of(added)->vex_length = form.instruction.vex_length;
+    details_of(added)->vector_length = form.instruction.vex_length;
     if (form.result == RESULT_OWN_OPERAND)
         select_add_result(s, result, 0);
     else if (form.result == RESULT_FIXED)

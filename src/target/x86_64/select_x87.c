@@ -12,8 +12,8 @@ typedef struct {
 
 // Loop 0 holds nothing.
 static Stack present_stack(Selection *s) {
-    LoopId loop = s->x87->is_detour[s->block] ? 0 : ssa_block(s->ssa, s->block)->loop;
-    return (Stack){s, &s->x87->loops[loop], 0};
+    LoopId loop = x87_plan(s)->is_detour[s->block] ? 0 : ssa_block(s->ssa, s->block)->loop;
+    return (Stack){s, &x87_plan(s)->loops[loop], 0};
 }
 
 // A register as the operand stands for that Virtual's slot, and an immediate for %st(i).
@@ -45,21 +45,22 @@ void select_x87_move(Selection *s, Operand to, Operand from) {
 // ---- Homes
 
 static Operand transit(const Selection *s) {
-    return anchored(ANCHOR_SLOT, s->x87->transit, 0);
+    return anchored(ANCHOR_SLOT, x87_plan(s)->transit, 0);
 }
 
 // The `i` of the %st(i) that is the home of `value`, or -1.
 static int place_on(const Stack *stack, IrValue value) {
     for (uint32_t i = 0; i < stack->held->count; i++)
-        if (stack->held->homes[i] == stack->s->x87->values[value].home)
+        if (stack->held->homes[i] == x87_plan(stack->s)->values[value].home)
             return (int)(stack->held->count - 1 - i + stack->depth);
     return -1;
 }
 
 static Operand home_in_memory(Selection *s, IrValue value) {
-    X87Value *home = &s->x87->values[s->x87->values[value].home];
+    X87Value *home = &x87_plan(s)->values[x87_plan(s)->values[value].home];
     if (s->code[value].operation == IR_PARAMETER && !s->tuned->is_guarded)
-        return anchored(ANCHOR_INCOMING, 0, s->tuned->places[s->code[value].a].offset);
+        return anchored(ANCHOR_INCOMING, 0,
+                        x86_function(s->tuned)->places[s->code[value].a].offset);
     if (!home->is_in_frame) {
         Virtual reg = select_virtual(s, value);
         bool has_slot = s->mir->virtuals.items[reg].recipe == 0;
@@ -103,7 +104,7 @@ static void compute(Stack *stack, IrValue value);
 
 static void push(Stack *stack, IrValue value) {
     Selection *s = stack->s;
-    if (s->x87->values[value].is_folded) {
+    if (x87_plan(s)->values[value].is_folded) {
         compute(stack, value);
         return;
     }
@@ -118,7 +119,7 @@ static void push(Stack *stack, IrValue value) {
 }
 
 static unsigned depth_of(const Selection *s, IrValue value) {
-    return s->x87->values[value].is_folded ? s->x87->values[value].depth : 1;
+    return x87_plan(s)->values[value].is_folded ? x87_plan(s)->values[value].depth : 1;
 }
 
 // The deeper tree goes first. Returns whether that leaves `under` on top.
@@ -170,7 +171,7 @@ static void combine(Stack *stack, const IrInstruction *instruction) {
 
 // Computes `value` in %st(place), if it is made by updating what is there once or more.
 static bool update_home(Stack *stack, IrValue value, int place) {
-    const X87Value *values = stack->s->x87->values;
+    const X87Value *values = x87_plan(stack->s)->values;
     const IrInstruction *instruction = &stack->s->code[value];
     IrValue operands[] = {instruction->a, instruction->b};
     if (place < 0 || instruction->operation < IR_FADD || instruction->operation > IR_FDIV)
@@ -257,11 +258,11 @@ void select_x87(Selection *s, IrValue value) {
 }
 
 bool select_x87_has_home(const Selection *s, IrValue value) {
-    return s->x87->values[s->x87->values[value].home].is_in_frame;
+    return x87_plan(s)->values[x87_plan(s)->values[value].home].is_in_frame;
 }
 
 bool select_x87_compares_here(const Selection *s, IrValue comparison) {
-    return s->x87->values[comparison].root == s->value;
+    return x87_plan(s)->values[comparison].root == s->value;
 }
 
 unsigned select_x87_compare(Selection *s, const IrInstruction *comparison) {
@@ -285,7 +286,7 @@ static bool is_written_in(const Selection *s, IrValue home, LoopId loop) {
 // If one phi's input is in another's home, all are read before any is written.
 static void set_phis(Stack *stack, Edge edge) {
     Selection *s = stack->s;
-    const X87Value *values = s->x87->values;
+    const X87Value *values = x87_plan(s)->values;
     Vector(IrValue) phis = {0};
     bool is_tangled = false;
     FOR_EACH_PHI (phi, s->ssa, edge.block) {
@@ -319,28 +320,28 @@ static void set_phis(Stack *stack, Edge edge) {
 void select_x87_leave_block(Selection *s) {
     Edge edge = ssa_block(s->ssa, s->block)->successors.items[0];
     LoopId loop = ssa_block(s->ssa, edge.block)->loop;
-    Stack stack = {s, &s->x87->loops[loop], 0};
-    bool resumes = s->x87->is_detour[s->block];
+    Stack stack = {s, &x87_plan(s)->loops[loop], 0};
+    bool resumes = x87_plan(s)->is_detour[s->block];
     bool enters = loop != ssa_block(s->ssa, s->block)->loop;
     for (uint32_t i = 0; (enters || resumes) && i < stack.held->count; i++)
         if (enters && is_written_in(s, stack.held->homes[i], loop))
             add(s, X86_FLDZ, (Operand){0});
         else
-            push(&(Stack){s, &s->x87->loops[0], 0}, stack.held->homes[i]);
+            push(&(Stack){s, &x87_plan(s)->loops[0], 0}, stack.held->homes[i]);
     set_phis(&stack, edge);
 }
 
 void select_x87_enter_block(Selection *s) {
     const BasicBlock *block = ssa_block(s->ssa, s->block);
-    bool is_detour = s->x87->is_detour[s->block];
+    bool is_detour = x87_plan(s)->is_detour[s->block];
     LoopId left = ssa_block(s->ssa, block->predecessors.items[0].block)->loop;
     if (!is_detour && (block->predecessors.count != 1 || left == block->loop))
         return;
-    const X87Loop *held = &s->x87->loops[left];
+    const X87Loop *held = &x87_plan(s)->loops[left];
     for (uint32_t i = held->count; i-- != 0;) {
         IrValue home = held->homes[i];
         bool is_wanted =
-            is_written_in(s, home, left) && (is_detour || s->x87->values[home].leaves_loop);
+            is_written_in(s, home, left) && (is_detour || x87_plan(s)->values[home].leaves_loop);
         select_x87_pop(s, is_wanted ? home_in_memory(s, home) : in_virtual(NO_VIRTUAL));
     }
 }

@@ -81,7 +81,7 @@ static bool may_fold(const Selection *s, IrValue value, IrValue user) {
 }
 
 static void grow_tree(const Selection *s, IrValue value) {
-    X87Value *values = s->x87->values, *tree = &values[value];
+    X87Value *values = x87_plan(s)->values, *tree = &values[value];
     FOR_EACH_OPERAND (operand, s->ssa, value) {
         X87Value *branch = &values[*operand];
         if (select_type(s, *operand) != IR_F80)
@@ -97,7 +97,7 @@ static void grow_tree(const Selection *s, IrValue value) {
 }
 
 static void note_read(const Selection *s, IrValue value, BlockId block, IrValue root) {
-    X87Value *read = &s->x87->values[value];
+    X87Value *read = &x87_plan(s)->values[value];
     read->is_read_widely |= read->reader != NO_BLOCK && read->reader != block;
     read->reader = block;
     read->last_read = MAX(read->last_read, s->facts[root].order);
@@ -108,7 +108,7 @@ static void note_read(const Selection *s, IrValue value, BlockId block, IrValue 
 
 // A phi's input is read at the end of its predecessor.
 static void note_reads(const Selection *s, IrValue user, BlockId block) {
-    X87Value *values = s->x87->values;
+    X87Value *values = x87_plan(s)->values;
     uint32_t index = 0;
     FOR_EACH_OPERAND (operand, s->ssa, user) {
         if (select_type(s, *operand) != IR_F80)
@@ -124,7 +124,7 @@ static void note_reads(const Selection *s, IrValue user, BlockId block) {
 }
 
 static void plan_block(const Selection *s, BlockId block) {
-    X87Value *values = s->x87->values;
+    X87Value *values = x87_plan(s)->values;
     FOR_EACH_VALUE (value, s->ssa, block)
         if (s->code[value].operation != IR_PHI && select_suits_x87(s->ssa, &s->code[value]))
             grow_tree(s, value);
@@ -140,7 +140,7 @@ static void plan_block(const Selection *s, BlockId block) {
 
 // The next round's value goes straight to the phi's home, if this round's has been read by then.
 static void share_home(const Selection *s, IrValue phi) {
-    X87Value *values = s->x87->values, *old = &values[phi];
+    X87Value *values = x87_plan(s)->values, *old = &values[phi];
     BlockId header = ssa_block_of(s->ssa, phi);
     LoopId loop = loop_of(s->ssa, phi);
     old->is_in_frame = true;
@@ -177,11 +177,11 @@ static bool is_barrier(const Selection *s, IrValue value) {
 typedef Vector(IrValue) HomeList;
 
 static void weigh(const Selection *s, HomeList *homes, IrValue value, BlockId block, float cost) {
-    X87Value *values = s->x87->values;
+    X87Value *values = x87_plan(s)->values;
     if (select_type(s, value) != IR_F80 || values[value].is_folded)
         return;
     IrValue home = values[value].home;
-    if (s->x87->is_detour[block] || s->x87->is_detour[ssa_block_of(s->ssa, home)])
+    if (x87_plan(s)->is_detour[block] || x87_plan(s)->is_detour[ssa_block_of(s->ssa, home)])
         return;
     if (values[home].weight == 0)
         PUSH(s->ssa->scratch, homes, home);
@@ -199,7 +199,7 @@ static bool find_detours(const Selection *s, LoopId loop) {
         if (has_barrier && (ssa_terminator(s->ssa, block)->operation != IR_GOTO ||
                             RARITY * ssa_block(s->ssa, block)->frequency >= rounds))
             return false;
-        s->x87->is_detour[block] = has_barrier;
+        x87_plan(s)->is_detour[block] = has_barrier;
     }
     return !s->ssa->function.calls_returns_twice;
 }
@@ -212,13 +212,13 @@ static void plan_loop(const Selection *s, LoopId loop) {
     FOR_EACH_BLOCK_IN (block, s->ssa, loop)
         FOR_EACH_VALUE (value, s->ssa, block) {
             weigh(s, &homes, value, block, STORE_COST);
-            depth = MAX(depth, s->x87->values[value].depth);
+            depth = MAX(depth, x87_plan(s)->values[value].depth);
             if (s->code[value].operation != IR_PHI)
                 FOR_EACH_OPERAND (operand, s->ssa, value)
                     weigh(s, &homes, *operand, block, LOAD_COST);
         }
-    X87Value *values = s->x87->values;
-    X87Loop *held = &s->x87->loops[loop];
+    X87Value *values = x87_plan(s)->values;
+    X87Loop *held = &x87_plan(s)->loops[loop];
     while (held->count < MIN(homes.count, X87_REGISTERS - depth)) {
         IrValue best = homes.items[0];
         for (uint32_t i = 1; i < homes.count; i++)
@@ -234,12 +234,12 @@ static void plan_loop(const Selection *s, LoopId loop) {
 
 void select_plan_x87(Selection *s) {
     Ssa *ssa = s->ssa;
-    s->x87 = NEW(ssa->scratch, X87Plan);
-    *s->x87 = (X87Plan){NEW_ARRAY(ssa->scratch, X87Value, ssa_value_count(ssa)),
-                        NEW_ARRAY(ssa->scratch, X87Loop, ssa->loops.count),
-                        NEW_ARRAY(ssa->scratch, bool, ssa->blocks.count), x87_new_slot(s)};
+    s->plan = NEW(ssa->scratch, X87Plan);
+    *x87_plan(s) = (X87Plan){NEW_ARRAY(ssa->scratch, X87Value, ssa_value_count(ssa)),
+                             NEW_ARRAY(ssa->scratch, X87Loop, ssa->loops.count),
+                             NEW_ARRAY(ssa->scratch, bool, ssa->blocks.count), x87_new_slot(s)};
     for (IrValue value = 0; value < ssa_value_count(ssa); value++)
-        s->x87->values[value].home = s->x87->values[value].root = value;
+        x87_plan(s)->values[value].home = x87_plan(s)->values[value].root = value;
     FOR_EACH_BLOCK (block, ssa)
         plan_block(s, block);
     FOR_EACH_BLOCK (block, ssa)

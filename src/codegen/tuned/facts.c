@@ -1,6 +1,6 @@
 // What selection learns in one pass forwards: where memory may change, how values are used, and how
 // much of each one's register is known to be zero.
-#include "target/x86_64/select.h"
+#include "codegen/tuned/select.h"
 
 // How far back a division or multiplication looks for its twin, and through how many phis a loop's
 // variable is followed.
@@ -103,7 +103,7 @@ static unsigned bits_of_arithmetic(const Selection *s, const IrInstruction *inst
     }
 }
 
-// This must agree with the instructions that the rules choose.
+// This must agree with the instructions that every target's rules choose.
 static unsigned find_bits(const Selection *s, IrValue value) {
     const IrInstruction *instruction = &s->code[value];
     unsigned width = 8 * working_size(instruction->type);
@@ -177,7 +177,7 @@ static void note_uses(Selection *s, IrValue value) {
         }
         break;
     case IR_VA_START:
-        s->tuned->saved_size = ABI_SAVE_AREA_SIZE;
+        s->tuned->saved_size = s->target->save_area_size;
         break;
     case IR_ARGUMENT_AREA:
         s->tuned->saved_size = MAX(s->tuned->saved_size, instruction->a);

@@ -1,0 +1,82 @@
+// Emission for the tuned generator: machine IR with its registers goes into the stream. It works
+// through the file's quick generator, whose labels are indexed by BlockId here.
+#pragma once
+
+#include "codegen/tuned/tuned.h"
+
+// The comparison of registers, or of a register and a number, that the flags stand for.
+typedef struct {
+    uint32_t opcode; // 0 if there is none
+    uint8_t size;
+    uint8_t first;
+    uint8_t second;  // ANY_REGISTER for the number
+    bool is_partial; // only the flags for zero and the sign are right
+    int32_t number;
+} Flags;
+
+typedef struct Emitter Emitter;
+
+// What a target supplies.
+typedef struct {
+    // Readies the quick generator for the function, and gives the slots and spills their places.
+    void (*begin)(Emitter *e);
+    // Writes what stands at the function's symbol.
+    void (*mark_entry)(Stream *stream, const Dialect *dialect);
+    // Makes the unwind information right for a block that starts with the frame open, or not.
+    void (*frame_state)(Emitter *e, bool has_frame);
+    void (*prologue)(Emitter *e);
+    void (*instruction)(Emitter *e, MirInstruction *instruction);
+    // What follows the last block.
+    void (*end)(Emitter *e);
+    // Copies the wide result that the quick generator has just computed, unless it is there.
+    void (*keep_result)(Quick *quick, IrValue value, int32_t offset);
+    DwarfHome (*find_place)(const CodeGenerator *generator, bool is_spill, uint32_t number);
+} EmissionTarget;
+
+struct Emitter {
+    const EmissionTarget *target;
+    Quick *quick;
+    Stream *stream;
+    TunedFunction *tuned;
+    Mir *mir;
+    BlockId block; // whose code is being written
+    BlockId next;  // in the layout, or NO_BLOCK
+
+    Flags flags;
+    bool are_flags_wanted;
+    bool has_cleared;          // the result of the TUNED_SET that comes next
+    const MirInstruction *end; // of the block
+    Flags *inherited;          // by each block from its only predecessor
+
+    // Offsets in the frame are from where the frame pointer is or would be.
+    RegisterSet saved;    // by the prologue, apart from a frame pointer
+    int32_t depth;        // of the stack pointer, once the frame is open
+    int32_t extension;    // how far the prologue lowers the stack pointer after its pushes
+    int32_t spills;       // the offset of their area
+    int32_t temporaries;  // the depth below which the quick generator's go
+    ObjSymbol smashed;    // made when first needed
+    bool has_frame;       // here
+    bool describes_frame; // the unwind information says so of the stack pointer
+    bool describes_saves; // and of the saved registers
+};
+
+// The offset in the frame of an operand's slot.
+static inline int32_t emit_slot_of(const Emitter *e, const MirOperand *operand) {
+    return e->spills + (int32_t)e->mir->virtuals.items[operand->value].slot;
+}
+
+// Notes that the flags no longer stand for what a register holds.
+static inline void emit_note_write(Emitter *e, unsigned reg) {
+    if (e->flags.first == reg || e->flags.second == reg)
+        e->flags.opcode = 0;
+}
+
+// Writes out a function. The caller has set `target`, and whatever is its own.
+void emit_function(Emitter *e, CodeGenerator *generator, Mir *mir);
+// Jumps to a block unless it comes next.
+void emit_jump(Emitter *e, BlockId block);
+// Returns which successor the block's branch is to go to; the caller then jumps to the other.
+unsigned emit_choose_way(Emitter *e);
+// Has the quick generator, with the registers `scratch`, write a TUNED_DELEGATED.
+void emit_delegated(Emitter *e, MirInstruction *instruction, RegisterSet scratch);
+void emit_search(Emitter *e, MirInstruction *instruction);

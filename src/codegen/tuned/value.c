@@ -1,0 +1,209 @@
+// Values in registers, and the steps to them that their users may fold.
+#include "codegen/tuned/select.h"
+
+// A sum of two registers is made anew by this many accesses of one block.
+enum { MOST_SHARING_A_SUM = 3 };
+
+// As under gcc, the linker copies into a program the data that it takes from a library.
+bool select_is_direct(const Selection *s, const IrInstruction *symbol) {
+    const IrSymbolFacts *facts = ir_symbol_facts(s->ssa->symbols, symbol->a);
+    return symbol->mode || facts->is_direct ||
+           ((s->dialect->pic == PIC_NONE ||
+             (s->dialect->pic != PIC_LIBRARY && s->target->copies_library_data)) &&
+            !facts->is_function && facts->is_not_null);
+}
+
+static bool is_realigned(const Selection *s, const IrInstruction *slot) {
+    return s->ssa->function.slots.items[slot->a].alignment > FRAME_ALIGNMENT;
+}
+
+AnchorKind select_anchor_for(const Selection *s, IrValue value) {
+    const IrInstruction *instruction = &s->code[value];
+    if (instruction->operation == IR_SLOT_ADDRESS && !is_realigned(s, instruction))
+        return ANCHOR_SLOT;
+    if (UNLIKELY(instruction->operation == IR_ARGUMENT_AREA))
+        return instruction->a != 0 ? ANCHOR_SAVED : ANCHOR_INCOMING;
+    return instruction->operation == IR_SYMBOL_ADDRESS && select_is_direct(s, instruction)
+               ? ANCHOR_SYMBOL
+               : ANCHOR_NONE;
+}
+
+// ---- Registers
+
+static Details *define(Selection *s, Virtual result, unsigned opcode, unsigned size) {
+    Details *details = details_of(select_begin(s, opcode, size));
+    select_add_result(s, result, 0);
+    return details;
+}
+
+Virtual select_zeros(Selection *s, Virtual result) {
+    define(s, result, TUNED_VECTOR_ZERO, 0);
+    return result;
+}
+
+Virtual select_number(Selection *s, IrType type, int64_t number) {
+    Virtual result = select_temporary(s, IR_I64);
+    define(s, result, TUNED_NUMBER, 8)->immediate = (int64_t)zero_extended(type, number);
+    select_as_recipe(s);
+    return result;
+}
+
+Operand select_literal(Selection *s, unsigned size, uint64_t low, uint64_t high) {
+    PUSH(s->mir->arena, &s->tuned->literals, (Literal){.size = MAX(size, 4), .bits = {low, high}});
+    return anchored(ANCHOR_LITERAL, s->tuned->literals.count - 1, 0);
+}
+
+IrWide select_constant_bits(const Selection *s, const IrInstruction *constant) {
+    return constant->operation == IR_WIDE_CONSTANT ? s->ssa->function.wides.items[constant->a]
+                                                   : (IrWide){ir_constant_bits(constant), 0};
+}
+
+static Virtual make_fixed(Selection *s, IrValue value) {
+    const IrInstruction *fixed = &s->code[value];
+    if (fixed->operation == IR_CONSTANT && fixed->type <= IR_I64)
+        return select_number(s, fixed->type, ir_constant_bits(fixed));
+    Virtual result = select_temporary(s, fixed->type);
+    AnchorKind kind = select_anchor_for(s, value);
+    if (kind != ANCHOR_NONE) {
+        s->target->take_address(s, result, anchored(kind, fixed->a, 0));
+    } else if (fixed->operation == IR_SLOT_ADDRESS) {
+        // A recipe may not change the flags, as aligning does.
+        PUSH(s->ssa->scratch, &s->realigned, value);
+        return result;
+    } else if (fixed->operation == IR_SYMBOL_ADDRESS) {
+        define(s, result, TUNED_FAR_ADDRESS, 8)->anchor = fixed->a;
+    } else if (fixed->operation == IR_UNDEFINED) {
+        define(s, result, TUNED_NOTHING, 0);
+    } else {
+        s->target->make_constant(s, result, fixed);
+    }
+    select_as_recipe(s);
+    return result;
+}
+
+// A place in a slot or a symbol is as cheap to make again as its start is.
+static Virtual make_first(Selection *s, IrValue value) {
+    const IrInstruction *instruction = &s->code[value];
+    int64_t offset;
+    if (instruction->operation <= IR_SYMBOL_ADDRESS)
+        return make_fixed(s, value);
+    Virtual result = select_temporary(s, instruction->type);
+    s->mir->virtuals.items[result].is_short =
+        instruction->type <= IR_I32 || s->facts[value].bits <= 32;
+    if (instruction->operation == IR_ADD && select_anchor_for(s, instruction->a) != ANCHOR_NONE &&
+        select_is_immediate(s, instruction->b, &offset) && is_near(offset) &&
+        !s->facts[value].feeds_flags) {
+        s->target->take_address(
+            s, result,
+            anchored(select_anchor_for(s, instruction->a), s->code[instruction->a].a, offset));
+        select_as_recipe(s);
+    }
+    return result;
+}
+
+Virtual select_virtual(Selection *s, IrValue value) {
+    if (s->facts[value].reg != NO_VIRTUAL)
+        return s->facts[value].reg;
+    ValueFacts *facts = &s->facts[select_holder(s, value)];
+    if (facts->reg == NO_VIRTUAL)
+        facts->reg = make_first(s, facts - s->facts);
+    return facts->reg;
+}
+
+Virtual select_extended(Selection *s, IrValue value, bool is_signed, unsigned size) {
+    IrType from = select_type(s, value);
+    int64_t number;
+    if (size_of(from) >= size)
+        return select_virtual(s, value);
+    if (ssa_is_constant(s->ssa, value, &number))
+        return select_number(s, size == 8 ? IR_I64 : IR_I32,
+                             is_signed ? number : (int64_t)zero_extended(from, number));
+    if (s->facts[value].order != 0 && s->facts[value].bits + is_signed <= 8 * (int)size_of(from))
+        return select_virtual(s, value);
+    return s->target->extend(s, NO_VIRTUAL, value, is_signed, size);
+}
+
+// ---- What users fold
+
+IrValue select_foldable_load(const Selection *s, IrValue value, unsigned size) {
+    while (is_single_use(s, value, IR_TRUNCATE))
+        value = s->code[value].a;
+    return is_single_use(s, value, IR_LOAD) && s->facts[value].order > s->last_write &&
+                   size_of(select_type(s, value)) >= size
+               ? value
+               : IR_NO_VALUE;
+}
+
+IrValue select_bare_count(const Selection *s, IrValue count, IrType type) {
+    int64_t used = 8 * working_size(type) - 1, mask;
+    for (;; count = s->code[count].a) {
+        const IrInstruction *step = &s->code[count];
+        bool converts = step->operation >= IR_SEXT && step->operation <= IR_TRUNCATE &&
+                        select_type(s, step->a) <= IR_I64 && step->uses == 1;
+        bool is_idle = (step->operation == IR_AND || step->operation == IR_ADD) &&
+                       step->type <= IR_I64 && select_is_immediate(s, step->b, &mask) &&
+                       (mask & used) == (step->operation == IR_AND ? used : 0);
+        if (!converts && !is_idle)
+            return count;
+    }
+}
+
+IrValue select_opposite_count(const Selection *s, IrValue count, unsigned width) {
+    const IrInstruction *step = &s->code[count];
+    int64_t number;
+    if (step->type > IR_I64)
+        return IR_NO_VALUE;
+    if (step->operation == IR_SUB && select_is_immediate(s, step->a, &number) &&
+        number % width == 0)
+        return step->b;
+    return step->operation == IR_NEG ? step->a : IR_NO_VALUE;
+}
+
+// Whether no user wants the sum itself. If one does, folding it would keep its parts alive too.
+static bool only_addresses(const Selection *s, IrValue value) {
+    return s->code[value].uses == 1 || s->code[value].uses == s->facts[value].address_uses;
+}
+
+IrValue select_peel(const Selection *s, IrValue value, unsigned scale, int64_t *offset) {
+    int64_t number;
+    while (s->code[value].operation == IR_ADD &&
+           select_is_immediate(s, s->code[value].b, &number) &&
+           (only_addresses(s, value) || s->code[s->code[value].a].operation <= IR_SYMBOL_ADDRESS) &&
+           is_near(*offset + number * (1 << scale))) {
+        *offset += number * (1 << scale);
+        value = s->code[value].a;
+    }
+    return value;
+}
+
+// What was moved out of a loop stays out.
+bool select_may_split(const Selection *s, IrValue value) {
+    const IrInstruction *sum = &s->code[value];
+    int64_t number;
+    if (sum->operation != IR_ADD || !only_addresses(s, value) ||
+        s->facts[value].reg != NO_VIRTUAL || select_is_immediate(s, sum->b, &number))
+        return false;
+    BlockId block = ssa_block_of(s->ssa, value);
+    if (block == s->block && sum->uses <= MOST_SHARING_A_SUM)
+        return true;
+    if (select_anchor_for(s, sum->a) == ANCHOR_SLOT)
+        return true;
+    return sum->uses <= 2 && ssa_block(s->ssa, block)->loop == ssa_block(s->ssa, s->block)->loop;
+}
+
+IrValue select_after_step(Selection *s, IrValue value, unsigned scale, int64_t *offset) {
+    ValueFacts *facts = &s->facts[value];
+    while (facts->step != IR_NO_VALUE && s->facts[facts->step].order >= s->facts[s->value].order)
+        facts->step = s->facts[facts->step].earlier_step;
+    IrValue step = facts->step;
+    if (step == IR_NO_VALUE || s->facts[step].reg == NO_VIRTUAL ||
+        (facts->reg != NO_VIRTUAL && !s->facts[step].feeds_phi))
+        return value;
+    BlockId block = ssa_block_of(s->ssa, step);
+    int64_t moved = *offset - ir_constant_bits(&s->code[s->code[step].b]) * (1 << scale);
+    if (!is_near(moved) || !ssa_dominates(s->ssa, block, s->block) ||
+        ssa_block(s->ssa, block)->loop != ssa_block(s->ssa, s->block)->loop)
+        return value;
+    *offset = moved;
+    return step;
+}

@@ -1,0 +1,23 @@
+// Emission of tuned code for AArch64.
+#pragma once
+
+#include "codegen/tuned/emit.h"
+#include "target/aarch64/tuned.h"
+
+// The immediate of a TUNED_SEQUENCE is one of these.
+typedef void A64Writer(Emitter *e, MirInstruction *instruction);
+
+// ---- emit_frame.c
+
+// The memory at an offset in the frame.
+A64Memory a64_emit_in_frame(const Emitter *e, int32_t offset);
+
+// ---- emit_instruction.c
+
+void a64_emit_instruction(Emitter *e, MirInstruction *instruction);
+// The details' word with the registers of the operands in their fields.
+uint32_t a64_word_with_registers(const Emitter *e, MirInstruction *instruction);
+// The memory that `details` describes, given its registers or A64_NO_REGISTER. A symbol comes with
+// no base.
+A64Memory a64_emit_anchored(const Emitter *e, const Details *details, unsigned base,
+                            unsigned index);

@@ -1,0 +1,80 @@
+// Instruction selection for AArch64: its rules, and what they build instructions with.
+//
+// A narrow integer is worked on as 32 bits, and the bits above its type are undefined unless the
+// facts say that they are zero.
+#pragma once
+
+#include "codegen/tuned/select.h"
+#include "target/aarch64/tuned.h"
+
+// Stands for register 31 where a Virtual is used, or as a result that is thrown away.
+#define ZERO_VIRTUAL UINT32_MAX
+
+// The operands of an instruction on two integers, and the form of it that takes them.
+typedef struct {
+    uint32_t word;
+    Virtual n;
+    Virtual m; // NO_VIRTUAL if the word has an immediate
+} A64Form;
+
+// ---- select_build.c: adding instructions
+
+// Starts a TUNED_WORD.
+MirInstruction *a64_begin(Selection *s, uint32_t word);
+// Adds a use to the newest instruction, unless it is NO_VIRTUAL.
+void a64_add_use(Selection *s, Virtual value, unsigned field);
+// Gives the newest instruction its memory.
+void a64_add_memory(Selection *s, Operand memory);
+
+// Each of the following is one instruction, and returns `result`. If that is NO_VIRTUAL it is given
+// a new general register. Sources that the word has not are NO_VIRTUAL.
+
+// d = word(n, m)
+Virtual a64_make(Selection *s, Virtual result, uint32_t word, Virtual n, Virtual m);
+// The same for an instruction that reads d too, which holds `old`.
+Virtual a64_update(Selection *s, Virtual result, uint32_t word, Virtual old, Virtual n, Virtual m);
+// An instruction whose word has all that it needs as d.
+void a64_effect(Selection *s, uint32_t word, Virtual n, Virtual m);
+
+// The register of a value, or ZERO_VIRTUAL for the integer zero.
+Virtual a64_or_zero(Selection *s, IrValue value);
+
+// ---- select_memory.c
+
+Rule a64_select_read, a64_select_write, a64_select_prefetch, a64_select_thread_address;
+
+// The memory at `address` + `offset`, for an access of `size` bytes. This may add instructions,
+// which leave the flags alone.
+Operand a64_address(Selection *s, IrValue address, int32_t offset, unsigned size);
+// The memory at `address` with no index, to whose displacement anything may be added.
+Operand a64_block_address(Selection *s, IrValue address);
+Virtual a64_take_address(Selection *s, Virtual result, Operand memory);
+// An integer is extended with zeros. NO_VIRTUAL as the result makes a register for `type`.
+Virtual a64_select_load(Selection *s, Virtual result, IrType type, Operand memory);
+// The source is a register, ZERO_VIRTUAL or the immediate 0.
+void a64_select_store(Selection *s, IrType type, Operand memory, Operand source);
+
+// ---- select_integer.c and select_bits.c
+
+Rule a64_select_sum, a64_select_multiply, a64_select_divide, a64_select_low, a64_select_high;
+Rule a64_select_logic, a64_select_shift, a64_select_negate, a64_select_count_bits,
+    a64_select_swap_bytes, a64_select_extend;
+
+// The best form for `left` and `right` of an add, sub, and, orr or eor, which may set the flags.
+A64Form a64_form(Selection *s, uint32_t opcode, IrType type, IrValue left, IrValue right);
+Virtual a64_add_number(Selection *s, unsigned size, Virtual source, int32_t number);
+Virtual a64_extension(Selection *s, Virtual result, IrValue value, bool is_signed, unsigned size);
+
+// ---- select_float.c
+
+Rule a64_select_float_arithmetic, a64_select_float_unary, a64_select_conversion, a64_select_bitcast;
+
+void a64_make_constant(Selection *s, Virtual result, const IrInstruction *constant);
+
+// ---- select_control.c
+
+Rule a64_select_truth, a64_select_choice, a64_select_branch, a64_select_indirect_jump,
+    a64_select_stop;
+
+// Sets the flags, and returns the condition under which `value` is not zero.
+A64Condition a64_condition(Selection *s, IrValue value);
