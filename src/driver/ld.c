@@ -24,6 +24,7 @@ typedef struct {
     LinkOptions options;
     InputMode mode;
     Vector(InputMode) saved_modes;
+    Vector(Argument) deferred; // those whose meaning depends on the target
     unsigned open_groups;
     bool shows_version;
     bool shows_script;
@@ -51,6 +52,7 @@ typedef enum {
     SPECIAL_COMPRESSION,
     SPECIAL_EMULATION,
     SPECIAL_END_GROUP,
+    SPECIAL_ERRATUM,
     SPECIAL_EXCLUDE_LIBS,
     SPECIAL_FORMAT,
     SPECIAL_HASH_STYLE,
@@ -64,7 +66,6 @@ typedef enum {
     SPECIAL_PAGE_SIZE,
     SPECIAL_POP_STATE,
     SPECIAL_PRINT_MAP,
-    SPECIAL_PROTECTION_REPORT,
     SPECIAL_PUSH_STATE,
     SPECIAL_RUN_PATH,
     SPECIAL_SCRIPT,
@@ -75,6 +76,7 @@ typedef enum {
     SPECIAL_START,
     SPECIAL_START_GROUP,
     SPECIAL_SYSROOT,
+    SPECIAL_TARGET,
     SPECIAL_THREADS,
     SPECIAL_UNRESOLVED,
     SPECIAL_VERBOSE,
@@ -100,17 +102,31 @@ static void print_version(bool in_full) {
         puts("This is the linker of Kiln " KILN_VERSION ", which takes GNU ld's options.");
 }
 
-static void print_help(Arena *arena, const LinkTarget *target) {
+static void describe_row(Buffer *text, const char *name, const char *help) {
+    options_describe(&(OptionTable){&(Option)PLAIN(name, 0, help), 1, false}, text);
+}
+
+static void print_help(Arena *arena) {
     Buffer text = {.arena = arena};
     buffer_text(&text, "Usage: kiln-ld [OPTION...] FILE...\n\n"
                        "Options (a long one may start with one dash or two):\n");
     options_describe(&option_table, &text);
     buffer_text(&text, "\nKeywords for -z:\n");
     options_describe(&keyword_table, &text);
-    for (const PropertyKeyword *row = target->property_keywords; row->name; row++)
-        options_describe(&(OptionTable){&(Option)PLAIN(row->name, 0, row->help), 1, false}, &text);
-    buffer_format(&text, "\nkiln-ld: supported targets: %s\nkiln-ld: supported emulations: %s\n",
-                  target->format, target->emulation);
+    Buffer formats = {.arena = arena}, emulations = {.arena = arena};
+    for (const LinkTarget *const *each = link_targets; *each; each++) {
+        const LinkTarget *target = *each;
+        buffer_format(&text, "\nKeywords for -z on %s:\n", target->name);
+        for (const PropertyKeyword *row = target->property_keywords; row->name; row++)
+            describe_row(&text, row->name, row->help);
+        describe_row(&text, arena_format(arena, "%s=LEVEL", target->report_keyword),
+                     "none, warning or error for objects without the protections");
+        buffer_format(&formats, " %s", target->format);
+        for (size_t i = 0; i < COUNT_OF(target->emulations) && target->emulations[i]; i++)
+            buffer_format(&emulations, " %s", target->emulations[i]);
+    }
+    buffer_format(&text, "\nkiln-ld: supported targets:%s\nkiln-ld: supported emulations:%s\n",
+                  buffer_terminate(&formats), buffer_terminate(&emulations));
     fputs(buffer_terminate(&text), stdout);
 }
 
@@ -174,6 +190,33 @@ static void set_unresolved(LinkOptions *options, const Argument *argument) {
     options->allow_library_undefined = ignored & IN_LIBRARIES ? CHOICE_YES : CHOICE_NO;
 }
 
+// Finds the target that -m, --target or the name of a format stands for.
+static const LinkTarget *named_target(Special special, const Argument *argument) {
+    const char *name = argument->value;
+    for (const LinkTarget *const *each = link_targets; *each; each++) {
+        const LinkTarget *target = *each;
+        const char *const *emulations = target->emulations;
+        if (special == SPECIAL_TARGET
+                ? strncmp(name, target->multiarch, strcspn(target->multiarch, "-") + 1) == 0
+            : special == SPECIAL_EMULATION ? strcmp(name, emulations[0]) == 0 ||
+                                                 (emulations[1] && strcmp(name, emulations[1]) == 0)
+                                           : strcmp(name, target->format) == 0)
+            return target;
+    }
+    refuse_value(argument);
+}
+
+// Returns whether the option's value is "binary". The name of a format chooses its target.
+static bool read_format(LinkOptions *options, const Argument *argument) {
+    if (strcmp(argument->value, "binary") == 0)
+        return true;
+    const LinkTarget *target = named_target(SPECIAL_FORMAT, argument);
+    if (options->target && options->target != target)
+        refuse_value(argument);
+    options->target = target;
+    return false;
+}
+
 static void add_input(Arena *arena, Command *command, InputKind kind, const char *name) {
     PUSH(arena, &command->options.inputs,
          (Input){.kind = kind, .mode = command->mode, .name = name});
@@ -201,7 +244,7 @@ static bool apply_scripting(Arena *arena, Command *command, Special special,
     } else if (special == SPECIAL_ORPHANS) {
         options->orphans = CHOOSE(argument, "place", "warn", "error", "discard");
     } else if (special == SPECIAL_OUTPUT_FORMAT) {
-        options->is_flat = CHOOSE(argument, "binary", options->target->format) == 0;
+        options->is_flat = read_format(options, argument);
         options->names_format = true;
     } else if (special == SPECIAL_SECTION_START) {
         size_t length = strcspn(value, "=");
@@ -227,7 +270,8 @@ static void add_just_symbols(Arena *arena, Command *command, const char *path) {
 
 static void apply(Arena *arena, Command *command, const Argument *argument);
 
-static void apply_keyword(Arena *arena, Command *command, const char *keyword) {
+static void apply_keyword(Arena *arena, Command *command, const Argument *argument) {
+    const char *keyword = argument->value;
     size_t length = strcspn(keyword, "=");
     for (const Option *row = keyword_rows; row < keyword_rows + COUNT_OF(keyword_rows); row++) {
         if (str_equal(str_from(row->name), (Str){keyword, length}) &&
@@ -236,14 +280,52 @@ static void apply_keyword(Arena *arena, Command *command, const char *keyword) {
             return;
         }
     }
-    for (const PropertyKeyword *row = command->options.target->property_keywords; row->name;
-         row++) {
+    PUSH(arena, &command->deferred, *argument);
+}
+
+static void apply_target_keyword(Arena *arena, LinkOptions *options, const char *keyword) {
+    const LinkTarget *target = options->target;
+    size_t length = strcspn(keyword, "=");
+    if (keyword[length] && str_equal(str_from(target->report_keyword), (Str){keyword, length})) {
+        Argument level = {&(Option){.name = target->report_keyword}, keyword + length + 1, keyword};
+        options->missing_protections = CHOOSE(&level, "none", "warning", "error");
+        return;
+    }
+    for (const PropertyKeyword *row = target->property_keywords; row->name; row++) {
         if (strcmp(row->name, keyword) == 0) {
-            PUSH(arena, &command->options.properties, row);
+            PUSH(arena, &options->properties, row);
             return;
         }
     }
-    fail("'-z %s' is not supported", keyword);
+    fail("'-z %s' is not supported for %s", keyword, target->name);
+}
+
+static void add_erratum(LinkOptions *options, const Argument *argument) {
+    const ShortBranches *branches = options->target->short_branches;
+    for (unsigned i = 0; branches && branches->errata[i].name; i++) {
+        if (strcmp(branches->errata[i].name, argument->value) == 0) {
+            options->errata |= 1U << i;
+            return;
+        }
+    }
+    fail("'%s' is not supported for %s", argument->word, options->target->name);
+}
+
+static void settle_target(Arena *arena, Command *command) {
+    LinkOptions *options = &command->options;
+    if (!options->target)
+        options->target = target_of_inputs(arena, options->inputs);
+    if (options->page_size == 0) {
+        options->page_size = options->target->page_size;
+        options->file_page_size = options->target->common_page_size;
+    }
+    for (uint32_t i = 0; i < command->deferred.count; i++) {
+        const Argument *argument = &command->deferred.items[i];
+        if (argument->option->id == SPECIAL(ERRATUM))
+            add_erratum(options, argument);
+        else
+            apply_target_keyword(arena, options, argument->value);
+    }
 }
 
 // The options that act on the list of inputs. Returns false for any other.
@@ -284,14 +366,19 @@ static void apply_special(Arena *arena, Command *command, Special special,
         options->compression = compression_named(argument->value);
         break;
     case SPECIAL_EMULATION:
-        CHOOSE(argument, options->target->emulation);
+    case SPECIAL_TARGET:
+        options->target = named_target(special, argument);
+        break;
+    case SPECIAL_ERRATUM:
+        PUSH(arena, &command->deferred, *argument);
         break;
     case SPECIAL_EXCLUDE_LIBS:
         for (char *rest = arena_string(arena, str_from(argument->value)); rest;)
             PUSH(arena, &options->excluded_archives, strsep(&rest, ",:"));
         break;
     case SPECIAL_FORMAT:
-        command->mode.is_raw = CHOOSE(argument, "binary", "default", options->target->format) == 0;
+        command->mode.is_raw =
+            strcmp(argument->value, "default") != 0 && read_format(options, argument);
         break;
     case SPECIAL_INDIRECT_ACCESS:
         PUSH(arena, &options->properties, &indirect_access);
@@ -306,22 +393,19 @@ static void apply_special(Arena *arena, Command *command, Special special,
         break;
     case SPECIAL_HELP:
         refuse_if_embedded(command, "--help");
-        print_help(arena, options->target);
+        print_help(arena);
         command->is_done = true;
         break;
     case SPECIAL_JUST_SYMBOLS:
         add_just_symbols(arena, command, argument->value);
         break;
     case SPECIAL_KEYWORD:
-        apply_keyword(arena, command, argument->value);
+        apply_keyword(arena, command, argument);
         break;
     case SPECIAL_PAGE_SIZE:
-        options->page_size = number_value(argument, 1, LARGEST_PAGE);
+        options->page_size = options->file_page_size = number_value(argument, 1, LARGEST_PAGE);
         if (!is_power_of_two(options->page_size))
             refuse_value(argument);
-        break;
-    case SPECIAL_PROTECTION_REPORT:
-        options->missing_protections = CHOOSE(argument, "none", "warning", "error");
         break;
     case SPECIAL_RUN_PATH:
         if (stat(argument->value, &status) == 0 && !S_ISDIR(status.st_mode))
@@ -391,9 +475,8 @@ static void apply(Arena *arena, Command *command, const Argument *argument) {
 
 static const char default_output[] = "a.out";
 
-static Command default_command(const LinkTarget *target) {
-    return (Command){.options = {.target = target,
-                                 .output = default_output,
+static Command default_command(void) {
+    return (Command){.options = {.output = default_output,
                                  .check_sections = true,
                                  .warn_writable_code = true,
                                  .init_function = "_init",
@@ -406,7 +489,6 @@ static Command default_command(const LinkTarget *target) {
                                  .copy_relocations = true,
                                  .dynamic_undefined_weak = true,
                                  .warn_executable_stack = true,
-                                 .page_size = target->page_size,
                                  .discard = DISCARD_TEMPORARY}};
 }
 
@@ -464,7 +546,7 @@ static int run_link(Arena *arena, const LinkOptions *options) {
 // The options have no inputs if the arguments only ask for information.
 static LinkOptions read_command(Arena *arena, StringList arguments, const MemoryInput *inputs,
                                 size_t count, bool is_embedded) {
-    Command command = default_command(&link_target_x86_64);
+    Command command = default_command();
     command.is_embedded = is_embedded;
     OptionReader reader = {.table = &option_table, .words = arguments};
     for (Argument argument; !command.is_done && options_next(&reader, &argument);) {
@@ -480,6 +562,7 @@ static LinkOptions read_command(Arena *arena, StringList arguments, const Memory
     }
     if (command.is_done)
         return (LinkOptions){0};
+    settle_target(arena, &command);
     if (command.options.map_file && strcmp(command.options.map_file, "-") == 0)
         refuse_if_embedded(&command, "--print-map");
     if (command.shows_version) {

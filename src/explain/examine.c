@@ -27,7 +27,7 @@ const char *show_instruction(Arena *arena, const DecodedInstruction *instruction
 }
 
 static const RelocationType *type_of(const Elf64_Rela *relocation) {
-    const LinkTarget *target = &link_target_x86_64;
+    const LinkTarget *target = link_targets[0];
     uint32_t number = ELF64_R_TYPE(relocation->r_info);
     return &target->relocation_types[number < target->relocation_type_count ? number : 0];
 }

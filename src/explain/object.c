@@ -97,7 +97,8 @@ static void tell_relocations(Explanation *explanation, const ExaminedObject *obj
             Patch patch = patch_of(object, i, relocation);
             const char *symbol = object->symbols.items[ELF64_R_SYM(relocation->r_info)].name;
             ADD_ROW(explanation, &table, line_of_place(object, i, relocation->r_offset),
-                    name_of_place(object, i, relocation->r_offset), patch.type->name,
+                    name_of_place(object, i, relocation->r_offset),
+                    link_targets[0]->relocation_name(ELF64_R_TYPE(relocation->r_info)),
                     show_offset(arena, symbol, relocation->r_addend),
                     show_patch(arena, section->bytes.text, patch, relocation));
         }

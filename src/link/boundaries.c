@@ -20,7 +20,6 @@ static const struct {
     uint8_t visibility;
     Condition condition;
 } boundaries[] = {
-    {"_GLOBAL_OFFSET_TABLE_", ".got.plt", EDGE_START, STV_HIDDEN, WHEN_ALWAYS},
     {"_DYNAMIC", ".dynamic", EDGE_START, STV_HIDDEN, WHEN_DYNAMIC},
     {"__GNU_EH_FRAME_HDR", ".eh_frame_hdr", EDGE_START, STV_HIDDEN, WHEN_ALWAYS},
     {"__preinit_array_start", ".preinit_array", EDGE_START, STV_HIDDEN, WHEN_ALWAYS},
@@ -73,11 +72,17 @@ static void provide_start_and_stop(Link *link, Section *section) {
     }
 }
 
+static const char *got_base_name(const Link *link) {
+    return link->target->got_starts_at_entries ? ".got" : ".got.plt";
+}
+
 void define_boundaries(Link *link) {
     Condition barred = link->is_dynamic ? WHEN_NOT_DYNAMIC : WHEN_DYNAMIC;
     // Tools look for this one in a program's symbol table, whether or not it is used.
     if (!link->is_shared && !link->has_script_layout)
         intern_symbol(link, "_end");
+    provide(link, find_symbol(link, STR("_GLOBAL_OFFSET_TABLE_")), got_base_name(link), EDGE_START,
+            STV_HIDDEN);
     for (size_t i = 0; i < COUNT_OF(boundaries); i++) {
         if (boundaries[i].condition != barred)
             provide(link, find_symbol(link, str_from(boundaries[i].name)), boundaries[i].section,
@@ -147,7 +152,7 @@ static void settle(const Link *link, const Boundary *boundary) {
 static void settle_among_members(const Link *link, const Boundary *boundary) {
     Section *anchor = boundary->symbol->section;
     const char *name = boundary->section_name;
-    if (map_get(&link->outputs_by_name, str_from(name)) && strcmp(name, ".got.plt") != 0)
+    if (map_get(&link->outputs_by_name, str_from(name)) && strcmp(name, got_base_name(link)) != 0)
         return;
     bool is_found = false;
     for (uint32_t i = 0; i < link->outputs.count; i++) {

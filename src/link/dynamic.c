@@ -74,6 +74,18 @@ static void add_flags(const Link *link, Entries *entries) {
         add(entries, DT_FLAGS_1, more_flags);
 }
 
+static void add_plt_tags(const Link *link, Entries *entries) {
+    const LinkTarget *target = link->target;
+    for (size_t i = 0; i < COUNT_OF(link->plt_form->tags) && link->plt_form->tags[i] != 0; i++)
+        add(entries, link->plt_form->tags[i], 0);
+    for (uint32_t i = 0; target->eager_mark != 0 && i < link->plt_symbols.count; i++) {
+        if (link->plt_symbols.items[i]->marks << MARKS_SHIFT & target->eager_mark) {
+            add(entries, target->eager_tag, 0);
+            return;
+        }
+    }
+}
+
 static void add_tables(const Link *link, Entries *entries) {
     const Tables *tables = &link->tables;
     add_table(entries, tables->sysv_hash, DT_HASH, DT_NULL);
@@ -83,8 +95,10 @@ static void add_tables(const Link *link, Entries *entries) {
     add(entries, DT_SYMENT, sizeof(Elf64_Sym));
     add_table(entries, tables->plt_got, DT_PLTGOT, DT_NULL);
     add_table(entries, tables->plt_relocations, DT_JMPREL, DT_PLTRELSZ);
-    if (tables->plt_relocations)
+    if (tables->plt_relocations) {
         add(entries, DT_PLTREL, DT_RELA);
+        add_plt_tags(link, entries);
+    }
     add_table(entries, tables->dynamic_relocations, DT_RELA, DT_RELASZ);
     if (tables->dynamic_relocations)
         add(entries, DT_RELAENT, sizeof(Elf64_Rela));

@@ -5,6 +5,7 @@
 
 // The dynamic section's address, and two words for the dynamic linker's use.
 enum { RESERVED_PLT_SLOTS = 3, PROGRAM_MODULE = 1 };
+enum { PLT_ALIGNMENT = 16 };
 
 Slots *symbol_slots(Link *link, Symbol *symbol) {
     if (!symbol->slots)
@@ -64,14 +65,19 @@ static void allocate_words(Link *link, Symbol *symbol) {
 
 // A function whose address is in the GOT anyway is called through that word, unless the word will
 // hold the address of the PLT entry itself.
-static bool is_bound_on_loading(const Symbol *symbol) {
-    return symbol->needs & NEEDS_GOT && !symbol_lives_in_plt(symbol);
+static bool is_bound_on_loading(const Link *link, const Symbol *symbol) {
+    return symbol->needs & NEEDS_GOT && link->plt_form->write_jump && !symbol_lives_in_plt(symbol);
 }
 
 static void add_plt_entry(Link *link, Symbol *symbol) {
-    SymbolList *list = is_bound_on_loading(symbol) ? &link->bound_plt_symbols : &link->plt_symbols;
+    SymbolList *list =
+        is_bound_on_loading(link, symbol) ? &link->bound_plt_symbols : &link->plt_symbols;
     symbol->slots->plt = list->count;
     PUSH(link->arena, list, symbol);
+}
+
+static bool is_got_named(const Link *link) {
+    return link->is_dynamic || find_symbol(link, STR("_GLOBAL_OFFSET_TABLE_"));
 }
 
 // Indirect functions come last, so that what their resolvers call has been bound.
@@ -84,25 +90,23 @@ static void make_plt(Link *link, SymbolList symbols) {
         if (!symbols.items[i]->is_preemptible)
             add_plt_entry(link, symbols.items[i]);
     }
-    const LinkTarget *target = link->target;
+    const PltForm *form = link->plt_form;
     Tables *tables = &link->tables;
     if (link->bound_plt_symbols.count != 0)
-        tables->bound_plt = make_section(
-            link, ".plt.got", SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, target->plt_entry_size,
-            (uint64_t)link->bound_plt_symbols.count * target->plt_entry_size);
+        tables->bound_plt =
+            make_section(link, ".plt.got", SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, PLT_ALIGNMENT,
+                         (uint64_t)link->bound_plt_symbols.count * form->entry_size);
     uint64_t count = link->plt_symbols.count;
-    bool is_used =
-        count != 0 || link->is_dynamic || find_symbol(link, STR("_GLOBAL_OFFSET_TABLE_"));
+    bool is_used = count != 0 || is_got_named(link);
     tables->plt_got = make_section(link, ".got.plt", SHT_PROGBITS, SHF_ALLOC | SHF_WRITE, WORD,
                                    is_used ? (RESERVED_PLT_SLOTS + count) * WORD : 0);
     if (count == 0)
         return;
-    tables->plt =
-        make_section(link, ".plt", SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, target->plt_entry_size,
-                     target->plt_header_size + count * target->plt_entry_size);
-    if (link->has_marked_plt)
+    tables->plt = make_section(link, ".plt", SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, PLT_ALIGNMENT,
+                               form->header_size + count * form->entry_size);
+    if (form->is_split)
         tables->marked_plt = make_section(link, ".plt.sec", SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR,
-                                          target->plt_entry_size, count * target->plt_entry_size);
+                                          PLT_ALIGNMENT, count * form->entry_size);
     tables->plt_relocations = make_dynamic_table(link, ".rela.plt", SHT_RELA, sizeof(Elf64_Rela),
                                                  NULL, count * sizeof(Elf64_Rela));
     tables->plt_relocations->output->described = tables->plt_got->output;
@@ -128,9 +132,12 @@ static void make_relocation_table(Link *link) {
 
 void allocate_slots(Link *link) {
     link->tables.got = make_section(link, ".got", SHT_PROGBITS, SHF_ALLOC | SHF_WRITE, WORD, 0);
+    bool is_base = link->target->got_starts_at_entries;
+    if (is_base && is_got_named(link))
+        extend_section(link->tables.got, WORD, WORD); // for the dynamic section's address
     if (link->needs_tls_module) {
-        link->tls_module = add_word(link, NULL, DYNAMIC_TLS_MODULE, true);
-        extend_section(link->tables.got, WORD, WORD);
+        link->tls_module = add_word(link, NULL, DYNAMIC_TLS_MODULE, link->is_shared);
+        add_word(link, NULL, DYNAMIC_MODULE_OFFSET, false);
     }
     SymbolList called = {0};
     SymbolList copied = {0};
@@ -148,15 +155,16 @@ void allocate_slots(Link *link) {
     }
     make_copies(link, copied);
     make_plt(link, called);
+    link->got_base = is_base ? link->tables.got : link->tables.plt_got;
     make_relocation_table(link);
 }
 
 uint64_t plt_address(const Link *link, const Symbol *symbol) {
     const Tables *tables = &link->tables;
-    uint64_t first = is_bound_on_loading(symbol) ? tables->bound_plt->address
-                     : tables->marked_plt        ? tables->marked_plt->address
-                                          : tables->plt->address + link->target->plt_header_size;
-    return first + (uint64_t)symbol->slots->plt * link->target->plt_entry_size;
+    uint64_t first = is_bound_on_loading(link, symbol) ? tables->bound_plt->address
+                     : tables->marked_plt              ? tables->marked_plt->address
+                                          : tables->plt->address + link->plt_form->header_size;
+    return first + (uint64_t)symbol->slots->plt * link->plt_form->entry_size;
 }
 
 // What is known of a relocation's value if its symbol is the output's own.
@@ -170,6 +178,8 @@ static uint64_t own_value(const Link *link, const DynamicRelocation *relocation)
     case DYNAMIC_TLS_MODULE:
         return link->is_shared ? 0 : PROGRAM_MODULE;
     default:
+        if (!symbol) // where offsets in the module count from
+            return link->is_shared ? 0 : link->thread_pointer - link->tls_start;
         return symbol->value + (uint64_t)relocation->addend -
                (relocation->kind == DYNAMIC_THREAD_OFFSET && !link->is_shared ? link->thread_pointer
                                                                               : link->tls_start);
@@ -202,10 +212,10 @@ void write_dynamic_relocations(Link *link, const DynamicRelocations *relocations
 
 static void write_plt(Link *link, uint64_t *slots) {
     const Tables *tables = &link->tables;
-    const LinkTarget *target = link->target;
+    const PltForm *form = link->plt_form;
     char *plt = section_image(link, tables->plt);
     Elf64_Rela *relocations = (Elf64_Rela *)section_image(link, tables->plt_relocations);
-    target->write_plt_header(plt, tables->plt->address, tables->plt_got->address);
+    form->write_header(plt, tables->plt->address, tables->plt_got->address);
     for (uint32_t i = 0; i < link->plt_symbols.count; i++) {
         const Symbol *symbol = link->plt_symbols.items[i];
         uint64_t entry = plt_address(link, symbol);
@@ -213,17 +223,14 @@ static void write_plt(Link *link, uint64_t *slots) {
                                   symbol, 0,
                                   symbol->is_preemptible ? DYNAMIC_PLT_ENTRY : DYNAMIC_INDIRECT};
         relocations[i] = encode(link, &slot);
-        uint64_t offset = (uint64_t)i * target->plt_entry_size;
-        uint64_t stub = target->plt_header_size + offset;
-        if (!tables->marked_plt) {
-            slots[RESERVED_PLT_SLOTS + i] = target->write_plt_entry(
-                plt + stub, entry, relocations[i].r_offset, tables->plt->address, i);
-            continue;
-        }
-        slots[RESERVED_PLT_SLOTS + i] = tables->plt->address + stub;
-        target->write_plt_stub(plt + stub, tables->plt->address + stub, tables->plt->address, i);
-        target->write_plt_jump(section_image(link, tables->marked_plt) + offset, entry,
-                               relocations[i].r_offset);
+        uint64_t offset = (uint64_t)i * form->entry_size;
+        uint64_t stub = form->header_size + offset;
+        slots[RESERVED_PLT_SLOTS + i] =
+            form->write_entry(plt + stub, tables->plt->address + stub, relocations[i].r_offset,
+                              tables->plt->address, i);
+        if (form->is_split)
+            form->write_jump(section_image(link, tables->marked_plt) + offset, entry,
+                             relocations[i].r_offset);
     }
 }
 
@@ -232,8 +239,8 @@ static void write_bound_plt(Link *link) {
     for (uint32_t i = 0; i < link->bound_plt_symbols.count; i++) {
         const Symbol *symbol = link->bound_plt_symbols.items[i];
         uint64_t entry = plt_address(link, symbol);
-        link->target->write_plt_jump(section_image(link, plt) + (entry - plt->address), entry,
-                                     link->tables.got->address + symbol->slots->got);
+        link->plt_form->write_jump(section_image(link, plt) + (entry - plt->address), entry,
+                                   link->tables.got->address + symbol->slots->got);
     }
 }
 
@@ -243,8 +250,8 @@ void write_got_and_plt(Link *link) {
         *(uint64_t *)(section_image(link, word->section) + word->offset) = own_value(link, word);
     }
     uint64_t *slots = (uint64_t *)section_image(link, link->tables.plt_got);
-    if (link->tables.plt_got->size != 0)
-        slots[0] = link->tables.dynamic ? link->tables.dynamic->address : 0;
+    if (link->tables.dynamic)
+        *(uint64_t *)section_image(link, link->got_base) = link->tables.dynamic->address;
     if (link->tables.plt)
         write_plt(link, slots);
     write_bound_plt(link);

@@ -15,6 +15,64 @@ static bool is_for_target(const Link *link, Str image) {
            ((const ElfHeader *)image.text)->e_machine == link->target->machine;
 }
 
+// Returns the target whose format a script names in OUTPUT_FORMAT, or NULL.
+static const LinkTarget *target_of_script(Str text) {
+    const char *command = memmem(text.text, text.length, "OUTPUT_FORMAT", strlen("OUTPUT_FORMAT"));
+    const char *end =
+        command ? memchr(command, ')', (size_t)(text.text + text.length - command)) : NULL;
+    for (const LinkTarget *const *target = link_targets; end && *target; target++) {
+        if (memmem(command, (size_t)(end - command), (*target)->format, strlen((*target)->format)))
+            return *target;
+    }
+    return NULL;
+}
+
+// Returns the object that speaks for a file: itself, or an archive's first member.
+static Str sample_object(Arena *arena, const char *path, Str image) {
+    if (!archive_has_magic(image))
+        return image;
+    Archive archive = archive_open(path, image);
+    if (archive.first_member >= image.length)
+        return STR("");
+    ArchiveMember member = archive_member(&archive, archive.first_member);
+    File file = {.contents = STR("")};
+    if (member.contents.text)
+        return member.contents;
+    file_map(arena->heap, archive_member_path(arena, path, member.name), &file);
+    return file.contents;
+}
+
+// A pipe can be read only once.
+static bool is_regular_file(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+static bool is_foreign(const Link *link, Arena *arena, const char *path, Str image) {
+    Str sample = sample_object(arena, path, image);
+    if (elf_has_magic(sample))
+        return !is_for_target(link, sample);
+    const LinkTarget *named = sample.text == image.text ? target_of_script(image) : NULL;
+    return named && named != link->target;
+}
+
+const LinkTarget *target_of_inputs(Arena *arena, InputList inputs) {
+    for (const Input *input = inputs.items; input < inputs.items + inputs.count; input++) {
+        File file = {.contents = input->image};
+        if ((input->kind != INPUT_FILE && input->kind != INPUT_SCRIPT) || input->mode.is_raw ||
+            (!input->image.text &&
+             (!is_regular_file(input->name) || !file_map(arena->heap, input->name, &file))))
+            continue;
+        Str sample = sample_object(arena, input->name, file.contents);
+        const LinkTarget *target =
+            elf_is_readable(sample) ? link_target_for(((const ElfHeader *)sample.text)->e_machine)
+                                    : target_of_script(sample);
+        if (target)
+            return target;
+    }
+    return link_targets[0];
+}
+
 // Joins up to four strings; printf would cost a small link more than the opening of the file.
 static const char *join(Arena *arena, const char *a, const char *b, const char *c, const char *d) {
     char *text = arena_allocate(arena, strlen(a) + strlen(b) + strlen(c) + strlen(d) + 1);
@@ -32,6 +90,7 @@ void add_default_folders(const Link *link, StringList *folders) {
         PUSH(arena, folders, join(arena, sysroot, roots[i], "64", ""));
     for (size_t i = 0; i < COUNT_OF(roots); i++)
         PUSH(arena, folders, join(arena, sysroot, roots[i], "", ""));
+    PUSH(arena, folders, join(arena, sysroot, "/usr/", link->target->multiarch, "/lib"));
 }
 
 static InputFile *new_file(Arena *arena, const char *path, File contents) {
@@ -48,7 +107,7 @@ InputFile *open_candidate(const Link *link, Arena *arena, const char *path) {
             fail("cannot read '%s': %s", path, strerror(errno));
         return NULL;
     }
-    if (elf_has_magic(file.contents) && !is_for_target(link, file.contents))
+    if (is_foreign(link, arena, path, file.contents))
         return NULL;
     return new_file(arena, path, file);
 }

@@ -66,8 +66,8 @@ static Elf64_Phdr segment_at(uint32_t type, uint32_t flags, uint64_t address, ui
 
 static void start_load(Layout *layout, uint32_t flags) {
     uint64_t page = layout->link->options->page_size;
-    layout->address = align_up(layout->address, page);
-    layout->offset = align_up(layout->offset, page);
+    layout->offset = align_up(layout->offset, layout->link->options->file_page_size);
+    layout->address = align_up(layout->address, page) + layout->offset % page;
     PUSH(layout->link->arena, &layout->segments.loads,
          segment_at(PT_LOAD, flags, layout->address, layout->offset, page));
 }
@@ -295,14 +295,19 @@ static void lay_out_by_rules(Link *link) {
     list_segments(link, &segments);
     settle_boundaries(link);
     if (link->script)
-        evaluate_script(link);
+        settle_script(link);
 }
 
 void assign_addresses(Link *link) {
     link->stack_flags = PF_R | PF_W | (needs_executable_stack(link) ? PF_X : 0);
-    if (link->has_script_layout)
+    if (link->has_script_layout) {
         lay_out_by_script(link);
-    else
-        lay_out_by_rules(link);
+    } else {
+        do
+            lay_out_by_rules(link);
+        while (grow_islands(link));
+        if (link->script)
+            evaluate_script(link);
+    }
     settle_symbols(link);
 }

@@ -26,6 +26,7 @@ void bind_to_library(Symbol *symbol, Library *library, uint32_t index) {
     uint8_t type = ELF64_ST_TYPE(record->st_info);
     symbol->kind = SYMBOL_SHARED;
     symbol->library = library;
+    symbol->marks |= record->st_other >> MARKS_SHIFT;
     symbol->value = record->st_value;
     symbol->size = record->st_size;
     symbol->type = type == STT_GNU_IFUNC ? STT_FUNC : type;

@@ -161,6 +161,7 @@ void link_run(Arena *arena, const LinkOptions *options, Diagnostics *diag, Buffe
         lay_out_program(link);
     fill_kept_relocations(link);
     stop_on_errors(link);
+    fill_islands(link);
     write_map_file(link);
     write_dependency_file(link);
     write_output(link);

@@ -126,6 +126,8 @@ typedef struct {
     bool warn_executable_stack;
     uint64_t stack_size;
     uint64_t page_size;
+    uint64_t file_page_size; // no larger; segments start at multiples of it in the file
+    unsigned errata;         // a bit for each of the target's that is to be avoided
     Strip strip;
     Discard discard;
     Compression compression;
@@ -139,7 +141,6 @@ typedef struct {
 
     Vector(const PropertyKeyword *) properties; // claimed, whatever the inputs say
     Report missing_protections;
-    bool marked_plt;
 
     bool has_scripts;  // among the inputs
     bool names_output; // which a script then cannot
@@ -169,6 +170,9 @@ static inline bool options_shape_layout(const LinkOptions *options) {
            options->paging != PAGING_DEMAND || options->is_flat ||
            (options->joins_code && !options->relocatable) || options->orphans != ORPHANS_PLACE;
 }
+
+// Returns the target of the first file that tells one, or else the default.
+const LinkTarget *target_of_inputs(Arena *arena, InputList inputs);
 
 // Returns a linker script that gives the linker's own layout.
 const char *built_in_script(Arena *arena, const LinkOptions *options);

@@ -20,6 +20,7 @@ typedef struct Script Script;
 typedef struct ArchiveSearch ArchiveSearch;
 typedef struct Inquiry Inquiry;
 typedef struct Errands Errands;
+typedef struct Islands Islands;
 
 enum { WORD = 8 };      // the size of an address
 enum { LOOKAHEAD = 8 }; // how many turns of a loop a prefetch is given
@@ -75,6 +76,7 @@ typedef struct {
     uint8_t visibility : 2;
     bool is_large : 1;      // a common symbol that belongs among the large data
     bool is_discarded : 1;  // with its section; known once sections are placed
+    uint8_t marks : 4;      // the high half of st_other, which is the processor's
     uint8_t needs;          // set by many threads
     bool is_referenced : 1; // by an object or an option
     bool is_required : 1;   // the same, and not weakly
@@ -87,6 +89,8 @@ typedef struct {
 } Symbol;
 
 static_assert(sizeof(Symbol) == 64, "a symbol fills one cache line");
+
+enum { MARKS_SHIFT = 4 };
 
 typedef Vector(Symbol *) SymbolList;
 
@@ -131,6 +135,14 @@ struct Section {
 };
 
 typedef Vector(Section *) SectionList;
+
+// A section that joins an output section after the members have been put in order.
+typedef struct {
+    Section *section, *beside;
+    bool comes_first;
+} Neighbour;
+
+typedef Vector(Neighbour) Neighbours;
 
 struct OutputSection {
     const char *name;
@@ -378,11 +390,15 @@ typedef struct {
     uint32_t tls_module; // the offset of its entries in the GOT
     uint32_t frame_count;
     uint32_t section_symbol_count;
-    bool has_marked_plt;
+    const Section *got_base; // the table that _GLOBAL_OFFSET_TABLE_ names
+    const PltForm *plt_form;
+    uint32_t protections; // that the output claims
+    bool has_absolute_calls;
     bool needs_tls_module, has_static_tls, has_text_relocations, has_gnu_symbols;
 
     // Output
     Vector(Pool *) pools;
+    Islands *islands;    // NULL if the target has no need of them
     SectionList reached; // for --gc-sections: live ones, shared among threads to be followed
     Map outputs_by_name;
     OutputSection *outputs_by_rule[64];

@@ -9,10 +9,13 @@ enum { LARGEST_ALIGNMENT = 1 << 30 };
 ElfFile open_for_link(const Link *link, const char *name, Str image) {
     if (str_starts_with(image, STR("BC\xc0\xde")))
         fail("%s: holds only LTO code, which is not supported; compile it without -flto", name);
-    if (elf_has_magic(image) && image.length >= sizeof(ElfHeader) &&
-        (!elf_is_readable(image) ||
-         ((const ElfHeader *)image.text)->e_machine != link->target->machine))
-        fail("%s: incompatible with 64-bit %s output", name, link->target->name);
+    if (elf_has_magic(image) && image.length >= sizeof(ElfHeader)) {
+        uint16_t machine = elf_is_readable(image) ? ((const ElfHeader *)image.text)->e_machine : 0;
+        if (machine != link->target->machine)
+            fail("%s: incompatible with 64-bit %s output%s%s", name, link->target->name,
+                 link_target_for(machine) ? "; it is for " : "",
+                 link_target_for(machine) ? link_target_for(machine)->name : "");
+    }
     return elf_open(name, image);
 }
 
@@ -208,5 +211,7 @@ void read_local_symbols(Object *object, Arena *arena) {
             .type = ELF64_ST_TYPE(symbol->st_info),
             .binding = STB_LOCAL,
         };
+        if (UNLIKELY(symbol->st_other != 0))
+            object->locals[i].marks = symbol->st_other >> MARKS_SHIFT;
     }
 }

@@ -301,6 +301,15 @@ void assign_addresses(Link *link);
 void number_sections(Link *link);
 void settle_symbols(Link *link);
 
+// islands.c
+
+// Makes room for the code that the present addresses call for. If it returns true, they have moved.
+bool grow_islands(Link *link);
+// Returns the address of a thunk to `symbol` plus `addend` that `place` can reach, or 0.
+uint64_t thunk_address(const Link *link, const Symbol *symbol, int64_t addend, uint64_t place);
+// Writes that code, once symbols have their addresses and no pass needs the relocations.
+void fill_islands(Link *link);
+
 // relocate.c
 
 // Returns the address that references to `symbol` plus `addend` stand for.

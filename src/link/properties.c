@@ -112,6 +112,9 @@ static void report_protections(Link *link, const Object *object, Properties *own
 static Properties combine_objects(Link *link) {
     Properties all = {0};
     Properties own = {0};
+    bool is_checked = link->options->missing_protections != REPORT_NOTHING;
+    for (uint32_t i = 0; i < link->options->properties.count; i++)
+        is_checked |= link->options->properties.items[i]->is_checked;
     for (uint32_t i = 0; i < link->objects.count; i++) {
         own.count = 0;
         read_notes(link, link->objects.items[i], &own);
@@ -126,7 +129,7 @@ static Properties combine_objects(Link *link) {
             else
                 property->value |= offer->value;
         }
-        if (link->options->missing_protections != REPORT_NOTHING)
+        if (is_checked)
             report_protections(link, link->objects.items[i], &own);
     }
     uint32_t count = 0;
@@ -149,11 +152,19 @@ static int compare_types(const void *left, const void *right) {
 void merge_properties(Link *link) {
     const LinkOptions *options = link->options;
     Properties all = combine_objects(link);
+    unsigned hardening = 0;
     for (uint32_t i = 0; i < options->properties.count; i++) {
         const PropertyKeyword *keyword = options->properties.items[i];
-        find_property(link, &all, keyword->type, 4)->value |= keyword->bits;
+        hardening |= keyword->plt;
+        if (keyword->bits != 0)
+            find_property(link, &all, keyword->type, 4)->value |= keyword->bits;
     }
-    link->has_marked_plt = options->marked_plt;
+    for (uint32_t i = 0; i < all.count; i++) {
+        if (all.items[i].type == link->target->protections_property)
+            link->protections = (uint32_t)all.items[i].value;
+    }
+    hardening |= link->protections & link->target->branch_protection ? PLT_MARKED : 0;
+    link->plt_form = link->target->plt_forms[hardening];
     if (all.count == 0)
         return;
     qsort(all.items, all.count, sizeof(Property), compare_types);
@@ -162,8 +173,6 @@ void merge_properties(Link *link) {
         buffer_append(&bytes, &(PropertyHeader){property->type, property->size},
                       sizeof(PropertyHeader));
         buffer_append(&bytes, &property->value, align_up(property->size, WORD));
-        if (property->type == link->target->protections_property)
-            link->has_marked_plt |= property->value & link->target->branch_protection;
     }
     link->tables.properties = make_note(link, NOTE_GNU_PROPERTY_SECTION_NAME,
                                         NT_GNU_PROPERTY_TYPE_0, WORD, buffer_contents(&bytes));

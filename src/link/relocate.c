@@ -6,7 +6,8 @@
 void fail_bad_relocation(const Link *link, const Section *section,
                          const ElfRelocation *relocation) {
     uint32_t number = ELF64_R_TYPE(relocation->r_info);
-    if (number < link->target->relocation_type_count && link->target->relocation_types[number].name)
+    if (number < link->target->relocation_type_count &&
+        link->target->relocation_types[number].subject != SUBJECT_UNSUPPORTED)
         elf_fail_damaged(&section->object->file, "a relocation lies outside its section");
     fail("%s: relocation type %u in section '%s' is not supported", section->object->file.name,
          number, section->name);
@@ -15,8 +16,7 @@ void fail_bad_relocation(const Link *link, const Section *section,
 static _Noreturn COLD void fail_out_of_range(const Link *link, Arena *arena, const Section *section,
                                              const ElfRelocation *relocation, uint64_t value) {
     fail("%s: relocation truncated to fit: %s against '%s' cannot hold %#" PRIx64,
-         describe_place(arena, section, relocation->r_offset),
-         relocation_type(link, section, relocation)->name,
+         describe_place(arena, section, relocation->r_offset), relocation_name(link, relocation),
          describe_symbol(relocation_symbol(section->object, relocation)), value);
 }
 
@@ -36,7 +36,7 @@ uint64_t target_address(const Link *link, const Symbol *symbol, int64_t addend) 
 static inline bool fits(const RelocationType *type, uint64_t value) {
     if (type->range == RANGE_ANY)
         return true;
-    uint64_t half = (uint64_t)1 << (8 * type->size - 1);
+    uint64_t half = (uint64_t)1 << (type->bits - 1);
     if (type->range == RANGE_UNSIGNED)
         return value < 2 * half;
     return value + half < (type->range == RANGE_SIGNED ? 2 : 3) * half;
@@ -64,7 +64,7 @@ static inline uint64_t evaluate(const Link *link, Subject subject, const Symbol 
     case SUBJECT_SIZE:
         return symbol->size + (uint64_t)addend;
     case SUBJECT_GOT:
-        return link->tables.plt_got->address + (uint64_t)addend;
+        return link->got_base->address + (uint64_t)addend;
     case SUBJECT_GOT_ENTRY:
         return in_got + symbol->slots->got;
     case SUBJECT_TLS_GENERAL:
@@ -79,27 +79,90 @@ static inline uint64_t evaluate(const Link *link, Subject subject, const Symbol 
         return defined_address(symbol, addend) -
                (link->is_shared ? link->tls_start : link->thread_pointer);
     case SUBJECT_THREAD_OFFSET:
-        return defined_address(symbol, addend) - link->thread_pointer;
+        return symbol->kind != SYMBOL_DEFINED
+                   ? (uint64_t)addend
+                   : defined_address(symbol, addend) - link->thread_pointer;
     default:
         return 0;
     }
 }
 
+static inline uint64_t less_origin(const Link *link, const RelocationType *type, uint64_t value,
+                                   uint64_t place) {
+    if (LIKELY(type->origin <= ORIGIN_PLACE))
+        return type->origin == ORIGIN_PLACE ? value - place : value;
+    if (type->origin == ORIGIN_GOT)
+        return value - link->got_base->address;
+    uint64_t inside = type->origin == ORIGIN_PLACE_PAGE ? place
+                      : type->origin == ORIGIN_GOT_PAGE ? link->got_base->address
+                                                        : value;
+    return value - (inside & -(uint64_t)RELOCATION_PAGE);
+}
+
+// Returns what an instruction holds in place of a value that is out of its range: the way to a
+// thunk, or for a weak symbol that nothing defines, its own place.
+static COLD uint64_t value_in_reach(const Link *link, Arena *arena, const Section *section,
+                                    const ElfRelocation *relocation, uint64_t value) {
+    const RelocationType *type = relocation_type(link, section, relocation);
+    const Symbol *symbol = relocation_symbol(section->object, relocation);
+    uint64_t place = section->address + relocation->r_offset;
+    if (link->islands && type->form == link->target->short_branches->form) {
+        uint64_t thunk = thunk_address(link, symbol, relocation->r_addend, place);
+        if (thunk != 0)
+            return thunk - place;
+    }
+    if (type->subject != SUBJECT_SYMBOL || symbol->kind != SYMBOL_UNDEFINED ||
+        type->origin == ORIGIN_ZERO)
+        fail_out_of_range(link, arena, section, relocation, value);
+    return 0;
+}
+
+// A branch to a function that nothing defines goes on to the next instruction.
+static void fill_instruction(const Link *link, Arena *arena, const Section *section,
+                             const ElfRelocation *relocation, const RelocationType *type,
+                             char *field, uint64_t value) {
+    if (type->subject == SUBJECT_CALL) {
+        const Symbol *symbol = relocation_symbol(section->object, relocation);
+        if (symbol->kind == SYMBOL_UNDEFINED && !(symbol->needs & NEEDS_PLT))
+            value = type->size;
+    }
+    if (UNLIKELY(!fits(type, value)))
+        value = value_in_reach(link, arena, section, relocation, value);
+    if (UNLIKELY(!link->target->fill_instruction(field, type, value)))
+        fail("%s: relocation %s against '%s' needs an address that is a multiple of %u",
+             describe_place(arena, section, relocation->r_offset),
+             relocation_name(link, relocation),
+             describe_symbol(relocation_symbol(section->object, relocation)), 1U << type->shift);
+}
+
+// `type` is not the relocation's own if the code has been rewritten.
+static inline void fill_field(const Link *link, Arena *arena, const Section *section,
+                              const ElfRelocation *relocation, const RelocationType *type,
+                              char *field, uint64_t value) {
+    if (type->form != FORM_DATA)
+        fill_instruction(link, arena, section, relocation, type, field, value);
+    else if (LIKELY(fits(type, value)))
+        store(field, type->size, value);
+    else
+        fail_out_of_range(link, arena, section, relocation, value);
+}
+
 // Returns how many relocations it has dealt with, which is none if the code stays as it is.
 static unsigned rewrite_tls_access(const Link *link, Arena *arena, const Section *section,
-                                   const ElfRelocation *relocation, char *field) {
+                                   const ElfRelocation *relocation, char *out) {
     Subject subject = relocation_type(link, section, relocation)->subject;
     const Symbol *symbol = relocation_symbol(section->object, relocation);
     Site site = relocation_site(section, relocation);
     TlsRewrite rewrite = tls_rewrite(link, symbol, subject, &site);
     if (rewrite == TLS_UNCHANGED)
         return 0;
-    uint64_t value = symbol->kind == SYMBOL_DEFINED ? symbol->value - link->thread_pointer : 0;
-    if (rewrite == TLS_TO_INITIAL_EXEC && subject != SUBJECT_TLS_CALL)
-        value =
-            evaluate(link, SUBJECT_TLS_ENTRY, symbol, 0) - section->address - relocation->r_offset;
-    if (!link->target->rewrite_tls(&site, field, rewrite, value))
-        fail_out_of_range(link, arena, section, relocation, value);
+    Elf64_Rela rest = link->target->rewrite_tls(&site, out + relocation->r_offset, rewrite);
+    const RelocationType *type = &link->target->relocation_types[ELF64_R_TYPE(rest.r_info)];
+    if (type->subject != SUBJECT_NONE) {
+        uint64_t value = evaluate(link, type->subject, symbol, rest.r_addend);
+        fill_field(link, arena, section, relocation, type, out + rest.r_offset,
+                   less_origin(link, type, value, section->address + rest.r_offset));
+    }
     return link->target->tls_sequence_length(&site);
 }
 
@@ -120,7 +183,7 @@ static void relocate_loaded(const Link *link, Arena *arena, const Section *secti
                 subject = SUBJECT_SYMBOL;
             }
         } else if (UNLIKELY(subject >= SUBJECT_TLS_GENERAL && subject <= SUBJECT_TLS_ENTRY)) {
-            unsigned done = rewrite_tls_access(link, arena, section, relocation, field);
+            unsigned done = rewrite_tls_access(link, arena, section, relocation, out);
             if (done != 0) {
                 i += done - 1;
                 continue;
@@ -129,13 +192,8 @@ static void relocate_loaded(const Link *link, Arena *arena, const Section *secti
         uint64_t value = LIKELY(is_direct(type) && !(symbol->needs & NEEDS_PLT))
                              ? defined_address(symbol, relocation->r_addend)
                              : evaluate(link, subject, symbol, relocation->r_addend);
-        if (type->origin == ORIGIN_PLACE)
-            value -= section->address + relocation->r_offset;
-        else if (type->origin == ORIGIN_GOT)
-            value -= link->tables.plt_got->address;
-        if (UNLIKELY(!fits(type, value)))
-            fail_out_of_range(link, arena, section, relocation, value);
-        store(field, type->size, value);
+        fill_field(link, arena, section, relocation, type, field,
+                   less_origin(link, type, value, section->address + relocation->r_offset));
     }
 }
 
@@ -164,11 +222,10 @@ static COLD uint64_t unusual_value(const Link *link, Arena *arena, const Section
                                : 0;
     if (subject >= SUBJECT_GOT_ENTRY && subject != SUBJECT_THREAD_OFFSET)
         fail("%s: relocation %s cannot be used in a section that is not loaded",
-             describe_place(arena, section, relocation->r_offset), type->name);
+             describe_place(arena, section, relocation->r_offset),
+             relocation_name(link, relocation));
     uint64_t value = evaluate(link, subject, symbol, relocation->r_addend);
-    if (type->origin == ORIGIN_PLACE)
-        return value - section->address - relocation->r_offset;
-    return type->origin == ORIGIN_GOT ? value - link->tables.plt_got->address : value;
+    return less_origin(link, type, value, section->address + relocation->r_offset);
 }
 
 // Debug information holds most of a link's relocations, nearly all of them plain addresses.
@@ -185,9 +242,7 @@ static void relocate_unloaded(const Link *link, Arena *arena, const Section *sec
             type->subject == SUBJECT_SYMBOL && type->origin == ORIGIN_ZERO && !symbol->is_discarded;
         uint64_t value = LIKELY(is_plain) ? defined_address(symbol, relocation->r_addend)
                                           : unusual_value(link, arena, section, relocation);
-        if (UNLIKELY(!fits(type, value)))
-            fail_out_of_range(link, arena, section, relocation, value);
-        store(out + relocation->r_offset, type->size, value);
+        fill_field(link, arena, section, relocation, type, out + relocation->r_offset, value);
     }
 }
 

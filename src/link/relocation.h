@@ -19,6 +19,10 @@ static inline const RelocationType *relocation_type(const Link *link, const Sect
     return type;
 }
 
+static inline const char *relocation_name(const Link *link, const ElfRelocation *relocation) {
+    return link->target->relocation_name(ELF64_R_TYPE(relocation->r_info));
+}
+
 // Whether the relocation is to the symbol itself, or to its PLT entry if it has one.
 static inline bool is_direct(const RelocationType *type) {
     return type->subject == SUBJECT_SYMBOL || type->subject == SUBJECT_CALL;
@@ -37,7 +41,7 @@ static inline Site relocation_site(const Section *section, const ElfRelocation *
 
 // Whether code that loads the symbol's address from the GOT can compute it instead.
 static inline bool bypasses_got(const Link *link, const Symbol *symbol, const Site *site) {
-    return !symbol->is_preemptible && symbol->section &&
+    return !symbol->is_preemptible && symbol->section && link->target->can_bypass_got &&
            !(symbol->section->flags & link->target->large_section_flag) &&
            (link->options->relax || !link->has_loader) && link->target->can_bypass_got(site);
 }

@@ -23,8 +23,8 @@ static void raise_flag(bool *flag) {
 
 static _Noreturn COLD void refuse(const Scan *scan, const char *why) {
     fail("%s: relocation %s against '%s' %s",
-         describe_place(scan->arena, scan->section, scan->relocation->r_offset), scan->type->name,
-         describe_symbol(scan->symbol), why);
+         describe_place(scan->arena, scan->section, scan->relocation->r_offset),
+         relocation_name(scan->link, scan->relocation), describe_symbol(scan->symbol), why);
 }
 
 static _Noreturn COLD void refuse_position_dependence(const Scan *scan) {
@@ -84,9 +84,11 @@ static bool marks_load_address(const Symbol *symbol) {
 
 static void scan_address(const Scan *scan) {
     const Symbol *symbol = scan->symbol;
+    if (!symbol->section && symbol->kind == SYMBOL_DEFINED && scan->type->subject == SUBJECT_CALL)
+        raise_flag(&scan->link->has_absolute_calls);
     if (symbol->is_preemptible)
         scan_foreign_address(scan);
-    else if (!scan->link->is_pic)
+    else if (!scan->link->is_pic || scan->type->origin == ORIGIN_OWN_PAGE)
         return;
     else if (scan->type->origin == ORIGIN_ZERO && symbol->section)
         leave_to_loader(scan, DYNAMIC_RELATIVE);
@@ -116,12 +118,12 @@ static unsigned scan_tls_access(const Scan *scan) {
         need(scan->symbol, NEEDS_TLS_GENERAL);
     else if (subject == SUBJECT_TLS_ENTRY)
         need(scan->symbol, NEEDS_TLS_ENTRY);
+    else if (subject == SUBJECT_TLS_MODULE)
+        raise_flag(&link->needs_tls_module);
     else if (!link->is_shared)
         refuse(scan, "is not in one of the code sequences that the ABI prescribes");
     else if (subject == SUBJECT_TLS_DESCRIPTOR)
         need(scan->symbol, NEEDS_TLS_DESCRIPTOR);
-    else if (subject == SUBJECT_TLS_MODULE)
-        raise_flag(&link->needs_tls_module);
     return 1;
 }
 
@@ -182,6 +184,10 @@ static NO_INLINE unsigned scan_relocation(const Scan *scan) {
     Subject subject = scan->type->subject;
     if (subject == SUBJECT_NONE || !is_usable(scan))
         return 1;
+    // The addend would belong in the entry, which the ABIs of such instructions do not provide for.
+    if (UNLIKELY(scan->type->form != FORM_DATA) && scan->relocation->r_addend != 0 &&
+        subject >= SUBJECT_GOT_ENTRY && subject <= SUBJECT_TLS_ENTRY)
+        refuse(scan, "cannot have an addend, since it refers to an entry of the GOT");
     if (subject >= SUBJECT_TLS_GENERAL)
         return scan_tls(scan);
     if (UNLIKELY(symbol->type == STT_TLS) && subject != SUBJECT_SIZE)

@@ -98,7 +98,8 @@ void make_symbol_table(Link *link) {
 }
 
 Elf64_Sym symbol_record(const Link *link, const Symbol *symbol) {
-    Elf64_Sym record = {.st_other = symbol->is_localized ? STV_DEFAULT : symbol->visibility};
+    Elf64_Sym record = {.st_other = (symbol->is_localized ? STV_DEFAULT : symbol->visibility) |
+                                    symbol->marks << MARKS_SHIFT};
     uint8_t binding = symbol->is_localized ? STB_LOCAL : symbol->binding;
     if (symbol->section || symbol->kind == SYMBOL_DEFINED) {
         const OutputSection *output = symbol->section ? symbol->section->output : NULL;

@@ -168,8 +168,11 @@ static Symbol *resolve(Link *link, Object *object, uint32_t index) {
     Symbol *symbol = intern(link, name, key);
     if (UNLIKELY(symbol->is_wrapped) && record->st_shndx == SHN_UNDEF)
         symbol = map_get(&link->wraps, symbol_key(symbol));
-    if (ELF64_ST_VISIBILITY(record->st_other) != STV_DEFAULT)
-        restrict_visibility(link, symbol, ELF64_ST_VISIBILITY(record->st_other));
+    if (record->st_other != 0) {
+        symbol->marks |= record->st_other >> MARKS_SHIFT;
+        if (ELF64_ST_VISIBILITY(record->st_other) != STV_DEFAULT)
+            restrict_visibility(link, symbol, ELF64_ST_VISIBILITY(record->st_other));
+    }
     uint8_t binding = ELF64_ST_BIND(record->st_info);
     uint8_t type = ELF64_ST_TYPE(record->st_info);
     if (UNLIKELY(binding == STB_LOCAL || type == STT_SECTION))

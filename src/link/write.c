@@ -156,8 +156,8 @@ static void write_batch(Link *link, size_t index, Arena *arena) {
     for (uint32_t i = batch.first; i < batch.end; i++) {
         char *out = stretch.bytes + (members[i]->address - start);
         look_ahead(members + i, batch.end - i);
-        if (header->sh_flags & SHF_EXECINSTR)
-            memset(end, link->target->code_filler, (size_t)(out - end));
+        if (out != end && header->sh_flags & SHF_EXECINSTR)
+            link->target->fill_code(end, (size_t)(out - end));
         write_section(link, arena, members[i], out);
         end = out + members[i]->size;
     }

@@ -352,8 +352,12 @@ static void adopt_stray_symbols(const Link *link) {
     }
 }
 
-void evaluate_script(Link *link) {
+void settle_script(Link *link) {
     run_until_settled(link, finish_symbols);
+}
+
+void evaluate_script(Link *link) {
+    settle_script(link);
     run_pass(link, true);
     adopt_stray_symbols(link);
     report_regions(link);
@@ -384,11 +388,35 @@ static void finish_layout(Pass *pass) {
     pass->has_changed |= pass->link->segments.count != segment_count;
 }
 
+static bool insert_in_selection(Link *link, Selection *selection, Neighbour arrival) {
+    uint32_t at = 0, count = selection->members.count;
+    while (at < count && selection->members.items[at].section != arrival.beside)
+        at++;
+    if (at == count)
+        return false;
+    RESERVE(link->arena, &selection->members, 1);
+    memmove(&selection->members.items[at + 1], &selection->members.items[at],
+            (selection->members.count++ - at) * sizeof *selection->members.items);
+    selection->members.items[at + !arrival.comes_first].section = arrival.section;
+    return true;
+}
+
+void insert_by_script(Link *link, Neighbour arrival) {
+    const Definition *definition = (const Definition *)arrival.section->output;
+    for (const Statement *inner = definition->body.first; inner; inner = inner->next) {
+        if (inner->kind == STATEMENT_SELECTION &&
+            insert_in_selection(link, inner->selection, arrival))
+            return;
+    }
+}
+
 void lay_out_by_script(Link *link) {
     list_outputs(link);
     bind_regions(link);
     bind_segments(link);
-    run_until_settled(link, finish_layout);
+    do
+        run_until_settled(link, finish_layout);
+    while (grow_islands(link));
     Pass pass = run_pass(link, true);
     finish_layout(&pass);
     adopt_stray_symbols(link);

@@ -163,7 +163,7 @@ static const Expression *parse_call(Parser *parser, ScriptPlace place, const cha
     if (strcmp(name, "CONSTANT") != 0)
         script_fail_at(place, "unknown function '%s'", name);
     if (accept_word(parser, "COMMONPAGESIZE"))
-        return new_number(parser, parser->link->target->page_size);
+        return new_number(parser, parser->link->target->common_page_size);
     expect_word(parser, "MAXPAGESIZE");
     return new_number(parser, parser->link->options->page_size);
 }

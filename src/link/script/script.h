@@ -16,7 +16,9 @@ InputList missing_script_inputs(Link *link);
 void apply_script(Link *link);
 // Settles which of the script's symbols are absolute, which relocations need to know.
 void classify_script_symbols(Link *link);
-// Evaluates the assignments and assertions of a script that leaves the layout to the linker.
+// For a script that leaves the layout to the linker: the first gives its symbols their values, and
+// the second also checks its assertions.
+void settle_script(Link *link);
 void evaluate_script(Link *link);
 
 // For -r, with or without `has_script_layout`: sizes and orders the sections, all at address 0.
@@ -35,6 +37,8 @@ const char *scripted_output_name(const Link *link, const Section *section);
 OutputSection *new_orphan_output(Link *link, const char *name);
 // Returns a new section, already placed, for a common symbol.
 Section *place_common_by_script(Link *link, const Symbol *common, uint32_t flags);
+// Gives a section its place beside one that the script has placed.
+void insert_by_script(Link *link, Neighbour arrival);
 // Orders the sections, gives them addresses and file offsets, and makes the segments.
 void lay_out_by_script(Link *link);
 // Returns the finished image in the format "binary".

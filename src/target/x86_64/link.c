@@ -22,44 +22,31 @@ enum {
     FIELD = 4,           // the size of a displacement
 };
 
-#define TYPE(name, subject, origin, size, range)                                                   \
-    [R_X86_64_##name] = {"R_X86_64_" #name, SUBJECT_##subject, ORIGIN_##origin, size, RANGE_##range}
-
 static const RelocationType relocation_types[] = {
-    TYPE(NONE, NONE, ZERO, 0, ANY),
-    TYPE(64, SYMBOL, ZERO, 8, ANY),
-    TYPE(32, SYMBOL, ZERO, 4, UNSIGNED),
-    TYPE(32S, SYMBOL, ZERO, 4, SIGNED),
-    TYPE(16, SYMBOL, ZERO, 2, EITHER),
-    TYPE(8, SYMBOL, ZERO, 1, EITHER),
-    TYPE(PC64, SYMBOL, PLACE, 8, ANY),
-    TYPE(PC32, SYMBOL, PLACE, 4, SIGNED),
-    TYPE(PC16, SYMBOL, PLACE, 2, SIGNED),
-    TYPE(PC8, SYMBOL, PLACE, 1, SIGNED),
-    TYPE(GOTOFF64, SYMBOL, GOT, 8, ANY),
-    TYPE(PLT32, CALL, PLACE, 4, SIGNED),
-    TYPE(PLTOFF64, CALL, GOT, 8, ANY),
-    TYPE(SIZE32, SIZE, ZERO, 4, UNSIGNED),
-    TYPE(SIZE64, SIZE, ZERO, 8, ANY),
-    TYPE(GOTPC32, GOT, PLACE, 4, SIGNED),
-    TYPE(GOTPC64, GOT, PLACE, 8, ANY),
-    TYPE(GOT32, GOT_ENTRY, GOT, 4, SIGNED),
-    TYPE(GOT64, GOT_ENTRY, GOT, 8, ANY),
-    TYPE(GOTPLT64, GOT_ENTRY, GOT, 8, ANY),
-    TYPE(GOTPCREL, GOT_ENTRY, PLACE, 4, SIGNED),
-    TYPE(GOTPCRELX, GOT_ENTRY, PLACE, 4, SIGNED),
-    TYPE(REX_GOTPCRELX, GOT_ENTRY, PLACE, 4, SIGNED),
-    TYPE(GOTPCREL64, GOT_ENTRY, PLACE, 8, ANY),
-    TYPE(TLSGD, TLS_GENERAL, PLACE, 4, SIGNED),
-    TYPE(TLSLD, TLS_MODULE, PLACE, 4, SIGNED),
-    TYPE(GOTPC32_TLSDESC, TLS_DESCRIPTOR, PLACE, 4, SIGNED),
-    TYPE(TLSDESC_CALL, TLS_CALL, ZERO, 0, ANY),
-    TYPE(GOTTPOFF, TLS_ENTRY, PLACE, 4, SIGNED),
-    TYPE(DTPOFF32, MODULE_OFFSET, ZERO, 4, SIGNED),
-    TYPE(DTPOFF64, MODULE_OFFSET, ZERO, 8, ANY),
-    TYPE(TPOFF32, THREAD_OFFSET, ZERO, 4, SIGNED),
-    TYPE(TPOFF64, THREAD_OFFSET, ZERO, 8, ANY),
+#define DATA(name, ...) [R_X86_64_##name] = DATA_TYPE(__VA_ARGS__),
+#define LOADER(name)
+#include "target/x86_64/relocations.def"
+#undef DATA
+#undef LOADER
 };
+
+static const char *relocation_name(uint32_t type) {
+    switch (type) {
+#define LOADER(name)                                                                               \
+    case R_X86_64_##name:                                                                          \
+        return "R_X86_64_" #name;
+#define DATA(name, ...)                                                                            \
+    case R_X86_64_##name:                                                                          \
+        return "R_X86_64_" #name;
+#include "target/x86_64/relocations.def"
+    default:
+        return NULL;
+    }
+}
+
+static void fill_code(char *out, size_t size) {
+    memset(out, OPCODE_NOP, size);
+}
 
 static void put_code(char *out, Str code) {
     memcpy(out, code.text, code.length);
@@ -103,14 +90,22 @@ static void write_plt_jump(char *out, uint64_t entry, uint64_t slot) {
     put_field(out + 10, slot - (entry + 10));
 }
 
-static void write_plt_stub(char *out, uint64_t stub, uint64_t plt, uint32_t index) {
+static uint64_t write_plt_stub(char *out, uint64_t stub, uint64_t slot, uint64_t plt,
+                               uint32_t index) {
+    (void)slot;
     put_code(out, STR("\xf3\x0f\x1e\xfa" // endbr64
                       "\x68\0\0\0\0"     // push $index
                       "\xe9\0\0\0\0"     // jmp plt
                       "\x66\x90"));      // nop
     put_field(out + 9, index);
     put_field(out + 14, plt - (stub + 14));
+    return stub;
 }
+
+static const PltForm plain_plt = {
+    16, 16, write_plt_header, write_plt_entry, write_plt_jump, .is_split = false};
+static const PltForm marked_plt = {
+    16, 16, write_plt_header, write_plt_stub, write_plt_jump, .is_split = true};
 
 static const PropertyRange property_ranges[] = {
     {0xc0000000, 0xc0000000, PROPERTY_OR_IF_ALL}, // the first forms of "ISA used"
@@ -119,16 +114,18 @@ static const PropertyRange property_ranges[] = {
     {0xc0010000, 0xc0017fff, PROPERTY_OR_IF_ALL}, {0},
 };
 
-#define FEATURE(name) GNU_PROPERTY_X86_FEATURE_1_AND, GNU_PROPERTY_X86_FEATURE_1_##name
-#define LEVEL(name) GNU_PROPERTY_X86_ISA_1_NEEDED, GNU_PROPERTY_X86_ISA_1_##name
+#define FEATURE(name)                                                                              \
+    .type = GNU_PROPERTY_X86_FEATURE_1_AND, .bits = GNU_PROPERTY_X86_FEATURE_1_##name
+#define LEVEL(name) .type = GNU_PROPERTY_X86_ISA_1_NEEDED, .bits = GNU_PROPERTY_X86_ISA_1_##name
 
 static const PropertyKeyword property_keywords[] = {
-    {"ibt", FEATURE(IBT), "claim that the code is ready for indirect branch tracking"},
-    {"shstk", FEATURE(SHSTK), "claim that it is ready for a shadow stack"},
-    {"x86-64-baseline", LEVEL(BASELINE), NULL},
-    {"x86-64-v2", LEVEL(V2), "refuse to load on a lesser processor; also -v3 and -v4"},
-    {"x86-64-v3", LEVEL(V3), NULL},
-    {"x86-64-v4", LEVEL(V4), NULL},
+    {"ibt", FEATURE(IBT), .help = "claim that the code is ready for indirect branch tracking"},
+    {"shstk", FEATURE(SHSTK), .help = "claim that it is ready for a shadow stack"},
+    {"ibtplt", .help = "make the PLT ready for indirect branch tracking", .plt = PLT_MARKED},
+    {"x86-64-baseline", LEVEL(BASELINE), .help = NULL},
+    {"x86-64-v2", LEVEL(V2), .help = "refuse to load on a lesser processor; also -v3 and -v4"},
+    {"x86-64-v3", LEVEL(V3), .help = NULL},
+    {"x86-64-v4", LEVEL(V4), .help = NULL},
     {0},
 };
 
@@ -238,12 +235,13 @@ static char *rewrite_tls_call(const TlsCall *form, char *field, TlsRewrite rewri
     return out + load_thread_pointer.length + add.length + FIELD;
 }
 
-static bool rewrite_tls(const Site *site, char *field, TlsRewrite rewrite, uint64_t value) {
-    uint32_t type = ELF64_R_TYPE(site->relocation->r_info);
+static Elf64_Rela rewrite_tls(const Site *site, char *field, TlsRewrite rewrite) {
+    Elf64_Rela rest = *site->relocation;
+    uint32_t type = ELF64_R_TYPE(rest.r_info);
     char *end = field + FIELD;
     if (type == R_X86_64_TLSDESC_CALL) {
         put_code(field, STR("\x66\x90")); // nop
-        return true;
+        return (Elf64_Rela){0};
     }
     if (type == R_X86_64_TLSGD || type == R_X86_64_TLSLD)
         end = rewrite_tls_call(match_tls_call(site), field, rewrite);
@@ -252,30 +250,31 @@ static bool rewrite_tls(const Site *site, char *field, TlsRewrite rewrite, uint6
     else
         field[-2] = (char)OPCODE_MOV;
     if (!end)
-        return true;
-    value += (uint64_t)site->relocation->r_addend + FIELD;
-    if (rewrite == TLS_TO_INITIAL_EXEC)
-        value -= (uint64_t)(end - field);
-    put_field(end, value);
-    return (int64_t)value == (int32_t)value;
+        return (Elf64_Rela){0};
+    rest.r_offset += (uint64_t)(end - FIELD - field);
+    rest.r_info = rewrite == TLS_TO_LOCAL_EXEC ? R_X86_64_TPOFF32 : R_X86_64_GOTTPOFF;
+    rest.r_addend += rewrite == TLS_TO_LOCAL_EXEC ? FIELD : 0;
+    return rest;
 }
 
 const LinkTarget link_target_x86_64 = {
     .name = "x86-64",
-    .emulation = "elf_x86_64",
+    .emulations = {"elf_x86_64"},
     .format = "elf64-x86-64",
     .architecture = "i386:x86-64",
     .multiarch = "x86_64-linux-gnu",
     .interpreter = "/lib64/ld-linux-x86-64.so.2",
     .machine = EM_X86_64,
     .page_size = 4096,
+    .common_page_size = 4096,
     .fixed_base = 0x400000,
     .unwind_section_type = SHT_X86_64_UNWIND,
     .large_section_flag = SECTION_LARGE,
     .large_common_index = SECTION_INDEX_LARGE_COMMON,
-    .code_filler = OPCODE_NOP,
+    .fill_code = fill_code,
     .relocation_types = relocation_types,
     .relocation_type_count = COUNT_OF(relocation_types),
+    .relocation_name = relocation_name,
     .dynamic_types =
         {
             [DYNAMIC_RELATIVE] = R_X86_64_RELATIVE,
@@ -291,14 +290,10 @@ const LinkTarget link_target_x86_64 = {
             [DYNAMIC_THREAD_OFFSET] = R_X86_64_TPOFF64,
             [DYNAMIC_TLS_DESCRIPTOR] = R_X86_64_TLSDESC,
         },
-    .plt_header_size = 16,
-    .plt_entry_size = 16,
-    .write_plt_header = write_plt_header,
-    .write_plt_entry = write_plt_entry,
-    .write_plt_jump = write_plt_jump,
-    .write_plt_stub = write_plt_stub,
+    .plt_forms = {&plain_plt, &marked_plt},
     .property_ranges = property_ranges,
     .property_keywords = property_keywords,
+    .report_keyword = "cet-report",
     .protections_property = GNU_PROPERTY_X86_FEATURE_1_AND,
     .branch_protection = GNU_PROPERTY_X86_FEATURE_1_IBT,
     .thread_pointer = thread_pointer,

@@ -1,0 +1,95 @@
+// The code that the linker adds among AArch64's: thunks for far calls, and ways round two faults
+// of early Cortex-A53 processors (Arm's errata notice ARM-EPM-048406).
+#include "target/aarch64/link.h"
+
+enum { THUNK_WORDS = 7, FEATURE_GUARDED_STACK = 4 };
+
+static void write_branch(char *out, uint64_t distance) {
+    *(ElfWord *)out = a64_with_field(0x14000000, FORM_OFFSET26, distance / INSTRUCTION_BYTES);
+}
+
+// Whether "br x16" may land on this instruction where branch targets are checked.
+static bool is_landing_pad(uint32_t word) {
+    return word == WORD_BTI_C || word == 0xd503249f || word == 0xd50324df || // bti j and jc
+           word == 0xd503233f || word == 0xd503237f;                         // paciasp and pacibsp
+}
+
+// The ABI gives up x16 and x17 at every call. A function that is only called directly need not be
+// marked as a branch target; a return is the one indirect branch that is not checked for that.
+static bool write_thunk(char *out, const Thunk *thunk) {
+    ElfWord *word = (ElfWord *)out;
+    uint64_t distance = thunk->destination - thunk->address;
+    if (distance + ((uint64_t)1 << 31) < (uint64_t)1 << 32) {
+        *word++ = a64_page_word(16, thunk->address, thunk->destination);
+        *word++ = a64_with_field(0x91000210, FORM_ADD, thunk->destination); // add x16, x16, offset
+    } else {
+        *word++ = 0x10000011;                                      // adr x17, .
+        *word++ = a64_with_field(0xd2800010, FORM_MOVE, distance); // movz x16, distance
+        for (unsigned part = 1; part < 4; part++)                  // movk x16, distance
+            *word++ = a64_with_field(0xf2800010 | part << 21, FORM_MOVE, distance >> 16 * part);
+        *word++ = 0x8b110210; // add x16, x16, x17
+    }
+    bool returns = thunk->protections & GNU_PROPERTY_AARCH64_FEATURE_1_BTI &&
+                   thunk->landing.length != 0 && !is_landing_pad(word_at(thunk->landing, 0));
+    *word = returns ? 0xd65f0200 : 0xd61f0200; // ret x16 or br x16
+    return !returns || !(thunk->protections & FEATURE_GUARDED_STACK);
+}
+
+static bool is_memory_access(uint32_t word) {
+    return (word & 0x0a000000) == 0x08000000;
+}
+
+// Whether it is a load or store at an unsigned offset from the page that `adrp` gave.
+static bool uses_page(uint32_t word, uint32_t adrp) {
+    return (word & 0x3b000000) == 0x39000000 &&
+           (word >> 5 & REGISTER_MASK) == (adrp & REGISTER_MASK);
+}
+
+// 843419: after an adrp in the last two words of a page and then a load or store, an access through
+// the adrp's register within two more instructions may go to the wrong address.
+static size_t find_late_page_use(Str code, uint64_t address, size_t from) {
+    enum { LATE = RELOCATION_PAGE - 8, LONGEST = 12 };
+    for (size_t at = from > LONGEST ? from - LONGEST : 0; at < code.length; at += 4) {
+        size_t in_page = (address + at) % RELOCATION_PAGE;
+        at += in_page < LATE ? LATE - in_page : 0;
+        uint32_t adrp = word_at(code, at);
+        if (!is_adrp(adrp) || !is_memory_access(word_at(code, at + 4)))
+            continue;
+        size_t use = at + (uses_page(word_at(code, at + 8), adrp) ? 8 : LONGEST);
+        if (use >= from && uses_page(word_at(code, use), adrp))
+            return use;
+    }
+    return code.length;
+}
+
+// 835769: a 64-bit multiply-accumulate straight after a load or store may give a wrong result.
+static size_t find_late_accumulation(Str code, uint64_t address, size_t from) {
+    enum { PLAIN = 0, SIGNED_LONG = 1, UNSIGNED_LONG = 5 };
+    (void)address;
+    for (size_t at = MAX(from, 4); at < code.length; at += 4) {
+        uint32_t word = word_at(code, at), kind = word >> 21 & 7;
+        if (word >> 24 == 0x9b && (word >> 10 & REGISTER_MASK) != REGISTER_MASK &&
+            (kind == PLAIN || kind == SIGNED_LONG || kind == UNSIGNED_LONG) &&
+            is_memory_access(word_at(code, at - 4)))
+            return at;
+    }
+    return code.length;
+}
+
+static const Erratum errata[] = {
+    {"cortex-a53-843419", find_late_page_use},
+    {"cortex-a53-835769", find_late_accumulation},
+    {0},
+};
+
+const ShortBranches a64_short_branches = {
+    .form = FORM_OFFSET26,
+    .step = INSTRUCTION_BYTES,
+    .thunk_size = THUNK_WORDS * INSTRUCTION_BYTES,
+    .reach = 128 << 20,
+    .write_branch = write_branch,
+    .write_thunk = write_thunk,
+    .errata = errata,
+    .code_marker = "$x",
+    .data_marker = "$d",
+};
