@@ -7,6 +7,7 @@
 #include "codegen/flow.h"
 #include "codegen/mir.h"
 #include "codegen/trace.h"
+#include "codegen/variadic.h"
 #include "dwarf/info.h"
 #include "ir/hint.h"
 #include "machine/machine.h"
@@ -28,9 +29,7 @@ typedef struct {
     // Fills in the parts of a result and then those of each argument, by the usual convention.
     void (*find_parts)(const IrPassed *result, const IrPassed *arguments, uint32_t count,
                        PassedParts *parts);
-    // Makes plain instructions of every IR_VA_START and the common IR_VA_ARGs of a tidy function.
-    // Returns whether there were any. Calls ssa_reserve.
-    bool (*expand_variadic)(Ssa *ssa);
+    const VaListLayout *va_list_layout;
     // A bit for each operand that is given by its address but may be a value in a register.
     uint32_t (*asm_values)(const IrAsm *statement, const Dialect *dialect, Arena *scratch);
     // On any thread: selects, allocates and lays out a tidy function, which it changes. The result

@@ -15,6 +15,13 @@ static inline unsigned first_register(RegisterSet set) {
     return __builtin_ctzll(set);
 }
 
+static inline unsigned count_registers(RegisterSet set) {
+    unsigned count = 0;
+    for (; set != 0; set &= set - 1)
+        count++;
+    return count;
+}
+
 enum { FRAME_ALIGNMENT = 16, NOT_IN_REGISTER = 0xff };
 
 typedef struct {

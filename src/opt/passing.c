@@ -363,5 +363,5 @@ bool opt_expand_passing(Optimizer *o) {
 }
 
 bool opt_expand_variadic(Optimizer *o) {
-    return target_for(o->dialect->machine)->expand_variadic(o->ssa);
+    return variadic_expand(o->ssa, target_for(o->dialect->machine)->va_list_layout);
 }

@@ -4,8 +4,8 @@
 
 static const Target targets[] = {
     {&machine_x86_64, &x86_64_assembly, x86_create_quick_generator, x86_is_register,
-     x86_note_hardening, x86_can_tune, abi_find_parts, x86_expand_variadic, x86_asm_values,
-     x86_select, x86_emit_tuned},
+     x86_note_hardening, x86_can_tune, abi_find_parts, &abi_va_list, x86_asm_values, x86_select,
+     x86_emit_tuned},
     {
         .machine = &machine_aarch64,
     },

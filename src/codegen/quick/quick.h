@@ -51,6 +51,7 @@ typedef struct {
 } Search;
 
 typedef struct Quick Quick;
+typedef struct CallRules CallRules; // see call.h
 
 // Selects instruction `value`, whose result is best left in register `hint`.
 typedef void Selector(Quick *quick, IrValue value, unsigned hint);
@@ -92,6 +93,7 @@ typedef struct {
     // Jumps by the entry that the offset picks, a distance of 4 bytes from the table's start.
     void (*jump_through_table)(Quick *quick, const Search *search, ObjSymbol table);
 
+    const CallRules *calls;
     // Calls a function of libgcc on one or two values, and leaves its result where the ABI does.
     void (*call_helper)(Quick *quick, const char *name, IrValue first, IrValue second);
     // Defines `value` as the scalar that a call has just returned.
@@ -126,6 +128,9 @@ struct Quick {
     Vector(char) inherited; // room for the tuned generator
     Map mnemonics;          // the rows that each intrinsic's name may mean
 
+    Vector(AbiPlace) places; // of the parameters, and later of each call's arguments
+    AbiPlace result;
+    AbiState named;         // what the named parameters use up
     int32_t result_pointer; // where the hidden pointer is kept
     int32_t save_area;  // of registers that hold arguments, or that another convention preserves
     int32_t guard;      // where the stack guard is, or zero

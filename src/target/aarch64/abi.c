@@ -98,3 +98,12 @@ void a64_find_parts(const IrPassed *result, const IrPassed *arguments, uint32_t 
     for (uint32_t i = 0; i < count; i++)
         parts[i + 1] = parts_of(&arguments[i], a64_place_argument(&state, &arguments[i]));
 }
+
+const VaListLayout a64_va_list = {
+    .integers = {A64_ARGUMENT_REGISTERS, A64_VA_INTEGER_OFFSET, A64_VA_INTEGER_TOP},
+    .vectors = {A64_ARGUMENT_REGISTERS, A64_VA_VECTOR_OFFSET, A64_VA_VECTOR_TOP},
+    .stack = A64_VA_STACK,
+    .counts_from_end = true,
+    .place_result = a64_place_result,
+    .place_argument = a64_place_any_argument,
+};

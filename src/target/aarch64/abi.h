@@ -20,9 +20,9 @@ enum {
     A64_ARGUMENT_REGISTERS = 8, // in each bank, from x0 and from v0
     A64_FIRST_VECTOR_ARGUMENT = 32,
     A64_RESULT_ADDRESS_REGISTER = 8,
-    // A variadic function saves v0-v7 and above them x0-x7, as far as they are unnamed.
-    A64_SAVED_VECTORS_SIZE = 16 * A64_ARGUMENT_REGISTERS,
-    A64_SAVED_INTEGERS_SIZE = 8 * A64_ARGUMENT_REGISTERS,
+    // A variadic function saves x0-x7 and then v0-v7 in one area, as far as they are unnamed.
+    A64_SAVED_VECTORS_START = 8 * A64_ARGUMENT_REGISTERS,
+    A64_SAVE_AREA_SIZE = A64_SAVED_VECTORS_START + 16 * A64_ARGUMENT_REGISTERS,
 };
 
 // The offsets of a va_list's members. Each of the last two is negative while registers are left,
@@ -47,6 +47,7 @@ AbiPlace a64_place_result(AbiState *state, const IrPassed *result);
 AbiPlace a64_place_any_argument(AbiState *state, const IrPassed *argument);
 
 // For Target.
+extern const VaListLayout a64_va_list;
 void a64_find_parts(const IrPassed *result, const IrPassed *arguments, uint32_t count,
                     PassedParts *parts);
 

@@ -188,3 +188,11 @@ void abi_find_parts(const IrPassed *result, const IrPassed *arguments, uint32_t 
     for (uint32_t i = 0; i < count; i++)
         parts[i + 1] = parts_of(&arguments[i], abi_place_argument(&state, &arguments[i]));
 }
+
+const VaListLayout abi_va_list = {
+    .integers = {ABI_INTEGER_REGISTERS, VA_INTEGER_OFFSET, VA_SAVE_AREA},
+    .vectors = {ABI_VECTOR_REGISTERS, VA_VECTOR_OFFSET, VA_SAVE_AREA},
+    .stack = VA_STACK_AREA,
+    .place_result = abi_place_result,
+    .place_argument = abi_place_any_argument,
+};

@@ -41,6 +41,7 @@ void abi_use_windows(AbiState *state);
 AbiPlace abi_place_any_argument(AbiState *state, const IrPassed *argument);
 
 // For Target.
+extern const VaListLayout abi_va_list;
 void abi_find_parts(const IrPassed *result, const IrPassed *arguments, uint32_t count,
                     PassedParts *parts);
 

@@ -5,8 +5,8 @@ static void begin(Emitter *e) {
     Quick *quick = e->quick;
     const X86Function *function = x86_function(e->tuned);
     quick->widest_vector = function->widest_vector;
-    x86_quick(quick)->result = function->result;
-    x86_quick(quick)->named = function->named;
+    quick->result = function->result;
+    quick->named = function->named;
     quick->saved = quick->function->asms.count != 0 ? quick_asm_registers(quick->function) : 0;
     emit_lay_out_frame(e);
 }

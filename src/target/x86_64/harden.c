@@ -1,6 +1,8 @@
 // Stack guards, stack probes and the marks of control-flow enforcement.
 #include "target/x86_64/harden.h"
 
+#include "codegen/property.h"
+
 // Where glibc and musl keep the secret, in the thread's control block.
 enum { SECRET_OFFSET = 0x28 };
 
@@ -53,22 +55,7 @@ void x86_note_hardening(Stream *stream, const Dialect *dialect) {
     FlowProtection flow = dialect->hardening.flow;
     if (flow == 0)
         return;
-    const struct {
-        Elf64_Nhdr header;
-        char owner[4];
-        uint32_t type, size, features, padding;
-    } note = {{sizeof note.owner, 4 * sizeof(uint32_t), NT_GNU_PROPERTY_TYPE_0},
-              ELF_NOTE_GNU,
-              GNU_PROPERTY_X86_FEATURE_1_AND,
-              sizeof note.features,
-              (flow & PROTECTS_BRANCHES ? GNU_PROPERTY_X86_FEATURE_1_IBT : 0) |
-                  (flow & PROTECTS_RETURNS ? GNU_PROPERTY_X86_FEATURE_1_SHSTK : 0),
-              0};
-    SectionSpec spec = section_spec_for(STR(NOTE_GNU_PROPERTY_SECTION_NAME));
-    spec.flags = SHF_ALLOC;
-    ObjSection *current = stream->section;
-    stream_switch(stream, object_section(stream->object, &spec));
-    stream_align(stream, 8);
-    stream_bytes(stream, (Str){(const char *)&note, sizeof note});
-    stream_switch(stream, current);
+    property_note_emit(stream, GNU_PROPERTY_X86_FEATURE_1_AND,
+                       (flow & PROTECTS_BRANCHES ? GNU_PROPERTY_X86_FEATURE_1_IBT : 0) |
+                           (flow & PROTECTS_RETURNS ? GNU_PROPERTY_X86_FEATURE_1_SHSTK : 0));
 }

@@ -119,6 +119,7 @@ static const QuickRules rules = {
     .branch_on_case = quick_branch_on_case,
     .subtract_case = quick_subtract_case,
     .jump_through_table = quick_jump_through_table,
+    .calls = &x86_call_rules,
     .call_helper = quick_call_helper,
     .define_result = quick_define_result,
 };

@@ -2,7 +2,7 @@
 // operation. codegen/quick/quick.h tells how the pass works.
 #pragma once
 
-#include "codegen/quick/quick.h"
+#include "codegen/quick/call.h"
 #include "machine/x86_64_features.h"
 #include "target/x86_64/abi.h"
 #include "target/x86_64/harden.h"
@@ -21,9 +21,6 @@ bool x86_is_register(Str name);
     (REGISTERS_FROM(X86_RAX, X86_RDX) | ONLY(X86_R11) | REGISTERS_FROM(X86_XMM0, X86_XMM0 + 7))
 #define LEAF_REGISTERS REGISTERS_FROM(X86_RSI, X86_RDI)
 
-// From the frame pointer, past the saved one and the return address.
-enum { FIRST_STACK_PARAMETER = 16 };
-
 // Conditions that take two flags to test. Like the others, they are opposites in the lowest bit.
 enum { FLOATS_EQUAL = 0x20, FLOATS_UNEQUAL };
 
@@ -35,9 +32,6 @@ typedef struct {
 
 typedef struct {
     Quick quick;
-    Vector(AbiPlace) places; // of the parameters, and later of each call's arguments
-    AbiPlace result;
-    AbiState named; // what the named parameters use up
     FrameSizeField frame_size;
 } X86Quick;
 
@@ -291,11 +285,9 @@ void quick_jump_through_table(Quick *quick, const Search *search, ObjSymbol tabl
 // ---- quick_call.c and quick_entry.c
 
 Selector quick_va_arg;
-Action quick_call, quick_exception, quick_return, quick_va_start;
+Action quick_return, quick_va_start;
+extern const CallRules x86_call_rules;
 
-// For QuickRules.
-void quick_call_helper(Quick *quick, const char *name, IrValue first, IrValue second);
-void quick_define_result(Quick *quick, IrValue value);
 // Moves what `place` says is in registers from or to `memory`, in whole eightbytes.
 void quick_load_place(Quick *quick, const AbiPlace *place, X86Operand memory);
 void quick_store_place(Quick *quick, const AbiPlace *place, X86Operand memory);
@@ -305,11 +297,9 @@ X86Operand quick_stage(Quick *quick, IrValue address, uint64_t size);
 // Gives the slots their homes and emits the prologue.
 void quick_enter(Quick *quick);
 // Parts of the prologue and the epilogue. Only the first `size` bytes of `area` are filled.
-void quick_check_frame_size(Quick *quick);
 void quick_set_frame_pointer(Quick *quick);
 void quick_save_argument_registers(Quick *quick, X86Operand area, uint32_t size);
 void quick_report_smashing(Quick *quick, ObjSymbol smashed);
-DwarfHome quick_find_home(const CodeGenerator *generator, IrSlot slot);
 // Emits the epilogue, if it can be reached, and fills in the frame's size.
 void quick_leave(Quick *quick, bool is_reached);
 

@@ -4,9 +4,6 @@
 
 #include <inttypes.h>
 
-// Leaves room to add any folded offset to a slot's.
-enum { LARGEST_FRAME = INT32_MAX - (1 << 25) };
-
 // Variables have these where there is no call, and the leaf registers too if the function has none.
 #define LOCAL_REGISTERS                                                                            \
     (REGISTERS_FROM(X86_R8, X86_R10) | REGISTERS_FROM(X86_XMM0 + 8, SPARE_VECTOR - 1))
@@ -17,79 +14,26 @@ static const RegisterSet registers_for_type[IR_TYPE_COUNT] = {
     [IR_I8X16... IR_F64X4] = VECTOR_REGISTERS,
 };
 
-static unsigned count_registers(RegisterSet registers) {
-    unsigned count = 0;
-    for (; registers != 0; registers &= registers - 1)
-        count++;
-    return count;
-}
-
-// A parameter that comes on the stack can stay there, unless it is a pointer or the like that an
-// overrun could change before the guard is checked.
-static void place_parameters(Quick *quick, bool is_guarded) {
-    IrFunction *function = quick->function;
-    x86_quick(quick)->result = abi_place_result(&x86_quick(quick)->named, &function->result);
-    if (UNLIKELY(function->is_windows))
-        abi_use_windows(&x86_quick(quick)->named);
-    RESERVE(quick->arena, &x86_quick(quick)->places, function->parameters.count);
-    for (uint32_t i = 0; i < function->parameters.count; i++) {
-        const IrPassed *parameter = &function->parameters.items[i];
-        SlotHome *home = &quick->frame.homes.items[parameter->value];
-        AbiPlace place = x86_quick(quick)->places.items[i] =
-            abi_place_argument(&x86_quick(quick)->named, parameter);
-        if (place.kind == ABI_MEMORY &&
-            !(is_guarded && !parameter->shape && parameter->type <= IR_I64))
-            home->offset = FIRST_STACK_PARAMETER + place.offset;
-        else if (place.kind != ABI_MEMORY && !parameter->shape)
-            home->wish = place.registers[0];
-    }
-}
-
 static void give_homes(Quick *quick) {
     const IrFunction *function = quick->function;
     frame_begin(&quick->frame, function);
     if (function->features & HAS_AVX)
         quick->frame.large_size = 32;
-    bool is_guarded = frame_needs_guard(function);
-    place_parameters(quick, is_guarded);
     VariableRegisters registers = {registers_for_type, PRESERVED_REGISTERS, LOCAL_REGISTERS};
     quick->saved = 0;
     if (function->asms.count != 0) {
         quick->saved = quick_asm_registers(function);
-        registers.preserved &= ~quick->saved;
         registers.clobbered = 0;
     } else if (!function->scopes.items[0].has_call) {
         registers.clobbered |= LEAF_REGISTERS;
     }
-    quick->variables = frame_choose_registers(&quick->frame, function, &registers);
-    quick->saved |= quick->variables & PRESERVED_REGISTERS;
+    quick_give_homes(quick, &registers);
     quick->scratch = (ALWAYS_SCRATCH | LEAF_REGISTERS) & ~quick->variables;
-    int32_t reserved = 8 * (int32_t)count_registers(quick->saved);
-    quick->guard = is_guarded ? -(reserved += 8) : 0;
-    frame_lay_out(&quick->frame, function, reserved);
 }
 
-DwarfHome quick_find_home(const CodeGenerator *generator, IrSlot slot) {
-    const Quick *quick = (const Quick *)generator;
-    const SlotHome *home = &quick->frame.homes.items[slot];
-    if (home->reg != NOT_IN_REGISTER)
-        return (DwarfHome){(int32_t)x86_dwarf_register(home->reg), .kind = HOME_REGISTER};
-    unsigned alignment = home->is_realigned ? quick->function->slots.items[slot].alignment : 1;
-    return (DwarfHome){home->offset - FIRST_STACK_PARAMETER, .kind = HOME_FRAME,
-                       .alignment_bits = __builtin_ctz(alignment)};
-}
-
-void quick_check_frame_size(Quick *quick) {
-    if (quick->frame.size > LARGEST_FRAME || x86_quick(quick)->named.stack_size > LARGEST_FRAME)
-        diag_fatal(quick->stream->object->diag, quick->code[0].position,
-                   "total size of local objects exceeds the maximum of %d bytes", LARGEST_FRAME);
-}
-
-// Whether the frame needs probes. No instruction takes more than two of the largest temporaries.
 static bool may_skip_page(const Quick *quick) {
-    uint64_t temporaries = (uint64_t)64 * quick->function->instructions.count;
     return quick->dialect->hardening.probes_stack &&
-           quick->frame.size + ABI_SAVE_AREA_SIZE + temporaries >= X86_PROBE_INTERVAL;
+           quick_frame_bound(quick) + ABI_SAVE_AREA_SIZE >= X86_PROBE_INTERVAL;
 }
 
 void quick_set_frame_pointer(Quick *quick) {
@@ -151,61 +95,17 @@ static void fill_in_frame_size(Quick *quick, FrameSizeField field) {
 
 // %al tells whether any vector register holds an argument.
 void quick_save_argument_registers(Quick *quick, X86Operand area, uint32_t size) {
-    for (unsigned i = x86_quick(quick)->named.integers; i < MIN(size / 8, ABI_INTEGER_REGISTERS);
-         i++)
+    for (unsigned i = quick->named.integers; i < MIN(size / 8, ABI_INTEGER_REGISTERS); i++)
         quick_store(quick, IR_I64, displaced(area, 8 * i), x86_register(abi_integer_arguments[i]));
     if (size <= ABI_SAVED_VECTORS_START || !quick_has_vectors(quick))
         return;
     ObjSymbol done = quick_new_label(quick);
     emit_registers(quick, X86_TEST_RM_R, 1, X86_RAX, X86_RAX);
     x86_jump(quick->stream, X86_CC_E, done);
-    for (unsigned i = x86_quick(quick)->named.vectors; i < ABI_VECTOR_REGISTERS; i++)
+    for (unsigned i = quick->named.vectors; i < ABI_VECTOR_REGISTERS; i++)
         quick_store(quick, IR_I8X16, displaced(area, ABI_SAVED_VECTORS_START + 16 * i),
                     x86_register(X86_XMM0 + i));
     stream_define(quick->stream, done);
-}
-
-// Even one that is never used is stored, for a debugger to show.
-static void store_parameter(Quick *quick, const IrPassed *parameter, const AbiPlace *place) {
-    SlotHome *home = &quick->frame.homes.items[parameter->value];
-    // Only a typedef can align something so small so much, and that does not bind a parameter.
-    home->is_realigned = false;
-    if (parameter->shape || parameter->type == IR_I128)
-        quick_store_place(quick, place, in_frame(home->offset));
-    else
-        quick_store(quick, parameter->type, in_frame(home->offset),
-                    x86_register(place->registers[0]));
-}
-
-static void receive_parameters(Quick *quick) {
-    const IrFunction *function = quick->function;
-    Shuffle shuffle;
-    shuffle.targets = 0;
-    for (uint32_t i = 0; i < function->parameters.count; i++) {
-        const IrPassed *parameter = &function->parameters.items[i];
-        const AbiPlace *place = &x86_quick(quick)->places.items[i];
-        unsigned reg = quick->frame.homes.items[parameter->value].reg;
-        if (place->kind == ABI_REGISTERS && reg == NOT_IN_REGISTER)
-            store_parameter(quick, parameter, place);
-        else if (place->kind == ABI_REGISTERS)
-            shuffle_add(&shuffle, reg, place->registers[0]);
-    }
-    quick_shuffle(quick, &shuffle);
-    for (uint32_t i = 0; x86_quick(quick)->named.stack_size != 0 && i < function->parameters.count;
-         i++) {
-        const IrPassed *parameter = &function->parameters.items[i];
-        const SlotHome *home = &quick->frame.homes.items[parameter->value];
-        const AbiPlace *place = &x86_quick(quick)->places.items[i];
-        if (place->kind != ABI_MEMORY)
-            continue;
-        X86Operand passed = in_frame(FIRST_STACK_PARAMETER + place->offset);
-        if (home->reg != NOT_IN_REGISTER) {
-            quick_move(quick, parameter->type, home->reg, passed);
-        } else if (home->offset < 0) {
-            quick_move(quick, parameter->type, X86_R11, passed);
-            quick_store(quick, parameter->type, in_frame(home->offset), x86_register(X86_R11));
-        }
-    }
 }
 
 // Where the caller has put the arguments that go on the stack: above the stub's frame, if any.
@@ -219,7 +119,7 @@ static X86Operand caller_arguments(Quick *quick, X86Register spare) {
 // The unnamed arguments in registers join the others, in the room that the caller has left.
 static void save_windows_arguments(Quick *quick) {
     X86Operand arguments = caller_arguments(quick, X86_R11);
-    for (unsigned i = x86_quick(quick)->named.position; i < ABI_WINDOWS_REGISTERS; i++)
+    for (unsigned i = quick->named.position; i < ABI_WINDOWS_REGISTERS; i++)
         quick_store(quick, IR_I64, displaced(arguments, 8 * i),
                     x86_register(abi_windows_arguments[i]));
 }
@@ -246,8 +146,8 @@ static COLD void keep_for_windows(Quick *quick, bool restores) {
 // one: the function begins with a stub that copies the arguments and calls the rest.
 static COLD void emit_realigning_stub(Quick *quick) {
     Stream *stream = quick->stream;
-    uint32_t alignment = MAX(x86_quick(quick)->named.stack_alignment, FRAME_ALIGNMENT);
-    int64_t size = (int64_t)align_up(x86_quick(quick)->named.stack_size, alignment);
+    uint32_t alignment = MAX(quick->named.stack_alignment, FRAME_ALIGNMENT);
+    int64_t size = (int64_t)align_up(quick->named.stack_size, alignment);
     ObjSymbol body = quick_new_label(quick);
     open_frame(quick);
     emit_number(quick, X86_AND_RM_I, 8, X86_RSP, -(int64_t)alignment);
@@ -266,7 +166,6 @@ static COLD void emit_realigning_stub(Quick *quick) {
 
 void quick_enter(Quick *quick) {
     give_homes(quick);
-    quick_check_frame_size(quick);
     if (UNLIKELY(quick->function->realigns_stack))
         emit_realigning_stub(quick);
     if (UNLIKELY(quick->function->personality))
@@ -282,11 +181,7 @@ void quick_enter(Quick *quick) {
         quick->save_area = frame_extend(&quick->frame, ABI_SAVE_AREA_SIZE);
         quick_save_argument_registers(quick, in_frame(quick->save_area), ABI_SAVE_AREA_SIZE);
     }
-    if (x86_quick(quick)->result.kind == ABI_MEMORY) {
-        quick->result_pointer = frame_extend(&quick->frame, 8);
-        quick_store(quick, IR_POINTER, in_frame(quick->result_pointer), x86_register(X86_RDI));
-    }
-    receive_parameters(quick);
+    quick_receive_parameters(quick);
 }
 
 void quick_report_smashing(Quick *quick, ObjSymbol smashed) {
@@ -305,9 +200,9 @@ static void emit_epilogue(Quick *quick) {
         x86_check_guard(quick->stream, in_frame(quick->guard), X86_R11, smashed);
         stream_cfi(quick->stream, CFI_REMEMBER_STATE, 0, 0);
     }
-    if (x86_quick(quick)->result.whole_type != IR_I8X32)
+    if (quick->result.whole_type != IR_I8X32)
         quick_clear_high_halves(quick);
-    if (x86_quick(quick)->result.kind == ABI_MEMORY)
+    if (quick->result.kind == ABI_MEMORY)
         quick_move(quick, IR_POINTER, X86_RAX, in_frame(quick->result_pointer));
     if (UNLIKELY(quick->function->is_windows))
         keep_for_windows(quick, true);
@@ -330,16 +225,16 @@ void quick_leave(Quick *quick, bool is_reached) {
 }
 
 static void return_aggregate(Quick *quick, IrValue address, uint64_t size) {
-    if (x86_quick(quick)->result.kind == ABI_REGISTERS) {
+    if (quick->result.kind == ABI_REGISTERS) {
         X86Operand memory = quick_stage(quick, address, size);
         quick_spill_all(quick);
-        quick_load_place(quick, &x86_quick(quick)->result, memory);
+        quick_load_place(quick, &quick->result, memory);
         return;
     }
     Plan plan;
     quick_plan_block(quick, &plan, address, 0);
     X86Operand memory = quick_take(quick, &plan);
-    if (x86_quick(quick)->result.kind == ABI_X87) {
+    if (quick->result.kind == ABI_X87) {
         for (int64_t offset = (int64_t)size - 16; offset >= 0; offset -= 16)
             quick_push_x87(quick, IR_F80, displaced(memory, offset));
         return;
@@ -361,9 +256,9 @@ void quick_return(Quick *quick, IrValue value) {
     } else if (result->type == IR_I128) {
         quick_prepare(quick, returned, NO_HINT);
         quick_spill_all(quick);
-        quick_load_place(quick, &x86_quick(quick)->result, quick_operand(quick, returned, NO_HINT));
+        quick_load_place(quick, &quick->result, quick_operand(quick, returned, NO_HINT));
     } else {
-        X86Register reg = x86_quick(quick)->result.registers[0];
+        X86Register reg = quick->result.registers[0];
         Plan plan;
         quick_plan(quick, &plan, returned, reg);
         quick_take_into(quick, &plan, result->type, reg, 0);
@@ -384,7 +279,7 @@ static void store_address(Quick *quick, X86Operand to, X86Operand memory, X86Reg
 }
 
 void quick_va_start(Quick *quick, IrValue value) {
-    const AbiState *named = &x86_quick(quick)->named;
+    const AbiState *named = &quick->named;
     X86Operand list = take_list(quick, quick->code[value].a);
     X86Register carrier = quick_allocate(quick, IR_POINTER, NO_HINT);
     if (named->is_windows) {

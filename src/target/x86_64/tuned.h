@@ -7,7 +7,6 @@
 #include "target/x86_64/asm.h"
 
 bool x86_can_tune(const IrFunction *function);
-bool x86_expand_variadic(Ssa *ssa);
 uint32_t x86_asm_values(const IrAsm *statement, const Dialect *dialect, Arena *scratch);
 Mir *x86_select(Ssa *ssa, const Dialect *dialect, Arena *arena);
 void x86_emit_tuned(CodeGenerator *generator, Mir *mir);
