@@ -71,6 +71,29 @@ static ALWAYS_INLINE const Character *character_at(const char *text) {
     return &characters[(uint8_t)*text];
 }
 
+// Where words end in some text ahead. Each token waits for the end of the one before, and a look at
+// these bits takes a fifth of the time of a look at the bytes.
+typedef struct {
+    const char *start;
+    uint64_t outside; // a bit for each byte that is no part of a word
+} Window;
+
+enum { WINDOW_BYTES = 64 };
+static_assert((int)WINDOW_BYTES <= FILE_PADDING, "a window may start at the last byte");
+
+static ALWAYS_INLINE const char *word_end_in(Window *window, const char *text) {
+    size_t offset = (size_t)(text - window->start);
+    uint64_t outside = offset < WINDOW_BYTES ? window->outside >> offset : 0;
+    if (UNLIKELY(!outside)) {
+        outside = ~(word_mask(text) | (uint64_t)word_mask(text + 16) << 16 |
+                    (uint64_t)word_mask(text + 32) << 32 | (uint64_t)word_mask(text + 48) << 48);
+        *window = (Window){text, outside};
+        if (UNLIKELY(!outside))
+            return word_end(text);
+    }
+    return text + __builtin_ctzll(outside);
+}
+
 // Skips a run of blanks, or the first sixteen of it.
 static ALWAYS_INLINE unsigned count_blanks(const char *text) {
     Bytes bytes = bytes_load(text);
@@ -128,6 +151,7 @@ static ALWAYS_INLINE bool needs_preprocessor(const Preprocessor *pp, Token token
 static ALWAYS_INLINE Token *lex(Preprocessor *pp, Token *out, const Token *limit, bool is_run) {
     const char *text = pp->lexer.cursor;
     uint32_t flags = pp->lexer.flags;
+    Window window = {text, 0};
     for (;;) {
         bool is_spaced = *text == ' ';
         text += is_spaced;
@@ -147,7 +171,7 @@ static ALWAYS_INLINE Token *lex(Preprocessor *pp, Token *out, const Token *limit
                 goto careful;
             end++;
         } else if (first->class & WORD) {
-            end = word_end(text);
+            end = is_run ? word_end_in(&window, text) : word_end(text);
             if (UNLIKELY(character_at(end)->class & MAY_EXTEND_WORD))
                 goto careful;
         } else if (*text == '\n' && (is_run || !pp->lexer.in_directive)) {
@@ -158,7 +182,7 @@ static ALWAYS_INLINE Token *lex(Preprocessor *pp, Token *out, const Token *limit
         } else if (*text == '#' || *text == '\n') {
             goto careful;
         } else if (first->class & DIGIT) {
-            end = word_end(text);
+            end = is_run ? word_end_in(&window, text) : word_end(text);
             kind = TOKEN_NUMBER;
             if (UNLIKELY(character_at(end)->class & MAY_EXTEND_NUMBER)) {
                 end = *end == '.' ? word_end(end + 1) : end;

@@ -26,13 +26,18 @@ void names_create(Names *names, Heap *heap, const Dialect *dialect, size_t sourc
 // Adds a name for which names_probe has found the free `slot`.
 uint32_t names_add(Names *names, NameSlot *slot, Str spelling, TokenKind kind);
 
-// The end of the ASCII letters, digits and underscores at `text`, which is padded.
+// A bit for each of the sixteen bytes at `text` that is an ASCII letter, a digit or an underscore.
+static ALWAYS_INLINE unsigned word_mask(const char *text) {
+    Bytes bytes = bytes_load(text);
+    Bytes letters = bytes_between(bytes_or(bytes, bytes_splat(0x20)), 'a', 'z');
+    Bytes others = bytes_or(bytes_between(bytes, '0', '9'), bytes_equal(bytes, '_'));
+    return bytes_mask(bytes_or(letters, others));
+}
+
+// The end of the run of those at `text`, which is padded.
 static ALWAYS_INLINE const char *word_end(const char *text) {
     for (;; text += BYTES_WIDTH) {
-        Bytes bytes = bytes_load(text);
-        Bytes letters = bytes_between(bytes_or(bytes, bytes_splat(0x20)), 'a', 'z');
-        Bytes others = bytes_or(bytes_between(bytes, '0', '9'), bytes_equal(bytes, '_'));
-        unsigned outside = bytes_mask(bytes_or(letters, others)) ^ BYTES_ALL;
+        unsigned outside = word_mask(text) ^ BYTES_ALL;
         if (LIKELY(outside))
             return text + mask_first(outside);
     }
