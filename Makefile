@@ -52,7 +52,8 @@ LINK := $(CC) -Wl,--build-id $(EXPORTS) -no-pie -pthread $(LTO) $(CFLAGS) $(LDFL
 LIBRARIES := -l:libmpfr.a -l:libgmp.a -l:libxxhash.a -l:libdeflate.a -l:libzstd.a -l:libmd.a
 
 SOURCES := $(sort $(wildcard src/*/*.c src/*/*/*.c))
-HEADERS := $(sort $(wildcard runtime/include/*.h runtime/include/*/*.h))
+HEADERS := $(sort $(wildcard runtime/include/*.h runtime/include/*/*.h)) \
+	$(BUILD)/generated/include/arm_neon.h
 OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out src/library/%,$(SOURCES)))
 # libkiln has objects of its own, which may be loaded anywhere, and only of the rooms that it uses.
 LIBRARY_ROOMS := as base c codegen diag dwarf ir library link lower machine obj opt pp target
@@ -147,6 +148,10 @@ $(BUILD)/obj/src/driver/builtin_headers.o $(BUILD)/pic/src/driver/builtin_header
 $(BUILD)/generated/builtin_headers.inc: scripts/embed-headers $(HEADERS) runtime/include
 	@mkdir -p $(@D)
 	scripts/embed-headers $(HEADERS) > $@
+$(BUILD)/generated/include/arm_neon.h: scripts/make-neon-header runtime/aarch64/neon.table \
+    runtime/aarch64/arm_neon.h.in
+	@mkdir -p $(@D)
+	awk -f $^ > $@
 
 $(BUILD)/obj/src/explain/embedded_page.o: $(BUILD)/generated/explain_page.inc
 $(BUILD)/generated/explain_page.inc: scripts/embed-page $(wildcard src/explain/page/*) src/explain/page

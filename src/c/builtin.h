@@ -2,6 +2,8 @@
 // The others become constants, calls or ordinary expressions as they are parsed.
 #pragma once
 
+#include "c/type.h"
+
 // After each: its arguments, converted to the types that the operation works on.
 typedef enum {
     BUILTIN_VA_START,       // the list's address
@@ -46,8 +48,9 @@ typedef enum {
     BUILTIN_UNORDERED,      // likewise
     BUILTIN_CONVERT_VECTOR, // vector
     BUILTIN_SHUFFLE,        // one or two vectors, mask
-    // The largest immediate, or 0 if the last argument is none; the features that it needs; then
-    // the instruction's arguments. The node's `right` is the mnemonic's Name.
+    // The least immediate, or -1 if no range is given; the largest, or 0 if the last argument is
+    // none; the features that it needs; then the instruction's arguments. The node's `right` is the
+    // mnemonic's Name.
     BUILTIN_INSTRUCTION,
 
     // The last argument of each is a memory order. With NODE_POSTFIX, those that change an object
@@ -67,6 +70,32 @@ typedef enum {
 } BuiltinOperation;
 
 // The places of a BUILTIN_INSTRUCTION's arguments.
-enum { INSTRUCTION_LARGEST, INSTRUCTION_FEATURES, INSTRUCTION_FIRST_ARGUMENT };
+enum { INSTRUCTION_LEAST, INSTRUCTION_LARGEST, INSTRUCTION_FEATURES, INSTRUCTION_FIRST_ARGUMENT };
 
-enum { BUILTIN_MOST_ARGUMENTS = 7 };
+enum { INSTRUCTION_MOST_VALUES = 6, INSTRUCTION_MOST_PARTS = 4 };
+
+// Three names stand for no instruction of the machine's, but for moving bits as C does.
+typedef enum {
+    INSTRUCTION_SAME,
+    INSTRUCTION_LOAD,
+    INSTRUCTION_STORE,
+    INSTRUCTION_OF_MACHINE = -1
+} InstructionKind;
+
+static inline InstructionKind instruction_kind(const Name *name) {
+    return feature_place_in("same load store ", name_str(name));
+}
+
+// To an instruction, a structure that is a short array of vectors is those vectors. Returns their
+// type, or any other type as it is.
+static inline const Type *instruction_part(const Type *type) {
+    if (type->kind != TYPE_STRUCT || !type->is_complete || type->record->member_count != 1)
+        return type;
+    const Type *array = type->record->members[0].type;
+    return array->kind == TYPE_ARRAY && array->base->kind == TYPE_VECTOR && array->length != 0 &&
+                   array->length <= INSTRUCTION_MOST_PARTS && array->size == type->size
+               ? array->base
+               : type;
+}
+
+enum { BUILTIN_MOST_ARGUMENTS = 8 };

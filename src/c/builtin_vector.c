@@ -67,27 +67,50 @@ Node *build_shuffle_vector(BuiltinCall *call) {
                         type_vector_of(&p->types, first->type->base, length));
 }
 
-static bool suits_instruction(const Type *type) {
+static bool suits_instruction(const Type *type, bool is_move) {
+    type = instruction_part(type);
     if (type->kind == TYPE_VECTOR)
         return type->size == 8 || type->size == 16 || type->size == 32;
     return (type_is_integer(type) || type_is_floating(type) || type->kind == TYPE_POINTER) &&
-           (type_is_integer(type) ? is_power_of_two(type->size) : type->size >= 4) &&
-           type->size <= 8;
+           is_power_of_two(type->size) && (type->size <= 8 || is_move);
 }
 
-static bool is_instruction_type(const Type *type, bool has_immediate) {
+static bool is_move_type(const Type *type, InstructionKind kind) {
+    bool is_store = kind == INSTRUCTION_STORE;
+    if (type->parameter_count != 1U + is_store || (type->base->kind == TYPE_VOID) != is_store)
+        return false;
+    const Type *first = type->parameters[0]->type;
+    if (kind != INSTRUCTION_SAME)
+        return first->kind == TYPE_POINTER;
+    return first->size == type->base->size &&
+           (first->kind == TYPE_VECTOR || type->base->kind == TYPE_VECTOR);
+}
+
+static bool is_instruction_type(const Type *type, InstructionKind kind, bool has_immediate) {
     if (type->kind != TYPE_FUNCTION || !type->is_prototyped || type->is_variadic ||
         type->parameter_count - has_immediate > 4)
         return false;
+    bool is_move = kind != INSTRUCTION_OF_MACHINE;
+    if (is_move && (has_immediate || !is_move_type(type, kind)))
+        return false;
     if (has_immediate && !type_is_integer(type->parameters[type->parameter_count - 1]->type))
         return false;
-    for (uint32_t i = 0; i < type->parameter_count; i++)
-        if (!suits_instruction(type->parameters[i]->type))
+    uint64_t value_count = 0;
+    for (uint32_t i = 0; i < type->parameter_count; i++) {
+        const Type *parameter = type->parameters[i]->type;
+        if (!suits_instruction(parameter, is_move))
             return false;
-    return type->base->kind == TYPE_VOID || suits_instruction(type->base);
+        value_count += parameter->size / instruction_part(parameter)->size;
+    }
+    return value_count - has_immediate <= INSTRUCTION_MOST_VALUES &&
+           (type->base->kind == TYPE_VOID || suits_instruction(type->base, is_move));
 }
 
-// __builtin_instruction(function type, "mnemonic" [, largest immediate] [, "feature"])(arguments)
+static bool is_byte_constant(const Node *node) {
+    return node->kind == NODE_INTEGER && node->value <= UINT8_MAX;
+}
+
+// __builtin_instruction(function type, "mnemonic" [, [least ...] largest] [, "feature"])(arguments)
 Node *parse_instruction(BuiltinCall *call) {
     Parser *p = call->p;
     Type *type = parse_type_name(p);
@@ -96,6 +119,10 @@ Node *parse_instruction(BuiltinCall *call) {
     bool has_more = accept(p, TOKEN_COMMA);
     bool has_largest = has_more && p->kind != TOKEN_STRING;
     Node *largest = has_largest ? parse_assignment(p) : builtin_int(call, 0);
+    bool has_least = has_largest && accept(p, TOKEN_ELLIPSIS);
+    Node *least = has_least ? largest : builtin_int(call, -1);
+    if (has_least)
+        largest = parse_assignment(p);
     const FeatureTable *table = p->dialect->machine->features;
     FeatureSet needs = table->baseline;
     if (has_largest ? accept(p, TOKEN_COMMA) : has_more)
@@ -105,9 +132,9 @@ Node *parse_instruction(BuiltinCall *call) {
         return new_error(p, call->at);
     if (needs == 0)
         return builtin_bad_argument(call, 2 + has_largest, "the name of a feature");
-    if (largest->kind != NODE_INTEGER || largest->value > UINT8_MAX)
+    if (!is_byte_constant(largest) || (has_least && !is_byte_constant(least)))
         return builtin_bad_argument(call, 2, "a constant up to 255");
-    if (!is_instruction_type(type, largest->value != 0))
+    if (!is_instruction_type(type, instruction_kind(name), has_least || largest->value != 0))
         return builtin_bad_argument(call, 0, "the type of a function that one instruction can be");
     if (p->kind != TOKEN_OPEN_PAREN)
         return error_node(p, call->at, "an intrinsic must be directly called");
@@ -117,15 +144,19 @@ Node *parse_instruction(BuiltinCall *call) {
         return error_node(p, call->at, "too %s arguments to the intrinsic for '%s'",
                           given.count < type->parameter_count ? "few" : "many", name->text);
     Node *arguments[BUILTIN_MOST_ARGUMENTS] = {
-        largest, new_integer(p, call->at, basic_type(p, TYPE_UNSIGNED_LONG), needs)};
+        least, largest, new_integer(p, call->at, basic_type(p, TYPE_UNSIGNED_LONG), needs)};
+    Node **values = arguments + INSTRUCTION_FIRST_ARGUMENT;
     for (uint32_t i = 0; i < given.count; i++) {
         Purpose purpose = {FOR_ARGUMENT, node_range(given.items[i]).first, i + 1, name};
-        arguments[i + 2] =
+        values[i] =
             convert_for(p, value_of(p, given.items[i]), type->parameters[i]->type, &purpose);
-        if (is_error(arguments[i + 2]))
-            return arguments[i + 2];
+        if (is_error(values[i]))
+            return values[i];
     }
-    BuiltinCall use = {.p = p, .at = call->at, .arguments = arguments, .count = given.count + 2};
+    BuiltinCall use = {.p = p,
+                       .at = call->at,
+                       .arguments = arguments,
+                       .count = given.count + INSTRUCTION_FIRST_ARGUMENT};
     Node *node = builtin_node(&use, BUILTIN_INSTRUCTION, type->base);
     node->right = link_to(node, name);
     return node;

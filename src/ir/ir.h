@@ -252,7 +252,7 @@ typedef struct {
     uint32_t label_count;
 } IrAsm;
 
-enum { IR_MOST_INTRINSIC_VALUES = 4 };
+enum { IR_MOST_INTRINSIC_VALUES = 6 };
 
 // A machine instruction that is asked for by name. The target says where its values must be.
 typedef struct {
@@ -261,7 +261,9 @@ typedef struct {
     IrValue values[IR_MOST_INTRINSIC_VALUES];
     bool is_address[IR_MOST_INTRINSIC_VALUES]; // the value stands for the memory that it points to
     uint8_t value_count;
-    uint8_t largest;    // that the immediate after the values may be; 0 if there is none
+    uint8_t part;       // which of the instruction's results this is
+    uint8_t least;      // that the immediate after the values may be
+    uint8_t largest;    // likewise; 0 if there is none
     uint16_t immediate; // above `largest` if the source gave a constant that does not fit
 } IrIntrinsic;
 

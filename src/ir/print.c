@@ -189,7 +189,12 @@ static void print_switch(const Printer *p, IrValue value, const IrSwitch *choice
 }
 
 static void print_intrinsic(const Printer *p, const IrIntrinsic *request) {
-    buffer_format(p->text, " %.*s(", STR_ARGS(request->name));
+    buffer_byte(p->text, ' ');
+    if (memchr(request->name.text, ' ', request->name.length))
+        print_quoted(p->text, request->name);
+    else
+        buffer_append(p->text, request->name.text, request->name.length);
+    buffer_byte(p->text, '(');
     for (unsigned i = 0; i < request->value_count; i++) {
         buffer_format(p->text, "%s%s", i ? ", " : "", request->is_address[i] ? "at " : "");
         print_value(p, request->values[i], IR_I32);
@@ -197,6 +202,8 @@ static void print_intrinsic(const Printer *p, const IrIntrinsic *request) {
     buffer_byte(p->text, ')');
     if (request->largest != 0)
         buffer_format(p->text, " %u of %u", request->immediate, request->largest);
+    if (request->part != 0)
+        buffer_format(p->text, " part %u", request->part);
 }
 
 static void print_asm(const Printer *p, const IrAsm *statement) {

@@ -166,7 +166,7 @@ static uint32_t read_switch(Reader *r) {
 
 static uint32_t read_intrinsic(Reader *r) {
     IrFunction *function = &r->ssa->function;
-    IrIntrinsic request = {.name = read_word(r)};
+    IrIntrinsic request = {.name = read_peek(r) == '"' ? read_string(r) : read_word(r)};
     for (; has_item(r, request.value_count); request.value_count++) {
         if (request.value_count == IR_MOST_INTRINSIC_VALUES)
             READ_FAIL(r, "the intrinsic has too many values");
@@ -178,6 +178,8 @@ static uint32_t read_intrinsic(Reader *r) {
         read_expect(r, "of");
         request.largest = read_number(r, 1, UINT8_MAX);
     }
+    if (read_accept(r, "part"))
+        request.part = read_number(r, 1, UINT8_MAX);
     PUSH(function->arena, &function->intrinsics, request);
     return function->intrinsics.count - 1;
 }

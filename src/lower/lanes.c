@@ -61,7 +61,9 @@ static IrValue compare_integers(const Lanes *lanes, NodeKind kind, bool is_signe
     LaneOperation operation = kind >= NODE_EQUAL ? LANES_EQUAL : LANES_GREATER;
     if (!find(lanes, operation))
         return IR_NO_VALUE;
-    if (operation == LANES_GREATER && !is_signed) {
+    if (operation == LANES_GREATER && !is_signed && find(lanes, LANES_GREATER_UNSIGNED)) {
+        operation = LANES_GREATER_UNSIGNED;
+    } else if (operation == LANES_GREATER && !is_signed) {
         left = flip_signs(lanes, left);
         right = flip_signs(lanes, right);
     }
@@ -71,15 +73,27 @@ static IrValue compare_integers(const Lanes *lanes, NodeKind kind, bool is_signe
                                                       : with(lanes, IR_XOR, mask, UINT64_MAX);
 }
 
-// Bytes are shifted in pairs, and then lose the bits that have crossed over.
+static IrValue shift_by_number(const Lanes *lanes, LaneOperation operation, IrValue vector,
+                               unsigned count) {
+    const LaneInstruction *row = find(lanes, operation);
+    if (!row)
+        return IR_NO_VALUE;
+    return ir_intrinsic(&lanes->l->ir, lanes->type,
+                        &(IrIntrinsic){str_from(row->name), .values = {vector}, .value_count = 1,
+                                       .largest = UINT8_MAX, .immediate = count});
+}
+
+// With no instruction for them, bytes are shifted in pairs, and lose the bits that have crossed
+// over.
 static IrValue shift_by_scalar(const Lanes *lanes, LaneOperation operation, IrValue vector,
                                IrValue count) {
     int64_t bits;
     count = lower_resize(lanes->l, count, false, IR_I32);
-    if (lanes->size != 1 || operation == LANES_SHIFT_SIGNED ||
-        !ir_is_constant(&lanes->l->ir, count, &bits) || bits >= 8)
-        return apply(lanes, operation, vector, count);
-    vector = apply(&(Lanes){lanes->l, lanes->type, 2}, operation, vector, count);
+    if (!ir_is_constant(&lanes->l->ir, count, &bits) || bits <= 0 || bits >= 8 * lanes->size)
+        return apply(lanes, operation + (LANES_SHIFT_ALL_LEFT - LANES_SHIFT_LEFT), vector, count);
+    if (lanes->size != 1 || operation == LANES_SHIFT_SIGNED || find(lanes, operation))
+        return shift_by_number(lanes, operation, vector, bits);
+    vector = shift_by_number(&(Lanes){lanes->l, lanes->type, 2}, operation, vector, bits);
     return vector ? with(lanes, IR_AND, vector,
                          operation == LANES_SHIFT_LEFT ? UINT8_MAX << bits : UINT8_MAX >> bits)
                   : IR_NO_VALUE;
@@ -99,13 +113,14 @@ static IrValue multiply(const Lanes *lanes, IrValue left, IrValue right) {
     if (find(lanes, LANES_MULTIPLY) || !find(&pairs, operation))
         return apply(lanes, LANES_MULTIPLY, left, right);
     IrFunction *ir = &lanes->l->ir;
-    IrValue width = ir_integer(ir, IR_I32, 8 * lanes->size);
-    IrValue even = with(&pairs, IR_AND, apply(&pairs, operation, left, right),
-                        ((uint64_t)1 << 8 * lanes->size) - 1);
-    left = apply(&pairs, LANES_SHIFT_RIGHT, left, width);
-    right = apply(&pairs, LANES_SHIFT_RIGHT, right, width);
-    return ir_binary(ir, IR_OR, even,
-                     apply(&pairs, LANES_SHIFT_LEFT, apply(&pairs, operation, left, right), width));
+    unsigned width = 8 * lanes->size;
+    IrValue even =
+        with(&pairs, IR_AND, apply(&pairs, operation, left, right), ((uint64_t)1 << width) - 1);
+    left = shift_by_number(&pairs, LANES_SHIFT_RIGHT, left, width);
+    right = shift_by_number(&pairs, LANES_SHIFT_RIGHT, right, width);
+    return ir_binary(
+        ir, IR_OR, even,
+        shift_by_number(&pairs, LANES_SHIFT_LEFT, apply(&pairs, operation, left, right), width));
 }
 
 IrValue lower_lanes_operation(Lowering *l, NodeKind kind, const Type *type, Operand left,

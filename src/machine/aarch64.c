@@ -56,8 +56,6 @@ static const MachineBuiltin builtins[] = {
     {0},
 };
 
-static const LaneInstruction lanes[] = {{0}};
-
 static const MachineInstruction mathematics[] = {
     {0},
 };
@@ -80,7 +78,7 @@ const Machine machine_aarch64 = {
     .builtins = builtins,
 
     .whole_moves = "",
-    .lanes = lanes,
+    .lanes = aarch64_lanes,
 
     .features = &aarch64_features,
     .mathematics = mathematics,

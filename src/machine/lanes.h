@@ -7,15 +7,20 @@
 typedef enum {
     LANES_MULTIPLY,
     LANES_MULTIPLY_HALVES, // the unsigned lower halves of the lanes
-    LANES_SHIFT_LEFT,      // these three by an immediate, or by the first 8 bytes of a vector
+    LANES_SHIFT_LEFT,      // these three by an immediate, from 1 to less than the lane's bits
     LANES_SHIFT_RIGHT,
     LANES_SHIFT_SIGNED,
+    LANES_SHIFT_ALL_LEFT, // these three by an int, or by the first 8 bytes of a vector
+    LANES_SHIFT_ALL_RIGHT,
+    LANES_SHIFT_ALL_SIGNED,
     LANES_SHIFT_EACH_LEFT, // these three by the same lane of a vector
     LANES_SHIFT_EACH_RIGHT,
     LANES_SHIFT_EACH_SIGNED,
     LANES_AND_NOT, // the second operand, without the bits of the first
+    LANES_CHOOSE,  // the second operand where the first has ones, and elsewhere the third
     LANES_EQUAL,   // a comparison sets all the bits of a lane, or none
     LANES_GREATER, // signed
+    LANES_GREATER_UNSIGNED,
     LANES_LEAST_SIGNED,
     LANES_GREATEST_SIGNED,
     LANES_LEAST_UNSIGNED,
@@ -33,8 +38,15 @@ typedef enum {
     // The rest are for 16 bytes only.
     LANES_INTERLEAVE_LOW,
     LANES_INTERLEAVE_HIGH,
+    LANES_WIDEN_LOW, // these four extend the lanes of one half
+    LANES_WIDEN_HIGH,
+    LANES_WIDEN_LOW_SIGNED,
+    LANES_WIDEN_HIGH_SIGNED,
+    LANES_CUT,         // the lower halves of the lanes of two vectors
     LANES_PACK,        // those of two vectors, each of which fits half its size as a signed number
-    LANES_SLIDE_DOWN,  // all bytes, by the immediate
+    LANES_SLIDE_DOWN,  // all bytes, by the immediate, with anything above
+    LANES_SUM,         // of all lanes, in the first
+    LANES_SPLAT,       // the first lane, to all
     LANES_FROM_SCALAR, // an integer, with zeros above
     LANES_TO_SCALAR,
 } LaneOperation;
@@ -58,4 +70,4 @@ static inline const LaneInstruction *lane_instruction(const LaneInstruction *lis
     return NULL;
 }
 
-extern const LaneInstruction x86_64_lanes[];
+extern const LaneInstruction x86_64_lanes[], aarch64_lanes[];

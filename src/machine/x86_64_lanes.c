@@ -3,18 +3,23 @@
 
 #include "machine/x86_64_features.h"
 
+// clang-format off
+#define SHIFT(kind, size, name)                                                                    \
+    {LANES_SHIFT_##kind, size, 0, name, HAS_SSE2}, {LANES_SHIFT_ALL_##kind, size, 0, name, HAS_SSE2}
+// clang-format on
+
 const LaneInstruction x86_64_lanes[] = {
     {LANES_MULTIPLY, 2, 0, "pmullw", HAS_SSE2},
     {LANES_MULTIPLY, 4, 0, "pmulld", HAS_SSE4_1},
     {LANES_MULTIPLY_HALVES, 8, 0, "pmuludq", HAS_SSE2},
-    {LANES_SHIFT_LEFT, 2, 0, "psllw", HAS_SSE2},
-    {LANES_SHIFT_LEFT, 4, 0, "pslld", HAS_SSE2},
-    {LANES_SHIFT_LEFT, 8, 0, "psllq", HAS_SSE2},
-    {LANES_SHIFT_RIGHT, 2, 0, "psrlw", HAS_SSE2},
-    {LANES_SHIFT_RIGHT, 4, 0, "psrld", HAS_SSE2},
-    {LANES_SHIFT_RIGHT, 8, 0, "psrlq", HAS_SSE2},
-    {LANES_SHIFT_SIGNED, 2, 0, "psraw", HAS_SSE2},
-    {LANES_SHIFT_SIGNED, 4, 0, "psrad", HAS_SSE2},
+    SHIFT(LEFT, 2, "psllw"),
+    SHIFT(LEFT, 4, "pslld"),
+    SHIFT(LEFT, 8, "psllq"),
+    SHIFT(RIGHT, 2, "psrlw"),
+    SHIFT(RIGHT, 4, "psrld"),
+    SHIFT(RIGHT, 8, "psrlq"),
+    SHIFT(SIGNED, 2, "psraw"),
+    SHIFT(SIGNED, 4, "psrad"),
     {LANES_SHIFT_EACH_LEFT, 4, 0, "vpsllvd", HAS_AVX2},
     {LANES_SHIFT_EACH_LEFT, 8, 0, "vpsllvq", HAS_AVX2},
     {LANES_SHIFT_EACH_RIGHT, 4, 0, "vpsrlvd", HAS_AVX2},

@@ -82,7 +82,7 @@ IrValue simplify_find(const Simplifier *s, IrInstruction instruction) {
 
 static bool are_same_instruction(const IrIntrinsic *one, const IrIntrinsic *other) {
     return str_equal(one->name, other->name) && one->immediate == other->immediate &&
-           one->largest == other->largest && one->lacks == other->lacks;
+           one->largest == other->largest && one->part == other->part && one->lacks == other->lacks;
 }
 
 static bool has_same_list(const Ssa *ssa, IrValue a, IrValue b) {

@@ -63,9 +63,10 @@ static void check_array_length(Lowering *l, Position at, Operand length) {
 
 // As in gcc, of the intrinsics only plain loads and stores are checked.
 static void check_vector_move(Lowering *l, const Node *node, const Operand *arguments) {
-    Str mnemonic = name_str(link_target(node, node->right));
-    if (feature_place_in(l->dialect->machine->whole_moves, mnemonic) < 0 || !arguments[0].type ||
-        arguments[0].type->kind != TYPE_POINTER)
+    const Name *name = link_target(node, node->right);
+    bool is_move = instruction_kind(name) > INSTRUCTION_SAME ||
+                   feature_place_in(l->dialect->machine->whole_moves, name_str(name)) >= 0;
+    if (!is_move || !arguments[0].type || arguments[0].type->kind != TYPE_POINTER)
         return;
     bool is_store = node->type->kind == TYPE_VOID && arguments[1].type;
     check_memory(l, node->position, lvalue_at(arguments[0].value),

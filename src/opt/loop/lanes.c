@@ -39,14 +39,22 @@ IrValue lanes_apply(LaneBuilder *b, LaneOperation operation, unsigned size, IrVa
                     IrValue right) {
     bool is_float = operation == LANES_SQUARE_ROOT || operation == LANES_TO_FLOAT;
     bool is_widening =
-        size < 8 && (operation == LANES_INTERLEAVE_LOW || operation == LANES_INTERLEAVE_HIGH);
-    unsigned result = is_widening ? 2 * size : operation == LANES_PACK ? size / 2 : size;
+        size < 8 && operation >= LANES_INTERLEAVE_LOW && operation <= LANES_WIDEN_HIGH_SIGNED;
+    bool is_narrowing = operation == LANES_CUT || operation == LANES_PACK;
+    unsigned result = is_widening ? 2 * size : is_narrowing ? size / 2 : size;
     return request(b, find(b, operation, size), lanes_type(b, result, is_float), left, right,
                    NO_IMMEDIATE);
 }
 
 IrValue lanes_shift(LaneBuilder *b, LaneOperation operation, unsigned size, IrValue vector,
                     unsigned count) {
+    if (operation <= LANES_SHIFT_SIGNED && count == 0)
+        return vector;
+    if (operation <= LANES_SHIFT_SIGNED && count >= 8 * size) {
+        if (operation != LANES_SHIFT_SIGNED)
+            return lanes_number(b, 0, size);
+        count = 8 * size - 1;
+    }
     return request(b, find(b, operation, size), lanes_type(b, size, false), vector, IR_NO_VALUE,
                    (int)count);
 }
@@ -109,19 +117,30 @@ IrValue lanes_compare(LaneBuilder *b, IrOperation relation, unsigned size, IrVal
         [IR_FGT] = {LANES_FLOAT_LESS, true, false},
         [IR_FGE] = {LANES_FLOAT_NOT_GREATER, true, false},
     };
-    if (relation >= IR_ULT && relation <= IR_ULE) {
+    bool is_unsigned = relation >= IR_ULT && relation <= IR_ULE;
+    relation -= is_unsigned ? IR_ULT - IR_SLT : 0;
+    LaneOperation operation = ways[relation].operation;
+    if (is_unsigned && lanes_have(b, LANES_GREATER_UNSIGNED, size)) {
+        operation = LANES_GREATER_UNSIGNED;
+    } else if (is_unsigned) {
         IrValue sign = lanes_number(b, (int64_t)((uint64_t)1 << (8 * size - 1)), size);
         left = lanes_combine(b, IR_XOR, size, left, sign);
         right = lanes_combine(b, IR_XOR, size, right, sign);
-        relation -= IR_ULT - IR_SLT;
     }
     *is_inverted = ways[relation].is_inverted;
     bool is_turned = ways[relation].is_turned;
-    return lanes_apply(b, ways[relation].operation, size, is_turned ? right : left,
-                       is_turned ? left : right);
+    return lanes_apply(b, operation, size, is_turned ? right : left, is_turned ? left : right);
 }
 
 IrValue lanes_choose(LaneBuilder *b, unsigned size, IrValue mask, IrValue chosen, IrValue other) {
+    if (lanes_have(b, LANES_CHOOSE, size)) {
+        IrValue choice = lanes_apply(b, LANES_CHOOSE, size, mask, chosen);
+        if (choice != IR_NO_VALUE) {
+            IrIntrinsic *made = &LAST(&b->ssa->function.intrinsics);
+            made->values[made->value_count++] = other;
+        }
+        return choice;
+    }
     chosen = lanes_combine(b, IR_AND, size, chosen, mask);
     return lanes_combine(b, IR_OR, size, chosen, lanes_apply(b, LANES_AND_NOT, size, mask, other));
 }
@@ -174,6 +193,8 @@ IrValue lanes_splat(LaneBuilder *b, IrValue scalar, unsigned size) {
     once.bytes = b->bytes;
     if (b->bytes == WIDE_VECTOR)
         return lanes_apply(&once, LANES_BROADCAST, size, vector, IR_NO_VALUE);
+    if (!is_constant && lanes_have(b, LANES_SPLAT, size))
+        return lanes_apply(&once, LANES_SPLAT, size, vector, IR_NO_VALUE);
     for (unsigned filled = size; filled < NARROW_VECTOR && !is_constant; filled *= 2)
         vector = lanes_apply(&once, LANES_INTERLEAVE_LOW, filled, vector, vector);
     return lanes_cast(&once, vector, lanes_type(b, size, false));
@@ -187,6 +208,12 @@ static Lanes double_size(LaneBuilder *b, const Lanes *lanes, bool is_signed) {
     Lanes result = {.size = 2 * lanes->size};
     IrValue *next = result.parts;
     for (unsigned i = 0; i < lanes_part_count(b, lanes->size); i++) {
+        LaneOperation widen = is_signed ? LANES_WIDEN_LOW_SIGNED : LANES_WIDEN_LOW;
+        if (lanes_have(b, widen, lanes->size)) {
+            *next++ = lanes_apply(b, widen, lanes->size, lanes->parts[i], IR_NO_VALUE);
+            *next++ = lanes_apply(b, widen + 1, lanes->size, lanes->parts[i], IR_NO_VALUE);
+            continue;
+        }
         IrValue upper = lanes_number(b, 0, 1);
         if (is_signed)
             upper = lanes_apply(b, LANES_GREATER, lanes->size, upper, lanes->parts[i]);
@@ -202,14 +229,15 @@ Lanes lanes_resize(LaneBuilder *b, Lanes lanes, unsigned size, bool is_signed) {
     for (bool fits = false; lanes.size > size; lanes.size /= 2) {
         unsigned count = lanes_part_count(b, lanes.size);
         unsigned excess = 8 * (lanes.size - size);
-        for (unsigned i = 0; i < count && !fits && lanes.size < 8; i++) {
+        LaneOperation join = lanes_have(b, LANES_CUT, lanes.size) ? LANES_CUT : LANES_PACK;
+        for (unsigned i = 0; i < count && join == LANES_PACK && !fits && lanes.size < 8; i++) {
             IrValue raised = lanes_shift(b, LANES_SHIFT_LEFT, lanes.size, lanes.parts[i], excess);
             lanes.parts[i] = lanes_shift(b, LANES_SHIFT_SIGNED, lanes.size, raised, excess);
         }
         fits = lanes.size < 8;
         for (unsigned i = 0; i < count; i += 2)
             lanes.parts[i / 2] =
-                lanes_apply(b, LANES_PACK, lanes.size, lanes.parts[i], lanes.parts[i + 1]);
+                lanes_apply(b, join, lanes.size, lanes.parts[i], lanes.parts[i + 1]);
     }
     return lanes;
 }
@@ -232,7 +260,10 @@ IrValue lanes_reduce(LaneBuilder *b, IrOperation operation, Lanes lanes, IrType 
         total =
             merge(&narrow, operation, size, low, lanes_shift(&narrow, LANES_HALF, size, total, 1));
     }
-    for (unsigned distance = NARROW_VECTOR / 2; distance >= size; distance /= 2)
+    bool is_summed = operation == IR_ADD && lanes_have(&narrow, LANES_SUM, size);
+    if (is_summed)
+        total = lanes_apply(&narrow, LANES_SUM, size, total, IR_NO_VALUE);
+    for (unsigned distance = NARROW_VECTOR / 2; distance >= size && !is_summed; distance /= 2)
         total = merge(&narrow, operation, size, total,
                       lanes_shift(&narrow, LANES_SLIDE_DOWN, size, total, distance));
     IrType word = bits_integer(MAX(size, 4));

@@ -101,8 +101,10 @@ static Lanes translate_shift(Translator *t, const IrInstruction *shift, unsigned
     }
     b->has_failed |= !is_constant && b->bytes != NARROW_VECTOR;
     for (unsigned i = 0; i < lanes_part_count(b, size); i++)
-        lanes.parts[i] = is_constant ? lanes_shift(b, operation, size, lanes.parts[i], count & 63)
-                                     : lanes_apply(b, operation, size, lanes.parts[i], counts);
+        lanes.parts[i] = is_constant
+                             ? lanes_shift(b, operation, size, lanes.parts[i], count & 63)
+                             : lanes_apply(b, operation + (LANES_SHIFT_ALL_LEFT - LANES_SHIFT_LEFT),
+                                           size, lanes.parts[i], counts);
     return lanes;
 }
 

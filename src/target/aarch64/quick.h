@@ -231,3 +231,7 @@ void a64_branch_on_case(Quick *quick, const Search *search, IrOperation comparis
                         uint64_t bound, ObjSymbol target);
 void a64_subtract_case(Quick *quick, const Search *search, uint64_t low);
 void a64_jump_through_table(Quick *quick, const Search *search, ObjSymbol table);
+
+// ---- quick_intrinsic.c
+
+Selector a64_quick_intrinsic;

@@ -78,3 +78,12 @@ Rule a64_select_truth, a64_select_choice, a64_select_branch, a64_select_indirect
 
 // Sets the flags, and returns the condition under which `value` is not zero.
 A64Condition a64_condition(Selection *s, IrValue value);
+
+// ---- select_vector.c and select_intrinsic.c
+
+Rule a64_select_vector_arithmetic, a64_select_insert, a64_select_extract, a64_select_intrinsic;
+
+// A vector register whose first lane is a scalar.
+Virtual a64_in_vector(Selection *s, IrValue scalar);
+// Defines `result` as a vector with the scalar in every lane.
+void a64_splat(Selection *s, Virtual result, IrValue scalar, unsigned size);

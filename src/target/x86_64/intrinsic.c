@@ -3,6 +3,7 @@
 // that has AVX gets the VEX form of every instruction that has one.
 #include "target/x86_64/intrinsic.h"
 
+#include "codegen/intrinsic.h"
 #include "machine/x86_64_features.h"
 #include "target/x86_64/match.h"
 
@@ -10,7 +11,7 @@
 typedef struct {
     const char *mnemonic;
     uint8_t written;
-    uint8_t read[IR_MOST_INTRINSIC_VALUES]; // for each argument
+    uint8_t read[X86_MAX_OPERANDS]; // for each argument
 } Unnamed;
 
 #define NAMED_OPERAND X86_NO_REGISTER
@@ -221,24 +222,16 @@ static bool suits_any(const Trial *trial, const Candidates *candidates, bool has
 const char *x86_choose_intrinsic(Map *mnemonics, const IrFunction *function,
                                  const IrInstruction *use, IntrinsicForm *form) {
     const IrIntrinsic *request = &function->intrinsics.items[use->a];
-    if (request->lacks != 0) {
-        const char *name = feature_name(&x86_64_features, request->lacks);
-        return arena_format(mnemonics->arena,
-                            "this call needs '-m%s', or '__attribute__((target(\"%s\")))' on the "
-                            "function that makes it",
-                            name, name);
-    }
-    if (request->immediate > request->largest)
-        return arena_format(mnemonics->arena,
-                            "the last argument of this intrinsic must be from 0 to %u",
-                            request->largest);
+    const char *fault = intrinsic_fault(mnemonics->arena, &x86_64_features, request);
+    if (fault)
+        return fault;
     Trial trial = {function, use, request, meaning_of(mnemonics, request->name), false, form};
     bool has_avx = function->features & HAS_AVX;
-    for (unsigned pass = has_avx ? 0 : 2; pass < 4; pass++) {
+    bool may_suit = request->value_count <= X86_MAX_OPERANDS && request->part == 0;
+    for (unsigned pass = has_avx ? 0 : 2; may_suit && pass < 4; pass++) {
         trial.is_lenient = pass & 1;
         if (suits_any(&trial, pass < 2 ? &trial.meaning->with_v : &trial.meaning->plain, has_avx))
             return NULL;
     }
-    return arena_format(mnemonics->arena, "no instruction '%.*s' takes these operands",
-                        STR_ARGS(request->name));
+    return intrinsic_misfit(mnemonics->arena, request);
 }

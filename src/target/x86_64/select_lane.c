@@ -1,18 +1,10 @@
 // The lanes of vectors. A run of insertions that fills a vector is selected as one: as a constant,
 // a broadcast, a shuffle, or else by interleaving its lanes.
+#include "codegen/tuned/lanes.h"
 #include "target/x86_64/select.h"
 
-enum { HALF_SIZE = 16, MOST_LANES = 2 * HALF_SIZE };
 // Immediates for pshufd.
 enum { FIRST_OF_FOUR = 0x00, FIRST_OF_TWO = 0x44 };
-
-// A lane is a value, or with none the bytes that are given for it.
-typedef struct {
-    unsigned size;      // of each
-    uint32_t undefined; // a bit for each lane that may be anything
-    IrValue values[MOST_LANES];
-    uint8_t bytes[2 * HALF_SIZE];
-} Lanes;
 
 static Virtual new_half(Selection *s) {
     return select_temporary(s, IR_I8X16);
@@ -85,56 +77,11 @@ static Virtual broadcast(Selection *s, Virtual result, IrValue scalar, unsigned 
 
 // ---- Whole vectors
 
-// Returns false if some lane is not known.
-static bool find_lanes(const Selection *s, IrValue value, Lanes *lanes) {
-    *lanes = (Lanes){.size = size_of(select_type(s, s->code[value].b))};
-    uint64_t missing = ((uint64_t)1 << size_of(select_type(s, value)) / lanes->size) - 1;
-    const IrInstruction *at = &s->code[value];
-    for (; at->operation == IR_INSERT && missing >> at->c & 1 &&
-           size_of(select_type(s, at->b)) == lanes->size;
-         at = &s->code[at->a]) {
-        int64_t bits;
-        if (ssa_is_constant(s->ssa, at->b, &bits))
-            memcpy(&lanes->bytes[at->c * lanes->size], &bits, lanes->size);
-        else
-            lanes->values[at->c] = at->b;
-        missing &= ~((uint64_t)1 << at->c);
-    }
-    lanes->undefined = at->operation == IR_UNDEFINED ? missing : 0;
-    if (at->operation != IR_WIDE_CONSTANT)
-        return missing == 0 || at->operation == IR_UNDEFINED;
-    const uint8_t *base = (const uint8_t *)&s->ssa->function.wides.items[at->a];
-    for (unsigned i = 0; i < sizeof lanes->bytes; i++)
-        if (missing >> i / lanes->size & 1)
-            lanes->bytes[i] = base[i % HALF_SIZE];
-    return true;
-}
-
-static bool are_same(const IrValue *values, unsigned count) {
-    return memcmp(values, values + 1, (count - 1) * sizeof *values) == 0;
-}
-
-// The vector of 16 bytes that all these lanes are taken from, if any. Notes each byte's place in
-// it.
-static IrValue sole_source(const Selection *s, const IrValue *values, unsigned size, unsigned count,
-                           uint8_t *places) {
-    IrValue source = IR_NO_VALUE;
-    for (unsigned i = 0; i < count * size; i++) {
-        const IrInstruction *lane = &s->code[values[i / size]];
-        if (lane->operation != IR_EXTRACT || (source && lane->a != source) ||
-            ir_is_wide_vector(select_type(s, lane->a)))
-            return IR_NO_VALUE;
-        source = lane->a;
-        places[i] = lane->b * size + i % size;
-    }
-    return source;
-}
-
 static Virtual shuffle(Selection *s, Virtual result, const IrValue *values, unsigned size) {
     uint8_t places[HALF_SIZE];
     unsigned half = HALF_SIZE / size / 2, order = 0;
-    IrValue low = sole_source(s, values, size, half, places);
-    IrValue high = sole_source(s, values + half, size, half, places + HALF_SIZE / 2);
+    IrValue low = select_sole_source(s, values, size, half, places);
+    IrValue high = select_sole_source(s, values + half, size, half, places + HALF_SIZE / 2);
     if (!low || !high || (size < 4 && (low != high || !(s->features & HAS_SSSE3))))
         return NO_VIRTUAL;
     Virtual first = select_virtual(s, low), second = select_virtual(s, high);
@@ -210,7 +157,7 @@ void select_insert(Selection *s, IrValue value) {
     IrType type = select_type(s, insertion->b);
     Virtual result = select_virtual(s, value);
     Lanes lanes;
-    if (find_lanes(s, value, &lanes)) {
+    if (select_find_lanes(s, value, &lanes)) {
         build(s, result, &lanes, size_of(insertion->type));
     } else if (has_lane_instructions(s, type) && !ir_is_wide_vector(insertion->type)) {
         Operand scalar = pinned(select_virtual(s, insertion->b));
