@@ -52,12 +52,12 @@ LINK := $(CC) -Wl,--build-id $(EXPORTS) -no-pie -pthread $(LTO) $(CFLAGS) $(LDFL
 LIBRARIES := -l:libmpfr.a -l:libgmp.a -l:libxxhash.a -l:libdeflate.a -l:libzstd.a -l:libmd.a
 
 SOURCES := $(sort $(wildcard src/*/*.c src/*/*/*.c))
-HEADERS := $(sort $(wildcard runtime/include/*.h runtime/include/*/*.h)) \
-	$(BUILD)/generated/include/arm_neon.h
+HEADERS := $(sort $(wildcard runtime/include/*.h runtime/include/*/*.h runtime/*/include/*.h)) \
+	$(BUILD)/generated/aarch64/include/arm_neon.h
 OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out src/library/%,$(SOURCES)))
 # libkiln has objects of its own, which may be loaded anywhere, and only of the rooms that it uses.
 LIBRARY_ROOMS := as base c codegen diag dwarf ir library link lower machine obj opt pp target
-LIBRARY_DRIVER := builtin_headers command implications language ld libc pipeline precompiled step \
+LIBRARY_DRIVER := builtin_headers command implications language ld libc machine_options pipeline precompiled step \
 	system triple tuning
 LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/pic/%.o,$(filter-out %/disassemble.c %/disassemblers.c, \
 	$(filter $(LIBRARY_ROOMS:%=src/%/%) $(LIBRARY_DRIVER:%=src/driver/%.c),$(SOURCES))))
@@ -145,10 +145,11 @@ $(BUILD)/lib/pkgconfig/kiln.pc: src/library/kiln.pc.in $(BUILD)/bin/kiln
 
 $(BUILD)/obj/src/driver/builtin_headers.o $(BUILD)/pic/src/driver/builtin_headers.o: \
     $(BUILD)/generated/builtin_headers.inc
-$(BUILD)/generated/builtin_headers.inc: scripts/embed-headers $(HEADERS) runtime/include
+$(BUILD)/generated/builtin_headers.inc: scripts/embed-headers $(HEADERS) \
+    $(wildcard runtime/include runtime/*/include)
 	@mkdir -p $(@D)
 	scripts/embed-headers $(HEADERS) > $@
-$(BUILD)/generated/include/arm_neon.h: scripts/make-neon-header runtime/aarch64/neon.table \
+$(BUILD)/generated/aarch64/include/arm_neon.h: scripts/make-neon-header runtime/aarch64/neon.table \
     runtime/aarch64/arm_neon.h.in
 	@mkdir -p $(@D)
 	awk -f $^ > $@

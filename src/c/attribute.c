@@ -395,9 +395,15 @@ static const AttributeRow *find_row(Str name, bool is_gnu) {
                    sizeof(AttributeRow), compare_with_row);
 }
 
-static const AttributeRow *gnu_row(Name *name) {
+// Another machine's attribute is unknown, as it is to gcc.
+static const AttributeRow *find_gnu_row(const Machine *machine, Str name) {
+    const AttributeRow *row = find_row(name, true);
+    return row && is_foreign_extension(machine, str_from(row->name)) ? NULL : row;
+}
+
+static const AttributeRow *gnu_row(const Parser *p, Name *name) {
     if (name->attribute == 0) {
-        const AttributeRow *row = find_row(name_str(name), true);
+        const AttributeRow *row = find_gnu_row(p->dialect->machine, name_str(name));
         name->attribute = row ? (uint8_t)(row - gnu_attributes + 1) : UNKNOWN_ATTRIBUTE;
     }
     return name->attribute == UNKNOWN_ATTRIBUTE ? NULL : &gnu_attributes[name->attribute - 1];
@@ -412,7 +418,7 @@ long c_answer_feature(const Dialect *dialect, FeatureQuery query, Str scope, Str
         return c_has_builtin(dialect->machine, name);
     const AttributeRow *standard = scope.length == 0 ? find_row(name, false) : NULL;
     const AttributeRow *gnu = is_gnu_scope(scope) || (scope.length == 0 && query == QUERY_ATTRIBUTE)
-                                  ? find_row(name, true)
+                                  ? find_gnu_row(dialect->machine, name)
                                   : NULL;
     return standard ? standard->version
                     : gnu && !gnu->is_refused && gnu->read != read_storage_order;
@@ -459,7 +465,8 @@ void parse_gnu_attributes(Parser *p, Attributes *attributes) {
             // Keywords such as __const have more spellings than other attributes.
             read_attribute(
                 p, attributes,
-                gnu_row(name->kind == TOKEN_CONST ? pp_intern(p->pp, STR("const")) : name), name);
+                gnu_row(p, name->kind == TOKEN_CONST ? pp_intern(p->pp, STR("const")) : name),
+                name);
         }
     } while (accept(p, TOKEN_COMMA));
     expect(p, TOKEN_CLOSE_PAREN);
@@ -478,7 +485,7 @@ bool parse_attribute_query(Parser *p, Attributes had) {
         return false;
     }
     advance(p);
-    const AttributeRow *row = gnu_row(name);
+    const AttributeRow *row = gnu_row(p, name);
     const AttributeDetails *details = attribute_details(had);
     if (!row || !(row->flags || row->read == read_aligned || row->read == read_section)) {
         error_at(p, at, "'__builtin_has_attribute' is not supported for '%s'", name->text);
@@ -530,7 +537,7 @@ static void parse_standard_attribute(Parser *p, Attributes *attributes) {
     }
     name = p->name;
     advance(p);
-    read_attribute(p, attributes, is_gnu ? gnu_row(name) : NULL, name);
+    read_attribute(p, attributes, is_gnu ? gnu_row(p, name) : NULL, name);
 }
 
 void parse_standard_attributes(Parser *p, Attributes *attributes) {

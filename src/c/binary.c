@@ -283,7 +283,8 @@ static NO_INLINE Node *build_any_binary(Parser *p, NodeKind kind, Position at, N
         return new_error(p, at);
     if (UNLIKELY(type_is_floating(operation.left)))
         return build_floating(p, at, operation, left,
-                              right_kind <= TYPE_FLOAT16 && left->type->kind <= TYPE_FLOAT16);
+                              right_kind <= TYPE_FLOAT16 && left->type->kind <= TYPE_FLOAT16 &&
+                                  right_kind != TYPE_FP16 && left->type->kind != TYPE_FP16);
     left = convert(p, left, operation.left);
     if (left->kind != NODE_INTEGER || operation.right->kind != NODE_INTEGER ||
         operation.kind != kind)

@@ -29,9 +29,6 @@ static const Builtin prefixed[] = {
     {"va_arg", NULL, parse_va_arg, SUFFIX_NONE, 0, 0},
     {"va_end", "v?", build_nothing, SUFFIX_NONE, 0, 0},
     {"va_copy", "v??", build_va_copy, SUFFIX_NONE, 0, 0},
-    {"ms_va_start", "v?.", build_va_start, SUFFIX_NONE, 0, FOR_WINDOWS},
-    {"ms_va_end", "v?", build_nothing, SUFFIX_NONE, 0, 0},
-    {"ms_va_copy", "v??", build_va_copy, SUFFIX_NONE, 0, FOR_WINDOWS},
     {"va_arg_pack", "i", build_plain, SUFFIX_NONE, BUILTIN_VA_ARG_PACK, 0},
     {"va_arg_pack_len", "i", build_plain, SUFFIX_NONE, BUILTIN_VA_ARG_PACK_LENGTH, 0},
     {"constant_p", NULL, parse_constant_p, SUFFIX_NONE, 0, 0},
@@ -100,13 +97,20 @@ static const Builtin prefixed[] = {
     {"shuffle", "???|?", build_shuffle, SUFFIX_NONE, 0, 0},
     {"shufflevector", "????.", build_shuffle_vector, SUFFIX_NONE, 0, 0},
 
-    {"cpu_init", "i", build_processor_start, SUFFIX_NONE, 0, 0},
-    {"cpu_is", "iS", build_processor_test, SUFFIX_NONE, 0, 0},
-    {"cpu_supports", "iS", build_processor_test, SUFFIX_NONE, 0, TESTS_BITS},
-
     {"apply", "v.", refuse_builtin, SUFFIX_NONE, 0, 0},
     {"apply_args", "v.", refuse_builtin, SUFFIX_NONE, 0, 0},
     {"return", "v.", refuse_builtin, SUFFIX_NONE, 0, 0},
+    {0},
+};
+
+// The same, on a machine that has them among its extensions.
+static const Builtin optional[] = {
+    {"ms_va_start", "v?.", build_va_start, SUFFIX_NONE, 0, FOR_WINDOWS},
+    {"ms_va_end", "v?", build_nothing, SUFFIX_NONE, 0, 0},
+    {"ms_va_copy", "v??", build_va_copy, SUFFIX_NONE, 0, FOR_WINDOWS},
+    {"cpu_init", "i", build_processor_start, SUFFIX_NONE, 0, 0},
+    {"cpu_is", "iS", build_processor_test, SUFFIX_NONE, 0, 0},
+    {"cpu_supports", "iS", build_processor_test, SUFFIX_NONE, 0, TESTS_BITS},
     {0},
 };
 
@@ -212,11 +216,14 @@ static Str without_prefix(Str name) {
     return (Str){name.text + PREFIX.length, name.length - PREFIX.length};
 }
 
-static const Builtin *find_builtin(Str name, TypeKind *suffix) {
+static const Builtin *find_builtin(const Machine *machine, Str name, TypeKind *suffix) {
     if (!str_starts_with(name, PREFIX))
         return find_in(atomic, name, suffix);
     const Builtin *builtin = find_in(prefixed, without_prefix(name), suffix);
-    return builtin ? builtin : find_in(standard, without_prefix(name), suffix);
+    if (builtin || (builtin = find_in(standard, without_prefix(name), suffix)))
+        return builtin;
+    builtin = find_in(optional, without_prefix(name), suffix);
+    return builtin && machine_has_extension(machine, without_prefix(name)) ? builtin : NULL;
 }
 
 // Makes a row for one of the machine's own. Its name is NULL if there is none.
@@ -233,7 +240,7 @@ bool c_has_builtin(const Machine *machine, Str name) {
     if (find_machine_builtin(machine, name).name)
         return true;
     TypeKind suffix;
-    const Builtin *builtin = find_builtin(name, &suffix);
+    const Builtin *builtin = find_builtin(machine, name, &suffix);
     if (builtin)
         return builtin->build != refuse_builtin;
     return find_in(standard, name, &suffix) ||
@@ -345,7 +352,7 @@ Node *parse_builtin(Parser *p) {
     if (!str_starts_with(name, STR("__")))
         return NULL;
     TypeKind suffix;
-    const Builtin *builtin = find_builtin(name, &suffix);
+    const Builtin *builtin = find_builtin(p->dialect->machine, name, &suffix);
     if (builtin)
         return parse_call(p, builtin, suffix);
     if (!str_starts_with(name, PREFIX))

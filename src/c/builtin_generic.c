@@ -209,7 +209,9 @@ Node *parse_va_arg(BuiltinCall *call) {
     call->arguments = list;
     call->count = 1;
     Builtin row = *call->builtin;
-    row.variant = (*list)->type->canonical == windows_list(p) ? FOR_WINDOWS : 0;
+    bool is_windows = (*list)->type->canonical == windows_list(p) &&
+                      machine_has_extension(p->dialect->machine, STR("__builtin_ms_va_list"));
+    row.variant = is_windows ? FOR_WINDOWS : 0;
     call = &(BuiltinCall){p, &row, call->name, call->at, call->result, list, 1};
     BuiltinOperation operation = row.variant ? BUILTIN_WINDOWS_VA_ARG : BUILTIN_VA_ARG;
     expect(p, TOKEN_COMMA);
@@ -228,7 +230,7 @@ Node *parse_va_arg(BuiltinCall *call) {
                           quoted(p, type));
     } else {
         Type *passed =
-            type->kind == TYPE_FLOAT ? basic_type(p, TYPE_DOUBLE) : type_promoted(&p->types, type);
+            type_becomes_double(type) ? basic_type(p, TYPE_DOUBLE) : type_promoted(&p->types, type);
         if (passed->size != type->size)
             warn_at(p, WARNING_ALWAYS, call->at, "%s is promoted to %s when passed through '...'",
                     quoted(p, type), quoted(p, passed));

@@ -97,6 +97,8 @@ Node *convert_to_other(Parser *p, Node *node, Type *type) {
 
 Type *promoted_unusual_type(Parser *p, const Node *node) {
     Type *type = node->type;
+    if (UNLIKELY(type->kind == TYPE_FP16))
+        return basic_type(p, TYPE_FLOAT);
     const Member *bit_field =
         node->kind == NODE_LOCAL || !type_is_integer(type) ? NULL : bit_field_of(node);
     if (LIKELY(!bit_field) || bit_field->bit_width == type->width || type->kind == TYPE_BIT_INT)
@@ -116,7 +118,7 @@ Node *promote(Parser *p, Node *node) {
 Node *promote_argument(Parser *p, Node *node) {
     if (node->type->kind == TYPE_ARRAY)
         return error_node(p, node->position, "invalid use of non-lvalue array");
-    if (node->type->kind == TYPE_FLOAT)
+    if (type_becomes_double(node->type))
         return convert(p, node, basic_type(p, TYPE_DOUBLE));
     Type *type = promoted_type(p, node);
     return convert(p, node, type->kind == TYPE_BIT_INT ? node->type : type);

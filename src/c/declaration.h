@@ -108,6 +108,8 @@ Name *embedded_name(const Parser *p, const Member *member);
 bool find_embedded(const Record *record, Type *type, uint64_t *offset);
 // Returns the bit at which a member goes, no lower than `bit`, and sets its alignment.
 Wide place_member(Member *member, Wide bit, bool is_packed, uint32_t packing);
+// Whether the record is at least as aligned as this member of it.
+bool aligns_record(const Parser *p, const Member *member);
 // Places the members, raises the type's alignment, and leaves work in `p->array_sizes`.
 void lay_out_variable_record(Parser *p, Type *type, uint32_t packing);
 void make_transparent(Parser *p, Type *type, Position at);

@@ -62,13 +62,13 @@ static Type *arriving_type(Parser *p, const Decl *parameter, const Type *prototy
     Type *type = parameter->type;
     if (prototype && index < prototype->parameter_count &&
         types_compatible(prototype->parameters[index]->type, type)) {
-        if (type_promoted(&p->types, type)->size != type->size || type->kind == TYPE_FLOAT)
+        if (type_promoted(&p->types, type)->size != type->size || type_becomes_double(type))
             PEDANTIC(p, parameter->position, "promoted argument '%s' doesn't match prototype",
                      parameter->name->text);
         return type;
     }
     Type *promoted =
-        type->kind == TYPE_FLOAT ? basic_type(p, TYPE_DOUBLE) : type_promoted(&p->types, type);
+        type_becomes_double(type) ? basic_type(p, TYPE_DOUBLE) : type_promoted(&p->types, type);
     return type_qualify(&p->types, promoted, type->qualifiers & QUALIFIER_ATOMIC);
 }
 

@@ -112,6 +112,10 @@ Wide place_member(Member *member, Wide bit, bool is_packed, uint32_t packing) {
                : bit;
 }
 
+bool aligns_record(const Parser *p, const Member *member) {
+    return member->name || !member->is_bit_field || p->dialect->machine->unnamed_bit_fields_align;
+}
+
 static void set_place(Member *member, Wide bit) {
     member->offset = (uint64_t)(bit / 8);
     member->bit_offset = (uint8_t)(bit % 8);
@@ -173,7 +177,7 @@ static void lay_out_fixed_record(Parser *p, Type *type, uint32_t packing) {
         set_place(member, bit);
         end = MAX(end,
                   bit + (member->is_bit_field ? member->bit_width : (Wide)member->type->size * 8));
-        if (member->name || !member->is_bit_field)
+        if (aligns_record(p, member))
             type->alignment = MAX(type->alignment, member->alignment);
     }
     set_size(p, type, end);

@@ -70,7 +70,7 @@ static NO_INLINE Node *read_integer(Parser *p) {
 }
 
 // Returns TYPE_ERROR for an unknown suffix.
-static TypeKind floating_kind(Str suffix) {
+static TypeKind floating_kind(const Machine *machine, Str suffix) {
     static const struct {
         const char *suffix;
         TypeKind kind;
@@ -81,7 +81,7 @@ static TypeKind floating_kind(Str suffix) {
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         if (strlen(kinds[i].suffix) == suffix.length &&
             strncasecmp(kinds[i].suffix, suffix.text, suffix.length) == 0)
-            return kinds[i].kind;
+            return *kinds[i].suffix == 'q' ? type_quadruple_kind(machine) : kinds[i].kind;
     }
     return TYPE_ERROR;
 }
@@ -141,7 +141,7 @@ static NO_INLINE Node *read_floating(Parser *p) {
     if (is_imaginary)
         suffix = (Str){end + is_imaginary_suffix(end[0]), suffix.length - 1};
     bool is_single = suffix.length == 0 && p->dialect->single_precision_constants;
-    Type *type = basic_type(p, is_single ? TYPE_FLOAT : floating_kind(suffix));
+    Type *type = basic_type(p, is_single ? TYPE_FLOAT : floating_kind(p->dialect->machine, suffix));
     if (type->kind == TYPE_ERROR && suffix.length == 2 && (end[0] | 0x20) == 'd')
         return error_node(p, at, "decimal floating-point constants are not supported");
     if (type->kind == TYPE_ERROR)

@@ -232,12 +232,18 @@ static Type *make_va_list(Parser *p) {
 void declare_builtin_types(Parser *p) {
     p->types.va_list = make_va_list(p);
     declare_builtin_type(p, "__builtin_va_list", p->types.va_list);
-    declare_builtin_type(p, "__builtin_ms_va_list",
-                         type_pointer_to(&p->types, basic_type(p, TYPE_CHAR)));
     declare_builtin_type(p, "__int128_t", basic_type(p, TYPE_INT128));
     declare_builtin_type(p, "__uint128_t", basic_type(p, TYPE_UNSIGNED_INT128));
-    if (p->dialect->machine->long_double_format == FLOAT_EXTENDED80) {
-        declare_builtin_type(p, "__float80", basic_type(p, TYPE_LONG_DOUBLE));
-        declare_builtin_type(p, "__float128", basic_type(p, TYPE_FLOAT128));
-    }
+    const struct {
+        const char *name;
+        Type *type;
+    } extensions[] = {
+        {"__builtin_ms_va_list", type_pointer_to(&p->types, basic_type(p, TYPE_CHAR))},
+        {"__float80", basic_type(p, TYPE_LONG_DOUBLE)},
+        {"__float128", basic_type(p, TYPE_FLOAT128)},
+        {"__fp16", basic_type(p, TYPE_FP16)},
+    };
+    for (size_t i = 0; i < COUNT_OF(extensions); i++)
+        if (machine_has_extension(p->dialect->machine, str_from(extensions[i].name)))
+            declare_builtin_type(p, extensions[i].name, extensions[i].type);
 }

@@ -3,22 +3,23 @@
 
 // The size of each basic type whose size is the same on every target.
 static const uint8_t basic_sizes[TYPE_KIND_COUNT] = {
-    [TYPE_ERROR] = 1,       [TYPE_VOID] = 1,
-    [TYPE_BOOL] = 1,        [TYPE_CHAR] = 1,
-    [TYPE_SIGNED_CHAR] = 1, [TYPE_UNSIGNED_CHAR] = 1,
-    [TYPE_SHORT] = 2,       [TYPE_UNSIGNED_SHORT] = 2,
-    [TYPE_INT] = 4,         [TYPE_UNSIGNED_INT] = 4,
-    [TYPE_LONG] = 8,        [TYPE_UNSIGNED_LONG] = 8,
-    [TYPE_LONG_LONG] = 8,   [TYPE_UNSIGNED_LONG_LONG] = 8,
-    [TYPE_INT128] = 16,     [TYPE_UNSIGNED_INT128] = 16,
-    [TYPE_FLOAT16] = 2,     [TYPE_FLOAT] = 4,
-    [TYPE_FLOAT32] = 4,     [TYPE_FLOAT32X] = 8,
-    [TYPE_DOUBLE] = 8,      [TYPE_FLOAT64] = 8,
-    [TYPE_FLOAT64X] = 16,   [TYPE_LONG_DOUBLE] = 16,
-    [TYPE_FLOAT128] = 16,   [TYPE_NULLPTR] = 8,
+    [TYPE_ERROR] = 1,        [TYPE_VOID] = 1,
+    [TYPE_BOOL] = 1,         [TYPE_CHAR] = 1,
+    [TYPE_SIGNED_CHAR] = 1,  [TYPE_UNSIGNED_CHAR] = 1,
+    [TYPE_SHORT] = 2,        [TYPE_UNSIGNED_SHORT] = 2,
+    [TYPE_INT] = 4,          [TYPE_UNSIGNED_INT] = 4,
+    [TYPE_LONG] = 8,         [TYPE_UNSIGNED_LONG] = 8,
+    [TYPE_LONG_LONG] = 8,    [TYPE_UNSIGNED_LONG_LONG] = 8,
+    [TYPE_INT128] = 16,      [TYPE_UNSIGNED_INT128] = 16,
+    [TYPE_FP16] = 2,         [TYPE_FLOAT16] = 2,
+    [TYPE_FLOAT] = 4,        [TYPE_FLOAT32] = 4,
+    [TYPE_FLOAT32X] = 8,     [TYPE_DOUBLE] = 8,
+    [TYPE_FLOAT64] = 8,      [TYPE_FLOAT64X] = 16,
+    [TYPE_LONG_DOUBLE] = 16, [TYPE_FLOAT128] = 16,
+    [TYPE_NULLPTR] = 8,
 };
 
-enum { POINTER_SIZE = 8, LARGEST_ATOMIC = 16, BIT_INT_ALIGNMENT = 8 };
+enum { POINTER_SIZE = 8, LARGEST_ATOMIC = 16 };
 
 static Type *new_type(Types *types, TypeKind kind, Type *base, uint64_t size, uint32_t alignment) {
     Type *type = arena_allocate(types->arena, sizeof *type);
@@ -203,22 +204,24 @@ Type *type_complex_of(Types *types, Type *part) {
 
 Type *type_vector_of(Types *types, Type *element, uint64_t length) {
     uint64_t size = element->size * length;
-    return rare_type(types, (Type){.kind = TYPE_VECTOR,
-                                   .base = element->canonical,
-                                   .size = size,
-                                   .alignment = (uint32_t)size,
-                                   .length = length});
+    return rare_type(
+        types, (Type){.kind = TYPE_VECTOR,
+                      .base = element->canonical,
+                      .size = size,
+                      .alignment = MIN(size, types->dialect->machine->largest_vector_alignment),
+                      .length = length});
 }
 
 Type *type_bit_int(Types *types, unsigned width, bool is_signed) {
     uint32_t size = 1;
     while (8 * size < width)
         size *= 2;
-    return rare_type(types, (Type){.kind = TYPE_BIT_INT,
-                                   .is_signed = is_signed,
-                                   .width = (uint8_t)width,
-                                   .size = size,
-                                   .alignment = MIN(size, BIT_INT_ALIGNMENT)});
+    return rare_type(
+        types, (Type){.kind = TYPE_BIT_INT,
+                      .is_signed = is_signed,
+                      .width = (uint8_t)width,
+                      .size = size,
+                      .alignment = MIN(size, types->dialect->machine->largest_bit_int_alignment)});
 }
 
 Type *type_integer_of_size(const Types *types, uint64_t size, bool is_signed) {

@@ -29,6 +29,7 @@ typedef enum {
     TYPE_UNSIGNED_INT128,
     TYPE_BIT_INT, // _BitInt, and also the promoted type of a bit-field wider than int, as in gcc
     TYPE_ENUM,
+    TYPE_FP16, // Arm's __fp16, which is promoted to float wherever it is an operand
     TYPE_FLOAT16,
     TYPE_FLOAT,
     TYPE_FLOAT32,
@@ -150,7 +151,21 @@ static inline bool type_is_word(const Type *type) {
 
 // A real floating type.
 static inline bool type_is_floating(const Type *type) {
-    return type->kind >= TYPE_FLOAT16 && type->kind <= TYPE_FLOAT128;
+    return type->kind >= TYPE_FP16 && type->kind <= TYPE_FLOAT128;
+}
+
+// The type that the suffix q and the mode TF stand for.
+static inline TypeKind type_quadruple_kind(const Machine *machine) {
+    return machine->long_double_format == FLOAT_BINARY128 ? TYPE_LONG_DOUBLE : TYPE_FLOAT128;
+}
+
+static inline bool type_is_half(const Type *type) {
+    return type->kind == TYPE_FP16 || type->kind == TYPE_FLOAT16;
+}
+
+// Whether it is passed as a double where there is no prototype.
+static inline bool type_becomes_double(const Type *type) {
+    return type->kind == TYPE_FLOAT || type->kind == TYPE_FP16;
 }
 
 static inline bool type_is_real(const Type *type) {

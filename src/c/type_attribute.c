@@ -52,9 +52,11 @@ static Type *with_mode(Parser *p, Type *type, const Name *name, Position at) {
     char *text = (char *)name->text;
     uint64_t length = *text == 'V' ? strtoul(text + 1, &text, 10) : 0;
     for (const Mode *mode = modes; mode < modes + COUNT_OF(modes); mode++) {
-        if (strcmp(mode->name, text) != 0)
+        TypeKind quadruple = type_quadruple_kind(p->dialect->machine);
+        if (strcmp(mode->name, text) != 0 ||
+            (mode->kind == TYPE_LONG_DOUBLE && mode->kind == quadruple))
             continue;
-        Type *result = basic_type(p, mode->kind);
+        Type *result = basic_type(p, mode->kind == TYPE_FLOAT128 ? quadruple : mode->kind);
         if (type->kind == TYPE_POINTER && mode->kind == TYPE_LONG && length == 0)
             return type;
         if (mode->is_complex

@@ -6,7 +6,7 @@ static bool has_constant_length(const Type *array) {
 }
 
 static bool changes_when_promoted(const Type *type) {
-    return type->kind == TYPE_FLOAT ||
+    return type_becomes_double(type) ||
            (type_is_integer(type) && type->kind != TYPE_BIT_INT && type->size < 4);
 }
 

@@ -22,6 +22,7 @@ static const char *const kind_names[TYPE_KIND_COUNT] = {
     [TYPE_INT128] = "__int128",
     [TYPE_UNSIGNED_INT128] = "__int128 unsigned",
     [TYPE_ENUM] = "enum",
+    [TYPE_FP16] = "__fp16",
     [TYPE_FLOAT16] = "_Float16",
     [TYPE_FLOAT] = "float",
     [TYPE_FLOAT32] = "_Float32",

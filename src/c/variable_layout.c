@@ -65,7 +65,7 @@ void lay_out_variable_record(Parser *p, Type *type, uint32_t packing) {
         Wide bit = place_member(member, end, member->is_packed, packing);
         member->offset = (uint64_t)(bit / 8);
         member->bit_offset = (uint8_t)(bit % 8);
-        if (member->name || !member->is_bit_field)
+        if (aligns_record(p, member))
             type->alignment = MAX(type->alignment, member->alignment);
         if (type->kind == TYPE_UNION) {
             base = larger(p, at, base, member->type);

@@ -1,4 +1,5 @@
-// The headers of runtime/include, which the build puts into the program.
+// The headers of runtime/include and runtime/PROCESSOR/include, which the build puts into the
+// program.
 #pragma once
 
 #include "pp/pp.h"

@@ -170,7 +170,7 @@ static void pass_over_foreign(const Use *use) {
 }
 
 static void tune(const Use *use) {
-    Tuning tuning = classify_tuning_option(use->word);
+    Tuning tuning = classify_tuning_option(use->command->dialect.machine, use->word);
     if (tuning == TUNING_REFUSED)
         refuse(use);
     if (tuning == TUNING_FOREIGN)
@@ -178,7 +178,8 @@ static void tune(const Use *use) {
     if (tuning != TUNING_UNKNOWN)
         return;
     Speller speller = options_speller(use->word);
-    consider_tuning_options(use->command->arena, use->word, &speller);
+    consider_tuning_options(use->command->arena, use->command->dialect.machine, use->word,
+                            &speller);
     options_fail_unknown(&table, use->word, speller);
 }
 
@@ -236,10 +237,7 @@ static void limit_rewrites(const Use *use) {
 }
 
 static void choose_code_model(const Use *use) {
-    static const Choice models[] = {{"small", false}, {"medium", true}, {0}};
-    if (find_choice(models, use->value) == UNKNOWN)
-        refuse(use);
-    use->command->dialect.has_far_data = chosen(use, models);
+    use->command->dialect.has_far_data = strcmp(use->value, "medium") == 0;
 }
 
 static void choose_stack_reuse(const Use *use) {
@@ -298,24 +296,6 @@ static void add_prefixed_folder(const Use *use) {
     const char *folder = arena_format(command->arena, "%s%s", command->header_prefix, use->value);
     StringList *list = use->number ? &command->pp.user_folders : &command->pp.system_folders;
     PUSH(command->arena, list, folder);
-}
-
-static void add_machine_option(const Use *use) {
-    PUSH(use->command->arena, &use->command->machine_options, use->word);
-}
-
-static void read_machine_options(Command *command) {
-    const FeatureTable *features = command->dialect.machine->features;
-    FeatureChoice choice = {features->baseline, 0};
-    for (uint32_t i = 0; i < command->machine_options.count; i++) {
-        const char *word = command->machine_options.items[i];
-        FeatureVerdict verdict = features_choose(features, &choice, str_from(word + 2));
-        if (verdict == FEATURE_UNKNOWN)
-            tune(&(Use){.command = command, .word = word});
-        else if (verdict != FEATURE_CHOSEN)
-            fail("'%s' is not supported", word);
-    }
-    command->dialect.features = choice.features;
 }
 
 // A bare -g never lowers the level.
@@ -406,6 +386,20 @@ static void choose_visibility(const Use *use) {
 static void choose_flow_protection(const Use *use) {
     use->command->dialect.hardening.flow =
         use->value ? chosen(use, flow_protections) : PROTECTS_BRANCHES | PROTECTS_RETURNS;
+}
+
+static void choose_branch_protection(const Use *use) {
+    if (!read_branch_protection(str_from(use->value), &use->command->dialect.hardening.flow))
+        fail("unrecognized argument '%s' to option '%s'", use->value, use->name);
+}
+
+static void choose_signed_returns(const Use *use) {
+    static const Choice scopes[] = {{"none", 0},
+                                    {"non-leaf", PROTECTS_RETURNS},
+                                    {"all", PROTECTS_RETURNS | SIGNS_IN_LEAVES},
+                                    {0}};
+    FlowProtection *flow = &use->command->dialect.hardening.flow;
+    *flow = (*flow & PROTECTS_BRANCHES) | chosen(use, scopes);
 }
 
 static void choose_fill(const Use *use) {
@@ -617,6 +611,8 @@ static void read_words(Command *command, StringList words, bool are_for_preproce
         size_t row = (size_t)(argument.option - options);
         effects[row].apply(&(Use){command, argument.option->name, argument.word, argument.value,
                                   effects[row].offset, effects[row].number});
+        if (argument.option->name[1] == 'm' || effects[row].apply == choose_flow_protection)
+            PUSH(command->arena, &command->machine_options, argument.word);
         if (are_for_preprocessor && effects[row].apply == write_dependencies) {
             if (reader.next == words.count)
                 fail("missing filename after '%s'", argument.word);
@@ -635,7 +631,9 @@ void command_read(Command *command, StringList arguments) {
     read_words(command, arguments, false);
     read_words(command, command->preprocessor_words, true);
     const Machine *machine = command->dialect.machine = choose_machine(command->system.target);
-    read_machine_options(command);
+    const char *unknown = read_machine_options(command);
+    if (unknown)
+        tune(&(Use){.command = command, .word = unknown});
     command_settle(command);
     command->libc = libc_find(command->arena, machine, &command->system);
 }

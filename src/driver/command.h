@@ -77,7 +77,7 @@ typedef struct {
     StringList foreign_options; // those for C++ only
 
     Dialect dialect;
-    StringList machine_options; // the words that start with -m, which wait for the target
+    StringList machine_options; // the words whose meaning depends on the target
     Toggle signed_char;
     OptimizationChoices choices;
     WarningSettings warnings;
@@ -146,9 +146,16 @@ void command_describe_options(Buffer *text);
 typedef enum { TUNING_HARMLESS, TUNING_FOREIGN, TUNING_REFUSED, TUNING_UNKNOWN } Tuning;
 
 // Says what to make of an `option` that starts with -f, -m or -g and has no row of its own.
-Tuning classify_tuning_option(const char *option);
+Tuning classify_tuning_option(const Machine *machine, const char *option);
 // Offers `speller` the names of that option's kin.
-void consider_tuning_options(Arena *arena, const char *option, Speller *speller);
+void consider_tuning_options(Arena *arena, const Machine *machine, const char *option,
+                             Speller *speller);
+
+// Once the target is known, obeys `command->machine_options`. Returns the first that no machine
+// knows, or NULL; fails on one that is refused or is another machine's.
+const char *read_machine_options(Command *command);
+// Obeys the value of -mbranch-protection. Returns false if it is not valid.
+bool read_branch_protection(Str value, FlowProtection *flow);
 
 // Prints the answer to `command->question`.
 void answer_question(const Command *command);

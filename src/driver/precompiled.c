@@ -82,6 +82,7 @@ static uint64_t hash_settings(const Front *front, Arena *arena) {
     rest.pp.forced_includes = rest.pp.prefix_maps = (StringList){0};
     rest.pp.quote_folders = rest.pp.user_folders = rest.pp.system_folders = (StringList){0};
     rest.pp.builtin_folder = NULL;
+    rest.pp.missing_header_hint = NULL;
     rest.pp.dialect = NULL;
     rest.warnings.is_on[WARNING_INVALID_PCH] = rest.warnings.is_error[WARNING_INVALID_PCH] = 0;
     rest.warnings.hides_source = rest.warnings.hides_option = false;

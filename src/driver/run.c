@@ -152,6 +152,9 @@ int run_main(Arena *arena, StringList arguments) {
                        .pp.reads_scripts = true,
                        .may_be_guest = true};
     command_read(&command, launch.compiler_words);
+    if (command.dialect.machine != host_machine)
+        fail("a program for %s cannot run on %s; use 'kiln cc' and an emulator",
+             command.dialect.machine->triple, host_machine->triple);
     if (command.output || command.last_stage != STAGE_LINK || command.is_shared ||
         command.is_relocatable)
         fail("options such as '-o', '-c', '-E' and '-shared' leave nothing to run; use 'kiln cc'");

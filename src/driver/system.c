@@ -23,6 +23,29 @@ static void append_from_environment(Arena *arena, StringList *list, const char *
     }
 }
 
+static bool is_cross(const Command *command) {
+    return command->dialect.machine != host_machine;
+}
+
+// `package` is how the name of Debian's package starts.
+static const char *describe_absence(const Command *command, const char *what, const char *package) {
+    const char *triple = command->libc.triple;
+    if (*command->system.sysroot)
+        return arena_format(command->arena, "'%s' has no %s for %s", command->system.sysroot, what,
+                            triple);
+    if (command->libc.is_musl)
+        return arena_format(command->arena, "no %s for %s is installed: name one with '--sysroot'",
+                            what, triple);
+    return arena_format(
+        command->arena,
+        "no %s for %s is installed: install %s-%s-cross, or name one with '--sysroot'", what,
+        triple, package, command->dialect.machine->debian_name);
+}
+
+static bool is_in_folders(Arena *arena, StringList folders, const char *name) {
+    return find_in_folders(arena, folders, name) != name;
+}
+
 void add_standard_header_folders(Command *command) {
     Arena *arena = command->arena;
     StringList *system = &command->pp.system_folders;
@@ -30,6 +53,9 @@ void add_standard_header_folders(Command *command) {
     append_from_environment(arena, system, "C_INCLUDE_PATH");
     command->pp.builtin_folder = &builtin_headers;
     if (!command->no_standard_includes) {
+        const char *own = command->libc.is_musl ? "bits/alltypes.h" : "bits/wordsize.h";
+        if (is_cross(command) && !is_in_folders(arena, command->libc.header_folders, own))
+            command->pp.missing_header_hint = describe_absence(command, "C library", "libc6-dev");
         // glibc counts on the compiler's headers, while musl's are whole and share private guards.
         if (command->libc.is_musl)
             append_all(arena, system, command->libc.header_folders);
@@ -71,8 +97,11 @@ static const char *find_gnu_libgcc(const Command *command, const char *root) {
 static const char *find_libgcc_folder(const Command *command) {
     Arena *arena = command->arena;
     const char *parent = arena_format(arena, "%s/usr/lib/gcc/", command->system.sysroot);
-    if (!command->libc.is_musl)
-        return find_gnu_libgcc(command, command->system.sysroot);
+    if (!command->libc.is_musl) {
+        const char *own = find_gnu_libgcc(command, command->system.sysroot);
+        // A root for cross-compiling seldom has a compiler in it.
+        return !own && is_cross(command) ? find_gnu_libgcc(command, "") : own;
+    }
     const char *own = NULL;
     DIR *targets = opendir(parent);
     for (const struct dirent *entry; targets && !own && (entry = readdir(targets));) {
@@ -249,11 +278,20 @@ static void add_ubsan(LinkLine *line, const Command *command) {
                           "-lubsan", "--pop-state", "-lm"});
 }
 
+static void require_start_files(const Command *command, StringList folders) {
+    if (!is_in_folders(command->arena, folders, "crti.o"))
+        fail("%s", describe_absence(command, "C library", "libc6-dev"));
+    if (!is_in_folders(command->arena, folders, "crtbegin.o"))
+        fail("%s", describe_absence(command, "libgcc", "libgcc-12-dev"));
+}
+
 StringList link_arguments(const Command *command, const char *output) {
     const OutputKind *kind = output_kind(command);
     const Machine *machine = command->dialect.machine;
     StringList folders = standard_library_folders(command);
     LinkLine line = {.arena = command->arena, .folders = standard_file_folders(command, folders)};
+    if (is_cross(command) && !command->no_start_files && kind != &object && !command->is_dry_run)
+        require_start_files(command, line.folders);
     add(&line, (Words){"-m", machine->linker_emulation, "-o", output});
     add(&line, kind->options);
     add(&line, (Words){"--eh-frame-hdr", "--hash-style=gnu", "--as-needed"});

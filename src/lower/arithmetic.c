@@ -86,7 +86,7 @@ IrValue lower_on_words(Lowering *l, NodeKind kind, const Type *type, IrValue lef
 
 IrValue lower_comparison(Lowering *l, NodeKind kind, const Type *type, IrValue left,
                          IrValue right) {
-    if (UNLIKELY(type->kind == TYPE_FLOAT16)) {
+    if (UNLIKELY(type_is_half(type))) {
         left = lower_widen_half(l, left);
         right = lower_widen_half(l, right);
     }

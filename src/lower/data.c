@@ -66,7 +66,7 @@ uint32_t lower_alignment_of(const Lowering *l, const Global *global) {
     const Type *type = global->type;
     if (details->alignment != 0)
         return details->alignment;
-    // The x86-64 ABI promises this of arrays. Those in a named section may be meant to abut.
+    // Some ABIs promise this of arrays. Those in a named section may be meant to abut.
     uint32_t largest = l->dialect->machine->largest_alignment;
     if (global->kind == GLOBAL_OBJECT && type->kind == TYPE_ARRAY && type->size >= largest &&
         !details->section)

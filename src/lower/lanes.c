@@ -10,8 +10,7 @@ typedef struct {
 
 static bool find_lanes(Lowering *l, const Type *type, Lanes *lanes) {
     *lanes = (Lanes){l, lower_type(l, type), type->base->size};
-    bool has_registers =
-        lanes->type >= IR_I8X16 && lanes->size <= 8 && type->base->kind != TYPE_FLOAT16;
+    bool has_registers = lanes->type >= IR_I8X16 && lanes->size <= 8 && !type_is_half(type->base);
     return l->optimizes && has_registers &&
            (!ir_is_wide_vector(lanes->type) || type_is_floating(type->base) ||
             l->ir.features & l->dialect->machine->features->wide_integers);

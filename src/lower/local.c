@@ -42,7 +42,7 @@ IrValue lower_in_memory(Lowering *l, const Type *type, IrValue value) {
 
 static uint32_t alignment_of_local(const Lowering *l, const Decl *decl) {
     uint32_t alignment = MAX(decl->type->alignment, attribute_details(decl->attributes)->alignment);
-    // The x86-64 ABI promises this of arrays, and vector code relies on it.
+    // Some ABIs promise this of arrays, and vector code relies on it.
     uint32_t largest = l->dialect->machine->largest_alignment;
     if (decl->type->kind == TYPE_ARRAY && decl->type->size >= largest)
         return MAX(alignment, largest);

@@ -38,6 +38,15 @@ static COLD void call_profiler(Lowering *l, const char *hook) {
     lower_runtime_call(l, hook, (IrPassed){0}, arguments, COUNT_OF(arguments));
 }
 
+static COLD void count_call(Lowering *l) {
+    const Machine *machine = l->dialect->machine;
+    IrPassed caller = {.type = IR_POINTER};
+    if (machine->profiler_takes_caller)
+        caller.value = ir_return_address(&l->ir, 0);
+    lower_runtime_call(l, machine->profiler, (IrPassed){0}, &caller,
+                       machine->profiler_takes_caller);
+}
+
 static void receive_parameters(Lowering *l, const Function *function) {
     IrFunction *ir = &l->ir;
     for (uint32_t i = 0; i < function->parameter_count; i++) {
@@ -72,7 +81,7 @@ static void build(Lowering *l, const Function *function, ObjSymbol symbol) {
     if (UNLIKELY(l->debug))
         debug_open_function(l, NO_POSITION);
     if (UNLIKELY(l->options.profiles) && !(function->attributes.flags & ATTRIBUTE_NO_INSTRUMENT))
-        lower_runtime_call(l, "mcount", (IrPassed){0}, NULL, 0);
+        count_call(l);
     if (UNLIKELY(l->sanitizer))
         sanitize_enter_function(l);
     bool is_instrumented =

@@ -18,6 +18,7 @@ const uint8_t ir_type_of_kind[TYPE_KIND_COUNT] = {
     [TYPE_UNSIGNED_INT128] = IR_I128,
     [TYPE_BIT_INT] = IR_TYPE_VARIES,
     [TYPE_ENUM] = IR_TYPE_VARIES,
+    [TYPE_FP16] = IR_F16,
     [TYPE_FLOAT16] = IR_F16,
     [TYPE_FLOAT] = IR_F32,
     [TYPE_FLOAT32] = IR_F32,

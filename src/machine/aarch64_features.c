@@ -71,6 +71,17 @@ static const FeatureGroup unoffered[] = {
 static const FeatureSynonym synonyms[] = {
     {"general-regs-only", "no-fp"}, {"nocrypto", "noaes+nosha2+nosm4"}, {"rdm", "rdma"}, {0}};
 
+static const char harmless_options[] =
+    "abi=lp64 little-endian tune= override= omit-leaf-frame-pointer pc-relative-literal-loads "
+    "low-precision-div low-precision-sqrt low-precision-recip-sqrt sve-vector-bits= "
+    "tls-dialect=desc tls-size=12 tls-size=24 harden-sls=none stack-protector-guard=global "
+    "verbose-cost-dump ";
+
+static const char refused_options[] =
+    "abi= big-endian cmodel= strict-align fix-cortex-a53-835769 fix-cortex-a53-843419 harden-sls= "
+    "track-speculation tls-dialect= tls-size= stack-protector-guard= stack-protector-guard-reg= "
+    "stack-protector-guard-offset= android bionic musl no-glibc uclibc ";
+
 static const ProcessorWord words[] = {{0}};
 
 #ifdef __aarch64__
@@ -104,6 +115,10 @@ const FeatureTable aarch64_features = {
     .cores = cores,
     .unoffered = unoffered,
     .synonyms = synonyms,
+    .obeyed_options = "cmodel=small branch-protection= sign-return-address= cf-protection=none ",
+    .feature_options = "general-regs-only outline-atomics no-outline-atomics ",
+    .harmless_options = harmless_options,
+    .refused_options = refused_options,
     .words = words,
     .detect = DETECT,
 };

@@ -52,6 +52,29 @@ static bool strip_prefix(Str *text, Str prefix) {
     return has_prefix;
 }
 
+// Whether `list` holds `prefix` followed by `name`.
+static bool is_listed(const char *list, Str prefix, Str name) {
+    for (const char *end; *list; list = end + 1) {
+        end = strchr(list, ' ');
+        Str entry = {list, (size_t)(end - list)};
+        if (!str_starts_with(entry, prefix))
+            continue;
+        entry = (Str){entry.text + prefix.length, entry.length - prefix.length};
+        if (strchr("=-", end[-1]) ? str_starts_with(name, entry) : str_equal(name, entry))
+            return true;
+    }
+    return false;
+}
+
+bool option_is_listed(const char *list, Str name) {
+    return is_listed(list, STR(""), name);
+}
+
+bool opposite_is_listed(const char *list, Str name) {
+    Str prefix = strip_prefix(&name, STR("no-")) ? STR("") : STR("no-");
+    return is_listed(list, prefix, name);
+}
+
 static Str meaning_of(const FeatureTable *table, Str option) {
     for (const FeatureSynonym *synonym = table->synonyms; synonym->option; synonym++)
         if (str_equal(option, str_from(synonym->option)))
@@ -74,25 +97,35 @@ static FeatureVerdict change(const FeatureTable *table, FeatureChoice *choice, S
     return unoffered && !is_removal ? FEATURE_UNOFFERED : FEATURE_CHOSEN;
 }
 
-// Obeys a list such as "crc+nolse". What is not offered brings only the features that it needs.
+static FeatureVerdict modify(const FeatureTable *table, FeatureSet *features, Str list);
+
+// An extension that is not offered, and brings nothing else, is one that only assembly can use.
+static FeatureVerdict modify_one(const FeatureTable *table, FeatureSet *features, Str name) {
+    Str meaning = meaning_of(table, name);
+    FeatureVerdict verdict = FEATURE_CHOSEN;
+    if (!str_equal(meaning, name)) {
+        verdict = modify(table, features, meaning);
+    } else if (str_equal(name, STR("nothing"))) {
+        *features &= table->required | table->switches;
+    } else {
+        FeatureChoice choice = {*features, 0};
+        bool is_removal = strip_prefix(&name, STR("no"));
+        verdict = change(table, &choice, name, is_removal);
+        if (verdict == FEATURE_UNOFFERED && choice.named == 0)
+            verdict = FEATURE_CHOSEN;
+        *features = choice.features;
+    }
+    return verdict;
+}
+
+// Obeys a list such as "crc+nolse", and returns the worst verdict.
 static FeatureVerdict modify(const FeatureTable *table, FeatureSet *features, Str list) {
-    FeatureChoice choice = {*features, 0};
+    FeatureVerdict worst = FEATURE_CHOSEN;
     do {
-        Str name = str_take_until(&list, '+');
-        Str meaning = meaning_of(table, name);
-        if (str_equal(name, STR("nothing"))) {
-            choice.features &= table->required | table->switches;
-            continue;
-        }
-        do {
-            Str part = str_take_until(&meaning, '+');
-            bool is_removal = strip_prefix(&part, STR("no"));
-            if (change(table, &choice, part, is_removal) > FEATURE_UNOFFERED)
-                return FEATURE_UNKNOWN;
-        } while (meaning.length != 0);
+        FeatureVerdict verdict = modify_one(table, features, str_take_until(&list, '+'));
+        worst = MAX(worst, verdict);
     } while (list.length != 0);
-    *features = choice.features;
-    return FEATURE_CHOSEN;
+    return worst;
 }
 
 static FeatureVerdict choose_processor(const FeatureTable *table, const FeatureGroup *processors,
@@ -103,11 +136,11 @@ static FeatureVerdict choose_processor(const FeatureTable *table, const FeatureG
         return FEATURE_UNKNOWN;
     FeatureSet own = processor ? with_needs(table, processor->features) : table->detect();
     own |= table->baseline;
-    if (table->cores && text.length != 0 && modify(table, &own, text) != FEATURE_CHOSEN)
-        return FEATURE_UNKNOWN;
+    FeatureVerdict verdict =
+        table->cores && text.length != 0 ? modify(table, &own, text) : FEATURE_CHOSEN;
     FeatureSet kept = choice->named | table->switches;
     choice->features = (choice->features & kept) | (own & ~kept);
-    return FEATURE_CHOSEN;
+    return verdict;
 }
 
 FeatureVerdict features_choose(const FeatureTable *table, FeatureChoice *choice, Str option) {
@@ -122,16 +155,17 @@ FeatureVerdict features_choose(const FeatureTable *table, FeatureChoice *choice,
     return change(table, choice, option, is_removal);
 }
 
-static bool only_tunes(Str option) {
-    return option.length == 0 || str_starts_with(option, STR("tune=")) ||
-           str_starts_with(option, STR("prefer-vector-width=")) ||
-           str_equal(option, STR("fpmath=sse"));
+static bool only_tunes(const FeatureTable *table, Str option) {
+    return option.length == 0 || option_is_listed(table->harmless_options, option) ||
+           opposite_is_listed(table->harmless_options, option) ||
+           opposite_is_listed(table->refused_options, option);
 }
 
 Str features_choose_list(const FeatureTable *table, FeatureChoice *choice, Str list) {
     while (list.length != 0) {
         Str option = str_take_until(&list, ',');
-        if (!only_tunes(option) && features_choose(table, choice, option) > FEATURE_UNOFFERED)
+        if (!only_tunes(table, option) &&
+            features_choose(table, choice, option) > FEATURE_UNOFFERED)
             return option;
     }
     return (Str){0};

@@ -44,6 +44,12 @@ typedef struct {
     // For `cpu=`. A machine that has these writes its features as +NAME and +noNAME.
     const FeatureGroup *cores;
     const FeatureSynonym *synonyms;
+    // The other -m options, without those two characters, and -fcf-protection likewise. A harmless
+    // one tunes, or asks for what Kiln does anyway, and so does the opposite of a refused one.
+    const char *obeyed_options;  // by a row in the driver's table
+    const char *feature_options; // beside `cores`, those that features_choose takes
+    const char *harmless_options;
+    const char *refused_options;
     const ProcessorWord *words;
     FeatureSet (*detect)(void); // those of the processor that Kiln runs on; NULL on another machine
 } FeatureTable;
@@ -72,3 +78,8 @@ FeatureSet feature_named(const FeatureTable *table, Str name);
 const char *feature_name(const FeatureTable *table, FeatureSet features);
 // The place of `name` in a list of names as the tables have them, or -1.
 int feature_place_in(const char *names, Str name);
+// Whether a list of options has `name`. A space follows each, and one that ends in '=' or '-' takes
+// any value.
+bool option_is_listed(const char *list, Str name);
+// The same for `name` with "no-" put before it or taken off.
+bool opposite_is_listed(const char *list, Str name);

@@ -50,6 +50,13 @@ typedef struct {
     const char *dynamic_linker;
     const char *linker_emulation;                               // for ld -m
     void (*list_macros)(const Dialect *dialect, Buffer *lines); // its own, a line for each
+    const char *debian_name;       // of the architecture, as in the names of its packages
+    const char *extensions;        // the attributes, built-ins and types that not every machine has
+    bool unnamed_bit_fields_align; // as named ones do, their struct or union
+    unsigned largest_vector_alignment;
+    unsigned largest_bit_int_alignment;
+    const char *profiler;       // what -pg calls
+    bool profiler_takes_caller; // as an argument: the function's return address
     bool char_is_signed;
     bool wchar_is_signed;
     FloatFormat long_double_format;
@@ -71,6 +78,10 @@ typedef struct {
     const MachineInstruction *prefetches;  // by the number of an IR_PREFETCH
 } Machine;
 
+static inline bool machine_has_extension(const Machine *machine, Str name) {
+    return feature_place_in(machine->extensions, name) >= 0;
+}
+
 extern const Machine machine_x86_64, machine_aarch64;
 extern const Machine *const machines[]; // ends in NULL
 extern const Machine *const host_machine;
@@ -78,6 +89,8 @@ extern const Machine *const host_machine;
 // The machine that the first word of a triple names, or that of an ELF header's number; or NULL.
 const Machine *machine_named(Str processor);
 const Machine *machine_of_elf(uint32_t elf_machine);
+// Whether `name` is among the extensions of other machines only.
+bool is_foreign_extension(const Machine *machine, Str name);
 
 typedef enum {
     STANDARD_C89,

@@ -24,3 +24,10 @@ const Machine *machine_of_elf(uint32_t elf_machine) {
         machine++;
     return *machine;
 }
+
+bool is_foreign_extension(const Machine *machine, Str name) {
+    for (const Machine *const *other = machines; *other; other++)
+        if (*other != machine && machine_has_extension(*other, name))
+            return !machine_has_extension(machine, name);
+    return false;
+}

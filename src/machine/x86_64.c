@@ -97,6 +97,13 @@ const Machine machine_x86_64 = {
     .dynamic_linker = "/lib64/ld-linux-x86-64.so.2",
     .linker_emulation = "elf_x86_64",
     .list_macros = list_macros,
+    .debian_name = "amd64",
+    .extensions = "__float80 __float128 __builtin_ms_va_list ms_va_start ms_va_end ms_va_copy "
+                  "cpu_init cpu_is cpu_supports cdecl cf_check force_align_arg_pointer gcc_struct "
+                  "ms_abi ms_struct nocf_check regparm sysv_abi ",
+    .largest_vector_alignment = UINT32_MAX,
+    .largest_bit_int_alignment = 8,
+    .profiler = "mcount",
     .char_is_signed = true,
     .wchar_is_signed = true,
     .long_double_format = FLOAT_EXTENDED80,

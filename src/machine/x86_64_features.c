@@ -69,6 +69,32 @@ static const FeatureGroup unoffered[] = {
 
 static const FeatureSynonym synonyms[] = {{"sse4", "sse4.2"}, {"no-sse4", "no-sse4.1"}, {0}};
 
+// clang-format off
+static const char harmless_options[] =
+    "tls-dialect=gnu2 tune= omit-leaf-frame-pointer align-data= vzeroupper "
+    "accumulate-outgoing-args inline-all-stringops prefer-vector-width= fpmath=sse asm=att "
+    "abi=sysv tls-dialect=gnu 128bit-long-double 8bit-idiv address-mode=long align-double "
+    "align-stringops avx256-split-unaligned-load avx256-split-unaligned-store branch-cost= "
+    "call-ms2sysv-xlogues dispatch-scheduler fancy-math-387 function-return=keep fused-madd "
+    "harden-sls=none ieee-fp incoming-stack-boundary=4 indirect-branch=keep "
+    "inline-stringops-dynamically large-data-threshold=65536 memcpy-strategy= memset-strategy= "
+    "move-max= prefer-avx128 preferred-stack-boundary=4 push-args recip recip= relax-cmpxchg-loop "
+    "skip-rax-setup sse2avx stack-protector-guard=tls store-max= stringop-strategy= stv "
+    "tune-ctrl= veclibabi= ";
+
+static const char refused_options[] =
+    "32 x32 16 no-64 no-80387 general-regs-only soft-float long-double-64 long-double-128 fpmath= "
+    "asm= abi= tls-dialect= preferred-stack-boundary= indirect-branch= function-return= "
+    "cmodel= 96bit-long-double address-mode= android bionic cet-switch cld fentry fentry-name= "
+    "fentry-section= force-drap force-indirect-call harden-sls= iamcu incoming-stack-boundary= "
+    "indirect-branch-cs-prefix indirect-branch-register instrument-return= large-data-threshold= "
+    "manual-endbr musl needed no-direct-extern-access no-fp-ret-in-387 no-glibc no-hard-float "
+    "no-long-double-80 no-tls-direct-seg-refs nop-mcount pc32 pc64 pc80 record-mcount "
+    "record-return regparm= rtd sseregparm stack-arg-probe stack-protector-guard-offset= "
+    "stack-protector-guard-reg= stack-protector-guard-symbol= stack-protector-guard= uclibc "
+    "vect8-ret-in-mem ";
+// clang-format on
+
 static const ProcessorWord words[] = {
     {"__cpu_model", 0, false, "intel amd "},
     {"__cpu_model", 1, false,
@@ -121,6 +147,10 @@ const FeatureTable x86_64_features = {
     .processors = processors,
     .unoffered = unoffered,
     .synonyms = synonyms,
+    .obeyed_options = "ms-bitfields no-ms-bitfields red-zone no-red-zone stackrealign "
+                      "no-stackrealign cmodel=small cmodel=medium cf-protection cf-protection= ",
+    .harmless_options = harmless_options,
+    .refused_options = refused_options,
     .words = words,
     .detect = DETECT,
 };

@@ -152,7 +152,7 @@ void include_file(Preprocessor *pp, Found found, HeaderName name) {
             &pp->arena, &pp->visits,
             (Visit){name.text, pp->inclusions.count, name.is_angled || in_system_header(pp), true});
     else if (!found.file)
-        diag_fatal(pp->diag, name.position, "%s: No such file or directory", name.text);
+        report_missing_header(pp, name);
     else if ((found.file->guard && is_defined(found.file->guard)) || was_read_once(pp, found.file))
         return;
     else if (pp->inclusions.count >= limit)

@@ -30,7 +30,8 @@ typedef long FeatureAnswer(const Dialect *dialect, FeatureQuery query, Str scope
 // They are no files, so a make rule leaves them out.
 typedef struct {
     const char *name;
-    Str contents; // aligned and padded as by file_read
+    Str contents;           // aligned and padded as by file_read
+    const Machine *machine; // if it is not for all
 } BuiltinFile;
 
 typedef struct {
@@ -55,6 +56,7 @@ typedef struct {
     StringList user_folders;   // -I, then CPATH
     StringList system_folders; // -isystem, C_INCLUDE_PATH, the standard ones, then -idirafter
     const BuiltinFolder *builtin_folder;
+    const char *missing_header_hint; // if not NULL, a likely cause of any header's absence
 
     bool no_stdc_predef;                // -nostdinc or -ffreestanding: do not read <stdc-predef.h>
     bool no_system_macros;              // -undef

@@ -120,7 +120,9 @@ static bool lacks_subfolder(Preprocessor *pp, const Folder *folder, const char *
 static SourceFile *load_builtin(Preprocessor *pp, const BuiltinFolder *folder, const char *name,
                                 const char *path) {
     for (size_t i = 0; i < folder->count; i++) {
-        if (strcmp(folder->files[i].name, name) == 0) {
+        const Machine *machine = folder->files[i].machine;
+        if ((!machine || machine == pp->dialect->machine) &&
+            strcmp(folder->files[i].name, name) == 0) {
             SourceFile *file =
                 make_source_file(pp, path, (File){.contents = folder->files[i].contents});
             file->is_builtin = true;
@@ -202,4 +204,18 @@ Found search_header(Preprocessor *pp, HeaderName name, bool is_next) {
 
 Found search_inclusion(Preprocessor *pp, HeaderName name, bool is_next) {
     return search(pp, name, is_next, true);
+}
+
+void report_missing_header(Preprocessor *pp, HeaderName name) {
+    const BuiltinFolder *folder = pp->options->builtin_folder;
+    const char *hint = pp->options->missing_header_hint;
+    for (size_t i = 0; folder && i < folder->count; i++) {
+        const Machine *machine = folder->files[i].machine;
+        if (machine && machine != pp->dialect->machine &&
+            strcmp(folder->files[i].name, name.text) == 0)
+            hint = arena_format(&pp->arena, "it is for %s, and the target is %s", machine->triple,
+                                pp->dialect->machine->triple);
+    }
+    diag_fatal(pp->diag, name.position, "%s: No such file or directory%s%s", name.text,
+               hint ? "; " : "", hint ? hint : "");
 }

@@ -528,6 +528,7 @@ Folder *first_folder(Preprocessor *pp, Found includer, HeaderName name, bool is_
 Found search_header(Preprocessor *pp, HeaderName name, bool is_next);
 // The same, and failing that for the header behind a precompiled one.
 Found search_inclusion(Preprocessor *pp, HeaderName name, bool is_next);
+_Noreturn void report_missing_header(Preprocessor *pp, HeaderName name);
 // Reads <name> or "name" straight from the text, where neither escapes nor comments count.
 bool scan_header_name(Preprocessor *pp, HeaderName *name, Buffer *spelling);
 HeaderName read_header_name(Preprocessor *pp, const char *user);

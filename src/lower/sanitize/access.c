@@ -9,8 +9,11 @@ enum { SMALLEST_RED_ZONE = 16, LARGEST_PROBED = 64 };
 
 static IrValue probe(Lowering *l, Lvalue place, uint64_t offset, IrType type) {
     IrValue address = lower_address(l, lower_part(l, place, (int64_t)offset));
-    return ir_load(&l->ir, type, shadow_index(l, address), l->dialect->machine->shadow_offset,
-                   false);
+    IrValue index = shadow_index(l, address);
+    int64_t start = l->dialect->machine->shadow_offset;
+    return start <= INT32_MAX
+               ? ir_load(&l->ir, type, index, (int32_t)start, false)
+               : ir_load(&l->ir, type, lower_with(l, IR_ADD, index, start), 0, false);
 }
 
 // Shadow that is all zeros allows the access. In any other case the library is asked, so the rare

@@ -2,10 +2,6 @@
 #ifndef _GCC_ARM_ACLE_H
 #define _GCC_ARM_ACLE_H
 
-#ifndef __aarch64__
-#error "<arm_acle.h> is for AArch64"
-#endif
-
 #include <stdint.h>
 
 #define __INTRINSIC                                                                                \
