@@ -240,6 +240,11 @@ void as_assemble_file(Stream *stream, Sources *sources, const char *path, Str te
 void as_assemble_inline(Stream *stream, Str text, Position at) {
     if (stream->is_text) {
         buffer_format(&stream->text, "\t%.*s\n", STR_ARGS(text));
+        // As in GCC, each statement is taken to be one instruction.
+        uint64_t statements = 1;
+        for (size_t i = 0; i < text.length; i++)
+            statements += text.text[i] == '\n' || text.text[i] == ';';
+        stream_count_bytes(stream, statements << stream->object->target->instruction_shift);
         return;
     }
     Assembler *assembler = assembler_of(stream);

@@ -30,6 +30,8 @@ Str stream_finish(Stream *stream) {
     if (stream->wants_debug_frame)
         dwarf_write_frames(object, &stream->target->frame, &stream->frames, false);
     dwarf_write_lines(object, &stream->lines);
+    if (object->target->code_symbol)
+        stream_add_mapping_symbols(stream);
     object_lay_out(object, false);
     object_resolve(object);
     return diag_error_count(object->diag) != 0 ? (Str){0} : elf_write(object);
@@ -128,38 +130,56 @@ void stream_align(Stream *stream, uint64_t alignment) {
     if (!stream->is_text)
         object_align(stream->object, stream->section, alignment, FILL_DEFAULT, 0);
     else if (alignment > 1)
-        text_value(stream, ".balign", (ObjValue){.addend = (int64_t)alignment}, 0);
+        text_align(stream, alignment, 0);
 }
 
 void stream_align_within(Stream *stream, uint64_t alignment, uint32_t limit) {
     if (!stream->is_text)
         object_align(stream->object, stream->section, alignment, FILL_DEFAULT, limit);
     else
-        buffer_format(&stream->text, "\t.balign\t%u,,%u\n", (unsigned)alignment, limit);
+        text_align(stream, alignment, limit);
+}
+
+static inline void begin_data(Stream *stream, uint64_t size) {
+    if (stream->is_text)
+        stream_count_bytes(stream, size);
+    else if (stream_maps_data(stream))
+        stream_open_data(stream);
+}
+
+static inline void end_data(Stream *stream) {
+    if (stream_maps_data(stream) && !stream->is_text)
+        stream_close_data(stream);
 }
 
 void stream_bytes(Stream *stream, Str bytes) {
+    begin_data(stream, bytes.length);
     if (stream->is_text)
         text_bytes(stream, bytes);
     else
         buffer_str(&stream->section->data, bytes);
+    end_data(stream);
 }
 
 void stream_zeros(Stream *stream, uint64_t count) {
+    begin_data(stream, count);
     if (!stream->is_text)
         object_fill(stream->object, stream->section, 0, count, stream->position);
     else if (count != 0)
         text_value(stream, ".zero", (ObjValue){.addend = (int64_t)count}, 0);
+    end_data(stream);
 }
 
 void stream_modified_value(Stream *stream, unsigned size, ObjValue value, unsigned modifier) {
     static const char *const directives[] = {
         [1] = ".byte", [2] = ".short", [4] = ".long", [8] = ".quad"};
+    begin_data(stream, size);
     if (stream->is_text)
         text_value(stream, directives[size], value, modifier);
     else
         object_field(stream->object, stream->section,
                      (FixupKind){.size = size, .modifier = modifier}, value, stream->position);
+    end_data(stream);
 }
 
 void stream_value(Stream *stream, unsigned size, ObjValue value) {

@@ -32,6 +32,11 @@ typedef struct {
 } EarlyName;
 
 typedef struct {
+    ObjSymbol begin;
+    ObjSymbol end;
+} DataRun;
+
+typedef struct {
     ObjSection *section; // the current one
     Object *object;
     bool is_text;
@@ -44,6 +49,7 @@ typedef struct {
     Buffer text;
     Vector(TextHole) holes;
     Vector(EarlyName) spelled_early;
+    Vector(DataRun) data_in_code; // if the target has mapping symbols
     ObjSymbol last_here;
     size_t last_here_offset; // in the text
     Assembler *assembler;    // made for the first assembly text
@@ -102,6 +108,25 @@ void stream_value(Stream *stream, unsigned size, ObjValue value);
 void stream_modified_value(Stream *stream, unsigned size, ObjValue value, unsigned modifier);
 void stream_leb128(Stream *stream, ObjValue value, bool is_signed);
 
+// Whether data that is added now must lie between the next two calls, as the functions above see
+// to.
+static inline bool stream_maps_data(const Stream *stream) {
+    return UNLIKELY(stream->section->spec.flags & SHF_EXECINSTR) &&
+           stream->object->target->data_symbol;
+}
+
+void stream_open_data(Stream *stream);
+
+static inline void stream_close_data(Stream *stream) {
+    ObjSymbol end = stream_here(stream);
+    LAST(&stream->data_in_code).end = end;
+}
+
+// Whether such data ends just here.
+bool stream_follows_data(Stream *stream);
+// A step of stream_finish, once the code is settled.
+void stream_add_mapping_symbols(Stream *stream);
+
 // Adds a call frame operation that takes effect here. Unused arguments are zero.
 void stream_cfi(Stream *stream, CfiKind kind, unsigned reg, int64_t operand);
 
@@ -118,5 +143,12 @@ void stream_print_symbol(Stream *stream, ObjSymbol symbol);
 // Appends one of two lasting strings, by whether the symbol turns out to bind locally.
 void stream_print_choice(Stream *stream, ObjSymbol symbol, const char *if_local,
                          const char *otherwise);
+// A text stream's section only counts its bytes, so that branches can be given a form that reaches.
+static inline void stream_count_bytes(Stream *stream, uint64_t count) {
+    stream->section->zeros += count;
+}
+
+// Appends one of two lasting strings, by whether the branch, a stretch here, turns out to be short.
+void stream_print_branch(Stream *stream, Stretch branch, const char *if_short, const char *if_long);
 // Appends to `text`, which will be assembled in this stream, a name that means `symbol`.
 void stream_spell_symbol(Stream *stream, Buffer *text, ObjSymbol symbol);

@@ -77,6 +77,19 @@ void stream_print_choice(Stream *stream, ObjSymbol symbol, const char *if_local,
     add_hole(stream, (TextHole){0, symbol, HOLE_CHOICE, if_local, otherwise});
 }
 
+static void add_stretch(Stream *stream, Stretch stretch) {
+    object_stretch(stream->object, stream->section, stretch)->offset =
+        (uint32_t)section_size(stream->section);
+}
+
+// The stretch's position is the number of its hole.
+void stream_print_branch(Stream *stream, Stretch branch, const char *if_short,
+                         const char *if_long) {
+    branch.position = stream->holes.count;
+    add_stretch(stream, branch);
+    add_hole(stream, (TextHole){.kind = HOLE_TEXT, .if_local = if_short, .otherwise = if_long});
+}
+
 void stream_spell_symbol(Stream *stream, Buffer *text, ObjSymbol symbol) {
     Object *object = stream->object;
     if (object_details(object, symbol)->name.length == 0) {
@@ -181,6 +194,18 @@ void text_common(Stream *stream, ObjSymbol symbol, uint64_t size, uint64_t align
                   (unsigned long long)alignment);
 }
 
+void text_align(Stream *stream, uint64_t alignment, uint32_t limit) {
+    start_directive(&stream->text, ".balign");
+    buffer_decimal(&stream->text, (int64_t)alignment);
+    if (limit != 0)
+        buffer_format(&stream->text, ",,%u", limit);
+    buffer_byte(&stream->text, '\n');
+    if (stream->section->spec.flags & SHF_EXECINSTR)
+        add_stretch(
+            stream,
+            (Stretch){.kind = STRETCH_ALIGN, .value.addend = (int64_t)alignment, .limit = limit});
+}
+
 void text_bytes(Stream *stream, Str bytes) {
     for (size_t at = 0; at < bytes.length; at += BYTES_PER_LINE) {
         Str line = {bytes.text + at, MIN(bytes.length - at, BYTES_PER_LINE)};
@@ -270,8 +295,19 @@ static void fill_hole(Buffer *text, const Object *object, const TextHole *hole) 
         buffer_text(text, object_binds_locally(details) ? hole->if_local : hole->otherwise);
 }
 
+static void choose_branches(Stream *stream, ObjSection *section) {
+    object_measure(stream->object, section);
+    for (uint32_t i = 0; i < section->stretches.count; i++)
+        if (section->stretches.items[i].is_long) {
+            TextHole *hole = &stream->holes.items[section->stretches.items[i].position];
+            hole->if_local = hole->otherwise;
+        }
+}
+
 Str text_finish(Stream *stream) {
     const Object *object = stream->object;
+    for (uint32_t i = 1; i < object->sections.count; i++)
+        choose_branches(stream, object->sections.items[i]);
     Buffer text = {.arena = object->arena};
     buffer_reserve(&text, stream->text.length + 8 * (size_t)stream->holes.count);
     size_t done = 0;

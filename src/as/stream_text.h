@@ -10,6 +10,7 @@ void text_switch(Stream *stream, const ObjSection *section);
 void text_set_size(Stream *stream, ObjSymbol symbol, const uint64_t *size); // NULL: up to here
 void text_alias(Stream *stream, ObjSymbol symbol, ObjSymbol target);
 void text_common(Stream *stream, ObjSymbol symbol, uint64_t size, uint64_t alignment);
+void text_align(Stream *stream, uint64_t alignment, uint32_t limit);
 void text_bytes(Stream *stream, Str bytes);
 void text_value(Stream *stream, const char *directive, ObjValue value, unsigned modifier);
 void text_cfi(Stream *stream, CfiKind kind, unsigned reg, int64_t operand);

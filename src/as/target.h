@@ -8,7 +8,7 @@ struct AsTarget {
     FrameConvention frame;
     const char *const *modifiers; // each as it is written after '@'; the first is unused
     unsigned modifier_count;
-    unsigned thread_offset_modifier; // gives a place in the module's thread-local storage
+    unsigned thread_offset_modifier; // gives a place in the module's thread-local storage, or zero
     uint8_t no_op_byte; // as the fill of an alignment in code, it asks for no-ops of any length
 
     // Sets up `assembler->target_state`.

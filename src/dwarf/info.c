@@ -231,7 +231,7 @@ static void add_location(DwarfWriter *writer, DwarfHome home) {
     } else if (home.kind == HOME_STATIC) {
         put_byte(writer, DW_OP_addr);
         put_address(writer, home.number);
-    } else {
+    } else if (writer->unit.thread_offset_modifier) { // or else the place cannot be told
         put_byte(writer, DW_OP_const8u);
         put_field(writer, sizeof(uint64_t), writer->unit.thread_offset_modifier,
                   (ObjValue){.symbol = home.number});

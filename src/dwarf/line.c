@@ -107,7 +107,7 @@ static void write_header(const LineWriter *writer) {
         append_integer(out, DWARF_ADDRESS_SIZE, 2); // and no segment selectors
     size_t length_field = out->length;
     append_integer(out, 0, 4);
-    buffer_byte(out, 1); // the shortest instruction
+    buffer_byte(out, 1 << writer->object->target->instruction_shift);
     if (version >= 4)
         buffer_byte(out, 1); // operations in an instruction
     buffer_append(out, (int8_t[]){true, LINE_BASE, LINE_RANGE, OPCODE_BASE}, 4);
@@ -150,24 +150,24 @@ static inline uint8_t *write_changes(uint8_t *out, const LineRow *before, const 
     return out;
 }
 
-// Advances by so many lines and bytes, and adds a row.
-static inline uint8_t *write_step(uint8_t *out, int64_t lines, uint64_t bytes) {
+// Advances by so many lines and units of code, and adds a row.
+static inline uint8_t *write_step(uint8_t *out, int64_t lines, uint64_t units) {
     if (lines < LINE_BASE || lines >= LINE_BASE + LINE_RANGE) {
         *out = DW_LNS_advance_line;
         out = write_sleb128(out + 1, lines);
         lines = 0;
     }
     uint64_t opcode = OPCODE_BASE + (lines - LINE_BASE);
-    if (opcode + bytes * LINE_RANGE > UINT8_MAX) {
-        if (opcode + (bytes - LONGEST_SPECIAL_STEP) * LINE_RANGE <= UINT8_MAX) {
+    if (opcode + units * LINE_RANGE > UINT8_MAX) {
+        if (opcode + (units - LONGEST_SPECIAL_STEP) * LINE_RANGE <= UINT8_MAX) {
             *out++ = DW_LNS_const_add_pc;
-            bytes -= LONGEST_SPECIAL_STEP;
+            units -= LONGEST_SPECIAL_STEP;
         } else {
-            out = set_register(out, DW_LNS_advance_pc, 0, (uint32_t)bytes);
-            bytes = 0;
+            out = set_register(out, DW_LNS_advance_pc, 0, (uint32_t)units);
+            units = 0;
         }
     }
-    *out = opcode + bytes * LINE_RANGE;
+    *out = opcode + units * LINE_RANGE;
     return out + 1;
 }
 
@@ -187,6 +187,7 @@ static void write_sequence(const LineWriter *writer, const ObjSection *code, con
     const LineRow *before = &(LineRow){.file = 1, .line = 1, .flags = LINE_IS_STATEMENT};
     uint64_t address = 0;
     int64_t view = 0;
+    unsigned shift = object->target->instruction_shift;
     for (uint32_t link = first; link; link = next[link - 1]) {
         const LineRow *row = &writer->table->rows.items[link - 1];
         uint64_t offset = row->mark ? code->marks.items[row->mark - 1].offset
@@ -199,15 +200,17 @@ static void write_sequence(const LineWriter *writer, const ObjSection *code, con
             address = offset;
             view = 0;
         }
-        out = write_step(out, (int64_t)row->line - before->line, offset - address);
+        out = write_step(out, (int64_t)row->line - before->line,
+                         (offset >> shift) - (address >> shift));
         data->length = (char *)out - data->bytes;
         if (row->view)
             object_equate(object, row->view, &(ObjExpression){.left.addend = view});
         address = offset;
         before = row;
     }
-    uint8_t *out = set_register((uint8_t *)buffer_reserve(data, LONGEST_ROW), DW_LNS_advance_pc, 0,
-                                (uint32_t)(section_size(code) - address));
+    uint8_t *out = set_register(
+        (uint8_t *)buffer_reserve(data, LONGEST_ROW), DW_LNS_advance_pc, 0,
+        (uint32_t)((align_up(section_size(code), 1 << shift) >> shift) - (address >> shift)));
     data->length = (char *)extended_opcode(out, DW_LNE_end_sequence, 0) - data->bytes;
 }
 

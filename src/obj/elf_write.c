@@ -151,7 +151,7 @@ static void add_symbol(Writer *writer, ObjSymbol symbol, bool wants_local) {
     if (binding < 0 || (binding == STB_LOCAL) != wants_local)
         return;
     Elf64_Sym entry = {.st_info = ELF64_ST_INFO(binding, details->type),
-                       .st_other = details->visibility,
+                       .st_other = details->visibility | details->processor_flags,
                        .st_value = record->value,
                        .st_size = details->size.addend};
     if (details->type != STT_SECTION) {

@@ -141,7 +141,8 @@ static bool is_out_of_reach(const Layout *layout, uint32_t index, int64_t addres
         else if (target <= address)
             return false;
     }
-    int64_t reach = layout->object->target->short_branch_reach;
+    int64_t reach =
+        branch->limit ? (int64_t)branch->limit : layout->object->target->short_branch_reach;
     return target < address + branch->size - reach || target >= address + branch->size + reach;
 }
 
@@ -256,10 +257,8 @@ static void move_labels(const Layout *layout) {
     }
 }
 
-static void settle(Object *object, ObjSection *section, bool is_final) {
+static Layout choose_sizes(Object *object, ObjSection *section, bool is_final) {
     Layout layout = {object, section, section->stretches.items, section->stretches.count, is_final};
-    if (layout.count == 0)
-        return;
     first_guess(&layout);
     unsigned allowed = FEWEST_PASSES_ALLOWED;
     if (!section->awaits_values && is_final)
@@ -269,8 +268,22 @@ static void settle(Object *object, ObjSection *section, bool is_final) {
             diag_fatal(object->diag, layout.stretches[0].position,
                        "the sizes in section '%.*s' depend on each other and do not settle",
                        STR_ARGS(section->spec.name));
-    open_gaps(&layout);
-    move_fixups(&layout);
+    return layout;
+}
+
+void object_measure(Object *object, ObjSection *section) {
+    if (section->stretches.count != 0)
+        choose_sizes(object, section, true);
+}
+
+static void settle(Object *object, ObjSection *section, bool is_final) {
+    if (section->stretches.count == 0)
+        return;
+    Layout layout = choose_sizes(object, section, is_final);
+    if (shift_before(&layout, layout.count) != 0) {
+        open_gaps(&layout);
+        move_fixups(&layout);
+    }
     for (uint32_t i = 0; i < layout.count; i++)
         write_stretch(&layout, &layout.stretches[i]);
     move_labels(&layout);

@@ -41,7 +41,7 @@ typedef struct {
 enum { RELOCATION_OF_NO_TYPE = INT32_MAX };
 
 typedef enum {
-    STRETCH_BRANCH, // to `value`; `code` is the target's own
+    STRETCH_BRANCH, // to `value`; `code` is the target's own, and `limit` its reach if not zero
     STRETCH_ALIGN,  // to a multiple of `value`, unless that takes more than `limit` bytes
     STRETCH_SPACE,  // `value` bytes, of no-ops no longer than `limit` if that is the fill
     STRETCH_ORIGIN, // up to the offset `value`
@@ -137,12 +137,13 @@ typedef struct {
     Str name; // one that starts with ".L" stays out of the symbol table
     ObjValue size;
     const ObjExpression *expression;
-    Position position;    // where it was first mentioned
-    uint32_t table_index; // in the ELF symbol table, while that is written
-    uint8_t binding;      // STB_*; a symbol that stays undefined is global unless it is weak
-    uint8_t type;         // STT_*
-    uint8_t visibility;   // STV_*
-    bool binds_locally;   // code may take its address without the GOT
+    Position position;       // where it was first mentioned
+    uint32_t table_index;    // in the ELF symbol table, while that is written
+    uint8_t binding;         // STB_*; a symbol that stays undefined is global unless it is weak
+    uint8_t type;            // STT_*
+    uint8_t visibility;      // STV_*
+    uint8_t processor_flags; // STO_*
+    bool binds_locally;      // code may take its address without the GOT
     bool is_declared_local;
     bool is_weak_target;    // only weak references name it, unless it is used itself
     bool is_weak_reference; // stands for its target wherever it is used, even if that is defined
@@ -173,6 +174,10 @@ typedef struct {
     uint16_t elf_machine;
     uint32_t unwind_section_type;
     uint32_t large_section_flag; // for data beyond the reach of 32-bit addresses
+    uint8_t instruction_shift;   // an instruction's size is a multiple of two to this power
+    // The names of the mapping symbols that start code and data in a section of code, or NULL.
+    const char *code_symbol;
+    const char *data_symbol;
     // A branch is short if its target lies within this many bytes of its end.
     int32_t short_branch_reach;
     uint8_t short_branch_size;
@@ -183,8 +188,10 @@ typedef struct {
     // `longest` bounds the length of each, unless it is zero.
     void (*write_no_ops)(uint8_t *place, size_t size, unsigned longest);
     // Makes the choices that waited for the symbol's binding. Returns whether the relocation must
-    // be kept and name the symbol itself, even if that is local.
+    // be kept and name the symbol itself, even if that is local. It may choose the relocation.
     bool (*prepare_fixup)(Object *object, Fixup *fixup, uint8_t *place);
+    // Puts a known value into a field that has a modifier. NULL if all such are whole bytes.
+    void (*fill_instruction)(Object *object, const Fixup *fixup, uint8_t *place, int64_t value);
     // Returns the ELF relocation type, or zero if there is none for such a field.
     uint32_t (*relocation_type)(Object *object, Fixup *fixup);
 } ObjTarget;
@@ -408,6 +415,8 @@ void object_align(Object *object, ObjSection *section, uint64_t alignment, unsig
 // branch to anything but a bare label placed by now is long. Does nothing in a section that awaits
 // values.
 void object_settle(Object *object, ObjSection *section);
+// Only chooses the sizes of the stretches, in a section whose contents are merely counted.
+void object_measure(Object *object, ObjSection *section);
 // Settles the sections for good; with `only_code`, data that awaits values is left for later.
 void object_lay_out(Object *object, bool only_code);
 // Fills in the fix-ups that can be, and makes relocations of the rest. Errors go to `diag`.

@@ -55,6 +55,10 @@ static void resolve_symbol(Object *object, ObjSymbol symbol) {
 
 static void fill_in(Object *object, const Fixup *fixup, uint8_t *place, int64_t value) {
     FixupKind kind = fixup->kind;
+    if (kind.modifier && object->target->fill_instruction) {
+        object->target->fill_instruction(object, fixup, place, value);
+        return;
+    }
     if (!fits_field(value, kind.size, kind.is_signed || kind.is_relative))
         diag_error(object->diag, fixup->position, "the value %lld does not fit in %u byte%s",
                    (long long)value, kind.size, kind.size == 1 ? "" : "s");

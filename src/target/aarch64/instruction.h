@@ -82,6 +82,7 @@ enum {
     A64_DOUBLE_LANES = 1 << 22, // of a floating-point vector
     A64_SETS_FLAGS = 1 << 29,   // turns add, sub, adc and sbc into adds and so on
     A64_SUBTRACTS = 1 << 30,    // turns them into their opposites
+    A64_TIMES_4096 = 1 << 22,   // shifts the immediate of add or sub
     A64_LOADS = 1 << 22,        // turns str and stp into ldr and ldp
 };
 
@@ -172,7 +173,7 @@ static inline uint32_t a64_vector_byte(uint8_t byte) {
 static inline uint32_t a64_arithmetic_immediate(uint64_t value) {
     if (value < 1 << 12)
         return (uint32_t)value << 10;
-    return value & ~(uint64_t)0xfff000 ? A64_NO_ENCODING : (uint32_t)value >> 2 | 1 << 22;
+    return value & ~(uint64_t)0xfff000 ? A64_NO_ENCODING : (uint32_t)value >> 2 | A64_TIMES_4096;
 }
 
 // A rotated run of ones, repeated. Below size 8, only the low 4 bytes of `value` count.
@@ -376,7 +377,8 @@ uint32_t a64_word_of(Stream *stream, Str line, Position at);
 
 // Appends the instruction as GNU objdump spells it, with a tab after the mnemonic. If it refers to
 // a place relative to its own `address`, that operand, which is the last, is left out: the function
-// then sets `*target` and returns true. `remark`, unless NULL, gets what objdump adds after "//".
+// then sets `*target` and returns true. `remark`, unless NULL, gets the comment that objdump
+// adds after all operands, with the space before it.
 bool a64_print_word(Buffer *text, uint32_t word, uint64_t address, uint64_t *target,
                     Buffer *remark);
 
