@@ -59,7 +59,7 @@ static const Option options[] = {
     {"--with-symbol-versions", VERSIONS, 0, NULL, "do not (default)"},
     {"--quiet", FLAG(is_quiet), 0, NULL, "do not remark on a file with no symbols"},
     {"-e", OBJECT_NO_EFFECT, 0, NULL, NULL},
-    {"--special-syms", OBJECT_NO_EFFECT, 0, NULL, NULL},
+    {"--special-syms", FLAG(shows_markers), 0, NULL, "include those that mark code and data"},
     OBJECT_QUESTIONS("-h", "-V"),
 };
 

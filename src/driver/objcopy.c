@@ -5,6 +5,7 @@
 #include "driver/object_command.h"
 #include "driver/tools.h"
 #include "inspect/edit.h"
+#include "inspect/processor.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -63,7 +64,7 @@ enum {
     FLAG("-w", "--wildcard", WILDCARD, "take names of symbols as patterns; !PATTERN excepts"), \
     VALUED("-R", "--remove-section", SECTION + SECTIONS_REMOVED, "PATTERN", "remove sections"), \
     {"--keep-section", SECTION + SECTIONS_KEPT, VALUE_LONG, "PATTERN", "keep sections"}, \
-    VALUED("-I", "--input-target", INPUT_FORMAT, "FORMAT", "read elf64-x86-64 or binary"), \
+    VALUED("-I", "--input-target", INPUT_FORMAT, "FORMAT", "read binary, or ELF for one processor"), \
     VALUED("-O", "--output-target", OUTPUT_FORMAT, "FORMAT", "write either of those"), \
     VALUED("-F", "--target", BOTH_FORMATS, "FORMAT", "both -I and -O"), \
     FLAG("-p", "--preserve-dates", KEEP_DATES, "keep the file's times"), \
@@ -108,7 +109,7 @@ static const Option objcopy_options[] = {
     {"--weaken-symbols", SYMBOL_FILE + SYMBOLS_WEAKENED, VALUE_LONG, "FILE", "-W for each line"},
     {"--globalize-symbols", SYMBOL_FILE + SYMBOLS_GLOBALIZED, VALUE_LONG, "FILE", "--globalize-symbol for each line"},
     {"--strip-unneeded-symbols", SYMBOL_FILE + SYMBOLS_STRIPPED_IF_UNNEEDED, VALUE_LONG, "FILE", "--strip-unneeded-symbol for each line"},
-    VALUED("-B", "--binary-architecture", ARCHITECTURE, "NAME", "i386:x86-64 or i386; the format decides"),
+    VALUED("-B", "--binary-architecture", ARCHITECTURE, "NAME", "checked only: the format decides"),
     {"--gap-fill", GAP_FILL, VALUE_LONG, "BYTE", "with -O binary, fill the gaps with BYTE"},
     {"--pad-to", PAD_TO, VALUE_LONG, "ADDRESS", "with -O binary, go on up to ADDRESS"},
     FLAG("-S", "--strip-all", SHED + SHED_ALL, "remove debug information, and all symbols but those in relocations"),
@@ -243,18 +244,30 @@ static void add_section_file(Arena *arena, SectionFiles *files, const Argument *
     PUSH(arena, files, file);
 }
 
+// Returns the processor with the format or the architecture that an option names.
+static const Processor *named_processor(const Argument *argument) {
+    const char *name = argument->value;
+    for (const Processor *const *each = processors; *each; each++) {
+        const LinkTarget *target = (*each)->link;
+        if (argument->option->id != ARCHITECTURE
+                ? strcasecmp(name, target->format) == 0
+                : strcasecmp(name, target->architecture) == 0 ||
+                      ((*each)->family && strcasecmp(name, (*each)->family) == 0))
+            return *each;
+    }
+    fail("'%s' is not a supported value for '%s'", name, argument->option->name);
+}
+
 static void set_format(Command *command, const Argument *argument) {
-    enum { BINARY, X86_64 };
-    unsigned format =
-        object_command_choice(argument, (const char *const[]){"binary", "elf64-x86-64", NULL});
+    bool is_binary = strcasecmp(argument->value, "binary") == 0;
     if (argument->option->id != OUTPUT_FORMAT)
-        command->edit.reads_binary = format == BINARY;
+        command->edit.reads_binary = is_binary;
     if (argument->option->id != INPUT_FORMAT) {
-        command->edit.writes_binary = format == BINARY;
+        command->edit.writes_binary = is_binary;
         command->has_output_format = true;
     }
-    if (format == X86_64)
-        command->edit.machine = EM_X86_64;
+    if (!is_binary)
+        command->edit.machine = named_processor(argument)->link->machine;
 }
 
 static void apply_option(Command *command, const Argument *argument) {
@@ -292,7 +305,7 @@ static void apply_option(Command *command, const Argument *argument) {
     case NOT_DETERMINISTIC: edit->keeps_member_details = id == NOT_DETERMINISTIC; break;
     // clang-format on
     case ARCHITECTURE:
-        object_command_choice(argument, (const char *const[]){"i386:x86-64", "i386", NULL});
+        named_processor(argument);
         break;
     case COMPRESS:
     case DECOMPRESS:

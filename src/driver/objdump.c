@@ -27,6 +27,7 @@ static const Option options[] = {
     FLAG("-R", "--dynamic-reloc", DUMP_DYNAMIC_RELOCATIONS, "dynamic relocations"),
     FLAG("-t", "--syms", DUMP_SYMBOLS, "symbols"),
     FLAG("-T", "--dynamic-syms", DUMP_DYNAMIC_SYMBOLS, "dynamic symbols"),
+    {"--special-syms", DUMP_MARKERS, 0, NULL, "with those that mark code and data"},
     FLAG("-x", "--all-headers", DUMP_ALL_HEADERS, "the same as -afphtr"),
     FLAG("-a", "--archive-headers", DUMP_ARCHIVE_HEADER, "a member's mode, owner, size and date"),
     FLAG("-f", "--file-headers", DUMP_FILE_HEADER, "the file's header"),
@@ -38,7 +39,8 @@ static const Option options[] = {
     {"--section", SECTION, VALUE_LONG, "NAME", NULL},
     {"--start-address", START, VALUE_LONG, "ADDRESS", "only from this address"},
     {"--stop-address", STOP, VALUE_LONG, "ADDRESS", "only up to this one"},
-    {"-M", SYNTAX, VALUE_SHORT, "SYNTAX", "att (default) or intel (--disassembler-options)"},
+    {"-M", SYNTAX, VALUE_SHORT, "SYNTAX",
+     "where the processor has several (--disassembler-options)"},
     {"--disassembler-options", SYNTAX, VALUE_LONG, "SYNTAX", NULL},
     FLAG("-C", "--demangle", DUMP_DEMANGLED, "demangle C++ names"),
     FLAG("-w", "--wide", DUMP_WIDE, "do not break long lines"),
@@ -64,9 +66,19 @@ static uint64_t read_address(const Argument *argument) {
     return address;
 }
 
+static const char *read_syntax(const Argument *argument) {
+    for (const Processor *const *each = processors; *each; each++) {
+        for (const char *const *name = (*each)->disassembler ? (*each)->disassembler->syntaxes
+                                                             : NULL;
+             name && *name; name++) {
+            if (strcasecmp(*name, argument->value) == 0)
+                return *name;
+        }
+    }
+    fail("'%s' is not a supported value for '%s'", argument->value, argument->option->name);
+}
+
 static void apply(Arena *arena, ObjdumpOptions *chosen, const Argument *argument) {
-    static const char *const syntaxes[] = {
-        [SYNTAX_DEFAULT] = "att", [SYNTAX_INTEL] = "intel", NULL};
     switch (argument->option->id) {
     case SECTION:
         PUSH(arena, &chosen->sections, argument->value);
@@ -77,7 +89,7 @@ static void apply(Arena *arena, ObjdumpOptions *chosen, const Argument *argument
             PUSH(arena, &chosen->symbols, argument->value);
         break;
     case SYNTAX:
-        chosen->syntax = object_command_choice(argument, syntaxes);
+        chosen->syntax = read_syntax(argument);
         break;
     case START:
         chosen->start = read_address(argument);

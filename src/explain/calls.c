@@ -79,10 +79,6 @@ static DecodedInstruction decode_at(const Way *way, uint64_t address) {
     return decode_instruction(way->explanation, file, elf_bytes_from(file, address), address);
 }
 
-static bool goes_through_slot(const DecodedInstruction *instruction) {
-    return instruction->reference == JUMPS_THROUGH || instruction->reference == CALLS_THROUGH;
-}
-
 static const char *show_jump(const Way *way, const DecodedInstruction *instruction) {
     Arena *arena = way->explanation->arena;
     bool has_target = instruction->reference != REFERS_TO_NOTHING;
@@ -90,17 +86,21 @@ static const char *show_jump(const Way *way, const DecodedInstruction *instructi
                             has_target ? show_hex(arena, instruction->target) : NULL);
 }
 
-// Follows the PLT's code as far as a jump through the GOT, and returns the slot's address.
-static uint64_t follow_plt(Way *way, uint64_t address, const char *meaning) {
-    for (unsigned i = 0; i < MOST_STEPS_SHOWN; i++) {
+// Shows code as far as the end of a jump through the GOT, and returns the slot's address.
+static uint64_t follow_code(Way *way, SourceLine at, const char *where, uint64_t address,
+                            const char *meaning) {
+    uint64_t slot = 0, end = 0;
+    for (unsigned i = 0; i < MOST_STEPS_SHOWN && (end == 0 || address < end); i++) {
         DecodedInstruction instruction = decode_at(way, address);
-        add_step(way, NO_LINE, "PLT", address, show_jump(way, &instruction), i == 0 ? meaning : "");
-        if (instruction.reference == JUMPS_THROUGH)
-            return instruction.target;
+        add_step(way, at, where, address, show_jump(way, &instruction), i == 0 ? meaning : "");
+        if (end == 0 && instruction.jump.size != 0) {
+            slot = instruction.jump.slot;
+            end = address + instruction.jump.size;
+        }
         address = instruction.reference == REFERS_TO_CODE ? instruction.target
                                                           : address + instruction.size;
     }
-    return 0;
+    return slot;
 }
 
 static void follow_slot(Way *way, uint64_t slot) {
@@ -122,7 +122,7 @@ static void follow_slot(Way *way, uint64_t slot) {
     uint64_t stub = *(const ElfLong *)word.text;
     add_step(way, NO_LINE, where, slot, show_hex(arena, stub),
              "At first the slot leads back into the PLT.");
-    follow_plt(way, stub, "First call only: say which function is wanted.");
+    follow_code(way, NO_LINE, "PLT", stub, "First call only: say which function is wanted.");
     add_step(way, NO_LINE, "Dynamic linker", 0, arena_format(arena, "look up \"%s\"", way->name),
              "It writes the address into the slot, so later calls skip all this.");
 }
@@ -140,13 +140,16 @@ static void tell_way(Explanation *explanation, const Linked *program, const Call
     uint64_t start = patch_of(call->object, call->section, call->relocation).start;
     uint64_t address = record->sections[call->section].address + start;
     DecodedInstruction first = decode_at(&way, address);
-    add_step(&way, line_of_place(call->object, call->section, start),
-             name_of_place(call->object, call->section, start), address, show_jump(&way, &first),
-             "");
-    if (goes_through_slot(&first))
-        follow_slot(&way, first.target);
-    else if (str_starts_with(str_from(section_at(&way, first.target)), STR(".plt")))
-        follow_slot(&way, follow_plt(&way, first.target, "Jump to wherever the GOT slot says."));
+    SourceLine at = line_of_place(call->object, call->section, start);
+    const char *caller = name_of_place(call->object, call->section, start);
+    if (first.jump.size != 0) {
+        follow_slot(&way, follow_code(&way, at, caller, address, ""));
+    } else {
+        add_step(&way, at, caller, address, show_jump(&way, &first), "");
+        if (str_starts_with(str_from(section_at(&way, first.target)), STR(".plt")))
+            follow_slot(&way, follow_code(&way, NO_LINE, "PLT", first.target,
+                                          "Jump to wherever the GOT slot says."));
+    }
     bool is_direct = way.steps.rows.count == 1;
     add_step(&way, NO_LINE, way.callee->definer ? path_base_name(way.callee->definer) : "Elsewhere",
              is_direct ? first.target : 0, way.name,
@@ -180,10 +183,10 @@ static bool calls_library(Explanation *explanation, const Linked *program, const
         return false;
     Patch patch = patch_of(call->object, call->section, call->relocation);
     Str code = {program->file.image.text + record->sections[call->section].offset + patch.start,
-                patch.size};
+                call->object->sections[call->section].bytes.length - patch.start};
     DecodedInstruction instruction = decode_instruction(explanation, &program->file, code, 0);
     return instruction.size == patch.size &&
-           (instruction.reference == REFERS_TO_CODE || goes_through_slot(&instruction));
+           (instruction.reference == REFERS_TO_CODE || instruction.jump.size != 0);
 }
 
 typedef Vector(Call) CallList;

@@ -178,6 +178,8 @@ static Str make_page(Explanation *explanation, bool *succeeded) {
     json_close(&json, ']');
     buffer_terminate(&explanation->diagnostics);
     json_str(&json, "diagnostics", buffer_contents(&explanation->diagnostics));
+    if (explanation->register_pattern)
+        json_text(&json, "registers", explanation->register_pattern);
     json_bool(&json, "failed", !*succeeded);
     json_close(&json, '}');
     return explain_page(explanation->arena,

@@ -10,9 +10,10 @@ enum { LONGEST_QUOTE = 32 };
 
 DecodedInstruction decode_instruction(Explanation *explanation, const ElfFile *file, Str code,
                                       uint64_t address) {
-    const Disassembler *disassembler = disassembler_for(file->header->e_machine);
+    const Disassembler *disassembler = processor_of(file)->disassembler;
     if (!explanation->decoder)
-        explanation->decoder = disassembler->create(explanation->arena, SYNTAX_DEFAULT);
+        explanation->decoder = disassembler->create(explanation->arena, 0);
+    explanation->register_pattern = disassembler->register_pattern;
     DecodedInstruction instruction = {0};
     if (code.length != 0)
         disassembler->decode(explanation->decoder, code, address, &instruction);
@@ -21,13 +22,16 @@ DecodedInstruction decode_instruction(Explanation *explanation, const ElfFile *f
 
 const char *show_instruction(Arena *arena, const DecodedInstruction *instruction,
                              const char *target) {
-    const char *joint = target && instruction->reference != REFERS_TO_CODE ? "  # " : "";
-    return arena_format(arena, "%.*s%s%s", (int)instruction->text_length, instruction->text, joint,
-                        target ? target : "");
+    const char *joint = target && instruction->reference < REFERS_TO_CODE ? "  # " : "";
+    char *text = arena_string(arena, (Str){instruction->text, instruction->text_length});
+    const char *operands = strchr(text, '\t');
+    if (operands)
+        text = arena_format(arena, "%-6.*s %s", (int)(operands - text), text, operands + 1);
+    return arena_format(arena, "%s%s%s", text, joint, target ? target : "");
 }
 
-static const RelocationType *type_of(const Elf64_Rela *relocation) {
-    const LinkTarget *target = link_targets[0];
+static const RelocationType *type_of(const ExaminedObject *object, const Elf64_Rela *relocation) {
+    const LinkTarget *target = processor_of(&object->file)->link;
     uint32_t number = ELF64_R_TYPE(relocation->r_info);
     return &target->relocation_types[number < target->relocation_type_count ? number : 0];
 }
@@ -45,7 +49,7 @@ static void read_relocations(ExaminedObject *object, const ElfSection *table) {
     const ElfRelocation *records = elf_records(&object->file, table, sizeof *records, &count);
     for (uint32_t i = 0; i < count; i++) {
         Elf64_Rela relocation = records[i];
-        uint64_t size = type_of(&relocation)->size;
+        uint64_t size = type_of(object, &relocation)->size;
         if (size != 0 && relocation.r_offset < section->bytes.length &&
             size <= section->bytes.length - relocation.r_offset &&
             ELF64_R_SYM(relocation.r_info) < object->symbols.count)
@@ -81,7 +85,7 @@ static ExaminedObject *read_object(Explanation *explanation, const ElfFile *file
     SymbolRun labels = {0};
     for (uint32_t i = 1; i < object->symbols.count; i++) {
         const ListedSymbol *symbol = &object->symbols.items[i];
-        if (symbol->section && symbol->type != STT_SECTION && *symbol->name)
+        if (symbol->section && symbol->type != STT_SECTION && *symbol->name && !symbol->marker)
             PUSH(arena, &labels, (MappedSymbol){symbol->value, symbol});
     }
     object->labels = symbol_map_create(arena, file, labels);
@@ -195,7 +199,8 @@ const char *name_of_place(const ExaminedObject *object, uint32_t section, uint64
 }
 
 Patch patch_of(const ExaminedObject *object, uint32_t section, const Elf64_Rela *relocation) {
-    Patch patch = {relocation->r_offset, type_of(relocation)->size, type_of(relocation)};
+    Patch patch = {relocation->r_offset, type_of(object, relocation)->size,
+                   type_of(object, relocation)};
     const uint64_t *starts = object->sections[section].starts.items;
     uint32_t low = 0, high = object->sections[section].starts.count;
     if (high == 0)
@@ -238,9 +243,11 @@ const char *name_of_target(const ExaminedObject *object, uint32_t section,
     Arena *arena = object->explanation->arena;
     const ListedSymbol *symbol = &object->symbols.items[ELF64_R_SYM(relocation->r_info)];
     Patch patch = patch_of(object, section, relocation);
-    // The processor counts from the end of the instruction, and the addend makes up for that.
+    // A distance in whole bytes counts from the end of its instruction, and the addend makes up for
+    // that.
     uint64_t offset = (uint64_t)relocation->r_addend;
-    if (patch.type->origin == ORIGIN_PLACE && object->sections[section].starts.count != 0)
+    if (patch.type->origin == ORIGIN_PLACE && patch.type->form == FORM_DATA &&
+        object->sections[section].starts.count != 0)
         offset += patch.start + patch.size - relocation->r_offset;
     if (!symbol->section ||
         (symbol->type != STT_SECTION && !str_starts_with(str_from(symbol->name), STR(".L"))))

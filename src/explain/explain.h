@@ -28,12 +28,13 @@ typedef struct {
     const Command *command;
     Vector(ExplainedUnit) units;
     Vector(ShownSource) sources;
-    Map source_numbers;      // by path
-    Buffer diagnostics;      // of the build, as a terminal shows them
-    Linked *linked;          // NULL if the link was not reached, or failed
-    struct Decoder *decoder; // NULL until an instruction is decoded
-    Buffer *json;            // for the page; NULL under --stage
-    Buffer *text;            // under --stage; otherwise NULL
+    Map source_numbers;           // by path
+    Buffer diagnostics;           // of the build, as a terminal shows them
+    Linked *linked;               // NULL if the link was not reached, or failed
+    const char *register_pattern; // NULL until an instruction is decoded
+    struct Decoder *decoder;      // likewise
+    Buffer *json;                 // for the page; NULL under --stage
+    Buffer *text;                 // under --stage; otherwise NULL
 } Explanation;
 
 // A stage writes one value with no key to `json`, or else lines to `text`. If it returns false or

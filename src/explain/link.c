@@ -105,6 +105,8 @@ static const char *outcome_of(Explanation *explanation, const RecordedSection *p
         return "rewritten, with its neighbours";
     if (instruction.reference == REFERS_TO_NOTHING)
         return show_instruction(arena, &instruction, NULL);
+    if (instruction.reference == REFERS_TO_PAGE)
+        return arena_format(arena, "the page at %s", show_hex(arena, instruction.target));
     uint32_t section = section_around(&program->file, instruction.target);
     return arena_format(arena, "%s in %s", show_hex(arena, instruction.target),
                         section ? elf_section_name(&program->file, &program->file.sections[section])
@@ -176,7 +178,7 @@ bool explain_link(Explanation *explanation) {
     report_begin(explanation, PART_PLAIN, "Filling in the blanks");
     report_note(explanation,
                 "With the addresses known, each relocation's bytes can be written. Most hold a "
-                "distance from the next instruction, with its lowest byte first.");
+                "distance from the code that uses them, with its lowest byte first.");
     tell_objects(explanation, tell_relocations);
     report_end(explanation);
     report_end(explanation);

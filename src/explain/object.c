@@ -71,7 +71,7 @@ static void tell_symbols(Explanation *explanation, const ExaminedObject *object)
     ReportTable table = {.columns = {"Symbol:code", "Where:code", "Size:size", "Kind", "Seen by"}};
     for (uint32_t i = 1; i < object->symbols.count; i++) {
         const ListedSymbol *symbol = &object->symbols.items[i];
-        if (symbol->type != STT_SECTION && symbol->type != STT_FILE)
+        if (symbol->type != STT_SECTION && symbol->type != STT_FILE && !symbol->marker)
             ADD_ROW(explanation, &table, lines[i], symbol->name, home_of(object, symbol),
                     symbol->size ? show_count(explanation->arena, symbol->size, "byte") : "",
                     kinds[symbol->type] ? kinds[symbol->type] : "",
@@ -98,7 +98,8 @@ static void tell_relocations(Explanation *explanation, const ExaminedObject *obj
             const char *symbol = object->symbols.items[ELF64_R_SYM(relocation->r_info)].name;
             ADD_ROW(explanation, &table, line_of_place(object, i, relocation->r_offset),
                     name_of_place(object, i, relocation->r_offset),
-                    link_targets[0]->relocation_name(ELF64_R_TYPE(relocation->r_info)),
+                    processor_of(&object->file)
+                        ->link->relocation_name(ELF64_R_TYPE(relocation->r_info)),
                     show_offset(arena, symbol, relocation->r_addend),
                     show_patch(arena, section->bytes.text, patch, relocation));
         }

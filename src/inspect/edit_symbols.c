@@ -1,6 +1,7 @@
 // Which symbols stay, and under what names and bindings. A symbol is renamed first, so the other
 // options know it by its new name. The dynamic symbols are part of the program and never change.
 #include "inspect/edit_model.h"
+#include "inspect/processor.h"
 
 // Two sections of LLVM's that are tied to the symbol table. The first lists numbers of symbols, and
 // only permits an optimisation; the second names its symbols through relocations.
@@ -88,6 +89,10 @@ static void rename_symbol(const Edit *edit, EditSymbol *symbol) {
 static bool stays_by_kind(const Edit *edit, const EditSymbol *symbol) {
     if (edit->shedding == SHED_ALL)
         return false;
+    // A later link must still be able to tell code from data.
+    if (edit->header.e_type == ET_REL && symbol->name[0] == '$' &&
+        marker_named(processor_of(&edit->file)->link, symbol->name))
+        return true;
     if (edit->shedding == SHED_UNNEEDED)
         return edit->header.e_type == ET_REL && !is_local(symbol) &&
                (symbol->record.st_shndx != SHN_UNDEF ||

@@ -64,6 +64,3 @@ static inline void put_hex(Buffer *out, uint64_t value, unsigned width) {
 
 // Appends `text`, and spaces after it up to `width` characters.
 void put_padded(Buffer *out, const char *text, size_t width);
-
-// Returns the name of a type of relocation for an EM_ machine, or NULL. It is in src/target.
-const char *relocation_type_name(uint32_t machine, uint32_t type);

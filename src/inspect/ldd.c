@@ -4,6 +4,7 @@
 
 #include "base/fail.h"
 #include "base/map.h"
+#include "inspect/processor.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -34,7 +35,10 @@ typedef struct {
     Inspection *inspection;
     Arena *arena;
     const LddOptions *options;
-    LoaderFacts facts;
+    const Processor *processor;
+    StringList levels; // the folders of glibc-hwcaps
+    const char
+        *cross_root; // where a cross toolchain has the libraries; NULL on their own processor
     Str cache;
     Loaded *program;
     Vector(Loaded *) queue;
@@ -100,10 +104,10 @@ static Loaded *try_folder(Search *search, const char *folder, const char *name,
         start.length--;
     folder = *folder ? arena_format(search->arena, "%.*s/", STR_ARGS(start)) : "";
     Loaded *found = NULL;
-    for (uint32_t i = 0; !found && i < search->facts.levels.count; i++)
+    for (uint32_t i = 0; !found && i < search->levels.count; i++)
         found = try_file(search,
                          arena_format(search->arena, "%sglibc-hwcaps/%s/%s", folder,
-                                      search->facts.levels.items[i], name),
+                                      search->levels.items[i], name),
                          reason);
     return found ? found
                  : try_file(search, arena_format(search->arena, "%s%s", folder, name), reason);
@@ -126,7 +130,7 @@ static const char *expand_tokens(const Search *search, const Loaded *owner, cons
         if ((length = token_length(text, "ORIGIN")))
             buffer_text(&path, owner->origin);
         else if ((length = token_length(text, "LIB")))
-            buffer_format(&path, "lib/%s", search->facts.multiarch);
+            buffer_format(&path, "lib/%s", search->processor->link->multiarch);
         else if ((length = token_length(text, "PLATFORM")))
             buffer_text(&path, (const char *)getauxval(AT_PLATFORM));
         else
@@ -174,11 +178,11 @@ static const char *cached_path(const Search *search, const char *name) {
     const Entry *entries = (const Entry *)(cache.text + HEADER_BYTES);
     size_t count = MIN(*(const ElfWord *)(cache.text + COUNT_OFFSET),
                        (cache.length - HEADER_BYTES) / sizeof(Entry));
-    const StringList *levels = &search->facts.levels;
+    const StringList *levels = &search->levels;
     const char *best = NULL;
     uint32_t best_rank = UINT32_MAX;
     for (const Entry *entry = entries; entry < entries + count; entry++) {
-        if (entry->flags != search->facts.cache_flags ||
+        if (entry->flags != search->processor->cache_flags ||
             MAX(entry->name, entry->path) >= cache.length ||
             strcmp(cache.text + entry->name, name) != 0)
             continue;
@@ -201,9 +205,13 @@ static Loaded *try_system(Search *search, const Loaded *requester, const char *n
         path && (may_use_defaults || !is_default) ? try_file(search, path, "ld.so.cache") : NULL;
     if (found || !may_use_defaults)
         return found;
-    return try_folders(search, requester,
-                       split(search->arena, "/$LIB:/usr/$LIB:/lib:/usr/lib", ":"), name,
-                       "default folder");
+    found =
+        try_folders(search, requester, split(search->arena, "/$LIB:/usr/$LIB:/lib:/usr/lib", ":"),
+                    name, "default folder");
+    if (found || !search->cross_root)
+        return found;
+    return try_folder(search, arena_format(search->arena, "%s/lib", search->cross_root), name,
+                      "cross toolchain");
 }
 
 static Loaded *find_library(Search *search, const Loaded *requester, const char *name) {
@@ -313,12 +321,20 @@ static void load_interpreter(Search *search) {
     const ElfFile *file = &search->program->file;
     const ElfSegment *segment = elf_find_segment(file, PT_INTERP);
     const char *path = segment ? arena_string(search->arena, elf_segment_bytes(file, segment))
-                               : search->facts.interpreter;
-    if (!try_file(search, path, "interpreter"))
+                               : search->processor->link->interpreter;
+    if (!try_file(search, path, "interpreter") &&
+        !(search->cross_root &&
+          try_file(search, arena_format(search->arena, "%s%s", search->cross_root, path),
+                   "interpreter")))
         buffer_format(&search->inspection->out, "\t%s => not found\n", path);
 }
 
 static void load_program(Search *search) {
+    const Processor *processor = search->processor = processor_of(&search->program->file);
+    if (processor->add_levels)
+        processor->add_levels(search->arena, &search->levels);
+    if (processor->link != link_targets[0])
+        search->cross_root = arena_format(search->arena, "/usr/%s", processor->link->multiarch);
     search->program->is_requested = true;
     PUSH(search->arena, &search->queue, search->program);
     load_interpreter(search);
@@ -329,8 +345,7 @@ NeededLibraries ldd_list(Arena *arena, const ElfFile *file, const LddOptions *op
     Search search = {inspection_create(arena, "ldd"), arena, options, .by_name = {.arena = arena},
                      .by_inode = {.arena = arena}};
     search.program = add_object(&search, *file, "the file itself");
-    if (dynamic_text(search.program, DT_NEEDED) &&
-        loader_facts(arena, file->header->e_machine, &search.facts))
+    if (dynamic_text(search.program, DT_NEEDED) && processor_of(file)->title)
         load_program(&search);
     NeededLibraries libraries = {0};
     for (uint32_t i = 0; i < search.queue.count; i++) {
@@ -355,7 +370,7 @@ static void show_file(Inspection *inspection, const InspectedFile *input, const 
     Loaded *program = search.program = add_object(&search, input->file, "the file itself");
     if (program->dynamic.count == 0)
         fail("%s: not a dynamic executable", input->path);
-    if (!loader_facts(arena, input->file.header->e_machine, &search.facts))
+    if (!processor_of(&input->file)->title)
         fail("%s: the dynamic linker of its processor is not known", input->path);
     if (!dynamic_text(program, DT_NEEDED)) {
         buffer_text(&inspection->out, "\tstatically linked\n");

@@ -3,17 +3,6 @@
 
 #include "inspect/inspection.h"
 
-// What the dynamic linker for one processor has built in.
-typedef struct {
-    const char *interpreter;
-    const char *multiarch;
-    int32_t cache_flags; // of its entries in ld.so.cache
-    StringList levels;   // the folders of glibc-hwcaps that this computer can run, best first
-} LoaderFacts;
-
-// Returns false if nothing is known for that EM_ machine. It is in src/target.
-bool loader_facts(Arena *arena, uint32_t machine, LoaderFacts *facts);
-
 typedef struct {
     const char *library_path, *preload; // from the environment, or NULL
     bool shows_repeats; // a library appears under each file that needs it, and not only the first

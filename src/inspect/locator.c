@@ -21,7 +21,7 @@ Locator locator_create(Arena *arena, const ElfFile *file) {
     SymbolRun code = {0};
     for (uint32_t i = 1; i < locator.symbols.count; i++) {
         const ListedSymbol *symbol = &locator.symbols.items[i];
-        if (symbol->section && *symbol->name &&
+        if (symbol->section && *symbol->name && !symbol->marker &&
             (symbol->type == STT_FUNC || symbol->type == STT_GNU_IFUNC ||
              symbol->type == STT_NOTYPE))
             PUSH(arena, &code, (MappedSymbol){symbol->value, symbol});

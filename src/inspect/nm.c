@@ -6,6 +6,7 @@
 #include "base/thread.h"
 #include "inspect/locator.h"
 #include "inspect/order.h"
+#include "inspect/processor.h"
 #include "inspect/section_kind.h"
 
 enum { VALUE_WIDTH = 16, SYSV_NAME_WIDTH = 20, NAMES_IN_A_BATCH = 2048 };
@@ -91,6 +92,7 @@ static void collect_entries(Listing *listing) {
     const ElfFile *file = listing->file;
     const ElfSymbols *symbols = &listing->symbols;
     Arena *scratch = &listing->inspection->scratch;
+    const LinkTarget *target = processor_of(file)->link;
     Entry *entry = arena_allocate(scratch, symbols->count * sizeof *entry);
     listing->items = arena_allocate(scratch, symbols->count * sizeof *listing->items);
     for (uint32_t i = 1; i < symbols->count; i++) {
@@ -100,7 +102,8 @@ static void collect_entries(Listing *listing) {
         const char *name = elf_string(file, symbols->names, symbol->st_name);
         if (elf_marks_lto_only(symbol, name))
             fail("%s: the object holds only LTO code, whose symbols cannot be listed", file->name);
-        if (!is_wanted(listing->options, symbol))
+        if (!is_wanted(listing->options, symbol) ||
+            (marker_named(target, name) && !listing->options->shows_markers))
             continue;
         if (section && !*name && ELF64_ST_TYPE(symbol->st_info) == STT_SECTION)
             name = elf_section_name(file, section);

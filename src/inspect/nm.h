@@ -15,6 +15,7 @@ typedef struct {
     bool is_dynamic;
     bool only_external, only_defined, only_undefined, omits_weak;
     bool shows_debugging; // the symbols of files and sections
+    bool shows_markers;   // those that say where code and data start
     bool shows_sizes, shows_lines, shows_index, omits_versions, demangles;
     bool names_each_file, names_file_on_each_line;
     bool is_quiet;

@@ -85,7 +85,8 @@ static void read_tables(Dump *dump) {
 static void dump_file(Inspection *inspection, const InspectedFile *input, const void *context) {
     Dump *dump = *(Dump *const *)context;
     const ElfFile *file = dump->file = &input->file;
-    const Disassembler *target = disassembler_for(file->header->e_machine);
+    dump->processor = processor_of(file);
+    const Disassembler *target = dump->processor->disassembler;
     if (target != dump->target)
         dump->decoder = NULL;
     dump->target = target;
@@ -93,7 +94,7 @@ static void dump_file(Inspection *inspection, const InspectedFile *input, const 
     dump->demangled->arena = dump->arena;
     const char *name = input->member ? input->member : input->path;
     buffer_format(&inspection->out, "\n%s:     file format %s\n", name,
-                  target ? target->format : "elf64-little");
+                  dump->processor->link->format);
     if (dump_wants(dump, DUMP_ARCHIVE_HEADER))
         buffer_format(dump->out, "%s%s\n",
                       input->header ? archive_describe(dump->arena, input->header) : "", name);

@@ -1,8 +1,8 @@
 // Headers, tables, contents and code of files, in the layouts of GNU objdump.
 #pragma once
 
-#include "inspect/disassembler.h"
 #include "inspect/inspection.h"
+#include "inspect/processor.h"
 
 // What to show, and how.
 enum {
@@ -25,13 +25,14 @@ enum {
     DUMP_NO_BYTES = 1 << 15,
     DUMP_NO_ADDRESSES = 1 << 16,
     DUMP_ALL_AS_CODE = 1 << 17,
+    DUMP_MARKERS = 1 << 18,
     DUMP_ALL_HEADERS = DUMP_ARCHIVE_HEADER | DUMP_FILE_HEADER | DUMP_PRIVATE_HEADERS |
                        DUMP_SECTION_HEADERS | DUMP_SYMBOLS | DUMP_RELOCATIONS,
 };
 
 typedef struct {
     unsigned flags;
-    InstructionSyntax syntax;
+    const char *syntax;  // or NULL
     StringList sections; // if there are any, the only ones to show
     StringList symbols;  // likewise, to disassemble
     uint64_t start, stop;

@@ -22,6 +22,7 @@ typedef struct {
     RelocationList relocations; // sorted, with addresses that are `relocation_base` plus an offset
     uint64_t relocation_base;
     uint32_t next_relocation;
+    bool shows_relocations;
 } Listing;
 
 static const char digits[] = "0123456789abcdef";
@@ -51,31 +52,92 @@ static char *write_bytes(char *out, const char *bytes, size_t count, size_t widt
     return out + 3 * MAX(count, width);
 }
 
+// Writes at most four bytes as one number, in a column that is wide enough for four.
+static char *write_number(char *out, const char *bytes, size_t count) {
+    for (size_t i = count; i-- != 0;) {
+        *out++ = digits[(uint8_t)bytes[i] >> 4];
+        *out++ = digits[bytes[i] & 15];
+    }
+    size_t padding = 1 + (4 / count - 1) * (2 * count + 1);
+    return (char *)memset(out, ' ', padding) + padding;
+}
+
+// Returns the relocation that completes the instruction at `offset`, or NULL.
+static const ListedRelocation *relocation_at(const Listing *listing, uint64_t offset) {
+    const RelocationList *list = &listing->relocations;
+    const ListedRelocation *next =
+        listing->next_relocation < list->count ? &list->items[listing->next_relocation] : NULL;
+    return next && next->address - listing->relocation_base == offset ? next : NULL;
+}
+
+// Returns how many bytes at `offset` are to be shown as a number, since a symbol marks them as
+// data.
+static size_t marked_data_size(const Listing *listing, uint64_t offset, uint64_t stop) {
+    const Dump *dump = listing->dump;
+    if (!listing->labels.markers.of_section || dump_wants(dump, DUMP_ALL_AS_CODE))
+        return 0;
+    const SymbolRun *run = &listing->labels.markers.of_section[listing->section];
+    uint64_t address = listing->base + offset;
+    const MappedSymbol *last = symbol_run_find(run, address), *next = last;
+    bool is_data = !(dump->file->sections[listing->section].sh_flags & SHF_EXECINSTR);
+    for (; next && next < run->items + run->count && next->value <= address; next++)
+        is_data = next->symbol->marker == MARKER_DATA;
+    if (!is_data)
+        return 0;
+    size_t size = MIN(4 - address % 4, stop - offset);
+    if (next && next < run->items + run->count)
+        size = MIN(size, next->value - address);
+    return size == 3 ? 2 - address % 2 : size;
+}
+
 static void end_text(Buffer *out, const char *end) {
     out->length = (size_t)(end - out->bytes);
 }
 
 // These return how many bytes they have listed, and leave the last line open.
 
+static uint64_t put_marked_data(const Listing *listing, uint64_t offset, size_t size) {
+    const Dump *dump = listing->dump;
+    char *out = write_address(listing, buffer_reserve(dump->out, LONGEST_LINE), offset);
+    if (!dump_wants(dump, DUMP_NO_BYTES))
+        out = mempcpy(write_number(out, listing->bytes + offset, size), "\t", 1);
+    end_text(dump->out, out);
+    uint32_t value = 0;
+    memcpy(&value, listing->bytes + offset, size);
+    buffer_text(dump->out, size == 1 ? ".byte\t0x" : size == 2 ? ".short\t0x" : ".word\t0x");
+    put_hex(dump->out, value, 2 * (unsigned)size);
+    return size;
+}
+
 static uint64_t put_instruction(const Listing *listing, uint64_t offset, uint64_t stop) {
     const Dump *dump = listing->dump;
     const char *bytes = listing->bytes + offset;
+    size_t data_size = marked_data_size(listing, offset, stop);
+    if (data_size != 0)
+        return put_marked_data(listing, offset, data_size);
+    const ListedRelocation *relocation =
+        dump->target->shows_words ? relocation_at(listing, offset) : NULL;
     DecodedInstruction instruction;
-    dump->target->decode(dump->decoder, (Str){bytes, stop - offset}, listing->base + offset,
-                         &instruction);
+    dump->target->decode(dump->decoder, (Str){bytes, stop - offset},
+                         relocation ? 0 : listing->base + offset, &instruction);
     size_t per_line = dump->target->bytes_per_line, shown = instruction.size;
     char *out = write_address(listing, buffer_reserve(dump->out, LONGEST_LINE), offset);
     if (!dump_wants(dump, DUMP_NO_BYTES)) {
         shown = dump_wants(dump, DUMP_WIDE) ? shown : MIN(shown, per_line);
-        out = write_bytes(out, bytes, shown, per_line);
+        out = dump->target->shows_words ? write_number(out, bytes, shown)
+                                        : write_bytes(out, bytes, shown, per_line);
         *out++ = '\t';
     }
     end_text(dump->out, mempcpy(out, instruction.text, instruction.text_length));
     if (instruction.reference != REFERS_TO_NOTHING) {
-        if (instruction.reference != REFERS_TO_CODE)
+        if (instruction.reference == REFERS_TO_DATA)
             buffer_str(dump->out, STR("        # "));
-        labels_put_target(&listing->labels, listing->section, instruction.target);
+        labels_put_target(&listing->labels, listing->section, instruction.target,
+                          relocation ? relocation->symbol : NULL);
     }
+    if (instruction.remark_length != 0)
+        buffer_append(dump->out, instruction.text + instruction.text_length,
+                      instruction.remark_length);
     for (; shown < instruction.size; shown += per_line) {
         buffer_byte(dump->out, '\n');
         out = write_address(listing, buffer_reserve(dump->out, LONGEST_LINE), offset + shown);
@@ -117,6 +179,8 @@ static void put_relocations(Listing *listing, uint64_t stop) {
         uint64_t offset = relocation->address - listing->relocation_base;
         if (offset >= stop)
             break;
+        if (!listing->shows_relocations)
+            continue;
         buffer_text(dump->out, lead);
         lead = dump_wants(dump, DUMP_WIDE) ? "\n\t" : lead;
         if (!dump_wants(dump, DUMP_NO_ADDRESSES)) {
@@ -217,7 +281,7 @@ static void put_section(Listing *listing, uint32_t index) {
     if (dump_wants(dump, DUMP_DYNAMIC_RELOCATIONS)) {
         listing->relocations = listing->labels.dynamic_relocations;
         listing->relocation_base = section->sh_addr;
-    } else if (dump_wants(dump, DUMP_RELOCATIONS)) {
+    } else if (dump_wants(dump, DUMP_RELOCATIONS) || dump->target->shows_words) {
         listing->relocations = dump_read_relocations(dump, index);
         relocations_sort(listing->relocations);
     }
@@ -231,13 +295,26 @@ static void put_section(Listing *listing, uint32_t index) {
                   start, stop);
 }
 
+static unsigned syntax_number(const Dump *dump) {
+    const char *wanted = dump->options->syntax;
+    for (unsigned i = 0; wanted && dump->target->syntaxes[i]; i++) {
+        if (strcmp(dump->target->syntaxes[i], wanted) == 0)
+            return i;
+    }
+    if (wanted)
+        fail("%s: %s has no syntax '%s'", dump->file->name, dump->processor->link->name, wanted);
+    return 0;
+}
+
 void dump_code(Dump *dump) {
     const ElfFile *file = dump->file;
     if (!dump->target)
         fail("%s: cannot disassemble for machine %u", file->name, file->header->e_machine);
     if (!dump->decoder)
-        dump->decoder = dump->target->create(dump->inspection->arena, dump->options->syntax);
-    Listing listing = {dump, labels_create(dump), .source.files.arena = dump->arena};
+        dump->decoder = dump->target->create(dump->inspection->arena, syntax_number(dump));
+    Listing listing = {dump, labels_create(dump), .source.files.arena = dump->arena,
+                       .shows_relocations =
+                           dump_wants(dump, DUMP_RELOCATIONS | DUMP_DYNAMIC_RELOCATIONS)};
     if (dump_wants(dump, DUMP_LINES | DUMP_SOURCE))
         listing.source.locator = locator_create(dump->arena, file);
     bool takes_any = dump_wants(dump, DUMP_ALL_AS_CODE) || dump->options->sections.count;

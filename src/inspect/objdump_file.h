@@ -10,7 +10,8 @@ typedef struct {
     const ObjdumpOptions *options;
     bool *found_sections; // for each of the options' sections
     Decoder *decoder;     // kept from file to file
-    const Disassembler *target;
+    const Processor *processor;
+    const Disassembler *target; // the processor's
 
     // The rest starts anew with each file.
     Arena *arena;

@@ -42,7 +42,7 @@ void dump_file_header(const Dump *dump) {
     for (size_t i = 0; i < COUNT_OF(properties); i++)
         flags |= properties[i].holds ? properties[i].bit : 0;
     buffer_format(dump->out, "architecture: %s, flags 0x%08x:\n",
-                  dump->target ? dump->target->architecture : "UNKNOWN!", flags);
+                  dump->processor->link->architecture, flags);
     put_properties(dump->out, properties, COUNT_OF(properties));
     buffer_format(dump->out, "start address 0x%016" PRIx64 "\n", file->header->e_entry);
 }
@@ -123,6 +123,10 @@ void dump_private_headers(const Dump *dump) {
     put_dynamic_section(dump);
     put_versions(dump, SHT_GNU_verdef, "\nVersion definitions:\n");
     put_versions(dump, SHT_GNU_verneed, "\nVersion References:\n");
+    uint32_t flags = dump->file->header->e_flags;
+    if (dump->processor->shows_header_flags)
+        buffer_format(dump->out, "private flags = 0x%x:%s\n", flags,
+                      flags ? " <Unrecognised flag bits set>" : "");
 }
 
 static bool starts_with(const char *name, const char *prefix) {

@@ -54,26 +54,30 @@ static void add_plt_entries(const Labels *labels, uint32_t index, SymbolRun *run
     const Dump *dump = labels->dump;
     const ElfSection *section = &dump->file->sections[index];
     Str code = elf_section_bytes(dump->file, section);
-    uint64_t entry_size = section->sh_entsize ? section->sh_entsize : dump->target->plt_entry_size;
+    uint64_t entry_size = dump->target->plt_entry_size;
+    if (entry_size != 0 && section->sh_entsize != 0)
+        entry_size = section->sh_entsize;
     DecodedInstruction instruction;
     uint64_t taken = 0; // the offset up to which entries have been named
     for (uint64_t offset = 0; offset < code.length; offset += instruction.size) {
         dump->target->decode(dump->decoder, (Str){code.text + offset, code.length - offset},
                              section->sh_addr + offset, &instruction);
-        const ListedRelocation *slot =
-            instruction.reference == JUMPS_THROUGH ? slot_at(labels, instruction.target) : NULL;
+        const ListedRelocation *slot = instruction.jump.size && !instruction.jump.is_call
+                                           ? slot_at(labels, instruction.jump.slot)
+                                           : NULL;
         if (!slot)
             continue;
-        uint64_t start = offset - offset % entry_size;
+        uint64_t start = entry_size ? offset - offset % entry_size : offset;
         // A second jump within that size shows that the entries are shorter.
         uint64_t entry = section->sh_addr + (start < taken ? offset : start);
         PUSH(dump->arena, run, (MappedSymbol){entry, plt_symbol(dump->arena, slot, index, entry)});
+        instruction.size = instruction.jump.size;
         taken = offset + instruction.size;
     }
 }
 
 static bool names_an_address(const ListedSymbol *symbol) {
-    if (!*symbol->name || (!symbol->section && symbol->raw_section != SHN_ABS))
+    if (!*symbol->name || symbol->marker || (!symbol->section && symbol->raw_section != SHN_ABS))
         return false;
     return (symbol->type != STT_SECTION && symbol->type != STT_FILE) ||
            strncmp(symbol->name, ".plt", 4) == 0 || strncmp(symbol->name, ".got", 4) == 0;
@@ -84,11 +88,16 @@ Labels labels_create(const Dump *dump) {
     Labels labels = {dump, .dynamic_relocations = dump_read_dynamic_relocations(dump)};
     relocations_sort(labels.dynamic_relocations);
     SymbolList symbols = dump->symbols.count ? dump->symbols : dump->dynamic_symbols;
-    SymbolRun run = {0};
+    SymbolRun run = {0}, markers = {0};
     for (uint32_t i = 1; i < symbols.count; i++) {
         if (names_an_address(&symbols.items[i]))
             PUSH(dump->arena, &run, (MappedSymbol){symbols.items[i].value, &symbols.items[i]});
+        if (symbols.items[i].marker ||
+            (dump->processor->link->markers && symbols.items[i].type == STT_FUNC))
+            PUSH(dump->arena, &markers, (MappedSymbol){symbols.items[i].value, &symbols.items[i]});
     }
+    if (dump->processor->link->markers)
+        labels.markers = symbol_map_create(dump->arena, file, markers);
     for (uint32_t i = 1; i < file->section_count && labels.dynamic_relocations.count; i++) {
         const ElfSection *section = &file->sections[i];
         if (section->sh_type == SHT_PROGBITS &&
@@ -132,8 +141,11 @@ static const ListedSymbol *target_symbol(const Labels *labels, uint32_t section,
     return slot && slot->symbol ? slot->symbol : nearest->symbol;
 }
 
-void labels_put_target(const Labels *labels, uint32_t section, uint64_t address) {
+void labels_put_target(const Labels *labels, uint32_t section, uint64_t address,
+                       const ListedSymbol *relocated) {
     const Dump *dump = labels->dump;
+    bool is_undefined = relocated && !relocated->section && relocated->raw_section == SHN_UNDEF;
+    address += relocated ? relocated->value : 0;
     bool has_names = labels->map.all.count != 0;
     if (!dump_wants(dump, DUMP_NO_ADDRESSES)) {
         buffer_append(dump->out, "0x", has_names ? 0 : 2);
@@ -141,5 +153,6 @@ void labels_put_target(const Labels *labels, uint32_t section, uint64_t address)
         buffer_append(dump->out, " ", has_names);
     }
     if (has_names)
-        labels_put(labels, section, target_symbol(labels, section, address), address);
+        labels_put(labels, section,
+                   is_undefined ? relocated : target_symbol(labels, section, address), address);
 }

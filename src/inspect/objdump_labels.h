@@ -6,6 +6,7 @@
 typedef struct {
     const Dump *dump;
     SymbolMap map;
+    SymbolMap markers; // and functions, which start code too; empty if the processor has none
     RelocationList dynamic_relocations; // sorted
 } Labels;
 
@@ -15,7 +16,9 @@ Labels labels_create(const Dump *dump);
 void labels_put(const Labels *labels, uint32_t section, const ListedSymbol *symbol,
                 uint64_t address);
 // Appends an address that an instruction in `section` refers to, and the best name for it.
-void labels_put_target(const Labels *labels, uint32_t section, uint64_t address);
+// `relocated` is a symbol that `address` counts from, or NULL.
+void labels_put_target(const Labels *labels, uint32_t section, uint64_t address,
+                       const ListedSymbol *relocated);
 
 void relocations_sort(RelocationList list);
 // Returns the index of the first relocation at or after `address` in a sorted list.

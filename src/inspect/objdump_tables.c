@@ -61,6 +61,8 @@ void dump_symbols(const Dump *dump, bool is_dynamic) {
     buffer_text(dump->out, list->count > 1 ? "" : "no symbols\n");
     for (uint32_t i = 1; i < list->count; i++) {
         const ListedSymbol *symbol = &list->items[i];
+        if (symbol->marker && !dump_wants(dump, DUMP_MARKERS))
+            continue;
         if (dump->options->sections.count == 0 ||
             dump_selects(dump, &dump->file->sections[symbol->section]))
             put_symbol(dump, symbol, is_dynamic);
@@ -128,7 +130,7 @@ void dump_relocation_value(const Dump *dump, const ListedRelocation *relocation,
 }
 
 const char *dump_relocation_type(const Dump *dump, uint32_t type) {
-    const char *name = relocation_type_name(dump->file->header->e_machine, type);
+    const char *name = dump->processor->link->relocation_name(type);
     return name ? name : "UNKNOWN";
 }
 

@@ -6,9 +6,9 @@
 #include <stdlib.h>
 
 const char *name_of_value(const NamedValue *table, uint64_t value) {
-    while (table->name && table->value != value)
+    while (table && table->name && table->value != value)
         table++;
-    return table->name;
+    return table ? table->name : NULL;
 }
 
 void put_flag_names(Buffer *out, const NamedValue *table, uint64_t flags, const char *separator,
@@ -71,14 +71,13 @@ const char *display_section_name(const Display *display, const ElfSection *secti
 }
 
 static void display_unwind(const Display *display) {
-    if (display->file->header->e_machine != EM_X86_64)
+    if (!display->processor->unwind_remark)
         fail("%s: its processor's unwind tables cannot be shown", display->file->name);
-    buffer_text(display->out, "No processor specific unwind information to decode\n");
+    buffer_text(display->out, display->processor->unwind_remark);
 }
 
 static void display_attributes(const Display *display) {
-    if (elf_find_section(display->file, SHT_GNU_ATTRIBUTES) ||
-        display->file->header->e_machine != EM_X86_64)
+    if (elf_find_section(display->file, SHT_GNU_ATTRIBUTES) || !display->processor->title)
         fail("%s: its processor's attributes cannot be shown", display->file->name);
 }
 
@@ -102,8 +101,9 @@ static void show_file(Inspection *inspection, const InspectedFile *input, const 
         {READELF_ATTRIBUTES, display_attributes},
     };
     const ReadelfOptions *options = context;
-    Display display = {inspection, &inspection->scratch,         &inspection->out, &input->file,
-                       options,    options->flags & READELF_WIDE};
+    Display display = {
+        inspection, &inspection->scratch,          &inspection->out,          &input->file,
+        options,    options->flags & READELF_WIDE, processor_of(&input->file)};
     if (input->is_thin_member)
         buffer_format(display.out, "\nFile: %s[%s]\n", input->path, input->member);
     else if (input->member || options->names_each_file)

@@ -108,6 +108,9 @@ static Tag describe_tag(const Display *display, int64_t tag) {
     const Tag *known = find_tag(tag);
     if (known)
         return *known;
+    const char *name = name_of_value(display->processor->dynamic_tags, (uint64_t)tag);
+    if (name)
+        return (Tag){tag, name, tag <= display->processor->last_bare_tag ? NOTHING : HEX, NULL};
     const char *range = tag >= DT_LOPROC && tag <= DT_HIPROC ? "Processor Specific"
                         : tag >= DT_LOOS && tag <= DT_HIOS   ? "Operating System specific"
                                                              : "<unknown>";

@@ -1,7 +1,7 @@
 // readelf's file header, section headers, groups and program headers.
 #include "inspect/readelf_part.h"
 
-enum { SECTION_LARGE = 0x10000000, SECTION_MBIND = 0x01000000, SECTION_NAME_WIDTH = 17 };
+enum { SECTION_MBIND = 0x01000000, SECTION_NAME_WIDTH = 17 };
 
 static const NamedValue systems[] = {
     {ELFOSABI_SYSV, "UNIX - System V"},   {ELFOSABI_HPUX, "UNIX - HP-UX"},
@@ -19,14 +19,9 @@ static const NamedValue file_types[] = {
     {0},
 };
 
+// Those that Kiln knows only by name.
 static const NamedValue machines[] = {
-    {EM_NONE, "None"},
-    {EM_X86_64, "Advanced Micro Devices X86-64"},
-    {EM_AARCH64, "AArch64"},
-    {EM_RISCV, "RISC-V"},
-    {EM_PPC64, "PowerPC64"},
-    {EM_BPF, "Linux BPF"},
-    {0},
+    {EM_NONE, "None"}, {EM_RISCV, "RISC-V"}, {EM_PPC64, "PowerPC64"}, {EM_BPF, "Linux BPF"}, {0},
 };
 
 static const NamedValue section_types[] = {
@@ -91,8 +86,9 @@ static const char *name_or_number(const Display *display, const NamedValue *tabl
 }
 
 // Sections and segments set aside the same ranges of types.
-static const char *type_name(const Display *display, const NamedValue *table, uint32_t type,
-                             const char *unknown) {
+static const char *type_name(const Display *display, const NamedValue *table, const NamedValue *own,
+                             uint32_t type, const char *unknown) {
+    table = name_of_value(own, type) ? own : table;
     if (name_of_value(table, type) || type < SHT_LOOS)
         return name_or_number(display, table, type, unknown);
     const char *range = type >= SHT_LOUSER ? "LOUSER" : type >= SHT_LOPROC ? "LOPROC" : "LOOS";
@@ -144,7 +140,9 @@ void display_header(const Display *display) {
     put_field(display, "ABI Version:", "%u", identity[EI_ABIVERSION]);
     put_field(display, "Type:", "%s", file_type_name(display));
     put_field(display, "Machine:", "%s",
-              name_or_number(display, machines, header->e_machine, "<unknown>: 0x%x"));
+              display->processor->title
+                  ? display->processor->title
+                  : name_or_number(display, machines, header->e_machine, "<unknown>: 0x%x"));
     put_field(display, "Version:", "0x%x", header->e_version);
     put_field(display, "Entry point address:", "0x%" PRIx64, header->e_entry);
     put_field(display, "Start of program headers:", "%" PRId64 " (bytes into file)",
@@ -174,7 +172,7 @@ static const char *section_flag_letters(const Display *display, uint64_t flags) 
         const char *letter = name_of_value(section_flags, bit);
         if (bit == SHF_GNU_RETAIN && can_retain(display->file))
             letter = "R";
-        else if (bit == SECTION_LARGE && display->file->header->e_machine == EM_X86_64)
+        else if (bit == display->processor->link->large_section_flag)
             letter = "l";
         // One letter stands for all the unknown bits of a range.
         uint64_t range = letter               ? bit
@@ -194,9 +192,8 @@ static void put_section(const Display *display, uint32_t index) {
     const ElfFile *file = display->file;
     const ElfSection *section = &file->sections[index];
     Buffer *out = display->out;
-    const char *type = section->sh_type == SHT_X86_64_UNWIND && file->header->e_machine == EM_X86_64
-                           ? "X86_64_UNWIND"
-                           : type_name(display, section_types, section->sh_type, "%08x: <unknown>");
+    const char *type = type_name(display, section_types, display->processor->section_types,
+                                 section->sh_type, "%08x: <unknown>");
     const char *flags = section_flag_letters(display, section->sh_flags);
     buffer_format(out, "  [%2u] ", index);
     display_name(display, elf_section_name(file, section), -SECTION_NAME_WIDTH);
@@ -241,7 +238,7 @@ void display_sections(const Display *display) {
                   "  C (compressed), x (unknown), o (OS specific), E (exclude),\n"
                   "  %sD (mbind), %sp (processor specific)\n",
                   can_retain(file) ? "R (retain), " : "",
-                  file->header->e_machine == EM_X86_64 ? "l (large), " : "");
+                  display->processor->link->large_section_flag ? "l (large), " : "");
 }
 
 static void put_group(const Display *display, uint32_t index, const ElfSymbols *symbols) {
@@ -289,7 +286,8 @@ static void put_segment(const Display *display, const ElfSegment *segment) {
                                    : "  %-14.14s 0x%016" PRIx64 " 0x%016" PRIx64 " 0x%016" PRIx64
                                      "\n                 0x%016" PRIx64 " 0x%016" PRIx64
                                      "  %c%c%c    0x%" PRIx64 "\n",
-                  type_name(display, segment_types, segment->p_type, "<unknown>: %x"),
+                  type_name(display, segment_types, display->processor->segment_types,
+                            segment->p_type, "<unknown>: %x"),
                   segment->p_offset, segment->p_vaddr, segment->p_paddr, segment->p_filesz,
                   segment->p_memsz, flags & PF_R ? 'R' : ' ', flags & PF_W ? 'W' : ' ',
                   flags & PF_X ? 'E' : ' ', segment->p_align);

@@ -66,57 +66,21 @@ static void put_probe(const Display *display, Str rest) {
     buffer_format(display->out, "    Arguments: %s\n", take_string(display, &rest));
 }
 
-static const NamedValue protections[] = {
-    {1, "IBT"}, {2, "SHSTK"}, {4, "LAM_U48"}, {8, "LAM_U57"}, {0}};
-static const NamedValue levels[] = {
-    {1, "x86-64-baseline"}, {2, "x86-64-v2"}, {4, "x86-64-v3"}, {8, "x86-64-v4"}, {0}};
-static const NamedValue features[] = {
-    {1 << 0, "x86"},
-    {1 << 1, "x87"},
-    {1 << 2, "MMX"},
-    {1 << 3, "XMM"},
-    {1 << 4, "YMM"},
-    {1 << 5, "ZMM"},
-    {1 << 6, "FXSR"},
-    {1 << 7, "XSAVE"},
-    {1 << 8, "XSAVEOPT"},
-    {1 << 9, "XSAVEC"},
-    {1 << 10, "TMM"},
-    {1 << 11, "MASK"},
-    {0},
-};
 static const NamedValue needs[] = {{1, "indirect external access"}, {0}};
-
-// The properties that are a word of flags.
-static const struct {
-    uint32_t machine; // or EM_NONE for any
-    uint32_t type;
-    const char *label;
-    const NamedValue *names;
-    const char *if_empty;
-} flag_properties[] = {
-    {EM_X86_64, GNU_PROPERTY_X86_FEATURE_1_AND, "x86 feature", protections, "<None>"},
-    {EM_X86_64, GNU_PROPERTY_X86_ISA_1_NEEDED, "x86 ISA needed", levels, ""},
-    {EM_X86_64, GNU_PROPERTY_X86_ISA_1_USED, "x86 ISA used", levels, ""},
-    {EM_X86_64, 0xc0008001, "x86 feature needed", features, "<None>"},
-    {EM_X86_64, 0xc0010001, "x86 feature used", features, "<None>"},
-    {EM_NONE, GNU_PROPERTY_1_NEEDED, "1_needed", needs, "<None>"},
-};
+static const FlagProperty common_properties[] = {
+    {GNU_PROPERTY_1_NEEDED, "1_needed", needs, "<None>"}, {0}};
 
 static void put_property(const Display *display, uint32_t type, Str value) {
     Buffer *out = display->out;
-    for (size_t i = 0; i < COUNT_OF(flag_properties); i++) {
-        uint32_t machine = flag_properties[i].machine;
-        if (flag_properties[i].type != type ||
-            (machine != EM_NONE && machine != display->file->header->e_machine))
-            continue;
+    const FlagProperty *known =
+        type >= GNU_PROPERTY_LOPROC ? display->processor->properties : common_properties;
+    while (known && known->label && known->type != type)
+        known++;
+    if (known && known->label) {
         uint32_t flags = take_word(display, &value);
-        buffer_format(out, "%s: %s", flag_properties[i].label,
-                      flags ? "" : flag_properties[i].if_empty);
-        put_flag_names(out, flag_properties[i].names, flags, ", ", "<unknown: %" PRIx64 ">");
-        return;
-    }
-    if (type == GNU_PROPERTY_STACK_SIZE) {
+        buffer_format(out, "%s: %s", known->label, flags ? "" : known->if_empty);
+        put_flag_names(out, known->names, flags, ", ", "<unknown: %" PRIx64 ">");
+    } else if (type == GNU_PROPERTY_STACK_SIZE) {
         buffer_format(out, "stack size: %#" PRIx64, take_long(display, &value));
     } else if (type == GNU_PROPERTY_NO_COPY_ON_PROTECTED) {
         buffer_text(out, "no copy on protected ");

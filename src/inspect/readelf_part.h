@@ -1,6 +1,7 @@
 // What the parts of readelf share.
 #pragma once
 
+#include "inspect/processor.h"
 #include "inspect/readelf.h"
 
 #include <inttypes.h>
@@ -13,19 +14,9 @@ typedef struct {
     const ElfFile *file;
     const ReadelfOptions *options;
     bool is_wide;
+    const Processor *processor;
 } Display;
 
-// A table of these ends with a NULL name.
-typedef struct {
-    uint64_t value;
-    const char *name;
-} NamedValue;
-
-#define NAMED(prefix, name)                                                                        \
-    { prefix##name, #name }
-
-// Returns the name of `value`, or NULL.
-const char *name_of_value(const NamedValue *table, uint64_t value);
 // Appends the names of the bits in `flags`, lowest first. One with no name is `unknown`, a format
 // that may show its value.
 void put_flag_names(Buffer *out, const NamedValue *table, uint64_t flags, const char *separator,

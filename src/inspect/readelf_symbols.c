@@ -66,7 +66,11 @@ static void put_kind(const Display *display, const ElfSymbol *symbol) {
     buffer_byte(out, ' ');
     unsigned visibility = ELF64_ST_VISIBILITY(symbol->st_other);
     put_padded(out, visibilities[visibility], 7);
-    if (symbol->st_other != visibility)
+    const char *mark =
+        name_of_value(display->processor->symbol_marks, symbol->st_other ^ visibility);
+    if (mark)
+        buffer_format(out, " [%s] ", mark);
+    else if (symbol->st_other != visibility)
         buffer_format(out, " [<other>: %x] ", symbol->st_other ^ visibility);
 }
 
@@ -162,7 +166,7 @@ static void put_relocation(const Display *display, const Table *table,
     put_hex(out, relocation->r_info, display->is_wide ? 16 : 12);
     buffer_byte(out, ' ');
     uint32_t type = ELF64_R_TYPE(relocation->r_info), symbol = ELF64_R_SYM(relocation->r_info);
-    const char *name = relocation_type_name(display->file->header->e_machine, type);
+    const char *name = display->processor->link->relocation_name(type);
     size_t narrow_end = out->length + NARROW_TYPE;
     if (name)
         put_padded(out, name, WIDE_TYPE);

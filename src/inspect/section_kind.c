@@ -1,7 +1,7 @@
 // Telling sections and symbols apart as GNU's tools do.
 #include "inspect/section_kind.h"
 
-enum { SECTION_INDEX_LARGE_COMMON = 0xff02 };
+#include "inspect/processor.h"
 
 bool section_is_listed(const ElfFile *file, const ElfSection *section) {
     if (section->sh_type != SHT_NULL && section->sh_flags & SHF_ALLOC)
@@ -25,7 +25,8 @@ bool section_is_listed(const ElfFile *file, const ElfSection *section) {
 
 bool symbol_is_common(const ElfFile *file, const ElfSymbol *symbol) {
     return symbol->st_shndx == SHN_COMMON ||
-           (symbol->st_shndx == SECTION_INDEX_LARGE_COMMON && file->header->e_machine == EM_X86_64);
+           (symbol->st_shndx >= SHN_LOPROC &&
+            symbol->st_shndx == processor_of(file)->link->large_common_index);
 }
 
 const char *symbol_type_name(Arena *arena, unsigned type) {

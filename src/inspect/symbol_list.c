@@ -32,10 +32,12 @@ SymbolList symbol_list_read(Arena *arena, const ElfFile *file, uint32_t type) {
     bool has_versions = elf_find_section(file, SHT_GNU_versym);
     const char *source = NULL;
     bool has_one_source = true; // from which even the global symbols come
+    const LinkTarget *target = processor_of(file)->link;
     SymbolList list = {0};
     RESERVE(arena, &list, table.count);
     for (uint32_t i = 0; i < table.count; i++) {
         ListedSymbol symbol = list_symbol(file, &table, i);
+        symbol.marker = (uint8_t)marker_named(target, symbol.name);
         if (symbol.type == STT_FILE) {
             source = symbol.name;
             has_one_source &= i == 1;

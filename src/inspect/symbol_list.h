@@ -1,7 +1,7 @@
 // A file's symbols as objdump and addr2line use them: checked, named, and with their versions.
 #pragma once
 
-#include "obj/elf_read.h"
+#include "inspect/processor.h"
 
 typedef struct {
     const char *name;    // a section's symbol has the section's
@@ -14,6 +14,7 @@ typedef struct {
     uint8_t type, binding, other;
     bool is_hidden_version;
     bool is_plt_entry;
+    uint8_t marker; // a MarkerKind
 } ListedSymbol;
 
 // Indices are those of the file's table.

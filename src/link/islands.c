@@ -175,11 +175,6 @@ static void write_thunk(const Link *link, const Berth *berth) {
 
 // Errata
 
-static bool is_marker(const char *name, const char *marker) {
-    size_t length = strlen(marker);
-    return strncmp(name, marker, length) == 0 && (name[length] == '\0' || name[length] == '.');
-}
-
 static int compare_values(const void *left, const void *right) {
     const Symbol *a = *(Symbol *const *)left, *b = *(Symbol *const *)right;
     return a->value != b->value ? (a->value < b->value ? -1 : 1) : (a > b) - (a < b);
@@ -187,12 +182,10 @@ static int compare_values(const void *left, const void *right) {
 
 // Returns the symbols that say where a section holds code and where data, in order.
 static SymbolList find_markers(Link *link, const Section *section) {
-    const ShortBranches *facts = link->islands->facts;
     SymbolList markers = {0};
     for (uint32_t i = 0; i < section->object->table.first_global; i++) {
         Symbol *symbol = &section->object->locals[i];
-        if (symbol->section == section && (is_marker(symbol->name, facts->code_marker) ||
-                                           is_marker(symbol->name, facts->data_marker)))
+        if (symbol->section == section && marker_named(link->target, symbol->name) != MARKER_NONE)
             PUSH(link->arena, &markers, symbol);
     }
     if (markers.count > 1)
@@ -233,7 +226,8 @@ static void avoid_erratum(Link *link, Spot spot, const Erratum *erratum) {
          spot.offset = erratum->find(code, section->address, spot.offset + facts->step)) {
         while (passed < markers.count && markers.items[passed]->value <= spot.offset)
             passed++;
-        if (passed == 0 || is_marker(markers.items[passed - 1]->name, facts->code_marker))
+        if (passed == 0 ||
+            marker_named(link->target, markers.items[passed - 1]->name) == MARKER_CODE)
             move_instruction(link, spot);
     }
 }

@@ -131,7 +131,6 @@ typedef struct {
     void (*write_branch)(char *out, uint64_t distance);
     bool (*write_thunk)(char *out, const Thunk *thunk); // false if the protections forbid it
     const Erratum *errata;                              // ends in a row of zeros
-    const char *code_marker, *data_marker;              // local symbols that say what follows them
 } ShortBranches;
 
 // A keyword of -z that sets bits in a property, or hardens the PLT.
@@ -157,6 +156,7 @@ typedef struct {
     uint32_t unwind_section_type; // may stand for SHT_PROGBITS in .eh_frame
     uint64_t large_section_flag;  // marks data that may lie out of reach of short offsets
     uint16_t large_common_index;
+    const char *markers; // the letters after "$" in the local symbols that start code and data
     void (*fill_code)(char *out, size_t size); // with instructions that do nothing, up to its end
 
     const RelocationType *relocation_types;
@@ -193,6 +193,17 @@ typedef struct {
     // Rewrites the code, and returns the relocation that completes it, which may be of type 0.
     Elf64_Rela (*rewrite_tls)(const Site *site, char *field, TlsRewrite rewrite);
 } LinkTarget;
+
+typedef enum { MARKER_NONE, MARKER_CODE, MARKER_DATA } MarkerKind;
+
+// Returns what a symbol of this name says of the bytes that follow it.
+static inline MarkerKind marker_named(const LinkTarget *target, const char *name) {
+    if (LIKELY(name[0] != '$') || !target->markers || !name[1] || (name[2] && name[2] != '.'))
+        return MARKER_NONE;
+    return name[1] == target->markers[0]   ? MARKER_CODE
+           : name[1] == target->markers[1] ? MARKER_DATA
+                                           : MARKER_NONE;
+}
 
 // These are in src/target. The list starts with the default, and ends in NULL.
 extern const LinkTarget *const link_targets[];

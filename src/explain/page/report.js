@@ -4,6 +4,7 @@
 const ROWS_PER_FOLD = 400;
 const PARTS_PER_FOLD = 100;
 const MOST_RESIDENTS = 30;
+const NUMBER = /[$#]?-?\b0x[\da-f]+|#-?\d[\d.e+-]*/;
 
 // Square brackets mark the bytes that a relocation fills in.
 function drawBytes(text) {
@@ -12,7 +13,7 @@ function drawBytes(text) {
 
 function drawAssembly(text) {
   const kinds = [null, "comment", "register", "number"];
-  const pieces = text.split(/(#.*|<.*)|(%\w+)|(\$?-?\b0x[\da-f]+)/);
+  const pieces = text.split(RegExp(`(# .*|<.*)|(${page.registers})|(${NUMBER.source})`));
   const drawn = pieces.map((piece, index) => piece && el("span", { class: kinds[index % 4] }, piece));
   const [, mnemonic, rest] = /^(\S*)([^]*)$/.exec(pieces[0]);
   return [el("span", { class: "keyword" }, mnemonic), rest, drawn.slice(1)];

@@ -66,13 +66,13 @@ static bool fill_instruction(char *field, const RelocationType *type, uint64_t v
 }
 
 uint32_t a64_page_word(unsigned number, uint64_t place, uint64_t destination) {
-    return a64_with_field(WORD_ADRP | number, FORM_ADR,
+    return a64_with_field(A64_ADRP | number, FORM_ADR,
                           destination / RELOCATION_PAGE - place / RELOCATION_PAGE);
 }
 
 static void fill_code(char *out, size_t size) {
     for (; size >= INSTRUCTION_BYTES; size -= INSTRUCTION_BYTES)
-        *(ElfWord *)(out + size - INSTRUCTION_BYTES) = WORD_NOP;
+        *(ElfWord *)(out + size - INSTRUCTION_BYTES) = A64_NOP;
 }
 
 // The PLT
@@ -86,16 +86,17 @@ static void write_jump(char *out, size_t size, uint64_t place, uint64_t slot, bo
         fail("the PLT cannot reach the GOT, which is more than 4 GB away");
     ElfWord *word = (ElfWord *)out;
     fill_code(out, size);
-    *word++ = a64_page_word(16, place, slot);
-    *word++ = a64_with_field(0xf9400211, FORM_LOAD, offset / 8); // ldr x17, [x16, offset]
-    *word++ = a64_with_field(0x91000210, FORM_ADD, offset);      // add x16, x16, offset
+    *word++ = a64_page_word(A64_X16, place, slot);
+    *word++ = a64_with_field(a64_dn(WORD_LOAD_X, A64_X17, A64_X16), FORM_LOAD, offset / 8);
+    *word++ = a64_with_field(WORD_ADD_X16, FORM_ADD, offset);
     if (is_signed)
-        *word++ = 0xd503219f; // autia1716
-    *word = WORD_BR_X17;
+        *word++ = WORD_AUTIA1716;
+    *word = a64_dn(A64_BR, 0, A64_X17);
 }
 
 static void write_header_after(size_t skipped, char *out, uint64_t plt, uint64_t got) {
-    *(ElfWord *)(out + skipped) = 0xa9bf7bf0; // stp x16, x30, [sp, -16]!
+    *(ElfWord *)(out + skipped) =
+        a64_pair(a64_dnma(A64_STP_X, A64_X16, A64_SP, 0, A64_LR), A64_PAIR_PRE_INDEX, -16);
     skipped += INSTRUCTION_BYTES;
     write_jump(out + skipped, PLT_HEADER - skipped, plt + skipped, got + 16, false);
 }
@@ -105,13 +106,13 @@ static void write_plain_header(char *out, uint64_t plt, uint64_t got) {
 }
 
 static void write_marked_header(char *out, uint64_t plt, uint64_t got) {
-    *(ElfWord *)out = WORD_BTI_C;
+    *(ElfWord *)out = A64_BTI_C;
     write_header_after(INSTRUCTION_BYTES, out, plt, got);
 }
 
 static void write_entry(unsigned hardening, char *out, uint64_t entry, uint64_t slot) {
     size_t skipped = hardening & PLT_MARKED ? INSTRUCTION_BYTES : 0;
-    *(ElfWord *)out = WORD_BTI_C;
+    *(ElfWord *)out = A64_BTI_C;
     write_jump(out + skipped, (hardening ? HARDENED_PLT_ENTRY : PLT_ENTRY) - skipped,
                entry + skipped, slot, hardening & PLT_SIGNED);
 }
@@ -163,6 +164,7 @@ const LinkTarget a64_link_target = {
     .fixed_base = 0x400000,
     .unwind_section_type = SHT_PROGBITS,
     .large_common_index = SHN_UNDEF,
+    .markers = "xd",
     .fill_code = fill_code,
     .relocation_types = relocation_types,
     .relocation_type_count = COUNT_OF(relocation_types),

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "link/target.h"
+#include "target/aarch64/instruction.h"
 
 // Types that <elf.h> may lack, or has under older names than the tools print.
 #ifndef R_AARCH64_PLT32
@@ -32,13 +33,13 @@ enum {
 
 enum { INSTRUCTION_BYTES = 4, REGISTER_MASK = 31 };
 
-#define WORD_NOP 0xd503201fU
-#define WORD_BTI_C 0xd503245fU
-#define WORD_ADRP 0x90000000U
-#define WORD_BR_X17 0xd61f0220U
+#define WORD_ADD_X16 (A64_ADD_IMMEDIATE | A64_WIDE | A64_X16 << A64_FIELD_N | A64_X16)
+#define WORD_LOAD_X (A64_LDR_X | A64_SCALED)
+#define WORD_AUTIA1716 0xd503219fU
+#define WORD_PACIBSP 0xd503237fU
 
 static inline bool is_adrp(uint32_t word) {
-    return (word & 0x9f000000) == WORD_ADRP;
+    return (word & 0x9f000000) == A64_ADRP;
 }
 
 // Returns the instruction at `offset`, or 0, which is none, if that is outside `code`.

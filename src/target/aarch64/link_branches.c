@@ -5,13 +5,13 @@
 enum { THUNK_WORDS = 7, FEATURE_GUARDED_STACK = 4 };
 
 static void write_branch(char *out, uint64_t distance) {
-    *(ElfWord *)out = a64_with_field(0x14000000, FORM_OFFSET26, distance / INSTRUCTION_BYTES);
+    *(ElfWord *)out = a64_with_field(A64_B, FORM_OFFSET26, distance / INSTRUCTION_BYTES);
 }
 
 // Whether "br x16" may land on this instruction where branch targets are checked.
 static bool is_landing_pad(uint32_t word) {
-    return word == WORD_BTI_C || word == 0xd503249f || word == 0xd50324df || // bti j and jc
-           word == 0xd503233f || word == 0xd503237f;                         // paciasp and pacibsp
+    return word == A64_BTI_C || word == A64_BTI_J || word == A64_BTI_JC || word == A64_PACIASP ||
+           word == WORD_PACIBSP;
 }
 
 // The ABI gives up x16 and x17 at every call. A function that is only called directly need not be
@@ -20,18 +20,18 @@ static bool write_thunk(char *out, const Thunk *thunk) {
     ElfWord *word = (ElfWord *)out;
     uint64_t distance = thunk->destination - thunk->address;
     if (distance + ((uint64_t)1 << 31) < (uint64_t)1 << 32) {
-        *word++ = a64_page_word(16, thunk->address, thunk->destination);
-        *word++ = a64_with_field(0x91000210, FORM_ADD, thunk->destination); // add x16, x16, offset
+        *word++ = a64_page_word(A64_X16, thunk->address, thunk->destination);
+        *word++ = a64_with_field(WORD_ADD_X16, FORM_ADD, thunk->destination);
     } else {
-        *word++ = 0x10000011;                                      // adr x17, .
-        *word++ = a64_with_field(0xd2800010, FORM_MOVE, distance); // movz x16, distance
-        for (unsigned part = 1; part < 4; part++)                  // movk x16, distance
-            *word++ = a64_with_field(0xf2800010 | part << 21, FORM_MOVE, distance >> 16 * part);
-        *word++ = 0x8b110210; // add x16, x16, x17
+        *word++ = a64_d(A64_ADR, A64_X17);
+        for (unsigned shift = 0; shift < 64; shift += 16)
+            *word++ = a64_d((shift ? A64_MOVK : A64_MOVZ) | A64_WIDE, A64_X16) |
+                      a64_half_word((uint16_t)(distance >> shift), shift);
+        *word++ = a64_dnm(A64_ADD | A64_WIDE, A64_X16, A64_X16, A64_X17);
     }
     bool returns = thunk->protections & GNU_PROPERTY_AARCH64_FEATURE_1_BTI &&
                    thunk->landing.length != 0 && !is_landing_pad(word_at(thunk->landing, 0));
-    *word = returns ? 0xd65f0200 : 0xd61f0200; // ret x16 or br x16
+    *word = a64_dn(returns ? A64_RET_TO : A64_BR, 0, A64_X16);
     return !returns || !(thunk->protections & FEATURE_GUARDED_STACK);
 }
 
@@ -90,6 +90,4 @@ const ShortBranches a64_short_branches = {
     .write_branch = write_branch,
     .write_thunk = write_thunk,
     .errata = errata,
-    .code_marker = "$x",
-    .data_marker = "$d",
 };

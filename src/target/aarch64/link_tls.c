@@ -8,23 +8,19 @@ typedef struct {
     uint32_t type;
 } Replacement;
 
-// All of these leave their result in x0.
-#define NOTHING                                                                                    \
-    { WORD_NOP, R_AARCH64_NONE }
-#define OFFSET_HIGH                                                                                \
-    { 0xd2a00000, R_AARCH64_TLSLE_MOVW_TPREL_G1 } // movz x0, offset, lsl 16
-#define OFFSET_LOW                                                                                 \
-    { 0xf2800000, R_AARCH64_TLSLE_MOVW_TPREL_G0_NC } // movk x0, offset
-#define ENTRY_PAGE                                                                                 \
-    { WORD_ADRP, R_AARCH64_TLSIE_ADR_GOTTPREL_PAGE21 }
-#define ENTRY_IN_PAGE                                                                              \
-    { 0xf9400000, R_AARCH64_TLSIE_LD64_GOTTPREL_LO12_NC } // ldr x0, [x0, entry]
-#define ENTRY_NEARBY                                                                               \
-    { 0x58000000, R_AARCH64_TLSIE_LD_GOTTPREL_PREL19 } // ldr x0, entry
-#define ENTRY_HIGH                                                                                 \
-    { 0xd2a00000, R_AARCH64_TLSIE_MOVW_GOTTPREL_G1 }
-#define ENTRY_LOW                                                                                  \
-    { 0xf2800000, R_AARCH64_TLSIE_MOVW_GOTTPREL_G0_NC }
+// All of these work on x0, whose number is 0.
+// clang-format off
+#define MOVE_HIGH (A64_MOVZ | A64_WIDE | 1 << 21)
+#define MOVE_LOW (A64_MOVK | A64_WIDE)
+#define NOTHING {A64_NOP, R_AARCH64_NONE}
+#define OFFSET_HIGH {MOVE_HIGH, R_AARCH64_TLSLE_MOVW_TPREL_G1}
+#define OFFSET_LOW {MOVE_LOW, R_AARCH64_TLSLE_MOVW_TPREL_G0_NC}
+#define ENTRY_PAGE {A64_ADRP, R_AARCH64_TLSIE_ADR_GOTTPREL_PAGE21}
+#define ENTRY_IN_PAGE {WORD_LOAD_X, R_AARCH64_TLSIE_LD64_GOTTPREL_LO12_NC}
+#define ENTRY_NEARBY {A64_LDR_LITERAL_X, R_AARCH64_TLSIE_LD_GOTTPREL_PREL19}
+#define ENTRY_HIGH {MOVE_HIGH, R_AARCH64_TLSIE_MOVW_GOTTPREL_G1}
+#define ENTRY_LOW {MOVE_LOW, R_AARCH64_TLSIE_MOVW_GOTTPREL_G0_NC}
+// clang-format on
 
 typedef struct {
     uint32_t type;
@@ -62,13 +58,14 @@ static const Rule *find_rule(uint32_t type) {
 // serve a second load, two moves could not stand for them.
 static bool is_entry_load(Str code, size_t start) {
     uint32_t page = word_at(code, start), number = page & REGISTER_MASK;
-    return is_adrp(page) && word_at(code, start + 4) == (0xf9400000 | number << 5 | number);
+    return is_adrp(page) && word_at(code, start + 4) == a64_dn(WORD_LOAD_X, number, number);
 }
 
 // Whether `start` holds "adrp x0", "add x0, x0", "bl" and "nop".
 static bool is_address_call(Str code, size_t start) {
-    return word_at(code, start) == WORD_ADRP && word_at(code, start + 4) == 0x91000000 &&
-           word_at(code, start + 8) == 0x94000000 && word_at(code, start + 12) == WORD_NOP;
+    return word_at(code, start) == A64_ADRP &&
+           word_at(code, start + 4) == (A64_ADD_IMMEDIATE | A64_WIDE) &&
+           word_at(code, start + 8) == A64_BL && word_at(code, start + 12) == A64_NOP;
 }
 
 unsigned a64_tls_sequence_length(const Site *site) {
@@ -101,8 +98,8 @@ Elf64_Rela a64_rewrite_tls(const Site *site, char *field, TlsRewrite rewrite) {
     } else if (rule->type == R_AARCH64_TLSDESC_LDR && rewrite == TLS_TO_INITIAL_EXEC) {
         new.word |= *word &REGISTER_MASK << 5;
     } else if (rule->type == R_AARCH64_TLSGD_ADD_LO12_NC) {
-        word[1] = 0xd53bd041; // mrs x1, tpidr_el0
-        word[2] = 0x8b000020; // add x0, x1, x0
+        word[1] = a64_d(A64_MRS | A64_TPIDR_EL0, A64_X0 + 1);
+        word[2] = a64_dnm(A64_ADD | A64_WIDE, A64_X0, A64_X0 + 1, A64_X0);
     }
     *word = new.word;
     rest.r_info = new.type;

@@ -74,7 +74,9 @@ static void *find_function(void *library, const char *name) {
 
 #define LOAD(library, name) ((__typeof__(name) *)find_function(library, #name))
 
-static Decoder *create(Arena *arena, InstructionSyntax syntax) {
+enum { SYNTAX_INTEL = 1 };
+
+static Decoder *create(Arena *arena, unsigned syntax) {
     void *library = dlopen(ZYDIS_LIBRARY, RTLD_LAZY);
     Decoder *decoder = NEW(arena, Decoder);
     decoder->is_intel = syntax == SYNTAX_INTEL;
@@ -266,6 +268,7 @@ static void decode(const Decoder *decoder, Str code, uint64_t address, DecodedIn
     const uint8_t *bytes = (const uint8_t *)code.text;
     line.waits = bytes[0] == OPCODE_WAIT && code.length > 2 && (bytes[1] & ~7) == OPCODE_FLOAT;
     result->reference = REFERS_TO_NOTHING;
+    result->remark_length = result->jump.size = 0;
     ZydisDecoderContext context;
     ZyanStatus status = decoder->decode_instruction(&decoder->zydis, &context, bytes + line.waits,
                                                     code.length - line.waits, &line.instruction);
@@ -283,8 +286,8 @@ static void decode(const Decoder *decoder, Str code, uint64_t address, DecodedIn
 }
 
 const Disassembler disassembler_x86_64 = {
-    .format = "elf64-x86-64",
-    .architecture = "i386:x86-64",
+    .syntaxes = {"att", [SYNTAX_INTEL] = "intel"},
+    .register_pattern = "%\\w+",
     .bytes_per_line = 7,
     .plt_entry_size = 16,
     .create = create,

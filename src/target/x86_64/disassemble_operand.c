@@ -144,11 +144,12 @@ static void write_intel_memory(Disassembly *line, const ZydisDecodedOperandMem *
 static void write_memory(Disassembly *line, const ZydisDecodedOperand *operand) {
     const ZydisDecodedOperandMem *memory = &operand->mem;
     if (is_relative(memory)) {
-        line->result->reference = line->instruction.mnemonic == ZYDIS_MNEMONIC_JMP ? JUMPS_THROUGH
-                                  : line->instruction.mnemonic == ZYDIS_MNEMONIC_CALL
-                                      ? CALLS_THROUGH
-                                      : REFERS_TO_DATA;
-        line->result->target = line->end + (uint64_t)memory->disp.value;
+        DecodedInstruction *result = line->result;
+        bool is_call = line->instruction.mnemonic == ZYDIS_MNEMONIC_CALL;
+        result->reference = REFERS_TO_DATA;
+        result->target = line->end + (uint64_t)memory->disp.value;
+        if (is_call || line->instruction.mnemonic == ZYDIS_MNEMONIC_JMP)
+            result->jump = (SlotJump){result->size, is_call, result->target};
     }
     if (line->decoder->is_intel) {
         write_intel_size(line, operand);
