@@ -18,7 +18,7 @@ enum {
     TUNED_FIRST_OF_TARGET,
 
     TUNED_CALL = 0xff80, // of field 0 if there is one, and else of the anchor
-    TUNED_ASM,           // the immediate points to a TunedAsm
+    TUNED_ASM,           // see codegen/tuned/asm.h
     TUNED_DELEGATED,     // has the quick generator select the IR instruction `anchor`
 
     // These leave their blocks.

@@ -7,7 +7,7 @@ static void begin(Emitter *e) {
     quick->widest_vector = function->widest_vector;
     quick->result = function->result;
     quick->named = function->named;
-    quick->saved = quick->function->asms.count != 0 ? quick_asm_registers(quick->function) : 0;
+    quick->saved = quick->function->asms.count != 0 ? x86_asm_registers(quick->function) : 0;
     emit_lay_out_frame(e);
 }
 

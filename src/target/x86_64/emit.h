@@ -30,10 +30,6 @@ X86Operand emit_place_of(const Emitter *e, const MirOperand *operand);
 // `memory` has its registers and displacement so far.
 X86Operand emit_anchored(const Emitter *e, const Details *details, X86Operand memory);
 
-// ---- emit_asm.c
-
-void emit_asm(Emitter *e, MirInstruction *instruction);
-
 // ---- emit_control.c
 
 // An opcode from TUNED_CALL on.

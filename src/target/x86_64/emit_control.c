@@ -1,4 +1,5 @@
 // Writing out calls, the ends of blocks, and what is left to the quick generator.
+#include "codegen/tuned/asm.h"
 #include "target/x86_64/emit.h"
 
 static void branch(Emitter *e, unsigned condition) {

@@ -306,7 +306,7 @@ void quick_leave(Quick *quick, bool is_reached);
 // ---- quick_asm.c and quick_intrinsic.c
 
 Selector quick_intrinsic;
-Action quick_asm;
+Action x86_quick_asm;
 
 // The preserved registers that the function's inline assembly may need.
-RegisterSet quick_asm_registers(const IrFunction *function);
+RegisterSet x86_asm_registers(const IrFunction *function);

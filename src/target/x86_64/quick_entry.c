@@ -22,7 +22,7 @@ static void give_homes(Quick *quick) {
     VariableRegisters registers = {registers_for_type, PRESERVED_REGISTERS, LOCAL_REGISTERS};
     quick->saved = 0;
     if (function->asms.count != 0) {
-        quick->saved = quick_asm_registers(function);
+        quick->saved = x86_asm_registers(function);
         registers.clobbered = 0;
     } else if (!function->scopes.items[0].has_call) {
         registers.clobbered |= LEAF_REGISTERS;

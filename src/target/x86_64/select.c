@@ -1,5 +1,6 @@
 // The tables of the rules for each operation, and the rest of what selection asks of x86-64.
 #include "target/x86_64/select.h"
+#include "codegen/tuned/asm.h"
 
 // These rules take values of any type.
 static Rule *const general_rules[IR_OPERATION_COUNT] = {
@@ -21,7 +22,7 @@ static Rule *const general_rules[IR_OPERATION_COUNT] = {
     [IR_TRAP... IR_UNREACHABLE] = select_stop,
     [IR_CALL] = select_call,
     [IR_TABLE] = select_table,
-    [IR_ASM] = select_asm,
+    [IR_ASM] = x86_select_asm,
     [IR_THREAD_ADDRESS] = select_thread_address,
     [IR_ARGUMENT_AREA] = select_argument_area,
     [IR_ATOMIC_LOAD] = select_atomic_load,
@@ -91,14 +92,6 @@ static RegisterFile registers_for(const TunedFunction *tuned) {
         0};
 }
 
-// __builtin_setjmp is assembly that control comes back into.
-static bool is_builtin_setjmp(const IrAsm *statement) {
-    for (const MachineBuiltin *builtin = machine_x86_64.builtins; builtin->name; builtin++)
-        if (statement->text.text == builtin->text)
-            return strcmp(builtin->name, "setjmp") == 0;
-    return false;
-}
-
 // Such an aggregate may be in a register without being given scalars.
 static bool starts_with_gap(const IrPassed *passed) {
     return passed->shape && passed->shape->leaf_count != 0 && passed->shape->leaves[0].offset >= 8;
@@ -108,10 +101,8 @@ bool x86_can_tune(const IrFunction *function) {
     for (uint32_t i = 0; i < function->parameters.count; i++)
         if (starts_with_gap(&function->parameters.items[i]))
             return false;
-    for (uint32_t i = 0; i < function->asms.count; i++)
-        if (is_builtin_setjmp(&function->asms.items[i]))
-            return false;
-    return !starts_with_gap(&function->result) && !function->is_windows &&
+    return !select_has_builtin_setjmp(&machine_x86_64, function) &&
+           !starts_with_gap(&function->result) && !function->is_windows &&
            !function->realigns_stack && function->features & HAS_SSE2;
 }
 

@@ -154,11 +154,11 @@ Rule select_atomic_load, select_atomic_store, select_atomic_update, select_compa
 Rule select_vector_arithmetic, select_intrinsic, select_insert, select_extract;
 
 // Makes 0 or 1 of a condition, with an instruction that has these traits.
-void select_flag(Selection *s, Virtual result, X86Condition condition, unsigned traits);
+void select_flag(Selection *s, Virtual result, unsigned condition, unsigned traits);
 
 // ---- select_asm.c
 
-Rule select_asm;
+Rule x86_select_asm;
 
 // ---- select_rare.c
 

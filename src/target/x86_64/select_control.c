@@ -189,7 +189,7 @@ unsigned select_condition(Selection *s, IrValue value) {
     return condition;
 }
 
-static Virtual set_if(Selection *s, Virtual result, X86Condition condition, unsigned traits) {
+static Virtual set_if(Selection *s, Virtual result, unsigned condition, unsigned traits) {
     result = select_make(s, result, TUNED_SET, 1, (Operand){0});
     select_newest(s)->traits |= traits;
     details_of(select_newest(s))->condition = condition;

@@ -34,5 +34,5 @@ void select_describe_delegated(Selection *s, const IrInstruction *original) {
         instruction->clobbers |= CALL_CLOBBERS;
     }
     if (original->operation == IR_ASM)
-        instruction->clobbers |= quick_asm_registers(&s->ssa->function);
+        instruction->clobbers |= x86_asm_registers(&s->ssa->function);
 }

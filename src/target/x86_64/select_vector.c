@@ -147,7 +147,7 @@ void select_intrinsic(Selection *s, IrValue value) {
     }
 }
 
-void select_flag(Selection *s, Virtual result, X86Condition condition, unsigned traits) {
+void select_flag(Selection *s, Virtual result, unsigned condition, unsigned traits) {
     Virtual byte = select_make(s, NO_VIRTUAL, X86_SETO + condition, 1, (Operand){0});
     select_newest(s)->traits |= traits;
     select_make(s, result, X86_MOVZB, 4, in_virtual(byte));

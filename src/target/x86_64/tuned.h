@@ -4,7 +4,7 @@
 #pragma once
 
 #include "codegen/tuned/tuned.h"
-#include "target/x86_64/asm.h"
+#include "target/x86_64/quick.h"
 
 bool x86_can_tune(const IrFunction *function);
 uint32_t x86_asm_values(const IrAsm *statement, const Dialect *dialect, Arena *scratch);
@@ -25,18 +25,6 @@ enum {
     // A call or return that passes 32 bytes in a register, and so clears no high halves.
     TUNED_PASSES_WIDE = TUNED_FIRST_TARGET_TRAIT << 1,
 };
-
-// Where an operand of inline assembly is, by one more than the indices of MirOperands.
-typedef struct {
-    uint8_t base; // or the register itself
-    uint8_t index;
-    Details memory;
-} AsmBinding;
-
-typedef struct {
-    Asm assembly;
-    AsmBinding bindings[MOST_ASM_OPERANDS];
-} TunedAsm;
 
 // Whether the flags that arithmetic leaves answer this about its result as a comparison with 0
 // does.
