@@ -182,6 +182,11 @@ static inline IrType largest_integer_in(uint64_t size) {
     return size >= 8 ? IR_I64 : size >= 4 ? IR_I32 : size >= 2 ? IR_I16 : IR_I8;
 }
 
+// A subtraction with borrow settles "less" and "not less"; the other orders swap its operands.
+static inline bool quick_swaps_order(IrOperation operation) {
+    return operation == IR_SGT || operation == IR_SLE || operation == IR_UGT || operation == IR_ULE;
+}
+
 // The register of the variable that `value` reads, or NOT_IN_REGISTER.
 static inline unsigned quick_variable_register(const Quick *quick, IrValue value) {
     const IrInstruction *instruction = &quick->code[value];

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "codegen/quick/quick.h"
+#include "machine/aarch64_features.h"
 #include "target/aarch64/instruction.h"
 
 CodeGenerator *a64_create_quick_generator(Stream *stream, const Dialect *dialect);
@@ -78,6 +79,11 @@ static inline A64Memory a64_define_in_frame(Quick *quick, IrValue value) {
 // The bit that makes an instruction work on an integer of this type.
 static inline uint32_t a64_width_of(IrType type) {
     return type == IR_I64 ? A64_WIDE : 0;
+}
+
+// Code without them leaves the vector registers as they are, for a kernel.
+static inline bool a64_has_vectors(const Quick *quick) {
+    return quick->function->features & A64_HAS_SIMD;
 }
 
 static inline void emit(Quick *quick, uint32_t word) {
@@ -158,6 +164,9 @@ void a64_take_into(Quick *quick, IrValue value, IrType type, unsigned reg);
 // Plans and takes the only operand of an instruction, in a register that must not be changed.
 unsigned a64_operand(Quick *quick, IrValue value);
 
+// Plans and takes the two operands of an instruction, and returns it with them as n and m.
+uint32_t a64_take_pair(Quick *quick, uint32_t opcode, IrValue a, IrValue b);
+
 // Plans the memory at `address` + `offset`, for an access of `size` bytes.
 void a64_plan_address(Quick *quick, A64Plan *plan, IrValue address, int32_t offset, unsigned size);
 // The same for a block, with no index.
@@ -190,15 +199,16 @@ void a64_define_from(Quick *quick, IrValue value, A64Memory memory, unsigned hin
 
 // ---- quick_integer.c and quick_divide.c
 
-Selector a64_quick_arithmetic, a64_quick_multiply, a64_quick_shift, a64_quick_negate,
-    a64_quick_count_bits, a64_quick_swap_bytes, a64_quick_extend, a64_quick_truncate,
-    a64_quick_divide;
+Selector a64_quick_arithmetic, a64_quick_multiply, a64_quick_shift, a64_quick_unary,
+    a64_quick_extend, a64_quick_truncate, a64_quick_divide;
 
 // The form with a shifted register, for an operation from IR_ADD to IR_XOR.
 uint32_t a64_arithmetic_opcode(IrOperation operation);
 // Plans and takes the operands of such an instruction, which may also set the flags, and returns
 // the form of it that suits them, less d.
 uint32_t a64_take_arithmetic(Quick *quick, uint32_t opcode, IrType type, IrValue a, IrValue b);
+// Plans and takes an operand, extended to `size` bytes. No register may be held yet.
+unsigned a64_extended_operand(Quick *quick, IrValue value, bool is_signed, unsigned size);
 // The form of an add or a sub with `number` as its immediate, or A64_NO_ENCODING.
 uint32_t a64_with_immediate(uint32_t opcode, int64_t number);
 

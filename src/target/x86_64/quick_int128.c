@@ -140,12 +140,10 @@ void quick_int128(Quick *quick, IrValue value) {
     quick_define_result(quick, value);
 }
 
-// A subtraction with borrow settles "less" and "not less"; the other orders swap the operands.
 X86Condition quick_compare_int128(Quick *quick, IrValue value) {
     const IrInstruction *comparison = &quick->code[value];
     IrOperation operation = comparison->operation;
-    bool is_swapped =
-        operation == IR_SGT || operation == IR_SLE || operation == IR_UGT || operation == IR_ULE;
+    bool is_swapped = quick_swaps_order(operation);
     X86Operand right = is_swapped ? load_operands(quick, comparison->b, comparison->a)
                                   : load_operands(quick, comparison->a, comparison->b);
     emit_to(quick, X86_SUB_R_RM, 8, X86_RAX, right);

@@ -1,0 +1,74 @@
+// The rules of the quick generator for AArch64: what selects each operation, and the pass's hooks.
+#include "target/aarch64/quick.h"
+#include "codegen/quick/call.h"
+
+// The number that gcc's traps have.
+enum { TRAP_CODE = 1000 };
+
+static void jump(Quick *quick, ObjSymbol target) {
+    a64_jump(quick->stream, A64_ALWAYS, target);
+}
+
+static void trap(Quick *quick) {
+    emit(quick, A64_BRK | a64_half_word(TRAP_CODE, 0));
+}
+
+static void spill(Quick *quick, IrType type, int32_t offset, unsigned from) {
+    a64_store_to(quick, type, a64_in_frame(offset), from);
+}
+
+static const QuickRules rules = {
+    .selectors =
+        {
+            [IR_GET] = a64_quick_get,
+            [IR_LOAD... IR_VOLATILE_LOAD] = a64_quick_read,
+            [IR_ADD... IR_XOR] = a64_quick_arithmetic,
+            [IR_MUL] = a64_quick_multiply,
+            [IR_SDIV... IR_UREM] = a64_quick_divide,
+            [IR_SHL... IR_SAR] = a64_quick_shift,
+            [IR_FADD... IR_FDIV] = a64_quick_float_arithmetic,
+            [IR_EQ... IR_UMUL_OVERFLOWS] = a64_quick_truth,
+            [IR_NEG... IR_BSWAP] = a64_quick_unary,
+            [IR_FNEG... IR_SQRT] = a64_quick_float_unary,
+            [IR_SEXT... IR_ZEXT] = a64_quick_extend,
+            [IR_TRUNCATE] = a64_quick_truncate,
+            [IR_SIGNED_TO_FLOAT... IR_FLOAT_TO_FLOAT] = a64_quick_convert,
+            [IR_BITCAST] = a64_quick_bitcast,
+            [IR_ALLOCA] = a64_quick_alloca,
+            [IR_STACK_SAVE] = a64_quick_stack_save,
+            [IR_THREAD_ADDRESS] = a64_quick_thread_address,
+            [IR_FRAME_ADDRESS... IR_RETURN_ADDRESS] = a64_quick_frame_address,
+        },
+    .actions =
+        {
+            [IR_SET] = a64_quick_set,
+            [IR_STORE... IR_VOLATILE_STORE] = a64_quick_write,
+            [IR_COPY] = a64_quick_copy,
+            [IR_ZERO] = a64_quick_zero,
+            [IR_BRANCH] = a64_quick_branch,
+            [IR_SWITCH] = a64_quick_switch,
+            [IR_INDIRECT_JUMP] = a64_quick_indirect_jump,
+            [IR_STACK_RESTORE] = a64_quick_stack_restore,
+        },
+    .general = GENERAL_REGISTERS,
+    .vector = VECTOR_REGISTERS | ONLY(SPARE_VECTOR),
+    .general_spare = SPARE,
+    .vector_spare = SPARE_VECTOR,
+    .jump = jump,
+    .trap = trap,
+    .move = a64_move,
+    .spill = spill,
+    .load = a64_load_value,
+    .branch_on_case = a64_branch_on_case,
+    .subtract_case = a64_subtract_case,
+    .jump_through_table = a64_jump_through_table,
+    .call_helper = quick_call_helper,
+    .define_result = quick_define_result,
+};
+
+CodeGenerator *a64_create_quick_generator(Stream *stream, const Dialect *dialect) {
+    Quick *quick = NEW(stream->object->arena, Quick);
+    quick_init(quick, &rules, stream, dialect);
+    quick->generator.find_home = quick_find_home;
+    return &quick->generator;
+}
