@@ -118,9 +118,9 @@ static COLD uint64_t value_in_reach(const Link *link, Arena *arena, const Sectio
 }
 
 // A branch to a function that nothing defines goes on to the next instruction.
-static void fill_instruction(const Link *link, Arena *arena, const Section *section,
-                             const ElfRelocation *relocation, const RelocationType *type,
-                             char *field, uint64_t value) {
+static NO_INLINE void fill_instruction(const Link *link, Arena *arena, const Section *section,
+                                       const ElfRelocation *relocation, const RelocationType *type,
+                                       char *field, uint64_t value) {
     if (type->subject == SUBJECT_CALL) {
         const Symbol *symbol = relocation_symbol(section->object, relocation);
         if (symbol->kind == SYMBOL_UNDEFINED && !(symbol->needs & NEEDS_PLT))
@@ -148,8 +148,8 @@ static inline void fill_field(const Link *link, Arena *arena, const Section *sec
 }
 
 // Returns how many relocations it has dealt with, which is none if the code stays as it is.
-static unsigned rewrite_tls_access(const Link *link, Arena *arena, const Section *section,
-                                   const ElfRelocation *relocation, char *out) {
+static NO_INLINE unsigned rewrite_tls_access(const Link *link, Arena *arena, const Section *section,
+                                             const ElfRelocation *relocation, char *out) {
     Subject subject = relocation_type(link, section, relocation)->subject;
     const Symbol *symbol = relocation_symbol(section->object, relocation);
     Site site = relocation_site(section, relocation);
@@ -166,6 +166,23 @@ static unsigned rewrite_tls_access(const Link *link, Arena *arena, const Section
     return link->target->tls_sequence_length(&site);
 }
 
+// Makes the code cheaper where that can be done. Returns how many relocations are then done with;
+// if none, the field is still to be filled with `*subject`.
+static inline unsigned rewrite_access(const Link *link, Arena *arena, const Section *section,
+                                      const ElfRelocation *relocation, char *out,
+                                      Subject *subject) {
+    if (*subject >= SUBJECT_TLS_GENERAL && *subject <= SUBJECT_TLS_ENTRY)
+        return rewrite_tls_access(link, arena, section, relocation, out);
+    if (*subject != SUBJECT_GOT_ENTRY)
+        return *subject == SUBJECT_NONE;
+    Site site = relocation_site(section, relocation);
+    if (bypasses_got(link, relocation_symbol(section->object, relocation), &site)) {
+        link->target->bypass_got(out + relocation->r_offset);
+        *subject = SUBJECT_SYMBOL;
+    }
+    return 0;
+}
+
 static void relocate_loaded(const Link *link, Arena *arena, const Section *section, char *out) {
     for (uint32_t i = 0; i < section->relocation_count; i++) {
         const ElfRelocation *relocation = &section->relocations[i];
@@ -174,24 +191,19 @@ static void relocate_loaded(const Link *link, Arena *arena, const Section *secti
         prefetch_relocations(relocation);
         char *field = out + relocation->r_offset;
         Subject subject = type->subject;
-        if (UNLIKELY(subject == SUBJECT_NONE || symbol->is_discarded))
+        if (UNLIKELY(symbol->is_discarded))
             continue;
-        if (subject == SUBJECT_GOT_ENTRY) {
-            Site site = relocation_site(section, relocation);
-            if (bypasses_got(link, symbol, &site)) {
-                link->target->bypass_got(field);
-                subject = SUBJECT_SYMBOL;
-            }
-        } else if (UNLIKELY(subject >= SUBJECT_TLS_GENERAL && subject <= SUBJECT_TLS_ENTRY)) {
-            unsigned done = rewrite_tls_access(link, arena, section, relocation, out);
+        uint64_t value;
+        if (LIKELY(is_direct(type) && !(symbol->needs & NEEDS_PLT))) {
+            value = defined_address(symbol, relocation->r_addend);
+        } else {
+            unsigned done = rewrite_access(link, arena, section, relocation, out, &subject);
             if (done != 0) {
                 i += done - 1;
                 continue;
             }
+            value = evaluate(link, subject, symbol, relocation->r_addend);
         }
-        uint64_t value = LIKELY(is_direct(type) && !(symbol->needs & NEEDS_PLT))
-                             ? defined_address(symbol, relocation->r_addend)
-                             : evaluate(link, subject, symbol, relocation->r_addend);
         fill_field(link, arena, section, relocation, type, field,
                    less_origin(link, type, value, section->address + relocation->r_offset));
     }
@@ -228,6 +240,12 @@ static COLD uint64_t unusual_value(const Link *link, Arena *arena, const Section
     return less_origin(link, type, value, section->address + relocation->r_offset);
 }
 
+static COLD void fill_unusual(const Link *link, Arena *arena, const Section *section,
+                              const ElfRelocation *relocation, char *field) {
+    fill_field(link, arena, section, relocation, relocation_type(link, section, relocation), field,
+               unusual_value(link, arena, section, relocation));
+}
+
 // Debug information holds most of a link's relocations, nearly all of them plain addresses.
 static void relocate_unloaded(const Link *link, Arena *arena, const Section *section, char *out) {
     const Section *strings = NULL;
@@ -238,11 +256,15 @@ static void relocate_unloaded(const Link *link, Arena *arena, const Section *sec
         prefetch_relocations(relocation);
         if (!strings && symbol->section && symbol->section->is_merged)
             prefetch_pieces(strings = symbol->section, section->relocation_count);
-        bool is_plain =
-            type->subject == SUBJECT_SYMBOL && type->origin == ORIGIN_ZERO && !symbol->is_discarded;
-        uint64_t value = LIKELY(is_plain) ? defined_address(symbol, relocation->r_addend)
-                                          : unusual_value(link, arena, section, relocation);
-        fill_field(link, arena, section, relocation, type, out + relocation->r_offset, value);
+        char *field = out + relocation->r_offset;
+        if (UNLIKELY(!type->is_address || symbol->is_discarded)) {
+            fill_unusual(link, arena, section, relocation, field);
+            continue;
+        }
+        uint64_t value = defined_address(symbol, relocation->r_addend);
+        if (UNLIKELY(!fits(type, value)))
+            fail_out_of_range(link, arena, section, relocation, value);
+        store(field, type->size, value);
     }
 }
 

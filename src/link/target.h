@@ -44,15 +44,19 @@ typedef struct {
     uint8_t range;
     uint8_t bits; // of the range
     uint8_t form;
-    uint8_t shift; // how many low bits of the value an instruction leaves out
+    uint8_t shift;   // how many low bits of the value an instruction leaves out
+    bool is_address; // it stores just that, as data
 } RelocationType;
 
 // A target lists its types once, in a relocations.def of DATA, CODE and LOADER rows. These make
 // the table of types from it.
 #define DATA_TYPE(subject, origin, size, range)                                                    \
-    { SUBJECT_##subject, ORIGIN_##origin, size, RANGE_##range, 8 * (size), FORM_DATA, 0 }
+    {                                                                                              \
+        SUBJECT_##subject, ORIGIN_##origin, size, RANGE_##range, 8 * (size), FORM_DATA, 0,         \
+            SUBJECT_##subject == SUBJECT_SYMBOL &&ORIGIN_##origin == ORIGIN_ZERO                   \
+    }
 #define CODE_TYPE(subject, origin, range, bits, form, shift)                                       \
-    { SUBJECT_##subject, ORIGIN_##origin, 4, RANGE_##range, bits, FORM_##form, shift }
+    { SUBJECT_##subject, ORIGIN_##origin, 4, RANGE_##range, bits, FORM_##form, shift, false }
 
 // What the dynamic linker can be asked to do.
 typedef enum {
