@@ -29,6 +29,7 @@ typedef struct {
     uint64_t stack_size;
     uint32_t stack_alignment; // the largest that an argument there needs, or zero
     bool is_windows;          // then no register is free for the usual rules
+    bool has_references;      // some are passed so
     unsigned position;        // of the next argument, under Windows
 } AbiState;
 

@@ -24,6 +24,8 @@ const CfiSyntax cfi_syntax[CFI_KIND_COUNT] = {
     [CFI_REMEMBER_STATE] = {".cfi_remember_state", 0},
     [CFI_RESTORE_STATE] = {".cfi_restore_state", 0},
     [CFI_SIGNAL_FRAME] = {".cfi_signal_frame", 0},
+    [CFI_NEGATE_RA_STATE] = {".cfi_negate_ra_state", 0},
+    [CFI_B_KEY_FRAME] = {".cfi_b_key_frame", 0},
     [CFI_ESCAPE] = {".cfi_escape", CFI_TAKES_OPERAND},
     [CFI_PERSONALITY] = {".cfi_personality", BOTH},
     [CFI_LSDA] = {".cfi_lsda", BOTH},
@@ -36,6 +38,7 @@ typedef struct {
     uint32_t lsda_encoding;
     uint32_t return_column;
     uint32_t is_signal_frame;
+    uint32_t has_second_key;
 } Traits;
 
 typedef struct {
@@ -132,6 +135,9 @@ static void encode_operation(FrameWriter *writer, Buffer *out, const CfiOperatio
                 writer->remembered_offsets.items[--writer->remembered_offsets.count];
         buffer_byte(out, DW_CFA_restore_state);
         break;
+    case CFI_NEGATE_RA_STATE:
+        buffer_byte(out, DW_CFA_negate_ra_state);
+        break;
     case CFI_ESCAPE:
         buffer_byte(out, (int)operand);
         break;
@@ -142,7 +148,8 @@ static void encode_operation(FrameWriter *writer, Buffer *out, const CfiOperatio
 
 static bool is_trait(const CfiOperation *operation) {
     return operation->kind == CFI_RETURN_COLUMN || operation->kind == CFI_SIGNAL_FRAME ||
-           operation->kind == CFI_PERSONALITY || operation->kind == CFI_LSDA;
+           operation->kind == CFI_B_KEY_FRAME || operation->kind == CFI_PERSONALITY ||
+           operation->kind == CFI_LSDA;
 }
 
 static void encode_advance(Buffer *out, uint64_t distance) {
@@ -188,6 +195,7 @@ static void write_common_entry(FrameWriter *writer, const Traits *traits, Str op
     buffer_byte(out, 1); // the version
     if (writer->is_eh_frame)
         buffer_format(out, "z%s%sR", has_personality ? "P" : "", has_lsda ? "L" : "");
+    buffer_text(out, traits->has_second_key ? "B" : "");
     buffer_text(out, traits->is_signal_frame ? "S" : "");
     buffer_byte(out, '\0');
     append_uleb128(out, writer->convention->code_alignment);
@@ -252,6 +260,8 @@ static const CfiOperation *read_traits(const FrameWriter *writer, const CfiOpera
             traits->return_column = operation->reg;
         if (operation->kind == CFI_SIGNAL_FRAME)
             traits->is_signal_frame = true;
+        if (operation->kind == CFI_B_KEY_FRAME)
+            traits->has_second_key = writer->is_eh_frame;
         if (operation->kind == CFI_PERSONALITY && writer->is_eh_frame) {
             traits->personality_encoding = operation->reg;
             traits->personality = (ObjSymbol)operation->operand;

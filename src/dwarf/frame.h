@@ -23,9 +23,11 @@ typedef enum {
     CFI_REMEMBER_STATE,
     CFI_RESTORE_STATE,
     CFI_SIGNAL_FRAME,
-    CFI_ESCAPE,      // one byte as the operand
-    CFI_PERSONALITY, // an encoding as the register, an ObjSymbol as the operand
-    CFI_LSDA,        // likewise
+    CFI_NEGATE_RA_STATE, // the return address becomes signed, or plain again
+    CFI_B_KEY_FRAME,     // it is signed with the second key
+    CFI_ESCAPE,          // one byte as the operand
+    CFI_PERSONALITY,     // an encoding as the register, an ObjSymbol as the operand
+    CFI_LSDA,            // likewise
     CFI_KIND_COUNT
 } CfiKind;
 

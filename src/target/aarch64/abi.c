@@ -59,7 +59,7 @@ AbiPlace a64_place_any_argument(AbiState *state, const IrPassed *argument) {
         return place_in_integers(state, a64_passed_size(argument),
                                  a64_is_aligned_argument(argument));
     AbiPlace place = place_in_integers(state, 8, false); // B.4
-    place.is_reference = true;
+    place.is_reference = state->has_references = true;
     return place;
 }
 

@@ -1,6 +1,5 @@
 // The rules of the quick generator for AArch64: what selects each operation, and the pass's hooks.
-#include "target/aarch64/quick.h"
-#include "codegen/quick/call.h"
+#include "target/aarch64/quick_call.h"
 
 // The number that gcc's traps have.
 enum { TRAP_CODE = 1000 };
@@ -38,6 +37,7 @@ static const QuickRules rules = {
             [IR_STACK_SAVE] = a64_quick_stack_save,
             [IR_THREAD_ADDRESS] = a64_quick_thread_address,
             [IR_FRAME_ADDRESS... IR_RETURN_ADDRESS] = a64_quick_frame_address,
+            [IR_VA_ARG] = a64_quick_va_arg,
         },
     .actions =
         {
@@ -49,11 +49,18 @@ static const QuickRules rules = {
             [IR_SWITCH] = a64_quick_switch,
             [IR_INDIRECT_JUMP] = a64_quick_indirect_jump,
             [IR_STACK_RESTORE] = a64_quick_stack_restore,
+            [IR_RETURN] = a64_quick_return,
+            [IR_CALL] = quick_call,
+            [IR_EXCEPTION] = quick_exception,
+            [IR_VA_START] = a64_quick_va_start,
         },
     .general = GENERAL_REGISTERS,
     .vector = VECTOR_REGISTERS | ONLY(SPARE_VECTOR),
     .general_spare = SPARE,
     .vector_spare = SPARE_VECTOR,
+    .enter = a64_quick_enter,
+    .leave = a64_quick_leave,
+    .mark_landing = a64_mark_landing,
     .jump = jump,
     .trap = trap,
     .move = a64_move,
@@ -62,12 +69,13 @@ static const QuickRules rules = {
     .branch_on_case = a64_branch_on_case,
     .subtract_case = a64_subtract_case,
     .jump_through_table = a64_jump_through_table,
+    .calls = &a64_call_rules,
     .call_helper = quick_call_helper,
     .define_result = quick_define_result,
 };
 
 CodeGenerator *a64_create_quick_generator(Stream *stream, const Dialect *dialect) {
-    Quick *quick = NEW(stream->object->arena, Quick);
+    Quick *quick = &NEW(stream->object->arena, A64Quick)->quick;
     quick_init(quick, &rules, stream, dialect);
     quick->generator.find_home = quick_find_home;
     return &quick->generator;

@@ -1,5 +1,5 @@
 // Variables, loads and stores, blocks of memory, the stack and thread-local data.
-#include "target/aarch64/quick.h"
+#include "target/aarch64/harden.h"
 
 // A block goes word by word up to the first size, by larger pieces in a row up to the second, and
 // by a loop beyond.
@@ -198,7 +198,7 @@ void a64_quick_alloca(Quick *quick, IrValue value, unsigned hint) {
     emit(quick, a64_dn(A64_AND_IMMEDIATE | A64_WIDE, probes ? SPARE : A64_SP, SPARE) |
                     a64_logical_immediate(-(uint64_t)MAX(request->b, FRAME_ALIGNMENT), 8));
     if (probes)
-        diag_error(quick->stream->object->diag, request->position, "this needs a64_probe_down_to");
+        a64_probe_down_to(quick->stream, SPARE);
     a64_quick_stack_save(quick, value, hint);
 }
 
