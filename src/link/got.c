@@ -27,9 +27,9 @@ void add_dynamic_relocation(Arena *arena, DynamicRelocations *relocations,
 }
 
 // Returns the offset of a new word in the GOT.
-static uint32_t add_word(Link *link, const Symbol *symbol, DynamicKind kind, bool is_dynamic) {
+static uint32_t add_sum(Link *link, Sum sum, DynamicKind kind, bool is_dynamic) {
     uint64_t offset = extend_section(link->tables.got, WORD, WORD);
-    DynamicRelocation word = {link->tables.got, offset, symbol, 0, kind};
+    DynamicRelocation word = {link->tables.got, offset, sum.symbol, sum.addend, kind};
     bool is_packed =
         is_dynamic && kind == DYNAMIC_RELATIVE && can_be_packed(link, word.section, offset);
     if (is_packed)
@@ -41,12 +41,32 @@ static uint32_t add_word(Link *link, const Symbol *symbol, DynamicKind kind, boo
     return (uint32_t)offset;
 }
 
+static uint32_t add_word(Link *link, const Symbol *symbol, DynamicKind kind, bool is_dynamic) {
+    return add_sum(link, (Sum){symbol, 0}, kind, is_dynamic);
+}
+
+static uint32_t add_address(Link *link, Sum sum) {
+    bool is_foreign = sum.symbol->is_preemptible;
+    return add_sum(link, sum, is_foreign ? DYNAMIC_GOT_ENTRY : DYNAMIC_RELATIVE,
+                   is_foreign || (link->is_pic && sum.symbol->section));
+}
+
+// An assembler refers to a local symbol's entry by its section and an addend.
+static void allocate_sums(Link *link, const Object *object) {
+    for (uint32_t i = 0; i < object->got_sums.count; i++) {
+        MapEntry *entry = map_entry(&link->got_sums, sum_key(&object->got_sums.items[i]));
+        if (!entry->value) {
+            uint32_t offset = add_address(link, object->got_sums.items[i]);
+            entry->value = arena_copy(link->arena, &offset, sizeof offset);
+        }
+    }
+}
+
 static void allocate_words(Link *link, Symbol *symbol) {
     Slots *slots = symbol_slots(link, symbol);
     bool is_foreign = symbol->is_preemptible;
     if (symbol->needs & NEEDS_GOT)
-        slots->got = add_word(link, symbol, is_foreign ? DYNAMIC_GOT_ENTRY : DYNAMIC_RELATIVE,
-                              is_foreign || (link->is_pic && symbol->section));
+        slots->got = add_address(link, (Sum){symbol, 0});
     if (symbol->needs & NEEDS_TLS_GENERAL) {
         slots->tls_general =
             add_word(link, symbol, DYNAMIC_TLS_MODULE, is_foreign || link->is_shared);
@@ -139,6 +159,9 @@ void allocate_slots(Link *link) {
         link->tls_module = add_word(link, NULL, DYNAMIC_TLS_MODULE, link->is_shared);
         add_word(link, NULL, DYNAMIC_MODULE_OFFSET, false);
     }
+    link->got_sums.arena = link->arena;
+    for (uint32_t i = 0; i < link->objects.count; i++)
+        allocate_sums(link, link->objects.items[i]);
     SymbolList called = {0};
     SymbolList copied = {0};
     for (size_t i = 0; i < run_count(link); i++) {

@@ -16,19 +16,14 @@ typedef struct {
     bool is_last; // in its output section
 } Island;
 
-typedef struct {
-    const Symbol *symbol;
-    int64_t addend;
-} Destination;
-
 // A thunk, or the place for a moved instruction.
 typedef struct Berth Berth;
 struct Berth {
     Island *island;
     uint64_t offset;
-    Destination destination; // of a thunk
-    Berth *other;            // thunk with the same destination
-    uint64_t origin;         // the offset in its section of a moved instruction
+    Sum destination; // of a thunk
+    Berth *other;    // thunk with the same destination
+    uint64_t origin; // the offset in its section of a moved instruction
 };
 
 typedef struct {
@@ -121,8 +116,8 @@ static Berth *new_berth(Link *link, Spot spot, uint64_t size) {
 // Thunks
 
 uint64_t thunk_address(const Link *link, const Symbol *symbol, int64_t addend, uint64_t place) {
-    Destination key = {symbol, addend};
-    const Berth *thunk = map_get(&link->islands->thunks_by_destination, KEY(key));
+    Sum key = {symbol, addend};
+    const Berth *thunk = map_get(&link->islands->thunks_by_destination, sum_key(&key));
     while (thunk && !is_within(link->islands->facts->reach, place, berth_address(thunk)))
         thunk = thunk->other;
     return thunk ? berth_address(thunk) : 0;
@@ -148,8 +143,8 @@ static void add_thunks(Link *link, Spot spot) {
             continue;
         spot.offset = relocation->r_offset;
         Berth *thunk = new_berth(link, spot, islands->facts->thunk_size);
-        thunk->destination = (Destination){symbol, relocation->r_addend};
-        MapEntry *entry = map_entry(&islands->thunks_by_destination, KEY(thunk->destination));
+        thunk->destination = (Sum){symbol, relocation->r_addend};
+        MapEntry *entry = map_entry(&islands->thunks_by_destination, sum_key(&thunk->destination));
         thunk->other = entry->value;
         entry->value = thunk;
         PUSH(link->arena, &islands->thunks, thunk);

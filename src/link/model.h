@@ -189,6 +189,12 @@ typedef struct {
     uint32_t places[STAGE_COUNT]; // where each stage's go in .rela.dyn; until then, how many
 } DynamicRelocations;
 
+// An address near a symbol. As bytes, it is a key for maps.
+typedef struct {
+    const Symbol *symbol;
+    int64_t addend;
+} Sum;
+
 // A word that is listed in .relr.dyn.
 typedef struct {
     const Section *section;
@@ -237,6 +243,7 @@ struct Object {
     DynamicRelocations dynamic;
     PackedWords packed_words;
     Vector(Reference) undefined;
+    Vector(Sum) got_sums;    // those with an addend that need entries in the GOT
     const Symbol *taken_for; // what a member was taken from its archive to define
     const Object *taken_by;  // that needed it, or NULL if no object did
     bool is_mapped;          // its image is part of a mapped file
@@ -382,6 +389,7 @@ typedef struct {
     Tables tables;
     SymbolList plt_symbols, bound_plt_symbols, dynamic_symbols;
     Vector(DynamicRelocation) got_constants; // GOT entries that the linker can fill in itself
+    Map got_sums;                            // the offsets of the entries with an addend
     DynamicRelocations dynamic;              // those that no object asks for
     PackedWords packed_words;
     Buffer dynamic_names;
@@ -413,6 +421,10 @@ typedef struct {
     ElfContents *compressed; // for each of the outputs
     uint64_t digest[2];      // for the build id
 } Link;
+
+static inline Str sum_key(const Sum *sum) {
+    return (Str){(const char *)sum, sizeof *sum};
+}
 
 static inline Str symbol_key(const Symbol *symbol) {
     return (Str){symbol->name, symbol->length};

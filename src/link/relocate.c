@@ -67,6 +67,11 @@ static inline uint64_t evaluate(const Link *link, Subject subject, const Symbol 
         return link->got_base->address + (uint64_t)addend;
     case SUBJECT_GOT_ENTRY:
         return in_got + symbol->slots->got;
+    case SUBJECT_SUM_ENTRY:
+        return link->tables.got->address +
+               (addend == 0
+                    ? symbol->slots->got
+                    : *(uint32_t *)map_get(&link->got_sums, sum_key(&(Sum){symbol, addend})));
     case SUBJECT_TLS_GENERAL:
         return in_got + symbol->slots->tls_general;
     case SUBJECT_TLS_MODULE:

@@ -109,6 +109,9 @@ static unsigned scan_tls_access(const Scan *scan) {
     Link *link = scan->link;
     Subject subject = scan->type->subject;
     Site site = relocation_site(scan->section, scan->relocation);
+    // It would belong in the entry.
+    if (scan->type->form != FORM_DATA && scan->relocation->r_addend != 0)
+        refuse(scan, "cannot have an addend");
     TlsRewrite rewrite = tls_rewrite(link, scan->symbol, subject, &site);
     if (rewrite == TLS_TO_INITIAL_EXEC && subject != SUBJECT_TLS_CALL)
         need(scan->symbol, NEEDS_TLS_ENTRY);
@@ -184,10 +187,6 @@ static NO_INLINE unsigned scan_relocation(const Scan *scan) {
     Subject subject = scan->type->subject;
     if (subject == SUBJECT_NONE || !is_usable(scan))
         return 1;
-    // The addend would belong in the entry, which the ABIs of such instructions do not provide for.
-    if (UNLIKELY(scan->type->form != FORM_DATA) && scan->relocation->r_addend != 0 &&
-        subject >= SUBJECT_GOT_ENTRY && subject <= SUBJECT_TLS_ENTRY)
-        refuse(scan, "cannot have an addend, since it refers to an entry of the GOT");
     if (subject >= SUBJECT_TLS_GENERAL)
         return scan_tls(scan);
     if (UNLIKELY(symbol->type == STT_TLS) && subject != SUBJECT_SIZE)
@@ -198,7 +197,11 @@ static NO_INLINE unsigned scan_relocation(const Scan *scan) {
         need(symbol, NEEDS_PLT);
     } else if (subject == SUBJECT_SYMBOL || subject == SUBJECT_CALL) {
         scan_address(scan);
-    } else if (subject == SUBJECT_GOT_ENTRY) {
+    } else if (subject == SUBJECT_SUM_ENTRY && scan->relocation->r_addend != 0) {
+        need(symbol, symbol->is_preemptible ? NEEDS_DYNAMIC_SYMBOL : 0);
+        PUSH(scan->arena, &scan->section->object->got_sums,
+             (Sum){symbol, scan->relocation->r_addend});
+    } else if (subject == SUBJECT_GOT_ENTRY || subject == SUBJECT_SUM_ENTRY) {
         Site site = relocation_site(scan->section, scan->relocation);
         if (!bypasses_got(scan->link, symbol, &site))
             need(symbol, NEEDS_GOT);
