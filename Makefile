@@ -3,6 +3,8 @@
 # make demo        builds and runs the examples with it
 # make check       runs the tests, or with TESTS=tests/ROOM a part of them
 # make bootstrap   builds Kiln with itself twice, compares the two and tests the last
+# make cross-bootstrap
+#                  builds Kiln for AArch64 with itself, and compares the two in an emulator
 # make lint        checks layout, runs the static checkers and builds with -Werror
 # make bench       times Kiln beside its peers; SECTIONS picks a part
 # make install     copies Kiln, libkiln, the manual and shell completion to $(DESTDIR)$(PREFIX)
@@ -10,8 +12,9 @@
 # make deb         makes $(BUILD)/kiln_VERSION_ARCHITECTURE.deb
 # make without-gcc tries that package in a Debian root that has no gcc, binutils or make
 #
-# demo, check, bootstrap, lint, bench and without-gcc first install the Debian packages they lack.
+# demo, check, the bootstraps, lint, bench and without-gcc first install the Debian packages they lack.
 # LTO= turns link-time optimisation off, which makes a rebuild quicker.
+# If CC builds for another processor, KILN_FOR_BUILD is a Kiln that runs here; CC_FOR_BUILD makes one.
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
@@ -19,6 +22,10 @@ LTO ?= -flto=auto
 TESTS ?= tests
 PREFIX ?= /usr/local
 LLVM ?= /usr/lib/llvm-14
+
+PROCESSOR := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2> /dev/null || uname -m)))
+CC_FOR_BUILD ?= cc
+KILN_FOR_BUILD ?= $(BUILD)$(if $(filter $(PROCESSOR),$(shell uname -m)),,/for-build)/bin/kiln
 
 LIBRARY_PACKAGES := libc6-dev libgcc-12-dev libmpfr-dev libgmp-dev libxxhash-dev libdeflate-dev \
 	libzstd-dev libmd-dev libzydis-dev
@@ -66,7 +73,7 @@ UNIT_SOURCES := $(wildcard tests/unit/*.c)
 UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/obj/%.o)
 UNIT_TESTS := $(UNIT_SOURCES:tests/%.c=$(BUILD)/%)
 
-.PHONY: programs library-room
+.PHONY: programs library-room cross-bootstrap
 .PHONY: all demo check test bootstrap lint bench install uninstall deb without-gcc clean FORCE
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
@@ -95,8 +102,11 @@ $(BUILD)/libexec/kiln/%: | $(BUILD)/bin/kiln
 	@mkdir -p $(@D)
 	@ln -sf ../../bin/kiln $@
 
+$(BUILD)/for-build/bin/kiln: FORCE
+	$(MAKE) BUILD=$(BUILD)/for-build CC='$(CC_FOR_BUILD)' AR=ar CFLAGS= CPPFLAGS= LDFLAGS= LTO= $@
+
 # Stands for all of $(DESCRIPTIONS).
-$(BUILD)/share/man/man1/kiln.1: $(BUILD)/bin/kiln scripts/describe-tools scripts/help.awk
+$(BUILD)/share/man/man1/kiln.1: $(KILN_FOR_BUILD) scripts/describe-tools scripts/help.awk
 	scripts/describe-tools $< $(BUILD)/share
 
 $(BUILD)/rooms.a: $(filter-out $(MAIN),$(OBJECTS))
@@ -115,9 +125,9 @@ $(BUILD)/pic/%.o: %.c $(BUILD)/commands
 # Under link-time optimisation gcc has to be asked for machine code, and others refuse the option.
 MACHINE_CODE = $(if $(LTO),$(shell option=-flinker-output=nolto-rel; \
 	$(CC) $$option -E -x c /dev/null > /dev/null 2>&1 && echo $$option))
-$(BUILD)/pic/kiln.o: $(LIBRARY_OBJECTS) | $(BUILD)/bin/kiln
+$(BUILD)/pic/kiln.o: $(LIBRARY_OBJECTS) | $(KILN_FOR_BUILD)
 	@$(CC) -r -nostdlib -fPIC $(LTO) $(MACHINE_CODE) $(CFLAGS) $^ -o $@.whole
-	$(BUILD)/bin/kiln objcopy --wildcard --keep-global-symbol='kiln_*' $@.whole $@
+	$(KILN_FOR_BUILD) objcopy --wildcard --keep-global-symbol='kiln_*' $@.whole $@
 
 $(BUILD)/lib/libkiln.a: $(BUILD)/pic/kiln.o
 	@mkdir -p $(@D)
@@ -138,9 +148,9 @@ $(BUILD)/include/kiln.h: include/kiln.h
 	@mkdir -p $(@D)
 	cp $< $@
 
-$(BUILD)/lib/pkgconfig/kiln.pc: src/library/kiln.pc.in $(BUILD)/bin/kiln
+$(BUILD)/lib/pkgconfig/kiln.pc: src/library/kiln.pc.in $(KILN_FOR_BUILD)
 	@mkdir -p $(@D)
-	sed "s/@VERSION@/$$($(BUILD)/bin/kiln --version | cut -d ' ' -f 2)/; \
+	sed "s/@VERSION@/$$($(KILN_FOR_BUILD) --version | cut -d ' ' -f 2)/; \
 	    s/@LIBRARIES@/$(SHARED_LIBRARIES)/" $< > $@
 
 $(BUILD)/obj/src/driver/builtin_headers.o $(BUILD)/pic/src/driver/builtin_headers.o: \
@@ -163,10 +173,10 @@ $(BUILD)/obj/src/driver/crash_handler.o: $(BUILD)/generated/crash_handler.inc
 $(BUILD)/generated/crash_handler.inc: scripts/embed-bytes \
     $(patsubst %,$(BUILD)/generated/%.o,crash wrap_pthread_create wrap_thrd_create)
 	$^ > $@
-$(BUILD)/generated/crash.o: runtime/x86_64/crash.s $(BUILD)/commands
+$(BUILD)/generated/crash.o: runtime/$(PROCESSOR)/crash.s $(BUILD)/commands
 	@mkdir -p $(@D)
 	$(CC) -c $< -o $@
-$(BUILD)/generated/wrap_%.o: runtime/x86_64/thread.S $(BUILD)/commands
+$(BUILD)/generated/wrap_%.o: runtime/$(PROCESSOR)/thread.S $(BUILD)/commands
 	@mkdir -p $(@D)
 	$(CC) -DWRAPS_$* -c $< -o $@
 
@@ -205,6 +215,21 @@ bootstrap:
 	+$(call generation,$(BUILD)/second,$(BUILD)/third) all
 	cmp $(BUILD)/second/bin/kiln $(BUILD)/third/bin/kiln
 	+$(call generation,$(BUILD)/second,$(BUILD)/third) test
+
+# A small Debian root for AArch64, with Kiln's libraries and those that scripts/cross-packages needs.
+ARM64 := $(abspath $(BUILD))/arm64
+ARM64_PACKAGES := $(LIBRARY_PACKAGES) libc6 libgcc-s1 linux-libc-dev libzycore-dev libmpfr6 libgmp10 \
+	libxxhash0 libdeflate0 libzstd1 libmd0 libtcl8.6 tcl8.6-dev zlib1g zlib1g-dev
+$(ARM64)/unpacked: scripts/foreign-packages
+	scripts/foreign-packages arm64 $(@D) $(ARM64_PACKAGES)
+	@touch $@
+
+CROSS_TOOLS := $(abspath $(BUILD))/bin/aarch64-linux-gnu-kiln
+cross-bootstrap: programs $(ARM64)/unpacked
+	@scripts/need $(CROSS_PACKAGES)
+	$(MAKE) BUILD=$(BUILD)/aarch64 CC='$(CROSS_TOOLS)-cc --sysroot=$(ARM64)' AR=$(CROSS_TOOLS)-ar \
+	    CFLAGS=-O2 LTO= KILN_FOR_BUILD=$(BUILD)/bin/kiln all
+	scripts/compare-hosts $(BUILD) $(BUILD)/aarch64 $(ARM64) $(LANGUAGE)
 
 # The rest of libkiln is in the program too.
 library-room: $(filter $(BUILD)/pic/src/library/%,$(LIBRARY_OBJECTS))

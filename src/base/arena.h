@@ -30,7 +30,7 @@ typedef struct {
 
 // No two addresses in a heap are further apart than this.
 #define HEAP_MAX_SIZE ((size_t)16 << 30)
-enum { ARENA_ALIGNMENT = 8, PAGE_BYTES = 4096 };
+enum { ARENA_ALIGNMENT = 8, PAGE_BYTES = 4096 }; // the kernel's may be larger: ask getpagesize
 
 // Fails if no memory is left.
 Heap *heap_create(void);

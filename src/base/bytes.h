@@ -37,6 +37,44 @@ static ALWAYS_INLINE unsigned bytes_mask(Bytes test) {
     return (unsigned)_mm_movemask_epi8(test);
 }
 
+#elif defined(__ARM_NEON)
+// GNU's vectors say all but the last step, and spare each source the reading of <arm_neon.h>.
+typedef uint8_t Bytes __attribute__((vector_size(BYTES_WIDTH)));
+
+static ALWAYS_INLINE Bytes bytes_load(const char *text) {
+    Bytes bytes;
+    memcpy(&bytes, text, sizeof bytes);
+    return bytes;
+}
+
+static ALWAYS_INLINE Bytes bytes_splat(char byte) {
+    return (Bytes){0} + (uint8_t)byte;
+}
+
+static ALWAYS_INLINE Bytes bytes_or(Bytes a, Bytes b) {
+    return a | b;
+}
+
+static ALWAYS_INLINE Bytes bytes_equal(Bytes bytes, char byte) {
+    return (Bytes)(bytes == bytes_splat(byte));
+}
+
+static ALWAYS_INLINE Bytes bytes_between(Bytes bytes, char low, char high) {
+    return (Bytes)(bytes - bytes_splat(low) <= bytes_splat((char)(high - low)));
+}
+
+// Each byte keeps a bit of its own, and neighbours are added until two bytes are left.
+static ALWAYS_INLINE unsigned bytes_mask(Bytes test) {
+    Bytes bits = test & (Bytes){1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
+    unsigned mask;
+    __asm__("addp %1.16b, %1.16b, %1.16b\n"
+            "addp %1.16b, %1.16b, %1.16b\n"
+            "addp %1.16b, %1.16b, %1.16b\n"
+            "umov %w0, %1.h[0]"
+            : "=r"(mask), "+w"(bits));
+    return mask;
+}
+
 #else
 
 // The same in two words, where a test sets only the top bit of each byte.

@@ -119,10 +119,10 @@ bool file_map(Heap *heap, const char *path, File *file) {
 }
 
 void file_release(Str part) {
-    size_t skipped = -(uintptr_t)part.text % PAGE_BYTES;
-    if (part.length >= skipped + PAGE_BYTES)
-        madvise((char *)part.text + skipped, (part.length - skipped) / PAGE_BYTES * PAGE_BYTES,
-                MADV_DONTNEED);
+    size_t page = (size_t)getpagesize();
+    size_t skipped = -(uintptr_t)part.text % page;
+    if (part.length >= skipped + page)
+        madvise((char *)part.text + skipped, (part.length - skipped) / page * page, MADV_DONTNEED);
 }
 
 const char *path_map_prefix(Arena *arena, const StringList *maps, const char *path) {

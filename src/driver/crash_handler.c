@@ -1,4 +1,4 @@
-// Adding the objects of runtime/x86_64, which are assembled when Kiln is built, to a program.
+// Adding the objects of runtime/PROCESSOR, which are assembled when Kiln is built, to a program.
 #include "driver/crash_handler.h"
 
 #include "obj/elf_read.h"

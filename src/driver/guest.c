@@ -61,6 +61,10 @@ static void *at(uint64_t address) {
     return (void *)address; // NOLINT(performance-no-int-to-ptr): the linker chose the address
 }
 
+static uint64_t page_size(void) {
+    return (uint64_t)getpagesize();
+}
+
 static bool find_import(void *imports, const char *name, uint64_t *address) {
     *address = (uintptr_t)map_get(imports, str_from(name));
     return *address != 0;
@@ -101,7 +105,7 @@ static Str link_guest(Job *job) {
 // its entry for debuggers, which a ruined malloc heap then cannot harm.
 static const CodeEntry *map_guest(const ElfFile *file) {
     ElfSegments segments = elf_segments(file);
-    uint64_t start = GUEST_BASE - align_up(sizeof(CodeEntry) + file->image.length, PAGE_BYTES);
+    uint64_t start = GUEST_BASE - align_up(sizeof(CodeEntry) + file->image.length, page_size());
     uint64_t filled = 0, end = 0;
     for (const ElfSegment *part = segments.items; part < segments.items + segments.count; part++) {
         if (part->p_flags & PF_W && part->p_flags & PF_X) // such as a stack that is to be executed
@@ -133,7 +137,7 @@ static void fill_slots(const ElfFile *file, const ElfSection *section) {
 }
 
 static void protect(uint64_t start, uint64_t end, int rights) {
-    start -= start % PAGE_BYTES;
+    start -= start % page_size();
     if (mprotect(at(start), end - start, rights) != 0)
         unwind();
 }
@@ -142,8 +146,10 @@ static void protect_guest(const ElfFile *file, const CodeEntry *code) {
     ElfSegments segments = elf_segments(file);
     for (const ElfSegment *part = segments.items; part < segments.items + segments.count; part++) {
         uint64_t end = part->p_vaddr + part->p_memsz;
+        if (part->p_type == PT_LOAD && part->p_flags & PF_X)
+            __builtin___clear_cache(at(part->p_vaddr), at(end));
         if (part->p_type == PT_GNU_RELRO)
-            protect(part->p_vaddr, end - end % PAGE_BYTES, PROT_READ);
+            protect(part->p_vaddr, end - end % page_size(), PROT_READ);
         else if (part->p_type == PT_LOAD && !(part->p_flags & PF_W))
             protect(part->p_vaddr == GUEST_BASE ? (uintptr_t)code : part->p_vaddr, end,
                     part->p_flags & PF_X ? PROT_READ | PROT_EXEC : PROT_READ);

@@ -5,6 +5,7 @@
 #include "base/fail.h"
 #include "base/options.h"
 #include "driver/tools.h"
+#include "driver/triple.h"
 #include "link/link.h"
 #include "link/record.h"
 
@@ -190,17 +191,15 @@ static void set_unresolved(LinkOptions *options, const Argument *argument) {
     options->allow_library_undefined = ignored & IN_LIBRARIES ? CHOICE_YES : CHOICE_NO;
 }
 
-// Finds the target that -m, --target or the name of a format stands for.
+// Finds the target that -m or the name of a format stands for.
 static const LinkTarget *named_target(Special special, const Argument *argument) {
     const char *name = argument->value;
     for (const LinkTarget *const *each = link_targets; *each; each++) {
         const LinkTarget *target = *each;
         const char *const *emulations = target->emulations;
-        if (special == SPECIAL_TARGET
-                ? strncmp(name, target->multiarch, strcspn(target->multiarch, "-") + 1) == 0
-            : special == SPECIAL_EMULATION ? strcmp(name, emulations[0]) == 0 ||
-                                                 (emulations[1] && strcmp(name, emulations[1]) == 0)
-                                           : strcmp(name, target->format) == 0)
+        if (special == SPECIAL_EMULATION ? strcmp(name, emulations[0]) == 0 ||
+                                               (emulations[1] && strcmp(name, emulations[1]) == 0)
+                                         : strcmp(name, target->format) == 0)
             return target;
     }
     refuse_value(argument);
@@ -313,8 +312,10 @@ static void add_erratum(LinkOptions *options, const Argument *argument) {
 
 static void settle_target(Arena *arena, Command *command) {
     LinkOptions *options = &command->options;
-    if (!options->target)
+    if (!options->target && !triple_of_program().machine)
         options->target = target_of_inputs(arena, options->inputs);
+    if (!options->target)
+        options->target = link_target_for(choose_machine(NULL)->elf_machine);
     if (options->page_size == 0) {
         options->page_size = options->target->page_size;
         options->file_page_size = options->target->common_page_size;
@@ -365,8 +366,10 @@ static void apply_special(Arena *arena, Command *command, Special special,
     case SPECIAL_COMPRESSION:
         options->compression = compression_named(argument->value);
         break;
-    case SPECIAL_EMULATION:
     case SPECIAL_TARGET:
+        options->target = link_target_for(choose_machine(argument->value)->elf_machine);
+        break;
+    case SPECIAL_EMULATION:
         options->target = named_target(special, argument);
         break;
     case SPECIAL_ERRATUM:

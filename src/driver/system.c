@@ -278,6 +278,20 @@ static void add_ubsan(LinkLine *line, const Command *command) {
                           "-lubsan", "--pop-state", "-lm"});
 }
 
+static void add_errata(LinkLine *line, const Command *command) {
+    for (Str names = str_from(command->dialect.machine->errata); names.length != 0;) {
+        Str name = str_take_until(&names, ' ');
+        bool is_fixed = true;
+        for (uint32_t i = 0; i < command->machine_options.count; i++) {
+            Str word = str_from(command->machine_options.items[i]);
+            if (str_ends_with(word, name))
+                is_fixed = str_starts_with(word, STR("-mfix-"));
+        }
+        if (is_fixed)
+            add(line, (Words){arena_format(line->arena, "--fix-%.*s", STR_ARGS(name))});
+    }
+}
+
 static void require_start_files(const Command *command, StringList folders) {
     if (!is_in_folders(command->arena, folders, "crti.o"))
         fail("%s", describe_absence(command, "C library", "libc6-dev"));
@@ -297,6 +311,8 @@ StringList link_arguments(const Command *command, const char *output) {
     add(&line, (Words){"--eh-frame-hdr", "--hash-style=gnu", "--as-needed"});
     if (kind != &object) // debuggers, profilers and packagers find a program's symbols by it
         add(&line, (Words){"--build-id"});
+    if (kind != &object)
+        add_errata(&line, command);
     if (kind == &shared_library && command->is_static)
         add(&line, (Words){"-Bstatic"});
     if (kind->has_interpreter)

@@ -187,6 +187,7 @@ static bool run_operation(Interpreter *in) {
     uint8_t byte = cursor_byte(cursor), small = byte % SMALL_OPERAND_LIMIT;
     switch (byte < SMALL_OPERAND_LIMIT ? byte : byte - small) {
     case DW_CFA_nop:
+    case DW_CFA_negate_ra_state: // the caller takes any signature off a return address
         return true;
     case DW_CFA_GNU_args_size:
         cursor_uleb(cursor);

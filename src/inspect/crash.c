@@ -107,7 +107,7 @@ static void open_module(const Crash *crash, Module *module) {
     for (uint32_t i = 0; !is_fixed && i < segments.count; i++) {
         const ElfSegment *segment = &segments.items[i];
         if (segment->p_type == PT_LOAD && segment->p_flags & PF_X &&
-            segment->p_offset < module->offset + PAGE_BYTES)
+            segment->p_offset < module->offset + (unsigned)getpagesize())
             module->bias = module->begin - module->offset + segment->p_offset - segment->p_vaddr;
     }
     module->unwinder = unwinder_create(crash->arena, &module->file);
@@ -137,15 +137,17 @@ static void walk_stack(Crash *crash, uint64_t context) {
         else
             PUSH(crash->arena, &crash->calls, (Call){address, number, 1});
         const Module *module = module_at(crash, address);
-        uint64_t top = frame.registers[host_stack_pointer];
+        // An interrupted function may have nothing on the stack; any other has a return address.
+        uint64_t lowest = frame.registers[host_stack_pointer] + !frame.was_interrupted;
         // A call through a bad pointer stops where there is no code.
         if (module ? !unwinder_step(module->unwinder, address - module->bias, &process, &frame)
                    : !frame.was_interrupted || !host_undo_call(&process, &frame))
             return;
+        frame.code &= host_address_mask;
         if (number == 0 && module)
             crash->first_frame_end = frame.registers[host_stack_pointer];
         if (!frame.was_interrupted &&
-            (frame.code == 0 || frame.registers[host_stack_pointer] <= top))
+            (frame.code == 0 || frame.registers[host_stack_pointer] < lowest))
             return;
     }
 }

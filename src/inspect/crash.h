@@ -18,6 +18,8 @@ void crash_describe(Arena *arena, int memory, Str guest, Buffer *out);
 
 // The DWARF number of the stack pointer.
 extern const uint32_t host_stack_pointer;
+// The bits of a return address that are no signature.
+extern const uint64_t host_address_mask;
 // Returns the frame that a signal interrupted, from the ucontext_t at address `context`.
 StackFrame host_interrupted_frame(const UnwoundProcess *process, uint64_t context);
 // As unwinder_step, for a frame that has been called and has not yet run an instruction.

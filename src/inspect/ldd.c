@@ -1,6 +1,7 @@
 // Following the dynamic linker's search, as ld.so(8) describes it. Libraries load breadth first,
 // and a name that is loaded already is not searched for again, so who asks first matters.
 #include "inspect/ldd.h"
+#include "machine/machine.h"
 
 #include "base/fail.h"
 #include "base/map.h"
@@ -333,7 +334,7 @@ static void load_program(Search *search) {
     const Processor *processor = search->processor = processor_of(&search->program->file);
     if (processor->add_levels)
         processor->add_levels(search->arena, &search->levels);
-    if (processor->link != link_targets[0])
+    if (processor->link != link_target_for(host_machine->elf_machine))
         search->cross_root = arena_format(search->arena, "/usr/%s", processor->link->multiarch);
     search->program->is_requested = true;
     PUSH(search->arena, &search->queue, search->program);

@@ -98,6 +98,9 @@ Str link_module(Job *job) {
     Command *command = job_command(job);
     if (command->is_static || command->is_static_pie || command->libc.is_musl)
         fail("a module shares this process's C library, so it cannot be static or for musl");
+    if (command->dialect.machine != host_machine)
+        fail("a module for %s cannot be loaded on %s", command->dialect.machine->triple,
+             host_machine->triple);
     command->is_shared = true;
     LinkHost host = {job->context, find_added_symbol, find_loaded_symbol, 0};
     Str image = {0};

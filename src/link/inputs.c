@@ -70,7 +70,7 @@ const LinkTarget *target_of_inputs(Arena *arena, InputList inputs) {
         if (target)
             return target;
     }
-    return link_targets[0];
+    return NULL;
 }
 
 // Joins up to four strings; printf would cost a small link more than the opening of the file.

@@ -211,7 +211,7 @@ static inline MarkerKind marker_named(const LinkTarget *target, const char *name
                                            : MARKER_NONE;
 }
 
-// These are in src/target. The list starts with the default, and ends in NULL.
+// These are in src/target. The list ends in NULL.
 extern const LinkTarget *const link_targets[];
 // Returns NULL for a processor that Kiln does not link for.
 const LinkTarget *link_target_for(uint32_t machine);

@@ -67,6 +67,7 @@ const Machine machine_aarch64 = {
     .dynamic_linker = "/lib/ld-linux-aarch64.so.1",
     .linker_emulation = "aarch64linux",
     .list_macros = list_macros,
+    .errata = "cortex-a53-843419 cortex-a53-835769 ",
     .debian_name = "arm64",
     .extensions = "__fp16 aarch64_vector_pcs ",
     .unnamed_bit_fields_align = true,

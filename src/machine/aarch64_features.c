@@ -75,10 +75,10 @@ static const char harmless_options[] =
     "abi=lp64 little-endian tune= override= omit-leaf-frame-pointer pc-relative-literal-loads "
     "low-precision-div low-precision-sqrt low-precision-recip-sqrt sve-vector-bits= "
     "tls-dialect=desc tls-size=12 tls-size=24 harden-sls=none stack-protector-guard=global "
-    "verbose-cost-dump ";
+    "verbose-cost-dump fix-cortex-a53-835769 fix-cortex-a53-843419 ";
 
 static const char refused_options[] =
-    "abi= big-endian cmodel= strict-align fix-cortex-a53-835769 fix-cortex-a53-843419 harden-sls= "
+    "abi= big-endian cmodel= strict-align harden-sls= "
     "track-speculation tls-dialect= tls-size= stack-protector-guard= stack-protector-guard-reg= "
     "stack-protector-guard-offset= android bionic musl no-glibc uclibc ";
 

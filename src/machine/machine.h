@@ -50,8 +50,9 @@ typedef struct {
     const char *dynamic_linker;
     const char *linker_emulation;                               // for ld -m
     void (*list_macros)(const Dialect *dialect, Buffer *lines); // its own, a line for each
-    const char *debian_name;       // of the architecture, as in the names of its packages
-    const char *extensions;        // the attributes, built-ins and types that not every machine has
+    const char *errata;      // that the linker works around unless -mno-fix-NAME, each with a space
+    const char *debian_name; // of the architecture, as in the names of its packages
+    const char *extensions;  // the attributes, built-ins and types that not every machine has
     bool unnamed_bit_fields_align; // as named ones do, their struct or union
     unsigned largest_vector_alignment;
     unsigned largest_bit_int_alignment;

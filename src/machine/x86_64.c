@@ -97,6 +97,7 @@ const Machine machine_x86_64 = {
     .dynamic_linker = "/lib64/ld-linux-x86-64.so.2",
     .linker_emulation = "elf_x86_64",
     .list_macros = list_macros,
+    .errata = "",
     .debian_name = "amd64",
     .extensions = "__float80 __float128 __builtin_ms_va_list ms_va_start ms_va_end ms_va_copy "
                   "cpu_init cpu_is cpu_supports cdecl cf_check force_align_arg_pointer gcc_struct "
