@@ -123,8 +123,9 @@ static void print_help(Arena *arena) {
         describe_row(&text, arena_format(arena, "%s=LEVEL", target->report_keyword),
                      "none, warning or error for objects without the protections");
         buffer_format(&formats, " %s", target->format);
-        for (size_t i = 0; i < COUNT_OF(target->emulations) && target->emulations[i]; i++)
-            buffer_format(&emulations, " %s", target->emulations[i]);
+        buffer_format(&emulations, " %s", target->system->linker_emulation);
+        if (target->other_emulation)
+            buffer_format(&emulations, " %s", target->other_emulation);
     }
     buffer_format(&text, "\nkiln-ld: supported targets:%s\nkiln-ld: supported emulations:%s\n",
                   buffer_terminate(&formats), buffer_terminate(&emulations));
@@ -192,14 +193,13 @@ static void set_unresolved(LinkOptions *options, const Argument *argument) {
 }
 
 // Finds the target that -m or the name of a format stands for.
-static const LinkTarget *named_target(Special special, const Argument *argument) {
+static const LinkTarget *named_target(const Argument *argument) {
     const char *name = argument->value;
+    bool is_emulation = argument->option->id == SPECIAL(EMULATION);
     for (const LinkTarget *const *each = link_targets; *each; each++) {
         const LinkTarget *target = *each;
-        const char *const *emulations = target->emulations;
-        if (special == SPECIAL_EMULATION ? strcmp(name, emulations[0]) == 0 ||
-                                               (emulations[1] && strcmp(name, emulations[1]) == 0)
-                                         : strcmp(name, target->format) == 0)
+        if (strcmp(name, is_emulation ? target->system->linker_emulation : target->format) == 0 ||
+            (is_emulation && target->other_emulation && strcmp(name, target->other_emulation) == 0))
             return target;
     }
     refuse_value(argument);
@@ -209,7 +209,7 @@ static const LinkTarget *named_target(Special special, const Argument *argument)
 static bool read_format(LinkOptions *options, const Argument *argument) {
     if (strcmp(argument->value, "binary") == 0)
         return true;
-    const LinkTarget *target = named_target(SPECIAL_FORMAT, argument);
+    const LinkTarget *target = named_target(argument);
     if (options->target && options->target != target)
         refuse_value(argument);
     options->target = target;
@@ -312,10 +312,10 @@ static void add_erratum(LinkOptions *options, const Argument *argument) {
 
 static void settle_target(Arena *arena, Command *command) {
     LinkOptions *options = &command->options;
-    if (!options->target && !triple_of_program().machine)
-        options->target = target_of_inputs(arena, options->inputs);
+    const Machine *named = options->target ? NULL : triple_of_program().machine;
     if (!options->target)
-        options->target = link_target_for(choose_machine(NULL)->elf_machine);
+        options->target =
+            named ? link_target_for(named->elf_machine) : target_of_inputs(arena, options->inputs);
     if (options->page_size == 0) {
         options->page_size = options->target->page_size;
         options->file_page_size = options->target->common_page_size;
@@ -366,11 +366,11 @@ static void apply_special(Arena *arena, Command *command, Special special,
     case SPECIAL_COMPRESSION:
         options->compression = compression_named(argument->value);
         break;
+    case SPECIAL_EMULATION:
+        options->target = named_target(argument);
+        break;
     case SPECIAL_TARGET:
         options->target = link_target_for(choose_machine(argument->value)->elf_machine);
-        break;
-    case SPECIAL_EMULATION:
-        options->target = named_target(special, argument);
         break;
     case SPECIAL_ERRATUM:
         PUSH(arena, &command->deferred, *argument);

@@ -1,7 +1,6 @@
 // Following the dynamic linker's search, as ld.so(8) describes it. Libraries load breadth first,
 // and a name that is loaded already is not searched for again, so who asks first matters.
 #include "inspect/ldd.h"
-#include "machine/machine.h"
 
 #include "base/fail.h"
 #include "base/map.h"
@@ -131,7 +130,7 @@ static const char *expand_tokens(const Search *search, const Loaded *owner, cons
         if ((length = token_length(text, "ORIGIN")))
             buffer_text(&path, owner->origin);
         else if ((length = token_length(text, "LIB")))
-            buffer_format(&path, "lib/%s", search->processor->link->multiarch);
+            buffer_format(&path, "lib/%s", search->processor->link->system->triple);
         else if ((length = token_length(text, "PLATFORM")))
             buffer_text(&path, (const char *)getauxval(AT_PLATFORM));
         else
@@ -322,7 +321,7 @@ static void load_interpreter(Search *search) {
     const ElfFile *file = &search->program->file;
     const ElfSegment *segment = elf_find_segment(file, PT_INTERP);
     const char *path = segment ? arena_string(search->arena, elf_segment_bytes(file, segment))
-                               : search->processor->link->interpreter;
+                               : search->processor->link->system->dynamic_linker;
     if (!try_file(search, path, "interpreter") &&
         !(search->cross_root &&
           try_file(search, arena_format(search->arena, "%s%s", search->cross_root, path),
@@ -334,8 +333,9 @@ static void load_program(Search *search) {
     const Processor *processor = search->processor = processor_of(&search->program->file);
     if (processor->add_levels)
         processor->add_levels(search->arena, &search->levels);
-    if (processor->link != link_target_for(host_machine->elf_machine))
-        search->cross_root = arena_format(search->arena, "/usr/%s", processor->link->multiarch);
+    if (processor->link->system != host_machine)
+        search->cross_root =
+            arena_format(search->arena, "/usr/%s", processor->link->system->triple);
     search->program->is_requested = true;
     PUSH(search->arena, &search->queue, search->program);
     load_interpreter(search);

@@ -52,13 +52,13 @@ static char *write_bytes(char *out, const char *bytes, size_t count, size_t widt
     return out + 3 * MAX(count, width);
 }
 
-// Writes at most four bytes as one number, in a column that is wide enough for four.
+// Writes at most four bytes as one number, padded as if others of its size filled the word.
 static char *write_number(char *out, const char *bytes, size_t count) {
     for (size_t i = count; i-- != 0;) {
         *out++ = digits[(uint8_t)bytes[i] >> 4];
         *out++ = digits[bytes[i] & 15];
     }
-    size_t padding = 1 + (4 / count - 1) * (2 * count + 1);
+    size_t padding = count == 1 ? 10 : count == 2 ? 6 : 1;
     return (char *)memset(out, ' ', padding) + padding;
 }
 

@@ -20,7 +20,7 @@ static const NamedValue file_types[] = {
 };
 
 // Those that Kiln knows only by name.
-static const NamedValue machines[] = {
+static const NamedValue other_machines[] = {
     {EM_NONE, "None"}, {EM_RISCV, "RISC-V"}, {EM_PPC64, "PowerPC64"}, {EM_BPF, "Linux BPF"}, {0},
 };
 
@@ -142,7 +142,7 @@ void display_header(const Display *display) {
     put_field(display, "Machine:", "%s",
               display->processor->title
                   ? display->processor->title
-                  : name_or_number(display, machines, header->e_machine, "<unknown>: 0x%x"));
+                  : name_or_number(display, other_machines, header->e_machine, "<unknown>: 0x%x"));
     put_field(display, "Version:", "0x%x", header->e_version);
     put_field(display, "Entry point address:", "0x%" PRIx64, header->e_entry);
     put_field(display, "Start of program headers:", "%" PRId64 " (bytes into file)",

@@ -201,7 +201,8 @@ void make_dynamic_tables(Link *link) {
     if (link->is_shared && map_get(&link->outputs_by_name, STR(".preinit_array")))
         link_error(link, "a shared library cannot have a .preinit_array section");
     if (!link->is_shared && !options->no_interpreter) {
-        const char *path = options->interpreter ? options->interpreter : link->target->interpreter;
+        const char *path =
+            options->interpreter ? options->interpreter : link->target->system->dynamic_linker;
         tables->interpreter =
             make_dynamic_table(link, ".interp", SHT_PROGBITS, 0, path, strlen(path) + 1);
     }

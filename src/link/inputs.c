@@ -70,7 +70,7 @@ const LinkTarget *target_of_inputs(Arena *arena, InputList inputs) {
         if (target)
             return target;
     }
-    return NULL;
+    return link_target_for(host_machine->elf_machine);
 }
 
 // Joins up to four strings; printf would cost a small link more than the opening of the file.
@@ -85,12 +85,12 @@ void add_default_folders(const Link *link, StringList *folders) {
     Arena *arena = link->arena;
     const char *sysroot = link->options->sysroot;
     for (size_t i = 0; i < COUNT_OF(roots); i++)
-        PUSH(arena, folders, join(arena, sysroot, roots[i], "/", link->target->multiarch));
+        PUSH(arena, folders, join(arena, sysroot, roots[i], "/", link->target->system->triple));
     for (size_t i = 0; i < COUNT_OF(roots); i++)
         PUSH(arena, folders, join(arena, sysroot, roots[i], "64", ""));
     for (size_t i = 0; i < COUNT_OF(roots); i++)
         PUSH(arena, folders, join(arena, sysroot, roots[i], "", ""));
-    PUSH(arena, folders, join(arena, sysroot, "/usr/", link->target->multiarch, "/lib"));
+    PUSH(arena, folders, join(arena, sysroot, "/usr/", link->target->system->triple, "/lib"));
 }
 
 static InputFile *new_file(Arena *arena, const char *path, File contents) {

@@ -171,7 +171,7 @@ static inline bool options_shape_layout(const LinkOptions *options) {
            (options->joins_code && !options->relocatable) || options->orphans != ORPHANS_PLACE;
 }
 
-// Returns the target of the first file that tells one, or else NULL.
+// Returns the target of the first file that tells one, or else the host's.
 const LinkTarget *target_of_inputs(Arena *arena, InputList inputs);
 
 // Returns a linker script that gives the linker's own layout.

@@ -2,6 +2,7 @@
 // the decisions about the GOT, the PLT and the dynamic linker are made once, for every target.
 #pragma once
 
+#include "machine/machine.h"
 #include "obj/elf_read.h"
 
 // A relocation stores `subject + addend - origin`.
@@ -150,12 +151,11 @@ typedef struct {
 } PropertyKeyword;
 
 typedef struct {
-    const char *name;          // of the processor, for messages
-    const char *emulations[2]; // for -m; the second may be NULL
-    const char *format;        // for OUTPUT_FORMAT
-    const char *architecture;  // for OUTPUT_ARCH
-    const char *multiarch;     // the folder of the system's libraries below /usr/lib
-    const char *interpreter;
+    const char *name;            // of the processor, for messages
+    const Machine *system;       // which names its triple, dynamic linker and usual emulation
+    const char *other_emulation; // for -m, or NULL
+    const char *format;          // for OUTPUT_FORMAT
+    const char *architecture;    // for OUTPUT_ARCH
     uint16_t machine;
     uint64_t page_size, common_page_size; // the largest that a system may use, and the usual
     uint64_t fixed_base;
@@ -215,3 +215,5 @@ static inline MarkerKind marker_named(const LinkTarget *target, const char *name
 extern const LinkTarget *const link_targets[];
 // Returns NULL for a processor that Kiln does not link for.
 const LinkTarget *link_target_for(uint32_t machine);
+// Returns the type that an assembler's .reloc means by `name`, or 0. None is thread-local.
+uint32_t relocation_named(const LinkTarget *target, Str name);

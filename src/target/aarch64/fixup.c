@@ -2,6 +2,8 @@
 // choice of relocations.
 #include "target/aarch64/fixup.h"
 
+#include "link/target.h"
+
 static uint32_t word_at(const uint8_t *place) {
     uint32_t word;
     memcpy(&word, place, sizeof word);
@@ -175,27 +177,7 @@ void a64_mark_for_linker(Stream *stream, uint32_t relocation, ObjValue value) {
 }
 
 uint32_t a64_relocation_named(Str name) {
-#define TYPE(name)                                                                                 \
-    { "R_AARCH64_" #name, R_AARCH64_##name }
-    static const struct {
-        const char *name;
-        uint32_t type;
-    } types[] = {
-        {"R_AARCH64_NONE", RELOCATION_OF_NO_TYPE},
-        TYPE(ABS64),
-        TYPE(ABS32),
-        TYPE(ABS16),
-        TYPE(PREL64),
-        TYPE(PREL32),
-        TYPE(PREL16),
-        TYPE(CALL26),
-        TYPE(JUMP26),
-    };
-#undef TYPE
-    for (size_t i = 0; i < COUNT_OF(types); i++)
-        if (str_equal(name, str_from(types[i].name)))
-            return types[i].type;
-    return 0;
+    return relocation_named(link_target_for(EM_AARCH64), name);
 }
 
 const ObjTarget aarch64_object = {

@@ -153,11 +153,10 @@ static uint64_t thread_pointer(const Elf64_Phdr *segment) {
 
 const LinkTarget a64_link_target = {
     .name = "AArch64",
-    .emulations = {"aarch64linux", "aarch64elf"},
+    .system = &machine_aarch64,
+    .other_emulation = "aarch64elf",
     .format = "elf64-littleaarch64",
     .architecture = "aarch64",
-    .multiarch = "aarch64-linux-gnu",
-    .interpreter = "/lib/ld-linux-aarch64.so.1",
     .machine = EM_AARCH64,
     .page_size = 65536,
     .common_page_size = 4096,

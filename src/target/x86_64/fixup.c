@@ -1,4 +1,5 @@
 // The processor's part in finishing an object: branches, no-ops and the choice of relocations.
+#include "link/target.h"
 #include "target/x86_64/encode.h"
 
 enum {
@@ -161,33 +162,7 @@ static uint32_t relocation_type(Object *object, Fixup *fixup) {
 }
 
 uint32_t x86_relocation_named(Str name) {
-#define TYPE(name)                                                                                 \
-    { "R_X86_64_" #name, R_X86_64_##name }
-    static const struct {
-        const char *name;
-        uint32_t type;
-    } types[] = {
-        {"R_X86_64_NONE", RELOCATION_OF_NO_TYPE},
-        {"BFD_RELOC_NONE", RELOCATION_OF_NO_TYPE},
-        TYPE(64),
-        TYPE(32),
-        TYPE(32S),
-        TYPE(16),
-        TYPE(8),
-        TYPE(PC64),
-        TYPE(PC32),
-        TYPE(PC16),
-        TYPE(PC8),
-        TYPE(PLT32),
-        TYPE(GOTPCREL),
-        TYPE(GOTPCRELX),
-        TYPE(REX_GOTPCRELX),
-    };
-#undef TYPE
-    for (size_t i = 0; i < COUNT_OF(types); i++)
-        if (str_equal(name, str_from(types[i].name)))
-            return types[i].type;
-    return 0;
+    return relocation_named(link_target_for(EM_X86_64), name);
 }
 
 const ObjTarget x86_64_object = {

@@ -259,11 +259,9 @@ static Elf64_Rela rewrite_tls(const Site *site, char *field, TlsRewrite rewrite)
 
 const LinkTarget link_target_x86_64 = {
     .name = "x86-64",
-    .emulations = {"elf_x86_64"},
+    .system = &machine_x86_64,
     .format = "elf64-x86-64",
     .architecture = "i386:x86-64",
-    .multiarch = "x86_64-linux-gnu",
-    .interpreter = "/lib64/ld-linux-x86-64.so.2",
     .machine = EM_X86_64,
     .page_size = 4096,
     .common_page_size = 4096,
