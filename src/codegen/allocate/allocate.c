@@ -99,9 +99,10 @@ static BlockId find_hoisted_way(const Allocator *a, BlockId block, const uint32_
         a->mir->blocks[block].is_early)
         return NO_BLOCK;
     const BlockFacts *facts = &a->blocks[block];
-    if (instruction_of(a, a->steps.items[facts->first_step + facts->step_count - 1])
-            ->operand_count != 0)
-        return NO_BLOCK;
+    FOR_EACH_MIR_OPERAND (
+        tested, a->mir,
+        instruction_of(a, a->steps.items[facts->first_step + facts->step_count - 1]))
+        needed |= set_of(tested->reg);
     for (uint32_t i = first; i < first + count; i++) {
         const MirInstruction *move = instruction_of(a, a->steps.items[i]);
         unsigned reg = added_operands_of(a, move)->reg;

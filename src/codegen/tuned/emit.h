@@ -45,6 +45,7 @@ struct Emitter {
     Flags flags;
     bool are_flags_wanted;
     bool has_cleared;          // the result of the TUNED_SET that comes next
+    bool is_next_done;         // by the instruction before it
     const MirInstruction *end; // of the block
     Flags *inherited;          // by each block from its only predecessor
 

@@ -6,7 +6,7 @@
 // variable is followed.
 enum { TWIN_REACH = 12, PHI_REACH = 2, MOST_INPUTS_FOLLOWED = 4 };
 
-static unsigned bits_of(const Selection *s, IrValue value) {
+unsigned select_bits(const Selection *s, IrValue value) {
     const IrInstruction *instruction = &s->code[value];
     if (instruction->operation > IR_SYMBOL_ADDRESS)
         return s->facts[value].bits;
@@ -21,7 +21,7 @@ static bool is_needless(const Selection *s, const IrInstruction *conversion) {
     if (from > IR_I64 || conversion->type > IR_I64)
         return false;
     return conversion->operation == IR_TRUNCATE ||
-           bits_of(s, conversion->a) + (conversion->operation == IR_SEXT) <= 8 * size_of(from);
+           select_bits(s, conversion->a) + (conversion->operation == IR_SEXT) <= 8 * size_of(from);
 }
 
 IrValue select_holder(const Selection *s, IrValue value) {
@@ -36,7 +36,7 @@ IrValue select_holder(const Selection *s, IrValue value) {
 static bool will_be_clean(const Selection *s, IrValue value, IrValue phi, unsigned reach) {
     const IrInstruction *instruction = &s->code[value];
     if (value == phi || s->facts[value].order != 0 || instruction->operation <= IR_SYMBOL_ADDRESS)
-        return value == phi || bits_of(s, value) <= 32;
+        return value == phi || select_bits(s, value) <= 32;
     switch (instruction->operation) {
     case IR_LOAD:
     case IR_ADD ... IR_SAR:
@@ -61,7 +61,7 @@ static unsigned bits_of_phi(const Selection *s, IrValue phi) {
     for (uint32_t i = 0; i < ssa_block(s->ssa, s->block)->predecessors.count; i++) {
         IrValue input = ssa_inputs(s->ssa, phi)[i];
         if (s->facts[input].order != 0 || s->code[input].operation <= IR_SYMBOL_ADDRESS)
-            bits = MAX(bits, bits_of(s, input));
+            bits = MAX(bits, select_bits(s, input));
         else if (select_type(s, phi) == IR_I32 && will_be_clean(s, input, phi, PHI_REACH))
             bits = MAX(bits, 32);
         else
@@ -73,8 +73,8 @@ static unsigned bits_of_phi(const Selection *s, IrValue phi) {
 // For an operation that is done on whole registers of `width` bits.
 static unsigned bits_of_arithmetic(const Selection *s, const IrInstruction *instruction,
                                    unsigned width) {
-    unsigned left = MIN(bits_of(s, instruction->a), width);
-    unsigned right = MIN(bits_of(s, instruction->b), width);
+    unsigned left = MIN(select_bits(s, instruction->a), width);
+    unsigned right = MIN(select_bits(s, instruction->b), width);
     int64_t count;
     if (instruction->operation == IR_AND)
         return MIN(left, right);
@@ -122,12 +122,12 @@ static unsigned find_bits(const Selection *s, IrValue value) {
         return instruction->type == IR_I32 ? 32 : 64;
     case IR_SEXT ... IR_TRUNCATE:
         if (is_needless(s, instruction))
-            return bits_of(s, instruction->a);
+            return select_bits(s, instruction->a);
         return instruction->operation == IR_ZEXT   ? 8 * size_of(select_type(s, instruction->a))
                : instruction->operation == IR_SEXT ? width
                                                    : 64;
     case IR_SELECT:
-        return MIN(MAX(bits_of(s, instruction->b), bits_of(s, instruction->c)), width);
+        return MIN(MAX(select_bits(s, instruction->b), select_bits(s, instruction->c)), width);
     case IR_PHI:
         return bits_of_phi(s, value);
     default:

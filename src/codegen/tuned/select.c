@@ -110,6 +110,8 @@ static void select_block(Selection *s, BlockId block) {
         add_at_edge(s, s->target->enter);
     else if (UNLIKELY(s->plan))
         add_at_edge(s, s->target->enter_block);
+    if (s->target->finish_block)
+        s->target->finish_block(s);
     mir->blocks[block].first = mir->instructions.count;
     mir->blocks[block].count = s->pending.count;
     RESERVE(mir->arena, &mir->instructions, s->pending.count);

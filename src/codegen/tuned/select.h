@@ -62,7 +62,8 @@ typedef struct {
     Vector(MirInstruction) pending; // of the block, from its end back to the present value's
     Vector(IrValue) realigned;      // the addresses of over-aligned slots that have been asked for
     ClusterList clusters;
-    Map mnemonics; // of intrinsics
+    Virtual recent[64]; // recipes that the target may use again, by its own hash
+    Map mnemonics;      // of intrinsics
     BlockId block;
     IrValue value;       // that is being selected
     uint32_t last_write; // a load of a later order may be folded into it
@@ -80,7 +81,9 @@ struct SelectionTarget {
     // Adds what the entry block starts with. Comes after every rule.
     void (*enter)(Selection *s);
     RegisterFile (*registers)(const TunedFunction *tuned);
-    // If there is one, improves the code once it has its registers and its order.
+    // If there are any, these improve the code: the pending instructions of a whole block, and the
+    // function once it has its registers and its order.
+    void (*finish_block)(Selection *s);
     void (*finish)(TunedFunction *tuned);
 
     // Each of these is one instruction, whose only operands are those that it is given.
@@ -221,6 +224,8 @@ void select_as_recipe(Selection *s);
 
 // Fills in the facts about each value, apart from `reg`.
 void select_find_facts(Selection *s);
+// All of the register of `value` above this many bits is zero.
+unsigned select_bits(const Selection *s, IrValue value);
 // The value whose register holds `value` too, by way of truncations and needless extensions.
 IrValue select_holder(const Selection *s, IrValue value);
 

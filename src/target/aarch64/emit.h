@@ -1,6 +1,7 @@
 // Emission of tuned code for AArch64.
 #pragma once
 
+#include "codegen/quick/call.h"
 #include "codegen/tuned/emit.h"
 #include "target/aarch64/tuned.h"
 

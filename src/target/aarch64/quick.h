@@ -191,6 +191,8 @@ Selector a64_quick_get, a64_quick_read, a64_quick_thread_address, a64_quick_allo
     a64_quick_stack_save, a64_quick_frame_address;
 Action a64_quick_set, a64_quick_write, a64_quick_copy, a64_quick_zero, a64_quick_stack_restore;
 
+// Changes x17 and, for a dynamic model, x0, x30 and the flags.
+void a64_load_thread_address(Quick *quick, unsigned reg, ObjSymbol symbol, IrTlsModel model);
 // Copies between blocks that are not reached by a spare register. Up to 16 bytes, it changes only
 // the spare registers; beyond, it may allocate two more.
 void a64_copy_block(Quick *quick, A64Memory to, A64Memory from, uint64_t size);

@@ -154,15 +154,10 @@ void a64_quick_set(Quick *quick, IrValue value) {
     quick_release(quick, set->b);
 }
 
-void a64_quick_thread_address(Quick *quick, IrValue value, unsigned hint) {
+void a64_load_thread_address(Quick *quick, unsigned reg, ObjSymbol symbol, IrTlsModel model) {
     Stream *stream = quick->stream;
-    ObjSymbol symbol = quick->code[value].a;
-    IrTlsModel model = quick->code[value].b;
-    if (model < IR_TLS_INITIAL_EXEC) {
-        quick_claim(quick, ONLY(A64_X0));
+    if (model < IR_TLS_INITIAL_EXEC)
         a64_call_tls_descriptor(stream, symbol, SPARE);
-    }
-    unsigned reg = a64_result_register(quick, value, hint);
     emit(quick, a64_d(A64_MRS | A64_TPIDR_EL0, SPARE));
     if (model == IR_TLS_LOCAL_EXEC) {
         uint32_t add = A64_ADD_IMMEDIATE | A64_WIDE;
@@ -176,6 +171,14 @@ void a64_quick_thread_address(Quick *quick, IrValue value, unsigned hint) {
     } else {
         emit(quick, a64_dnm(A64_ADD | A64_WIDE, reg, SPARE, A64_X0));
     }
+}
+
+void a64_quick_thread_address(Quick *quick, IrValue value, unsigned hint) {
+    IrTlsModel model = quick->code[value].b;
+    if (model < IR_TLS_INITIAL_EXEC)
+        quick_claim(quick, ONLY(A64_X0));
+    unsigned reg = a64_result_register(quick, value, hint);
+    a64_load_thread_address(quick, reg, quick->code[value].a, model);
     quick_define(quick, value, reg);
 }
 

@@ -38,10 +38,19 @@ void a64_effect(Selection *s, uint32_t word, Virtual n, Virtual m);
 
 // The register of a value, or ZERO_VIRTUAL for the integer zero.
 Virtual a64_or_zero(Selection *s, IrValue value);
+// What `value` comes from by conversions that take no instruction and have no other user.
+IrValue a64_sole(const Selection *s, IrValue value);
+// Whether `value` has this operation, and its only user may do that for it.
+bool a64_folds(const Selection *s, IrValue value, IrOperation operation);
+
+// ---- select_merge.c
+
+void a64_make_pairs(Selection *s);
+void a64_merge_steps(TunedFunction *tuned);
 
 // ---- select_memory.c
 
-Rule a64_select_read, a64_select_write, a64_select_prefetch, a64_select_thread_address;
+Rule a64_select_read, a64_select_write, a64_select_thread_address;
 
 // The memory at `address` + `offset`, for an access of `size` bytes. This may add instructions,
 // which leave the flags alone.
@@ -49,6 +58,7 @@ Operand a64_address(Selection *s, IrValue address, int32_t offset, unsigned size
 // The memory at `address` with no index, to whose displacement anything may be added.
 Operand a64_block_address(Selection *s, IrValue address);
 Virtual a64_take_address(Selection *s, Virtual result, Operand memory);
+Virtual a64_load_by(Selection *s, Virtual result, uint32_t word, Operand memory);
 // An integer is extended with zeros. NO_VIRTUAL as the result makes a register for `type`.
 Virtual a64_select_load(Selection *s, Virtual result, IrType type, Operand memory);
 // The source is a register, ZERO_VIRTUAL or the immediate 0.
@@ -62,6 +72,13 @@ Rule a64_select_logic, a64_select_shift, a64_select_negate, a64_select_count_bit
 
 // The best form for `left` and `right` of an add, sub, and, orr or eor, which may set the flags.
 A64Form a64_form(Selection *s, uint32_t opcode, IrType type, IrValue left, IrValue right);
+Virtual a64_make_form(Selection *s, Virtual result, A64Form form);
+// Whether a comparison that has `value` second can do its last shift or extension.
+bool a64_has_steps(const Selection *s, IrType type, IrValue value);
+// Whether an extension takes an instruction unless its user makes it.
+bool a64_is_free_extension(const Selection *s, IrValue value);
+// Selects A64_MADD or A64_MSUB, if `term` is a product that suits. The addend may be IR_NO_VALUE.
+bool a64_accumulate(Selection *s, Virtual result, uint32_t opcode, IrValue addend, IrValue term);
 Virtual a64_add_number(Selection *s, unsigned size, Virtual source, int32_t number);
 Virtual a64_extension(Selection *s, Virtual result, IrValue value, bool is_signed, unsigned size);
 
@@ -78,6 +95,10 @@ Rule a64_select_truth, a64_select_choice, a64_select_branch, a64_select_indirect
 
 // Sets the flags, and returns the condition under which `value` is not zero.
 A64Condition a64_condition(Selection *s, IrValue value);
+// Whether `value` is the truth of a comparison that only its user needs.
+bool a64_is_sole_test(const Selection *s, IrValue value);
+// Whether `value` joins comparisons that can be made one after another.
+bool a64_is_chain(const Selection *s, IrValue value);
 
 // ---- select_vector.c and select_intrinsic.c
 

@@ -16,17 +16,23 @@ void a64_emit_tuned(CodeGenerator *generator, Mir *mir);
 enum {
     TUNED_WORD = 1, // is taken to change the flags only if it has TUNED_FEEDS_FLAGS
     TUNED_ACCESS,   // a load or store, whose word has no address form
+    TUNED_PAIR,     // the same for d and a
     TUNED_ADDRESS,  // of memory
     TUNED_PAGE,     // of a symbol or a literal, plus the displacement
-    TUNED_STEP,     // a load or store at FIELD_TIED, which it moves; the word has its form
+    TUNED_STEP,     // a load or store at FIELD_BASE, which it moves; the word has its form
     TUNED_FLOAT,    // loads the immediate as the bits of a scalar of `size` bytes
     TUNED_THREAD,   // the address of the variable `anchor`; the immediate is its IrTlsModel
-    TUNED_POPCOUNT, // of n
     // For an instruction that its own rule writes out: see A64Writer. It may change the flags,
     // x16, x17 and v31.
     TUNED_SEQUENCE,
 };
 
+enum {
+    TUNED_STAYS_APART = TUNED_FIRST_TARGET_TRAIT,   // an access that is neither moved nor paired
+    TUNED_MAY_STEP = TUNED_FIRST_TARGET_TRAIT << 1, // adds the immediate to a pointer, perhaps
+};
+
+// A TUNED_UNREACHABLE traps if its condition is not 0.
 // A TUNED_BRANCH's word is the whole of its instruction, with the register that it tests, if any,
 // as d.
 

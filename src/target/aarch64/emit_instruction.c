@@ -1,0 +1,272 @@
+// Writing out instructions, now that their registers are known. A comparison whose flags are there
+// already is left out.
+#include "target/aarch64/emit.h"
+
+#include <stdlib.h>
+
+static unsigned register_in(const Emitter *e, const MirInstruction *instruction, unsigned field) {
+    const MirOperand *operands = mir_operands(e->mir, instruction);
+    for (uint32_t i = 0; i < instruction->operand_count; i++)
+        if (operands[i].field == field)
+            return operands[i].reg;
+    return A64_NO_REGISTER;
+}
+
+uint32_t a64_word_with_registers(const Emitter *e, MirInstruction *instruction) {
+    const MirOperand *operands = mir_operands(e->mir, instruction);
+    uint32_t word = details_of(instruction)->word;
+    for (uint32_t i = 0; i < instruction->operand_count; i++)
+        if (operands[i].field < FIELD_BASE)
+            word |= a64_field(operands[i].reg, operands[i].field);
+    return word;
+}
+
+// ---- Memory
+
+A64Memory a64_emit_anchored(const Emitter *e, const Details *details, unsigned base,
+                            unsigned index) {
+    int32_t offset = details->displacement;
+    A64Memory memory = {base, index, details->scale >> 1, details->scale & 1, 0, offset};
+    switch (details->anchor_kind) {
+    case ANCHOR_NONE:
+        return memory;
+    case ANCHOR_SLOT:
+        return a64_displaced(
+            a64_emit_in_frame(e, e->quick->frame.homes.items[details->anchor].offset), offset);
+    case ANCHOR_INCOMING:
+        return a64_displaced(a64_emit_in_frame(e, FIRST_STACK_PARAMETER), offset);
+    case ANCHOR_SAVED:
+        return a64_displaced(a64_emit_in_frame(e, e->quick->save_area), offset);
+    case ANCHOR_OUTGOING:
+        return a64_memory(A64_SP, offset);
+    default:
+        memory.base = A64_NO_REGISTER;
+        memory.symbol = details->anchor_kind == ANCHOR_LITERAL
+                            ? e->tuned->literals.items[details->anchor].label
+                            : details->anchor;
+        return memory;
+    }
+}
+
+static A64Memory memory_of(const Emitter *e, MirInstruction *instruction) {
+    return a64_emit_anchored(e, details_of(instruction), register_in(e, instruction, FIELD_BASE),
+                             register_in(e, instruction, FIELD_INDEX));
+}
+
+static void load_page(Emitter *e, unsigned reg, A64Memory memory) {
+    a64_emit_symbol(e->stream, a64_d(A64_ADRP, reg), A64_PLAIN, memory.symbol, memory.offset);
+}
+
+// A symbol that comes here is aligned for the access.
+static void emit_access(Emitter *e, MirInstruction *instruction) {
+    uint32_t word = a64_word_with_registers(e, instruction);
+    A64Memory memory = memory_of(e, instruction);
+    if (instruction->opcode == TUNED_PAIR) {
+        a64_access_pair(e->quick, word, 0, 0, memory);
+    } else if (memory.symbol == 0) {
+        a64_access(e->quick, word, memory);
+    } else {
+        unsigned page = register_in(e, instruction, FIELD_BASE);
+        if (page == A64_NO_REGISTER)
+            load_page(e, page = ADDRESS_SPARE, memory);
+        a64_emit_symbol(e->stream, a64_dn(word | A64_SCALED, 0, page), A64_LO12, memory.symbol,
+                        memory.offset);
+    }
+}
+
+// ---- Moves
+
+static IrType type_for_moving(const Emitter *e, Virtual value) {
+    const VirtualFacts *facts = &e->mir->virtuals.items[value];
+    return facts->bank == BANK_GENERAL ? IR_I64 : facts->size == 8 ? IR_F64 : IR_I8X16;
+}
+
+// A load or a store of a spilled value.
+typedef struct {
+    IrType type; // IR_VOID for any other instruction
+    bool is_load;
+    unsigned reg;
+    int32_t offset;
+} Spill;
+
+static Spill spill_of(const Emitter *e, const MirInstruction *move) {
+    if (move == e->end || move->opcode != MIR_MOVE)
+        return (Spill){0};
+    const MirOperand *operands = mir_operands(e->mir, move);
+    bool is_load = operands[1].reg == IN_SLOT;
+    if (operands[is_load].reg != IN_SLOT)
+        return (Spill){0};
+    return (Spill){type_for_moving(e, operands[is_load].value), is_load, operands[!is_load].reg,
+                   emit_slot_of(e, &operands[is_load])};
+}
+
+static void emit_spill(Emitter *e, const MirInstruction *move, Spill spill) {
+    Spill next = spill_of(e, move + 1);
+    int32_t size = (int32_t)size_of(spill.type);
+    uint32_t direction = spill.is_load ? A64_LOADS : 0;
+    if (next.type == spill.type && next.is_load == spill.is_load && next.reg != spill.reg &&
+        abs(next.offset - spill.offset) == size) {
+        bool is_lower = spill.offset < next.offset;
+        A64Memory memory = a64_emit_in_frame(e, MIN(spill.offset, next.offset));
+        uint32_t word = a64_store_pair(size, a64_is_vector(spill.reg)) | direction;
+        e->is_next_done = a64_pair(word, A64_PAIR_OFFSET, memory.offset) != A64_NO_ENCODING;
+        if (e->is_next_done) {
+            a64_access_pair(e->quick, word, is_lower ? spill.reg : next.reg,
+                            is_lower ? next.reg : spill.reg, memory);
+            return;
+        }
+    }
+    a64_access(e->quick, a64_d(a64_store(size, a64_is_vector(spill.reg)) | direction, spill.reg),
+               a64_emit_in_frame(e, spill.offset));
+}
+
+static void emit_move(Emitter *e, const MirInstruction *move) {
+    const MirOperand *operands = mir_operands(e->mir, move);
+    Spill spill = spill_of(e, move);
+    if (e->is_next_done)
+        e->is_next_done = false;
+    else if (spill.type != IR_VOID)
+        emit_spill(e, move, spill);
+    else
+        a64_move(e->quick, type_for_moving(e, operands[0].value), operands[0].reg, operands[1].reg);
+}
+
+static void emit_swap(Emitter *e, const MirOperand *operands) {
+    unsigned one = operands[0].reg, other = operands[1].reg;
+    unsigned spare = a64_is_vector(one) ? SPARE_VECTOR : SPARE;
+    IrType type = quick_whole_type(e->quick, one);
+    a64_move(e->quick, type, spare, one);
+    a64_move(e->quick, type, one, other);
+    a64_move(e->quick, type, other, spare);
+    emit_note_write(e, other);
+}
+
+static void choose_vector(Emitter *e, const MirOperand *operands, A64Condition condition) {
+    ObjSymbol done = quick_new_label(e->quick);
+    a64_jump(e->stream, condition ^ 1, done);
+    a64_move(e->quick, IR_I8X16, operands[0].reg, operands[2].reg);
+    stream_define(e->stream, done);
+}
+
+// ---- The flags
+
+static void emit_word(Emitter *e, MirInstruction *instruction) {
+    uint32_t word = a64_word_with_registers(e, instruction);
+    if (instruction->traits & TUNED_COMPARES) {
+        if (e->flags.opcode == word)
+            return;
+        e->flags = (Flags){word, .first = register_in(e, instruction, A64_FIELD_N),
+                           .second = register_in(e, instruction, A64_FIELD_M)};
+    } else if (instruction->traits & TUNED_FEEDS_FLAGS) {
+        e->flags.opcode = 0;
+    }
+    a64_emit(e->stream, word);
+}
+
+// ---- Leaving a block
+
+static void branch(Emitter *e, uint32_t word) {
+    bool is_inverted = emit_choose_way(e);
+    a64_branch(e->stream, is_inverted ? a64_opposite_branch(word) : word,
+               quick_label(e->quick, ssa_successor(e->mir->ssa, e->block, is_inverted)));
+    emit_jump(e, ssa_successor(e->mir->ssa, e->block, !is_inverted));
+}
+
+static void jump_through_table(Emitter *e, const Details *details, const MirOperand *operands) {
+    const Literal *table = &e->tuned->literals.items[details->anchor];
+    unsigned index = operands[0].reg, start = operands[1].reg, target = operands[2].reg;
+    if (details->condition != 0)
+        a64_branch_on_case(e->quick, &(Search){.size = details->size}, IR_UGT, index,
+                           table->entry_count - 1, quick_label(e->quick, table->otherwise));
+    a64_emit(e->stream, a64_dnm(A64_LDRSW, target, start, index) | a64_indexed(A64_UXTW, true));
+    a64_emit(e->stream, a64_dnm(A64_ADD | A64_WIDE, target, start, target));
+    a64_emit(e->stream, a64_dn(A64_BR, 0, target));
+}
+
+// What may change the flags.
+static void emit_control(Emitter *e, MirInstruction *instruction) {
+    const Details *details = details_of(instruction);
+    const MirOperand *operands = mir_operands(e->mir, instruction);
+    switch (instruction->opcode) {
+    case TUNED_THREAD:
+        a64_load_thread_address(e->quick, operands->reg, details->anchor, details->immediate);
+        break;
+    case TUNED_SEQUENCE:
+        ((A64Writer *)(intptr_t)details->immediate)(e, instruction);
+        break;
+    case TUNED_DELEGATED:
+        emit_delegated(e, instruction, DELEGATED_SCRATCH);
+        break;
+    case TUNED_BRANCH:
+        branch(e, a64_word_with_registers(e, instruction));
+        break;
+    case TUNED_TABLE_JUMP:
+        jump_through_table(e, details, operands);
+        break;
+    case TUNED_SEARCH:
+        emit_search(e, instruction);
+        break;
+    default:
+        // Nothing runs after a call that does not return, but the return address must lie in the
+        // function.
+        if (details->condition != 0 || e->next == NO_BLOCK)
+            e->quick->rules->trap(e->quick);
+    }
+    e->flags.opcode = 0;
+}
+
+void a64_emit_instruction(Emitter *e, MirInstruction *instruction) {
+    const Details *details = details_of(instruction);
+    const MirOperand *operands = mir_operands(e->mir, instruction);
+    switch (instruction->opcode) {
+    case TUNED_WORD:
+        emit_word(e, instruction);
+        break;
+    case TUNED_ACCESS:
+    case TUNED_PAIR:
+        emit_access(e, instruction);
+        break;
+    case TUNED_STEP: {
+        unsigned base = register_in(e, instruction, FIELD_BASE);
+        a64_emit(e->stream, a64_dn(a64_word_with_registers(e, instruction), 0, base));
+        emit_note_write(e, base);
+        break;
+    }
+    case TUNED_ADDRESS:
+        a64_load_address_of(e->quick, operands->reg, memory_of(e, instruction));
+        break;
+    case TUNED_PAGE:
+        load_page(e, operands->reg, memory_of(e, instruction));
+        break;
+    case TUNED_FAR_ADDRESS:
+        a64_load_address(e->stream, operands->reg, details->anchor);
+        break;
+    case TUNED_NUMBER:
+        a64_load_constant(e->stream, operands->reg, details->immediate,
+                          (uint64_t)details->immediate >> 32 ? 8 : 4);
+        break;
+    case TUNED_FLOAT:
+        a64_load_constant(e->stream, SPARE, details->immediate, details->size);
+        a64_move(e->quick, details->size == 8 ? IR_F64 : IR_F32, operands->reg, SPARE);
+        break;
+    case TUNED_VECTOR_ZERO:
+        a64_emit(e->stream, a64_d(A64_V_MOVI_MASK | A64_FULL, operands->reg));
+        break;
+    case TUNED_CHOOSE:
+        choose_vector(e, operands, details->condition);
+        break;
+    case TUNED_NOTHING:
+        break;
+    case MIR_MOVE:
+        emit_move(e, instruction);
+        break;
+    case MIR_SWAP:
+        emit_swap(e, operands);
+        break;
+    default:
+        emit_control(e, instruction);
+    }
+    for (uint32_t i = 0; i < instruction->operand_count; i++)
+        if (operands[i].role & MIR_DEFINES)
+            emit_note_write(e, operands[i].reg);
+}

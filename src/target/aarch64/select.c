@@ -1,0 +1,106 @@
+// The tables of the rules for each operation, and the rest of what selection asks of AArch64.
+#include "target/aarch64/select.h"
+
+#include "target/aarch64/abi.h"
+
+// These rules take values of any type.
+static Rule *const general_rules[IR_OPERATION_COUNT] = {
+    [IR_LOAD... IR_VOLATILE_LOAD] = a64_select_read,
+    [IR_STORE... IR_VOLATILE_STORE] = a64_select_write,
+    [IR_COPY] = select_copy,
+    [IR_ZERO] = select_zero,
+    [IR_SIGNED_TO_FLOAT... IR_FLOAT_TO_FLOAT] = a64_select_conversion,
+    [IR_BITCAST] = a64_select_bitcast,
+    [IR_SELECT] = a64_select_choice,
+    [IR_ADD_LOW... IR_SMUL_LOW] = a64_select_low,
+    [IR_HIGH] = a64_select_high,
+    [IR_IF] = a64_select_branch,
+    [IR_SWITCH] = select_switch,
+    [IR_INDIRECT_JUMP] = a64_select_indirect_jump,
+    [IR_TRAP... IR_UNREACHABLE] = a64_select_stop,
+    [IR_TABLE] = select_table,
+    [IR_THREAD_ADDRESS] = a64_select_thread_address,
+};
+
+// These take integers of up to 64 bits, IR_F32 and IR_F64.
+static Rule *const scalar_rules[IR_OPERATION_COUNT] = {
+    [IR_ADD... IR_SUB] = a64_select_sum,
+    [IR_AND... IR_XOR] = a64_select_logic,
+    [IR_MUL] = a64_select_multiply,
+    [IR_SDIV... IR_UREM] = a64_select_divide,
+    [IR_SHL... IR_SAR] = a64_select_shift,
+    [IR_FADD... IR_FDIV] = a64_select_float_arithmetic,
+    [IR_EQ... IR_UMUL_OVERFLOWS] = a64_select_truth,
+    [IR_NEG... IR_NOT] = a64_select_negate,
+    [IR_CLZ... IR_POPCOUNT] = a64_select_count_bits,
+    [IR_BSWAP] = a64_select_swap_bytes,
+    [IR_FNEG... IR_SQRT] = a64_select_float_unary,
+    [IR_SEXT... IR_ZEXT] = a64_select_extend,
+    [IR_ROTATE] = a64_select_shift,
+    [IR_SMUL_HIGH... IR_UMUL_HIGH] = a64_select_divide,
+};
+
+static RegisterFile registers_for(const TunedFunction *tuned) {
+#define TWO(reg) reg, (reg) + 1
+#define EIGHT(reg) TWO(reg), TWO((reg) + 2), TWO((reg) + 4), TWO((reg) + 6)
+    // clang-format off
+    static const uint8_t order[] = {
+        EIGHT(A64_X0), EIGHT(A64_X8), A64_X18, EIGHT(A64_X19), TWO(A64_X19 + 8),
+        EIGHT(A64_V0), EIGHT(A64_V16), EIGHT(A64_V31 - 8), EIGHT(A64_V8), ANY_REGISTER};
+    // clang-format on
+#undef TWO
+#undef EIGHT
+    (void)tuned;
+    return (RegisterFile){
+        {REGISTERS_FROM(A64_X0, A64_FP - 1) & ~REGISTERS_FROM(A64_X16, A64_X17), VECTOR_REGISTERS},
+        PRESERVED_REGISTERS,
+        order,
+        PRESERVED_REGISTERS & VECTOR_REGISTERS};
+}
+
+// All that is rare enough to be delegated works in the frame.
+static bool is_light(const Selection *s, const IrInstruction *instruction) {
+    (void)s;
+    (void)instruction;
+    return false;
+}
+
+static void describe_delegated(Selection *s, const IrInstruction *original) {
+    MirInstruction *instruction = select_newest(s);
+    instruction->traits |= MIR_NEEDS_FRAME;
+    instruction->clobbers = DELEGATED_SCRATCH;
+    s->tuned->has_frame_pointer = true;
+    if (select_calls_helper(s, original)) {
+        instruction->traits |= MIR_CALLS;
+        instruction->clobbers = CALL_CLOBBERS;
+    }
+}
+
+static const SelectionTarget target = {
+    .general_rules = general_rules,
+    .scalar_rules = scalar_rules,
+    .vector_rule = select_delegate,
+    .registers = registers_for,
+    .finish_block = a64_make_pairs,
+    .finish = a64_merge_steps,
+    .take_address = a64_take_address,
+    .load = a64_select_load,
+    .store = a64_select_store,
+    .make_constant = a64_make_constant,
+    .extend = a64_extension,
+    .add_number = a64_add_number,
+    .block_address = a64_block_address,
+    .is_light = is_light,
+    .describe_delegated = describe_delegated,
+    .first_registers = {A64_X0, A64_V0},
+    .save_area_size = A64_SAVE_AREA_SIZE,
+    .probe_interval = 1 << 16,
+    .pieces_at_once = 2,
+};
+
+Mir *a64_select(Ssa *ssa, const Dialect *dialect, Arena *arena) {
+    TunedFunction *tuned = NEW(arena, TunedFunction);
+    mir_begin(&tuned->mir, ssa, arena);
+    ssa_reserve(ssa, ssa->function.arguments.count + 64 * ssa->function.asms.count);
+    return select_function(tuned, dialect, &target);
+}
