@@ -89,5 +89,6 @@ const Machine machine_aarch64 = {
     .lanes = aarch64_lanes,
 
     .features = &aarch64_features,
+    .costs = {20, {4, 4}, .has_plain_addresses = true},
     .mathematics = mathematics,
 };

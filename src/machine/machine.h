@@ -40,6 +40,17 @@ typedef struct {
     uint8_t immediate;    // 0 if it has none
 } MachineInstruction;
 
+// What the optimiser weighs.
+typedef struct {
+    // How many more values may be kept alive through a loop: of each bank, and if it calls.
+    uint8_t spare_registers;
+    uint8_t spare_across_calls[2]; // integers, and the rest
+    // An address is a base plus either an offset or an index, which only the size of the access may
+    // scale; but an access can step its base. Otherwise it has both, and any scale up to 8.
+    bool has_plain_addresses;
+    bool compares_narrow_integers;
+} MachineCosts;
+
 typedef struct Dialect Dialect;
 
 // Every target is little-endian, with 32-bit int and 64-bit long and pointers.
@@ -74,6 +85,7 @@ typedef struct {
     MachineBuiltin wide_exchange;
     const char *whole_moves; // the intrinsics' mnemonics that only load or store a whole vector
     const LaneInstruction *lanes;
+    MachineCosts costs;
     const FeatureTable *features;
     const MachineInstruction *mathematics; // ends in a row of zeros
     const MachineInstruction *prefetches;  // by the number of an IR_PREFETCH

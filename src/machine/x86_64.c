@@ -125,6 +125,7 @@ const Machine machine_x86_64 = {
                    "vmovupd vmovdqa vmovdqu vlddqu ",
     .lanes = x86_64_lanes,
     .features = &x86_64_features,
+    .costs = {12, {1, 0}, .compares_narrow_integers = true},
     .mathematics = mathematics,
     .prefetches = prefetches,
 };

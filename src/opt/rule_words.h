@@ -113,7 +113,7 @@ enum { x = NODE_X, y, z, w, C, D, E, R };
 // Regrouping loses the promise not to overflow, which is what lets an int index be widened.
 #define may_regroup (!(m->root->notes & IR_IN_OBJECT) && (width == 64 || !(m->root->notes & IR_NO_SIGNED_WRAP)))
 // Until late, other uses of an extension may yet be found.
-#define may_narrow(value) (is_late || width_of(value) == 32)
+#define may_narrow(value) ((is_late && dialect->machine->costs.compares_narrow_integers) || width_of(value) == 32)
 #define nans_are_quiet (!dialect->signaling_nans)
 #define rounds_to_nearest (!dialect->rounding_math)
 

@@ -6,9 +6,6 @@
 enum {
     MOST_ACCESSES = 96, // that a load is checked against
     MOST_HEIGHT = 8,    // of the nests that anything is moved out of
-    // How many more values may be kept alive through a loop: of each bank, and if it calls.
-    SPARE_REGISTERS = 12,
-    SPARE_REGISTERS_WITH_CALLS = 1,
     MOST_KEPT_PLACES = 6,
 };
 
@@ -61,8 +58,9 @@ static void survey(Hoister *h) {
             if (alias_reads_memory(ssa, value))
                 PUSH(h->o->scratch, &h->reads, value);
         }
-    h->spare[0] = calls >= h->notable ? SPARE_REGISTERS_WITH_CALLS : SPARE_REGISTERS;
-    h->spare[1] = calls >= h->notable ? 0 : SPARE_REGISTERS;
+    const MachineCosts *costs = &h->o->dialect->machine->costs;
+    for (size_t i = 0; i < COUNT_OF(h->spare); i++)
+        h->spare[i] = calls >= h->notable ? costs->spare_across_calls[i] : costs->spare_registers;
 }
 
 // Whether every way through the first round comes to a block. Each must be asked about, in order.

@@ -27,6 +27,8 @@ typedef struct {
     IrValue base; // IR_NO_VALUE if the variable is the address
     int64_t scale;
     int64_t offset; // from base + variable * scale to the evolution's value
+    unsigned size;  // of its accesses, if they all have one size and one address; or 0
+    IrValue last;   // of its accesses
 } Group;
 
 typedef struct {
@@ -45,9 +47,10 @@ typedef struct {
     Induction l;
     Optimizer *o;
     Ssa *ssa;
-    uint32_t value_count; // that the next two arrays have room for
-    uint32_t *uses;       // inside the loop
-    bool *is_needed;      // for more than the addresses in groups and the test
+    bool has_plain_addresses; // see MachineCosts
+    uint32_t value_count;     // that the next two arrays have room for
+    uint32_t *uses;           // inside the loop
+    bool *is_needed;          // for more than the addresses in groups and the test
     Vector(IrValue) pending;
     Vector(Access) accesses; // in order
     Vector(Access) pointers; // addresses that are wanted as values
@@ -87,8 +90,15 @@ static void note_access(Reducer *r, IrValue value) {
     Access access = find_group(r, value, &address);
     if (access.group == r->groups + MOST_GROUPS)
         return;
+    const IrInstruction *instruction = ssa_at(r->ssa, value);
+    unsigned size = ir_types[instruction->operation < IR_STORE ? instruction->type
+                                                               : ssa_type(r->ssa, instruction->b)]
+                        .size;
     if (access.group == r->groups + r->group_count)
-        r->groups[r->group_count++] = (Group){.evolution = address};
+        r->groups[r->group_count++] = (Group){.evolution = address, .size = size};
+    if (access.offset != 0 || access.group->size != size)
+        access.group->size = 0;
+    access.group->last = value;
     PUSH(r->o->scratch, &r->accesses, access);
 }
 
@@ -192,26 +202,27 @@ static Variable *add_variable(Reducer *r, const Evolution *evolution, IrValue pl
 }
 
 // What an index must be multiplied by to keep step with a group, or 0 if no address can.
-static int64_t scale_for(const Evolution *index, const Group *group) {
+static int64_t scale_for(const Reducer *r, const Evolution *index, const Group *group) {
     int64_t scale = group->evolution.stride / index->stride;
     bool fits = atom_equals(index->scale, group->evolution.scale) && scale <= LARGEST_SCALE &&
                 is_power_of_two(scale) && scale * index->stride == group->evolution.stride;
-    return fits ? scale : 0;
+    return fits && (!r->has_plain_addresses || scale == 1 || scale == group->size) ? scale : 0;
 }
 
 // The base of a group with such an index, unless it would take more work than the group's own
 // start.
-static bool find_base(const Evolution *index, const Group *group, Sum *base) {
-    int64_t scale = scale_for(index, group);
+static bool find_base(const Reducer *r, const Evolution *index, const Group *group, Sum *base) {
+    int64_t scale = scale_for(r, index, group);
     *base = group->evolution.start;
     return scale != 0 && sum_add(base, &index->start, -scale) &&
-           base->count <= group->evolution.start.count;
+           base->count <= group->evolution.start.count &&
+           (!r->has_plain_addresses || group->size != 0 || base->count == 0);
 }
 
 static bool indexes_any_group(const Reducer *r, const Evolution *index) {
     Sum base;
     for (uint32_t i = 0; i < r->group_count; i++)
-        if (find_base(index, &r->groups[i], &base))
+        if (find_base(r, index, &r->groups[i], &base))
             return true;
     return false;
 }
@@ -279,8 +290,10 @@ static bool keep_variable(Reducer *r, IrValue phi) {
 
 static void attach(Reducer *r, Group *group, Variable *variable, Sum base) {
     group->variable = variable;
-    group->scale = scale_for(&variable->evolution, group);
-    group->offset = is_small(base.constant) ? base.constant : 0;
+    group->scale = scale_for(r, &variable->evolution, group);
+    bool is_indexed = base.count != 0 || group->scale != 1;
+    group->offset =
+        is_small(base.constant) && !(is_indexed && r->has_plain_addresses) ? base.constant : 0;
     base.constant -= group->offset;
     if (base.count != 0 || base.constant != 0 || group->scale != 1)
         group->base = sum_emit(r->ssa, &base, loop_threshold(&r->l));
@@ -293,7 +306,7 @@ static bool attach_to_best(Reducer *r, Group *group) {
     for (Variable *variable = r->variables; variable != r->variables + r->variable_count;
          variable++) {
         Sum base;
-        if (find_base(&variable->evolution, group, &base) &&
+        if (find_base(r, &variable->evolution, group, &base) &&
             (!best || base.count < best_base.count)) {
             best = variable;
             best_base = base;
@@ -311,11 +324,11 @@ static Evolution plan_variable(const Reducer *r, const Group *group) {
     for (int64_t scale = LARGEST_SCALE; scale != 0; scale /= 2) {
         Evolution index = {.stride = group->evolution.stride / scale,
                            .scale = group->evolution.scale};
-        if (index.stride == 0 || scale_for(&index, group) == 0)
+        if (index.stride == 0 || scale_for(r, &index, group) == 0)
             continue;
         uint32_t served = 0;
         for (const Group *other = group; other != r->groups + r->group_count; other++)
-            served += !other->variable && scale_for(&index, other) != 0;
+            served += !other->variable && scale_for(r, &index, other) != 0;
         if (served > most_served) {
             most_served = served;
             best = index;
@@ -324,16 +337,30 @@ static Evolution plan_variable(const Reducer *r, const Group *group) {
     return best;
 }
 
+// A pointer that is stepped right after its last access costs nothing, if an access can do that.
+static bool add_stepped_pointer(Reducer *r, const Group *group) {
+    enum { LARGEST_STEP = 256 };
+    Ssa *ssa = r->ssa;
+    if (!r->has_plain_addresses || group->evolution.scale.value || r->pointers.count != 0 ||
+        llabs(group->evolution.stride) >= LARGEST_STEP ||
+        !ssa_dominates(ssa, ssa_block_of(ssa, group->last), r->l.latch))
+        return false;
+    add_variable(r, &group->evolution, ssa_links(ssa, group->last)->next);
+    return true;
+}
+
 static void choose_variables(Reducer *r) {
     for (Group *group = r->groups; group != r->groups + r->group_count; group++)
         attach_to_best(r, group);
     for (Group *group = r->groups; group != r->groups + r->group_count; group++) {
         if (group->variable || attach_to_best(r, group))
             continue;
-        Evolution evolution = plan_variable(r, group);
-        if (evolution.start.count != 0 && is_small(evolution.start.constant))
-            evolution.start.constant = 0;
-        add_variable(r, &evolution, ssa_block(r->ssa, r->l.latch)->last);
+        if (!add_stepped_pointer(r, group)) {
+            Evolution evolution = plan_variable(r, group);
+            if (evolution.start.count != 0 && is_small(evolution.start.constant))
+                evolution.start.constant = 0;
+            add_variable(r, &evolution, ssa_block(r->ssa, r->l.latch)->last);
+        }
         attach_to_best(r, group);
     }
 }
@@ -384,7 +411,8 @@ static void rewrite_access(Reducer *r, const Access *access) {
     const Group *group = access->group;
     const Variable *variable = group->variable;
     IrValue before = access->instruction;
-    bool is_late = variable->is_passed && !variable->evolution.scale.value &&
+    bool is_late = variable->is_passed && !(group->base && r->has_plain_addresses) &&
+                   !variable->evolution.scale.value &&
                    ssa_dominates(ssa, ssa_block_of(ssa, variable->next), ssa_block_of(ssa, before));
     ssa_at(ssa, before)->a =
         emit_address(ssa, group, is_late ? variable->next : variable->phi, before);
@@ -479,6 +507,7 @@ bool opt_reduce_strength(Optimizer *o) {
     Reducer *r = NEW(o->scratch, Reducer);
     r->o = o;
     r->ssa = ssa;
+    r->has_plain_addresses = o->dialect->machine->costs.has_plain_addresses;
     for (LoopId loop = ssa->loops.count - 1; loop != 0; loop--) {
         ssa_reserve(ssa, 0);
         if (loop_size(ssa, loop, LARGEST_LOOP) <= LARGEST_LOOP && loop_study(&r->l, ssa, loop))
