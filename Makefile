@@ -216,7 +216,7 @@ bootstrap:
 	cmp $(BUILD)/second/bin/kiln $(BUILD)/third/bin/kiln
 	+$(call generation,$(BUILD)/second,$(BUILD)/third) test
 
-# A small Debian root for AArch64, with Kiln's libraries and those that scripts/cross-packages needs.
+# A small Debian root for AArch64, with Kiln's libraries and those that scripts/packages needs.
 ARM64 := $(abspath $(BUILD))/arm64
 ARM64_PACKAGES := $(LIBRARY_PACKAGES) libc6 libgcc-s1 linux-libc-dev libzycore-dev libmpfr6 libgmp10 \
 	libxxhash0 libdeflate0 libzstd1 libmd0 libtcl8.6 tcl8.6-dev zlib1g zlib1g-dev

@@ -47,7 +47,9 @@ static const char *program_folder(Arena *arena) {
 // name.
 static const char *find_program(const Command *command, const char *name) {
     Arena *arena = command->arena;
-    const char *path = arena_format(arena, "%skiln-%s", program_folder(arena), name);
+    const Machine *machine = command->dialect.machine;
+    const char *prefix = machine == host_machine ? "" : arena_format(arena, "%s-", machine->triple);
+    const char *path = arena_format(arena, "%s%skiln-%s", program_folder(arena), prefix, name);
     return access(path, X_OK) == 0 ? path : find_in_folders(arena, command->prefixes, name);
 }
 

@@ -59,7 +59,6 @@ static const char common_macros[] =
     "__GCC_IEC_559_COMPLEX 2\n"
     "__GNUC_MINOR__ 2\n"
     "__GNUC_PATCHLEVEL__ 0\n"
-    "__GNUC_WIDE_EXECUTION_CHARSET_NAME \"UTF-32LE\"\n"
     "__GNUC__ 12\n"
     "__INT_MAX__ 0x7fffffff\n"
     "__INT_WIDTH__ 32\n"
@@ -202,6 +201,8 @@ void list_predefined_macros(const Dialect *dialect, MacroChoices choices, Buffer
     dialect->machine->list_macros(dialect, lines);
     list_feature_macros(dialect, lines);
     buffer_text(lines, wide_character_macros(dialect));
+    buffer_text(lines, dialect->short_wchar ? "__GNUC_WIDE_EXECUTION_CHARSET_NAME \"UTF-16LE\"\n"
+        : "__GNUC_WIDE_EXECUTION_CHARSET_NAME \"UTF-32LE\"\n");
     buffer_text(lines, dialect->is_strict ? "__STRICT_ANSI__ 1\n" : "linux 1\nunix 1\n");
     buffer_text(lines,
                 dialect->gnu89_inline ? "__GNUC_GNU_INLINE__ 1\n" : "__GNUC_STDC_INLINE__ 1\n");
