@@ -1,5 +1,5 @@
-"""signatures.py SEED COUNT FOLDER writes caller.c and callee.c: COUNT functions with random
-parameter and result types. Each side checks every scalar that the other hands it."""
+"""signatures.py SEED COUNT FOLDER [PROCESSOR] writes caller.c and callee.c: COUNT functions with
+random parameter and result types. Each side checks every scalar that the other hands it."""
 import pathlib
 import random
 import sys
@@ -26,6 +26,7 @@ VECTORS = {
 }
 PROMOTED = {"float"} | {name for name, bits in INTEGERS.items() if bits < 32}
 
+like = []  # while an aggregate of like members is made, their type
 declarations = [
     f"typedef {lane} {name} __attribute__((vector_size({count} * sizeof({lane}))));"
     for name, (lane, count) in VECTORS.items()
@@ -41,6 +42,8 @@ def number(kind, bits=None):
 
 # A type is its name and a function from an expression of that type to its (scalar, value) pairs.
 def scalar():
+    if like:
+        return like[-1]
     roll = random.random()
     if roll < 0.07:
         part = random.choice(FLOATS[:4])
@@ -57,7 +60,7 @@ def scalar():
 
 def member(name, depth):
     roll = random.random()
-    if roll < 0.12:
+    if roll < (0.02 if like else 0.12):
         kind = random.choice(["unsigned char", "short", "int", "unsigned", "long"])
         bits = random.randint(2, INTEGERS[kind])
         if roll < 0.03:
@@ -84,7 +87,18 @@ def aggregate(depth=0):
     return name, lambda at: [pair for _, scalars in members for pair in scalars(at)]
 
 
+def homogeneous():
+    """An aggregate of one scalar type, but for the odd bit-field."""
+    chosen = scalar()
+    like.append(scalar() if chosen[0] in INTEGERS else chosen)
+    made = aggregate()
+    like.pop()
+    return made
+
+
 def any_type():
+    if processor == "aarch64" and random.random() < 0.25:
+        return homogeneous()
     return aggregate() if random.random() < 0.45 else scalar()
 
 
@@ -146,4 +160,5 @@ def main(seed, count, folder):
     )
 
 
-main(*sys.argv[1:])
+processor = (sys.argv[4:] or ["x86_64"])[0]
+main(*sys.argv[1:4])
