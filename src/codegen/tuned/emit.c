@@ -9,6 +9,8 @@ static void start_quick(Quick *quick, TunedFunction *tuned) {
     quick->function = function;
     quick->code = function->instructions.items;
     quick->variables = 0;
+    quick->result = tuned->result;
+    quick->named = tuned->named;
 }
 
 // A block that only passes control on has the label of where that goes.
@@ -82,6 +84,14 @@ static void define_lost_labels(Emitter *e) {
     }
 }
 
+static DwarfHome find_place(const CodeGenerator *generator, bool is_spill, uint32_t number) {
+    const Quick *quick = (const Quick *)generator;
+    if (!is_spill)
+        return (DwarfHome){(int32_t)quick->rules->calls->dwarf_register(number),
+                           .kind = HOME_REGISTER};
+    return (DwarfHome){quick->spills + (int32_t)number - FIRST_STACK_PARAMETER, .kind = HOME_FRAME};
+}
+
 void emit_function(Emitter *e, CodeGenerator *generator, Mir *mir) {
     Quick *quick = (Quick *)generator;
     Stream *stream = quick->stream;
@@ -95,12 +105,12 @@ void emit_function(Emitter *e, CodeGenerator *generator, Mir *mir) {
     e->target->begin(e);
     make_labels(e);
     quick->spills = e->spills;
-    generator->find_place = e->target->find_place;
+    generator->find_place = find_place;
 
     stream_define(stream, quick->function->symbol);
     stream_cfi(stream, CFI_START, 0, 0);
     pass_step(e);
-    e->target->mark_entry(stream, quick->dialect);
+    e->target->mark_entry(e);
     for (uint32_t i = 0; i < mir->layout.count; i++) {
         e->next = i + 1 < mir->layout.count ? mir->layout.items[i + 1] : NO_BLOCK;
         emit_block(e, mir->layout.items[i]);
@@ -168,4 +178,12 @@ void emit_search(Emitter *e, MirInstruction *instruction) {
     quick_search(e->quick,
                  &(Search){&e->quick->function->switches.items[details->anchor], details->size,
                            operands[0].reg, operands[1].reg, operands[2].reg});
+}
+
+ObjSymbol emit_callee(const Emitter *e, const Details *details) {
+    static const char *const routines[] = {
+        [ROUTINE_MEMCPY] = "memcpy", [ROUTINE_MEMSET] = "memset"};
+    return details->anchor_kind == ANCHOR_ROUTINE
+               ? object_symbol(e->stream->object, str_from(routines[details->anchor]))
+               : details->anchor;
 }

@@ -21,7 +21,7 @@ typedef struct {
     // Readies the quick generator for the function, and gives the slots and spills their places.
     void (*begin)(Emitter *e);
     // Writes what stands at the function's symbol.
-    void (*mark_entry)(Stream *stream, const Dialect *dialect);
+    void (*mark_entry)(Emitter *e);
     // Makes the unwind information right for a block that starts with the frame open, or not.
     void (*frame_state)(Emitter *e, bool has_frame);
     void (*prologue)(Emitter *e);
@@ -30,7 +30,6 @@ typedef struct {
     void (*end)(Emitter *e);
     // Copies the wide result that the quick generator has just computed, unless it is there.
     void (*keep_result)(Quick *quick, IrValue value, int32_t offset);
-    DwarfHome (*find_place)(const CodeGenerator *generator, bool is_spill, uint32_t number);
 } EmissionTarget;
 
 struct Emitter {
@@ -50,15 +49,17 @@ struct Emitter {
     Flags *inherited;          // by each block from its only predecessor
 
     // Offsets in the frame are from where the frame pointer is or would be.
-    RegisterSet saved;    // by the prologue, apart from a frame pointer
-    int32_t depth;        // of the stack pointer, once the frame is open
-    int32_t extension;    // how far the prologue lowers the stack pointer after its pushes
-    int32_t spills;       // the offset of their area
-    int32_t temporaries;  // the depth below which the quick generator's go
-    ObjSymbol smashed;    // made when first needed
-    bool has_frame;       // here
-    bool describes_frame; // the unwind information says so of the stack pointer
-    bool describes_saves; // and of the saved registers
+    RegisterSet saved;      // by the prologue, apart from a frame pointer
+    int32_t depth;          // of the stack pointer, once the frame is open
+    int32_t extension;      // how far the prologue lowers the stack pointer after its pushes
+    int32_t spills;         // the offset of their area
+    int32_t temporaries;    // the depth below which the quick generator's go
+    ObjSymbol smashed;      // made when first needed
+    bool has_record_on_top; // the saved frame pointer is there, where a target has a choice
+    bool has_frame;         // here
+    bool describes_frame;   // the unwind information says so of the stack pointer
+    bool is_remembered;     // the unwind information can go back to that state
+    bool describes_saves;   // and of the saved registers
 };
 
 // The offset in the frame of an operand's slot.
@@ -81,3 +82,8 @@ unsigned emit_choose_way(Emitter *e);
 // Has the quick generator, with the registers `scratch`, write a TUNED_DELEGATED.
 void emit_delegated(Emitter *e, MirInstruction *instruction, RegisterSet scratch);
 void emit_search(Emitter *e, MirInstruction *instruction);
+// The function that a call names, if it names one.
+ObjSymbol emit_callee(const Emitter *e, const Details *details);
+// Gives places to all but the saved registers and the guard, which take the first `reserved` bytes,
+// once frame_begin has been called. Returns the size of the whole.
+int32_t emit_lay_out_slots(Emitter *e, uint64_t reserved);

@@ -201,7 +201,8 @@ Mir *select_function(TunedFunction *tuned, const Dialect *dialect, const Selecti
         return NULL;
     bool frames_all = tuned->is_guarded || tuned->probes_in_loop || tuned->saved_size != 0 ||
                       !dialect->optimization.omits_frame_pointer ||
-                      ssa->function.calls_returns_twice;
+                      ssa->function.calls_returns_twice ||
+                      dialect->hardening.flow & SIGNS_IN_LEAVES;
     mir_lay_out(mir, &registers, !frames_all, select_favours_size(&s));
     if (target->finish)
         target->finish(tuned);

@@ -48,6 +48,7 @@ typedef struct {
 } Sum;
 
 typedef struct SelectionTarget SelectionTarget;
+typedef struct CallSelection CallSelection; // see call.h
 
 typedef struct {
     TunedFunction *tuned;
@@ -76,6 +77,7 @@ struct SelectionTarget {
     Rule *const *general_rules; // by operation, for values of any type
     Rule *const *scalar_rules;  // for integers of up to 64 bits, IR_F32 and IR_F64
     Rule *vector_rule;          // for vectors, of the operations that have scalar rules
+    const CallSelection *calls;
     // Comes before the facts are found, and places the parameters.
     void (*begin)(Selection *s);
     // Adds what the entry block starts with. Comes after every rule.

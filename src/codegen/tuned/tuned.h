@@ -5,7 +5,7 @@
 // the quick generator is asked for its code.
 #pragma once
 
-#include "codegen/quick/quick.h"
+#include "codegen/quick/call.h"
 
 // The opcodes that every target has. Those of its own instructions are lower.
 enum {
@@ -91,9 +91,12 @@ static inline Details *details_of(MirInstruction *instruction) {
 typedef struct {
     Mir mir;
     Vector(Literal) literals; // which get their labels at emission
-    uint32_t outgoing_size;   // of the arguments on the stack, in the call that has most
-    uint32_t temporaries;     // how many the quick generator may want at once
-    uint32_t saved_size;      // of the area for va_arg, as far as it is read
+    AbiPlace result;
+    AbiState named;         // what the parameters use up
+    AbiPlace *places;       // of the parameters
+    uint32_t outgoing_size; // of the arguments on the stack, in the call that has most
+    uint32_t temporaries;   // how many the quick generator may want at once
+    uint32_t saved_size;    // of the area for va_arg, as far as it is read
     bool has_frame_pointer;
     bool has_calls; // so the stack must be aligned, and has no red zone
     bool is_guarded;

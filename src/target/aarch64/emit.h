@@ -10,6 +10,16 @@ typedef void A64Writer(Emitter *e, MirInstruction *instruction);
 
 // ---- emit_frame.c
 
+// For EmissionTarget.
+void a64_lay_out_frame(Emitter *e);
+void a64_mark_entry(Emitter *e);
+void a64_frame_state(Emitter *e, bool has_frame);
+void a64_emit_prologue(Emitter *e);
+void a64_emit_frame_end(Emitter *e);
+
+// A TUNED_CALL or a TUNED_TAIL_CALL.
+void a64_emit_call(Emitter *e, MirInstruction *instruction);
+void a64_emit_return(Emitter *e);
 // The memory at an offset in the frame.
 A64Memory a64_emit_in_frame(const Emitter *e, int32_t offset);
 

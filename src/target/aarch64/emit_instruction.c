@@ -194,6 +194,13 @@ static void emit_control(Emitter *e, MirInstruction *instruction) {
     case TUNED_SEQUENCE:
         ((A64Writer *)(intptr_t)details->immediate)(e, instruction);
         break;
+    case TUNED_CALL:
+    case TUNED_TAIL_CALL:
+        a64_emit_call(e, instruction);
+        break;
+    case TUNED_RETURN:
+        a64_emit_return(e);
+        break;
     case TUNED_DELEGATED:
         emit_delegated(e, instruction, DELEGATED_SCRATCH);
         break;

@@ -1,7 +1,7 @@
 // The tables of the rules for each operation, and the rest of what selection asks of AArch64.
 #include "target/aarch64/select.h"
 
-#include "target/aarch64/abi.h"
+#include "target/aarch64/quick_call.h"
 
 // These rules take values of any type.
 static Rule *const general_rules[IR_OPERATION_COUNT] = {
@@ -18,6 +18,9 @@ static Rule *const general_rules[IR_OPERATION_COUNT] = {
     [IR_SWITCH] = select_switch,
     [IR_INDIRECT_JUMP] = a64_select_indirect_jump,
     [IR_TRAP... IR_UNREACHABLE] = a64_select_stop,
+    [IR_RETURN] = a64_select_return,
+    [IR_CALL] = a64_select_call,
+    [IR_ARGUMENT_AREA] = select_argument_area,
     [IR_TABLE] = select_table,
     [IR_THREAD_ADDRESS] = a64_select_thread_address,
 };
@@ -80,6 +83,9 @@ static const SelectionTarget target = {
     .general_rules = general_rules,
     .scalar_rules = scalar_rules,
     .vector_rule = select_delegate,
+    .calls = &a64_call_selection,
+    .begin = select_place_parameters,
+    .enter = select_entry,
     .registers = registers_for,
     .finish_block = a64_make_pairs,
     .finish = a64_merge_steps,
@@ -90,11 +96,12 @@ static const SelectionTarget target = {
     .extend = a64_extension,
     .add_number = a64_add_number,
     .block_address = a64_block_address,
+    .call_routine = select_call_routine,
     .is_light = is_light,
     .describe_delegated = describe_delegated,
     .first_registers = {A64_X0, A64_V0},
     .save_area_size = A64_SAVE_AREA_SIZE,
-    .probe_interval = 1 << 16,
+    .probe_interval = A64_PROBE_INTERVAL,
     .pieces_at_once = 2,
 };
 

@@ -4,7 +4,7 @@
 // facts say that they are zero.
 #pragma once
 
-#include "codegen/tuned/select.h"
+#include "codegen/tuned/call.h"
 #include "target/aarch64/tuned.h"
 
 // Stands for register 31 where a Virtual is used, or as a result that is thrown away.
@@ -87,6 +87,11 @@ Virtual a64_extension(Selection *s, Virtual result, IrValue value, bool is_signe
 Rule a64_select_float_arithmetic, a64_select_float_unary, a64_select_conversion, a64_select_bitcast;
 
 void a64_make_constant(Selection *s, Virtual result, const IrInstruction *constant);
+
+// ---- select_call.c
+
+Rule a64_select_call, a64_select_return;
+extern const CallSelection a64_call_selection;
 
 // ---- select_control.c
 

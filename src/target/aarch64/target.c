@@ -1,9 +1,10 @@
 // AArch64 as the code generators' shared parts see it.
+#include "machine/aarch64_features.h"
 #include "target/aarch64/quick_call.h"
+#include "target/aarch64/tuned.h"
 
 static bool can_tune(const IrFunction *function) {
-    (void)function;
-    return false;
+    return function->asms.count == 0 && function->features & A64_HAS_SIMD;
 }
 
 const Target a64_target = {
@@ -14,4 +15,6 @@ const Target a64_target = {
     .can_tune = can_tune,
     .find_parts = a64_find_parts,
     .va_list_layout = &a64_va_list,
+    .select = a64_select,
+    .emit = a64_emit_tuned,
 };

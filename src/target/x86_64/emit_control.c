@@ -33,13 +33,9 @@ static void jump_through_table(Emitter *e, const Details *details, const X86Oper
 }
 
 static void call(Emitter *e, MirInstruction *instruction, X86Instruction *gathered) {
-    static const char *const routines[] = {
-        [ROUTINE_MEMCPY] = "memcpy", [ROUTINE_MEMSET] = "memset"};
     const Details *details = details_of(instruction);
     bool is_tail = instruction->opcode == TUNED_TAIL_CALL;
-    ObjSymbol symbol = details->anchor_kind == ANCHOR_ROUTINE
-                           ? object_symbol(e->stream->object, str_from(routines[details->anchor]))
-                           : details->anchor;
+    ObjSymbol symbol = emit_callee(e, details);
     if (!(instruction->traits & TUNED_PASSES_WIDE))
         quick_clear_high_halves(e->quick);
     if (is_tail)

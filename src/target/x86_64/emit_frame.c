@@ -6,24 +6,6 @@
 enum { RED_ZONE = 128 };
 // Where the stack pointer is on entry, from where the frame pointer would be.
 enum { ENTRY_DEPTH = -8 };
-// The offset of a slot that needs no place.
-enum { NO_PLACE = INT32_MAX };
-
-static void place_slots(Emitter *e, uint64_t reserved) {
-    Quick *quick = e->quick;
-    const IrFunction *function = quick->function;
-    SlotHome *homes = quick->frame.homes.items;
-    for (IrSlot slot = 0; slot < function->slots.count; slot++)
-        if (!function->slots.items[slot].is_addressed)
-            homes[slot].offset = NO_PLACE;
-    for (uint32_t i = 0; i < function->parameters.count; i++)
-        if (function->parameters.items[i].shape &&
-            x86_function(e->tuned)->places[i].kind == ABI_MEMORY)
-            homes[function->parameters.items[i].value].offset =
-                FIRST_STACK_PARAMETER + x86_function(e->tuned)->places[i].offset;
-    frame_lay_out(&quick->frame, function, reserved);
-}
-
 void emit_lay_out_frame(Emitter *e) {
     Quick *quick = e->quick;
     Frame *frame = &quick->frame;
@@ -36,18 +18,7 @@ void emit_lay_out_frame(Emitter *e) {
     frame_begin(frame, quick->function);
     if (quick->function->features & HAS_AVX)
         frame->large_size = 32;
-    place_slots(e, reserved);
-    frame->size = align_up(frame->size, 8);
-    if (tuned->saved_size != 0)
-        quick->save_area = frame_extend(frame, tuned->saved_size);
-    frame->size += e->mir->spill_size;
-    e->spills = (int32_t)-frame->size;
-    if (tuned->temporaries != 0)
-        frame->size = align_up(frame->size, FRAME_ALIGNMENT);
-    e->temporaries = (int32_t)frame->size;
-    frame->size += (uint64_t)tuned->temporaries * frame->large_size + tuned->outgoing_size;
-    quick_check_frame_size(quick);
-    int32_t size = (int32_t)frame->size;
+    int32_t size = emit_lay_out_slots(e, reserved);
     bool has_red_zone = !quick->dialect->no_red_zone && quick->function->asms.count == 0;
     if (tuned->has_calls || quick->function->asms.count != 0)
         e->depth = (int32_t)align_up(size, FRAME_ALIGNMENT);

@@ -159,6 +159,7 @@ static const SelectionTarget target = {
     .general_rules = general_rules,
     .scalar_rules = scalar_rules,
     .vector_rule = select_vector_arithmetic,
+    .calls = &x86_call_selection,
     .begin = select_place_parameters,
     .enter = select_entry,
     .registers = registers_for,

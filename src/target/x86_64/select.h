@@ -1,7 +1,7 @@
 // Instruction selection for x86-64: its rules, and what they build instructions with.
 #pragma once
 
-#include "codegen/tuned/select.h"
+#include "codegen/tuned/call.h"
 #include "target/x86_64/tuned.h"
 
 typedef struct X87Plan X87Plan;
@@ -129,13 +129,8 @@ bool select_with_carry(Selection *s, IrValue value);
 
 // ---- select_call.c
 
-Rule select_call, select_return, select_argument_area;
-
-// Places the parameters. Comes before any rule.
-void select_place_parameters(Selection *s);
-// Adds what the entry block starts with. Comes after every rule.
-void select_entry(Selection *s);
-void select_call_routine(Selection *s, Routine routine, const Virtual *arguments, unsigned count);
+Rule select_call, select_return;
+extern const CallSelection x86_call_selection;
 
 // ---- select_pair.c
 

@@ -59,8 +59,7 @@ static int place_on(const Stack *stack, IrValue value) {
 static Operand home_in_memory(Selection *s, IrValue value) {
     X87Value *home = &x87_plan(s)->values[x87_plan(s)->values[value].home];
     if (s->code[value].operation == IR_PARAMETER && !s->tuned->is_guarded)
-        return anchored(ANCHOR_INCOMING, 0,
-                        x86_function(s->tuned)->places[s->code[value].a].offset);
+        return anchored(ANCHOR_INCOMING, 0, s->tuned->places[s->code[value].a].offset);
     if (!home->is_in_frame) {
         Virtual reg = select_virtual(s, value);
         bool has_slot = s->mir->virtuals.items[reg].recipe == 0;

@@ -40,9 +40,6 @@ static inline bool suits_any_arithmetic(unsigned condition) {
 
 typedef struct {
     TunedFunction tuned;
-    AbiPlace result;
-    AbiState named;       // what the parameters use up
-    AbiPlace *places;     // of the parameters
     IrType widest_vector; // as in Quick
     bool uses_x87;
 } X86Function;
