@@ -321,6 +321,8 @@ static bool attach_to_best(Reducer *r, Group *group) {
 static Evolution plan_variable(const Reducer *r, const Group *group) {
     Evolution best = group->evolution;
     uint32_t most_served = 1;
+    if (r->has_plain_addresses && group->size == 0)
+        return best;
     for (int64_t scale = LARGEST_SCALE; scale != 0; scale /= 2) {
         Evolution index = {.stride = group->evolution.stride / scale,
                            .scale = group->evolution.scale};
