@@ -93,9 +93,14 @@ Wide place_member(Member *member, Wide bit, bool is_packed, uint32_t packing) {
         member->alignment = MAX(type->alignment, asked);
         return align_bits(bit, member->alignment);
     }
+    // As in gcc, a bit-field that fills an aligned integer is aligned as one, whatever its type.
+    unsigned width = member->is_bit_field && !is_packed ? member->bit_width : 0;
+    uint32_t natural = width >= 8 && is_power_of_two(width) && (uint64_t)bit % width == 0
+                           ? MAX(type->alignment, width / 8)
+                           : type->alignment;
     // Under #pragma pack a packed bit-field still aligns the whole.
     bool is_unaligned = is_packed && !(packing && member->is_bit_field);
-    member->alignment = MAX(is_unaligned ? 1 : type->alignment, asked);
+    member->alignment = MAX(is_unaligned ? 1 : natural, asked);
     if (packing) {
         member->alignment = MIN(member->alignment, packing);
         asked = MIN(asked, packing);

@@ -161,6 +161,10 @@ static void accept(const Use *use) {
     (void)use;
 }
 
+static void leave_to_target(const Use *use) {
+    PUSH(use->command->arena, &use->command->machine_options, use->word);
+}
+
 static void refuse(const Use *use) {
     fail("'%s' is not supported", use->word);
 }
@@ -384,6 +388,7 @@ static void choose_visibility(const Use *use) {
 }
 
 static void choose_flow_protection(const Use *use) {
+    leave_to_target(use);
     use->command->dialect.hardening.flow =
         use->value ? chosen(use, flow_protections) : PROTECTS_BRANCHES | PROTECTS_RETURNS;
 }
@@ -609,10 +614,11 @@ static void read_words(Command *command, StringList words, bool are_for_preproce
             continue;
         }
         size_t row = (size_t)(argument.option - options);
-        effects[row].apply(&(Use){command, argument.option->name, argument.word, argument.value,
-                                  effects[row].offset, effects[row].number});
-        if (argument.option->name[1] == 'm' || effects[row].apply == choose_flow_protection)
-            PUSH(command->arena, &command->machine_options, argument.word);
+        Use use = {command,        argument.option->name, argument.word,
+                   argument.value, effects[row].offset,   effects[row].number};
+        effects[row].apply(&use);
+        if (use.name[1] == 'm' && use.name[2] != '\0') // it is for some machines only
+            leave_to_target(&use);
         if (are_for_preprocessor && effects[row].apply == write_dependencies) {
             if (reader.next == words.count)
                 fail("missing filename after '%s'", argument.word);

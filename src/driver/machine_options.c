@@ -11,11 +11,9 @@ static bool may_choose_features(const FeatureTable *table, Str name) {
 
 static FeatureVerdict obey(const Machine *machine, FeatureChoice *choice, const char *word) {
     const FeatureTable *table = machine->features;
-    Str name = str_from(word + 2);
+    Str name = str_from(word[1] == 'm' ? word + 2 : word);
     if (option_is_listed(table->obeyed_options, name))
         return FEATURE_CHOSEN;
-    if (word[1] != 'm')
-        return FEATURE_UNKNOWN;
     FeatureVerdict verdict =
         may_choose_features(table, name) ? features_choose(table, choice, name) : FEATURE_UNKNOWN;
     Tuning tuning =

@@ -58,6 +58,31 @@ static void receive_parameters(Lowering *l, const Function *function) {
         lower_parameter(l, function->parameters[i], ir->parameters.items[i].value);
 }
 
+static bool passes_floats(const IrPassed *passed, uint32_t count) {
+    enum { MOST_PASSED_FLOATS = 4 }; // of one aggregate, in registers
+    for (; count != 0; count--, passed++)
+        if ((passed->shape ? passed->shape->uniform_type : passed->type) >= IR_F16 &&
+            (!passed->shape || passed->shape->uniform_count <= MOST_PASSED_FLOATS))
+            return true;
+    return false;
+}
+
+static COLD void refuse_floats(Lowering *l, const Function *function) {
+    const IrFunction *ir = &l->ir;
+    bool has_floats = passes_floats(&ir->result, 1) ||
+                      passes_floats(ir->parameters.items, ir->parameters.count) ||
+                      passes_floats(ir->arguments.items, ir->arguments.count);
+    for (uint32_t i = 0; i < ir->calls.count; i++)
+        has_floats |= passes_floats(&ir->calls.items[i].result, 1);
+    for (uint32_t i = 0; i < ir->instructions.count; i++)
+        has_floats |= ir->instructions.items[i].type >= IR_F16;
+    if (has_floats)
+        diag_fatal(
+            l->diag, function->position,
+            "'%s' uses floating point or vectors, which the options for the processor rule out",
+            function->global->name->text);
+}
+
 static void build(Lowering *l, const Function *function, ObjSymbol symbol) {
     IrFunction *ir = &l->ir;
     ir->position = function->position;
@@ -105,6 +130,8 @@ static void build(Lowering *l, const Function *function, ObjSymbol symbol) {
     for (IrSlot slot = 0; UNLIKELY(l->options.keeps_slots_apart) && slot < ir->slots.count; slot++)
         if (ir->slots.items[slot].is_addressed)
             ir->slots.items[slot].scope = 0;
+    if (UNLIKELY(l->dialect->machine->features->floats & ~ir->features))
+        refuse_floats(l, function);
     l->activation = NULL;
     l->discarded = NULL;
     l->has_exception_slot = false;

@@ -37,6 +37,7 @@ typedef struct {
     FeatureSet baseline;
     FeatureSet required;            // the part of the baseline that cannot be taken away
     FeatureSet switches;            // those that are no part of a processor
+    FeatureSet floats;              // without this, floating point and vectors are errors
     FeatureSet wide_vectors;        // with this, vectors of 32 bytes have registers
     FeatureSet wide_integers;       // and with this, their integers can be added all at once
     const FeatureGroup *processors; // these lists end in a row of zeros
@@ -44,7 +45,7 @@ typedef struct {
     // For `cpu=`. A machine that has these writes its features as +NAME and +noNAME.
     const FeatureGroup *cores;
     const FeatureSynonym *synonyms;
-    // The other -m options, without those two characters, and -fcf-protection likewise. A harmless
+    // The other -m options, without those two characters, and a few -f options in full. A harmless
     // one tunes, or asks for what Kiln does anyway, and so does the opposite of a refused one.
     const char *obeyed_options;  // by a row in the driver's table
     const char *feature_options; // beside `cores`, those that features_choose takes

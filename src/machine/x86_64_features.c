@@ -147,8 +147,9 @@ const FeatureTable x86_64_features = {
     .processors = processors,
     .unoffered = unoffered,
     .synonyms = synonyms,
-    .obeyed_options = "ms-bitfields no-ms-bitfields red-zone no-red-zone stackrealign "
-                      "no-stackrealign cmodel=small cmodel=medium cf-protection cf-protection= ",
+    .obeyed_options =
+        "ms-bitfields no-ms-bitfields red-zone no-red-zone stackrealign "
+        "no-stackrealign cmodel=small cmodel=medium -fcf-protection -fcf-protection= ",
     .harmless_options = harmless_options,
     .refused_options = refused_options,
     .words = words,

@@ -81,6 +81,10 @@ static inline uint32_t a64_width_of(IrType type) {
     return type == IR_I64 ? A64_WIDE : 0;
 }
 
+static inline RegisterSet a64_fixed_registers(const IrFunction *function) {
+    return function->features & A64_HAS_FIXED_X18 ? ONLY(A64_X18) : 0;
+}
+
 // Code without them leaves the vector registers as they are, for a kernel.
 static inline bool a64_has_vectors(const Quick *quick) {
     return quick->function->features & A64_HAS_SIMD;

@@ -16,7 +16,8 @@ static const RegisterSet registers_for_type[IR_TYPE_COUNT] = {
 static void give_homes(Quick *quick) {
     const IrFunction *function = quick->function;
     frame_begin(&quick->frame, function);
-    VariableRegisters registers = {registers_for_type, PRESERVED_REGISTERS, LOCAL_REGISTERS};
+    VariableRegisters registers = {registers_for_type, PRESERVED_REGISTERS,
+                                   LOCAL_REGISTERS & ~a64_fixed_registers(function)};
     quick->saved = 0;
     if (function->asms.count != 0) {
         quick->saved = PRESERVED_REGISTERS;

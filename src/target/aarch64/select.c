@@ -53,12 +53,12 @@ static RegisterFile registers_for(const TunedFunction *tuned) {
     // clang-format on
 #undef TWO
 #undef EIGHT
-    (void)tuned;
-    return (RegisterFile){
-        {REGISTERS_FROM(A64_X0, A64_FP - 1) & ~REGISTERS_FROM(A64_X16, A64_X17), VECTOR_REGISTERS},
-        PRESERVED_REGISTERS,
-        order,
-        PRESERVED_REGISTERS & VECTOR_REGISTERS};
+    RegisterSet reserved =
+        REGISTERS_FROM(A64_X16, A64_X17) | a64_fixed_registers(&tuned->mir.ssa->function);
+    return (RegisterFile){{REGISTERS_FROM(A64_X0, A64_FP - 1) & ~reserved, VECTOR_REGISTERS},
+                          PRESERVED_REGISTERS,
+                          order,
+                          PRESERVED_REGISTERS & VECTOR_REGISTERS};
 }
 
 // All that is rare enough to be delegated works in the frame.
