@@ -63,6 +63,7 @@ const IrSignature ir_signatures[IR_OPERATION_COUNT] = {
     [IR_EXTRACT] = {LANE, {INTEGER_VECTOR | FLOAT_VECTOR}},
     [IR_INSERT] = {INTEGER_VECTOR | FLOAT_VECTOR, {SAME, LANE}},
     [IR_RESULT] = {ANY, {0}},
+    [IR_YIELD] = {NONE, {ANY}},
     [IR_INTRINSIC] = {ANY, {0}},
     [IR_INTRINSIC_EFFECT] = {ANY | NONE, {0}},
     [IR_GOTO] = {NONE, {0}},

@@ -1,13 +1,12 @@
 // Aggregates and 128-bit integers that travel in registers become a scalar for each register: as
 // parameters, as arguments and as results. The calling convention then places those scalars just
 // where it placed the whole. A function that returns through memory gets that address as a
-// parameter, and an aggregate that is passed by reference becomes a pointer. A return has two
-// operands, so a result of more parts stays in memory until selection.
+// parameter, and an aggregate that is passed by reference becomes a pointer.
 #include "codegen/codegen.h"
 #include "opt/bits.h"
 #include "opt/pass.h"
 
-enum { PART_SIZE = 8, ROOM_PER_ITEM = 24, MOST_RETURNED_PARTS = 2 };
+enum { PART_SIZE = 8, ROOM_PER_ITEM = 24 };
 
 typedef struct {
     Optimizer *o;
@@ -269,6 +268,8 @@ static void expand_returns(Ssa *ssa, PassedParts parts) {
                    parts, values);
         last->a = values[0];
         last->b = values[1];
+        for (unsigned i = 2; i < part_count(parts); i++)
+            ssa_insert(ssa, ssa_block(ssa, block)->last, IR_YIELD, IR_VOID, values[i], i, 0);
     }
     *result = scalar(result, parts.types[0], IR_NO_VALUE);
 }
@@ -354,7 +355,7 @@ bool opt_expand_passing(Optimizer *o) {
                                                 function->parameters.count);
     if (parts && function->parameters.count != 0)
         expand_parameters(&e, parts + 1);
-    if (parts && part_count(parts[0]) != 0 && part_count(parts[0]) <= MOST_RETURNED_PARTS)
+    if (parts && part_count(parts[0]) != 0)
         expand_returns(ssa, parts[0]);
     if (!parts || !parts[0].is_indirect)
         return e.has_changed;

@@ -181,15 +181,24 @@ void select_call_routine(Selection *s, Routine routine, const Virtual *arguments
 
 // ---- The function's own side
 
+static void bind_further(Selection *s, Bindings *bindings, IrValue part, unsigned number) {
+    bind(bindings, select_virtual(s, part),
+         s->target->calls->further_register(s->ssa->function.result.type, select_type(s, part),
+                                            number));
+}
+
 void select_bind_returned(Selection *s, IrValue value, Bindings *bindings) {
     const IrInstruction *instruction = &s->code[value];
     const IrPassed *result = &s->ssa->function.result;
     bindings->count = 0;
     if (instruction->a != IR_NO_VALUE && !result->shape)
         bind(bindings, select_passed(s, result, instruction->a), s->tuned->result.registers[0]);
-    if (instruction->b != IR_NO_VALUE)
-        bind(bindings, select_virtual(s, instruction->b),
-             s->target->calls->further_register(result->type, select_type(s, instruction->b), 1));
+    if (instruction->b == IR_NO_VALUE)
+        return;
+    bind_further(s, bindings, instruction->b, 1);
+    FOR_EACH_VALUE (other, s->ssa, s->block)
+        if (s->code[other].operation == IR_YIELD)
+            bind_further(s, bindings, s->code[other].a, s->code[other].b);
 }
 
 void select_argument_area(Selection *s, IrValue value) {

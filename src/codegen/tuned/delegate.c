@@ -93,16 +93,17 @@ void select_delegate(Selection *s, IrValue value) {
                 (MirOperand){result, MIR_DEFINES | MIR_IN_SLOT, ANY_REGISTER, 0, FIELD_IMPLIED};
         PUSH(s->ssa->scratch, &operands, defined);
     }
-    uint32_t temporaries = SPARE_TEMPORARIES;
+    uint32_t temporaries = SPARE_TEMPORARIES, position = 0;
     FOR_EACH_OPERAND (operand, s->ssa, copy) {
         temporaries += is_asm ? TEMPORARIES_PER_ASM_OPERAND : TEMPORARIES_PER_OPERAND;
+        position++;
         if (is_known(s, *operand, is_asm)) {
             *operand = copy_known(s, *operand);
             continue;
         }
         IrType type = select_type(s, *operand);
-        MirOperand used = {select_virtual(s, *operand), MIR_USE, first_for(s, type), 0,
-                           FIELD_IMPLIED};
+        MirOperand used = {select_virtual(s, *operand), MIR_USE, first_for(s, type) + position - 1,
+                           0, FIELD_IMPLIED};
         IrInstruction stand_in = {IN_REGISTER, type, .uses = 1, .a = used.reg};
         if (!s->target->is_light(s, original)) {
             used =

@@ -66,7 +66,7 @@ bool select_may_call(const Selection *s, IrValue value) {
 static bool needs_code(const Selection *s, IrValue value) {
     const IrInstruction *instruction = &s->code[value];
     if (instruction->operation == IR_PARAMETER || instruction->operation == IR_RESULT ||
-        instruction->operation == IR_GOTO)
+        instruction->operation == IR_YIELD || instruction->operation == IR_GOTO)
         return false;
     return s->facts[value].reg != NO_VIRTUAL ||
            !(ir_operations[instruction->operation].traits & IR_PURE) ||

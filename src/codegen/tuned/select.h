@@ -105,7 +105,7 @@ struct SelectionTarget {
     void (*call_routine)(Selection *s, Routine routine, const Virtual *arguments, unsigned count);
 
     // Whether the quick generator needs no frame for an instruction, and takes and leaves its
-    // values in `first_registers`.
+    // values in `first_registers` and, for a second operand, the next.
     bool (*is_light)(const Selection *s, const IrInstruction *instruction);
     // Gives the newest instruction, a TUNED_DELEGATED, its clobbers and traits.
     void (*describe_delegated)(Selection *s, const IrInstruction *original);

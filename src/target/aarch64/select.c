@@ -61,17 +61,22 @@ static RegisterFile registers_for(const TunedFunction *tuned) {
                           PRESERVED_REGISTERS & VECTOR_REGISTERS};
 }
 
-// All that is rare enough to be delegated works in the frame.
+static bool is_on_stack(const IrInstruction *instruction) {
+    return instruction->operation >= IR_ALLOCA && instruction->operation <= IR_RETURN_ADDRESS;
+}
+
+// The operands of libgcc's floating point are where the call wants them already.
 static bool is_light(const Selection *s, const IrInstruction *instruction) {
-    (void)s;
-    (void)instruction;
-    return false;
+    return is_on_stack(instruction) ||
+           (instruction->operation >= IR_FADD && instruction->operation <= IR_FLOAT_TO_FLOAT &&
+            instruction->type != IR_I128 && select_type(s, instruction->a) != IR_I128 &&
+            select_calls_helper(s, instruction));
 }
 
 static void describe_delegated(Selection *s, const IrInstruction *original) {
     MirInstruction *instruction = select_newest(s);
     instruction->traits |= MIR_NEEDS_FRAME;
-    instruction->clobbers = DELEGATED_SCRATCH;
+    instruction->clobbers = is_on_stack(original) ? ONLY(A64_X0) : DELEGATED_SCRATCH;
     s->tuned->has_frame_pointer = true;
     if (select_calls_helper(s, original)) {
         instruction->traits |= MIR_CALLS;

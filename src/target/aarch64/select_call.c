@@ -45,21 +45,11 @@ void a64_select_call(Selection *s, IrValue value) {
     select_end_call(s, value, &call, &arguments);
 }
 
-// A result of more than two members is still in memory.
 void a64_select_return(Selection *s, IrValue value) {
     if (select_follows_tail_call(s, value))
         return;
-    const AbiPlace *place = &s->tuned->result;
     Bindings bindings;
     select_bind_returned(s, value, &bindings);
-    if (s->code[value].a != IR_NO_VALUE && place->followers != 0) {
-        Operand memory = a64_block_address(s, s->code[value].a);
-        for (int64_t i = 0; i <= place->followers; i++)
-            bind(&bindings,
-                 a64_select_load(s, NO_VIRTUAL, place->whole_type,
-                                 further(memory, i * size_of(place->whole_type))),
-                 A64_V0 + i);
-    }
     select_begin(s, TUNED_RETURN, 0);
     select_add_bindings(s, &bindings);
 }
