@@ -4,6 +4,7 @@
 #include "base/shell_word.h"
 #include "driver/object_command.h"
 #include "driver/tools.h"
+#include "driver/triple.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -14,13 +15,15 @@
 static const struct {
     const char *variable;
     const char *tool;
+    bool takes_target;
 } settings[] = {
-    {"CC", "cc"},           {"AS", "as"},           {"LD", "ld"},       {"AR", "ar"},
-    {"RANLIB", "ranlib"},   {"NM", "nm"},           {"STRIP", "strip"}, {"OBJCOPY", "objcopy"},
-    {"OBJDUMP", "objdump"}, {"READELF", "readelf"}, {"MAKE", "make"},
+    {"CC", "cc", true},           {"AS", "as", true},           {"LD", "ld", true},       {"AR", "ar", false},
+    {"RANLIB", "ranlib", false},   {"NM", "nm", false},           {"STRIP", "strip", false}, {"OBJCOPY", "objcopy", false},
+    {"OBJDUMP", "objdump", false}, {"READELF", "readelf", false}, {"MAKE", "make", false},
 };
 
-static const Option options[] = {OBJECT_QUESTIONS("-h", "-V")};
+static const Option options[] = {{"--target", 0, VALUE_LONG, "TRIPLE", "have the build compile for this target"},
+ OBJECT_QUESTIONS("-h", "-V")};
 
 static const ObjectTool tool = {
     "env",
@@ -35,6 +38,15 @@ static const char *path_entry(Arena *arena, const char *folder) {
     return quote_for_shell(arena, folder);
 }
 
+// Returns what tells a tool the target, which is nothing for the host.
+static const char *target_option(Arena *arena, const ObjectCommand *command) {
+    const char *triple = command->options.count != 0 ? LAST(&command->options).value : NULL;
+    const Machine *machine = choose_machine(triple);
+    if (!triple && machine == host_machine)
+        return "";
+    return arena_format(arena, " --target=%s", triple ? triple : machine->triple);
+}
+
 int env_main(Arena *arena, StringList arguments) {
     ObjectCommand command;
     if (!object_command_read(arena, &tool, arguments, &command))
@@ -45,6 +57,7 @@ int env_main(Arena *arena, StringList arguments) {
     const char *name = path_base_name(program);
     const char *folder = arena_string(arena, (Str){program, (size_t)(name - program - 1)});
     bool has_links = access(arena_format(arena, "%s-cc", program), X_OK) == 0;
+    const char *target = target_option(arena, &command);
     Buffer text = {.arena = arena};
     // Builds split $CC into words, so a folder that needs quotes can be reached only through PATH.
     if (quote_for_shell(arena, program) != program) {
@@ -53,7 +66,7 @@ int env_main(Arena *arena, StringList arguments) {
     }
     for (size_t i = 0; i < COUNT_OF(settings); i++) {
         const char *value =
-            arena_format(arena, "%s%c%s", program, has_links ? '-' : ' ', settings[i].tool);
+            arena_format(arena, "%s%c%s%s", program, has_links ? '-' : ' ', settings[i].tool, settings[i].takes_target ? target : "");
         buffer_format(&text, "export %s=%s\n", settings[i].variable, quote_for_shell(arena, value));
     }
     // These come last on PATH, so that g++ keeps the assembler and the linker that it was made for.
