@@ -17,13 +17,22 @@ static const struct {
     const char *tool;
     bool takes_target;
 } settings[] = {
-    {"CC", "cc", true},           {"AS", "as", true},           {"LD", "ld", true},       {"AR", "ar", false},
-    {"RANLIB", "ranlib", false},   {"NM", "nm", false},           {"STRIP", "strip", false}, {"OBJCOPY", "objcopy", false},
-    {"OBJDUMP", "objdump", false}, {"READELF", "readelf", false}, {"MAKE", "make", false},
+    {"CC", "cc", true},
+    {"AS", "as", true},
+    {"LD", "ld", true},
+    {"AR", "ar", false},
+    {"RANLIB", "ranlib", false},
+    {"NM", "nm", false},
+    {"STRIP", "strip", false},
+    {"OBJCOPY", "objcopy", false},
+    {"OBJDUMP", "objdump", false},
+    {"READELF", "readelf", false},
+    {"MAKE", "make", false},
 };
 
-static const Option options[] = {{"--target", 0, VALUE_LONG, "TRIPLE", "have the build compile for this target"},
- OBJECT_QUESTIONS("-h", "-V")};
+static const Option options[] = {
+    {"--target", 0, VALUE_LONG, "TRIPLE", "have the build compile for this target"},
+    OBJECT_QUESTIONS("-h", "-V")};
 
 static const ObjectTool tool = {
     "env",
@@ -65,8 +74,8 @@ int env_main(Arena *arena, StringList arguments) {
         program = name;
     }
     for (size_t i = 0; i < COUNT_OF(settings); i++) {
-        const char *value =
-            arena_format(arena, "%s%c%s%s", program, has_links ? '-' : ' ', settings[i].tool, settings[i].takes_target ? target : "");
+        const char *value = arena_format(arena, "%s%c%s%s", program, has_links ? '-' : ' ',
+                                         settings[i].tool, settings[i].takes_target ? target : "");
         buffer_format(&text, "export %s=%s\n", settings[i].variable, quote_for_shell(arena, value));
     }
     // These come last on PATH, so that g++ keeps the assembler and the linker that it was made for.
