@@ -2,10 +2,12 @@
 // registers, and afterwards an access takes in the step of its base.
 #include "target/aarch64/select.h"
 
+#include "ir/access.h"
+
 #include <stdlib.h>
 
 // How many instructions may lie between the two.
-enum { REACH = 12 };
+enum { REACH = 40 };
 
 static bool is_access(const MirInstruction *instruction) {
     return instruction->opcode == TUNED_ACCESS || instruction->opcode == TUNED_PAIR;
@@ -31,22 +33,28 @@ typedef struct {
     uint64_t start; // stands for its anchor and its base
     int64_t offset;
     int64_t size;
+    uint32_t tag; // see ir/access.h
 } Reach;
 
 static Reach reach_of(const Mir *mir, MirInstruction *access) {
     const Details *details = details_of(access);
     const MirOperand *base = operand_in(mir, access, FIELD_BASE);
-    if (operand_in(mir, access, FIELD_INDEX) || (base && details->anchor_kind != ANCHOR_NONE))
-        return (Reach){0};
-    return (Reach){(uint64_t)details->anchor_kind << 32 | (base ? base->value : details->anchor),
-                   details->displacement,
-                   access->opcode == TUNED_PAIR ? 2 << a64_pair_scale(details->word)
-                                                : 1 << a64_access_scale(details->word)};
+    IrOperation operation = ssa_at(mir->ssa, access->source)->operation;
+    bool is_pair = access->opcode == TUNED_PAIR;
+    Reach reach = {0, details->displacement,
+                   is_pair ? 2 << a64_pair_scale(details->word) : 1 << a64_access_scale(details->word), 0};
+    if (!is_pair && (operation == IR_LOAD || operation == IR_STORE))
+        reach.tag = ssa_links(mir->ssa, access->source)->access;
+    if (!operand_in(mir, access, FIELD_INDEX) && (!base || details->anchor_kind == ANCHOR_NONE))
+        reach.start = (uint64_t)details->anchor_kind << 32 | (base ? base->value : details->anchor);
+    return reach;
 }
 
-static bool may_overlap(Reach one, Reach other) {
-    return one.start != other.start ||
-           (one.offset < other.offset + other.size && other.offset < one.offset + one.size);
+// Memory may change its type, so types let only a load go up past a store.
+static bool may_overlap(Reach one, Reach other, bool trusts_types) {
+    if (one.start != other.start)
+        return !trusts_types || access_may_overlap(one.tag, other.tag);
+    return one.offset < other.offset + other.size && other.offset < one.offset + one.size;
 }
 
 // The pair's word for two accesses that have this one, less any register; or A64_NO_ENCODING.
@@ -68,7 +76,7 @@ static bool is_barrier(const Mir *mir, MirInstruction *other, const MirInstructi
         return true;
     if (is_access(other))
         return !(is_load(mir, other) && is_load(mir, access)) &&
-               may_overlap(reach, reach_of(mir, other));
+               may_overlap(reach, reach_of(mir, other), is_load(mir, access));
     IrOperation operation = ssa_at(mir->ssa, other->source)->operation;
     return other->opcode >= TUNED_CALL || other->opcode == TUNED_SEQUENCE ||
            operation == IR_INTRINSIC || operation == IR_INTRINSIC_EFFECT ||
