@@ -15,8 +15,9 @@ typedef enum { BANK_GENERAL, BANK_VECTOR, BANK_COUNT } Bank;
 
 typedef struct {
     uint8_t bank;
-    uint8_t size;  // of its slot, and of a move of it: 8, 16 or 32
-    bool is_short; // for the target: moving its low four bytes, with zeros above, will do
+    uint8_t size;      // of its slot, and of a move of it: 8, 16 or 32
+    bool is_short;     // for the target: moving its low four bytes, with zeros above, will do
+    uint8_t surcharge; // how many instructions its recipe takes beyond one
     // If not 0, the index of an instruction in no block, whose only operand defines it. Such a
     // value has no other definition and no slot: it is made again wherever it is wanted, outside a
     // loop if there is a register to spare.

@@ -37,7 +37,9 @@ static void evict(Allocator *a, unsigned reg) {
 static float worth_of(const Allocator *a, unsigned reg) {
     Virtual value = a->holders[reg];
     const Web *web = web_of(a, value);
-    float cost = has_recipe(a, value) ? 0.5F : is_dirty(a, reg) ? 1.5F : 1;
+    float cost = has_recipe(a, value) ? 0.5F + 0.5F * (float)facts_of(a, value)->surcharge
+                 : is_dirty(a, reg)   ? 1.5F
+                                      : 1;
     uint32_t next_use = a->values[value].next_use;
     if (next_use != NEVER)
         return 4 + cost / (float)(next_use - a->point + 1);

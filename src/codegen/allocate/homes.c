@@ -121,9 +121,10 @@ static void note_hint(Web *web, unsigned reg, float frequency) {
 static void weigh_operand(Allocator *a, const MirInstruction *instruction,
                           const MirOperand *operand, float frequency) {
     bool is_fixed = operand->reg != ANY_REGISTER;
-    float cost = operand->role & MIR_IN_SLOT                      ? 0
-                 : operand->role & MIR_DEFINES                    ? DEFINITION_COST
-                 : has_recipe(a, operand->value)                  ? !is_fixed * RECIPE_COST
+    float cost = operand->role & MIR_IN_SLOT   ? 0
+                 : operand->role & MIR_DEFINES ? DEFINITION_COST
+                 : has_recipe(a, operand->value)
+                     ? !is_fixed * RECIPE_COST + (float)facts_of(a, operand->value)->surcharge
                  : is_fixed || operand->role & MIR_MAY_BE_IN_SLOT ? FOLDED_USE_COST
                                                                   : USE_COST;
     // A value that is copied to be overwritten could as well be made in that place.

@@ -24,7 +24,10 @@ void select_as_recipe(Selection *s) {
     Mir *mir = s->mir;
     MirInstruction recipe = s->pending.items[--s->pending.count];
     recipe.source = IR_NO_VALUE;
-    mir->virtuals.items[mir_operands(mir, &recipe)->value].recipe = mir->instructions.count;
+    VirtualFacts *facts = &mir->virtuals.items[mir_operands(mir, &recipe)->value];
+    facts->recipe = mir->instructions.count;
+    if (s->target->recipe_length)
+        facts->surcharge = s->target->recipe_length(&recipe) - 1;
     PUSH(mir->arena, &mir->instructions, recipe);
 }
 

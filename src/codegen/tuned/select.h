@@ -88,6 +88,9 @@ struct SelectionTarget {
     void (*finish_block)(Selection *s);
     void (*finish)(TunedFunction *tuned);
 
+    // How many instructions a recipe takes. Without this, each takes one.
+    unsigned (*recipe_length)(MirInstruction *recipe);
+
     // Each of these is one instruction, whose only operands are those that it is given.
     Virtual (*take_address)(Selection *s, Virtual result, Operand memory);
     // An integer is extended with zeros.

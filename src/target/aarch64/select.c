@@ -84,6 +84,17 @@ static void describe_delegated(Selection *s, const IrInstruction *original) {
     }
 }
 
+static unsigned recipe_length(MirInstruction *recipe) {
+    const Details *details = details_of(recipe);
+    uint64_t number = details->immediate;
+    uint32_t words[A64_LONGEST_CONSTANT];
+    if (recipe->opcode == TUNED_NUMBER)
+        return number <= UINT16_MAX ? 1 : a64_constant_words(words, number, number >> 32 ? 8 : 4);
+    bool is_paged = details->anchor_kind == ANCHOR_SYMBOL || details->anchor_kind == ANCHOR_LITERAL;
+    return 1 + (recipe->opcode == TUNED_FAR_ADDRESS || recipe->opcode == TUNED_FLOAT ||
+                (is_paged && recipe->opcode != TUNED_PAGE));
+}
+
 static const SelectionTarget target = {
     .general_rules = general_rules,
     .scalar_rules = scalar_rules,
@@ -94,6 +105,7 @@ static const SelectionTarget target = {
     .registers = registers_for,
     .finish_block = a64_make_pairs,
     .finish = a64_merge_steps,
+    .recipe_length = recipe_length,
     .take_address = a64_take_address,
     .load = a64_select_load,
     .store = a64_select_store,

@@ -66,6 +66,9 @@ static Second find_shift(const Selection *s, uint32_t opcode, IrType type, IrVal
         if (is_logical(opcode) || count > LARGEST_EXTENDED_SHIFT ||
             !find_extension(s, shift->a, count, &second))
             second = (Second){shift->a, a64_shifted(A64_LSL, count)};
+    } else if (shift->operation == IR_SHL) {
+        if (select_bits(s, shift->a) + count <= 8 * size_of(shift->type))
+            second = (Second){shift->a, a64_shifted(A64_LSL, count)};
     } else if (shift->operation == IR_SHR) {
         if (is_whole || select_bits(s, shift->a) <= MIN(width, 8 * size_of(shift->type)))
             second = (Second){shift->a, a64_shifted(A64_LSR, count)};

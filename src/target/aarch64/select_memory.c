@@ -78,10 +78,12 @@ typedef struct {
 
 static Index find_index(const Selection *s, IrValue value, unsigned size) {
     Index index = {value, A64_UXTX, false};
+    const IrInstruction *shift = &s->code[select_holder(s, value)];
     int64_t count;
-    if (s->code[value].operation == IR_SHL && select_is_immediate(s, s->code[value].b, &count) &&
-        count == __builtin_ctz(size))
-        index = (Index){s->code[value].a, A64_UXTX, true};
+    if (shift->operation == IR_SHL && select_is_immediate(s, shift->b, &count) &&
+        count == __builtin_ctz(size) &&
+        (shift->type == IR_I64 || select_bits(s, shift->a) + count <= 8 * size_of(shift->type)))
+        index = (Index){shift->a, A64_UXTX, true};
     const IrInstruction *extension = &s->code[index.value];
     if ((extension->operation == IR_SEXT || extension->operation == IR_ZEXT) &&
         select_type(s, extension->a) == IR_I32 && a64_is_free_extension(s, index.value)) {

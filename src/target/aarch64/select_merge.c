@@ -41,8 +41,9 @@ static Reach reach_of(const Mir *mir, MirInstruction *access) {
     const MirOperand *base = operand_in(mir, access, FIELD_BASE);
     IrOperation operation = ssa_at(mir->ssa, access->source)->operation;
     bool is_pair = access->opcode == TUNED_PAIR;
-    Reach reach = {0, details->displacement,
-                   is_pair ? 2 << a64_pair_scale(details->word) : 1 << a64_access_scale(details->word), 0};
+    Reach reach = {
+        0, details->displacement,
+        is_pair ? 2 << a64_pair_scale(details->word) : 1 << a64_access_scale(details->word), 0};
     if (!is_pair && (operation == IR_LOAD || operation == IR_STORE))
         reach.tag = ssa_links(mir->ssa, access->source)->access;
     if (!operand_in(mir, access, FIELD_INDEX) && (!base || details->anchor_kind == ANCHOR_NONE))
