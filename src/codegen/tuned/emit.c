@@ -1,8 +1,8 @@
 // Emission's pass over a tuned function: its blocks in the order of the layout, and then its data.
 #include "codegen/tuned/emit.h"
 
-// As gcc does, a loop starts at a multiple of 16 if that takes few bytes, and else of 8.
-enum { LOOP_ALIGNMENT = 16, MOST_LOOP_PADDING = 10 };
+// As gcc does, a loop starts at a multiple of 8, or of 16 if that takes few bytes.
+enum { LOOP_ALIGNMENT = 16 };
 
 static void start_quick(Quick *quick, TunedFunction *tuned) {
     IrFunction *function = &tuned->mir.ssa->function;
@@ -49,7 +49,8 @@ static void emit_block(Emitter *e, BlockId block) {
     const MirBlock *facts = &e->mir->blocks[block];
     e->target->frame_state(e, facts->has_frame && !facts->opens_frame);
     if (facts->is_aligned) {
-        stream_align_within(e->stream, LOOP_ALIGNMENT, MOST_LOOP_PADDING);
+        if (e->target->most_loop_padding != 0)
+            stream_align_within(e->stream, LOOP_ALIGNMENT, e->target->most_loop_padding);
         stream_align(e->stream, LOOP_ALIGNMENT / 2);
     }
     if (block != ENTRY_BLOCK)

@@ -30,6 +30,7 @@ typedef struct {
     void (*end)(Emitter *e);
     // Copies the wide result that the quick generator has just computed, unless it is there.
     void (*keep_result)(Quick *quick, IrValue value, int32_t offset);
+    unsigned most_loop_padding; // to reach a multiple of 16
 } EmissionTarget;
 
 struct Emitter {

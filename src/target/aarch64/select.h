@@ -36,6 +36,8 @@ Virtual a64_update(Selection *s, Virtual result, uint32_t word, Virtual old, Vir
 // An instruction whose word has all that it needs as d.
 void a64_effect(Selection *s, uint32_t word, Virtual n, Virtual m);
 
+// As select_number, but users may share the register.
+Virtual a64_number(Selection *s, IrType type, int64_t number);
 // The register of a value, or ZERO_VIRTUAL for the integer zero.
 Virtual a64_or_zero(Selection *s, IrValue value);
 // What `value` comes from by conversions that take no instruction and have no other user.

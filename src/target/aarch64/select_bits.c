@@ -99,6 +99,10 @@ static Virtual take_run(Selection *s, Virtual result, Run run, unsigned size) {
     Virtual source = select_virtual(s, run.source);
     if (!run.is_signed && run.position == 0 && run.count == 32)
         return a64_make(s, result, a64_mov(4), NO_VIRTUAL, source);
+    if (!run.is_signed && run.position == 0 && run.count < 32)
+        return a64_make(s, result,
+                        A64_AND_IMMEDIATE | a64_logical_immediate((1U << run.count) - 1, 4), source,
+                        NO_VIRTUAL);
     uint32_t word = run.is_signed
                         ? a64_bits_down(A64_SBFM, size, run.position, run.count)
                         : a64_bits_down(A64_UBFM, end > 32 ? 8 : 4, run.position, run.count);
@@ -196,12 +200,28 @@ static bool extract(Selection *s, IrValue value, IrValue high, IrValue low) {
     return true;
 }
 
+// Keeping the low bits of a value is clearing the others.
+static bool keep_low_bits(Selection *s, IrValue value, IrValue kept, IrValue mask) {
+    const IrInstruction *sum = &s->code[mask];
+    int64_t number;
+    if (!a64_folds(s, mask, IR_ADD) || !select_is_immediate(s, sum->b, &number) || number != -1 ||
+        !a64_folds(s, sum->a, IR_SHL) || !is_one_bit(s, sum->a))
+        return false;
+    uint32_t width = a64_width_of(sum->type);
+    Virtual count = select_virtual(s, select_bare_count(s, s->code[sum->a].b, sum->type));
+    Virtual source = select_virtual(s, kept);
+    Virtual others = a64_make(s, NO_VIRTUAL, A64_LSLV | width, a64_number(s, sum->type, -1), count);
+    a64_make(s, select_virtual(s, value), A64_BIC | width, source, others);
+    return true;
+}
+
 void a64_select_logic(Selection *s, IrValue value) {
     const IrInstruction *logic = &s->code[value];
     IrValue a = logic->a, b = logic->b;
     IrType type = logic->type;
     uint64_t mask;
-    if (logic->operation == IR_AND && select_run(s, value))
+    if (logic->operation == IR_AND &&
+        (select_run(s, value) || keep_low_bits(s, value, a, b) || keep_low_bits(s, value, b, a)))
         return;
     if (logic->operation == IR_OR && (insert_run(s, value, a, b) || insert_run(s, value, b, a) ||
                                       extract(s, value, a, b) || extract(s, value, b, a)))

@@ -59,6 +59,15 @@ void a64_effect(Selection *s, uint32_t word, Virtual n, Virtual m) {
     a64_add_use(s, m, A64_FIELD_M);
 }
 
+Virtual a64_number(Selection *s, IrType type, int64_t number) {
+    uint64_t bits = zero_extended(type, number);
+    Virtual *recent = &s->recent[bits % (COUNT_OF(s->recent) - 3)];
+    MirInstruction *recipe = &s->mir->instructions.items[s->mir->virtuals.items[*recent].recipe];
+    if (recipe->opcode != TUNED_NUMBER || (uint64_t)details_of(recipe)->immediate != bits)
+        *recent = select_number(s, type, number);
+    return *recent;
+}
+
 Virtual a64_or_zero(Selection *s, IrValue value) {
     int64_t number;
     return select_is_immediate(s, value, &number) && number == 0 ? ZERO_VIRTUAL

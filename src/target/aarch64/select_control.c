@@ -43,7 +43,7 @@ static A64Condition compare_with_number(Selection *s, IrOperation operation, IrV
     }
     A64Form form = {a64_with_immediate(opcode, number), source, NO_VIRTUAL};
     if (form.word == A64_NO_ENCODING)
-        form = (A64Form){opcode, source, select_number(s, wide, number)};
+        form = (A64Form){opcode, source, a64_number(s, wide, number)};
     return set_flags(s, form, a64_comparison_condition(operation));
 }
 

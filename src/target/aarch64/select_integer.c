@@ -141,7 +141,7 @@ static Virtual short_factor(Selection *s, IrValue value, bool is_signed, bool ta
     const IrInstruction *factor = &s->code[value];
     int64_t number;
     if (ssa_is_constant(s->ssa, value, &number) && is_signed && fits_int32(number))
-        return takes ? select_number(s, IR_I32, number) : ZERO_VIRTUAL;
+        return takes ? a64_number(s, IR_I32, number) : ZERO_VIRTUAL;
     if (factor->operation == (is_signed ? IR_SEXT : IR_ZEXT) && select_type(s, factor->a) == IR_I32)
         return takes ? select_virtual(s, s->facts[value].reg ? value : factor->a) : ZERO_VIRTUAL;
     if (select_bits(s, value) + is_signed <= 32)
@@ -235,7 +235,7 @@ static Virtual add_number(Selection *s, Virtual result, unsigned size, Virtual s
         if (a64_with_immediate(opcode, number - low) == A64_NO_ENCODING ||
             ssa_block(s->ssa, s->block)->loop != 0)
             return a64_make(s, result, opcode, source,
-                            select_number(s, largest_integer_in(size), number));
+                            a64_number(s, largest_integer_in(size), number));
         source =
             a64_make(s, NO_VIRTUAL, a64_with_immediate(opcode, number - low), source, NO_VIRTUAL);
         number = low;
