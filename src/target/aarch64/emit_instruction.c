@@ -148,7 +148,20 @@ static void choose_vector(Emitter *e, const MirOperand *operands, A64Condition c
     stream_define(e->stream, done);
 }
 
-// ---- The flags
+// ---- Words
+
+// A nop is cheaper than the detour by which the linker would work around the erratum.
+static void separate_accumulation(Emitter *e, const MirInstruction *instruction, uint32_t word) {
+    const MirInstruction *before = instruction - 1;
+    if (instruction == &e->mir->instructions.items[e->mir->blocks[e->block].first] ||
+        (before->opcode != TUNED_ACCESS && before->opcode != TUNED_PAIR &&
+         before->opcode != TUNED_STEP && spill_of(e, before).type == IR_VOID))
+        return;
+    const MirOperand *loaded = mir_operands(e->mir, before);
+    if (before->operand_count == 0 || !(loaded->role & MIR_DEFINES) ||
+        !a64_accumulation_reads(word, loaded->reg))
+        a64_emit(e->stream, A64_NOP);
+}
 
 static void emit_word(Emitter *e, MirInstruction *instruction) {
     uint32_t word = a64_word_with_registers(e, instruction);
@@ -159,6 +172,8 @@ static void emit_word(Emitter *e, MirInstruction *instruction) {
                            .second = register_in(e, instruction, A64_FIELD_M)};
     } else if (instruction->traits & TUNED_FEEDS_FLAGS) {
         e->flags.opcode = 0;
+    } else if (a64_is_wide_accumulation(word)) {
+        separate_accumulation(e, instruction, word);
     }
     a64_emit(e->stream, word);
 }

@@ -310,6 +310,21 @@ static inline uint32_t a64_pair(uint32_t access, A64PairForm form, int64_t offse
     return access | form | ((uint32_t)(offset >> scale) & 127) << 15;
 }
 
+// Whether it adds a product to 64 bits. On an early Cortex-A53 that may go wrong straight after a
+// load or store, unless it reads what was loaded: erratum 835769.
+static inline bool a64_is_wide_accumulation(uint32_t word) {
+    enum { PLAIN = 0, SIGNED_LONG = 1, UNSIGNED_LONG = 5 };
+    uint32_t kind = word >> 21 & 7;
+    return word >> 24 == 0x9b && (word >> A64_FIELD_A & 31) != A64_ZR &&
+           (kind == PLAIN || kind == SIGNED_LONG || kind == UNSIGNED_LONG);
+}
+
+static inline bool a64_accumulation_reads(uint32_t word, unsigned reg) {
+    return reg != A64_ZR &&
+           (reg == (word >> A64_FIELD_N & 31) || reg == (word >> A64_FIELD_M & 31) ||
+            reg == (word >> A64_FIELD_A & 31));
+}
+
 // ---- Emission
 
 // Which part of a symbol's value an instruction takes. The instruction tells the rest: with

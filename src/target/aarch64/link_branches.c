@@ -62,15 +62,21 @@ static size_t find_late_page_use(Str code, uint64_t address, size_t from) {
     return code.length;
 }
 
-// 835769: a 64-bit multiply-accumulate straight after a load or store may give a wrong result.
+// Whether it loads the general register d at a base and an offset or an index.
+static bool is_plain_load(uint32_t word) {
+    bool is_single = (word & 0x3e000000) == 0x38000000 &&
+                     (word & A64_SCALED || !(word & 1 << 21) || (word & 3 << 10) == 2 << 10);
+    bool is_prefetch = (word & 0xc0c00000) == 0xc0800000;
+    return is_single ? word & 3 << 22 && !is_prefetch : (word & 0x3e400000) == A64_LDP_W;
+}
+
+// 835769: see a64_is_wide_accumulation.
 static size_t find_late_accumulation(Str code, uint64_t address, size_t from) {
-    enum { PLAIN = 0, SIGNED_LONG = 1, UNSIGNED_LONG = 5 };
     (void)address;
     for (size_t at = MAX(from, 4); at < code.length; at += 4) {
-        uint32_t word = word_at(code, at), kind = word >> 21 & 7;
-        if (word >> 24 == 0x9b && (word >> 10 & REGISTER_MASK) != REGISTER_MASK &&
-            (kind == PLAIN || kind == SIGNED_LONG || kind == UNSIGNED_LONG) &&
-            is_memory_access(word_at(code, at - 4)))
+        uint32_t word = word_at(code, at), before = word_at(code, at - 4);
+        if (a64_is_wide_accumulation(word) && is_memory_access(before) &&
+            !(is_plain_load(before) && a64_accumulation_reads(word, before & REGISTER_MASK)))
             return at;
     }
     return code.length;

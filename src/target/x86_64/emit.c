@@ -27,6 +27,7 @@ static const EmissionTarget target = {
     .instruction = emit_instruction,
     .end = emit_frame_end,
     .keep_result = keep_result,
+    .most_loop_padding = 10,
 };
 
 void x86_emit_tuned(CodeGenerator *generator, Mir *mir) {
