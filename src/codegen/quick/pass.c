@@ -46,10 +46,10 @@ static void place_label(Quick *quick, IrLabel label) {
     quick_spill_all(quick);
     stream_define(quick->stream, quick_label(quick, label));
     const IrLabelFacts *facts = &quick->function->labels.items[label];
-    if (facts->is_exported) {
+    if (facts->is_exported)
         stream_define(quick->stream, facts->symbol);
+    if (facts->is_exported || quick_is_marked_case(quick, label))
         quick->rules->mark_landing(quick->stream, quick->dialect);
-    }
 }
 
 // Selects an instruction that control does not fall through, and returns where code goes on.
@@ -148,6 +148,8 @@ static void generate(CodeGenerator *generator, IrFunction *function) {
     RESERVE(quick->arena, &quick->labels, function->labels.count);
     memset(quick->labels.items, 0, function->labels.count * sizeof(ObjSymbol));
     flow_analyse(&quick->generator.flow, quick->arena, function);
+    if (quick_begin_marking_cases(quick, function->labels.count))
+        quick_mark_cases(quick);
 
     stream_define(quick->stream, function->symbol);
     quick->rules->enter(quick);

@@ -78,6 +78,7 @@ typedef struct {
     void (*trap)(Quick *quick);
     // Marks a place that an indirect jump may go to.
     void (*mark_landing)(Stream *stream, const Dialect *dialect);
+    bool marks_cases; // a jump through a table needs that too
 
     // These two leave the flags as they are.
     void (*move)(Quick *quick, IrType type, unsigned to, unsigned from);
@@ -121,6 +122,7 @@ struct Quick {
 
     Frame frame;
     Vector(ObjSymbol) labels; // made when first needed; that of IR_NO_LABEL is the epilogue's
+    Vector(bool) is_case;     // by label; empty unless a table's targets need marks
     Vector(Literal) literals;
     ClusterList clusters;
     LandingTable landings;
@@ -352,6 +354,22 @@ IrValue quick_extension_source(const Quick *quick, IrValue value, bool *is_signe
 
 // ---- search.c
 
+// Starts `is_case` afresh for so many labels, and returns whether it is wanted.
+static inline bool quick_begin_marking_cases(Quick *quick, uint32_t count) {
+    quick->is_case.count = 0;
+    if (LIKELY(!(quick->dialect->hardening.flow & PROTECTS_BRANCHES)) || !quick->rules->marks_cases)
+        return false;
+    RESERVE(quick->arena, &quick->is_case, count);
+    memset(quick->is_case.items, 0, quick->is_case.count = count);
+    return true;
+}
+
+static inline bool quick_is_marked_case(const Quick *quick, IrLabel label) {
+    return label < quick->is_case.count && quick->is_case.items[label];
+}
+
+// Notes in `is_case` where the tables of all the function's switches lead.
+void quick_mark_cases(Quick *quick);
 // Jumps to the case that the number has.
 void quick_search(Quick *quick, const Search *search);
 void quick_emit_jump_table(Quick *quick, const Literal *table);

@@ -75,3 +75,18 @@ void quick_search(Quick *quick, const Search *search) {
         quick->rules->jump(quick, quick_label(quick, search->choice->otherwise));
     search_clusters(quick, search, quick->clusters.items, quick->clusters.count);
 }
+
+void quick_mark_cases(Quick *quick) {
+    const IrFunction *function = quick->function;
+    for (uint32_t i = 0; i < function->switches.count; i++) {
+        const IrSwitch *choice = &function->switches.items[i];
+        switch_plan(&quick->clusters, quick->arena, function, choice,
+                    !quick->dialect->no_jump_tables);
+        for (uint32_t j = 0; j < quick->clusters.count; j++) {
+            Cluster cluster = quick->clusters.items[j];
+            for (uint32_t k = 0; cluster.count > 1 && k < cluster.count; k++)
+                quick->is_case.items[cluster.first[k].label] =
+                    quick->is_case.items[choice->otherwise] = true;
+        }
+    }
+}

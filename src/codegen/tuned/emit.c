@@ -28,6 +28,17 @@ static void make_labels(Emitter *e) {
     }
 }
 
+static void mark_cases(Emitter *e) {
+    const Ssa *ssa = e->mir->ssa;
+    FOR_EACH_BLOCK (block, ssa) {
+        if (ssa_terminator(ssa, block)->operation != IR_SWITCH)
+            continue;
+        for (uint32_t i = 0; i < ssa_block(ssa, block)->successors.count; i++)
+            e->quick->is_case.items[e->mir->blocks[ssa_successor(ssa, block, i)].destination] =
+                true;
+    }
+}
+
 static inline void pass_step(const Emitter *e) {
     if (UNLIKELY(e->mir->trail))
         trace_step(e->quick->generator.trace, e->mir->trail);
@@ -57,10 +68,10 @@ static void emit_block(Emitter *e, BlockId block) {
         pass_step(e);
     if (facts->destination == block && e->quick->labels.items[block] != 0)
         stream_define(e->stream, e->quick->labels.items[block]);
-    if (ssa_block(ssa, block)->symbol != 0) {
+    if (ssa_block(ssa, block)->symbol != 0)
         stream_define(e->stream, ssa_block(ssa, block)->symbol);
+    if (ssa_block(ssa, block)->symbol != 0 || quick_is_marked_case(e->quick, block))
         e->quick->rules->mark_landing(e->stream, e->quick->dialect);
-    }
     e->flags = facts->opens_frame ? (Flags){0} : e->inherited[block];
     if (facts->opens_frame)
         e->target->prologue(e);
@@ -105,6 +116,8 @@ void emit_function(Emitter *e, CodeGenerator *generator, Mir *mir) {
     start_quick(quick, e->tuned);
     e->target->begin(e);
     make_labels(e);
+    if (quick_begin_marking_cases(quick, mir->ssa->blocks.count))
+        mark_cases(e);
     quick->spills = e->spills;
     generator->find_place = find_place;
 

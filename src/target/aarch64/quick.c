@@ -61,6 +61,7 @@ static const QuickRules rules = {
     .enter = a64_quick_enter,
     .leave = a64_quick_leave,
     .mark_landing = a64_mark_landing,
+    .marks_cases = true,
     .jump = jump,
     .trap = trap,
     .move = a64_move,
