@@ -54,7 +54,8 @@ static Second find_shift(const Selection *s, uint32_t opcode, IrType type, IrVal
     const IrInstruction *shift = &s->code[value];
     unsigned width = 8 * working_size(type);
     int64_t count;
-    if (!is_logical(opcode) && find_extension(s, value, 0, &second))
+    if (!is_logical(opcode) && (shift->type >= type || shift->operation != IR_SEXT) &&
+        find_extension(s, value, 0, &second))
         return second;
     bool is_shift =
         (shift->operation >= IR_SHL && shift->operation <= IR_SAR) || shift->operation == IR_ROTATE;
