@@ -10,7 +10,7 @@
 enum { PER_BANK = 8, ROUNDS = 400, LONGEST_PATH = 300, COMPUTE = 1, REMAKE = 2, RECIPES = 3 };
 
 static const uint8_t order[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, ANY_REGISTER};
-static const RegisterFile file = {{0x00ff, 0xff00}, 0x00e0, order};
+static const RegisterFile file = {{0x00ff, 0xff00}, 0x00e0, order, 0};
 
 typedef Vector(Virtual) VirtualList;
 
