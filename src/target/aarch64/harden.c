@@ -51,6 +51,20 @@ void a64_probe_down_to(Stream *stream, unsigned goal) {
     a64_probe(stream);
 }
 
+void a64_lower_stack(Quick *quick, uint32_t alignment) {
+    bool probes = quick->dialect->hardening.probes_stack;
+    emit(quick, a64_dn(A64_AND_IMMEDIATE | A64_WIDE, probes ? SPARE : A64_SP, SPARE) |
+                    a64_logical_immediate(-(uint64_t)MAX(alignment, FRAME_ALIGNMENT), 8));
+    if (probes)
+        a64_probe_down_to(quick->stream, SPARE);
+}
+
+void a64_allocate_on_stack(Quick *quick, unsigned size, uint32_t alignment) {
+    emit(quick,
+         a64_dnm(A64_SUB_EXTENDED | A64_WIDE, SPARE, A64_SP, size) | a64_extended(A64_UXTX, 0));
+    a64_lower_stack(quick, alignment);
+}
+
 static uint32_t key_of(const Dialect *dialect) {
     return dialect->hardening.flow & SIGNS_WITH_SECOND_KEY ? SECOND_KEY : 0;
 }

@@ -21,6 +21,12 @@ void a64_probe(Stream *stream);
 // Lowers the stack pointer to the address in `goal`, touching each page on the way.
 void a64_probe_down_to(Stream *stream, unsigned goal);
 
+// Lowers it to the address in x17, rounded down to a multiple of `alignment`, with probes if the
+// dialect asks for them.
+void a64_lower_stack(Quick *quick, uint32_t alignment);
+// The same by as many bytes as a register says.
+void a64_allocate_on_stack(Quick *quick, unsigned size, uint32_t alignment);
+
 // Lets an indirect jump land here, if the dialect tracks those.
 static inline void a64_mark_landing(Stream *stream, const Dialect *dialect) {
     if (UNLIKELY(dialect->hardening.flow & PROTECTS_BRANCHES))

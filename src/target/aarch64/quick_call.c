@@ -52,10 +52,7 @@ static void lower_stack(Quick *quick, int64_t size, uint32_t alignment) {
     bool is_plain = !probes && alignment <= FRAME_ALIGNMENT;
     a64_add_constant(quick->stream, is_plain ? A64_SP : SPARE, A64_SP, -size, ADDRESS_SPARE);
     if (!is_plain)
-        emit(quick, a64_dn(A64_AND_IMMEDIATE | A64_WIDE, probes ? SPARE : A64_SP, SPARE) |
-                        a64_logical_immediate(-(uint64_t)alignment, 8));
-    if (probes)
-        a64_probe_down_to(quick->stream, SPARE);
+        a64_lower_stack(quick, alignment);
 }
 
 // How the stack pointer gets back after a call.

@@ -194,14 +194,7 @@ void a64_quick_stack_restore(Quick *quick, IrValue value) {
 
 void a64_quick_alloca(Quick *quick, IrValue value, unsigned hint) {
     const IrInstruction *request = &quick->code[value];
-    bool probes = quick->dialect->hardening.probes_stack;
-    emit(quick,
-         a64_dnm(A64_SUB_EXTENDED | A64_WIDE, SPARE, A64_SP, a64_operand(quick, request->a)) |
-             a64_extended(A64_UXTX, 0));
-    emit(quick, a64_dn(A64_AND_IMMEDIATE | A64_WIDE, probes ? SPARE : A64_SP, SPARE) |
-                    a64_logical_immediate(-(uint64_t)MAX(request->b, FRAME_ALIGNMENT), 8));
-    if (probes)
-        a64_probe_down_to(quick->stream, SPARE);
+    a64_allocate_on_stack(quick, a64_operand(quick, request->a), request->b);
     a64_quick_stack_save(quick, value, hint);
 }
 

@@ -20,6 +20,7 @@ static Rule *const general_rules[IR_OPERATION_COUNT] = {
     [IR_TRAP... IR_UNREACHABLE] = a64_select_stop,
     [IR_RETURN] = a64_select_return,
     [IR_CALL] = a64_select_call,
+    [IR_ALLOCA... IR_STACK_RESTORE] = a64_select_stack,
     [IR_ARGUMENT_AREA] = select_argument_area,
     [IR_TABLE] = select_table,
     [IR_THREAD_ADDRESS] = a64_select_thread_address,
@@ -61,13 +62,14 @@ static RegisterFile registers_for(const TunedFunction *tuned) {
                           PRESERVED_REGISTERS & VECTOR_REGISTERS};
 }
 
-static bool is_on_stack(const IrInstruction *instruction) {
-    return instruction->operation >= IR_ALLOCA && instruction->operation <= IR_RETURN_ADDRESS;
+static bool follows_records(const IrInstruction *instruction) {
+    return instruction->operation == IR_FRAME_ADDRESS ||
+           instruction->operation == IR_RETURN_ADDRESS;
 }
 
 // The operands of libgcc's floating point are where the call wants them already.
 static bool is_light(const Selection *s, const IrInstruction *instruction) {
-    return is_on_stack(instruction) ||
+    return follows_records(instruction) ||
            (instruction->operation >= IR_FADD && instruction->operation <= IR_FLOAT_TO_FLOAT &&
             instruction->type != IR_I128 && select_type(s, instruction->a) != IR_I128 &&
             select_calls_helper(s, instruction));
@@ -76,7 +78,7 @@ static bool is_light(const Selection *s, const IrInstruction *instruction) {
 static void describe_delegated(Selection *s, const IrInstruction *original) {
     MirInstruction *instruction = select_newest(s);
     instruction->traits |= MIR_NEEDS_FRAME;
-    instruction->clobbers = is_on_stack(original) ? ONLY(A64_X0) : DELEGATED_SCRATCH;
+    instruction->clobbers = follows_records(original) ? ONLY(A64_X0) : DELEGATED_SCRATCH;
     s->tuned->has_frame_pointer = true;
     if (select_calls_helper(s, original)) {
         instruction->traits |= MIR_CALLS;

@@ -92,7 +92,7 @@ void a64_make_constant(Selection *s, Virtual result, const IrInstruction *consta
 
 // ---- select_call.c
 
-Rule a64_select_call, a64_select_return;
+Rule a64_select_call, a64_select_return, a64_select_stack;
 extern const CallSelection a64_call_selection;
 
 // ---- select_control.c

@@ -1,4 +1,5 @@
-// What is particular to AArch64 in calls, parameters and results.
+// What is particular to AArch64 in calls, parameters, results and the stack pointer.
+#include "target/aarch64/emit.h"
 #include "target/aarch64/quick_call.h"
 #include "target/aarch64/select.h"
 
@@ -52,4 +53,29 @@ void a64_select_return(Selection *s, IrValue value) {
     select_bind_returned(s, value, &bindings);
     select_begin(s, TUNED_RETURN, 0);
     select_add_bindings(s, &bindings);
+}
+
+static void write_stack_operation(Emitter *e, MirInstruction *instruction) {
+    const Details *details = details_of(instruction);
+    const MirOperand *operands = mir_operands(e->mir, instruction);
+    if (details->word == IR_ALLOCA)
+        a64_allocate_on_stack(e->quick, operands[1].reg, details->anchor);
+    if (details->word == IR_STACK_RESTORE)
+        a64_load_address_of(e->quick, A64_SP, a64_memory(operands[0].reg, 0));
+    else
+        a64_load_address_of(e->quick, operands[0].reg, a64_memory(A64_SP, 0));
+}
+
+void a64_select_stack(Selection *s, IrValue value) {
+    const IrInstruction *at = &s->code[value];
+    Virtual result = at->operation == IR_STACK_RESTORE ? NO_VIRTUAL : select_virtual(s, value);
+    Virtual operand = at->operation == IR_STACK_SAVE ? NO_VIRTUAL : select_virtual(s, at->a);
+    MirInstruction *instruction = select_begin(s, TUNED_SEQUENCE, 8);
+    instruction->traits = MIR_NEEDS_FRAME;
+    details_of(instruction)->immediate = (intptr_t)write_stack_operation;
+    details_of(instruction)->word = at->operation;
+    details_of(instruction)->anchor = at->b;
+    if (result != NO_VIRTUAL)
+        select_add_result(s, result, FIELD_IMPLIED);
+    a64_add_use(s, operand, FIELD_IMPLIED);
 }
