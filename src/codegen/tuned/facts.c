@@ -116,8 +116,11 @@ static unsigned find_bits(const Selection *s, IrValue value) {
         return 1;
     case IR_NEG ... IR_NOT:
         return width;
-    case IR_CLZ ... IR_CTZ:
     case IR_BSWAP:
+        if (instruction->type == IR_I16 && select_bits(s, instruction->a) <= 16)
+            return 16;
+        // fall through
+    case IR_CLZ ... IR_CTZ:
     case IR_ROTATE:
         return instruction->type == IR_I32 ? 32 : 64;
     case IR_SEXT ... IR_TRUNCATE:

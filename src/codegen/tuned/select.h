@@ -118,6 +118,7 @@ struct SelectionTarget {
     uint32_t probe_interval;  // the most by which the stack may grow untouched
     uint8_t pieces_at_once;   // of a block that is copied: 1 or 2
     bool has_absolute_tables; // for jumps, in code that is not position-independent
+    bool extends_table_indices; // of 32 bits, as it jumps
     bool copies_library_data; // into a position-independent program
 
     // For a target whose registers for IR_F80 are a stack. The first may set `plan`, once the facts

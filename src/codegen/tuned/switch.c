@@ -37,7 +37,7 @@ static void jump_through_table(Selection *s, IrValue number, const IrSwitch *cho
     Virtual index = select_extended(s, number, choice->is_signed, size);
     if (table.lowest != 0)
         index = s->target->add_number(s, size, index, (int32_t)-table.lowest);
-    else if (select_type(s, number) == IR_I32)
+    else if (select_type(s, number) == IR_I32 && !s->target->extends_table_indices)
         index = select_extended(s, number, false, 8);
     uint32_t literal = s->tuned->literals.count;
     PUSH(s->mir->arena, &s->tuned->literals, table);

@@ -122,6 +122,7 @@ static const SelectionTarget target = {
     .save_area_size = A64_SAVE_AREA_SIZE,
     .probe_interval = A64_PROBE_INTERVAL,
     .pieces_at_once = 2,
+    .extends_table_indices = true,
 };
 
 Mir *a64_select(Ssa *ssa, const Dialect *dialect, Arena *arena) {
