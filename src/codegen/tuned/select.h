@@ -114,12 +114,12 @@ struct SelectionTarget {
     void (*describe_delegated)(Selection *s, const IrInstruction *original);
     uint8_t first_registers[BANK_COUNT];
 
-    uint32_t save_area_size;  // for va_arg, in full
-    uint32_t probe_interval;  // the most by which the stack may grow untouched
-    uint8_t pieces_at_once;   // of a block that is copied: 1 or 2
-    bool has_absolute_tables; // for jumps, in code that is not position-independent
+    uint32_t save_area_size;    // for va_arg, in full
+    uint32_t probe_interval;    // the most by which the stack may grow untouched
+    uint8_t pieces_at_once;     // of a block that is copied: 1 or 2
+    bool has_absolute_tables;   // for jumps, in code that is not position-independent
     bool extends_table_indices; // of 32 bits, as it jumps
-    bool copies_library_data; // into a position-independent program
+    bool copies_library_data;   // into a position-independent program
 
     // For a target whose registers for IR_F80 are a stack. The first may set `plan`, once the facts
     // are found, and the others are called only if it does.

@@ -49,8 +49,8 @@ static RegisterFile registers_for(const TunedFunction *tuned) {
 #define EIGHT(reg) TWO(reg), TWO((reg) + 2), TWO((reg) + 4), TWO((reg) + 6)
     // clang-format off
     static const uint8_t order[] = {
-        EIGHT(A64_X0), EIGHT(A64_X8), A64_X18, EIGHT(A64_X19), TWO(A64_X19 + 8),
-        EIGHT(A64_V0), EIGHT(A64_V16), EIGHT(A64_V31 - 8), EIGHT(A64_V8), ANY_REGISTER};
+        EIGHT(A64_X8), A64_X18, EIGHT(A64_X0), EIGHT(A64_X19), TWO(A64_X19 + 8),
+        EIGHT(A64_V16), EIGHT(A64_V31 - 8), EIGHT(A64_V0), EIGHT(A64_V8), ANY_REGISTER};
     // clang-format on
 #undef TWO
 #undef EIGHT
