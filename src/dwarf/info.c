@@ -217,6 +217,10 @@ static void add_list(DwarfWriter *writer, Attribute attribute, const DwarfSpans 
 }
 
 static void add_location(DwarfWriter *writer, DwarfHome home) {
+    // An empty location would mean that it is optimised out. With none, a debugger finds its
+    // symbol.
+    if (home.kind == HOME_THREAD && !writer->unit.thread_offset_modifier)
+        return;
     has(writer, AT_LOCATION);
     uint8_t *size = writer->at++;
     if (home.is_indirect) {
@@ -231,7 +235,7 @@ static void add_location(DwarfWriter *writer, DwarfHome home) {
     } else if (home.kind == HOME_STATIC) {
         put_byte(writer, DW_OP_addr);
         put_address(writer, home.number);
-    } else if (writer->unit.thread_offset_modifier) { // or else the place cannot be told
+    } else {
         put_byte(writer, DW_OP_const8u);
         put_field(writer, sizeof(uint64_t), writer->unit.thread_offset_modifier,
                   (ObjValue){.symbol = home.number});

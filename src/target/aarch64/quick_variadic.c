@@ -20,7 +20,7 @@ void a64_save_argument_registers(Quick *quick, A64Memory area, uint32_t size) {
     }
     save_row(quick, named->integers, MIN(size / 8, A64_ARGUMENT_REGISTERS), 8,
              a64_displaced(area, 8L * named->integers));
-    if (size > A64_SAVED_VECTORS_START && quick->function->features & A64_HAS_FP)
+    if (size > A64_SAVED_VECTORS_START && a64_has_vectors(quick))
         save_row(quick, A64_V0 + named->vectors, A64_V0 + A64_ARGUMENT_REGISTERS, 16,
                  a64_displaced(area, A64_SAVED_VECTORS_START + 16L * named->vectors));
 }
