@@ -21,36 +21,47 @@ static void finish(Assembler *assembler) {
         diag_error(assembler->diag, LAST(&assembler->conditionals).position, "missing '.endif'");
     if (assembler->frame_section)
         diag_error(assembler->diag, assembler->frame_position, "missing '.cfi_endproc'");
+    if (assembler->stream->target->finish)
+        assembler->stream->target->finish(assembler);
     as_join_subsections(assembler);
     as_finish_symbols(assembler);
     as_end_description(assembler);
 }
 
 static Assembler *assembler_of(Stream *stream) {
-    static const Directive *const tables[] = {as_control_directives, as_data_directives,
-                                              as_debug_directives,   as_macro_directives,
-                                              as_section_directives, as_symbol_directives};
+    static const Directive *const tables[] = {
+        as_control_directives, as_data_directives,   as_debug_directives,  as_macro_directives,
+        as_section_directives, as_symbol_directives, as_padding_directives};
     if (stream->assembler)
         return stream->assembler;
     Arena *arena = stream->object->arena;
     Assembler *assembler = stream->assembler = NEW(arena, Assembler);
-    *assembler = (Assembler){.stream = stream,
-                             .object = stream->object,
-                             .arena = arena,
-                             .expansions.heap = arena->heap,
-                             .diag = stream->object->diag,
-                             .words.arena = arena,
-                             .deferred.arena = arena,
-                             .numeric_labels.arena = arena,
-                             .string.arena = arena,
-                             .lowered.arena = arena,
-                             .last_row.flags = LINE_IS_STATEMENT};
+    *assembler =
+        (Assembler){.enders = CHAR_END | (stream->target->has_slash_comments ? 0 : CHAR_HASH),
+                    .stream = stream,
+                    .object = stream->object,
+                    .arena = arena,
+                    .expansions.heap = arena->heap,
+                    .diag = stream->object->diag,
+                    .words.arena = arena,
+                    .deferred.arena = arena,
+                    .numeric_labels.arena = arena,
+                    .string.arena = arena,
+                    .lowered.arena = arena,
+                    .last_row.flags = LINE_IS_STATEMENT};
     stream->before_finish = finish;
     stream->target->start(assembler);
     map_reserve(&assembler->words, 256);
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         for (const Directive *directive = tables[i]; directive->name; directive++)
-            enter_word(assembler, directive->name)->directive = directive;
+            *enter_word(assembler, directive->name) =
+                (Word){.directive = directive,
+                       .adds_data =
+                           tables[i] == as_data_directives && stream->object->target->data_symbol};
+    for (const Synonym *synonym = stream->target->synonyms; synonym && synonym->name; synonym++) {
+        const Word *meaning = as_find_word(assembler, str_from(synonym->meaning));
+        *enter_word(assembler, synonym->name) = *meaning;
+    }
     for (int kind = 0; kind < CFI_KIND_COUNT; kind++)
         enter_word(assembler, cfi_syntax[kind].directive)->cfi = kind + 1;
     return assembler;
@@ -136,23 +147,39 @@ static ALWAYS_INLINE const Word *find_recent_word(Assembler *assembler, Str name
     return recent->word;
 }
 
+// An instruction may need padding after data, so its bytes no longer depend on its text alone.
+static NO_INLINE void run_data_in_code(Assembler *assembler, const Directive *directive) {
+    assembler->memos = NULL;
+    stream_open_data(assembler->stream);
+    directive->run(assembler, directive->argument);
+    stream_close_data(assembler->stream);
+}
+
+static COLD void run_unknown_word(Assembler *assembler, Str name) {
+    const AsTarget *target = assembler->stream->target;
+    if (!target->read_other_statement || !target->read_other_statement(assembler, name))
+        as_reject(assembler, "unknown or unsupported %s '%.*s'",
+                  name.text[0] == '.' ? "directive" : "instruction", STR_ARGS(name));
+}
+
 static ALWAYS_INLINE void run_word(Assembler *assembler, Str name) {
     const Word *word = find_recent_word(assembler, name);
     if (word->macro)
         as_expand_macro(assembler, word->macro);
     else if (word->target_word)
         as_run_target_word(assembler, word->target_word, name);
+    else if (word->adds_data && stream_maps_data(assembler->stream))
+        run_data_in_code(assembler, word->directive);
     else if (word->directive)
         word->directive->run(assembler, word->directive->argument);
     else if (word->cfi)
         as_cfi(assembler, word->cfi - 1);
     else
-        as_reject(assembler, "unknown or unsupported %s '%.*s'",
-                  name.text[0] == '.' ? "directive" : "instruction", STR_ARGS(name));
+        run_unknown_word(assembler, name);
 }
 
 static void run_statement(Assembler *assembler) {
-    for (char first; !char_is(first = as_peek(assembler), CHAR_END);) {
+    for (char first; !char_is(first = as_peek(assembler), CHAR_END | CHAR_HASH);) {
         assembler->stream->position = as_position(assembler);
         if (first == '/') {
             assembler->at = strchrnul(assembler->at, '\n');
@@ -235,6 +262,22 @@ void as_assemble_file(Stream *stream, Sources *sources, const char *path, Str te
     if (assembler->options.no_executable_stack || assembler->options.executable_stack)
         stream_section_named(stream, STR(".note.GNU-stack"))->spec.flags =
             assembler->options.executable_stack ? SHF_EXECINSTR : 0;
+}
+
+void as_read_aside(Stream *stream, Str text, Position at, void (*read)(Assembler *, void *),
+                   void *result) {
+    Assembler *assembler = assembler_of(stream);
+    ArenaMark mark = arena_mark(&assembler->expansions);
+    Position position = stream->position;
+    Input input = {.text = {arena_string(&assembler->expansions, text), text.length}, .start = at};
+    assembler->input = &input;
+    assembler->at = input.text.text;
+    stream->position = at;
+    if (!setjmp(input.next_statement))
+        read(assembler, result);
+    stream->position = position;
+    assembler->input = NULL;
+    arena_rewind(&assembler->expansions, mark);
 }
 
 void as_assemble_inline(Stream *stream, Str text, Position at) {

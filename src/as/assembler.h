@@ -24,6 +24,7 @@ typedef struct {
     const Macro *macro;
     const void *target_word;
     uint8_t cfi; // one more than a CfiKind
+    bool adds_data;
 } Word;
 
 // A word of up to 15 bytes, packed into numbers, which are quicker to compare than a map is to ask.
@@ -77,6 +78,7 @@ typedef struct {
 
 struct Assembler {
     const char *at;
+    uint8_t enders; // the classes of character that end a statement
     Input *input;
     Stream *stream;
     Object *object;
@@ -118,7 +120,14 @@ struct Assembler {
 
 // ---- Reading (scan.c)
 
-enum { CHAR_NAME = 1, CHAR_DIGIT = 2, CHAR_SPACE = 4, CHAR_END = 8, CHAR_OPERATOR = 16 };
+enum {
+    CHAR_NAME = 1,
+    CHAR_DIGIT = 2,
+    CHAR_SPACE = 4,
+    CHAR_END = 8,
+    CHAR_OPERATOR = 16,
+    CHAR_HASH = 32
+};
 extern const uint8_t as_char_classes[256], as_digit_values[256];
 
 static inline bool char_is(char byte, unsigned classes) {
@@ -161,7 +170,7 @@ static inline bool as_accept(Assembler *assembler, char byte) {
 }
 
 static inline bool as_at_end(Assembler *assembler) {
-    return char_is(as_peek(assembler), CHAR_END);
+    return char_is(as_peek(assembler), assembler->enders);
 }
 
 // Reads letters, digits and the like, of which there may be none.
@@ -268,6 +277,8 @@ static inline int64_t as_constant_in(Assembler *assembler, int64_t least, int64_
 }
 
 unsigned __int128 as_wide_number(Assembler *assembler);
+// A number of up to 128 bits, or any constant.
+unsigned __int128 as_wide_constant(Assembler *assembler);
 // Returns a symbol that stands for `value`.
 ObjSymbol as_symbol_for(Assembler *assembler, ObjValue value);
 ObjSymbol as_symbol(Assembler *assembler);
@@ -307,6 +318,9 @@ static inline void as_nest(Assembler *assembler) {
 
 // Assembles `text`, which a zero byte follows, and comes back to the present place.
 void as_run(Assembler *assembler, Input input);
+// Has `read` read `text`, in either kind of stream. It stops at its first error, reported at `at`.
+void as_read_aside(Stream *stream, Str text, Position at, void (*read)(Assembler *, void *),
+                   void *result);
 Word *as_find_word(Assembler *assembler, Str word);
 // Reads a file that .include or .incbin names.
 Str as_read_file(Assembler *assembler, const char **path);
@@ -327,7 +341,7 @@ void as_end_description(Assembler *assembler);
 // ---- Directives. Each table ends with a row of zeros.
 
 extern const Directive as_control_directives[], as_data_directives[], as_debug_directives[],
-    as_macro_directives[], as_section_directives[], as_symbol_directives[];
+    as_macro_directives[], as_padding_directives[], as_section_directives[], as_symbol_directives[];
 
 // Moves to the next statement, and returns its first word after any labels. `*start` is set to
 // where that word starts.
@@ -337,6 +351,8 @@ void as_expand_macro(Assembler *assembler, const Macro *macro);
 // Adds to the total of text that was made, which has a limit.
 void as_count_expansion(Assembler *assembler, size_t bytes);
 void as_cfi(Assembler *assembler, CfiKind kind);
+// Adds a call frame operation of the target's own.
+void as_cfi_byte(Assembler *assembler, uint8_t operation);
 typedef enum { ASSIGN_SET, ASSIGN_ONCE, ASSIGN_DEFERRED } Assignment;
 // Reads an expression, and gives its value to the symbol `name` or to the location counter.
 void as_assign(Assembler *assembler, Str name, Assignment assignment);

@@ -30,15 +30,19 @@ static void integers(Assembler *assembler, int kind) {
     }
 }
 
+unsigned __int128 as_wide_constant(Assembler *assembler) {
+    const char *start = assembler->at;
+    unsigned __int128 value =
+        char_is(as_peek(assembler), CHAR_DIGIT) ? as_wide_number(assembler) : 0;
+    if (value >> 63 != 0)
+        return value;
+    assembler->at = start;
+    return as_constant(assembler);
+}
+
 static void wide_integers(Assembler *assembler, int size) {
     for (bool more = !as_at_end(assembler); more; more = as_accept(assembler, ',')) {
-        const char *start = assembler->at;
-        unsigned __int128 value =
-            char_is(as_peek(assembler), CHAR_DIGIT) ? as_wide_number(assembler) : 0;
-        if (value >> 63 == 0) {
-            assembler->at = start;
-            value = as_constant(assembler);
-        }
+        unsigned __int128 value = as_wide_constant(assembler);
         buffer_append(data_of(assembler), &value, size);
     }
 }
@@ -104,7 +108,7 @@ static void add_gap(Assembler *assembler, StretchKind kind, ObjValue value, unsi
 
 static void add_space(Assembler *assembler, ObjValue count, unsigned fill) {
     Stream *stream = assembler->stream;
-    if (!value_is_constant(count))
+    if (!value_is_constant(count) || fill == FILL_DEFAULT)
         add_gap(assembler, STRETCH_SPACE, count, fill);
     else if (count.addend < 0)
         as_reject(assembler, "the size is negative");
@@ -123,7 +127,8 @@ static void short_no_ops(Assembler *assembler, int unused) {
     int64_t count = as_at_end(assembler) ? 1 : as_constant(assembler);
     if (assembler->describes_text)
         as_describe_instruction(assembler);
-    add_space(assembler, (ObjValue){.addend = MAX(count, 1)},
+    uint64_t size = align_up(MAX(count, 1), 1 << assembler->object->target->instruction_shift);
+    add_space(assembler, (ObjValue){.addend = (int64_t)size},
               assembler->stream->target->no_op_byte);
 }
 
@@ -234,13 +239,13 @@ const Directive as_data_directives[] = {
     {".zero", space, 0},
     {".skip", space, 0},
     {".space", space, 0},
-    {".nop", short_no_ops, 0},
-    {".nops", no_ops, 0},
     {".fill", fill, 0},
     {".org", origin, 0},
-    {".align", align, false},
-    {".balign", align, false},
-    {".p2align", align, true},
     {".incbin", include_bytes, 0},
     {0},
+};
+
+const Directive as_padding_directives[] = {
+    {".nop", short_no_ops, 0}, {".nops", no_ops, 0},      {".align", align, false},
+    {".balign", align, false}, {".p2align", align, true}, {0},
 };

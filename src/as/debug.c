@@ -62,6 +62,11 @@ void as_cfi(Assembler *assembler, CfiKind kind) {
     } while ((kind == CFI_ESCAPE || takes == CFI_TAKES_REGISTER) && as_accept(assembler, ','));
 }
 
+void as_cfi_byte(Assembler *assembler, uint8_t operation) {
+    track_frame(assembler, CFI_ESCAPE);
+    stream_cfi(assembler->stream, CFI_ESCAPE, 0, operation);
+}
+
 static void choose_frame_sections(Assembler *assembler, int unused) {
     (void)unused;
     Stream *stream = assembler->stream;

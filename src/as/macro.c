@@ -19,7 +19,7 @@ Str as_skip_to_word(Assembler *assembler, const char *missing, const char **star
     as_rest(assembler);
     if (!as_next_statement(assembler))
         as_reject(assembler, "missing '%s'", missing);
-    if (as_peek(assembler) == '/')
+    if (as_peek(assembler) == '/' || *assembler->at == '#')
         assembler->at = strchrnul(assembler->at, '\n');
     Str word;
     do
@@ -62,6 +62,11 @@ static Str read_angled(Assembler *assembler) {
     return buffer_contents(&text);
 }
 
+static bool starts_comment(const Assembler *assembler, const char *at) {
+    return at[0] == '/' &&
+           (at[1] == '*' || (at[1] == '/' && assembler->stream->target->has_slash_comments));
+}
+
 // An argument ends at a comma, or at a space that has no operator beside it.
 Str as_macro_argument(Assembler *assembler) {
     static const char joiners[] = "+*/&|^<>=~!,:()[]-%";
@@ -77,9 +82,9 @@ Str as_macro_argument(Assembler *assembler) {
         as_string(assembler);
         return (Str){start - is_alternate, assembler->at - 1 - start + 2 * is_alternate};
     }
-    for (int depth = 0; !char_is(*at, CHAR_END) && *at != ','; at++) {
+    for (int depth = 0; !char_is(*at, assembler->enders) && *at != ','; at++) {
         depth += (*at == '(' || *at == '[') - (*at == ')' || *at == ']');
-        if (at[0] == '/' && at[1] == '*')
+        if (starts_comment(assembler, at))
             break;
         if (depth > 0 || !char_is(*at, CHAR_SPACE))
             continue;
@@ -87,7 +92,7 @@ Str as_macro_argument(Assembler *assembler) {
         while (char_is(*next, CHAR_SPACE))
             next++;
         bool ends_operand = at[-1] == ')' || at[-1] == ']' || !strchr(joiners, at[-1]);
-        if (char_is(*next, CHAR_END) || *next == ',' || (next[0] == '/' && next[1] == '*') ||
+        if (char_is(*next, assembler->enders) || *next == ',' || starts_comment(assembler, next) ||
             (ends_operand && (strchr("(%[-", *next) ? *next != '-' : !strchr(joiners, *next))))
             break;
         at = next - 1;
@@ -132,7 +137,7 @@ static const char *name_end(const char *at, const char *end) {
 
 // Reads the names after LOCAL, up to the end of the line, and gives each a label of its own.
 static const char *read_locals(Assembler *assembler, const char *at, const char *end, Map *locals) {
-    for (; at < end && !char_is(*at, CHAR_END); at++) {
+    for (; at < end && !char_is(*at, assembler->enders); at++) {
         Str name = {at, name_end(at, end) - at};
         if (name.length == 0)
             continue;
@@ -167,7 +172,8 @@ static void substitute_bare_names(Assembler *assembler, Buffer *text, const Macr
         } else {
             buffer_append(text, at, after - at);
         }
-        starts_statement = char_is(*at, CHAR_END) || (starts_statement && char_is(*at, CHAR_SPACE));
+        starts_statement =
+            char_is(*at, assembler->enders) || (starts_statement && char_is(*at, CHAR_SPACE));
         at = after;
     }
 }

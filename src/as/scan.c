@@ -15,7 +15,7 @@ const uint8_t as_char_classes[256] = {
     ['\f'] = CHAR_SPACE,
     ['\n'] = CHAR_END,
     [';'] = CHAR_END,
-    ['#'] = CHAR_END,
+    ['#'] = CHAR_HASH,
     ['\0'] = CHAR_END,
     ['+'] = CHAR_OPERATOR,
     ['-'] = CHAR_OPERATOR,
@@ -81,6 +81,9 @@ char as_skip_comments(Assembler *assembler) {
         for (assembler->at = end + 2; char_is(*assembler->at, CHAR_SPACE);)
             assembler->at++;
     }
+    if (assembler->at[0] == '/' && assembler->at[1] == '/' &&
+        assembler->stream->target->has_slash_comments)
+        assembler->at = strchrnul(assembler->at, '\n');
     return *assembler->at;
 }
 

@@ -78,7 +78,7 @@ static Str read_section_name(Assembler *assembler) {
     if (as_peek(assembler) == '"')
         return as_keep(assembler, as_string(assembler));
     const char *start = assembler->at;
-    while (!char_is(*assembler->at, CHAR_SPACE | CHAR_END) && *assembler->at != ',')
+    while (!char_is(*assembler->at, CHAR_SPACE | assembler->enders) && *assembler->at != ',')
         assembler->at++;
     if (assembler->at == start)
         as_error(assembler, "expected the name of a section");

@@ -110,7 +110,8 @@ void as_assign(Assembler *assembler, Str name, Assignment assignment) {
         as_move_to(assembler, as_expression(assembler), 0);
         return;
     }
-    if (assembler->stream->target->read_alias(assembler, name))
+    const AsTarget *target = assembler->stream->target;
+    if (target->read_alias && target->read_alias(assembler, name))
         return;
     ObjSymbol symbol = object_symbol(object, name);
     const char *text = assembler->at;

@@ -1,11 +1,191 @@
-// The assembler's AArch64 target.
-#include "as/assembler.h"
-#include "base/fail.h"
+// AArch64 for the assembler: its statements, its directives, and the AsTarget that offers them.
 #include "target/aarch64/fixup.h"
+#include "target/aarch64/match.h"
+
+// What the first word of a statement means: a directive, or else an instruction.
+typedef struct {
+    void (*directive)(Assembler *assembler);
+    A64Forms forms;
+} Meaning;
+
+static void begin_instruction(Assembler *assembler) {
+    Stream *stream = assembler->stream;
+    if (UNLIKELY(stream->data_in_code.count != 0) && stream_follows_data(stream))
+        object_align(assembler->object, stream->section, sizeof(uint32_t), 0, 0);
+    if (assembler->describes_text)
+        as_describe_instruction(assembler);
+}
+
+// ---- Directives
+
+static void raw_instructions(Assembler *assembler) {
+    begin_instruction(assembler);
+    do
+        object_field(assembler->object, assembler->stream->section, (FixupKind){.size = 4},
+                     as_expression(assembler), assembler->stream->position);
+    while (as_accept(assembler, ','));
+}
+
+// Every instruction is always on offer, so the choice of a processor changes nothing.
+static void choose_processor(Assembler *assembler) {
+    if (as_rest(assembler).length == 0)
+        as_error(assembler, "expected a name");
+}
+
+static void mark_descriptor_use(Assembler *assembler, uint32_t relocation) {
+    ObjValue variable = as_expression(assembler);
+    if (variable.symbol)
+        object_details(assembler->object, variable.symbol)->type = STT_TLS;
+    a64_mark_for_linker(assembler->stream, relocation, variable);
+}
+
+static void mark_descriptor_call(Assembler *assembler) {
+    mark_descriptor_use(assembler, R_AARCH64_TLSDESC_CALL);
+}
+
+static void mark_descriptor_add(Assembler *assembler) {
+    mark_descriptor_use(assembler, R_AARCH64_TLSDESC_ADD);
+}
+
+static void mark_descriptor_load(Assembler *assembler) {
+    mark_descriptor_use(assembler, R_AARCH64_TLSDESC_LDR);
+}
+
+static void variant_convention(Assembler *assembler) {
+    object_details(assembler->object, as_symbol(assembler))->processor_flags |=
+        STO_AARCH64_VARIANT_PCS;
+}
+
+static void negate_return_address_state(Assembler *assembler) {
+    as_cfi_byte(assembler, A64_CFA_NEGATE_RA_STATE);
+}
+
+static void forget_alias(Assembler *assembler) {
+    A64Syntax *syntax = assembler->target_state;
+    Str name = as_name(assembler);
+    if (!map_get(&syntax->aliases, name))
+        as_reject(assembler, "no '.req' has the name '%.*s'", STR_ARGS(name));
+    map_entry(&syntax->aliases, name)->value = NULL;
+    assembler->memo_epoch++;
+}
+
+static void define_alias(Assembler *assembler, Str name) {
+    A64Syntax *syntax = assembler->target_state;
+    A64Operand *named = NEW(assembler->arena, A64Operand);
+    if (!a64_read_register(assembler, named) || named->lanes) {
+        a64_refuse_scalable(assembler);
+        as_error(assembler, "expected the bare name of a register");
+    }
+    const A64Operand *old = map_get(&syntax->aliases, name);
+    if (a64_register_named(name) != A64_NO_REGISTER ||
+        (old &&
+         (old->class != named->class || old->reg != named->reg || old->scale != named->scale)))
+        as_warn(assembler, "'%.*s' keeps the meaning that it has already", STR_ARGS(name));
+    else
+        map_entry(&syntax->aliases, as_keep(assembler, name))->value = named;
+    assembler->memo_epoch++;
+}
+
+static const struct {
+    char name[24];
+    void (*run)(Assembler *assembler);
+} directives[] = {
+    {".inst", raw_instructions},
+    {".ltorg", a64_place_pool},
+    {".pool", a64_place_pool},
+    {".arch", choose_processor},
+    {".arch_extension", choose_processor},
+    {".cpu", choose_processor},
+    {".tlsdesccall", mark_descriptor_call},
+    {".tlsdescadd", mark_descriptor_add},
+    {".tlsdescldr", mark_descriptor_load},
+    {".variant_pcs", variant_convention},
+    {".cfi_negate_ra_state", negate_return_address_state},
+    {".cfi_window_save", negate_return_address_state},
+    {".unreq", forget_alias},
+};
+
+static const Synonym synonyms[] = {{".word", ".4byte"},    {".xword", ".8byte"},
+                                   {".dword", ".8byte"},   {".float16", ".hfloat"},
+                                   {".align", ".p2align"}, {0}};
+
+// ---- Statements
+
+static const void *find_word(Assembler *assembler, Str word) {
+    Meaning meaning = {0};
+    for (size_t i = 0; i < COUNT_OF(directives) && word.text[0] == '.'; i++)
+        if (str_equal(word, str_from(directives[i].name)))
+            meaning.directive = directives[i].run;
+    if (!meaning.directive)
+        meaning.forms = a64_forms_of(assembler->arena, word);
+    if (!meaning.directive && meaning.forms.forms.count == 0)
+        return NULL;
+    Meaning *kept = NEW(assembler->arena, Meaning);
+    *kept = meaning;
+    return kept;
+}
+
+static void assemble(Assembler *assembler, const void *word) {
+    const Meaning *meaning = word;
+    if (UNLIKELY(meaning->directive)) {
+        assembler->is_repeatable = false;
+        meaning->directive(assembler);
+        return;
+    }
+    begin_instruction(assembler);
+    A64Operand deferred;
+    uint32_t instruction = a64_match(assembler, &meaning->forms, &deferred);
+    if (deferred.class != A64_IS_ABSENT)
+        a64_fixup(assembler->stream, A64_FIXUP_FIELD + deferred.modifier, deferred.value);
+    a64_emit(assembler->stream, instruction);
+}
+
+static bool read_other_statement(Assembler *assembler, Str name) {
+    // Those of SVE and SME that name none of their registers first.
+    static const char scalable[] =
+        " addvl addpl addsvl addspl rdvl rdsvl cntb cnth cntw cntd cntp incb inch incw incd incp"
+        " decb dech decw decd decp ctermeq ctermne lasta lastb clasta clastb andv orv eorv saddv"
+        " uaddv faddv fadda prfb prfh prfw prfd setffr smstart smstop ";
+    if (as_accept_word(assembler, ".req")) {
+        define_alias(assembler, name);
+        return true;
+    }
+    if (strcasestr(scalable, arena_format(assembler->arena, " %.*s ", STR_ARGS(name))))
+        as_reject(assembler, "'%.*s' is an instruction of SVE or SME, which are not supported",
+                  STR_ARGS(name));
+    a64_refuse_scalable(assembler);
+    return false;
+}
+
+static void read_lone_instruction(Assembler *assembler, void *result) {
+    Str name = as_word(assembler);
+    const Meaning *meaning = name.length != 0 ? as_find_word(assembler, name)->target_word : NULL;
+    if (!meaning || meaning->directive)
+        as_reject(assembler, "unknown or unsupported instruction '%.*s'", STR_ARGS(name));
+    A64Operand deferred;
+    uint32_t word = a64_match(assembler, &meaning->forms, &deferred);
+    if (deferred.class != A64_IS_ABSENT || !as_at_end(assembler))
+        as_reject(assembler, "expected one instruction that names no symbol");
+    *(uint32_t *)result = word;
+}
+
+uint32_t a64_word_of(Stream *stream, Str line, Position at) {
+    uint32_t word = A64_NO_ENCODING;
+    as_read_aside(stream, line, at, read_lone_instruction, &word);
+    return word;
+}
+
+static int read_dwarf_register(Assembler *assembler) {
+    A64Operand operand = {0};
+    if (!a64_read_register(assembler, &operand))
+        return -1;
+    return (int)a64_dwarf_register(operand.class == A64_IS_GENERAL ? MIN(operand.reg, A64_SP)
+                                                                   : A64_V0 + operand.reg);
+}
 
 static void start(Assembler *assembler) {
-    (void)assembler;
-    fail("AArch64 assembly text is not supported");
+    A64Syntax *syntax = assembler->target_state = NEW(assembler->arena, A64Syntax);
+    syntax->aliases.arena = assembler->arena;
 }
 
 const AsTarget aarch64_assembly = {
@@ -15,6 +195,14 @@ const AsTarget aarch64_assembly = {
               .return_column = A64_LR,
               .initial_count = 1,
               .initial = {{.kind = CFI_DEF_CFA, .reg = A64_SP}}},
+    .no_op_byte = FILL_DEFAULT,
+    .has_slash_comments = true,
+    .synonyms = synonyms,
     .start = start,
+    .finish = a64_place_all_pools,
+    .find_word = find_word,
+    .assemble = assemble,
+    .read_other_statement = read_other_statement,
+    .read_dwarf_register = read_dwarf_register,
     .relocation_named = a64_relocation_named,
 };

@@ -107,6 +107,9 @@ static bool prepare_fixup(Object *object, Fixup *fixup, uint8_t *place) {
     if (fixup->kind.is_relative)
         return true;
     fixup->relocation = facts->relocations[slot];
+    if (UNLIKELY(object_record(object, fixup->value.symbol)->section == OBJ_ABSOLUTE) &&
+        slot > A64_IN_ADRP && !(facts->traits & NAMES_SYMBOL))
+        fixup->value = object_simplify(object, fixup->value, false);
     fixup->kind.is_relative = slot <= A64_IN_ADR && !value_is_constant(fixup->value);
     if (facts->traits & IS_THREAD_LOCAL && fixup->value.symbol)
         object_details(object, fixup->value.symbol)->type = STT_TLS;

@@ -38,6 +38,9 @@ static inline unsigned a64_dwarf_register(unsigned reg) {
     return a64_is_vector(reg) ? reg + 32 : reg;
 }
 
+// The call frame operation, for CFI_ESCAPE, that says the return address is now signed, or is not.
+enum { A64_CFA_NEGATE_RA_STATE = 0x2d };
+
 // Flipping the lowest bit gives the opposite condition.
 typedef enum {
     A64_EQ,
