@@ -5,13 +5,22 @@
 
 enum { MOST_OPERANDS = 30 };
 
-static bool allows_only_memory(Str constraint) {
+// The length of the machine's own name for memory that `text` starts with, or 0.
+static size_t memory_name_at(const Machine *machine, const char *text) {
+    for (const char *name = machine->memory_constraints; *name; name = strchr(name, ' ') + 1)
+        if (strncmp(text, name, strcspn(name, " ")) == 0)
+            return strcspn(name, " ");
+    return 0;
+}
+
+static bool allows_only_memory(const Machine *machine, const char *constraint) {
     bool has_letter = false;
-    for (size_t i = 0; i < constraint.length; i++) {
-        if (strchr("moV<>", constraint.text[i]))
-            has_letter = true;
-        else if (!strchr("=+&%,?!* ", constraint.text[i]))
+    while (*constraint) {
+        size_t length = strchr("moV<>", *constraint) ? 1 : memory_name_at(machine, constraint);
+        if (length == 0 && !strchr("=+&%,?!* ", *constraint))
             return false;
+        has_letter |= length != 0;
+        constraint += MAX(length, 1);
     }
     return has_letter;
 }
@@ -59,7 +68,7 @@ static void parse_operand(Parser *p, Assembly *assembly, bool is_output) {
     }
     Position at = p->position;
     operand.constraint = parse_text(p);
-    operand.is_memory = allows_only_memory(operand.constraint);
+    operand.is_memory = allows_only_memory(p->dialect->machine, operand.constraint.text);
     expect(p, TOKEN_OPEN_PAREN);
     operand.value = parse_expression(p);
     expect(p, TOKEN_CLOSE_PAREN);

@@ -75,7 +75,7 @@ Node *build_atomic(BuiltinCall *call) {
     BuiltinCall checked = {.p = p, .at = call->at, .arguments = arguments, .count = count};
     Node *node =
         builtin_node(&checked, operation, call->result && !destination ? call->result : type);
-    node->flags = variant & GIVES_OLD ? NODE_POSTFIX : 0;
+    node->flags = (variant & GIVES_OLD ? NODE_POSTFIX : 0) | (variant & IS_SYNC ? NODE_IS_SYNC : 0);
     if (!destination || is_error(destination))
         return destination ? destination : node;
     return build_cast(p, call->at, call->result,

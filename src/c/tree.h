@@ -101,6 +101,7 @@ enum {
     NODE_NO_RETURN = 64,
     NODE_RETURNS_TWICE = 128,
     NODE_IS_BUILTIN = 4, // it was spelled as __builtin_NAME
+    NODE_IS_SYNC = 16,   // of an atomic built-in function: it is one of the __sync_ family
     // Of NODE_CONVERT from float to _Float16: a further conversion starts from the float.
     NODE_HAS_EXCESS = 16,
     // Of NODE_INTEGER.

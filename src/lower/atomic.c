@@ -9,8 +9,42 @@ static bool is_lock_free(const Type *type) {
 
 // With the feature for it, all that changes an object of 16 bytes is made of one instruction.
 static bool has_wide_exchange(const Lowering *l, const Type *type) {
+    const Machine *machine = l->dialect->machine;
     return type->size == 16 && type->alignment >= 16 &&
-           l->ir.features & l->dialect->machine->wide_exchange.needs;
+           l->ir.features & machine->wide_exchange.needs &&
+           (l->is_in_sync || !machine->atomics.locks_wide);
+}
+
+// The helpers subtract by adding, and clear the bits that they are given.
+static IrValue call_helper(Lowering *l, IrOperation operation, IrType type, IrValue address,
+                           IrValue operand, IrValue desired, IrOrder order) {
+    static const char *const stems[] = {"swp",   "ldadd", "ldadd", "ldclr",
+                                        "ldset", "ldeor", NULL,    "cas"};
+    static const char *const orders[] = {"relax", "acq", "acq", "rel", "acq_rel", "acq_rel"};
+    if (operation == IR_ATOMIC_SUB || operation == IR_ATOMIC_AND)
+        operand = ir_unary(&l->ir, operation == IR_ATOMIC_SUB ? IR_NEG : IR_NOT, operand);
+    IrPassed arguments[3] = {{.value = operand, .type = type}};
+    uint32_t count = 1;
+    if (operation == IR_COMPARE_EXCHANGE)
+        arguments[count++] = (IrPassed){.value = desired, .type = type};
+    arguments[count++] = (IrPassed){.value = address, .type = IR_POINTER};
+    const char *name =
+        arena_format(l->arena, "%s%s%u_%s", l->dialect->machine->atomics.helper_prefix,
+                     stems[operation - IR_ATOMIC_EXCHANGE], ir_types[type].size, orders[order]);
+    return lower_runtime_call(l, name, (IrPassed){.type = type}, arguments, count);
+}
+
+// An operation from IR_ATOMIC_EXCHANGE to IR_COMPARE_EXCHANGE, of which only the last has
+// `desired`. Returns the old value.
+static IrValue change_integer(Lowering *l, IrOperation operation, IrType type, IrValue address,
+                              IrValue operand, IrValue desired, IrOrder order) {
+    const AtomicFacts *facts = &l->dialect->machine->atomics;
+    if (l->ir.features & facts->calls_helpers && !(l->ir.features & facts->needs_no_helpers) &&
+        operation != IR_ATOMIC_NAND)
+        return call_helper(l, operation, type, address, operand, desired, order);
+    return operation == IR_COMPARE_EXCHANGE
+               ? ir_compare_exchange(&l->ir, address, operand, desired, order)
+               : ir_atomic(&l->ir, operation, type, address, operand, order);
 }
 
 static IrValue exchange_wide(Lowering *l, IrValue address, IrValue expected, IrValue desired) {
@@ -109,8 +143,8 @@ static IrValue exchange(Lowering *l, IrValue address, const Type *type, IrValue 
                         IrOrder order) {
     if (is_lock_free(type))
         return from_bits(l, type,
-                         ir_atomic(&l->ir, IR_ATOMIC_EXCHANGE, integer_of_size(type->size), address,
-                                   to_bits(l, type, value), order));
+                         change_integer(l, IR_ATOMIC_EXCHANGE, integer_of_size(type->size), address,
+                                        to_bits(l, type, value), IR_NO_VALUE, order));
     if (has_wide_exchange(l, type))
         return lower_read(l, replace_wide(l, address, type, value), type);
     IrValue old = lower_temporary(l, type);
@@ -129,7 +163,8 @@ static IrValue compare_exchange(Lowering *l, IrValue address, const Type *type, 
         return call_library(l, "__atomic_compare_exchange", type, address, expected,
                             lower_in_memory(l, type, desired), order);
     IrValue hoped = ir_load(ir, integer_of_size(type->size), expected, 0, false);
-    IrValue found = ir_compare_exchange(ir, address, hoped, to_bits(l, type, desired), order);
+    IrValue found = change_integer(l, IR_COMPARE_EXCHANGE, integer_of_size(type->size), address,
+                                   hoped, to_bits(l, type, desired), order);
     IrValue is_stored = ir_compare(ir, IR_EQ, found, hoped);
     IrLabel end = ir_new_label(ir);
     ir_branch(ir, is_stored, true, end);
@@ -161,8 +196,8 @@ static IrValue make_change(Lowering *l, Change change) {
     const Type *type = change.type;
     bool gives_old = change.node->flags & NODE_POSTFIX;
     if (change.operation != IR_NOTHING && is_lock_free(type)) {
-        IrValue old = ir_atomic(ir, change.operation, lower_type(l, type), change.address,
-                                change.operand, change.order);
+        IrValue old = change_integer(l, change.operation, lower_type(l, type), change.address,
+                                     change.operand, IR_NO_VALUE, change.order);
         return lower_wrap(l, gives_old ? old : combine(l, change.operation, old, change.operand),
                           type);
     }
@@ -212,8 +247,8 @@ static IrOrder stronger_order(IrOrder success, IrOrder failure) {
                                                           : MAX(success, failure);
 }
 
-IrValue lower_atomic_builtin(Lowering *l, const Node *node, const Operand *operands,
-                             uint32_t count) {
+static IrValue perform_builtin(Lowering *l, const Node *node, const Operand *operands,
+                               uint32_t count) {
     IrOrder order = order_of(l, operands[count - 1]);
     IrValue address = operands[0].value;
     const Type *type = operands[0].type->base;
@@ -243,4 +278,15 @@ IrValue lower_atomic_builtin(Lowering *l, const Node *node, const Operand *opera
         return make_change(l, (Change){node, operation, type, address, operands[1].value, order});
     }
     }
+}
+
+IrValue lower_atomic_builtin(Lowering *l, const Node *node, const Operand *operands,
+                             uint32_t count) {
+    l->is_in_sync = node->flags & NODE_IS_SYNC;
+    IrValue result = perform_builtin(l, node, operands, count);
+    if (l->is_in_sync && l->dialect->machine->atomics.is_weak &&
+        node->operation != BUILTIN_ATOMIC_STORE)
+        ir_fence(&l->ir, IR_SEQUENTIAL);
+    l->is_in_sync = false;
+    return result;
 }

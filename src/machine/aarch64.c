@@ -52,7 +52,22 @@ static const VaListMember va_list_members[] = {
     {"__gr_offs", VA_SIGNED}, {"__vr_offs", VA_SIGNED},
 };
 
+// A function that clobbers these saves them on entry, and keeps no variable in them.
+#define PRESERVED "x19 x20 x21 x22 x23 x24 x25 x26 x27 x28 d8 d9 d10 d11 d12 d13 d14 d15 "
+
+// A jump buffer is as gcc's. "hint 36" marks the target of an indirect jump.
 static const MachineBuiltin builtins[] = {
+    {"setjmp", "ip",
+     "adr %0, .Lresumed%=; stp x29, %0, [%1]; mov %0, sp; str %0, [%1, 16]\n"
+     "mov %w0, 0; b .Lset%=; .Lresumed%=: hint 36; mov %w0, 1; .Lset%=:",
+     PRESERVED, 0},
+    {"longjmp", "vpi", "ldr x17, [%0, 16]; ldp x29, x16, [%0]; mov sp, x17; br x16", "x16 x17 ", 0},
+    {"unwind_init", "v", "", PRESERVED, 0},
+    {"thread_pointer", "p", "mrs %0, tpidr_el0", "", 0},
+    {"aarch64_get_fpcr", "u", "mrs %0, fpcr", "", 0},
+    {"aarch64_get_fpsr", "u", "mrs %0, fpsr", "", 0},
+    {"aarch64_set_fpcr", "vu", "mov w16, %w0; msr fpcr, x16", "x16 ", 0},
+    {"aarch64_set_fpsr", "vu", "mov w16, %w0; msr fpsr, x16", "x16 ", 0},
     {0},
 };
 
@@ -84,6 +99,16 @@ const Machine machine_aarch64 = {
     .va_list_member_count = COUNT_OF(va_list_members),
 
     .builtins = builtins,
+    // Only a store, of the same bytes if need be, proves that the two halves were read as one.
+    .wide_exchange = {NULL, "bppp",
+                      "ldp x9, x10, [%2]; .Lagain%=: ldp x11, x12, [%3]; ldaxp x13, x14, [%1]\n"
+                      "cmp x13, x9; ccmp x14, x10, 0, eq\n"
+                      "csel x11, x11, x13, eq; csel x12, x12, x14, eq\n"
+                      "stlxp w15, x11, x12, [%1]; cbnz w15, .Lagain%=\n"
+                      "cset %w0, eq; stp x13, x14, [%2]",
+                      "x9 x10 x11 x12 x13 x14 x15 memory ", A64_HAS_V8},
+    .atomics = {true, true, A64_HAS_OUTLINE_ATOMICS, A64_HAS_LSE, "__aarch64_"},
+    .memory_constraints = "Q Ump Utq Utv ",
 
     .whole_moves = "",
     .lanes = aarch64_lanes,

@@ -30,6 +30,17 @@ typedef struct {
     FeatureSet needs;
 } MachineBuiltin;
 
+// How the atomic operations differ from those of a machine that keeps memory in order.
+typedef struct {
+    bool is_weak; // an atomic change is no fence, which a __sync_ function must be
+    // libatomic takes a lock for 16 bytes, so only the __sync_ functions may do without.
+    bool locks_wide;
+    // With the first of these and not the second, a change calls a helper of libgcc's, which uses
+    // the best instructions that the running processor has.
+    FeatureSet calls_helpers, needs_no_helpers;
+    const char *helper_prefix;
+} AtomicFacts;
+
 // An instruction that the optimiser asks for by name.
 typedef struct {
     const char *mnemonic;
@@ -83,6 +94,8 @@ typedef struct {
     // Compares and swaps 16 bytes, given the object, the expected value and the desired, by
     // address.
     MachineBuiltin wide_exchange;
+    AtomicFacts atomics;
+    const char *memory_constraints; // of asm, beside m, o and V, each followed by a space
     const char *whole_moves; // the intrinsics' mnemonics that only load or store a whole vector
     const LaneInstruction *lanes;
     MachineCosts costs;

@@ -121,6 +121,7 @@ const Machine machine_x86_64 = {
                       "lock cmpxchg16b (%1); sete %0; je .Lswapped%=\n"
                       "movq %%rax, (%2); movq %%rdx, 8(%2); .Lswapped%=:",
                       "rax rbx rcx rdx memory ", HAS_CX16},
+    .memory_constraints = "",
     .whole_moves = "movaps movapd movups movupd movdqa movdqu lddqu vmovaps vmovapd vmovups "
                    "vmovupd vmovdqa vmovdqu vlddqu ",
     .lanes = x86_64_lanes,

@@ -105,10 +105,6 @@ bool select_has_builtin_setjmp(const Machine *machine, const IrFunction *functio
 
 // ---- Operands
 
-static bool is_vector(const Selection *s, Virtual value) {
-    return s->mir->virtuals.items[value].bank == BANK_VECTOR;
-}
-
 static Virtual temporary_for(Selection *s, const Asm *assembly, const AsmOperand *operand) {
     IrType type = operand->source->type;
     return select_temporary(s, wants_vector(assembly, operand) ? MAX(type, IR_F64) : IR_I64);
@@ -119,7 +115,7 @@ static Virtual temporary_for(Selection *s, const Asm *assembly, const AsmOperand
 static Virtual input_for(const Binding *b, IrValue value, const AsmOperand *holder) {
     const Asm *assembly = &b->plan->assembly;
     Virtual own = select_virtual(b->s, value);
-    return is_vector(b->s, own) == wants_vector(assembly, holder) && !holder->is_early
+    return select_is_vector(b->s, own) == wants_vector(assembly, holder) && !holder->is_early
                ? own
                : b->plan->binder->move(b->s, temporary_for(b->s, assembly, holder), own);
 }
@@ -268,7 +264,7 @@ static void bind_statement(Binding *b, IrValue value) {
             flags += results[i] != NO_VIRTUAL;
         else if (is_in_register(operand))
             b->outputs[i] =
-                results[i] && is_vector(s, results[i]) == wants_vector(assembly, operand)
+                results[i] && select_is_vector(s, results[i]) == wants_vector(assembly, operand)
                     ? results[i]
                     : temporary_for(s, assembly, operand);
     }

@@ -187,6 +187,10 @@ static inline Operand further(Operand memory, int64_t distance) {
     return memory;
 }
 
+static inline bool select_is_vector(const Selection *s, Virtual value) {
+    return s->mir->virtuals.items[value].bank == BANK_VECTOR;
+}
+
 // A Virtual that stands for no value.
 static inline Virtual select_temporary(Selection *s, IrType type) {
     return mir_new_virtual(s->mir, type <= IR_I64 ? BANK_GENERAL : BANK_VECTOR,

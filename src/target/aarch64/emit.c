@@ -7,8 +7,13 @@ static void keep_result(Quick *quick, IrValue value, int32_t offset) {
         a64_copy_block(quick, a64_in_frame(offset), from, size_of(quick_type(quick, value)));
 }
 
+static void begin(Emitter *e) {
+    e->quick->saved = a64_asm_registers(e->quick->function);
+    a64_lay_out_frame(e);
+}
+
 static const EmissionTarget target = {
-    .begin = a64_lay_out_frame,
+    .begin = begin,
     .mark_entry = a64_mark_entry,
     .frame_state = a64_frame_state,
     .prologue = a64_emit_prologue,

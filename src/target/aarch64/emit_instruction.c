@@ -2,6 +2,8 @@
 // already is left out.
 #include "target/aarch64/emit.h"
 
+#include "codegen/tuned/asm.h"
+
 #include <stdlib.h>
 
 static unsigned register_in(const Emitter *e, const MirInstruction *instruction, unsigned field) {
@@ -215,6 +217,9 @@ static void emit_control(Emitter *e, MirInstruction *instruction) {
         break;
     case TUNED_RETURN:
         a64_emit_return(e);
+        break;
+    case TUNED_ASM:
+        emit_asm(e, instruction);
         break;
     case TUNED_DELEGATED:
         emit_delegated(e, instruction, DELEGATED_SCRATCH);

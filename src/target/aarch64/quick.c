@@ -38,6 +38,7 @@ static const QuickRules rules = {
             [IR_THREAD_ADDRESS] = a64_quick_thread_address,
             [IR_FRAME_ADDRESS... IR_RETURN_ADDRESS] = a64_quick_frame_address,
             [IR_VA_ARG] = a64_quick_va_arg,
+            [IR_ATOMIC_LOAD] = a64_quick_atomic_load,
         },
     .actions =
         {
@@ -53,6 +54,10 @@ static const QuickRules rules = {
             [IR_CALL] = quick_call,
             [IR_EXCEPTION] = quick_exception,
             [IR_VA_START] = a64_quick_va_start,
+            [IR_ASM] = a64_quick_asm,
+            [IR_ATOMIC_STORE] = a64_quick_atomic_store,
+            [IR_ATOMIC_EXCHANGE... IR_COMPARE_EXCHANGE] = a64_quick_atomic_update,
+            [IR_FENCE] = a64_quick_fence,
         },
     .general = GENERAL_REGISTERS,
     .vector = VECTOR_REGISTERS | ONLY(SPARE_VECTOR),

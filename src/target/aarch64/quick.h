@@ -251,3 +251,12 @@ void a64_jump_through_table(Quick *quick, const Search *search, ObjSymbol table)
 // ---- quick_intrinsic.c
 
 Selector a64_quick_intrinsic;
+
+// ---- quick_atomic.c, quick_asm.c and asm.c
+
+Selector a64_quick_atomic_load;
+Action a64_quick_atomic_store, a64_quick_atomic_update, a64_quick_fence, a64_quick_asm;
+
+// The preserved registers that the function's inline assembly may need.
+RegisterSet a64_asm_registers(const IrFunction *function);
+bool a64_is_register(Str name);

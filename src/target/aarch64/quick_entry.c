@@ -20,7 +20,7 @@ static void give_homes(Quick *quick) {
                                    LOCAL_REGISTERS & ~a64_fixed_registers(function)};
     quick->saved = 0;
     if (function->asms.count != 0) {
-        quick->saved = PRESERVED_REGISTERS;
+        quick->saved = a64_asm_registers(function);
         registers.clobbered = 0;
     } else if (!function->scopes.items[0].has_call) {
         registers.clobbered |= LEAF_REGISTERS;

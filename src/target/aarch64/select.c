@@ -24,6 +24,11 @@ static Rule *const general_rules[IR_OPERATION_COUNT] = {
     [IR_ARGUMENT_AREA] = select_argument_area,
     [IR_TABLE] = select_table,
     [IR_THREAD_ADDRESS] = a64_select_thread_address,
+    [IR_ASM] = a64_select_asm,
+    [IR_ATOMIC_LOAD] = a64_select_atomic_load,
+    [IR_ATOMIC_STORE] = a64_select_atomic_store,
+    [IR_ATOMIC_EXCHANGE... IR_COMPARE_EXCHANGE] = a64_select_atomic_update,
+    [IR_FENCE] = a64_select_fence,
 };
 
 // These take integers of up to 64 bits, IR_F32 and IR_F64.
@@ -84,6 +89,8 @@ static void describe_delegated(Selection *s, const IrInstruction *original) {
         instruction->traits |= MIR_CALLS;
         instruction->clobbers = CALL_CLOBBERS;
     }
+    if (original->operation == IR_ASM)
+        instruction->clobbers = CALL_CLOBBERS | a64_asm_registers(&s->ssa->function);
 }
 
 static unsigned recipe_length(MirInstruction *recipe) {

@@ -115,3 +115,8 @@ Rule a64_select_vector_arithmetic, a64_select_insert, a64_select_extract, a64_se
 Virtual a64_in_vector(Selection *s, IrValue scalar);
 // Defines `result` as a vector with the scalar in every lane.
 void a64_splat(Selection *s, Virtual result, IrValue scalar, unsigned size);
+
+// ---- select_atomic.c and select_asm.c
+
+Rule a64_select_atomic_load, a64_select_atomic_store, a64_select_atomic_update, a64_select_fence,
+    a64_select_asm;

@@ -6,6 +6,7 @@
 #include "codegen/tuned/tuned.h"
 #include "target/aarch64/quick.h"
 
+uint32_t a64_asm_values(const IrAsm *statement, const Dialect *dialect, Arena *scratch);
 Mir *a64_select(Ssa *ssa, const Dialect *dialect, Arena *arena);
 void a64_emit_tuned(CodeGenerator *generator, Mir *mir);
 

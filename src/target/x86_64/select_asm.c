@@ -4,16 +4,12 @@
 #include "target/x86_64/emit.h"
 #include "target/x86_64/select.h"
 
-static bool is_vector(const Selection *s, Virtual value) {
-    return s->mir->virtuals.items[value].bank == BANK_VECTOR;
-}
-
 static Virtual move(Selection *s, Virtual to, Virtual from) {
-    if (!is_vector(s, to) && !is_vector(s, from))
+    if (!select_is_vector(s, to) && !select_is_vector(s, from))
         return select_make(s, to, X86_MOV_R_RM, 8, pinned(from));
-    X86Opcode opcode = !is_vector(s, to)     ? X86_MOVQ_RM_X
-                       : !is_vector(s, from) ? X86_MOVQ_X_RM
-                                             : X86_MOVAPS_LOAD;
+    X86Opcode opcode = !select_is_vector(s, to)     ? X86_MOVQ_RM_X
+                       : !select_is_vector(s, from) ? X86_MOVQ_X_RM
+                                                    : X86_MOVAPS_LOAD;
     return select_vector_make(s, to, opcode, s->mir->virtuals.items[to].size, pinned(from));
 }
 
