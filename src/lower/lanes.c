@@ -10,7 +10,10 @@ typedef struct {
 
 static bool find_lanes(Lowering *l, const Type *type, Lanes *lanes) {
     *lanes = (Lanes){l, lower_type(l, type), type->base->size};
-    bool has_registers = lanes->type >= IR_I8X16 && lanes->size <= 8 && !type_is_half(type->base);
+    // Whatever lies above a vector of 8 bytes takes part, and as floats might raise exceptions.
+    bool is_half = lanes->type == IR_F64 && !type_is_floating(type->base);
+    bool has_registers =
+        (lanes->type >= IR_I8X16 || is_half) && lanes->size <= 8 && !type_is_half(type->base);
     return l->optimizes && has_registers &&
            (!ir_is_wide_vector(lanes->type) || type_is_floating(type->base) ||
             l->ir.features & l->dialect->machine->features->wide_integers);
@@ -30,15 +33,21 @@ static IrValue apply(const Lanes *lanes, LaneOperation operation, IrValue left, 
         &(IrIntrinsic){str_from(row->name), .values = {left, right}, .value_count = right ? 2 : 1});
 }
 
+// For IR_ADD to IR_XOR.
+static IrValue combine(const Lanes *lanes, IrOperation operation, IrValue left, IrValue right) {
+    return lanes->type == IR_F64 ? apply(lanes, LANES_ADD + (operation - IR_ADD), left, right)
+                                 : ir_binary(&lanes->l->ir, operation, left, right);
+}
+
 // A vector with the same bits in each lane.
 static IrValue repeated(const Lanes *lanes, uint64_t bits) {
     for (unsigned width = 8 * lanes->size; width < 64; width *= 2)
         bits = (bits & (((uint64_t)1 << width) - 1)) | bits << width;
-    return ir_constant(&lanes->l->ir, lanes->type, bits, bits);
+    return ir_constant(&lanes->l->ir, lanes->type, bits, lanes->type == IR_F64 ? 0 : bits);
 }
 
 static IrValue with(const Lanes *lanes, IrOperation operation, IrValue vector, uint64_t bits) {
-    return ir_binary(&lanes->l->ir, operation, vector, repeated(lanes, bits));
+    return combine(lanes, operation, vector, repeated(lanes, bits));
 }
 
 static IrValue flip_signs(const Lanes *lanes, IrValue vector) {
@@ -134,6 +143,16 @@ IrValue lower_lanes_operation(Lowering *l, NodeKind kind, const Type *type, Oper
     switch (kind) {
     case NODE_LESS ... NODE_NOT_EQUAL:
         return compare_integers(&lanes, kind, element->is_signed, left.value, right);
+    case NODE_ADD:
+        return apply(&lanes, LANES_ADD, left.value, right);
+    case NODE_SUBTRACT:
+        return apply(&lanes, LANES_SUBTRACT, left.value, right);
+    case NODE_AND:
+        return apply(&lanes, LANES_AND, left.value, right);
+    case NODE_OR:
+        return apply(&lanes, LANES_OR, left.value, right);
+    case NODE_XOR:
+        return apply(&lanes, LANES_XOR, left.value, right);
     case NODE_MULTIPLY:
         return multiply(&lanes, left.value, right);
     case NODE_SHIFT_LEFT:
@@ -151,7 +170,7 @@ IrValue lower_lanes_unary(Lowering *l, NodeKind kind, const Type *type, IrValue 
     if (!find_lanes(l, type, &lanes))
         return IR_NO_VALUE;
     if (!type_is_floating(type->base))
-        return kind == NODE_NEGATE ? ir_binary(&l->ir, IR_SUB, repeated(&lanes, 0), value)
+        return kind == NODE_NEGATE ? combine(&lanes, IR_SUB, repeated(&lanes, 0), value)
                                    : with(&lanes, IR_XOR, value, UINT64_MAX);
     Lanes bits = {l, lanes.type - (IR_F32X4 - IR_I32X4), lanes.size};
     value = flip_signs(&bits, ir_convert(&l->ir, IR_BITCAST, bits.type, value));
@@ -162,7 +181,7 @@ IrValue lower_lanes_conversion(Lowering *l, const Type *type, Operand vector) {
     const Type *from = vector.type->base, *to = type->base;
     bool to_float = type_is_floating(to);
     Lanes lanes;
-    if (from->size != to->size || to_float == type_is_floating(from) ||
+    if (type->size < 16 || from->size != to->size || to_float == type_is_floating(from) ||
         !(to_float ? from : to)->is_signed || !find_lanes(l, type, &lanes))
         return IR_NO_VALUE;
     return apply(&lanes, to_float ? LANES_TO_FLOAT : LANES_FROM_FLOAT, vector.value, IR_NO_VALUE);

@@ -38,6 +38,8 @@ IrType lower_varying_type(const Lowering *l, const Type *type) {
         return is_power_of_two(type->size) ? integer_of_size(type->size) : IR_I32;
     if (type->kind != TYPE_VECTOR)
         return type->format == FLOAT_EXTENDED80 ? IR_F80 : IR_F128;
+    if (type->size == 8 && l->dialect->machine->has_half_vectors)
+        return IR_F64;
     if (type->size != 16 && !(type->size == 32 && l->has_wide_vectors))
         return IR_VOID;
     IrType element = lower_type(l, type->base);

@@ -34,12 +34,14 @@ static IrOperation whole_operation(const Lowering *l, NodeKind kind, const Type 
                                                           [NODE_MULTIPLY] = IR_FMUL,
                                                           [NODE_DIVIDE] = IR_FDIV};
     IrType whole = lower_type(l, type);
+    if (whole < IR_I8X16)
+        return IR_NOTHING;
     if (ir_narrow_vector(whole) >= IR_F32X4)
         return on_floats[kind];
     if (ir_is_wide_vector(whole) && (kind == NODE_ADD || kind == NODE_SUBTRACT) &&
         !(l->ir.features & l->dialect->machine->features->wide_integers))
         return IR_NOTHING;
-    return whole != IR_VOID && lower_type(l, type->base) <= IR_I64 ? on_integers[kind] : IR_NOTHING;
+    return lower_type(l, type->base) <= IR_I64 ? on_integers[kind] : IR_NOTHING;
 }
 
 NO_INLINE IrValue lower_vector_operation(Lowering *l, NodeKind kind, const Type *type, Operand left,

@@ -71,9 +71,24 @@ static const MachineBuiltin builtins[] = {
     {0},
 };
 
+// clang-format off
+#define OF_ONE(r) " " r "%0, " r "%1"
+#define OF_TWO(r) OF_ONE(r) ", " r "%2"
+#define OF_THREE(r) OF_TWO(r) ", " r "%3"
+#define FLOATS(function, operands, mnemonic, registers)                                            \
+    {mnemonic registers("d"), A64_HAS_FP, function, operands, 0},                                  \
+    {mnemonic registers("s"), A64_HAS_FP, function "f", operands, 0}
+#define ROUNDING(function, mode) FLOATS(function, "0", "frint" mode, OF_ONE)
+
 static const MachineInstruction mathematics[] = {
+    ROUNDING("roundeven", "n"), ROUNDING("floor", "m"), ROUNDING("ceil", "p"),
+    ROUNDING("trunc", "z"), ROUNDING("round", "a"), ROUNDING("rint", "x"),
+    ROUNDING("nearbyint", "i"),
+    FLOATS("fmin", "01", "fminnm", OF_TWO), FLOATS("fmax", "01", "fmaxnm", OF_TWO),
+    FLOATS("fma", "012", "fmadd", OF_THREE),
     {0},
 };
+// clang-format on
 
 const Machine machine_aarch64 = {
     .triple = "aarch64-linux-gnu",
@@ -112,6 +127,7 @@ const Machine machine_aarch64 = {
 
     .whole_moves = "",
     .lanes = aarch64_lanes,
+    .has_half_vectors = true,
 
     .features = &aarch64_features,
     .costs = {20, {4, 4}, .has_plain_addresses = true},

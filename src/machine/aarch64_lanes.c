@@ -28,6 +28,11 @@
 #define NEGATE(source) "neg v%t.16b, v%" source ".16b; "
 
 const LaneInstruction aarch64_lanes[] = {
+    ALL(ADD, BINARY, "add"),
+    ALL(SUBTRACT, BINARY, "sub"),
+    ROW(AND, 0, BINARY("16b", "", "and")),
+    ROW(OR, 0, BINARY("16b", "", "orr")),
+    ROW(XOR, 0, BINARY("16b", "", "eor")),
     NARROW(MULTIPLY, BINARY, "mul"),
     ALL(SHIFT_LEFT, IMMEDIATE, "shl"),
     ALL(SHIFT_RIGHT, IMMEDIATE, "ushr"),

@@ -5,6 +5,11 @@
 #include "machine/features.h"
 
 typedef enum {
+    LANES_ADD, // these five, in the IR's order, only for vectors of 8 bytes, which it has not
+    LANES_SUBTRACT,
+    LANES_AND,
+    LANES_OR,
+    LANES_XOR,
     LANES_MULTIPLY,
     LANES_MULTIPLY_HALVES, // the unsigned lower halves of the lanes
     LANES_SHIFT_LEFT,      // these three by an immediate, from 1 to less than the lane's bits

@@ -99,6 +99,7 @@ typedef struct {
     const char *whole_moves; // the intrinsics' mnemonics that only load or store a whole vector
     const LaneInstruction *lanes;
     MachineCosts costs;
+    bool has_half_vectors; // one of 8 bytes is held, and passed, as a double is
     const FeatureTable *features;
     const MachineInstruction *mathematics; // ends in a row of zeros
     const MachineInstruction *prefetches;  // by the number of an IR_PREFETCH

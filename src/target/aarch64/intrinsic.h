@@ -42,7 +42,7 @@ typedef struct {
 const char *a64_plan_intrinsic(Map *known, const IrFunction *function, const IrInstruction *use,
                                const IntrinsicPlan **plan);
 
-// d, n: brings an integer out of a vector register.
-static inline uint32_t a64_to_general(IrType type) {
-    return A64_FMOV_TO_GENERAL | (type == IR_I64 ? A64_WIDE | a64_precision(8) : 0);
+// The bits that make an fmov carry an integer of this type to or from a vector register.
+static inline uint32_t a64_between_banks(IrType type) {
+    return type == IR_I64 ? A64_WIDE | a64_precision(8) : 0;
 }

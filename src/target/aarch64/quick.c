@@ -33,6 +33,7 @@ static const QuickRules rules = {
             [IR_TRUNCATE] = a64_quick_truncate,
             [IR_SIGNED_TO_FLOAT... IR_FLOAT_TO_FLOAT] = a64_quick_convert,
             [IR_BITCAST] = a64_quick_bitcast,
+            [IR_INTRINSIC... IR_INTRINSIC_EFFECT] = a64_quick_intrinsic,
             [IR_ALLOCA] = a64_quick_alloca,
             [IR_STACK_SAVE] = a64_quick_stack_save,
             [IR_THREAD_ADDRESS] = a64_quick_thread_address,

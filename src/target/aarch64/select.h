@@ -111,6 +111,13 @@ bool a64_is_chain(const Selection *s, IrValue value);
 
 Rule a64_select_vector_arithmetic, a64_select_insert, a64_select_extract, a64_select_intrinsic;
 
+typedef struct {
+    IrValue vector;
+    unsigned index;
+} A64Lane;
+
+// Where a scalar or a vector of 8 bytes was taken from, in lanes of its size; or else itself.
+A64Lane a64_lane_of(Selection *s, IrValue value);
 // A vector register whose first lane is a scalar.
 Virtual a64_in_vector(Selection *s, IrValue scalar);
 // Defines `result` as a vector with the scalar in every lane.

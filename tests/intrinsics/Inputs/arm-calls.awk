@@ -2,6 +2,9 @@
 function call(name, result, signature, range,    count, parameters, bounds, i, list, type) {
     if (name !~ wanted || name ~ unwanted || name ~ /^__(v|[di][ms]b|wf|sev|nop|yield)/)
         return
+    # gcc 12 rounds these twice.
+    if (name ~ /^vfm[as]_n_f64$/)
+        return
     count = split(signature, parameters, / *, */)
     split(range, bounds, / \.\.\. /)
     for (i = 1; i <= count; i++) {
