@@ -68,9 +68,7 @@ static uint64_t read_address(const Argument *argument) {
 
 static const char *read_syntax(const Argument *argument) {
     for (const Processor *const *each = processors; *each; each++) {
-        for (const char *const *name = (*each)->disassembler ? (*each)->disassembler->syntaxes
-                                                             : NULL;
-             name && *name; name++) {
+        for (const char *const *name = (*each)->disassembler->syntaxes; *name; name++) {
             if (strcasecmp(*name, argument->value) == 0)
                 return *name;
         }

@@ -24,7 +24,7 @@ typedef struct {
     const char *if_empty;
 } FlagProperty;
 
-// Any of its pointers but `link` may be NULL.
+// Its tables and functions may be NULL. For an unknown processor, so is all but `link`.
 typedef struct {
     const LinkTarget *link;
     const Disassembler *disassembler;

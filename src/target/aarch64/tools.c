@@ -2,6 +2,7 @@
 #include "inspect/processor.h"
 
 extern const LinkTarget a64_link_target;
+extern const Disassembler a64_disassembler;
 
 static const NamedValue protections[] = {{1, "BTI"}, {2, "PAC"}, {4, "GCS"}, {0}};
 static const FlagProperty properties[] = {
@@ -18,6 +19,7 @@ static const NamedValue symbol_marks[] = {NAMED(STO_AARCH64_, VARIANT_PCS), {0}}
 
 const Processor a64_processor = {
     .link = &a64_link_target,
+    .disassembler = &a64_disassembler,
     .title = "AArch64",
     .section_types = section_types,
     .segment_types = segment_types,
