@@ -118,7 +118,8 @@ static Tag describe_tag(const Display *display, int64_t tag) {
 }
 
 const char *dynamic_tag_name(int64_t tag, bool *is_string) {
-    const Tag *known = find_tag(tag);
+    // GNU's objdump has no names for these two.
+    const Tag *known = tag == DT_TLSDESC_PLT || tag == DT_TLSDESC_GOT ? NULL : find_tag(tag);
     *is_string = known && known->form == STRING;
     return known ? known->name : NULL;
 }

@@ -55,10 +55,7 @@ static void decode(const Decoder *decoder, Str code, uint64_t address, DecodedIn
                             : is_adrp(word) ? REFERS_TO_PAGE
                                             : REFERS_TO_OPERAND;
     result->text_length = (uint32_t)text->length;
-    if (remark->length != 0) {
-        buffer_text(text, result->reference == REFERS_TO_NOTHING ? "\t// " : "  // ");
-        buffer_str(text, buffer_contents(remark));
-    }
+    buffer_str(text, buffer_contents(remark));
     assert(text->length <= sizeof result->text);
     result->remark_length = (uint32_t)text->length - result->text_length;
     memcpy(result->text, text->bytes, text->length);
