@@ -150,5 +150,7 @@ static inline void stream_count_bytes(Stream *stream, uint64_t count) {
 
 // Appends one of two lasting strings, by whether the branch, a stretch here, turns out to be short.
 void stream_print_branch(Stream *stream, Stretch branch, const char *if_short, const char *if_long);
+// Opens a gap of `count` bytes, for the caller to fill, at `offset` in the text so far.
+void stream_widen_text(Stream *stream, size_t offset, size_t count);
 // Appends to `text`, which will be assembled in this stream, a name that means `symbol`.
 void stream_spell_symbol(Stream *stream, Buffer *text, ObjSymbol symbol);

@@ -77,6 +77,18 @@ void stream_print_choice(Stream *stream, ObjSymbol symbol, const char *if_local,
     add_hole(stream, (TextHole){0, symbol, HOLE_CHOICE, if_local, otherwise});
 }
 
+void stream_widen_text(Stream *stream, size_t offset, size_t count) {
+    Buffer *text = &stream->text;
+    buffer_reserve(text, count);
+    memmove(text->bytes + offset + count, text->bytes + offset, text->length - offset);
+    text->length += count;
+    for (uint32_t i = stream->holes.count; i != 0 && stream->holes.items[i - 1].offset >= offset;
+         i--)
+        stream->holes.items[i - 1].offset += count;
+    if (stream->last_here_offset >= offset)
+        stream->last_here_offset += count;
+}
+
 static void add_stretch(Stream *stream, Stretch stretch) {
     object_stretch(stream->object, stream->section, stretch)->offset =
         (uint32_t)section_size(stream->section);

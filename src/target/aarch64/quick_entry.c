@@ -121,11 +121,10 @@ static void fill_in_size(Quick *quick) {
     size_t length = output->length - end, growth = length - (own->size_end - own->size_start);
     assert(length <= sizeof final && growth < length);
     memcpy(final, output->bytes + end, length);
+    output->length = end;
     if (growth != 0)
-        memmove(output->bytes + own->size_end + growth, output->bytes + own->size_end,
-                end - own->size_end);
+        stream_widen_text(quick->stream, own->size_end, growth);
     memcpy(output->bytes + own->size_start, final, length);
-    output->length = end + growth;
 }
 
 // ---- Entry and exit
