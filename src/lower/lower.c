@@ -53,6 +53,10 @@ static void receive_parameters(Lowering *l, const Function *function) {
         const Type *type = function->parameters[i]->type;
         ir_parameter(ir, lower_passed(l, type, 0));
         LAST(&ir->parameters).is_restricted = type->qualifiers & QUALIFIER_RESTRICT;
+        const IrShape *shape = LAST(&ir->parameters).shape;
+        if (shape && l->dialect->machine->passes_by_natural_alignment)
+            LAST(&ir->slots).alignment =
+                MIN(LAST(&ir->slots).alignment, shape->natural_alignment >= 16 ? 16 : 8);
     }
     for (uint32_t i = 0; i < function->parameter_count; i++)
         lower_parameter(l, function->parameters[i], ir->parameters.items[i].value);

@@ -105,6 +105,7 @@ const Machine machine_aarch64 = {
     .largest_bit_int_alignment = 16,
     .profiler = "_mcount",
     .profiler_takes_caller = true,
+    .passes_by_natural_alignment = true,
     .long_double_format = FLOAT_BINARY128,
     .function_alignment = 16,
     .largest_alignment = 16,

@@ -75,7 +75,8 @@ typedef struct {
     const char *errata;      // that the linker works around unless -mno-fix-NAME, each with a space
     const char *debian_name; // of the architecture, as in the names of its packages
     const char *extensions;  // the attributes, built-ins and types that not every machine has
-    bool unnamed_bit_fields_align; // as named ones do, their struct or union
+    bool unnamed_bit_fields_align;    // as named ones do, their struct or union
+    bool passes_by_natural_alignment; // an argument is aligned only as its members are, up to 16
     unsigned largest_vector_alignment;
     unsigned largest_bit_int_alignment;
     const char *profiler;       // what -pg calls
