@@ -200,9 +200,13 @@ check:
 	@scripts/need $(TEST_PACKAGES)
 	@$(MAKE) test
 
+LIT = python3 $(LLVM)/build/utils/lit/lit.py -sv --no-progress-bar -Dbuild=$(abspath $(BUILD)) \
+    -Dllvm=$(LLVM)
+PORTABLE_TESTS = $(shell grep -rl 'RUN:.*%exec ' $(TESTS))
+
 test: all $(if $(filter tests tests/ tests/unit%,$(TESTS)),$(UNIT_TESTS))
-	python3 $(LLVM)/build/utils/lit/lit.py -sv --no-progress-bar \
-	    -Dbuild=$(abspath $(BUILD)) -Dllvm=$(LLVM) $(TESTS)
+	$(LIT) $(TESTS)
+	$(if $(PORTABLE_TESTS),$(LIT) -Dcross $(PORTABLE_TESTS))
 
 # Runs make for the generation in folder $2, with the tools of the one in folder $1.
 generation = $(MAKE) BUILD=$2 CC="$(abspath $1)/bin/kiln-cc -fdebug-prefix-map=$2=$(BUILD)" \

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
+from aarch64 import TRIPLE, InstructionCounts
 from debian_source import source_package
 from embedding import compare_libraries
 from linking import Links
@@ -153,6 +154,20 @@ class Bench:
     def optimized(self) -> None:
         Optimized(self.kiln, self.folder, self.timer, self.package).compare(self.only, self.is_full)
 
+    def cross_compile(self) -> None:
+        for level in ["-O0", "-O2"]:
+            table = Table(f"-c at {level} for AArch64, beside Kiln for x86-64", "x86")
+            for name, words in self.compile_inputs():
+                commands: list[Command] = [
+                    [self.kiln, f"--target={triple}", "-w", *words, self.folder / "kiln.o", level]
+                    for triple in [TRIPLE, "x86_64-linux-gnu"]
+                ]
+                table.add(name, *self.timer.compare(commands))
+            table.summarise()
+
+    def cross_code(self) -> None:
+        InstructionCounts(self.kiln, self.folder, self.package).compare(self.only)
+
     def library(self) -> None:
         compare_libraries(self.folder.parent, self.folder, self.timer.seconds, self.only)
 
@@ -246,6 +261,8 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "run": Bench.run,
     "code": Bench.code,
     "optimized": Bench.optimized,
+    "aarch64-compile": Bench.cross_compile,
+    "aarch64-code": Bench.cross_code,
 }
 
 

@@ -23,9 +23,19 @@ config.substitutions.append(
     (r"%libkiln\b", f"-I{build}/include -L{build}/lib -Wl,-rpath,{build}/lib -lkiln -pthread"))
 config.substitutions.append((r"%build\b", build))
 CROSS = "aarch64-linux-gnu"
-config.substitutions.append((r"%a64cc\b", f"{build}/bin/kiln-cc --target={CROSS}"))
-config.substitutions.append((r"%a64gcc\b", f"{CROSS}-gcc"))
-config.substitutions.append((r"%a64run\b", f"qemu-aarch64 -L /usr/{CROSS}"))
+cross_tools = {
+    "cc": f"{build}/bin/kiln-cc --target={CROSS}",
+    "gcc": f"{CROSS}-gcc",
+    "run": f"qemu-aarch64 -L /usr/{CROSS}",
+}
+config.substitutions += [(rf"%a64{name}\b", command) for name, command in cross_tools.items()]
+# A test that starts its programs with %exec holds for any target, and is run again with -Dcross.
+if "cross" in lit_config.params:
+    config.name = "kiln-aarch64"
+    config.test_exec_root = os.path.join(build, "tests-aarch64")
+    config.substitutions += [(rf"%{name}\b", cross_tools[name]) for name in ["cc", "gcc"]]
+    config.substitutions.append((r"%exec\b", cross_tools["run"]))
+config.substitutions += [(r"%gcc\b", "gcc"), (r"%exec\b", "")]
 config.substitutions.append((r"%checkout\b", os.path.dirname(config.test_source_root)))
 # Each kiln-TOOL that the build has made is %TOOL.
 for link in sorted(glob.glob(os.path.join(glob.escape(build), "bin", "kiln-*"))):

@@ -1,5 +1,5 @@
 // What alloca gives outlasts the scope of a variable-length array around it.
-// RUN: %cc %s -o %t && %t
+// RUN: %cc %s -o %t && %exec %t
 #include <alloca.h>
 #include <string.h>
 

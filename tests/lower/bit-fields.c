@@ -1,6 +1,6 @@
 // A bit-field of any packing keeps its value and touches only its own bytes: here the structure
 // ends where its page does.
-// RUN: %cc %s -o %t && %t
+// RUN: %cc %s -o %t && %exec %t
 #include <assert.h>
 #include <sys/mman.h>
 

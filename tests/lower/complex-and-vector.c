@@ -1,4 +1,4 @@
-// RUN: %cc %s -o %t && %t
+// RUN: %cc %s -o %t && %exec %t
 #include <assert.h>
 #include <complex.h>
 #include <math.h>

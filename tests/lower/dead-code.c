@@ -1,5 +1,5 @@
 // What a constant condition cuts off needs no definition, even through an inline function.
-// RUN: %cc %s -o %t && %t
+// RUN: %cc %s -o %t && %exec %t
 // RUN: %cc -c %s -o %t.o && nm %t.o | not grep -E 'missing|helper|refused'
 int missing(void);
 __attribute__((error("refused"))) void refused(void);

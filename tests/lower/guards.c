@@ -1,5 +1,5 @@
 // Cleanups run, innermost first, and variable-length arrays are freed, on every way out.
-// RUN: %cc %s -o %t && %t | FileCheck %s
+// RUN: %cc %s -o %t && %exec %t | FileCheck %s
 #include <stdio.h>
 
 static void say(int *number) {

@@ -1,5 +1,5 @@
 // Tables of label addresses, and of distances between labels, in a function emitted on demand.
-// RUN: %cc %s -o %t && %t
+// RUN: %cc %s -o %t && %exec %t
 
 static inline int run(int which) {
     static void *const addresses[] = {&&first, &&second};
