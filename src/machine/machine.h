@@ -103,7 +103,7 @@ typedef struct {
     bool has_half_vectors; // one of 8 bytes is held, and passed, as a double is
     const FeatureTable *features;
     const MachineInstruction *mathematics; // ends in a row of zeros
-    const MachineInstruction *prefetches;  // by the number of an IR_PREFETCH
+    const MachineInstruction *prefetches;  // by an IR_PREFETCH's number; NULL if it has a rule
 } Machine;
 
 static inline bool machine_has_extension(const Machine *machine, Str name) {

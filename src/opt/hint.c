@@ -134,18 +134,14 @@ bool opt_deny_constants(Optimizer *o) {
 bool opt_issue_prefetches(Optimizer *o) {
     Ssa *ssa = o->ssa;
     IrFunction *function = &ssa->function;
-    if (!opt_has_operation(ssa, IR_PREFETCH, IR_PREFETCH))
+    const MachineInstruction *rows = o->dialect->machine->prefetches;
+    if (!rows || !opt_has_operation(ssa, IR_PREFETCH, IR_PREFETCH))
         return false;
     FOR_EACH_BLOCK (block, ssa)
         FOR_EACH_VALUE (value, ssa, block) {
             const IrInstruction *hint = ssa_at(ssa, value);
             if (hint->operation != IR_PREFETCH)
                 continue;
-            const MachineInstruction *rows = o->dialect->machine->prefetches;
-            if (!rows) {
-                ssa_remove(ssa, value);
-                continue;
-            }
             const MachineInstruction *row = &rows[hint->b % IR_PREFETCH_KINDS];
             if (row->needs & ~function->features)
                 row = &rows[hint->b % IR_PREFETCH_TO_WRITE];

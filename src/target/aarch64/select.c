@@ -25,6 +25,7 @@ static Rule *const general_rules[IR_OPERATION_COUNT] = {
     [IR_CALL] = a64_select_call,
     [IR_ALLOCA... IR_STACK_RESTORE] = a64_select_stack,
     [IR_ARGUMENT_AREA] = select_argument_area,
+    [IR_PREFETCH] = a64_select_prefetch,
     [IR_TABLE] = select_table,
     [IR_THREAD_ADDRESS] = a64_select_thread_address,
     [IR_ASM] = a64_select_asm,

@@ -52,7 +52,7 @@ void a64_merge_steps(TunedFunction *tuned);
 
 // ---- select_memory.c
 
-Rule a64_select_read, a64_select_write, a64_select_thread_address;
+Rule a64_select_read, a64_select_write, a64_select_prefetch, a64_select_thread_address;
 
 // The memory at `address` + `offset`, for an access of `size` bytes. This may add instructions,
 // which leave the flags alone.

@@ -193,6 +193,17 @@ void a64_select_write(Selection *s, IrValue value) {
                              : pinned(select_virtual(s, is_cast ? stored->a : store->b)));
 }
 
+void a64_select_prefetch(Selection *s, IrValue value) {
+    enum { L1_KEEP, L1_STREAM, L2_KEEP, L3_KEEP = 4, TO_STORE = 16 };
+    static const uint8_t localities[] = {L1_STREAM, L3_KEEP, L2_KEEP, L1_KEEP};
+    const IrInstruction *hint = &s->code[value];
+    Operand memory = a64_address(s, hint->a, 0, 8);
+    begin_access(s, A64_PRFM | localities[hint->b % IR_PREFETCH_TO_WRITE] |
+                        (hint->b & IR_PREFETCH_TO_WRITE ? TO_STORE : 0));
+    select_newest(s)->traits |= TUNED_STAYS_APART;
+    a64_add_memory(s, memory);
+}
+
 void a64_select_thread_address(Selection *s, IrValue value) {
     const IrInstruction *variable = &s->code[value];
     Virtual result = select_virtual(s, value);

@@ -186,7 +186,8 @@ static bool find_taker(const Mir *mir, MirInstruction *addition, const MirInstru
         if (mentions == 0)
             continue;
         const MirOperand *base = is_access(other) ? operand_in(mir, other, FIELD_BASE) : NULL;
-        if (mentions != 1 || !base || base->reg != reg || reach_of(mir, other).start == 0)
+        if (mentions != 1 || other->traits & TUNED_STAYS_APART || !base || base->reg != reg ||
+            reach_of(mir, other).start == 0)
             return false;
         int64_t offset = details_of(other)->displacement;
         if (take_step(other, offset + (direction > 0 ? step : 0), step)) {
