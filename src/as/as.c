@@ -67,18 +67,23 @@ static Assembler *assembler_of(Stream *stream) {
     return assembler;
 }
 
-Word *as_find_word(Assembler *assembler, Str word) {
-    Word *found = map_get(&assembler->words, word);
-    if (LIKELY(found))
-        return found;
+Str as_lowered(Assembler *assembler, Str word) {
     Buffer *lowered = &assembler->lowered;
     lowered->length = 0;
     for (size_t i = 0; i < word.length; i++)
         buffer_byte(lowered,
                     word.text[i] | (word.text[i] >= 'A' && word.text[i] <= 'Z' ? 0x20 : 0));
-    found = map_get(&assembler->words, buffer_contents(lowered));
+    return buffer_contents(lowered);
+}
+
+Word *as_find_word(Assembler *assembler, Str word) {
+    Word *found = map_get(&assembler->words, word);
+    if (LIKELY(found))
+        return found;
+    Str lowered = as_lowered(assembler, word);
+    found = map_get(&assembler->words, lowered);
     if (!found) {
-        Str name = as_keep(assembler, buffer_contents(lowered));
+        Str name = as_keep(assembler, lowered);
         found = enter_word(assembler, name.text);
         found->target_word = assembler->stream->target->find_word(assembler, name);
     }
@@ -294,5 +299,6 @@ void as_assemble_inline(Stream *stream, Str text, Position at) {
     ArenaMark mark = arena_mark(&assembler->expansions);
     text.text = arena_string(&assembler->expansions, text);
     as_run(assembler, (Input){.text = text, .start = at});
+    as_align_after_data(assembler);
     arena_rewind(&assembler->expansions, mark);
 }

@@ -321,9 +321,19 @@ void as_run(Assembler *assembler, Input input);
 // Has `read` read `text`, in either kind of stream. It stops at its first error, reported at `at`.
 void as_read_aside(Stream *stream, Str text, Position at, void (*read)(Assembler *, void *),
                    void *result);
+// The word in lower case, until the next call.
+Str as_lowered(Assembler *assembler, Str word);
 Word *as_find_word(Assembler *assembler, Str word);
 // Reads a file that .include or .incbin names.
 Str as_read_file(Assembler *assembler, const char **path);
+
+// Comes before an instruction: if data in the code ends here, pads it to where one may start.
+static inline void as_align_after_data(Assembler *assembler) {
+    Stream *stream = assembler->stream;
+    if (UNLIKELY(stream->data_in_code.count != 0) && stream_follows_data(stream))
+        object_align(assembler->object, stream->section,
+                     1 << assembler->object->target->instruction_shift, 0, 0);
+}
 
 // Says that a file of this length is about to be read.
 void as_expect_text(Assembler *assembler, size_t length);

@@ -37,8 +37,8 @@ static void set_type(Assembler *assembler, int unused) {
     (void)unused;
     SymbolDetails *details = read_details(assembler);
     as_accept(assembler, ',');
-    if (!as_accept(assembler, '@'))
-        as_accept(assembler, '%');
+    if (!as_accept(assembler, '@') && !as_accept(assembler, '%') && !as_at_end(assembler))
+        as_accept(assembler, '#');
     Str name = as_name(assembler);
     for (size_t i = 0; i < COUNT_OF(types); i++)
         if (word_is(name, types[i].names[0]) || word_is(name, types[i].names[1])) {

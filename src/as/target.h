@@ -20,6 +20,9 @@ struct AsTarget {
     uint16_t no_op_byte;
     // "//" starts a comment anywhere, and '#' only where a statement starts.
     bool has_slash_comments;
+    // The options of GNU as for this processor that change nothing, up to a NULL. One that ends in
+    // '=' takes any value.
+    const char *const *idle_options;
     const Synonym *synonyms; // up to a row of zeros; may be NULL
 
     // Sets up `assembler->target_state`.

@@ -1,4 +1,5 @@
 // The command line of `kiln as`.
+#include "as/target.h"
 #include "base/fail.h"
 #include "base/file.h"
 #include "base/options.h"
@@ -24,6 +25,7 @@ enum {
     NO_COMPRESSION,
     QUIET,
     FATAL_WARNINGS,
+    PROCESSOR,
     NO_EFFECT,
     ANNOUNCE,
     VERSION,
@@ -47,13 +49,14 @@ static const Option options[] = {
     {"-W", QUIET, 0, NULL, "print no warnings"},
     {"--no-warn", QUIET, 0, NULL, NULL},
     {"--fatal-warnings", FATAL_WARNINGS, 0, NULL, "treat warnings as errors"},
-    {"--64", NO_EFFECT, 0, NULL, "assemble for x86-64, as always"},
+    {"--64", PROCESSOR, 0, NULL, NULL},
+    {"-EL", PROCESSOR, 0, NULL, NULL},
+    {"-m", PROCESSOR, VALUE_JOINED, "OPTION", "describe the processor; no instruction is withheld"},
     {"-g", DESCRIBE, 0, NULL, "give the text's own lines to a debugger, unless it has .loc"},
     {"--gen-debug", DESCRIBE, 0, NULL, NULL},
     {"--gdwarf2", DESCRIBE, 0, NULL, NULL},
     {"--debug-prefix-map", MAP_PREFIX, VALUE_LONG, "OLD=NEW",
      "write NEW for OLD in the paths of -g"},
-    {"-mrelax-relocations=yes", NO_EFFECT, 0, NULL, NULL},
     {"-Qy", NO_EFFECT, 0, NULL, NULL},
     {"-v", ANNOUNCE, 0, NULL, "print the version and go on"},
     {"--version", VERSION, 0, NULL, "print the version"},
@@ -127,6 +130,9 @@ bool as_read_command(Arena *arena, StringList words, AsCommand *command) {
         case FATAL_WARNINGS:
             command->warnings_are_fatal = true;
             break;
+        case PROCESSOR:
+            PUSH(arena, &command->processor_options, argument.word);
+            break;
         case NO_EFFECT:
             break;
         case ANNOUNCE:
@@ -145,9 +151,24 @@ bool as_read_command(Arena *arena, StringList words, AsCommand *command) {
     return true;
 }
 
+void as_check_command(const AsCommand *command, const AsTarget *target) {
+    for (uint32_t i = 0; i < command->processor_options.count; i++) {
+        Str word = str_from(command->processor_options.items[i]);
+        bool is_known = false;
+        for (const char *const *idle = target->idle_options; *idle; idle++) {
+            Str name = str_from(*idle);
+            is_known |=
+                str_ends_with(name, STR("=")) ? str_starts_with(word, name) : str_equal(word, name);
+        }
+        if (!is_known)
+            fail("the assembler has no option '%s' for this target", word.text);
+    }
+}
+
 static void assemble(void *argument) {
     Job *job = argument;
     const Target *target = target_for(choose_machine(job->command.target));
+    as_check_command(&job->command, target->assembly);
     Stream *stream = stream_create(job->arena, job->diag, target->assembly, STREAM_OBJECT);
     stream->object->compression = job->command.compression;
     if (job->command.dwarf_version)

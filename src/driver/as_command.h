@@ -8,6 +8,7 @@ typedef struct {
     StringList inputs;
     const char *output;
     const char *target; // a triple, or NULL
+    StringList processor_options;
     AsOptions options;
     unsigned dwarf_version; // zero for the default
     Compression compression;
@@ -17,3 +18,5 @@ typedef struct {
 
 // Returns false if the words asked for no more than information, which has been printed.
 bool as_read_command(Arena *arena, StringList words, AsCommand *command);
+// Fails if one of the command's options is not for this target.
+void as_check_command(const AsCommand *command, const AsTarget *target);

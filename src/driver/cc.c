@@ -220,6 +220,7 @@ bool read_assembler_words(Command *command) {
     for (uint32_t i = 0; i < command->pp.user_folders.count; i++)
         PUSH(command->arena, &as->options.include_directories, command->pp.user_folders.items[i]);
     bool goes_on = as_read_command(command->arena, command->assembler_words, as);
+    as_check_command(as, target_for(command->dialect.machine)->assembly);
     if (as->output || as->inputs.count != 0)
         fail("'-Wa' cannot name an input or the output");
     return goes_on;

@@ -9,9 +9,7 @@ typedef struct {
 } Meaning;
 
 static void begin_instruction(Assembler *assembler) {
-    Stream *stream = assembler->stream;
-    if (UNLIKELY(stream->data_in_code.count != 0) && stream_follows_data(stream))
-        object_align(assembler->object, stream->section, sizeof(uint32_t), 0, 0);
+    as_align_after_data(assembler);
     if (assembler->describes_text)
         as_describe_instruction(assembler);
 }
@@ -62,7 +60,7 @@ static void negate_return_address_state(Assembler *assembler) {
 
 static void forget_alias(Assembler *assembler) {
     A64Syntax *syntax = assembler->target_state;
-    Str name = as_name(assembler);
+    Str name = as_lowered(assembler, as_name(assembler));
     if (!map_get(&syntax->aliases, name))
         as_reject(assembler, "no '.req' has the name '%.*s'", STR_ARGS(name));
     map_entry(&syntax->aliases, name)->value = NULL;
@@ -76,6 +74,7 @@ static void define_alias(Assembler *assembler, Str name) {
         a64_refuse_scalable(assembler);
         as_error(assembler, "expected the bare name of a register");
     }
+    name = as_lowered(assembler, name);
     const A64Operand *old = map_get(&syntax->aliases, name);
     if (a64_register_named(name) != A64_NO_REGISTER ||
         (old &&
@@ -125,6 +124,44 @@ static const void *find_word(Assembler *assembler, Str word) {
     return kept;
 }
 
+static NO_INLINE void postpone(Assembler *assembler, const A64Forms *forms,
+                               const A64Operand *operands) {
+    A64Syntax *syntax = assembler->target_state;
+    A64Postponed later = {.forms = forms,
+                          .place = stream_here(assembler->stream),
+                          .position = assembler->stream->position};
+    for (unsigned i = 0; i < A64_MAX_OPERANDS; i++) {
+        later.operands[i] = operands[i];
+        if (operands[i].class == A64_IS_NAME)
+            later.operands[i].name = as_keep(assembler, operands[i].name);
+    }
+    PUSH(assembler->arena, &syntax->postponed, later);
+    a64_emit(assembler->stream, 0);
+}
+
+static void complete(Assembler *assembler, void *postponed) {
+    A64Postponed *later = postponed;
+    Object *object = assembler->object;
+    for (unsigned i = 0; i < A64_MAX_OPERANDS; i++) {
+        A64Operand *operand = &later->operands[i];
+        operand->value = object_simplify(object, operand->value, false);
+        if (a64_needs_fixup(operand) || !value_is_constant(operand->value))
+            as_reject(assembler, "operand %u of '%s' is neither a register nor a constant", i + 1,
+                      later->forms->forms.items[0].row->mnemonic);
+    }
+    uint32_t word = a64_match(assembler, later->forms, later->operands);
+    const SymbolRecord *place = object_record(object, later->place);
+    memcpy(object->sections.items[place->section]->data.bytes + place->value, &word, sizeof word);
+}
+
+// Returns the first operand that names a symbol or has a modifier, or NULL.
+static const A64Operand *find_symbolic(const A64Operand *operands) {
+    for (unsigned i = 0; i < A64_MAX_OPERANDS && operands[i].class != A64_IS_ABSENT; i++)
+        if (a64_needs_fixup(&operands[i]) || !value_is_constant(operands[i].value))
+            return &operands[i];
+    return NULL;
+}
+
 static void assemble(Assembler *assembler, const void *word) {
     const Meaning *meaning = word;
     if (UNLIKELY(meaning->directive)) {
@@ -133,10 +170,20 @@ static void assemble(Assembler *assembler, const void *word) {
         return;
     }
     begin_instruction(assembler);
-    A64Operand deferred;
-    uint32_t instruction = a64_match(assembler, &meaning->forms, &deferred);
-    if (deferred.class != A64_IS_ABSENT)
-        a64_fixup(assembler->stream, A64_FIXUP_FIELD + deferred.modifier, deferred.value);
+    A64Operand operands[A64_MAX_OPERANDS] = {0};
+    a64_read_operands(assembler, meaning->forms.classes, operands);
+    const A64Operand *symbolic = find_symbolic(operands);
+    if (symbolic && !a64_needs_fixup(symbolic)) {
+        postpone(assembler, &meaning->forms, operands);
+        return;
+    }
+    uint32_t instruction = a64_match(assembler, &meaning->forms, operands);
+    if (symbolic) {
+        const A64ModifierFacts *facts = &a64_modifiers[symbolic->modifier];
+        if (!facts->relocations[a64_slot_of(instruction)])
+            as_reject(assembler, "the modifier ':%s:' does not suit this instruction", facts->name);
+        a64_fixup(assembler->stream, A64_FIXUP_FIELD + symbolic->modifier, symbolic->value);
+    }
     a64_emit(assembler->stream, instruction);
 }
 
@@ -162,11 +209,11 @@ static void read_lone_instruction(Assembler *assembler, void *result) {
     const Meaning *meaning = name.length != 0 ? as_find_word(assembler, name)->target_word : NULL;
     if (!meaning || meaning->directive)
         as_reject(assembler, "unknown or unsupported instruction '%.*s'", STR_ARGS(name));
-    A64Operand deferred;
-    uint32_t word = a64_match(assembler, &meaning->forms, &deferred);
-    if (deferred.class != A64_IS_ABSENT || !as_at_end(assembler))
+    A64Operand operands[A64_MAX_OPERANDS] = {0};
+    a64_read_operands(assembler, meaning->forms.classes, operands);
+    if (find_symbolic(operands) || !as_at_end(assembler))
         as_reject(assembler, "expected one instruction that names no symbol");
-    *(uint32_t *)result = word;
+    *(uint32_t *)result = a64_match(assembler, &meaning->forms, operands);
 }
 
 uint32_t a64_word_of(Stream *stream, Str line, Position at) {
@@ -188,6 +235,14 @@ static void start(Assembler *assembler) {
     syntax->aliases.arena = assembler->arena;
 }
 
+static void finish(Assembler *assembler) {
+    A64Syntax *syntax = assembler->target_state;
+    a64_place_all_pools(assembler);
+    for (uint32_t i = 0; i < syntax->postponed.count; i++)
+        as_read_aside(assembler->stream, STR(""), syntax->postponed.items[i].position, complete,
+                      &syntax->postponed.items[i]);
+}
+
 const AsTarget aarch64_assembly = {
     .object = &aarch64_object,
     .frame = {.code_alignment = 4,
@@ -198,8 +253,9 @@ const AsTarget aarch64_assembly = {
     .no_op_byte = FILL_DEFAULT,
     .has_slash_comments = true,
     .synonyms = synonyms,
+    .idle_options = (const char *const[]){"-march=", "-mcpu=", "-mabi=lp64", "-EL", NULL},
     .start = start,
-    .finish = a64_place_all_pools,
+    .finish = finish,
     .find_word = find_word,
     .assemble = assemble,
     .read_other_statement = read_other_statement,

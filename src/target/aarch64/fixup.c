@@ -107,9 +107,6 @@ static bool prepare_fixup(Object *object, Fixup *fixup, uint8_t *place) {
     if (fixup->kind.is_relative)
         return true;
     fixup->relocation = facts->relocations[slot];
-    if (UNLIKELY(object_record(object, fixup->value.symbol)->section == OBJ_ABSOLUTE) &&
-        slot > A64_IN_ADRP && !(facts->traits & NAMES_SYMBOL))
-        fixup->value = object_simplify(object, fixup->value, false);
     fixup->kind.is_relative = slot <= A64_IN_ADR && !value_is_constant(fixup->value);
     if (facts->traits & IS_THREAD_LOCAL && fixup->value.symbol)
         object_details(object, fixup->value.symbol)->type = STT_TLS;
@@ -124,13 +121,11 @@ static uint32_t with_distance(uint32_t word, A64Slot slot, int64_t distance) {
     return word | words << (slot <= A64_IN_JUMP ? 0 : 5) | (uint32_t)(distance & 3) << 29;
 }
 
-static uint32_t with_move(uint32_t word, A64Slot slot, const A64ModifierFacts *facts,
-                          int64_t value) {
-    bool is_plain = facts == &a64_modifiers[A64_PLAIN];
-    bool is_signed = !facts->relocations[A64_IN_MOVK];
-    if (slot == A64_IN_MOVE && is_signed && value < 0) {
-        word = is_plain ? word ^ A64_MOVZ ^ A64_MOVN : word & ~(A64_MOVZ ^ A64_MOVN);
-        value = ~value;
+// A modifier that does not suit movk is signed, and makes the move a movn for a negative value.
+static uint32_t with_move(uint32_t word, const A64ModifierFacts *facts, int64_t value) {
+    if (!facts->relocations[A64_IN_MOVK]) {
+        word = (word & ~A64_MOVK) | (value < 0 ? A64_MOVN : A64_MOVZ);
+        value = value < 0 ? ~value : value;
     }
     uint64_t part = (uint64_t)value >> facts->shift;
     return part >> 16 && !(facts->traits & TRUNCATES) ? A64_NO_ENCODING
@@ -142,13 +137,11 @@ static uint32_t with_value(uint32_t word, const A64ModifierFacts *facts, int64_t
     if (slot <= A64_IN_ADR)
         return with_distance(word, slot, value);
     if (slot == A64_IN_MOVE || slot == A64_IN_MOVK)
-        return with_move(word, slot, facts, value);
-    value &= facts->traits & TRUNCATES ? 0xfff : -1;
-    if (slot != A64_IN_ADD)
-        return a64_at_offset(word & ~A64_SCALED, value);
-    uint32_t field = a64_arithmetic_immediate(value < 0 ? 0 - (uint64_t)value : (uint64_t)value);
-    return word & field & A64_TIMES_4096 ? A64_NO_ENCODING
-                                         : (word ^ (value < 0) * A64_SUBTRACTS) | field;
+        return with_move(word, facts, value);
+    // Of the rest, only :lo12: is not left to the linker.
+    if (slot == A64_IN_ADD)
+        return word | a64_arithmetic_immediate(value & 0xfff);
+    return a64_at_offset(word & ~A64_SCALED, value & 0xfff);
 }
 
 static void fill_instruction(Object *object, const Fixup *fixup, uint8_t *place, int64_t value) {
@@ -157,8 +150,9 @@ static void fill_instruction(Object *object, const Fixup *fixup, uint8_t *place,
     if (word != A64_NO_ENCODING)
         put_word(place, word);
     else if (fixup->kind.is_relative)
-        diag_error(object->diag, fixup->position, "the target, %lld bytes away, is %s",
-                   (long long)value, value % 4 ? "misaligned or out of reach" : "out of reach");
+        diag_error(
+            object->diag, fixup->position, "the target, %lld bytes away, is %s", (long long)value,
+            value % 4 && a64_slot_of(word_at(place)) != A64_IN_ADR ? "misaligned" : "out of reach");
     else
         diag_error(object->diag, fixup->position, "the value %lld does not fit in the instruction",
                    (long long)value);

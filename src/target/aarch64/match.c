@@ -2,8 +2,6 @@
 // comes from the one that got furthest.
 #include "target/aarch64/match.h"
 
-#include "target/aarch64/fixup.h"
-
 enum { CLASS_BITS = A64_IS_TARGET + 1 };
 _Static_assert(CLASS_BITS *A64_MAX_OPERANDS <= 64, "a form's classes fit in one number");
 
@@ -101,22 +99,7 @@ static _Noreturn void refuse_classes(Assembler *assembler, const A64Forms *forms
               buffer_terminate(&text));
 }
 
-static void find_deferred(Assembler *assembler, uint32_t word, const A64Operand *operands,
-                          A64Operand *deferred) {
-    deferred->class = A64_IS_ABSENT;
-    for (const A64Operand *each = operands; each < operands + A64_MAX_OPERANDS; each++) {
-        if (each->class != A64_IS_TARGET && !a64_is_deferred(each))
-            continue;
-        *deferred = *each;
-        if (each->modifier && !a64_modifiers[each->modifier].relocations[a64_slot_of(word)])
-            as_reject(assembler, "the modifier ':%s:' does not suit this instruction",
-                      a64_modifiers[each->modifier].name);
-    }
-}
-
-uint32_t a64_match(Assembler *assembler, const A64Forms *forms, A64Operand *deferred) {
-    A64Operand operands[A64_MAX_OPERANDS] = {0};
-    a64_read_operands(assembler, forms->classes, operands);
+uint32_t a64_match(Assembler *assembler, const A64Forms *forms, A64Operand *operands) {
     uint64_t classes = 0;
     for (unsigned i = 0; i < A64_MAX_OPERANDS; i++)
         classes |= (uint64_t)1 << (CLASS_BITS * i + operands[i].class);
@@ -127,10 +110,8 @@ uint32_t a64_match(Assembler *assembler, const A64Forms *forms, A64Operand *defe
             continue;
         for (unsigned shapes = row->shapes & A64_SHAPE_SET; shapes; shapes &= shapes - 1) {
             A64Coding coding = a64_begin_coding(row, __builtin_ctz(shapes), operands);
-            if (try_shape(row, &coding, &best)) {
-                find_deferred(assembler, coding.word, operands, deferred);
+            if (try_shape(row, &coding, &best))
                 return coding.word;
-            }
         }
     }
     if (best.progress < 0)

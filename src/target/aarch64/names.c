@@ -16,7 +16,7 @@ static const Name conditions[] = {
     {"eq", A64_EQ}, {"ne", A64_NE}, {"cs", A64_HS}, {"cc", A64_LO}, {"mi", A64_MI},
     {"pl", A64_PL}, {"vs", A64_VS}, {"vc", A64_VC}, {"hi", A64_HI}, {"ls", A64_LS},
     {"ge", A64_GE}, {"lt", A64_LT}, {"gt", A64_GT}, {"le", A64_LE}, {"al", A64_ALWAYS},
-    {"nv", 15},     {"hs", A64_HS}, {"lo", A64_LO}};
+    {"nv", 15},     {"hs", A64_HS}, {"lo", A64_LO}, {"ul", A64_LO}};
 
 #define LEVEL(stem, value)                                                                         \
     {stem "keep", value}, {                                                                        \

@@ -28,7 +28,7 @@ static unsigned scale_of(const A64Coding *coding, const A64Kind *kind) {
 }
 
 static bool encode_number(A64Coding *coding, const A64Kind *kind, const A64Operand *operand) {
-    if (a64_is_deferred(operand))
+    if (operand->modifier)
         return true;
     unsigned scale = scale_of(coding, kind), width = kind->width;
     int64_t step = 1 << scale, span = step << width, value = operand->value.addend;
@@ -181,7 +181,7 @@ static bool decode_range(const A64Coding *coding, const A64Kind *kind, A64Operan
 // A negative number turns an addition into a subtraction, and the reverse.
 static bool encode_arithmetic(A64Coding *coding, const A64Kind *kind, const A64Operand *operand) {
     (void)kind;
-    if (a64_is_deferred(operand))
+    if (operand->modifier)
         return true;
     int64_t value = operand->value.addend;
     uint32_t field = a64_arithmetic_immediate(value < 0 ? 0 - (uint64_t)value : (uint64_t)value);
@@ -229,8 +229,6 @@ static uint32_t half_word_for(const A64Coding *coding, uint64_t value) {
 
 // mov stands for movz, movn or orr, whichever is the first that can give the value.
 static bool encode_move(A64Coding *coding, const A64Kind *kind, const A64Operand *operand) {
-    if (a64_is_deferred(operand))
-        return !operand->modifier;
     int64_t value = operand->value.addend;
     uint32_t field = kind->position == 10
                          ? a64_logical_immediate(value, 1 << coding->scale)
@@ -472,9 +470,8 @@ bool a64_encode_operand(A64Coding *coding, const A64Kind *kind, const A64Operand
         coding->word |= kind->mask;
         return true;
     }
-    if (a64_is_deferred(operand) && !(kind->traits & A64_SYMBOLIC) &&
-        operand->class != A64_IS_TARGET)
-        return a64_refuse(coding, "must have a value that is known here");
+    if (operand->modifier && !(kind->traits & A64_SYMBOLIC) && operand->class != A64_IS_TARGET)
+        return a64_refuse(coding, "cannot have a modifier");
     return codecs[kind->codec].encode(coding, kind, operand);
 }
 

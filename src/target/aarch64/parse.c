@@ -91,7 +91,8 @@ bool a64_read_register(Assembler *assembler, A64Operand *operand) {
     Str name = {start, end - start};
     if (UNLIKELY(!find_register(name, operand))) {
         A64Syntax *syntax = assembler->target_state;
-        const A64Operand *alias = syntax->aliases.count ? map_get(&syntax->aliases, name) : NULL;
+        const A64Operand *alias =
+            syntax->aliases.count ? map_get(&syntax->aliases, as_lowered(assembler, name)) : NULL;
         if (!alias)
             return false;
         *operand = *alias;
@@ -281,7 +282,8 @@ void a64_read_operands(Assembler *assembler, const uint16_t *classes, A64Operand
     for (unsigned i = 0; has_more; i++, has_more = as_accept(assembler, ',')) {
         if (i == A64_MAX_OPERANDS || classes[i] == 1 << A64_IS_ABSENT)
             as_error(assembler, "too many operands");
-        if (i == 1 && classes[i] & 1 << A64_IS_ADDRESS && as_accept(assembler, '=')) {
+        if (i == 1 && classes[i] & 1 << A64_IS_TARGET && classes[i] & 1 << A64_IS_ADDRESS &&
+            operands[0].scale >= 2 && as_accept(assembler, '=')) {
             operands[i].class = A64_IS_TARGET;
             operands[i].value.symbol = a64_read_literal(assembler, 1 << MIN(operands[0].scale, 4));
         } else {

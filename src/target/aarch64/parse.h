@@ -15,8 +15,19 @@ typedef struct {
 
 typedef Vector(A64Literal) A64Pool;
 
+typedef struct A64Forms A64Forms;
+
+// An instruction with an immediate that is not known yet. It is matched when the text has ended.
 typedef struct {
-    Map aliases;           // from a name given by .req to its A64Operand
+    const A64Forms *forms;
+    ObjSymbol place;
+    Position position;
+    A64Operand operands[A64_MAX_OPERANDS];
+} A64Postponed;
+
+typedef struct {
+    Vector(A64Postponed) postponed;
+    Map aliases;           // from a name given by .req, in lower case, to its A64Operand
     Vector(A64Pool) pools; // by the number of a section
 } A64Syntax;
 

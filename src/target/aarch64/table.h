@@ -46,9 +46,8 @@ typedef struct {
     Str name;
 } A64Operand;
 
-// Whether a fix-up will fill its field.
-static inline bool a64_is_deferred(const A64Operand *operand) {
-    return operand->modifier || !value_is_constant(operand->value);
+static inline bool a64_needs_fixup(const A64Operand *operand) {
+    return operand->modifier || operand->class == A64_IS_TARGET;
 }
 
 // ---- Kinds of operand: what a row accepts in one place, and where that goes in the word
@@ -129,7 +128,7 @@ enum {
     A64_OPTIONAL = 4, // left out, it is all ones
     A64_WRITES_BACK = 8,
     A64_INVERTED = 16,
-    A64_SYMBOLIC = 32, // a fix-up may fill it
+    A64_SYMBOLIC = 32, // it may have a modifier
     A64_OR_NUMBER = 64,
     A64_IMPLIED = 128, // it is not written, and has its least value
     A64_ROTATES = 256,

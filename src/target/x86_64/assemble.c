@@ -263,6 +263,7 @@ const AsTarget x86_64_assembly = {
     .modifier_count = X86_MODIFIER_COUNT,
     .thread_offset_modifier = X86_AT_DTPOFF,
     .no_op_byte = 0x90,
+    .idle_options = (const char *const[]){"--64", "-mrelax-relocations=yes", NULL},
     .start = start,
     .find_word = find_word,
     .assemble = assemble,
