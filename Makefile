@@ -66,7 +66,7 @@ OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out src/library/%,$(SOURCES)
 LIBRARY_ROOMS := as base c codegen diag dwarf ir library link lower machine obj opt pp target
 LIBRARY_DRIVER := builtin_headers command implications language ld libc machine_options pipeline precompiled step \
 	system triple tuning
-TOOLS_ONLY := $(wildcard $(addprefix src/target/,processors.c host_frames.c */tools.c */disassemble*.c))
+TOOLS_ONLY := $(wildcard $(addprefix src/target/,processors.c */host.c */tools.c */disassemble*.c))
 LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/pic/%.o,$(filter-out $(TOOLS_ONLY), \
 	$(filter $(LIBRARY_ROOMS:%=src/%/%) $(LIBRARY_DRIVER:%=src/driver/%.c),$(SOURCES))))
 MAIN := $(BUILD)/obj/src/driver/main.o

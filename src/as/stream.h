@@ -1,5 +1,5 @@
 // The stream into which the compiler emits a file once, and out of which comes either an object or
-// assembly text. Instructions enter through the target's own functions, such as x86_emit.
+// assembly text. Instructions enter through the target's own functions.
 //
 // Symbols, labels and sections are those of `stream->object` in both cases. A symbol's name,
 // binding, type, visibility and `binds_locally` are read only when the stream is finished: set

@@ -126,10 +126,34 @@ static Module *module_at(const Crash *crash, uint64_t address) {
     return NULL;
 }
 
+// The frame that a signal interrupted, from the ucontext_t at address `context`.
+static StackFrame interrupted_frame(const UnwoundProcess *process, uint64_t context) {
+    StackFrame frame = {.was_interrupted = true};
+    for (size_t i = 0; i < host_frames.context_word_count; i++) {
+        process->read_word(process->context,
+                           context + host_frames.context_words[i] * sizeof(uint64_t), &frame.code);
+        if (i < UNWOUND_REGISTERS)
+            frame.registers[i] = frame.code;
+    }
+    return frame;
+}
+
+// As unwinder_step, for a frame that has been called and has not yet run an instruction.
+static bool undo_call(const UnwoundProcess *process, StackFrame *frame) {
+    frame->was_interrupted = false;
+    if (!host_frames.call_pushes) {
+        frame->code = frame->registers[host_frames.link_register];
+        return true;
+    }
+    uint64_t top = frame->registers[host_frames.stack_pointer];
+    frame->registers[host_frames.stack_pointer] += sizeof top;
+    return process->read_word(process->context, top, &frame->code);
+}
+
 static void walk_stack(Crash *crash, uint64_t context) {
-    UnwoundProcess process = {read_word, crash, host_stack_pointer};
-    StackFrame frame = host_interrupted_frame(&process, context);
-    crash->stack_top = frame.registers[host_stack_pointer];
+    UnwoundProcess process = {read_word, crash, host_frames.stack_pointer};
+    StackFrame frame = interrupted_frame(&process, context);
+    crash->stack_top = frame.registers[host_frames.stack_pointer];
     for (uint32_t number = 0; number < MOST_FRAMES; number++) {
         uint64_t address = frame.code - !frame.was_interrupted;
         if (crash->calls.count != 0 && LAST(&crash->calls).address == address)
@@ -138,16 +162,16 @@ static void walk_stack(Crash *crash, uint64_t context) {
             PUSH(crash->arena, &crash->calls, (Call){address, number, 1});
         const Module *module = module_at(crash, address);
         // An interrupted function may have nothing on the stack; any other has a return address.
-        uint64_t lowest = frame.registers[host_stack_pointer] + !frame.was_interrupted;
+        uint64_t lowest = frame.registers[host_frames.stack_pointer] + !frame.was_interrupted;
         // A call through a bad pointer stops where there is no code.
         if (module ? !unwinder_step(module->unwinder, address - module->bias, &process, &frame)
-                   : !frame.was_interrupted || !host_undo_call(&process, &frame))
+                   : !frame.was_interrupted || !undo_call(&process, &frame))
             return;
-        frame.code &= host_address_mask;
+        frame.code &= host_frames.address_mask;
         if (number == 0 && module)
-            crash->first_frame_end = frame.registers[host_stack_pointer];
+            crash->first_frame_end = frame.registers[host_frames.stack_pointer];
         if (!frame.was_interrupted &&
-            (frame.code == 0 || frame.registers[host_stack_pointer] < lowest))
+            (frame.code == 0 || frame.registers[host_frames.stack_pointer] < lowest))
             return;
     }
 }

@@ -14,13 +14,17 @@ typedef struct {
 // then.
 void crash_describe(Arena *arena, int memory, Str guest, Buffer *out);
 
-// These are in src/target, for the processor that Kiln itself runs on.
+// What unwind tables do not say of a processor. Registers have DWARF's numbers.
+typedef struct {
+    // Where the kernel's signal frame keeps each register, in words. The last is the instruction
+    // pointer.
+    const uint8_t *context_words;
+    size_t context_word_count;
+    uint32_t stack_pointer;
+    uint64_t address_mask; // the bits of a return address that are no signature
+    bool call_pushes;      // its return address, which otherwise goes to the link register
+    uint32_t link_register;
+} HostFrames;
 
-// The DWARF number of the stack pointer.
-extern const uint32_t host_stack_pointer;
-// The bits of a return address that are no signature.
-extern const uint64_t host_address_mask;
-// Returns the frame that a signal interrupted, from the ucontext_t at address `context`.
-StackFrame host_interrupted_frame(const UnwoundProcess *process, uint64_t context);
-// As unwinder_step, for a frame that has been called and has not yet run an instruction.
-bool host_undo_call(const UnwoundProcess *process, StackFrame *frame);
+// Those of the processor that Kiln itself runs on, from its folder in src/target.
+extern const HostFrames host_frames;
