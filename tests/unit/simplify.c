@@ -301,6 +301,7 @@ int main(int count, char **arguments) {
     Trial t = {.seed = count > 1 ? strtoull(arguments[1], NULL, 0) : 1, .heap = heap_create()};
     t.arena.heap = t.scratch.heap = t.heap;
     t.ssa = (Ssa){.function.arena = &t.arena, .symbols = &t.symbols, .scratch = &t.scratch};
+    t.dialect.machine = &machine_x86_64;
     t.o = (Optimizer){&t.ssa, &t.scratch, &t.dialect, UINT64_MAX,
                       .rule_counts = NEW_ARRAY(&t.arena, uint32_t, opt_rule_count)};
     const struct CMUnitTest tests[] = {
