@@ -4,6 +4,8 @@
 
 #include <float.h>
 
+enum { PLENTY = 10 }; // of free registers
+
 typedef struct {
     Allocator *a;
     const MirInstruction *instruction;
@@ -124,7 +126,11 @@ static bool dies(const Allocator *a, const MirOperand *use, uint32_t next_use) {
     if (!has_recipe(a, use->value))
         return use->role & MIR_DIES;
     unsigned reg = a->values[use->value].reg;
-    return next_use == NEVER && (reg == NO_REGISTER || reg != web_of(a, use->value)->home);
+    if (next_use != NEVER || reg == NO_REGISTER)
+        return next_use == NEVER;
+    // Where registers are plentiful, it stays for the blocks that follow.
+    RegisterSet free = a->file->banks[BANK_GENERAL] & ~a->occupied & ~a->file->preserved;
+    return reg != web_of(a, use->value)->home && count_registers(free) < PLENTY;
 }
 
 // A register to which a value may go to be out of an instruction's way, or NO_REGISTER.
