@@ -56,14 +56,14 @@ static const LibraryFunction functions[] = {
     {"abort",         "v",   LIBRARY_OTHER, LIBRARY_IS_COLD},
     {"perror",        "vp",  LIBRARY_OTHER, LIBRARY_IS_COLD},
 
-    {"printf",         "im.",   LIBRARY_PRINT, 0}, {"vprintf",        "imp",   LIBRARY_PRINT, 0},
-    {"fprintf",        "itm.",  LIBRARY_PRINT, 0}, {"vfprintf",       "itmp",  LIBRARY_PRINT, 0},
-    {"__printf_chk",   "igm.",  LIBRARY_PRINT, 0}, {"__vprintf_chk",  "igmp",  LIBRARY_PRINT, 0},
-    {"__fprintf_chk",  "itgm.", LIBRARY_PRINT, 0}, {"__vfprintf_chk", "itgmp", LIBRARY_PRINT, 0},
+    {"printf",         "im.",   LIBRARY_PRINT, 0}, {"vprintf",        "ima",   LIBRARY_PRINT, 0},
+    {"fprintf",        "itm.",  LIBRARY_PRINT, 0}, {"vfprintf",       "itma",  LIBRARY_PRINT, 0},
+    {"__printf_chk",   "igm.",  LIBRARY_PRINT, 0}, {"__vprintf_chk",  "igma",  LIBRARY_PRINT, 0},
+    {"__fprintf_chk",  "itgm.", LIBRARY_PRINT, 0}, {"__vfprintf_chk", "itgma", LIBRARY_PRINT, 0},
     {"puts",           "ip",    LIBRARY_OTHER, 0}, {"putchar",        "ii",    LIBRARY_OTHER, 0},
     {"fputs",          "ipt",   LIBRARY_OTHER, 0}, {"fputc",          "iit",   LIBRARY_OTHER, 0},
-    {"sprintf",        "ipm.",  LIBRARY_OTHER, 0}, {"vsprintf",       "ipmp",  LIBRARY_OTHER, 0},
-    {"snprintf",       "iplm.", LIBRARY_OTHER, 0}, {"vsnprintf",      "iplmp", LIBRARY_OTHER, 0},
+    {"sprintf",        "ipm.",  LIBRARY_OTHER, 0}, {"vsprintf",       "ipma",  LIBRARY_OTHER, 0},
+    {"snprintf",       "iplm.", LIBRARY_OTHER, 0}, {"vsnprintf",      "iplma", LIBRARY_OTHER, 0},
 
     {"__memcpy_chk",    "pppno",   LIBRARY_CHECKED, FIRST},
     {"__mempcpy_chk",   "pppno",   LIBRARY_CHECKED, 0},
@@ -76,9 +76,9 @@ static const LibraryFunction functions[] = {
     {"__strcat_chk",    "pppo",    LIBRARY_CHECKED, FIRST},
     {"__strncat_chk",   "ppplo",   LIBRARY_CHECKED, FIRST},
     {"__sprintf_chk",   "ipgom.",  LIBRARY_CHECKED, 0},
-    {"__vsprintf_chk",  "ipgomp",  LIBRARY_CHECKED, 0},
+    {"__vsprintf_chk",  "ipgoma",  LIBRARY_CHECKED, 0},
     {"__snprintf_chk",  "ipngom.", LIBRARY_CHECKED, 0},
-    {"__vsnprintf_chk", "ipngomp", LIBRARY_CHECKED, 0},
+    {"__vsnprintf_chk", "ipngoma", LIBRARY_CHECKED, 0},
 
     {"isnan",    "id", LIBRARY_IS_NAN, EXACT}, {"isnanf",   "if", LIBRARY_IS_NAN, EXACT},
     {"__isnan",  "id", LIBRARY_IS_NAN, EXACT}, {"__isnanf", "if", LIBRARY_IS_NAN, EXACT},
@@ -130,7 +130,7 @@ static bool fits_letter(const IrPassed *passed, char letter) {
                   : letter == 'e'                  ? IR_F80
                   : letter == 'd'                  ? IR_F64
                                                    : IR_I64;
-    return letter != '\0' && !passed->shape && passed->type == type;
+    return letter != '\0' && (passed->shape ? letter == 'a' : passed->type == type);
 }
 
 bool library_fits_call(const LibraryFunction *library, const IrFunction *function,

@@ -41,7 +41,7 @@ enum {
 //   v void   i int   l any 64-bit integer   p pointer   f float   d double   . any more
 //   e a long double of 80 bits
 //   w a pointer to what is only written   z the size of what is allocated, or a factor of it
-//   m a format   t the stream that it prints to
+//   m a format   t the stream that it prints to   a a va_list, which may be an aggregate
 // For a LIBRARY_CHECKED:
 //   n the most that it writes   s the string that it copies
 //   o the size of the object, and g how strict to be with the format; the plain function has

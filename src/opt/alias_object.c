@@ -16,7 +16,8 @@ LibraryEffect alias_library_effect(const Aliasing *aliasing, const IrInstruction
     effect.is_known = (effect.writes_first || effect.sets_errno || traits & LIBRARY_READS) &&
                       function->kind != LIBRARY_CHECKED;
     for (unsigned i = 0; function->signature[i + 1]; i++)
-        effect.reads |= (function->signature[i + 1] == 'p') << i;
+        effect.reads |= (function->signature[i + 1] == 'p' || function->signature[i + 1] == 'a')
+                        << i;
     return effect;
 }
 
