@@ -257,10 +257,11 @@ static ALWAYS_INLINE uint8_t *write_modrm(Stream *stream, uint8_t *out, const Pa
     return out + needs_displacement;
 }
 
+// The section must have ROOM.
 static ALWAYS_INLINE void write_instruction(Stream *stream, const Parts *parts,
                                             const X86Options *options) {
     Buffer *data = &stream->section->data;
-    uint8_t *out = (uint8_t *)buffer_reserve(data, ROOM);
+    uint8_t *bytes = (uint8_t *)data->bytes, *out = bytes + data->length;
     if (options->form <= FORM_MMX) {
         out = write_legacy_start(out, parts, options);
     } else {
@@ -279,13 +280,15 @@ static ALWAYS_INLINE void write_instruction(Stream *stream, const Parts *parts,
                           parts->size == 8 && parts->immediate_size == 4};
         // By convention the GOT's own name means its distance from the instruction's start.
         if (x86_is_got(object_record(stream->object, immediate.symbol)->details))
-            immediate.value += out - (uint8_t *)data->bytes - (int64_t)data->length;
+            immediate.value += out - bytes - (int64_t)data->length;
         add_fixup(stream, out, kind, immediate.symbol, immediate.value);
         immediate.value = 0;
     }
-    out = write_field(out, immediate.value, parts->immediate_size);
-    *out = parts->last_value;
-    data->length = out + parts->last_bytes - (uint8_t *)data->bytes;
+    if (parts->immediate_size != 0)
+        out = write_field(out, immediate.value, parts->immediate_size);
+    if (UNLIKELY(parts->last_bytes != 0))
+        *out++ = parts->last_value;
+    data->length = out - bytes;
 }
 
 // ---- The general way in
@@ -314,6 +317,7 @@ void x86_encode(Stream *stream, const X86Row *row, unsigned size, const X86Opera
                 const X86Options *options) {
     uint16_t patterns[X86_MAX_OPERANDS];
     unsigned count = row_patterns(row, options->form <= FORM_MMX, patterns);
+    buffer_reserve(&stream->section->data, ROOM);
     Parts parts;
     start_parts(&parts, row, size);
     parts.rex |= options->prefixes[SLOT_REX];
@@ -437,65 +441,100 @@ static NO_INLINE void emit_any_pair(Stream *stream, uint32_t code, X86Operand fi
         emit_pair_generally(stream, code, first, second);
         return;
     }
+    buffer_reserve(&stream->section->data, ROOM);
     Parts parts;
     start_parts(&parts, row, code >> 16);
     encode_pair(stream, &parts, row->operands[0], row->operands[1], first, second);
 }
 
-// Most instructions are of 4 or 8 bytes, have a one-byte opcode and no symbol, and take one of four
-// shapes. Each shape gets its own copy of the encoder, with all of that known and the rest folded
-// away.
-#define SHAPE(first, second) ((first) | (second) << 16)
+// ---- Shapes. Each gets its own copy of the encoder, with all that it rules out folded away.
+
+// What is known of every row of a shape: its patterns, and the bits of the other columns that
+// count.
+typedef struct {
+    uint16_t pattern;
+    uint16_t next;
+    uint32_t opcode;
+    uint64_t flags;
+} Known;
+
 enum {
     IN_REG = PATTERN(REG, GENERAL, SIZE),
-    IN_RM = PATTERN(RM, GENERAL, SIZE) | OR_MEMORY,
+    IN_RM = PATTERN(RM, GENERAL, SIZE),
+    BYTE_IN_RM = PATTERN(RM, GENERAL, 8),
     IN_OPCODE = PATTERN(OPCODE, GENERAL, SIZE),
     NUMBER = PATTERN(IMMEDIATE, NONE, SIZE),
     WHOLE_NUMBER = NUMBER | ONLY(WHOLE),
-    PLAIN_OPCODE = 0xff | DIGIT(7),
+    BYTE_NUMBER = PATTERN(IMMEDIATE, NONE, 8),
 };
 
-static ALWAYS_INLINE void emit_shape(Stream *stream, uint32_t code, unsigned pattern, unsigned next,
-                                     X86Operand first, X86Operand second) {
+static ALWAYS_INLINE void emit_known(Stream *stream, uint32_t code, Known known, X86Operand first,
+                                     X86Operand second) {
     const X86Row *row = &x86_rows[(uint16_t)code];
-    bool is_wide = code >> 16 == 8;
-    Parts parts = {.flags = pattern == IN_OPCODE ? SHORT_MOVE : row->flags & (SHORT_I | SHORT_A),
-                   .byte = (uint8_t)row->opcode,
-                   .size = is_wide ? 8 : 4,
-                   .rex = is_wide ? REX_W : 0,
-                   .reg = OPCODE_DIGIT(row->opcode),
-                   .memory_unit = 1};
+    X86Row plain = {.opcode = row->opcode & known.opcode,
+                    .flags = (row->flags & known.flags) | (known.flags & BWLQ ? 0 : LQ)};
+    Parts parts;
+    start_parts(&parts, &plain, code >> 16 == 8 ? 8 : 4);
     first.symbol = second.symbol = 0;
-    encode_pair(stream, &parts, pattern, next, first, second);
+    encode_pair(stream, &parts, known.pattern, known.next, first, second);
 }
 
-#define DEFINE_SHAPE(name, pattern, next)                                                          \
+static ALWAYS_INLINE void emit_without_memory(Stream *stream, uint32_t code, Known known,
+                                              X86Operand first, X86Operand second) {
+    emit_known(stream, code, known, known.pattern == IN_RM ? x86_register(first.base) : first,
+               known.pattern == IN_REG ? x86_register(second.base) : second);
+}
+
+#define DEFINE_EMITTER(name, body, ...)                                                            \
     static NO_INLINE void name(Stream *stream, uint32_t code, X86Operand first,                    \
                                X86Operand second) {                                                \
-        emit_shape(stream, code, pattern, next, first, second);                                    \
+        body(stream, code, (Known){__VA_ARGS__}, first, second);                                   \
     }
-DEFINE_SHAPE(emit_load, IN_REG, IN_RM)
-DEFINE_SHAPE(emit_store, IN_RM, IN_REG)
-DEFINE_SHAPE(emit_with_number, IN_RM, NUMBER)
-DEFINE_SHAPE(emit_constant, IN_OPCODE, WHOLE_NUMBER)
+#define DEFINE_SHAPE(name, ...)                                                                    \
+    DEFINE_EMITTER(name, emit_without_memory, __VA_ARGS__)                                         \
+    DEFINE_EMITTER(name##_in_memory, emit_known, __VA_ARGS__)
 
-void x86_emit_pair(Stream *stream, uint32_t code, X86Operand first, X86Operand second) {
-    const X86Row *row = &x86_rows[(uint16_t)code];
-    uint32_t shape = SHAPE((uint32_t)row->operands[0], (uint32_t)row->operands[1]);
-    if (code >> 16 < 4 || (stream->is_text | first.symbol | second.symbol |
-                           (row->opcode & ~PLAIN_OPCODE) | (row->flags & SHORT_XCHG)))
+// The flags that decide on REX.W, where the size alone does not.
+#define WIDENING (BWLQ | STACK | W1)
+DEFINE_SHAPE(emit_load, IN_REG, IN_RM, ONE_BYTE_OPCODE, 0)
+DEFINE_SHAPE(emit_store, IN_RM, IN_REG, ONE_BYTE_OPCODE, 0)
+DEFINE_SHAPE(emit_with_number, IN_RM, NUMBER, ONE_BYTE_OPCODE, SHORT_I | SHORT_A)
+DEFINE_EMITTER(emit_constant, emit_known, IN_OPCODE, WHOLE_NUMBER, ONE_BYTE_OPCODE, SHORT_MOVE)
+DEFINE_SHAPE(emit_shift, IN_RM, BYTE_NUMBER, ONE_BYTE_OPCODE, SHORT_ONE)
+DEFINE_SHAPE(emit_byte_load, IN_REG, BYTE_IN_RM, PLAIN_OPCODE, 0)
+DEFINE_SHAPE(emit_other_load, IN_REG, IN_RM, PLAIN_OPCODE, WIDENING)
+DEFINE_SHAPE(emit_other_store, IN_RM, IN_REG, PLAIN_OPCODE, WIDENING)
+DEFINE_SHAPE(emit_unary, IN_RM, 0, PLAIN_OPCODE, WIDENING)
+DEFINE_EMITTER(emit_in_opcode, emit_known, IN_OPCODE, 0, PLAIN_OPCODE, WIDENING)
+DEFINE_EMITTER(emit_bare, emit_known, 0, 0, PLAIN_OPCODE, WIDENING)
+
+// Where link-time optimisation inlines this, the choice is mostly made while Kiln is compiled.
+inline void x86_emit_pair(Stream *stream, uint32_t code, X86Operand first, X86Operand second) {
+    static void (*const emitters[][2])(Stream *, uint32_t, X86Operand, X86Operand) = {
+        [SHAPE_ANY] = {emit_any_pair, emit_any_pair},
+        [SHAPE_LOAD] = {emit_load, emit_load_in_memory},
+        [SHAPE_STORE] = {emit_store, emit_store_in_memory},
+        [SHAPE_WITH_NUMBER] = {emit_with_number, emit_with_number_in_memory},
+        [SHAPE_CONSTANT] = {emit_constant, emit_any_pair},
+        [SHAPE_SHIFT] = {emit_shift, emit_shift_in_memory},
+        [SHAPE_BYTE_LOAD] = {emit_byte_load, emit_byte_load_in_memory},
+        [SHAPE_OTHER_LOAD] = {emit_other_load, emit_other_load_in_memory},
+        [SHAPE_OTHER_STORE] = {emit_other_store, emit_other_store_in_memory},
+        [SHAPE_UNARY] = {emit_unary, emit_unary_in_memory},
+        [SHAPE_IN_OPCODE] = {emit_in_opcode, emit_any_pair},
+        [SHAPE_BARE] = {emit_bare, emit_any_pair},
+    };
+    const Buffer *data = &stream->section->data;
+    bool is_narrow = (code >> 16) - 1 < 2;
+    bool has_memory = (first.kind == X86_MEMORY) | (second.kind == X86_MEMORY);
+    if (UNLIKELY(first.symbol || second.symbol || is_narrow || stream->is_text ||
+                 data->capacity - data->length <= ROOM))
         emit_any_pair(stream, code, first, second);
-    else if (shape == SHAPE(IN_REG, IN_RM) || shape == SHAPE(IN_REG, PLACE_RM | OR_MEMORY))
-        emit_load(stream, code, first, second);
-    else if (shape == SHAPE(IN_RM, IN_REG))
-        emit_store(stream, code, first, second);
-    else if (shape == SHAPE(IN_RM, NUMBER))
-        emit_with_number(stream, code, first, second);
-    else if (shape == SHAPE(IN_OPCODE, (uint32_t)WHOLE_NUMBER))
-        emit_constant(stream, code, first, second);
     else
-        emit_any_pair(stream, code, first, second);
+        emitters[x86_rows[(uint16_t)code].shape][has_memory](stream, code, first, second);
 }
+
+// ---- Branches and addresses
 
 void x86_jump(Stream *stream, X86Condition condition, ObjSymbol target) {
     const X86Row *row = &x86_rows[condition == X86_CC_ALWAYS ? X86_JMP : X86_JO + condition];

@@ -110,17 +110,37 @@ enum {
     KM = RM_OF(MASK, ANY),
 };
 
-#define ENTRY(mnemonic, opcode, flags, ...) {mnemonic, opcode, flags, {__VA_ARGS__}},
+#define ONE_BYTE_SHAPE(first, second)                                                              \
+    ((first) == R && ((second) == RM || (second) == M) ? SHAPE_LOAD                                \
+     : (first) == RM && (second) == R                  ? SHAPE_STORE                               \
+     : (first) == RM && (second) == I                  ? SHAPE_WITH_NUMBER                         \
+     : (first) == R_OP && (second) == I_FULL           ? SHAPE_CONSTANT                            \
+     : (first) == RM && (second) == I8                 ? SHAPE_SHIFT                               \
+                                                       : PLAIN_SHAPE(first, second))
+#define PLAIN_SHAPE(first, second)                                                                 \
+    ((first) == R && (second) == RM8                                          ? SHAPE_BYTE_LOAD    \
+     : PATTERN_PLACE(first) == PLACE_REG                                      ? SHAPE_OTHER_LOAD   \
+     : PATTERN_PLACE(first) == PLACE_RM && PATTERN_PLACE(second) == PLACE_REG ? SHAPE_OTHER_STORE  \
+     : (first) == RM && ((second) == NONE || (second) == CL)                  ? SHAPE_UNARY        \
+     : (first) == R_OP && (second) == NONE                                    ? SHAPE_IN_OPCODE    \
+     : (first) == NONE                                                        ? SHAPE_BARE         \
+                                                                              : SHAPE_ANY)
+#define SHAPE(mnemonic, opcode, flags, first, second, ...)                                         \
+    ((opcode) & ~PLAIN_OPCODE || SHORT_XCHG & (flags) ? SHAPE_ANY                                  \
+     : (opcode) & ~ONE_BYTE_OPCODE                    ? PLAIN_SHAPE(first, second)                 \
+                                                      : ONE_BYTE_SHAPE(first, second))
+
+#define ENTRY(shape, mnemonic, opcode, flags, ...) {mnemonic, shape, opcode, flags, {__VA_ARGS__}},
 
 const X86Row x86_rows[] = {
-#define NAMED(id, ...) ENTRY(__VA_ARGS__)
+#define NAMED(id, ...) ENTRY(SHAPE(__VA_ARGS__, NONE, NONE), __VA_ARGS__)
 #define ROW(...)
 #include "target/x86_64/table.def"
 #undef NAMED
 #undef ROW
 
 #define NAMED(...)
-#define ROW(...) ENTRY(__VA_ARGS__)
+#define ROW(...) ENTRY(SHAPE_ANY, __VA_ARGS__)
 #include "target/x86_64/table.def" // NOLINT(readability-duplicate-include): now the other rows
 };
 

@@ -5,7 +5,8 @@
 #include "target/x86_64/instruction.h"
 
 typedef struct {
-    char mnemonic[20]; // AT&T's, with no size suffix; held here, so a table needs no relocations
+    char mnemonic[19]; // AT&T's, with no size suffix; held here, so a table needs no relocations
+    uint8_t shape;     // an X86Shape; SHAPE_ANY unless the row is named
     uint32_t opcode;
     uint64_t flags;
     uint16_t operands[X86_MAX_OPERANDS]; // patterns, destination first
@@ -14,6 +15,22 @@ typedef struct {
 // The named rows come first, each at the index of its X86Opcode.
 extern const X86Row x86_rows[];
 extern const size_t x86_row_count;
+
+// The commonest kinds of row, for each of which the encoder has a quick way. None has a prefix.
+typedef enum {
+    SHAPE_ANY,
+    SHAPE_LOAD, // these five have a one-byte opcode, and take REX.W just when their size is 8
+    SHAPE_STORE,
+    SHAPE_WITH_NUMBER,
+    SHAPE_CONSTANT,
+    SHAPE_SHIFT,
+    SHAPE_BYTE_LOAD,
+    SHAPE_OTHER_LOAD,
+    SHAPE_OTHER_STORE,
+    SHAPE_UNARY,
+    SHAPE_IN_OPCODE,
+    SHAPE_BARE,
+} X86Shape;
 
 // ---- The opcode column: the opcode byte, combined with these.
 
@@ -37,6 +54,8 @@ enum {
 #define DIGIT(digit) ((digit) << 13)
 // A fixed byte that ends the instruction.
 #define THEN(byte) (HAS_LAST_BYTE | (byte) << 16)
+// The bits that an opcode with no prefix and no last byte may have.
+enum { ONE_BYTE_OPCODE = 0xff | DIGIT(7), PLAIN_OPCODE = ONE_BYTE_OPCODE | M0F };
 
 #define OPCODE_MAP(opcode) ((opcode) >> 8 & 7)
 #define OPCODE_PREFIX(opcode) ((opcode) >> 11 & 3)
