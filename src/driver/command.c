@@ -628,7 +628,9 @@ static void read_words(Command *command, StringList words, bool are_for_preproce
 }
 
 void command_read(Command *command, StringList arguments) {
-    command->dialect = (Dialect){.standard = STANDARD_C17, .pic = PIC_PROGRAM};
+    command->dialect = (Dialect){.standard = STANDARD_C17,
+                                 .pic = command->is_embedded ? PIC_LIBRARY : PIC_PROGRAM,
+                                 .optimization.ignores_preemption = command->is_embedded};
     command->pp.dialect = &command->dialect;
     command->dialect.sanitizers.recovered = SANITIZE_BY_UBSAN;
     command->is_pie = true;

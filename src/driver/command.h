@@ -122,6 +122,7 @@ typedef struct {
     bool no_start_files;
     bool no_default_libraries;
     bool no_libc;
+    bool is_embedded;  // starts as after -fPIC -fno-semantic-interposition
     bool may_be_guest; // which a second thread would rule out
     unsigned threads;  // 0 leaves the choice to the state of the machine
 } Command;

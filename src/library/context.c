@@ -81,20 +81,20 @@ static void refuse_what_calls_decide(const Command *command) {
     }
 }
 
-static StringList list_words(Arena *arena, StringList list, const char *const *words) {
+static StringList list_words(Arena *arena, const char *const *words) {
+    StringList list = {0};
     for (; words && *words; words++)
         PUSH(arena, &list, *words);
     return list;
 }
 
 static Command *read_command(Arena *arena, const char *const *options) {
-    static const char *const defaults[] = {"-fPIC", "-fno-semantic-interposition", NULL};
     Command *command = NEW(arena, Command);
     command->arena = arena;
     command->tool = "kiln";
     command->last_stage = STAGE_LINK;
-    StringList words = list_words(arena, (StringList){0}, defaults);
-    command_read(command, list_words(arena, words, options));
+    command->is_embedded = true;
+    command_read(command, list_words(arena, options));
     return command;
 }
 
@@ -103,7 +103,7 @@ Command *job_command(Job *job) {
 }
 
 static void set_options(Job *job) {
-    StringList words = list_words(&job->arena, (StringList){0}, job->request);
+    StringList words = list_words(&job->arena, job->request);
     refuse_what_calls_decide(read_command(&job->arena, job->request));
     size_t size = (words.count + 1) * sizeof(char *);
     for (uint32_t i = 0; i < words.count; i++)

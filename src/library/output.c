@@ -54,7 +54,9 @@ typedef struct {
 static void run_linker(void *argument) {
     static const char *const for_module[] = {"-Bsymbolic", "-zdefs", "-znow", "-znoexecstack",
                                              "--build-id=none"};
-    static const char *const bare[] = {"-shared", "--eh-frame-hdr", "--hash-style=gnu"};
+    // A module that has nothing else to write to is spared a segment, and a copy of its page.
+    static const char *const bare[] = {"-shared", "--eh-frame-hdr", "--hash-style=gnu",
+                                       "-zrodynamic"};
     Linking *linking = argument;
     Job *job = linking->job;
     Arena *arena = &job->arena;

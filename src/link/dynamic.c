@@ -13,7 +13,8 @@ uint32_t add_dynamic_name(Link *link, Str name) {
 Section *make_dynamic_table(Link *link, const char *name, uint32_t type, uint32_t entry_size,
                             const void *bytes, uint64_t size) {
     bool is_text = type == SHT_STRTAB || type == SHT_PROGBITS;
-    uint32_t flags = SHF_ALLOC | (type == SHT_DYNAMIC ? SHF_WRITE : 0);
+    bool is_writable = type == SHT_DYNAMIC && !link->options->read_only_dynamic;
+    uint32_t flags = SHF_ALLOC | (is_writable ? SHF_WRITE : 0);
     Section *section = make_section(link, name, type, flags, is_text ? 1 : WORD, size);
     section->bytes = bytes;
     section->output->header.sh_entsize = entry_size;
@@ -128,7 +129,7 @@ static size_t list_entries(const Link *link, Elf64_Dyn *out) {
     add_array(link, &entries, STR(".init_array"), DT_INIT_ARRAY, DT_INIT_ARRAYSZ);
     add_array(link, &entries, STR(".fini_array"), DT_FINI_ARRAY, DT_FINI_ARRAYSZ);
     add_tables(link, &entries);
-    if (!link->is_shared)
+    if (!link->is_shared && !link->options->read_only_dynamic)
         add(&entries, DT_DEBUG, 0);
     add_flags(link, &entries);
     add(&entries, DT_NULL, 0);

@@ -96,8 +96,11 @@ static void add_plt_entry(Link *link, Symbol *symbol) {
     PUSH(link->arena, list, symbol);
 }
 
+// By custom a dynamic output has the GOT's first word, but -z rodynamic is there to save such
+// pages.
 static bool is_got_named(const Link *link) {
-    return link->is_dynamic || find_symbol(link, STR("_GLOBAL_OFFSET_TABLE_"));
+    return (link->is_dynamic && !link->options->read_only_dynamic) ||
+           find_symbol(link, STR("_GLOBAL_OFFSET_TABLE_"));
 }
 
 // Indirect functions come last, so that what their resolvers call has been bound.
@@ -273,7 +276,7 @@ void write_got_and_plt(Link *link) {
         *(uint64_t *)(section_image(link, word->section) + word->offset) = own_value(link, word);
     }
     uint64_t *slots = (uint64_t *)section_image(link, link->tables.plt_got);
-    if (link->tables.dynamic)
+    if (link->tables.dynamic && is_got_named(link))
         *(uint64_t *)section_image(link, link->got_base) = link->tables.dynamic->address;
     if (link->tables.plt)
         write_plt(link, slots);

@@ -112,6 +112,7 @@ typedef struct {
     bool sysv_hash;
     bool bind_now;
     bool relro;
+    bool read_only_dynamic;  // the dynamic section, which then has no entry for debuggers
     Choice text_relocations; // by default they are allowed, with a warning
     uint64_t dynamic_flags;  // for DT_FLAGS_1
 
