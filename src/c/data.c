@@ -86,6 +86,10 @@ void data_write_bytes(Data *data, uint64_t offset, Str bytes) {
 
 static void add_address(Data *data, DataAddress address) {
     bytes_at(data, address.offset, address.size);
+    if (data->addresses.capacity == 0) { // many objects are one pointer
+        data->addresses.items = NEW(data->bytes.arena, DataAddress);
+        data->addresses.capacity = 1;
+    }
     PUSH(data->bytes.arena, &data->addresses, address);
     if (data->starts.count > 0)
         index_address(data, data->addresses.count - 1);

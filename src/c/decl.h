@@ -186,25 +186,27 @@ struct Global {
     bool is_on_demand;   // its definition is emitted only if emitted code or data refers to it
     bool is_inline_only; // its body is not an external definition, and is never emitted
     bool is_common;
-    Position position;
     Type *type;
     Attributes attributes; // with the visibility that applies, asked for or not
     Data *data;            // NULL for an object of all zeros
     Function *body;        // of a function that parse_next_function has kept back
+    Position position;
 
     // The parser's own.
+    bool is_used : 1;
+    bool is_evaluated : 1; // used outside sizeof and its kin
+    bool is_listed : 1;
+    bool is_implicit : 1;
+    bool is_reported : 1; // as undeclared, or as conflicting with another
+    bool is_tentative : 1;
+    bool has_body : 1;
+    bool is_inline : 1;
+    bool is_constexpr : 1;
+    bool has_extern_declaration : 1; // at file scope: one that makes an inline body a real
+                                     // definition
+    bool has_plain_inline : 1; // a declaration is inline and not extern, which does that in GNU C89
     struct SavedBody *saved_body;
-    bool is_used;
-    bool is_evaluated; // used outside sizeof and its kin
-    bool is_listed;
-    bool is_implicit;
-    bool is_reported; // as undeclared, or as conflicting with another
-    bool is_tentative;
-    bool has_body;
-    bool is_inline;
-    bool is_constexpr;
-    bool has_extern_declaration; // at file scope: one that makes an inline body a real definition
-    bool has_plain_inline; // a declaration is inline and not extern, which does that in GNU C89
 
     void *symbol; // lowering's own
 };
+static_assert(sizeof(Global) == 80, "every declaration in every header has one");

@@ -271,7 +271,9 @@ Initializer *parse_automatic_initializer(Parser *p, Type **type, Node *value) {
 
 static Initialization begin_static(Parser *p) {
     Initialization object = {.p = p, .data = NEW(p->arena, Data), .first_level = p->levels.count};
-    object.data->bytes.arena = p->arena;
+    // Enough for most scalars, and a fraction of what a buffer would start with.
+    enum { FIRST_BYTES = 16 };
+    object.data->bytes = (Buffer){arena_allocate(p->arena, FIRST_BYTES), 0, FIRST_BYTES, p->arena};
     p->static_initializers++;
     return object;
 }

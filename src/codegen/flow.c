@@ -7,6 +7,7 @@ enum { MOST_HOPS = 4, LONGEST_LOOK_AHEAD = 8 };
 typedef struct {
     Flow *flow;
     IrFunction *function;
+    IrValue last; // the last instruction that bears on the flow, which ends any search for the next
 } Flood;
 
 static bool makes_no_code(const IrInstruction *instruction) {
@@ -60,10 +61,10 @@ static void follow_switch(const Flood *flood, IrSwitch *choice) {
 static void flood_from(const Flood *flood, IrValue start) {
     IrFunction *function = flood->function;
     IrInstruction *code = function->instructions.items;
-    const IrInstruction *end = code + function->instructions.count;
-    for (IrInstruction *instruction = code + start; instruction < end; instruction++) {
-        if (instruction->operation < IR_LABEL)
-            continue;
+    const IrInstruction *last = code + flood->last;
+    for (IrInstruction *instruction = code + start; instruction <= last; instruction++) {
+        while (instruction->operation < IR_LABEL)
+            instruction++;
         switch (instruction->operation) {
         case IR_LABEL:
             if (flood->flow->labels.items[instruction->a] & LABEL_REACHED)
@@ -99,7 +100,10 @@ void flow_analyse(Flow *flow, Arena *arena, IrFunction *function) {
     RESERVE(arena, &flow->labels, count);
     RESERVE(arena, &flow->pending, count);
     memset(flow->labels.items, 0, count);
-    const Flood flood = {flow, function};
+    IrValue last = function->instructions.count - 1;
+    while (last != 0 && function->instructions.items[last].operation < IR_LABEL)
+        last--;
+    const Flood flood = {flow, function, last};
     for (IrLabel label = 1; label < count; label++)
         if (function->labels.items[label].is_exported)
             reach(&flood, label);

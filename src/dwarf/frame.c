@@ -41,6 +41,13 @@ typedef struct {
     uint32_t has_second_key;
 } Traits;
 
+// The common entry of a function that has no traits and adds nothing to the initial operations.
+typedef struct {
+    bool is_written;
+    size_t offset;
+    int64_t cfa_offset;
+} UsualEntry;
+
 typedef struct {
     Object *object;
     ObjSection *section;
@@ -48,6 +55,8 @@ typedef struct {
     bool is_eh_frame;
     Map common_entries; // from traits and first operations to one more than the entry's offset
     Buffer key;
+    Traits no_traits;
+    UsualEntry usual;
     int64_t cfa_offset;
     Vector(int64_t) remembered_offsets;
 } FrameWriter;
@@ -147,9 +156,8 @@ static void encode_operation(FrameWriter *writer, Buffer *out, const CfiOperatio
 }
 
 static bool is_trait(const CfiOperation *operation) {
-    return operation->kind == CFI_RETURN_COLUMN || operation->kind == CFI_SIGNAL_FRAME ||
-           operation->kind == CFI_B_KEY_FRAME || operation->kind == CFI_PERSONALITY ||
-           operation->kind == CFI_LSDA;
+    return 1U << operation->kind & (1U << CFI_RETURN_COLUMN | 1U << CFI_SIGNAL_FRAME |
+                                    1U << CFI_B_KEY_FRAME | 1U << CFI_PERSONALITY | 1U << CFI_LSDA);
 }
 
 static void encode_advance(Buffer *out, uint64_t distance) {
@@ -223,11 +231,18 @@ static uint64_t offset_of(const FrameWriter *writer, const CfiOperation *operati
 // the first operation that the entry does not cover.
 static size_t common_entry(FrameWriter *writer, const Traits *traits, const CfiOperation *start,
                            const CfiOperation **rest) {
+    bool is_usual = !start->operand && memcmp(traits, &writer->no_traits, sizeof *traits) == 0 &&
+                    offset_of(writer, start + 1) != offset_of(writer, start);
+    writer->remembered_offsets.count = 0;
+    if (is_usual && writer->usual.is_written) {
+        *rest = start + 1;
+        writer->cfa_offset = writer->usual.cfa_offset;
+        return writer->usual.offset;
+    }
     Buffer *key = &writer->key;
     key->length = 0;
     buffer_append(key, traits, sizeof *traits);
     writer->cfa_offset = 0;
-    writer->remembered_offsets.count = 0;
     for (unsigned i = 0; !start->operand && i < writer->convention->initial_count; i++)
         encode_operation(writer, key, &writer->convention->initial[i]);
     const CfiOperation *next = start + 1;
@@ -246,16 +261,19 @@ static size_t common_entry(FrameWriter *writer, const Traits *traits, const CfiO
         write_common_entry(writer, traits,
                            (Str){key->bytes + sizeof *traits, key->length - sizeof *traits});
     }
-    return (uintptr_t)entry->value - 1;
+    size_t offset = (uintptr_t)entry->value - 1;
+    if (is_usual)
+        writer->usual = (UsualEntry){true, offset, writer->cfa_offset};
+    return offset;
 }
 
 // Returns the function's CFI_END.
 static const CfiOperation *read_traits(const FrameWriter *writer, const CfiOperation *operation,
                                        Traits *traits, ObjSymbol *lsda) {
-    *traits = (Traits){.personality_encoding = EH_POINTER_OMITTED,
-                       .lsda_encoding = EH_POINTER_OMITTED,
-                       .return_column = writer->convention->return_column};
+    *traits = writer->no_traits;
     for (; operation->kind != CFI_END; operation++) {
+        if (LIKELY(!is_trait(operation)))
+            continue;
         if (operation->kind == CFI_RETURN_COLUMN)
             traits->return_column = operation->reg;
         if (operation->kind == CFI_SIGNAL_FRAME)
@@ -301,13 +319,24 @@ static const CfiOperation *write_function(FrameWriter *writer, const CfiOperatio
     for (; operation < end; operation++) {
         uint64_t distance = offset_of(writer, operation) - offset;
         if (distance != 0 && !is_trait(operation)) {
-            encode_advance(out, distance / writer->convention->code_alignment);
+            encode_advance(out, distance >> __builtin_ctz(writer->convention->code_alignment));
             offset += distance;
         }
         encode_operation(writer, out, operation);
     }
     end_entry(out, entry, writer->is_eh_frame && end + 1 < limit ? 4 : 8);
     return end + 1;
+}
+
+// A close guess, which spares the section the copies that growing would leave behind.
+static void make_room(FrameWriter *writer, const CfiList *operations) {
+    enum { HEADER_BYTES = 20, OPERATION_BYTES = 3 };
+    size_t functions = 0;
+    for (uint32_t i = 0; i < operations->count; i++)
+        functions += operations->items[i].kind == CFI_START;
+    RESERVE(writer->object->arena, &writer->section->fixups, functions);
+    buffer_reserve(&writer->section->data,
+                   functions * HEADER_BYTES + (size_t)operations->count * OPERATION_BYTES);
 }
 
 void dwarf_write_frames(Object *object, const FrameConvention *convention,
@@ -322,8 +351,12 @@ void dwarf_write_frames(Object *object, const FrameConvention *convention,
                           .convention = convention,
                           .is_eh_frame = is_eh_frame,
                           .common_entries = {.arena = object->arena},
-                          .key = {.arena = object->arena}};
+                          .key = {.arena = object->arena},
+                          .no_traits = {.personality_encoding = EH_POINTER_OMITTED,
+                                        .lsda_encoding = EH_POINTER_OMITTED,
+                                        .return_column = convention->return_column}};
     writer.section->alignment = MAX(writer.section->alignment, 8);
+    make_room(&writer, operations);
     const CfiOperation *limit = operations->items + operations->count;
     for (const CfiOperation *next = operations->items; next < limit;)
         next = write_function(&writer, next, limit);

@@ -93,13 +93,20 @@ static void emit(Ending *ending, Symbol *symbol) {
 static void emit_definitions(Ending *ending) {
     Lowering *l = ending->lowering;
     const Unit *unit = ending->unit;
+    uint32_t objects = 0;
     // A named section is writable if any object in it must be, which text must say from the start.
     for (uint32_t i = 0; i < unit->globals.count; i++) {
         const Global *global = unit->globals.items[i];
-        if (global->kind == GLOBAL_OBJECT && lower_has_definition(global) &&
-            attribute_details(global->attributes)->section)
+        if (global->kind != GLOBAL_OBJECT || !lower_has_definition(global))
+            continue;
+        objects += !global->symbol;
+        if (attribute_details(global->attributes)->section)
             lower_object_section(l, global);
     }
+    // Growing step by step would leave a copy of each table behind at every step.
+    RESERVE(l->arena, &l->symbols, objects);
+    RESERVE(l->arena, &l->needed, objects);
+    RESERVE(l->stream->object->arena, &l->stream->object->symbols, objects);
     for (uint32_t i = 0; i < unit->globals.count; i++) {
         Global *global = unit->globals.items[i];
         if (!lower_has_definition(global) || global->is_on_demand)
@@ -204,6 +211,11 @@ static void check_call(Lowering *l, const Symbol *symbol) {
 
 static void name_symbols(Ending *ending) {
     Lowering *l = ending->lowering;
+    Map *by_name = &l->stream->object->symbols_by_name;
+    size_t named = by_name->count;
+    for (uint32_t i = 0; i < l->needed.count; i++)
+        named += l->needed.items[i]->global->kind <= GLOBAL_FUNCTION;
+    map_reserve(by_name, named);
     for (uint32_t i = 0; i < l->needed.count; i++) {
         const Symbol *symbol = l->needed.items[i];
         const Global *global = symbol->global;

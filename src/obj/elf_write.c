@@ -22,6 +22,7 @@ typedef struct {
     uint32_t *part_of; // by the number of a section
     Vector(Group *) groups;
     Map groups_by_signature; // keyed by the bytes of a pointer to its details
+    Vector(ObjSymbol) detailed;
     Vector(Elf64_Sym) symbols;
     Vector(uint32_t) symbol_parts;
     uint32_t first_global;
@@ -171,8 +172,25 @@ static void add_symbol(Writer *writer, ObjSymbol symbol, bool wants_local) {
     push_symbol(writer, entry, part);
 }
 
+// Lists the symbols that are more than labels, and makes room so that no table has to grow.
+static void list_symbols(Writer *writer) {
+    const Object *object = writer->object;
+    size_t name_bytes = object->source_name.length + 2;
+    for (ObjSymbol symbol = 1; symbol < object->symbols.count; symbol++) {
+        const SymbolDetails *details = object->symbols.items[symbol].details;
+        if (details) {
+            PUSH(writer->arena, &writer->detailed, symbol);
+            name_bytes += details->name.length + 1;
+        }
+    }
+    buffer_reserve(&writer->symbol_names, name_bytes);
+    RESERVE(writer->arena, &writer->symbols, writer->detailed.count + 2);
+    RESERVE(writer->arena, &writer->symbol_parts, writer->detailed.count + 2);
+}
+
 static void add_symbols(Writer *writer) {
     const Object *object = writer->object;
+    list_symbols(writer);
     push_symbol(writer, (Elf64_Sym){0}, 0);
     buffer_byte(&writer->symbol_names, '\0');
     if (object->source_name.length != 0) {
@@ -182,9 +200,8 @@ static void add_symbols(Writer *writer) {
     }
     for (int wants_local = 1; wants_local >= 0; wants_local--) {
         writer->first_global = writer->symbols.count;
-        for (ObjSymbol symbol = 1; symbol < object->symbols.count; symbol++)
-            if (object->symbols.items[symbol].details)
-                add_symbol(writer, symbol, wants_local);
+        for (uint32_t i = 0; i < writer->detailed.count; i++)
+            add_symbol(writer, writer->detailed.items[i], wants_local);
     }
 }
 

@@ -22,10 +22,7 @@ static uint32_t shift_before(const Layout *layout, uint32_t index) {
 }
 
 // Whether nothing at link time or later in the file can change what the symbol means.
-static bool is_fixed(const Layout *layout, const SymbolRecord *record) {
-    const SymbolDetails *details = record->details;
-    if (!details)
-        return true;
+static bool is_fixed(const Layout *layout, const SymbolDetails *details) {
     if (!layout->is_final)
         return str_starts_with(details->name, STR(".L"));
     return details->binding != STB_WEAK && details->type != STT_GNU_IFUNC;
@@ -34,12 +31,17 @@ static bool is_fixed(const Layout *layout, const SymbolRecord *record) {
 // Decides whether a branch has its target in this section; if not, it is long, with a fix-up.
 static void classify_branch(const Layout *layout, Stretch *branch) {
     const SymbolRecord *target = object_record(layout->object, branch->value.symbol);
-    bool fixed = is_fixed(layout, target);
-    if (UNLIKELY(branch->uses_plt) && target->details)
+    if (LIKELY(!target->details)) {
+        branch->is_near = !branch->value.minus && target->section == layout->section->number;
+        branch->is_long |= !branch->is_near;
+        return;
+    }
+    bool fixed = is_fixed(layout, target->details);
+    if (branch->uses_plt)
         fixed &=
             target->details->binding == STB_LOCAL || target->details->visibility != STV_DEFAULT;
     ObjValue value = branch->value;
-    if (UNLIKELY(target->section == OBJ_EQUATED) && target->details) {
+    if (UNLIKELY(target->section == OBJ_EQUATED)) {
         fixed &=
             !target->details->is_weak_reference && !object_is_ifunc(layout->object, value.symbol);
         value = object_simplify(layout->object, value, false);

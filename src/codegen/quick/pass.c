@@ -108,16 +108,18 @@ static bool select_body(Quick *quick) {
     const IrInstruction *code = quick->code;
     IrValue count = quick->function->instructions.count;
     Action *const *actions = quick->rules->actions;
-    IrValue limit = LARGEST_TREE;
-    for (IrValue value = 1; value < count; value++) {
+    IrValue limit = MIN(LARGEST_TREE, count);
+    for (IrValue value = 1;; value++) {
         const IrInstruction *instruction = &code[value];
-        if (instruction->notes == 0 && value < limit)
-            continue;
+        for (; value < limit && instruction->notes == 0; value++)
+            instruction++;
+        if (value == count)
+            return true;
         if (!(instruction->notes & IR_ANCHORED) && !cannot_wait(quick, instruction))
             continue;
         unsigned traits = ir_operations[instruction->operation].traits;
         if (!(traits & IR_PURE))
-            limit = value + LARGEST_TREE;
+            limit = MIN(value + LARGEST_TREE, count);
         if (UNLIKELY(quick->frame.has_released))
             frame_recycle(&quick->frame);
         if (UNLIKELY(quick->generator.trace) && instruction->operation != IR_LABEL)
@@ -136,7 +138,6 @@ static bool select_body(Quick *quick) {
         }
         quick->held = 0;
     }
-    return true;
 }
 
 static void generate(CodeGenerator *generator, IrFunction *function) {
