@@ -59,7 +59,7 @@ static Run deepen(const Selection *s, Run run, unsigned size) {
         IrValue value = a64_sole(s, run.source);
         IrOperation operation = s->code[value].operation;
         unsigned end = run.position + run.count, count;
-        Run inner, next = run;
+        Run inner, next;
         if (operation <= IR_SYMBOL_ADDRESS || !a64_folds(s, value, operation) ||
             select_type(s, value) > IR_I64 || end > width_of(s, value))
             return run;
