@@ -12,8 +12,9 @@ void a64_emit_slowly(Stream *stream, uint32_t word) {
 void a64_emit_symbol(Stream *stream, uint32_t word, A64Modifier modifier, ObjSymbol symbol,
                      int64_t addend) {
     ObjValue value = {.symbol = symbol, .addend = addend};
-    if (UNLIKELY(modifier == A64_TPREL_HI12))
-        word |= A64_TIMES_4096;
+    unsigned shift = a64_modifiers[modifier].shift;
+    if (UNLIKELY(shift != 0))
+        word |= shift == 12 ? A64_TIMES_4096 : a64_half_word(0, shift);
     if (UNLIKELY(stream->is_text)) {
         a64_print_line(stream, word, modifier, value);
         return;
