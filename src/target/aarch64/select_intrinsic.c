@@ -90,14 +90,16 @@ static Virtual source_of(Issue *issue, Mention mention, unsigned place, bool is_
                                               : a64_in_vector(s, value);
 }
 
-// A list that is written goes after the one that the nearest later instruction fixes.
-static unsigned list_start(const Selection *s, Virtual first_source) {
-    unsigned place = first_source;
-    for (uint32_t i = 1; !first_source && i <= MIN(s->pending.count, LISTS_SOUGHT_WITHIN); i++) {
+// What is loaded is often stored again, so both take the first place, unless a load that follows
+// closely has it. A table, which may stay for long, takes one of the others.
+static unsigned list_start(const Selection *s, Virtual table) {
+    unsigned place = table ? 1 + table % (LIST_PLACES - 1) : 0;
+    for (uint32_t i = 1; !table && i <= MIN(s->pending.count, LISTS_SOUGHT_WITHIN); i++) {
         const MirInstruction *later = &s->pending.items[s->pending.count - i];
-        unsigned reg = later->operand_count ? mir_operands(s->mir, later)->reg : ANY_REGISTER;
-        if (reg >= A64_V16 && reg < A64_V31) {
-            place = (reg - A64_V16) / LONGEST_LIST + 1;
+        const MirOperand *first = later->operand_count ? mir_operands(s->mir, later) : NULL;
+        if (first && first->reg >= A64_V16 && first->reg < A64_V31) {
+            if (first->role & MIR_DEFINES && select_type(s, s->value) != IR_VOID)
+                place = (first->reg - A64_V16) / LONGEST_LIST + 1;
             break;
         }
     }
@@ -122,7 +124,7 @@ static void add_step(Issue *issue, const IntrinsicStep *step, const Virtual *res
         for (unsigned place = 0; i >= first_read && place < step->mentions[i].length; place++)
             sources[i][place] = source_of(issue, step->mentions[i], place, is_high);
         if (step->mentions[i].length > 1)
-            start = list_start(s, sources[i][0]);
+            start = list_start(s, i != 0 ? sources[i][0] : NO_VIRTUAL);
     }
     a64_begin(s, step->word | (is_high ? A64_FULL : 0));
     for (unsigned i = 0; i < step->count; i++) {
