@@ -133,6 +133,7 @@ typedef struct {
     Name *name;                // NULL if it is abstract
     Position position;         // of the name, or of where it would be
     bool is_function;          // the derivation next to the name is a parameter list
+    bool aligns_pointer;       // an alignment follows a `*`, and so belongs to a type
     uint8_t array_qualifiers;  // of a parameter: those between its first brackets
     uint8_t result_qualifiers; // of a function, as written
     Type *type;

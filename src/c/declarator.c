@@ -49,7 +49,13 @@ static unsigned parse_qualifiers(const Reader *reader) {
     Parser *p = reader->p;
     unsigned qualifiers = 0;
     for (;;) {
-        parse_attributes(p, &reader->declarator->attributes);
+        if (UNLIKELY(p->kind == TOKEN_ATTRIBUTE || at_standard_attribute(p))) {
+            Declarator *declarator = reader->declarator;
+            uint32_t before = attribute_details(declarator->attributes)->alignment;
+            parse_attributes(p, &declarator->attributes);
+            declarator->aligns_pointer |=
+                attribute_details(declarator->attributes)->alignment != before;
+        }
         unsigned qualifier = qualifier_of(p->kind);
         if (!qualifier)
             return qualifiers;

@@ -40,8 +40,12 @@ IrValue lower_in_memory(Lowering *l, const Type *type, IrValue value) {
     return lower_type(l, type) == IR_VOID ? value : lower_copy(l, type, value);
 }
 
+static uint32_t declared_alignment(const Decl *decl) {
+    return MAX(decl->type->alignment, attribute_details(decl->attributes)->alignment);
+}
+
 static uint32_t alignment_of_local(const Lowering *l, const Decl *decl) {
-    uint32_t alignment = MAX(decl->type->alignment, attribute_details(decl->attributes)->alignment);
+    uint32_t alignment = declared_alignment(decl);
     // Some ABIs promise this of arrays, and vector code relies on it.
     uint32_t largest = l->dialect->machine->largest_alignment;
     if (decl->type->kind == TYPE_ARRAY && decl->type->size >= largest)
@@ -87,7 +91,7 @@ void lower_parameter(Lowering *l, const Decl *decl, IrSlot slot) {
     // What comes in a register of 32 bytes is stored with no more alignment than a variable has.
     bool may_be_wide = l->has_wide_vectors && type->size == 32;
     uint32_t alignment = MIN(l->ir.slots.items[slot].alignment, may_be_wide ? 16 : UINT32_MAX);
-    if (LIKELY(type->alignment <= alignment && type->kind != TYPE_BIT_INT) ||
+    if (LIKELY(declared_alignment(decl) <= alignment && type->kind != TYPE_BIT_INT) ||
         (may_be_wide && local->kind == LOCAL_VARIABLE && !decl->is_address_taken))
         return;
     IrValue value = lower_read(l, ir_slot_address(&l->ir, slot), type);
