@@ -139,6 +139,8 @@ const Directive as_control_directives[] = {
     {".sbttl", ignore, 0},
     {".eject", ignore, 0},
     {".extern", ignore, 0},
+    {".func", ignore, 0}, // these two only describe a function in stabs
+    {".endfunc", ignore, 0},
     {".addrsig", ignore, 0},
     {".addrsig_sym", ignore, 0},
     {0},
