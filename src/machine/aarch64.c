@@ -68,6 +68,10 @@ static const MachineBuiltin builtins[] = {
     {"aarch64_get_fpsr", "u", "mrs %0, fpsr", "", 0},
     {"aarch64_set_fpcr", "vu", "mov w16, %w0; msr fpcr, x16", "x16 ", 0},
     {"aarch64_set_fpsr", "vu", "mov w16, %w0; msr fpsr, x16", "x16 ", 0},
+    {"aarch64_get_fpcr64", "z", "mrs %0, fpcr", "", 0},
+    {"aarch64_get_fpsr64", "z", "mrs %0, fpsr", "", 0},
+    {"aarch64_set_fpcr64", "vz", "msr fpcr, %0", "", 0},
+    {"aarch64_set_fpsr64", "vz", "msr fpsr, %0", "", 0},
     {0},
 };
 

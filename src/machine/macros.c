@@ -39,6 +39,7 @@ static const char common_macros[] =
     "__FLT_EVAL_METHOD_TS_18661_3__ 0\n"
     "__FLT_EVAL_METHOD__ 0\n"
     "__FLT_RADIX__ 2\n"
+    "__GCC_ASM_FLAG_OUTPUTS__ 1\n"
     "__GCC_ATOMIC_BOOL_LOCK_FREE 2\n"
     "__GCC_ATOMIC_CHAR16_T_LOCK_FREE 2\n"
     "__GCC_ATOMIC_CHAR32_T_LOCK_FREE 2\n"
@@ -202,7 +203,7 @@ void list_predefined_macros(const Dialect *dialect, MacroChoices choices, Buffer
     list_feature_macros(dialect, lines);
     buffer_text(lines, wide_character_macros(dialect));
     buffer_text(lines, dialect->short_wchar ? "__GNUC_WIDE_EXECUTION_CHARSET_NAME \"UTF-16LE\"\n"
-        : "__GNUC_WIDE_EXECUTION_CHARSET_NAME \"UTF-32LE\"\n");
+                                            : "__GNUC_WIDE_EXECUTION_CHARSET_NAME \"UTF-32LE\"\n");
     buffer_text(lines, dialect->is_strict ? "__STRICT_ANSI__ 1\n" : "linux 1\nunix 1\n");
     buffer_text(lines,
                 dialect->gnu89_inline ? "__GNUC_GNU_INLINE__ 1\n" : "__GNUC_STDC_INLINE__ 1\n");
