@@ -90,7 +90,10 @@ static void load_input(Asm *assembly, const AsmMoves *moves, const AsmOperand *o
     const IrAsmOperand *source = operand->source;
     unsigned reg = operand->place.base;
     if (operand->has_address_register) {
-        quick->rules->load(quick, IR_POINTER, reg, source->value);
+        if (source->is_address)
+            quick->rules->load(quick, IR_POINTER, reg, source->value);
+        else
+            moves->point(quick, reg, copy);
     } else if (!source->is_address && moves_directly(assembly, moves, operand)) {
         quick->rules->load(quick, source->type, reg, source->value);
     } else if (!operand->is_read || operand->place.kind != ASM_REGISTER) {
@@ -116,7 +119,7 @@ static unsigned load_inputs(Asm *assembly, const AsmMoves *moves) {
         if (!needs_loading(operand) || moves_directly(assembly, moves, operand))
             continue;
         copies[i] = stage_input(quick, moves, operand->source);
-        if (operand->place.kind != ASM_MEMORY)
+        if (operand->place.kind != ASM_MEMORY || operand->has_address_register)
             continue;
         if (operand->tie < 0)
             operand->place = copies[i];

@@ -6,9 +6,6 @@
 // No memory that these are given has an index.
 typedef struct {
     const AsmSyntax *syntax;
-    // An operand in memory may be reached from the frame or a symbol, without a register of its
-    // own.
-    bool names_memory;
     unsigned carrier; // a general register that takes addresses and bits while no operand is loaded
     // Those that short sequences change. A move between the frame and a register changes only the
     // first.
@@ -18,6 +15,9 @@ typedef struct {
     void (*read)(Quick *quick, IrType type, unsigned to, AsmPlace memory);
     void (*write)(Quick *quick, IrType type, AsmPlace memory, unsigned from);
     void (*copy)(Quick *quick, AsmPlace to, AsmPlace from, uint64_t size);
+    // Sets a register to an address. NULL if an operand in memory may be reached from the frame or
+    // a symbol, without a register of its own.
+    void (*point)(Quick *quick, unsigned reg, AsmPlace memory);
     // Sets a register to 1 if the condition holds, and else to 0.
     void (*set)(Quick *quick, unsigned reg, unsigned condition);
     // For a stack of registers. Popping to nowhere drops the top.

@@ -77,13 +77,13 @@ static AsmPlace named_memory(Quick *quick, const IrAsmOperand *source) {
 
 static bool place_in_memory(Placing *p, AsmOperand *operand) {
     operand->place =
-        p->moves->names_memory ? named_memory(p->assembly->quick, operand->source) : (AsmPlace){0};
+        p->moves->point ? (AsmPlace){0} : named_memory(p->assembly->quick, operand->source);
     if (operand->place.kind != ASM_NOWHERE)
         return true;
     unsigned base = take_register(p, p->assembly->syntax->general, &(AsmOperand){.is_read = true});
     operand->place = asm_in_memory(base, 0);
     operand->has_address_register = true;
-    return base != NOT_IN_REGISTER && operand->source->is_address;
+    return base != NOT_IN_REGISTER;
 }
 
 static bool place_operand(Placing *p, AsmOperand *operand) {

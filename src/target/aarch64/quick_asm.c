@@ -31,6 +31,10 @@ static void copy_operand(Quick *quick, AsmPlace to, AsmPlace from, uint64_t size
     a64_copy_block(quick, memory_of(to), memory_of(from), size);
 }
 
+static void point_at(Quick *quick, unsigned reg, AsmPlace memory) {
+    a64_load_address_of(quick, reg, memory_of(memory));
+}
+
 static void set_flag(Quick *quick, unsigned reg, unsigned condition) {
     emit(quick, a64_d(a64_cset(condition), reg));
 }
@@ -42,6 +46,7 @@ void a64_quick_asm(Quick *quick, IrValue value) {
                                    .read = read_operand,
                                    .write = write_operand,
                                    .copy = copy_operand,
+                                   .point = point_at,
                                    .set = set_flag};
     quick_asm(quick, &moves, value);
 }

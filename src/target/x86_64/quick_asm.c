@@ -32,9 +32,8 @@ static void pop(Quick *quick, IrType type, AsmPlace memory) {
 
 void x86_quick_asm(Quick *quick, IrValue value) {
     static const AsmMoves moves = {
-        &x86_asm_syntax,      .names_memory = true,   .carrier = X86_R11,
-        .read = read_operand, .write = write_operand, .copy = copy_operand,
-        .set = set_flag,      .push = push,           .pop = pop};
+        &x86_asm_syntax,      .carrier = X86_R11, .read = read_operand, .write = write_operand,
+        .copy = copy_operand, .set = set_flag,    .push = push,         .pop = pop};
     quick_asm(quick, &moves, value);
 }
 
