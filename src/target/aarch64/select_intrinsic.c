@@ -59,11 +59,15 @@ static bool is_half(const Issue *issue, Mention mention) {
            select_type(issue->s, issue->request->values[mention.subject]) == IR_F64;
 }
 
+// Whether it is a vector instruction without A64_FULL.
+static bool is_of_low_half(const IntrinsicStep *step) {
+    return (step->word & 0xde000000) == 0x0e000000;
+}
+
 // An instruction that widens the lanes of low halves has a twin for high ones.
 static bool takes_high_halves(const Issue *issue, const IntrinsicStep *step) {
     Selection *s = issue->s;
-    const uint32_t vector_class = 0x0e000000, class_bits = 0xde000000;
-    if ((step->word & class_bits) != vector_class || size_of(select_type(s, s->value)) != 16 ||
+    if (!is_of_low_half(step) || size_of(select_type(s, s->value)) != 16 ||
         step->mentions[0].subject == OF_TEMPORARY)
         return false;
     bool has_halves = false;
@@ -184,6 +188,35 @@ static bool select_as_splat(Selection *s, IrValue value, const IntrinsicPlan *pl
     return true;
 }
 
+// An instruction that narrows lanes has a twin that puts them above a half that it is given.
+static bool select_as_narrowing(Selection *s, IrValue value, const IntrinsicPlan *plan) {
+    const IrIntrinsic *halves = request_of(s, value);
+    if (!halves || halves->value_count != 2 || plan->count != 1 ||
+        plan->steps[0].word != (A64_V_ZIP1 | A64_FULL | a64_lanes(8)) ||
+        plan->steps[0].mentions[1].subject != 0 || plan->steps[0].mentions[2].subject != 1)
+        return false;
+    IrValue high = halves->values[1];
+    if (!is_single_use(s, high, IR_INTRINSIC) || ssa_block_of(s->ssa, high) != s->block ||
+        select_type(s, high) != IR_F64 ||
+        a64_plan_intrinsic(&s->mnemonics, &s->ssa->function, &s->code[high], &plan))
+        return false;
+    const IntrinsicStep *step = &plan->steps[0];
+    const IrValue *wide = request_of(s, high)->values;
+    if (plan->count != 1 || !is_of_low_half(step) || step->mentions[0].subject != OF_RESULT ||
+        step->count < 2 || step->count > 3)
+        return false;
+    for (unsigned i = 1; i < step->count; i++) {
+        Mention mention = step->mentions[i];
+        if (mention.subject != i - 1 || mention.is_lane || mention.length > 1 ||
+            select_type(s, wide[i - 1]) < IR_I8X16)
+            return false;
+    }
+    Virtual low = a64_in_vector(s, halves->values[0]), n = select_virtual(s, wide[0]);
+    Virtual m = step->count == 3 ? select_virtual(s, wide[1]) : NO_VIRTUAL;
+    a64_update(s, select_virtual(s, value), step->word | A64_FULL, low, n, m);
+    return true;
+}
+
 // The quick generator reports what is wrong with an intrinsic that has no plan.
 void a64_select_intrinsic(Selection *s, IrValue value) {
     const IrInstruction *use = &s->code[value];
@@ -197,7 +230,7 @@ void a64_select_intrinsic(Selection *s, IrValue value) {
         select_virtual(s, previous);
         return;
     }
-    if (select_as_splat(s, value, plan))
+    if (select_as_splat(s, value, plan) || select_as_narrowing(s, value, plan))
         return;
     Issue issue = {.s = s, .request = &s->ssa->function.intrinsics.items[use->a]};
     const IntrinsicStep *last = &plan->steps[plan->count - 1];
