@@ -323,6 +323,19 @@ static void visit_call(Simplifier *s, const IrInstruction *instruction) {
     number_list(s, s->here);
 }
 
+// A vector that is cast to another by way of an IR_I128 need not leave its register.
+static bool recast_vector(Simplifier *s, const IrInstruction *cast) {
+    Ssa *ssa = s->ssa;
+    const IrInstruction *middle = ssa_at(ssa, ssa_resolve(ssa, cast->a));
+    if (cast->type < IR_I8X16 || middle->operation != IR_BITCAST || middle->type != IR_I128)
+        return false;
+    IrValue vector = ssa_resolve(ssa, middle->a);
+    if (ssa_type(ssa, vector) == cast->type || !may_change(s))
+        return false;
+    ssa_replace(ssa, s->here, ssa_insert(ssa, s->here, IR_BITCAST, cast->type, vector, 0, 0));
+    return true;
+}
+
 // One that reads floats may depend on the rounding mode, which another intrinsic can change.
 static void visit_intrinsic(Simplifier *s, const IrInstruction *instruction) {
     const IrIntrinsic *request = &s->ssa->function.intrinsics.items[instruction->a];
@@ -408,7 +421,11 @@ static void visit(Simplifier *s, IrValue value, BlockId block) {
         ssa_resolve_operands(s->ssa, value);
         settle(s, value);
         break;
-    case IR_ADD ... IR_BITCAST:
+    case IR_BITCAST:
+        if (recast_vector(s, instruction))
+            break;
+        // fall through
+    case IR_ADD ... IR_FLOAT_TO_FLOAT:
     case IR_ROTATE ... IR_UMUL_HIGH:
         sharpen(s, &instruction->a);
         sharpen(s, &instruction->b);
