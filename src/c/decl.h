@@ -191,6 +191,7 @@ struct Global {
     Data *data;            // NULL for an object of all zeros
     Function *body;        // of a function that parse_next_function has kept back
     Position position;
+    bool is_inline; // in a byte of its own, since lowering reads it
 
     // The parser's own.
     bool is_used : 1;
@@ -200,7 +201,6 @@ struct Global {
     bool is_reported : 1; // as undeclared, or as conflicting with another
     bool is_tentative : 1;
     bool has_body : 1;
-    bool is_inline : 1;
     bool is_constexpr : 1;
     bool has_extern_declaration : 1; // at file scope: one that makes an inline body a real
                                      // definition

@@ -132,6 +132,7 @@ enum {
 
 #define ENTRY(shape, mnemonic, opcode, flags, ...) {mnemonic, shape, opcode, flags, {__VA_ARGS__}},
 
+// NOLINTBEGIN(misc-redundant-expression): a shape is worked out from constants
 const X86Row x86_rows[] = {
 #define NAMED(id, ...) ENTRY(SHAPE(__VA_ARGS__, NONE, NONE), __VA_ARGS__)
 #define ROW(...)
@@ -143,5 +144,6 @@ const X86Row x86_rows[] = {
 #define ROW(...) ENTRY(SHAPE_ANY, __VA_ARGS__)
 #include "target/x86_64/table.def" // NOLINT(readability-duplicate-include): now the other rows
 };
+// NOLINTEND(misc-redundant-expression)
 
 const size_t x86_row_count = COUNT_OF(x86_rows);
