@@ -165,6 +165,10 @@ static void leave_to_target(const Use *use) {
     PUSH(use->command->arena, &use->command->machine_options, use->word);
 }
 
+static void ask_for_pie(const Use *use) {
+    use->command->is_pie = use->command->asks_for_pie = true;
+}
+
 static void refuse(const Use *use) {
     fail("'%s' is not supported", use->word);
 }

@@ -114,6 +114,7 @@ typedef struct {
     bool is_relocatable;
     bool is_shared;
     bool is_pie;
+    bool asks_for_pie; // by an option, so that a fixed address will not do
     bool uses_threads;
     bool static_libgcc;
     bool static_libasan;

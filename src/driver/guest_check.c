@@ -31,9 +31,9 @@ typedef struct {
 } Check;
 
 static bool has_default_start(const Command *command) {
-    return command->is_pie && !command->is_static && !command->is_static_pie &&
-           !command->no_start_files && !command->no_default_libraries && !command->no_libc &&
-           !command->dialect.sanitizers.enabled && !command->lower.profiles &&
+    return command->is_pie && !command->asks_for_pie && !command->is_static &&
+           !command->is_static_pie && !command->no_start_files && !command->no_default_libraries &&
+           !command->no_libc && !command->dialect.sanitizers.enabled && !command->lower.profiles &&
            !command->lower.coverage.counts;
 }
 
