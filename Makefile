@@ -64,9 +64,9 @@ HEADERS := $(sort $(wildcard runtime/include/*.h runtime/include/*/*.h runtime/*
 OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out src/library/%,$(SOURCES)))
 # libkiln has objects of its own, which may be loaded anywhere, and only of the rooms that it uses.
 LIBRARY_ROOMS := as base c codegen diag dwarf ir library link lower machine obj opt pp target
-LIBRARY_DRIVER := builtin_headers command implications language ld libc machine_options pipeline precompiled step \
-	system triple tuning
-TOOLS_ONLY := $(wildcard $(addprefix src/target/,processors.c */host.c */tools.c */disassemble*.c))
+LIBRARY_DRIVER := cc/% tools/ld tools/ld_command triple
+TOOLS_ONLY := $(wildcard $(addprefix src/target/,processors.c */host.c */tools.c */disassemble*.c)) \
+	$(addprefix src/driver/cc/,cc.c plan.c questions.c)
 LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/pic/%.o,$(filter-out $(TOOLS_ONLY), \
 	$(filter $(LIBRARY_ROOMS:%=src/%/%) $(LIBRARY_DRIVER:%=src/driver/%.c),$(SOURCES))))
 MAIN := $(BUILD)/obj/src/driver/main.o
@@ -154,7 +154,7 @@ $(BUILD)/lib/pkgconfig/kiln.pc: src/library/kiln.pc.in $(KILN_FOR_BUILD)
 	sed "s/@VERSION@/$$($(KILN_FOR_BUILD) --version | cut -d ' ' -f 2)/; \
 	    s/@LIBRARIES@/$(SHARED_LIBRARIES)/" $< > $@
 
-$(BUILD)/obj/src/driver/builtin_headers.o $(BUILD)/pic/src/driver/builtin_headers.o: \
+$(BUILD)/obj/src/driver/cc/builtin_headers.o $(BUILD)/pic/src/driver/cc/builtin_headers.o: \
     $(BUILD)/generated/builtin_headers.inc
 $(BUILD)/generated/builtin_headers.inc: scripts/embed-headers $(HEADERS) \
     $(wildcard runtime/include runtime/*/include)
@@ -170,7 +170,7 @@ $(BUILD)/generated/explain_page.inc: scripts/embed-page $(wildcard src/explain/p
 	@mkdir -p $(@D)
 	scripts/embed-page src/explain/page > $@
 
-$(BUILD)/obj/src/driver/crash_handler.o: $(BUILD)/generated/crash_handler.inc
+$(BUILD)/obj/src/driver/run/crash_handler.o: $(BUILD)/generated/crash_handler.inc
 $(BUILD)/generated/crash_handler.inc: scripts/embed-bytes \
     $(patsubst %,$(BUILD)/generated/%.o,crash wrap_pthread_create wrap_thrd_create)
 	$^ > $@

@@ -3,8 +3,8 @@
 
 #include "base/fail.h"
 #include "base/file.h"
-#include "driver/plan.h"
-#include "driver/system.h"
+#include "driver/cc/plan.h"
+#include "driver/cc/system.h"
 #include "driver/tools.h"
 #include "explain/front_stages.h"
 

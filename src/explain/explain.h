@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "driver/step.h"
+#include "driver/cc/step.h"
 
 typedef struct ExaminedObject ExaminedObject;
 

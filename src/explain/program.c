@@ -3,8 +3,8 @@
 
 #include "base/fail.h"
 #include "base/options.h"
-#include "driver/ld.h"
-#include "driver/system.h"
+#include "driver/cc/system.h"
+#include "driver/tools/ld.h"
 
 typedef struct {
     Explanation *explanation;

@@ -2,8 +2,8 @@
 #include "library/context.h"
 
 #include "base/options.h"
-#include "driver/step.h"
-#include "driver/system.h"
+#include "driver/cc/step.h"
+#include "driver/cc/system.h"
 
 #include <search.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/fail.h"
-#include "driver/command.h"
+#include "driver/cc/command.h"
 #include "link/memory_input.h"
 
 #include <kiln.h>

@@ -2,8 +2,8 @@
 #include "library/context.h"
 
 #include "base/file.h"
-#include "driver/ld.h"
-#include "driver/system.h"
+#include "driver/cc/system.h"
+#include "driver/tools/ld.h"
 
 #include <dlfcn.h>
 

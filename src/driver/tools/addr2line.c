@@ -1,0 +1,58 @@
+// The command line of kiln-addr2line.
+#include "inspect/addr2line.h"
+
+#include "driver/tools.h"
+#include "driver/tools/object_command.h"
+
+enum { FILE_NAME, SECTION, ADDRESSES, FUNCTIONS, INLINES, PRETTY, BASE_NAMES, DEMANGLE };
+
+static const Option options[] = {
+    {"-e", FILE_NAME, VALUE_SHORT, "FILE", "the program, library or object, if not a.out (--exe)"},
+    {"--exe", FILE_NAME, VALUE_LONG, "FILE", NULL},
+    {"-j", SECTION, VALUE_SHORT, "NAME", "addresses are offsets into this section (--section)"},
+    {"--section", SECTION, VALUE_LONG, "NAME", NULL},
+    {"-a", ADDRESSES, 0, NULL, "show each address (--addresses)"},
+    {"--addresses", ADDRESSES, 0, NULL, NULL},
+    {"-f", FUNCTIONS, 0, NULL, "show its function (--functions)"},
+    {"--functions", FUNCTIONS, 0, NULL, NULL},
+    {"-i", INLINES, 0, NULL, "show the calls that it was inlined through (--inlines)"},
+    {"--inlines", INLINES, 0, NULL, NULL},
+    {"-p", PRETTY, 0, NULL, "one line for each place (--pretty-print)"},
+    {"--pretty-print", PRETTY, 0, NULL, NULL},
+    {"-s", BASE_NAMES, 0, NULL, "leave out folders (--basenames)"},
+    {"--basenames", BASE_NAMES, 0, NULL, NULL},
+    {"-C", DEMANGLE, 0, NULL, "demangle C++ names (--demangle)"},
+    {"--demangle", DEMANGLE, 0, NULL, NULL},
+    OBJECT_QUESTIONS("-h", "-V"),
+    {"-H", OBJECT_HELP, 0, NULL, NULL},
+    {"-v", OBJECT_VERSION, 0, NULL, NULL},
+};
+
+static const ObjectTool tool = {
+    "addr2line",
+    "[OPTION...] [ADDRESS...]\n\nFinds the source line of each address, or of each line of "
+    "standard "
+    "input.\nAn address is a hexadecimal number, SYMBOL or SYMBOL+OFFSET.",
+    {options, COUNT_OF(options), false}};
+
+int addr2line_main(Arena *arena, StringList arguments) {
+    ObjectCommand command;
+    if (!object_command_read(arena, &tool, arguments, &command))
+        return 0;
+    Addr2lineOptions chosen = {.path = "a.out", .addresses = command.operands};
+    for (uint32_t i = 0; i < command.options.count; i++) {
+        const Argument *argument = &command.options.items[i];
+        int id = argument->option->id;
+        if (id == FILE_NAME)
+            chosen.path = argument->value;
+        if (id == SECTION)
+            chosen.section = argument->value;
+        chosen.shows_addresses |= id == ADDRESSES;
+        chosen.shows_functions |= id == FUNCTIONS;
+        chosen.shows_inlines |= id == INLINES;
+        chosen.is_pretty |= id == PRETTY;
+        chosen.base_names |= id == BASE_NAMES;
+        chosen.demangles |= id == DEMANGLE;
+    }
+    return addr2line_run(inspection_create(arena, tool.name), &chosen);
+}
