@@ -6,13 +6,14 @@
 # make cross-bootstrap
 #                  builds Kiln for AArch64 with itself, and compares the two in an emulator
 # make lint        checks layout, runs the static checkers and builds with -Werror
+# make fuzz        fuzzes each of READERS (tests/fuzz/*.c) for SECONDS
 # make bench       times Kiln beside its peers; SECTIONS picks a part
 # make install     copies Kiln, libkiln, the manual and shell completion to $(DESTDIR)$(PREFIX)
 # make uninstall   removes them
 # make deb         makes $(BUILD)/kiln_VERSION_ARCHITECTURE.deb
 # make without-gcc tries that package in a Debian root that has no gcc, binutils or make
 #
-# demo, check, the bootstraps, lint, bench and without-gcc first install the Debian packages they lack.
+# demo, check, the bootstraps, lint, fuzz, bench and without-gcc first install the Debian packages they lack.
 # LTO= turns link-time optimisation off, which makes a rebuild quicker.
 # If CC builds for another processor, KILN_FOR_BUILD is a Kiln that runs here; CC_FOR_BUILD makes one.
 
@@ -39,6 +40,7 @@ TEST_PACKAGES += $(CROSS_PACKAGES) g++-aarch64-linux-gnu gdb-multiarch
 LINT_PACKAGES := $(TEST_PACKAGES) clang clang-format clang-tidy flake8 mypy shellcheck
 LINT_PACKAGES += libtcc-dev
 LINT_PACKAGES += eslint node-acorn node-css-tree tidy
+FUZZ_PACKAGES := $(BUILD_PACKAGES) ccache clang-14 libclang-rt-14-dev llvm-14 llvm-14-tools
 BENCH_PACKAGES := $(BUILD_PACKAGES) binutils dpkg-dev python3 tcc tcl g++ libexpat1-dev \
 	libpython3.11-dev libtinfo-dev libz3-dev lld-19 llvm-14-dev zlib1g-dev
 BENCH_PACKAGES += autoconf automake autopoint clang-19 cmake libtool libtcc-dev $(CROSS_PACKAGES)
@@ -74,7 +76,7 @@ UNIT_SOURCES := $(wildcard tests/unit/*.c)
 UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/obj/%.o)
 UNIT_TESTS := $(UNIT_SOURCES:tests/%.c=$(BUILD)/%)
 
-.PHONY: programs library-room cross-bootstrap
+.PHONY: programs library-room cross-bootstrap fuzz fuzzers
 .PHONY: all demo check test bootstrap lint bench install uninstall deb without-gcc clean FORCE
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
@@ -245,6 +247,27 @@ lint:
 	@$(MAKE) BUILD=$(BUILD)/lint-clang CC=clang CFLAGS=-Werror LTO= programs library-room
 	scripts/lint $(LANGUAGE) -I$(BUILD)/lint-gcc/generated
 
+FUZZ_SOURCES := $(wildcard tests/fuzz/*.c)
+FUZZ_OBJECTS := $(FUZZ_SOURCES:%.c=$(BUILD)/obj/%.o)
+READERS ?= $(filter-out harness,$(FUZZ_SOURCES:tests/fuzz/%.c=%))
+SECONDS ?= 60
+# Nothing in an object names the checkout, so that several can share ccache's store.
+FUZZ_CFLAGS := -O1 -gline-tables-only -fdebug-compilation-dir=. -DCHECK_ARENAS \
+	-fsanitize=fuzzer-no-link,address,undefined
+.SECONDARY: $(FUZZ_OBJECTS)
+
+$(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.o $(BUILD)/obj/tests/fuzz/harness.o $(BUILD)/rooms.a
+	@mkdir -p $(@D)
+	$(LINK) -fsanitize=fuzzer -Wl,--wrap=file_read,--wrap=file_map $^ $(LIBRARIES) -o $@
+
+fuzzers:
+	@scripts/need $(FUZZ_PACKAGES)
+	@CCACHE_NOHASHDIR=1 $(MAKE) -s BUILD=$(BUILD)/fuzz CC='ccache clang-14' CFLAGS='$(FUZZ_CFLAGS)' \
+	    LTO= $(READERS:%=$(BUILD)/fuzz/fuzzers/%)
+
+fuzz: fuzzers
+	scripts/fuzz $(BUILD)/fuzz $(SECONDS) $(READERS)
+
 bench:
 	@scripts/need $(BENCH_PACKAGES)
 	@$(MAKE) -s all
@@ -275,4 +298,4 @@ without-gcc:
 clean:
 	rm -rf $(BUILD)
 
--include $(OBJECTS:.o=.d) $(LIBRARY_OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d)
+-include $(OBJECTS:.o=.d) $(LIBRARY_OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d) $(FUZZ_OBJECTS:.o=.d)

@@ -10,7 +10,7 @@ llvm = lit_config.params["llvm"]
 config.name = "kiln"
 config.test_format = lit.formats.ShTest(execute_external=True)
 config.suffixes = [".c", ".s", ".S", ".test"]
-config.excludes = ["Inputs"]
+config.excludes = ["Inputs", "fuzz"]
 config.test_source_root = os.path.dirname(__file__)
 config.test_exec_root = os.path.join(build, "tests")
 config.environment["PATH"] = os.pathsep.join([os.environ["PATH"], os.path.join(llvm, "bin")])

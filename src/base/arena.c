@@ -32,6 +32,28 @@ struct Chunk {
     char bytes[];
 };
 
+#ifdef CHECK_ARENAS
+#include <sanitizer/asan_interface.h>
+#define POISON(start, size) __asan_poison_memory_region(start, size)
+#define EXPOSE(start, size) __asan_unpoison_memory_region(start, size)
+
+// Dropping the sanitizer's pages is far quicker than clearing them: much of a heap is untouched.
+void heap_expose(const Heap *heap) {
+    size_t scale;
+    size_t offset;
+    __asan_get_shadow_mapping(&scale, &offset);
+    madvise((void *)(((uintptr_t)heap->base >> scale) + offset), (heap->used >> scale) + 1,
+            MADV_DONTNEED);
+}
+#else
+#define POISON(start, size) ((void)(start), (void)(size))
+#define EXPOSE(start, size) POISON(start, size)
+
+void heap_expose(const Heap *heap) {
+    (void)heap;
+}
+#endif
+
 // Under a cap on address space or on data, both of which count untouched memory, leaves room for
 // stacks, mapped files and a few more heaps.
 static size_t reservation_size(void) {
@@ -75,6 +97,7 @@ static void release_resources(Heap *heap) {
     heap_run_cleanups(heap);
     for (const Mapping *mapping = heap->mappings; mapping; mapping = mapping->older)
         munmap(mapping->address, mapping->size);
+    heap_expose(heap);
 }
 
 void heap_destroy(Heap *heap) {
@@ -96,10 +119,12 @@ void *heap_take(Heap *heap, size_t size, size_t alignment) {
     size_t start;
     do {
         start = align_up(used, alignment);
-        if (size > heap->size || start + size > MIN(heap->size, HEAP_MAX_SIZE))
+        if (size > heap->size || start + size + ARENA_GAP > MIN(heap->size, HEAP_MAX_SIZE))
             fail("out of memory");
-    } while (!__atomic_compare_exchange_n(&heap->used, &used, start + size, true, __ATOMIC_RELAXED,
-                                          __ATOMIC_RELAXED));
+    } while (!__atomic_compare_exchange_n(&heap->used, &used, start + size + ARENA_GAP, true,
+                                          __ATOMIC_RELAXED, __ATOMIC_RELAXED));
+    POISON(heap->base + used, start - used);
+    POISON(heap->base + start + size, ARENA_GAP);
     return heap->base + start;
 }
 
@@ -122,6 +147,7 @@ void *arena_allocate_in_next_chunk(Arena *arena, size_t size) {
         size_t capacity = MAX(size, usual);
         Chunk *chunk = heap_take(arena->heap, sizeof *chunk + capacity, CACHE_LINE);
         *chunk = (Chunk){.next = *link, .size = capacity};
+        POISON(chunk->bytes, capacity);
         *link = chunk;
     }
     arena->current = *link;
@@ -130,13 +156,37 @@ void *arena_allocate_in_next_chunk(Arena *arena, size_t size) {
     return arena->current->bytes;
 }
 
+void *arena_allocate_checked(Arena *arena, size_t size) {
+    size_t padded = align_up(size, ARENA_ALIGNMENT) + ARENA_GAP;
+    char *block = arena->next;
+    if (padded >= (size_t)(arena->limit - block))
+        block = arena_allocate_in_next_chunk(arena, padded);
+    else
+        arena->next += padded;
+    EXPOSE(block, size);
+    return block;
+}
+
+void arena_poison_since(const Arena *arena, ArenaMark mark) {
+    if (mark.chunk == arena->current) {
+        POISON(mark.next, (size_t)(arena->next - mark.next));
+        return;
+    }
+    POISON(mark.next, (size_t)(mark.limit - mark.next));
+    for (Chunk *chunk = mark.chunk; chunk != arena->current;) {
+        chunk = chunk ? chunk->next : arena->first;
+        POISON(chunk->bytes, chunk->size);
+    }
+}
+
 void *arena_grow(Arena *arena, void *block, size_t old_size, size_t new_size) {
     char *start = block;
     if (!start)
         return arena_allocate(arena, new_size);
-    bool is_last = start + align_up(old_size, ARENA_ALIGNMENT) == arena->next;
-    if (is_last && new_size <= (size_t)(arena->limit - start)) {
-        arena->next = start + align_up(new_size, ARENA_ALIGNMENT);
+    bool is_last = start + align_up(old_size, ARENA_ALIGNMENT) + ARENA_GAP == arena->next;
+    if (is_last && new_size + ARENA_GAP <= (size_t)(arena->limit - start)) {
+        arena->next = start + align_up(new_size, ARENA_ALIGNMENT) + ARENA_GAP;
+        EXPOSE(block, new_size);
         return block;
     }
     return memcpy(arena_allocate(arena, new_size), block, old_size);
@@ -187,6 +237,7 @@ void arena_reset(Arena *arena) {
 }
 
 void arena_wipe_freed(Arena *arena) {
+    heap_expose(arena->heap);
     if (arena->current)
         memset(arena->next, 0, (size_t)(arena->limit - arena->next));
     for (Chunk *chunk = arena->current ? arena->current->next : arena->first; chunk;

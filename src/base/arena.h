@@ -32,6 +32,14 @@ typedef struct {
 #define HEAP_MAX_SIZE ((size_t)16 << 30)
 enum { ARENA_ALIGNMENT = 8, PAGE_BYTES = 4096 }; // the kernel's may be larger: ask getpagesize
 
+// The checking mode, for a build under the address sanitizer: a gap follows each block, and the
+// sanitizer reports any touch of a gap or of what an arena has freed or not yet handed out.
+#ifdef CHECK_ARENAS
+enum { ARENA_GAP = 16 };
+#else
+enum { ARENA_GAP = 0 };
+#endif
+
 // Fails if no memory is left.
 Heap *heap_create(void);
 // The same, at `address` if that is free and a multiple of 2 MiB.
@@ -50,10 +58,16 @@ void heap_defer(Heap *heap, void (*release)(void *), void *resource);
 // Has a mapping that lies outside the heap released with the heap's own memory.
 void heap_adopt(Heap *heap, void *address, size_t size);
 
+// In the checking mode, allows all that is in use to be read as one block.
+void heap_expose(const Heap *heap);
+
 void *arena_allocate_in_next_chunk(Arena *arena, size_t size);
+void *arena_allocate_checked(Arena *arena, size_t size);
 
 // Returns `size` bytes of any content.
 static inline void *arena_allocate(Arena *arena, size_t size) {
+    if (ARENA_GAP != 0)
+        return arena_allocate_checked(arena, size);
     size = align_up(size, ARENA_ALIGNMENT);
     if (UNLIKELY(size >= (size_t)(arena->limit - arena->next)))
         return arena_allocate_in_next_chunk(arena, size);
@@ -96,7 +110,11 @@ static inline ArenaMark arena_mark(const Arena *arena) {
     return (ArenaMark){arena->current, arena->next, arena->limit};
 }
 
+void arena_poison_since(const Arena *arena, ArenaMark mark);
+
 static inline void arena_rewind(Arena *arena, ArenaMark mark) {
+    if (ARENA_GAP != 0)
+        arena_poison_since(arena, mark);
     arena->current = mark.chunk;
     arena->next = mark.next;
     arena->limit = mark.limit;

@@ -121,6 +121,7 @@ Str precompiled_save(Front *front, Arena *arena) {
                  (size_t)(heap->base + heap->used - (char *)front), 0};
     pp_suspend(front->pp);
     memset(&front->settings, 0, sizeof front->settings);
+    heap_expose(heap);
     seal.checksum = checksum(&seal, front);
     buffer_append(&file, &seal, sizeof seal);
     buffer_append(&file, front, seal.size);
