@@ -8,6 +8,7 @@ from pathlib import Path
 from aarch64 import TRIPLE, InstructionCounts
 from debian_source import source_package
 from embedding import compare_libraries
+from kinds import Kinds
 from linking import Links
 from making import Makes
 from optimized import Optimized
@@ -96,6 +97,9 @@ class Bench:
             ]
             table.add(name, *self.timer.compare(commands))
         table.summarise()
+
+    def kinds(self) -> None:
+        Kinds(self.kiln, self.folder, self.timer, self.package).compare(self.only)
 
     def precompiled(self) -> None:
         """A small file that includes many headers, in a folder for each way of compiling it."""
@@ -249,6 +253,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "compile": lambda bench: bench.compile_files(one_core=False),
     "one-core": lambda bench: bench.compile_files(one_core=True),
     "debug": Bench.debug_and_warn,
+    "kinds": Bench.kinds,
     "precompiled": Bench.precompiled,
     "intrinsics": Bench.intrinsics,
     "assemble": Bench.assemble,
