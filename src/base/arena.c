@@ -7,12 +7,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
-enum {
-    HUGE_PAGE_BYTES = 2 << 20,
-    CACHE_LINE = 64,
-    FIRST_CHUNK = 8 << 10,
-    LARGEST_CHUNK = 128 << 10
-};
+enum { HUGE_PAGE_BYTES = 2 << 20, FIRST_CHUNK = 8 << 10, LARGEST_CHUNK = 128 << 10 };
 
 struct Cleanup {
     Cleanup *older;

@@ -19,6 +19,9 @@
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
 
+// What two threads write should lie this far apart.
+enum { CACHE_LINE = 64 };
+
 // `alignment` is a power of two.
 static inline uint64_t align_up(uint64_t value, uint64_t alignment) {
     return (value + alignment - 1) & ~(alignment - 1);

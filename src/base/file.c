@@ -111,6 +111,13 @@ bool file_read(Heap *heap, const char *path, File *file) {
     return load_path(heap, path, file, read_regular);
 }
 
+File file_read_or_fail(Heap *heap, const char *path) {
+    File file;
+    if (!file_read(heap, path, &file))
+        fail("cannot read '%s': %s", path, strerror(errno));
+    return file;
+}
+
 bool file_map(Heap *heap, const char *path, File *file) {
     if (!load_path(heap, path, file, map_regular))
         return false;
@@ -138,6 +145,10 @@ const char *path_map_prefix(Arena *arena, const StringList *maps, const char *pa
 const char *path_base_name(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
+}
+
+const char *path_folder(Arena *arena, const char *path) {
+    return arena_string(arena, (Str){path, (size_t)(path_base_name(path) - path)});
 }
 
 static _Noreturn void fail_to_write(const Output *output) {

@@ -16,6 +16,8 @@ typedef struct {
 
 // Reads `path`, where "-" is standard input. Returns false, with errno set, if it cannot.
 bool file_read(Heap *heap, const char *path, File *file);
+// The same, but fails with a message that names the file.
+File file_read_or_fail(Heap *heap, const char *path);
 // Returns a file that holds a copy of `text`, and is no other file.
 File file_from_text(Heap *heap, Str text);
 // As file_read, for an open descriptor, which stays open.
@@ -28,6 +30,8 @@ void file_release(Str part);
 
 // Returns the part of `path` after its last slash.
 const char *path_base_name(const char *path);
+// Returns the part before that, which is empty or ends in the slash.
+const char *path_folder(Arena *arena, const char *path);
 // Returns the file that `path` leads to if it is a symbolic link to an ordinary one, or else
 // `path`.
 const char *path_through_link(Arena *arena, const char *path);

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <sys/sysinfo.h>
 
-enum { MOST_WORKERS = 64, CACHE_LINE = 64 };
+enum { MOST_WORKERS = 64 };
 // Waking a thread takes longer than most waits within a team, so it first looks this many times.
 enum { PATIENCE = 200000 };
 

@@ -37,3 +37,11 @@ void *vector_grow(Arena *arena, void *items, size_t item_size, uint32_t *capacit
                                   (vector)->count * sizeof(__typeof__(*(vector)->items))))
 
 #define LAST(vector) ((vector)->items[(vector)->count - 1])
+
+void string_list_append(Arena *arena, StringList *list, const char *const *items, size_t count);
+// Appends the parts of `text` that lie between any of `separators` and are not empty.
+void string_list_split(Arena *arena, StringList *list, const char *text, const char *separators);
+
+// Copies a list into one block of the packed size: its pointers, NULL, and then its text.
+size_t string_list_packed_size(StringList list);
+void string_list_pack(StringList list, char **block);

@@ -369,3 +369,11 @@ void diag_flush(Diagnostics *diag) {
     if (text.length != 0)
         fwrite(text.bytes, 1, text.length, stderr);
 }
+
+bool diag_attempt(Diagnostics *diag, void (*work)(void *), void *argument) {
+    Failure failure;
+    bool succeeded = attempt(work, argument, &failure);
+    if (failure.message[0])
+        diag_error(diag, NO_POSITION, "%s", failure.message);
+    return succeeded;
+}

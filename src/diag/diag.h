@@ -88,3 +88,6 @@ void diag_render_sarif(Diagnostics *diag, const char *version, Buffer *runs);
 Str diag_sarif_log(Arena *arena, Str runs);
 // Renders all messages to standard error. Only the driver's tools call this.
 void diag_flush(Diagnostics *diag);
+
+// As `attempt`, but the message of a failure becomes an error with no position.
+bool diag_attempt(Diagnostics *diag, void (*work)(void *), void *argument);

@@ -80,13 +80,8 @@ static int run_without_tool(const char *word) {
 // The kernel passes all that follows the path on a #! line as one word, before the script's name.
 static StringList read_words(Arena *arena, char **words) {
     StringList list = {0};
-    if (words[0] && words[1] && was_started_as_script(words[1])) {
-        for (char *rest = arena_string(arena, str_from(*words++)); rest;) {
-            const char *word = strsep(&rest, " \t\r");
-            if (*word)
-                PUSH(arena, &list, word);
-        }
-    }
+    if (words[0] && words[1] && was_started_as_script(words[1]))
+        string_list_split(arena, &list, *words++, " \t\r");
     for (; *words; words++)
         PUSH(arena, &list, *words);
     return list;

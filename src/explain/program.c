@@ -1,7 +1,6 @@
 // Linking the units' objects in memory, with the arguments that `kiln cc` would give the linker.
 #include "explain/program.h"
 
-#include "base/fail.h"
 #include "base/options.h"
 #include "driver/cc/system.h"
 #include "driver/tools/ld.h"
@@ -67,9 +66,7 @@ static void link_units(void *argument) {
 Linked *explain_run_link(Explanation *explanation, const Command *command, Buffer *messages) {
     Linking linking = {explanation, *command,
                        diag_create(explanation->arena->heap, NULL, NULL, "kiln-ld"), NULL};
-    Failure failure;
-    if (!attempt(link_units, &linking, &failure) && failure.message[0])
-        diag_error(linking.diag, NO_POSITION, "%s", failure.message);
+    diag_attempt(linking.diag, link_units, &linking);
     diag_render(linking.diag, messages);
     return linking.program;
 }

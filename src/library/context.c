@@ -105,16 +105,8 @@ Command *job_command(Job *job) {
 static void set_options(Job *job) {
     StringList words = list_words(&job->arena, job->request);
     refuse_what_calls_decide(read_command(&job->arena, job->request));
-    size_t size = (words.count + 1) * sizeof(char *);
-    for (uint32_t i = 0; i < words.count; i++)
-        size += strlen(words.items[i]) + 1;
-    char **options = allocate(size);
-    char *text = (char *)(options + words.count + 1);
-    for (uint32_t i = 0; i < words.count; i++) {
-        options[i] = text;
-        text = stpcpy(text, words.items[i]) + 1;
-    }
-    options[words.count] = NULL;
+    char **options = allocate(string_list_packed_size(words));
+    string_list_pack(words, options);
     free(job->context->options);
     job->context->options = options;
 }

@@ -23,11 +23,6 @@ static MemoryInput *waiting_objects(Job *job) {
     return objects;
 }
 
-static void add_words(Arena *arena, StringList *list, const char *const *words, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        PUSH(arena, list, words[i]);
-}
-
 // What the process has loaded, in the version that a link would choose. The C library's archive
 // has these few, which tie what they register to the module that calls them.
 static bool find_loaded_symbol(void *context, const char *name, uint64_t *address) {
@@ -66,12 +61,12 @@ static void run_linker(void *argument) {
     for (uint32_t i = 0; i < count; i++)
         PUSH(arena, &words, objects[i].name);
     if (linking->host)
-        add_words(arena, &words, for_module, COUNT_OF(for_module));
+        string_list_append(arena, &words, for_module, COUNT_OF(for_module));
     if (linking->is_bare) {
-        add_words(arena, &words, bare, COUNT_OF(bare));
+        string_list_append(arena, &words, bare, COUNT_OF(bare));
     } else {
         Command *command = arena_copy(arena, linking->command, sizeof *command);
-        add_words(arena, &words, command->link_words.items, command->link_words.count);
+        string_list_append(arena, &words, command->link_words.items, command->link_words.count);
         command->link_words = words;
         words = link_arguments(command, linking->host ? "module" : job->request);
     }

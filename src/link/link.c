@@ -30,7 +30,6 @@ void for_each(Link *link, size_t count, LinkTask *task) {
 }
 
 void enlist_workers(Link *link) {
-    enum { CACHE_LINE = 64 };
     if (link->workers != 0)
         return;
     link->workers = link->options->threads

@@ -276,7 +276,6 @@ uint64_t merged_address(const Section *section, uint64_t offset) {
 }
 
 void prefetch_pieces(const Section *section, uint32_t reference_count) {
-    enum { CACHE_LINE = 64 };
     const Pieces *pieces = section->pieces;
     size_t span_bytes = section->size / SPAN * sizeof(Span);
     if (span_bytes / CACHE_LINE > reference_count)

@@ -115,9 +115,9 @@ static void write_rules(const Build *build) {
             PUSH(arena, &firsts, i);
         }
     }
-    for (const uint32_t *first = firsts.items; firsts.count != 0; first++, firsts.count--)
-        file_write(arena, build->plan.tasks.items[*first].rule_file, OUTPUT_DATA,
-                   buffer_contents(&build->outcomes[*first].rule));
+    for (uint32_t i = 0; i < firsts.count; i++)
+        file_write(arena, build->plan.tasks.items[firsts.items[i]].rule_file, OUTPUT_DATA,
+                   buffer_contents(&build->outcomes[firsts.items[i]].rule));
 }
 
 // On standard error, one log holds the runs of all sources.
@@ -217,8 +217,8 @@ static int link_program(Command *command, const Build *build, ObjectUser *user, 
 
 bool read_assembler_words(Command *command) {
     AsCommand *as = &command->as;
-    for (uint32_t i = 0; i < command->pp.user_folders.count; i++)
-        PUSH(command->arena, &as->options.include_directories, command->pp.user_folders.items[i]);
+    string_list_append(command->arena, &as->options.include_directories,
+                       command->pp.user_folders.items, command->pp.user_folders.count);
     bool goes_on = as_read_command(command->arena, command->assembler_words, as);
     as_check_command(as, target_for(command->dialect.machine)->assembly);
     if (as->output || as->inputs.count != 0)

@@ -7,7 +7,6 @@
 #include "base/file.h"
 #include "driver/triple.h"
 
-#include <errno.h>
 #include <unistd.h>
 
 // Folders under the sysroot, in which %s is the triple. A list ends in NULL.
@@ -67,9 +66,7 @@ static const char *path_after(Arena *arena, const char *specs, Str text, const c
 }
 
 static void read_musl_specs(Arena *arena, const char *specs, Libc *libc) {
-    File file;
-    if (!file_read(arena->heap, specs, &file))
-        fail("cannot read '%s': %s", specs, strerror(errno));
+    File file = file_read_or_fail(arena->heap, specs);
     PUSH(arena, &libc->header_folders, path_after(arena, specs, file.contents, "-isystem "));
     PUSH(arena, &libc->library_folders, path_after(arena, specs, file.contents, "\n-L"));
     libc->dynamic_linker = path_after(arena, specs, file.contents, "-dynamic-linker ");

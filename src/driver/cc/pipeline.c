@@ -10,7 +10,6 @@
 
 enum {
     RING_SIZE = 4,
-    CACHE_LINE = 64,
     // In bytes of tree. Starting the worker and moving trees between caches cost about as much as
     // lowering a file of a few thousand lines. Waking the worker costs time, and so does waiting
     // for its last batch, so batches grow with the file.

@@ -37,19 +37,14 @@ static void print_help(const Command *command) {
     fputs(buffer_terminate(&text), stdout);
 }
 
-// The folder that holds this program.
-static const char *program_folder(Arena *arena) {
-    const char *path = path_of_program(arena);
-    return arena_string(arena, (Str){path, (size_t)(path_base_name(path) - path)});
-}
-
 // Kiln's own tool of that name if its link is beside the program, or else one under -B, or else the
 // name.
 static const char *find_program(const Command *command, const char *name) {
     Arena *arena = command->arena;
     const Machine *machine = command->dialect.machine;
     const char *prefix = machine == host_machine ? "" : arena_format(arena, "%s-", machine->triple);
-    const char *path = arena_format(arena, "%s%skiln-%s", program_folder(arena), prefix, name);
+    const char *path = arena_format(arena, "%s%skiln-%s",
+                                    path_folder(arena, path_of_program(arena)), prefix, name);
     return access(path, X_OK) == 0 ? path : find_in_folders(arena, command->prefixes, name);
 }
 
@@ -60,12 +55,11 @@ static const char *find_file(const Command *command, const char *name) {
     const char *path = find_in_folders(
         command->arena, standard_file_folders(command, standard_library_folders(command)),
         *name ? name : "libgcc.a");
-    return *name ? path
-                 : arena_string(command->arena, (Str){path, (size_t)(path_base_name(path) - path)});
+    return *name ? path : path_folder(command->arena, path);
 }
 
 static void print_search_folders(const Command *command) {
-    const char *home = program_folder(command->arena);
+    const char *home = path_folder(command->arena, path_of_program(command->arena));
     printf("install: %s\nprograms: =%s\nlibraries: =", home, home);
     StringList folders = standard_library_folders(command);
     for (uint32_t i = 0; i < folders.count; i++)

@@ -13,8 +13,6 @@
 
 #define PRODUCER "Kiln " KILN_VERSION
 
-enum { CACHE_LINE = 64 };
-
 typedef struct {
     const Command *command;
     const Step *step;

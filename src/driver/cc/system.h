@@ -15,6 +15,9 @@ StringList standard_file_folders(const Command *command, StringList library_fold
 // Returns the path of `name` in the first of `folders` that has it, or else `name`.
 const char *find_in_folders(Arena *arena, StringList folders, const char *name);
 
+// Fails, and names the package to install, if `folders` lack another target's start files.
+void require_start_files(const Command *command, StringList folders);
+
 // Returns the linker's arguments for `command`, whose link words name objects by now.
 StringList link_arguments(const Command *command, const char *output);
 

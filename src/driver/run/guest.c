@@ -82,8 +82,7 @@ static Str link_guest(Job *job) {
                                    "--require-defined=main"};
     MemoryInputs objects = {0};
     command->link_words = (StringList){0};
-    for (size_t i = 0; i < COUNT_OF(options); i++)
-        PUSH(arena, &command->link_words, options[i]);
+    string_list_append(arena, &command->link_words, options, COUNT_OF(options));
     for (uint32_t i = 0; i < job->objects.count; i++) {
         PUSH(arena, &objects, job->objects.items[i]);
         PUSH(arena, &command->link_words, job->objects.items[i].name);
@@ -158,19 +157,12 @@ static void protect_guest(const ElfFile *file, const CodeEntry *code) {
 
 // Some of the words lie in Kiln's heap, so all are copied. The list ends in NULL.
 static Guest *create_guest(StringList arguments) {
-    uint32_t count = arguments.count - 1;
-    size_t size = sizeof(Guest) + arguments.count * sizeof(char *);
-    for (uint32_t i = 0; i < count; i++)
-        size += strlen(arguments.items[i]) + 1;
-    Guest *guest = calloc(1, size);
+    arguments.count--;
+    Guest *guest = calloc(1, sizeof(Guest) + string_list_packed_size(arguments));
     if (!guest)
         unwind();
-    guest->argument_count = (int)count;
-    char *text = (char *)(guest->arguments + arguments.count);
-    for (uint32_t i = 0; i < count; i++) {
-        guest->arguments[i] = text;
-        text = stpcpy(text, arguments.items[i]) + 1;
-    }
+    guest->argument_count = (int)arguments.count;
+    string_list_pack(arguments, guest->arguments);
     return guest;
 }
 

@@ -1,7 +1,6 @@
 // The linker makes its image in the heap, and one write takes that into a memory file.
 #include "driver/run/memory_file.h"
 
-#include "base/fail.h"
 #include "base/file.h"
 #include "base/options.h"
 #include "driver/cc/system.h"
@@ -28,10 +27,6 @@ static void link_and_write(void *argument) {
 int link_into_memory_file(const Command *command, const char *name, const MemoryInput *objects,
                           size_t count, Diagnostics *diag, Buffer *report) {
     Job job = {command, objects, count, diag, report, name, -1};
-    Failure failure;
-    if (attempt(link_and_write, &job, &failure))
-        return job.descriptor;
-    if (failure.message[0])
-        diag_error(diag, NO_POSITION, "%s", failure.message);
-    return -1;
+    diag_attempt(diag, link_and_write, &job);
+    return job.descriptor;
 }

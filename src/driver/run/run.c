@@ -60,8 +60,7 @@ static void divide_words(Arena *arena, StringList words, Launch *launch) {
                 !was_started_as_script(script);
     }
     StringList own = expand_response_files(arena, (StringList){words.items, end, end});
-    for (uint32_t i = 0; i < own.count; i++)
-        PUSH(arena, &launch->compiler_words, own.items[i]);
+    string_list_append(arena, &launch->compiler_words, own.items, own.count);
     PUSH(arena, &launch->arguments, NULL); // for the program's name
     for (; rest < words.count; rest++)
         PUSH(arena, &launch->arguments, words.items[rest]);
@@ -84,9 +83,10 @@ static void add_run_paths(Command *command) {
     for (uint32_t i = 0; i < command->library_folders.count; i++)
         add_run_path(command, command->library_folders.items[i]);
     for (uint32_t i = 0; i < command->inputs.count; i++) {
-        const char *path = command->inputs.items[i].path, *name = path_base_name(path);
-        if (command->inputs.items[i].language == LANGUAGE_NONE && strstr(name, ".so"))
-            add_run_path(command, arena_string(command->arena, (Str){path, (size_t)(name - path)}));
+        const char *path = command->inputs.items[i].path;
+        if (command->inputs.items[i].language == LANGUAGE_NONE &&
+            strstr(path_base_name(path), ".so"))
+            add_run_path(command, path_folder(command->arena, path));
     }
 }
 

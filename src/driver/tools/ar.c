@@ -1,6 +1,5 @@
 // kiln-ar and kiln-ranlib. An archive is read into a list of members, an operation changes the
 // list or shows it, and a changed archive is written anew, so that a failure leaves the old one.
-#include "driver/tools/ld.h"
 
 #include "base/fail.h"
 #include "base/file.h"
@@ -108,7 +107,7 @@ static void save_archive(Job *job) {
 // Returns the real path of the folder that holds `path`, with a slash at its end.
 static const char *real_folder(Arena *arena, const char *path) {
     char folder[PATH_MAX];
-    if (!realpath(arena_format(arena, "%.*s.", (int)(path_base_name(path) - path), path), folder))
+    if (!realpath(arena_format(arena, "%s.", path_folder(arena, path)), folder))
         fail("cannot find the folder of '%s': %s", path, strerror(errno));
     return arena_format(arena, "%s%s", folder, folder[1] ? "/" : "");
 }

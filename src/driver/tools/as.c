@@ -8,7 +8,6 @@
 #include "driver/tools/as_command.h"
 #include "driver/triple.h"
 
-#include <errno.h>
 #include <stdio.h>
 
 enum {
@@ -63,10 +62,11 @@ static const Option options[] = {
     {"--help", HELP, 0, NULL, "print this help"},
 };
 static const OptionTable option_table = {options, COUNT_OF(options), false};
-static const char version[] = "GNU assembler (compatible: Kiln) 2.40\nKiln " KILN_VERSION "\n";
+static const char version[] =
+    "GNU assembler (compatible: Kiln) " BINUTILS_VERSION "\nKiln " KILN_VERSION "\n";
 // OpenSSL and its kin choose the syntax and the instructions of their assembly by the first words.
 static const char announcement[] =
-    "GNU assembler version 2.40 (compatible: Kiln " KILN_VERSION ")\n";
+    "GNU assembler version " BINUTILS_VERSION " (compatible: Kiln " KILN_VERSION ")\n";
 
 typedef struct {
     Arena *arena;
@@ -178,9 +178,7 @@ static void assemble(void *argument) {
         job->command.options.directory = path_current_folder(job->arena->heap);
     for (uint32_t i = 0; i < job->command.inputs.count; i++) {
         const char *path = job->command.inputs.items[i];
-        File file;
-        if (!file_read(job->arena->heap, path, &file))
-            fail("cannot read '%s': %s", path, strerror(errno));
+        File file = file_read_or_fail(job->arena->heap, path);
         if (strcmp(path, "-") == 0)
             path = "<stdin>";
         else if (strcmp(path, job->command.output) == 0)

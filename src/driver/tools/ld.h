@@ -1,5 +1,5 @@
-// The command lines of the linker and the archiver. `arguments` leaves out the program's name.
-// Each function prints its own diagnostics and returns the exit status, or gives up with fail().
+// Linking as a command line says. `arguments` leaves out the program's name. Each function may give
+// up with fail().
 #pragma once
 
 #include "base/vector.h"
@@ -9,8 +9,8 @@
 
 struct LinkRecord;
 
-int ld_main(Arena *arena, StringList arguments);
-// The same, but an operand whose pointer is the `name` of one of `inputs` is taken from memory.
+// Writes the output, prints the diagnostics and returns the exit status. An operand whose pointer
+// is the `name` of one of `inputs` is taken from memory.
 int ld_run(Arena *arena, StringList arguments, const MemoryInput *inputs, size_t count);
 // The same, but this returns the output in place of writing it. Diagnostics and listings are not
 // printed: they go where link_run puts them.
@@ -23,6 +23,3 @@ Str ld_link_embedded(Arena *arena, StringList arguments, const MemoryInput *inpu
 // Links in memory for `kiln explain`, and fills in `record`. Fails if another file is asked for.
 void ld_link_recorded(Arena *arena, StringList arguments, const MemoryInput *inputs, size_t count,
                       Diagnostics *diag, struct LinkRecord *record);
-
-int ar_main(Arena *arena, StringList arguments);
-int ranlib_main(Arena *arena, StringList arguments);

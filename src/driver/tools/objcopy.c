@@ -146,9 +146,7 @@ static const char *split_pair(Arena *arena, const Argument *argument, const char
 // Returns the words of a file that has `per_line` of them on each line that is not empty or a
 // comment.
 static StringList read_list(Arena *arena, const char *path, uint32_t per_line) {
-    File file;
-    if (!file_read(arena->heap, path, &file))
-        fail("cannot read '%s': %s", path, strerror(errno));
+    File file = file_read_or_fail(arena->heap, path);
     if (memchr(file.contents.text, '\0', file.contents.length))
         fail("%s: a list of symbols must be text, saved as UTF-8", path);
     StringList words = {0};

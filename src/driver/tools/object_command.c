@@ -67,8 +67,9 @@ bool object_command_read(Arena *arena, const ObjectTool *tool, StringList words,
             return false;
         } else if (argument.option->id == OBJECT_VERSION) {
             // libtool looks for "GNU nm" and "GNU strip".
-            printf("GNU %s (compatible: Kiln) 2.40\nkiln-%s (Kiln) " KILN_VERSION "\n", tool->name,
-                   tool->name);
+            printf("GNU %s (compatible: Kiln) " BINUTILS_VERSION "\nkiln-%s (Kiln) " KILN_VERSION
+                   "\n",
+                   tool->name, tool->name);
             return false;
         } else if (argument.option->id != OBJECT_NO_EFFECT) {
             PUSH(arena, &command->options, argument);
