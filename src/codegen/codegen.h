@@ -4,9 +4,10 @@
 
 #include "as/stream.h"
 #include "codegen/convention.h"
+#include "codegen/debug/trace.h"
 #include "codegen/flow.h"
+#include "codegen/frame.h"
 #include "codegen/mir.h"
-#include "codegen/trace.h"
 #include "codegen/variadic.h"
 #include "dwarf/info.h"
 #include "ir/hint.h"

@@ -2,25 +2,8 @@
 // and the rest below the frame pointer, with room for temporaries after them.
 #pragma once
 
+#include "codegen/registers.h"
 #include "ir/ir.h"
-
-// Bit n stands for the target's register n.
-typedef uint64_t RegisterSet;
-
-static inline RegisterSet register_bit(unsigned reg) {
-    return (RegisterSet)1 << reg;
-}
-
-static inline unsigned first_register(RegisterSet set) {
-    return __builtin_ctzll(set);
-}
-
-static inline unsigned count_registers(RegisterSet set) {
-    unsigned count = 0;
-    for (; set != 0; set &= set - 1)
-        count++;
-    return count;
-}
 
 enum { FRAME_ALIGNMENT = 16, NOT_IN_REGISTER = 0xff };
 

@@ -1,6 +1,8 @@
 // The order of blocks, and where the frame begins. Blocks are strung into chains along the edges
 // that gain most from falling through, after Pettis and Hansen, "Profile Guided Code Positioning".
-#include "codegen/allocate/allocator.h"
+#include "codegen/mir.h"
+
+#include "codegen/weight.h"
 
 enum {
     MOST_WIDENINGS = 4,   // of the framed region, before it becomes the whole function
@@ -34,15 +36,11 @@ typedef struct {
     uint32_t *pieces; // of each loop: how many chains its blocks that are not cold lie in
 } Layout;
 
-static const MirInstruction *instruction_in(const Mir *mir, BlockId block, uint32_t index) {
-    return &mir->instructions.items[mir->blocks[block].first + index];
-}
-
 // ---- The frame
 
 static bool needs_frame(const Mir *mir, BlockId block, RegisterSet preserved) {
     for (uint32_t i = 0; i < mir->blocks[block].count; i++) {
-        const MirInstruction *instruction = instruction_in(mir, block, i);
+        const MirInstruction *instruction = mir_instruction_in(mir, block, i);
         if (instruction->traits & MIR_NEEDS_FRAME || instruction->clobbers & preserved)
             return true;
         FOR_EACH_MIR_OPERAND (operand, mir, instruction)
@@ -230,7 +228,7 @@ static bool is_worth_copying(const Layout *l, BlockId from, BlockId to) {
     if (longest == 0 || mir->blocks[to].count > longest || mir->blocks[to].opens_frame)
         return false;
     for (uint32_t i = 0; i < mir->blocks[to].count; i++)
-        if (instruction_in(mir, to, i)->traits & MIR_STAYS_SINGLE)
+        if (mir_instruction_in(mir, to, i)->traits & MIR_STAYS_SINGLE)
             return false;
     return true;
 }

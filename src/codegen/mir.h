@@ -6,11 +6,11 @@
 // leave them alone, and they hold nothing from one block to the next.
 #pragma once
 
-#include "codegen/frame.h"
+#include "codegen/registers.h"
 #include "ir/ssa.h"
 
 typedef uint32_t Virtual;
-enum { NO_VIRTUAL = 0, MOST_REGISTERS = 64, ANY_REGISTER = 0xff, IN_SLOT = 0xfe };
+enum { NO_VIRTUAL = 0, ANY_REGISTER = 0xff, IN_SLOT = 0xfe };
 typedef enum { BANK_GENERAL, BANK_VECTOR, BANK_COUNT } Bank;
 
 typedef struct {
@@ -106,7 +106,7 @@ typedef struct {
     RegisterSet half_preserved;    // those of the preserved that keep only 8 bytes
 } RegisterFile;
 
-typedef struct MirTrail MirTrail; // see codegen/trail.h
+typedef struct MirTrail MirTrail; // see codegen/debug/trail.h
 
 // Everything is allocated from `arena`, which lasts until the function has been emitted.
 typedef struct {
@@ -139,6 +139,17 @@ static inline Virtual mir_new_virtual(Mir *mir, Bank bank, unsigned size) {
 
 static inline MirOperand *mir_operands(const Mir *mir, const MirInstruction *instruction) {
     return &mir->operands.items[instruction->first_operand];
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a name to declare.
+#define FOR_EACH_MIR_OPERAND(operand, mir, instruction)                                            \
+    for (MirOperand *operand = mir_operands(mir, instruction),                                     \
+                    *operand##_end = operand + (instruction)->operand_count;                       \
+         operand < operand##_end; operand++)
+// NOLINTEND(bugprone-macro-parentheses)
+
+static inline MirInstruction *mir_instruction_in(const Mir *mir, BlockId block, uint32_t index) {
+    return &mir->instructions.items[mir->blocks[block].first + index];
 }
 
 // The registers whose contents are lost across an instruction. A call that returns twice keeps

@@ -146,17 +146,6 @@ typedef struct {
     Vector(MirOperand) added_operands;
 } Allocator;
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the first argument of each is a name to declare.
-#define FOR_EACH_REGISTER(reg, set)                                                                \
-    for (RegisterSet reg##_rest = (set), reg;                                                      \
-         reg##_rest != 0 && (reg = first_register(reg##_rest), true);                              \
-         reg##_rest &= reg##_rest - 1)
-#define FOR_EACH_MIR_OPERAND(operand, mir, instruction)                                            \
-    for (MirOperand *operand = mir_operands(mir, instruction),                                     \
-                    *operand##_end = operand + (instruction)->operand_count;                       \
-         operand < operand##_end; operand++)
-// NOLINTEND(bugprone-macro-parentheses)
-
 static inline const VirtualFacts *facts_of(const Allocator *a, Virtual value) {
     return &a->mir->virtuals.items[value];
 }
@@ -187,11 +176,6 @@ static inline float frequency_of(const Allocator *a, BlockId block) {
     return ssa_block(a->ssa, block)->frequency;
 }
 
-// The empty set for NO_REGISTER and IN_SLOT.
-static inline RegisterSet set_of(unsigned reg) {
-    return reg < MOST_REGISTERS ? register_bit(reg) : 0;
-}
-
 // The best of some registers, or NO_REGISTER.
 static inline unsigned best_of(const Allocator *a, RegisterSet registers) {
     if (registers == 0)
@@ -210,15 +194,6 @@ void find_liveness(Allocator *a);
 // ---- webs.c
 
 void join_webs(Allocator *a);
-// Orders keys by their high halves, which are positive floats, from the greatest down. Keys that
-// differ by less than one part in 128 may stay as they were.
-void sort_by_weight(Arena *arena, uint64_t *keys, uint32_t count);
-
-static inline uint64_t weighted_key(float weight, uint32_t item) {
-    uint32_t bits;
-    memcpy(&bits, &weight, sizeof bits);
-    return (uint64_t)bits << 32 | item;
-}
 
 // ---- homes.c
 

@@ -2,6 +2,8 @@
 // takes the cheapest register that is nobody's home while it is live, unless memory is cheaper.
 #include "codegen/allocate/allocator.h"
 
+#include "codegen/weight.h"
+
 enum {
     GROUP = 32,
     LOOK_AHEAD = 24,     // in time

@@ -102,7 +102,7 @@ static void try_immediate(Asm *assembly, AsmOperand *operand, const AsmConstrain
     IrType type = operand->source->type;
     int64_t number = constant.value;
     if (row->lowest >= 0 && type >= IR_I8 && type < IR_I64)
-        number = (int64_t)zero_extended(type, number);
+        number = (int64_t)ir_without_sign(type, number);
     bool fits = row->takes_number && number >= row->lowest && number <= row->highest &&
                 (!row->suits || row->suits(number));
     // An operand that may be anything is a symbol only if that has a fixed address.

@@ -101,7 +101,7 @@ static bool place_operand(Placing *p, AsmOperand *operand) {
 static int choices_of(const AsmSyntax *syntax, const AsmOperand *operand) {
     if (operand->is_pair)
         return __builtin_popcountll(syntax->pair_starts) - 1;
-    return operand->registers != 0 ? __builtin_popcountll(operand->registers) : REGISTER_COUNT;
+    return operand->registers != 0 ? __builtin_popcountll(operand->registers) : MOST_REGISTERS;
 }
 
 // The operands with the fewest registers to choose from go first.
@@ -113,7 +113,7 @@ bool asm_choose_places(Asm *assembly, const AsmMoves *moves) {
     Placing placing = {assembly, moves,
                        .usable = (unpreserved | (quick->saved & ~quick->variables)) &
                                  ~assembly->clobbered & ~moves->spares};
-    for (int choices = 0; choices <= REGISTER_COUNT; choices++) {
+    for (int choices = 0; choices <= MOST_REGISTERS; choices++) {
         for (uint32_t i = 0; i < statement->operand_count; i++) {
             AsmOperand *operand = &assembly->operands[i];
             if (operand->place.kind == ASM_NOWHERE && operand->tie < 0 &&

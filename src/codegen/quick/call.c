@@ -32,7 +32,7 @@ void quick_check_arguments_size(Quick *quick, const Call *call, uint64_t size) {
 typedef struct {
     Shuffle shuffle;
     RegisterSet loads;
-    IrValue values[REGISTER_COUNT];
+    IrValue values[MOST_REGISTERS];
 } Transfer;
 
 static ALWAYS_INLINE void transfer_add(Quick *quick, Transfer *transfer, unsigned to,
@@ -151,16 +151,14 @@ void quick_call_helper(Quick *quick, const char *name, IrValue first, IrValue se
                  .count = second == IR_NO_VALUE ? 1 : 2};
     rules->place(&call.state, &(IrPassed){0}, arguments, call.count, places, false);
     prepare_arguments(quick, &call);
-    int32_t copies[REGISTER_COUNT];
+    int32_t copies[MOST_REGISTERS];
     RegisterSet exposed = quick->variables & ~rules->preserved;
-    for (RegisterSet rest = exposed; rest != 0; rest &= rest - 1) {
-        unsigned reg = first_register(rest);
+    FOR_EACH_REGISTER (reg, exposed) {
         copies[reg] = quick_temporary_offset(quick);
         quick->rules->spill(quick, quick_whole_type(quick, reg), copies[reg], reg);
     }
     rules->emit(quick, &call);
-    for (RegisterSet rest = exposed; rest != 0; rest &= rest - 1) {
-        unsigned reg = first_register(rest);
+    FOR_EACH_REGISTER (reg, exposed) {
         rules->load(quick, quick_whole_type(quick, reg), reg, copies[reg]);
     }
 }

@@ -18,16 +18,13 @@
 #include "codegen/frame.h"
 #include "codegen/landing.h"
 #include "codegen/switch.h"
+#include "codegen/values.h"
 
 // The operations of computed instructions; field `a` holds the register or the offset.
 enum { IN_REGISTER = IR_OPERATION_COUNT, IN_FRAME };
 
 // No target gives its last register to a value or a variable.
-enum { REGISTER_COUNT = 64 };
-#define NO_HINT (REGISTER_COUNT - 1u)
-
-#define REGISTERS_FROM(first, last) (((RegisterSet)2 << (last)) - ((RegisterSet)1 << (first)))
-#define ONLY(reg) REGISTERS_FROM(reg, reg)
+#define NO_HINT (MOST_REGISTERS - 1u)
 
 // Read-only data that is written out after the function: a constant, or else a jump table.
 typedef struct {
@@ -118,7 +115,7 @@ struct Quick {
     RegisterSet held;      // by the instruction that is being selected
     RegisterSet variables; // those that variables have
     RegisterSet saved;     // by the prologue
-    IrValue owners[REGISTER_COUNT];
+    IrValue owners[MOST_REGISTERS];
 
     Frame frame;
     Vector(ObjSymbol) labels; // made when first needed; that of IR_NO_LABEL is the epilogue's
@@ -146,42 +143,8 @@ static inline IrType quick_type(const Quick *quick, IrValue value) {
     return quick->code[value].type;
 }
 
-static inline unsigned size_of(IrType type) {
-    return ir_types[type].size;
-}
-
-// Values of these two types are always in memory.
-static inline bool is_wide(IrType type) {
-    return type == IR_I128 || type == IR_F80;
-}
-
-static inline bool fits_int32(int64_t number) {
-    return number == (int32_t)number;
-}
-
-// Whether it is an integer constant that an instruction can hold, and if so which.
-static inline bool is_immediate(const IrInstruction *instruction, int64_t *number) {
-    *number = ir_constant_bits(instruction);
-    return instruction->operation == IR_CONSTANT && instruction->type <= IR_I64 &&
-           fits_int32(*number);
-}
-
 static inline bool quick_is_immediate(const Quick *quick, IrValue value, int64_t *number) {
     return is_immediate(&quick->code[value], number);
-}
-
-// The low bits of a number that an integer type has, extended.
-static inline uint64_t zero_extended(IrType type, int64_t number) {
-    return number & UINT64_MAX >> (64 - 8 * size_of(type));
-}
-
-static inline int64_t sign_extended(IrType type, int64_t number) {
-    unsigned excess = 64 - 8 * size_of(type);
-    return (int64_t)((uint64_t)number << excess) >> excess;
-}
-
-static inline IrType largest_integer_in(uint64_t size) {
-    return size >= 8 ? IR_I64 : size >= 4 ? IR_I32 : size >= 2 ? IR_I16 : IR_I8;
 }
 
 // A subtraction with borrow settles "less" and "not less"; the other orders swap its operands.
@@ -241,12 +204,6 @@ static inline void quick_prepare(Quick *quick, IrValue value, unsigned hint) {
 ObjSymbol quick_add_literal(Quick *quick, Literal literal);
 void quick_emit_literals(Quick *quick);
 
-// The bits of an IR_CONSTANT or an IR_WIDE_CONSTANT.
-static inline IrWide quick_constant_bits(const Quick *quick, const IrInstruction *constant) {
-    return constant->operation == IR_WIDE_CONSTANT ? quick->function->wides.items[constant->a]
-                                                   : (IrWide){ir_constant_bits(constant), 0};
-}
-
 // ---- register.c: where values are. Nothing here changes the flags.
 
 // Holds and returns a register for `type`: `hint` if it can be had.
@@ -304,7 +261,7 @@ static ALWAYS_INLINE unsigned quick_take_value(Quick *quick, IrValue value) {
 // Register moves that take effect all at once.
 typedef struct {
     RegisterSet targets;
-    uint8_t sources[REGISTER_COUNT];
+    uint8_t sources[MOST_REGISTERS];
 } Shuffle;
 
 static inline void shuffle_add(Shuffle *shuffle, unsigned to, unsigned from) {
@@ -317,13 +274,6 @@ static inline void shuffle_add(Shuffle *shuffle, unsigned to, unsigned from) {
 void quick_shuffle(Quick *quick, Shuffle *shuffle);
 
 // ---- tree.c: what a tree that is still to be computed does
-
-// Larger offsets are not folded, so that a displacement cannot overflow when more is added to it.
-enum { LARGEST_FOLDED_OFFSET = 1 << 24 };
-
-static inline bool is_foldable(int64_t offset) {
-    return offset > -LARGEST_FOLDED_OFFSET && offset < LARGEST_FOLDED_OFFSET;
-}
 
 // Moves the constants that are added to `value` into `*offset`, and returns what they are added to.
 static ALWAYS_INLINE IrValue peel_scaled_offset(const Quick *quick, IrValue value, unsigned scale,
@@ -344,10 +294,7 @@ static ALWAYS_INLINE IrValue peel_offset(const Quick *quick, IrValue value, int6
 
 // Whether computing `value` reads the variable that is in `reg`.
 bool quick_reads(const Quick *quick, IrValue value, unsigned reg);
-// If `value` extends something whose range holds `*number`, returns that and narrows the number.
-IrValue quick_before_extension(const IrInstruction *code, IrValue value, int64_t *number);
-// The comparison that orders values, before `extension`, as `operation` does after it.
-IrOperation quick_unextended_comparison(IrOperation operation, const IrInstruction *extension);
+
 // What a chain of extensions starts from. Sets `*is_signed` to the kind of the one that does for
 // all.
 IrValue quick_extension_source(const Quick *quick, IrValue value, bool *is_signed);

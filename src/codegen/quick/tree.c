@@ -16,24 +16,6 @@ bool quick_reads(const Quick *quick, IrValue value, unsigned reg) {
            (fields[1] == IR_FIELD_VALUE && quick_reads(quick, instruction->b, reg));
 }
 
-IrValue quick_before_extension(const IrInstruction *code, IrValue value, int64_t *number) {
-    const IrInstruction *extension = &code[value];
-    if (extension->operation != IR_SEXT && extension->operation != IR_ZEXT)
-        return value;
-    unsigned excess = 64 - 8 * size_of(code[extension->a].type);
-    int64_t narrowed = (int64_t)((uint64_t)*number << excess) >> excess;
-    if (extension->operation == IR_SEXT ? narrowed != *number
-                                        : (uint64_t)*number > UINT64_MAX >> excess)
-        return value;
-    *number = narrowed;
-    return extension->a;
-}
-
-IrOperation quick_unextended_comparison(IrOperation operation, const IrInstruction *extension) {
-    bool is_signed = operation >= IR_SLT && operation <= IR_SLE;
-    return is_signed && extension->operation == IR_ZEXT ? operation + (IR_ULT - IR_SLT) : operation;
-}
-
 IrValue quick_extension_source(const Quick *quick, IrValue value, bool *is_signed) {
     *is_signed = quick->code[value].operation == IR_SEXT;
     IrValue source = quick->code[value].a;

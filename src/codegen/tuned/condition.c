@@ -20,7 +20,7 @@ bool select_is_worth_skipping(const Selection *s, IrValue value) {
 // Whether `value` is a step of the condition that `user` asks for, and so gets no code of its own.
 static bool feeds_only(const Selection *s, IrValue value, IrValue user) {
     const IrInstruction *passed = &s->code[value];
-    bool is_test = passed->operation >= IR_EQ && passed->operation <= IR_UMUL_OVERFLOWS;
+    bool is_test = ir_is_test(passed->operation);
     bool converts = passed->operation >= IR_SEXT && passed->operation <= IR_TRUNCATE;
     return passed->uses == 1 && s->facts[value].reg == NO_VIRTUAL &&
            (is_test || (converts && s->facts[passed->a].bits == 1)) &&

@@ -12,7 +12,7 @@ unsigned select_bits(const Selection *s, IrValue value) {
         return s->facts[value].bits;
     if (instruction->operation != IR_CONSTANT || instruction->type > IR_I64)
         return 64;
-    uint64_t bits = zero_extended(instruction->type, ir_constant_bits(instruction));
+    uint64_t bits = ir_without_sign(instruction->type, ir_constant_bits(instruction));
     return bits == 0 ? 0 : 64 - __builtin_clzll(bits);
 }
 

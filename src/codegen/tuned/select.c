@@ -1,7 +1,7 @@
 // Selection's pass over a function, and adding instructions to the block that it has reached.
 #include "codegen/tuned/select.h"
 
-#include "codegen/trail.h"
+#include "codegen/debug/trail.h"
 
 // Slots of up to this many pages are probed one by one, without a loop or a frame pointer.
 enum { MOST_UNROLLED_PROBES = 8 };

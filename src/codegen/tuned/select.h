@@ -249,7 +249,7 @@ Virtual select_number(Selection *s, IrType type, int64_t number);
 Virtual select_extended(Selection *s, IrValue value, bool is_signed, unsigned size);
 // Defines a new register as a vector of zeros.
 Virtual select_zeros(Selection *s, Virtual result);
-IrWide select_constant_bits(const Selection *s, const IrInstruction *constant);
+
 // Read-only memory that holds a constant. One of 32 bytes has the same two halves.
 Operand select_literal(Selection *s, unsigned size, uint64_t low, uint64_t high);
 // The load that gives the low `size` bytes of `value`, if it can be folded; or IR_NO_VALUE.
@@ -262,13 +262,6 @@ AnchorKind select_anchor_for(const Selection *s, IrValue value);
 IrValue select_bare_count(const Selection *s, IrValue count, IrType type);
 // What `count` is the opposite of, as a count for `width` bits; or IR_NO_VALUE.
 IrValue select_opposite_count(const Selection *s, IrValue count, unsigned width);
-
-// No more than this is added to a slot or a symbol, whose own offset needs room too.
-enum { LARGEST_ANCHORED_OFFSET = 1 << 24 };
-
-static inline bool is_near(int64_t offset) {
-    return offset > -LARGEST_ANCHORED_OFFSET && offset < LARGEST_ANCHORED_OFFSET;
-}
 
 // Moves the constants that are added to `value` into `*offset`, and returns what they are added to.
 IrValue select_peel(const Selection *s, IrValue value, unsigned scale, int64_t *offset);

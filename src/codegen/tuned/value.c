@@ -43,7 +43,7 @@ Virtual select_zeros(Selection *s, Virtual result) {
 
 Virtual select_number(Selection *s, IrType type, int64_t number) {
     Virtual result = select_temporary(s, IR_I64);
-    define(s, result, TUNED_NUMBER, 8)->immediate = (int64_t)zero_extended(type, number);
+    define(s, result, TUNED_NUMBER, 8)->immediate = (int64_t)ir_without_sign(type, number);
     select_as_recipe(s);
     return result;
 }
@@ -51,11 +51,6 @@ Virtual select_number(Selection *s, IrType type, int64_t number) {
 Operand select_literal(Selection *s, unsigned size, uint64_t low, uint64_t high) {
     PUSH(s->mir->arena, &s->tuned->literals, (Literal){.size = MAX(size, 4), .bits = {low, high}});
     return anchored(ANCHOR_LITERAL, s->tuned->literals.count - 1, 0);
-}
-
-IrWide select_constant_bits(const Selection *s, const IrInstruction *constant) {
-    return constant->operation == IR_WIDE_CONSTANT ? s->ssa->function.wides.items[constant->a]
-                                                   : (IrWide){ir_constant_bits(constant), 0};
 }
 
 static Virtual make_fixed(Selection *s, IrValue value) {
@@ -91,7 +86,7 @@ static Virtual make_first(Selection *s, IrValue value) {
     s->mir->virtuals.items[result].is_short =
         instruction->type <= IR_I32 || s->facts[value].bits <= 32;
     if (instruction->operation == IR_ADD && select_anchor_for(s, instruction->a) != ANCHOR_NONE &&
-        select_is_immediate(s, instruction->b, &offset) && is_near(offset) &&
+        select_is_immediate(s, instruction->b, &offset) && is_foldable(offset) &&
         !s->facts[value].feeds_flags) {
         s->target->take_address(
             s, result,
@@ -117,7 +112,7 @@ Virtual select_extended(Selection *s, IrValue value, bool is_signed, unsigned si
         return select_virtual(s, value);
     if (ssa_is_constant(s->ssa, value, &number))
         return select_number(s, size == 8 ? IR_I64 : IR_I32,
-                             is_signed ? number : (int64_t)zero_extended(from, number));
+                             is_signed ? number : (int64_t)ir_without_sign(from, number));
     if (s->facts[value].order != 0 && s->facts[value].bits + is_signed <= 8 * (int)size_of(from))
         return select_virtual(s, value);
     return s->target->extend(s, NO_VIRTUAL, value, is_signed, size);
@@ -169,7 +164,7 @@ IrValue select_peel(const Selection *s, IrValue value, unsigned scale, int64_t *
     while (s->code[value].operation == IR_ADD &&
            select_is_immediate(s, s->code[value].b, &number) &&
            (only_addresses(s, value) || s->code[s->code[value].a].operation <= IR_SYMBOL_ADDRESS) &&
-           is_near(*offset + number * (1 << scale))) {
+           is_foldable(*offset + number * (1 << scale))) {
         *offset += number * (1 << scale);
         value = s->code[value].a;
     }
@@ -201,7 +196,7 @@ IrValue select_after_step(Selection *s, IrValue value, unsigned scale, int64_t *
         return value;
     BlockId block = ssa_block_of(s->ssa, step);
     int64_t moved = *offset - ir_constant_bits(&s->code[s->code[step].b]) * (1 << scale);
-    if (!is_near(moved) || !ssa_dominates(s->ssa, block, s->block) ||
+    if (!is_foldable(moved) || !ssa_dominates(s->ssa, block, s->block) ||
         ssa_block(s->ssa, block)->loop != ssa_block(s->ssa, s->block)->loop)
         return value;
     *offset = moved;

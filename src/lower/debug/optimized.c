@@ -1,6 +1,6 @@
 // The notes of optimised functions. Each function's own are kept until its code is emitted, and the
 // notes of that code are then made from those of all the functions that have gone into it.
-#include "codegen/trail.h"
+#include "codegen/debug/trail.h"
 #include "lower/debug/debug.h"
 #include "lower/handover.h"
 

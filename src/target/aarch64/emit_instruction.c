@@ -155,7 +155,7 @@ static void choose_vector(Emitter *e, const MirOperand *operands, A64Condition c
 // A nop is cheaper than the detour by which the linker would work around the erratum.
 static void separate_accumulation(Emitter *e, const MirInstruction *instruction, uint32_t word) {
     const MirInstruction *before = instruction - 1;
-    if (instruction == &e->mir->instructions.items[e->mir->blocks[e->block].first] ||
+    if (instruction == mir_instruction_in(e->mir, e->block, 0) ||
         (before->opcode != TUNED_ACCESS && before->opcode != TUNED_PAIR &&
          before->opcode != TUNED_STEP && spill_of(e, before).type == IR_VOID))
         return;

@@ -155,8 +155,7 @@ static inline IrValue a64_plan(Quick *quick, IrValue value, unsigned hint) {
 // Gives register 31 for the integer zero.
 static inline unsigned a64_take_or_zero(Quick *quick, IrValue value) {
     const IrInstruction *instruction = &quick->code[value];
-    return instruction->operation == IR_CONSTANT && ir_constant_bits(instruction) == 0 &&
-                   instruction->type <= IR_I64
+    return is_zero_constant(instruction) && instruction->type <= IR_I64
                ? A64_ZR
                : quick_take_value(quick, value);
 }

@@ -36,7 +36,7 @@ static void set_flags(Quick *quick, uint32_t opcode, const IrInstruction *instru
 }
 
 static void compare_narrow(Quick *quick, const IrInstruction *comparison) {
-    bool is_signed = comparison->operation >= IR_SLT && comparison->operation <= IR_SLE;
+    bool is_signed = is_signed_order(comparison->operation);
     A64Extension extension =
         (is_signed ? A64_SXTB : A64_UXTB) + (quick_type(quick, comparison->a) - IR_I8);
     IrValue b = a64_plan(quick, comparison->b, NO_HINT);
@@ -63,14 +63,6 @@ static void test_product(Quick *quick, const IrInstruction *test) {
          a64_dnm(compare, 0, SPARE, is_signed ? ADDRESS_SPARE : A64_ZR) | a64_shifted(A64_ASR, 63));
 }
 
-static bool is_test(const IrInstruction *instruction) {
-    return instruction->operation >= IR_EQ && instruction->operation <= IR_UMUL_OVERFLOWS;
-}
-
-static bool is_zero(const IrInstruction *instruction) {
-    return instruction->operation == IR_CONSTANT && ir_constant_bits(instruction) == 0;
-}
-
 // The simplest value that is zero just when `value` is or, if this flips `*when`, when it is not.
 static IrValue simplest_test(const Quick *quick, IrValue value, bool *when) {
     for (;; value = quick->code[value].a) {
@@ -79,12 +71,12 @@ static IrValue simplest_test(const Quick *quick, IrValue value, bool *when) {
         case IR_SEXT ... IR_ZEXT:
             break;
         case IR_EQ ... IR_NE:
-            if (!is_zero(&quick->code[instruction->b]))
+            if (!is_zero_constant(&quick->code[instruction->b]))
                 return value;
             *when ^= instruction->operation == IR_EQ;
             break;
         case IR_TRUNCATE: // as from a comparison to a boolean
-            if (!is_test(&quick->code[instruction->a]))
+            if (!ir_is_test(quick->code[instruction->a].operation))
                 return value;
             break;
         default:
@@ -137,13 +129,13 @@ void a64_quick_truth(Quick *quick, IrValue value, unsigned hint) {
 // Returns the branch that is taken if `value` is not zero.
 static uint32_t select_branch(Quick *quick, IrValue value) {
     const IrInstruction *test = &quick->code[value];
-    if (!is_test(test) && !is_bit_test(test))
+    if (!ir_is_test(test->operation) && !is_bit_test(test))
         return a64_d(A64_CBNZ | a64_width_of(test->type),
                      a64_extended_operand(quick, value, false, 4));
     const IrInstruction *right = &quick->code[test->b];
-    if (right->operation == IR_CONSTANT) {
+    if (right->operation == IR_CONSTANT && right->type <= IR_I64) {
         IrType type = right->type;
-        uint64_t bits = zero_extended(type, ir_constant_bits(right));
+        uint64_t bits = ir_without_sign(type, ir_constant_bits(right));
         if (test->operation == IR_AND && is_power_of_two(bits))
             return a64_d(A64_TBNZ | a64_tested_bit(__builtin_ctzll(bits)),
                          a64_operand(quick, test->a));

@@ -63,7 +63,7 @@ A64Condition a64_compare_floats(Quick *quick, IrValue value) {
     bool signals = operation >= IR_FLT && operation <= IR_FGE;
     uint32_t opcode = (signals ? A64_FCMPE : A64_FCMP) | a64_precision(size_of(type));
     const IrInstruction *right = &quick->code[comparison->b];
-    if (right->operation == IR_CONSTANT && ir_constant_bits(right) == 0)
+    if (is_zero_constant(right))
         emit(quick, a64_dn(opcode | A64_FCMP_ZERO, 0, a64_operand(quick, comparison->a)));
     else
         emit(quick, a64_take_pair(quick, opcode, comparison->a, comparison->b));

@@ -1,5 +1,4 @@
 // 128-bit integers. They live in memory, and are worked on in pairs of registers.
-#include "ir/arithmetic.h"
 #include "target/aarch64/quick.h"
 
 // Registers that may be changed.
@@ -21,7 +20,7 @@ static Halves allocate_halves(Quick *quick) {
 static Halves take_halves(Quick *quick, IrValue value) {
     Halves halves = allocate_halves(quick);
     if (quick->code[value].operation == IR_WIDE_CONSTANT) {
-        IrWide bits = quick_constant_bits(quick, &quick->code[value]);
+        IrWide bits = constant_bits(quick->function, &quick->code[value]);
         a64_load_constant(quick->stream, halves.low, bits.low, 8);
         a64_load_constant(quick->stream, halves.high, bits.high, 8);
     } else {
@@ -51,8 +50,8 @@ static Halves add_or_combine(Quick *quick, const IrInstruction *instruction) {
 static Halves multiply(Quick *quick, const IrInstruction *product) {
     const IrInstruction *a = &quick->code[product->a];
     const IrInstruction *b = &quick->code[product->b];
-    if (a->operation == b->operation && (a->operation == IR_SEXT || a->operation == IR_ZEXT) &&
-        quick_type(quick, a->a) == IR_I64 && quick_type(quick, b->a) == IR_I64) {
+    if (a->operation == b->operation && is_extension(a) && quick_type(quick, a->a) == IR_I64 &&
+        quick_type(quick, b->a) == IR_I64) {
         uint32_t factors = a64_take_pair(quick, A64_WIDE, a->a, b->a);
         Halves result = allocate_halves(quick);
         emit(quick, a64_d(factors | A64_MUL, result.low));

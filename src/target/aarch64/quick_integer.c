@@ -24,10 +24,6 @@ uint32_t a64_with_immediate(uint32_t opcode, int64_t number) {
                       : word | a64_arithmetic_immediate(number);
 }
 
-static bool is_extension(const IrInstruction *instruction) {
-    return instruction->operation == IR_SEXT || instruction->operation == IR_ZEXT;
-}
-
 // Whether it shifts by a constant, and if so by which.
 static bool is_fixed_shift(const Quick *quick, const IrInstruction *shift, unsigned *count) {
     if (shift->operation < IR_SHL || shift->operation > IR_SAR ||

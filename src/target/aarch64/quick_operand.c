@@ -83,7 +83,7 @@ A64Memory a64_locate(Quick *quick, IrValue value) {
         return a64_in_frame((int32_t)instruction->a);
     if (instruction->operation == IR_GET)
         return a64_in_frame(quick->frame.homes.items[instruction->a].offset);
-    return literal(quick, size_of(instruction->type), quick_constant_bits(quick, instruction));
+    return literal(quick, size_of(instruction->type), constant_bits(quick->function, instruction));
 }
 
 // The one instruction, less d, that makes these bits in a vector register, or A64_NO_ENCODING.
@@ -101,7 +101,7 @@ static void load_vector_constant(Quick *quick, IrType type, unsigned to, IrWide 
     unsigned size = size_of(type);
     uint32_t words[A64_LONGEST_CONSTANT];
     if (size < 8)
-        bits.low = zero_extended(type, (int64_t)bits.low);
+        bits.low = ir_without_sign(largest_integer_in(size), bits.low);
     uint32_t word = vector_immediate(size, bits);
     if (word != A64_NO_ENCODING) {
         emit(quick, a64_d(word, to));
@@ -151,9 +151,9 @@ void a64_load_value(Quick *quick, IrType type, unsigned to, IrValue value) {
         break;
     default:
         if (a64_is_vector(to))
-            load_vector_constant(quick, type, to, quick_constant_bits(quick, instruction));
+            load_vector_constant(quick, type, to, constant_bits(quick->function, instruction));
         else
-            a64_load_constant(quick->stream, to, quick_constant_bits(quick, instruction).low,
+            a64_load_constant(quick->stream, to, constant_bits(quick->function, instruction).low,
                               size_of(type));
     }
 }
@@ -226,8 +226,7 @@ static bool plan_indexed(Quick *quick, A64Plan *plan, const IrInstruction *sum, 
     }
     const IrInstruction *extension = &quick->code[index];
     plan->memory.extension = A64_UXTX;
-    if ((extension->operation == IR_SEXT || extension->operation == IR_ZEXT) &&
-        quick_type(quick, extension->a) == IR_I32) {
+    if (is_extension(extension) && quick_type(quick, extension->a) == IR_I32) {
         plan->memory.extension = extension->operation == IR_SEXT ? A64_SXTW : A64_UXTW;
         index = extension->a;
     }

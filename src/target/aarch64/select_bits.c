@@ -30,7 +30,7 @@ static bool has_mask(const Selection *s, IrValue value, uint64_t *mask) {
     int64_t number;
     if (s->code[value].operation != IR_AND || !ssa_is_constant(s->ssa, s->code[value].b, &number))
         return false;
-    *mask = zero_extended(select_type(s, value), number);
+    *mask = ir_without_sign(select_type(s, value), number);
     return true;
 }
 
@@ -41,7 +41,7 @@ static bool is_run(const Selection *s, IrValue value, Run *run) {
     uint64_t mask;
     if (step->type > IR_I64)
         return false;
-    if (step->operation == IR_SEXT || step->operation == IR_ZEXT)
+    if (is_extension(step))
         *run = (Run){step->a, 0, width_of(s, step->a), step->operation == IR_SEXT};
     else if ((step->operation == IR_SHR || step->operation == IR_SAR) &&
              has_count(s, value, &count))
@@ -163,7 +163,7 @@ static bool insert_run(Selection *s, IrValue value, IrValue kept, IrValue fillin
     uint64_t mask;
     if (!a64_folds(s, kept, IR_AND) || !has_mask(s, kept, &mask))
         return false;
-    uint64_t hole = zero_extended(type, (int64_t)~mask);
+    uint64_t hole = ir_without_sign(type, ~mask);
     Run run = {filling, 0, 8 * size_of(type), false}, taken;
     IrValue step = a64_sole(s, filling);
     if (s->code[step].operation > IR_SYMBOL_ADDRESS && select_type(s, step) >= type &&

@@ -60,7 +60,7 @@ void a64_effect(Selection *s, uint32_t word, Virtual n, Virtual m) {
 }
 
 Virtual a64_number(Selection *s, IrType type, int64_t number) {
-    uint64_t bits = zero_extended(type, number);
+    uint64_t bits = ir_without_sign(type, number);
     Virtual *recent = &s->recent[bits % (COUNT_OF(s->recent) - 3)];
     MirInstruction *recipe = &s->mir->instructions.items[s->mir->virtuals.items[*recent].recipe];
     if (recipe->opcode != TUNED_NUMBER || (uint64_t)details_of(recipe)->immediate != bits)

@@ -10,19 +10,6 @@ static A64Condition set_flags(Selection *s, A64Form form, A64Condition condition
     return select_compared(s, condition);
 }
 
-// The comparison that holds of the same two operands the other way round.
-static IrOperation mirrored(IrOperation operation) {
-    static const uint8_t mirrors[] = {
-        [IR_EQ] = IR_EQ,   [IR_NE] = IR_NE,   [IR_SLT] = IR_SGT, [IR_SGT] = IR_SLT,
-        [IR_SLE] = IR_SGE, [IR_SGE] = IR_SLE, [IR_ULT] = IR_UGT, [IR_UGT] = IR_ULT,
-        [IR_ULE] = IR_UGE, [IR_UGE] = IR_ULE};
-    return mirrors[operation];
-}
-
-static bool is_signed_order(IrOperation operation) {
-    return operation >= IR_SLT && operation <= IR_SLE;
-}
-
 // "Less than n + 1" is "at most n", which may be the one that has an encoding.
 static A64Condition compare_with_number(Selection *s, IrOperation operation, IrValue value,
                                         int64_t number) {
@@ -30,7 +17,7 @@ static A64Condition compare_with_number(Selection *s, IrOperation operation, IrV
     bool is_signed = is_signed_order(operation);
     uint32_t opcode = A64_SUBS | a64_width_of(type);
     if (type < IR_I32 && !is_signed)
-        number = (int64_t)zero_extended(type, number);
+        number = (int64_t)ir_without_sign(type, number);
     Virtual source = select_extended(s, value, is_signed, 4);
     if (a64_with_immediate(opcode, number) == A64_NO_ENCODING && operation >= IR_SLT &&
         number > INT32_MIN && number < INT32_MAX) {
@@ -71,10 +58,10 @@ static A64Condition compare_integers(Selection *s, const IrInstruction *comparis
     if (ssa_is_constant(s->ssa, right, &number))
         return compare_with_number(s, operation, left, number);
     if (ssa_is_constant(s->ssa, left, &number))
-        return compare_with_number(s, mirrored(operation), right, number);
+        return compare_with_number(s, ir_mirrored(operation), right, number);
     if (type < IR_I32 ? select_bits(s, right) < select_bits(s, left)
                       : a64_has_steps(s, type, left) && !a64_has_steps(s, type, right)) {
-        operation = mirrored(operation);
+        operation = ir_mirrored(operation);
         left = comparison->b;
         right = comparison->a;
     }
@@ -87,7 +74,7 @@ static A64Condition compare_integers(Selection *s, const IrInstruction *comparis
 static A64Condition compare_floats(Selection *s, const IrInstruction *comparison) {
     const IrInstruction *right = &s->code[comparison->b];
     bool signals = comparison->operation >= IR_FLT && comparison->operation <= IR_FGE;
-    bool is_zero = right->operation == IR_CONSTANT && ir_constant_bits(right) == 0;
+    bool is_zero = is_zero_constant(right);
     uint32_t word = (is_zero ? A64_FCMP_ZERO : A64_FCMP) | (signals ? A64_FCMPE : 0);
     Virtual n = select_virtual(s, comparison->a);
     a64_effect(s, word | a64_precision(size_of(right->type)), n,
@@ -128,7 +115,7 @@ static A64Condition test_overflow(Selection *s, const IrInstruction *test) {
 // Whether `value` compares types that the flags are set for here.
 static bool is_comparison(const Selection *s, IrValue value) {
     const IrInstruction *instruction = &s->code[value];
-    if (instruction->operation < IR_EQ || instruction->operation > IR_UMUL_OVERFLOWS)
+    if (!ir_is_test(instruction->operation))
         return false;
     IrType type = select_type(s, instruction->a);
     return type <= IR_I64 || type == IR_F32 || type == IR_F64;
@@ -136,8 +123,7 @@ static bool is_comparison(const Selection *s, IrValue value) {
 
 static bool is_link(const Selection *s, IrValue value) {
     IrOperation operation = s->code[value].operation;
-    return operation >= IR_EQ && operation <= IR_ULE && a64_folds(s, value, operation) &&
-           is_comparison(s, value);
+    return ir_is_comparison(operation) && a64_folds(s, value, operation) && is_comparison(s, value);
 }
 
 // The operand of an `and` or an `or` that is compared last, or IR_NO_VALUE if it is no chain.
@@ -213,7 +199,7 @@ static A64Condition test_value(Selection *s, IrValue value) {
     if (is_clean(s, value))
         return compare_with_number(s, IR_NE, value, 0);
     uint32_t word =
-        A64_ANDS_IMMEDIATE | a64_logical_immediate(zero_extended(instruction->type, -1), 4);
+        A64_ANDS_IMMEDIATE | a64_logical_immediate(ir_without_sign(instruction->type, -1), 4);
     return set_flags(s, (A64Form){word, select_virtual(s, value), NO_VIRTUAL}, A64_NE);
 }
 
@@ -311,7 +297,7 @@ static bool tests_one_bit(const Selection *s, IrValue *value, unsigned *bit, boo
         select_type(s, test->a) > IR_I64 || !ssa_is_constant(s->ssa, test->b, &number))
         return false;
     if (test->operation == IR_AND) {
-        uint64_t mask = zero_extended(test->type, number);
+        uint64_t mask = ir_without_sign(test->type, number);
         if (!is_power_of_two(mask) || s->facts[*value].reg != NO_VIRTUAL)
             return false;
         *bit = __builtin_ctzll(mask);

@@ -12,7 +12,7 @@ static uint32_t constant_word(IrWide bits, unsigned size) {
 }
 
 void a64_make_constant(Selection *s, Virtual result, const IrInstruction *constant) {
-    IrWide bits = select_constant_bits(s, constant);
+    IrWide bits = constant_bits(&s->ssa->function, constant);
     unsigned size = size_of(constant->type);
     uint32_t word = constant_word(bits, size), words[A64_LONGEST_CONSTANT];
     if (word != A64_NO_ENCODING) {

@@ -35,8 +35,7 @@ static bool find_extension(const Selection *s, IrValue value, unsigned count, Se
     const IrInstruction *step = &s->code[value];
     int64_t mask;
     A64Extension extension;
-    if ((step->operation == IR_SEXT || step->operation == IR_ZEXT) &&
-        a64_is_free_extension(s, value))
+    if (is_extension(step) && a64_is_free_extension(s, value))
         extension = select_type(s, step->a) - IR_I8 + (step->operation == IR_SEXT ? A64_SXTB : 0);
     else if (step->operation == IR_AND && ssa_is_constant(s->ssa, step->b, &mask) &&
              (mask == UINT8_MAX || mask == UINT16_MAX || mask == UINT32_MAX) &&
@@ -96,7 +95,7 @@ bool a64_has_steps(const Selection *s, IrType type, IrValue value) {
 static uint32_t with_number(uint32_t opcode, IrType type, int64_t number) {
     if (!is_logical(opcode))
         return a64_with_immediate(opcode, number);
-    uint32_t bits = a64_logical_immediate(zero_extended(type, number), working_size(type));
+    uint32_t bits = a64_logical_immediate(ir_without_sign(type, number), working_size(type));
     if (bits == A64_NO_ENCODING && (opcode & ~A64_WIDE) != A64_AND &&
         (opcode & ~A64_WIDE) != A64_ANDS)
         bits = a64_logical_immediate(number, working_size(type));

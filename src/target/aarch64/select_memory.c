@@ -46,7 +46,7 @@ static Operand at_anchor(const Selection *s, IrValue base, int64_t offset) {
 static bool is_anchored(const Selection *s, IrValue base, int64_t offset) {
     AnchorKind kind = select_anchor_for(s, base);
     return kind == ANCHOR_SYMBOL ? offset > -LARGEST_SYMBOL_OFFSET && offset < LARGEST_SYMBOL_OFFSET
-                                 : kind != ANCHOR_NONE && is_near(offset);
+                                 : kind != ANCHOR_NONE && is_foldable(offset);
 }
 
 static bool fits_access(unsigned size, int64_t offset) {
@@ -85,8 +85,8 @@ static Index find_index(const Selection *s, IrValue value, unsigned size) {
         (shift->type == IR_I64 || select_bits(s, shift->a) + count <= 8 * size_of(shift->type)))
         index = (Index){shift->a, A64_UXTX, true};
     const IrInstruction *extension = &s->code[index.value];
-    if ((extension->operation == IR_SEXT || extension->operation == IR_ZEXT) &&
-        select_type(s, extension->a) == IR_I32 && a64_is_free_extension(s, index.value)) {
+    if (is_extension(extension) && select_type(s, extension->a) == IR_I32 &&
+        a64_is_free_extension(s, index.value)) {
         index.value = extension->a;
         index.extension = extension->operation == IR_SEXT ? A64_SXTW : A64_UXTW;
     }
@@ -186,7 +186,7 @@ void a64_select_write(Selection *s, IrValue value) {
     if (store->operation == IR_STORE && stored->operation == IR_UNDEFINED)
         return;
     Operand memory = a64_address(s, store->a, (int32_t)store->c, size);
-    bool is_zero = stored->operation == IR_CONSTANT && ir_constant_bits(stored) == 0 && size <= 8;
+    bool is_zero = is_zero_constant(stored) && size <= 8;
     bool is_cast = is_single_use(s, store->b, IR_BITCAST) && size <= 8;
     a64_select_store(s, stored->type, memory,
                      is_zero ? immediate(0)

@@ -22,19 +22,18 @@ static X86Condition compare_integers(Quick *quick, const IrInstruction *comparis
     IrOperation operation = comparison->operation;
     int64_t number;
     if (quick_is_immediate(quick, comparison->b, &number)) {
-        IrValue value = quick_before_extension(quick->code, comparison->a, &number);
+        IrValue value = before_extension(quick->code, comparison->a, &number);
         if (value != comparison->a)
-            operation = quick_unextended_comparison(operation, &quick->code[comparison->a]);
+            operation = unextended_comparison(operation, &quick->code[comparison->a]);
         compare_with_number(quick, value, number);
         return quick_comparison_condition(operation);
     }
     const IrInstruction *a = &quick->code[comparison->a];
     const IrInstruction *b = &quick->code[comparison->b];
-    bool is_narrow = (a->operation == IR_SEXT || a->operation == IR_ZEXT) &&
-                     b->operation == a->operation &&
+    bool is_narrow = is_extension(a) && b->operation == a->operation &&
                      quick_type(quick, a->a) == quick_type(quick, b->a);
     if (is_narrow)
-        operation = quick_unextended_comparison(operation, a);
+        operation = unextended_comparison(operation, a);
     IrType type = is_narrow ? quick_type(quick, a->a) : a->type;
     Plan left, right;
     quick_plan(quick, &left, is_narrow ? a->a : comparison->a, NO_HINT);
@@ -67,7 +66,7 @@ static bool test_bits(Quick *quick, const IrInstruction *conjunction) {
     int64_t mask;
     if (!quick_is_immediate(quick, conjunction->b, &mask))
         return false;
-    IrValue value = quick_before_extension(quick->code, conjunction->a, &mask);
+    IrValue value = before_extension(quick->code, conjunction->a, &mask);
     unsigned size = size_of(quick_type(quick, value));
     emit2(quick, X86_TEST_RM_I, size, quick_operand(quick, value, NO_HINT), x86_immediate(mask));
     return true;
@@ -92,8 +91,7 @@ static unsigned select_condition(Quick *quick, IrValue value) {
     case IR_SADD_OVERFLOWS ... IR_UMUL_OVERFLOWS:
         return test_overflow(quick, instruction);
     case IR_TRUNCATE: // as from a comparison to a boolean
-        if (quick->code[instruction->a].operation >= IR_EQ &&
-            quick->code[instruction->a].operation <= IR_UMUL_OVERFLOWS)
+        if (ir_is_test(quick->code[instruction->a].operation))
             return select_condition(quick, instruction->a);
         break;
     case IR_AND:

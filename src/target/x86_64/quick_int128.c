@@ -35,8 +35,8 @@ static void add_or_combine(Quick *quick, const IrInstruction *instruction) {
 
 // The full product of two 64-bit numbers is one instruction.
 static bool multiply_halves(Quick *quick, const IrInstruction *a, const IrInstruction *b) {
-    if (a->operation != b->operation || (a->operation != IR_SEXT && a->operation != IR_ZEXT) ||
-        quick_type(quick, a->a) != IR_I64 || quick_type(quick, b->a) != IR_I64)
+    if (a->operation != b->operation || !is_extension(a) || quick_type(quick, a->a) != IR_I64 ||
+        quick_type(quick, b->a) != IR_I64)
         return false;
     Plan left, right;
     quick_plan(quick, &left, a->a, X86_RAX);
@@ -150,5 +150,5 @@ X86Condition quick_compare_int128(Quick *quick, IrValue value) {
     emit_to(quick, X86_SBB_R_RM, 8, X86_RDX, high_half(right));
     if (operation <= IR_NE)
         emit_registers(quick, X86_OR_RM_R, 8, X86_RAX, X86_RDX);
-    return quick_comparison_condition(is_swapped ? operation - (IR_SGT - IR_SLT) : operation);
+    return quick_comparison_condition(is_swapped ? ir_mirrored(operation) : operation);
 }

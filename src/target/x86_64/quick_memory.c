@@ -120,7 +120,7 @@ void quick_read(Quick *quick, IrValue value, X86Register hint) {
 // Whether `value` is what the IR_SET or IR_STORE `writer` overwrites, perhaps extended.
 static bool is_overwritten(const Quick *quick, const IrInstruction *writer, IrValue value) {
     const IrInstruction *reader = &quick->code[value];
-    if (reader->operation == IR_SEXT || reader->operation == IR_ZEXT)
+    if (is_extension(reader))
         reader = &quick->code[reader->a];
     return reader->operation == (writer->operation == IR_SET ? IR_GET : IR_LOAD) &&
            reader->a == writer->a && reader->c == writer->c &&

@@ -83,7 +83,7 @@ void quick_plan(Quick *quick, Plan *plan, IrValue value, X86Register hint) {
 }
 
 static COLD X86Operand locate_literal(Quick *quick, const IrInstruction *constant) {
-    IrWide bits = quick_constant_bits(quick, constant);
+    IrWide bits = constant_bits(quick->function, constant);
     return quick_literal(quick, size_of(constant->type), bits.low, bits.high);
 }
 
@@ -120,7 +120,7 @@ void quick_load(Quick *quick, IrType type, X86Register to, IrValue value) {
         x86_load_address(quick->stream, to, instruction->a);
     else if (instruction->operation == IR_CONSTANT && !is_vector_register(to))
         quick_move(quick, type, to, x86_immediate(ir_constant_bits(instruction)));
-    else if (instruction->operation == IR_CONSTANT && ir_constant_bits(instruction) == 0)
+    else if (is_zero_constant(instruction))
         emit_vectors(quick, X86_XORPS, 0, to, to);
     else
         quick_move(quick, type, to, quick_locate(quick, value));

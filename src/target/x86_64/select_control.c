@@ -2,16 +2,6 @@
 // comparison is made again for each of its users.
 #include "target/x86_64/select.h"
 
-// The condition that holds of the same two operands the other way round.
-static X86Condition mirrored(X86Condition condition) {
-    static const uint8_t mirrors[] = {
-        [X86_CC_E] = X86_CC_E,  [X86_CC_NE] = X86_CC_NE, [X86_CC_B] = X86_CC_A,
-        [X86_CC_A] = X86_CC_B,  [X86_CC_BE] = X86_CC_AE, [X86_CC_AE] = X86_CC_BE,
-        [X86_CC_L] = X86_CC_G,  [X86_CC_G] = X86_CC_L,   [X86_CC_LE] = X86_CC_GE,
-        [X86_CC_GE] = X86_CC_LE};
-    return mirrors[condition];
-}
-
 // Arithmetic leaves the right flags for the sign and for zero, so those are asked for if they do.
 static unsigned compare_with_number(Selection *s, IrValue value, int64_t number,
                                     X86Condition condition) {
@@ -49,17 +39,17 @@ static unsigned compare_integers(Selection *s, const IrInstruction *comparison) 
     int64_t number;
     if (select_is_immediate(s, right, &number)) {
         if (select_is_worth_skipping(s, left))
-            left = quick_before_extension(s->code, left, &number);
+            left = before_extension(s->code, left, &number);
         if (&s->code[left] != extension)
-            operation = quick_unextended_comparison(operation, extension);
+            operation = unextended_comparison(operation, extension);
         return compare_with_number(s, left, number, quick_comparison_condition(operation));
     }
     if (select_is_immediate(s, left, &number))
         return compare_with_number(s, right, number,
-                                   mirrored(quick_comparison_condition(operation)));
+                                   quick_comparison_condition(ir_mirrored(operation)));
     if (select_is_worth_skipping(s, left) && is_single_use(s, right, extension->operation) &&
         select_type(s, extension->a) == select_type(s, s->code[right].a)) {
-        operation = quick_unextended_comparison(operation, extension);
+        operation = unextended_comparison(operation, extension);
         left = extension->a;
         right = s->code[right].a;
     }
@@ -123,7 +113,7 @@ static unsigned test_bits(Selection *s, const IrInstruction *conjunction) {
     if (is_one_bit(s, right))
         return test_one_bit(s, left, s->code[right].b);
     if (ssa_is_constant(s->ssa, right, &mask))
-        return test_by_mask(s, left, zero_extended(conjunction->type, mask));
+        return test_by_mask(s, left, ir_without_sign(conjunction->type, mask));
     bool is_swapped = select_foldable_load(s, right, size);
     Operand first = select_stored(s, is_swapped ? right : left, size);
     select_effect(s, X86_TEST_RM_R, size, first,
@@ -162,7 +152,7 @@ static unsigned test_overflow(Selection *s, const IrInstruction *test) {
 // Whether `value` compares types that the flags are set for here.
 static bool is_comparison(const Selection *s, IrValue value) {
     const IrInstruction *instruction = &s->code[value];
-    if (instruction->operation < IR_EQ || instruction->operation > IR_UMUL_OVERFLOWS)
+    if (!ir_is_test(instruction->operation))
         return false;
     IrType type = select_type(s, instruction->a);
     return type <= IR_I64 || type == IR_F32 || type == IR_F64 ||

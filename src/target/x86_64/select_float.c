@@ -146,8 +146,8 @@ bool select_float_choice(Selection *s, IrValue value) {
     const IrInstruction *choice = &s->code[value];
     const IrInstruction *test = &s->code[choice->a];
     IrType type = choice->type;
-    if ((type != IR_F32 && type != IR_F64) || test->operation < IR_FEQ ||
-        test->operation > IR_UNORDERED || select_type(s, test->a) != type)
+    if ((type != IR_F32 && type != IR_F64) || !ir_compares_floats(test->operation) ||
+        select_type(s, test->a) != type)
         return false;
     bool is_in_order = test->a == choice->b && test->b == choice->c;
     if ((test->operation != IR_FLT && test->operation != IR_FGT) ||

@@ -32,7 +32,7 @@ static void combine(Selection *s, IrValue value) {
     Operand source = select_operand(s, right, size);
     if (instruction->type < IR_I32 && instruction->operation == IR_AND &&
         source.kind == X86_IMMEDIATE)
-        source.value = (int64_t)zero_extended(instruction->type, source.value);
+        source.value = (int64_t)ir_without_sign(instruction->type, source.value);
     select_combine(s, select_virtual(s, value), quick_arithmetic_opcode(instruction->operation),
                    size, select_virtual(s, left), source);
     if (instruction->operation != IR_SUB)
@@ -159,7 +159,7 @@ void select_logic(Selection *s, IrValue value) {
     bool is_mask = instruction->operation == IR_AND;
     int64_t number;
     if (ssa_is_constant(s->ssa, instruction->b, &number)) {
-        if ((is_mask && mask_by_constant(s, value, zero_extended(instruction->type, number))) ||
+        if ((is_mask && mask_by_constant(s, value, ir_without_sign(instruction->type, number))) ||
             change_high_bit(s, value, number))
             return;
     } else if (change_chosen_bit(s, value, instruction->a, instruction->b) ||

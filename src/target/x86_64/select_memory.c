@@ -48,7 +48,7 @@ static IrValue operand_of_update(const Selection *s, const IrInstruction *store,
 bool select_takes_flags_of_update(Selection *s, IrValue value) {
     IrValue before = ssa_links(s->ssa, s->value)->previous, user = s->value;
     if (before == s->code[user].a && s->code[before].uses == 1 &&
-        s->code[before].operation >= IR_EQ && s->code[before].operation <= IR_ULE) {
+        ir_is_comparison(s->code[before].operation)) {
         user = before;
         before = ssa_links(s->ssa, before)->previous;
     }
@@ -75,7 +75,7 @@ static bool update_in_place(Selection *s, const IrInstruction *store) {
     if (other == IR_NO_VALUE)
         return false;
     Operand source = select_unstored(s, other);
-    source.value = sign_extended(type, source.value);
+    source.value = ir_with_sign(type, source.value);
     select_effect(s, quick_arithmetic_opcode(update->operation) + source.kind - X86_REGISTER,
                   size_of(type), select_address(s, store->a, (int32_t)store->c), source);
     if (feeds_flags)

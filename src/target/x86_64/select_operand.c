@@ -2,7 +2,7 @@
 #include "target/x86_64/select.h"
 
 void select_vector_constant(Selection *s, Virtual result, const IrInstruction *constant) {
-    IrWide bits = select_constant_bits(s, constant);
+    IrWide bits = constant_bits(&s->ssa->function, constant);
     if ((bits.low | bits.high) == 0)
         select_zeros(s, result);
     else
@@ -87,7 +87,7 @@ Operand select_sum_operand(Selection *s, Sum sum) {
         memory.index = select_virtual(s, select_after_step(s, sum.index, sum.scale, &memory.value));
     if (sum.base == IR_NO_VALUE)
         return memory;
-    AnchorKind kind = is_near(memory.value) ? select_anchor_for(s, sum.base) : ANCHOR_NONE;
+    AnchorKind kind = is_foldable(memory.value) ? select_anchor_for(s, sum.base) : ANCHOR_NONE;
     if (kind == ANCHOR_SYMBOL && sum.index != IR_NO_VALUE && s->dialect->pic != PIC_NONE)
         kind = ANCHOR_NONE;
     if (kind == ANCHOR_NONE) {
@@ -109,7 +109,7 @@ Operand select_address(Selection *s, IrValue address, int32_t offset) {
     Sum sum = split_address(s, address, offset);
     const IrInstruction *base = &s->code[sum.base];
     if (UNLIKELY(base->operation == IR_THREAD_ADDRESS) && base->b == IR_TLS_LOCAL_EXEC &&
-        sum.index == IR_NO_VALUE && is_near(sum.offset))
+        sum.index == IR_NO_VALUE && is_foldable(sum.offset))
         return anchored(ANCHOR_SEGMENT, base->a, sum.offset);
     return select_sum_operand(s, sum);
 }

@@ -81,8 +81,8 @@ static void pop_home(Stack *stack, IrValue value) {
 
 // A double is loaded several times as fast.
 static void load_constant(Selection *s, const IrInstruction *constant) {
-    IrWide bits =
-        constant->operation == IR_UNDEFINED ? (IrWide){0} : select_constant_bits(s, constant);
+    IrWide bits = constant->operation == IR_UNDEFINED ? (IrWide){0}
+                                                      : constant_bits(&s->ssa->function, constant);
     int exponent = (int)(bits.high & 0x7fff) - EXPONENT_BIAS + DOUBLE_BIAS;
     if ((bits.low | (uint16_t)bits.high) == 0)
         add(s, X86_FLDZ, (Operand){0});

@@ -129,8 +129,8 @@ static void plan_block(const Selection *s, BlockId block) {
         if (s->code[value].operation != IR_PHI && select_suits_x87(s->ssa, &s->code[value]))
             grow_tree(s, value);
     IrValue last = ssa_block(s->ssa, block)->last, test = s->code[last].a;
-    if (s->code[last].operation == IR_IF && s->code[test].operation >= IR_FEQ &&
-        s->code[test].operation <= IR_UNORDERED && may_fold(s, test, last))
+    if (s->code[last].operation == IR_IF && ir_compares_floats(s->code[test].operation) &&
+        may_fold(s, test, last))
         values[test].root = last;
     for (IrValue value = last; value != IR_NO_VALUE; value = ssa_links(s->ssa, value)->previous)
         note_reads(s, value, block);

@@ -1,7 +1,7 @@
 // What the names of a story mean in each block. Where ways meet, a name keeps the meaning that all
 // give it, or else means a phi that takes those meanings. Each round assumes only what the one
 // before has proved of the ways back to the top of a loop.
-#include "codegen/whereabouts.h"
+#include "codegen/debug/whereabouts.h"
 
 enum { ROUNDS = 2, MOST_TRIED_PHIS = 32 };
 

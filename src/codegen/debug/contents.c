@@ -1,7 +1,6 @@
 // What the registers and spill slots hold after allocation. A place holds a value at the top of a
 // block only if it does on every way there, so it never holds one from an earlier round of a loop.
-#include "codegen/allocate/allocator.h"
-#include "codegen/whereabouts.h"
+#include "codegen/debug/whereabouts.h"
 
 unsigned contents_place_of(const Contents *contents, Virtual value, unsigned reg) {
     if (reg != IN_SLOT)
@@ -73,8 +72,7 @@ Contents contents_find(const Mir *mir) {
             Virtual held[MOST_PLACES];
             contents_enter(&contents, block, held);
             for (uint32_t i = 0; i < mir->blocks[block].count; i++)
-                contents_pass(&contents, &mir->instructions.items[mir->blocks[block].first + i],
-                              held);
+                contents_pass(&contents, mir_instruction_in(mir, block, i), held);
             Virtual **known = &contents.at_exit[block];
             if (*known && memcmp(*known, held, size) == 0)
                 continue;

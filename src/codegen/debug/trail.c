@@ -1,9 +1,8 @@
 // Walking a function's code in the order of its layout, beside its story. The moment of each
 // instruction says what the variables are, and the contents of the machine's places say where.
-#include "codegen/trail.h"
+#include "codegen/debug/trail.h"
 
-#include "codegen/allocate/allocator.h"
-#include "codegen/whereabouts.h"
+#include "codegen/debug/whereabouts.h"
 
 // Past this much work for each instruction, the rest of a function shows no variables.
 enum { EFFORT_PER_INSTRUCTION = 400 };
@@ -271,7 +270,7 @@ static void note_call(Follower *f, const MirInstruction *instruction, bool is_ta
 
 static void note_arrivals(Follower *f) {
     const Mir *mir = f->mir;
-    FOR_EACH_MIR_OPERAND (operand, mir, &mir->instructions.items[mir->blocks[ENTRY_BLOCK].first])
+    FOR_EACH_MIR_OPERAND (operand, mir, mir_instruction_in(mir, ENTRY_BLOCK, 0))
         if (mir->virtuals.items[operand->value].bank == BANK_GENERAL)
             f->arrivals[operand->value] = operand->reg + 1;
 }
@@ -320,8 +319,7 @@ static TrailStep enter_block(Follower *f, BlockId block) {
             f->is_passed[value] = false;
     contents_enter(&f->contents, block, f->held);
     if (block == ENTRY_BLOCK)
-        contents_pass(&f->contents, &f->mir->instructions.items[f->mir->blocks[block].first],
-                      f->held);
+        contents_pass(&f->contents, mir_instruction_in(f->mir, block, 0), f->held);
     for (uint32_t place = 0; place < f->contents.place_count; place++)
         f->seen_in[f->held[place]] = block;
     glossary_load(&f->glossary, f->definitions[block]);

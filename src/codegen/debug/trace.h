@@ -3,7 +3,7 @@
 #pragma once
 
 #include "as/stream.h"
-#include "codegen/trail.h"
+#include "codegen/debug/trail.h"
 
 typedef struct {
     IrValue value;   // the point lies before the code of this instruction

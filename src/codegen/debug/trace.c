@@ -1,5 +1,5 @@
 // Following a generator through a function.
-#include "codegen/trace.h"
+#include "codegen/debug/trace.h"
 
 ObjSymbol trace_begin(Trace *trace, Position start, Position end) {
     trace->passed = 0;
