@@ -8,30 +8,22 @@
 
 enum { BYTES_PER_ROW = 16, MOST_DATA_ROWS = 16, LONGEST_CAPTION = 100, MOST_OPEN_BYTES = 2000 };
 
-typedef Vector(Str) Lines;
-
 typedef struct {
     Explanation *explanation;
     const ExaminedObject *object;
-    Lines *lines; // of each source, split when first quoted
+
     uint32_t section;
     uint32_t next_start, next_relocation;
 } Listing;
 
-static const char *caption_of(const Listing *listing, SourceLine at) {
-    Arena *arena = listing->explanation->arena;
-    const ShownSource *source = &listing->explanation->sources.items[at.source];
-    Lines *lines = &listing->lines[at.source];
-    for (Str rest = lines->count ? (Str){0} : source->text; rest.length != 0;) {
-        const char *end = memchr(rest.text, '\n', rest.length);
-        size_t length = end ? (size_t)(end + 1 - rest.text) : rest.length;
-        size_t indent = strspn(rest.text, " \t");
-        PUSH(arena, lines, (Str){rest.text + indent, length - indent - (end != NULL)});
-        rest = (Str){rest.text + length, rest.length - length};
-    }
-    Str line = at.line <= lines->count ? lines->items[at.line - 1] : STR("");
-    return arena_format(arena, "%s:%u  %.*s", path_base_name(source->path), at.line,
-                        (int)MIN(line.length, LONGEST_CAPTION), line.text);
+static const char *caption_of(Explanation *explanation, SourceLine at) {
+    ShownSource *source = &explanation->sources.items[at.source];
+    for (Str rest = source->lines.count ? (Str){0} : source->text; rest.length != 0;)
+        PUSH(explanation->arena, &source->lines, str_take_until(&rest, '\n'));
+    Str line = at.line <= source->lines.count ? source->lines.items[at.line - 1] : STR("");
+    size_t indent = strspn(line.text, " \t");
+    return arena_format(explanation->arena, "%s:%u  %.*s", path_base_name(source->path), at.line,
+                        (int)MIN(line.length - indent, LONGEST_CAPTION), line.text + indent);
 }
 
 static ReportRow instruction_row(Listing *listing, uint64_t start, uint64_t end) {
@@ -67,7 +59,7 @@ static void list_code(Listing *listing, uint64_t end) {
         ReportRow row =
             instruction_row(listing, starts[listing->next_start], starts[listing->next_start + 1]);
         if (row.at.line != 0 && (row.at.line != last.line || row.at.source != last.source))
-            ADD_ROW(explanation, &table, row.at, caption_of(listing, row.at));
+            ADD_ROW(explanation, &table, row.at, caption_of(explanation, row.at));
         PUSH(explanation->arena, &table.rows, row);
         last = row.at;
     }
@@ -144,24 +136,17 @@ static void list_section(Listing *listing) {
     }
 }
 
-bool explain_assembly(Explanation *explanation) {
-    Lines *lines = NEW_ARRAY(explanation->arena, Lines, explanation->sources.count);
-    bool was_reached = false;
-    report_begin(explanation, PART_PLAIN, NULL);
-    for (uint32_t i = 0; i < explanation->units.count; i++) {
-        const ExaminedObject *object = examine_unit(explanation, &explanation->units.items[i]);
-        if (!object)
-            continue;
-        was_reached = true;
-        report_begin(explanation, PART_PLAIN, object->file.name);
-        for (uint32_t j = 1; j < object->file.section_count; j++) {
-            const ElfSection *header = &object->file.sections[j];
-            if (header->sh_flags & SHF_ALLOC && header->sh_type != SHT_NOTE &&
-                strcmp(object->sections[j].name, ".eh_frame") != 0)
-                list_section(&(Listing){explanation, object, lines, .section = j});
-        }
-        report_end(explanation);
+static void tell_object(Explanation *explanation, const ExaminedObject *object) {
+    report_begin(explanation, PART_PLAIN, object->file.name);
+    for (uint32_t j = 1; j < object->file.section_count; j++) {
+        const ElfSection *header = &object->file.sections[j];
+        if (header->sh_flags & SHF_ALLOC && header->sh_type != SHT_NOTE &&
+            strcmp(object->sections[j].name, ".eh_frame") != 0)
+            list_section(&(Listing){explanation, object, .section = j});
     }
     report_end(explanation);
-    return was_reached;
+}
+
+bool explain_assembly(Explanation *explanation) {
+    return explain_each_object(explanation, tell_object);
 }

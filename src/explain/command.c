@@ -205,7 +205,10 @@ int explain_main(Arena *arena, StringList arguments) {
     Command command = {.arena = arena, .tool = "kiln-explain", .last_stage = STAGE_LINK};
     command_read(&command, arguments);
     if (command.question == ASK_HELP || command.question == ASK_VERSION) {
-        command.question == ASK_HELP ? print_help() : answer_question(&command);
+        if (command.question == ASK_HELP)
+            print_help();
+        else
+            answer_question(&command);
         return 0;
     }
     refuse_other_products(&command);

@@ -136,6 +136,19 @@ const ExaminedObject *examine_unit(Explanation *explanation, ExplainedUnit *unit
     return unit->examined;
 }
 
+bool explain_each_object(Explanation *explanation, ExaminedTeller *tell) {
+    bool was_reached = false;
+    report_begin(explanation, PART_PLAIN, NULL);
+    for (uint32_t i = 0; i < explanation->units.count; i++) {
+        const ExaminedObject *object = examine_unit(explanation, &explanation->units.items[i]);
+        if (object)
+            tell(explanation, object);
+        was_reached |= object != NULL;
+    }
+    report_end(explanation);
+    return was_reached;
+}
+
 ExplainedUnit *unit_of_object(Explanation *explanation, const ElfFile *file) {
     for (uint32_t i = 0; i < explanation->units.count; i++) {
         if (explanation->units.items[i].object.text == file->image.text)

@@ -33,6 +33,9 @@ typedef struct {
 
 // Returns NULL if the unit did not compile.
 const ExaminedObject *examine_unit(Explanation *explanation, ExplainedUnit *unit);
+// Makes a stage of `tell`, which is called for each unit that compiled. Returns whether any did.
+typedef void ExaminedTeller(Explanation *explanation, const ExaminedObject *object);
+bool explain_each_object(Explanation *explanation, ExaminedTeller *tell);
 // Returns the unit whose object this is, or NULL.
 ExplainedUnit *unit_of_object(Explanation *explanation, const ElfFile *file);
 const ExaminedObject *examine_object(Explanation *explanation, const ElfFile *file);

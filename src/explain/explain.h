@@ -18,7 +18,8 @@ typedef struct {
 // One of the user's files, as the page shows it.
 typedef struct {
     const char *path;
-    Str text; // UTF-8, with no byte order mark, and with line feeds for line ends
+    Str text;          // UTF-8, with no byte order mark, and with line feeds for line ends
+    Vector(Str) lines; // empty until one is quoted
 } ShownSource;
 
 typedef struct Linked Linked;
@@ -49,6 +50,11 @@ Linked *explain_run_link(Explanation *explanation, const Command *command, Buffe
 // Returns the index among `sources` of the user's file `path`, which is read when first asked for,
 // or -1 if it is no regular file.
 int explain_source(Explanation *explanation, const char *path);
+
+// Whether a place is in the user's own text.
+static inline bool is_users(Place place) {
+    return !place.is_system && place.line != 0;
+}
 
 // Writes the member "at" for a line of the user's; for one of a system header, nothing.
 void explain_at(Explanation *explanation, Place place);

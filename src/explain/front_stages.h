@@ -11,8 +11,3 @@ typedef bool UnitTeller(Explanation *explanation, const Step *step, Heap *heap);
 
 // Makes a stage of `tell`: a list with an object for each C source, which has its `path`.
 bool explain_each_c_source(Explanation *explanation, UnitTeller *tell);
-
-// Whether a place is in the user's own text.
-static inline bool is_users(Place place) {
-    return !place.is_system && place.line != 0;
-}

@@ -113,23 +113,16 @@ static void tell_relocations(Explanation *explanation, const ExaminedObject *obj
     report_end(explanation);
 }
 
-bool explain_object(Explanation *explanation) {
-    bool was_reached = false;
-    report_begin(explanation, PART_PLAIN, NULL);
-    for (uint32_t i = 0; i < explanation->units.count; i++) {
-        const ExaminedObject *object = examine_unit(explanation, &explanation->units.items[i]);
-        if (!object)
-            continue;
-        was_reached = true;
-        report_begin(
-            explanation, PART_PLAIN,
-            arena_format(explanation->arena, "%s: an object of %s", object->file.name,
-                         show_count(explanation->arena, object->file.image.length, "byte")));
-        tell_sections(explanation, object);
-        tell_symbols(explanation, object);
-        tell_relocations(explanation, object);
-        report_end(explanation);
-    }
+static void tell_object(Explanation *explanation, const ExaminedObject *object) {
+    report_begin(explanation, PART_PLAIN,
+                 arena_format(explanation->arena, "%s: an object of %s", object->file.name,
+                              show_count(explanation->arena, object->file.image.length, "byte")));
+    tell_sections(explanation, object);
+    tell_symbols(explanation, object);
+    tell_relocations(explanation, object);
     report_end(explanation);
-    return was_reached;
+}
+
+bool explain_object(Explanation *explanation) {
+    return explain_each_object(explanation, tell_object);
 }

@@ -37,7 +37,7 @@ static int add_source(Explanation *explanation, const char *path) {
     if (known || !file_read(arena->heap, path, &file))
         return known ? *known : -1;
     int number = (int)explanation->sources.count;
-    PUSH(arena, &explanation->sources, (ShownSource){path, as_shown(arena, file.contents)});
+    PUSH(arena, &explanation->sources, (ShownSource){path, .text = as_shown(arena, file.contents)});
     map_entry(&explanation->source_numbers, key)->value = arena_copy(arena, &number, sizeof number);
     return number;
 }
@@ -54,7 +54,7 @@ int explain_source(Explanation *explanation, const char *path) {
 }
 
 void explain_at(Explanation *explanation, Place place) {
-    int source = place.is_system || place.line == 0 ? -1 : explain_source(explanation, place.path);
+    int source = is_users(place) ? explain_source(explanation, place.path) : -1;
     if (source < 0)
         return;
     json_open(explanation->json, "at", '[');

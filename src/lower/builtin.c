@@ -92,8 +92,33 @@ static IrValue allocate_on_stack(Lowering *l, IrValue size, uint32_t alignment) 
     return block;
 }
 
-static uint64_t constant_of(Lowering *l, Operand operand) {
-    return (uint64_t)ir_constant_bits(&l->ir.instructions.items[operand.value]);
+// The functions of numbers and vectors, and the atomic ones.
+static IrValue compute(Lowering *l, const Node *node, const Operand *x, uint32_t count) {
+    IrFunction *ir = &l->ir;
+    BuiltinOperation operation = node->operation;
+    switch (operation) {
+    case BUILTIN_CLZ ... BUILTIN_ABS:
+        return lower_resize(l, bit_operation(l, operation, x[0]), false, lower_type(l, node->type));
+    case BUILTIN_ADD_OVERFLOW ... BUILTIN_MULTIPLY_OVERFLOW:
+        return checked_arithmetic(l, operation, x);
+    case BUILTIN_FABS:
+        return ir_convert(ir, IR_FLOAT_TO_FLOAT, lower_type(l, node->type),
+                          ir_unary(ir, IR_FABS, lower_widen_half(l, x[0].value)));
+    case BUILTIN_SIGNBIT:
+        return sign_bit(l, x[0]);
+    case BUILTIN_COPYSIGN:
+        return copy_sign(l, x[0], x[1]);
+    case BUILTIN_UNORDERED:
+        return ir_compare(ir, IR_UNORDERED, x[0].value, x[1].value);
+    case BUILTIN_CONVERT_VECTOR:
+        return lower_convert_elements(l, node->type, x[0]);
+    case BUILTIN_SHUFFLE:
+        return lower_shuffle(l, node->type, x[0], count == 3 ? x[1] : (Operand){0}, x[count - 1]);
+    case BUILTIN_INSTRUCTION:
+        return lower_instruction(l, node, x, count);
+    default:
+        return lower_atomic_builtin(l, node, x, count);
+    }
 }
 
 static NO_INLINE IrValue apply(Lowering *l, const Node *node, const Operand *x, uint32_t count) {
@@ -143,27 +168,8 @@ static NO_INLINE IrValue apply(Lowering *l, const Node *node, const Operand *x, 
         else if (constant_of(l, x[2]) != 0)
             ir_zero(ir, x[0].value, constant_of(l, x[2]));
         return x[0].value;
-    case BUILTIN_CLZ ... BUILTIN_ABS:
-        return lower_resize(l, bit_operation(l, operation, x[0]), false, lower_type(l, node->type));
-    case BUILTIN_ADD_OVERFLOW ... BUILTIN_MULTIPLY_OVERFLOW:
-        return checked_arithmetic(l, operation, x);
-    case BUILTIN_FABS:
-        return ir_convert(ir, IR_FLOAT_TO_FLOAT, lower_type(l, node->type),
-                          ir_unary(ir, IR_FABS, lower_widen_half(l, x[0].value)));
-    case BUILTIN_SIGNBIT:
-        return sign_bit(l, x[0]);
-    case BUILTIN_COPYSIGN:
-        return copy_sign(l, x[0], x[1]);
-    case BUILTIN_UNORDERED:
-        return ir_compare(ir, IR_UNORDERED, x[0].value, x[1].value);
-    case BUILTIN_CONVERT_VECTOR:
-        return lower_convert_elements(l, node->type, x[0]);
-    case BUILTIN_SHUFFLE:
-        return lower_shuffle(l, node->type, x[0], count == 3 ? x[1] : (Operand){0}, x[count - 1]);
-    case BUILTIN_INSTRUCTION:
-        return lower_instruction(l, node, x, count);
     default:
-        return lower_atomic_builtin(l, node, x, count);
+        return compute(l, node, x, count);
     }
 }
 

@@ -40,19 +40,24 @@ static bool is_all_zeros(const Data *data) {
     return data->addresses.count == 0;
 }
 
+bool lower_is_read_only(const Global *global) {
+    return global->kind == GLOBAL_STRING ||
+           (type_deep_qualifiers(global->type) & ~QUALIFIER_RESTRICT) == QUALIFIER_CONST;
+}
+
 ObjSection *lower_object_section(Lowering *l, const Global *global) {
     if (global->kind == GLOBAL_STRING) {
         if (!l->read_only)
             l->read_only = stream_section_named(l->stream, STR(".rodata"));
         return l->read_only;
     }
-    unsigned qualifiers = type_deep_qualifiers(global->type);
+
     bool is_blank = l->options.zeros_in_data ? !global->data : is_all_zeros(global->data);
     bool is_far = l->dialect->has_far_data && global->type->size > LARGEST_NEAR_OBJECT;
     const char *usual;
     if (global->is_thread_local)
         usual = is_blank ? ".tbss" : ".tdata";
-    else if ((qualifiers & ~QUALIFIER_RESTRICT) != QUALIFIER_CONST)
+    else if (!lower_is_read_only(global))
         usual = !is_blank ? ".data" : is_far ? ".lbss" : ".bss";
     else if (global->data && global->data->addresses.count != 0 && l->dialect->pic != PIC_NONE)
         usual = ".data.rel.ro";

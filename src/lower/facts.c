@@ -3,7 +3,7 @@
 
 enum {
     MAY_BE_REPLACED = ATTRIBUTE_WEAK | ATTRIBUTE_WEAK_REFERENCE | ATTRIBUTE_IFUNC,
-    NAMES_ANOTHER = ATTRIBUTE_ALIAS | ATTRIBUTE_IFUNC | ATTRIBUTE_WEAK_REFERENCE,
+
     ALWAYS_WANTED =
         ATTRIBUTE_USED | ATTRIBUTE_RETAIN | ATTRIBUTE_CONSTRUCTOR | ATTRIBUTE_DESTRUCTOR,
 };
@@ -94,10 +94,10 @@ static void state_contents(Handover *h, const Data *data, IrSymbolFacts *facts) 
 static void state_object(Handover *h, const Global *global, IrSymbolFacts *facts) {
     const Type *type = global->type;
     bool is_string = global->kind == GLOBAL_STRING;
-    unsigned qualifiers = is_string ? QUALIFIER_CONST : type_deep_qualifiers(type);
+
     bool is_settled = (is_string || lower_has_definition(global)) && !global->is_common &&
                       !(global->attributes.flags & (MAY_BE_REPLACED | NAMES_ANOTHER));
-    facts->is_read_only = (qualifiers & ~QUALIFIER_RESTRICT) == QUALIFIER_CONST &&
+    facts->is_read_only = lower_is_read_only(global) &&
                           !(global->attributes.flags & NAMES_ANOTHER) &&
                           !attribute_details(global->attributes)->assembler_name;
     facts->has_contents = is_settled && !global->is_thread_local;

@@ -97,10 +97,8 @@ static void emit_function(void *context, IrSymbol id, Mir *mir) {
         stream_align(l->stream, l->dialect->machine->function_alignment);
     if (l->debug)
         debug_generate_kept(l, kept->notes, kept->code, mir);
-    else if (mir)
-        target_for(l->dialect->machine)->emit(l->generator, mir);
     else
-        codegen_function(l->generator, kept->code);
+        lower_emit_code(l, kept->code, mir);
     arena_reset(&l->scratch);
 }
 

@@ -10,10 +10,6 @@ bool lower_require_features(Lowering *l, FeatureSet needed, Position at) {
     return refusal.lacks == 0;
 }
 
-static int64_t constant_of(const Lowering *l, Operand operand) {
-    return ir_constant_bits(&l->ir.instructions.items[operand.value]);
-}
-
 // An immediate that only an optimiser would find constant picks among copies of the instruction.
 // A scale is a power of 2.
 static COLD IrValue for_each_immediate(Lowering *l, IrType type, IrIntrinsic request,

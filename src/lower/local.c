@@ -20,6 +20,10 @@ IrSlot lower_slot(Lowering *l, const Type *type, uint32_t scope) {
     return slot_in(l, scope, lower_type(l, type), type->size, type->alignment);
 }
 
+IrSlot lower_lasting_pointer(Lowering *l) {
+    return slot_in(l, 0, IR_POINTER, 0, 0);
+}
+
 Lvalue lower_slot_object(Lowering *l, const Type *type, IrSlot slot) {
     return is_aggregate(l, type) ? lvalue_at(ir_slot_address(&l->ir, slot))
                                  : (Lvalue){.base = slot, .is_variable = true};

@@ -155,6 +155,13 @@ void lower_place_function(Lowering *l, const Function *function, const char *usu
         stream_align(stream, alignment);
 }
 
+void lower_emit_code(Lowering *l, IrFunction *code, Mir *mir) {
+    if (mir)
+        target_for(l->dialect->machine)->emit(l->generator, mir);
+    else
+        codegen_function(l->generator, code);
+}
+
 static void generate(Lowering *l, const Function *function) {
     if (l->options.ir_text)
         lower_print(l, &l->ir);

@@ -1,9 +1,9 @@
 // The inside of lowering: its state, and what its files offer one another.
 //
 // A scalar or a vector of 16 bytes is an IR value of its own, and so is a vector of 32 bytes in a
-// function that has registers for it. Everything else is an aggregate
-// (a struct, union, array, complex number or other vector) and is known by its address. That may be
-// the address of the object itself, so whoever needs a snapshot makes a copy.
+// function that has registers for it. Everything else is an aggregate (a struct, union, array,
+// complex number or other vector) and is known by its address. That may be the address of the
+// object itself, so whoever needs a snapshot makes a copy.
 #pragma once
 
 #include "ir/builder.h"
@@ -230,6 +230,8 @@ IrValue lower_cut_to_field(Lowering *l, Lvalue field, const Type *type, IrValue 
 // A slot for a `type` in the IR scope `scope`, and the object in such a slot.
 IrSlot lower_slot(Lowering *l, const Type *type, uint32_t scope);
 Lvalue lower_slot_object(Lowering *l, const Type *type, IrSlot slot);
+// A variable for a pointer, which lasts as long as the function.
+IrSlot lower_lasting_pointer(Lowering *l);
 // The address of room for a `type`, until the end of the innermost block.
 IrValue lower_temporary(Lowering *l, const Type *type);
 // The address of a new temporary that holds `value`.
@@ -305,6 +307,11 @@ typedef struct {
     const Type *type;
 } Operand;
 
+// The value of an operand that the parser has required to be a constant.
+static inline int64_t constant_of(const Lowering *l, Operand operand) {
+    return ir_constant_bits(&l->ir.instructions.items[operand.value]);
+}
+
 // Any operator from NODE_MULTIPLY to NODE_NOT_EQUAL, or on pointers, with a result of `type`.
 IrValue lower_operation(Lowering *l, NodeKind kind, const Type *type, Operand left, Operand right);
 // NODE_NEGATE or NODE_COMPLEMENT.
@@ -374,6 +381,13 @@ IrValue lower_windows_result(Lowering *l, IrValue value);
 
 // ---- Statements: statement.c, asm.c
 
+// Returns `*label`, which is made if it is IR_NO_LABEL.
+static inline IrLabel lower_needed_label(Lowering *l, IrLabel *label) {
+    if (*label == IR_NO_LABEL)
+        *label = ir_new_label(&l->ir);
+    return *label;
+}
+
 void lower_statement(Lowering *l, const Node *node);
 IrValue lower_statement_expression(Lowering *l, const Node *node);
 IrLabel lower_label(Lowering *l, const Label *label);
@@ -441,6 +455,8 @@ void lower_settle_references(Lowering *l);
 // into .text.
 ObjSection *lower_section(Lowering *l, const Global *global, Attributes attributes,
                           const char *usual);
+// Whether nothing may write a static object.
+bool lower_is_read_only(const Global *global);
 uint32_t lower_alignment_of(const Lowering *l, const Global *global);
 ObjSection *lower_object_section(Lowering *l, const Global *global);
 // Emits the symbol's `far_pointer`.
@@ -457,6 +473,8 @@ void lower_end_helper(Lowering *l, const char *array, uint32_t priority);
 
 // Goes to where a function's code is to be. `usual` is as for lower_section.
 void lower_place_function(Lowering *l, const Function *function, const char *usual);
+// Emits a function there: from `mir`, or if that is NULL by the quick generator.
+void lower_emit_code(Lowering *l, IrFunction *code, Mir *mir);
 // For -emit-ir. The name in the object is not settled yet.
 Str lower_name_in_source(void *lowering, IrSymbol id);
 void lower_print(Lowering *l, const IrFunction *code);
@@ -464,6 +482,8 @@ void lower_print(Lowering *l, const IrFunction *code);
 void lower_keep_function(Lowering *l, const Function *function, Symbol *symbol);
 // Optimises and emits the functions, and notes which symbols are needed.
 void lower_hand_over(Lowering *l, const Unit *unit);
+// The attributes of a global that stands for some other symbol.
+enum { NAMES_ANOTHER = ATTRIBUTE_ALIAS | ATTRIBUTE_IFUNC | ATTRIBUTE_WEAK_REFERENCE };
 Str lower_name_in_object(const Global *global);
 bool lower_has_definition(const Global *global);
 bool lower_binds_locally(const Lowering *l, const Global *global);

@@ -4,10 +4,7 @@
 #include "lower/sanitize/hooks.h"
 
 IrLabel lower_label(Lowering *l, const Label *label) {
-    IrLabel *known = &l->activation->labels[label->index];
-    if (*known == IR_NO_LABEL)
-        *known = ir_new_label(&l->ir);
-    return *known;
+    return lower_needed_label(l, &l->activation->labels[label->index]);
 }
 
 // ---- Guards and jumps

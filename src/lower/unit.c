@@ -3,8 +3,6 @@
 #include "as/as.h"
 #include "lower/sanitize/hooks.h"
 
-enum { ALIAS_ATTRIBUTES = ATTRIBUTE_ALIAS | ATTRIBUTE_IFUNC | ATTRIBUTE_WEAK_REFERENCE };
-
 typedef struct {
     Lowering *lowering;
     const Unit *unit;
@@ -81,7 +79,7 @@ static void emit(Ending *ending, Symbol *symbol) {
             symbol->first_call != NO_POSITION && lower_may_need_local_copy(symbol);
         if (symbol->is_local_copy)
             lower_function(l, global->body);
-    } else if (global->attributes.flags & ALIAS_ATTRIBUTES) {
+    } else if (global->attributes.flags & NAMES_ANOTHER) {
         emit_alias(ending, symbol);
     } else if (global->kind == GLOBAL_OBJECT) {
         lower_object(l, symbol);

@@ -2,14 +2,8 @@
 // cleanups of each scope that it leaves, and then goes on.
 #include "lower/sanitize/hooks.h"
 
-static IrLabel needed_label(Lowering *l, IrLabel *label) {
-    if (*label == IR_NO_LABEL)
-        *label = ir_new_label(&l->ir);
-    return *label;
-}
-
 void lower_land_call(Lowering *l, IrValue call) {
-    ir_set_landing(&l->ir, call, needed_label(l, &l->landing->from_call),
+    ir_set_landing(&l->ir, call, lower_needed_label(l, &l->landing->from_call),
                    object_symbol(l->stream->object, STR("__gcc_personality_v0")));
 }
 
@@ -21,19 +15,15 @@ void lower_run_cleanup(Lowering *l, const OpenGuard *open) {
 }
 
 static IrSlot exception_slot(Lowering *l) {
-    if (!l->has_exception_slot) {
-        uint32_t scope = l->ir.scope;
-        l->ir.scope = 0;
-        l->exception = ir_variable(&l->ir, IR_POINTER);
-        l->ir.scope = scope;
-        l->has_exception_slot = true;
-    }
+    if (!l->has_exception_slot)
+        l->exception = lower_lasting_pointer(l);
+    l->has_exception_slot = true;
     return l->exception;
 }
 
 static void go_on_unwinding(Lowering *l) {
     if (l->landing) {
-        ir_jump(&l->ir, needed_label(l, &l->landing->from_inner));
+        ir_jump(&l->ir, lower_needed_label(l, &l->landing->from_inner));
         return;
     }
     if (l->checks)

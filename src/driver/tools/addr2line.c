@@ -7,22 +7,14 @@
 enum { FILE_NAME, SECTION, ADDRESSES, FUNCTIONS, INLINES, PRETTY, BASE_NAMES, DEMANGLE };
 
 static const Option options[] = {
-    {"-e", FILE_NAME, VALUE_SHORT, "FILE", "the program, library or object, if not a.out (--exe)"},
-    {"--exe", FILE_NAME, VALUE_LONG, "FILE", NULL},
-    {"-j", SECTION, VALUE_SHORT, "NAME", "addresses are offsets into this section (--section)"},
-    {"--section", SECTION, VALUE_LONG, "NAME", NULL},
-    {"-a", ADDRESSES, 0, NULL, "show each address (--addresses)"},
-    {"--addresses", ADDRESSES, 0, NULL, NULL},
-    {"-f", FUNCTIONS, 0, NULL, "show its function (--functions)"},
-    {"--functions", FUNCTIONS, 0, NULL, NULL},
-    {"-i", INLINES, 0, NULL, "show the calls that it was inlined through (--inlines)"},
-    {"--inlines", INLINES, 0, NULL, NULL},
-    {"-p", PRETTY, 0, NULL, "one line for each place (--pretty-print)"},
-    {"--pretty-print", PRETTY, 0, NULL, NULL},
-    {"-s", BASE_NAMES, 0, NULL, "leave out folders (--basenames)"},
-    {"--basenames", BASE_NAMES, 0, NULL, NULL},
-    {"-C", DEMANGLE, 0, NULL, "demangle C++ names (--demangle)"},
-    {"--demangle", DEMANGLE, 0, NULL, NULL},
+    OBJECT_VALUED("-e", "--exe", FILE_NAME, "FILE", "the program, library or object, if not a.out"),
+    OBJECT_VALUED("-j", "--section", SECTION, "NAME", "addresses are offsets into this section"),
+    OBJECT_FLAG("-a", "--addresses", ADDRESSES, "show each address"),
+    OBJECT_FLAG("-f", "--functions", FUNCTIONS, "show its function"),
+    OBJECT_FLAG("-i", "--inlines", INLINES, "show the calls that it was inlined through"),
+    OBJECT_FLAG("-p", "--pretty-print", PRETTY, "one line for each place"),
+    OBJECT_FLAG("-s", "--basenames", BASE_NAMES, "leave out folders"),
+    OBJECT_FLAG("-C", "--demangle", DEMANGLE, "demangle C++ names"),
     OBJECT_QUESTIONS("-h", "-V"),
     {"-H", OBJECT_HELP, 0, NULL, NULL},
     {"-v", OBJECT_VERSION, 0, NULL, NULL},
@@ -31,9 +23,8 @@ static const Option options[] = {
 static const ObjectTool tool = {
     "addr2line",
     "[OPTION...] [ADDRESS...]\n\nFinds the source line of each address, or of each line of "
-    "standard "
-    "input.\nAn address is a hexadecimal number, SYMBOL or SYMBOL+OFFSET.",
-    {options, COUNT_OF(options), false}};
+    "standard input.\nAn address is a hexadecimal number, SYMBOL or SYMBOL+OFFSET.",
+    .table = {options, COUNT_OF(options), false}};
 
 int addr2line_main(Arena *arena, StringList arguments) {
     ObjectCommand command;

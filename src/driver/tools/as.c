@@ -82,70 +82,74 @@ static void print_help(Arena *arena) {
     printf("Usage: kiln-as [OPTION...] [FILE...]\n\n%s", buffer_terminate(&text));
 }
 
+static void apply(Arena *arena, AsCommand *command, const Argument *argument) {
+    const char *value = argument->value;
+    switch (argument->option->id) {
+    case OUTPUT:
+        command->output = value;
+        break;
+    case TARGET:
+        command->target = value;
+        break;
+    case INCLUDE:
+        PUSH(arena, &command->options.include_directories, value);
+        break;
+    case DEFINE:
+        PUSH(arena, &command->options.definitions, value);
+        break;
+    case NO_EXECUTABLE_STACK:
+    case EXECUTABLE_STACK:
+        command->options.executable_stack = argument->option->id == EXECUTABLE_STACK;
+        command->options.no_executable_stack = !command->options.executable_stack;
+        break;
+    case DWARF_VERSION:
+        if (value[0] < '2' || value[0] > '5' || value[1])
+            fail("unknown DWARF version in '%s'", argument->word);
+        command->dwarf_version = value[0] - '0';
+        command->options.describes_text = true;
+        break;
+    case DESCRIBE:
+        command->options.describes_text = true;
+        break;
+    case MAP_PREFIX:
+        if (!strchr(value, '='))
+            fail("'--debug-prefix-map' needs OLD=NEW");
+        PUSH(arena, &command->options.debug_prefix_maps, value);
+        break;
+    case COMPRESS:
+        command->compression = compression_named(value);
+        break;
+    case NO_COMPRESSION:
+        command->compression = COMPRESSION_NONE;
+        break;
+    case QUIET:
+        command->is_quiet = true;
+        break;
+    case FATAL_WARNINGS:
+        command->warnings_are_fatal = true;
+        break;
+    case PROCESSOR:
+        PUSH(arena, &command->processor_options, argument->word);
+        break;
+    case ANNOUNCE:
+        fputs(announcement, stderr);
+        break;
+    }
+}
+
 bool as_read_command(Arena *arena, StringList words, AsCommand *command) {
     OptionReader reader = {.table = &option_table, .words = words};
     for (Argument argument; options_next(&reader, &argument);) {
-        const char *value = argument.value;
-        switch (argument.option ? argument.option->id : -1) {
-        case OUTPUT:
-            command->output = value;
-            break;
-        case TARGET:
-            command->target = value;
-            break;
-        case INCLUDE:
-            PUSH(arena, &command->options.include_directories, value);
-            break;
-        case DEFINE:
-            PUSH(arena, &command->options.definitions, value);
-            break;
-        case NO_EXECUTABLE_STACK:
-        case EXECUTABLE_STACK:
-            command->options.executable_stack = argument.option->id == EXECUTABLE_STACK;
-            command->options.no_executable_stack = !command->options.executable_stack;
-            break;
-        case DWARF_VERSION:
-            if (value[0] < '2' || value[0] > '5' || value[1])
-                fail("unknown DWARF version in '%s'", argument.word);
-            command->dwarf_version = value[0] - '0';
-            command->options.describes_text = true;
-            break;
-        case DESCRIBE:
-            command->options.describes_text = true;
-            break;
-        case MAP_PREFIX:
-            if (!strchr(value, '='))
-                fail("'--debug-prefix-map' needs OLD=NEW");
-            PUSH(arena, &command->options.debug_prefix_maps, value);
-            break;
-        case COMPRESS:
-            command->compression = compression_named(value);
-            break;
-        case NO_COMPRESSION:
-            command->compression = COMPRESSION_NONE;
-            break;
-        case QUIET:
-            command->is_quiet = true;
-            break;
-        case FATAL_WARNINGS:
-            command->warnings_are_fatal = true;
-            break;
-        case PROCESSOR:
-            PUSH(arena, &command->processor_options, argument.word);
-            break;
-        case NO_EFFECT:
-            break;
-        case ANNOUNCE:
-            fputs(announcement, stderr);
-            break;
-        case VERSION:
+        if (!argument.option) {
+            PUSH(arena, &command->inputs, argument.value);
+        } else if (argument.option->id == VERSION) {
             fputs(version, stdout);
             return false;
-        case HELP:
+        } else if (argument.option->id == HELP) {
             print_help(arena);
             return false;
-        default:
-            PUSH(arena, &command->inputs, value);
+        } else {
+            apply(arena, command, &argument);
         }
     }
     return true;

@@ -38,7 +38,7 @@ static const ObjectTool tool = {
     "env",
     "\n\nPrints shell commands that set CC, AR, MAKE and the like to Kiln's tools, and that let a "
     "build\nfind them by their plain names where it finds no others. Run: eval \"$(kiln env)\"",
-    {options, COUNT_OF(options), false}};
+    .is_own = true, .table = {options, COUNT_OF(options), false}};
 
 // Returns `folder` as a part of PATH in a shell's command.
 static const char *path_entry(Arena *arena, const char *folder) {

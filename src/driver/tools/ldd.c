@@ -15,7 +15,7 @@ static const Option options[] = {
 static const ObjectTool tool = {"ldd",
                                 "[OPTION...] FILE...\n\nShows the libraries that each file would "
                                 "load, and why, without running it.",
-                                {options, COUNT_OF(options), false}};
+                                .is_own = true, .table = {options, COUNT_OF(options), false}};
 
 int ldd_main(Arena *arena, StringList arguments) {
     ObjectCommand command;

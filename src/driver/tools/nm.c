@@ -37,8 +37,7 @@ static const Option options[] = {
     {"--size-sort", BY_SIZE, 0, NULL, "sort by size"},
     OBJECT_FLAG("-p", "--no-sort", UNSORTED, "keep the file's order"),
     OBJECT_FLAG("-r", "--reverse-sort", FLAG(is_reversed), "reverse the sort"),
-    {"--format", FORMAT, VALUE_LONG, "NAME", "bsd (default), posix, sysv or just-symbols (-f)"},
-    {"-f", FORMAT, VALUE_SHORT, "NAME", NULL},
+    OBJECT_VALUED("-f", "--format", FORMAT, "NAME", "bsd (default), posix, sysv or just-symbols"),
     {"-B", BSD, 0, NULL, "the format bsd"},
     OBJECT_FLAG("-P", "--portability", POSIX, "the format posix"),
     OBJECT_FLAG("-j", "--just-symbols", NAMES, "only names"),
@@ -49,8 +48,7 @@ static const Option options[] = {
     OBJECT_FLAG("-l", "--line-numbers", FLAG(shows_lines),
                 "show where each is defined or first used"),
     OBJECT_FLAG("-s", "--print-armap", FLAG(shows_index), "show an archive's index"),
-    {"--radix", RADIX, VALUE_LONG, "LETTER", "x (default), d or o (-t)"},
-    {"-t", RADIX, VALUE_SHORT, "LETTER", NULL},
+    OBJECT_VALUED("-t", "--radix", RADIX, "LETTER", "x (default), d or o"),
     {"--demangle", DEMANGLE, VALUE_EQUALS | VALUE_OPTIONAL, "STYLE",
      "spell C++ names as in the source (-C)"},
     {"-C", DEMANGLE, 0, NULL, NULL},
@@ -64,9 +62,8 @@ static const Option options[] = {
 };
 
 static const ObjectTool tool = {
-    "nm",
-    "[OPTION...] [FILE...]\n\nLists the symbols of each file, or of a.out.",
-    {options, COUNT_OF(options), false}};
+    "nm", "[OPTION...] [FILE...]\n\nLists the symbols of each file, or of a.out.",
+    .table = {options, COUNT_OF(options), false}};
 
 static void apply(NmOptions *chosen, const Argument *argument) {
     // As in GNU nm, a format may be given by its initial.

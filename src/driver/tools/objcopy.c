@@ -7,10 +7,6 @@
 #include "inspect/edit.h"
 #include "inspect/processor.h"
 
-#include <ctype.h>
-#include <errno.h>
-#include <stdlib.h>
-
 // The id of an option that picks a mode or a set is its kind's, plus the mode or the set.
 enum {
     KIND_SPAN = 16,
@@ -48,41 +44,37 @@ enum {
 };
 
 // clang-format off
-#define FLAG(letter, name, id, help) {letter, id, 0, NULL, help}, {name, id, 0, NULL, "the same"}
-#define VALUED(letter, name, id, value, help) \
-    {letter, id, VALUE_SHORT, value, help}, {name, id, VALUE_LONG, value, "the same"}
-
 #define SHARED_OPTIONS \
-    FLAG("-g", "--strip-debug", SHED + SHED_DEBUG, "remove debug information"), \
+    OBJECT_FLAG("-g", "--strip-debug", SHED + SHED_DEBUG, "remove debug information"), \
     {"--strip-unneeded", SHED + SHED_UNNEEDED, 0, NULL, "that, and the symbols that no link needs"}, \
     {"--only-keep-debug", SHED + SHED_ALL_BUT_DEBUG, 0, NULL, "keep only what a debugger needs"}, \
-    FLAG("-x", "--discard-all", LOCALS + LOCALS_GO, "remove local symbols and debug information"), \
-    FLAG("-X", "--discard-locals", LOCALS + LOCALS_TEMPORARY_GO, "remove local symbols that start with .L"), \
-    VALUED("-K", "--keep-symbol", SYMBOL + SYMBOLS_KEPT, "NAME", "keep a symbol"), \
-    VALUED("-N", "--strip-symbol", SYMBOL + SYMBOLS_STRIPPED, "NAME", "remove a symbol"), \
+    OBJECT_FLAG("-x", "--discard-all", LOCALS + LOCALS_GO, "remove local symbols and debug information"), \
+    OBJECT_FLAG("-X", "--discard-locals", LOCALS + LOCALS_TEMPORARY_GO, "remove local symbols that start with .L"), \
+    OBJECT_VALUED("-K", "--keep-symbol", SYMBOL + SYMBOLS_KEPT, "NAME", "keep a symbol"), \
+    OBJECT_VALUED("-N", "--strip-symbol", SYMBOL + SYMBOLS_STRIPPED, "NAME", "remove a symbol"), \
     {"--keep-file-symbols", KEEP_FILE_SYMBOLS, 0, NULL, "keep the names of source files"}, \
-    FLAG("-w", "--wildcard", WILDCARD, "take names of symbols as patterns; !PATTERN excepts"), \
-    VALUED("-R", "--remove-section", SECTION + SECTIONS_REMOVED, "PATTERN", "remove sections"), \
+    OBJECT_FLAG("-w", "--wildcard", WILDCARD, "take names of symbols as patterns; !PATTERN excepts"), \
+    OBJECT_VALUED("-R", "--remove-section", SECTION + SECTIONS_REMOVED, "PATTERN", "remove sections"), \
     {"--keep-section", SECTION + SECTIONS_KEPT, VALUE_LONG, "PATTERN", "keep sections"}, \
-    VALUED("-I", "--input-target", INPUT_FORMAT, "FORMAT", "read binary, or ELF for one processor"), \
-    VALUED("-O", "--output-target", OUTPUT_FORMAT, "FORMAT", "write either of those"), \
-    VALUED("-F", "--target", BOTH_FORMATS, "FORMAT", "both -I and -O"), \
-    FLAG("-p", "--preserve-dates", KEEP_DATES, "keep the file's times"), \
-    FLAG("-D", "--enable-deterministic-archives", DETERMINISTIC, "zero members' times and owners (default)"), \
-    FLAG("-U", "--disable-deterministic-archives", NOT_DETERMINISTIC, "keep them"), \
+    OBJECT_VALUED("-I", "--input-target", INPUT_FORMAT, "FORMAT", "read binary, or ELF for one processor"), \
+    OBJECT_VALUED("-O", "--output-target", OUTPUT_FORMAT, "FORMAT", "write either of those"), \
+    OBJECT_VALUED("-F", "--target", BOTH_FORMATS, "FORMAT", "both -I and -O"), \
+    OBJECT_FLAG("-p", "--preserve-dates", KEEP_DATES, "keep the file's times"), \
+    OBJECT_FLAG("-D", "--enable-deterministic-archives", DETERMINISTIC, "zero members' times and owners (default)"), \
+    OBJECT_FLAG("-U", "--disable-deterministic-archives", NOT_DETERMINISTIC, "keep them"), \
     {"--no-merge-notes", OBJECT_NO_EFFECT, 0, NULL, NULL}, \
     OBJECT_QUESTIONS("-h", "-V")
 
 static const Option strip_options[] = {
-    VALUED("-o", "--output-file", OUTPUT, "FILE", "write FILE, and leave the input alone"),
-    FLAG("-s", "--strip-all", SHED + SHED_ALL, "remove debug information, and all symbols but those in relocations"),
+    OBJECT_VALUED("-o", "--output-file", OUTPUT, "FILE", "write FILE, and leave the input alone"),
+    OBJECT_FLAG("-s", "--strip-all", SHED + SHED_ALL, "remove debug information, and all symbols but those in relocations"),
     {"-S", SHED + SHED_DEBUG, 0, NULL, NULL},
     {"-d", SHED + SHED_DEBUG, 0, NULL, NULL},
     SHARED_OPTIONS,
 };
 
 static const Option objcopy_options[] = {
-    VALUED("-j", "--only-section", SECTION + SECTIONS_ONLY, "PATTERN", "copy only these sections"),
+    OBJECT_VALUED("-j", "--only-section", SECTION + SECTIONS_ONLY, "PATTERN", "copy only these sections"),
     {"--add-section", ADD_SECTION, VALUE_LONG, "NAME=FILE", "add a section that holds FILE"},
     {"--update-section", UPDATE_SECTION, VALUE_LONG, "NAME=FILE", "replace a section's contents"},
     {"--dump-section", DUMP_SECTION, VALUE_LONG, "NAME=FILE", "write a section's contents to FILE"},
@@ -92,11 +84,11 @@ static const Option objcopy_options[] = {
     {"--add-gnu-debuglink", DEBUG_LINK, VALUE_LONG, "FILE", "name the file that has the debug information"},
     {"--compress-debug-sections", COMPRESS, VALUE_EQUALS | VALUE_OPTIONAL, "HOW", "zlib, zlib-gnu, zstd or none"},
     {"--decompress-debug-sections", DECOMPRESS, 0, NULL, "expand them"},
-    VALUED("-L", "--localize-symbol", SYMBOL + SYMBOLS_LOCALIZED, "NAME", "make a symbol local"),
-    VALUED("-G", "--keep-global-symbol", SYMBOL + SYMBOLS_KEPT_GLOBAL, "NAME", "make all others local"),
+    OBJECT_VALUED("-L", "--localize-symbol", SYMBOL + SYMBOLS_LOCALIZED, "NAME", "make a symbol local"),
+    OBJECT_VALUED("-G", "--keep-global-symbol", SYMBOL + SYMBOLS_KEPT_GLOBAL, "NAME", "make all others local"),
     {"--localize-hidden", LOCALIZE_HIDDEN, 0, NULL, "make hidden symbols local"},
     {"--globalize-symbol", SYMBOL + SYMBOLS_GLOBALIZED, VALUE_LONG, "NAME", "make a symbol global"},
-    VALUED("-W", "--weaken-symbol", SYMBOL + SYMBOLS_WEAKENED, "NAME", "make a symbol weak"),
+    OBJECT_VALUED("-W", "--weaken-symbol", SYMBOL + SYMBOLS_WEAKENED, "NAME", "make a symbol weak"),
     {"--weaken", WEAKEN, 0, NULL, "make all global symbols weak"},
     {"--strip-unneeded-symbol", SYMBOL + SYMBOLS_STRIPPED_IF_UNNEEDED, VALUE_LONG, "NAME", "remove a symbol unless a relocation names it"},
     {"--redefine-sym", REDEFINE, VALUE_LONG, "OLD=NEW", "rename a symbol"},
@@ -109,10 +101,10 @@ static const Option objcopy_options[] = {
     {"--weaken-symbols", SYMBOL_FILE + SYMBOLS_WEAKENED, VALUE_LONG, "FILE", "-W for each line"},
     {"--globalize-symbols", SYMBOL_FILE + SYMBOLS_GLOBALIZED, VALUE_LONG, "FILE", "--globalize-symbol for each line"},
     {"--strip-unneeded-symbols", SYMBOL_FILE + SYMBOLS_STRIPPED_IF_UNNEEDED, VALUE_LONG, "FILE", "--strip-unneeded-symbol for each line"},
-    VALUED("-B", "--binary-architecture", ARCHITECTURE, "NAME", "checked only: the format decides"),
+    OBJECT_VALUED("-B", "--binary-architecture", ARCHITECTURE, "NAME", "checked only: the format decides"),
     {"--gap-fill", GAP_FILL, VALUE_LONG, "BYTE", "with -O binary, fill the gaps with BYTE"},
     {"--pad-to", PAD_TO, VALUE_LONG, "ADDRESS", "with -O binary, go on up to ADDRESS"},
-    FLAG("-S", "--strip-all", SHED + SHED_ALL, "remove debug information, and all symbols but those in relocations"),
+    OBJECT_FLAG("-S", "--strip-all", SHED + SHED_ALL, "remove debug information, and all symbols but those in relocations"),
     SHARED_OPTIONS,
 };
 // clang-format on
@@ -123,15 +115,6 @@ typedef struct {
     const char *output;
     bool has_wildcards, has_output_format;
 } Command;
-
-static uint64_t read_number(const Argument *argument, const char *text, uint64_t most) {
-    char *end;
-    errno = 0;
-    uint64_t number = strtoull(text, &end, 0);
-    if (!isdigit((unsigned char)*text) || *end || errno != 0 || number > most)
-        fail("'%s' is not a valid number for '%s'", text, argument->option->name);
-    return number;
-}
 
 // Returns the left side of LEFT=RIGHT.
 static const char *split_pair(Arena *arena, const Argument *argument, const char **right) {
@@ -222,7 +205,7 @@ static void add_change(Command *command, const Argument *argument) {
     const char *right;
     SectionChange change = {.name = split_pair(arena, argument, &right)};
     if (argument->option->id == SET_ALIGNMENT) {
-        change.alignment = read_number(argument, right, UINT32_MAX);
+        change.alignment = object_command_number(argument, right, UINT32_MAX);
         if (!is_power_of_two(change.alignment))
             fail("the alignment '%s' is not a power of two", right);
     } else if (argument->option->id == SET_FLAGS) {
@@ -253,7 +236,7 @@ static const Processor *named_processor(const Argument *argument) {
                       ((*each)->family && strcasecmp(name, (*each)->family) == 0))
             return *each;
     }
-    fail("'%s' is not a supported value for '%s'", name, argument->option->name);
+    object_command_refuse(argument);
 }
 
 static void set_format(Command *command, const Argument *argument) {
@@ -295,8 +278,8 @@ static void apply_option(Command *command, const Argument *argument) {
     case INPUT_FORMAT:
     case OUTPUT_FORMAT:
     case BOTH_FORMATS:      set_format(command, argument); break;
-    case GAP_FILL:          edit->gap_fill = (uint8_t)read_number(argument, value, UINT8_MAX); break;
-    case PAD_TO:            edit->pad_to = read_number(argument, value, UINT64_MAX); break;
+    case GAP_FILL:          edit->gap_fill = (uint8_t)object_command_number(argument, value, UINT8_MAX); break;
+    case PAD_TO:            edit->pad_to = object_command_number(argument, value, UINT64_MAX); break;
     case OUTPUT:            command->output = value; break;
     case KEEP_DATES:        edit->keeps_dates = true; break;
     case DETERMINISTIC:
@@ -339,7 +322,7 @@ int objcopy_main(Arena *arena, StringList arguments) {
     const ObjectTool tool = {
         "objcopy",
         "[OPTION...] INPUT [OUTPUT]\nCopies a file and edits it; in place, without OUTPUT.",
-        {objcopy_options, COUNT_OF(objcopy_options), false}};
+        .table = {objcopy_options, COUNT_OF(objcopy_options), false}};
     ObjectCommand words;
     if (!object_command_read(arena, &tool, arguments, &words))
         return 0;
@@ -353,9 +336,8 @@ int objcopy_main(Arena *arena, StringList arguments) {
 
 int strip_main(Arena *arena, StringList arguments) {
     const ObjectTool tool = {
-        "strip",
-        "[OPTION...] FILE...\nRemoves symbols and debug information, in place.",
-        {strip_options, COUNT_OF(strip_options), false}};
+        "strip", "[OPTION...] FILE...\nRemoves symbols and debug information, in place.",
+        .table = {strip_options, COUNT_OF(strip_options), false}};
     ObjectCommand words;
     if (!object_command_read(arena, &tool, arguments, &words))
         return 0;

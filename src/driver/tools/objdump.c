@@ -5,46 +5,39 @@
 #include "driver/tools.h"
 #include "driver/tools/object_command.h"
 
-#include <errno.h>
-#include <stdlib.h>
-
 // The id of an option without a value is the flags that it sets.
 enum { SECTION = 1 << 24, SYMBOL, SYNTAX, START, STOP, SHOW_BYTES };
-
-#define FLAG(letter, name, flags, help)                                                            \
-    {letter, flags, 0, NULL, help " (" name ")"}, {                                                \
-        name, flags, 0, NULL, NULL                                                                 \
-    }
 
 static const Option options[] = {
     {"-d", DUMP_CODE, 0, NULL, "disassemble code"},
     {"--disassemble", SYMBOL, VALUE_EQUALS | VALUE_OPTIONAL, "NAME",
      "the same, or only this symbol"},
-    FLAG("-D", "--disassemble-all", DUMP_CODE | DUMP_ALL_AS_CODE, "disassemble all sections"),
-    FLAG("-S", "--source", DUMP_CODE | DUMP_SOURCE, "disassemble, with the source between"),
-    FLAG("-l", "--line-numbers", DUMP_LINES, "name functions and lines in code"),
-    FLAG("-r", "--reloc", DUMP_RELOCATIONS, "relocations"),
-    FLAG("-R", "--dynamic-reloc", DUMP_DYNAMIC_RELOCATIONS, "dynamic relocations"),
-    FLAG("-t", "--syms", DUMP_SYMBOLS, "symbols"),
-    FLAG("-T", "--dynamic-syms", DUMP_DYNAMIC_SYMBOLS, "dynamic symbols"),
+    OBJECT_FLAG("-D", "--disassemble-all", DUMP_CODE | DUMP_ALL_AS_CODE,
+                "disassemble all sections"),
+    OBJECT_FLAG("-S", "--source", DUMP_CODE | DUMP_SOURCE, "disassemble, with the source between"),
+    OBJECT_FLAG("-l", "--line-numbers", DUMP_LINES, "name functions and lines in code"),
+    OBJECT_FLAG("-r", "--reloc", DUMP_RELOCATIONS, "relocations"),
+    OBJECT_FLAG("-R", "--dynamic-reloc", DUMP_DYNAMIC_RELOCATIONS, "dynamic relocations"),
+    OBJECT_FLAG("-t", "--syms", DUMP_SYMBOLS, "symbols"),
+    OBJECT_FLAG("-T", "--dynamic-syms", DUMP_DYNAMIC_SYMBOLS, "dynamic symbols"),
     {"--special-syms", DUMP_MARKERS, 0, NULL, "with those that mark code and data"},
-    FLAG("-x", "--all-headers", DUMP_ALL_HEADERS, "the same as -afphtr"),
-    FLAG("-a", "--archive-headers", DUMP_ARCHIVE_HEADER, "a member's mode, owner, size and date"),
-    FLAG("-f", "--file-headers", DUMP_FILE_HEADER, "the file's header"),
-    FLAG("-p", "--private-headers", DUMP_PRIVATE_HEADERS, "segments, libraries and versions"),
-    FLAG("-h", "--section-headers", DUMP_SECTION_HEADERS, "sections"),
+    OBJECT_FLAG("-x", "--all-headers", DUMP_ALL_HEADERS, "the same as -afphtr"),
+    OBJECT_FLAG("-a", "--archive-headers", DUMP_ARCHIVE_HEADER,
+                "a member's mode, owner, size and date"),
+    OBJECT_FLAG("-f", "--file-headers", DUMP_FILE_HEADER, "the file's header"),
+    OBJECT_FLAG("-p", "--private-headers", DUMP_PRIVATE_HEADERS,
+                "segments, libraries and versions"),
+    OBJECT_FLAG("-h", "--section-headers", DUMP_SECTION_HEADERS, "sections"),
     {"--headers", DUMP_SECTION_HEADERS, 0, NULL, NULL},
-    FLAG("-s", "--full-contents", DUMP_CONTENTS, "the bytes of sections"),
-    {"-j", SECTION, VALUE_SHORT, "NAME", "only this section; may be repeated (--section)"},
-    {"--section", SECTION, VALUE_LONG, "NAME", NULL},
+    OBJECT_FLAG("-s", "--full-contents", DUMP_CONTENTS, "the bytes of sections"),
+    OBJECT_VALUED("-j", "--section", SECTION, "NAME", "only this section; may be repeated"),
     {"--start-address", START, VALUE_LONG, "ADDRESS", "only from this address"},
     {"--stop-address", STOP, VALUE_LONG, "ADDRESS", "only up to this one"},
-    {"-M", SYNTAX, VALUE_SHORT, "SYNTAX",
-     "where the processor has several (--disassembler-options)"},
-    {"--disassembler-options", SYNTAX, VALUE_LONG, "SYNTAX", NULL},
-    FLAG("-C", "--demangle", DUMP_DEMANGLED, "demangle C++ names"),
-    FLAG("-w", "--wide", DUMP_WIDE, "do not break long lines"),
-    FLAG("-z", "--disassemble-zeroes", DUMP_ZEROS, "do not skip runs of zeros"),
+    OBJECT_VALUED("-M", "--disassembler-options", SYNTAX, "SYNTAX",
+                  "where the processor has several"),
+    OBJECT_FLAG("-C", "--demangle", DUMP_DEMANGLED, "demangle C++ names"),
+    OBJECT_FLAG("-w", "--wide", DUMP_WIDE, "do not break long lines"),
+    OBJECT_FLAG("-z", "--disassemble-zeroes", DUMP_ZEROS, "do not skip runs of zeros"),
     {"--no-show-raw-insn", DUMP_NO_BYTES, 0, NULL, "leave out the bytes of instructions"},
     {"--show-raw-insn", SHOW_BYTES, 0, NULL, NULL},
     {"--no-addresses", DUMP_NO_ADDRESSES, 0, NULL, "leave out their addresses"},
@@ -55,16 +48,7 @@ static const Option options[] = {
 static const ObjectTool tool = {
     "objdump",
     "OPTION... [FILE...]\n\nShows the parts of each file, or of a.out, that the options name.",
-    {options, COUNT_OF(options), false}};
-
-static uint64_t read_address(const Argument *argument) {
-    char *end;
-    errno = 0;
-    uint64_t address = strtoull(argument->value, &end, 0);
-    if (*end || end == argument->value || errno)
-        fail("'%s' is not an address, for '%s'", argument->value, argument->option->name);
-    return address;
-}
+    .table = {options, COUNT_OF(options), false}};
 
 static const char *read_syntax(const Argument *argument) {
     for (const Processor *const *each = processors; *each; each++) {
@@ -73,7 +57,7 @@ static const char *read_syntax(const Argument *argument) {
                 return *name;
         }
     }
-    fail("'%s' is not a supported value for '%s'", argument->value, argument->option->name);
+    object_command_refuse(argument);
 }
 
 static void apply(Arena *arena, ObjdumpOptions *chosen, const Argument *argument) {
@@ -90,10 +74,10 @@ static void apply(Arena *arena, ObjdumpOptions *chosen, const Argument *argument
         chosen->syntax = read_syntax(argument);
         break;
     case START:
-        chosen->start = read_address(argument);
+        chosen->start = object_command_number(argument, argument->value, UINT64_MAX);
         break;
     case STOP:
-        chosen->stop = read_address(argument);
+        chosen->stop = object_command_number(argument, argument->value, UINT64_MAX);
         break;
     case SHOW_BYTES:
         chosen->flags &= ~(unsigned)DUMP_NO_BYTES;

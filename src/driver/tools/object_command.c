@@ -4,7 +4,10 @@
 #include "base/fail.h"
 #include "driver/tools.h"
 
+#include <ctype.h>
+#include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 static const char *whole_long_option(Arena *arena, const OptionTable *table, const char *word) {
     size_t length = strcspn(word, "=");
@@ -54,6 +57,13 @@ static void print_help(Arena *arena, const ObjectTool *tool) {
     printf("Usage: kiln-%s %s\n\n%s", tool->name, tool->usage, buffer_terminate(&text));
 }
 
+// libtool looks for "GNU nm" and "GNU strip".
+static void print_version(const ObjectTool *tool) {
+    if (!tool->is_own)
+        printf("GNU %s (compatible: Kiln) " BINUTILS_VERSION "\n", tool->name);
+    printf("kiln-%s (Kiln) " KILN_VERSION "\n", tool->name);
+}
+
 bool object_command_read(Arena *arena, const ObjectTool *tool, StringList words,
                          ObjectCommand *command) {
     *command = (ObjectCommand){0};
@@ -66,10 +76,7 @@ bool object_command_read(Arena *arena, const ObjectTool *tool, StringList words,
             print_help(arena, tool);
             return false;
         } else if (argument.option->id == OBJECT_VERSION) {
-            // libtool looks for "GNU nm" and "GNU strip".
-            printf("GNU %s (compatible: Kiln) " BINUTILS_VERSION "\nkiln-%s (Kiln) " KILN_VERSION
-                   "\n",
-                   tool->name, tool->name);
+            print_version(tool);
             return false;
         } else if (argument.option->id != OBJECT_NO_EFFECT) {
             PUSH(arena, &command->options, argument);
@@ -80,10 +87,23 @@ bool object_command_read(Arena *arena, const ObjectTool *tool, StringList words,
     return true;
 }
 
+void object_command_refuse(const Argument *argument) {
+    fail("'%s' is not a supported value for '%s'", argument->value, argument->option->name);
+}
+
+uint64_t object_command_number(const Argument *argument, const char *text, uint64_t most) {
+    char *end;
+    errno = 0;
+    uint64_t number = strtoull(text, &end, 0);
+    if (!isdigit((unsigned char)*text) || *end || errno != 0 || number > most)
+        fail("'%s' is not a valid number for '%s'", text, argument->option->name);
+    return number;
+}
+
 unsigned object_command_choice(const Argument *argument, const char *const *choices) {
     for (unsigned i = 0; choices[i]; i++) {
         if (strcasecmp(argument->value, choices[i]) == 0)
             return i;
     }
-    fail("'%s' is not a supported value for '%s'", argument->value, argument->option->name);
+    object_command_refuse(argument);
 }

@@ -13,6 +13,11 @@ enum { OBJECT_HELP = -1, OBJECT_VERSION = -2, OBJECT_NO_EFFECT = -3 };
         letter, id, 0, NULL, NULL                                                                  \
     }
 
+// The same for one that takes a value.
+#define OBJECT_VALUED(letter, name, id, value, help)                                               \
+    {name, id, VALUE_LONG, value, help " (" letter ")"}, {                                         \
+        letter, id, VALUE_SHORT, value, NULL                                                       \
+    }
 // The rows of --help and --version, whose letters differ from tool to tool.
 #define OBJECT_QUESTIONS(help_letter, version_letter)                                              \
     OBJECT_FLAG(help_letter, "--help", OBJECT_HELP, "print this"),                                 \
@@ -21,6 +26,7 @@ enum { OBJECT_HELP = -1, OBJECT_VERSION = -2, OBJECT_NO_EFFECT = -3 };
 typedef struct {
     const char *name;  // such as "nm"
     const char *usage; // what follows "Usage: kiln-NAME " in --help, up to the options
+    bool is_own;       // binutils has no such tool
     OptionTable table;
 } ObjectTool;
 
@@ -32,6 +38,13 @@ typedef struct {
 // Returns false if the command asked for help or the version, which has then been printed.
 bool object_command_read(Arena *arena, const ObjectTool *tool, StringList words,
                          ObjectCommand *command);
+
+// Fails with a message that the option's value is not supported.
+_Noreturn void object_command_refuse(const Argument *argument);
+
+// Reads `text`, a part of an option's value, as a number in C's notation. Fails if it is none, or
+// is above `most`.
+uint64_t object_command_number(const Argument *argument, const char *text, uint64_t most);
 
 // Returns the place of an option's value among `choices`, which end in NULL. Fails if it has none.
 unsigned object_command_choice(const Argument *argument, const char *const *choices);

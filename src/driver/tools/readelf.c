@@ -28,11 +28,9 @@ static const Option options[] = {
     OBJECT_FLAG("-I", "--histogram", READELF_HISTOGRAM, "the lengths of hash chains"),
     OBJECT_FLAG("-u", "--unwind", READELF_UNWIND, "the processor's own unwind tables"),
     OBJECT_FLAG("-A", "--arch-specific", READELF_ATTRIBUTES, "the processor's attributes"),
-    {"--hex-dump", HEX_DUMP, VALUE_LONG, "SECTION",
-     "the bytes of a section, by name or number (-x)"},
-    {"-x", HEX_DUMP, VALUE_SHORT, "SECTION", NULL},
-    {"--string-dump", STRING_DUMP, VALUE_LONG, "SECTION", "its strings (-p)"},
-    {"-p", STRING_DUMP, VALUE_SHORT, "SECTION", NULL},
+    OBJECT_VALUED("-x", "--hex-dump", HEX_DUMP, "SECTION",
+                  "the bytes of a section, by name or number"),
+    OBJECT_VALUED("-p", "--string-dump", STRING_DUMP, "SECTION", "its strings"),
     OBJECT_FLAG("-z", "--decompress", READELF_DECOMPRESS, "expand a section before dumping it"),
     OBJECT_FLAG("-W", "--wide", READELF_WIDE, "let lines pass 80 columns"),
     OBJECT_FLAG("-T", "--silent-truncation", READELF_SILENT_TRUNCATION,
@@ -42,9 +40,8 @@ static const Option options[] = {
     OBJECT_QUESTIONS("-H", "-v"),
 };
 
-static const ObjectTool tool = {"readelf",
-                                "OPTION... FILE...\n\nShows the tables of ELF files.",
-                                {options, COUNT_OF(options), false}};
+static const ObjectTool tool = {"readelf", "OPTION... FILE...\n\nShows the tables of ELF files.",
+                                .table = {options, COUNT_OF(options), false}};
 
 int readelf_main(Arena *arena, StringList arguments) {
     ObjectCommand command;

@@ -26,17 +26,15 @@ static const Option options[] = {
     {"-d", DECIMAL, 0, NULL, "in decimal (default)"},
     {"-x", HEX, 0, NULL, "in hexadecimal"},
     {"--radix", RADIX, VALUE_LONG, "NUMBER", "8, 10 or 16"},
-    {"-t", TOTALS, 0, NULL, "add a line of totals (--totals)"},
-    {"--totals", TOTALS, 0, NULL, NULL},
+    OBJECT_FLAG("-t", "--totals", TOTALS, "add a line of totals"),
     {"--common", COMMON, 0, NULL, "count common symbols"},
     OBJECT_QUESTIONS("-h", "-V"),
     {"-v", OBJECT_VERSION, 0, NULL, NULL},
 };
 
 static const ObjectTool tool = {
-    "size",
-    "[OPTION...] [FILE...]\n\nLists the sizes of the sections of each file, or of a.out.",
-    {options, COUNT_OF(options), false}};
+    "size", "[OPTION...] [FILE...]\n\nLists the sizes of the sections of each file, or of a.out.",
+    .table = {options, COUNT_OF(options), false}};
 
 int size_main(Arena *arena, StringList arguments) {
     static const char *const formats[] = {"berkeley", "sysv", "gnu", NULL};

@@ -16,14 +16,13 @@ typedef enum {
     NOTE_PARAMETER,
     NOTE_VARIABLE,
     NOTE_SIZE,       // `home`
-    NOTE_ELLIPSIS,   //
+    NOTE_ELLIPSIS,   // nothing more
     NOTE_GLOBAL,     // `global`, declared in the scope
     NOTE_TYPE,       // `type`, declared in the scope
     NOTE_ENUMERATOR, // `enumerator`
     NOTE_LABEL,      // `name`, `code.begin`
-    NOTE_CALL, // `called`, `call`; with a NOTE_ARGUMENT to follow for each argument that it tells
-               // of
-    NOTE_ARGUMENT, // `spans`: its register, and its value
+    NOTE_CALL,       // `called`, `call`; a NOTE_ARGUMENT follows for each known argument
+    NOTE_ARGUMENT,   // `spans`: its register, and its value
 } NoteKind;
 
 // Some of the unit's `spans`.
@@ -144,6 +143,8 @@ void debug_write_macros(Describer *d);
 
 // The entry of `map` whose key is this address. It is added if need be.
 MapEntry *debug_entry_for(Describer *d, Map *map, const void *address);
+// The id of the entry for what is at `address`. Sets `*is_new` if it has had none before.
+DwarfId debug_id_for(Describer *d, const void *address, bool *is_new);
 // Returns zero for void. The type is written later, if it has not been.
 DwarfId debug_type(Describer *d, const Type *type);
 // Writes a type as a child of the open entry, unless it has been written.

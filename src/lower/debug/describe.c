@@ -43,12 +43,11 @@ static DwarfEntry function_entry(Describer *d, const Global *global, const Type 
 }
 
 static DwarfId origin_of(Describer *d, const Function *callee) {
-    MapEntry *entry = debug_entry_for(d, &d->ids, callee);
-    if (!entry->value) {
-        entry->value = (void *)(uintptr_t)dwarf_new_id(d->writer);
+    bool is_new;
+    DwarfId id = debug_id_for(d, callee, &is_new);
+    if (is_new)
         PUSH(d->arena, &d->inlined, callee);
-    }
-    return (DwarfId)(uintptr_t)entry->value;
+    return id;
 }
 
 // Each inlined copy describes its own variables, so an origin has none.
@@ -63,12 +62,11 @@ static void write_origins(Describer *d) {
 }
 
 static DwarfId callee_of(Describer *d, const Symbol *symbol) {
-    MapEntry *entry = debug_entry_for(d, &d->ids, symbol);
-    if (!entry->value) {
-        entry->value = (void *)(uintptr_t)dwarf_new_id(d->writer);
+    bool is_new;
+    DwarfId id = debug_id_for(d, symbol, &is_new);
+    if (is_new)
         PUSH(d->arena, &d->called, symbol);
-    }
-    return (DwarfId)(uintptr_t)entry->value;
+    return id;
 }
 
 // A debugger needs only the name of a callee, to see whether that is where the call went.

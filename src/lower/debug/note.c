@@ -143,10 +143,7 @@ static void generate(Lowering *l, Position start, Position end, IrFunction *ir, 
     DebugNotes *debug = l->debug;
     DwarfRange *code = &debug->notes.items[0].code;
     code->begin = trace_begin(&debug->trace, start, end);
-    if (mir)
-        target_for(l->dialect->machine)->emit(l->generator, mir);
-    else
-        codegen_function(l->generator, ir);
+    lower_emit_code(l, ir, mir);
     code->end = stream_mark(l->stream);
     add_to_section(l, *code);
     if (mir)

@@ -10,6 +10,14 @@ MapEntry *debug_entry_for(Describer *d, Map *map, const void *address) {
     return entry;
 }
 
+DwarfId debug_id_for(Describer *d, const void *address, bool *is_new) {
+    MapEntry *entry = debug_entry_for(d, &d->ids, address);
+    *is_new = !entry->value;
+    if (*is_new)
+        entry->value = (void *)(uintptr_t)dwarf_new_id(d->writer);
+    return (DwarfId)(uintptr_t)entry->value;
+}
+
 // A variant of a named type may differ from it, and then goes without the name.
 static bool is_typedef(const Type *type) {
     const Decl *name = type->typedef_name;
@@ -31,12 +39,11 @@ DwarfId debug_type(Describer *d, const Type *type) {
     type = representative(type);
     if (!d->has_types || (type->kind == TYPE_VOID && type == type->canonical))
         return 0;
-    MapEntry *entry = debug_entry_for(d, &d->ids, type);
-    if (!entry->value) {
-        entry->value = (void *)(uintptr_t)dwarf_new_id(d->writer);
+    bool is_new;
+    DwarfId id = debug_id_for(d, type, &is_new);
+    if (is_new)
         PUSH(d->arena, &d->types, type);
-    }
-    return (DwarfId)(uintptr_t)entry->value;
+    return id;
 }
 
 // Writes an entry for each qualifier, the last of which has the id `id`, or a new one if that is 0.

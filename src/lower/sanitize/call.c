@@ -48,7 +48,7 @@ static void check_target(Lowering *l, const Node *node, Operand pointer, Access 
 }
 
 static void check_block(Lowering *l, const Node *node, const Operand *x, uint32_t index) {
-    uint64_t size = (uint64_t)ir_constant_bits(&l->ir.instructions.items[x[2].value]);
+    uint64_t size = (uint64_t)constant_of(l, x[2]);
     check_argument(l, node->position, x[index].value, index);
     check_memory(l, node->position, lvalue_at(x[index].value), size, 1,
                  index == 0 ? ACCESS_WRITE : ACCESS_READ);
@@ -96,7 +96,7 @@ void sanitize_builtin(Lowering *l, const Node *node, const Operand *operands) {
         sanitize_negation(l, at, operands[0]);
         break;
     case BUILTIN_OF_MACHINE: {
-        int64_t index = ir_constant_bits(&l->ir.instructions.items[operands[0].value]);
+        int64_t index = constant_of(l, operands[0]);
         if (strcmp(l->dialect->machine->builtins[index].name, "longjmp") == 0)
             sanitize_abandon_frames(l);
         break;

@@ -135,14 +135,6 @@ static uint64_t red_zone_after(uint64_t size) {
                           : 8 * RED_ZONE;
 }
 
-static IrSlot lasting_pointer(Lowering *l) {
-    uint32_t scope = l->ir.scope;
-    l->ir.scope = 0;
-    IrSlot slot = ir_variable(&l->ir, IR_POINTER);
-    l->ir.scope = scope;
-    return slot;
-}
-
 bool sanitize_allocate(Lowering *l, const Decl *decl, uint32_t scope, uint32_t alignment) {
     GuardedFrame *frame = l->guarded;
     uint64_t size = decl->type->size;
@@ -150,7 +142,7 @@ bool sanitize_allocate(Lowering *l, const Decl *decl, uint32_t scope, uint32_t a
     if (!decl->is_address_taken || size == 0 || size > LARGEST_FRAME ||
         offset > LARGEST_FRAME - size)
         return false;
-    GuardedLocal local = {decl, offset, lasting_pointer(l), scope, l->ir.labels.count};
+    GuardedLocal local = {decl, offset, lower_lasting_pointer(l), scope, l->ir.labels.count};
     frame->size = align_up(offset + size + red_zone_after(size), RED_ZONE);
     frame->alignment = MAX(frame->alignment, alignment);
     PUSH(&l->scratch, &frame->locals, local);
@@ -188,7 +180,7 @@ void sanitize_enter_function(Lowering *l) {
         return;
     GuardedFrame *frame = l->guarded = NEW(&l->scratch, GuardedFrame);
     frame->size = frame->alignment = RED_ZONE;
-    frame->shadow = lasting_pointer(l);
+    frame->shadow = lower_lasting_pointer(l);
     frame->set_up = ir_new_label(&l->ir);
     frame->body = ir_new_label(&l->ir);
     // To a debugger this is still the prologue, after which the parameters are in their places.
@@ -313,8 +305,8 @@ void sanitize_leave_function(Lowering *l) {
     IrFunction *ir = &l->ir;
     const GuardedFrame *frame = l->guarded;
     bool has_block = frame->locals.count != 0;
-    Block block = {has_block ? ir_block(ir, frame->size, frame->alignment) : 0, lasting_pointer(l),
-                   lasting_pointer(l),
+    Block block = {has_block ? ir_block(ir, frame->size, frame->alignment) : 0,
+                   lower_lasting_pointer(l), lower_lasting_pointer(l),
                    frame->size <= LARGEST_MOVED_FRAME && frame->alignment == RED_ZONE &&
                        !ir->calls_returns_twice};
     IrLabel leave = ir_new_label(ir);
