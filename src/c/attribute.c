@@ -15,13 +15,6 @@ typedef struct {
     bool has_arguments;
 } Reading;
 
-AttributeDetails *edit_details(Parser *p, Attributes *attributes) {
-    AttributeDetails *details =
-        arena_copy(p->arena, attribute_details(*attributes), sizeof *details);
-    attributes->details = details;
-    return details;
-}
-
 static AttributeDetails *details_of(const Reading *reading) {
     return edit_details(reading->p, reading->attributes);
 }
@@ -133,28 +126,12 @@ static void read_copy(const Reading *reading) {
                      "the 'copy' attribute is supported only for a named function or variable");
         return;
     }
-    Attributes copy = node->kind == NODE_GLOBAL ? node->global->attributes : node->decl->attributes;
+    Attributes copy = node_attributes(node);
     copy.flags &= ~LEFT_BEHIND;
     copy.visibility = VISIBILITY_DEFAULT;
     AttributeDetails *details = edit_details(p, &copy);
     details->assembler_name = details->target = details->symbol_version = NULL;
     *reading->attributes = merge_attributes(p, copy, *reading->attributes);
-}
-
-static void read_gcc_struct(const Reading *reading) {
-    details_of(reading)->layout = LAYOUT_GCC;
-}
-
-static void read_force_align(const Reading *reading) {
-    details_of(reading)->realigns_stack = true;
-}
-
-static void read_ms_abi(const Reading *reading) {
-    details_of(reading)->is_windows = true;
-}
-
-static void read_ms_struct(const Reading *reading) {
-    details_of(reading)->layout = LAYOUT_MICROSOFT;
 }
 
 static void read_deprecation(const Reading *reading) {
@@ -213,11 +190,6 @@ static void read_optional_target(const Reading *reading) {
         read_target(reading);
 }
 
-FeatureSet features_in_force(const Parser *p, Attributes attributes) {
-    FeatureSet own = attribute_details(attributes)->features;
-    return own ? own : p->features ? p->features : p->dialect->features;
-}
-
 static void read_features(const Reading *reading) {
     Parser *p = reading->p;
     FeatureChoice choice = {.features = features_in_force(p, *reading->attributes)};
@@ -267,22 +239,6 @@ static void read_tls_model(const Reading *reading) {
                  "'tls_model' argument must be one of 'local-exec', 'initial-exec', "
                  "'local-dynamic', or 'global-dynamic'");
     details_of(reading)->tls_model = (uint8_t)(TLS_GLOBAL_DYNAMIC + model);
-}
-
-static void read_stack_protect(const Reading *reading) {
-    details_of(reading)->wants_guard = true;
-}
-
-static void read_no_profile(const Reading *reading) {
-    details_of(reading)->refuses_profile = true;
-}
-
-static void read_no_stack_protector(const Reading *reading) {
-    details_of(reading)->refuses_guard = true;
-}
-
-static void read_uninitialized(const Reading *reading) {
-    details_of(reading)->is_uninitialized = true;
 }
 
 static void read_vector_size(const Reading *reading) {
@@ -357,10 +313,14 @@ typedef struct {
     int version; // of a standard attribute: what __has_c_attribute answers
     bool is_for_sanitizers;
     bool is_for_optimizer;
+    uint8_t mark; // if not zero, the value for the byte of the details at `mark_offset`
+    uint8_t mark_offset;
 } AttributeRow;
 
 static const AttributeRow gnu_attributes[] = {
 #define FLAG(word, bits) {.name = #word, .flags = (bits)},
+#define MARK(word, member, value)                                                                  \
+    {.name = #word, .mark = (value), .mark_offset = offsetof(AttributeDetails, member)},
 #define READ(word, bits, reader) {.name = #word, .flags = (bits), .read = (reader)},
 #define CHECK(word, reader) {.name = #word, .read = (reader), .is_for_sanitizers = true},
 #define TUNE(word, reader) {.name = #word, .read = (reader), .is_for_optimizer = true},
@@ -371,14 +331,14 @@ static const AttributeRow gnu_attributes[] = {
 static_assert(COUNT_OF(gnu_attributes) < UNKNOWN_ATTRIBUTE, "a Name holds the index in one byte");
 
 static const AttributeRow standard_attributes[] = {
-    {"_Noreturn", NULL, ATTRIBUTE_NO_RETURN, false, 202202, false, false},
-    {"deprecated", read_deprecation, ATTRIBUTE_DEPRECATED, false, 201904, false, false},
-    {"fallthrough", NULL, ATTRIBUTE_FALLTHROUGH, false, 201904, false, false},
-    {"maybe_unused", NULL, ATTRIBUTE_UNUSED, false, 201904, false, false},
-    {"nodiscard", read_deprecation, ATTRIBUTE_NO_DISCARD, false, 202003, false, false},
-    {"noreturn", NULL, ATTRIBUTE_NO_RETURN, false, 202202, false, false},
-    {"reproducible", NULL, 0, false, 202207, false, false},
-    {"unsequenced", NULL, 0, false, 202207, false, false},
+    {"_Noreturn", NULL, ATTRIBUTE_NO_RETURN, .version = 202202},
+    {"deprecated", read_deprecation, ATTRIBUTE_DEPRECATED, .version = 201904},
+    {"fallthrough", NULL, ATTRIBUTE_FALLTHROUGH, .version = 201904},
+    {"maybe_unused", NULL, ATTRIBUTE_UNUSED, .version = 201904},
+    {"nodiscard", read_deprecation, ATTRIBUTE_NO_DISCARD, .version = 202003},
+    {"noreturn", NULL, ATTRIBUTE_NO_RETURN, .version = 202202},
+    {"reproducible", NULL, 0, .version = 202207},
+    {"unsequenced", NULL, 0, .version = 202207},
 };
 
 static int compare_with_row(const void *key, const void *row) {
@@ -409,6 +369,13 @@ static const AttributeRow *gnu_row(const Parser *p, Name *name) {
     return name->attribute == UNKNOWN_ATTRIBUTE ? NULL : &gnu_attributes[name->attribute - 1];
 }
 
+// Steps over the name of a GNU attribute. Keywords such as __const have more spellings than others.
+static const AttributeRow *take_gnu_name(Parser *p) {
+    Name *name = p->kind == TOKEN_CONST ? pp_intern(p->pp, STR("const")) : p->name;
+    advance(p);
+    return gnu_row(p, name);
+}
+
 static bool is_gnu_scope(Str scope) {
     return str_equal(without_underscores(scope), STR("gnu"));
 }
@@ -435,7 +402,9 @@ static void read_attribute(Parser *p, Attributes *attributes, const AttributeRow
         error_at(p, at, "the '%s' attribute is not supported", row->name);
     else
         attributes->flags |= row->flags;
-    if (!row || !(row->read || row->flags) ||
+    if (row && row->mark)
+        ((uint8_t *)edit_details(p, attributes))[row->mark_offset] = row->mark;
+    if (!row || !(row->read || row->flags || row->mark) ||
         (row->is_for_sanitizers && !p->dialect->sanitizers.enabled) ||
         (row->is_for_optimizer && p->dialect->optimization.level == OPTIMIZE_NOTHING)) {
         if (p->kind == TOKEN_OPEN_PAREN)
@@ -459,15 +428,9 @@ void parse_gnu_attributes(Parser *p, Attributes *attributes) {
     expect(p, TOKEN_OPEN_PAREN);
     expect(p, TOKEN_OPEN_PAREN);
     do {
-        Name *name = p->name;
-        if (p->kind >= TOKEN_IDENTIFIER) {
-            advance(p);
-            // Keywords such as __const have more spellings than other attributes.
-            read_attribute(
-                p, attributes,
-                gnu_row(p, name->kind == TOKEN_CONST ? pp_intern(p->pp, STR("const")) : name),
-                name);
-        }
+        const Name *name = p->name;
+        if (p->kind >= TOKEN_IDENTIFIER)
+            read_attribute(p, attributes, take_gnu_name(p), name);
     } while (accept(p, TOKEN_COMMA));
     expect(p, TOKEN_CLOSE_PAREN);
     expect(p, TOKEN_CLOSE_PAREN);
@@ -479,13 +442,12 @@ static bool is_same_text(const char *had, const char *asked) {
 
 bool parse_attribute_query(Parser *p, Attributes had) {
     Position at = p->position;
-    Name *name = p->name->kind == TOKEN_CONST ? pp_intern(p->pp, STR("const")) : p->name;
+    const Name *name = p->name;
     if (p->kind < TOKEN_IDENTIFIER) {
         expected(p, "identifier");
         return false;
     }
-    advance(p);
-    const AttributeRow *row = gnu_row(p, name);
+    const AttributeRow *row = take_gnu_name(p);
     const AttributeDetails *details = attribute_details(had);
     if (!row || !(row->flags || row->read == read_aligned || row->read == read_section)) {
         error_at(p, at, "'__builtin_has_attribute' is not supported for '%s'", name->text);
@@ -536,8 +498,8 @@ static void parse_standard_attribute(Parser *p, Attributes *attributes) {
         return;
     }
     name = p->name;
-    advance(p);
-    read_attribute(p, attributes, is_gnu ? gnu_row(p, name) : NULL, name);
+    const AttributeRow *row = take_gnu_name(p);
+    read_attribute(p, attributes, is_gnu ? row : NULL, name);
 }
 
 void parse_standard_attributes(Parser *p, Attributes *attributes) {
@@ -570,57 +532,4 @@ void parse_attributes_of_type(Parser *p, Attributes *attributes) {
     check_standard_attributes(p, own, 0, at);
     if (!(own.flags & ATTRIBUTE_STANDARD))
         *attributes = merge_attributes(p, *attributes, own);
-}
-
-Attributes merge_attributes(Parser *p, Attributes older, Attributes newer) {
-    Attributes merged = {older.flags | newer.flags,
-                         newer.flags & ATTRIBUTE_VISIBILITY ? newer.visibility : older.visibility,
-                         newer.details ? newer.details : older.details};
-    if (!older.details || !newer.details)
-        return merged;
-    AttributeDetails *details = edit_details(p, &merged);
-#define INHERIT(member) details->member = details->member ? details->member : older.details->member
-    INHERIT(assembler_name);
-    INHERIT(section);
-    INHERIT(target);
-    details->features |= older.details->features;
-    INHERIT(symbol_version);
-    INHERIT(deprecation);
-    INHERIT(call_error);
-    INHERIT(call_warning);
-    INHERIT(constructor_priority);
-    INHERIT(destructor_priority);
-    INHERIT(tls_model);
-    INHERIT(returns_nonnull);
-    details->unchecked |= older.details->unchecked;
-    details->nonnull |= older.details->nonnull;
-    INHERIT(cleanup);
-    INHERIT(size_arguments[0]);
-    INHERIT(size_arguments[1]);
-    INHERIT(layout);
-    INHERIT(realigns_stack);
-    INHERIT(is_windows);
-    INHERIT(wants_guard);
-    INHERIT(refuses_guard);
-    INHERIT(refuses_profile);
-    INHERIT(allocates);
-    INHERIT(flattens);
-    INHERIT(is_sealed);
-    details->restraints |= older.details->restraints;
-    details->alignment = MAX(details->alignment, older.details->alignment);
-    if (details->format_style == FORMAT_NONE) {
-        INHERIT(format_style);
-        INHERIT(format_index);
-        INHERIT(format_first_checked);
-    }
-    return merged;
-}
-
-void report_deprecated(Parser *p, const Name *name, Attributes attributes, Position at) {
-    const char *reason = attribute_details(attributes)->deprecation;
-    const char *rest = reason ? arena_format(&p->scratch, ": %s", reason) : "";
-    if (attributes.flags & ATTRIBUTE_UNAVAILABLE)
-        error_at(p, at, "'%s' is unavailable%s", name->text, rest);
-    else
-        warn_at(p, WARNING_DEPRECATED_DECLARATIONS, at, "'%s' is deprecated%s", name->text, rest);
 }

@@ -12,10 +12,6 @@ static bool needs_integers(NodeKind kind) {
     return kind == NODE_REMAINDER || (kind >= NODE_SHIFT_LEFT && kind <= NODE_OR);
 }
 
-static bool is_reached(const Parser *p) {
-    return !p->unreached && !p->unevaluated;
-}
-
 const char *operator_spelling(NodeKind kind) {
     static const char *const spellings[] = {"*", "/", "%", "+",  "-",  "<<", ">>", "&",  "^",
                                             "|", "<", ">", "<=", ">=", "==", "!=", "&&", "||"};

@@ -80,9 +80,7 @@ bool call_never_returns(const Node *call) {
     const Node *callee = node_left(call);
     if (callee->kind != NODE_GLOBAL && callee->kind != NODE_LOCAL && callee->kind != NODE_MEMBER)
         return false;
-    Attributes attributes = callee->kind == NODE_GLOBAL  ? callee->global->attributes
-                            : callee->kind == NODE_LOCAL ? callee->decl->attributes
-                                                         : (Attributes){0};
+    Attributes attributes = node_attributes(callee);
     if (attributes.flags & ATTRIBUTE_NO_RETURN ||
         (callee->type->typedef_name &&
          callee->type->typedef_name->attributes.flags & ATTRIBUTE_NO_RETURN))

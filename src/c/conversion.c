@@ -302,8 +302,7 @@ static void check_pointer_assignment(Parser *p, Node *node, Type *type, const Pu
 // Warns of a constant that fits its new type neither as signed nor as unsigned.
 static void check_constant_range(Parser *p, const Node *node, const Type *type, Position at) {
     __int128 value = (__int128)node_wide_value(node);
-    if (type->kind == TYPE_BOOL || type->width >= node->type->width || p->unreached ||
-        p->unevaluated)
+    if (type->kind == TYPE_BOOL || type->width >= node->type->width || !is_reached(p))
         return;
     if (value >= (__int128)1 << type->width || value < -((__int128)1 << (type->width - 1)))
         warn_at(p, WARNING_OVERFLOW, user_position(p, at),

@@ -37,8 +37,7 @@ enum {
     ATTRIBUTE_COLD = 1 << 25,
     ATTRIBUTE_MAY_ALIAS = 1 << 26,
     ATTRIBUTE_NO_DISCARD = 1 << 27,
-    ATTRIBUTE_STANDARD =
-        1 << 28, // one of the others came from ISO C, which says where it may stand
+    ATTRIBUTE_STANDARD = 1 << 28, // one of the others is ISO C's, and may stand only in places
     ATTRIBUTE_ARTIFICIAL = 1 << 29,
     ATTRIBUTE_NO_INSTRUMENT = 1 << 30,
 };
@@ -147,6 +146,10 @@ struct Decl {
 };
 static_assert(sizeof(Decl) == 56, "every parameter in every header has one");
 
+static inline __int128 enumerator_value(const Decl *enumerator) {
+    return enumerator->type->is_signed ? (int64_t)enumerator->value : (__int128)enumerator->value;
+}
+
 // An address in static data: `size` bytes that hold target - minus + addend.
 typedef struct {
     uint64_t offset;
@@ -202,9 +205,10 @@ struct Global {
     bool is_tentative : 1;
     bool has_body : 1;
     bool is_constexpr : 1;
-    bool has_extern_declaration : 1; // at file scope: one that makes an inline body a real
-                                     // definition
-    bool has_plain_inline : 1; // a declaration is inline and not extern, which does that in GNU C89
+    // Whether a declaration at file scope makes an inline body an external definition: in C99 one
+    // that is extern or not inline, and in GNU C89 one that is inline and not extern.
+    bool has_extern_declaration : 1;
+    bool has_plain_inline : 1;
     struct SavedBody *saved_body;
 
     void *symbol; // lowering's own

@@ -275,7 +275,7 @@ static Node *infer_type(Parser *p, const Specifiers *specifiers, Declarator *dec
     }
     advance(p);
     Node *value = value_of(p, parse_assignment(p));
-    if (value->kind == NODE_MEMBER && node_member(value)->is_bit_field)
+    if (node_is_bit_field(value))
         error_at(p, value->position, "cannot infer a type from a bit-field");
     if (p->kind == TOKEN_COMMA)
         error_at(p, p->position, "a type may only be inferred for a single declarator");

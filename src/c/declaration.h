@@ -3,11 +3,19 @@
 
 #include "c/parser.h"
 
-// ---- Attributes: attribute.c
+// ---- Attributes: attribute.c, attribute_set.c, type_attribute.c, restraint.c
 
+// Reads one `__attribute__((...))`, and adds what it holds to `attributes`.
 void parse_gnu_attributes(Parser *p, Attributes *attributes);
+// Reads as many as there are.
+static inline void accept_gnu_attributes(Parser *p, Attributes *attributes) {
+    while (p->kind == TOKEN_ATTRIBUTE)
+        parse_gnu_attributes(p, attributes);
+}
+
 // Reads one attribute, with any arguments, and returns whether it is among `had`.
 bool parse_attribute_query(Parser *p, Attributes had);
+// Reads one `[[...]]`.
 void parse_standard_attributes(Parser *p, Attributes *attributes);
 // The same, where they belong to a type, as none of ISO C's can.
 void parse_attributes_of_type(Parser *p, Attributes *attributes);
@@ -147,6 +155,8 @@ void parse_declarator(Parser *p, const Specifiers *specifiers, Context context,
                       Declarator *declarator);
 // Reads from after the opening parenthesis. The function type still lacks its result.
 Type *parse_parameters(Parser *p, ParameterScope *scope, bool may_be_defined);
+// Records in `scope` what has been bound since open_scope gave `mark`.
+void keep_bindings(Parser *p, ParameterScope *scope, uint32_t mark);
 // Checks a parameter's declaration, and gives it its adjusted type.
 void define_parameter(Parser *p, Decl *parameter, const Specifiers *specifiers,
                       const Declarator *declarator);
@@ -181,6 +191,8 @@ void add_global_attributes(Parser *p, Global *global, Attributes attributes, Pos
 
 Function *parse_function_definition(Parser *p, const Specifiers *specifiers, Declarator *declarator,
                                     Arena *tree);
+// Whether `inline` has its meaning from before C99 for this function.
+bool has_gnu_inline_rules(const Parser *p, const Global *global);
 // Whether the function being read is, so far, an inline definition in the sense of C17 6.7.4p7.
 bool is_in_inline_definition(const Parser *p);
 // Whether an inline function's body is an external definition, by the declarations so far.

@@ -125,8 +125,7 @@ static NO_INLINE void parse_inner_declarator(const Reader *reader) {
     bool may_be_abstract = reader->context == IN_PARAMETERS || reader->context == IN_TYPE_NAME;
     Position at = p->position;
     if (accept(p, TOKEN_OPEN_PAREN)) {
-        while (p->kind == TOKEN_ATTRIBUTE)
-            parse_gnu_attributes(p, &declarator->attributes);
+        accept_gnu_attributes(p, &declarator->attributes);
         nest(p, NESTING_STEP);
         if (may_be_abstract && starts_parameters(p)) {
             push_derivation(p, parse_function_suffix(reader, at));
@@ -326,8 +325,7 @@ void parse_declarator(Parser *p, const Specifiers *specifiers, Context context,
     *declarator = (Declarator){.attributes = specifiers->attributes};
     Reader reader = {p, context, declarator, p->derivations.count};
     int nesting = p->nesting;
-    while (p->kind == TOKEN_ATTRIBUTE)
-        parse_gnu_attributes(p, &declarator->attributes);
+    accept_gnu_attributes(p, &declarator->attributes);
     // Leading stars come first in the type too, so they need not be stacked.
     Type *type = specifiers->type;
     while (accept(p, TOKEN_STAR)) {
@@ -343,8 +341,7 @@ void parse_declarator(Parser *p, const Specifiers *specifiers, Context context,
         edit_details(p, &declarator->attributes)->assembler_name = parse_plain_string(p).text;
         expect(p, TOKEN_CLOSE_PAREN);
     }
-    while (p->kind == TOKEN_ATTRIBUTE)
-        parse_gnu_attributes(p, &declarator->attributes);
+    accept_gnu_attributes(p, &declarator->attributes);
     declarator->type =
         declarator->attributes.details ? attributed_type(p, specifiers, declarator, type) : type;
     p->nesting = nesting;

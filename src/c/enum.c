@@ -10,10 +10,6 @@ void set_enum_type(Type *type, Type *integer) {
     type_complete_tagged(type);
 }
 
-static __int128 enumerator_value(const Decl *enumerator) {
-    return enumerator->type->is_signed ? (int64_t)enumerator->value : (__int128)enumerator->value;
-}
-
 static bool fits(const Type *type, __int128 value) {
     return (__int128)wrap_integer(type, (Wide)value) == value;
 }
@@ -98,8 +94,7 @@ void parse_enumerators(Parser *p, Type *type, Attributes attributes) {
     if (p->kind != TOKEN_CLOSE_BRACE)
         expected(p, "',' or '}'");
     close_brace(p);
-    while (p->kind == TOKEN_ATTRIBUTE)
-        parse_gnu_attributes(p, &attributes);
+    accept_gnu_attributes(p, &attributes);
     type->record->member_count = p->decl_stack.count - first;
     type->record->enumerators = pop_decls(p, first);
     type->record->is_deprecated = attributes.flags & ATTRIBUTE_DEPRECATED;

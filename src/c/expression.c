@@ -351,7 +351,7 @@ static Node *parse_sizeof_or_alignof(Parser *p) {
     Node *outer_sizes = hold_array_sizes(p);
     Node *operand;
     Type *type = parse_measured(p, &operand);
-    if (operand && operand->kind == NODE_MEMBER && node_member(operand)->is_bit_field)
+    if (operand && node_is_bit_field(operand))
         error_at(p, at, "'%s' applied to a bit-field", keyword);
     if (operand && is_standard_alignof)
         PEDANTIC(p, at, "ISO C does not allow '%s (expression)'", keyword);
@@ -450,10 +450,6 @@ static NO_INLINE Node *parse_cast(Parser *p) {
     return parse_operand(p);
 }
 
-static bool is_constant_truth(const Node *node, bool truth) {
-    return node->kind == NODE_INTEGER && (node->value != 0) == truth;
-}
-
 // Precedence climbing: takes the operators that bind at least as tightly as `lowest`.
 static Node *parse_binary(Parser *p, Node *left, unsigned lowest) {
     int nesting = p->nesting;
@@ -462,7 +458,7 @@ static Node *parse_binary(Parser *p, Node *left, unsigned lowest) {
         Position at = p->position;
         advance(p);
         bool is_skipped = current.precedence <= LOGICAL_AND &&
-                          is_constant_truth(left, current.kind == NODE_LOGICAL_OR);
+                          node_is_constant_truth(left, current.kind == NODE_LOGICAL_OR);
         p->unreached += is_skipped;
         Node *right = parse_operand(p);
         if (binary_operators[p->kind].precedence > current.precedence)
@@ -489,9 +485,9 @@ static NO_INLINE Node *parse_arms(Parser *p, Node *condition) {
     if (p->kind == TOKEN_COLON)
         PEDANTIC(p, p->position, "ISO C forbids omitting the middle term of a '?:' expression");
     else
-        yes = parse_arm(p, parse_expression, is_constant_truth(condition, false));
+        yes = parse_arm(p, parse_expression, node_is_constant_truth(condition, false));
     expect(p, TOKEN_COLON);
-    Node *no = parse_arm(p, parse_conditional, is_constant_truth(condition, true));
+    Node *no = parse_arm(p, parse_conditional, node_is_constant_truth(condition, true));
     p->nesting -= NESTING_STEP / 4;
     return build_conditional(p, at, condition, yes, no);
 }

@@ -12,17 +12,18 @@ typedef struct SavedBody {
     const Token *tokens;
 } SavedBody;
 
-static bool has_gnu_semantics(const Parser *p, const Global *global) {
+bool has_gnu_inline_rules(const Parser *p, const Global *global) {
     return p->dialect->gnu89_inline || global->attributes.flags & ATTRIBUTE_GNU_INLINE;
 }
 
 bool is_external_definition(const Parser *p, const Global *global) {
-    return has_gnu_semantics(p, global) ? global->has_plain_inline : global->has_extern_declaration;
+    return has_gnu_inline_rules(p, global) ? global->has_plain_inline
+                                           : global->has_extern_declaration;
 }
 
 bool is_in_inline_definition(const Parser *p) {
     const Global *global = p->body ? p->body->function->global : NULL;
-    return global && global->is_inline && global->is_external && !has_gnu_semantics(p, global) &&
+    return global && global->is_inline && global->is_external && !has_gnu_inline_rules(p, global) &&
            !global->has_extern_declaration;
 }
 
@@ -67,8 +68,7 @@ static Type *arriving_type(Parser *p, const Decl *parameter, const Type *prototy
                      parameter->name->text);
         return type;
     }
-    Type *promoted =
-        type_becomes_double(type) ? basic_type(p, TYPE_DOUBLE) : type_promoted(&p->types, type);
+    Type *promoted = type_as_argument(&p->types, type);
     return type_qualify(&p->types, promoted, type->qualifiers & QUALIFIER_ATOMIC);
 }
 
@@ -97,9 +97,7 @@ static void parse_old_style_parameters(Parser *p, Declarator *declarator, NodeLi
     p->prototype_depth = 0;
     scope->has_unspecified_length = p->has_unspecified_length;
     scope->array_sizes = hold_array_sizes(p);
-    scope->binding_count = p->bindings.count - mark;
-    scope->bindings =
-        arena_copy(&p->scratch, p->bindings.items + mark, scope->binding_count * sizeof(Decl *));
+    keep_bindings(p, scope, mark);
     close_scope(p, mark);
 
     const Global *earlier = find_global(p, declarator->name);

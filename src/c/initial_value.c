@@ -74,12 +74,8 @@ void store_value(Initialization *object, Part part, Node *value) {
     object->end = MAX(object->end, part.offset + part.type->size);
 }
 
-static bool is_string(const Node *node) {
-    return node->kind == NODE_GLOBAL && node->global->kind == GLOBAL_STRING;
-}
-
 bool takes_string(const Type *type, const Node *value) {
-    return type->kind == TYPE_ARRAY && type_is_integer(type->base) && is_string(value) &&
+    return type->kind == TYPE_ARRAY && type_is_integer(type->base) && node_is_string(value) &&
            (type->base->kind != TYPE_BOOL && type->base->kind < TYPE_LONG) &&
            (type->base->size == 1 || value->type->base->size > 1);
 }
@@ -135,7 +131,7 @@ Node *store_expression(Initialization *object, Part part, Node *value) {
         value = convert_for(p, value_of(p, value), part.type->unqualified,
                             &(Purpose){FOR_INITIALIZATION, value->position, 0, NULL});
         store_value(object, part, value);
-    } else if (type_is_integer(part.type->base) && is_string(value)) {
+    } else if (type_is_integer(part.type->base) && node_is_string(value)) {
         if (part.type->is_complete || fits_in_union(object, part, value) ||
             check_flexible_array(object, value->position))
             store_string(object, part, value);

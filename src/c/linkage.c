@@ -81,8 +81,7 @@ static void check_storage_class(Parser *p, const Specifiers *specifiers,
 // Whether the earlier body was only for inlining, so that GNU C lets another replace it.
 static bool may_be_redefined(const Parser *p, const Global *global) {
     return global->is_inline && global->is_external && !global->has_plain_inline &&
-           (p->dialect->gnu89_inline || global->attributes.flags & ATTRIBUTE_GNU_INLINE) &&
-           !global->is_defined;
+           has_gnu_inline_rules(p, global) && !global->is_defined;
 }
 
 // Returns what is wrong with declaring `global` again, as a format that takes its name; or NULL.

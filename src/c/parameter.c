@@ -124,6 +124,12 @@ static bool at_identifier_list(Parser *p) {
            next != TOKEN_OPEN_BRACKET;
 }
 
+void keep_bindings(Parser *p, ParameterScope *scope, uint32_t mark) {
+    scope->binding_count = p->bindings.count - mark;
+    scope->bindings =
+        arena_copy(&p->scratch, p->bindings.items + mark, scope->binding_count * sizeof(Decl *));
+}
+
 Type *parse_parameters(Parser *p, ParameterScope *scope, bool may_be_defined) {
     Type *function = type_function_returning(&p->types, NULL);
     uint32_t mark = open_scope(p);
@@ -153,11 +159,8 @@ Type *parse_parameters(Parser *p, ParameterScope *scope, bool may_be_defined) {
         function->parameters = scope->parameters;
         function->parameter_count = count;
     }
-    if (may_be_defined && p->kind != TOKEN_SEMICOLON) {
-        scope->binding_count = p->bindings.count - mark;
-        scope->bindings = arena_copy(&p->scratch, p->bindings.items + mark,
-                                     scope->binding_count * sizeof(Decl *));
-    }
+    if (may_be_defined && p->kind != TOKEN_SEMICOLON)
+        keep_bindings(p, scope, mark);
     p->array_sizes = outer_sizes;
     p->has_unspecified_length = outer_has_unspecified_length;
     p->prototype_depth = outer_prototype;

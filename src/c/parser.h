@@ -220,6 +220,11 @@ static inline void nest(Parser *p, int cost) {
         refuse_nesting(p);
 }
 
+// Whether the code that is being read may ever run.
+static inline bool is_reached(const Parser *p) {
+    return !p->unreached && !p->unevaluated;
+}
+
 // ---- Nodes
 
 static inline Type *basic_type(const Parser *p, TypeKind kind) {
@@ -550,7 +555,7 @@ Label *use_label(Parser *p, Name *name, Position at);
 Label *jump_to_label(Parser *p, Name *name, Position at);
 Node *build_label_address(Parser *p, Name *name, Position at);
 
-// ---- Built-in functions and asm statements: builtin.c, asm.c
+// ---- Built-in functions and asm statements: builtin/table.c, asm.c
 
 // If the current token, an identifier with no declaration, names a built-in, reads its use and
 // returns that. Otherwise returns NULL and reads nothing.

@@ -159,8 +159,7 @@ static void check_members(Parser *p, Type *type) {
                 PEDANTIC(p, member->position,
                          "invalid use of structure with flexible array member");
         }
-        while (element->kind == TYPE_ARRAY)
-            element = element->base;
+        element = type_deep_element(element);
         record->has_const_member |= element->qualifiers & QUALIFIER_CONST ||
                                     (type_is_record(element) && element->record->has_const_member);
         has_named |= member->name || !member->is_bit_field;
@@ -180,8 +179,7 @@ void parse_members(Parser *p, Type *type, Attributes attributes) {
     }
     uint32_t packing = p->dialect->packs_structs ? p->dialect->packing : p->packing;
     close_brace(p);
-    while (p->kind == TOKEN_ATTRIBUTE)
-        parse_gnu_attributes(p, &attributes);
+    accept_gnu_attributes(p, &attributes);
     Record *record = type->record;
     record->member_count = p->member_stack.count - first;
     record->members =
@@ -203,47 +201,4 @@ void make_transparent(Parser *p, Type *type, Position at) {
         type->record->is_transparent = true;
     else
         warn_at(p, WARNING_ATTRIBUTES, at, "'transparent_union' attribute ignored");
-}
-
-static void declare_builtin_type(Parser *p, const char *name, Type *type) {
-    bind(p, new_decl(p->arena, DECL_TYPEDEF, pp_intern(p->pp, str_from(name)), type, NO_POSITION));
-}
-
-static Type *make_va_list(Parser *p) {
-    const Machine *machine = p->dialect->machine;
-    Type *type = type_tagged(&p->types, TYPE_STRUCT,
-                             pp_intern(p->pp, str_from(machine->va_list_tag)), NO_POSITION);
-    Record *record = type->record;
-    record->is_defined = true;
-    record->member_count = machine->va_list_member_count;
-    record->members = NEW_ARRAY(p->arena, Member, record->member_count);
-    for (uint32_t i = 0; i < record->member_count; i++) {
-        const VaListMember *member = &machine->va_list_members[i];
-        record->members[i].name = pp_intern(p->pp, str_from(member->name));
-        record->members[i].type =
-            member->type == VA_POINTER
-                ? p->types.void_pointer
-                : basic_type(p, member->type == VA_SIGNED ? TYPE_INT : TYPE_UNSIGNED_INT);
-    }
-    lay_out_record(p, type, (Attributes){0}, 0);
-    return machine->va_list_is_array ? type_array_of(&p->types, type, 1) : type;
-}
-
-void declare_builtin_types(Parser *p) {
-    p->types.va_list = make_va_list(p);
-    declare_builtin_type(p, "__builtin_va_list", p->types.va_list);
-    declare_builtin_type(p, "__int128_t", basic_type(p, TYPE_INT128));
-    declare_builtin_type(p, "__uint128_t", basic_type(p, TYPE_UNSIGNED_INT128));
-    const struct {
-        const char *name;
-        Type *type;
-    } extensions[] = {
-        {"__builtin_ms_va_list", type_pointer_to(&p->types, basic_type(p, TYPE_CHAR))},
-        {"__float80", basic_type(p, TYPE_LONG_DOUBLE)},
-        {"__float128", basic_type(p, TYPE_FLOAT128)},
-        {"__fp16", basic_type(p, TYPE_FP16)},
-    };
-    for (size_t i = 0; i < COUNT_OF(extensions); i++)
-        if (machine_has_extension(p->dialect->machine, str_from(extensions[i].name)))
-            declare_builtin_type(p, extensions[i].name, extensions[i].type);
 }

@@ -174,7 +174,7 @@ static Type *parse_typeof(Parser *p) {
     } else {
         Node *operand = parse_expression(p);
         type = operand->type;
-        if (operand->kind == NODE_MEMBER && node_member(operand)->is_bit_field)
+        if (node_is_bit_field(operand))
             error_at(p, operand->position, "'typeof' applied to a bit-field");
         if (type->is_variably_modified)
             add_array_size(p, value_of(p, operand));
@@ -356,9 +356,7 @@ static bool parse_specifier(Parser *p, Context context, Specifiers *specifiers, 
 }
 
 Type *checked_qualify(Parser *p, Type *type, unsigned qualifiers, Position at) {
-    const Type *element = type;
-    while (element->kind == TYPE_ARRAY)
-        element = element->base;
+    const Type *element = type_deep_element(type);
     if (qualifiers & QUALIFIER_RESTRICT && element->kind != TYPE_ERROR &&
         (element->kind != TYPE_POINTER || element->base->kind == TYPE_FUNCTION)) {
         error_at(p, at, "invalid use of 'restrict'");

@@ -52,8 +52,7 @@ static void parse_label(Parser *p, Attributes attributes, NodeList *statements) 
         label = define_label(p, p->name, p->position);
         advance(p);
         advance(p);
-        while (p->kind == TOKEN_ATTRIBUTE)
-            parse_gnu_attributes(p, &attributes);
+        accept_gnu_attributes(p, &attributes);
         label->label->is_used |= (attributes.flags & ATTRIBUTE_UNUSED) != 0;
         label->label->is_cold =
             attributes.flags & ATTRIBUTE_COLD && p->dialect->optimization.level != OPTIMIZE_NOTHING;

@@ -182,6 +182,23 @@ static inline bool node_is_expression(const Node *node) {
     return node->kind < NODE_BLOCK;
 }
 
+static inline bool node_is_bit_field(const Node *node) {
+    return node->kind == NODE_MEMBER && node_member(node)->is_bit_field;
+}
+static inline bool node_is_string(const Node *node) {
+    return node->kind == NODE_GLOBAL && node->global->kind == GLOBAL_STRING;
+}
+// Whether it is an integer constant that is true, or one that is false.
+static inline bool node_is_constant_truth(const Node *node, bool truth) {
+    return node->kind == NODE_INTEGER && (node->value != 0) == truth;
+}
+// Those of the variable or function that the node names, if it names one.
+static inline Attributes node_attributes(const Node *node) {
+    return node->kind == NODE_GLOBAL  ? node->global->attributes
+           : node->kind == NODE_LOCAL ? node->decl->attributes
+                                      : (Attributes){0};
+}
+
 // One step in setting up an automatic object. Steps are done in order, and may overlap.
 typedef struct {
     uint64_t offset;

@@ -81,10 +81,6 @@ Type *type_make_pointer(Types *types, Type *base) {
     return pointer;
 }
 
-static bool is_tagged(const Type *type) {
-    return type_is_record(type) || type->kind == TYPE_ENUM;
-}
-
 // A copy, which is the same type to the language until the caller changes it.
 static Type *new_variant(Types *types, const Type *type) {
     Type *variant = arena_copy(types->arena, type, sizeof *type);
@@ -92,7 +88,7 @@ static Type *new_variant(Types *types, const Type *type) {
     variant->next_qualified = NULL;
     if (type->qualifiers == 0)
         variant->unqualified = variant;
-    if (!type->is_complete && is_tagged(type))
+    if (!type->is_complete && type_is_tagged(type))
         PUSH(types->arena, &type->record->variants, variant);
     return variant;
 }
@@ -132,12 +128,6 @@ Type *type_qualify(Types *types, Type *type, unsigned qualifiers) {
     plain->next_qualified = variant;
     align_if_atomic(variant);
     return variant;
-}
-
-unsigned type_deep_qualifiers(const Type *type) {
-    while (type->kind == TYPE_ARRAY)
-        type = type->base;
-    return type->qualifiers;
 }
 
 Type *type_deep_unqualified(Types *types, Type *type) {

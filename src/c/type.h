@@ -184,6 +184,9 @@ static inline bool type_is_record(const Type *type) {
     return type->kind == TYPE_STRUCT || type->kind == TYPE_UNION;
 }
 
+static inline bool type_is_tagged(const Type *type) {
+    return type_is_record(type) || type->kind == TYPE_ENUM;
+}
 static inline bool type_is_character(const Type *type) {
     return type->kind >= TYPE_CHAR && type->kind <= TYPE_UNSIGNED_CHAR;
 }
@@ -197,8 +200,15 @@ static inline Type *type_pointer_to(Types *types, Type *base) {
 
 // Adds qualifiers to those that the type has.
 Type *type_qualify(Types *types, Type *type, unsigned qualifiers);
-// The qualifiers of a type or, for an array, of its elements.
-unsigned type_deep_qualifiers(const Type *type);
+// The innermost element of an array, or any other type itself.
+static inline const Type *type_deep_element(const Type *type) {
+    while (type->kind == TYPE_ARRAY)
+        type = type->base;
+    return type;
+}
+static inline unsigned type_deep_qualifiers(const Type *type) {
+    return type_deep_element(type)->qualifiers;
+}
 // The type, or its elements, without any qualifiers.
 Type *type_deep_unqualified(Types *types, Type *type);
 // The same type under a typedef's name.
@@ -230,6 +240,9 @@ static inline bool type_has_variable_size(const Type *type) {
     return type->size == UINT64_MAX && type->is_variably_modified;
 }
 
+static inline bool type_has_constant_length(const Type *array) {
+    return array->is_complete && array->length != UINT64_MAX;
+}
 // An array whose size is not a constant.
 static inline bool type_is_variable_array(const Type *type) {
     return type->kind == TYPE_ARRAY && type_has_variable_size(type);
@@ -243,6 +256,8 @@ bool types_compatible_with_qualifiers(Type *a, Type *b);
 Type *type_composite(Types *types, Type *a, Type *b);
 // What the integer promotions make of a type, or the type itself, unqualified.
 Type *type_promoted(const Types *types, Type *type);
+// The same for the default argument promotions, which also make a float a double.
+Type *type_as_argument(const Types *types, Type *type);
 // The usual arithmetic conversions (C17 6.3.1.8), for types that have been promoted.
 Type *type_common(Types *types, Type *a, Type *b);
 

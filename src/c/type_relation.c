@@ -1,10 +1,6 @@
 // How types relate: compatibility, composites, promotions and the usual arithmetic conversions.
 #include "c/decl.h"
 
-static bool has_constant_length(const Type *array) {
-    return array->is_complete && array->length != UINT64_MAX;
-}
-
 static bool changes_when_promoted(const Type *type) {
     return type_becomes_double(type) ||
            (type_is_integer(type) && type->kind != TYPE_BIT_INT && type->size < 4);
@@ -109,7 +105,8 @@ bool types_compatible(Type *a, Type *b) {
         return types_compatible_with_qualifiers(a->base, b->base);
     case TYPE_ARRAY:
         return types_compatible(a->base, b->base) &&
-               (!has_constant_length(a) || !has_constant_length(b) || a->length == b->length);
+               (!type_has_constant_length(a) || !type_has_constant_length(b) ||
+                a->length == b->length);
     case TYPE_FUNCTION:
         return functions_compatible(a, b);
     case TYPE_STRUCT:
@@ -153,7 +150,7 @@ Type *type_composite(Types *types, Type *a, Type *b) {
     case TYPE_POINTER:
         return type_rebased(types, a, type_composite(types, a->base, b->base));
     case TYPE_ARRAY: {
-        bool b_knows_more = (has_constant_length(b) && !has_constant_length(a)) ||
+        bool b_knows_more = (type_has_constant_length(b) && !type_has_constant_length(a)) ||
                             (b->is_complete && !a->is_complete);
         return type_rebased(types, b_knows_more ? b : a, type_composite(types, a->base, b->base));
     }
@@ -169,6 +166,10 @@ Type *type_promoted(const Types *types, Type *type) {
         type = type->base;
     return type->kind >= TYPE_BOOL && type->kind < TYPE_INT ? types->basic[TYPE_INT]
                                                             : type->unqualified;
+}
+
+Type *type_as_argument(const Types *types, Type *type) {
+    return type_becomes_double(type) ? types->basic[TYPE_DOUBLE] : type_promoted(types, type);
 }
 
 static Type *common_integer(const Types *types, Type *a, Type *b) {

@@ -99,7 +99,7 @@ static void spell_specifiers(Writer *writer, const Type *type) {
                                       type->width));
     } else {
         add_word(writer, kind_names[type->kind]);
-        if (type_is_record(type) || type->kind == TYPE_ENUM)
+        if (type_is_tagged(type))
             add_word(writer, type->record->tag ? type->record->tag->text : "<anonymous>");
     }
 }
@@ -141,7 +141,7 @@ static void spell(Writer *writer, const Type *type) {
             buffer_byte(&writer->text, ')');
         else if (type->kind == TYPE_FUNCTION)
             spell_parameters(writer, type);
-        else if (type->kind == TYPE_ARRAY && type->is_complete && type->length != UINT64_MAX)
+        else if (type->kind == TYPE_ARRAY && type_has_constant_length(type))
             buffer_format(&writer->text, "[%" PRIu64 "]", type->length);
         else if (type->kind == TYPE_ARRAY)
             buffer_text(&writer->text, type->is_complete ? "[*]" : "[]");

@@ -28,16 +28,13 @@ const Member *bit_field_of(const Node *node) {
         node = node_right(node);
     if (node->kind == NODE_ASSIGN || node->kind == NODE_MODIFY)
         node = node_left(node);
-    return node->kind == NODE_MEMBER && node_member(node)->is_bit_field ? node_member(node) : NULL;
+    return node_is_bit_field(node) ? node_member(node) : NULL;
 }
 
 uint32_t alignment_of(const Node *node) {
     if (node->kind == NODE_MEMBER)
         return node_member(node)->alignment;
-    Attributes attributes = node->kind == NODE_LOCAL    ? node->decl->attributes
-                            : node->kind == NODE_GLOBAL ? node->global->attributes
-                                                        : (Attributes){0};
-    return MAX(attribute_details(attributes)->alignment, node->type->alignment);
+    return MAX(attribute_details(node_attributes(node))->alignment, node->type->alignment);
 }
 
 Node *build_address(Parser *p, Position at, Node *operand) {

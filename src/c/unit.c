@@ -101,8 +101,7 @@ static void check_undefined_function(Parser *p, const Global *global) {
     if (!global->is_external && global->is_evaluated &&
         !(global->attributes.flags & ATTRIBUTE_WEAK_REFERENCE))
         violation_at(p, WARNING_ALWAYS, global->position, "'%s' used but never defined", name);
-    else if (global->is_external && global->is_inline && !p->dialect->gnu89_inline &&
-             !(global->attributes.flags & ATTRIBUTE_GNU_INLINE))
+    else if (global->is_external && global->is_inline && !has_gnu_inline_rules(p, global))
         violation_at(p, WARNING_ALWAYS, global->position,
                      "inline function '%s' declared but never defined", name);
 }

@@ -39,8 +39,7 @@ static uint32_t alignment_needed(Member member, uint32_t packing) {
 }
 
 static uint32_t alignment_of_size(const Type *type) {
-    while (type->kind == TYPE_ARRAY)
-        type = type->base;
+    type = type_deep_element(type);
     return type_has_variable_size(type) ? 1 : (uint32_t)(type->size & -type->size) | !type->size;
 }
 

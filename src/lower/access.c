@@ -24,7 +24,7 @@ static uint32_t record_number(const Type *type) {
 
 static bool may_alias(const Type *type) {
     return type->kind == TYPE_VECTOR || (type->kind != TYPE_FUNCTION && type->may_alias) ||
-           ((type_is_record(type) || type->kind == TYPE_ENUM) && type->record->may_alias);
+           (type_is_tagged(type) && type->record->may_alias);
 }
 
 static uint32_t arithmetic_kind(const Type *type) {

@@ -16,9 +16,7 @@ StackProtector lower_stack_protector(const Lowering *l, const Function *function
 IrBuffer lower_buffer_kind(const Lowering *l, const Type *type) {
     if (type->kind == TYPE_ARRAY) {
         unsigned smallest = l->dialect->hardening.smallest_text_buffer;
-        const Type *element = type->base;
-        while (element->kind == TYPE_ARRAY)
-            element = element->base;
+        const Type *element = type_deep_element(type);
         if (element->size == 1 && type->size >= (smallest ? smallest : USUAL_SMALLEST_TEXT_BUFFER))
             return IR_TEXT_BUFFER;
         IrBuffer inner = lower_buffer_kind(l, element);

@@ -10,8 +10,7 @@ Lowering *lower_create(Stream *stream, const Dialect *dialect, const LowerOption
     l->stream = stream;
     l->diag = stream->object->diag;
     l->dialect = dialect;
-    if (options)
-        l->options = *options;
+    l->options = *options;
     l->optimizes = dialect->optimization.level != OPTIMIZE_NOTHING;
     l->generator = codegen_create(stream, dialect);
     target_for(dialect->machine)->mark_object(stream, dialect);

@@ -39,7 +39,7 @@ static inline bool wants_coverage(const LowerOptions *options) {
 }
 
 // Allocates from the stream's arena and heap, reports to the stream's diagnostics, and makes its
-// own code generator. Keeps `dialect`. `options` may be NULL.
+// own code generator. Keeps `dialect`.
 Lowering *lower_create(Stream *stream, const Dialect *dialect, const LowerOptions *options);
 
 // Has the dialect's sanitizers at work in the unit `path`. From then on only the thread that

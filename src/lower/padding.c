@@ -37,9 +37,7 @@ static void clear_element(Lowering *l, IrValue address, const uint8_t *mask, int
 }
 
 void lower_clear_padding(Lowering *l, IrValue address, const Type *type) {
-    const Type *element = type;
-    while (element->kind == TYPE_ARRAY)
-        element = element->base;
+    const Type *element = type_deep_element(type);
     if (element->size > LARGEST_ELEMENT) {
         diag_error(l->diag, l->ir.position,
                    "'__builtin_clear_padding' is not supported on a struct or union of variable "

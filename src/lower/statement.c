@@ -179,20 +179,16 @@ static NO_INLINE void if_statement(Lowering *l, const Node *node) {
     ir_place_label(&l->ir, end);
 }
 
-static bool is_constant(const Node *condition, bool truth) {
-    return condition->kind == NODE_INTEGER && (condition->value != 0) == truth;
-}
-
 // The test stands at the bottom, so that a round takes one branch.
 static NO_INLINE void loop(Lowering *l, const Node *node) {
     const Node *condition = node_left(node);
     // The `do ... while (0)` of macros does not make its variables any hotter.
-    bool repeats = !condition || !is_constant(condition, false);
+    bool repeats = !condition || !node_is_constant_truth(condition, false);
     IrLabel top = ir_new_label(&l->ir);
     IrLabel next = ir_new_label(&l->ir);
     IrLabel end = ir_new_label(&l->ir);
     IrLabel test = IR_NO_LABEL;
-    if (node->kind == NODE_LOOP && condition && !is_constant(condition, true)) {
+    if (node->kind == NODE_LOOP && condition && !node_is_constant_truth(condition, true)) {
         test = node->third ? ir_new_label(&l->ir) : next;
         ir_jump(&l->ir, test);
     }

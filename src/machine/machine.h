@@ -24,7 +24,7 @@ typedef struct {
 // are the operands, each in a general register.
 typedef struct {
     const char *name;      // after "__builtin_"; NULL ends a list
-    const char *signature; // as in c/builtin_call.h
+    const char *signature; // as in c/builtin/call.h
     const char *text;
     const char *clobbers; // each followed by a space
     FeatureSet needs;

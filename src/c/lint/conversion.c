@@ -106,7 +106,7 @@ void lint_conversion(Parser *p, Position at, const Node *value, Type *type) {
     const Type *from = value->type;
     Warning warning = type_is_floating(from) ? WARNING_FLOAT_CONVERSION : WARNING_CONVERSION;
     if (!type_is_real(from) || !type_is_real(type) || type->kind == TYPE_BOOL ||
-        type->kind == TYPE_ENUM || from->kind == TYPE_ENUM || p->unevaluated || p->unreached ||
+        type->kind == TYPE_ENUM || from->kind == TYPE_ENUM || !is_reached(p) ||
         !(wants(p, warning) || wants(p, WARNING_SIGN_CONVERSION)))
         return;
     if (type_is_integer(from) && type_is_integer(type)) {
@@ -132,7 +132,7 @@ void lint_conversion(Parser *p, Position at, const Node *value, Type *type) {
 
 void lint_mixed_signs(Parser *p, NodeKind kind, Position at, const Node *left, const Node *right) {
     bool compares = kind >= NODE_LESS;
-    if (kind == NODE_SHIFT_LEFT || kind == NODE_SHIFT_RIGHT || p->unevaluated || p->unreached ||
+    if (kind == NODE_SHIFT_LEFT || kind == NODE_SHIFT_RIGHT || !is_reached(p) ||
         !wants(p, compares ? WARNING_SIGN_COMPARE : WARNING_SIGN_CONVERSION))
         return;
     const Type *common = type_common(&p->types, promoted_type(p, left), promoted_type(p, right));

@@ -27,8 +27,7 @@ static bool is_surprising(NodeKind outer, NodeKind inner) {
 }
 
 static bool is_string_address(const Node *node) {
-    return node->kind == NODE_ADDRESS && node_left(node)->kind == NODE_GLOBAL &&
-           node_left(node)->global->kind == GLOBAL_STRING;
+    return node->kind == NODE_ADDRESS && node_is_string(node_left(node));
 }
 
 static void check_comparison(Parser *p, NodeKind kind, Position at, const Node *left,
@@ -42,7 +41,7 @@ static void check_comparison(Parser *p, NodeKind kind, Position at, const Node *
                       right->type->kind != TYPE_BOOL;
     bool has_string = (is_string_address(left) || is_string_address(right)) &&
                       left->kind != NODE_INTEGER && right->kind != NODE_INTEGER;
-    if (!(is_zero_bound || is_negated || has_string) || p->unevaluated || p->unreached ||
+    if (!(is_zero_bound || is_negated || has_string) || !is_reached(p) ||
         sources_is_from_macro(p->sources, at))
         return;
     if (is_zero_bound)
@@ -137,7 +136,7 @@ static void check_unused_result(Parser *p, const Node *call, bool is_cast_to_voi
     const Node *callee = node_left(call);
     uint32_t flags = callee->kind == NODE_GLOBAL ? callee->global->attributes.flags : 0;
     if (flags & (ATTRIBUTE_WARN_UNUSED_RESULT | (is_cast_to_void ? 0 : ATTRIBUTE_NO_DISCARD)) &&
-        call->type->kind != TYPE_VOID && !p->unevaluated && !p->unreached)
+        call->type->kind != TYPE_VOID && is_reached(p))
         warn_at(p, WARNING_UNUSED_RESULT, callee->position,
                 "ignoring return value of '%s' declared with attribute '%s'",
                 callee->global->name->text,

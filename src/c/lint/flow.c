@@ -18,7 +18,7 @@ typedef struct {
     State *at_break;
     State *at_continue;
     const State *at_case;
-    const Node *constant; // what the switch is on, if that is a NODE_INTEGER
+
 } Targets;
 
 typedef struct {
@@ -330,6 +330,42 @@ static void walk_jump(Flow *flow, const Node *node) {
     flow->state = UNREACHED;
 }
 
+static void walk_statement(Flow *flow, const Node *node) {
+    switch (node->kind) {
+    case NODE_IF:
+        walk_branches(flow, node);
+        break;
+    case NODE_BLOCK:
+        walk_statements(flow, node_left(node));
+        break;
+    case NODE_DECLARE:
+        walk_declaration(flow, node);
+        break;
+    case NODE_LOOP:
+    case NODE_DO:
+        walk_loop(flow, node);
+        break;
+    case NODE_SWITCH:
+        walk_switch(flow, node);
+        break;
+    case NODE_LABEL:
+        walk_label(flow, node);
+        break;
+    case NODE_GOTO:
+    case NODE_COMPUTED_GOTO:
+    case NODE_BREAK:
+    case NODE_CONTINUE:
+    case NODE_RETURN:
+        walk_jump(flow, node);
+        break;
+    case NODE_ASM:
+        set_bits(flow, UINT64_MAX);
+        break;
+    default:
+        break;
+    }
+}
+
 static void walk(Flow *flow, const Node *node) {
     switch (node ? node->kind : NODE_ERROR) {
     case NODE_ERROR:
@@ -337,7 +373,7 @@ static void walk(Flow *flow, const Node *node) {
     case NODE_INTEGER:
     case NODE_FLOAT:
     case NODE_LABEL_ADDRESS:
-    case NODE_GUARD:
+
         break;
     case NODE_LOCAL:
     case NODE_DEREFERENCE:
@@ -366,42 +402,19 @@ static void walk(Flow *flow, const Node *node) {
         walk_assignment(flow, node);
         break;
     case NODE_CONDITIONAL:
-    case NODE_IF:
         walk_branches(flow, node);
         break;
     case NODE_CALL:
     case NODE_BUILTIN:
         walk_call(flow, node);
         break;
-    case NODE_ASM:
-        set_bits(flow, UINT64_MAX);
-        break;
+
     case NODE_STATEMENT_EXPRESSION:
         walk_statements(flow, node_left(node));
         walk(flow, node_right(node));
         break;
-    case NODE_BLOCK:
-        walk_statements(flow, node_left(node));
-        break;
-    case NODE_DECLARE:
-        walk_declaration(flow, node);
-        break;
-    case NODE_LOOP:
-    case NODE_DO:
-        walk_loop(flow, node);
-        break;
-    case NODE_SWITCH:
-        walk_switch(flow, node);
-        break;
-    case NODE_LABEL:
-        walk_label(flow, node);
-        break;
-    case NODE_GOTO:
-    case NODE_COMPUTED_GOTO:
-    case NODE_BREAK:
-    case NODE_CONTINUE:
-    case NODE_RETURN:
-        walk_jump(flow, node);
+    case NODE_BLOCK ... NODE_ASM:
+        walk_statement(flow, node);
         break;
     default:
         walk(flow, node_left(node));

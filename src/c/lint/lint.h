@@ -33,7 +33,7 @@ void lint_format(Parser *p, const Node *call);
 
 // ---- declaration.c
 
-// For a declaration in an inner scope, before it is bound.
+// For a declaration in an inner scope, once it is bound.
 void lint_shadowing(Parser *p, const Decl *decl);
 // For a block that is about to end, whose bindings start at `mark`.
 void lint_unused(Parser *p, uint32_t mark);

@@ -23,8 +23,8 @@ void lint_switch(Parser *p, Position at, const Type *type, const Switch *table) 
         return;
     for (uint32_t i = 0; i < type->record->member_count; i++) {
         const Decl *enumerator = type->record->enumerators[i];
-        __int128 value = type->is_signed ? (int64_t)enumerator->value : (__int128)enumerator->value;
-        if (!is_handled(table, value) && !(enumerator->attributes.flags & ATTRIBUTE_UNUSED))
+        if (!is_handled(table, enumerator_value(enumerator)) &&
+            !(enumerator->attributes.flags & ATTRIBUTE_UNUSED))
             warn_at(p, warning, at, "enumeration value '%s' not handled in switch",
                     enumerator->name->text);
     }

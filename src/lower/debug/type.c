@@ -159,7 +159,7 @@ static void write_array(Describer *d, const Type *type, DwarfEntry *entry,
     entry->tag = DW_TAG_array_type;
     entry->flags = ENTRY_HAS_CHILDREN | (type->kind == TYPE_VECTOR ? ENTRY_VECTOR : 0);
     dwarf_write_entry(d->writer, entry);
-    bool is_fixed = type->is_complete && type->length != UINT64_MAX;
+    bool is_fixed = type_has_constant_length(type);
     dwarf_write_entry(d->writer, &(DwarfEntry){.tag = DW_TAG_subrange_type,
                                                .flags = is_fixed ? ENTRY_COUNT : 0,
                                                .number = type->length,
@@ -216,7 +216,7 @@ void debug_write_type(Describer *d, const Type *type) {
                                                    .type = debug_type(d, name->aliased)});
     } else if (type->qualifiers) {
         write_qualifiers(d, type->qualifiers, debug_type(d, type->unqualified), id);
-    } else if (type->kind == TYPE_ENUM || type_is_record(type)) {
+    } else if (type_is_tagged(type)) {
         write_tagged(d, type, &entry);
     } else if (type_is_arithmetic(type)) {
         write_basic(d, type, &entry);

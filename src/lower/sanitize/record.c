@@ -48,9 +48,7 @@ ObjSymbol record_text(Lowering *l, const char *text) {
 
 // As in gcc's reports: what is left under arrays and pointers, then the stars, then the lengths.
 static const char *name_of_type(Lowering *l, const Type *type) {
-    const Type *core = type;
-    while (core->kind == TYPE_ARRAY)
-        core = core->base;
+    const Type *core = type_deep_element(type);
     size_t stars = 0;
     for (; core->kind == TYPE_POINTER; core = core->base)
         stars++;

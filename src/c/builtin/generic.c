@@ -1,11 +1,7 @@
-// The built-in functions that take types or leave operands unevaluated, those for variable
-// arguments and the stack, and the hints.
-#include "c/builtin_call.h"
+// The built-in functions that take types or leave operands unevaluated, those for the stack and the
+// source position, and the builders that many rows share.
+#include "c/builtin/call.h"
 #include "c/declaration.h"
-
-static Node *new_size(BuiltinCall *call, uint64_t size) {
-    return new_integer(call->p, call->at, call->p->types.size, size);
-}
 
 Node *builtin_parse_unevaluated(Parser *p) {
     p->unevaluated++;
@@ -14,8 +10,7 @@ Node *builtin_parse_unevaluated(Parser *p) {
     return node;
 }
 
-// Reads a type name whose array lengths are never evaluated.
-static Type *parse_bare_type(Parser *p) {
+Type *builtin_parse_bare_type(Parser *p) {
     Node *outer = hold_array_sizes(p);
     Type *type = parse_type_name(p);
     p->array_sizes = outer;
@@ -92,9 +87,9 @@ Node *parse_offsetof(BuiltinCall *call) {
 
 Node *parse_types_compatible(BuiltinCall *call) {
     Parser *p = call->p;
-    Type *first = type_deep_unqualified(&p->types, parse_bare_type(p));
+    Type *first = type_deep_unqualified(&p->types, builtin_parse_bare_type(p));
     expect(p, TOKEN_COMMA);
-    Type *second = type_deep_unqualified(&p->types, parse_bare_type(p));
+    Type *second = type_deep_unqualified(&p->types, builtin_parse_bare_type(p));
     if (first->kind == TYPE_ERROR || second->kind == TYPE_ERROR)
         return new_error(p, call->at);
     return builtin_int(call, types_compatible(first, second));
@@ -116,13 +111,11 @@ Node *parse_has_attribute(BuiltinCall *call) {
     Parser *p = call->p;
     const Node *node = starts_type_name(p->name) ? NULL : builtin_parse_unevaluated(p);
     if (!node)
-        parse_bare_type(p);
+        builtin_parse_bare_type(p);
     expect(p, TOKEN_COMMA);
     bool is_named = node && (node->kind == NODE_GLOBAL || node->kind == NODE_LOCAL) &&
                     node->type->kind != TYPE_ERROR;
-    Attributes had = !is_named                   ? (Attributes){0}
-                     : node->kind == NODE_GLOBAL ? node->global->attributes
-                                                 : node->decl->attributes;
+    Attributes had = is_named ? node_attributes(node) : (Attributes){0};
     size_t errors = diag_error_count(p->diag);
     bool has = parse_attribute_query(p, had);
     if ((node && is_error(node)) || diag_error_count(p->diag) != errors)
@@ -152,93 +145,6 @@ Node *parse_classify_type(BuiltinCall *call) {
                                  : type_is_floating(type) ? REAL
                                                           : NONE);
     }
-}
-
-// A __builtin_ms_va_list points at the next argument.
-static Type *windows_list(Parser *p) {
-    return type_pointer_to(&p->types, basic_type(p, TYPE_CHAR));
-}
-
-// Replaces argument `index`, a va_list, with the address of its structure. Reports if it is none.
-static bool take_list(BuiltinCall *call, uint32_t index) {
-    Parser *p = call->p;
-    Type *list = call->builtin->variant == FOR_WINDOWS ? windows_list(p) : p->types.va_list;
-    Node *node = call->arguments[index];
-    if (list->kind == TYPE_ARRAY)
-        list = list->base;
-    else
-        node = build_address(p, call->at, node);
-    call->arguments[index] = node;
-    if (node->type->kind == TYPE_POINTER && node->type->base->canonical == list->canonical)
-        return true;
-    if (!is_error(node))
-        builtin_bad_argument(call, index, "of type 'va_list'");
-    return false;
-}
-
-Node *build_va_start(BuiltinCall *call) {
-    Parser *p = call->p;
-    if (!p->body || !p->body->function->type->is_variadic)
-        return error_node(p, call->at, "'va_start' used in function with fixed arguments");
-    if (p->body->function->type->is_windows != (call->builtin->variant == FOR_WINDOWS))
-        return error_node(p, call->at, "'%s' used in a function of the other calling convention",
-                          call->name);
-    if (call->count != 2 && p->dialect->standard < STANDARD_C23)
-        return error_node(p, call->at, "wrong number of arguments to function 'va_start'");
-    p->body->function->reads_extra_arguments = true;
-    call->count = 1;
-    return take_list(call, 0) ? builtin_node(call, BUILTIN_VA_START, call->result)
-                              : new_error(p, call->at);
-}
-
-Node *build_va_copy(BuiltinCall *call) {
-    Parser *p = call->p;
-    if (!take_list(call, 0) || !take_list(call, 1))
-        return new_error(p, call->at);
-    Node *arguments[] = {call->arguments[0], call->arguments[1],
-                         new_size(call, call->arguments[0]->type->base->size)};
-    BuiltinCall copy = {
-        .p = p, .at = call->at, .arguments = arguments, .count = COUNT_OF(arguments)};
-    return builtin_node(&copy, BUILTIN_COPY, call->result);
-}
-
-Node *parse_va_arg(BuiltinCall *call) {
-    Parser *p = call->p;
-    Node **list = NEW(&p->scratch, Node *);
-    *list = value_of(p, parse_assignment(p));
-    call->arguments = list;
-    call->count = 1;
-    Builtin row = *call->builtin;
-    bool is_windows = (*list)->type->canonical == windows_list(p) &&
-                      machine_has_extension(p->dialect->machine, STR("__builtin_ms_va_list"));
-    row.variant = is_windows ? FOR_WINDOWS : 0;
-    call = &(BuiltinCall){p, &row, call->name, call->at, call->result, list, 1};
-    BuiltinOperation operation = row.variant ? BUILTIN_WINDOWS_VA_ARG : BUILTIN_VA_ARG;
-    expect(p, TOKEN_COMMA);
-    Node *outer = hold_array_sizes(p);
-    Type *type = parse_type_name(p)->unqualified;
-    Node *node;
-    if (type->kind == TYPE_ERROR || is_error(*list) || !take_list(call, 0)) {
-        node = new_error(p, call->at);
-    } else if (type_is_record(type) && type_has_variable_size(type)) {
-        Node *address = builtin_node(call, operation, type_pointer_to(&p->types, type));
-        node = build_dereference(p, call->at, address);
-    } else if (!type->is_complete || type->kind == TYPE_VOID || type->kind == TYPE_FUNCTION ||
-               type_has_variable_size(type)) {
-        node = error_node(p, call->at,
-                          "second argument to 'va_arg' is of incomplete or function type %s",
-                          quoted(p, type));
-    } else {
-        Type *passed =
-            type_becomes_double(type) ? basic_type(p, TYPE_DOUBLE) : type_promoted(&p->types, type);
-        if (passed->size != type->size)
-            warn_at(p, WARNING_ALWAYS, call->at, "%s is promoted to %s when passed through '...'",
-                    quoted(p, type), quoted(p, passed));
-        node = builtin_node(call, operation, passed->size != type->size ? passed : type);
-        if (node->type != type)
-            node = build_cast(p, call->at, type, node);
-    }
-    return with_array_sizes(p, outer, node);
 }
 
 Node *build_plain(BuiltinCall *call) {
@@ -304,12 +210,12 @@ Node *build_machine_builtin(BuiltinCall *call) {
     Node *arguments[BUILTIN_MOST_ARGUMENTS] = {builtin_int(call, call->builtin->operation)};
     for (uint32_t i = 0; i < call->count; i++)
         arguments[i + 1] = call->arguments[i];
-    BuiltinCall use = {.p = p, .at = call->at, .arguments = arguments, .count = call->count + 1};
-    Node *node = builtin_node(&use, BUILTIN_OF_MACHINE, call->result);
-    use.count = 0;
-    return is_long_jump ? build_comma(p, call->at, node,
-                                      builtin_node(&use, BUILTIN_UNREACHABLE, call->result))
-                        : node;
+    Node *node =
+        builtin_node_of(call, BUILTIN_OF_MACHINE, call->result, arguments, call->count + 1);
+    if (!is_long_jump)
+        return node;
+    return build_comma(p, call->at, node,
+                       builtin_node_of(call, BUILTIN_UNREACHABLE, call->result, NULL, 0));
 }
 
 Node *refuse_builtin(BuiltinCall *call) {

@@ -1,6 +1,6 @@
 // The __atomic_ and __sync_ built-in functions. Their several forms all come to the few operations
 // of c/builtin.h, on values of the object's own type.
-#include "c/builtin_call.h"
+#include "c/builtin/call.h"
 
 enum { LARGEST_LOCK_FREE = 8 };
 
@@ -72,9 +72,8 @@ Node *build_atomic(BuiltinCall *call) {
         if (is_error(arguments[i]))
             return arguments[i];
 
-    BuiltinCall checked = {.p = p, .at = call->at, .arguments = arguments, .count = count};
-    Node *node =
-        builtin_node(&checked, operation, call->result && !destination ? call->result : type);
+    Node *node = builtin_node_of(
+        call, operation, call->result && !destination ? call->result : type, arguments, count);
     node->flags = (variant & GIVES_OLD ? NODE_POSTFIX : 0) | (variant & IS_SYNC ? NODE_IS_SYNC : 0);
     if (!destination || is_error(destination))
         return destination ? destination : node;
@@ -90,17 +89,16 @@ Node *build_atomic_flag(BuiltinCall *call) {
     bool sets = call->builtin->operation == BUILTIN_ATOMIC_EXCHANGE;
     Node *arguments[] = {convert(p, call->arguments[0], type_pointer_to(&p->types, byte)),
                          new_integer(p, call->at, byte, sets), call->arguments[1]};
-    BuiltinCall checked = {
-        .p = p, .at = call->at, .arguments = arguments, .count = COUNT_OF(arguments)};
-    Node *node = builtin_node(&checked, call->builtin->operation, sets ? byte : call->result);
+    Node *node = builtin_node_of(call, call->builtin->operation, sets ? byte : call->result,
+                                 arguments, COUNT_OF(arguments));
     node->flags = NODE_POSTFIX;
     return build_cast(p, call->at, call->result, node);
 }
 
 Node *build_fence(BuiltinCall *call) {
     Node *order = builtin_int(call, call->builtin->operation);
-    BuiltinCall fence = {.p = call->p, .at = call->at, .arguments = &order, .count = 1};
-    return builtin_after_effects(call, 0, builtin_node(&fence, BUILTIN_FENCE, call->result));
+    return builtin_after_effects(call, 0,
+                                 builtin_node_of(call, BUILTIN_FENCE, call->result, &order, 1));
 }
 
 Node *build_lock_free(BuiltinCall *call) {

@@ -1,6 +1,6 @@
 // The built-in functions that convert and rearrange the elements of vectors, and the one that the
 // intrinsics are made of.
-#include "c/builtin_call.h"
+#include "c/builtin/call.h"
 
 static bool is_vector(const Node *node) {
     return node->type->kind == TYPE_VECTOR;
@@ -10,17 +10,14 @@ Node *parse_convert_vector(BuiltinCall *call) {
     Parser *p = call->p;
     Node *vector = value_of(p, parse_assignment(p));
     expect(p, TOKEN_COMMA);
-    Node *outer = hold_array_sizes(p);
-    Type *type = parse_type_name(p)->unqualified;
-    p->array_sizes = outer;
+    Type *type = builtin_parse_bare_type(p)->unqualified;
     if (is_error(vector) || type->kind == TYPE_ERROR)
         return new_error(p, call->at);
     if (!is_vector(vector))
         return builtin_bad_argument(call, 0, "a vector");
     if (type->kind != TYPE_VECTOR || type->length != vector->type->length)
         return builtin_bad_argument(call, 1, "a vector type with as many elements as the first");
-    BuiltinCall conversion = {.p = p, .at = call->at, .arguments = &vector, .count = 1};
-    return builtin_node(&conversion, BUILTIN_CONVERT_VECTOR, type);
+    return builtin_node_of(call, BUILTIN_CONVERT_VECTOR, type, &vector, 1);
 }
 
 Node *build_shuffle(BuiltinCall *call) {
@@ -153,11 +150,8 @@ Node *parse_instruction(BuiltinCall *call) {
         if (is_error(values[i]))
             return values[i];
     }
-    BuiltinCall use = {.p = p,
-                       .at = call->at,
-                       .arguments = arguments,
-                       .count = given.count + INSTRUCTION_FIRST_ARGUMENT};
-    Node *node = builtin_node(&use, BUILTIN_INSTRUCTION, type->base);
+    Node *node = builtin_node_of(call, BUILTIN_INSTRUCTION, type->base, arguments,
+                                 given.count + INSTRUCTION_FIRST_ARGUMENT);
     node->right = link_to(node, name);
     return node;
 }

@@ -1,6 +1,6 @@
 // The built-in functions of <math.h>, <complex.h> and <tgmath.h>. Most are spelled out as ordinary
 // expressions, which fold when their operands are constants. None raises an exception for a NaN.
-#include "c/builtin_call.h"
+#include "c/builtin/call.h"
 
 #include <stdlib.h>
 
@@ -62,8 +62,7 @@ static Node *choice(BuiltinCall *call, Node *condition, Node *yes, Node *no) {
 }
 
 static Node *apply(BuiltinCall *call, BuiltinOperation operation, Type *type, Node *operand) {
-    BuiltinCall inner = {.p = call->p, .at = call->at, .arguments = &operand, .count = 1};
-    return builtin_node(&inner, operation, type);
+    return builtin_node_of(call, operation, type, &operand, 1);
 }
 
 static Node *magnitude(BuiltinCall *call, Node *node) {
@@ -194,9 +193,9 @@ Node *build_quiet_comparison(BuiltinCall *call) {
         return not_floating(call);
     Held a = hold(call, convert(p, left, type));
     Held b = hold(call, convert(p, right, type));
-    BuiltinCall pair = {p, .at = call->at, .arguments = (Node *[]){use(&a), use(&b)}, .count = 2};
-    Node *node = is_for_optimizer(p, pair.arguments[0], pair.arguments[1])
-                     ? builtin_node(&pair, BUILTIN_UNORDERED, call->result)
+    Node *pair[] = {use(&a), use(&b)};
+    Node *node = is_for_optimizer(p, pair[0], pair[1])
+                     ? builtin_node_of(call, BUILTIN_UNORDERED, call->result, pair, 2)
                      : test(call, NODE_LOGICAL_OR, is_nan(&a), is_nan(&b));
     if (call->builtin->operation != NODE_NOT)
         node = test(call, NODE_LOGICAL_AND, test(call, NODE_NOT, node, NULL),

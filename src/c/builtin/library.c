@@ -1,6 +1,6 @@
 // The library functions whose types the compiler knows. Each may be called as __builtin_NAME, and
 // has its right type when it is called with no declaration. A few are worked out here.
-#include "c/builtin_call.h"
+#include "c/builtin/call.h"
 
 typedef struct {
     const char *signature;
@@ -35,8 +35,7 @@ static const Family families[] = {
     {"iSSz", SUFFIX_NONE, "strncmp strncasecmp "},
     {"ii", SUFFIX_NONE,
      "putchar putchar_unlocked isalnum isalpha isascii isblank iscntrl isdigit isgraph islower "
-     "isprint ispunct "
-     "isspace isupper isxdigit toascii tolower toupper "},
+     "isprint ispunct isspace isupper isxdigit toascii tolower toupper "},
     {"it", SUFFIX_INTEGER, "ffs "},
     {"iS", SUFFIX_NONE, "puts puts_unlocked "},
     {"iip", SUFFIX_NONE, "putc fputc putc_unlocked fputc_unlocked "},

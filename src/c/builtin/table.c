@@ -1,5 +1,5 @@
 // The table of built-in functions, and the checking of a call against its row.
-#include "c/builtin_call.h"
+#include "c/builtin/call.h"
 
 // clang-format off
 #define OVERFLOW(name, operation)                                                                  \
@@ -407,16 +407,21 @@ Node *recognize_library_call(Parser *p, Node *call) {
     return node ? node : call;
 }
 
-Node *builtin_node(BuiltinCall *call, BuiltinOperation operation, Type *type) {
+Node *builtin_node_of(BuiltinCall *call, BuiltinOperation operation, Type *type,
+                      Node *const *arguments, uint32_t count) {
     NodeList list = {0};
-    for (uint32_t i = 0; i < call->count; i++) {
-        call->arguments[i]->next = 0;
-        list_append(&list, call->arguments[i]);
+    for (uint32_t i = 0; i < count; i++) {
+        arguments[i]->next = 0;
+        list_append(&list, arguments[i]);
     }
     Node *node = new_linked(call->p, NODE_BUILTIN, call->at, type, list.first, NULL);
     node->operation = operation;
     node->last = call->p->previous;
     return node;
+}
+
+Node *builtin_node(BuiltinCall *call, BuiltinOperation operation, Type *type) {
+    return builtin_node_of(call, operation, type, call->arguments, call->count);
 }
 
 Node *builtin_bad_argument(BuiltinCall *call, uint32_t index, const char *what) {

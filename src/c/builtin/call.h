@@ -1,4 +1,4 @@
-// What the table of built-in functions, in builtin.c, and the files that build them share.
+// What the table of built-in functions, in table.c, and the files that build them share.
 //
 // A signature is a letter for the result and one for each parameter:
 //   v void   b bool   i int   u unsigned   l long   z size_t   q long long   Q unsigned long long
@@ -49,7 +49,7 @@ typedef enum {
     TEST_CLASS
 } FloatTest;
 
-// ---- builtin.c
+// ---- table.c
 
 // Whether `name` is `stem`, up to a NUL or a space, and a suffix of the family. If so, gives the
 // type that the suffix picks.
@@ -57,6 +57,9 @@ bool builtin_name_matches(Str name, const char *stem, SuffixFamily family, TypeK
 Type *builtin_function_type(Parser *p, const char *signature, TypeKind suffix);
 // Makes a NODE_BUILTIN of the call's arguments.
 Node *builtin_node(BuiltinCall *call, BuiltinOperation operation, Type *type);
+// The same with other arguments.
+Node *builtin_node_of(BuiltinCall *call, BuiltinOperation operation, Type *type,
+                      Node *const *arguments, uint32_t count);
 // Reports that argument `index`, from 0, must be `what`.
 Node *builtin_bad_argument(BuiltinCall *call, uint32_t index, const char *what);
 // Evaluates the arguments from `first` on for their effects, and then `value`.
@@ -67,7 +70,7 @@ bool builtin_known_integer(Parser *p, const Node *node, Wide *value);
 // Whether the expression points into a string literal, and the text from there to a NUL.
 bool builtin_known_string(Parser *p, const Node *node, Str *text);
 
-// ---- builtin_library.c
+// ---- library.c
 
 // The type of a library function that has a __builtin_ twin, or NULL.
 Type *builtin_library_type(Parser *p, Str name);
@@ -79,26 +82,30 @@ Node *builtin_library_function(Parser *p, Str name, Type *type, Position at);
 typedef Node *BuiltinBuilder(BuiltinCall *call);
 BuiltinBuilder build_block_operation, build_strlen, build_strcmp;
 
-// builtin_generic.c
+// generic.c
 BuiltinBuilder parse_offsetof, parse_types_compatible, parse_choose_expr, parse_classify_type,
-    parse_va_arg, build_va_start, build_va_copy, build_nothing, build_first_argument, build_plain,
-    build_alloca, build_frame_address, build_source_place, parse_has_attribute, build_clear_padding,
-    build_machine_builtin, refuse_builtin;
+    build_nothing, build_first_argument, build_plain, build_alloca, build_frame_address,
+    build_source_place, parse_has_attribute, build_clear_padding, build_machine_builtin,
+    refuse_builtin;
 // Reads an operand that is not evaluated.
 Node *builtin_parse_unevaluated(Parser *p);
-// builtin_hint.c
+// Reads a type name whose array lengths are never evaluated.
+Type *builtin_parse_bare_type(Parser *p);
+// variadic.c
+BuiltinBuilder parse_va_arg, build_va_start, build_va_copy;
+// hint.c
 BuiltinBuilder build_expect, build_prefetch, parse_constant_p, parse_object_size;
-// builtin_integer.c
+// integer.c
 BuiltinBuilder build_bit_operation, build_overflow;
-// builtin_float.c
+// float.c
 BuiltinBuilder build_infinity, build_nan, build_fabs, build_copysign, build_signbit,
     build_float_test, build_quiet_comparison, build_integer_power, build_complex,
     build_complex_part, parse_tgmath;
 // The value of a call to the <math.h> function `name`, if that can be known, or else the call.
 Node *builtin_fold_math(Parser *p, Node *call, Str name);
-// builtin_vector.c
+// vector.c
 BuiltinBuilder parse_convert_vector, build_shuffle, build_shuffle_vector, parse_instruction;
-// builtin_processor.c
+// processor.c
 BuiltinBuilder build_processor_start, build_processor_test;
-// builtin_atomic.c
+// atomic.c
 BuiltinBuilder build_atomic, build_atomic_flag, build_fence, build_lock_free;

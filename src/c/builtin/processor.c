@@ -1,5 +1,5 @@
 // The built-in functions that ask what processor the program runs on. They read libgcc's record.
-#include "c/builtin_call.h"
+#include "c/builtin/call.h"
 
 static Node *library_function(BuiltinCall *call, const char *name) {
     Type *type = builtin_function_type(call->p, "i", TYPE_VOID);

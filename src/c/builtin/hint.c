@@ -1,6 +1,6 @@
 // The built-in functions that inform or question the optimiser. Without one, or where a constant
 // is needed, each is worked out here from the expression as it is written.
-#include "c/builtin_call.h"
+#include "c/builtin/call.h"
 
 enum { OF_MEMBER = 1, AT_LEAST = 2, MAY_VARY = 4 }; // the kinds of object size
 enum { CERTAIN = 1000, LIKELY_ENOUGH = 900 };
@@ -8,12 +8,6 @@ enum { CERTAIN = 1000, LIKELY_ENOUGH = 900 };
 static bool is_left_to_optimizer(const Parser *p) {
     return p->dialect->optimization.level != OPTIMIZE_NOTHING && p->body &&
            !p->static_initializers && !p->constant_contexts;
-}
-
-static Node *hint_node(BuiltinCall *call, BuiltinOperation operation, Type *type, Node **arguments,
-                       uint32_t count) {
-    BuiltinCall use = {.p = call->p, .at = call->at, .arguments = arguments, .count = count};
-    return builtin_node(&use, operation, type);
 }
 
 // ---- Expectations
@@ -28,7 +22,7 @@ static Node *expect_truth(BuiltinCall *call, Node *node, bool is_true, int chanc
     } else if (node->kind != NODE_INTEGER && node->type->size <= sizeof(uint64_t) &&
                (type_is_integer(node->type) || node->type->kind == TYPE_POINTER)) {
         Node *arguments[] = {node, builtin_int(call, is_true), builtin_int(call, chance)};
-        return hint_node(call, BUILTIN_EXPECT, node->type->unqualified, arguments, 3);
+        return builtin_node_of(call, BUILTIN_EXPECT, node->type->unqualified, arguments, 3);
     }
     return node;
 }
@@ -68,7 +62,8 @@ Node *build_expect(BuiltinCall *call) {
         inner = value;
     Node *arguments[] = {inner, new_integer(call->p, call->at, call->result, (uint64_t)expected),
                          builtin_int(call, chance)};
-    return convert(call->p, hint_node(call, BUILTIN_EXPECT, inner->type->unqualified, arguments, 3),
+    return convert(call->p,
+                   builtin_node_of(call, BUILTIN_EXPECT, inner->type->unqualified, arguments, 3),
                    call->result);
 }
 
@@ -80,8 +75,8 @@ Node *build_prefetch(BuiltinCall *call) {
         (call->count > 2 && !builtin_known_integer(call->p, call->arguments[2], &locality)))
         return build_nothing(call);
     int kind = (writes == 1 ? TO_WRITE : 0) | (locality <= MOST_LOCAL ? (int)locality : 0);
-    return hint_node(call, BUILTIN_PREFETCH, call->result,
-                     (Node *[]){call->arguments[0], builtin_int(call, kind)}, 2);
+    return builtin_node_of(call, BUILTIN_PREFETCH, call->result,
+                           (Node *[]){call->arguments[0], builtin_int(call, kind)}, 2);
 }
 
 // ---- Questions
@@ -152,7 +147,7 @@ Node *parse_constant_p(BuiltinCall *call) {
         return builtin_int(call, 0);
     if (!evaluate(p, node, parts))
         return type_is_real(node->type) && may_ask_later(p, node)
-                   ? hint_node(call, BUILTIN_IS_CONSTANT, basic_type(p, TYPE_INT), &node, 1)
+                   ? builtin_node_of(call, BUILTIN_IS_CONSTANT, basic_type(p, TYPE_INT), &node, 1)
                    : builtin_int(call, 0);
     const Global *target = parts[0].kind == CONSTANT_ADDRESS ? parts[0].target : NULL;
     return builtin_int(call, !target || (target->kind == GLOBAL_STRING && parts[0].integer == 0));
@@ -203,6 +198,6 @@ Node *parse_object_size(BuiltinCall *call) {
         return new_integer(p, call->at, p->types.size, size);
     p->body->function->measures_members |= mode->value & OF_MEMBER;
     int kind = (int)mode->value | (call->builtin->variant == IS_DYNAMIC ? MAY_VARY : 0);
-    return hint_node(call, BUILTIN_OBJECT_SIZE, p->types.size,
-                     (Node *[]){pointer, builtin_int(call, kind)}, 2);
+    return builtin_node_of(call, BUILTIN_OBJECT_SIZE, p->types.size,
+                           (Node *[]){pointer, builtin_int(call, kind)}, 2);
 }

@@ -1,6 +1,6 @@
 // The built-in functions that count bits, swap bytes and check for overflow. With constant
 // arguments they give constants.
-#include "c/builtin_call.h"
+#include "c/builtin/call.h"
 
 static unsigned bit_length(Wide value) {
     unsigned length = 0;
