@@ -6,6 +6,8 @@
 # make cross-bootstrap
 #                  builds Kiln for AArch64 with itself, and compares the two in an emulator
 # make lint        checks layout, runs the static checkers and builds with -Werror
+# make check-threads
+#                  takes each threaded path under the thread sanitizer
 # make fuzz        fuzzes each of READERS (tests/fuzz/*.c) for SECONDS
 # make bench       times Kiln beside its peers; SECTIONS picks a part
 # make install     copies Kiln, libkiln, the manual and shell completion to $(DESTDIR)$(PREFIX)
@@ -78,6 +80,7 @@ UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/obj/%.o)
 UNIT_TESTS := $(UNIT_SOURCES:tests/%.c=$(BUILD)/%)
 
 .PHONY: programs library-room cross-bootstrap fuzz fuzzers
+.PHONY: check-threads
 .PHONY: all demo check test bootstrap lint bench install uninstall deb without-gcc clean FORCE
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
@@ -248,18 +251,31 @@ lint:
 	@$(MAKE) BUILD=$(BUILD)/lint-clang CC=clang CFLAGS=-Werror LTO= programs library-room
 	scripts/lint $(LANGUAGE) -I$(BUILD)/lint-gcc/generated
 
+$(BUILD)/library-in-threads: $(BUILD)/obj/tests/library/works-in-threads.o \
+    $(patsubst %.c,$(BUILD)/obj/%.o,$(filter src/library/%,$(SOURCES))) $(BUILD)/rooms.a
+	$(LINK) $^ $(LIBRARIES) -o $@
+
+check-threads:
+	@scripts/need $(TEST_PACKAGES)
+	@$(MAKE) -s BUILD=$(BUILD)/threads CC=gcc CFLAGS='-Og -g1 -fsanitize=thread' LTO= \
+	    $(addprefix $(BUILD)/threads/,bin/kiln library-in-threads)
+	scripts/check-threads $(BUILD)/threads
+
 FUZZ_SOURCES := $(wildcard tests/fuzz/*.c)
 FUZZ_OBJECTS := $(FUZZ_SOURCES:%.c=$(BUILD)/obj/%.o)
-READERS ?= $(filter-out harness,$(FUZZ_SOURCES:tests/fuzz/%.c=%))
+READERS ?= $(filter-out harness scratch,$(FUZZ_SOURCES:tests/fuzz/%.c=%))
 SECONDS ?= 60
 # Nothing in an object names the checkout, so that several can share ccache's store.
 FUZZ_CFLAGS := -O1 -gline-tables-only -fdebug-compilation-dir=. -DCHECK_ARENAS \
 	-fsanitize=fuzzer-no-link,address,undefined
 .SECONDARY: $(FUZZ_OBJECTS)
+WRAPPED := file_read file_map open glob
+$(BUILD)/fuzzers/makefile: WRAPPED += job_capture function_file
 
-$(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.o $(BUILD)/obj/tests/fuzz/harness.o $(BUILD)/rooms.a
+$(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.o $(BUILD)/obj/tests/fuzz/harness.o \
+    $(BUILD)/obj/tests/fuzz/scratch.o $(BUILD)/rooms.a
 	@mkdir -p $(@D)
-	$(LINK) -fsanitize=fuzzer -Wl,--wrap=file_read,--wrap=file_map $^ $(LIBRARIES) -o $@
+	$(LINK) -fsanitize=fuzzer $(WRAPPED:%=-Wl,--wrap=%) $^ $(LIBRARIES) -o $@
 
 fuzzers:
 	@scripts/need $(FUZZ_PACKAGES)

@@ -26,8 +26,8 @@ static void add_exports(Link *link, SymbolList exports, uint32_t bucket_count) {
 }
 
 static void make_gnu_hash(Link *link, uint32_t first, uint32_t bucket_count) {
-    Symbol **symbols = link->dynamic_symbols.items + first;
     uint32_t count = link->dynamic_symbols.count - first;
+    Symbol **symbols = count ? link->dynamic_symbols.items + first : NULL;
     uint32_t filter_count = 1;
     while ((uint64_t)filter_count * FILTER_WORD < (uint64_t)count * FILTER_BITS_PER_SYMBOL)
         filter_count *= 2;

@@ -1,6 +1,6 @@
 // What the fuzzers share. Each other file here defines `fuzz` for one reader, and names in a line
 // "// Seeds: PATTERN..." the files of the tests that it starts from. A line "// Words: PATTERN..."
-// names sources whose string literals make its dictionary.
+// names sources whose string literals make its dictionary, and "// Flags: ..." is for libFuzzer.
 #pragma once
 
 #include "base/file.h"
