@@ -162,10 +162,6 @@ static void read_malloc(const Reading *reading) {
         while (accept(reading->p, TOKEN_COMMA));
 }
 
-static void read_flatten(const Reading *reading) {
-    details_of(reading)->flattens = true;
-}
-
 static void read_noipa(const Reading *reading) {
     details_of(reading)->is_sealed = true;
 }

@@ -37,6 +37,10 @@ Attributes merge_attributes(Parser *p, Attributes older, Attributes newer) {
     details->unchecked |= older.details->unchecked;
     details->nonnull |= older.details->nonnull;
     INHERIT(cleanup);
+    INHERIT(mode);
+    INHERIT(vector_size);
+    INHERIT(is_uninitialized);
+    INHERIT(says_signed);
     INHERIT(size_arguments[0]);
     INHERIT(size_arguments[1]);
     INHERIT(layout);

@@ -59,7 +59,8 @@ typedef enum {
 
 typedef enum { LAYOUT_UNSPECIFIED, LAYOUT_GCC, LAYOUT_MICROSOFT } LayoutChoice;
 
-// The values that few declarations have. Zero means that nothing was asked.
+// The values that few declarations have. Zero means that nothing was asked. merge_attributes must
+// name each member.
 typedef struct {
     const char *assembler_name; // an asm label; for a local, its register
     const char *section;

@@ -208,7 +208,7 @@ static IrValue make_change(Lowering *l, Change change) {
     ir_place_label(ir, again);
     IrValue old = lower_read(l, expected, type);
     IrValue desired = change.operation != IR_NOTHING
-                          ? combine(l, change.operation, old, change.operand)
+                          ? lower_wrap(l, combine(l, change.operation, old, change.operand), type)
                           : lower_modified(l, change.node, old, change.operand);
     ir_branch(ir, compare_exchange(l, change.address, type, expected, desired, change.order), false,
               again);
