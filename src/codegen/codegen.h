@@ -14,25 +14,22 @@
 #include "machine/machine.h"
 
 typedef struct CodeGenerator CodeGenerator;
+typedef struct AsmSyntax AsmSyntax; // see asm/asm.h
+typedef struct AsmBinder AsmBinder; // see tuned/asm.h
 
 // All that shared code knows of a processor.
 typedef struct {
     const Machine *machine;
     const AsTarget *assembly; // for stream_create
     CodeGenerator *(*create_quick_generator)(Stream *stream, const Dialect *dialect);
-    bool (*is_register)(Str name); // may a variable ask for it?
+    const AsmSyntax *asm_syntax;
     // Adds the notes that say what the code is ready for.
     void (*mark_object)(Stream *stream, const Dialect *dialect);
 
-    // The tuned generator. A function that it cannot take goes to the quick one, and is not
-    // inlined.
+    // The tuned generator.
     bool (*can_tune)(const IrFunction *function);
-    // Fills in the parts of a result and then those of each argument, by the usual convention.
-    void (*find_parts)(const IrPassed *result, const IrPassed *arguments, uint32_t count,
-                       PassedParts *parts);
-    const VaListLayout *va_list_layout;
-    // A bit for each operand that is given by its address but may be a value in a register.
-    uint32_t (*asm_values)(const IrAsm *statement, const Dialect *dialect, Arena *scratch);
+    const Convention *convention;
+    const AsmBinder *asm_binder;
     // On any thread: selects, allocates and lays out a tidy function, which it changes. The result
     // is in `arena`, and points into `ssa`; both must last until it has been emitted.
     Mir *(*select)(Ssa *ssa, const Dialect *dialect, Arena *arena);
@@ -54,6 +51,13 @@ struct CodeGenerator {
 
 // The target that `machine` describes.
 const Target *target_for(const Machine *machine);
+
+// Whether a variable may ask for the register of this name.
+bool codegen_is_register(const Target *target, Str name);
+// A function that the tuned generator cannot take goes to the quick one, and is not inlined.
+bool codegen_can_tune(const Target *target, const IrFunction *function);
+// A bit for each operand that is given by its address but may be a value in a register.
+uint32_t codegen_asm_values(const IrAsm *statement, const Dialect *dialect, Arena *scratch);
 
 // Makes the quick generator for one file. It allocates from the stream's arena, reports to the
 // stream's diagnostics, and keeps `dialect`.

@@ -13,8 +13,8 @@ typedef enum {
 
 typedef struct {
     uint8_t kind : 2;
-    bool
-        is_reference : 1; // this is the place of the address of a copy, which the callee may change
+    // This is the place of the address of a copy, which the callee may change.
+    bool is_reference : 1;
     uint8_t followers : 2; // how many of the next registers hold one more `whole_type` each
     uint8_t registers[2];  // for each eightbyte, or ABI_NO_REGISTER
     uint8_t whole_type;    // if not IR_VOID, what the first register holds in place of an eightbyte
@@ -43,3 +43,34 @@ typedef struct {
     // returned unless it has a role.
     bool is_indirect;
 } PassedParts;
+
+// The registers of one kind, and the offsets of a va_list's members for them.
+typedef struct {
+    uint8_t count;
+    uint8_t offset; // an int: how far the next is from the base
+    uint8_t base;
+} VaBank;
+
+// A variadic function saves its argument registers in one area: the general ones, of 8 bytes each,
+// and then the vector ones, of 16.
+typedef struct {
+    VaBank integers;
+    VaBank vectors;
+    uint8_t stack; // the member that points to the next argument there
+    // Each base is the end of its registers. Otherwise both are the area's start.
+    bool counts_from_end;
+} VaListLayout;
+
+// A target's usual convention, as the optimiser sees it.
+typedef struct {
+    // Starts on a call or a function: places its result, and readies `state` for the arguments.
+    AbiPlace (*place_result)(AbiState *state, const IrPassed *result);
+    AbiPlace (*place_argument)(AbiState *state, const IrPassed *argument);
+    PassedParts (*parts_of)(const IrPassed *passed, AbiPlace place);
+    uint8_t result_address_role; // an IrRole
+    VaListLayout list;
+} Convention;
+
+// Fills in the parts of a result and then those of each argument.
+void convention_find_parts(const Convention *convention, const IrPassed *result,
+                           const IrPassed *arguments, uint32_t count, PassedParts *parts);

@@ -1,7 +1,12 @@
 // Writing a GNU property note.
 #include "codegen/property.h"
 
-void property_note_emit(Stream *stream, uint32_t type, uint32_t features) {
+void property_note_protections(Stream *stream, FlowProtection flow, uint32_t type,
+                               uint32_t for_branches, uint32_t for_returns) {
+    if (flow == 0)
+        return;
+    uint32_t features =
+        (flow & PROTECTS_BRANCHES ? for_branches : 0) | (flow & PROTECTS_RETURNS ? for_returns : 0);
     const struct {
         Elf64_Nhdr header;
         char owner[4];

@@ -2,6 +2,9 @@
 #pragma once
 
 #include "as/stream.h"
+#include "machine/machine.h"
 
-// Adds a GNU property of four bytes, and leaves the current section as it is.
-void property_note_emit(Stream *stream, uint32_t type, uint32_t features);
+// Adds the GNU property `type`, with the target's bit for each protection that `flow` has, unless
+// it has none. Leaves the current section as it is.
+void property_note_protections(Stream *stream, FlowProtection flow, uint32_t type,
+                               uint32_t for_branches, uint32_t for_returns);

@@ -125,8 +125,9 @@ static ListFacts *survey_lists(const Ssa *ssa, const VaListLayout *layout, const
 }
 
 // Blocks are split from their ends, so that no instruction moves twice.
-bool variadic_expand(Ssa *ssa, const VaListLayout *layout) {
+bool variadic_expand(Ssa *ssa, const Convention *convention) {
     enum { ROOM_FOR_EACH = 32 };
+    const VaListLayout *layout = &convention->list;
     Vector(IrValue) found = {0};
     FOR_EACH_BLOCK (block, ssa)
         FOR_EACH_VALUE (value, ssa, block)
@@ -136,9 +137,9 @@ bool variadic_expand(Ssa *ssa, const VaListLayout *layout) {
         return false;
     const ListFacts *lists = survey_lists(ssa, layout, found.items, found.count);
     AbiState named;
-    layout->place_result(&named, &ssa->function.result);
+    convention->place_result(&named, &ssa->function.result);
     for (uint32_t i = 0; i < ssa->function.parameters.count; i++)
-        layout->place_argument(&named, &ssa->function.parameters.items[i]);
+        convention->place_argument(&named, &ssa->function.parameters.items[i]);
     ssa_reserve(ssa, (size_t)ROOM_FOR_EACH * found.count);
     for (uint32_t i = found.count; i-- != 0;)
         if (ssa_at(ssa, found.items[i])->operation == IR_VA_START)

@@ -116,7 +116,7 @@ COLD void lower_register_variable(Lowering *l, const Decl *decl, bool has_initia
     if (!name)
         return;
     IrType type = lower_type(l, decl->type);
-    if (!target_for(l->dialect->machine)->is_register(str_from(name))) {
+    if (!codegen_is_register(target_for(l->dialect->machine), str_from(name))) {
         diag_error(l->diag, decl->position, "invalid register name '%s' for '%s'", name,
                    decl->name->text);
     } else if (!has_initializer && type >= IR_I8 && type <= IR_I64) {

@@ -7,7 +7,7 @@
 static bool can_be_optimized(const Lowering *l, const Function *function) {
     const Target *target = target_for(l->dialect->machine);
     return !(function->restraints & RESTRAIN_ALL) && ssa_can_build(&l->ir) &&
-           target->can_tune(&l->ir);
+           codegen_can_tune(target, &l->ir);
 }
 
 void lower_keep_function(Lowering *l, const Function *function, Symbol *symbol) {

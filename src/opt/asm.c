@@ -32,8 +32,7 @@ bool opt_free_asm_operands(Optimizer *o) {
             if (ssa_at(ssa, value)->operation != IR_ASM)
                 continue;
             const IrAsm *statement = &ssa->function.asms.items[ssa_at(ssa, value)->b];
-            uint32_t chosen =
-                target_for(o->dialect->machine)->asm_values(statement, o->dialect, o->scratch);
+            uint32_t chosen = codegen_asm_values(statement, o->dialect, o->scratch);
             if (chosen == 0 || !opt_may_rewrite(o))
                 continue;
             IrValue after = ssa_links(ssa, value)->next;

@@ -45,7 +45,8 @@ static const PassedParts *find_parts(Expander *e, const IrPassed *result, const 
     if (!has_compound)
         return NULL;
     PassedParts *parts = NEW_ARRAY(e->o->scratch, PassedParts, count + 1);
-    target_for(e->o->dialect->machine)->find_parts(result, items, count, parts);
+    convention_find_parts(target_for(e->o->dialect->machine)->convention, result, items, count,
+                          parts);
     for (uint32_t i = 0; i <= count; i++) {
         const IrPassed *item = i == 0 ? result : &items[i - 1];
         if (!is_compound(item))
@@ -364,5 +365,5 @@ bool opt_expand_passing(Optimizer *o) {
 }
 
 bool opt_expand_variadic(Optimizer *o) {
-    return variadic_expand(o->ssa, target_for(o->dialect->machine)->va_list_layout);
+    return variadic_expand(o->ssa, target_for(o->dialect->machine)->convention);
 }

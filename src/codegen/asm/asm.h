@@ -51,7 +51,7 @@ typedef struct Asm Asm;
 typedef struct AsmOperand AsmOperand;
 
 // What a target supplies for reading a statement and for writing its text.
-typedef struct {
+struct AsmSyntax {
     const AsmConstraint *constraints; // beside i, n, s, m, o, V, E and F
     RegisterSet general;              // what "r" allows
     RegisterSet vector;
@@ -70,7 +70,7 @@ typedef struct {
     bool (*print)(Asm *assembly, Buffer *text, const AsmOperand *operand, char modifier);
     // If there is one: appends what '%' and `letter` stand for alone, or returns false.
     bool (*print_letter)(Asm *assembly, Buffer *text, char letter);
-} AsmSyntax;
+};
 
 // What an operand's constraint allows, and what was chosen for it.
 struct AsmOperand {

@@ -258,3 +258,7 @@ bool asm_read(Asm *assembly) {
         return asm_error(assembly, "more than %d operands in 'asm'", MOST_ASM_OPERANDS);
     return read_clobbers(assembly) && read_constraints(assembly);
 }
+
+bool codegen_is_register(const Target *target, Str name) {
+    return target->asm_syntax->register_called(name).can_hold_variable;
+}

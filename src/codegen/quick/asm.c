@@ -224,7 +224,8 @@ static void emit_statement(Asm *assembly, const AsmMoves *moves) {
     stream_define(quick->stream, done);
 }
 
-void quick_asm(Quick *quick, const AsmMoves *moves, IrValue value) {
+void quick_asm(Quick *quick, IrValue value) {
+    const AsmMoves *moves = quick->rules->asm_moves;
     const IrAsm *statement = &quick->function->asms.items[quick->code[value].b];
     Asm assembly = {moves->syntax,  statement,    quick->code,
                     quick->dialect, quick->arena, quick->code[value].position,

@@ -4,7 +4,7 @@
 #include "codegen/asm/asm.h"
 
 // No memory that these are given has an index.
-typedef struct {
+struct AsmMoves {
     const AsmSyntax *syntax;
     unsigned carrier; // a general register that takes addresses and bits while no operand is loaded
     // Those that short sequences change. A move between the frame and a register changes only the
@@ -23,10 +23,9 @@ typedef struct {
     // For a stack of registers. Popping to nowhere drops the top.
     void (*push)(Quick *quick, IrType type, AsmPlace memory);
     void (*pop)(Quick *quick, IrType type, AsmPlace memory);
-} AsmMoves;
+};
 
-// Selects an IR_ASM.
-void quick_asm(Quick *quick, const AsmMoves *moves, IrValue value);
+Action quick_asm;
 
 // ---- asm_place.c
 

@@ -58,8 +58,9 @@ static inline bool is_staged(const IrPassed *argument, const AbiPlace *place) {
 // ---- call.c
 
 Action quick_call, quick_exception;
-// For QuickRules.
+// Calls a function of libgcc on one or two values, and leaves its result where the ABI does.
 void quick_call_helper(Quick *quick, const char *name, IrValue first, IrValue second);
+// Defines `value` as the scalar that a call has just returned.
 Action quick_define_result;
 
 // Spills every value, and puts each scalar of one register, the hidden pointer and the callee where
@@ -72,10 +73,24 @@ bool quick_is_whole_slot(const Quick *quick, IrValue address, uint64_t size);
 
 // ---- entry.c
 
-// Places the parameters and gives the slots their homes, once frame_begin has been called. `saved`
-// says what the prologue must save besides variables, and gains those. Below the frame pointer lie
-// these registers, eight bytes each, and then any guard.
-void quick_give_homes(Quick *quick, const VariableRegisters *registers);
+// What a target's registers are for, besides those that calls preserve.
+typedef struct {
+    const RegisterSet *for_type; // indexed by IrType: which can hold a variable of it
+    RegisterSet scratch;         // never a variable's
+    RegisterSet local;           // for the variables of scopes with no call
+    RegisterSet leaf;            // for those of a function with no call; otherwise scratch
+} RegisterRoles;
+
+// Starts on the frame of the function in hand.
+static inline void quick_begin_frame(Quick *quick) {
+    frame_begin(&quick->frame, quick->function);
+    if (quick->function->features & quick->dialect->machine->features->wide_vectors)
+        quick->frame.large_size = size_of(IR_I8X32);
+}
+
+// Places the parameters, gives the slots their homes, and sets `scratch`, `variables` and `saved`.
+// Below the frame pointer lie the saved registers, eight bytes each, and then any guard.
+void quick_give_homes(Quick *quick, const RegisterRoles *roles);
 // Keeps any hidden pointer, and moves the parameters to their homes.
 void quick_receive_parameters(Quick *quick);
 void quick_check_frame_size(Quick *quick);

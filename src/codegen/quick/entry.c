@@ -2,6 +2,8 @@
 // saved registers, the guard, the slots and the temporaries.
 #include "codegen/quick/call.h"
 
+#include "codegen/quick/asm.h"
+
 // Leaves room to add any folded offset to a slot's.
 enum { LARGEST_FRAME = INT32_MAX - (1 << 25) };
 
@@ -25,17 +27,31 @@ static void place_parameters(Quick *quick, bool is_guarded) {
     }
 }
 
-void quick_give_homes(Quick *quick, const VariableRegisters *registers) {
+// Inline assembly may name any register, so beside it variables have only those that it leaves.
+static void choose_registers(Quick *quick, const RegisterRoles *roles) {
     const IrFunction *function = quick->function;
-    bool is_guarded = frame_needs_guard(function);
+    VariableRegisters registers = {roles->for_type, quick->rules->calls->preserved, roles->local};
+    quick->saved = 0;
+    if (function->asms.count != 0) {
+        quick->saved = asm_preserved_registers(quick->rules->asm_moves->syntax, function);
+        registers.preserved &= ~quick->saved;
+        registers.clobbered = 0;
+    } else if (!function->scopes.items[0].has_call) {
+        registers.clobbered |= roles->leaf;
+    }
+    quick->variables = frame_choose_registers(&quick->frame, function, &registers);
+    quick->saved |= quick->variables & registers.preserved;
+    quick->scratch = (roles->scratch | roles->leaf) & ~quick->variables;
+}
+
+void quick_give_homes(Quick *quick, const RegisterRoles *roles) {
+    bool is_guarded = frame_needs_guard(quick->function);
+    quick_begin_frame(quick);
     place_parameters(quick, is_guarded);
-    VariableRegisters left = *registers;
-    left.preserved &= ~quick->saved;
-    quick->variables = frame_choose_registers(&quick->frame, function, &left);
-    quick->saved |= quick->variables & registers->preserved;
+    choose_registers(quick, roles);
     int32_t reserved = 8 * (int32_t)count_registers(quick->saved);
     quick->guard = is_guarded ? -(reserved += 8) : 0;
-    frame_lay_out(&quick->frame, function, reserved);
+    frame_lay_out(&quick->frame, quick->function, reserved);
     quick_check_frame_size(quick);
 }
 

@@ -1,6 +1,6 @@
 // The operations that are left to libgcc, which names a function by what it does, by gcc's machine
 // modes of its types, and often by the count of its operands and result.
-#include "codegen/quick/quick.h"
+#include "codegen/quick/call.h"
 
 #include <stdio.h>
 
@@ -35,9 +35,8 @@ void quick_by_helper(Quick *quick, IrValue value) {
     else
         snprintf(name, sizeof name, "__%s%s%s", verbs[instruction->operation], modes[from],
                  modes[type]);
-    quick->rules->call_helper(quick, name, instruction->a,
-                              is_binary ? instruction->b : IR_NO_VALUE);
-    quick->rules->define_result(quick, value);
+    quick_call_helper(quick, name, instruction->a, is_binary ? instruction->b : IR_NO_VALUE);
+    quick_define_result(quick, value);
 }
 
 IrOperation quick_compare_by_helper(Quick *quick, IrValue value) {
@@ -51,7 +50,6 @@ IrOperation quick_compare_by_helper(Quick *quick, IrValue value) {
         [IR_UNORDERED] = {"__unordtf2", IR_NE},
     };
     const IrInstruction *comparison = &quick->code[value];
-    quick->rules->call_helper(quick, helpers[comparison->operation].name, comparison->a,
-                              comparison->b);
+    quick_call_helper(quick, helpers[comparison->operation].name, comparison->a, comparison->b);
     return helpers[comparison->operation].test;
 }

@@ -1,5 +1,5 @@
 // The quick generator's pass over a function.
-#include "codegen/quick/quick.h"
+#include "codegen/quick/call.h"
 
 // Trees are selected by recursion, so after this many instructions in a row with no anchor, each is
 // computed where it stands.
@@ -160,6 +160,9 @@ static void generate(CodeGenerator *generator, IrFunction *function) {
         trace_end(generator->trace, returns);
     if (UNLIKELY(quick->landings.sites.count != 0))
         landing_emit_table(&quick->landings, quick->stream, function->personality);
+    quick_check_frame_size(quick);
+    if (quick->labels.items[IR_NO_LABEL] != 0)
+        stream_define(quick->stream, quick->labels.items[IR_NO_LABEL]);
     quick->rules->leave(quick, returns);
     stream_end_function(quick->stream, function->symbol);
     quick_emit_literals(quick);
@@ -168,6 +171,7 @@ static void generate(CodeGenerator *generator, IrFunction *function) {
 void quick_init(Quick *quick, const QuickRules *rules, Stream *stream, const Dialect *dialect) {
     Arena *arena = stream->object->arena;
     quick->generator.generate = generate;
+    quick->generator.find_home = quick_find_home;
     quick->rules = rules;
     quick->stream = stream;
     quick->arena = quick->frame.arena = quick->mnemonics.arena = quick->constants.arena = arena;

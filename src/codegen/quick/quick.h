@@ -49,6 +49,7 @@ typedef struct {
 
 typedef struct Quick Quick;
 typedef struct CallRules CallRules; // see call.h
+typedef struct AsmMoves AsmMoves;   // see asm.h
 
 // Selects instruction `value`, whose result is best left in register `hint`.
 typedef void Selector(Quick *quick, IrValue value, unsigned hint);
@@ -67,9 +68,9 @@ typedef struct {
     uint8_t general_spare;
     uint8_t vector_spare;
 
-    // Gives the slots their homes, sets `scratch` and `variables`, and emits the prologue.
+    // Calls quick_give_homes, and emits the prologue.
     void (*enter)(Quick *quick);
-    // Emits the epilogue, at the label of IR_NO_LABEL, if it can be reached.
+    // Emits the epilogue, if it can be reached, and fills in the frame's size.
     void (*leave)(Quick *quick, bool is_reached);
     void (*jump)(Quick *quick, ObjSymbol target);
     void (*trap)(Quick *quick);
@@ -92,10 +93,7 @@ typedef struct {
     void (*jump_through_table)(Quick *quick, const Search *search, ObjSymbol table);
 
     const CallRules *calls;
-    // Calls a function of libgcc on one or two values, and leaves its result where the ABI does.
-    void (*call_helper)(Quick *quick, const char *name, IrValue first, IrValue second);
-    // Defines `value` as the scalar that a call has just returned.
-    Action *define_result;
+    const AsmMoves *asm_moves;
 } QuickRules;
 
 // A target's own generator begins with this.
@@ -181,7 +179,7 @@ static inline IrType quick_whole_type(const Quick *quick, unsigned reg) {
 
 // ---- pass.c
 
-// Readies a generator that is all zeros. The caller sets `find_home`.
+// Readies a generator that is all zeros.
 void quick_init(Quick *quick, const QuickRules *rules, Stream *stream, const Dialect *dialect);
 // Computes `value` now. It must not have been.
 void quick_select(Quick *quick, IrValue value, unsigned hint);
@@ -235,6 +233,9 @@ int32_t quick_result_offset(Quick *quick, IrValue value);
 int32_t quick_temporary_offset(Quick *quick);
 // Counts one use of a value as done.
 void quick_release(Quick *quick, IrValue value);
+
+// Reports what is wrong with the instruction `value`, and defines it as anything.
+COLD void quick_reject(Quick *quick, IrValue value, const char *fault);
 
 // Takes a value that is in a register: holds that, and counts one use.
 static ALWAYS_INLINE unsigned quick_take_computed(Quick *quick, IrInstruction *instruction) {
@@ -292,6 +293,21 @@ static ALWAYS_INLINE IrValue peel_offset(const Quick *quick, IrValue value, int6
     return peel_scaled_offset(quick, value, 0, offset);
 }
 
+// The simplest value that is zero just when `value` is or, if this flips `*when`, when it is not.
+static ALWAYS_INLINE IrValue quick_simplest_test(const Quick *quick, IrValue value, bool *when) {
+    for (;; value = quick->code[value].a) {
+        const IrInstruction *step = &quick->code[value];
+        if ((step->operation == IR_EQ || step->operation == IR_NE) &&
+            is_zero_constant(&quick->code[step->b]))
+            *when ^= step->operation == IR_EQ;
+        else if (!is_extension(step) &&
+                 !(step->operation == IR_TRUNCATE && ir_is_test(quick->code[step->a].operation)))
+            return value;
+    }
+}
+
+// Whether the factors of an IR_I128 are both extended, in the same way, from 64 bits.
+bool quick_multiplies_words(const Quick *quick, const IrInstruction *product);
 // Whether computing `value` reads the variable that is in `reg`.
 bool quick_reads(const Quick *quick, IrValue value, unsigned reg);
 

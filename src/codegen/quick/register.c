@@ -114,3 +114,9 @@ void quick_shuffle(Quick *quick, Shuffle *shuffle) {
         }
     }
 }
+
+void quick_reject(Quick *quick, IrValue value, const char *fault) {
+    diag_error(quick->stream->object->diag, quick->code[value].position, "%s", fault);
+    if (quick_type(quick, value) != IR_VOID)
+        quick_result_offset(quick, value);
+}

@@ -27,3 +27,9 @@ IrValue quick_extension_source(const Quick *quick, IrValue value, bool *is_signe
     }
     return source;
 }
+
+bool quick_multiplies_words(const Quick *quick, const IrInstruction *product) {
+    const IrInstruction *a = &quick->code[product->a], *b = &quick->code[product->b];
+    return is_extension(a) && b->operation == a->operation && quick_type(quick, a->a) == IR_I64 &&
+           quick_type(quick, b->a) == IR_I64;
+}

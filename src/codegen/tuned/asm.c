@@ -86,21 +86,26 @@ static uint32_t addressed_values(const Asm *assembly) {
     return operands;
 }
 
-uint32_t select_asm_values(const AsmBinder *binder, const IrAsm *statement, const Dialect *dialect,
-                           Arena *scratch) {
+uint32_t codegen_asm_values(const IrAsm *statement, const Dialect *dialect, Arena *scratch) {
+    const AsmBinder *binder = target_for(dialect->machine)->asm_binder;
     Asm assembly = {binder->syntax, statement, .dialect = dialect, .arena = scratch};
     return asm_read(&assembly) && demand_of(&assembly, binder) <= binder->most_general
                ? addressed_values(&assembly)
                : 0;
 }
 
-bool select_has_builtin_setjmp(const Machine *machine, const IrFunction *function) {
+// __builtin_setjmp is assembly that control comes back into.
+static bool has_builtin_setjmp(const Machine *machine, const IrFunction *function) {
     for (uint32_t i = 0; i < function->asms.count; i++)
         for (const MachineBuiltin *builtin = machine->builtins; builtin->name; builtin++)
             if (function->asms.items[i].text.text == builtin->text &&
                 strcmp(builtin->name, "setjmp") == 0)
                 return true;
     return false;
+}
+
+bool codegen_can_tune(const Target *target, const IrFunction *function) {
+    return target->can_tune(function) && !has_builtin_setjmp(target->machine, function);
 }
 
 // ---- Operands
@@ -296,7 +301,8 @@ static void refuse(Selection *s, IrValue value, TunedAsm *plan) {
         }
 }
 
-void select_asm(Selection *s, const AsmBinder *binder, IrValue value) {
+void select_asm(Selection *s, IrValue value) {
+    const AsmBinder *binder = s->target->asm_binder;
     Arena *arena = s->mir->arena;
     const IrAsm *statement =
         arena_copy(arena, &s->ssa->function.asms.items[s->code[value].b], sizeof *statement);

@@ -5,7 +5,7 @@
 #include "codegen/tuned/emit.h"
 #include "codegen/tuned/select.h"
 
-typedef struct {
+struct AsmBinder {
     const AsmSyntax *syntax;
     // A statement that needs more registers than this, or names one of `withheld`, is left to the
     // quick generator.
@@ -22,14 +22,9 @@ typedef struct {
     // If memory may be more than a register's address: how it is selected, and what it comes to.
     Operand (*address)(Selection *s, IrValue address, int32_t offset);
     AsmPlace (*resolve)(const Emitter *e, const Details *details, AsmPlace memory);
-} AsmBinder;
+};
 
-// For Target: a bit for each operand that is given by its address but may be a value in a register.
-uint32_t select_asm_values(const AsmBinder *binder, const IrAsm *statement, const Dialect *dialect,
-                           Arena *scratch);
-// Whether the function has __builtin_setjmp, which is assembly that control comes back into.
-bool select_has_builtin_setjmp(const Machine *machine, const IrFunction *function);
-// Selects an IR_ASM.
-void select_asm(Selection *s, const AsmBinder *binder, IrValue value);
+Rule select_asm;
+
 // Writes out a TUNED_ASM.
 void emit_asm(Emitter *e, MirInstruction *instruction);

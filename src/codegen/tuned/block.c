@@ -1,5 +1,5 @@
 // Blocks of memory: constant tables, copies and fills.
-#include "codegen/tuned/select.h"
+#include "codegen/tuned/call.h"
 
 // A larger block is left to the C library.
 enum { LARGEST_INLINE_BLOCK = 256, LARGEST_INLINE_BLOCK_FOR_SIZE = 64 };
@@ -23,7 +23,7 @@ static void call_for_block(Selection *s, Operand to, Operand from, uint64_t size
     Virtual arguments[3] = {address_of(s, to)};
     arguments[1] = is_fill ? select_number(s, IR_I32, 0) : address_of(s, from);
     arguments[2] = select_number(s, IR_I64, (int64_t)size);
-    s->target->call_routine(s, is_fill ? ROUTINE_MEMSET : ROUTINE_MEMCPY, arguments, 3);
+    select_call_routine(s, is_fill ? ROUTINE_MEMSET : ROUTINE_MEMCPY, arguments, 3);
 }
 
 static bool takes_call(const Selection *s, uint64_t size) {

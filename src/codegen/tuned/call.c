@@ -1,7 +1,7 @@
 // Calls and parameters.
 #include "codegen/tuned/call.h"
 
-void select_add_bindings(Selection *s, const Bindings *bindings) {
+static void add_bindings(Selection *s, const Bindings *bindings) {
     for (unsigned i = 0; i < bindings->count; i++)
         select_add(s, bindings->operands[i]);
 }
@@ -53,14 +53,6 @@ static bool place_call(const Selection *s, IrValue value, PlacedCall *call) {
            (!s->ssa->function.moves_stack && state->stack_alignment <= FRAME_ALIGNMENT &&
             state->stack_size <=
                 (s->dialect->is_freestanding ? LARGEST_FREESTANDING : LARGEST_OUTGOING));
-}
-
-bool select_follows_tail_call(const Selection *s, IrValue value) {
-    IrValue previous = ssa_links(s->ssa, value)->previous;
-    PlacedCall call;
-    return s->code[previous].operation == IR_CALL &&
-           ssa_call(s->ssa, previous)->flags & IR_CALL_TAIL && place_call(s, previous, &call) &&
-           call.is_tail;
 }
 
 // If a slot is only filled for this call, and just before it, has the stores go to `offset` among
@@ -162,7 +154,7 @@ void select_end_call(Selection *s, IrValue value, const PlacedCall *call,
     if (s->facts[value].reg != NO_VIRTUAL && call->result.kind < ABI_FIRST_TARGET_KIND)
         select_add_fixed(s, s->facts[value].reg, MIR_DEFINES, call->result.registers[0]);
     add_further_results(s, value);
-    select_add_bindings(s, bindings);
+    add_bindings(s, bindings);
     if (call->facts->flags & IR_CALL_RETURNS_TWICE)
         select_newest(s)->traits |= MIR_RETURNS_TWICE | MIR_STAYS_SINGLE;
 }
@@ -187,7 +179,7 @@ static void bind_further(Selection *s, Bindings *bindings, IrValue part, unsigne
                                             number));
 }
 
-void select_bind_returned(Selection *s, IrValue value, Bindings *bindings) {
+static void bind_returned(Selection *s, IrValue value, Bindings *bindings) {
     const IrInstruction *instruction = &s->code[value];
     const IrPassed *result = &s->ssa->function.result;
     bindings->count = 0;
@@ -199,6 +191,24 @@ void select_bind_returned(Selection *s, IrValue value, Bindings *bindings) {
     FOR_EACH_VALUE (other, s->ssa, s->block)
         if (s->code[other].operation == IR_YIELD)
             bind_further(s, bindings, s->code[other].a, s->code[other].b);
+}
+
+// Whether the call before an IR_RETURN is a jump, so that it needs no code.
+static bool follows_tail_call(const Selection *s, IrValue value) {
+    IrValue previous = ssa_links(s->ssa, value)->previous;
+    PlacedCall call;
+    return s->code[previous].operation == IR_CALL &&
+           ssa_call(s->ssa, previous)->flags & IR_CALL_TAIL && place_call(s, previous, &call) &&
+           call.is_tail;
+}
+
+void select_return(Selection *s, IrValue value) {
+    if (follows_tail_call(s, value))
+        return;
+    Bindings bindings;
+    bind_returned(s, value, &bindings);
+    select_begin(s, TUNED_RETURN, 0);
+    add_bindings(s, &bindings);
 }
 
 void select_argument_area(Selection *s, IrValue value) {

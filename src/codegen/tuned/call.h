@@ -38,8 +38,6 @@ static inline void bind(Bindings *bindings, Virtual value, unsigned reg) {
     bindings->operands[bindings->count++] = (MirOperand){value, MIR_USE, reg, 0, FIELD_IMPLIED};
 }
 
-// Gives them to the newest instruction.
-void select_add_bindings(Selection *s, const Bindings *bindings);
 // The register that holds a scalar as the convention wants it.
 Virtual select_passed(Selection *s, const IrPassed *passed, IrValue value);
 
@@ -50,14 +48,12 @@ bool select_arguments(Selection *s, IrValue value, PlacedCall *call, Bindings *b
 void select_begin_call(Selection *s, IrValue value, const PlacedCall *call);
 // Adds the results in registers, and the bindings.
 void select_end_call(Selection *s, IrValue value, const PlacedCall *call, const Bindings *bindings);
-// Whether the IR_RETURN `value` needs no code, since the call before it is a jump.
-bool select_follows_tail_call(const Selection *s, IrValue value);
-// Binds the scalars that the IR_RETURN `value` gives.
-void select_bind_returned(Selection *s, IrValue value, Bindings *bindings);
-
-Rule select_argument_area;
-
-// For SelectionTarget.
+// Calls a function of the C library on up to three integers.
 void select_call_routine(Selection *s, Routine routine, const Virtual *arguments, unsigned count);
+
+Rule select_return, select_argument_area;
+
+// Comes before the facts are found.
 void select_place_parameters(Selection *s);
+// Adds what the entry block starts with. Comes after every rule.
 void select_entry(Selection *s);

@@ -88,3 +88,12 @@ IrValue select_bare_truth(Selection *s, IrValue value, bool *is_inverted) {
     }
     return value;
 }
+
+unsigned select_condition(Selection *s, IrValue value) {
+    uint32_t last_write = s->last_write;
+    bool is_inverted = false;
+    value = select_bare_truth(s, value, &is_inverted);
+    unsigned condition = s->target->test(s, value) ^ is_inverted;
+    s->last_write = last_write;
+    return condition;
+}

@@ -2,7 +2,7 @@
 // fixed values as they are, and for each of the others a stand-in that says where it is. Until
 // emission one that is IN_FRAME has, in place of its offset, the index of the operand that is in
 // that slot.
-#include "codegen/tuned/select.h"
+#include "codegen/tuned/asm.h"
 
 // The quick generator takes no more temporaries than these, and these for each operand.
 enum { SPARE_TEMPORARIES = 2, TEMPORARIES_PER_OPERAND = 1, TEMPORARIES_PER_ASM_OPERAND = 4 };
@@ -121,6 +121,9 @@ void select_delegate(Selection *s, IrValue value) {
     details_of(instruction)->anchor = copy;
     instruction->traits = MIR_STAYS_SINGLE;
     s->target->describe_delegated(s, original);
+    if (is_asm)
+        instruction->clobbers |=
+            asm_preserved_registers(s->target->asm_binder->syntax, &s->ssa->function);
     note_calls(s, original);
     for (uint32_t i = 0; i < operands.count; i++)
         select_add(s, operands.items[i]);

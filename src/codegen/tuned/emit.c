@@ -1,6 +1,9 @@
 // Emission's pass over a tuned function: its blocks in the order of the layout, and then its data.
 #include "codegen/tuned/emit.h"
 
+#include "codegen/quick/asm.h"
+#include "codegen/tuned/asm.h"
+
 // As gcc does, a loop starts at a multiple of 8, or of 16 if that takes few bytes.
 enum { LOOP_ALIGNMENT = 16 };
 
@@ -9,6 +12,7 @@ static void start_quick(Quick *quick, TunedFunction *tuned) {
     quick->function = function;
     quick->code = function->instructions.items;
     quick->variables = 0;
+    quick->saved = asm_preserved_registers(quick->rules->asm_moves->syntax, function);
     quick->result = tuned->result;
     quick->named = tuned->named;
 }
@@ -131,7 +135,10 @@ void emit_function(Emitter *e, CodeGenerator *generator, Mir *mir) {
     }
     define_lost_labels(e);
     pass_step(e);
-    e->target->end(e);
+    if (e->smashed != 0) {
+        e->target->frame_state(e, true);
+        e->target->report_smashing(quick, e->smashed);
+    }
     stream_cfi(stream, CFI_END, 0, 0);
     stream_end_function(stream, quick->function->symbol);
     quick_emit_literals(quick);
@@ -186,12 +193,39 @@ void emit_delegated(Emitter *e, MirInstruction *instruction, RegisterSet scratch
     assert(quick->frame.size <= e->temporaries + e->tuned->temporaries * quick->frame.large_size);
 }
 
-void emit_search(Emitter *e, MirInstruction *instruction) {
+static void emit_search(Emitter *e, MirInstruction *instruction) {
     const Details *details = details_of(instruction);
     const MirOperand *operands = mir_operands(e->mir, instruction);
     quick_search(e->quick,
                  &(Search){&e->quick->function->switches.items[details->anchor], details->size,
                            operands[0].reg, operands[1].reg, operands[2].reg});
+}
+
+void emit_shared_control(Emitter *e, MirInstruction *instruction) {
+    if (instruction->opcode == TUNED_ASM)
+        emit_asm(e, instruction);
+    else if (instruction->opcode == TUNED_SEARCH)
+        emit_search(e, instruction);
+    // Nothing runs after a call that does not return, but the return address must lie in the
+    // function.
+    else if (details_of(instruction)->condition != 0 || e->next == NO_BLOCK)
+        e->quick->rules->trap(e->quick);
+}
+
+const Literal *emit_range_check(Emitter *e, MirInstruction *jump) {
+    const Details *details = details_of(jump);
+    const Literal *table = &e->tuned->literals.items[details->anchor];
+    if (details->condition != 0)
+        e->quick->rules->branch_on_case(e->quick, &(Search){.size = details->size}, IR_UGT,
+                                        mir_operands(e->mir, jump)->reg, table->entry_count - 1,
+                                        quick_label(e->quick, table->otherwise));
+    return table;
+}
+
+ObjSymbol emit_smashed_label(Emitter *e) {
+    if (e->smashed == 0)
+        e->smashed = quick_new_label(e->quick);
+    return e->smashed;
 }
 
 ObjSymbol emit_callee(const Emitter *e, const Details *details) {

@@ -18,7 +18,7 @@ typedef struct Emitter Emitter;
 
 // What a target supplies.
 typedef struct {
-    // Readies the quick generator for the function, and gives the slots and spills their places.
+    // Decides the shape of the frame, with emit_lay_out_slots.
     void (*begin)(Emitter *e);
     // Writes what stands at the function's symbol.
     void (*mark_entry)(Emitter *e);
@@ -26,8 +26,8 @@ typedef struct {
     void (*frame_state)(Emitter *e, bool has_frame);
     void (*prologue)(Emitter *e);
     void (*instruction)(Emitter *e, MirInstruction *instruction);
-    // What follows the last block.
-    void (*end)(Emitter *e);
+    // Defines a label as code that ends the program.
+    void (*report_smashing)(Quick *quick, ObjSymbol smashed);
     // Copies the wide result that the quick generator has just computed, unless it is there.
     void (*keep_result)(Quick *quick, IrValue value, int32_t offset);
     unsigned most_loop_padding; // to reach a multiple of 16
@@ -74,6 +74,30 @@ static inline void emit_note_write(Emitter *e, unsigned reg) {
         e->flags.opcode = 0;
 }
 
+// The offset in the frame of an ANCHOR_SLOT, an ANCHOR_INCOMING or an ANCHOR_SAVED.
+static inline int32_t emit_anchor_offset(const Emitter *e, const Details *details) {
+    if (details->anchor_kind == ANCHOR_SLOT)
+        return e->quick->frame.homes.items[details->anchor].offset;
+    return details->anchor_kind == ANCHOR_SAVED ? e->quick->save_area : FIRST_STACK_PARAMETER;
+}
+
+// The symbol of an ANCHOR_SYMBOL or an ANCHOR_LITERAL.
+static inline ObjSymbol emit_anchor_symbol(const Emitter *e, const Details *details) {
+    return details->anchor_kind == ANCHOR_LITERAL ? e->tuned->literals.items[details->anchor].label
+                                                  : details->anchor;
+}
+
+// A type that covers all of a value's register or slot.
+static inline IrType emit_moved_type(const Emitter *e, Virtual value) {
+    const VirtualFacts *facts = &e->mir->virtuals.items[value];
+    return facts->bank == BANK_GENERAL ? IR_I64
+           : facts->size == 8          ? IR_F64
+           : facts->size == 16         ? IR_I8X16
+                                       : IR_I8X32;
+}
+
+// ---- emit.c
+
 // Writes out a function. The caller has set `target`, and whatever is its own.
 void emit_function(Emitter *e, CodeGenerator *generator, Mir *mir);
 // Jumps to a block unless it comes next.
@@ -82,9 +106,18 @@ void emit_jump(Emitter *e, BlockId block);
 unsigned emit_choose_way(Emitter *e);
 // Has the quick generator, with the registers `scratch`, write a TUNED_DELEGATED.
 void emit_delegated(Emitter *e, MirInstruction *instruction, RegisterSet scratch);
-void emit_search(Emitter *e, MirInstruction *instruction);
+// Writes a TUNED_ASM, a TUNED_SEARCH or a TUNED_UNREACHABLE.
+void emit_shared_control(Emitter *e, MirInstruction *instruction);
+// Jumps to the default, if need be, unless a TUNED_TABLE_JUMP's index is in its table. Returns
+// that.
+const Literal *emit_range_check(Emitter *e, MirInstruction *jump);
 // The function that a call names, if it names one.
 ObjSymbol emit_callee(const Emitter *e, const Details *details);
-// Gives places to all but the saved registers and the guard, which take the first `reserved` bytes,
-// once frame_begin has been called. Returns the size of the whole.
-int32_t emit_lay_out_slots(Emitter *e, uint64_t reserved);
+// Where to go if the guard has changed.
+ObjSymbol emit_smashed_label(Emitter *e);
+
+// ---- frame.c
+
+// Gives places to all but the saved registers, which take the first `reserved` bytes. Returns the
+// size of the whole.
+int32_t emit_lay_out_slots(Emitter *e, int32_t reserved);

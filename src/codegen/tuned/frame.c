@@ -1,5 +1,5 @@
-// What a tuned function keeps in its frame. From the top down: the slots, the registers for va_arg,
-// the spills, the quick generator's temporaries and the arguments of calls.
+// What a tuned function keeps in its frame. From the top down: the guard, the slots, the registers
+// for va_arg, the spills, the quick generator's temporaries and the arguments of calls.
 #include "codegen/tuned/emit.h"
 
 // The offset of a slot that needs no place.
@@ -19,10 +19,12 @@ static void place_slots(Emitter *e, uint64_t reserved) {
     frame_lay_out(&quick->frame, function, reserved);
 }
 
-int32_t emit_lay_out_slots(Emitter *e, uint64_t reserved) {
+int32_t emit_lay_out_slots(Emitter *e, int32_t reserved) {
     Quick *quick = e->quick;
     Frame *frame = &quick->frame;
     const TunedFunction *tuned = e->tuned;
+    quick->guard = tuned->is_guarded ? -(reserved += 8) : 0;
+    quick_begin_frame(quick);
     place_slots(e, reserved);
     frame->size = align_up(frame->size, 8);
     if (tuned->saved_size != 0)

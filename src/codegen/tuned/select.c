@@ -2,6 +2,8 @@
 #include "codegen/tuned/select.h"
 
 #include "codegen/debug/trail.h"
+#include "codegen/tuned/asm.h"
+#include "codegen/tuned/call.h"
 
 // Slots of up to this many pages are probed one by one, without a loop or a frame pointer.
 enum { MOST_UNROLLED_PROBES = 8 };
@@ -31,9 +33,22 @@ void select_as_recipe(Selection *s) {
     PUSH(mir->arena, &mir->instructions, recipe);
 }
 
-static bool is_scalar(IrType type) {
-    return type <= IR_I64 || type == IR_F32 || type == IR_F64;
+static void select_stop(Selection *s, IrValue value) {
+    details_of(select_begin(s, TUNED_UNREACHABLE, 0))->condition =
+        s->code[value].operation == IR_TRAP;
 }
+
+// The rules of every target that has none of its own.
+static Rule *const shared_rules[IR_OPERATION_COUNT] = {
+    [IR_COPY] = select_copy,
+    [IR_ZERO] = select_zero,
+    [IR_TABLE] = select_table,
+    [IR_SWITCH] = select_switch,
+    [IR_RETURN] = select_return,
+    [IR_TRAP... IR_UNREACHABLE] = select_stop,
+    [IR_ARGUMENT_AREA] = select_argument_area,
+    [IR_ASM] = select_asm,
+};
 
 static Rule *rule_for(const Selection *s, const IrInstruction *instruction) {
     if (UNLIKELY(s->plan) && s->target->is_planned(s->ssa, instruction))
@@ -44,6 +59,8 @@ static Rule *rule_for(const Selection *s, const IrInstruction *instruction) {
     if (rule && instruction->type >= IR_I8X16)
         return s->target->vector_rule;
     rule = s->target->general_rules[instruction->operation];
+    if (!rule)
+        rule = shared_rules[instruction->operation];
     return rule ? rule : select_delegate;
 }
 
@@ -110,7 +127,7 @@ static void select_block(Selection *s, BlockId block) {
         reverse_from(s, first);
     }
     if (block == ENTRY_BLOCK)
-        add_at_edge(s, s->target->enter);
+        add_at_edge(s, select_entry);
     else if (UNLIKELY(s->plan))
         add_at_edge(s, s->target->enter_block);
     if (s->target->finish_block)
@@ -188,7 +205,7 @@ Mir *select_function(TunedFunction *tuned, const Dialect *dialect, const Selecti
                    .facts = NEW_ARRAY(ssa->scratch, ValueFacts, ssa_value_count(ssa))};
     uint32_t value_count = ssa_value_count(ssa);
     survey_slots(&s);
-    target->begin(&s);
+    select_place_parameters(&s);
     select_find_facts(&s);
     if (target->make_plan)
         target->make_plan(&s);

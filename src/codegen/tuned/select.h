@@ -31,9 +31,8 @@ typedef struct {
     uint8_t kind; // an OperandKind
     uint8_t scale;
     uint8_t anchor_kind;
-    bool
-        is_pinned; // a register for which its slot will not do, though the instruction takes memory
-    Virtual base;  // or the register itself
+    bool is_pinned; // a register whose slot will not do, though the instruction takes memory
+    Virtual base;   // or the register itself
     Virtual index;
     uint32_t anchor;
     int64_t value; // the displacement or immediate
@@ -74,14 +73,12 @@ typedef void Rule(Selection *s, IrValue value);
 
 // What a target supplies. A hook that is given NO_VIRTUAL for its result makes a new one.
 struct SelectionTarget {
-    Rule *const *general_rules; // by operation, for values of any type
+    // By operation. One that has no rule here or in select.c is left to the quick generator.
+    Rule *const *general_rules; // for values of any type
     Rule *const *scalar_rules;  // for integers of up to 64 bits, IR_F32 and IR_F64
     Rule *vector_rule;          // for vectors, of the operations that have scalar rules
     const CallSelection *calls;
-    // Comes before the facts are found, and places the parameters.
-    void (*begin)(Selection *s);
-    // Adds what the entry block starts with. Comes after every rule.
-    void (*enter)(Selection *s);
+    const AsmBinder *asm_binder;
     RegisterFile (*registers)(const TunedFunction *tuned);
     // If there are any, these improve the code: the pending instructions of a whole block, and the
     // function once it has its registers and its order.
@@ -105,7 +102,9 @@ struct SelectionTarget {
     Virtual (*add_number)(Selection *s, unsigned size, Virtual source, int32_t number);
     // The memory at an address, with room to add the size of a block to the displacement.
     Operand (*block_address)(Selection *s, IrValue address);
-    void (*call_routine)(Selection *s, Routine routine, const Virtual *arguments, unsigned count);
+    // Sets the flags, and returns the condition under which a value from select_bare_truth is not
+    // zero.
+    unsigned (*test)(Selection *s, IrValue value);
 
     // Whether the quick generator needs no frame for an instruction, and takes and leaves its
     // values in `first_registers` and, for a second operand, the next.
@@ -140,6 +139,11 @@ static inline IrType select_type(const Selection *s, IrValue value) {
 // The size of the instructions that work on an integer type.
 static inline unsigned working_size(IrType type) {
     return type == IR_I64 ? 8 : 4;
+}
+
+// Whether the scalar rules take a type.
+static inline bool is_scalar(IrType type) {
+    return type <= IR_I64 || type == IR_F32 || type == IR_F64;
 }
 
 static inline bool is_single_use(const Selection *s, IrValue value, IrOperation operation) {
@@ -197,10 +201,21 @@ static inline Virtual select_temporary(Selection *s, IrType type) {
                            MAX(size_of(type), 8));
 }
 
+// `result`, or a new Virtual if that is NO_VIRTUAL.
+static inline Virtual select_or_new(Selection *s, Virtual result, IrType type) {
+    return result != NO_VIRTUAL ? result : select_temporary(s, type);
+}
+
 // ---- select.c
 
-// Selects, allocates and lays out a function for which mir_begin has been called. Returns NULL if
-// it wants more registers than there are.
+// Makes room for the copies of instructions that are left to the quick generator.
+static inline void select_reserve(Ssa *ssa) {
+    enum { ROOM_PER_ASM = 64 };
+    ssa_reserve(ssa, ssa->function.arguments.count + ROOM_PER_ASM * ssa->function.asms.count);
+}
+
+// Selects, allocates and lays out a function for which mir_begin and select_reserve have been
+// called. Returns NULL if it wants more registers than there are.
 Mir *select_function(TunedFunction *tuned, const Dialect *dialect, const SelectionTarget *target);
 // Whether the code for `value` may be, or may call, code that the rules did not choose.
 bool select_may_call(const Selection *s, IrValue value);
@@ -224,6 +239,22 @@ static inline void select_add_use(Selection *s, Virtual value, unsigned field) {
 
 static inline void select_add_fixed(Selection *s, Virtual value, unsigned role, unsigned reg) {
     select_add(s, (MirOperand){value, role, reg, 0, FIELD_IMPLIED});
+}
+
+// Gives the newest instruction its one operand in memory.
+static inline void select_add_memory(Selection *s, Operand memory) {
+    MirInstruction *instruction = select_newest(s);
+    Details *details = details_of(instruction);
+    details->displacement = (int32_t)memory.value;
+    details->anchor = memory.anchor;
+    details->anchor_kind = memory.anchor_kind;
+    details->scale = memory.scale;
+    if (memory.anchor_kind == ANCHOR_SLOT || memory.anchor_kind == ANCHOR_OUTGOING)
+        instruction->traits |= MIR_NEEDS_FRAME;
+    if (memory.base != NO_VIRTUAL)
+        select_add_use(s, memory.base, FIELD_BASE);
+    if (memory.index != NO_VIRTUAL)
+        select_add_use(s, memory.index, FIELD_INDEX);
 }
 
 // Takes the newest instruction, which has only its result as an operand, out of the block and makes
@@ -281,6 +312,13 @@ void select_copy_block(Selection *s, Operand to, Operand from, uint64_t size, ui
 
 // ---- condition.c
 
+// Whether `value` compares, or tests for overflow, types that the scalar rules take.
+static inline bool select_is_scalar_test(const Selection *s, IrValue value) {
+    return ir_is_test(s->code[value].operation) && is_scalar(select_type(s, s->code[value].a));
+}
+
+// Sets the flags, and returns the target's condition under which `value` is not zero.
+unsigned select_condition(Selection *s, IrValue value);
 // Has the newest instruction be a comparison that is made for `condition`, which it returns.
 unsigned select_compared(Selection *s, unsigned condition);
 // Whether an extension is better not made: that takes an instruction, or keeps a load from folding.

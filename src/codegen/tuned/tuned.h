@@ -28,8 +28,8 @@ enum {
     TUNED_TABLE_JUMP,
     TUNED_SEARCH, // for field 0 among the cases of the switch `anchor`; may change fields 1, 2
     TUNED_TAIL_CALL,
-    TUNED_RETURN, // first does as TUNED_DELEGATED, if it has an anchor
-    TUNED_UNREACHABLE,
+    TUNED_RETURN,      // first does as TUNED_DELEGATED, if it has an anchor
+    TUNED_UNREACHABLE, // traps if the condition is not 0
 };
 
 enum {

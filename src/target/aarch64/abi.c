@@ -88,22 +88,13 @@ static PassedParts parts_of(const IrPassed *passed, AbiPlace place) {
     return parts;
 }
 
-void a64_find_parts(const IrPassed *result, const IrPassed *arguments, uint32_t count,
-                    PassedParts *parts) {
-    AbiState state;
-    AbiPlace place = a64_place_result(&state, result);
-    parts[0] = parts_of(result, place);
-    parts[0].is_indirect = place.kind == ABI_MEMORY;
-    parts[0].role = parts[0].is_indirect ? IR_RESULT_ADDRESS : IR_NO_ROLE;
-    for (uint32_t i = 0; i < count; i++)
-        parts[i + 1] = parts_of(&arguments[i], a64_place_argument(&state, &arguments[i]));
-}
-
-const VaListLayout a64_va_list = {
-    .integers = {A64_ARGUMENT_REGISTERS, A64_VA_INTEGER_OFFSET, A64_VA_INTEGER_TOP},
-    .vectors = {A64_ARGUMENT_REGISTERS, A64_VA_VECTOR_OFFSET, A64_VA_VECTOR_TOP},
-    .stack = A64_VA_STACK,
-    .counts_from_end = true,
+const Convention a64_convention = {
     .place_result = a64_place_result,
     .place_argument = a64_place_any_argument,
+    .parts_of = parts_of,
+    .result_address_role = IR_RESULT_ADDRESS,
+    .list = {.integers = {A64_ARGUMENT_REGISTERS, A64_VA_INTEGER_OFFSET, A64_VA_INTEGER_TOP},
+             .vectors = {A64_ARGUMENT_REGISTERS, A64_VA_VECTOR_OFFSET, A64_VA_VECTOR_TOP},
+             .stack = A64_VA_STACK,
+             .counts_from_end = true},
 };

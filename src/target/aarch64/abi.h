@@ -46,10 +46,7 @@ bool a64_is_aligned_argument(const IrPassed *passed);
 AbiPlace a64_place_result(AbiState *state, const IrPassed *result);
 AbiPlace a64_place_any_argument(AbiState *state, const IrPassed *argument);
 
-// For Target.
-extern const VaListLayout a64_va_list;
-void a64_find_parts(const IrPassed *result, const IrPassed *arguments, uint32_t count,
-                    PassedParts *parts);
+extern const Convention a64_convention;
 
 // Places the next argument.
 static inline AbiPlace a64_place_argument(AbiState *state, const IrPassed *argument) {

@@ -69,10 +69,6 @@ static AsmRegister register_called(Str name) {
     return (AsmRegister){true, true, .registers = register_bit(reg)};
 }
 
-bool a64_is_register(Str name) {
-    return register_called(name).can_hold_variable;
-}
-
 // 'Q' is the low half of a pair, and 'R' and 'H' the high. From 'S' to 'V' come a vector register
 // and the three after it.
 static bool print_register(Buffer *text, unsigned reg, char modifier) {

@@ -15,7 +15,6 @@ void a64_lay_out_frame(Emitter *e);
 void a64_mark_entry(Emitter *e);
 void a64_frame_state(Emitter *e, bool has_frame);
 void a64_emit_prologue(Emitter *e);
-void a64_emit_frame_end(Emitter *e);
 
 // A TUNED_CALL or a TUNED_TAIL_CALL.
 void a64_emit_call(Emitter *e, MirInstruction *instruction);

@@ -35,9 +35,6 @@ static int32_t start_of_saves(const Emitter *e) {
 
 // Returns the size of the slots and spills.
 static int32_t lay_out(Emitter *e, int32_t reserved) {
-    Quick *quick = e->quick;
-    quick->guard = e->tuned->is_guarded ? -(reserved += 8) : 0;
-    frame_begin(&quick->frame, quick->function);
     return emit_lay_out_slots(e, reserved) - (int32_t)e->tuned->outgoing_size;
 }
 
@@ -249,11 +246,8 @@ static void emit_epilogue(Emitter *e) {
     Quick *quick = e->quick;
     if (!e->has_frame)
         return;
-    if (e->tuned->is_guarded) {
-        if (e->smashed == 0)
-            e->smashed = quick_new_label(quick);
-        a64_check_guard(quick, a64_emit_in_frame(e, quick->guard), e->smashed);
-    }
+    if (e->tuned->is_guarded)
+        a64_check_guard(quick, a64_emit_in_frame(e, quick->guard), emit_smashed_label(e));
     int32_t offset;
     RegisterSet others = other_saves(e, &offset);
     a64_move_saved(quick, A64_LOADS, others, a64_emit_in_frame(e, offset - e->depth));
@@ -272,13 +266,6 @@ static void emit_epilogue(Emitter *e) {
     if (signs_return(e))
         a64_check_return(e->stream, quick->dialect);
     e->describes_frame = false;
-}
-
-void a64_emit_frame_end(Emitter *e) {
-    if (e->smashed == 0)
-        return;
-    a64_frame_state(e, true);
-    a64_report_smashing(e->quick, e->smashed);
 }
 
 // ---- Calls and returns

@@ -2,8 +2,6 @@
 // already is left out.
 #include "target/aarch64/emit.h"
 
-#include "codegen/tuned/asm.h"
-
 #include <stdlib.h>
 
 static unsigned register_in(const Emitter *e, const MirInstruction *instruction, unsigned field) {
@@ -33,19 +31,14 @@ A64Memory a64_emit_anchored(const Emitter *e, const Details *details, unsigned b
     case ANCHOR_NONE:
         return memory;
     case ANCHOR_SLOT:
-        return a64_displaced(
-            a64_emit_in_frame(e, e->quick->frame.homes.items[details->anchor].offset), offset);
     case ANCHOR_INCOMING:
-        return a64_displaced(a64_emit_in_frame(e, FIRST_STACK_PARAMETER), offset);
     case ANCHOR_SAVED:
-        return a64_displaced(a64_emit_in_frame(e, e->quick->save_area), offset);
+        return a64_displaced(a64_emit_in_frame(e, emit_anchor_offset(e, details)), offset);
     case ANCHOR_OUTGOING:
         return a64_memory(A64_SP, offset);
     default:
         memory.base = A64_NO_REGISTER;
-        memory.symbol = details->anchor_kind == ANCHOR_LITERAL
-                            ? e->tuned->literals.items[details->anchor].label
-                            : details->anchor;
+        memory.symbol = emit_anchor_symbol(e, details);
         return memory;
     }
 }
@@ -53,10 +46,6 @@ A64Memory a64_emit_anchored(const Emitter *e, const Details *details, unsigned b
 static A64Memory memory_of(const Emitter *e, MirInstruction *instruction) {
     return a64_emit_anchored(e, details_of(instruction), register_in(e, instruction, FIELD_BASE),
                              register_in(e, instruction, FIELD_INDEX));
-}
-
-static void load_page(Emitter *e, unsigned reg, A64Memory memory) {
-    a64_emit_symbol(e->stream, a64_d(A64_ADRP, reg), A64_PLAIN, memory.symbol, memory.offset);
 }
 
 // A symbol that comes here is aligned for the access.
@@ -70,18 +59,13 @@ static void emit_access(Emitter *e, MirInstruction *instruction) {
     } else {
         unsigned page = register_in(e, instruction, FIELD_BASE);
         if (page == A64_NO_REGISTER)
-            load_page(e, page = ADDRESS_SPARE, memory);
+            a64_load_page(e->quick, page = ADDRESS_SPARE, memory);
         a64_emit_symbol(e->stream, a64_dn(word | A64_SCALED, 0, page), A64_LO12, memory.symbol,
                         memory.offset);
     }
 }
 
 // ---- Moves
-
-static IrType type_for_moving(const Emitter *e, Virtual value) {
-    const VirtualFacts *facts = &e->mir->virtuals.items[value];
-    return facts->bank == BANK_GENERAL ? IR_I64 : facts->size == 8 ? IR_F64 : IR_I8X16;
-}
 
 // A load or a store of a spilled value.
 typedef struct {
@@ -98,7 +82,7 @@ static Spill spill_of(const Emitter *e, const MirInstruction *move) {
     bool is_load = operands[1].reg == IN_SLOT;
     if (operands[is_load].reg != IN_SLOT)
         return (Spill){0};
-    return (Spill){type_for_moving(e, operands[is_load].value), is_load, operands[!is_load].reg,
+    return (Spill){emit_moved_type(e, operands[is_load].value), is_load, operands[!is_load].reg,
                    emit_slot_of(e, &operands[is_load])};
 }
 
@@ -130,7 +114,7 @@ static void emit_move(Emitter *e, const MirInstruction *move) {
     else if (spill.type != IR_VOID)
         emit_spill(e, move, spill);
     else
-        a64_move(e->quick, type_for_moving(e, operands[0].value), operands[0].reg, operands[1].reg);
+        a64_move(e->quick, emit_moved_type(e, operands[0].value), operands[0].reg, operands[1].reg);
 }
 
 static void emit_swap(Emitter *e, const MirOperand *operands) {
@@ -189,17 +173,6 @@ static void branch(Emitter *e, uint32_t word) {
     emit_jump(e, ssa_successor(e->mir->ssa, e->block, !is_inverted));
 }
 
-static void jump_through_table(Emitter *e, const Details *details, const MirOperand *operands) {
-    const Literal *table = &e->tuned->literals.items[details->anchor];
-    unsigned index = operands[0].reg, start = operands[1].reg, target = operands[2].reg;
-    if (details->condition != 0)
-        a64_branch_on_case(e->quick, &(Search){.size = details->size}, IR_UGT, index,
-                           table->entry_count - 1, quick_label(e->quick, table->otherwise));
-    a64_emit(e->stream, a64_dnm(A64_LDRSW, target, start, index) | a64_indexed(A64_UXTW, true));
-    a64_emit(e->stream, a64_dnm(A64_ADD | A64_WIDE, target, start, target));
-    a64_emit(e->stream, a64_dn(A64_BR, 0, target));
-}
-
 // What may change the flags.
 static void emit_control(Emitter *e, MirInstruction *instruction) {
     const Details *details = details_of(instruction);
@@ -218,9 +191,6 @@ static void emit_control(Emitter *e, MirInstruction *instruction) {
     case TUNED_RETURN:
         a64_emit_return(e);
         break;
-    case TUNED_ASM:
-        emit_asm(e, instruction);
-        break;
     case TUNED_DELEGATED:
         emit_delegated(e, instruction, DELEGATED_SCRATCH);
         break;
@@ -228,16 +198,13 @@ static void emit_control(Emitter *e, MirInstruction *instruction) {
         branch(e, a64_word_with_registers(e, instruction));
         break;
     case TUNED_TABLE_JUMP:
-        jump_through_table(e, details, operands);
+        emit_range_check(e, instruction);
+        a64_jump_by_offset(e->quick, operands[1].reg, operands[0].reg, operands[2].reg,
+                           operands[2].reg);
         break;
-    case TUNED_SEARCH:
-        emit_search(e, instruction);
-        break;
+
     default:
-        // Nothing runs after a call that does not return, but the return address must lie in the
-        // function.
-        if (details->condition != 0 || e->next == NO_BLOCK)
-            e->quick->rules->trap(e->quick);
+        emit_shared_control(e, instruction);
     }
     e->flags.opcode = 0;
 }
@@ -263,7 +230,7 @@ void a64_emit_instruction(Emitter *e, MirInstruction *instruction) {
         a64_load_address_of(e->quick, operands->reg, memory_of(e, instruction));
         break;
     case TUNED_PAGE:
-        load_page(e, operands->reg, memory_of(e, instruction));
+        a64_load_page(e->quick, operands->reg, memory_of(e, instruction));
         break;
     case TUNED_FAR_ADDRESS:
         a64_load_address(e->stream, operands->reg, details->anchor);

@@ -94,9 +94,7 @@ void a64_protect_entry(Stream *stream, const Dialect *dialect, bool signs) {
 }
 
 void a64_note_hardening(Stream *stream, const Dialect *dialect) {
-    FlowProtection flow = dialect->hardening.flow;
-    if (flow != 0)
-        property_note_emit(stream, GNU_PROPERTY_AARCH64_FEATURE_1_AND,
-                           (flow & PROTECTS_BRANCHES ? GNU_PROPERTY_AARCH64_FEATURE_1_BTI : 0) |
-                               (flow & PROTECTS_RETURNS ? GNU_PROPERTY_AARCH64_FEATURE_1_PAC : 0));
+    property_note_protections(stream, dialect->hardening.flow, GNU_PROPERTY_AARCH64_FEATURE_1_AND,
+                              GNU_PROPERTY_AARCH64_FEATURE_1_BTI,
+                              GNU_PROPERTY_AARCH64_FEATURE_1_PAC);
 }

@@ -15,7 +15,7 @@ static uint32_t field_of(const A64Coding *coding, const A64Kind *kind) {
     return (coding->word & kind->mask) >> kind->position;
 }
 
-static int64_t ir_with_sign(uint64_t field, unsigned width) {
+static int64_t sign_extended(uint64_t field, unsigned width) {
     return (int64_t)(field << (64 - width)) >> (64 - width);
 }
 
@@ -49,7 +49,7 @@ static bool decode_number(const A64Coding *coding, const A64Kind *kind, A64Opera
     if (kind->twin)
         value |= a64_bits_at(coding->word, kind->twin, 1) << width;
     if (kind->traits & A64_SIGNED)
-        value = ir_with_sign(value, kind->width);
+        value = sign_extended(value, kind->width);
     operand->value.addend = value * (1 << scale_of(coding, kind));
     return true;
 }
@@ -424,7 +424,7 @@ static bool decode_target(const A64Coding *coding, const A64Kind *kind, A64Opera
     uint32_t field = field_of(coding, kind);
     if (kind->scale != 2)
         field = a64_bits_at(field, 0, 19) << 2 | a64_bits_at(coding->word, 29, 2);
-    operand->value.addend = ir_with_sign(field, kind->width) * (1 << kind->scale);
+    operand->value.addend = sign_extended(field, kind->width) * (1 << kind->scale);
     return true;
 }
 

@@ -1,6 +1,8 @@
 // The rules of the quick generator for AArch64: what selects each operation, and the pass's hooks.
 #include "target/aarch64/quick_call.h"
 
+#include "codegen/quick/asm.h"
+
 // The number that gcc's traps have.
 enum { TRAP_CODE = 1000 };
 
@@ -55,7 +57,7 @@ static const QuickRules rules = {
             [IR_CALL] = quick_call,
             [IR_EXCEPTION] = quick_exception,
             [IR_VA_START] = a64_quick_va_start,
-            [IR_ASM] = a64_quick_asm,
+            [IR_ASM] = quick_asm,
             [IR_ATOMIC_STORE] = a64_quick_atomic_store,
             [IR_ATOMIC_EXCHANGE... IR_COMPARE_EXCHANGE] = a64_quick_atomic_update,
             [IR_FENCE] = a64_quick_fence,
@@ -77,13 +79,11 @@ static const QuickRules rules = {
     .subtract_case = a64_subtract_case,
     .jump_through_table = a64_jump_through_table,
     .calls = &a64_call_rules,
-    .call_helper = quick_call_helper,
-    .define_result = quick_define_result,
+    .asm_moves = &a64_asm_moves,
 };
 
 CodeGenerator *a64_create_quick_generator(Stream *stream, const Dialect *dialect) {
     Quick *quick = &NEW(stream->object->arena, A64Quick)->quick;
     quick_init(quick, &rules, stream, dialect);
-    quick->generator.find_home = quick_find_home;
     return &quick->generator;
 }

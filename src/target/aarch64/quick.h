@@ -133,6 +133,8 @@ static inline void a64_store_to(Quick *quick, IrType type, A64Memory memory, uns
 // A load or store from a64_store_pair, at memory that has no index.
 void a64_access_pair(Quick *quick, uint32_t access, unsigned first, unsigned second,
                      A64Memory memory);
+// Sets a register to the page of memory at a symbol.
+void a64_load_page(Quick *quick, unsigned to, A64Memory memory);
 // Sets a register, which may be sp, to the address of memory that has no index.
 void a64_load_address_of(Quick *quick, unsigned to, A64Memory memory);
 // Moves between registers of either kind, neither of which is sp.
@@ -241,6 +243,9 @@ Action a64_quick_branch, a64_quick_switch, a64_quick_indirect_jump;
 
 // The condition that a comparison of integers or floats tests.
 A64Condition a64_comparison_condition(IrOperation operation);
+// Jumps through a table of offsets from its start, by way of the last two registers.
+void a64_jump_by_offset(Quick *quick, unsigned table, unsigned index, unsigned entry,
+                        unsigned target);
 // For QuickRules. They change x16 and x17.
 void a64_branch_on_case(Quick *quick, const Search *search, IrOperation comparison, unsigned reg,
                         uint64_t bound, ObjSymbol target);
@@ -251,11 +256,8 @@ void a64_jump_through_table(Quick *quick, const Search *search, ObjSymbol table)
 
 Selector a64_quick_intrinsic;
 
-// ---- quick_atomic.c, quick_asm.c and asm.c
+// ---- quick_atomic.c and quick_asm.c
 
 Selector a64_quick_atomic_load;
-Action a64_quick_atomic_store, a64_quick_atomic_update, a64_quick_fence, a64_quick_asm;
-
-// The preserved registers that the function's inline assembly may need.
-RegisterSet a64_asm_registers(const IrFunction *function);
-bool a64_is_register(Str name);
+Action a64_quick_atomic_store, a64_quick_atomic_update, a64_quick_fence;
+extern const AsmMoves a64_asm_moves;

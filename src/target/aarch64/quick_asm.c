@@ -39,18 +39,13 @@ static void set_flag(Quick *quick, unsigned reg, unsigned condition) {
     emit(quick, a64_d(a64_cset(condition), reg));
 }
 
-void a64_quick_asm(Quick *quick, IrValue value) {
-    static const AsmMoves moves = {&a64_asm_syntax,
-                                   .carrier = A64_X8,
-                                   .spares = ONLY(ADDRESS_SPARE) | ONLY(SPARE) | ONLY(SPARE_VECTOR),
-                                   .read = read_operand,
-                                   .write = write_operand,
-                                   .copy = copy_operand,
-                                   .point = point_at,
-                                   .set = set_flag};
-    quick_asm(quick, &moves, value);
-}
-
-RegisterSet a64_asm_registers(const IrFunction *function) {
-    return asm_preserved_registers(&a64_asm_syntax, function);
-}
+const AsmMoves a64_asm_moves = {
+    .syntax = &a64_asm_syntax,
+    .carrier = A64_X8,
+    .spares = ONLY(ADDRESS_SPARE) | ONLY(SPARE) | ONLY(SPARE_VECTOR),
+    .read = read_operand,
+    .write = write_operand,
+    .copy = copy_operand,
+    .point = point_at,
+    .set = set_flag,
+};

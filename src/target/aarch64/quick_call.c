@@ -2,17 +2,22 @@
 // by reference lie above those.
 #include "target/aarch64/quick_call.h"
 
+void a64_move_row(Quick *quick, uint32_t direction, unsigned first, unsigned end, unsigned size,
+                  A64Memory memory) {
+    bool is_vector = a64_is_vector(first);
+    for (; first + 1 < end && size >= 4; first += 2, memory.offset += 2L * size)
+        a64_access_pair(quick, a64_store_pair(size, is_vector) | direction, first, first + 1,
+                        memory);
+    for (; first < end; first++, memory.offset += size)
+        a64_access(quick, a64_d(a64_store(size, is_vector) | direction, first), memory);
+}
+
 void a64_move_place(Quick *quick, uint32_t direction, const AbiPlace *place, A64Memory memory) {
-    unsigned reg = place->registers[0];
-    if (reg == ABI_NO_REGISTER)
-        return;
-    bool is_vector = place->whole_type != IR_VOID;
-    unsigned size = is_vector ? size_of(place->whole_type) : 8;
-    unsigned end = reg + 1 + place->followers + (place->registers[1] != ABI_NO_REGISTER);
-    for (; reg + 1 < end && size >= 4; reg += 2, memory.offset += 2L * size)
-        a64_access_pair(quick, a64_store_pair(size, is_vector) | direction, reg, reg + 1, memory);
-    for (; reg < end; reg++, memory.offset += size)
-        a64_access(quick, a64_d(a64_store(size, is_vector) | direction, reg), memory);
+    unsigned first = place->registers[0];
+    unsigned count = 1 + place->followers + (place->registers[1] != ABI_NO_REGISTER);
+    if (first != ABI_NO_REGISTER)
+        a64_move_row(quick, direction, first, first + count,
+                     place->whole_type != IR_VOID ? size_of(place->whole_type) : 8, memory);
 }
 
 int32_t a64_stage(Quick *quick, IrValue address, uint64_t size) {

@@ -22,8 +22,11 @@ typedef struct {
 
 extern const CallRules a64_call_rules;
 
-// Moves what `place` says is in registers to `memory`, or with A64_LOADS from it, in whole
-// eightbytes or members.
+// Moves `size` bytes of each register from `first` up to `end` to `memory`, or with A64_LOADS from
+// it.
+void a64_move_row(Quick *quick, uint32_t direction, unsigned first, unsigned end, unsigned size,
+                  A64Memory memory);
+// The same for what `place` says is in registers, in whole eightbytes or members.
 void a64_move_place(Quick *quick, uint32_t direction, const AbiPlace *place, A64Memory memory);
 // Returns the offset of a copy in the frame of the `size` bytes at `address`, at most 16, unless
 // they are there already.

@@ -63,34 +63,12 @@ static void test_product(Quick *quick, const IrInstruction *test) {
          a64_dnm(compare, 0, SPARE, is_signed ? ADDRESS_SPARE : A64_ZR) | a64_shifted(A64_ASR, 63));
 }
 
-// The simplest value that is zero just when `value` is or, if this flips `*when`, when it is not.
-static IrValue simplest_test(const Quick *quick, IrValue value, bool *when) {
-    for (;; value = quick->code[value].a) {
-        const IrInstruction *instruction = &quick->code[value];
-        switch (instruction->operation) {
-        case IR_SEXT ... IR_ZEXT:
-            break;
-        case IR_EQ ... IR_NE:
-            if (!is_zero_constant(&quick->code[instruction->b]))
-                return value;
-            *when ^= instruction->operation == IR_EQ;
-            break;
-        case IR_TRUNCATE: // as from a comparison to a boolean
-            if (!ir_is_test(quick->code[instruction->a].operation))
-                return value;
-            break;
-        default:
-            return value;
-        }
-    }
-}
-
 static bool is_bit_test(const IrInstruction *instruction) {
     return instruction->operation == IR_AND && instruction->type >= IR_I32;
 }
 
 // Sets the flags, and returns the condition under which `value` is not zero.
-static A64Condition select_condition(Quick *quick, IrValue value) {
+static A64Condition test_value(Quick *quick, IrValue value) {
     const IrInstruction *test = &quick->code[value];
     switch (test->operation) {
     case IR_EQ ... IR_ULE:
@@ -122,7 +100,7 @@ static A64Condition select_condition(Quick *quick, IrValue value) {
 
 void a64_quick_truth(Quick *quick, IrValue value, unsigned hint) {
     bool when = true;
-    A64Condition condition = select_condition(quick, simplest_test(quick, value, &when));
+    A64Condition condition = test_value(quick, quick_simplest_test(quick, value, &when));
     a64_define_by(quick, value, a64_cset(condition ^ !when), hint);
 }
 
@@ -144,14 +122,14 @@ static uint32_t select_branch(Quick *quick, IrValue value) {
                              a64_tested_bit(8 * size_of(type) - 1),
                          a64_operand(quick, test->a));
     }
-    return A64_B_IF | select_condition(quick, value);
+    return A64_B_IF | test_value(quick, value);
 }
 
 void a64_quick_branch(Quick *quick, IrValue value) {
     flow_straighten_branch(&quick->generator.flow, quick->function, value);
     const IrInstruction *branch = &quick->code[value];
     bool when = branch->c;
-    uint32_t word = select_branch(quick, simplest_test(quick, branch->b, &when));
+    uint32_t word = select_branch(quick, quick_simplest_test(quick, branch->b, &when));
     quick_spill_all(quick);
     a64_branch(quick->stream, when ? word : a64_opposite_branch(word),
                quick_label(quick, branch->a));
@@ -189,12 +167,16 @@ void a64_subtract_case(Quick *quick, const Search *search, uint64_t low) {
     subtract_bound(quick, A64_SUB, search, search->offset, search->number, low);
 }
 
+void a64_jump_by_offset(Quick *quick, unsigned table, unsigned index, unsigned entry,
+                        unsigned target) {
+    emit(quick, a64_dnm(A64_LDRSW, entry, table, index) | a64_indexed(A64_UXTW, true));
+    emit(quick, a64_dnm(A64_ADD | A64_WIDE, target, table, entry));
+    emit(quick, a64_dn(A64_BR, 0, target));
+}
+
 void a64_jump_through_table(Quick *quick, const Search *search, ObjSymbol table) {
     a64_load_address_of(quick, search->table, (A64Memory){.symbol = table});
-    emit(quick, a64_dnm(A64_LDRSW, search->offset, search->table, search->offset) |
-                    a64_indexed(A64_UXTW, true));
-    emit(quick, a64_dnm(A64_ADD | A64_WIDE, search->table, search->table, search->offset));
-    emit(quick, a64_dn(A64_BR, 0, search->table));
+    a64_jump_by_offset(quick, search->table, search->offset, search->offset, search->table);
 }
 
 void a64_quick_switch(Quick *quick, IrValue value) {

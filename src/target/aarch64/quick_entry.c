@@ -13,22 +13,6 @@ static const RegisterSet registers_for_type[IR_TYPE_COUNT] = {
     [IR_I8X16... IR_F64X2] = VECTOR_REGISTERS & ~LOSES_UPPER_HALF,
 };
 
-static void give_homes(Quick *quick) {
-    const IrFunction *function = quick->function;
-    frame_begin(&quick->frame, function);
-    VariableRegisters registers = {registers_for_type, PRESERVED_REGISTERS,
-                                   LOCAL_REGISTERS & ~a64_fixed_registers(function)};
-    quick->saved = 0;
-    if (function->asms.count != 0) {
-        quick->saved = a64_asm_registers(function);
-        registers.clobbered = 0;
-    } else if (!function->scopes.items[0].has_call) {
-        registers.clobbered |= LEAF_REGISTERS;
-    }
-    quick_give_homes(quick, &registers);
-    quick->scratch = (ALWAYS_SCRATCH | LEAF_REGISTERS) & ~quick->variables;
-}
-
 // ---- Saved registers
 
 void a64_move_saved(Quick *quick, uint32_t direction, RegisterSet registers, A64Memory memory) {
@@ -136,7 +120,10 @@ static A64Memory saved_area(const Quick *quick) {
 void a64_quick_enter(Quick *quick) {
     Stream *stream = quick->stream;
     FlowProtection flow = quick->dialect->hardening.flow;
-    give_homes(quick);
+    quick_give_homes(quick,
+                     &(RegisterRoles){registers_for_type, ALWAYS_SCRATCH,
+                                      LOCAL_REGISTERS & ~a64_fixed_registers(quick->function),
+                                      LEAF_REGISTERS});
     if (UNLIKELY(quick->function->personality))
         quick->landings.function_start = stream_mark(stream);
     stream_cfi(stream, CFI_START, 0, 0);
@@ -160,8 +147,6 @@ void a64_quick_enter(Quick *quick) {
 
 static void emit_epilogue(Quick *quick) {
     Stream *stream = quick->stream;
-    if (quick->labels.items[IR_NO_LABEL] != 0)
-        stream_define(stream, quick->labels.items[IR_NO_LABEL]);
     ObjSymbol smashed = quick->guard != 0 ? quick_new_label(quick) : 0;
     if (smashed) {
         a64_check_guard(quick, a64_in_frame(quick->guard), smashed);
@@ -181,7 +166,6 @@ static void emit_epilogue(Quick *quick) {
 }
 
 void a64_quick_leave(Quick *quick, bool is_reached) {
-    quick_check_frame_size(quick);
     if (is_reached)
         emit_epilogue(quick);
     stream_cfi(quick->stream, CFI_END, 0, 0);

@@ -50,8 +50,7 @@ static Halves add_or_combine(Quick *quick, const IrInstruction *instruction) {
 static Halves multiply(Quick *quick, const IrInstruction *product) {
     const IrInstruction *a = &quick->code[product->a];
     const IrInstruction *b = &quick->code[product->b];
-    if (a->operation == b->operation && is_extension(a) && quick_type(quick, a->a) == IR_I64 &&
-        quick_type(quick, b->a) == IR_I64) {
+    if (quick_multiplies_words(quick, product)) {
         uint32_t factors = a64_take_pair(quick, A64_WIDE, a->a, b->a);
         Halves result = allocate_halves(quick);
         emit(quick, a64_d(factors | A64_MUL, result.low));

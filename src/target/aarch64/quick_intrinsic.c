@@ -71,9 +71,7 @@ void a64_quick_intrinsic(Quick *quick, IrValue value, unsigned hint) {
     const char *fault = a64_plan_intrinsic(&quick->mnemonics, quick->function, use, &plan);
     bool has_result = use->type != IR_VOID;
     if (fault) {
-        diag_error(quick->stream->object->diag, use->position, "%s", fault);
-        if (has_result)
-            a64_define_in_frame(quick, value);
+        quick_reject(quick, value, fault);
         return;
     }
     Issue issue = {.quick = quick, .request = &quick->function->intrinsics.items[use->a]};

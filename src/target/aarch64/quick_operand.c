@@ -5,13 +5,13 @@
 // A floating-point constant that takes more instructions than this to make is loaded from memory.
 enum { LONGEST_MADE_CONSTANT = 2 };
 
-static void emit_page(Quick *quick, unsigned to, A64Memory memory) {
+void a64_load_page(Quick *quick, unsigned to, A64Memory memory) {
     a64_emit_symbol(quick->stream, a64_d(A64_ADRP, to), A64_PLAIN, memory.symbol, memory.offset);
 }
 
 // The linker can complete such an access only if the memory is aligned.
 static void access_aligned_symbol(Quick *quick, uint32_t access, A64Memory memory) {
-    emit_page(quick, ADDRESS_SPARE, memory);
+    a64_load_page(quick, ADDRESS_SPARE, memory);
     a64_emit_symbol(quick->stream, a64_dn(access | A64_SCALED, 0, ADDRESS_SPARE), A64_LO12,
                     memory.symbol, memory.offset);
 }
@@ -23,7 +23,7 @@ void a64_load_address_of(Quick *quick, unsigned to, A64Memory memory) {
                              memory.base == ADDRESS_SPARE ? SPARE : ADDRESS_SPARE);
         return;
     }
-    emit_page(quick, to, memory);
+    a64_load_page(quick, to, memory);
     a64_emit_symbol(quick->stream, a64_dn(A64_ADD_IMMEDIATE | A64_WIDE, to, to), A64_LO12,
                     memory.symbol, memory.offset);
 }

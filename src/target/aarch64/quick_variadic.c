@@ -2,15 +2,6 @@
 #include "machine/aarch64_features.h"
 #include "target/aarch64/quick_call.h"
 
-// Stores the registers from `first` up to `end`, each of `size` bytes.
-static void save_row(Quick *quick, unsigned first, unsigned end, unsigned size, A64Memory memory) {
-    bool is_vector = a64_is_vector(first);
-    for (; first + 1 < end; first += 2, memory.offset += 2L * size)
-        a64_access_pair(quick, a64_store_pair(size, is_vector), first, first + 1, memory);
-    if (first < end)
-        a64_access(quick, a64_d(a64_store(size, is_vector), first), memory);
-}
-
 // Memory that one pair of instructions cannot reach is found once for all.
 void a64_save_argument_registers(Quick *quick, A64Memory area, uint32_t size) {
     const AbiState *named = &quick->named;
@@ -18,11 +9,11 @@ void a64_save_argument_registers(Quick *quick, A64Memory area, uint32_t size) {
         a64_load_address_of(quick, SPARE, area);
         area = a64_memory(SPARE, 0);
     }
-    save_row(quick, named->integers, MIN(size / 8, A64_ARGUMENT_REGISTERS), 8,
-             a64_displaced(area, 8L * named->integers));
+    a64_move_row(quick, 0, named->integers, MIN(size / 8, A64_ARGUMENT_REGISTERS), 8,
+                 a64_displaced(area, 8L * named->integers));
     if (size > A64_SAVED_VECTORS_START && a64_has_vectors(quick))
-        save_row(quick, A64_V0 + named->vectors, A64_V0 + A64_ARGUMENT_REGISTERS, 16,
-                 a64_displaced(area, A64_SAVED_VECTORS_START + 16L * named->vectors));
+        a64_move_row(quick, 0, A64_V0 + named->vectors, A64_V0 + A64_ARGUMENT_REGISTERS, 16,
+                     a64_displaced(area, A64_SAVED_VECTORS_START + 16L * named->vectors));
 }
 
 void a64_quick_va_start(Quick *quick, IrValue value) {
@@ -60,7 +51,8 @@ static void align_pointer(const Reader *r) {
 // Registers that do not suffice are used up all the same.
 static void find_saved(const Reader *r, const AbiState *needs, ObjSymbol on_stack) {
     Quick *quick = r->quick;
-    const VaBank *bank = needs->vectors != 0 ? &a64_va_list.vectors : &a64_va_list.integers;
+    const VaBank *bank =
+        needs->vectors != 0 ? &a64_convention.list.vectors : &a64_convention.list.integers;
     A64Memory offset = a64_displaced(r->list, bank->offset);
     a64_access(quick, a64_d(A64_LDRSW, r->pointer), offset);
     if (r->is_aligned && needs->vectors == 0)

@@ -7,8 +7,6 @@
 static Rule *const general_rules[IR_OPERATION_COUNT] = {
     [IR_LOAD... IR_VOLATILE_LOAD] = a64_select_read,
     [IR_STORE... IR_VOLATILE_STORE] = a64_select_write,
-    [IR_COPY] = select_copy,
-    [IR_ZERO] = select_zero,
     [IR_SIGNED_TO_FLOAT... IR_FLOAT_TO_FLOAT] = a64_select_conversion,
     [IR_BITCAST] = a64_select_bitcast,
     [IR_EXTRACT] = a64_select_extract,
@@ -18,17 +16,11 @@ static Rule *const general_rules[IR_OPERATION_COUNT] = {
     [IR_ADD_LOW... IR_SMUL_LOW] = a64_select_low,
     [IR_HIGH] = a64_select_high,
     [IR_IF] = a64_select_branch,
-    [IR_SWITCH] = select_switch,
     [IR_INDIRECT_JUMP] = a64_select_indirect_jump,
-    [IR_TRAP... IR_UNREACHABLE] = a64_select_stop,
-    [IR_RETURN] = a64_select_return,
     [IR_CALL] = a64_select_call,
     [IR_ALLOCA... IR_STACK_RESTORE] = a64_select_stack,
-    [IR_ARGUMENT_AREA] = select_argument_area,
     [IR_PREFETCH] = a64_select_prefetch,
-    [IR_TABLE] = select_table,
     [IR_THREAD_ADDRESS] = a64_select_thread_address,
-    [IR_ASM] = a64_select_asm,
     [IR_ATOMIC_LOAD] = a64_select_atomic_load,
     [IR_ATOMIC_STORE] = a64_select_atomic_store,
     [IR_ATOMIC_EXCHANGE... IR_COMPARE_EXCHANGE] = a64_select_atomic_update,
@@ -93,8 +85,6 @@ static void describe_delegated(Selection *s, const IrInstruction *original) {
         instruction->traits |= MIR_CALLS;
         instruction->clobbers = CALL_CLOBBERS;
     }
-    if (original->operation == IR_ASM)
-        instruction->clobbers = CALL_CLOBBERS | a64_asm_registers(&s->ssa->function);
 }
 
 static unsigned recipe_length(MirInstruction *recipe) {
@@ -111,10 +101,9 @@ static unsigned recipe_length(MirInstruction *recipe) {
 static const SelectionTarget target = {
     .general_rules = general_rules,
     .scalar_rules = scalar_rules,
-    .vector_rule = a64_select_vector_arithmetic,
+    .vector_rule = a64_select_float_arithmetic,
     .calls = &a64_call_selection,
-    .begin = select_place_parameters,
-    .enter = select_entry,
+    .asm_binder = &a64_asm_binder,
     .registers = registers_for,
     .finish_block = a64_make_pairs,
     .finish = a64_merge_steps,
@@ -126,7 +115,7 @@ static const SelectionTarget target = {
     .extend = a64_extension,
     .add_number = a64_add_number,
     .block_address = a64_block_address,
-    .call_routine = select_call_routine,
+    .test = a64_test_value,
     .is_light = is_light,
     .describe_delegated = describe_delegated,
     .first_registers = {A64_X0, A64_V0},
@@ -139,6 +128,6 @@ static const SelectionTarget target = {
 Mir *a64_select(Ssa *ssa, const Dialect *dialect, Arena *arena) {
     TunedFunction *tuned = NEW(arena, TunedFunction);
     mir_begin(&tuned->mir, ssa, arena);
-    ssa_reserve(ssa, ssa->function.arguments.count + 64 * ssa->function.asms.count);
+    select_reserve(ssa);
     return select_function(tuned, dialect, &target);
 }

@@ -23,8 +23,6 @@ typedef struct {
 MirInstruction *a64_begin(Selection *s, uint32_t word);
 // Adds a use to the newest instruction, unless it is NO_VIRTUAL.
 void a64_add_use(Selection *s, Virtual value, unsigned field);
-// Gives the newest instruction its memory.
-void a64_add_memory(Selection *s, Operand memory);
 
 // Each of the following is one instruction, and returns `result`. If that is NO_VIRTUAL it is given
 // a new general register. Sources that the word has not are NO_VIRTUAL.
@@ -92,24 +90,23 @@ void a64_make_constant(Selection *s, Virtual result, const IrInstruction *consta
 
 // ---- select_call.c
 
-Rule a64_select_call, a64_select_return, a64_select_stack;
+Rule a64_select_call, a64_select_stack;
 extern const CallSelection a64_call_selection;
 
 // ---- select_control.c
 
-Rule a64_select_truth, a64_select_choice, a64_select_branch, a64_select_indirect_jump,
-    a64_select_stop;
+Rule a64_select_truth, a64_select_choice, a64_select_branch, a64_select_indirect_jump;
 
-// Sets the flags, and returns the condition under which `value` is not zero.
-A64Condition a64_condition(Selection *s, IrValue value);
+// For SelectionTarget.
+unsigned a64_test_value(Selection *s, IrValue value);
 // Whether `value` is the truth of a comparison that only its user needs.
 bool a64_is_sole_test(const Selection *s, IrValue value);
 // Whether `value` joins comparisons that can be made one after another.
 bool a64_is_chain(const Selection *s, IrValue value);
 
-// ---- select_vector.c and select_intrinsic.c
+// ---- select_lane.c and select_intrinsic.c
 
-Rule a64_select_vector_arithmetic, a64_select_insert, a64_select_extract, a64_select_intrinsic;
+Rule a64_select_insert, a64_select_extract, a64_select_intrinsic;
 
 typedef struct {
     IrValue vector;
@@ -123,7 +120,6 @@ Virtual a64_in_vector(Selection *s, IrValue scalar);
 // Defines `result` as a vector with the scalar in every lane.
 void a64_splat(Selection *s, Virtual result, IrValue scalar, unsigned size);
 
-// ---- select_atomic.c and select_asm.c
+// ---- select_atomic.c
 
-Rule a64_select_atomic_load, a64_select_atomic_store, a64_select_atomic_update, a64_select_fence,
-    a64_select_asm;
+Rule a64_select_atomic_load, a64_select_atomic_store, a64_select_atomic_update, a64_select_fence;

@@ -19,8 +19,8 @@ static void set_flag(Selection *s, Virtual result, unsigned condition, unsigned 
     select_newest(s)->traits |= traits;
 }
 
-static const AsmBinder binder = {
-    &a64_asm_syntax,
+const AsmBinder a64_asm_binder = {
+    .syntax = &a64_asm_syntax,
     .most_general = 25,
     .most_vector = 30,
     .withheld =
@@ -30,11 +30,3 @@ static const AsmBinder binder = {
     .move = move,
     .set = set_flag,
 };
-
-uint32_t a64_asm_values(const IrAsm *statement, const Dialect *dialect, Arena *scratch) {
-    return select_asm_values(&binder, statement, dialect, scratch);
-}
-
-void a64_select_asm(Selection *s, IrValue value) {
-    select_asm(s, &binder, value);
-}

@@ -82,8 +82,7 @@ static Run deepen(const Selection *s, Run run, unsigned size) {
 
 static Virtual take_run(Selection *s, Virtual result, Run run, unsigned size) {
     run = deepen(s, run, size);
-    if (result == NO_VIRTUAL)
-        result = select_temporary(s, IR_I64);
+    result = select_or_new(s, result, IR_I64);
     unsigned end = run.position + run.count, bytes = run.count / 8;
     bool is_bytes = (run.position | run.count) % 8 == 0 && is_power_of_two(bytes);
     IrValue load =
@@ -296,7 +295,7 @@ void a64_select_negate(Selection *s, IrValue value) {
         form.word ^= A64_EON ^ A64_EOR;
         a64_make_form(s, result, form);
     } else if (negation->operation == IR_NEG && a64_is_sole_test(s, operand)) {
-        A64Condition condition = a64_condition(s, operand);
+        A64Condition condition = select_condition(s, operand);
         a64_make(s, result, A64_CSINV | width | a64_if(condition ^ 1), ZERO_VIRTUAL, ZERO_VIRTUAL);
     } else if (negation->operation == IR_NOT ||
                !a64_accumulate(s, result, A64_MSUB, IR_NO_VALUE, operand)) {

@@ -18,23 +18,9 @@ void a64_add_use(Selection *s, Virtual value, unsigned field) {
         select_add_use(s, value, field);
 }
 
-void a64_add_memory(Selection *s, Operand memory) {
-    MirInstruction *instruction = select_newest(s);
-    Details *details = details_of(instruction);
-    details->displacement = (int32_t)memory.value;
-    details->anchor = memory.anchor;
-    details->anchor_kind = memory.anchor_kind;
-    details->scale = memory.scale;
-    if (memory.anchor_kind == ANCHOR_SLOT || memory.anchor_kind == ANCHOR_OUTGOING)
-        instruction->traits |= MIR_NEEDS_FRAME;
-    a64_add_use(s, memory.base, FIELD_BASE);
-    a64_add_use(s, memory.index, FIELD_INDEX);
-}
-
 Virtual a64_make(Selection *s, Virtual result, uint32_t word, Virtual n, Virtual m) {
     a64_begin(s, word);
-    if (result == NO_VIRTUAL)
-        result = select_temporary(s, IR_I64);
+    result = select_or_new(s, result, IR_I64);
     if (result == ZERO_VIRTUAL)
         add_zero(s, A64_FIELD_D);
     else

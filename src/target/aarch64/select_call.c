@@ -46,15 +46,6 @@ void a64_select_call(Selection *s, IrValue value) {
     select_end_call(s, value, &call, &arguments);
 }
 
-void a64_select_return(Selection *s, IrValue value) {
-    if (select_follows_tail_call(s, value))
-        return;
-    Bindings bindings;
-    select_bind_returned(s, value, &bindings);
-    select_begin(s, TUNED_RETURN, 0);
-    select_add_bindings(s, &bindings);
-}
-
 static void write_stack_operation(Emitter *e, MirInstruction *instruction) {
     const Details *details = details_of(instruction);
     const MirOperand *operands = mir_operands(e->mir, instruction);

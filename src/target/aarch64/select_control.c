@@ -112,18 +112,10 @@ static A64Condition test_overflow(Selection *s, const IrInstruction *test) {
 
 // ---- Chains
 
-// Whether `value` compares types that the flags are set for here.
-static bool is_comparison(const Selection *s, IrValue value) {
-    const IrInstruction *instruction = &s->code[value];
-    if (!ir_is_test(instruction->operation))
-        return false;
-    IrType type = select_type(s, instruction->a);
-    return type <= IR_I64 || type == IR_F32 || type == IR_F64;
-}
-
 static bool is_link(const Selection *s, IrValue value) {
     IrOperation operation = s->code[value].operation;
-    return ir_is_comparison(operation) && a64_folds(s, value, operation) && is_comparison(s, value);
+    return ir_is_comparison(operation) && a64_folds(s, value, operation) &&
+           select_is_scalar_test(s, value);
 }
 
 // The operand of an `and` or an `or` that is compared last, or IR_NO_VALUE if it is no chain.
@@ -135,7 +127,7 @@ static IrValue last_link(const Selection *s, IrValue value, unsigned length) {
     IrValue last = is_link(s, a64_sole(s, logic->b)) ? logic->b : logic->a;
     IrValue first = a64_sole(s, last == logic->b ? logic->a : logic->b);
     return is_link(s, a64_sole(s, last)) && s->code[first].uses == 1 &&
-                   (is_comparison(s, first) || last_link(s, first, length + 1))
+                   (select_is_scalar_test(s, first) || last_link(s, first, length + 1))
                ? last
                : IR_NO_VALUE;
 }
@@ -169,7 +161,7 @@ static A64Condition test_chain(Selection *s, IrValue value) {
                           : A64_CCMP_IMMEDIATE | a64_field(number, A64_FIELD_M);
     else
         m = select_extended(s, link->b, is_signed, 4);
-    A64Condition first = a64_condition(s, last == logic->b ? logic->a : logic->b);
+    A64Condition first = select_condition(s, last == logic->b ? logic->a : logic->b);
     A64Condition second = a64_comparison_condition(link->operation);
     a64_effect(
         s, word | a64_width_of(type) | a64_if(first ^ is_either) | flags_for(second ^ !is_either),
@@ -185,9 +177,9 @@ static bool is_clean(const Selection *s, IrValue value) {
     return type >= IR_I32 || select_bits(s, value) <= 8 * size_of(type);
 }
 
-static A64Condition test_value(Selection *s, IrValue value) {
+unsigned a64_test_value(Selection *s, IrValue value) {
     const IrInstruction *instruction = &s->code[value];
-    if (is_comparison(s, value))
+    if (select_is_scalar_test(s, value))
         return instruction->operation <= IR_ULE         ? compare_integers(s, instruction)
                : instruction->operation <= IR_UNORDERED ? compare_floats(s, instruction)
                                                         : test_overflow(s, instruction);
@@ -203,24 +195,15 @@ static A64Condition test_value(Selection *s, IrValue value) {
     return set_flags(s, (A64Form){word, select_virtual(s, value), NO_VIRTUAL}, A64_NE);
 }
 
-A64Condition a64_condition(Selection *s, IrValue value) {
-    uint32_t last_write = s->last_write;
-    bool is_inverted = false;
-    value = select_bare_truth(s, value, &is_inverted);
-    A64Condition condition = test_value(s, value) ^ is_inverted;
-    s->last_write = last_write;
-    return condition;
-}
-
 bool a64_is_sole_test(const Selection *s, IrValue value) {
     value = a64_sole(s, value);
-    return is_comparison(s, value) && a64_folds(s, value, s->code[value].operation);
+    return select_is_scalar_test(s, value) && a64_folds(s, value, s->code[value].operation);
 }
 
 void a64_select_truth(Selection *s, IrValue value) {
     Virtual result = select_virtual(s, value);
     A64Condition condition =
-        a64_is_chain(s, value) ? test_chain(s, value) : a64_condition(s, value);
+        a64_is_chain(s, value) ? test_chain(s, value) : select_condition(s, value);
     a64_make(s, result, a64_cset(condition), NO_VIRTUAL, NO_VIRTUAL);
 }
 
@@ -270,7 +253,7 @@ static void choose_integer(Selection *s, Virtual result, const IrInstruction *ch
 void a64_select_choice(Selection *s, IrValue value) {
     const IrInstruction *choice = &s->code[value];
     Virtual result = select_virtual(s, value);
-    A64Condition condition = a64_condition(s, choice->a);
+    A64Condition condition = select_condition(s, choice->a);
     unsigned size = size_of(choice->type);
     if (choice->type <= IR_I64) {
         choose_integer(s, result, choice, condition);
@@ -332,9 +315,9 @@ void a64_select_branch(Selection *s, IrValue value) {
     if (tests_one_bit(s, &tested, &bit, &is_inverted)) {
         word = A64_TBNZ | a64_tested_bit(bit);
         reg = select_virtual(s, tested);
-    } else if (is_comparison(s, tested) || a64_folds(s, tested, IR_AND) || !is_clean(s, tested) ||
-               (s->code[tested].uses == 1 && a64_is_chain(s, tested))) {
-        word = A64_B_IF | test_value(s, tested);
+    } else if (select_is_scalar_test(s, tested) || a64_folds(s, tested, IR_AND) ||
+               !is_clean(s, tested) || (s->code[tested].uses == 1 && a64_is_chain(s, tested))) {
+        word = A64_B_IF | a64_test_value(s, tested);
     } else {
         word = A64_CBNZ | a64_width_of(select_type(s, tested));
         reg = select_virtual(s, tested);
@@ -346,9 +329,4 @@ void a64_select_branch(Selection *s, IrValue value) {
 
 void a64_select_indirect_jump(Selection *s, IrValue value) {
     a64_effect(s, A64_BR, select_virtual(s, s->code[value].a), NO_VIRTUAL);
-}
-
-void a64_select_stop(Selection *s, IrValue value) {
-    details_of(select_begin(s, TUNED_UNREACHABLE, 0))->condition =
-        s->code[value].operation == IR_TRAP;
 }

@@ -1,4 +1,4 @@
-// Arithmetic on IR_F32 and IR_F64, conversions, and constants for the vector registers.
+// Arithmetic on floats and vectors, conversions, and constants for the vector registers.
 #include "target/aarch64/select.h"
 
 // The word that makes a constant with no other register, or A64_NO_ENCODING.

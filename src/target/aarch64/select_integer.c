@@ -258,7 +258,7 @@ static bool add_truth(Selection *s, Virtual result, IrType type, IrValue other, 
     if (!a64_is_sole_test(s, truth))
         return false;
     Virtual source = select_virtual(s, other);
-    A64Condition condition = a64_condition(s, truth);
+    A64Condition condition = select_condition(s, truth);
     a64_make(s, result, A64_CSINC | a64_width_of(type) | a64_if(condition ^ 1), source, source);
     return true;
 }

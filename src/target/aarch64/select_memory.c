@@ -5,11 +5,10 @@
 enum { LARGEST_SYMBOL_OFFSET = 1 << 20 };
 
 static Virtual begin_place(Selection *s, Virtual result, unsigned opcode, Operand memory) {
-    if (result == NO_VIRTUAL)
-        result = select_temporary(s, IR_I64);
+    result = select_or_new(s, result, IR_I64);
     select_begin(s, opcode, 8);
     select_add_result(s, result, A64_FIELD_D);
-    a64_add_memory(s, memory);
+    select_add_memory(s, memory);
     return result;
 }
 
@@ -154,22 +153,21 @@ static void begin_access(Selection *s, uint32_t word) {
 Virtual a64_load_by(Selection *s, Virtual result, uint32_t word, Operand memory) {
     begin_access(s, word);
     select_add_result(s, result, A64_FIELD_D);
-    a64_add_memory(s, memory);
+    select_add_memory(s, memory);
     return result;
 }
 
 Virtual a64_select_load(Selection *s, Virtual result, IrType type, Operand memory) {
-    return a64_load_by(s, result != NO_VIRTUAL ? result : select_temporary(s, type),
-                       a64_load(size_of(type), type > IR_I64), memory);
+    return a64_load_by(s, select_or_new(s, result, type), a64_load(size_of(type), type > IR_I64),
+                       memory);
 }
 
 void a64_select_store(Selection *s, IrType type, Operand memory, Operand source) {
     Virtual stored = source.kind == OPERAND_IMMEDIATE ? ZERO_VIRTUAL : source.base;
     begin_access(s,
-                 a64_store(size_of(type), stored != ZERO_VIRTUAL &&
-                                              s->mir->virtuals.items[stored].bank == BANK_VECTOR));
+                 a64_store(size_of(type), stored != ZERO_VIRTUAL && select_is_vector(s, stored)));
     a64_add_use(s, stored, A64_FIELD_D);
-    a64_add_memory(s, memory);
+    select_add_memory(s, memory);
 }
 
 void a64_select_read(Selection *s, IrValue value) {
@@ -201,7 +199,7 @@ void a64_select_prefetch(Selection *s, IrValue value) {
     begin_access(s, A64_PRFM | localities[hint->b % IR_PREFETCH_TO_WRITE] |
                         (hint->b & IR_PREFETCH_TO_WRITE ? TO_STORE : 0));
     select_newest(s)->traits |= TUNED_STAYS_APART;
-    a64_add_memory(s, memory);
+    select_add_memory(s, memory);
 }
 
 void a64_select_thread_address(Selection *s, IrValue value) {

@@ -6,7 +6,7 @@
 #include "codegen/tuned/tuned.h"
 #include "target/aarch64/quick.h"
 
-uint32_t a64_asm_values(const IrAsm *statement, const Dialect *dialect, Arena *scratch);
+extern const AsmBinder a64_asm_binder;
 Mir *a64_select(Ssa *ssa, const Dialect *dialect, Arena *arena);
 void a64_emit_tuned(CodeGenerator *generator, Mir *mir);
 
@@ -33,7 +33,6 @@ enum {
     TUNED_MAY_STEP = TUNED_FIRST_TARGET_TRAIT << 1, // adds the immediate to a pointer, perhaps
 };
 
-// A TUNED_UNREACHABLE traps if its condition is not 0.
 // A TUNED_BRANCH's word is the whole of its instruction, with the register that it tests, if any,
 // as d.
 

@@ -179,20 +179,11 @@ static PassedParts parts_of(const IrPassed *passed, AbiPlace place) {
     return parts;
 }
 
-void abi_find_parts(const IrPassed *result, const IrPassed *arguments, uint32_t count,
-                    PassedParts *parts) {
-    AbiState state;
-    AbiPlace place = abi_place_result(&state, result);
-    parts[0] = parts_of(result, place);
-    parts[0].is_indirect = place.kind == ABI_MEMORY;
-    for (uint32_t i = 0; i < count; i++)
-        parts[i + 1] = parts_of(&arguments[i], abi_place_argument(&state, &arguments[i]));
-}
-
-const VaListLayout abi_va_list = {
-    .integers = {ABI_INTEGER_REGISTERS, VA_INTEGER_OFFSET, VA_SAVE_AREA},
-    .vectors = {ABI_VECTOR_REGISTERS, VA_VECTOR_OFFSET, VA_SAVE_AREA},
-    .stack = VA_STACK_AREA,
+const Convention x86_convention = {
     .place_result = abi_place_result,
     .place_argument = abi_place_any_argument,
+    .parts_of = parts_of,
+    .list = {.integers = {ABI_INTEGER_REGISTERS, VA_INTEGER_OFFSET, VA_SAVE_AREA},
+             .vectors = {ABI_VECTOR_REGISTERS, VA_VECTOR_OFFSET, VA_SAVE_AREA},
+             .stack = VA_STACK_AREA},
 };

@@ -40,10 +40,7 @@ AbiPlace abi_place_result(AbiState *state, const IrPassed *result);
 void abi_use_windows(AbiState *state);
 AbiPlace abi_place_any_argument(AbiState *state, const IrPassed *argument);
 
-// For Target.
-extern const VaListLayout abi_va_list;
-void abi_find_parts(const IrPassed *result, const IrPassed *arguments, uint32_t count,
-                    PassedParts *parts);
+extern const Convention x86_convention;
 
 // Places the next argument.
 static inline AbiPlace abi_place_argument(AbiState *state, const IrPassed *argument) {

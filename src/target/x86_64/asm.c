@@ -100,10 +100,6 @@ static AsmRegister register_called(Str name) {
                                      feature_place_in("flags dirflag fpsr fpcr ", name) >= 0};
 }
 
-bool x86_is_register(Str name) {
-    return register_called(name).can_hold_variable;
-}
-
 X86Operand x86_asm_operand(AsmPlace place) {
     if (place.kind == ASM_REGISTER || place.kind == ASM_STACKED)
         return x86_register(place.base + (place.kind == ASM_STACKED ? X86_ST0 : 0));

@@ -2,10 +2,7 @@
 #include "target/x86_64/emit.h"
 
 static void begin(Emitter *e) {
-    Quick *quick = e->quick;
-    const X86Function *function = x86_function(e->tuned);
-    quick->widest_vector = function->widest_vector;
-    quick->saved = quick->function->asms.count != 0 ? x86_asm_registers(quick->function) : 0;
+    e->quick->widest_vector = x86_function(e->tuned)->widest_vector;
     emit_lay_out_frame(e);
 }
 
@@ -25,7 +22,7 @@ static const EmissionTarget target = {
     .frame_state = emit_frame_state,
     .prologue = emit_prologue,
     .instruction = emit_instruction,
-    .end = emit_frame_end,
+    .report_smashing = quick_report_smashing,
     .keep_result = keep_result,
     .most_loop_padding = 10,
 };

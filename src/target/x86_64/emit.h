@@ -17,8 +17,6 @@ void emit_frame_state(Emitter *e, bool has_frame);
 void emit_prologue(Emitter *e);
 // All up to the instruction that leaves. May change %r11.
 void emit_epilogue(Emitter *e);
-// What follows the last block.
-void emit_frame_end(Emitter *e);
 
 // ---- emit_instruction.c
 

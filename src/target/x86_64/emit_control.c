@@ -1,5 +1,4 @@
 // Writing out calls, the ends of blocks, and what is left to the quick generator.
-#include "codegen/tuned/asm.h"
 #include "target/x86_64/emit.h"
 
 static void branch(Emitter *e, unsigned condition) {
@@ -16,13 +15,8 @@ static void branch(Emitter *e, unsigned condition) {
     emit_jump(e, other);
 }
 
-static void jump_through_table(Emitter *e, const Details *details, const X86Operand *operands) {
-    const Literal *table = &e->tuned->literals.items[details->anchor];
+static void jump_through_table(Emitter *e, const Literal *table, const X86Operand *operands) {
     X86Register index = operands[0].base;
-    if (details->condition != 0) {
-        emit_number(e->quick, X86_CMP_RM_I, details->size, index, table->entry_count - 1);
-        x86_jump(e->stream, X86_CC_A, quick_label(e->quick, table->otherwise));
-    }
     if (table->size == 4) {
         quick_jump_by_offset(e->quick, operands[1].base, index, operands[2].base);
         return;
@@ -64,14 +58,10 @@ void emit_control(Emitter *e, MirInstruction *instruction) {
     const Details *details = details_of(instruction);
     X86Instruction gathered;
     emit_gather(e, instruction, &gathered);
-    const X86Operand *operands = gathered.operands;
     switch (instruction->opcode) {
     case TUNED_CALL:
     case TUNED_TAIL_CALL:
         call(e, instruction, &gathered);
-        break;
-    case TUNED_ASM:
-        emit_asm(e, instruction);
         break;
     case TUNED_DELEGATED:
         delegate(e, instruction);
@@ -80,24 +70,19 @@ void emit_control(Emitter *e, MirInstruction *instruction) {
         branch(e, details->condition);
         break;
     case TUNED_TABLE_JUMP:
-        jump_through_table(e, details, operands);
+        jump_through_table(e, emit_range_check(e, instruction), gathered.operands);
         break;
-    case TUNED_SEARCH:
-        emit_search(e, instruction);
-        break;
+
     case TUNED_RETURN:
         if (details->anchor != IR_NO_VALUE)
             delegate(e, instruction);
-        if (!(instruction->traits & TUNED_PASSES_WIDE))
+        if (e->tuned->result.whole_type != IR_I8X32)
             quick_clear_high_halves(e->quick);
         emit_epilogue(e);
         x86_emit0(e->stream, X86_RET, 8);
         break;
     default:
-        // Nothing runs after a call that does not return, but the return address must lie in the
-        // function.
-        if (e->next == NO_BLOCK)
-            emit0(e->quick, X86_UD2);
+        emit_shared_control(e, instruction);
     }
     e->flags.opcode = 0;
 }

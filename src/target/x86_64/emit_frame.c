@@ -6,19 +6,14 @@
 enum { RED_ZONE = 128 };
 // Where the stack pointer is on entry, from where the frame pointer would be.
 enum { ENTRY_DEPTH = -8 };
+
 void emit_lay_out_frame(Emitter *e) {
     Quick *quick = e->quick;
-    Frame *frame = &quick->frame;
     const TunedFunction *tuned = e->tuned;
     e->saved =
         e->mir->written & (PRESERVED_REGISTERS | (tuned->has_frame_pointer ? 0 : ONLY(X86_RBP)));
     int32_t pushed = ENTRY_DEPTH + 8 * (tuned->has_frame_pointer + __builtin_popcountll(e->saved));
-    int32_t reserved = MAX(pushed, 0);
-    quick->guard = tuned->is_guarded ? -(reserved += 8) : 0;
-    frame_begin(frame, quick->function);
-    if (quick->function->features & HAS_AVX)
-        frame->large_size = 32;
-    int32_t size = emit_lay_out_slots(e, reserved);
+    int32_t size = emit_lay_out_slots(e, MAX(pushed, 0));
     bool has_red_zone = !quick->dialect->no_red_zone && quick->function->asms.count == 0;
     if (tuned->has_calls || quick->function->asms.count != 0)
         e->depth = (int32_t)align_up(size, FRAME_ALIGNMENT);
@@ -127,11 +122,8 @@ void emit_epilogue(Emitter *e) {
     Quick *quick = e->quick;
     if (!e->has_frame)
         return;
-    if (quick->guard != 0) {
-        if (e->smashed == 0)
-            e->smashed = quick_new_label(quick);
-        x86_check_guard(e->stream, emit_in_frame(e, quick->guard), X86_R11, e->smashed);
-    }
+    if (quick->guard != 0)
+        x86_check_guard(e->stream, emit_in_frame(e, quick->guard), X86_R11, emit_smashed_label(e));
     int32_t depth = e->depth - e->extension;
     bool has_moved = e->extension != 0 || quick->function->moves_stack;
     bool leaves = e->tuned->has_frame_pointer && e->saved == 0 && has_moved;
@@ -154,11 +146,4 @@ void emit_epilogue(Emitter *e) {
     if (e->tuned->has_frame_pointer)
         describe_stack(e, false);
     e->describes_frame = false;
-}
-
-void emit_frame_end(Emitter *e) {
-    if (e->smashed == 0)
-        return;
-    emit_frame_state(e, true);
-    quick_report_smashing(e->quick, e->smashed);
 }

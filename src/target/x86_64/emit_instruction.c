@@ -14,13 +14,9 @@ X86Operand emit_anchored(const Emitter *e, const Details *details, X86Operand me
     case ANCHOR_NONE:
         return memory;
     case ANCHOR_SLOT:
-        start = emit_in_frame(e, e->quick->frame.homes.items[details->anchor].offset);
-        break;
     case ANCHOR_INCOMING:
-        start = emit_in_frame(e, FIRST_STACK_PARAMETER);
-        break;
     case ANCHOR_SAVED:
-        start = emit_in_frame(e, e->quick->save_area);
+        start = emit_in_frame(e, emit_anchor_offset(e, details));
         break;
     case ANCHOR_OUTGOING:
         start = x86_memory(X86_RSP, 0);
@@ -33,9 +29,7 @@ X86Operand emit_anchored(const Emitter *e, const Details *details, X86Operand me
     case ANCHOR_THREAD_ENTRY:
         return x86_symbol(details->anchor, X86_AT_GOTTPOFF, 0);
     default:
-        memory.symbol = details->anchor_kind == ANCHOR_LITERAL
-                            ? e->tuned->literals.items[details->anchor].label
-                            : details->anchor;
+        memory.symbol = emit_anchor_symbol(e, details);
         if (memory.base == X86_NO_REGISTER && memory.index == X86_NO_REGISTER)
             memory.base = X86_RIP;
         return memory;
@@ -183,17 +177,9 @@ static void emit_comparison(Emitter *e, MirInstruction *instruction, X86Instruct
 
 // ---- Moves
 
-static IrType type_for_moving(const Emitter *e, Virtual value) {
-    const VirtualFacts *facts = &e->mir->virtuals.items[value];
-    return facts->bank == BANK_GENERAL ? IR_I64
-           : facts->size == 8          ? IR_F64
-           : facts->size == 16         ? IR_I8X16
-                                       : IR_I8X32;
-}
-
 static void emit_move(Emitter *e, const MirOperand *operands) {
     X86Operand to = emit_place_of(e, &operands[0]), from = emit_place_of(e, &operands[1]);
-    IrType type = type_for_moving(e, operands[from.kind == X86_MEMORY].value);
+    IrType type = emit_moved_type(e, operands[from.kind == X86_MEMORY].value);
     const VirtualFacts *facts = e->mir->virtuals.items;
     bool is_short = facts[operands[0].value].is_short || facts[operands[1].value].is_short;
     if (to.kind == X86_MEMORY)
@@ -300,7 +286,7 @@ static void emit_special(Emitter *e, MirInstruction *instruction, const X86Instr
         break;
     case TUNED_CHOOSE:
         choose(e, gathered, tied, details->condition,
-               type_for_moving(e, mir_operands(e->mir, instruction)->value));
+               emit_moved_type(e, mir_operands(e->mir, instruction)->value));
         break;
     case TUNED_SET:
         set_if(e, result, details->condition);

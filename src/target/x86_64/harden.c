@@ -52,10 +52,6 @@ void x86_jump_untracked(Stream *stream, const Dialect *dialect, X86Operand targe
 }
 
 void x86_note_hardening(Stream *stream, const Dialect *dialect) {
-    FlowProtection flow = dialect->hardening.flow;
-    if (flow == 0)
-        return;
-    property_note_emit(stream, GNU_PROPERTY_X86_FEATURE_1_AND,
-                       (flow & PROTECTS_BRANCHES ? GNU_PROPERTY_X86_FEATURE_1_IBT : 0) |
-                           (flow & PROTECTS_RETURNS ? GNU_PROPERTY_X86_FEATURE_1_SHSTK : 0));
+    property_note_protections(stream, dialect->hardening.flow, GNU_PROPERTY_X86_FEATURE_1_AND,
+                              GNU_PROPERTY_X86_FEATURE_1_IBT, GNU_PROPERTY_X86_FEATURE_1_SHSTK);
 }

@@ -1,6 +1,8 @@
 // The rules of the quick generator for x86-64: what selects each operation, and the pass's hooks.
 #include "target/x86_64/quick.h"
 
+#include "codegen/quick/asm.h"
+
 X86Operand quick_literal(Quick *quick, unsigned size, uint64_t low, uint64_t high) {
     Literal literal = {.size = MAX(size, 4), .bits = {low, high}};
     return x86_symbol(quick_add_literal(quick, literal), X86_PLAIN, 0);
@@ -96,7 +98,7 @@ static const QuickRules rules = {
             [IR_RETURN] = quick_return,
             [IR_CALL] = quick_call,
             [IR_EXCEPTION] = quick_exception,
-            [IR_ASM] = x86_quick_asm,
+            [IR_ASM] = quick_asm,
             [IR_STACK_RESTORE] = quick_stack_restore,
             [IR_VA_START] = quick_va_start,
             [IR_ATOMIC_STORE] = quick_atomic_store,
@@ -120,13 +122,11 @@ static const QuickRules rules = {
     .subtract_case = quick_subtract_case,
     .jump_through_table = quick_jump_through_table,
     .calls = &x86_call_rules,
-    .call_helper = quick_call_helper,
-    .define_result = quick_define_result,
+    .asm_moves = &x86_asm_moves,
 };
 
 CodeGenerator *x86_create_quick_generator(Stream *stream, const Dialect *dialect) {
     Quick *quick = &NEW(stream->object->arena, X86Quick)->quick;
     quick_init(quick, &rules, stream, dialect);
-    quick->generator.find_home = quick_find_home;
     return &quick->generator;
 }

@@ -9,8 +9,6 @@
 
 CodeGenerator *x86_create_quick_generator(Stream *stream, const Dialect *dialect);
 
-bool x86_is_register(Str name);
-
 // Never holds a value or a variable, so any short sequence may use it.
 #define SPARE_VECTOR X86_XMM15
 
@@ -306,7 +304,4 @@ void quick_leave(Quick *quick, bool is_reached);
 // ---- quick_asm.c and quick_intrinsic.c
 
 Selector quick_intrinsic;
-Action x86_quick_asm;
-
-// The preserved registers that the function's inline assembly may need.
-RegisterSet x86_asm_registers(const IrFunction *function);
+extern const AsmMoves x86_asm_moves;

@@ -30,13 +30,13 @@ static void pop(Quick *quick, IrType type, AsmPlace memory) {
         quick_pop_x87(quick, type, x86_asm_operand(memory));
 }
 
-void x86_quick_asm(Quick *quick, IrValue value) {
-    static const AsmMoves moves = {
-        &x86_asm_syntax,      .carrier = X86_R11, .read = read_operand, .write = write_operand,
-        .copy = copy_operand, .set = set_flag,    .push = push,         .pop = pop};
-    quick_asm(quick, &moves, value);
-}
-
-RegisterSet x86_asm_registers(const IrFunction *function) {
-    return asm_preserved_registers(&x86_asm_syntax, function);
-}
+const AsmMoves x86_asm_moves = {
+    .syntax = &x86_asm_syntax,
+    .carrier = X86_R11,
+    .read = read_operand,
+    .write = write_operand,
+    .copy = copy_operand,
+    .set = set_flag,
+    .push = push,
+    .pop = pop,
+};

@@ -73,16 +73,10 @@ static bool test_bits(Quick *quick, const IrInstruction *conjunction) {
 }
 
 // Sets the flags, and returns the condition under which `value` is not zero.
-static unsigned select_condition(Quick *quick, IrValue value) {
+static unsigned test_value(Quick *quick, IrValue value) {
     const IrInstruction *instruction = &quick->code[value];
-    int64_t number;
     switch (instruction->operation) {
-    case IR_SEXT ... IR_ZEXT:
-        return select_condition(quick, instruction->a);
     case IR_EQ ... IR_ULE:
-        if (instruction->operation <= IR_NE && quick_is_immediate(quick, instruction->b, &number) &&
-            number == 0)
-            return select_condition(quick, instruction->a) ^ (instruction->operation == IR_EQ);
         if (quick_type(quick, instruction->a) == IR_I128)
             return quick_compare_int128(quick, value);
         return compare_integers(quick, instruction);
@@ -90,23 +84,21 @@ static unsigned select_condition(Quick *quick, IrValue value) {
         return quick_compare_floats(quick, value);
     case IR_SADD_OVERFLOWS ... IR_UMUL_OVERFLOWS:
         return test_overflow(quick, instruction);
-    case IR_TRUNCATE: // as from a comparison to a boolean
-        if (ir_is_test(quick->code[instruction->a].operation))
-            return select_condition(quick, instruction->a);
-        break;
-    case IR_AND:
-        if (test_bits(quick, instruction))
-            return X86_CC_NE;
-        break;
     default:
-        break;
+        if (instruction->operation != IR_AND || !test_bits(quick, instruction))
+            compare_with_number(quick, value, 0);
+        return X86_CC_NE;
     }
-    compare_with_number(quick, value, 0);
-    return X86_CC_NE;
+}
+
+// The same for the condition under which its truth is `when`.
+static ALWAYS_INLINE unsigned test_for(Quick *quick, IrValue value, bool when) {
+    value = quick_simplest_test(quick, value, &when);
+    return test_value(quick, value) ^ !when;
 }
 
 void quick_truth(Quick *quick, IrValue value, X86Register hint) {
-    unsigned condition = select_condition(quick, value);
+    unsigned condition = test_for(quick, value, true);
     quick->held = 0;
     X86Register reg = quick_allocate(quick, IR_I32, hint);
     if (condition < FLOATS_EQUAL) {
@@ -125,7 +117,7 @@ void quick_truth(Quick *quick, IrValue value, X86Register hint) {
 void quick_branch(Quick *quick, IrValue value) {
     flow_straighten_branch(&quick->generator.flow, quick->function, value);
     const IrInstruction *branch = &quick->code[value];
-    unsigned condition = select_condition(quick, branch->b) ^ !branch->c;
+    unsigned condition = test_for(quick, branch->b, branch->c);
     ObjSymbol target = quick_label(quick, branch->a);
     quick_spill_all(quick);
     if (condition < FLOATS_EQUAL) {

@@ -14,23 +14,6 @@ static const RegisterSet registers_for_type[IR_TYPE_COUNT] = {
     [IR_I8X16... IR_F64X4] = VECTOR_REGISTERS,
 };
 
-static void give_homes(Quick *quick) {
-    const IrFunction *function = quick->function;
-    frame_begin(&quick->frame, function);
-    if (function->features & HAS_AVX)
-        quick->frame.large_size = 32;
-    VariableRegisters registers = {registers_for_type, PRESERVED_REGISTERS, LOCAL_REGISTERS};
-    quick->saved = 0;
-    if (function->asms.count != 0) {
-        quick->saved = x86_asm_registers(function);
-        registers.clobbered = 0;
-    } else if (!function->scopes.items[0].has_call) {
-        registers.clobbered |= LEAF_REGISTERS;
-    }
-    quick_give_homes(quick, &registers);
-    quick->scratch = (ALWAYS_SCRATCH | LEAF_REGISTERS) & ~quick->variables;
-}
-
 static bool may_skip_page(const Quick *quick) {
     return quick->dialect->hardening.probes_stack &&
            quick_frame_bound(quick) + ABI_SAVE_AREA_SIZE >= X86_PROBE_INTERVAL;
@@ -165,7 +148,8 @@ static COLD void emit_realigning_stub(Quick *quick) {
 }
 
 void quick_enter(Quick *quick) {
-    give_homes(quick);
+    quick_give_homes(quick, &(RegisterRoles){registers_for_type, ALWAYS_SCRATCH, LOCAL_REGISTERS,
+                                             LEAF_REGISTERS});
     if (UNLIKELY(quick->function->realigns_stack))
         emit_realigning_stub(quick);
     if (UNLIKELY(quick->function->personality))
@@ -193,8 +177,6 @@ void quick_report_smashing(Quick *quick, ObjSymbol smashed) {
 }
 
 static void emit_epilogue(Quick *quick) {
-    if (quick->labels.items[IR_NO_LABEL] != 0)
-        stream_define(quick->stream, quick->labels.items[IR_NO_LABEL]);
     ObjSymbol smashed = quick->guard != 0 ? quick_new_label(quick) : 0;
     if (smashed) {
         x86_check_guard(quick->stream, in_frame(quick->guard), X86_R11, smashed);
@@ -217,7 +199,6 @@ static void emit_epilogue(Quick *quick) {
 }
 
 void quick_leave(Quick *quick, bool is_reached) {
-    quick_check_frame_size(quick);
     if (is_reached)
         emit_epilogue(quick);
     stream_cfi(quick->stream, CFI_END, 0, 0);

@@ -34,22 +34,20 @@ static void add_or_combine(Quick *quick, const IrInstruction *instruction) {
 }
 
 // The full product of two 64-bit numbers is one instruction.
-static bool multiply_halves(Quick *quick, const IrInstruction *a, const IrInstruction *b) {
-    if (a->operation != b->operation || !is_extension(a) || quick_type(quick, a->a) != IR_I64 ||
-        quick_type(quick, b->a) != IR_I64)
-        return false;
+static void multiply_words(Quick *quick, const IrInstruction *a, const IrInstruction *b) {
     Plan left, right;
     quick_plan(quick, &left, a->a, X86_RAX);
     quick_plan(quick, &right, b->a, NO_HINT);
     quick_take_into(quick, &left, IR_I64, X86_RAX, ONLY(X86_RDX));
     emit1(quick, a->operation == IR_SEXT ? X86_IMUL : X86_MUL, 8,
           quick_take_stored(quick, &right, IR_I64));
-    return true;
 }
 
 static void multiply(Quick *quick, const IrInstruction *product) {
-    if (multiply_halves(quick, &quick->code[product->a], &quick->code[product->b]))
+    if (quick_multiplies_words(quick, product)) {
+        multiply_words(quick, &quick->code[product->a], &quick->code[product->b]);
         return;
+    }
     X86Operand right = load_operands(quick, product->a, product->b);
     X86Register cross = quick_allocate(quick, IR_I64, NO_HINT);
     quick_move(quick, IR_I64, cross, high_half(right));

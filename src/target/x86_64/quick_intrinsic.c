@@ -64,9 +64,7 @@ void quick_intrinsic(Quick *quick, IrValue value, X86Register hint) {
     IntrinsicForm form;
     const char *fault = x86_choose_intrinsic(&quick->mnemonics, quick->function, use, &form);
     if (fault) {
-        diag_error(quick->stream->object->diag, use->position, "%s", fault);
-        if (use->type != IR_VOID)
-            quick_define_in_frame(quick, value);
+        quick_reject(quick, value, fault);
         return;
     }
     take_values(quick, request, &form, hint_for_first(quick, request, &form, hint));

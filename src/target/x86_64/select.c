@@ -1,13 +1,10 @@
 // The tables of the rules for each operation, and the rest of what selection asks of x86-64.
 #include "target/x86_64/select.h"
-#include "codegen/tuned/asm.h"
 
 // These rules take values of any type.
 static Rule *const general_rules[IR_OPERATION_COUNT] = {
     [IR_LOAD... IR_VOLATILE_LOAD] = select_read,
     [IR_STORE... IR_VOLATILE_STORE] = select_write,
-    [IR_COPY] = select_copy,
-    [IR_ZERO] = select_zero,
     [IR_BITCAST] = select_bitcast,
     [IR_SELECT] = select_choice,
     [IR_ADD_LOW... IR_SMUL_LOW] = select_low,
@@ -16,15 +13,10 @@ static Rule *const general_rules[IR_OPERATION_COUNT] = {
     [IR_EXTRACT] = select_extract,
     [IR_INTRINSIC... IR_INTRINSIC_EFFECT] = select_intrinsic,
     [IR_IF] = select_branch,
-    [IR_SWITCH] = select_switch,
     [IR_INDIRECT_JUMP] = select_indirect_jump,
-    [IR_RETURN] = select_return,
-    [IR_TRAP... IR_UNREACHABLE] = select_stop,
+    [IR_RETURN] = x86_select_return,
     [IR_CALL] = select_call,
-    [IR_TABLE] = select_table,
-    [IR_ASM] = x86_select_asm,
     [IR_THREAD_ADDRESS] = select_thread_address,
-    [IR_ARGUMENT_AREA] = select_argument_area,
     [IR_ATOMIC_LOAD] = select_atomic_load,
     [IR_ATOMIC_STORE] = select_atomic_store,
     [IR_ATOMIC_EXCHANGE... IR_ATOMIC_NAND] = select_atomic_update,
@@ -101,8 +93,7 @@ bool x86_can_tune(const IrFunction *function) {
     for (uint32_t i = 0; i < function->parameters.count; i++)
         if (starts_with_gap(&function->parameters.items[i]))
             return false;
-    return !select_has_builtin_setjmp(&machine_x86_64, function) &&
-           !starts_with_gap(&function->result) && !function->is_windows &&
+    return !starts_with_gap(&function->result) && !function->is_windows &&
            !function->realigns_stack && function->features & HAS_SSE2;
 }
 
@@ -160,8 +151,7 @@ static const SelectionTarget target = {
     .scalar_rules = scalar_rules,
     .vector_rule = select_vector_arithmetic,
     .calls = &x86_call_selection,
-    .begin = select_place_parameters,
-    .enter = select_entry,
+    .asm_binder = &x86_asm_binder,
     .registers = registers_for,
     .finish = delay_comparisons,
     .take_address = take_address,
@@ -171,7 +161,7 @@ static const SelectionTarget target = {
     .extend = select_extension,
     .add_number = add_number,
     .block_address = select_block_address,
-    .call_routine = select_call_routine,
+    .test = x86_test_value,
     .is_light = select_is_light,
     .describe_delegated = select_describe_delegated,
     .first_registers = {X86_RAX, X86_XMM0},
@@ -192,7 +182,7 @@ Mir *x86_select(Ssa *ssa, const Dialect *dialect, Arena *arena) {
     X86Function *function = NEW(arena, X86Function);
     mir_begin(&function->tuned.mir, ssa, arena);
     function->uses_x87 = select_prepare_x87(ssa);
-    ssa_reserve(ssa, ssa->function.arguments.count + 64 * ssa->function.asms.count);
+    select_reserve(ssa);
     expose_scales(ssa);
     function->widest_vector = quick_widest_vector_in(&ssa->function);
     return select_function(&function->tuned, dialect, &target);

@@ -120,16 +120,16 @@ void select_x87_leave_block(Selection *s);
 
 // ---- select_control.c
 
-Rule select_truth, select_choice, select_branch, select_indirect_jump, select_stop;
+Rule select_truth, select_choice, select_branch, select_indirect_jump;
 
-// Sets the flags, and returns the condition under which `value` is not zero.
-unsigned select_condition(Selection *s, IrValue value);
+// For SelectionTarget.
+unsigned x86_test_value(Selection *s, IrValue value);
 // Selects an IR_ADD or IR_SUB of a comparison that the carry flag can stand for, if it is one.
 bool select_with_carry(Selection *s, IrValue value);
 
 // ---- select_call.c
 
-Rule select_call, select_return;
+Rule select_call, x86_select_return;
 extern const CallSelection x86_call_selection;
 
 // ---- select_pair.c
@@ -150,10 +150,6 @@ Rule select_vector_arithmetic, select_intrinsic, select_insert, select_extract;
 
 // Makes 0 or 1 of a condition, with an instruction that has these traits.
 void select_flag(Selection *s, Virtual result, unsigned condition, unsigned traits);
-
-// ---- select_asm.c
-
-Rule x86_select_asm;
 
 // ---- select_rare.c
 

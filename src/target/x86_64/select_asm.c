@@ -22,8 +22,8 @@ static AsmPlace resolve(const Emitter *e, const Details *details, AsmPlace place
                       memory.modifier, memory.symbol, memory.value};
 }
 
-static const AsmBinder binder = {
-    &x86_asm_syntax,
+const AsmBinder x86_asm_binder = {
+    .syntax = &x86_asm_syntax,
     .most_general = 14,
     .most_vector = 16,
     .withheld = REGISTERS_FROM(X86_RSP, X86_RBP),
@@ -33,11 +33,3 @@ static const AsmBinder binder = {
     .address = select_address,
     .resolve = resolve,
 };
-
-uint32_t x86_asm_values(const IrAsm *statement, const Dialect *dialect, Arena *scratch) {
-    return select_asm_values(&binder, statement, dialect, scratch);
-}
-
-void x86_select_asm(Selection *s, IrValue value) {
-    select_asm(s, &binder, value);
-}

@@ -14,8 +14,7 @@ static bool may_be_in_slot(Selection *s, unsigned field, Virtual reg) {
 }
 
 void select_add_source(Selection *s, unsigned field, Operand source) {
-    MirInstruction *instruction = select_newest(s);
-    Details *details = details_of(instruction);
+    Details *details = details_of(select_newest(s));
     if (source.kind == X86_REGISTER) {
         bool is_free = !source.is_pinned && may_be_in_slot(s, field, source.base);
         select_add(s, (MirOperand){source.base, is_free ? MIR_MAY_BE_IN_SLOT : MIR_USE,
@@ -25,21 +24,8 @@ void select_add_source(Selection *s, unsigned field, Operand source) {
         details->immediate_field = field + 1;
     } else if (source.kind == X86_MEMORY) {
         details->memory_field = field + 1;
-        details->displacement = (int32_t)source.value;
-        details->anchor = source.anchor;
-        details->anchor_kind = source.anchor_kind;
-        details->scale = source.scale;
-        if (source.anchor_kind == ANCHOR_SLOT || source.anchor_kind == ANCHOR_OUTGOING)
-            instruction->traits |= MIR_NEEDS_FRAME;
-        if (source.base != NO_VIRTUAL)
-            select_add(s, (MirOperand){source.base, MIR_USE, ANY_REGISTER, 0, FIELD_BASE});
-        if (source.index != NO_VIRTUAL)
-            select_add(s, (MirOperand){source.index, MIR_USE, ANY_REGISTER, 0, FIELD_INDEX});
+        select_add_memory(s, source);
     }
-}
-
-static Virtual or_new(Selection *s, Virtual result) {
-    return result != NO_VIRTUAL ? result : select_temporary(s, IR_I64);
 }
 
 static Virtual finish_make(Selection *s, Virtual result, Operand source) {
@@ -50,12 +36,12 @@ static Virtual finish_make(Selection *s, Virtual result, Operand source) {
 
 Virtual select_make(Selection *s, Virtual result, unsigned opcode, unsigned size, Operand source) {
     select_begin(s, opcode, size);
-    return finish_make(s, or_new(s, result), source);
+    return finish_make(s, select_or_new(s, result, IR_I64), source);
 }
 
 Virtual select_update(Selection *s, Virtual result, unsigned opcode, unsigned size, Virtual left,
                       Operand right) {
-    result = or_new(s, result);
+    result = select_or_new(s, result, IR_I64);
     select_begin(s, opcode, size);
     select_add(s, (MirOperand){result, MIR_DEFINES, ANY_REGISTER, .tie = 2, .field = 0});
     select_add(s, (MirOperand){left, MIR_USE, ANY_REGISTER, 0, FIELD_TIED});
@@ -83,7 +69,7 @@ static void begin_vector(Selection *s, X86Opcode opcode, unsigned size) {
 Virtual select_vector_make(Selection *s, Virtual result, X86Opcode opcode, unsigned size,
                            Operand source) {
     begin_vector(s, opcode, size);
-    return finish_make(s, or_new(s, result), source);
+    return finish_make(s, select_or_new(s, result, IR_I64), source);
 }
 
 Virtual select_vector_update(Selection *s, Virtual result, X86Opcode opcode, unsigned size,

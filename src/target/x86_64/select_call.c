@@ -67,18 +67,11 @@ void select_call(Selection *s, IrValue value) {
         select_x87_pop(s, in_virtual(s->facts[value].reg));
 }
 
-void select_return(Selection *s, IrValue value) {
-    if (select_follows_tail_call(s, value))
-        return;
-    if (s->code[value].a != IR_NO_VALUE && s->tuned->result.kind == ABI_X87) {
-        select_delegate(s, value);
-        select_newest(s)->opcode = TUNED_RETURN;
+void x86_select_return(Selection *s, IrValue value) {
+    if (s->code[value].a == IR_NO_VALUE || s->tuned->result.kind != ABI_X87) {
+        select_return(s, value);
         return;
     }
-    Bindings bindings;
-    select_bind_returned(s, value, &bindings);
-    select_begin(s, TUNED_RETURN, 0);
-    select_add_bindings(s, &bindings);
-    if (s->tuned->result.whole_type == IR_I8X32)
-        select_newest(s)->traits |= TUNED_PASSES_WIDE;
+    select_delegate(s, value);
+    select_newest(s)->opcode = TUNED_RETURN;
 }

@@ -151,15 +151,13 @@ static unsigned test_overflow(Selection *s, const IrInstruction *test) {
 
 // Whether `value` compares types that the flags are set for here.
 static bool is_comparison(const Selection *s, IrValue value) {
-    const IrInstruction *instruction = &s->code[value];
-    if (!ir_is_test(instruction->operation))
-        return false;
-    IrType type = select_type(s, instruction->a);
-    return type <= IR_I64 || type == IR_F32 || type == IR_F64 ||
-           (type == IR_F80 && select_x87_compares_here(s, value));
+    const IrInstruction *test = &s->code[value];
+    return select_is_scalar_test(s, value) ||
+           (ir_is_test(test->operation) && select_type(s, test->a) == IR_F80 &&
+            select_x87_compares_here(s, value));
 }
 
-static unsigned test_value(Selection *s, IrValue value) {
+unsigned x86_test_value(Selection *s, IrValue value) {
     const IrInstruction *instruction = &s->code[value];
     if (is_comparison(s, value))
         return instruction->operation <= IR_ULE         ? compare_integers(s, instruction)
@@ -168,15 +166,6 @@ static unsigned test_value(Selection *s, IrValue value) {
     if (is_single_use(s, value, IR_AND))
         return test_bits(s, instruction);
     return compare_with_number(s, value, 0, X86_CC_NE);
-}
-
-unsigned select_condition(Selection *s, IrValue value) {
-    uint32_t last_write = s->last_write;
-    bool is_inverted = false;
-    value = select_bare_truth(s, value, &is_inverted);
-    unsigned condition = test_value(s, value) ^ is_inverted;
-    s->last_write = last_write;
-    return condition;
 }
 
 static Virtual set_if(Selection *s, Virtual result, unsigned condition, unsigned traits) {
@@ -272,8 +261,4 @@ void select_branch(Selection *s, IrValue value) {
 
 void select_indirect_jump(Selection *s, IrValue value) {
     select_effect(s, X86_JMP_RM, 8, select_stored(s, s->code[value].a, 8), (Operand){0});
-}
-
-void select_stop(Selection *s, IrValue value) {
-    select_begin(s, s->code[value].operation == IR_TRAP ? X86_UD2 : TUNED_UNREACHABLE, 0);
 }

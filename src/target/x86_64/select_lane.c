@@ -10,10 +10,6 @@ static Virtual new_half(Selection *s) {
     return select_temporary(s, IR_I8X16);
 }
 
-static Virtual or_new_half(Selection *s, Virtual result) {
-    return result != NO_VIRTUAL ? result : new_half(s);
-}
-
 static Virtual with_immediate(Selection *s, Virtual result, unsigned number) {
     MirInstruction *newest = select_newest(s);
     bool has_two_sources =
@@ -25,12 +21,13 @@ static Virtual with_immediate(Selection *s, Virtual result, unsigned number) {
 static Virtual permute(Selection *s, Virtual result, X86Opcode opcode, Virtual source,
                        unsigned order) {
     return with_immediate(
-        s, select_vector_make(s, or_new_half(s, result), opcode, 0, pinned(source)), order);
+        s, select_vector_make(s, select_or_new(s, result, IR_I8X16), opcode, 0, pinned(source)),
+        order);
 }
 
 static Virtual combine(Selection *s, Virtual result, X86Opcode opcode, Virtual left,
                        Operand right) {
-    return select_vector_update(s, or_new_half(s, result), opcode, 0, left, right);
+    return select_vector_update(s, select_or_new(s, result, IR_I8X16), opcode, 0, left, right);
 }
 
 static Operand literal(Selection *s, const uint8_t *bytes) {
@@ -42,7 +39,8 @@ static Operand literal(Selection *s, const uint8_t *bytes) {
 static Virtual load_constant(Selection *s, Virtual result, const uint8_t *bytes) {
     static const uint8_t zeros[HALF_SIZE];
     return memcmp(bytes, zeros, HALF_SIZE) == 0
-               ? select_make(s, or_new_half(s, result), TUNED_VECTOR_ZERO, 0, (Operand){0})
+               ? select_make(s, select_or_new(s, result, IR_I8X16), TUNED_VECTOR_ZERO, 0,
+                             (Operand){0})
                : select_load(s, result, IR_I8X16, literal(s, bytes));
 }
 
@@ -64,8 +62,8 @@ static Virtual broadcast(Selection *s, Virtual result, IrValue scalar, unsigned 
     unsigned size = size_of(select_type(s, scalar));
     Virtual lane = first_lane(s, scalar);
     if (s->features & HAS_AVX2)
-        return select_vector_make(s, or_new_half(s, result), X86_VPBROADCASTB + __builtin_ctz(size),
-                                  whole_size, pinned(lane));
+        return select_vector_make(s, select_or_new(s, result, IR_I8X16),
+                                  X86_VPBROADCASTB + __builtin_ctz(size), whole_size, pinned(lane));
     if (size == 1)
         lane = combine(s, NO_VIRTUAL, X86_PUNPCKLBW, lane, pinned(lane));
     if (size <= 2)

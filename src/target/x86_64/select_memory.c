@@ -4,8 +4,8 @@
 Virtual select_load(Selection *s, Virtual result, IrType type, Operand memory) {
     if (type <= IR_I64)
         return select_make(s, result, x86_load_opcode(type), working_size(type), memory);
-    return select_vector_make(s, result != NO_VIRTUAL ? result : select_temporary(s, type),
-                              x86_vector_load_opcode(type), size_of(type), memory);
+    return select_vector_make(s, select_or_new(s, result, type), x86_vector_load_opcode(type),
+                              size_of(type), memory);
 }
 
 void select_store(Selection *s, IrType type, Operand memory, Operand source) {

@@ -33,6 +33,4 @@ void select_describe_delegated(Selection *s, const IrInstruction *original) {
         instruction->traits |= MIR_CALLS | MIR_NEEDS_FRAME;
         instruction->clobbers |= CALL_CLOBBERS;
     }
-    if (original->operation == IR_ASM)
-        instruction->clobbers |= x86_asm_registers(&s->ssa->function);
 }

@@ -7,7 +7,7 @@
 #include "target/x86_64/quick.h"
 
 bool x86_can_tune(const IrFunction *function);
-uint32_t x86_asm_values(const IrAsm *statement, const Dialect *dialect, Arena *scratch);
+extern const AsmBinder x86_asm_binder;
 Mir *x86_select(Ssa *ssa, const Dialect *dialect, Arena *arena);
 void x86_emit_tuned(CodeGenerator *generator, Mir *mir);
 
@@ -22,7 +22,7 @@ enum {
 enum {
     // Would wait for what its result's register held, so that is cleared first.
     TUNED_MERGES = TUNED_FIRST_TARGET_TRAIT,
-    // A call or return that passes 32 bytes in a register, and so clears no high halves.
+    // A call that passes 32 bytes in a register, and so clears no high halves.
     TUNED_PASSES_WIDE = TUNED_FIRST_TARGET_TRAIT << 1,
 };
 

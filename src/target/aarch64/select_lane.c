@@ -1,5 +1,5 @@
-// Arithmetic on whole vectors, and their lanes. A run of insertions that fills a vector is selected
-// as one: as a splat, a permutation, or else as its constant lanes and the others one by one.
+// The lanes of vectors. A run of insertions that fills a vector is selected as one: as a splat, a
+// permutation, or else as its constant lanes and the others one by one.
 #include "codegen/tuned/lanes.h"
 #include "target/aarch64/intrinsic.h"
 #include "target/aarch64/select.h"
@@ -8,13 +8,6 @@ enum { VECTOR_SIZE = HALF_SIZE, FIELD_SOURCE_BYTE = 11 };
 
 static Virtual new_vector(Selection *s) {
     return select_temporary(s, IR_I8X16);
-}
-
-void a64_select_vector_arithmetic(Selection *s, IrValue value) {
-    const IrInstruction *instruction = &s->code[value];
-    Virtual left = select_virtual(s, instruction->a), right = select_virtual(s, instruction->b);
-    a64_make(s, select_virtual(s, value),
-             a64_vector_opcode(instruction->operation, instruction->type), left, right);
 }
 
 static Virtual load_constant(Selection *s, Virtual result, const uint8_t *bytes) {
