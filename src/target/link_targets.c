@@ -2,9 +2,9 @@
 #include "link/target.h"
 #include "obj/object.h"
 
-extern const LinkTarget link_target_x86_64, a64_link_target;
+extern const LinkTarget x86_link_target, a64_link_target;
 
-const LinkTarget *const link_targets[] = {&link_target_x86_64, &a64_link_target, NULL};
+const LinkTarget *const link_targets[] = {&x86_link_target, &a64_link_target, NULL};
 
 const LinkTarget *link_target_for(uint32_t machine) {
     const LinkTarget *const *target = link_targets;

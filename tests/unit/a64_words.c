@@ -64,7 +64,7 @@ static void reads_what_it_prints(void **state) {
     (void)state;
     Arena arena = {.heap = heap_create()};
     Diagnostics *diag = diag_create(arena.heap, sources_create(&arena), NULL, "test");
-    Stream *stream = stream_create(&arena, diag, &aarch64_assembly, STREAM_OBJECT);
+    Stream *stream = stream_create(&arena, diag, &a64_assembly, STREAM_OBJECT);
     Buffer first = {.arena = &arena}, second = {.arena = &arena};
     unsigned seed = 1, count = 0;
     for (const A64Rows *group = a64_groups; group < a64_groups + A64_GROUP_COUNT; group++)

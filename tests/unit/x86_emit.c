@@ -100,10 +100,10 @@ static void text_and_object_agree(void **state) {
     Arena arena = {.heap = heap_create()};
     Sources *sources = sources_create(&arena);
     Diagnostics *diag = diag_create(arena.heap, sources, NULL, "test");
-    Stream *direct = stream_create(&arena, diag, &x86_64_assembly, STREAM_OBJECT);
-    Stream *assembled = stream_create(&arena, diag, &x86_64_assembly, STREAM_OBJECT);
+    Stream *direct = stream_create(&arena, diag, &x86_assembly, STREAM_OBJECT);
+    Stream *assembled = stream_create(&arena, diag, &x86_assembly, STREAM_OBJECT);
     emit_all(direct);
-    Str text = emit_all(stream_create(&arena, diag, &x86_64_assembly, STREAM_TEXT));
+    Str text = emit_all(stream_create(&arena, diag, &x86_assembly, STREAM_TEXT));
     text.text = arena_string(&arena, text);
     as_assemble_file(assembled, sources, "printed.s", text, NULL);
     stream_finish(assembled);

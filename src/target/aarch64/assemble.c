@@ -243,8 +243,8 @@ static void finish(Assembler *assembler) {
                       &syntax->postponed.items[i]);
 }
 
-const AsTarget aarch64_assembly = {
-    .object = &aarch64_object,
+const AsTarget a64_assembly = {
+    .object = &a64_object,
     .frame = {.code_alignment = 4,
               .data_alignment = -8,
               .return_column = A64_LR,

@@ -177,7 +177,7 @@ uint32_t a64_relocation_named(Str name) {
     return relocation_named(link_target_for(EM_AARCH64), name);
 }
 
-const ObjTarget aarch64_object = {
+const ObjTarget a64_object = {
     .elf_machine = EM_AARCH64,
     .unwind_section_type = SHT_PROGBITS,
     .instruction_shift = 2,

@@ -3,7 +3,7 @@
 
 #include "target/aarch64/instruction.h"
 
-extern const ObjTarget aarch64_object;
+extern const ObjTarget a64_object;
 
 typedef enum {
     A64_IN_NOTHING,

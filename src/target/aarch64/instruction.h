@@ -9,7 +9,7 @@
 #include "target/aarch64/opcode.h"
 
 // For stream_create.
-extern const AsTarget aarch64_assembly;
+extern const AsTarget a64_assembly;
 
 // A register has no width: that comes from the instruction. The low five bits are its number.
 typedef enum {

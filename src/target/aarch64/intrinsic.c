@@ -139,7 +139,7 @@ static Stream *aside_for(Map *known) {
     MapEntry *entry = map_entry(known, STR("")); // which is the name of no intrinsic
     if (!entry->value)
         entry->value = stream_create(known->arena, diag_create(known->arena->heap, NULL, NULL, ""),
-                                     &aarch64_assembly, STREAM_OBJECT);
+                                     &a64_assembly, STREAM_OBJECT);
     return entry->value;
 }
 

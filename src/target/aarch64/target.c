@@ -18,7 +18,7 @@ static void mark_object(Stream *stream, const Dialect *dialect) {
 
 const Target a64_target = {
     .machine = &machine_aarch64,
-    .assembly = &aarch64_assembly,
+    .assembly = &a64_assembly,
     .create_quick_generator = a64_create_quick_generator,
     .asm_syntax = &a64_asm_syntax,
     .mark_object = mark_object,

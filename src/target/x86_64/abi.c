@@ -1,10 +1,10 @@
 // Classification of arguments and results, as in section 3.2.3 of the System V x86-64 psABI.
 #include "target/x86_64/abi.h"
 
-const uint8_t abi_integer_arguments[ABI_INTEGER_REGISTERS] = {X86_RDI, X86_RSI, X86_RDX,
+const uint8_t x86_integer_arguments[X86_INTEGER_ARGUMENTS] = {X86_RDI, X86_RSI, X86_RDX,
                                                               X86_RCX, X86_R8,  X86_R9};
 
-const uint8_t abi_windows_arguments[ABI_WINDOWS_REGISTERS] = {X86_RCX, X86_RDX, X86_R8, X86_R9};
+const uint8_t x86_windows_arguments[X86_WINDOWS_ARGUMENTS] = {X86_RCX, X86_RDX, X86_R8, X86_R9};
 
 typedef enum { NO_CLASS, INTEGER, SSE, SSE_UP, X87, X87_UP, MEMORY } Class;
 
@@ -73,7 +73,8 @@ static bool is_one_wide_vector(const IrShape *shape) {
 }
 
 static Classes classify(const IrPassed *passed) {
-    if (UNLIKELY(abi_size(passed) == 32) && (!passed->shape || is_one_wide_vector(passed->shape)))
+    if (UNLIKELY(x86_passed_size(passed) == 32) &&
+        (!passed->shape || is_one_wide_vector(passed->shape)))
         return passed->may_be_wide ? (Classes){.of = {SSE, SSE_UP}, .is_wide = true}
                                    : (Classes){.of = {MEMORY, MEMORY}};
     return passed->shape ? classify_aggregate(passed->shape) : classify_scalar(passed->type);
@@ -94,7 +95,7 @@ static AbiPlace place_in_registers(AbiState *state, Classes classes, const uint8
     return place;
 }
 
-AbiPlace abi_place_result(AbiState *state, const IrPassed *result) {
+AbiPlace x86_place_result(AbiState *state, const IrPassed *result) {
     static const uint8_t integers[] = {X86_RAX, X86_RDX};
     const IrShape *shape = result->shape;
     *state = (AbiState){0};
@@ -112,42 +113,42 @@ AbiPlace abi_place_result(AbiState *state, const IrPassed *result) {
     return (AbiPlace){.kind = ABI_MEMORY};
 }
 
-uint32_t abi_stack_alignment(const IrPassed *passed) {
+uint32_t x86_stack_alignment(const IrPassed *passed) {
     uint32_t alignment = passed->shape ? passed->shape->alignment : ir_types[passed->type].size;
-    return abi_size(passed) == 0 ? 8 : MAX(alignment, 8);
+    return x86_passed_size(passed) == 0 ? 8 : MAX(alignment, 8);
 }
 
 // The arguments in registers have room on the stack too.
-void abi_use_windows(AbiState *state) {
-    *state = (AbiState){.integers = ABI_INTEGER_REGISTERS,
-                        .stack_size = 8 * ABI_WINDOWS_REGISTERS,
+void x86_use_windows(AbiState *state) {
+    *state = (AbiState){.integers = X86_INTEGER_ARGUMENTS,
+                        .stack_size = 8 * X86_WINDOWS_ARGUMENTS,
                         .is_windows = true};
 }
 
 static AbiPlace place_for_windows(AbiState *state, IrType type) {
     unsigned position = state->position++;
-    if (position >= ABI_WINDOWS_REGISTERS) {
+    if (position >= X86_WINDOWS_ARGUMENTS) {
         state->stack_size += 8;
         return (AbiPlace){.kind = ABI_MEMORY, .offset = (int32_t)(8 * position)};
     }
-    X86Register reg = ir_is_integer(type) ? abi_windows_arguments[position] : X86_XMM0 + position;
+    X86Register reg = ir_is_integer(type) ? x86_windows_arguments[position] : X86_XMM0 + position;
     return (AbiPlace){.registers = {reg, X86_NO_REGISTER}};
 }
 
-AbiPlace abi_place_any_argument(AbiState *state, const IrPassed *argument) {
+AbiPlace x86_place_any_argument(AbiState *state, const IrPassed *argument) {
     if (UNLIKELY(state->is_windows))
         return place_for_windows(state, argument->type);
     Classes classes = classify(argument);
     if (classes.of[0] < X87 &&
-        state->integers + count_class(classes, INTEGER) <= ABI_INTEGER_REGISTERS &&
-        state->vectors + count_class(classes, SSE) <= ABI_VECTOR_REGISTERS)
-        return place_in_registers(state, classes, abi_integer_arguments);
+        state->integers + count_class(classes, INTEGER) <= X86_INTEGER_ARGUMENTS &&
+        state->vectors + count_class(classes, SSE) <= X86_VECTOR_ARGUMENTS)
+        return place_in_registers(state, classes, x86_integer_arguments);
     // An empty aggregate takes registers if there are any, but never room on the stack.
     if (argument->shape && argument->shape->is_empty)
         return (AbiPlace){.registers = {X86_NO_REGISTER, X86_NO_REGISTER}};
-    uint32_t alignment = abi_stack_alignment(argument);
+    uint32_t alignment = x86_stack_alignment(argument);
     uint64_t offset = align_up(state->stack_size, alignment);
-    state->stack_size = offset + align_up(abi_size(argument), 8);
+    state->stack_size = offset + align_up(x86_passed_size(argument), 8);
     state->stack_alignment = MAX(state->stack_alignment, alignment);
     return (AbiPlace){.kind = ABI_MEMORY, .offset = (int32_t)offset};
 }
@@ -161,7 +162,7 @@ static bool has_two_floats(const IrShape *shape, unsigned word) {
 }
 
 static IrType part_type(const IrPassed *passed, X86Register reg, unsigned word) {
-    bool is_long = abi_size(passed) > 8 * word + 4;
+    bool is_long = x86_passed_size(passed) > 8 * word + 4;
     if (reg < X86_XMM0)
         return is_long ? IR_I64 : IR_I32;
     return has_two_floats(passed->shape, word) ? IR_F32X4 : is_long ? IR_F64 : IR_F32;
@@ -169,7 +170,7 @@ static IrType part_type(const IrPassed *passed, X86Register reg, unsigned word) 
 
 static PassedParts parts_of(const IrPassed *passed, AbiPlace place) {
     PassedParts parts = {.stride = 8};
-    if (place.kind != ABI_REGISTERS || abi_size(passed) == 0)
+    if (place.kind != ABI_REGISTERS || x86_passed_size(passed) == 0)
         return parts;
     if (place.whole_type != IR_VOID)
         return (PassedParts){.types = {place.whole_type},
@@ -180,10 +181,10 @@ static PassedParts parts_of(const IrPassed *passed, AbiPlace place) {
 }
 
 const Convention x86_convention = {
-    .place_result = abi_place_result,
-    .place_argument = abi_place_any_argument,
+    .place_result = x86_place_result,
+    .place_argument = x86_place_any_argument,
     .parts_of = parts_of,
-    .list = {.integers = {ABI_INTEGER_REGISTERS, VA_INTEGER_OFFSET, VA_SAVE_AREA},
-             .vectors = {ABI_VECTOR_REGISTERS, VA_VECTOR_OFFSET, VA_SAVE_AREA},
-             .stack = VA_STACK_AREA},
+    .list = {.integers = {X86_INTEGER_ARGUMENTS, X86_VA_INTEGER_OFFSET, X86_VA_SAVE_AREA},
+             .vectors = {X86_VECTOR_ARGUMENTS, X86_VA_VECTOR_OFFSET, X86_VA_SAVE_AREA},
+             .stack = X86_VA_STACK_AREA},
 };

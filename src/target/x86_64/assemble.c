@@ -251,8 +251,8 @@ static void start(Assembler *assembler) {
 
 enum { DWARF_RSP = 7, DWARF_RETURN_ADDRESS = 16 };
 
-const AsTarget x86_64_assembly = {
-    .object = &x86_64_object,
+const AsTarget x86_assembly = {
+    .object = &x86_object,
     .frame = {.code_alignment = 1,
               .data_alignment = -8,
               .return_column = DWARF_RETURN_ADDRESS,

@@ -285,7 +285,7 @@ static void decode(const Decoder *decoder, Str code, uint64_t address, DecodedIn
     result->text_length = (uint32_t)(line.out - result->text);
 }
 
-const Disassembler disassembler_x86_64 = {
+const Disassembler x86_disassembler = {
     .syntaxes = {"att", [SYNTAX_INTEL] = "intel"},
     .register_pattern = "%\\w+",
     .bytes_per_line = 7,

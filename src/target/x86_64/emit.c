@@ -3,7 +3,7 @@
 
 static void begin(Emitter *e) {
     e->quick->widest_vector = x86_function(e->tuned)->widest_vector;
-    emit_lay_out_frame(e);
+    x86_lay_out_frame(e);
 }
 
 static void mark_entry(Emitter *e) {
@@ -11,18 +11,18 @@ static void mark_entry(Emitter *e) {
 }
 
 static void keep_result(Quick *quick, IrValue value, int32_t offset) {
-    X86Operand from = quick_locate(quick, value);
+    X86Operand from = x86_locate(quick, value);
     if (from.value != offset)
-        quick_copy_block(quick, in_frame(offset), from, size_of(quick_type(quick, value)));
+        x86_copy_block(quick, in_frame(offset), from, size_of(quick_type(quick, value)));
 }
 
 static const EmissionTarget target = {
     .begin = begin,
     .mark_entry = mark_entry,
-    .frame_state = emit_frame_state,
-    .prologue = emit_prologue,
-    .instruction = emit_instruction,
-    .report_smashing = quick_report_smashing,
+    .frame_state = x86_frame_state,
+    .prologue = x86_emit_prologue,
+    .instruction = x86_emit_instruction,
+    .report_smashing = x86_report_smashing,
     .keep_result = keep_result,
     .most_loop_padding = 10,
 };

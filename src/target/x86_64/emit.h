@@ -7,28 +7,28 @@
 // ---- emit_frame.c
 
 // Gives the slots and the spills their places.
-void emit_lay_out_frame(Emitter *e);
+void x86_lay_out_frame(Emitter *e);
 // The memory at an offset in the frame.
-X86Operand emit_in_frame(const Emitter *e, int32_t offset);
+X86Operand x86_emit_in_frame(const Emitter *e, int32_t offset);
 // Points %rbp at the frame, for the quick generator, unless it always does.
-void emit_lend_frame_pointer(Emitter *e);
+void x86_emit_lend_frame_pointer(Emitter *e);
 // Makes the unwind information right for a block that starts with the frame open, or not.
-void emit_frame_state(Emitter *e, bool has_frame);
-void emit_prologue(Emitter *e);
+void x86_frame_state(Emitter *e, bool has_frame);
+void x86_emit_prologue(Emitter *e);
 // All up to the instruction that leaves. May change %r11.
-void emit_epilogue(Emitter *e);
+void x86_emit_epilogue(Emitter *e);
 
 // ---- emit_instruction.c
 
-void emit_instruction(Emitter *e, MirInstruction *instruction);
+void x86_emit_instruction(Emitter *e, MirInstruction *instruction);
 // The machine's operands of an instruction, by their fields; and its tied operand.
-X86Operand emit_gather(const Emitter *e, MirInstruction *instruction, X86Instruction *gathered);
-X86Operand emit_place_of(const Emitter *e, const MirOperand *operand);
+X86Operand x86_emit_gather(const Emitter *e, MirInstruction *instruction, X86Instruction *gathered);
+X86Operand x86_emit_place_of(const Emitter *e, const MirOperand *operand);
 
 // `memory` has its registers and displacement so far.
-X86Operand emit_anchored(const Emitter *e, const Details *details, X86Operand memory);
+X86Operand x86_emit_anchored(const Emitter *e, const Details *details, X86Operand memory);
 
 // ---- emit_control.c
 
 // An opcode from TUNED_CALL on.
-void emit_control(Emitter *e, MirInstruction *instruction);
+void x86_emit_control(Emitter *e, MirInstruction *instruction);

@@ -18,7 +18,7 @@ static void branch(Emitter *e, unsigned condition) {
 static void jump_through_table(Emitter *e, const Literal *table, const X86Operand *operands) {
     X86Register index = operands[0].base;
     if (table->size == 4) {
-        quick_jump_by_offset(e->quick, operands[1].base, index, operands[2].base);
+        x86_jump_by_offset(e->quick, operands[1].base, index, operands[2].base);
         return;
     }
     X86Operand entry = x86_indexed(X86_NO_REGISTER, index, 3, 0);
@@ -31,9 +31,9 @@ static void call(Emitter *e, MirInstruction *instruction, X86Instruction *gather
     bool is_tail = instruction->opcode == TUNED_TAIL_CALL;
     ObjSymbol symbol = emit_callee(e, details);
     if (!(instruction->traits & TUNED_PASSES_WIDE))
-        quick_clear_high_halves(e->quick);
+        x86_clear_high_halves(e->quick);
     if (is_tail)
-        emit_epilogue(e);
+        x86_emit_epilogue(e);
     if (gathered->operands[0].kind == X86_ABSENT && e->quick->dialect->no_plt &&
         !details->immediate)
         gathered->operands[0] = x86_symbol(symbol, X86_AT_GOTPCREL, 0);
@@ -50,14 +50,14 @@ static void call(Emitter *e, MirInstruction *instruction, X86Instruction *gather
 
 static void delegate(Emitter *e, MirInstruction *instruction) {
     if (instruction->clobbers & ONLY(X86_RBP))
-        emit_lend_frame_pointer(e);
+        x86_emit_lend_frame_pointer(e);
     emit_delegated(e, instruction, DELEGATED_SCRATCH);
 }
 
-void emit_control(Emitter *e, MirInstruction *instruction) {
+void x86_emit_control(Emitter *e, MirInstruction *instruction) {
     const Details *details = details_of(instruction);
     X86Instruction gathered;
-    emit_gather(e, instruction, &gathered);
+    x86_emit_gather(e, instruction, &gathered);
     switch (instruction->opcode) {
     case TUNED_CALL:
     case TUNED_TAIL_CALL:
@@ -77,8 +77,8 @@ void emit_control(Emitter *e, MirInstruction *instruction) {
         if (details->anchor != IR_NO_VALUE)
             delegate(e, instruction);
         if (e->tuned->result.whole_type != IR_I8X32)
-            quick_clear_high_halves(e->quick);
-        emit_epilogue(e);
+            x86_clear_high_halves(e->quick);
+        x86_emit_epilogue(e);
         x86_emit0(e->stream, X86_RET, 8);
         break;
     default:

@@ -7,7 +7,7 @@ enum { RED_ZONE = 128 };
 // Where the stack pointer is on entry, from where the frame pointer would be.
 enum { ENTRY_DEPTH = -8 };
 
-void emit_lay_out_frame(Emitter *e) {
+void x86_lay_out_frame(Emitter *e) {
     Quick *quick = e->quick;
     const TunedFunction *tuned = e->tuned;
     e->saved =
@@ -22,7 +22,7 @@ void emit_lay_out_frame(Emitter *e) {
     e->extension = e->depth - pushed;
 }
 
-X86Operand emit_in_frame(const Emitter *e, int32_t offset) {
+X86Operand x86_emit_in_frame(const Emitter *e, int32_t offset) {
     const IrFunction *function = e->quick->function;
     bool is_nearer_top = offset < INT8_MIN && offset + e->depth <= INT8_MAX;
     if (e->has_frame && e->tuned->has_frame_pointer &&
@@ -31,9 +31,9 @@ X86Operand emit_in_frame(const Emitter *e, int32_t offset) {
     return x86_memory(X86_RSP, offset + (e->has_frame ? e->depth : ENTRY_DEPTH));
 }
 
-void emit_lend_frame_pointer(Emitter *e) {
+void x86_emit_lend_frame_pointer(Emitter *e) {
     if (!e->tuned->has_frame_pointer)
-        emit_to(e->quick, X86_LEA, 8, X86_RBP, emit_in_frame(e, 0));
+        emit_to(e->quick, X86_LEA, 8, X86_RBP, x86_emit_in_frame(e, 0));
 }
 
 // ---- Unwind information
@@ -68,7 +68,7 @@ static void describe_saves(Emitter *e, bool are_saved) {
     e->describes_saves = are_saved;
 }
 
-void emit_frame_state(Emitter *e, bool has_frame) {
+void x86_frame_state(Emitter *e, bool has_frame) {
     if (e->describes_frame != has_frame)
         describe_stack(e, has_frame);
     if (e->describes_saves != has_frame)
@@ -96,11 +96,11 @@ static void extend_stack(Emitter *e, int32_t depth) {
     }
 }
 
-void emit_prologue(Emitter *e) {
+void x86_emit_prologue(Emitter *e) {
     Quick *quick = e->quick;
     int32_t depth = ENTRY_DEPTH;
     if (e->tuned->has_frame_pointer) {
-        quick_set_frame_pointer(quick);
+        x86_set_frame_pointer(quick);
         depth += 8;
     }
     for (RegisterSet rest = e->saved; rest != 0; rest &= rest - 1) {
@@ -111,19 +111,20 @@ void emit_prologue(Emitter *e) {
     extend_stack(e, depth);
     e->has_frame = e->describes_frame = e->describes_saves = true;
     if (quick->guard != 0)
-        x86_set_guard(e->stream, emit_in_frame(e, quick->guard), X86_R11);
+        x86_set_guard(e->stream, x86_emit_in_frame(e, quick->guard), X86_R11);
     if (e->tuned->saved_size != 0)
-        quick_save_argument_registers(quick, emit_in_frame(e, quick->save_area),
-                                      e->tuned->saved_size);
+        x86_save_argument_registers(quick, x86_emit_in_frame(e, quick->save_area),
+                                    e->tuned->saved_size);
 }
 
 // A register that has been popped is still in the red zone, so its description stays true.
-void emit_epilogue(Emitter *e) {
+void x86_emit_epilogue(Emitter *e) {
     Quick *quick = e->quick;
     if (!e->has_frame)
         return;
     if (quick->guard != 0)
-        x86_check_guard(e->stream, emit_in_frame(e, quick->guard), X86_R11, emit_smashed_label(e));
+        x86_check_guard(e->stream, x86_emit_in_frame(e, quick->guard), X86_R11,
+                        emit_smashed_label(e));
     int32_t depth = e->depth - e->extension;
     bool has_moved = e->extension != 0 || quick->function->moves_stack;
     bool leaves = e->tuned->has_frame_pointer && e->saved == 0 && has_moved;

@@ -2,13 +2,13 @@
 // better form, and a comparison whose flags are there already is left out.
 #include "target/x86_64/emit.h"
 
-X86Operand emit_place_of(const Emitter *e, const MirOperand *operand) {
+X86Operand x86_emit_place_of(const Emitter *e, const MirOperand *operand) {
     if (operand->reg != IN_SLOT)
         return x86_register(operand->reg);
-    return emit_in_frame(e, emit_slot_of(e, operand));
+    return x86_emit_in_frame(e, emit_slot_of(e, operand));
 }
 
-X86Operand emit_anchored(const Emitter *e, const Details *details, X86Operand memory) {
+X86Operand x86_emit_anchored(const Emitter *e, const Details *details, X86Operand memory) {
     X86Operand start;
     switch (details->anchor_kind) {
     case ANCHOR_NONE:
@@ -16,7 +16,7 @@ X86Operand emit_anchored(const Emitter *e, const Details *details, X86Operand me
     case ANCHOR_SLOT:
     case ANCHOR_INCOMING:
     case ANCHOR_SAVED:
-        start = emit_in_frame(e, emit_anchor_offset(e, details));
+        start = x86_emit_in_frame(e, emit_anchor_offset(e, details));
         break;
     case ANCHOR_OUTGOING:
         start = x86_memory(X86_RSP, 0);
@@ -48,7 +48,8 @@ static X86Operand with_best_base(X86Operand memory) {
     return memory;
 }
 
-X86Operand emit_gather(const Emitter *e, MirInstruction *instruction, X86Instruction *gathered) {
+X86Operand x86_emit_gather(const Emitter *e, MirInstruction *instruction,
+                           X86Instruction *gathered) {
     const Details *details = details_of(instruction);
     const MirOperand *operands = mir_operands(e->mir, instruction);
     X86Operand tied = {0};
@@ -59,17 +60,17 @@ X86Operand emit_gather(const Emitter *e, MirInstruction *instruction, X86Instruc
     for (uint32_t i = 0; i < instruction->operand_count; i++) {
         const MirOperand *operand = &operands[i];
         if (operand->field < X86_MAX_OPERANDS)
-            gathered->operands[operand->field] = emit_place_of(e, operand);
+            gathered->operands[operand->field] = x86_emit_place_of(e, operand);
         else if (operand->field == FIELD_BASE)
             memory.base = operand->reg;
         else if (operand->field == FIELD_INDEX)
             memory.index = operand->reg;
         else if (operand->field == FIELD_TIED)
-            tied = emit_place_of(e, operand);
+            tied = x86_emit_place_of(e, operand);
     }
     if (details->memory_field != 0) {
         gathered->operands[details->memory_field - 1] =
-            with_best_base(emit_anchored(e, details, memory));
+            with_best_base(x86_emit_anchored(e, details, memory));
         gathered->segment = details->anchor_kind == ANCHOR_SEGMENT ? X86_SEGMENT_FS : 0;
     }
     if (details->immediate_field != 0)
@@ -178,14 +179,14 @@ static void emit_comparison(Emitter *e, MirInstruction *instruction, X86Instruct
 // ---- Moves
 
 static void emit_move(Emitter *e, const MirOperand *operands) {
-    X86Operand to = emit_place_of(e, &operands[0]), from = emit_place_of(e, &operands[1]);
+    X86Operand to = x86_emit_place_of(e, &operands[0]), from = x86_emit_place_of(e, &operands[1]);
     IrType type = emit_moved_type(e, operands[from.kind == X86_MEMORY].value);
     const VirtualFacts *facts = e->mir->virtuals.items;
     bool is_short = facts[operands[0].value].is_short || facts[operands[1].value].is_short;
     if (to.kind == X86_MEMORY)
-        quick_store(e->quick, type, to, from);
+        x86_store(e->quick, type, to, from);
     else
-        quick_move(e->quick, is_short ? IR_I32 : type, to.base, from);
+        x86_move(e->quick, is_short ? IR_I32 : type, to.base, from);
     emit_note_write(e, operands[0].reg);
 }
 
@@ -206,7 +207,7 @@ static void load_number(Emitter *e, X86Register to, int64_t number) {
         emit_number(e->quick, X86_MOV_R_I, 4, to, 0);
         return;
     }
-    quick_move(e->quick, IR_I64, to, x86_immediate(number));
+    x86_move(e->quick, IR_I64, to, x86_immediate(number));
     if (number == 0)
         e->flags.opcode = 0;
 }
@@ -219,7 +220,7 @@ static void choose(Emitter *e, const X86Instruction *choice, X86Operand kept, un
         moved = kept;
         condition ^= 1;
     } else {
-        quick_move(e->quick, type == IR_I64 && choice->size == 4 ? IR_I32 : type, result, kept);
+        x86_move(e->quick, type == IR_I64 && choice->size == 4 ? IR_I32 : type, result, kept);
     }
     if (!is_vector_register(result)) {
         emit_to(e->quick, X86_CMOVO + condition, choice->size, result, moved);
@@ -227,7 +228,7 @@ static void choose(Emitter *e, const X86Instruction *choice, X86Operand kept, un
     }
     ObjSymbol done = quick_new_label(e->quick);
     x86_jump(e->stream, condition ^ 1, done);
-    quick_move(e->quick, type, result, moved);
+    x86_move(e->quick, type, result, moved);
     stream_define(e->stream, done);
 }
 
@@ -235,7 +236,7 @@ static void divide(Emitter *e, const X86Instruction *division, bool is_signed) {
     if (is_signed)
         emit0(e->quick, division->size == 8 ? X86_CQTO : X86_CLTD);
     else
-        quick_move(e->quick, IR_I32, X86_RDX, x86_immediate(0));
+        x86_move(e->quick, IR_I32, X86_RDX, x86_immediate(0));
     emit1(e->quick, is_signed ? X86_IDIV : X86_DIV, division->size, division->operands[0]);
     e->flags.opcode = 0;
 }
@@ -295,9 +296,9 @@ static void emit_special(Emitter *e, MirInstruction *instruction, const X86Instr
         take_second_byte(e, result, gathered->operands[1].base);
         break;
     case TUNED_ATOMIC_LOOP:
-        quick_atomic_loop(e->quick, details->immediate, largest_integer_in(details->size),
-                          gathered->operands[0], gathered->operands[1].base,
-                          gathered->operands[2].base);
+        x86_atomic_loop(e->quick, details->immediate, largest_integer_in(details->size),
+                        gathered->operands[0], gathered->operands[1].base,
+                        gathered->operands[2].base);
         e->flags.opcode = 0;
         break;
     case TUNED_X87:
@@ -325,7 +326,7 @@ static void untie(Emitter *e, X86Instruction *instruction, X86Operand tied) {
     } else if (right.kind == X86_REGISTER && right.base != operands[0].base) {
         operands[1] = with_best_base(x86_indexed(tied.base, right.base, 0, 0));
     } else {
-        quick_move(e->quick, IR_I64, operands[0].base, right);
+        x86_move(e->quick, IR_I64, operands[0].base, right);
         operands[1] = tied;
         return;
     }
@@ -380,7 +381,7 @@ static void emit_merging(Emitter *e, X86Instruction *instruction) {
 
 static void emit_in_block(Emitter *e, MirInstruction *instruction) {
     X86Instruction gathered;
-    X86Operand tied = emit_gather(e, instruction, &gathered);
+    X86Operand tied = x86_emit_gather(e, instruction, &gathered);
     const MirOperand *operands = mir_operands(e->mir, instruction);
     for (uint32_t i = 0; i < instruction->operand_count; i++)
         if (operands[i].role & MIR_DEFINES)
@@ -405,7 +406,7 @@ static void emit_in_block(Emitter *e, MirInstruction *instruction) {
     note_flags(e, &gathered);
 }
 
-void emit_instruction(Emitter *e, MirInstruction *instruction) {
+void x86_emit_instruction(Emitter *e, MirInstruction *instruction) {
     if (instruction->opcode < TUNED_CALL)
         emit_in_block(e, instruction);
     else if (instruction->opcode == MIR_MOVE)
@@ -413,7 +414,7 @@ void emit_instruction(Emitter *e, MirInstruction *instruction) {
     else if (instruction->opcode == MIR_SWAP)
         emit_swap(e, mir_operands(e->mir, instruction));
     else
-        emit_control(e, instruction);
+        x86_emit_control(e, instruction);
     if (instruction->traits & (TUNED_FEEDS_FLAGS | TUNED_READS_FLAGS))
         e->are_flags_wanted = instruction->traits & TUNED_FEEDS_FLAGS;
 }

@@ -58,6 +58,6 @@ static inline bool x86_is_got(const SymbolDetails *details) {
     return details && str_equal(details->name, STR("_GLOBAL_OFFSET_TABLE_"));
 }
 
-extern const ObjTarget x86_64_object;
+extern const ObjTarget x86_object;
 extern const char *const x86_modifier_names[X86_MODIFIER_COUNT];
 uint32_t x86_relocation_named(Str name);

@@ -165,7 +165,7 @@ uint32_t x86_relocation_named(Str name) {
     return relocation_named(link_target_for(EM_X86_64), name);
 }
 
-const ObjTarget x86_64_object = {
+const ObjTarget x86_object = {
     .elf_machine = EM_X86_64,
     .unwind_section_type = SHT_X86_64_UNWIND,
     .large_section_flag = SHF_X86_64_LARGE,

@@ -26,10 +26,6 @@ void x86_check_guard(Stream *stream, X86Operand guard, X86Register spare, ObjSym
     x86_jump(stream, X86_CC_NE, smashed);
 }
 
-void x86_report_smashing(Stream *stream) {
-    x86_call(stream, object_symbol(stream->object, STR("__stack_chk_fail")));
-}
-
 // The comparison is signed so that a goal which has wrapped below zero is never reached.
 void x86_probe_down_to(Stream *stream, X86Register goal) {
     const X86Operand top = x86_register(X86_RSP);

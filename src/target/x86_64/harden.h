@@ -12,8 +12,6 @@ enum { X86_PROBE_INTERVAL = 4096 };
 void x86_set_guard(Stream *stream, X86Operand guard, X86Register spare);
 // Jumps to `smashed` if `guard` has changed.
 void x86_check_guard(Stream *stream, X86Operand guard, X86Register spare, ObjSymbol smashed);
-// Ends the program.
-void x86_report_smashing(Stream *stream);
 
 // Lowers the stack pointer to the address in `goal`, touching each page on the way.
 void x86_probe_down_to(Stream *stream, X86Register goal);

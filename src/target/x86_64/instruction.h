@@ -7,7 +7,7 @@
 #include "as/stream.h"
 
 // For stream_create.
-extern const AsTarget x86_64_assembly;
+extern const AsTarget x86_assembly;
 
 // A register has no width: that comes from the instruction. The low four bits are its number.
 typedef enum {

@@ -257,7 +257,7 @@ static Elf64_Rela rewrite_tls(const Site *site, char *field, TlsRewrite rewrite)
     return rest;
 }
 
-const LinkTarget link_target_x86_64 = {
+const LinkTarget x86_link_target = {
     .name = "x86-64",
     .system = &machine_x86_64,
     .format = "elf64-x86-64",

@@ -43,7 +43,7 @@ typedef struct {
     X86Operand operand;
     IrValue base;
     IrValue index;
-} Plan;
+} X86Plan;
 
 // ---- Small things
 
@@ -51,7 +51,7 @@ static inline bool is_vector_register(X86Register reg) {
     return reg >= X86_XMM0;
 }
 
-static inline IrType quick_eightbyte_type(const AbiPlace *place, X86Register reg) {
+static inline IrType x86_eightbyte_type(const AbiPlace *place, X86Register reg) {
     return place->whole_type != IR_VOID ? place->whole_type
            : is_vector_register(reg)    ? IR_F64
                                         : IR_I64;
@@ -75,7 +75,7 @@ static inline X86Opcode x86_vector_store_opcode(IrType type) {
 }
 
 // Code without them leaves the vector registers as they are, for a kernel or for asm statements.
-static inline bool quick_has_vectors(const Quick *quick) {
+static inline bool x86_has_vectors(const Quick *quick) {
     return quick->function->features & HAS_SSE2;
 }
 
@@ -118,15 +118,15 @@ static inline void emit_number(Quick *quick, X86Opcode opcode, unsigned size, X8
 }
 
 // The VEX form of an instruction on two operands, of which the first is a source too if need be.
-void quick_emit_vex(Quick *quick, X86Opcode opcode, unsigned size, X86Operand first,
-                    X86Operand second);
+void x86_emit_vex(Quick *quick, X86Opcode opcode, unsigned size, X86Operand first,
+                  X86Operand second);
 
 // An SSE instruction. `size` is that of its integer operand if it has one, and else 32 only for
 // wide vectors. With AVX all take the VEX form, because processors are slow to go between the two.
 static inline void emit_vector(Quick *quick, X86Opcode opcode, unsigned size, X86Operand first,
                                X86Operand second) {
     if (UNLIKELY(quick->function->features & HAS_AVX))
-        quick_emit_vex(quick, opcode, size, first, second);
+        x86_emit_vex(quick, opcode, size, first, second);
     else
         emit2(quick, opcode, size, first, second);
 }
@@ -137,7 +137,7 @@ static inline void emit_vectors(Quick *quick, X86Opcode opcode, unsigned size, X
 }
 
 // Code without AVX, which may run next, is slow for as long as the high halves hold anything.
-static inline void quick_clear_high_halves(Quick *quick) {
+static inline void x86_clear_high_halves(Quick *quick) {
     if (UNLIKELY(quick->widest_vector == IR_I8X32))
         x86_emit(quick->stream, &(X86Instruction){.opcode = X86_VZEROUPPER, .vex_length = 16});
 }
@@ -154,98 +154,100 @@ static inline void emit_arithmetic(Quick *quick, X86Opcode first_form, unsigned 
 
 // ---- quick.c
 
-IrType quick_widest_vector_in(const IrFunction *function);
+IrType x86_widest_vector_in(const IrFunction *function);
 // A memory operand for a constant of `size` bytes.
-X86Operand quick_literal(Quick *quick, unsigned size, uint64_t low, uint64_t high);
+X86Operand x86_literal(Quick *quick, unsigned size, uint64_t low, uint64_t high);
 
 // ---- quick_register.c: moving values. Nothing here changes the flags unless it loads a
 // constant or an address.
 
-static inline X86Operand quick_define_in_frame(Quick *quick, IrValue value) {
+static inline X86Operand x86_define_in_frame(Quick *quick, IrValue value) {
     return in_frame(quick_result_offset(quick, value));
 }
 
-static inline X86Operand quick_temporary(Quick *quick) {
+static inline X86Operand x86_temporary(Quick *quick) {
     return in_frame(quick_temporary_offset(quick));
 }
 
 // Moves a register, memory or an integer to a register. The bits above `type` are left undefined.
-void quick_move(Quick *quick, IrType type, X86Register to, X86Operand from);
+void x86_move(Quick *quick, IrType type, X86Register to, X86Operand from);
 // Stores a register or an integer; for an IR_F16, four bytes.
-void quick_store(Quick *quick, IrType type, X86Operand to, X86Operand from);
+void x86_store(Quick *quick, IrType type, X86Operand to, X86Operand from);
 
 // ---- quick_operand.c: planning and taking operands
 
 // Plans `value` as a register, memory or immediate operand.
-void quick_plan(Quick *quick, Plan *plan, IrValue value, X86Register hint);
+void x86_plan(Quick *quick, X86Plan *plan, IrValue value, X86Register hint);
 // Plans the memory at `address` + `offset`.
-void quick_plan_address(Quick *quick, Plan *plan, IrValue address, int32_t offset);
+void x86_plan_address(Quick *quick, X86Plan *plan, IrValue address, int32_t offset);
 // The same for a block, with one register at most and room to add to the displacement.
-void quick_plan_block(Quick *quick, Plan *plan, IrValue address, int32_t offset);
+void x86_plan_block(Quick *quick, X86Plan *plan, IrValue address, int32_t offset);
 
 // Where a ready value is. The operand is absent for an address or a large integer.
-X86Operand quick_locate(Quick *quick, IrValue value);
+X86Operand x86_locate(Quick *quick, IrValue value);
 // Loads a ready value, or its low part of type `type`, and does not count that as a use.
-void quick_load(Quick *quick, IrType type, X86Register to, IrValue value);
+void x86_load_value(Quick *quick, IrType type, X86Register to, IrValue value);
 
 // Each of these counts as one use of what was planned.
-X86Operand quick_take(Quick *quick, const Plan *plan);
+X86Operand x86_take(Quick *quick, const X86Plan *plan);
 // Never gives an immediate.
-X86Operand quick_take_stored(Quick *quick, const Plan *plan, IrType type);
+X86Operand x86_take_stored(Quick *quick, const X86Plan *plan, IrType type);
 // Gives a register that must not be changed.
-X86Register quick_take_register(Quick *quick, const Plan *plan, IrType type);
+X86Register x86_take_register(Quick *quick, const X86Plan *plan, IrType type);
 // Gives a register that may be changed.
-X86Register quick_take_writable(Quick *quick, const Plan *plan, IrType type, X86Register hint);
+X86Register x86_take_writable(Quick *quick, const X86Plan *plan, IrType type, X86Register hint);
 // Puts it in `reg`, and claims `also` too.
-void quick_take_into(Quick *quick, const Plan *plan, IrType type, X86Register reg,
-                     RegisterSet also);
+void x86_take_into(Quick *quick, const X86Plan *plan, IrType type, X86Register reg,
+                   RegisterSet also);
 
 // Plans and takes the only operand of an instruction.
-X86Operand quick_operand(Quick *quick, IrValue value, X86Register hint);
-X86Register quick_writable(Quick *quick, IrValue value, X86Register hint);
+X86Operand x86_operand(Quick *quick, IrValue value, X86Register hint);
+X86Register x86_writable_operand(Quick *quick, IrValue value, X86Register hint);
 
 // ---- quick_memory.c and quick_atomic.c
 
-Selector quick_get, quick_read, quick_thread_address, quick_alloca, quick_stack_save,
-    quick_frame_address;
-Action quick_set, quick_write, quick_copy, quick_zero, quick_stack_restore, quick_atomic_store,
-    quick_atomic_update, quick_compare_exchange, quick_fence;
+Selector x86_quick_get, x86_quick_read, x86_quick_thread_address, x86_quick_alloca,
+    x86_quick_stack_save, x86_quick_frame_address;
+Action x86_quick_set, x86_quick_write, x86_quick_copy, x86_quick_zero, x86_quick_stack_restore,
+    x86_quick_atomic_store, x86_quick_atomic_update, x86_quick_compare_exchange, x86_quick_fence;
 // Changes memory by `bits`, by way of `updated`, and leaves its old value in %rax.
-void quick_atomic_loop(Quick *quick, IrOperation operation, IrType type, X86Operand memory,
-                       X86Register bits, X86Register updated);
+void x86_atomic_loop(Quick *quick, IrOperation operation, IrType type, X86Operand memory,
+                     X86Register bits, X86Register updated);
 
 // Copies between memory operands that have no index. Needs one register, and one more for each
 // operand that is a symbol.
-void quick_copy_block(Quick *quick, X86Operand to, X86Operand from, uint64_t size);
+void x86_copy_block(Quick *quick, X86Operand to, X86Operand from, uint64_t size);
 // Lowers the stack pointer by `size`, and then to a multiple of `alignment`.
-void quick_grow_stack(Quick *quick, X86Operand size, uint32_t alignment);
+void x86_grow_stack(Quick *quick, X86Operand size, uint32_t alignment);
 // Defines `value` as what `memory` holds.
-void quick_define_from(Quick *quick, IrValue value, X86Operand memory, X86Register hint);
+void x86_define_from(Quick *quick, IrValue value, X86Operand memory, X86Register hint);
 
 // ---- quick_integer.c and quick_divide.c
 
-Selector quick_arithmetic, quick_multiply, quick_shift, quick_negate, quick_count_bits,
-    quick_swap_bytes, quick_extend, quick_truncate, quick_divide;
+Selector x86_quick_arithmetic, x86_quick_multiply, x86_quick_shift, x86_quick_negate,
+    x86_quick_count_bits, x86_quick_swap_bytes, x86_quick_extend, x86_quick_truncate,
+    x86_quick_divide;
 
 // The first form of the instruction for an operation from IR_ADD to IR_XOR.
-X86Opcode quick_arithmetic_opcode(IrOperation operation);
+X86Opcode x86_arithmetic_opcode(IrOperation operation);
 X86Opcode x86_extension_opcode(bool is_signed, IrType from);
 // Extends an operand of type `from` to `size` bytes, which is 4 or 8.
-void quick_emit_extension(Quick *quick, bool is_signed, IrType from, unsigned size, X86Register to,
-                          X86Operand operand);
+void x86_emit_extension(Quick *quick, bool is_signed, IrType from, unsigned size, X86Register to,
+                        X86Operand operand);
 // Plans both operands, passing `*hint` on to the left if that is safe, and else withdrawing it.
-void quick_plan_pair(Quick *quick, Plan *left, Plan *right, IrValue value, X86Register *hint);
+void x86_plan_pair(Quick *quick, X86Plan *left, X86Plan *right, IrValue value, X86Register *hint);
 
 // ---- quick_int128.c
 
 // Selects any arithmetic, or an extension, whose result is an IR_I128.
-void quick_int128(Quick *quick, IrValue value);
-X86Condition quick_compare_int128(Quick *quick, IrValue value);
+void x86_quick_int128(Quick *quick, IrValue value);
+X86Condition x86_compare_int128(Quick *quick, IrValue value);
 
 // ---- quick_float.c and quick_convert.c
 
-Selector quick_float_arithmetic, quick_float_sign, quick_square_root, quick_integer_to_float,
-    quick_float_to_integer, quick_float_to_float, quick_bitcast;
+Selector x86_quick_float_arithmetic, x86_quick_float_sign, x86_quick_square_root,
+    x86_quick_integer_to_float, x86_quick_float_to_integer, x86_quick_float_to_float,
+    x86_quick_bitcast;
 
 typedef struct {
     uint8_t condition;
@@ -255,53 +257,53 @@ typedef struct {
 extern const FloatComparison x86_float_comparisons[IR_UNORDERED + 1];
 
 // For an operation from IR_FADD to IR_FDIV.
-X86Opcode quick_float_opcode(IrOperation operation, IrType type);
+X86Opcode x86_float_opcode(IrOperation operation, IrType type);
 // The same for any arithmetic on a vector.
-X86Opcode quick_vector_opcode(IrOperation operation, IrType type);
-void quick_vector_arithmetic(Quick *quick, IrValue value, X86Register hint);
-unsigned quick_compare_floats(Quick *quick, IrValue value);
+X86Opcode x86_vector_opcode(IrOperation operation, IrType type);
+void x86_quick_vector_arithmetic(Quick *quick, IrValue value, X86Register hint);
+unsigned x86_compare_floats(Quick *quick, IrValue value);
 enum { X87_ROUND_TOWARD_ZERO = 0xc00 }; // in the control word
 // Pushes an IR_F32, IR_F64 or IR_F80 on the x87 stack, or pops one to memory.
-void quick_push_x87(Quick *quick, IrType type, X86Operand operand);
-void quick_pop_x87(Quick *quick, IrType type, X86Operand memory);
+void x86_push_x87(Quick *quick, IrType type, X86Operand operand);
+void x86_pop_x87(Quick *quick, IrType type, X86Operand memory);
 
 // ---- quick_control.c
 
-Selector quick_truth;
-Action quick_branch, quick_switch, quick_indirect_jump;
+Selector x86_quick_truth;
+Action x86_quick_branch, x86_quick_switch, x86_quick_indirect_jump;
 
 // The condition that an integer comparison tests.
-X86Condition quick_comparison_condition(IrOperation operation);
+X86Condition x86_comparison_condition(IrOperation operation);
 // Jumps through a table of offsets from its start.
-void quick_jump_by_offset(Quick *quick, X86Register table, X86Register index, X86Register spare);
+void x86_jump_by_offset(Quick *quick, X86Register table, X86Register index, X86Register spare);
 // For QuickRules.
-void quick_branch_on_case(Quick *quick, const Search *search, IrOperation comparison, unsigned reg,
-                          uint64_t bound, ObjSymbol target);
-void quick_subtract_case(Quick *quick, const Search *search, uint64_t low);
-void quick_jump_through_table(Quick *quick, const Search *search, ObjSymbol table);
+void x86_branch_on_case(Quick *quick, const Search *search, IrOperation comparison, unsigned reg,
+                        uint64_t bound, ObjSymbol target);
+void x86_subtract_case(Quick *quick, const Search *search, uint64_t low);
+void x86_jump_through_table(Quick *quick, const Search *search, ObjSymbol table);
 
 // ---- quick_call.c and quick_entry.c
 
-Selector quick_va_arg;
-Action quick_return, quick_va_start;
+Selector x86_quick_va_arg;
+Action x86_quick_return, x86_quick_va_start;
 extern const CallRules x86_call_rules;
 
 // Moves what `place` says is in registers from or to `memory`, in whole eightbytes.
-void quick_load_place(Quick *quick, const AbiPlace *place, X86Operand memory);
-void quick_store_place(Quick *quick, const AbiPlace *place, X86Operand memory);
+void x86_load_place(Quick *quick, const AbiPlace *place, X86Operand memory);
+void x86_store_place(Quick *quick, const AbiPlace *place, X86Operand memory);
 // Returns a copy in the frame of the `size` bytes at `address`, unless they are there already.
-X86Operand quick_stage(Quick *quick, IrValue address, uint64_t size);
+X86Operand x86_stage(Quick *quick, IrValue address, uint64_t size);
 
 // Gives the slots their homes and emits the prologue.
-void quick_enter(Quick *quick);
+void x86_quick_enter(Quick *quick);
 // Parts of the prologue and the epilogue. Only the first `size` bytes of `area` are filled.
-void quick_set_frame_pointer(Quick *quick);
-void quick_save_argument_registers(Quick *quick, X86Operand area, uint32_t size);
-void quick_report_smashing(Quick *quick, ObjSymbol smashed);
+void x86_set_frame_pointer(Quick *quick);
+void x86_save_argument_registers(Quick *quick, X86Operand area, uint32_t size);
+void x86_report_smashing(Quick *quick, ObjSymbol smashed);
 // Emits the epilogue, if it can be reached, and fills in the frame's size.
-void quick_leave(Quick *quick, bool is_reached);
+void x86_quick_leave(Quick *quick, bool is_reached);
 
 // ---- quick_asm.c and quick_intrinsic.c
 
-Selector quick_intrinsic;
+Selector x86_quick_intrinsic;
 extern const AsmMoves x86_asm_moves;

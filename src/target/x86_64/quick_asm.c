@@ -3,15 +3,15 @@
 #include "target/x86_64/asm.h"
 
 static void read_operand(Quick *quick, IrType type, unsigned to, AsmPlace memory) {
-    quick_move(quick, type, to, x86_asm_operand(memory));
+    x86_move(quick, type, to, x86_asm_operand(memory));
 }
 
 static void write_operand(Quick *quick, IrType type, AsmPlace memory, unsigned from) {
-    quick_store(quick, type, x86_asm_operand(memory), x86_register(from));
+    x86_store(quick, type, x86_asm_operand(memory), x86_register(from));
 }
 
 static void copy_operand(Quick *quick, AsmPlace to, AsmPlace from, uint64_t size) {
-    quick_copy_block(quick, x86_asm_operand(to), x86_asm_operand(from), size);
+    x86_copy_block(quick, x86_asm_operand(to), x86_asm_operand(from), size);
 }
 
 static void set_flag(Quick *quick, unsigned reg, unsigned condition) {
@@ -20,14 +20,14 @@ static void set_flag(Quick *quick, unsigned reg, unsigned condition) {
 }
 
 static void push(Quick *quick, IrType type, AsmPlace memory) {
-    quick_push_x87(quick, type, x86_asm_operand(memory));
+    x86_push_x87(quick, type, x86_asm_operand(memory));
 }
 
 static void pop(Quick *quick, IrType type, AsmPlace memory) {
     if (memory.kind == ASM_NOWHERE)
         emit1(quick, X86_FSTP_ST, 0, x86_register(X86_ST0));
     else
-        quick_pop_x87(quick, type, x86_asm_operand(memory));
+        x86_pop_x87(quick, type, x86_asm_operand(memory));
 }
 
 const AsmMoves x86_asm_moves = {

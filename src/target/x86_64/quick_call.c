@@ -3,27 +3,27 @@
 
 #define CALLEE_REGISTER X86_R11
 
-void quick_load_place(Quick *quick, const AbiPlace *place, X86Operand memory) {
+void x86_load_place(Quick *quick, const AbiPlace *place, X86Operand memory) {
     for (unsigned i = 0; i < 2; i++)
         if (place->registers[i] != X86_NO_REGISTER)
-            quick_move(quick, quick_eightbyte_type(place, place->registers[i]), place->registers[i],
-                       displaced(memory, 8 * i));
+            x86_move(quick, x86_eightbyte_type(place, place->registers[i]), place->registers[i],
+                     displaced(memory, 8 * i));
 }
 
-void quick_store_place(Quick *quick, const AbiPlace *place, X86Operand memory) {
+void x86_store_place(Quick *quick, const AbiPlace *place, X86Operand memory) {
     for (unsigned i = 0; i < 2; i++)
         if (place->registers[i] != X86_NO_REGISTER)
-            quick_store(quick, quick_eightbyte_type(place, place->registers[i]),
-                        displaced(memory, 8 * i), x86_register(place->registers[i]));
+            x86_store(quick, x86_eightbyte_type(place, place->registers[i]),
+                      displaced(memory, 8 * i), x86_register(place->registers[i]));
 }
 
-X86Operand quick_stage(Quick *quick, IrValue address, uint64_t size) {
-    Plan plan;
-    quick_plan_block(quick, &plan, address, 0);
-    X86Operand memory = quick_take(quick, &plan);
+X86Operand x86_stage(Quick *quick, IrValue address, uint64_t size) {
+    X86Plan plan;
+    x86_plan_block(quick, &plan, address, 0);
+    X86Operand memory = x86_take(quick, &plan);
     if (memory.base != X86_RBP) {
-        X86Operand copy = quick_temporary(quick);
-        quick_copy_block(quick, copy, memory, size);
+        X86Operand copy = x86_temporary(quick);
+        x86_copy_block(quick, copy, memory, size);
         memory = copy;
     }
     quick->held = 0;
@@ -33,26 +33,26 @@ X86Operand quick_stage(Quick *quick, IrValue address, uint64_t size) {
 // The ABI leaves the upper bits open, but clang's code counts on getting an int.
 static void widen_argument(Quick *quick, const IrPassed *argument, X86Register reg) {
     if (argument->type < IR_I32)
-        quick_emit_extension(quick, argument->is_signed, argument->type, 4, reg, x86_register(reg));
+        x86_emit_extension(quick, argument->is_signed, argument->type, 4, reg, x86_register(reg));
 }
 
 static void store_argument(Quick *quick, const IrPassed *argument, X86Operand to) {
-    Plan plan;
+    X86Plan plan;
     if (argument->shape)
-        quick_plan_block(quick, &plan, argument->value, 0);
+        x86_plan_block(quick, &plan, argument->value, 0);
     else
-        quick_plan(quick, &plan, argument->value, NO_HINT);
+        x86_plan(quick, &plan, argument->value, NO_HINT);
     if (argument->shape || is_wide(argument->type)) {
-        quick_copy_block(quick, to, quick_take(quick, &plan), abi_size(argument));
+        x86_copy_block(quick, to, x86_take(quick, &plan), x86_passed_size(argument));
     } else if (argument->type < IR_I32) {
-        X86Register reg = quick_take_writable(quick, &plan, argument->type, NO_HINT);
+        X86Register reg = x86_take_writable(quick, &plan, argument->type, NO_HINT);
         widen_argument(quick, argument, reg);
-        quick_store(quick, IR_I32, to, x86_register(reg));
+        x86_store(quick, IR_I32, to, x86_register(reg));
     } else if (plan.operand.kind == X86_IMMEDIATE) {
-        quick_store(quick, argument->type, to, plan.operand);
+        x86_store(quick, argument->type, to, plan.operand);
     } else {
-        quick_store(quick, argument->type, to,
-                    x86_register(quick_take_register(quick, &plan, argument->type)));
+        x86_store(quick, argument->type, to,
+                  x86_register(x86_take_register(quick, &plan, argument->type)));
     }
     quick->held = 0;
 }
@@ -63,10 +63,10 @@ static X86Operand push_arguments(Quick *quick, const Call *call) {
     quick_check_arguments_size(quick, call, size);
     X86Operand way_back = x86_immediate((int64_t)size);
     if (call->state.stack_alignment > FRAME_ALIGNMENT) {
-        way_back = quick_temporary(quick);
-        quick_store(quick, IR_POINTER, way_back, x86_register(X86_RSP));
+        way_back = x86_temporary(quick);
+        x86_store(quick, IR_POINTER, way_back, x86_register(X86_RSP));
     }
-    quick_grow_stack(quick, x86_immediate((int64_t)size), call->state.stack_alignment);
+    x86_grow_stack(quick, x86_immediate((int64_t)size), call->state.stack_alignment);
     for (uint32_t i = 0; i < call->count; i++)
         if (call->places[i].kind == ABI_MEMORY)
             store_argument(quick, &call->arguments[i], x86_memory(X86_RSP, call->places[i].offset));
@@ -81,9 +81,9 @@ static void finish_arguments(Quick *quick, const Call *call) {
         if (place->kind == ABI_MEMORY)
             continue;
         if (argument->shape) {
-            quick_load_place(quick, place, in_frame(place->offset));
+            x86_load_place(quick, place, in_frame(place->offset));
         } else if (argument->type == IR_I128) {
-            quick_load_place(quick, place, quick_locate(quick, argument->value));
+            x86_load_place(quick, place, x86_locate(quick, argument->value));
             quick_release(quick, argument->value);
         } else {
             widen_argument(quick, argument, place->registers[0]);
@@ -94,15 +94,15 @@ static void finish_arguments(Quick *quick, const Call *call) {
 // Under System V the callee is told how many vector registers to save. Under Windows it saves none.
 static void prepare_for_variadic(Quick *quick, const Call *call) {
     if (!call->state.is_windows) {
-        quick_move(quick, IR_I32, X86_RAX, x86_immediate(call->state.vectors));
+        x86_move(quick, IR_I32, X86_RAX, x86_immediate(call->state.vectors));
         return;
     }
-    for (uint32_t i = 0; i < MIN(call->count, ABI_WINDOWS_REGISTERS); i++) {
+    for (uint32_t i = 0; i < MIN(call->count, X86_WINDOWS_ARGUMENTS); i++) {
         if (ir_is_integer(call->arguments[i].type))
             continue;
         X86Operand home = x86_memory(X86_RSP, 8 * i);
-        quick_store(quick, IR_F64, home, x86_register(call->places[i].registers[0]));
-        quick_move(quick, IR_I64, abi_windows_arguments[i], home);
+        x86_store(quick, IR_F64, home, x86_register(call->places[i].registers[0]));
+        x86_move(quick, IR_I64, x86_windows_arguments[i], home);
     }
 }
 
@@ -120,7 +120,7 @@ static void emit_call(Quick *quick, const Call *call) {
     if (quick_load_arguments(quick, call))
         finish_arguments(quick, call);
     if (UNLIKELY(quick->widest_vector == IR_I8X32) && !passes_wide_vector(call))
-        quick_clear_high_halves(quick);
+        x86_clear_high_halves(quick);
     if (call->flags & IR_CALL_VARIADIC)
         prepare_for_variadic(quick, call);
     if (UNLIKELY(quick->dialect->no_plt) && call->symbol != 0 && !call->is_direct)
@@ -138,49 +138,48 @@ static void emit_call(Quick *quick, const Call *call) {
 
 static void receive_wide(Quick *quick, IrType type, int32_t offset) {
     if (type == IR_F80)
-        quick_pop_x87(quick, type, in_frame(offset));
+        x86_pop_x87(quick, type, in_frame(offset));
     else
-        quick_store_place(quick, &(AbiPlace){.registers = {X86_RAX, X86_RDX}}, in_frame(offset));
+        x86_store_place(quick, &(AbiPlace){.registers = {X86_RAX, X86_RDX}}, in_frame(offset));
 }
 
 static void receive_aggregate(Quick *quick, const AbiPlace *place, uint64_t size, IrValue address) {
     bool is_slot = quick_is_whole_slot(quick, address, size);
-    X86Operand buffer =
-        is_slot || place->kind == ABI_X87 ? (X86Operand){0} : quick_temporary(quick);
+    X86Operand buffer = is_slot || place->kind == ABI_X87 ? (X86Operand){0} : x86_temporary(quick);
     if (buffer.kind != X86_ABSENT)
-        quick_store_place(quick, place, buffer);
-    Plan plan;
-    quick_plan_block(quick, &plan, address, 0);
-    X86Operand memory = quick_take(quick, &plan);
+        x86_store_place(quick, place, buffer);
+    X86Plan plan;
+    x86_plan_block(quick, &plan, address, 0);
+    X86Operand memory = x86_take(quick, &plan);
     if (place->kind == ABI_X87)
         for (int64_t offset = 0; offset < (int64_t)size; offset += 16)
-            quick_pop_x87(quick, IR_F80, displaced(memory, offset));
+            x86_pop_x87(quick, IR_F80, displaced(memory, offset));
     else if (is_slot)
-        quick_store_place(quick, place, memory);
+        x86_store_place(quick, place, memory);
     else
-        quick_copy_block(quick, memory, buffer, size);
+        x86_copy_block(quick, memory, buffer, size);
 }
 
 static AbiPlace place_all(AbiState *state, const IrPassed *result, const IrPassed *arguments,
                           uint32_t count, AbiPlace *places, bool is_windows) {
-    AbiPlace place = abi_place_result(state, result);
+    AbiPlace place = x86_place_result(state, result);
     if (UNLIKELY(is_windows))
-        abi_use_windows(state);
+        x86_use_windows(state);
     for (uint32_t i = 0; i < count; i++)
-        places[i] = abi_place_argument(state, &arguments[i]);
+        places[i] = x86_place_argument(state, &arguments[i]);
     return place;
 }
 
 static int32_t stage(Quick *quick, IrValue address, uint64_t size) {
-    return (int32_t)quick_stage(quick, address, size).value;
+    return (int32_t)x86_stage(quick, address, size).value;
 }
 
 static void store_place(Quick *quick, const AbiPlace *place, int32_t offset) {
-    quick_store_place(quick, place, in_frame(offset));
+    x86_store_place(quick, place, in_frame(offset));
 }
 
 static void load(Quick *quick, IrType type, unsigned to, int32_t offset) {
-    quick_move(quick, type, to, in_frame(offset));
+    x86_move(quick, type, to, in_frame(offset));
 }
 
 const CallRules x86_call_rules = {
@@ -191,7 +190,7 @@ const CallRules x86_call_rules = {
     .vector_result = X86_XMM0,
     .dwarf_register = x86_dwarf_register,
     .place = place_all,
-    .size_of = abi_size,
+    .size_of = x86_passed_size,
     .stage = stage,
     .store_place = store_place,
     .load = load,

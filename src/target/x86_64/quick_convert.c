@@ -13,7 +13,7 @@ static bool needs_helper(IrType type) {
 // Pops the x87's stack into `value`.
 static void define_from_x87(Quick *quick, IrValue value) {
     IrType type = quick_type(quick, value);
-    quick_pop_x87(quick, type, quick_define_in_frame(quick, value));
+    x86_pop_x87(quick, type, x86_define_in_frame(quick, value));
     quick->held = 0;
 }
 
@@ -26,12 +26,12 @@ static ObjSymbol jump_unless_huge(Quick *quick, X86Register number) {
 }
 
 static void integer_to_x87(Quick *quick, X86Register number, bool may_be_huge) {
-    X86Operand memory = quick_temporary(quick);
-    quick_store(quick, IR_I64, memory, x86_register(number));
+    X86Operand memory = x86_temporary(quick);
+    x86_store(quick, IR_I64, memory, x86_register(number));
     emit1(quick, X86_FILDQ, 0, memory);
     if (may_be_huge) {
         ObjSymbol done = jump_unless_huge(quick, number);
-        emit1(quick, X86_FADDS, 0, quick_literal(quick, 4, TWO_TO_THE_64_F32, 0));
+        emit1(quick, X86_FADDS, 0, x86_literal(quick, 4, TWO_TO_THE_64_F32, 0));
         stream_define(quick->stream, done);
     }
 }
@@ -42,7 +42,7 @@ static void unsigned64_to_sse(Quick *quick, IrType type, X86Register to, X86Regi
     X86Register lowest = quick_allocate(quick, IR_I64, NO_HINT);
     ObjSymbol small = jump_unless_huge(quick, number);
     ObjSymbol done = quick_new_label(quick);
-    quick_move(quick, IR_I32, lowest, x86_register(number));
+    x86_move(quick, IR_I32, lowest, x86_register(number));
     emit_number(quick, X86_AND_RM_I, 4, lowest, 1);
     emit_number(quick, X86_SHR_RM_I, 8, number, 1);
     emit_registers(quick, X86_OR_RM_R, 8, number, lowest);
@@ -54,7 +54,7 @@ static void unsigned64_to_sse(Quick *quick, IrType type, X86Register to, X86Regi
     stream_define(quick->stream, done);
 }
 
-void quick_integer_to_float(Quick *quick, IrValue value, X86Register hint) {
+void x86_quick_integer_to_float(Quick *quick, IrValue value, X86Register hint) {
     const IrInstruction *conversion = &quick->code[value];
     IrType from = quick_type(quick, conversion->a);
     IrType type = conversion->type;
@@ -63,11 +63,11 @@ void quick_integer_to_float(Quick *quick, IrValue value, X86Register hint) {
         quick_by_helper(quick, value);
         return;
     }
-    X86Register number = quick_writable(quick, conversion->a, NO_HINT);
+    X86Register number = x86_writable_operand(quick, conversion->a, NO_HINT);
     bool is_extended = from == IR_I32 && (!is_signed || type == IR_F80);
     bool may_be_huge = from == IR_I64 && !is_signed;
     if (is_extended)
-        quick_emit_extension(quick, is_signed, from, 8, number, x86_register(number));
+        x86_emit_extension(quick, is_signed, from, 8, number, x86_register(number));
     if (type == IR_F80) {
         integer_to_x87(quick, number, may_be_huge);
         define_from_x87(quick, value);
@@ -84,8 +84,8 @@ void quick_integer_to_float(Quick *quick, IrValue value, X86Register hint) {
 }
 
 static void x87_to_integer(Quick *quick, IrValue value, bool is_int32, X86Register hint) {
-    quick_push_x87(quick, IR_F80, quick_operand(quick, quick->code[value].a, NO_HINT));
-    X86Operand result = quick_temporary(quick);
+    x86_push_x87(quick, IR_F80, x86_operand(quick, quick->code[value].a, NO_HINT));
+    X86Operand result = x86_temporary(quick);
     X86Operand old_mode = displaced(result, 8);
     X86Operand new_mode = displaced(result, 10);
     emit1(quick, X86_FNSTCW, 0, old_mode);
@@ -94,17 +94,17 @@ static void x87_to_integer(Quick *quick, IrValue value, bool is_int32, X86Regist
     emit1(quick, X86_FLDCW, 0, new_mode);
     emit1(quick, is_int32 ? X86_FISTPL : X86_FISTPQ, 0, result);
     emit1(quick, X86_FLDCW, 0, old_mode);
-    quick_define_from(quick, value, result, hint);
+    x86_define_from(quick, value, result, hint);
 }
 
 // From 2^63 up, converts what lies above that and sets the top bit.
 static X86Register sse_to_unsigned64(Quick *quick, IrValue source, X86Opcode convert) {
     IrType from = quick_type(quick, source);
     bool is_single = from == IR_F32;
-    X86Register number = quick_writable(quick, source, NO_HINT);
+    X86Register number = x86_writable_operand(quick, source, NO_HINT);
     X86Register reg = quick_allocate(quick, IR_I64, NO_HINT);
     X86Operand limit =
-        quick_literal(quick, size_of(from), is_single ? TWO_TO_THE_63_F32 : TWO_TO_THE_63_F64, 0);
+        x86_literal(quick, size_of(from), is_single ? TWO_TO_THE_63_F32 : TWO_TO_THE_63_F64, 0);
     ObjSymbol huge = quick_new_label(quick);
     ObjSymbol done = quick_new_label(quick);
     emit_vector(quick, is_single ? X86_COMISS : X86_COMISD, 0, x86_register(number), limit);
@@ -119,7 +119,7 @@ static X86Register sse_to_unsigned64(Quick *quick, IrValue source, X86Opcode con
     return reg;
 }
 
-void quick_float_to_integer(Quick *quick, IrValue value, X86Register hint) {
+void x86_quick_float_to_integer(Quick *quick, IrValue value, X86Register hint) {
     const IrInstruction *conversion = &quick->code[value];
     IrType from = quick_type(quick, conversion->a);
     IrType type = conversion->type;
@@ -134,46 +134,46 @@ void quick_float_to_integer(Quick *quick, IrValue value, X86Register hint) {
     } else if (may_be_huge) {
         quick_define(quick, value, sse_to_unsigned64(quick, conversion->a, convert));
     } else {
-        X86Operand operand = quick_operand(quick, conversion->a, NO_HINT);
+        X86Operand operand = x86_operand(quick, conversion->a, NO_HINT);
         X86Register reg = quick_allocate(quick, type, hint);
         emit_vector(quick, convert, is_int32 ? 4 : 8, x86_register(reg), operand);
         quick_define(quick, value, reg);
     }
 }
 
-void quick_float_to_float(Quick *quick, IrValue value, X86Register hint) {
+void x86_quick_float_to_float(Quick *quick, IrValue value, X86Register hint) {
     const IrInstruction *conversion = &quick->code[value];
     IrType from = quick_type(quick, conversion->a);
     IrType type = conversion->type;
     if (needs_helper(from) || needs_helper(type)) {
         quick_by_helper(quick, value);
     } else if (from == IR_F80 || type == IR_F80) {
-        quick_push_x87(quick, from, quick_operand(quick, conversion->a, NO_HINT));
+        x86_push_x87(quick, from, x86_operand(quick, conversion->a, NO_HINT));
         define_from_x87(quick, value);
     } else {
-        X86Register reg = quick_writable(quick, conversion->a, hint);
+        X86Register reg = x86_writable_operand(quick, conversion->a, hint);
         emit_vectors(quick, type == IR_F64 ? X86_CVTSS2SD : X86_CVTSD2SS, 0, reg, reg);
         quick_define(quick, value, reg);
     }
 }
 
-void quick_bitcast(Quick *quick, IrValue value, X86Register hint) {
+void x86_quick_bitcast(Quick *quick, IrValue value, X86Register hint) {
     IrValue source = quick->code[value].a;
     IrType from = quick_type(quick, source);
     IrType type = quick_type(quick, value);
-    Plan plan;
-    quick_plan(quick, &plan, source, NO_HINT);
+    X86Plan plan;
+    x86_plan(quick, &plan, source, NO_HINT);
     if (is_wide(from)) {
-        quick_define_from(quick, value, quick_take(quick, &plan), hint);
+        x86_define_from(quick, value, x86_take(quick, &plan), hint);
         return;
     }
     if (from > IR_I128 && type > IR_I128 && !is_wide(type)) {
-        quick_define(quick, value, quick_take_writable(quick, &plan, from, hint));
+        quick_define(quick, value, x86_take_writable(quick, &plan, from, hint));
         return;
     }
-    X86Register bits = quick_take_register(quick, &plan, from);
+    X86Register bits = x86_take_register(quick, &plan, from);
     if (is_wide(type)) {
-        quick_store(quick, from, quick_define_in_frame(quick, value), x86_register(bits));
+        x86_store(quick, from, x86_define_in_frame(quick, value), x86_register(bits));
         quick->held = 0;
         return;
     }

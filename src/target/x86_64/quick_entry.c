@@ -16,10 +16,10 @@ static const RegisterSet registers_for_type[IR_TYPE_COUNT] = {
 
 static bool may_skip_page(const Quick *quick) {
     return quick->dialect->hardening.probes_stack &&
-           quick_frame_bound(quick) + ABI_SAVE_AREA_SIZE >= X86_PROBE_INTERVAL;
+           quick_frame_bound(quick) + X86_SAVE_AREA_SIZE >= X86_PROBE_INTERVAL;
 }
 
-void quick_set_frame_pointer(Quick *quick) {
+void x86_set_frame_pointer(Quick *quick) {
     Stream *stream = quick->stream;
     emit1(quick, X86_PUSH_R, 8, x86_register(X86_RBP));
     stream_cfi(stream, CFI_DEF_CFA_OFFSET, 0, FIRST_STACK_PARAMETER);
@@ -31,7 +31,7 @@ void quick_set_frame_pointer(Quick *quick) {
 static ALWAYS_INLINE void open_frame(Quick *quick) {
     stream_cfi(quick->stream, CFI_START, 0, 0);
     x86_mark_landing(quick->stream, quick->dialect);
-    quick_set_frame_pointer(quick);
+    x86_set_frame_pointer(quick);
 }
 
 static ALWAYS_INLINE void close_frame(Quick *quick) {
@@ -53,7 +53,7 @@ static FrameSizeField emit_prologue(Quick *quick) {
     X86Operand size = x86_immediate(stream->is_text ? 0 : INT32_MAX);
     size.symbol = stream->is_text ? quick_new_label(quick) : 0;
     X86Register top = may_skip_page(quick) ? X86_R11 : X86_RSP;
-    quick_move(quick, IR_POINTER, top, x86_register(X86_RSP));
+    x86_move(quick, IR_POINTER, top, x86_register(X86_RSP));
     emit_to(quick, X86_SUB_RM_I, 8, top, size);
     FrameSizeField field = {size.symbol, stream->section->data.length};
     if (top != X86_RSP)
@@ -77,17 +77,17 @@ static void fill_in_frame_size(Quick *quick, FrameSizeField field) {
 }
 
 // %al tells whether any vector register holds an argument.
-void quick_save_argument_registers(Quick *quick, X86Operand area, uint32_t size) {
-    for (unsigned i = quick->named.integers; i < MIN(size / 8, ABI_INTEGER_REGISTERS); i++)
-        quick_store(quick, IR_I64, displaced(area, 8 * i), x86_register(abi_integer_arguments[i]));
-    if (size <= ABI_SAVED_VECTORS_START || !quick_has_vectors(quick))
+void x86_save_argument_registers(Quick *quick, X86Operand area, uint32_t size) {
+    for (unsigned i = quick->named.integers; i < MIN(size / 8, X86_INTEGER_ARGUMENTS); i++)
+        x86_store(quick, IR_I64, displaced(area, 8 * i), x86_register(x86_integer_arguments[i]));
+    if (size <= X86_SAVED_VECTORS_START || !x86_has_vectors(quick))
         return;
     ObjSymbol done = quick_new_label(quick);
     emit_registers(quick, X86_TEST_RM_R, 1, X86_RAX, X86_RAX);
     x86_jump(quick->stream, X86_CC_E, done);
-    for (unsigned i = quick->named.vectors; i < ABI_VECTOR_REGISTERS; i++)
-        quick_store(quick, IR_I8X16, displaced(area, ABI_SAVED_VECTORS_START + 16 * i),
-                    x86_register(X86_XMM0 + i));
+    for (unsigned i = quick->named.vectors; i < X86_VECTOR_ARGUMENTS; i++)
+        x86_store(quick, IR_I8X16, displaced(area, X86_SAVED_VECTORS_START + 16 * i),
+                  x86_register(X86_XMM0 + i));
     stream_define(quick->stream, done);
 }
 
@@ -95,16 +95,16 @@ void quick_save_argument_registers(Quick *quick, X86Operand area, uint32_t size)
 static X86Operand caller_arguments(Quick *quick, X86Register spare) {
     if (!quick->function->realigns_stack)
         return in_frame(FIRST_STACK_PARAMETER);
-    quick_move(quick, IR_POINTER, spare, in_frame(0));
+    x86_move(quick, IR_POINTER, spare, in_frame(0));
     return x86_memory(spare, FIRST_STACK_PARAMETER);
 }
 
 // The unnamed arguments in registers join the others, in the room that the caller has left.
 static void save_windows_arguments(Quick *quick) {
     X86Operand arguments = caller_arguments(quick, X86_R11);
-    for (unsigned i = quick->named.position; i < ABI_WINDOWS_REGISTERS; i++)
-        quick_store(quick, IR_I64, displaced(arguments, 8 * i),
-                    x86_register(abi_windows_arguments[i]));
+    for (unsigned i = quick->named.position; i < X86_WINDOWS_ARGUMENTS; i++)
+        x86_store(quick, IR_I64, displaced(arguments, 8 * i),
+                  x86_register(x86_windows_arguments[i]));
 }
 
 // Windows preserves these too, which the body and its callees are free to change.
@@ -116,10 +116,10 @@ static COLD void keep_for_windows(Quick *quick, bool restores) {
         X86Register reg = first_register(rest);
         IrType type = is_vector_register(reg) ? IR_I8X16 : IR_I64;
         if (restores) {
-            quick_move(quick, type, reg, in_frame(offset));
+            x86_move(quick, type, reg, in_frame(offset));
             continue;
         }
-        quick_store(quick, type, in_frame(offset), x86_register(reg));
+        x86_store(quick, type, in_frame(offset), x86_register(reg));
         stream_cfi(quick->stream, CFI_OFFSET, x86_dwarf_register(reg),
                    offset - FIRST_STACK_PARAMETER);
     }
@@ -135,7 +135,7 @@ static COLD void emit_realigning_stub(Quick *quick) {
     open_frame(quick);
     emit_number(quick, X86_AND_RM_I, 8, X86_RSP, -(int64_t)alignment);
     if (size != 0) {
-        quick_move(quick, IR_I64, X86_R11, x86_immediate(size));
+        x86_move(quick, IR_I64, X86_R11, x86_immediate(size));
         ObjSymbol again = stream_mark(stream);
         emit1(quick, X86_PUSH_RM, 8, x86_indexed(X86_RBP, X86_R11, 0, FIRST_STACK_PARAMETER - 8));
         emit_number(quick, X86_SUB_RM_I, 8, X86_R11, 8);
@@ -147,7 +147,7 @@ static COLD void emit_realigning_stub(Quick *quick) {
     stream_define(stream, body);
 }
 
-void quick_enter(Quick *quick) {
+void x86_quick_enter(Quick *quick) {
     quick_give_homes(quick, &(RegisterRoles){registers_for_type, ALWAYS_SCRATCH, LOCAL_REGISTERS,
                                              LEAF_REGISTERS});
     if (UNLIKELY(quick->function->realigns_stack))
@@ -162,18 +162,18 @@ void quick_enter(Quick *quick) {
     if (quick->function->is_variadic && quick->function->is_windows) {
         save_windows_arguments(quick);
     } else if (quick->function->is_variadic) {
-        quick->save_area = frame_extend(&quick->frame, ABI_SAVE_AREA_SIZE);
-        quick_save_argument_registers(quick, in_frame(quick->save_area), ABI_SAVE_AREA_SIZE);
+        quick->save_area = frame_extend(&quick->frame, X86_SAVE_AREA_SIZE);
+        x86_save_argument_registers(quick, in_frame(quick->save_area), X86_SAVE_AREA_SIZE);
     }
     quick_receive_parameters(quick);
 }
 
-void quick_report_smashing(Quick *quick, ObjSymbol smashed) {
+void x86_report_smashing(Quick *quick, ObjSymbol smashed) {
     stream_define(quick->stream, smashed);
     // The stack pointer may have been restored from memory that was overrun.
     if (quick->function->moves_stack)
         emit_to(quick, X86_LEA, 8, X86_RSP, in_frame(quick->guard & -FRAME_ALIGNMENT));
-    x86_report_smashing(quick->stream);
+    x86_call(quick->stream, object_symbol(quick->stream->object, STR("__stack_chk_fail")));
 }
 
 static void emit_epilogue(Quick *quick) {
@@ -183,22 +183,22 @@ static void emit_epilogue(Quick *quick) {
         stream_cfi(quick->stream, CFI_REMEMBER_STATE, 0, 0);
     }
     if (quick->result.whole_type != IR_I8X32)
-        quick_clear_high_halves(quick);
+        x86_clear_high_halves(quick);
     if (quick->result.kind == ABI_MEMORY)
-        quick_move(quick, IR_POINTER, X86_RAX, in_frame(quick->result_pointer));
+        x86_move(quick, IR_POINTER, X86_RAX, in_frame(quick->result_pointer));
     if (UNLIKELY(quick->function->is_windows))
         keep_for_windows(quick, true);
     int32_t offset = 0;
     for (RegisterSet rest = quick->saved; rest != 0; rest &= rest - 1)
-        quick_move(quick, IR_I64, first_register(rest), in_frame(offset -= 8));
+        x86_move(quick, IR_I64, first_register(rest), in_frame(offset -= 8));
     close_frame(quick);
     if (smashed) {
         stream_cfi(quick->stream, CFI_RESTORE_STATE, 0, 0);
-        quick_report_smashing(quick, smashed);
+        x86_report_smashing(quick, smashed);
     }
 }
 
-void quick_leave(Quick *quick, bool is_reached) {
+void x86_quick_leave(Quick *quick, bool is_reached) {
     if (is_reached)
         emit_epilogue(quick);
     stream_cfi(quick->stream, CFI_END, 0, 0);
@@ -207,59 +207,59 @@ void quick_leave(Quick *quick, bool is_reached) {
 
 static void return_aggregate(Quick *quick, IrValue address, uint64_t size) {
     if (quick->result.kind == ABI_REGISTERS) {
-        X86Operand memory = quick_stage(quick, address, size);
+        X86Operand memory = x86_stage(quick, address, size);
         quick_spill_all(quick);
-        quick_load_place(quick, &quick->result, memory);
+        x86_load_place(quick, &quick->result, memory);
         return;
     }
-    Plan plan;
-    quick_plan_block(quick, &plan, address, 0);
-    X86Operand memory = quick_take(quick, &plan);
+    X86Plan plan;
+    x86_plan_block(quick, &plan, address, 0);
+    X86Operand memory = x86_take(quick, &plan);
     if (quick->result.kind == ABI_X87) {
         for (int64_t offset = (int64_t)size - 16; offset >= 0; offset -= 16)
-            quick_push_x87(quick, IR_F80, displaced(memory, offset));
+            x86_push_x87(quick, IR_F80, displaced(memory, offset));
         return;
     }
     X86Register target = quick_allocate(quick, IR_POINTER, NO_HINT);
-    quick_move(quick, IR_POINTER, target, in_frame(quick->result_pointer));
-    quick_copy_block(quick, x86_memory(target, 0), memory, size);
+    x86_move(quick, IR_POINTER, target, in_frame(quick->result_pointer));
+    x86_copy_block(quick, x86_memory(target, 0), memory, size);
 }
 
-void quick_return(Quick *quick, IrValue value) {
+void x86_quick_return(Quick *quick, IrValue value) {
     IrValue returned = quick->code[value].a;
     const IrPassed *result = &quick->function->result;
     if (returned == IR_NO_VALUE)
         return;
     if (result->shape) {
-        return_aggregate(quick, returned, abi_size(result));
+        return_aggregate(quick, returned, x86_passed_size(result));
     } else if (result->type == IR_F80) {
-        quick_push_x87(quick, IR_F80, quick_operand(quick, returned, NO_HINT));
+        x86_push_x87(quick, IR_F80, x86_operand(quick, returned, NO_HINT));
     } else if (result->type == IR_I128) {
         quick_prepare(quick, returned, NO_HINT);
         quick_spill_all(quick);
-        quick_load_place(quick, &quick->result, quick_operand(quick, returned, NO_HINT));
+        x86_load_place(quick, &quick->result, x86_operand(quick, returned, NO_HINT));
     } else {
         X86Register reg = quick->result.registers[0];
-        Plan plan;
-        quick_plan(quick, &plan, returned, reg);
-        quick_take_into(quick, &plan, result->type, reg, 0);
+        X86Plan plan;
+        x86_plan(quick, &plan, returned, reg);
+        x86_take_into(quick, &plan, result->type, reg, 0);
         if (result->type < IR_I32)
-            quick_emit_extension(quick, result->is_signed, result->type, 4, reg, x86_register(reg));
+            x86_emit_extension(quick, result->is_signed, result->type, 4, reg, x86_register(reg));
     }
 }
 
 static X86Operand take_list(Quick *quick, IrValue address) {
-    Plan plan;
-    quick_plan_block(quick, &plan, address, 0);
-    return quick_take(quick, &plan);
+    X86Plan plan;
+    x86_plan_block(quick, &plan, address, 0);
+    return x86_take(quick, &plan);
 }
 
 static void store_address(Quick *quick, X86Operand to, X86Operand memory, X86Register carrier) {
     emit_to(quick, X86_LEA, 8, carrier, memory);
-    quick_store(quick, IR_POINTER, to, x86_register(carrier));
+    x86_store(quick, IR_POINTER, to, x86_register(carrier));
 }
 
-void quick_va_start(Quick *quick, IrValue value) {
+void x86_quick_va_start(Quick *quick, IrValue value) {
     const AbiState *named = &quick->named;
     X86Operand list = take_list(quick, quick->code[value].a);
     X86Register carrier = quick_allocate(quick, IR_POINTER, NO_HINT);
@@ -268,13 +268,13 @@ void quick_va_start(Quick *quick, IrValue value) {
         store_address(quick, list, next, carrier);
         return;
     }
-    quick_store(quick, IR_I32, displaced(list, VA_INTEGER_OFFSET),
-                x86_immediate(8 * named->integers));
-    quick_store(quick, IR_I32, displaced(list, VA_VECTOR_OFFSET),
-                x86_immediate(ABI_SAVED_VECTORS_START + 16 * named->vectors));
+    x86_store(quick, IR_I32, displaced(list, X86_VA_INTEGER_OFFSET),
+              x86_immediate(8 * named->integers));
+    x86_store(quick, IR_I32, displaced(list, X86_VA_VECTOR_OFFSET),
+              x86_immediate(X86_SAVED_VECTORS_START + 16 * named->vectors));
     X86Operand unnamed = displaced(caller_arguments(quick, carrier), (int64_t)named->stack_size);
-    store_address(quick, displaced(list, VA_STACK_AREA), unnamed, carrier);
-    store_address(quick, displaced(list, VA_SAVE_AREA), in_frame(quick->save_area), carrier);
+    store_address(quick, displaced(list, X86_VA_STACK_AREA), unnamed, carrier);
+    store_address(quick, displaced(list, X86_VA_SAVE_AREA), in_frame(quick->save_area), carrier);
 }
 
 static void jump_unless_saved(Quick *quick, X86Operand offset, unsigned bytes, unsigned end,
@@ -289,10 +289,10 @@ static void jump_unless_saved(Quick *quick, X86Operand offset, unsigned bytes, u
 static void next_saved_register(Quick *quick, X86Operand list, X86Register reg,
                                 X86Register pointer) {
     X86Operand offset =
-        displaced(list, is_vector_register(reg) ? VA_VECTOR_OFFSET : VA_INTEGER_OFFSET);
-    quick_move(quick, IR_I32, pointer, offset);
+        displaced(list, is_vector_register(reg) ? X86_VA_VECTOR_OFFSET : X86_VA_INTEGER_OFFSET);
+    x86_move(quick, IR_I32, pointer, offset);
     emit2(quick, X86_ADD_RM_I, 4, offset, x86_immediate(is_vector_register(reg) ? 16 : 8));
-    emit_to(quick, X86_ADD_R_RM, 8, pointer, displaced(list, VA_SAVE_AREA));
+    emit_to(quick, X86_ADD_R_RM, 8, pointer, displaced(list, X86_VA_SAVE_AREA));
 }
 
 // Points `pointer` at an argument that came in registers. Two of them need not be neighbours.
@@ -302,47 +302,48 @@ static void find_saved_argument(Quick *quick, X86Operand list, const AbiPlace *p
         next_saved_register(quick, list, place->registers[0], pointer);
         return;
     }
-    X86Operand copy = quick_temporary(quick);
+    X86Operand copy = x86_temporary(quick);
     for (unsigned i = 0; i < 2; i++) {
         if (place->registers[i] == X86_NO_REGISTER)
             continue;
         next_saved_register(quick, list, place->registers[i], pointer);
-        quick_move(quick, IR_I64, pointer, x86_memory(pointer, 0));
-        quick_store(quick, IR_I64, displaced(copy, 8 * i), x86_register(pointer));
+        x86_move(quick, IR_I64, pointer, x86_memory(pointer, 0));
+        x86_store(quick, IR_I64, displaced(copy, 8 * i), x86_register(pointer));
     }
     emit_to(quick, X86_LEA, 8, pointer, copy);
 }
 
 static void find_stack_argument(Quick *quick, X86Operand list, const IrPassed *wanted,
                                 X86Register pointer) {
-    X86Operand next = displaced(list, VA_STACK_AREA);
-    int64_t alignment = abi_stack_alignment(wanted);
-    quick_move(quick, IR_POINTER, pointer, next);
+    X86Operand next = displaced(list, X86_VA_STACK_AREA);
+    int64_t alignment = x86_stack_alignment(wanted);
+    x86_move(quick, IR_POINTER, pointer, next);
     if (alignment > 8) {
         emit_number(quick, X86_ADD_RM_I, 8, pointer, alignment - 1);
         emit_number(quick, X86_AND_RM_I, 8, pointer, -alignment);
-        quick_store(quick, IR_POINTER, next, x86_register(pointer));
+        x86_store(quick, IR_POINTER, next, x86_register(pointer));
     }
-    emit2(quick, X86_ADD_RM_I, 8, next, x86_immediate((int32_t)align_up(abi_size(wanted), 8)));
+    emit2(quick, X86_ADD_RM_I, 8, next,
+          x86_immediate((int32_t)align_up(x86_passed_size(wanted), 8)));
 }
 
-void quick_va_arg(Quick *quick, IrValue value, X86Register hint) {
+void x86_quick_va_arg(Quick *quick, IrValue value, X86Register hint) {
     const IrInstruction *instruction = &quick->code[value];
     const IrPassed *wanted = &quick->function->arguments.items[instruction->b];
     AbiState needs = {0};
-    AbiPlace place = abi_place_argument(&needs, wanted);
-    Plan target = {0};
+    AbiPlace place = x86_place_argument(&needs, wanted);
+    X86Plan target = {0};
     if (wanted->shape)
-        quick_plan_block(quick, &target, instruction->c, 0);
+        x86_plan_block(quick, &target, instruction->c, 0);
     X86Operand list = take_list(quick, instruction->a);
     X86Register pointer = quick_allocate(quick, IR_POINTER, NO_HINT);
     ObjSymbol found = quick_new_label(quick);
     if (place.kind == ABI_REGISTERS) {
         ObjSymbol on_stack = quick_new_label(quick);
-        jump_unless_saved(quick, displaced(list, VA_INTEGER_OFFSET), 8 * needs.integers,
-                          ABI_SAVED_VECTORS_START, on_stack);
-        jump_unless_saved(quick, displaced(list, VA_VECTOR_OFFSET), 16 * needs.vectors,
-                          ABI_SAVE_AREA_SIZE, on_stack);
+        jump_unless_saved(quick, displaced(list, X86_VA_INTEGER_OFFSET), 8 * needs.integers,
+                          X86_SAVED_VECTORS_START, on_stack);
+        jump_unless_saved(quick, displaced(list, X86_VA_VECTOR_OFFSET), 16 * needs.vectors,
+                          X86_SAVE_AREA_SIZE, on_stack);
         find_saved_argument(quick, list, &place, pointer);
         x86_jump(quick->stream, X86_CC_ALWAYS, found);
         stream_define(quick->stream, on_stack);
@@ -351,8 +352,8 @@ void quick_va_arg(Quick *quick, IrValue value, X86Register hint) {
     stream_define(quick->stream, found);
     quick->held = register_bit(pointer);
     if (wanted->shape)
-        quick_copy_block(quick, quick_take(quick, &target), x86_memory(pointer, 0),
-                         abi_size(wanted));
+        x86_copy_block(quick, x86_take(quick, &target), x86_memory(pointer, 0),
+                       x86_passed_size(wanted));
     else
-        quick_define_from(quick, value, x86_memory(pointer, 0), hint);
+        x86_define_from(quick, value, x86_memory(pointer, 0), hint);
 }

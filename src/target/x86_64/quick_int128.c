@@ -7,27 +7,27 @@ static X86Operand high_half(X86Operand memory) {
     return displaced(memory, 8);
 }
 
-static void take_into_pair(Quick *quick, const Plan *plan) {
+static void take_into_pair(Quick *quick, const X86Plan *plan) {
     quick_claim(quick, PAIR);
     RegisterSet held = quick->held;
-    X86Operand memory = quick_take(quick, plan);
-    quick_move(quick, IR_I64, X86_RAX, memory);
-    quick_move(quick, IR_I64, X86_RDX, high_half(memory));
+    X86Operand memory = x86_take(quick, plan);
+    x86_move(quick, IR_I64, X86_RAX, memory);
+    x86_move(quick, IR_I64, X86_RDX, high_half(memory));
     quick->held = held;
 }
 
 // Loads `a` into the pair, and returns where `b` is.
 static X86Operand load_operands(Quick *quick, IrValue a, IrValue b) {
-    Plan left, right;
-    quick_plan(quick, &left, a, NO_HINT);
-    quick_plan(quick, &right, b, NO_HINT);
+    X86Plan left, right;
+    x86_plan(quick, &left, a, NO_HINT);
+    x86_plan(quick, &right, b, NO_HINT);
     take_into_pair(quick, &left);
-    return quick_take(quick, &right);
+    return x86_take(quick, &right);
 }
 
 static void add_or_combine(Quick *quick, const IrInstruction *instruction) {
     X86Operand right = load_operands(quick, instruction->a, instruction->b);
-    X86Opcode low = quick_arithmetic_opcode(instruction->operation);
+    X86Opcode low = x86_arithmetic_opcode(instruction->operation);
     X86Opcode high = low == X86_ADD_RM_R ? X86_ADC_RM_R : low == X86_SUB_RM_R ? X86_SBB_RM_R : low;
     emit_arithmetic(quick, low, 8, x86_register(X86_RAX), right);
     emit_arithmetic(quick, high, 8, x86_register(X86_RDX), high_half(right));
@@ -35,12 +35,12 @@ static void add_or_combine(Quick *quick, const IrInstruction *instruction) {
 
 // The full product of two 64-bit numbers is one instruction.
 static void multiply_words(Quick *quick, const IrInstruction *a, const IrInstruction *b) {
-    Plan left, right;
-    quick_plan(quick, &left, a->a, X86_RAX);
-    quick_plan(quick, &right, b->a, NO_HINT);
-    quick_take_into(quick, &left, IR_I64, X86_RAX, ONLY(X86_RDX));
+    X86Plan left, right;
+    x86_plan(quick, &left, a->a, X86_RAX);
+    x86_plan(quick, &right, b->a, NO_HINT);
+    x86_take_into(quick, &left, IR_I64, X86_RAX, ONLY(X86_RDX));
     emit1(quick, a->operation == IR_SEXT ? X86_IMUL : X86_MUL, 8,
-          quick_take_stored(quick, &right, IR_I64));
+          x86_take_stored(quick, &right, IR_I64));
 }
 
 static void multiply(Quick *quick, const IrInstruction *product) {
@@ -50,7 +50,7 @@ static void multiply(Quick *quick, const IrInstruction *product) {
     }
     X86Operand right = load_operands(quick, product->a, product->b);
     X86Register cross = quick_allocate(quick, IR_I64, NO_HINT);
-    quick_move(quick, IR_I64, cross, high_half(right));
+    x86_move(quick, IR_I64, cross, high_half(right));
     emit_registers(quick, X86_IMUL_R_RM, 8, cross, X86_RAX);
     emit_to(quick, X86_IMUL_R_RM, 8, X86_RDX, right);
     emit_registers(quick, X86_ADD_RM_R, 8, cross, X86_RDX);
@@ -65,10 +65,10 @@ static void shift(Quick *quick, const IrInstruction *instruction) {
     bool is_left = instruction->operation == IR_SHL;
     X86Register from = is_left ? X86_RAX : X86_RDX;
     X86Register to = is_left ? X86_RDX : X86_RAX;
-    Plan number, count;
-    quick_plan(quick, &number, instruction->a, NO_HINT);
-    quick_plan(quick, &count, instruction->b, X86_RCX);
-    quick_take_into(quick, &count, quick_type(quick, instruction->b), X86_RCX, 0);
+    X86Plan number, count;
+    x86_plan(quick, &number, instruction->a, NO_HINT);
+    x86_plan(quick, &count, instruction->b, X86_RCX);
+    x86_take_into(quick, &count, quick_type(quick, instruction->b), X86_RCX, 0);
     take_into_pair(quick, &number);
     x86_emit(quick->stream, &(X86Instruction){.opcode = is_left ? X86_SHLD_CL : X86_SHRD_CL,
                                               .size = 8,
@@ -78,33 +78,33 @@ static void shift(Quick *quick, const IrInstruction *instruction) {
     ObjSymbol done = quick_new_label(quick);
     emit_number(quick, X86_TEST_RM_I, 1, X86_RCX, 64);
     x86_jump(quick->stream, X86_CC_E, done);
-    quick_move(quick, IR_I64, to, x86_register(from));
+    x86_move(quick, IR_I64, to, x86_register(from));
     if (instruction->operation == IR_SAR)
         emit_number(quick, X86_SAR_RM_I, 8, from, 63);
     else
-        quick_move(quick, IR_I64, from, x86_immediate(0));
+        x86_move(quick, IR_I64, from, x86_immediate(0));
     stream_define(quick->stream, done);
 }
 
 static void extend(Quick *quick, const IrInstruction *extension) {
     IrType from = quick_type(quick, extension->a);
     bool is_signed = extension->operation == IR_SEXT;
-    Plan plan;
-    quick_plan(quick, &plan, extension->a, X86_RAX);
-    quick_take_into(quick, &plan, from, X86_RAX, ONLY(X86_RDX));
+    X86Plan plan;
+    x86_plan(quick, &plan, extension->a, X86_RAX);
+    x86_take_into(quick, &plan, from, X86_RAX, ONLY(X86_RDX));
     if (from != IR_I64)
-        quick_emit_extension(quick, is_signed, from, 8, X86_RAX, x86_register(X86_RAX));
+        x86_emit_extension(quick, is_signed, from, 8, X86_RAX, x86_register(X86_RAX));
     if (is_signed)
         emit0(quick, X86_CQTO);
     else
-        quick_move(quick, IR_I64, X86_RDX, x86_immediate(0));
+        x86_move(quick, IR_I64, X86_RDX, x86_immediate(0));
 }
 
 static void unary(Quick *quick, const IrInstruction *instruction) {
     IrOperation operation = instruction->operation;
     X86Opcode opcode = operation == IR_NEG ? X86_NEG : operation == IR_NOT ? X86_NOT : X86_BSWAP;
-    Plan plan;
-    quick_plan(quick, &plan, instruction->a, NO_HINT);
+    X86Plan plan;
+    x86_plan(quick, &plan, instruction->a, NO_HINT);
     take_into_pair(quick, &plan);
     emit1(quick, opcode, 8, x86_register(X86_RAX));
     if (operation == IR_NEG)
@@ -114,7 +114,7 @@ static void unary(Quick *quick, const IrInstruction *instruction) {
         emit_registers(quick, X86_XCHG, 8, X86_RDX, X86_RAX);
 }
 
-void quick_int128(Quick *quick, IrValue value) {
+void x86_quick_int128(Quick *quick, IrValue value) {
     const IrInstruction *instruction = &quick->code[value];
     switch (instruction->operation) {
     case IR_ADD ... IR_XOR:
@@ -138,7 +138,7 @@ void quick_int128(Quick *quick, IrValue value) {
     quick_define_result(quick, value);
 }
 
-X86Condition quick_compare_int128(Quick *quick, IrValue value) {
+X86Condition x86_compare_int128(Quick *quick, IrValue value) {
     const IrInstruction *comparison = &quick->code[value];
     IrOperation operation = comparison->operation;
     bool is_swapped = quick_swaps_order(operation);
@@ -148,5 +148,5 @@ X86Condition quick_compare_int128(Quick *quick, IrValue value) {
     emit_to(quick, X86_SBB_R_RM, 8, X86_RDX, high_half(right));
     if (operation <= IR_NE)
         emit_registers(quick, X86_OR_RM_R, 8, X86_RAX, X86_RDX);
-    return quick_comparison_condition(is_swapped ? ir_mirrored(operation) : operation);
+    return x86_comparison_condition(is_swapped ? ir_mirrored(operation) : operation);
 }

@@ -1,7 +1,7 @@
 // Integer arithmetic of up to 64 bits, apart from division.
 #include "target/x86_64/quick.h"
 
-X86Opcode quick_arithmetic_opcode(IrOperation operation) {
+X86Opcode x86_arithmetic_opcode(IrOperation operation) {
     static const uint16_t opcodes[] = {[IR_ADD] = X86_ADD_RM_R,
                                        [IR_SUB] = X86_SUB_RM_R,
                                        [IR_AND] = X86_AND_RM_R,
@@ -10,7 +10,7 @@ X86Opcode quick_arithmetic_opcode(IrOperation operation) {
     return opcodes[operation];
 }
 
-void quick_plan_pair(Quick *quick, Plan *left, Plan *right, IrValue value, X86Register *hint) {
+void x86_plan_pair(Quick *quick, X86Plan *left, X86Plan *right, IrValue value, X86Register *hint) {
     const IrInstruction *instruction = &quick->code[value];
     IrValue a = instruction->a;
     IrValue b = instruction->b;
@@ -25,8 +25,8 @@ void quick_plan_pair(Quick *quick, Plan *left, Plan *right, IrValue value, X86Re
     }
     if (is_variable && quick_variable_register(quick, a) != *hint && quick_reads(quick, b, *hint))
         *hint = NO_HINT;
-    quick_plan(quick, left, a, *hint);
-    quick_plan(quick, right, b, NO_HINT);
+    x86_plan(quick, left, a, *hint);
+    x86_plan(quick, right, b, NO_HINT);
 }
 
 // Whether one lea does a sum that would otherwise take a move or a shift as well.
@@ -48,40 +48,40 @@ static bool suits_lea(const Quick *quick, const IrInstruction *sum, X86Register 
            quick_variable_register(quick, sum->b) != NOT_IN_REGISTER;
 }
 
-void quick_arithmetic(Quick *quick, IrValue value, X86Register hint) {
+void x86_quick_arithmetic(Quick *quick, IrValue value, X86Register hint) {
     const IrInstruction *instruction = &quick->code[value];
     IrType type = instruction->type;
-    Plan left, right;
+    X86Plan left, right;
     if (UNLIKELY(type > IR_I64)) {
         if (type == IR_I128)
-            quick_int128(quick, value);
+            x86_quick_int128(quick, value);
         else
-            quick_vector_arithmetic(quick, value, hint);
+            x86_quick_vector_arithmetic(quick, value, hint);
         return;
     }
     if (instruction->operation == IR_ADD && suits_lea(quick, instruction, hint)) {
-        quick_plan_address(quick, &left, value, 0);
-        X86Operand address = quick_take(quick, &left);
+        x86_plan_address(quick, &left, value, 0);
+        X86Operand address = x86_take(quick, &left);
         quick->held = 0;
         X86Register reg = quick_allocate(quick, type, hint);
         emit_to(quick, X86_LEA, size_of(type), reg, address);
         quick_define(quick, value, reg);
         return;
     }
-    quick_plan_pair(quick, &left, &right, value, &hint);
-    X86Register reg = quick_take_writable(quick, &left, type, hint);
-    emit_arithmetic(quick, quick_arithmetic_opcode(instruction->operation), size_of(type),
-                    x86_register(reg), quick_take(quick, &right));
+    x86_plan_pair(quick, &left, &right, value, &hint);
+    X86Register reg = x86_take_writable(quick, &left, type, hint);
+    emit_arithmetic(quick, x86_arithmetic_opcode(instruction->operation), size_of(type),
+                    x86_register(reg), x86_take(quick, &right));
     quick_define(quick, value, reg);
 }
 
-static X86Register multiply_by_number(Quick *quick, const Plan *plan, IrType type, int64_t factor,
-                                      X86Register hint) {
+static X86Register multiply_by_number(Quick *quick, const X86Plan *plan, IrType type,
+                                      int64_t factor, X86Register hint) {
     bool by_lea = factor == 3 || factor == 5 || factor == 9;
     unsigned size = MAX(size_of(type), 4);
     X86Operand operand = by_lea || type < IR_I32
-                             ? x86_register(quick_take_register(quick, plan, type))
-                             : quick_take_stored(quick, plan, type);
+                             ? x86_register(x86_take_register(quick, plan, type))
+                             : x86_take_stored(quick, plan, type);
     quick->held = 0;
     X86Register reg = quick_allocate(quick, type, hint);
     if (by_lea)
@@ -95,27 +95,27 @@ static X86Register multiply_by_number(Quick *quick, const Plan *plan, IrType typ
     return reg;
 }
 
-void quick_multiply(Quick *quick, IrValue value, X86Register hint) {
+void x86_quick_multiply(Quick *quick, IrValue value, X86Register hint) {
     IrType type = quick_type(quick, value);
     if (type == IR_I128) {
-        quick_int128(quick, value);
+        x86_quick_int128(quick, value);
         return;
     }
-    Plan left, right;
-    quick_plan_pair(quick, &left, &right, value, &hint);
+    X86Plan left, right;
+    x86_plan_pair(quick, &left, &right, value, &hint);
     if (right.operand.kind == X86_IMMEDIATE) {
         quick_define(quick, value,
                      multiply_by_number(quick, &left, type, right.operand.value, hint));
         return;
     }
-    X86Register reg = quick_take_writable(quick, &left, type, hint);
-    X86Operand factor = type < IR_I32 ? x86_register(quick_take_register(quick, &right, type))
-                                      : quick_take(quick, &right);
+    X86Register reg = x86_take_writable(quick, &left, type, hint);
+    X86Operand factor = type < IR_I32 ? x86_register(x86_take_register(quick, &right, type))
+                                      : x86_take(quick, &right);
     emit_to(quick, X86_IMUL_R_RM, MAX(size_of(type), 4), reg, factor);
     quick_define(quick, value, reg);
 }
 
-void quick_shift(Quick *quick, IrValue value, X86Register hint) {
+void x86_quick_shift(Quick *quick, IrValue value, X86Register hint) {
     static const uint16_t by_number[] = {X86_SHL_RM_I, X86_SHR_RM_I, X86_SAR_RM_I};
     static const uint16_t by_register[] = {X86_SHL_RM_CL, X86_SHR_RM_CL, X86_SAR_RM_CL};
     const IrInstruction *shift = &quick->code[value];
@@ -124,33 +124,33 @@ void quick_shift(Quick *quick, IrValue value, X86Register hint) {
     int64_t number;
     X86Register reg;
     if (type == IR_I128) {
-        quick_int128(quick, value);
+        x86_quick_int128(quick, value);
         return;
     }
     if (quick_is_immediate(quick, shift->b, &number)) {
-        reg = quick_writable(quick, shift->a, hint);
+        reg = x86_writable_operand(quick, shift->a, hint);
         emit_number(quick, by_number[which], size_of(type), reg,
                     number & (type == IR_I64 ? 63 : 31));
     } else {
-        Plan left, count;
+        X86Plan left, count;
         if (hint == X86_RCX || quick_reads(quick, shift->b, hint))
             hint = NO_HINT;
-        quick_plan(quick, &left, shift->a, hint);
-        quick_plan(quick, &count, shift->b, X86_RCX);
-        quick_take_into(quick, &count, quick_type(quick, shift->b), X86_RCX, 0);
-        reg = quick_take_writable(quick, &left, type, hint);
+        x86_plan(quick, &left, shift->a, hint);
+        x86_plan(quick, &count, shift->b, X86_RCX);
+        x86_take_into(quick, &count, quick_type(quick, shift->b), X86_RCX, 0);
+        reg = x86_take_writable(quick, &left, type, hint);
         emit_registers(quick, by_register[which], size_of(type), reg, X86_RCX);
     }
     quick_define(quick, value, reg);
 }
 
-void quick_negate(Quick *quick, IrValue value, X86Register hint) {
+void x86_quick_negate(Quick *quick, IrValue value, X86Register hint) {
     const IrInstruction *instruction = &quick->code[value];
     if (instruction->type == IR_I128) {
-        quick_int128(quick, value);
+        x86_quick_int128(quick, value);
         return;
     }
-    X86Register reg = quick_writable(quick, instruction->a, hint);
+    X86Register reg = x86_writable_operand(quick, instruction->a, hint);
     emit1(quick, instruction->operation == IR_NEG ? X86_NEG : X86_NOT,
           MAX(size_of(instruction->type), 4), x86_register(reg));
     quick_define(quick, value, reg);
@@ -158,7 +158,7 @@ void quick_negate(Quick *quick, IrValue value, X86Register hint) {
 
 static X86Operand repeated_byte(Quick *quick, unsigned size, uint8_t byte) {
     uint64_t bits = UINT64_MAX / 255 * byte;
-    return quick_literal(quick, size, size == 8 ? bits : (uint32_t)bits, 0);
+    return x86_literal(quick, size, size == 8 ? bits : (uint32_t)bits, 0);
 }
 
 // The base instruction set has no popcnt: adds neighbouring fields of 1, 2 and 4 bits, then all
@@ -178,10 +178,10 @@ static void count_ones(Quick *quick, X86Register reg, unsigned size) {
     emit_number(quick, X86_SHR_RM_I, size, reg, 8 * size - 8);
 }
 
-void quick_count_bits(Quick *quick, IrValue value, X86Register hint) {
+void x86_quick_count_bits(Quick *quick, IrValue value, X86Register hint) {
     const IrInstruction *instruction = &quick->code[value];
     unsigned size = size_of(instruction->type);
-    X86Register reg = quick_writable(quick, instruction->a, hint);
+    X86Register reg = x86_writable_operand(quick, instruction->a, hint);
     if (instruction->operation == IR_POPCOUNT && quick->function->features & HAS_POPCNT) {
         emit_registers(quick, X86_POPCNT, size, reg, reg);
     } else if (instruction->operation == IR_CLZ && quick->function->features & HAS_LZCNT) {
@@ -197,13 +197,13 @@ void quick_count_bits(Quick *quick, IrValue value, X86Register hint) {
     quick_define(quick, value, reg);
 }
 
-void quick_swap_bytes(Quick *quick, IrValue value, X86Register hint) {
+void x86_quick_swap_bytes(Quick *quick, IrValue value, X86Register hint) {
     IrType type = quick_type(quick, value);
     if (type == IR_I128) {
-        quick_int128(quick, value);
+        x86_quick_int128(quick, value);
         return;
     }
-    X86Register reg = quick_writable(quick, quick->code[value].a, hint);
+    X86Register reg = x86_writable_operand(quick, quick->code[value].a, hint);
     if (type == IR_I16)
         emit_number(quick, X86_ROL_RM_I, 2, reg, 8);
     else
@@ -221,8 +221,8 @@ X86Opcode x86_extension_opcode(bool is_signed, IrType from) {
     return opcodes[is_signed][from];
 }
 
-void quick_emit_extension(Quick *quick, bool is_signed, IrType from, unsigned size, X86Register to,
-                          X86Operand operand) {
+void x86_emit_extension(Quick *quick, bool is_signed, IrType from, unsigned size, X86Register to,
+                        X86Operand operand) {
     // Writing four bytes of a register clears the rest.
     emit_to(quick, x86_extension_opcode(is_signed, from), is_signed || from == IR_I64 ? size : 4,
             to, operand);
@@ -241,10 +241,10 @@ static bool is_never_negative(const Quick *quick, const IrInstruction *instructi
            quick_is_immediate(quick, instruction->b, &number) && number > 0;
 }
 
-void quick_extend(Quick *quick, IrValue value, X86Register hint) {
+void x86_quick_extend(Quick *quick, IrValue value, X86Register hint) {
     const IrInstruction *extension = &quick->code[value];
     if (extension->type == IR_I128) {
-        quick_int128(quick, value);
+        x86_quick_int128(quick, value);
         return;
     }
     bool is_signed;
@@ -252,16 +252,16 @@ void quick_extend(Quick *quick, IrValue value, X86Register hint) {
     IrType from = quick_type(quick, source);
     if (clears_upper_half(&quick->code[source]) &&
         (!is_signed || is_never_negative(quick, &quick->code[source]))) {
-        quick_define(quick, value, quick_writable(quick, source, hint));
+        quick_define(quick, value, x86_writable_operand(quick, source, hint));
         return;
     }
-    X86Operand operand = quick_operand(quick, source, hint);
+    X86Operand operand = x86_operand(quick, source, hint);
     quick->held = 0;
     X86Register reg = quick_allocate(quick, extension->type, hint);
-    quick_emit_extension(quick, is_signed, from, MAX(size_of(extension->type), 4), reg, operand);
+    x86_emit_extension(quick, is_signed, from, MAX(size_of(extension->type), 4), reg, operand);
     quick_define(quick, value, reg);
 }
 
-void quick_truncate(Quick *quick, IrValue value, X86Register hint) {
-    quick_define(quick, value, quick_writable(quick, value, hint));
+void x86_quick_truncate(Quick *quick, IrValue value, X86Register hint) {
+    quick_define(quick, value, x86_writable_operand(quick, value, hint));
 }

@@ -3,15 +3,15 @@
 #include "target/x86_64/intrinsic.h"
 #include "target/x86_64/quick.h"
 
-static X86Operand take_value(Quick *quick, const Plan *plan, IrType type, IntrinsicValue value,
+static X86Operand take_value(Quick *quick, const X86Plan *plan, IrType type, IntrinsicValue value,
                              X86Register hint) {
     if (value.role == AS_MEMORY || value.role == AS_IMMEDIATE)
-        return quick_take(quick, plan);
+        return x86_take(quick, plan);
     if (value.role == AS_OVERWRITTEN)
-        return x86_register(quick_take_writable(quick, plan, type, hint));
+        return x86_register(x86_take_writable(quick, plan, type, hint));
     if (value.role == AS_FIXED)
         return x86_register(value.reg);
-    X86Register reg = quick_take_register(quick, plan, type);
+    X86Register reg = x86_take_register(quick, plan, type);
     if (value.role != AS_COUNT)
         return x86_register(reg);
     emit_vectors(quick, X86_MOVD_X_RM, 0, SPARE_VECTOR, reg);
@@ -21,27 +21,27 @@ static X86Operand take_value(Quick *quick, const Plan *plan, IrType type, Intrin
 // Only the first value gets the hint.
 static void take_values(Quick *quick, const IrIntrinsic *request, IntrinsicForm *form,
                         X86Register hint) {
-    Plan plans[IR_MOST_INTRINSIC_VALUES];
+    X86Plan plans[IR_MOST_INTRINSIC_VALUES];
     bool has_indices = form->values[2].role == AS_INDICES;
     for (unsigned i = 0; i < request->value_count; i++) {
         if (form->values[i].role == AS_MEMORY && !has_indices)
-            quick_plan_address(quick, &plans[i], request->values[i], 0);
+            x86_plan_address(quick, &plans[i], request->values[i], 0);
         else
-            quick_plan(quick, &plans[i], request->values[i], i == 0 ? hint : NO_HINT);
+            x86_plan(quick, &plans[i], request->values[i], i == 0 ? hint : NO_HINT);
     }
     for (unsigned i = 0; i < request->value_count; i++)
         if (form->values[i].role == AS_FIXED)
-            quick_take_into(quick, &plans[i], quick_type(quick, request->values[i]),
-                            form->values[i].reg, 0);
+            x86_take_into(quick, &plans[i], quick_type(quick, request->values[i]),
+                          form->values[i].reg, 0);
     X86Operand *operands = form->instruction.operands;
     for (unsigned i = 0; i < request->value_count; i++) {
         IntrinsicValue value = form->values[i];
         IrType type = quick_type(quick, request->values[i]);
         if (value.role == AS_MEMORY && has_indices)
-            operands[value.operand] = x86_indexed(quick_take_register(quick, &plans[i], type),
+            operands[value.operand] = x86_indexed(x86_take_register(quick, &plans[i], type),
                                                   X86_NO_REGISTER, form->scale, 0);
         else if (value.role == AS_INDICES)
-            operands[value.operand].index = quick_take_register(quick, &plans[i], type);
+            operands[value.operand].index = x86_take_register(quick, &plans[i], type);
         else if (value.operand != NO_OPERAND)
             operands[value.operand] =
                 take_value(quick, &plans[i], type, value, i == 0 ? hint : NO_HINT);
@@ -58,7 +58,7 @@ static X86Register hint_for_first(const Quick *quick, const IrIntrinsic *request
     return hint;
 }
 
-void quick_intrinsic(Quick *quick, IrValue value, X86Register hint) {
+void x86_quick_intrinsic(Quick *quick, IrValue value, X86Register hint) {
     const IrInstruction *use = &quick->code[value];
     const IrIntrinsic *request = &quick->function->intrinsics.items[use->a];
     IntrinsicForm form;

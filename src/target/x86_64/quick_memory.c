@@ -12,8 +12,8 @@ static void move_pieces(Quick *quick, X86Operand to, X86Operand from, uint64_t s
     for (uint64_t done = 0; done < size; done += size_of(piece)) {
         int64_t offset = (int64_t)MIN(done, size - size_of(piece));
         if (from.kind != X86_ABSENT)
-            quick_move(quick, piece, carrier.base, displaced(from, offset));
-        quick_store(quick, piece, displaced(to, offset), carrier);
+            x86_move(quick, piece, carrier.base, displaced(from, offset));
+        x86_store(quick, piece, displaced(to, offset), carrier);
     }
 }
 
@@ -35,7 +35,7 @@ static void move_in_loop(Quick *quick, X86Operand to, X86Operand from, uint64_t 
     X86Register offset = quick_allocate(quick, IR_I64, NO_HINT);
     X86Operand round_to = with_index(quick, to, offset);
     X86Operand round_from = with_index(quick, from, offset);
-    quick_move(quick, IR_I64, offset, x86_immediate((int64_t)size - BYTES_PER_ROUND));
+    x86_move(quick, IR_I64, offset, x86_immediate((int64_t)size - BYTES_PER_ROUND));
     ObjSymbol again = quick_new_label(quick);
     stream_define(quick->stream, again);
     move_pieces(quick, round_to, round_from, BYTES_PER_ROUND, piece, carrier);
@@ -45,12 +45,12 @@ static void move_in_loop(Quick *quick, X86Operand to, X86Operand from, uint64_t 
 }
 
 // Fills with zeros if `from` is absent.
-void quick_copy_block(Quick *quick, X86Operand to, X86Operand from, uint64_t size) {
+void x86_copy_block(Quick *quick, X86Operand to, X86Operand from, uint64_t size) {
     RegisterSet held = quick->held;
     bool is_fill = from.kind == X86_ABSENT;
     IrType piece = IR_I8X16;
     X86Operand carrier = x86_register(SPARE_VECTOR);
-    if (size <= (is_fill ? 16 : LARGEST_BLOCK_BY_WORDS) || !quick_has_vectors(quick)) {
+    if (size <= (is_fill ? 16 : LARGEST_BLOCK_BY_WORDS) || !x86_has_vectors(quick)) {
         piece = largest_integer_in(size);
         carrier = is_fill ? x86_immediate(0) : x86_register(quick_allocate(quick, IR_I64, NO_HINT));
     } else if (is_fill) {
@@ -63,28 +63,28 @@ void quick_copy_block(Quick *quick, X86Operand to, X86Operand from, uint64_t siz
     quick->held = held;
 }
 
-void quick_copy(Quick *quick, IrValue value) {
+void x86_quick_copy(Quick *quick, IrValue value) {
     const IrInstruction *copy = &quick->code[value];
-    Plan to, from;
-    quick_plan_block(quick, &to, copy->a, 0);
-    quick_plan_block(quick, &from, copy->b, 0);
-    X86Operand target = quick_take(quick, &to);
-    quick_copy_block(quick, target, quick_take(quick, &from),
-                     quick->function->wides.items[copy->c].low);
+    X86Plan to, from;
+    x86_plan_block(quick, &to, copy->a, 0);
+    x86_plan_block(quick, &from, copy->b, 0);
+    X86Operand target = x86_take(quick, &to);
+    x86_copy_block(quick, target, x86_take(quick, &from),
+                   quick->function->wides.items[copy->c].low);
 }
 
-void quick_zero(Quick *quick, IrValue value) {
+void x86_quick_zero(Quick *quick, IrValue value) {
     const IrInstruction *zero = &quick->code[value];
-    Plan to;
-    quick_plan_block(quick, &to, zero->a, 0);
-    quick_copy_block(quick, quick_take(quick, &to), (X86Operand){0},
-                     quick->function->wides.items[zero->c].low);
+    X86Plan to;
+    x86_plan_block(quick, &to, zero->a, 0);
+    x86_copy_block(quick, x86_take(quick, &to), (X86Operand){0},
+                   quick->function->wides.items[zero->c].low);
 }
 
-void quick_define_from(Quick *quick, IrValue value, X86Operand memory, X86Register hint) {
+void x86_define_from(Quick *quick, IrValue value, X86Operand memory, X86Register hint) {
     IrType type = quick_type(quick, value);
     if (UNLIKELY(is_wide(type))) {
-        quick_copy_block(quick, quick_define_in_frame(quick, value), memory, size_of(type));
+        x86_copy_block(quick, x86_define_in_frame(quick, value), memory, size_of(type));
         quick->held = 0;
         return;
     }
@@ -92,29 +92,29 @@ void quick_define_from(Quick *quick, IrValue value, X86Operand memory, X86Regist
     X86Register reg = quick_allocate(quick, type, hint);
     if (UNLIKELY(type == IR_F16 && memory.kind == X86_MEMORY)) {
         X86Register bits = quick_allocate(quick, IR_I16, NO_HINT);
-        quick_move(quick, IR_I16, bits, memory);
+        x86_move(quick, IR_I16, bits, memory);
         emit_vectors(quick, X86_MOVD_X_RM, 0, reg, bits);
     } else {
-        quick_move(quick, type, reg, memory);
+        x86_move(quick, type, reg, memory);
     }
     quick_define(quick, value, reg);
 }
 
-void quick_get(Quick *quick, IrValue value, X86Register hint) {
-    quick_define_from(quick, value, quick_locate(quick, value), hint);
+void x86_quick_get(Quick *quick, IrValue value, X86Register hint) {
+    x86_define_from(quick, value, x86_locate(quick, value), hint);
 }
 
-static void plan_access(Quick *quick, Plan *plan, const IrInstruction *access, IrType type) {
+static void plan_access(Quick *quick, X86Plan *plan, const IrInstruction *access, IrType type) {
     if (UNLIKELY(is_wide(type)))
-        quick_plan_block(quick, plan, access->a, (int32_t)access->c);
+        x86_plan_block(quick, plan, access->a, (int32_t)access->c);
     else
-        quick_plan_address(quick, plan, access->a, (int32_t)access->c);
+        x86_plan_address(quick, plan, access->a, (int32_t)access->c);
 }
 
-void quick_read(Quick *quick, IrValue value, X86Register hint) {
-    Plan plan;
+void x86_quick_read(Quick *quick, IrValue value, X86Register hint) {
+    X86Plan plan;
     plan_access(quick, &plan, &quick->code[value], quick_type(quick, value));
-    quick_define_from(quick, value, quick_take(quick, &plan), hint);
+    x86_define_from(quick, value, x86_take(quick, &plan), hint);
 }
 
 // Whether `value` is what the IR_SET or IR_STORE `writer` overwrites, perhaps extended.
@@ -128,7 +128,7 @@ static bool is_overwritten(const Quick *quick, const IrInstruction *writer, IrVa
 }
 
 // Selects `x op= y` as one instruction on memory, if that is what `writer` does.
-static bool update_in_place(Quick *quick, const IrInstruction *writer, const Plan *target) {
+static bool update_in_place(Quick *quick, const IrInstruction *writer, const X86Plan *target) {
     IrType type = quick_type(quick, writer->b);
     const IrInstruction *update = &quick->code[writer->b];
     if (update->operation == IR_TRUNCATE)
@@ -136,62 +136,62 @@ static bool update_in_place(Quick *quick, const IrInstruction *writer, const Pla
     if (update->operation < IR_ADD || update->operation > IR_XOR || update->type > IR_I64 ||
         writer->operation == IR_VOLATILE_STORE || !is_overwritten(quick, writer, update->a))
         return false;
-    Plan plan;
-    quick_plan(quick, &plan, update->b, NO_HINT);
+    X86Plan plan;
+    x86_plan(quick, &plan, update->b, NO_HINT);
     X86Operand operand = plan.operand;
     if (operand.kind != X86_IMMEDIATE)
-        operand = x86_register(quick_take_register(quick, &plan, update->type));
+        operand = x86_register(x86_take_register(quick, &plan, update->type));
     else if (type < IR_I32)
         operand.value = type == IR_I8 ? (int8_t)operand.value : (int16_t)operand.value;
-    emit_arithmetic(quick, quick_arithmetic_opcode(update->operation), size_of(type),
-                    quick_take(quick, target), operand);
+    emit_arithmetic(quick, x86_arithmetic_opcode(update->operation), size_of(type),
+                    x86_take(quick, target), operand);
     if (writer->operation == IR_STORE)
         quick_release(quick, writer->a);
     return true;
 }
 
 // Stores the value of an IR_SET or a store.
-static void write_memory(Quick *quick, const IrInstruction *writer, const Plan *target) {
+static void write_memory(Quick *quick, const IrInstruction *writer, const X86Plan *target) {
     if (update_in_place(quick, writer, target))
         return;
     IrType type = quick_type(quick, writer->b);
-    Plan plan;
-    quick_plan(quick, &plan, writer->b, NO_HINT);
+    X86Plan plan;
+    x86_plan(quick, &plan, writer->b, NO_HINT);
     X86Operand source = plan.operand;
     if (UNLIKELY(is_wide(type))) {
-        source = quick_take(quick, &plan);
-        quick_copy_block(quick, quick_take(quick, target), source, size_of(type));
+        source = x86_take(quick, &plan);
+        x86_copy_block(quick, x86_take(quick, target), source, size_of(type));
         return;
     }
     if (source.kind != X86_IMMEDIATE)
-        source = x86_register(quick_take_register(quick, &plan, type));
+        source = x86_register(x86_take_register(quick, &plan, type));
     if (UNLIKELY(type == IR_F16)) {
         X86Register bits = quick_allocate(quick, IR_I16, NO_HINT);
         emit_vectors(quick, X86_MOVD_RM_X, 0, bits, source.base);
         source = x86_register(bits);
     }
-    quick_store(quick, type, quick_take(quick, target), source);
+    x86_store(quick, type, x86_take(quick, target), source);
 }
 
-void quick_write(Quick *quick, IrValue value) {
+void x86_quick_write(Quick *quick, IrValue value) {
     const IrInstruction *store = &quick->code[value];
-    Plan target;
+    X86Plan target;
     plan_access(quick, &target, store, quick_type(quick, store->b));
     write_memory(quick, store, &target);
 }
 
-void quick_set(Quick *quick, IrValue value) {
+void x86_quick_set(Quick *quick, IrValue value) {
     const IrInstruction *set = &quick->code[value];
     const SlotHome *home = &quick->frame.homes.items[set->a];
     if (home->reg == NOT_IN_REGISTER) {
-        write_memory(quick, set, &(Plan){.operand = in_frame(home->offset)});
+        write_memory(quick, set, &(X86Plan){.operand = in_frame(home->offset)});
         return;
     }
     quick_assign(quick, home->reg, set->b);
     quick_release(quick, set->b);
 }
 
-void quick_thread_address(Quick *quick, IrValue value, X86Register hint) {
+void x86_quick_thread_address(Quick *quick, IrValue value, X86Register hint) {
     ObjSymbol symbol = quick->code[value].a;
     IrTlsModel model = quick->code[value].b;
     if (model < IR_TLS_INITIAL_EXEC) {
@@ -217,21 +217,21 @@ void quick_thread_address(Quick *quick, IrValue value, X86Register hint) {
 }
 
 // Such a value lasts as long as a block of the source does, whatever jumps are made in it.
-void quick_stack_save(Quick *quick, IrValue value, X86Register hint) {
+void x86_quick_stack_save(Quick *quick, IrValue value, X86Register hint) {
     quick->code[value].notes |= IR_ENTERS_LOOP;
-    quick_define_from(quick, value, x86_register(X86_RSP), hint);
+    x86_define_from(quick, value, x86_register(X86_RSP), hint);
 }
 
-void quick_stack_restore(Quick *quick, IrValue value) {
-    quick_move(quick, IR_POINTER, X86_RSP, quick_operand(quick, quick->code[value].a, NO_HINT));
+void x86_quick_stack_restore(Quick *quick, IrValue value) {
+    x86_move(quick, IR_POINTER, X86_RSP, x86_operand(quick, quick->code[value].a, NO_HINT));
 }
 
-void quick_grow_stack(Quick *quick, X86Operand size, uint32_t alignment) {
+void x86_grow_stack(Quick *quick, X86Operand size, uint32_t alignment) {
     RegisterSet held = quick->held;
     X86Register top = X86_RSP;
     if (quick->dialect->hardening.probes_stack) {
         top = quick_allocate(quick, IR_POINTER, NO_HINT);
-        quick_move(quick, IR_POINTER, top, x86_register(X86_RSP));
+        x86_move(quick, IR_POINTER, top, x86_register(X86_RSP));
     }
     emit_arithmetic(quick, X86_SUB_RM_R, 8, x86_register(top), size);
     if (size.kind != X86_IMMEDIATE || size.value % FRAME_ALIGNMENT != 0 ||
@@ -242,19 +242,19 @@ void quick_grow_stack(Quick *quick, X86Operand size, uint32_t alignment) {
     quick->held = held;
 }
 
-void quick_alloca(Quick *quick, IrValue value, X86Register hint) {
+void x86_quick_alloca(Quick *quick, IrValue value, X86Register hint) {
     const IrInstruction *request = &quick->code[value];
-    quick_grow_stack(quick, quick_operand(quick, request->a, NO_HINT), request->b);
-    quick_stack_save(quick, value, hint);
+    x86_grow_stack(quick, x86_operand(quick, request->a, NO_HINT), request->b);
+    x86_quick_stack_save(quick, value, hint);
 }
 
-void quick_frame_address(Quick *quick, IrValue value, X86Register hint) {
+void x86_quick_frame_address(Quick *quick, IrValue value, X86Register hint) {
     X86Register reg = quick_allocate(quick, IR_POINTER, hint);
-    quick_move(quick, IR_POINTER, reg, x86_register(X86_RBP));
+    x86_move(quick, IR_POINTER, reg, x86_register(X86_RBP));
     uint32_t depth = quick->code[value].a;
     for (depth += quick->function->realigns_stack; depth != 0; depth--) // past the stub's frame
-        quick_move(quick, IR_POINTER, reg, x86_memory(reg, 0));
+        x86_move(quick, IR_POINTER, reg, x86_memory(reg, 0));
     if (quick->code[value].operation == IR_RETURN_ADDRESS)
-        quick_move(quick, IR_POINTER, reg, x86_memory(reg, 8));
+        x86_move(quick, IR_POINTER, reg, x86_memory(reg, 8));
     quick_define(quick, value, reg);
 }

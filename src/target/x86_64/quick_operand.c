@@ -10,7 +10,7 @@ static unsigned scale_of(const Quick *quick, IrValue value) {
     return is_scaled ? count : 0;
 }
 
-static ALWAYS_INLINE void plan_base(Quick *quick, Plan *plan, IrValue base) {
+static ALWAYS_INLINE void plan_base(Quick *quick, X86Plan *plan, IrValue base) {
     const IrInstruction *instruction = &quick->code[base];
     unsigned reg = quick_variable_register(quick, base);
     if (reg != NOT_IN_REGISTER) {
@@ -32,13 +32,13 @@ static ALWAYS_INLINE void plan_base(Quick *quick, Plan *plan, IrValue base) {
     }
 }
 
-void quick_plan_block(Quick *quick, Plan *plan, IrValue address, int32_t offset) {
-    *plan = (Plan){.operand = x86_memory(X86_NO_REGISTER, offset)};
+void x86_plan_block(Quick *quick, X86Plan *plan, IrValue address, int32_t offset) {
+    *plan = (X86Plan){.operand = x86_memory(X86_NO_REGISTER, offset)};
     plan_base(quick, plan, peel_offset(quick, address, &plan->operand.value));
 }
 
-void quick_plan_address(Quick *quick, Plan *plan, IrValue address, int32_t offset) {
-    *plan = (Plan){.operand = x86_memory(X86_NO_REGISTER, offset)};
+void x86_plan_address(Quick *quick, X86Plan *plan, IrValue address, int32_t offset) {
+    *plan = (X86Plan){.operand = x86_memory(X86_NO_REGISTER, offset)};
     IrValue base = peel_offset(quick, address, &plan->operand.value);
     const IrInstruction *sum = &quick->code[base];
     if (sum->operation != IR_ADD) {
@@ -61,33 +61,33 @@ static ALWAYS_INLINE X86Operand home_of(const Quick *quick, IrSlot slot) {
     return home->reg != NOT_IN_REGISTER ? x86_register(home->reg) : in_frame(home->offset);
 }
 
-void quick_plan(Quick *quick, Plan *plan, IrValue value, X86Register hint) {
+void x86_plan(Quick *quick, X86Plan *plan, IrValue value, X86Register hint) {
     // The low part of a value is wherever the whole is.
     while (quick->code[value].operation == IR_TRUNCATE)
         value = quick->code[value].a;
     const IrInstruction *instruction = &quick->code[value];
     int64_t number;
     if (instruction->operation == IR_GET) {
-        *plan = (Plan){.operand = home_of(quick, instruction->a)};
+        *plan = (X86Plan){.operand = home_of(quick, instruction->a)};
     } else if (quick_is_immediate(quick, value, &number)) {
-        *plan = (Plan){.operand = x86_immediate(number)};
+        *plan = (X86Plan){.operand = x86_immediate(number)};
     } else if (instruction->operation == IR_LOAD && instruction->type != IR_F16) {
         if (UNLIKELY(is_wide(instruction->type)))
-            quick_plan_block(quick, plan, instruction->a, (int32_t)instruction->c);
+            x86_plan_block(quick, plan, instruction->a, (int32_t)instruction->c);
         else
-            quick_plan_address(quick, plan, instruction->a, (int32_t)instruction->c);
+            x86_plan_address(quick, plan, instruction->a, (int32_t)instruction->c);
     } else {
         quick_prepare(quick, value, hint);
-        *plan = (Plan){.base = value};
+        *plan = (X86Plan){.base = value};
     }
 }
 
 static COLD X86Operand locate_literal(Quick *quick, const IrInstruction *constant) {
     IrWide bits = constant_bits(quick->function, constant);
-    return quick_literal(quick, size_of(constant->type), bits.low, bits.high);
+    return x86_literal(quick, size_of(constant->type), bits.low, bits.high);
 }
 
-X86Operand quick_locate(Quick *quick, IrValue value) {
+X86Operand x86_locate(Quick *quick, IrValue value) {
     const IrInstruction *instruction = &quick->code[value];
     int64_t number;
     if (instruction->operation == IN_REGISTER)
@@ -110,7 +110,7 @@ static void load_slot_address(Quick *quick, X86Register to, IrSlot slot) {
         emit_number(quick, X86_AND_RM_I, 8, to, -alignment);
 }
 
-void quick_load(Quick *quick, IrType type, X86Register to, IrValue value) {
+void x86_load_value(Quick *quick, IrType type, X86Register to, IrValue value) {
     const IrInstruction *instruction = &quick->code[value];
     if (instruction->operation == IR_SLOT_ADDRESS)
         load_slot_address(quick, to, instruction->a);
@@ -119,17 +119,17 @@ void quick_load(Quick *quick, IrType type, X86Register to, IrValue value) {
     else if (instruction->operation == IR_SYMBOL_ADDRESS)
         x86_load_address(quick->stream, to, instruction->a);
     else if (instruction->operation == IR_CONSTANT && !is_vector_register(to))
-        quick_move(quick, type, to, x86_immediate(ir_constant_bits(instruction)));
+        x86_move(quick, type, to, x86_immediate(ir_constant_bits(instruction)));
     else if (is_zero_constant(instruction))
         emit_vectors(quick, X86_XORPS, 0, to, to);
     else
-        quick_move(quick, type, to, quick_locate(quick, value));
+        x86_move(quick, type, to, x86_locate(quick, value));
 }
 
-static NO_INLINE X86Operand take_parts(Quick *quick, const Plan *plan) {
+static NO_INLINE X86Operand take_parts(Quick *quick, const X86Plan *plan) {
     X86Operand operand = plan->operand;
     if (operand.kind == X86_ABSENT) {
-        operand = quick_locate(quick, plan->base);
+        operand = x86_locate(quick, plan->base);
         if (operand.kind == X86_ABSENT)
             return x86_register(quick_take_loaded(quick, plan->base, IR_I64, NO_HINT));
         quick_release(quick, plan->base);
@@ -142,7 +142,7 @@ static NO_INLINE X86Operand take_parts(Quick *quick, const Plan *plan) {
     return operand;
 }
 
-X86Operand quick_take(Quick *quick, const Plan *plan) {
+X86Operand x86_take(Quick *quick, const X86Plan *plan) {
     if ((plan->base | plan->index) == IR_NO_VALUE)
         return plan->operand;
     if (plan->operand.kind == X86_ABSENT && quick->code[plan->base].operation == IN_REGISTER)
@@ -151,15 +151,15 @@ X86Operand quick_take(Quick *quick, const Plan *plan) {
 }
 
 // Whether the plan is for a constant or an address, which is best loaded straight to where it goes.
-static bool is_for_fixed(const Quick *quick, const Plan *plan) {
+static bool is_for_fixed(const Quick *quick, const X86Plan *plan) {
     return plan->operand.kind == X86_ABSENT && quick->code[plan->base].operation < IR_GET;
 }
 
-X86Register quick_take_writable(Quick *quick, const Plan *plan, IrType type, X86Register hint) {
+X86Register x86_take_writable(Quick *quick, const X86Plan *plan, IrType type, X86Register hint) {
     if (is_for_fixed(quick, plan))
         return quick_take_loaded(quick, plan->base, type, hint);
     RegisterSet held = quick->held;
-    X86Operand operand = quick_take(quick, plan);
+    X86Operand operand = x86_take(quick, plan);
     quick->held = held;
     RegisterSet writable = (quick->scratch | register_bit(hint)) & ~quick->occupied & ~held;
     if (operand.kind == X86_REGISTER && writable & register_bit(operand.base)) {
@@ -167,26 +167,26 @@ X86Register quick_take_writable(Quick *quick, const Plan *plan, IrType type, X86
         return operand.base;
     }
     X86Register reg = quick_allocate(quick, type, hint);
-    quick_move(quick, type, reg, operand);
+    x86_move(quick, type, reg, operand);
     return reg;
 }
 
-X86Register quick_take_register(Quick *quick, const Plan *plan, IrType type) {
+X86Register x86_take_register(Quick *quick, const X86Plan *plan, IrType type) {
     if (plan->operand.kind == X86_REGISTER)
         return plan->operand.base;
     if (plan->operand.kind == X86_ABSENT && quick->code[plan->base].operation == IN_REGISTER)
         return quick_take_computed(quick, &quick->code[plan->base]);
-    return quick_take_writable(quick, plan, type, NO_HINT);
+    return x86_take_writable(quick, plan, type, NO_HINT);
 }
 
-X86Operand quick_take_stored(Quick *quick, const Plan *plan, IrType type) {
+X86Operand x86_take_stored(Quick *quick, const X86Plan *plan, IrType type) {
     if (plan->operand.kind == X86_IMMEDIATE)
-        return x86_register(quick_take_writable(quick, plan, type, NO_HINT));
-    return quick_take(quick, plan);
+        return x86_register(x86_take_writable(quick, plan, type, NO_HINT));
+    return x86_take(quick, plan);
 }
 
-void quick_take_into(Quick *quick, const Plan *plan, IrType type, X86Register reg,
-                     RegisterSet also) {
+void x86_take_into(Quick *quick, const X86Plan *plan, IrType type, X86Register reg,
+                   RegisterSet also) {
     IrInstruction *instruction = &quick->code[plan->base];
     bool is_value = plan->operand.kind == X86_ABSENT;
     if (is_value && instruction->operation == IN_REGISTER && instruction->a == reg &&
@@ -199,24 +199,24 @@ void quick_take_into(Quick *quick, const Plan *plan, IrType type, X86Register re
     RegisterSet held = quick->held | claimed;
     if (is_value) {
         quick_claim(quick, claimed);
-        quick_load(quick, type, reg, plan->base);
+        x86_load_value(quick, type, reg, plan->base);
         quick_release(quick, plan->base);
     } else {
-        X86Operand operand = quick_take(quick, plan);
+        X86Operand operand = x86_take(quick, plan);
         quick_claim(quick, claimed);
-        quick_move(quick, type, reg, operand);
+        x86_move(quick, type, reg, operand);
     }
     quick->held = held;
 }
 
-X86Operand quick_operand(Quick *quick, IrValue value, X86Register hint) {
-    Plan plan;
-    quick_plan(quick, &plan, value, hint);
-    return quick_take_stored(quick, &plan, quick_type(quick, value));
+X86Operand x86_operand(Quick *quick, IrValue value, X86Register hint) {
+    X86Plan plan;
+    x86_plan(quick, &plan, value, hint);
+    return x86_take_stored(quick, &plan, quick_type(quick, value));
 }
 
-X86Register quick_writable(Quick *quick, IrValue value, X86Register hint) {
-    Plan plan;
-    quick_plan(quick, &plan, value, hint);
-    return quick_take_writable(quick, &plan, quick_type(quick, value), hint);
+X86Register x86_writable_operand(Quick *quick, IrValue value, X86Register hint) {
+    X86Plan plan;
+    x86_plan(quick, &plan, value, hint);
+    return x86_take_writable(quick, &plan, quick_type(quick, value), hint);
 }

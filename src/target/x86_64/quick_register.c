@@ -17,7 +17,7 @@ static void move_number(Quick *quick, IrType type, X86Register to, int64_t numbe
         emit_number(quick, fits_int32(number) ? X86_MOV_RM_I : X86_MOV_R_I, 8, to, number);
 }
 
-void quick_move(Quick *quick, IrType type, X86Register to, X86Operand from) {
+void x86_move(Quick *quick, IrType type, X86Register to, X86Operand from) {
     if (from.kind == X86_REGISTER && from.base == to)
         return;
     unsigned size = type == IR_I64 ? 8 : 4;
@@ -31,7 +31,7 @@ void quick_move(Quick *quick, IrType type, X86Register to, X86Operand from) {
         move_number(quick, type, to, from.value);
 }
 
-void quick_store(Quick *quick, IrType type, X86Operand to, X86Operand from) {
+void x86_store(Quick *quick, IrType type, X86Operand to, X86Operand from) {
     unsigned size = size_of(type);
     if (from.kind == X86_IMMEDIATE) {
         emit2(quick, X86_MOV_RM_I, size, to, from);

@@ -3,47 +3,47 @@
 
 // These rules take values of any type.
 static Rule *const general_rules[IR_OPERATION_COUNT] = {
-    [IR_LOAD... IR_VOLATILE_LOAD] = select_read,
-    [IR_STORE... IR_VOLATILE_STORE] = select_write,
-    [IR_BITCAST] = select_bitcast,
-    [IR_SELECT] = select_choice,
-    [IR_ADD_LOW... IR_SMUL_LOW] = select_low,
-    [IR_HIGH] = select_high,
-    [IR_INSERT] = select_insert,
-    [IR_EXTRACT] = select_extract,
-    [IR_INTRINSIC... IR_INTRINSIC_EFFECT] = select_intrinsic,
-    [IR_IF] = select_branch,
-    [IR_INDIRECT_JUMP] = select_indirect_jump,
+    [IR_LOAD... IR_VOLATILE_LOAD] = x86_select_read,
+    [IR_STORE... IR_VOLATILE_STORE] = x86_select_write,
+    [IR_BITCAST] = x86_select_bitcast,
+    [IR_SELECT] = x86_select_choice,
+    [IR_ADD_LOW... IR_SMUL_LOW] = x86_select_low,
+    [IR_HIGH] = x86_select_high,
+    [IR_INSERT] = x86_select_insert,
+    [IR_EXTRACT] = x86_select_extract,
+    [IR_INTRINSIC... IR_INTRINSIC_EFFECT] = x86_select_intrinsic,
+    [IR_IF] = x86_select_branch,
+    [IR_INDIRECT_JUMP] = x86_select_indirect_jump,
     [IR_RETURN] = x86_select_return,
-    [IR_CALL] = select_call,
-    [IR_THREAD_ADDRESS] = select_thread_address,
-    [IR_ATOMIC_LOAD] = select_atomic_load,
-    [IR_ATOMIC_STORE] = select_atomic_store,
-    [IR_ATOMIC_EXCHANGE... IR_ATOMIC_NAND] = select_atomic_update,
-    [IR_COMPARE_EXCHANGE] = select_compare_exchange,
-    [IR_FENCE] = select_fence,
+    [IR_CALL] = x86_select_call,
+    [IR_THREAD_ADDRESS] = x86_select_thread_address,
+    [IR_ATOMIC_LOAD] = x86_select_atomic_load,
+    [IR_ATOMIC_STORE] = x86_select_atomic_store,
+    [IR_ATOMIC_EXCHANGE... IR_ATOMIC_NAND] = x86_select_atomic_update,
+    [IR_COMPARE_EXCHANGE] = x86_select_compare_exchange,
+    [IR_FENCE] = x86_select_fence,
 };
 
 // These take integers of up to 64 bits, IR_F32 and IR_F64.
 static Rule *const scalar_rules[IR_OPERATION_COUNT] = {
-    [IR_ADD... IR_SUB] = select_add_or_subtract,
-    [IR_AND... IR_XOR] = select_logic,
-    [IR_MUL] = select_multiply,
-    [IR_SDIV... IR_UREM] = select_with_twin,
-    [IR_SHL... IR_SAR] = select_shift,
-    [IR_FADD... IR_FDIV] = select_float_arithmetic,
-    [IR_EQ... IR_UMUL_OVERFLOWS] = select_truth,
-    [IR_NEG... IR_NOT] = select_negate,
-    [IR_CLZ... IR_POPCOUNT] = select_count_bits,
-    [IR_BSWAP] = select_swap_bytes,
-    [IR_FNEG... IR_FABS] = select_float_sign,
-    [IR_SQRT] = select_square_root,
-    [IR_SEXT... IR_ZEXT] = select_extend,
-    [IR_SIGNED_TO_FLOAT... IR_UNSIGNED_TO_FLOAT] = select_integer_to_float,
-    [IR_FLOAT_TO_SIGNED... IR_FLOAT_TO_UNSIGNED] = select_float_to_integer,
-    [IR_FLOAT_TO_FLOAT] = select_float_to_float,
-    [IR_ROTATE] = select_shift,
-    [IR_SMUL_HIGH... IR_UMUL_HIGH] = select_with_twin,
+    [IR_ADD... IR_SUB] = x86_select_add_or_subtract,
+    [IR_AND... IR_XOR] = x86_select_logic,
+    [IR_MUL] = x86_select_multiply,
+    [IR_SDIV... IR_UREM] = x86_select_with_twin,
+    [IR_SHL... IR_SAR] = x86_select_shift,
+    [IR_FADD... IR_FDIV] = x86_select_float_arithmetic,
+    [IR_EQ... IR_UMUL_OVERFLOWS] = x86_select_truth,
+    [IR_NEG... IR_NOT] = x86_select_negate,
+    [IR_CLZ... IR_POPCOUNT] = x86_select_count_bits,
+    [IR_BSWAP] = x86_select_swap_bytes,
+    [IR_FNEG... IR_FABS] = x86_select_float_sign,
+    [IR_SQRT] = x86_select_square_root,
+    [IR_SEXT... IR_ZEXT] = x86_select_extend,
+    [IR_SIGNED_TO_FLOAT... IR_UNSIGNED_TO_FLOAT] = x86_select_integer_to_float,
+    [IR_FLOAT_TO_SIGNED... IR_FLOAT_TO_UNSIGNED] = x86_select_float_to_integer,
+    [IR_FLOAT_TO_FLOAT] = x86_select_float_to_float,
+    [IR_ROTATE] = x86_select_shift,
+    [IR_SMUL_HIGH... IR_UMUL_HIGH] = x86_select_with_twin,
 };
 
 // Takes a small shift out of each multiplication by 3, 5 or 9 times that, for a sum to fold.
@@ -132,58 +132,58 @@ static void delay_comparisons(TunedFunction *tuned) {
 }
 
 static Virtual take_address(Selection *s, Virtual result, Operand memory) {
-    return select_make(s, result, X86_LEA, 8, memory);
+    return x86_make(s, result, X86_LEA, 8, memory);
 }
 
 static Virtual add_number(Selection *s, unsigned size, Virtual source, int32_t number) {
-    Virtual sum = select_update(s, NO_VIRTUAL, X86_ADD_RM_I, size, source, immediate(number));
+    Virtual sum = x86_update(s, NO_VIRTUAL, X86_ADD_RM_I, size, source, immediate(number));
     select_newest(s)->traits |= MIR_TIE_IS_A_WISH;
     return sum;
 }
 
 static void plan_x87(Selection *s) {
     if (x86_function(s->tuned)->uses_x87)
-        select_plan_x87(s);
+        x87_make_plan(s);
 }
 
 static const SelectionTarget target = {
     .general_rules = general_rules,
     .scalar_rules = scalar_rules,
-    .vector_rule = select_vector_arithmetic,
+    .vector_rule = x86_select_vector_arithmetic,
     .calls = &x86_call_selection,
     .asm_binder = &x86_asm_binder,
     .registers = registers_for,
     .finish = delay_comparisons,
     .take_address = take_address,
-    .load = select_load,
-    .store = select_store,
-    .make_constant = select_vector_constant,
-    .extend = select_extension,
+    .load = x86_select_load,
+    .store = x86_select_store,
+    .make_constant = x86_make_constant,
+    .extend = x86_extension,
     .add_number = add_number,
-    .block_address = select_block_address,
+    .block_address = x86_block_address,
     .test = x86_test_value,
-    .is_light = select_is_light,
-    .describe_delegated = select_describe_delegated,
+    .is_light = x86_select_is_light,
+    .describe_delegated = x86_select_describe_delegated,
     .first_registers = {X86_RAX, X86_XMM0},
-    .save_area_size = ABI_SAVE_AREA_SIZE,
+    .save_area_size = X86_SAVE_AREA_SIZE,
     .probe_interval = X86_PROBE_INTERVAL,
     .pieces_at_once = 1,
     .has_absolute_tables = true,
     .copies_library_data = true,
     .make_plan = plan_x87,
-    .is_planned = select_suits_x87,
-    .planned_rule = select_x87,
-    .has_home = select_x87_has_home,
-    .enter_block = select_x87_enter_block,
-    .leave_block = select_x87_leave_block,
+    .is_planned = x87_suits,
+    .planned_rule = x87_select,
+    .has_home = x87_has_home,
+    .enter_block = x87_enter_block,
+    .leave_block = x87_leave_block,
 };
 
 Mir *x86_select(Ssa *ssa, const Dialect *dialect, Arena *arena) {
     X86Function *function = NEW(arena, X86Function);
     mir_begin(&function->tuned.mir, ssa, arena);
-    function->uses_x87 = select_prepare_x87(ssa);
+    function->uses_x87 = x87_prepare(ssa);
     select_reserve(ssa);
     expose_scales(ssa);
-    function->widest_vector = quick_widest_vector_in(&ssa->function);
+    function->widest_vector = x86_widest_vector_in(&ssa->function);
     return select_function(&function->tuned, dialect, &target);
 }

@@ -6,18 +6,18 @@
 
 static Virtual move(Selection *s, Virtual to, Virtual from) {
     if (!select_is_vector(s, to) && !select_is_vector(s, from))
-        return select_make(s, to, X86_MOV_R_RM, 8, pinned(from));
+        return x86_make(s, to, X86_MOV_R_RM, 8, pinned(from));
     X86Opcode opcode = !select_is_vector(s, to)     ? X86_MOVQ_RM_X
                        : !select_is_vector(s, from) ? X86_MOVQ_X_RM
                                                     : X86_MOVAPS_LOAD;
-    return select_vector_make(s, to, opcode, s->mir->virtuals.items[to].size, pinned(from));
+    return x86_vector_make(s, to, opcode, s->mir->virtuals.items[to].size, pinned(from));
 }
 
 static AsmPlace resolve(const Emitter *e, const Details *details, AsmPlace place) {
     X86Operand memory = x86_asm_operand(place);
     if (place.base == NOT_IN_REGISTER)
         memory.base = X86_NO_REGISTER;
-    memory = emit_anchored(e, details, memory);
+    memory = x86_emit_anchored(e, details, memory);
     return (AsmPlace){ASM_MEMORY,      memory.base,   memory.index, memory.scale,
                       memory.modifier, memory.symbol, memory.value};
 }
@@ -29,7 +29,7 @@ const AsmBinder x86_asm_binder = {
     .withheld = REGISTERS_FROM(X86_RSP, X86_RBP),
     .stack_words = (const char *const[]){"push", "call", NULL},
     .move = move,
-    .set = select_flag,
-    .address = select_address,
+    .set = x86_select_flag,
+    .address = x86_address,
     .resolve = resolve,
 };

@@ -11,22 +11,22 @@ static void exchange(Selection *s, X86Opcode opcode, IrType type, Operand memory
     select_begin(s, opcode, size_of(type));
     select_add(s, (MirOperand){result, MIR_DEFINES, ANY_REGISTER, .tie = 2, .field = 1});
     select_add(s, (MirOperand){given, MIR_USE, ANY_REGISTER, 0, FIELD_TIED});
-    select_add_source(s, 0, memory);
+    x86_add_source(s, 0, memory);
 }
 
-void select_atomic_load(Selection *s, IrValue value) {
-    select_load(s, select_virtual(s, value), select_type(s, value),
-                select_address(s, s->code[value].a, 0));
+void x86_select_atomic_load(Selection *s, IrValue value) {
+    x86_select_load(s, select_virtual(s, value), select_type(s, value),
+                    x86_address(s, s->code[value].a, 0));
 }
 
-void select_atomic_store(Selection *s, IrValue value) {
+void x86_select_atomic_store(Selection *s, IrValue value) {
     const IrInstruction *store = &s->code[value];
     IrType type = select_type(s, store->b);
-    Operand memory = select_address(s, store->a, 0);
+    Operand memory = x86_address(s, store->a, 0);
     if (store->mode == IR_SEQUENTIAL)
         exchange(s, X86_XCHG, type, memory, select_temporary(s, type), select_virtual(s, store->b));
     else
-        select_store(s, type, memory, select_unstored(s, store->b));
+        x86_select_store(s, type, memory, x86_select_unstored(s, store->b));
 }
 
 static void update_in_loop(Selection *s, IrValue value, Operand memory, Virtual bits) {
@@ -38,20 +38,20 @@ static void update_in_loop(Selection *s, IrValue value, Operand memory, Virtual 
     select_add_fixed(s, result, MIR_DEFINES, X86_RAX);
     select_add(
         s, (MirOperand){select_temporary(s, IR_I64), MIR_DEFINES | MIR_EARLY, ANY_REGISTER, 0, 2});
-    select_add_source(s, 0, memory);
-    select_add_source(s, 1, pinned(bits));
+    x86_add_source(s, 0, memory);
+    x86_add_source(s, 1, pinned(bits));
 }
 
-void select_atomic_update(Selection *s, IrValue value) {
+void x86_select_atomic_update(Selection *s, IrValue value) {
     const IrInstruction *update = &s->code[value];
     IrOperation operation = update->operation;
-    Operand memory = select_address(s, update->a, 0);
+    Operand memory = x86_address(s, update->a, 0);
     if (s->facts[value].reg == NO_VIRTUAL && operation >= IR_ATOMIC_ADD &&
         operation <= IR_ATOMIC_XOR) {
-        Operand source = select_unstored(s, update->b);
-        X86Opcode first_form = quick_arithmetic_opcode(IR_ADD + (operation - IR_ATOMIC_ADD));
-        select_effect(s, first_form + source.kind - X86_REGISTER, size_of(update->type), memory,
-                      source);
+        Operand source = x86_select_unstored(s, update->b);
+        X86Opcode first_form = x86_arithmetic_opcode(IR_ADD + (operation - IR_ATOMIC_ADD));
+        x86_effect(s, first_form + source.kind - X86_REGISTER, size_of(update->type), memory,
+                   source);
         lock(s);
         return;
     }
@@ -61,24 +61,24 @@ void select_atomic_update(Selection *s, IrValue value) {
         return;
     }
     if (operation == IR_ATOMIC_SUB)
-        given = select_update(s, NO_VIRTUAL, X86_NEG, 8, given, (Operand){0});
+        given = x86_update(s, NO_VIRTUAL, X86_NEG, 8, given, (Operand){0});
     exchange(s, operation == IR_ATOMIC_EXCHANGE ? X86_XCHG : X86_XADD, update->type, memory,
              select_virtual(s, value), given);
     if (operation != IR_ATOMIC_EXCHANGE)
         lock(s);
 }
 
-void select_compare_exchange(Selection *s, IrValue value) {
+void x86_select_compare_exchange(Selection *s, IrValue value) {
     const IrInstruction *swap = &s->code[value];
     Virtual result = select_virtual(s, value), expected = select_virtual(s, swap->b);
-    Operand memory = select_address(s, swap->a, 0);
-    select_effect(s, X86_CMPXCHG, size_of(swap->type), memory, pinned(select_virtual(s, swap->c)));
+    Operand memory = x86_address(s, swap->a, 0);
+    x86_effect(s, X86_CMPXCHG, size_of(swap->type), memory, pinned(select_virtual(s, swap->c)));
     select_add_fixed(s, result, MIR_DEFINES, X86_RAX);
     select_add_fixed(s, expected, MIR_USE, X86_RAX);
     lock(s);
 }
 
-void select_fence(Selection *s, IrValue value) {
+void x86_select_fence(Selection *s, IrValue value) {
     if (s->code[value].mode == IR_SEQUENTIAL)
         select_begin(s, X86_MFENCE, 0);
 }

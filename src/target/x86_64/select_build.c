@@ -13,7 +13,7 @@ static bool may_be_in_slot(Selection *s, unsigned field, Virtual reg) {
            (width < 16 || details->vector_length != 0);
 }
 
-void select_add_source(Selection *s, unsigned field, Operand source) {
+void x86_add_source(Selection *s, unsigned field, Operand source) {
     Details *details = details_of(select_newest(s));
     if (source.kind == X86_REGISTER) {
         bool is_free = !source.is_pinned && may_be_in_slot(s, field, source.base);
@@ -30,35 +30,35 @@ void select_add_source(Selection *s, unsigned field, Operand source) {
 
 static Virtual finish_make(Selection *s, Virtual result, Operand source) {
     select_add_result(s, result, 0);
-    select_add_source(s, 1, source);
+    x86_add_source(s, 1, source);
     return result;
 }
 
-Virtual select_make(Selection *s, Virtual result, unsigned opcode, unsigned size, Operand source) {
+Virtual x86_make(Selection *s, Virtual result, unsigned opcode, unsigned size, Operand source) {
     select_begin(s, opcode, size);
     return finish_make(s, select_or_new(s, result, IR_I64), source);
 }
 
-Virtual select_update(Selection *s, Virtual result, unsigned opcode, unsigned size, Virtual left,
-                      Operand right) {
+Virtual x86_update(Selection *s, Virtual result, unsigned opcode, unsigned size, Virtual left,
+                   Operand right) {
     result = select_or_new(s, result, IR_I64);
     select_begin(s, opcode, size);
     select_add(s, (MirOperand){result, MIR_DEFINES, ANY_REGISTER, .tie = 2, .field = 0});
     select_add(s, (MirOperand){left, MIR_USE, ANY_REGISTER, 0, FIELD_TIED});
-    select_add_source(s, 1, right);
+    x86_add_source(s, 1, right);
     return result;
 }
 
-Virtual select_combine(Selection *s, Virtual result, X86Opcode first_form, unsigned size,
-                       Virtual left, Operand right) {
+Virtual x86_combine(Selection *s, Virtual result, X86Opcode first_form, unsigned size, Virtual left,
+                    Operand right) {
     X86Opcode opcode = first_form + MAX(right.kind, X86_MEMORY) - X86_REGISTER;
-    return select_update(s, result, opcode, size, left, right);
+    return x86_update(s, result, opcode, size, left, right);
 }
 
-void select_effect(Selection *s, unsigned opcode, unsigned size, Operand first, Operand second) {
+void x86_effect(Selection *s, unsigned opcode, unsigned size, Operand first, Operand second) {
     select_begin(s, opcode, size);
-    select_add_source(s, 0, first);
-    select_add_source(s, 1, second);
+    x86_add_source(s, 0, first);
+    x86_add_source(s, 1, second);
 }
 
 static void begin_vector(Selection *s, X86Opcode opcode, unsigned size) {
@@ -66,30 +66,30 @@ static void begin_vector(Selection *s, X86Opcode opcode, unsigned size) {
         s->features & HAS_AVX ? MAX(size, 16) : 0;
 }
 
-Virtual select_vector_make(Selection *s, Virtual result, X86Opcode opcode, unsigned size,
-                           Operand source) {
+Virtual x86_vector_make(Selection *s, Virtual result, X86Opcode opcode, unsigned size,
+                        Operand source) {
     begin_vector(s, opcode, size);
     return finish_make(s, select_or_new(s, result, IR_I64), source);
 }
 
-Virtual select_vector_update(Selection *s, Virtual result, X86Opcode opcode, unsigned size,
-                             Virtual left, Operand right) {
+Virtual x86_vector_update(Selection *s, Virtual result, X86Opcode opcode, unsigned size,
+                          Virtual left, Operand right) {
     if (!(s->features & HAS_AVX))
-        return select_update(s, result, opcode, size, left, right);
+        return x86_update(s, result, opcode, size, left, right);
     begin_vector(s, opcode, size);
     finish_make(s, result, pinned(left));
-    select_add_source(s, 2, right);
+    x86_add_source(s, 2, right);
     return result;
 }
 
-void select_vector_effect(Selection *s, X86Opcode opcode, unsigned size, Operand first,
-                          Operand second) {
+void x86_vector_effect(Selection *s, X86Opcode opcode, unsigned size, Operand first,
+                       Operand second) {
     begin_vector(s, opcode, size);
-    select_add_source(s, 0, first);
-    select_add_source(s, 1, second);
+    x86_add_source(s, 0, first);
+    x86_add_source(s, 1, second);
 }
 
-void select_commute(Selection *s) {
+void x86_commute(Selection *s) {
     MirInstruction *instruction = select_newest(s);
     const MirOperand *operands = mir_operands(s->mir, instruction);
     if (instruction->operand_count == 3 && operands[0].tie != 0 && operands[2].field == 1)

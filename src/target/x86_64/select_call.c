@@ -3,24 +3,24 @@
 
 static void store_argument(Selection *s, const IrPassed *argument, Operand memory) {
     if (argument->type == IR_F80) {
-        select_x87_push(s, argument->value);
-        select_x87_pop(s, memory);
+        x87_push(s, argument->value);
+        x87_pop(s, memory);
     } else if (argument->type < IR_I32) {
-        select_store(s, IR_I32, memory, pinned(select_passed(s, argument, argument->value)));
+        x86_select_store(s, IR_I32, memory, pinned(select_passed(s, argument, argument->value)));
     } else {
-        select_store(s, argument->type, memory, select_unstored(s, argument->value));
+        x86_select_store(s, argument->type, memory, x86_select_unstored(s, argument->value));
     }
 }
 
 static void load_parameter(Selection *s, Virtual result, IrType type, Operand memory) {
     if (type == IR_F80)
-        select_x87_move(s, in_virtual(result), memory);
+        x87_move(s, in_virtual(result), memory);
     else
-        select_load(s, result, type, memory);
+        x86_select_load(s, result, type, memory);
 }
 
 static void align(Selection *s, Virtual result, Virtual address, int64_t alignment) {
-    select_update(s, result, X86_AND_RM_I, 8, address, immediate(-alignment));
+    x86_update(s, result, X86_AND_RM_I, 8, address, immediate(-alignment));
 }
 
 static unsigned further_register(IrType first, IrType second, unsigned number) {
@@ -41,7 +41,7 @@ const CallSelection x86_call_selection = {
 };
 
 // The epilogue of a tail call comes before the jump, and may change %r11 and what it restores.
-void select_call(Selection *s, IrValue value) {
+void x86_select_call(Selection *s, IrValue value) {
     PlacedCall call;
     Bindings arguments;
     if (!select_arguments(s, value, &call, &arguments))
@@ -53,18 +53,18 @@ void select_call(Selection *s, IrValue value) {
     bool is_named = s->code[callee].operation == IR_SYMBOL_ADDRESS;
     Operand target = is_named       ? (Operand){0}
                      : call.is_tail ? pinned(select_virtual(s, callee))
-                                    : select_stored(s, callee, 8);
+                                    : x86_select_stored(s, callee, 8);
     select_begin_call(s, value, &call);
     if (!is_named && call.is_tail)
         select_add(s, (MirOperand){target.base, MIR_USE, is_variadic ? X86_R10 : X86_RAX, 0, 0});
     else if (!is_named)
-        select_add_source(s, 0, target);
+        x86_add_source(s, 0, target);
     select_end_call(s, value, &call, &arguments);
     for (uint32_t i = 0; call.state.vectors != 0 && i < call.facts->argument_count; i++)
         if (call.places[i].whole_type == IR_I8X32)
             select_newest(s)->traits |= TUNED_PASSES_WIDE;
     if (call.result.kind == ABI_X87)
-        select_x87_pop(s, in_virtual(s->facts[value].reg));
+        x87_pop(s, in_virtual(s->facts[value].reg));
 }
 
 void x86_select_return(Selection *s, IrValue value) {

@@ -17,9 +17,10 @@ static unsigned compare_with_number(Selection *s, IrValue value, int64_t number,
     }
     if (number == 0 && (condition == X86_CC_L || condition == X86_CC_GE))
         condition = condition == X86_CC_L ? X86_CC_S : X86_CC_NS;
-    if (number == 0 && suits_any_arithmetic(condition) && select_takes_flags_of_update(s, value))
+    if (number == 0 && suits_any_arithmetic(condition) &&
+        x86_select_takes_flags_of_update(s, value))
         return condition;
-    select_effect(s, X86_CMP_RM_I, size, select_stored(s, value, size), immediate(number));
+    x86_effect(s, X86_CMP_RM_I, size, x86_select_stored(s, value, size), immediate(number));
     return select_compared(s, condition);
 }
 
@@ -34,7 +35,7 @@ static unsigned compare_integers(Selection *s, const IrInstruction *comparison) 
     }
     if ((operation == IR_ULT || operation == IR_UGE) &&
         select_take_carry(s, comparison, left, right))
-        return quick_comparison_condition(operation);
+        return x86_comparison_condition(operation);
     const IrInstruction *extension = &s->code[left];
     int64_t number;
     if (select_is_immediate(s, right, &number)) {
@@ -42,11 +43,11 @@ static unsigned compare_integers(Selection *s, const IrInstruction *comparison) 
             left = before_extension(s->code, left, &number);
         if (&s->code[left] != extension)
             operation = unextended_comparison(operation, extension);
-        return compare_with_number(s, left, number, quick_comparison_condition(operation));
+        return compare_with_number(s, left, number, x86_comparison_condition(operation));
     }
     if (select_is_immediate(s, left, &number))
         return compare_with_number(s, right, number,
-                                   quick_comparison_condition(ir_mirrored(operation)));
+                                   x86_comparison_condition(ir_mirrored(operation)));
     if (select_is_worth_skipping(s, left) && is_single_use(s, right, extension->operation) &&
         select_type(s, extension->a) == select_type(s, s->code[right].a)) {
         operation = unextended_comparison(operation, extension);
@@ -54,13 +55,13 @@ static unsigned compare_integers(Selection *s, const IrInstruction *comparison) 
         right = s->code[right].a;
     }
     unsigned size = size_of(select_type(s, left));
-    Operand second = select_stored(s, right, size);
-    Operand first =
-        second.kind == X86_MEMORY ? pinned(select_virtual(s, left)) : select_stored(s, left, size);
-    select_effect(s, second.kind == X86_MEMORY ? X86_CMP_R_RM : X86_CMP_RM_R, size, first, second);
+    Operand second = x86_select_stored(s, right, size);
+    Operand first = second.kind == X86_MEMORY ? pinned(select_virtual(s, left))
+                                              : x86_select_stored(s, left, size);
+    x86_effect(s, second.kind == X86_MEMORY ? X86_CMP_R_RM : X86_CMP_RM_R, size, first, second);
     if (first.kind == X86_REGISTER && second.kind == X86_REGISTER)
         LAST(&s->mir->operands).role |= MIR_MAY_BE_IN_SLOT; // the emitter picks the form
-    return select_compared(s, quick_comparison_condition(operation));
+    return select_compared(s, x86_comparison_condition(operation));
 }
 
 // ---- Tests of bits
@@ -68,7 +69,7 @@ static unsigned compare_integers(Selection *s, const IrInstruction *comparison) 
 static unsigned test_one_bit(Selection *s, IrValue word, IrValue count) {
     IrType type = select_type(s, word);
     Virtual number = select_virtual(s, select_bare_count(s, count, type));
-    select_effect(s, X86_BT_RM_R, size_of(type), pinned(select_virtual(s, word)), pinned(number));
+    x86_effect(s, X86_BT_RM_R, size_of(type), pinned(select_virtual(s, word)), pinned(number));
     return select_compared(s, X86_CC_B);
 }
 
@@ -81,7 +82,7 @@ static unsigned test_by_mask(Selection *s, IrValue value, uint64_t mask) {
     if (mask == 1 && (is_variable_shift(s, value, IR_SHR) || is_variable_shift(s, value, IR_SAR)))
         return test_one_bit(s, s->code[value].a, s->code[value].b);
     unsigned size = size_of(select_type(s, value));
-    Operand operand = select_stored(s, value, size);
+    Operand operand = x86_select_stored(s, value, size);
     unsigned skipped = mask == 0 ? 0 : __builtin_ctzll(mask) / 8;
     if (operand.kind == X86_MEMORY && mask >> 8 * skipped <= UINT8_MAX &&
         fits_int32(operand.value + skipped)) {
@@ -89,17 +90,16 @@ static unsigned test_by_mask(Selection *s, IrValue value, uint64_t mask) {
         mask >>= 8 * skipped;
     }
     if (mask <= UINT8_MAX) {
-        select_effect(s, X86_TEST_RM_I, 1, operand, immediate((int8_t)mask));
+        x86_effect(s, X86_TEST_RM_I, 1, operand, immediate((int8_t)mask));
     } else if (mask <= UINT32_MAX || fits_int32((int64_t)mask)) {
         size = operand.kind == X86_MEMORY && size == 2 ? 2 : mask <= UINT32_MAX ? 4 : 8;
-        select_effect(s, X86_TEST_RM_I, size, operand,
-                      immediate(size == 2 ? (int16_t)mask : (int32_t)mask));
+        x86_effect(s, X86_TEST_RM_I, size, operand,
+                   immediate(size == 2 ? (int16_t)mask : (int32_t)mask));
     } else if (is_power_of_two(mask)) {
-        select_effect(s, X86_BT_RM_I, 8, operand, immediate(__builtin_ctzll(mask)));
+        x86_effect(s, X86_BT_RM_I, 8, operand, immediate(__builtin_ctzll(mask)));
         return select_compared(s, X86_CC_B);
     } else {
-        select_effect(s, X86_TEST_RM_R, 8, operand,
-                      pinned(select_number(s, IR_I64, (int64_t)mask)));
+        x86_effect(s, X86_TEST_RM_R, 8, operand, pinned(select_number(s, IR_I64, (int64_t)mask)));
     }
     return select_compared(s, X86_CC_NE);
 }
@@ -115,9 +115,8 @@ static unsigned test_bits(Selection *s, const IrInstruction *conjunction) {
     if (ssa_is_constant(s->ssa, right, &mask))
         return test_by_mask(s, left, ir_without_sign(conjunction->type, mask));
     bool is_swapped = select_foldable_load(s, right, size);
-    Operand first = select_stored(s, is_swapped ? right : left, size);
-    select_effect(s, X86_TEST_RM_R, size, first,
-                  pinned(select_virtual(s, is_swapped ? left : right)));
+    Operand first = x86_select_stored(s, is_swapped ? right : left, size);
+    x86_effect(s, X86_TEST_RM_R, size, first, pinned(select_virtual(s, is_swapped ? left : right)));
     return select_compared(s, X86_CC_NE);
 }
 
@@ -134,12 +133,12 @@ static unsigned test_overflow(Selection *s, const IrInstruction *test) {
         return condition;
     Virtual left = select_virtual(s, test->a);
     if (operation != IR_MUL) {
-        select_combine(s, NO_VIRTUAL, quick_arithmetic_opcode(operation), size, left,
-                       select_operand(s, test->b, size));
+        x86_combine(s, NO_VIRTUAL, x86_arithmetic_opcode(operation), size, left,
+                    x86_select_operand(s, test->b, size));
     } else if (is_signed) {
-        select_update(s, NO_VIRTUAL, X86_IMUL_R_RM, size, left, select_stored(s, test->b, size));
+        x86_update(s, NO_VIRTUAL, X86_IMUL_R_RM, size, left, x86_select_stored(s, test->b, size));
     } else {
-        select_effect(s, X86_MUL, size, select_stored(s, test->b, size), (Operand){0});
+        x86_effect(s, X86_MUL, size, x86_select_stored(s, test->b, size), (Operand){0});
         select_add_fixed(s, left, MIR_USE, X86_RAX);
         select_newest(s)->clobbers = ONLY(X86_RAX) | ONLY(X86_RDX);
     }
@@ -154,14 +153,14 @@ static bool is_comparison(const Selection *s, IrValue value) {
     const IrInstruction *test = &s->code[value];
     return select_is_scalar_test(s, value) ||
            (ir_is_test(test->operation) && select_type(s, test->a) == IR_F80 &&
-            select_x87_compares_here(s, value));
+            x87_compares_here(s, value));
 }
 
 unsigned x86_test_value(Selection *s, IrValue value) {
     const IrInstruction *instruction = &s->code[value];
     if (is_comparison(s, value))
         return instruction->operation <= IR_ULE         ? compare_integers(s, instruction)
-               : instruction->operation <= IR_UNORDERED ? select_compare_floats(s, instruction)
+               : instruction->operation <= IR_UNORDERED ? x86_select_compare_floats(s, instruction)
                                                         : test_overflow(s, instruction);
     if (is_single_use(s, value, IR_AND))
         return test_bits(s, instruction);
@@ -169,7 +168,7 @@ unsigned x86_test_value(Selection *s, IrValue value) {
 }
 
 static Virtual set_if(Selection *s, Virtual result, unsigned condition, unsigned traits) {
-    result = select_make(s, result, TUNED_SET, 1, (Operand){0});
+    result = x86_make(s, result, TUNED_SET, 1, (Operand){0});
     select_newest(s)->traits |= traits;
     details_of(select_newest(s))->condition = condition;
     return result;
@@ -182,11 +181,11 @@ static Virtual read_flags(Selection *s, Virtual result, unsigned condition) {
     bool is_equal = condition == FLOATS_EQUAL;
     Virtual zero = set_if(s, NO_VIRTUAL, is_equal ? X86_CC_E : X86_CC_NE, 0);
     Virtual parity = set_if(s, NO_VIRTUAL, is_equal ? X86_CC_NP : X86_CC_P, TUNED_READS_FLAGS);
-    return select_combine(s, result, is_equal ? X86_AND_RM_R : X86_OR_RM_R, 4, zero,
-                          in_virtual(parity));
+    return x86_combine(s, result, is_equal ? X86_AND_RM_R : X86_OR_RM_R, 4, zero,
+                       in_virtual(parity));
 }
 
-void select_truth(Selection *s, IrValue value) {
+void x86_select_truth(Selection *s, IrValue value) {
     read_flags(s, select_virtual(s, value), select_condition(s, value));
 }
 
@@ -203,7 +202,7 @@ static IrValue sole_unsigned_test(const Selection *s, IrValue value) {
                : IR_NO_VALUE;
 }
 
-bool select_with_carry(Selection *s, IrValue value) {
+bool x86_select_with_carry(Selection *s, IrValue value) {
     const IrInstruction *sum = &s->code[value];
     bool adds = sum->operation == IR_ADD;
     IrValue other = sum->a, test = sole_unsigned_test(s, sum->b);
@@ -217,25 +216,25 @@ bool select_with_carry(Selection *s, IrValue value) {
     Virtual result = select_virtual(s, value), left = select_virtual(s, other);
     unsigned condition = select_condition(s, test);
     if ((condition | 1) != X86_CC_AE) {
-        select_combine(s, result, quick_arithmetic_opcode(sum->operation), size, left,
-                       in_virtual(read_flags(s, NO_VIRTUAL, condition)));
+        x86_combine(s, result, x86_arithmetic_opcode(sum->operation), size, left,
+                    in_virtual(read_flags(s, NO_VIRTUAL, condition)));
         return true;
     }
     bool is_carry = condition == X86_CC_B;
-    select_update(s, result, adds == is_carry ? X86_ADC_RM_I : X86_SBB_RM_I, size, left,
-                  immediate(is_carry ? 0 : -1));
+    x86_update(s, result, adds == is_carry ? X86_ADC_RM_I : X86_SBB_RM_I, size, left,
+               immediate(is_carry ? 0 : -1));
     select_newest(s)->traits |= TUNED_READS_FLAGS;
     return true;
 }
 
-void select_choice(Selection *s, IrValue value) {
+void x86_select_choice(Selection *s, IrValue value) {
     const IrInstruction *choice = &s->code[value];
-    if (select_float_choice(s, value))
+    if (x86_select_float_choice(s, value))
         return;
     unsigned condition = select_condition(s, choice->a);
     if (condition >= FLOATS_EQUAL) {
-        select_effect(s, X86_CMP_RM_I, 4, in_virtual(read_flags(s, NO_VIRTUAL, condition)),
-                      immediate(0));
+        x86_effect(s, X86_CMP_RM_I, 4, in_virtual(read_flags(s, NO_VIRTUAL, condition)),
+                   immediate(0));
         condition = select_compared(s, X86_CC_NE);
     }
     // The register that is overwritten had better be one that dies here.
@@ -244,21 +243,21 @@ void select_choice(Selection *s, IrValue value) {
                        (s->code[choice->c].uses > 1 && s->code[choice->b].uses == 1));
     Virtual kept = select_virtual(s, is_swapped ? choice->b : choice->c);
     Virtual moved = select_virtual(s, is_swapped ? choice->c : choice->b);
-    select_update(s, select_virtual(s, value), TUNED_CHOOSE, working_size(choice->type), kept,
-                  choice->type <= IR_I64 ? in_virtual(moved) : pinned(moved));
+    x86_update(s, select_virtual(s, value), TUNED_CHOOSE, working_size(choice->type), kept,
+               choice->type <= IR_I64 ? in_virtual(moved) : pinned(moved));
     select_newest(s)->traits |= TUNED_READS_FLAGS | MIR_TIE_IS_A_WISH;
     details_of(select_newest(s))->condition = condition ^ is_swapped;
 }
 
 // ---- Leaving a block
 
-void select_branch(Selection *s, IrValue value) {
+void x86_select_branch(Selection *s, IrValue value) {
     unsigned condition = select_condition(s, s->code[value].a);
     MirInstruction *branch = select_begin(s, TUNED_BRANCH, 0);
     branch->traits = TUNED_READS_FLAGS;
     details_of(branch)->condition = condition;
 }
 
-void select_indirect_jump(Selection *s, IrValue value) {
-    select_effect(s, X86_JMP_RM, 8, select_stored(s, s->code[value].a, 8), (Operand){0});
+void x86_select_indirect_jump(Selection *s, IrValue value) {
+    x86_effect(s, X86_JMP_RM, 8, x86_select_stored(s, s->code[value].a, 8), (Operand){0});
 }

@@ -7,57 +7,56 @@ static X86Opcode for_type(IrType type, X86Opcode single, X86Opcode twice) {
 
 static void combine(Selection *s, IrValue value, X86Opcode opcode, IrValue left, IrValue right) {
     unsigned size = size_of(select_type(s, value));
-    Operand source = select_stored(s, right, size);
-    select_vector_update(s, select_virtual(s, value), opcode, size, select_virtual(s, left),
-                         source);
+    Operand source = x86_select_stored(s, right, size);
+    x86_vector_update(s, select_virtual(s, value), opcode, size, select_virtual(s, left), source);
 }
 
 // Which of two NaNs comes out is left open, so sums and products commute.
-void select_float_arithmetic(Selection *s, IrValue value) {
+void x86_select_float_arithmetic(Selection *s, IrValue value) {
     const IrInstruction *instruction = &s->code[value];
     unsigned size = size_of(instruction->type);
     bool commutes = instruction->operation == IR_FADD || instruction->operation == IR_FMUL;
     bool is_swapped = commutes && (s->code[instruction->a].operation == IR_CONSTANT ||
                                    (select_foldable_load(s, instruction->a, size) &&
                                     !select_foldable_load(s, instruction->b, size)));
-    combine(s, value, quick_float_opcode(instruction->operation, instruction->type),
+    combine(s, value, x86_float_opcode(instruction->operation, instruction->type),
             is_swapped ? instruction->b : instruction->a,
             is_swapped ? instruction->a : instruction->b);
     if (commutes)
-        select_commute(s);
+        x86_commute(s);
 }
 
-void select_float_sign(Selection *s, IrValue value) {
+void x86_select_float_sign(Selection *s, IrValue value) {
     const IrInstruction *instruction = &s->code[value];
     bool is_negation = instruction->operation == IR_FNEG;
     uint64_t sign = (uint64_t)1 << (8 * size_of(instruction->type) - 1);
     Virtual source = select_virtual(s, instruction->a);
-    select_vector_update(s, select_virtual(s, value), is_negation ? X86_XORPS : X86_ANDPS, 0,
-                         source, select_literal(s, 16, is_negation ? sign : ~sign, 0));
+    x86_vector_update(s, select_virtual(s, value), is_negation ? X86_XORPS : X86_ANDPS, 0, source,
+                      select_literal(s, 16, is_negation ? sign : ~sign, 0));
 }
 
 // An instruction that writes only the low part of its result. The emitter gives it its VEX form.
 static void merge(Selection *s, IrValue value, X86Opcode opcode, unsigned size, Operand source) {
-    select_make(s, select_virtual(s, value), opcode, size, source);
+    x86_make(s, select_virtual(s, value), opcode, size, source);
     select_newest(s)->traits |= TUNED_MERGES;
 }
 
 static Operand sole_operand(Selection *s, IrValue value) {
     IrValue source = s->code[value].a;
-    return select_stored(s, source, size_of(select_type(s, source)));
+    return x86_select_stored(s, source, size_of(select_type(s, source)));
 }
 
-void select_square_root(Selection *s, IrValue value) {
+void x86_select_square_root(Selection *s, IrValue value) {
     merge(s, value, for_type(select_type(s, value), X86_SQRTSS, X86_SQRTSD), 0,
           sole_operand(s, value));
 }
 
-void select_float_to_float(Selection *s, IrValue value) {
+void x86_select_float_to_float(Selection *s, IrValue value) {
     merge(s, value, for_type(select_type(s, value), X86_CVTSD2SS, X86_CVTSS2SD), 0,
           sole_operand(s, value));
 }
 
-void select_integer_to_float(Selection *s, IrValue value) {
+void x86_select_integer_to_float(Selection *s, IrValue value) {
     const IrInstruction *conversion = &s->code[value];
     X86Opcode opcode = for_type(conversion->type, X86_CVTSI2SS, X86_CVTSI2SD);
     const ValueFacts *facts = &s->facts[conversion->a];
@@ -70,49 +69,49 @@ void select_integer_to_float(Selection *s, IrValue value) {
         select_delegate(s, value);
 }
 
-void select_float_to_integer(Selection *s, IrValue value) {
+void x86_select_float_to_integer(Selection *s, IrValue value) {
     const IrInstruction *conversion = &s->code[value];
     bool is_signed = conversion->operation == IR_FLOAT_TO_SIGNED;
     if (!is_signed && conversion->type == IR_I64)
         select_delegate(s, value);
     else
-        select_vector_make(s, select_virtual(s, value),
-                           for_type(select_type(s, conversion->a), X86_CVTTSS2SI, X86_CVTTSD2SI),
-                           is_signed ? size_of(conversion->type) : 8, sole_operand(s, value));
+        x86_vector_make(s, select_virtual(s, value),
+                        for_type(select_type(s, conversion->a), X86_CVTTSS2SI, X86_CVTTSD2SI),
+                        is_signed ? size_of(conversion->type) : 8, sole_operand(s, value));
 }
 
-void select_bitcast(Selection *s, IrValue value) {
+void x86_select_bitcast(Selection *s, IrValue value) {
     const IrInstruction *cast = &s->code[value];
     IrType from = select_type(s, cast->a);
     unsigned size = size_of(from);
     Virtual result = select_virtual(s, value);
     if (size >= 4 && select_foldable_load(s, cast->a, size)) {
-        select_load(s, result, cast->type, sole_operand(s, value));
+        x86_select_load(s, result, cast->type, sole_operand(s, value));
         return;
     }
     Operand source = pinned(select_virtual(s, cast->a));
     if (from <= IR_I64 && cast->type <= IR_I64)
-        select_make(s, result, X86_MOV_R_RM, 8, source);
+        x86_make(s, result, X86_MOV_R_RM, 8, source);
     else
-        select_vector_make(s, result,
-                           from <= IR_I64         ? (size == 8 ? X86_MOVQ_X_RM : X86_MOVD_X_RM)
-                           : cast->type <= IR_I64 ? (size == 8 ? X86_MOVQ_RM_X : X86_MOVD_RM_X)
-                                                  : X86_MOVAPS_LOAD,
-                           size, source);
+        x86_vector_make(s, result,
+                        from <= IR_I64         ? (size == 8 ? X86_MOVQ_X_RM : X86_MOVD_X_RM)
+                        : cast->type <= IR_I64 ? (size == 8 ? X86_MOVQ_RM_X : X86_MOVD_RM_X)
+                                               : X86_MOVAPS_LOAD,
+                        size, source);
 }
 
-unsigned select_compare_floats(Selection *s, const IrInstruction *comparison) {
+unsigned x86_select_compare_floats(Selection *s, const IrInstruction *comparison) {
     const FloatComparison *row = &x86_float_comparisons[comparison->operation];
     IrType type = select_type(s, comparison->a);
     if (UNLIKELY(type == IR_F80))
-        return select_x87_compare(s, comparison);
+        return x87_compare(s, comparison);
     IrValue left = row->is_swapped ? comparison->b : comparison->a;
     IrValue right = row->is_swapped ? comparison->a : comparison->b;
-    Operand source = select_stored(s, right, size_of(type));
-    select_vector_effect(s,
-                         row->signals ? for_type(type, X86_COMISS, X86_COMISD)
-                                      : for_type(type, X86_UCOMISS, X86_UCOMISD),
-                         0, pinned(select_virtual(s, left)), source);
+    Operand source = x86_select_stored(s, right, size_of(type));
+    x86_vector_effect(s,
+                      row->signals ? for_type(type, X86_COMISS, X86_COMISD)
+                                   : for_type(type, X86_UCOMISS, X86_UCOMISD),
+                      0, pinned(select_virtual(s, left)), source);
     // Only a NaN differs from itself.
     if (left == right && row->condition >= FLOATS_EQUAL)
         return select_compared(s, row->condition == FLOATS_EQUAL ? X86_CC_NP : X86_CC_P);
@@ -131,18 +130,18 @@ static void blend(Selection *s, IrValue value, const IrInstruction *test) {
     Virtual right = select_virtual(s, is_swapped ? test->a : test->b);
     Virtual chosen = select_virtual(s, choice->b), otherwise = select_virtual(s, choice->c);
     Virtual mask =
-        select_vector_update(s, select_temporary(s, type), for_type(type, X86_CMPSS, X86_CMPSD), 0,
-                             left, in_virtual(right));
-    select_add_source(s, s->features & HAS_AVX ? 3 : 2, immediate(predicates[test->operation]));
-    chosen = select_vector_update(s, select_temporary(s, type), X86_ANDPS, 0, chosen, pinned(mask));
+        x86_vector_update(s, select_temporary(s, type), for_type(type, X86_CMPSS, X86_CMPSD), 0,
+                          left, in_virtual(right));
+    x86_add_source(s, s->features & HAS_AVX ? 3 : 2, immediate(predicates[test->operation]));
+    chosen = x86_vector_update(s, select_temporary(s, type), X86_ANDPS, 0, chosen, pinned(mask));
     otherwise =
-        select_vector_update(s, select_temporary(s, type), X86_ANDNPS, 0, mask, pinned(otherwise));
-    select_vector_update(s, select_virtual(s, value), X86_ORPS, 0, chosen, pinned(otherwise));
-    select_commute(s);
+        x86_vector_update(s, select_temporary(s, type), X86_ANDNPS, 0, mask, pinned(otherwise));
+    x86_vector_update(s, select_virtual(s, value), X86_ORPS, 0, chosen, pinned(otherwise));
+    x86_commute(s);
 }
 
 // minsd and maxsd give their second operand unless the first is strictly beyond it.
-bool select_float_choice(Selection *s, IrValue value) {
+bool x86_select_float_choice(Selection *s, IrValue value) {
     const IrInstruction *choice = &s->code[value];
     const IrInstruction *test = &s->code[choice->a];
     IrType type = choice->type;

@@ -7,8 +7,8 @@ static void select_bmi(Selection *s, IrValue value, X86Opcode opcode, Operand fi
     Virtual result = select_virtual(s, value);
     details_of(select_begin(s, opcode, working_size(select_type(s, value))))->vector_length = 16;
     select_add_result(s, result, 0);
-    select_add_source(s, 1, first);
-    select_add_source(s, 2, second);
+    x86_add_source(s, 1, first);
+    x86_add_source(s, 2, second);
 }
 
 // Puts second the operand that may be memory.
@@ -29,14 +29,14 @@ static void combine(Selection *s, IrValue value) {
     unsigned size = working_size(instruction->type);
     IrValue left, right;
     order_operands(s, instruction, &left, &right);
-    Operand source = select_operand(s, right, size);
+    Operand source = x86_select_operand(s, right, size);
     if (instruction->type < IR_I32 && instruction->operation == IR_AND &&
         source.kind == X86_IMMEDIATE)
         source.value = (int64_t)ir_without_sign(instruction->type, source.value);
-    select_combine(s, select_virtual(s, value), quick_arithmetic_opcode(instruction->operation),
-                   size, select_virtual(s, left), source);
+    x86_combine(s, select_virtual(s, value), x86_arithmetic_opcode(instruction->operation), size,
+                select_virtual(s, left), source);
     if (instruction->operation != IR_SUB)
-        select_commute(s);
+        x86_commute(s);
     if (s->facts[value].feeds_flags)
         select_newest(s)->traits |= TUNED_FEEDS_FLAGS;
     else if (instruction->operation == IR_ADD && source.kind != X86_MEMORY)
@@ -54,18 +54,18 @@ static bool suits_lea(const Selection *s, const IrInstruction *instruction, Sum 
            !select_foldable_load(s, instruction->b, size);
 }
 
-void select_add_or_subtract(Selection *s, IrValue value) {
+void x86_select_add_or_subtract(Selection *s, IrValue value) {
     const IrInstruction *instruction = &s->code[value];
-    if (!s->facts[value].feeds_flags && select_with_carry(s, value))
+    if (!s->facts[value].feeds_flags && x86_select_with_carry(s, value))
         return;
     if (instruction->operation == IR_ADD && !s->facts[value].feeds_flags) {
         Virtual result = select_virtual(s, value);
         if (s->mir->virtuals.items[result].recipe != 0)
             return;
-        Sum sum = select_split_sum(s, value);
+        Sum sum = x86_select_split_sum(s, value);
         if (suits_lea(s, instruction, sum)) {
-            select_make(s, result, X86_LEA, working_size(instruction->type),
-                        select_sum_operand(s, sum));
+            x86_make(s, result, X86_LEA, working_size(instruction->type),
+                     x86_select_sum_operand(s, sum));
             return;
         }
     }
@@ -81,14 +81,13 @@ static Virtual zero_extend(Selection *s, Virtual result, IrValue value, IrType t
         count % 8 == 0 && count / 8 + size_of(type) <= size_of(shift->type)) {
         IrValue load = select_foldable_load(s, shift->a, size_of(shift->type));
         if (load != IR_NO_VALUE && fits_int32((int32_t)s->code[load].c + count))
-            return select_load(
+            return x86_select_load(
                 s, result, type,
-                select_address(s, s->code[load].a, (int32_t)s->code[load].c + count / 8));
+                x86_address(s, s->code[load].a, (int32_t)s->code[load].c + count / 8));
         if (type == IR_I8 && count == 8)
-            return select_make(s, result, TUNED_SECOND_BYTE, 4,
-                               pinned(select_virtual(s, shift->a)));
+            return x86_make(s, result, TUNED_SECOND_BYTE, 4, pinned(select_virtual(s, shift->a)));
     }
-    return select_load(s, result, type, select_stored(s, value, size_of(type)));
+    return x86_select_load(s, result, type, x86_select_stored(s, value, size_of(type)));
 }
 
 // A mask of the low 8, 16 or 32 bits is an extension, and one with only zeros above 32 bits needs
@@ -100,8 +99,7 @@ static bool mask_by_constant(Selection *s, IrValue value, uint64_t mask) {
     if (type != IR_I32 || mask == UINT32_MAX)
         zero_extend(s, result, source, type);
     else if (mask <= UINT32_MAX && select_type(s, value) == IR_I64)
-        select_update(s, result, X86_AND_RM_I, 4, select_virtual(s, source),
-                      immediate((int32_t)mask));
+        x86_update(s, result, X86_AND_RM_I, 4, select_virtual(s, source), immediate((int32_t)mask));
     else
         return false;
     return true;
@@ -113,13 +111,13 @@ static bool mask_by_bmi(Selection *s, IrValue value, IrValue one, IrValue other)
     int64_t number;
     if (is_single_use(s, one, IR_NOT) && s->code[other].operation != IR_CONSTANT)
         select_bmi(s, value, X86_ANDN, pinned(select_virtual(s, part->a)),
-                   select_stored(s, other, size));
+                   x86_select_stored(s, other, size));
     else if (is_single_use(s, one, IR_ADD) && part->a == other &&
              select_is_immediate(s, part->b, &number) && number == -1)
         select_bmi(s, value, X86_BLSR, in_virtual(select_virtual(s, other)), (Operand){0});
     else if (s->features & HAS_BMI2 && is_single_use(s, one, IR_ADD) && is_one_bit(s, part->a) &&
              select_is_immediate(s, part->b, &number) && number == -1)
-        select_bmi(s, value, X86_BZHI, select_stored(s, other, size),
+        select_bmi(s, value, X86_BZHI, x86_select_stored(s, other, size),
                    pinned(select_virtual(s, s->code[part->a].b)));
     else
         return false;
@@ -133,8 +131,8 @@ static bool change_high_bit(Selection *s, IrValue value, uint64_t constant) {
     uint64_t bit = instruction->operation == IR_AND ? ~constant : constant;
     if (fits_int32((int64_t)constant) || !is_power_of_two(bit))
         return false;
-    select_update(s, select_virtual(s, value), opcodes[instruction->operation - IR_AND], 8,
-                  select_virtual(s, instruction->a), immediate(__builtin_ctzll(bit)));
+    x86_update(s, select_virtual(s, value), opcodes[instruction->operation - IR_AND], 8,
+               select_virtual(s, instruction->a), immediate(__builtin_ctzll(bit)));
     return true;
 }
 
@@ -149,12 +147,12 @@ static bool change_chosen_bit(Selection *s, IrValue value, IrValue word, IrValue
     if (!is_one_bit(s, bit))
         return false;
     Virtual number = select_virtual(s, select_bare_count(s, s->code[bit].b, instruction->type));
-    select_update(s, select_virtual(s, value), opcodes[instruction->operation - IR_AND],
-                  size_of(instruction->type), select_virtual(s, word), pinned(number));
+    x86_update(s, select_virtual(s, value), opcodes[instruction->operation - IR_AND],
+               size_of(instruction->type), select_virtual(s, word), pinned(number));
     return true;
 }
 
-void select_logic(Selection *s, IrValue value) {
+void x86_select_logic(Selection *s, IrValue value) {
     const IrInstruction *instruction = &s->code[value];
     bool is_mask = instruction->operation == IR_AND;
     int64_t number;
@@ -179,12 +177,12 @@ void select_logic(Selection *s, IrValue value) {
 static Virtual scale_and_add(Selection *s, Virtual result, unsigned size, Virtual base,
                              Virtual index, uint64_t factor) {
     Operand sum = {X86_MEMORY, __builtin_ctzll(factor - 1), .base = base, .index = index};
-    return select_make(s, result, X86_LEA, size, sum);
+    return x86_make(s, result, X86_LEA, size, sum);
 }
 
 static Virtual shift_left(Selection *s, Virtual result, unsigned size, Virtual source,
                           unsigned count) {
-    result = select_update(s, result, X86_SHL_RM_I, size, source, immediate(count));
+    result = x86_update(s, result, X86_SHL_RM_I, size, source, immediate(count));
     if (count >= 1 && count <= 3)
         select_newest(s)->traits |= MIR_TIE_IS_A_WISH;
     return result;
@@ -214,7 +212,7 @@ static bool multiply_in_two_steps(Selection *s, Virtual result, unsigned size, I
     Virtual x = select_virtual(s, source);
     Virtual part =
         shift_left(s, NO_VIRTUAL, size, x, __builtin_ctzll(adds ? factor - 1 : factor + 1));
-    select_combine(s, result, adds ? X86_ADD_RM_R : X86_SUB_RM_R, size, part, in_virtual(x));
+    x86_combine(s, result, adds ? X86_ADD_RM_R : X86_SUB_RM_R, size, part, in_virtual(x));
     return true;
 }
 
@@ -227,16 +225,16 @@ static void multiply_by_number(Selection *s, IrValue value, IrValue source, int6
         scale_and_add(s, result, size, x, x, factor);
     } else if (!is_free || select_favours_size(s) ||
                !multiply_in_two_steps(s, result, size, source, factor)) {
-        select_make(s, result, X86_IMUL_R_RM_I, size, select_stored(s, source, size));
-        select_add_source(s, 2, immediate(factor));
+        x86_make(s, result, X86_IMUL_R_RM_I, size, x86_select_stored(s, source, size));
+        x86_add_source(s, 2, immediate(factor));
     }
 }
 
-void select_multiply(Selection *s, IrValue value) {
+void x86_select_multiply(Selection *s, IrValue value) {
     const IrInstruction *product = &s->code[value];
     unsigned size = working_size(product->type);
     if (s->facts[value].twin != IR_NO_VALUE) {
-        select_with_twin(s, value);
+        x86_select_with_twin(s, value);
         return;
     }
     IrValue left, right;
@@ -245,17 +243,17 @@ void select_multiply(Selection *s, IrValue value) {
     if (select_is_immediate(s, right, &factor)) {
         multiply_by_number(s, value, left, factor);
     } else {
-        Operand source = select_stored(s, right, size);
-        select_update(s, select_virtual(s, value), X86_IMUL_R_RM, size, select_virtual(s, left),
-                      source);
-        select_commute(s);
+        Operand source = x86_select_stored(s, right, size);
+        x86_update(s, select_virtual(s, value), X86_IMUL_R_RM, size, select_virtual(s, left),
+                   source);
+        x86_commute(s);
     }
     if (s->facts[value].feeds_flags)
         select_newest(s)->traits |= TUNED_FEEDS_FLAGS;
 }
 
 // A division, or a multiplication with its high half. The first of two twins defines both.
-void select_with_twin(Selection *s, IrValue value) {
+void x86_select_with_twin(Selection *s, IrValue value) {
     const IrInstruction *instruction = &s->code[value];
     IrValue twin = s->facts[value].twin;
     Virtual other = twin != IR_NO_VALUE ? select_virtual(s, twin) : select_temporary(s, IR_I64);
@@ -268,7 +266,7 @@ void select_with_twin(Selection *s, IrValue value) {
     // A constant factor is the better one to lose.
     bool is_swapped = !is_division && s->code[instruction->b].operation == IR_CONSTANT;
     Virtual left = select_virtual(s, is_swapped ? instruction->b : instruction->a);
-    Operand right = select_stored(s, is_swapped ? instruction->a : instruction->b, size);
+    Operand right = x86_select_stored(s, is_swapped ? instruction->a : instruction->b, size);
     Virtual own = select_virtual(s, value);
     MirInstruction *added = select_begin(s,
                                          is_division                 ? TUNED_DIVIDE
@@ -283,7 +281,7 @@ void select_with_twin(Selection *s, IrValue value) {
     select_add_fixed(s, is_high ? other : own, MIR_DEFINES, X86_RAX);
     select_add_fixed(s, is_high ? own : other, MIR_DEFINES, X86_RDX);
     select_add_fixed(s, left, MIR_USE, X86_RAX);
-    select_add_source(s, 0, right);
+    x86_add_source(s, 0, right);
 }
 
 // ---- Shifts
@@ -311,7 +309,7 @@ static void shift_by_register(Selection *s, IrValue value, ShiftKind kind, unsig
         if (kind == ROTATE_LEFT)
             kind = ROTATE_RIGHT;
         else
-            amount = select_update(s, NO_VIRTUAL, X86_NEG, 4, amount, (Operand){0});
+            amount = x86_update(s, NO_VIRTUAL, X86_NEG, 4, amount, (Operand){0});
     } else {
         amount = select_virtual(s, count);
     }
@@ -319,11 +317,11 @@ static void shift_by_register(Selection *s, IrValue value, ShiftKind kind, unsig
         select_bmi(s, value, shifts[kind].by_any, in_virtual(source), pinned(amount));
         return;
     }
-    select_update(s, select_virtual(s, value), shifts[kind].by_cl, size, source, (Operand){0});
+    x86_update(s, select_virtual(s, value), shifts[kind].by_cl, size, source, (Operand){0});
     select_add(s, (MirOperand){amount, MIR_USE, X86_RCX, 0, 1});
 }
 
-void select_shift(Selection *s, IrValue value) {
+void x86_select_shift(Selection *s, IrValue value) {
     const IrInstruction *shift = &s->code[value];
     ShiftKind kind = shift->operation == IR_ROTATE ? ROTATE_LEFT : shift->operation - IR_SHL;
     unsigned size = kind == ROTATE_LEFT ? size_of(shift->type) : working_size(shift->type);
@@ -341,8 +339,8 @@ void select_shift(Selection *s, IrValue value) {
     else if (kind == ROTATE_LEFT && size >= 4 && s->features & HAS_BMI2)
         select_bmi(s, value, X86_RORX, in_virtual(source), immediate(-count & (8 * size - 1)));
     else
-        select_update(s, select_virtual(s, value), shifts[kind].by_number, size, source,
-                      immediate(count));
+        x86_update(s, select_virtual(s, value), shifts[kind].by_number, size, source,
+                   immediate(count));
 }
 
 // ---- One operand
@@ -350,28 +348,28 @@ void select_shift(Selection *s, IrValue value) {
 static void update_alone(Selection *s, IrValue value, X86Opcode opcode, unsigned size,
                          Operand right) {
     Virtual source = select_virtual(s, s->code[value].a);
-    select_update(s, select_virtual(s, value), opcode, size, source, right);
+    x86_update(s, select_virtual(s, value), opcode, size, source, right);
 }
 
-void select_negate(Selection *s, IrValue value) {
+void x86_select_negate(Selection *s, IrValue value) {
     update_alone(s, value, s->code[value].operation == IR_NEG ? X86_NEG : X86_NOT,
                  working_size(select_type(s, value)), (Operand){0});
 }
 
-void select_swap_bytes(Selection *s, IrValue value) {
+void x86_select_swap_bytes(Selection *s, IrValue value) {
     unsigned size = size_of(select_type(s, value));
     IrValue source = s->code[value].a;
     if (size == 2)
         update_alone(s, value, X86_ROL_RM_I, 2, immediate(8));
     else if (s->features & HAS_MOVBE && select_foldable_load(s, source, size))
-        select_make(s, select_virtual(s, value), X86_MOVBE_LOAD, size,
-                    select_stored(s, source, size));
+        x86_make(s, select_virtual(s, value), X86_MOVBE_LOAD, size,
+                 x86_select_stored(s, source, size));
     else
         update_alone(s, value, X86_BSWAP, size, (Operand){0});
 }
 
 // An older processor takes tzcnt for bsf.
-void select_count_bits(Selection *s, IrValue value) {
+void x86_select_count_bits(Selection *s, IrValue value) {
     const IrInstruction *count = &s->code[value];
     unsigned size = size_of(count->type);
     if (count->operation == IR_POPCOUNT && !(s->features & HAS_POPCNT)) {
@@ -383,27 +381,26 @@ void select_count_bits(Selection *s, IrValue value) {
                        : s->features & HAS_LZCNT       ? X86_LZCNT
                                                        : X86_BSR;
     Virtual result = select_virtual(s, value);
-    Virtual found = select_make(s, opcode == X86_BSR ? NO_VIRTUAL : result, opcode, size,
-                                select_stored(s, count->a, size));
+    Virtual found = x86_make(s, opcode == X86_BSR ? NO_VIRTUAL : result, opcode, size,
+                             x86_select_stored(s, count->a, size));
     select_newest(s)->traits |= TUNED_MERGES;
     if (opcode == X86_BSR)
-        select_update(s, result, X86_XOR_RM_I, 4, found, immediate(8 * size - 1));
+        x86_update(s, result, X86_XOR_RM_I, 4, found, immediate(8 * size - 1));
 }
 
-Virtual select_extension(Selection *s, Virtual result, IrValue value, bool is_signed,
-                         unsigned size) {
+Virtual x86_extension(Selection *s, Virtual result, IrValue value, bool is_signed, unsigned size) {
     IrType from = select_type(s, value);
     if (!is_signed)
         return zero_extend(s, result, value, from);
-    return select_make(s, result, x86_extension_opcode(true, from), size,
-                       select_stored(s, value, size_of(from)));
+    return x86_make(s, result, x86_extension_opcode(true, from), size,
+                    x86_select_stored(s, value, size_of(from)));
 }
 
-void select_extend(Selection *s, IrValue value) {
+void x86_select_extend(Selection *s, IrValue value) {
     const IrInstruction *extension = &s->code[value];
     bool is_signed = extension->operation == IR_SEXT;
     IrValue source = extension->a;
     while (is_signed && is_single_use(s, source, IR_SEXT))
         source = s->code[source].a;
-    select_extension(s, select_virtual(s, value), source, is_signed, working_size(extension->type));
+    x86_extension(s, select_virtual(s, value), source, is_signed, working_size(extension->type));
 }

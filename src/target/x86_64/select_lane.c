@@ -14,20 +14,20 @@ static Virtual with_immediate(Selection *s, Virtual result, unsigned number) {
     MirInstruction *newest = select_newest(s);
     bool has_two_sources =
         details_of(newest)->vector_length != 0 && x86_has_second_source(newest->opcode);
-    select_add_source(s, 2 + has_two_sources, immediate(number));
+    x86_add_source(s, 2 + has_two_sources, immediate(number));
     return result;
 }
 
 static Virtual permute(Selection *s, Virtual result, X86Opcode opcode, Virtual source,
                        unsigned order) {
     return with_immediate(
-        s, select_vector_make(s, select_or_new(s, result, IR_I8X16), opcode, 0, pinned(source)),
+        s, x86_vector_make(s, select_or_new(s, result, IR_I8X16), opcode, 0, pinned(source)),
         order);
 }
 
 static Virtual combine(Selection *s, Virtual result, X86Opcode opcode, Virtual left,
                        Operand right) {
-    return select_vector_update(s, select_or_new(s, result, IR_I8X16), opcode, 0, left, right);
+    return x86_vector_update(s, select_or_new(s, result, IR_I8X16), opcode, 0, left, right);
 }
 
 static Operand literal(Selection *s, const uint8_t *bytes) {
@@ -39,9 +39,8 @@ static Operand literal(Selection *s, const uint8_t *bytes) {
 static Virtual load_constant(Selection *s, Virtual result, const uint8_t *bytes) {
     static const uint8_t zeros[HALF_SIZE];
     return memcmp(bytes, zeros, HALF_SIZE) == 0
-               ? select_make(s, select_or_new(s, result, IR_I8X16), TUNED_VECTOR_ZERO, 0,
-                             (Operand){0})
-               : select_load(s, result, IR_I8X16, literal(s, bytes));
+               ? x86_make(s, select_or_new(s, result, IR_I8X16), TUNED_VECTOR_ZERO, 0, (Operand){0})
+               : x86_select_load(s, result, IR_I8X16, literal(s, bytes));
 }
 
 // A register whose first lane is a scalar.
@@ -49,21 +48,21 @@ static Virtual first_lane(Selection *s, IrValue scalar) {
     IrType type = select_type(s, scalar);
     if (type > IR_I64)
         return select_virtual(s, scalar);
-    return select_vector_make(s, new_half(s), type == IR_I64 ? X86_MOVQ_X_RM : X86_MOVD_X_RM, 0,
-                              pinned(select_virtual(s, scalar)));
+    return x86_vector_make(s, new_half(s), type == IR_I64 ? X86_MOVQ_X_RM : X86_MOVD_X_RM, 0,
+                           pinned(select_virtual(s, scalar)));
 }
 
 static Virtual join(Selection *s, Virtual result, Virtual low, Virtual high) {
     return with_immediate(
-        s, select_vector_update(s, result, X86_VINSERTF128, 2 * HALF_SIZE, low, pinned(high)), 1);
+        s, x86_vector_update(s, result, X86_VINSERTF128, 2 * HALF_SIZE, low, pinned(high)), 1);
 }
 
 static Virtual broadcast(Selection *s, Virtual result, IrValue scalar, unsigned whole_size) {
     unsigned size = size_of(select_type(s, scalar));
     Virtual lane = first_lane(s, scalar);
     if (s->features & HAS_AVX2)
-        return select_vector_make(s, select_or_new(s, result, IR_I8X16),
-                                  X86_VPBROADCASTB + __builtin_ctz(size), whole_size, pinned(lane));
+        return x86_vector_make(s, select_or_new(s, result, IR_I8X16),
+                               X86_VPBROADCASTB + __builtin_ctz(size), whole_size, pinned(lane));
     if (size == 1)
         lane = combine(s, NO_VIRTUAL, X86_PUNPCKLBW, lane, pinned(lane));
     if (size <= 2)
@@ -141,16 +140,16 @@ static void blend(Selection *s, Virtual result, const IrInstruction *insertion) 
     Virtual old = select_virtual(s, insertion->a);
     Virtual mask = build(s, select_temporary(s, type), &lanes, size);
     Virtual bits = broadcast(s, select_temporary(s, type), insertion->b, size);
-    bits = select_vector_update(s, select_temporary(s, type), X86_XORPS, size, bits, pinned(old));
-    bits = select_vector_update(s, select_temporary(s, type), X86_ANDPS, size, bits, pinned(mask));
-    select_vector_update(s, result, X86_XORPS, size, bits, pinned(old));
+    bits = x86_vector_update(s, select_temporary(s, type), X86_XORPS, size, bits, pinned(old));
+    bits = x86_vector_update(s, select_temporary(s, type), X86_ANDPS, size, bits, pinned(mask));
+    x86_vector_update(s, result, X86_XORPS, size, bits, pinned(old));
 }
 
 static bool has_lane_instructions(const Selection *s, IrType type) {
     return type == IR_I16 || (type <= IR_I64 && s->features & HAS_SSE4_1);
 }
 
-void select_insert(Selection *s, IrValue value) {
+void x86_select_insert(Selection *s, IrValue value) {
     const IrInstruction *insertion = &s->code[value];
     IrType type = select_type(s, insertion->b);
     Virtual result = select_virtual(s, value);
@@ -166,19 +165,18 @@ void select_insert(Selection *s, IrValue value) {
     }
 }
 
-void select_extract(Selection *s, IrValue value) {
+void x86_select_extract(Selection *s, IrValue value) {
     const IrInstruction *extraction = &s->code[value];
     IrType type = extraction->type;
     unsigned size = size_of(type), offset = extraction->b * size;
     Virtual result = select_virtual(s, value), vector = select_virtual(s, extraction->a);
     if (offset >= HALF_SIZE) {
-        vector =
-            select_vector_make(s, new_half(s), X86_VEXTRACTF128, 2 * HALF_SIZE, pinned(vector));
+        vector = x86_vector_make(s, new_half(s), X86_VEXTRACTF128, 2 * HALF_SIZE, pinned(vector));
         with_immediate(s, vector, 1);
         offset -= HALF_SIZE;
     }
     if (type > IR_I64 && offset == 0) {
-        select_vector_make(s, result, X86_MOVAPS_LOAD, 0, pinned(vector));
+        x86_vector_make(s, result, X86_MOVAPS_LOAD, 0, pinned(vector));
     } else if (type > IR_I64) {
         permute(s, result, X86_PSHUFD, vector, offset / 4 | (offset / 4 + 1) << 2);
     } else if (offset != 0 && has_lane_instructions(s, type)) {
@@ -187,10 +185,10 @@ void select_extract(Selection *s, IrValue value) {
         Virtual pair = permute(s, offset % 2 ? select_temporary(s, type) : result, X86_PEXTRW,
                                vector, offset / 2);
         if (offset % 2)
-            select_update(s, result, X86_SHR_RM_I, 4, pair, immediate(8));
+            x86_update(s, result, X86_SHR_RM_I, 4, pair, immediate(8));
     } else {
         if (offset != 0)
             vector = permute(s, NO_VIRTUAL, X86_PSHUFD, vector, offset / 4 | (offset / 4 + 1) << 2);
-        select_vector_make(s, result, size == 8 ? X86_MOVQ_RM_X : X86_MOVD_RM_X, 0, pinned(vector));
+        x86_vector_make(s, result, size == 8 ? X86_MOVQ_RM_X : X86_MOVD_RM_X, 0, pinned(vector));
     }
 }

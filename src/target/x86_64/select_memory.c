@@ -1,28 +1,28 @@
 // Loads, stores and thread-local data.
 #include "target/x86_64/select.h"
 
-Virtual select_load(Selection *s, Virtual result, IrType type, Operand memory) {
+Virtual x86_select_load(Selection *s, Virtual result, IrType type, Operand memory) {
     if (type <= IR_I64)
-        return select_make(s, result, x86_load_opcode(type), working_size(type), memory);
-    return select_vector_make(s, select_or_new(s, result, type), x86_vector_load_opcode(type),
-                              size_of(type), memory);
+        return x86_make(s, result, x86_load_opcode(type), working_size(type), memory);
+    return x86_vector_make(s, select_or_new(s, result, type), x86_vector_load_opcode(type),
+                           size_of(type), memory);
 }
 
-void select_store(Selection *s, IrType type, Operand memory, Operand source) {
+void x86_select_store(Selection *s, IrType type, Operand memory, Operand source) {
     if (type > IR_I64)
-        select_vector_effect(s, x86_vector_store_opcode(type), size_of(type), memory, source);
+        x86_vector_effect(s, x86_vector_store_opcode(type), size_of(type), memory, source);
     else
-        select_effect(s, source.kind == X86_IMMEDIATE ? X86_MOV_RM_I : X86_MOV_RM_R, size_of(type),
-                      memory, source);
+        x86_effect(s, source.kind == X86_IMMEDIATE ? X86_MOV_RM_I : X86_MOV_RM_R, size_of(type),
+                   memory, source);
 }
 
-void select_read(Selection *s, IrValue value) {
+void x86_select_read(Selection *s, IrValue value) {
     const IrInstruction *load = &s->code[value];
     if (UNLIKELY(load->type == IR_F16))
         select_delegate(s, value);
     else
-        select_load(s, select_virtual(s, value), load->type,
-                    select_address(s, load->a, (int32_t)load->c));
+        x86_select_load(s, select_virtual(s, value), load->type,
+                        x86_address(s, load->a, (int32_t)load->c));
 }
 
 // Whether `value` is what `store` overwrites, perhaps extended, and is read for nothing else.
@@ -45,7 +45,7 @@ static IrValue operand_of_update(const Selection *s, const IrInstruction *store,
                                                                               : IR_NO_VALUE;
 }
 
-bool select_takes_flags_of_update(Selection *s, IrValue value) {
+bool x86_select_takes_flags_of_update(Selection *s, IrValue value) {
     IrValue before = ssa_links(s->ssa, s->value)->previous, user = s->value;
     if (before == s->code[user].a && s->code[before].uses == 1 &&
         ir_is_comparison(s->code[before].operation)) {
@@ -74,16 +74,16 @@ static bool update_in_place(Selection *s, const IrInstruction *store) {
                         : IR_NO_VALUE;
     if (other == IR_NO_VALUE)
         return false;
-    Operand source = select_unstored(s, other);
+    Operand source = x86_select_unstored(s, other);
     source.value = ir_with_sign(type, source.value);
-    select_effect(s, quick_arithmetic_opcode(update->operation) + source.kind - X86_REGISTER,
-                  size_of(type), select_address(s, store->a, (int32_t)store->c), source);
+    x86_effect(s, x86_arithmetic_opcode(update->operation) + source.kind - X86_REGISTER,
+               size_of(type), x86_address(s, store->a, (int32_t)store->c), source);
     if (feeds_flags)
         select_newest(s)->traits |= TUNED_FEEDS_FLAGS;
     return true;
 }
 
-void select_write(Selection *s, IrValue value) {
+void x86_select_write(Selection *s, IrValue value) {
     const IrInstruction *store = &s->code[value];
     const IrInstruction *stored = &s->code[store->b];
     IrType type = stored->type;
@@ -93,34 +93,33 @@ void select_write(Selection *s, IrValue value) {
     }
     if (store->operation == IR_STORE &&
         (stored->operation == IR_UNDEFINED || update_in_place(s, store) ||
-         select_pair_in_place(s, value)))
+         x86_select_pair_in_place(s, value)))
         return;
-    Operand memory = select_address(s, store->a, (int32_t)store->c);
+    Operand memory = x86_address(s, store->a, (int32_t)store->c);
     int64_t bits = ir_constant_bits(stored);
     if (stored->operation == IR_CONSTANT && type > IR_I64 && (type == IR_F32 || fits_int32(bits)))
-        select_store(s, type == IR_F32 ? IR_I32 : IR_I64, memory,
-                     immediate(type == IR_F32 ? (int32_t)bits : bits));
+        x86_select_store(s, type == IR_F32 ? IR_I32 : IR_I64, memory,
+                         immediate(type == IR_F32 ? (int32_t)bits : bits));
     else if (s->features & HAS_MOVBE && is_single_use(s, store->b, IR_BSWAP) && type <= IR_I64)
-        select_effect(s, X86_MOVBE_STORE, size_of(type), memory,
-                      pinned(select_virtual(s, stored->a)));
+        x86_effect(s, X86_MOVBE_STORE, size_of(type), memory, pinned(select_virtual(s, stored->a)));
     else
-        select_store(s, type, memory, select_unstored(s, store->b));
+        x86_select_store(s, type, memory, x86_select_unstored(s, store->b));
 }
 
-void select_thread_address(Selection *s, IrValue value) {
+void x86_select_thread_address(Selection *s, IrValue value) {
     const IrInstruction *variable = &s->code[value];
     if (variable->b < IR_TLS_INITIAL_EXEC) {
         select_delegate(s, value);
         return;
     }
     Virtual result = select_virtual(s, value);
-    Virtual block = select_load(s, NO_VIRTUAL, IR_POINTER, anchored(ANCHOR_SEGMENT, 0, 0));
+    Virtual block = x86_select_load(s, NO_VIRTUAL, IR_POINTER, anchored(ANCHOR_SEGMENT, 0, 0));
     if (variable->b == IR_TLS_INITIAL_EXEC) {
-        select_update(s, result, X86_ADD_R_RM, 8, block,
-                      anchored(ANCHOR_THREAD_ENTRY, variable->a, 0));
+        x86_update(s, result, X86_ADD_R_RM, 8, block,
+                   anchored(ANCHOR_THREAD_ENTRY, variable->a, 0));
         return;
     }
     Operand place = anchored(ANCHOR_THREAD_OFFSET, variable->a, 0);
     place.base = block;
-    select_make(s, result, X86_LEA, 8, place);
+    x86_make(s, result, X86_LEA, 8, place);
 }

@@ -1,22 +1,22 @@
 // Values as operands: in registers, as immediates, as loads that are folded, and as address modes.
 #include "target/x86_64/select.h"
 
-void select_vector_constant(Selection *s, Virtual result, const IrInstruction *constant) {
+void x86_make_constant(Selection *s, Virtual result, const IrInstruction *constant) {
     IrWide bits = constant_bits(&s->ssa->function, constant);
     if ((bits.low | bits.high) == 0)
         select_zeros(s, result);
     else
-        select_load(s, result, constant->type,
-                    select_literal(s, size_of(constant->type), bits.low, bits.high));
+        x86_select_load(s, result, constant->type,
+                        select_literal(s, size_of(constant->type), bits.low, bits.high));
 }
 
 // ---- Memory operands and immediates
 
-Operand select_stored(Selection *s, IrValue value, unsigned size) {
+Operand x86_select_stored(Selection *s, IrValue value, unsigned size) {
     const IrInstruction *instruction = &s->code[value];
     IrValue load = select_foldable_load(s, value, size);
     if (load != IR_NO_VALUE)
-        return select_address(s, s->code[load].a, (int32_t)s->code[load].c);
+        return x86_address(s, s->code[load].a, (int32_t)s->code[load].c);
     // In a loop a float may get a register to stay in.
     if (instruction->operation == IR_CONSTANT && instruction->type > IR_I64 &&
         ir_constant_bits(instruction) != 0 && size == size_of(instruction->type) &&
@@ -25,13 +25,13 @@ Operand select_stored(Selection *s, IrValue value, unsigned size) {
     return in_virtual(select_virtual(s, value));
 }
 
-Operand select_operand(Selection *s, IrValue value, unsigned size) {
+Operand x86_select_operand(Selection *s, IrValue value, unsigned size) {
     int64_t number;
     return select_is_immediate(s, value, &number) ? immediate(number)
-                                                  : select_stored(s, value, size);
+                                                  : x86_select_stored(s, value, size);
 }
 
-Operand select_unstored(Selection *s, IrValue value) {
+Operand x86_select_unstored(Selection *s, IrValue value) {
     int64_t number;
     return select_is_immediate(s, value, &number) ? immediate(number)
                                                   : pinned(select_virtual(s, value));
@@ -67,7 +67,7 @@ static Sum split_address(const Selection *s, IrValue address, int64_t offset) {
                                      : (Sum){.base = base, .offset = offset};
 }
 
-Sum select_split_sum(const Selection *s, IrValue value) {
+Sum x86_select_split_sum(const Selection *s, IrValue value) {
     const IrInstruction *instruction = &s->code[value];
     int64_t offset;
     if (!select_is_immediate(s, instruction->b, &offset))
@@ -81,7 +81,7 @@ Sum select_split_sum(const Selection *s, IrValue value) {
                       : (Sum){IR_NO_VALUE, scaled, scale, sum.offset};
 }
 
-Operand select_sum_operand(Selection *s, Sum sum) {
+Operand x86_select_sum_operand(Selection *s, Sum sum) {
     Operand memory = {.kind = X86_MEMORY, .scale = sum.scale, .value = sum.offset};
     if (sum.index != IR_NO_VALUE)
         memory.index = select_virtual(s, select_after_step(s, sum.index, sum.scale, &memory.value));
@@ -105,15 +105,15 @@ Operand select_sum_operand(Selection *s, Sum sum) {
     return memory;
 }
 
-Operand select_address(Selection *s, IrValue address, int32_t offset) {
+Operand x86_address(Selection *s, IrValue address, int32_t offset) {
     Sum sum = split_address(s, address, offset);
     const IrInstruction *base = &s->code[sum.base];
     if (UNLIKELY(base->operation == IR_THREAD_ADDRESS) && base->b == IR_TLS_LOCAL_EXEC &&
         sum.index == IR_NO_VALUE && is_foldable(sum.offset))
         return anchored(ANCHOR_SEGMENT, base->a, sum.offset);
-    return select_sum_operand(s, sum);
+    return x86_select_sum_operand(s, sum);
 }
 
-Operand select_block_address(Selection *s, IrValue address) {
-    return select_sum_operand(s, split_address(s, address, 0));
+Operand x86_block_address(Selection *s, IrValue address) {
+    return x86_select_sum_operand(s, split_address(s, address, 0));
 }

@@ -10,11 +10,11 @@ static void combine(Selection *s, IrValue value, X86Opcode first_form, IrValue l
                     IrValue right) {
     bool commutes = first_form == X86_ADD_RM_R || first_form == X86_ADC_RM_R;
     bool is_swapped = commutes && is_cheap(s, left) && !is_cheap(s, right);
-    Operand source = select_operand(s, is_swapped ? left : right, 8);
+    Operand source = x86_select_operand(s, is_swapped ? left : right, 8);
     Virtual other = select_virtual(s, is_swapped ? right : left);
-    select_combine(s, select_virtual(s, value), first_form, 8, other, source);
+    x86_combine(s, select_virtual(s, value), first_form, 8, other, source);
     if (commutes)
-        select_commute(s);
+        x86_commute(s);
 }
 
 // A factor that is loaded or made for the purpose is the better one to lose.
@@ -24,24 +24,24 @@ static void multiply(Selection *s, IrValue high) {
         s->code[product->b].operation == IR_CONSTANT ||
         (is_cheap(s, product->b) && !is_cheap(s, product->a) && s->code[product->a].uses > 1);
     Virtual left = select_virtual(s, is_swapped ? product->b : product->a);
-    Operand right = select_stored(s, is_swapped ? product->a : product->b, 8);
+    Operand right = x86_select_stored(s, is_swapped ? product->a : product->b, 8);
     Virtual halves[] = {select_virtual(s, s->code[high].a), select_virtual(s, high)};
     if (product->operation == IR_UMUL_LOW && s->features & HAS_BMI2) {
         details_of(select_begin(s, X86_MULX, 8))->vector_length = 16;
         select_add_result(s, halves[1], 0);
         select_add_result(s, halves[0], 1);
         select_add_fixed(s, left, MIR_USE, X86_RDX);
-        select_add_source(s, 2, right);
+        x86_add_source(s, 2, right);
         return;
     }
     select_begin(s, product->operation == IR_SMUL_LOW ? X86_IMUL : X86_MUL, 8);
     select_add_fixed(s, halves[0], MIR_DEFINES, X86_RAX);
     select_add_fixed(s, halves[1], MIR_DEFINES, X86_RDX);
     select_add_fixed(s, left, MIR_USE, X86_RAX);
-    select_add_source(s, 0, right);
+    x86_add_source(s, 0, right);
 }
 
-void select_high(Selection *s, IrValue value) {
+void x86_select_high(Selection *s, IrValue value) {
     const IrInstruction *high = &s->code[value];
     const IrInstruction *low = &s->code[high->a];
     if (low->operation >= IR_UMUL_LOW) {
@@ -55,10 +55,10 @@ void select_high(Selection *s, IrValue value) {
     select_newest(s)->traits |= TUNED_READS_FLAGS;
 }
 
-void select_low(Selection *s, IrValue value) {
+void x86_select_low(Selection *s, IrValue value) {
     IrValue high = ssa_links(s->ssa, value)->next;
     if (s->facts[high].reg == NO_VIRTUAL)
-        select_high(s, high);
+        x86_select_high(s, high);
 }
 
 // What is added to, or taken from, the memory that `store` overwrites; or IR_NO_VALUE.
@@ -73,7 +73,7 @@ static IrValue change_by(const Selection *s, const IrInstruction *store, IrValue
     return IR_NO_VALUE;
 }
 
-bool select_pair_in_place(Selection *s, IrValue store) {
+bool x86_select_pair_in_place(Selection *s, IrValue store) {
     const IrInstruction *upper = &s->code[store];
     if (!is_single_use(s, upper->b, IR_HIGH))
         return false;
@@ -95,9 +95,9 @@ bool select_pair_in_place(Selection *s, IrValue store) {
     for (unsigned i = 0; i < 2; i++) {
         X86Opcode first_form = is_sum ? (i == 0 ? X86_ADD_RM_R : X86_ADC_RM_R)
                                       : (i == 0 ? X86_SUB_RM_R : X86_SBB_RM_R);
-        Operand source = select_unstored(s, changes[i]);
-        select_effect(s, first_form + source.kind - X86_REGISTER, 8,
-                      select_address(s, lower->a, (int32_t)(lower->c + 8 * i)), source);
+        Operand source = x86_select_unstored(s, changes[i]);
+        x86_effect(s, first_form + source.kind - X86_REGISTER, 8,
+                   x86_address(s, lower->a, (int32_t)(lower->c + 8 * i)), source);
         select_newest(s)->traits |= i == 0 ? TUNED_FEEDS_FLAGS : TUNED_READS_FLAGS;
     }
     ssa_remove(s->ssa, first);

@@ -4,7 +4,7 @@
 #define LIGHT_SCRATCH (REGISTERS_FROM(X86_RAX, X86_RCX) | ONLY(X86_XMM0))
 
 // Whether the quick generator needs no frame for it, and only LIGHT_SCRATCH unless it calls.
-bool select_is_light(const Selection *s, const IrInstruction *instruction) {
+bool x86_select_is_light(const Selection *s, const IrInstruction *instruction) {
     switch (instruction->operation) {
     case IR_UNSIGNED_TO_FLOAT:
     case IR_FLOAT_TO_UNSIGNED:
@@ -21,10 +21,10 @@ static bool needs_frame_pointer(const Selection *s, const IrInstruction *instruc
            (instruction->operation >= IR_ALLOCA && instruction->operation <= IR_RETURN_ADDRESS);
 }
 
-void select_describe_delegated(Selection *s, const IrInstruction *original) {
+void x86_select_describe_delegated(Selection *s, const IrInstruction *original) {
     MirInstruction *instruction = select_newest(s);
     instruction->clobbers = LIGHT_SCRATCH;
-    if (!select_is_light(s, original)) {
+    if (!x86_select_is_light(s, original)) {
         instruction->traits |= MIR_NEEDS_FRAME;
         instruction->clobbers = DELEGATED_SCRATCH | ONLY(SPARE_VECTOR) | ONLY(X86_RBP);
         s->tuned->has_frame_pointer |= needs_frame_pointer(s, original);

@@ -14,7 +14,7 @@ static IrValue foldable_load(const Selection *s, IrValue value, unsigned width, 
 static Operand source_for(Selection *s, IrValue value, unsigned width, bool is_vex) {
     IrValue load = foldable_load(s, value, width, is_vex);
     if (load != IR_NO_VALUE)
-        return select_address(s, s->code[load].a, (int32_t)s->code[load].c);
+        return x86_address(s, s->code[load].a, (int32_t)s->code[load].c);
     const IrInstruction *constant = &s->code[select_holder(s, value)];
     if (constant->operation == IR_WIDE_CONSTANT && width >= 16 &&
         width <= size_of(constant->type) && ssa_block(s->ssa, s->block)->loop == 0) {
@@ -25,7 +25,7 @@ static Operand source_for(Selection *s, IrValue value, unsigned width, bool is_v
     return pinned(select_virtual(s, value));
 }
 
-void select_vector_arithmetic(Selection *s, IrValue value) {
+void x86_select_vector_arithmetic(Selection *s, IrValue value) {
     const IrInstruction *instruction = &s->code[value];
     IrOperation operation = instruction->operation;
     unsigned size = size_of(instruction->type);
@@ -36,10 +36,10 @@ void select_vector_arithmetic(Selection *s, IrValue value) {
     Operand right = source_for(s, is_swapped ? instruction->a : instruction->b, size, is_vex);
     Virtual left = select_virtual(s, is_swapped ? instruction->b : instruction->a);
     right.is_pinned = false;
-    select_vector_update(s, select_virtual(s, value),
-                         quick_vector_opcode(operation, instruction->type), size, left, right);
+    x86_vector_update(s, select_virtual(s, value), x86_vector_opcode(operation, instruction->type),
+                      size, left, right);
     if (commutes)
-        select_commute(s);
+        x86_commute(s);
 }
 
 // ---- Intrinsics
@@ -67,14 +67,14 @@ static Operand take_value(Selection *s, const IrIntrinsic *request, const Intrin
     switch (use.role) {
     case AS_MEMORY:
         if (form->values[2].role != AS_INDICES)
-            return select_address(s, value, 0);
+            return x86_address(s, value, 0);
         return (Operand){X86_MEMORY, form->scale, .base = select_virtual(s, value),
                          .index = select_virtual(s, request->values[2])};
     case AS_IMMEDIATE:
         return immediate(ir_constant_bits(&s->code[value]));
     case AS_COUNT:
-        return pinned(select_vector_make(s, select_temporary(s, IR_I8X16), X86_MOVD_X_RM, 0,
-                                         select_stored(s, value, 4)));
+        return pinned(x86_vector_make(s, select_temporary(s, IR_I8X16), X86_MOVD_X_RM, 0,
+                                      x86_select_stored(s, value, 4)));
     case AS_REGISTER:
         if (!has_address && form->result != RESULT_NONE)
             return source_for(s, value, memory_width(request, &form->instruction, use.operand),
@@ -88,8 +88,8 @@ static Operand take_value(Selection *s, const IrIntrinsic *request, const Intrin
 // The registers that a gather overwrites must differ from each other and from its indices.
 static Virtual own_copy(Selection *s, IrValue value) {
     IrType type = select_type(s, value);
-    return select_vector_make(s, select_temporary(s, type), X86_MOVAPS_LOAD, size_of(type),
-                              pinned(select_virtual(s, value)));
+    return x86_vector_make(s, select_temporary(s, type), X86_MOVAPS_LOAD, size_of(type),
+                           pinned(select_virtual(s, value)));
 }
 
 static void add_overwritten(Selection *s, Virtual result, Virtual source, unsigned field) {
@@ -110,15 +110,15 @@ static void add_values(Selection *s, const IrIntrinsic *request, const Intrinsic
             select_add(s, (MirOperand){sources[i].base, MIR_USE, use.reg, 0,
                                        use.operand == NO_OPERAND ? FIELD_IMPLIED : use.operand});
         else if (use.role != AS_INDICES)
-            select_add_source(s, use.operand, sources[i]);
+            x86_add_source(s, use.operand, sources[i]);
     }
     for (unsigned field = 0; field < X86_MAX_OPERANDS; field++)
         if (form->instruction.operands[field].kind == X86_IMMEDIATE)
-            select_add_source(s, field, immediate(form->instruction.operands[field].value));
+            x86_add_source(s, field, immediate(form->instruction.operands[field].value));
 }
 
 // The quick generator reports what is wrong with an intrinsic that has no form.
-void select_intrinsic(Selection *s, IrValue value) {
+void x86_select_intrinsic(Selection *s, IrValue value) {
     const IrInstruction *use = &s->code[value];
     const IrIntrinsic *request = &s->ssa->function.intrinsics.items[use->a];
     IntrinsicForm form;
@@ -143,12 +143,12 @@ void select_intrinsic(Selection *s, IrValue value) {
     add_values(s, request, &form, sources, result);
     if (form.result == RESULT_CONDITION) {
         added->traits |= TUNED_FEEDS_FLAGS;
-        select_flag(s, result, form.setter - X86_SETO, TUNED_READS_FLAGS);
+        x86_select_flag(s, result, form.setter - X86_SETO, TUNED_READS_FLAGS);
     }
 }
 
-void select_flag(Selection *s, Virtual result, unsigned condition, unsigned traits) {
-    Virtual byte = select_make(s, NO_VIRTUAL, X86_SETO + condition, 1, (Operand){0});
+void x86_select_flag(Selection *s, Virtual result, unsigned condition, unsigned traits) {
+    Virtual byte = x86_make(s, NO_VIRTUAL, X86_SETO + condition, 1, (Operand){0});
     select_newest(s)->traits |= traits;
-    select_make(s, result, X86_MOVZB, 4, in_virtual(byte));
+    x86_make(s, result, X86_MOVZB, 4, in_virtual(byte));
 }

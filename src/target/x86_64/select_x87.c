@@ -28,18 +28,18 @@ static void add(Selection *s, X86Opcode opcode, Operand operand) {
     } else if (operand.kind == X86_IMMEDIATE) {
         details_of(instruction)->condition = operand.value + 1;
     } else {
-        select_add_source(s, 0, operand);
+        x86_add_source(s, 0, operand);
     }
 }
 
-void select_x87_pop(Selection *s, Operand to) {
+void x87_pop(Selection *s, Operand to) {
     bool is_dropped = to.kind == X86_REGISTER && to.base == NO_VIRTUAL;
     add(s, is_dropped ? X86_FSTP_ST : X86_FSTPT, is_dropped ? immediate(0) : to);
 }
 
-void select_x87_move(Selection *s, Operand to, Operand from) {
+void x87_move(Selection *s, Operand to, Operand from) {
     add(s, X86_FLDT, from);
-    select_x87_pop(s, to);
+    x87_pop(s, to);
 }
 
 // ---- Homes
@@ -63,7 +63,7 @@ static Operand home_in_memory(Selection *s, IrValue value) {
     if (!home->is_in_frame) {
         Virtual reg = select_virtual(s, value);
         bool has_slot = s->mir->virtuals.items[reg].recipe == 0;
-        return in_virtual(has_slot ? reg : select_load(s, NO_VIRTUAL, IR_F80, pinned(reg)));
+        return in_virtual(has_slot ? reg : x86_select_load(s, NO_VIRTUAL, IR_F80, pinned(reg)));
     }
     if (home->slot == 0)
         home->slot = x87_new_slot(s) + 1;
@@ -75,7 +75,7 @@ static void pop_home(Stack *stack, IrValue value) {
     if (place >= 0)
         add(stack->s, X86_FSTP_ST, immediate(place));
     else
-        select_x87_pop(stack->s, home_in_memory(stack->s, value));
+        x87_pop(stack->s, home_in_memory(stack->s, value));
     stack->depth--;
 }
 
@@ -135,9 +135,9 @@ static void load_converted(Selection *s, const IrInstruction *conversion) {
     bool is_unsigned = conversion->operation == IR_UNSIGNED_TO_FLOAT;
     IrType type = is_unsigned ? IR_I64 : select_type(s, conversion->a);
     Operand source = is_unsigned ? in_virtual(select_extended(s, conversion->a, false, 8))
-                                 : select_stored(s, conversion->a, size_of(type));
+                                 : x86_select_stored(s, conversion->a, size_of(type));
     if (source.kind == X86_REGISTER) {
-        select_store(s, type, transit(s), pinned(source.base));
+        x86_select_store(s, type, transit(s), pinned(source.base));
         source = transit(s);
     }
     add(s, opcodes[type], source);
@@ -195,7 +195,7 @@ static void compute(Stack *stack, IrValue value) {
     const IrInstruction *instruction = &s->code[value];
     IrOperation operation = instruction->operation;
     if (operation <= IR_VOLATILE_LOAD) {
-        add(s, X86_FLDT, select_address(s, instruction->a, (int32_t)instruction->c));
+        add(s, X86_FLDT, x86_address(s, instruction->a, (int32_t)instruction->c));
         stack->depth++;
     } else if (operation <= IR_FDIV) {
         combine(stack, instruction);
@@ -214,27 +214,27 @@ static void pop_converted(Selection *s, IrValue value) {
     if (ir_is_integer(type)) {
         Operand old_mode = further(transit(s), 8), new_mode = further(transit(s), 10);
         add(s, X86_FNSTCW, old_mode);
-        Virtual mode = select_load(s, NO_VIRTUAL, IR_I16, old_mode);
-        mode = select_update(s, NO_VIRTUAL, X86_OR_RM_I, 4, mode, immediate(X87_ROUND_TOWARD_ZERO));
-        select_store(s, IR_I16, new_mode, pinned(mode));
+        Virtual mode = x86_select_load(s, NO_VIRTUAL, IR_I16, old_mode);
+        mode = x86_update(s, NO_VIRTUAL, X86_OR_RM_I, 4, mode, immediate(X87_ROUND_TOWARD_ZERO));
+        x86_select_store(s, IR_I16, new_mode, pinned(mode));
         add(s, X86_FLDCW, new_mode);
         add(s, type == IR_I32 ? X86_FISTPL : X86_FISTPQ, transit(s));
         add(s, X86_FLDCW, old_mode);
     } else {
         add(s, type == IR_F32 ? X86_FSTPS : X86_FSTPL, transit(s));
     }
-    select_load(s, select_virtual(s, value), type, transit(s));
+    x86_select_load(s, select_virtual(s, value), type, transit(s));
 }
 
 // A copy that was made for the sake of a Virtual is passed over.
-void select_x87_push(Selection *s, IrValue value) {
+void x87_push(Selection *s, IrValue value) {
     Stack stack = present_stack(s);
     const IrInstruction *copy = &s->code[value];
     bool is_copy = copy->operation == IR_FLOAT_TO_FLOAT && select_type(s, copy->a) == IR_F80;
     push(&stack, is_copy ? copy->a : value);
 }
 
-void select_x87(Selection *s, IrValue value) {
+void x87_select(Selection *s, IrValue value) {
     const IrInstruction *instruction = &s->code[value];
     Stack stack = present_stack(s);
     if (instruction->type == IR_F80) {
@@ -247,24 +247,24 @@ void select_x87(Selection *s, IrValue value) {
         select_begin(s, TUNED_RETURN, 0);
     } else if (instruction->type == IR_VOID) {
         push(&stack, instruction->b);
-        select_x87_pop(s, select_address(s, instruction->a, (int32_t)instruction->c));
+        x87_pop(s, x86_address(s, instruction->a, (int32_t)instruction->c));
     } else if (instruction->operation <= IR_UNORDERED) {
-        select_truth(s, value);
+        x86_select_truth(s, value);
     } else {
         push(&stack, instruction->a);
         pop_converted(s, value);
     }
 }
 
-bool select_x87_has_home(const Selection *s, IrValue value) {
+bool x87_has_home(const Selection *s, IrValue value) {
     return x87_plan(s)->values[x87_plan(s)->values[value].home].is_in_frame;
 }
 
-bool select_x87_compares_here(const Selection *s, IrValue comparison) {
+bool x87_compares_here(const Selection *s, IrValue comparison) {
     return x87_plan(s)->values[comparison].root == s->value;
 }
 
-unsigned select_x87_compare(Selection *s, const IrInstruction *comparison) {
+unsigned x87_compare(Selection *s, const IrInstruction *comparison) {
     const FloatComparison *row = &x86_float_comparisons[comparison->operation];
     Stack stack = present_stack(s);
     if (push_pair(&stack, row->is_swapped ? comparison->a : comparison->b,
@@ -303,7 +303,7 @@ static void set_phis(Stack *stack, Edge edge) {
             pop_home(stack, phis.items[i]);
         } else if (i + room < phis.count) {
             parked[i] = select_temporary(s, IR_F80);
-            select_x87_pop(s, in_virtual(parked[i]));
+            x87_pop(s, in_virtual(parked[i]));
             stack->depth--;
         }
     }
@@ -316,7 +316,7 @@ static void set_phis(Stack *stack, Edge edge) {
     }
 }
 
-void select_x87_leave_block(Selection *s) {
+void x87_leave_block(Selection *s) {
     Edge edge = ssa_block(s->ssa, s->block)->successors.items[0];
     LoopId loop = ssa_block(s->ssa, edge.block)->loop;
     Stack stack = {s, &x87_plan(s)->loops[loop], 0};
@@ -330,7 +330,7 @@ void select_x87_leave_block(Selection *s) {
     set_phis(&stack, edge);
 }
 
-void select_x87_enter_block(Selection *s) {
+void x87_enter_block(Selection *s) {
     const BasicBlock *block = ssa_block(s->ssa, s->block);
     bool is_detour = x87_plan(s)->is_detour[s->block];
     LoopId left = ssa_block(s->ssa, block->predecessors.items[0].block)->loop;
@@ -341,6 +341,6 @@ void select_x87_enter_block(Selection *s) {
         IrValue home = held->homes[i];
         bool is_wanted =
             is_written_in(s, home, left) && (is_detour || x87_plan(s)->values[home].leaves_loop);
-        select_x87_pop(s, is_wanted ? home_in_memory(s, home) : in_virtual(NO_VIRTUAL));
+        x87_pop(s, is_wanted ? home_in_memory(s, home) : in_virtual(NO_VIRTUAL));
     }
 }

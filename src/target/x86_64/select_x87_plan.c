@@ -8,7 +8,7 @@ static bool is_sse_float(IrType type) {
     return type == IR_F32 || type == IR_F64;
 }
 
-bool select_suits_x87(const Ssa *ssa, const IrInstruction *instruction) {
+bool x87_suits(const Ssa *ssa, const IrInstruction *instruction) {
     IrType type = instruction->type;
     switch (instruction->operation) {
     case IR_LOAD ... IR_VOLATILE_LOAD:
@@ -56,7 +56,7 @@ static void copy_foreign_operands(Ssa *ssa, IrValue user) {
     }
 }
 
-bool select_prepare_x87(Ssa *ssa) {
+bool x87_prepare(Ssa *ssa) {
     bool is_needed = false;
     for (IrValue value = 0; value < ssa_value_count(ssa); value++)
         is_needed |= ssa_type(ssa, value) == IR_F80;
@@ -65,7 +65,7 @@ bool select_prepare_x87(Ssa *ssa) {
     ssa_reserve(ssa, ssa->function.arguments.count);
     FOR_EACH_BLOCK (block, ssa)
         FOR_EACH_VALUE (value, ssa, block)
-            if (!select_suits_x87(ssa, ssa_at(ssa, value)))
+            if (!x87_suits(ssa, ssa_at(ssa, value)))
                 copy_foreign_operands(ssa, value);
     return true;
 }
@@ -75,7 +75,7 @@ bool select_prepare_x87(Ssa *ssa) {
 static bool may_fold(const Selection *s, IrValue value, IrValue user) {
     const IrInstruction *instruction = &s->code[value];
     return instruction->uses == 1 && instruction->operation != IR_PHI &&
-           instruction->operation != IR_VOLATILE_LOAD && select_suits_x87(s->ssa, instruction) &&
+           instruction->operation != IR_VOLATILE_LOAD && x87_suits(s->ssa, instruction) &&
            ssa_block_of(s->ssa, value) == ssa_block_of(s->ssa, user) &&
            s->facts[value].last_write == s->facts[user].last_write;
 }
@@ -113,7 +113,7 @@ static void note_reads(const Selection *s, IrValue user, BlockId block) {
     FOR_EACH_OPERAND (operand, s->ssa, user) {
         if (select_type(s, *operand) != IR_F80)
             continue;
-        values[*operand].has_foreign_use |= !select_suits_x87(s->ssa, &s->code[user]);
+        values[*operand].has_foreign_use |= !x87_suits(s->ssa, &s->code[user]);
         if (s->code[user].operation != IR_PHI) {
             note_read(s, *operand, block, values[user].root);
             continue;
@@ -126,7 +126,7 @@ static void note_reads(const Selection *s, IrValue user, BlockId block) {
 static void plan_block(const Selection *s, BlockId block) {
     X87Value *values = x87_plan(s)->values;
     FOR_EACH_VALUE (value, s->ssa, block)
-        if (s->code[value].operation != IR_PHI && select_suits_x87(s->ssa, &s->code[value]))
+        if (s->code[value].operation != IR_PHI && x87_suits(s->ssa, &s->code[value]))
             grow_tree(s, value);
     IrValue last = ssa_block(s->ssa, block)->last, test = s->code[last].a;
     if (s->code[last].operation == IR_IF && ir_compares_floats(s->code[test].operation) &&
@@ -155,7 +155,7 @@ static void share_home(const Selection *s, IrValue phi) {
                               ? !old->leaves_loop
                               : !old->is_read_widely && ssa_block_of(s->ssa, input) == old->reader;
         if (loop_of(s->ssa, input) == loop && is_ordered && s->code[input].operation != IR_PHI &&
-            select_suits_x87(s->ssa, &s->code[input]) && s->facts[input].order >= old->last_read &&
+            x87_suits(s->ssa, &s->code[input]) && s->facts[input].order >= old->last_read &&
             next->home == input && !next->has_foreign_use) {
             next->home = phi;
             old->leaves_loop |= next->leaves_loop;
@@ -166,7 +166,7 @@ static void share_home(const Selection *s, IrValue phi) {
 
 // Whether the code for `value` may count on an empty stack, or want a Virtual for an IR_F80.
 static bool is_barrier(const Selection *s, IrValue value) {
-    if (select_suits_x87(s->ssa, &s->code[value]))
+    if (x87_suits(s->ssa, &s->code[value]))
         return false;
     FOR_EACH_OPERAND (operand, s->ssa, value)
         if (select_type(s, *operand) == IR_F80)
@@ -232,7 +232,7 @@ static void plan_loop(const Selection *s, LoopId loop) {
         values[homes.items[i]].weight = 0;
 }
 
-void select_plan_x87(Selection *s) {
+void x87_make_plan(Selection *s) {
     Ssa *ssa = s->ssa;
     s->plan = NEW(ssa->scratch, X87Plan);
     *x87_plan(s) = (X87Plan){NEW_ARRAY(ssa->scratch, X87Value, ssa_value_count(ssa)),

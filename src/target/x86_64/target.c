@@ -4,7 +4,7 @@
 
 const Target x86_target = {
     .machine = &machine_x86_64,
-    .assembly = &x86_64_assembly,
+    .assembly = &x86_assembly,
     .create_quick_generator = x86_create_quick_generator,
     .asm_syntax = &x86_asm_syntax,
     .mark_object = x86_note_hardening,

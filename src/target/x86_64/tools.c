@@ -1,8 +1,8 @@
 // x86-64 for the object tools: the names in its files, and what its dynamic linker has built in.
 #include "inspect/processor.h"
 
-extern const LinkTarget link_target_x86_64;
-extern const Disassembler disassembler_x86_64;
+extern const LinkTarget x86_link_target;
+extern const Disassembler x86_disassembler;
 
 static const NamedValue protections[] = {
     {1, "IBT"}, {2, "SHSTK"}, {4, "LAM_U48"}, {8, "LAM_U57"}, {0}};
@@ -67,8 +67,8 @@ static void add_levels(Arena *arena, StringList *folders) {
 }
 
 const Processor x86_processor = {
-    .link = &link_target_x86_64,
-    .disassembler = &disassembler_x86_64,
+    .link = &x86_link_target,
+    .disassembler = &x86_disassembler,
     .title = "Advanced Micro Devices X86-64",
     .family = "i386",
     .section_types = section_types,
