@@ -163,12 +163,16 @@ static void start_team(Team *team, size_t size) {
     }
 }
 
-static void end_team(void *argument) {
-    Team *team = argument;
+void team_dismiss(Team *team) {
     pthread_mutex_lock(&team->lock);
     team->is_ending = true;
     announce(team, &team->round, team->round + 1);
     pthread_mutex_unlock(&team->lock);
+}
+
+static void end_team(void *argument) {
+    Team *team = argument;
+    team_dismiss(team);
     for (unsigned i = 1; i < team->size; i++)
         thread_join(&team->workers[i].thread);
 }

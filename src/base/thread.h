@@ -41,3 +41,5 @@ void parallel_for(size_t count, unsigned workers, ParallelWork *work, void *argu
 typedef struct Team Team;
 Team *team_create(Heap *heap, unsigned workers);
 void team_for(Team *team, size_t count, ParallelWork *work, void *argument);
+// Lets the threads end sooner, without waiting for them. The caller then runs any loop alone.
+void team_dismiss(Team *team);

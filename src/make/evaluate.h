@@ -46,7 +46,6 @@ struct Variables {
     unsigned depth;          // of expansions within expansions
     size_t call_arguments;   // how many numbered variables the enclosing calls define
     const Scope *call_scope; // that of the innermost call
-    uint64_t files_written;  // by $(file)
     Vector(Buffer *) spare;  // scratch buffers that are not in use
     Arena temporary;         // for a function that expands nothing, which resets it
 };

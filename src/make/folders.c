@@ -3,15 +3,19 @@
 // thousand files has only a handful of tails, and no `parse.y` unless ".y" is one of them. A hidden
 // name's leading dot does not count, and such names are summed up apart.
 //
+// A wildcard's listing of a folder serves for the summary too.
+//
 // The same grouping by folder lets a large graph's time stamps be read on all processors, each by a
 // short path from an open folder.
-#include "base/thread.h"
+#include "make/crew.h"
 #include "make/graph_state.h"
 #include "make/job.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum {
@@ -19,7 +23,7 @@ enum {
     READ_AHEAD_MINIMUM = 400, // targets
     TIMES_PER_TASK = 256,
     LISTING_MINIMUM = 16, // targets with no recipe, for a folder to be listed ahead of need
-    MAX_WORKERS = 8,
+    LISTING_BYTES = 32 << 10,
 };
 
 typedef struct {
@@ -28,6 +32,7 @@ typedef struct {
     uint64_t letters; // a set of those that are all of some name's head
     bool is_varied;   // there were too many tails, or it cannot be listed
     bool is_listed;
+    bool was_asked;
     uint64_t generation; // of the listing
     uint32_t entry_count;
     uint32_t stale_questions;
@@ -84,24 +89,67 @@ static int open_folder(const Folder *folder, int flags) {
                 flags | O_DIRECTORY | O_CLOEXEC);
 }
 
-static void list_folder(Arena *arena, Folder *folder, uint64_t generation) {
+// The entries of one folder that a wildcard picks.
+typedef struct {
+    Folder *folder;
+    Str prefix; // the folder as the wildcard has it
+    const char *wildcard;
+    Str ending; // what follows the star, if the wildcard is a star and plain text; or a NULL text
+    Words paths;
+} Selection;
+
+static void select_name(Arena *arena, Selection *selection, Str base) {
+    if (selection->ending.text ? is_hidden(base) || !str_ends_with(base, selection->ending)
+                               : fnmatch(selection->wildcard, base.text, FNM_PERIOD) != 0)
+        return;
+    Str prefix = selection->prefix;
+    char *path = arena_allocate(arena, prefix.length + base.length + 1);
+    memcpy(mempcpy(path, prefix.text, prefix.length), base.text, base.length + 1);
+    PUSH(arena, &selection->paths, (Str){path, prefix.length + base.length});
+}
+
+static bool is_current(const Folder *folder, uint64_t generation) {
+    return folder->is_listed && folder->generation == generation;
+}
+
+// `selection` may be NULL.
+static void list_folder(Arena *arena, Folder *folder, uint64_t generation, Selection *selection) {
     folder->is_listed = true;
     folder->generation = generation;
     folder->entry_count = folder->stale_questions = 0;
-    DIR *listing = opendir(folder->path.length != 0 ? folder->path.text : ".");
-    if (!listing) {
+    int descriptor = open_folder(folder, O_RDONLY);
+    if (descriptor < 0) {
         folder->is_varied |= errno != ENOENT && errno != ENOTDIR;
         return;
     }
-    for (const struct dirent *entry; !folder->is_varied && (entry = readdir(listing));) {
-        add_name(arena, folder, str_from(entry->d_name));
-        folder->entry_count++;
+    _Alignas(struct dirent64) char bytes[LISTING_BYTES];
+    ssize_t size = 0;
+    while ((selection || !folder->is_varied) &&
+           (size = getdents64(descriptor, bytes, sizeof bytes)) > 0) {
+        for (ssize_t at = 0; at < size; folder->entry_count++) {
+            const struct dirent64 *entry = (const struct dirent64 *)(bytes + at);
+            Str base = str_from(entry->d_name);
+            add_name(arena, folder, base);
+            if (selection)
+                select_name(arena, selection, base);
+            at += entry->d_reclen;
+        }
     }
-    closedir(listing);
+    folder->is_varied |= size < 0;
+    close(descriptor);
+}
+
+static Folders *folders_of(Make *make) {
+    Graph *graph = make->graph;
+    if (!graph->folders) {
+        graph->folders = NEW(make->arena, Folders);
+        graph->folders->by_path.arena = make->arena;
+    }
+    return graph->folders;
 }
 
 static Folder *folder_of(Make *make, Str name) {
-    Folders *folders = make->graph->folders;
+    Folders *folders = folders_of(make);
     const char *slash = memrchr(name.text, '/', name.length);
     Str path = str_between(name.text, slash ? slash + 1 : name.text);
     if (folders->last && str_equal(folders->last->path, path))
@@ -119,11 +167,7 @@ static Folder *folder_of(Make *make, Str name) {
 // Takes account of the targets that have been added since the last call.
 static Folders *notice_targets(Make *make, bool will_read_ahead) {
     Graph *graph = make->graph;
-    if (!graph->folders) {
-        graph->folders = NEW(make->arena, Folders);
-        graph->folders->by_path.arena = make->arena;
-    }
-    Folders *folders = graph->folders;
+    Folders *folders = folders_of(make);
     while (folders->targets_seen < graph->targets.count) {
         Target *target = graph->targets.items[folders->targets_seen++];
         Folder *folder = folder_of(make, target->name);
@@ -152,11 +196,12 @@ bool name_may_exist(Make *make, Str name) {
     // Any command may have added files. The folder is listed again only once that has become
     // cheaper than asking about each name.
     uint64_t generation = jobs_generation(make);
-    if (!folder->is_listed || folder->generation != generation) {
-        if (folder->is_listed && folder->stale_questions++ < 8 + folder->entry_count / 4)
+    if (!is_current(folder, generation)) {
+        if (folder->was_asked && folder->stale_questions++ < 8 + folder->entry_count / 4)
             return true;
-        list_folder(make->arena, folder, generation);
+        list_folder(make->arena, folder, generation, NULL);
     }
+    folder->was_asked = true;
     if (folder->is_varied)
         return true;
     if (base.text[0] != ANY_HEAD && (lone_letter(base) & ~folder->letters) != 0)
@@ -174,6 +219,36 @@ bool name_may_exist(Make *make, Str name) {
     return false;
 }
 
+typedef struct {
+    const Make *make;
+    Selection *selections;
+} Matching;
+
+static void match_task(void *argument, size_t index, unsigned worker) {
+    const Matching *matching = argument;
+    Selection selection = matching->selections[index];
+    list_folder(crew_arena(matching->make, worker), selection.folder,
+                jobs_generation(matching->make), &selection);
+    if (selection.paths.count > 1)
+        qsort(selection.paths.items, selection.paths.count, sizeof(Str), compare_strings);
+    matching->selections[index] = selection;
+}
+
+void folders_match(Make *make, const Words *folders, const char *wildcard, Words *names) {
+    Matching matching = {make, NEW_ARRAY(make->arena, Selection, folders->count)};
+    bool is_ending = wildcard[0] == '*' && !strpbrk(wildcard + 1, "*?[");
+    Str ending = is_ending ? str_from(wildcard + 1) : (Str){0};
+    for (uint32_t i = 0; i < folders->count; i++) {
+        Str prefix = folders->items[i];
+        matching.selections[i] = (Selection){folder_of(make, without_dot_slash(prefix)), prefix,
+                                             wildcard, .ending = ending};
+    }
+    crew_for(make, folders->count, match_task, &matching);
+    for (uint32_t i = 0; i < folders->count; i++)
+        for (uint32_t j = 0; j < matching.selections[i].paths.count; j++)
+            PUSH(make->arena, names, matching.selections[i].paths.items[j]);
+}
+
 // Lists a folder, if `count` is 0, or else reads the times of some of its targets.
 typedef struct {
     Folder *folder;
@@ -182,8 +257,8 @@ typedef struct {
 } Task;
 
 typedef struct {
+    const Make *make;
     Vector(Task) tasks;
-    Arena arenas[MAX_WORKERS];
     uint64_t generation;
 } ReadAhead;
 
@@ -192,7 +267,7 @@ static void run_task(void *argument, size_t index, unsigned worker) {
     const Task *task = &work->tasks.items[index];
     Folder *folder = task->folder;
     if (task->count == 0) {
-        list_folder(&work->arenas[worker], folder, work->generation);
+        list_folder(crew_arena(work->make, worker), folder, work->generation, NULL);
         return;
     }
     int descriptor = open_folder(folder, O_PATH);
@@ -210,12 +285,11 @@ void read_ahead(Make *make) {
     if (graph->targets.count < READ_AHEAD_MINIMUM || make->options.check_symlink_times)
         return;
     const Folders *folders = notice_targets(make, true);
-    ReadAhead work = {.generation = graph->early_generation = jobs_generation(make)};
-    for (unsigned i = 0; i < MAX_WORKERS; i++)
-        work.arenas[i].heap = make->heap;
+    ReadAhead work = {make, .generation = graph->early_generation = jobs_generation(make)};
     // Listings cannot be split, so they go first.
     for (uint32_t i = 0; graph->pattern_rules.count != 0 && i < folders->all.count; i++)
-        if (folders->all.items[i]->searches >= LISTING_MINIMUM)
+        if (folders->all.items[i]->searches >= LISTING_MINIMUM &&
+            !is_current(folders->all.items[i], work.generation))
             PUSH(make->arena, &work.tasks, (Task){folders->all.items[i], 0, 0});
     for (uint32_t i = 0; i < folders->all.count; i++) {
         Folder *folder = folders->all.items[i];
@@ -223,5 +297,5 @@ void read_ahead(Make *make) {
             PUSH(make->arena, &work.tasks,
                  (Task){folder, first, MIN(folder->targets.count - first, TIMES_PER_TASK)});
     }
-    parallel_for(work.tasks.count, MIN(processor_count(), MAX_WORKERS), run_task, &work);
+    crew_for(make, work.tasks.count, run_task, &work);
 }

@@ -95,7 +95,7 @@ static void write_file(const Call *call, const char *path, const char *mode) {
     FILE *file = fopen(path, mode);
     if (!file)
         file_failed(call->make, "open", path);
-    call->make->variables->files_written++;
+    jobs_note_written_file(call->make);
     if (call->count > 1) {
         Str text = call->arguments[1];
         if (fwrite(text.text, 1, text.length, file) < text.length ||

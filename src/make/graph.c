@@ -37,6 +37,12 @@ Target *graph_find_hashed(const Make *make, Str name, uint32_t hash) {
     return map_get_hashed(&make->graph->by_name, name, hash);
 }
 
+void graph_reserve(Make *make, size_t count) {
+    Graph *graph = make->graph;
+    map_reserve(&graph->by_name, graph->by_name.count + count);
+    RESERVE(make->arena, &graph->targets, count);
+}
+
 Target *graph_find(const Make *make, Str name) {
     return map_get(&make->graph->by_name, without_dot_slash(name));
 }

@@ -95,6 +95,9 @@ Target *graph_target_hashed(Make *make, Str name, uint32_t hash);
 // Returns NULL for a new name. Many threads may call it while none adds a target.
 Target *graph_find_hashed(const Make *make, Str name, uint32_t hash);
 
+// Makes room for so many more targets.
+void graph_reserve(Make *make, size_t count);
+
 // Records a rule of any kind, once its recipe is complete.
 void graph_add_rule(Make *make, const RuleLine *line);
 // Returns the first name in a rule's `targets` that may be the default goal, or NULL. The reader

@@ -113,6 +113,9 @@ static inline bool starts_tail(char c) {
 bool name_may_exist(Make *make, Str name);
 // A number that changes whenever name_may_exist might change a "no" to a "yes".
 uint64_t folders_version(Make *make);
+// Appends in order the paths in the sorted `folders`, each empty or ending in a slash, whose last
+// parts match `wildcard`, which has no backslash.
+void folders_match(Make *make, const Words *folders, const char *wildcard, Words *names);
 // In a large graph, reads on all processors the times and listings that the walk will ask for.
 void read_ahead(Make *make);
 

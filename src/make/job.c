@@ -392,6 +392,10 @@ uint64_t jobs_generation(const Make *make) {
     return make->jobs->generation;
 }
 
+void jobs_note_written_file(Make *make) {
+    make->jobs->generation++;
+}
+
 static void read_to_end(Make *make, int descriptor, Buffer *output) {
     for (;;) {
         if (!wait_for_event(make, descriptor))

@@ -71,3 +71,5 @@ int job_capture(Make *make, const Scope *scope, Str command, Buffer *output);
 
 // Counts the commands that have ended. While it stays the same, cached listings and times are good.
 uint64_t jobs_generation(const Make *make);
+// Counts a file that make has written itself as such a command.
+void jobs_note_written_file(Make *make);

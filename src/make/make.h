@@ -56,6 +56,7 @@ typedef struct Reader Reader;
 typedef struct Graph Graph;
 typedef struct Jobs Jobs;
 typedef struct Console Console;
+typedef struct Crew Crew;
 
 typedef struct Make Make;
 struct Make {
@@ -85,6 +86,7 @@ struct Make {
     Graph *graph;
     Jobs *jobs;
     Console *console;
+    Crew *crew;
 };
 
 // Writes `text` as it is, through `make->write`.

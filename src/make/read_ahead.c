@@ -3,7 +3,8 @@
 // the names up, while the graph stands still. One thread then adds the edges in the order written.
 // A file with anything but plain names, colons and comments is left to the ordinary reader.
 #include "base/bytes.h"
-#include "base/thread.h"
+#include "make/crew.h"
+#include "make/graph_state.h"
 #include "make/job.h"
 #include "make/source.h"
 
@@ -12,13 +13,14 @@
 
 enum {
     BATCH_FILES = 1024, // few enough that a batch stays in the cache
-    FILES_PER_TASK = 16,
-    FILES_PER_WORKER = 64,
-    MOST_WORKERS = 16,
+    FILES_PER_TASK = 32,
+    TARGETS_PER_FILE = 3, // itself, an object and a source
+    FILES_PER_FOLDER = 8, // for which it pays to open it
+    FIRST_HEADER = 2,     // among a file's names, after the object and the source
     READ_BYTES = 16 << 10,
 };
 
-// A name that the graph did not have when the file was read.
+// A name of a file, and its place among them.
 typedef struct {
     Str name;
     uint32_t hash;
@@ -34,9 +36,11 @@ typedef struct {
 
 struct DependencyFile {
     bool is_plain;
-    Vector(Target *) names;
-    Vector(NewName) new_names;
+    Target **names;
+    Vector(NewName) new_names; // those that the graph did not have when the file was read
     Vector(PlainRule) rules;
+    uint32_t echo_line; // where an empty rule for each header begins, or 0
+    uint32_t echo_step; // the lines that each takes
 };
 
 typedef struct Worker {
@@ -44,7 +48,9 @@ typedef struct Worker {
     Arena batch;
     Buffer text;
     DependencyFile file; // the one being scanned, whose storage is used again
-    char padding[64];    // keeps two workers off one cache line
+    Str folder;          // that `folder_descriptor` stands for; empty for the current one
+    int folder_descriptor;
+    char padding[64]; // keeps two workers off one cache line
 } Worker;
 
 struct ReadAhead {
@@ -79,15 +85,30 @@ static bool is_ordinary_target(Str name) {
     return str_find(name, '/') || (name.text[0] != '.' && str_find(name, '.'));
 }
 
+// A table as large as the graph's is not in the cache, so all of a file's names are looked up
+// together, in steps whose waits for memory overlap.
 static void add_name(const Make *make, Worker *worker, Str name) {
     DependencyFile *file = &worker->file;
     uint32_t hash = (uint32_t)hash_bytes(name);
-    Target *target = graph_find_hashed(make, name, hash);
-    if (!target) {
-        name.text = arena_copy(&worker->batch, name.text, name.length);
-        PUSH(&worker->lasting, &file->new_names, (NewName){name, hash, file->names.count});
+    map_prefetch_entry(&make->graph->by_name, hash);
+    PUSH(&worker->lasting, &file->new_names, (NewName){name, hash, file->new_names.count});
+}
+
+static void look_up_names(const Make *make, Worker *worker, DependencyFile *file) {
+    const Map *by_name = &make->graph->by_name;
+    NewName *names = file->new_names.items;
+    uint32_t count = file->new_names.count;
+    for (uint32_t i = 0; i < count; i++)
+        map_prefetch_contents(by_name, names[i].hash);
+    file->names = arena_allocate(&worker->batch, count * sizeof(Target *));
+    file->new_names.count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        NewName entry = names[i];
+        if ((file->names[i] = map_get_hashed(by_name, entry.name, entry.hash)))
+            continue;
+        entry.name.text = arena_copy(&worker->batch, entry.name.text, entry.name.length);
+        names[file->new_names.count++] = entry;
     }
-    PUSH(&worker->lasting, &file->names, target);
 }
 
 // Scans the line at `at`. Returns the start of the next one, or NULL if this one is not plain.
@@ -99,7 +120,10 @@ static const char *scan_line(const Make *make, Worker *worker, const char *at, u
     else if (*at == '\t')
         return NULL;
     while (*at != '\n') {
-        if (is_blank(*at)) {
+        if (memcmp(at, " \\\n ", 4) == 0 && rule.targets > 0) {
+            at += 4;
+            ++*line;
+        } else if (is_blank(*at)) {
             at++;
         } else if (at[0] == '\\' && at[1] == '\n' && rule.targets > 0) {
             at += 2;
@@ -122,10 +146,57 @@ static const char *scan_line(const Make *make, Worker *worker, const char *at, u
     return has_colon || rule.targets == 0 ? at + 1 : NULL;
 }
 
+// Under -MP a compiler ends with an empty rule for each header, in the same order and perhaps with
+// a blank line before it. Those names need no second scan and no second search.
+static bool scan_echo(DependencyFile *file, Str rest, uint32_t line) {
+    if (file->rules.count != 1 || file->rules.items->targets != 1)
+        return false;
+    bool is_spaced = rest.text[0] == '\n';
+    for (uint32_t i = FIRST_HEADER; i < file->new_names.count; i++) {
+        Str name = file->new_names.items[i].name;
+        if (rest.length < is_spaced + name.length + 2 || (is_spaced && rest.text[0] != '\n'))
+            return false;
+        rest = str_after(rest, is_spaced);
+        if (!str_starts_with(rest, name) || memcmp(rest.text + name.length, ":\n", 2) != 0 ||
+            !is_ordinary_target(name))
+            return false;
+        rest = str_after(rest, name.length + 2);
+    }
+    if (rest.length > 1)
+        return false;
+    file->echo_line = line + is_spaced;
+    file->echo_step = 1 + is_spaced;
+    return true;
+}
+
+static void leave_folder(Worker *worker) {
+    if (worker->folder.length != 0)
+        close(worker->folder_descriptor);
+    worker->folder.length = 0;
+}
+
+// Opens the first of `count` paths. Their folder is opened first, if that spares the kernel a walk
+// down to it for the next few too.
+static int open_first(Worker *worker, const Str *paths, size_t count) {
+    const char *slash = memrchr(paths->text, '/', paths->length);
+    Str folder = str_between(paths->text, slash ? slash + 1 : paths->text);
+    if (!str_equal(folder, worker->folder)) {
+        leave_folder(worker);
+        if (slash && count >= FILES_PER_FOLDER &&
+            str_starts_with(paths[FILES_PER_FOLDER - 1], folder)) {
+            worker->folder_descriptor =
+                open(arena_string(&worker->batch, folder), O_PATH | O_DIRECTORY | O_CLOEXEC);
+            if (worker->folder_descriptor >= 0)
+                worker->folder = folder;
+        }
+    }
+    return openat(worker->folder.length != 0 ? worker->folder_descriptor : AT_FDCWD,
+                  paths->text + worker->folder.length, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+}
+
 // Three system calls for a small file: a short read is the end of a regular file, and a file that
 // cannot be read at an offset, such as a pipe, is left untouched.
-static bool load(const char *path, Buffer *text) {
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+static bool load(int descriptor, Buffer *text) {
     if (descriptor < 0)
         return false;
     text->length = 0;
@@ -141,41 +212,43 @@ static bool load(const char *path, Buffer *text) {
     return count >= 0;
 }
 
-static DependencyFile scan_file(const Make *make, Worker *worker, const char *path) {
-    if (!load(path, &worker->text))
+static DependencyFile scan_file(const Make *make, Worker *worker, int descriptor) {
+    if (!load(descriptor, &worker->text))
         return (DependencyFile){0};
-    worker->file.names.count = worker->file.new_names.count = worker->file.rules.count = 0;
+    worker->file.new_names.count = worker->file.rules.count = worker->file.echo_line = 0;
     const char *end = str_end(buffer_contents(&worker->text));
     uint32_t line = 1;
-    for (const char *at = worker->text.bytes; at < end;)
+    for (const char *at = worker->text.bytes; at < end;) {
+        uint32_t rules = worker->file.rules.count;
         if (!(at = scan_line(make, worker, at, &line)))
             return (DependencyFile){0};
+        if (rules == 0 && scan_echo(&worker->file, str_between(at, end), line))
+            break;
+    }
     DependencyFile file = worker->file;
     file.is_plain = true;
-    KEEP(&worker->batch, &file.names);
+    look_up_names(make, worker, &file);
     KEEP(&worker->batch, &file.new_names);
     KEEP(&worker->batch, &file.rules);
     return file;
 }
 
-static void scan_task(void *argument, size_t task, unsigned worker) {
+static void scan_task(void *argument, size_t task, unsigned number) {
     const ReadAhead *ahead = argument;
+    Worker *worker = &ahead->make->reader->workers[number];
+    const Str *paths = ahead->names->items + ahead->first;
     size_t end = MIN((task + 1) * FILES_PER_TASK, ahead->count);
     for (size_t i = task * FILES_PER_TASK; i < end; i++)
-        ahead->files[i] = scan_file(ahead->make, &ahead->make->reader->workers[worker],
-                                    ahead->names->items[ahead->first + i].text);
-}
-
-static uint64_t disk_changes(const Make *make) {
-    return jobs_generation(make) + make->variables->files_written;
+        ahead->files[i] = scan_file(ahead->make, worker, open_first(worker, paths + i, end - i));
+    leave_folder(worker);
 }
 
 static void read_batch(ReadAhead *ahead, size_t first, size_t most) {
     Make *make = ahead->make;
     Reader *reader = make->reader;
     if (!reader->workers)
-        reader->workers = NEW_ARRAY(make->arena, Worker, MOST_WORKERS);
-    for (Worker *worker = reader->workers; worker < reader->workers + MOST_WORKERS; worker++) {
+        reader->workers = NEW_ARRAY(make->arena, Worker, CREW_SIZE);
+    for (Worker *worker = reader->workers; worker < reader->workers + CREW_SIZE; worker++) {
         worker->lasting.heap = worker->batch.heap = make->heap;
         worker->text.arena = &worker->lasting;
         arena_reset(&worker->batch);
@@ -183,14 +256,13 @@ static void read_batch(ReadAhead *ahead, size_t first, size_t most) {
     reader->batch_owner = ahead;
     ahead->first = first;
     ahead->count = MIN(ahead->names->count - first, most);
-    ahead->changes = disk_changes(make);
+    ahead->changes = jobs_generation(make);
     ahead->files = NEW_ARRAY(&reader->workers[0].batch, DependencyFile, ahead->count);
-    unsigned workers = (unsigned)MIN(ahead->count / FILES_PER_WORKER + 1, MOST_WORKERS);
-    parallel_for((ahead->count + FILES_PER_TASK - 1) / FILES_PER_TASK,
-                 workers > 1 ? MIN(workers, processor_count()) : 1, scan_task, ahead);
+    crew_for(make, (ahead->count + FILES_PER_TASK - 1) / FILES_PER_TASK, scan_task, ahead);
 }
 
 ReadAhead *read_ahead_create(Make *make, const Words *names) {
+    graph_reserve(make, (size_t)names->count * TARGETS_PER_FILE);
     ReadAhead ahead = {.make = make, .names = names};
     return arena_copy(make->arena, &ahead, sizeof ahead);
 }
@@ -198,16 +270,19 @@ ReadAhead *read_ahead_create(Make *make, const Words *names) {
 // A batch is spoilt if one of its makefiles runs a command or includes others. Batches then start
 // small again, so that no more is read in vain than was read to some purpose.
 const DependencyFile *read_ahead_get(ReadAhead *ahead, size_t index) {
-    if (ahead->make->reader->batch_owner != ahead || ahead->changes != disk_changes(ahead->make))
+    if (ahead->make->reader->batch_owner != ahead || ahead->changes != jobs_generation(ahead->make))
         read_batch(ahead, index, 1);
     else if (index >= ahead->first + ahead->count)
         read_batch(ahead, index, MIN(4 * ahead->count, BATCH_FILES));
     const DependencyFile *file = &ahead->files[index - ahead->first];
+    if (index + 1 < ahead->first + ahead->count)
+        for (uint32_t i = 0; i < file[1].new_names.count; i++)
+            map_prefetch_entry(&ahead->make->graph->by_name, file[1].new_names.items[i].hash);
     return file->is_plain ? file : NULL;
 }
 
 void dependency_file_record(Make *make, const DependencyFile *file, const char *name) {
-    Target **names = file->names.items;
+    Target **names = file->names;
     for (uint32_t i = 0; i < file->new_names.count; i++) {
         const NewName *entry = &file->new_names.items[i];
         names[entry->index] = graph_target_hashed(make, entry->name, entry->hash);
@@ -218,5 +293,10 @@ void dependency_file_record(Make *make, const DependencyFile *file, const char *
             graph_add_dependencies(make, names[j], names + rule.targets, rule.prerequisites,
                                    (Location){name, rule.line});
         names += rule.targets + rule.prerequisites;
+    }
+    Location where = {name, file->echo_line};
+    for (uint32_t i = FIRST_HEADER; where.line != 0 && file->names + i < names; i++) {
+        graph_add_dependencies(make, file->names[i], NULL, 0, where);
+        where.line += file->echo_step;
     }
 }

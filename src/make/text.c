@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "make/variable.h"
+#include "make/graph_state.h"
 
 Str trim_start(Str text) {
     while (text.length > 0 && is_space(text.text[0]))
@@ -162,8 +162,43 @@ static bool has_wildcard(Str name) {
     return find_any(name.text, str_end(name), STR("*?[")) < str_end(name);
 }
 
-static int compare_paths(const void *a, const void *b) {
-    return strcmp(*(char *const *)a, *(char *const *)b);
+int compare_strings(const void *a, const void *b) {
+    return strcmp(((const Str *)a)->text, ((const Str *)b)->text);
+}
+
+// Appends in order the paths that match, each with `ending` after it.
+static void add_globbed(Make *make, Str wildcard, int flags, const char *ending, Words *names) {
+    glob_t found = {0};
+    uint32_t first = names->count;
+    if (glob(arena_string(make->arena, wildcard), GLOB_NOSORT | flags, NULL, &found) == 0) {
+        for (size_t i = 0; i < found.gl_pathc; i++)
+            PUSH(make->arena, names,
+                 str_from(arena_format(make->arena, "%s%s", found.gl_pathv[i], ending)));
+        qsort(names->items + first, found.gl_pathc, sizeof *names->items, compare_strings);
+    }
+    globfree(&found);
+}
+
+// The last folders of a wildcard are listed by the graph, which would else list them again.
+static void add_existing(Make *make, Str name, Words *names) {
+    const char *slash = memrchr(name.text, '/', name.length);
+    Str folder = str_between(name.text, slash ? slash + 1 : name.text);
+    Str base = str_after(name, folder.length);
+    bool is_simple = make->graph && base.length != 0 && !str_find(name, '\\');
+    if (is_simple && has_wildcard(base)) {
+        Words folders = {0};
+        if (has_wildcard(folder))
+            add_globbed(make, str_between(name.text, slash), GLOB_ONLYDIR, "/", &folders);
+        else
+            PUSH(make->arena, &folders, folder);
+        folders_match(make, &folders, arena_string(make->arena, base), names);
+    } else if (is_simple && !has_wildcard(folder)) {
+        name.text = arena_string(make->arena, name);
+        if (file_exists(name.text))
+            PUSH(make->arena, names, name);
+    } else {
+        add_globbed(make, name, 0, "", names);
+    }
 }
 
 static void add_name(Make *make, Str name, unsigned flags, Words *names) {
@@ -175,18 +210,10 @@ static void add_name(Make *make, Str name, unsigned flags, Words *names) {
         PUSH(make->arena, names, name);
         return;
     }
-    glob_t found = {0};
-    if (glob(arena_string(make->arena, name), GLOB_NOSORT, NULL, &found) == 0) {
-        qsort(found.gl_pathv, found.gl_pathc, sizeof(char *), compare_paths);
-        for (size_t i = 0; i < found.gl_pathc; i++) {
-            Str path = str_from(found.gl_pathv[i]);
-            path.text = arena_string(make->arena, path);
-            PUSH(make->arena, names, path);
-        }
-    } else if (!(flags & NAMES_EXISTING)) {
+    uint32_t first = names->count;
+    add_existing(make, name, names);
+    if (names->count == first && !(flags & NAMES_EXISTING))
         PUSH(make->arena, names, name);
-    }
-    globfree(&found);
 }
 
 // If `name` opens a group such as `lib(a b)`, takes the rest of it off `text` and adds each member.

@@ -73,6 +73,8 @@ Pattern pattern_parse(Arena *arena, Str text);
 bool pattern_match(const Pattern *pattern, Str word, Str *stem);
 void pattern_fill(const Pattern *pattern, Str stem, Buffer *result);
 
+// For qsort, on Strs that end in a NUL.
+int compare_strings(const void *a, const void *b);
 // Returns `name` without any leading "./".
 Str without_dot_slash(Str name);
 // Replaces the `~` or `~user` that `name` begins with, if that home folder is known.

@@ -103,10 +103,6 @@ static const ArchiveMember *find_member(Make *make, const char *archive, Str mem
     return map_get(&archive_listing(make, archive)->by_name, str_from(name));
 }
 
-static int compare_names(const void *a, const void *b) {
-    return strcmp(((const Str *)a)->text, ((const Str *)b)->text);
-}
-
 // Appends the members that `archive(wildcard)` matches, and returns whether there were any.
 static bool add_matching_members(Make *make, Str name, Words *names) {
     Str archive;
@@ -126,7 +122,7 @@ static bool add_matching_members(Make *make, Str name, Words *names) {
     }
     if (names->count == first)
         return false;
-    qsort(names->items + first, names->count - first, sizeof *names->items, compare_names);
+    qsort(names->items + first, names->count - first, sizeof *names->items, compare_strings);
     return true;
 }
 

@@ -2,6 +2,7 @@
 // after them.
 #include "make/update.h"
 
+#include "make/crew.h"
 #include "make/job.h"
 #include "make/walk.h"
 
@@ -89,6 +90,7 @@ MakefileStatus update_makefiles(Make *make, const TargetList *goals) {
     if (make->restarts == 0)
         pretend_files_are_new(make);
     Goals makefiles = makefiles_to_remake(make);
+    crew_dismiss(make);
 
     MakeOptions *options = &make->options;
     MakeOptions asked = *options;
