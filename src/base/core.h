@@ -49,6 +49,12 @@ static inline bool str_equal(Str a, Str b) {
     return a.length == b.length && (a.length == 0 || memcmp(a.text, b.text, a.length) == 0);
 }
 
+// As strcmp, for a `string` with no NUL in it.
+static inline int str_compare_text(Str string, const char *text) {
+    int order = strncmp(string.text, text, string.length);
+    return order != 0 ? order : -(text[string.length] != '\0');
+}
+
 // Takes what comes before the next `separator` off `text`, with the separator, and returns it.
 static inline Str str_take_until(Str *text, char separator) {
     const char *end = text->length != 0 ? memchr(text->text, separator, text->length) : NULL;
@@ -59,6 +65,14 @@ static inline Str str_take_until(Str *text, char separator) {
 
 static inline bool str_starts_with(Str string, Str prefix) {
     return string.length >= prefix.length && str_equal((Str){string.text, prefix.length}, prefix);
+}
+
+// Takes `prefix` off `text`. Returns false if it is not there.
+static inline bool str_take_prefix(Str *text, Str prefix) {
+    if (!str_starts_with(*text, prefix))
+        return false;
+    *text = (Str){text->text + prefix.length, text->length - prefix.length};
+    return true;
 }
 
 static inline bool str_ends_with(Str string, Str suffix) {

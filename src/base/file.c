@@ -1,7 +1,6 @@
 // Files in and out.
 #include "base/file.h"
 
-#include "base/buffer.h"
 #include "base/fail.h"
 
 #include <errno.h>
@@ -36,6 +35,11 @@ static ssize_t read_fully(int descriptor, char *bytes, size_t size) {
 File file_from_text(Heap *heap, Str text) {
     char *bytes = heap_take(heap, text.length + FILE_PADDING, FILE_ALIGNMENT);
     return (File){.contents = {memcpy(bytes, text.text, text.length), text.length}};
+}
+
+Str file_padded(Buffer *text) {
+    memset(buffer_reserve(text, FILE_PADDING), 0, FILE_PADDING);
+    return buffer_contents(text);
 }
 
 static bool read_stream(Heap *heap, int descriptor, Str *contents) {

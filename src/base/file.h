@@ -1,6 +1,7 @@
 // Reading whole files, and writing them so that a failure leaves the old file or none.
 #pragma once
 
+#include "base/buffer.h"
 #include "base/vector.h"
 
 // This many zero bytes follow a file's contents, so that a scanner may read past the end.
@@ -20,6 +21,8 @@ bool file_read(Heap *heap, const char *path, File *file);
 File file_read_or_fail(Heap *heap, const char *path);
 // Returns a file that holds a copy of `text`, and is no other file.
 File file_from_text(Heap *heap, Str text);
+// Returns what `text` holds, after putting a file's padding behind it.
+Str file_padded(Buffer *text);
 // As file_read, for an open descriptor, which stays open.
 bool file_read_descriptor(Heap *heap, int descriptor, File *file);
 // As file_read, but with no padding and no meaning for "-". This is for binary files of which

@@ -19,13 +19,6 @@ static AttributeDetails *details_of(const Reading *reading) {
     return edit_details(reading->p, reading->attributes);
 }
 
-// `__name__` means the same as `name`.
-static Str without_underscores(Str name) {
-    bool is_wrapped =
-        name.length > 4 && str_starts_with(name, STR("__")) && str_ends_with(name, STR("__"));
-    return is_wrapped ? (Str){name.text + 2, name.length - 4} : name;
-}
-
 static int index_among(Str name, const char *const *names, size_t count) {
     for (size_t i = 0; i < count; i++) {
         if (str_equal(name, str_from(names[i])))
@@ -337,11 +330,8 @@ static const AttributeRow standard_attributes[] = {
     {"unsequenced", NULL, 0, .version = 202207},
 };
 
-static int compare_with_row(const void *key, const void *row) {
-    const Str *name = key;
-    const char *other = ((const AttributeRow *)row)->name;
-    int order = strncmp(name->text, other, name->length);
-    return order != 0 ? order : -(other[name->length] != '\0');
+static int compare_with_row(const void *name, const void *row) {
+    return str_compare_text(*(const Str *)name, ((const AttributeRow *)row)->name);
 }
 
 static const AttributeRow *find_row(Str name, bool is_gnu) {

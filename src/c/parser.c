@@ -113,7 +113,7 @@ static bool starts_line(Parser *p) {
 }
 
 Position previous_end(Parser *p) {
-    if (sources_is_from_macro(p->sources, p->previous))
+    if (position_is_from_macro(p->previous))
         return p->previous;
     return p->previous + p->previous_name->length;
 }

@@ -273,8 +273,7 @@ bool sources_is_system(Sources *sources, Position position) {
     return position && numbering_at(file_at(sources, position), position)->is_system;
 }
 
-bool sources_is_from_macro(Sources *sources, Position position) {
-    (void)sources;
+bool position_is_from_macro(Position position) {
     return position >= FIRST_EXPANSION;
 }
 

@@ -66,7 +66,7 @@ Position sources_outermost(Sources *sources, Position position);
 // Whether the token at `position` was written in a system header.
 bool sources_is_system(Sources *sources, Position position);
 // Whether the token at `position` came out of a macro's body.
-bool sources_is_from_macro(Sources *sources, Position position);
+bool position_is_from_macro(Position position);
 
 // One link in the chain from a token out to the file.
 typedef struct {

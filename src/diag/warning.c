@@ -69,11 +69,8 @@ static WarningGroup find_group(Str name) {
     return GROUP_DEFAULT;
 }
 
-static int compare_names(const void *key, const void *element) {
-    const Str *name = key;
-    const char *other = *(const char *const *)element;
-    int order = strncmp(name->text, other, name->length);
-    return order != 0 ? order : -(strlen(other) > name->length);
+static int compare_names(const void *name, const void *element) {
+    return str_compare_text(*(const Str *)name, *(const char *const *)element);
 }
 
 static bool is_gcc_name(Str name) {
@@ -106,24 +103,17 @@ static bool set_switches(uint8_t switches[WARNING_COUNT], Str name, bool on) {
     return warning != WARNING_ALWAYS || stem.length < name.length || is_gcc_name(name);
 }
 
-static bool skip_prefix(Str *text, Str prefix) {
-    if (!str_starts_with(*text, prefix))
-        return false;
-    *text = (Str){text->text + prefix.length, text->length - prefix.length};
-    return true;
-}
-
 static bool is_level(Str value, char highest) {
     return value.length == 1 && value.text[0] >= '0' && value.text[0] <= highest;
 }
 
 // A level replaces the one before it. Returns false if `name` has one that is out of range.
 static bool set_level(WarningSettings *settings, Str name) {
-    if (skip_prefix(&name, STR("implicit-fallthrough=")) && name.length) {
+    if (str_take_prefix(&name, STR("implicit-fallthrough=")) && name.length) {
         settings->fallthrough_level = (uint8_t)(name.text[0] - '0');
         return is_level(name, '5');
     }
-    if (!skip_prefix(&name, STR("format=")) || name.length == 0)
+    if (!str_take_prefix(&name, STR("format=")) || name.length == 0)
         return true;
     set_switches(settings->is_on, STR("format=2"), false);
     return is_level(name, '2');
@@ -152,8 +142,8 @@ static bool set_error(WarningSettings *settings, Str name, bool on) {
 
 bool warning_apply(WarningSettings *settings, const char *option) {
     Str name = *option ? str_from(option) : STR("extra");
-    bool on = !skip_prefix(&name, STR("no-"));
-    if (skip_prefix(&name, STR("error=")))
+    bool on = !str_take_prefix(&name, STR("no-"));
+    if (str_take_prefix(&name, STR("error=")))
         return set_error(settings, name, on);
     if (str_equal(name, STR("error-implicit-function-declaration")))
         return set_error(settings, STR("implicit-function-declaration"), on);

@@ -100,7 +100,7 @@ void run_assertion(Preprocessor *pp, Token word) {
     if (!pp->is_pedantic)
         diag_warning(pp->diag, WARNING_DEPRECATED, word.position,
                      "#%s is a deprecated GCC extension", name_of(pp, word)->text);
-    change_assertion(pp, word.position, name_of(pp, word)->pp_flags);
+    change_assertion(pp, word.position, directive_of(pp, word));
 }
 
 void apply_assertion_option(Preprocessor *pp, const char *option) {

@@ -1,10 +1,6 @@
 // Conditional inclusion, and spotting the conditional that guards a whole header.
 #include "pp/state.h"
 
-static Directive directive_of(const Preprocessor *pp, Token word) {
-    return name_of(pp, word)->pp_flags;
-}
-
 static bool test(Preprocessor *pp, Token word, Name **guard) {
     Directive directive = directive_of(pp, word);
     if (directive == DIRECTIVE_IF || directive == DIRECTIVE_ELIF)

@@ -311,7 +311,7 @@ static void check_redefinition(Preprocessor *pp, Token token, Macro *macro) {
     diag_violation(pp->diag, warning_for_builtin(old), token.position, "\"%s\" redefined",
                    macro->origin.name);
     if (old->origin.body)
-        diag_note(pp->diag, old->origin.body - name_of(pp, token)->length,
+        diag_note(pp->diag, macro_name_position(old),
                   "this is the location of the previous definition");
 }
 
@@ -332,8 +332,7 @@ void define_trusted_lines(Preprocessor *pp) {
         pp->lexer.cursor = memchr(text, '\n', pp->lexer.end - text);
         macro->origin.size = (uint32_t)(pp->lexer.cursor - text);
         name_of(pp, token)->macro = macro;
-        if (pp->printer || pp->dialect->debug == DEBUG_MACROS)
-            note_macro_change(pp, token);
+        note_macro_change(pp, token);
     }
 }
 
@@ -369,8 +368,7 @@ void run_define(Preprocessor *pp) {
         PUSH(&pp->arena, &pp->watched_macros, macro);
         pp->tracks_uses = true;
     }
-    if (pp->printer || pp->dialect->debug == DEBUG_MACROS)
-        note_macro_change(pp, token);
+    note_macro_change(pp, token);
 }
 
 void run_undef(Preprocessor *pp) {
@@ -383,8 +381,7 @@ void run_undef(Preprocessor *pp) {
                      "undefining \"%s\"", name->text);
     name->macro = NULL;
     expect_line_end(pp, DIRECTIVE_UNDEF);
-    if (pp->printer || pp->dialect->debug == DEBUG_MACROS)
-        note_macro_change(pp, token);
+    note_macro_change(pp, token);
 }
 
 void track_use(Preprocessor *pp, Token name) {
@@ -399,8 +396,7 @@ void report_unused_macros(Preprocessor *pp) {
     for (uint32_t i = 0; i < pp->watched_macros.count && !prints_unexpanded(pp); i++) {
         const Macro *macro = pp->watched_macros.items[i];
         if (!macro->was_used)
-            diag_warning(pp->diag, WARNING_UNUSED_MACROS,
-                         macro->origin.body - (uint32_t)strlen(macro->origin.name),
+            diag_warning(pp->diag, WARNING_UNUSED_MACROS, macro_name_position(macro),
                          "macro \"%s\" is not used", macro->origin.name);
     }
     pp->watched_macros.count = 0;

@@ -137,7 +137,7 @@ static void run_message(Preprocessor *pp, Token word) {
     for (; (text = skip_splices(text)) < pp->lexer.cursor; text++)
         if (*text != '\r')
             buffer_byte(&pp->text, *text == '\n' ? ' ' : *text);
-    if (name_of(pp, word)->pp_flags == DIRECTIVE_ERROR)
+    if (directive_of(pp, word) == DIRECTIVE_ERROR)
         diag_error(pp->diag, word.position, "#error %s", buffer_terminate(&pp->text));
     else
         diag_warning(pp->diag, WARNING_CPP, word.position, "#warning %s",
@@ -150,11 +150,11 @@ static void run_ident(Preprocessor *pp, Token word) {
         print_directive(pp, word.position, DIRECTIVE_IDENT, &(TokenList){&string, 1, 1});
     else
         diag_error(pp->diag, word.position, "invalid #%s directive", name_of(pp, word)->text);
-    expect_line_end(pp, name_of(pp, word)->pp_flags);
+    expect_line_end(pp, directive_of(pp, word));
 }
 
 static void check_extension(Preprocessor *pp, Token word) {
-    Directive directive = name_of(pp, word)->pp_flags;
+    Directive directive = directive_of(pp, word);
     if (directive == DIRECTIVE_INCLUDE_NEXT || directive == DIRECTIVE_IMPORT ||
         directive >= DIRECTIVE_IDENT ||
         ((directive == DIRECTIVE_WARNING || directive == DIRECTIVE_EMBED) &&

@@ -13,8 +13,7 @@ typedef struct {
 } Parameters;
 
 static Parameter parameter_named(Str name) {
-    if (name.length > 4 && str_starts_with(name, STR("__")) && str_ends_with(name, STR("__")))
-        name = (Str){name.text + 2, name.length - 4};
+    name = without_underscores(name);
     Parameter parameter = 0;
     while (parameter < EMBED_UNKNOWN && !str_equal(name, str_from(parameter_names[parameter])))
         parameter++;

@@ -200,8 +200,8 @@ static bool check_argument_count(Preprocessor *pp, MacroCall *call) {
     else
         diag_error(pp->diag, call->close, "macro \"%s\" passed %u arguments, but takes just %u",
                    macro->origin.name, given, wanted);
-    diag_note(pp->diag, macro->origin.body - (uint32_t)strlen(macro->origin.name),
-              "macro \"%s\" defined here", macro->origin.name);
+    diag_note(pp->diag, macro_name_position(macro), "macro \"%s\" defined here",
+              macro->origin.name);
     return false;
 }
 

@@ -10,8 +10,7 @@ static COLD Str converted_to_utf8(Preprocessor *pp, const char *path, Str text) 
     if (done != text.length)
         diag_fatal(pp->diag, NO_POSITION, "%s: the byte at offset %zu is not valid in %s", path,
                    done, charset);
-    memset(buffer_reserve(&converted, FILE_PADDING), 0, FILE_PADDING);
-    return buffer_contents(&converted);
+    return file_padded(&converted);
 }
 
 SourceFile *make_source_file(Preprocessor *pp, const char *path, File file) {
@@ -50,7 +49,7 @@ static bool compute_header_name(Preprocessor *pp, HeaderName *name, Buffer *spel
     *name = (HeaderName){.is_angled = kind_of(pp, token) == TOKEN_LESS, .position = token.position};
     spelling->length = 0;
     if (is_plain_string(pp, token)) {
-        buffer_append(spelling, name_of(pp, token)->text + 1, name_of(pp, token)->length - 2);
+        buffer_str(spelling, contents_of(pp, token));
         return true;
     }
     if (!name->is_angled) {
@@ -165,7 +164,7 @@ void include_file(Preprocessor *pp, Found found, HeaderName name) {
 }
 
 void run_include(Preprocessor *pp, Token word) {
-    Directive directive = name_of(pp, word)->pp_flags;
+    Directive directive = directive_of(pp, word);
     HeaderName name = read_header_name(pp, "#include");
     if (!name.text)
         return;

@@ -227,17 +227,23 @@ static bool is_recoded(Literal literal, Encoding encoding) {
     return UNLIKELY(literal.dialect->execution_charset) && encoding == ENCODING_PLAIN;
 }
 
+// Reads one character or escape. Returns how many code units it takes.
+static unsigned read_units(Literal literal, Encoding encoding, const char **cursor, bool is_raw,
+                           uint32_t units[MOST_UNITS]) {
+    if (is_recoded(literal, encoding))
+        return read_recoded(literal, cursor, is_raw, units);
+    unsigned size = unit_size(literal, encoding);
+    return encode(read_element(literal, cursor, size, is_raw), size, units);
+}
+
 int64_t literal_character(Literal literal) {
     Encoding encoding = literal_encoding(literal.spelling);
-    unsigned size = unit_size(literal, encoding);
     const char *end = literal.spelling->text + literal.spelling->length - 1;
     uint32_t value = 0;
     size_t count = 0;
     for (const char *text = strchr(literal.spelling->text, '\'') + 1; text < end;) {
         uint32_t units[MOST_UNITS];
-        unsigned length = is_recoded(literal, encoding)
-                              ? read_recoded(literal, &text, false, units)
-                              : encode(read_element(literal, &text, size, false), size, units);
+        unsigned length = read_units(literal, encoding, &text, false, units);
         for (unsigned i = 0; i < length; i++, count++)
             value = encoding == ENCODING_PLAIN ? value << 8 | units[i] : units[i];
     }
@@ -277,9 +283,7 @@ void literal_append_string(Literal literal, Encoding encoding, Buffer *units) {
             continue;
         }
         uint32_t encoded[MOST_UNITS];
-        unsigned length = is_recoded(literal, encoding)
-                              ? read_recoded(literal, &text, is_raw, encoded)
-                              : encode(read_element(literal, &text, size, is_raw), size, encoded);
+        unsigned length = read_units(literal, encoding, &text, is_raw, encoded);
         for (unsigned i = 0; i < length; i++)
             buffer_append(units, &encoded[i], size);
     }

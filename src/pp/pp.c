@@ -67,7 +67,7 @@ Preprocessor *pp_create(Heap *heap, Sources *sources, Diagnostics *diag, const P
 Lexer lexer_for_copy(Preprocessor *pp, const char *name, Str text, bool is_system) {
     char *copy = arena_zeroed(&pp->arena, text.length + FILE_PADDING);
     if (text.length)
-        text.text = memcpy(copy, text.text, text.length);
+        memcpy(copy, text.text, text.length);
     text.text = copy;
     return lexer_for(text, sources_add_text(pp->sources, name, text, is_system), true);
 }
@@ -78,8 +78,7 @@ static void define_predefined_macros(Preprocessor *pp) {
     list_predefined_macros(
         pp->dialect,
         (MacroChoices){is_assembly(pp), options->no_system_macros, options->is_small_pic}, &text);
-    memset(buffer_reserve(&text, FILE_PADDING), 0, FILE_PADDING);
-    Str lines = buffer_contents(&text);
+    Str lines = file_padded(&text);
     pp->lexer = lexer_for(lines, sources_add_text(pp->sources, "<built-in>", lines, true), true);
     print_marker(pp, position_of(pp, lines.text), MARKER_PLAIN);
     define_trusted_lines(pp);

@@ -79,7 +79,8 @@ Preprocessor *pp_create(Heap *heap, Sources *sources, Diagnostics *diag, const P
 //
 // Of the pragmas, only those that mean something to the parser are passed on, unexpanded and
 // without the word `pragma`: pack, weak, redefine_extname, scalar_storage_order, STDC, and GCC's
-// visibility, target, optimize, push_options and pop_options.
+// visibility and optimize. Those that change the target's features all arrive as `target`, the
+// resulting FeatureSet as a number, and the pragma's own name.
 const Token *pp_next_batch(Preprocessor *pp);
 
 Name *pp_intern(Preprocessor *pp, Str spelling);

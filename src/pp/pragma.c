@@ -7,10 +7,6 @@ typedef struct {
     const Token *operands; // after the pragma's name; they end in a TOKEN_END
 } Pragma;
 
-static Str contents_of(const Preprocessor *pp, Token string) {
-    return (Str){name_of(pp, string)->text + 1, name_of(pp, string)->length - 2};
-}
-
 static void run_once(Pragma pragma) {
     Preprocessor *pp = pragma.pp;
     if (pp->inclusions.count == 1)

@@ -254,7 +254,7 @@ static void write_uses(Preprocessor *pp, Position call) {
     memmove(uses, uses + count, printer->uses.count * sizeof *uses);
 }
 
-void note_macro_change(Preprocessor *pp, Token name) {
+void report_macro_change(Preprocessor *pp, Token name) {
     Printer *printer = pp->printer;
     if (!printer)
         PUSH(&pp->arena, &pp->macro_changes, (MacroChange){name, name_of(pp, name)->macro});

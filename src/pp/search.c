@@ -69,6 +69,7 @@ void pp_print_search_list(Arena *arena, const PpOptions *options, Buffer *text) 
     buffer_text(text, "End of search list.\n");
 }
 
+// Copies member by member, since stray padding would make a precompiled header differ by run.
 static Folder *make_folder(Preprocessor *pp, Folder folder) {
     Folder *made = NEW(&pp->arena, Folder);
     made->next = folder.next;

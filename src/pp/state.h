@@ -2,7 +2,9 @@
 #pragma once
 
 #include "base/map.h"
+#include "pp/header.h"
 #include "pp/literal.h"
+#include "pp/macro.h"
 #include "pp/names.h"
 #include "pp/pp.h"
 
@@ -19,8 +21,6 @@ enum {
 
 #define COMMAND_LINE "<command-line>"
 
-typedef Vector(Token) TokenList;
-
 // A place in some text, which is followed by FILE_PADDING readable bytes, the first of them a NUL.
 typedef struct {
     const char *cursor;
@@ -29,127 +29,6 @@ typedef struct {
     uint32_t flags;    // gathered so far for the next token
     bool in_directive; // the end of the line is a TOKEN_END
 } Lexer;
-
-typedef enum {
-    MACRO_OBJECT,
-    MACRO_FUNCTION,
-    MACRO_PARAMETER, // only while a definition is being parsed
-    MACRO_POISONED,
-    MACRO_VARIADIC_WORD, // __VA_ARGS__ or __VA_OPT__
-    MACRO_PRAGMA,
-    MACRO_FILE,
-    MACRO_FILE_NAME,
-    MACRO_BASE_FILE,
-    MACRO_DATE,
-    MACRO_TIME,
-    MACRO_TIMESTAMP,
-    MACRO_LINE,
-    MACRO_COUNTER,
-    MACRO_INCLUDE_LEVEL,
-    MACRO_HAS_INCLUDE,
-    MACRO_HAS_INCLUDE_NEXT,
-    MACRO_HAS_EMBED,
-    MACRO_HAS_ATTRIBUTE,
-    MACRO_HAS_C_ATTRIBUTE,
-    MACRO_HAS_BUILTIN,
-} MacroKind;
-
-// In a macro's body, a token marked TOKEN_NO_EXPAND is an operation: where its name would be, it
-// has one of these and the index of a parameter.
-typedef enum {
-    BODY_TOKEN,
-    BODY_EXPANDED_ARGUMENT,
-    BODY_RAW_ARGUMENT,
-    BODY_STRINGIFIED_ARGUMENT,
-    BODY_PASTE,
-    BODY_OPTION, // __VA_OPT__(
-    BODY_STRINGIFIED_OPTION,
-    BODY_OPTION_END,
-} BodyOperation;
-enum { BODY_OPERATION_SHIFT = 3, BODY_PARAMETER_SHIFT = 6 };
-
-static inline BodyOperation body_operation(Token item) {
-    bool is_operation = item.name_and_flags & TOKEN_NO_EXPAND;
-    return is_operation ? item.name_and_flags >> BODY_OPERATION_SHIFT & 7 : BODY_TOKEN;
-}
-
-// Most macros are never used, so a definition stays text until define_parse is called for it.
-typedef struct Macro {
-    MacroOrigin origin;
-    union {
-        const char *text;     // all that follows the name; `origin` gives its position and size
-        struct Macro *hidden; // for a MACRO_PARAMETER, what its name means elsewhere
-    };
-    Token *body; // NULL until parsed; the parameters follow it
-    uint32_t body_count;
-    uint32_t parameter_count; // for a MACRO_PARAMETER, its index
-    uint8_t kind;
-    bool is_variadic;
-    bool is_active; // its expansion is being read
-    bool was_used;  // kept only while the preprocessor `tracks_uses`
-} Macro;
-
-// Tokens that are read before the file goes on: an expansion, an argument or a pragma.
-typedef struct {
-    const Token *next;
-    const Token *end;
-    Macro *macro;
-    TokenList *list;   // to be released, or NULL
-    uint32_t trailing; // spacing for the token after the last
-    bool is_argument;  // reading stops at its end
-} Context;
-
-// Offsets into the token lists of a MacroCall.
-typedef struct {
-    uint32_t start;
-    uint32_t end;
-    uint32_t expanded_start;
-    uint32_t expanded_end;
-    uint32_t trailing;
-    bool is_expanded;
-} MacroArgument;
-
-typedef struct {
-    Macro *macro;
-    Token name;
-    Position close;
-    TokenList *raw;
-    TokenList *expanded;
-    uint32_t first_argument; // in the preprocessor's stack of them
-    bool omits_variadic;     // so that `, ## __VA_ARGS__` drops its comma
-} MacroCall;
-
-typedef struct Folder {
-    struct Folder *next; // to search
-    Str prefix;          // empty, or ends in a slash
-    bool is_system;
-    const BuiltinFolder *builtin;
-} Folder;
-
-typedef struct SourceFile {
-    const char *path;
-    File file;
-    Str text;           // without a byte order mark or trigraphs
-    Folder *own_folder; // where its "headers" are looked for first, once that is needed
-    Name *guard;        // including it does nothing while this macro is defined
-    struct SourceFile *next_once;
-    struct SourceFile *successor; // in a precompiled header: the file that is found today
-    bool is_builtin;
-    bool is_once;
-    bool was_entered;
-} SourceFile;
-
-typedef struct {
-    SourceFile *file; // NULL if there is none
-    Folder *folder;   // NULL if no search led to it
-    uint32_t search;  // while recording, the number of that search, from 1
-} Found;
-
-typedef struct {
-    const char *text; // NULL after an error
-    bool is_angled;
-    Position position;
-} HeaderName;
 
 typedef struct {
     Found found;
@@ -168,18 +47,6 @@ typedef struct {
     bool has_else;
     bool is_skipped; // it lies in a group that is not taken
 } Condition;
-
-typedef struct {
-    const char *path;
-    unsigned depth;
-    bool is_system;
-    bool is_dependency;
-} Visit;
-
-typedef struct {
-    Name *name;
-    Macro *macro;
-} SavedMacro;
 
 // A name's pp_flags say which directive it names.
 typedef enum {
@@ -208,34 +75,6 @@ typedef enum {
     DIRECTIVE_UNASSERT,
     DIRECTIVE_COUNT
 } Directive;
-
-typedef struct {
-    const char *name;
-    Found found;
-    uint32_t includer; // the search that found the file which asks; 0 for the command line
-    uint32_t opening;  // which one it is, from 1; or 0
-    bool is_angled;
-    bool is_next;
-    bool is_inclusion;
-    bool was_read_once;
-} Search;
-
-typedef struct {
-    MacroKind kind;
-    Token token;
-    const char *value;
-} RecordedString;
-
-// What was asked of the world while a header was precompiled.
-typedef struct {
-    SourceFile *header; // until it is included
-    Vector(Search) searches;
-    Vector(RecordedString) strings;
-    uint32_t opening_count;
-    const SourceFile *last_opening;
-    Position last_opening_start; // NO_POSITION if there was no need to read it
-    bool reads_times;
-} Recording;
 
 typedef struct Printer Printer;
 
@@ -329,6 +168,15 @@ static inline bool is_spelled(const Preprocessor *pp, Token token, const char *s
 
 static inline bool is_plain_string(const Preprocessor *pp, Token token) {
     return kind_of(pp, token) == TOKEN_STRING && name_of(pp, token)->text[0] == '"';
+}
+
+// What lies between the quotes of a plain string, with its escapes as they are written.
+static inline Str contents_of(const Preprocessor *pp, Token string) {
+    return (Str){name_of(pp, string)->text + 1, name_of(pp, string)->length - 2};
+}
+
+static inline Directive directive_of(const Preprocessor *pp, Token word) {
+    return name_of(pp, word)->pp_flags;
 }
 
 static inline bool is_comment(const Preprocessor *pp, Token token) {
@@ -509,7 +357,6 @@ void run_conditional(Preprocessor *pp, Token hash, Token word);
 void close_conditionals(Preprocessor *pp);
 // Reads the expression of an #if. If it is just `!defined NAME`, sets `*guard` to the name.
 bool evaluate_condition(Preprocessor *pp, Token word, Name **guard);
-
 // Reads an expression as #if would. Returns false if it is faulty or negative.
 bool evaluate_count(Preprocessor *pp, Token word, uint64_t *count);
 
@@ -588,7 +435,7 @@ void discard_file(Preprocessor *pp);
 // Moves on from a file that has ended, or to the first. Returns false at the end of the last.
 bool advance_file(Preprocessor *pp);
 
-// print.c: these do nothing unless the output is text
+// print.c: the print_ functions do nothing unless the output is text
 
 typedef enum { MARKER_PLAIN, MARKER_ENTER, MARKER_LEAVE } MarkerFlag;
 void print_marker(Preprocessor *pp, Position at, MarkerFlag flag);
@@ -599,11 +446,14 @@ void print_directive(Preprocessor *pp, Position at, Directive directive, const T
 void print_include(Preprocessor *pp, Token word, HeaderName name, Str rest);
 // For -dU: has the meaning of `token` shown after this line, unless it has been shown.
 void print_macro_use(Preprocessor *pp, Token token);
-// For -dD and -dN: shows the #define or #undef that has just been obeyed.
-// Follows a #define or #undef, if the output is text or -g3 is given.
-void note_macro_change(Preprocessor *pp, Token name);
+// Shows the #define or #undef that has just been obeyed, for -dD and -dN, or keeps it for -g3.
+void report_macro_change(Preprocessor *pp, Token name);
+static inline void note_macro_change(Preprocessor *pp, Token name) {
+    if (pp->printer || pp->dialect->debug == DEBUG_MACROS)
+        report_macro_change(pp, name);
+}
 
-// ---- target.c
+// target.c
 
 // Obeys target, push_options, pop_options or reset_options. `words` follow "GCC", to a TOKEN_END.
 void run_target_pragma(Preprocessor *pp, Position at, const Token *words);

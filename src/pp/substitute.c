@@ -56,10 +56,9 @@ static bool paste(Preprocessor *pp, Token *left, Token right) {
         text->length = 0;
         buffer_str(text, name_str(first));
         buffer_str(text, name_str(second));
-        memset(buffer_reserve(text, FILE_PADDING), 0, FILE_PADDING);
         charge_expansion(pp, text->length / sizeof(Token));
         Lexer outer = pp->lexer;
-        pp->lexer = lexer_for(buffer_contents(text), left->position, true);
+        pp->lexer = lexer_for(file_padded(text), left->position, true);
         Token joined = lex_token(pp);
         bool is_whole = pp->lexer.cursor == pp->lexer.end;
         pp->lexer = outer;

@@ -35,9 +35,9 @@ static void choose_target(Preprocessor *pp, Position at, const Token *operands) 
             diag_error(pp->diag, at, "'#pragma GCC target' takes only strings");
             return;
         }
-        const Name *string = name_of(pp, *operands);
+
         Str bad = features_choose_list(pp->dialect->machine->features, &choice,
-                                       (Str){string->text + 1, string->length - 2});
+                                       contents_of(pp, *operands));
         if (bad.text)
             diag_error(pp->diag, operands->position, "the target option '%.*s' is not supported",
                        STR_ARGS(bad));

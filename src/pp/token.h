@@ -54,5 +54,13 @@ static inline Str name_str(const Name *name) {
     return (Str){name->text, name->length};
 }
 
+// An attribute or a parameter of #embed may be spelled __name__ as well.
+// `__name__` means the same as `name`.
+static inline Str without_underscores(Str name) {
+    bool is_wrapped =
+        name.length > 4 && str_starts_with(name, STR("__")) && str_ends_with(name, STR("__"));
+    return is_wrapped ? (Str){name.text + 2, name.length - 4} : name;
+}
+
 // The spelling of a punctuator or keyword, for messages.
 const char *token_kind_spelling(TokenKind kind);

@@ -42,7 +42,7 @@ static void check_comparison(Parser *p, NodeKind kind, Position at, const Node *
     bool has_string = (is_string_address(left) || is_string_address(right)) &&
                       left->kind != NODE_INTEGER && right->kind != NODE_INTEGER;
     if (!(is_zero_bound || is_negated || has_string) || !is_reached(p) ||
-        sources_is_from_macro(p->sources, at))
+        position_is_from_macro(at))
         return;
     if (is_zero_bound)
         warn_at(p, WARNING_TYPE_LIMITS, at,
@@ -85,7 +85,7 @@ void lint_empty_body(Parser *p) {
 
 void lint_subscript(Parser *p, const Node *index) {
     if (index->type->kind == TYPE_CHAR && index->kind != NODE_INTEGER &&
-        !sources_is_from_macro(p->sources, index->position))
+        !position_is_from_macro(index->position))
         warn_at(p, WARNING_CHAR_SUBSCRIPTS, index->position, "array subscript has type 'char'");
 }
 
@@ -157,7 +157,7 @@ void lint_discarded(Parser *p, const Node *expression) {
     } else if (expression->kind == NODE_COMMA) {
         lint_discarded(p, node_right(expression));
     } else if (expression->kind < NODE_ASSIGN && !p->unevaluated && has_no_effect(expression) &&
-               !sources_is_from_macro(p->sources, expression->position) &&
+               !position_is_from_macro(expression->position) &&
                !(expression->kind == NODE_INTEGER && expression->flags & NODE_NOT_STRICT) &&
                warn_at(p, WARNING_UNUSED_VALUE, expression->position, "expression has no effect")) {
         diag_underline(p->diag, node_range(expression));

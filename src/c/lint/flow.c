@@ -254,7 +254,7 @@ static void check_bounds(Flow *flow, const Node *element) {
     const Node *array = node_left(node_left(sum));
     uint64_t index = node_right(sum)->value;
     if (node_left(sum)->flags & NODE_IMPLICIT && has_trusted_length(array) &&
-        index >= array->type->length && !sources_is_from_macro(flow->p->sources, element->position))
+        index >= array->type->length && !position_is_from_macro(element->position))
         warn_at(flow->p, WARNING_ARRAY_BOUNDS, element->position,
                 "array subscript %lld is outside array bounds of %s", (long long)index,
                 quoted(flow->p, array->type));

@@ -46,8 +46,7 @@ static Str preprocess(Run *run) {
     bool is_for_user = run->command->last_stage == STAGE_PREPROCESS;
     Buffer text = {.arena = run->arena};
     pp_print(run->front->pp, is_for_user ? run->command->print : (PrintOptions){0}, &text);
-    memset(buffer_reserve(&text, FILE_PADDING), 0, FILE_PADDING);
-    return buffer_contents(&text);
+    return file_padded(&text);
 }
 
 // The stream has an arena to itself, in its own cache line, since a worker may be its user.
