@@ -3,6 +3,7 @@
 
 #include "base/fail.h"
 
+#include <sched.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -49,14 +50,35 @@ void heap_expose(const Heap *heap) {
 }
 #endif
 
-// Under a cap on address space or on data, both of which count untouched memory, leaves room for
-// stacks, mapped files and a few more heaps.
-static size_t reservation_size(void) {
+size_t memory_cap(void) {
     struct rlimit space = {RLIM_INFINITY, RLIM_INFINITY};
     struct rlimit data = space;
     getrlimit(RLIMIT_AS, &space);
     getrlimit(RLIMIT_DATA, &data);
-    return align_up(MIN(HEAP_MAX_SIZE, MIN(space.rlim_cur, data.rlim_cur) / 4), HUGE_PAGE_BYTES);
+    return MIN(NO_MEMORY_CAP, MIN(space.rlim_cur, data.rlim_cur));
+}
+
+void fail_for_memory(size_t cap) {
+    if (cap == NO_MEMORY_CAP)
+        fail("out of memory");
+    fail("out of memory: 'ulimit -v' or 'ulimit -d' allows only %zu MiB", cap >> 20);
+}
+
+static char *reserve(uintptr_t address, size_t size) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): only a hint to the kernel
+    return mmap((void *)address, size, PROT_READ | PROT_WRITE,
+                MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+}
+
+// Finds a place with room to grow, far below where the kernel puts other mappings.
+static char *reserve_apart(size_t size) {
+    enum { FIRST_PLACE = 4, LAST_PLACE = 1024 };
+    for (uintptr_t place = FIRST_PLACE;; place++) {
+        char *range = reserve(place * HEAP_MAX_SIZE, size);
+        if (range == MAP_FAILED || (uintptr_t)range == place * HEAP_MAX_SIZE || place == LAST_PLACE)
+            return range;
+        munmap(range, size);
+    }
 }
 
 Heap *heap_create(void) {
@@ -64,12 +86,12 @@ Heap *heap_create(void) {
 }
 
 Heap *heap_create_near(uintptr_t address) {
-    size_t size = reservation_size();
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): only a hint to the kernel
-    char *range = mmap((void *)address, size + HUGE_PAGE_BYTES, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    size_t cap = memory_cap();
+    size_t size = cap == NO_MEMORY_CAP ? HEAP_MAX_SIZE : 0;
+    char *range = size == 0 && address == 0 ? reserve_apart(HUGE_PAGE_BYTES)
+                                            : reserve(address, size + HUGE_PAGE_BYTES);
     if (range == MAP_FAILED)
-        fail("out of memory");
+        fail_for_memory(cap);
     // Page faults cost more than most passes, and a huge page takes one where small ones take 512.
     size_t skipped = align_up((uintptr_t)range, HUGE_PAGE_BYTES) - (uintptr_t)range;
     char *base = range + skipped;
@@ -78,7 +100,7 @@ Heap *heap_create_near(uintptr_t address) {
     size += HUGE_PAGE_BYTES - skipped;
     madvise(base, size, MADV_HUGEPAGE);
     Heap *heap = (Heap *)base;
-    *heap = (Heap){.base = base, .size = size, .used = sizeof *heap};
+    *heap = (Heap){.base = base, .size = size, .cap = cap, .used = sizeof *heap};
     return heap;
 }
 
@@ -106,7 +128,21 @@ void heap_empty(Heap *heap, size_t kept) {
     if (old.used > kept && madvise(old.base + kept, old.used - kept, MADV_DONTNEED) == 0)
         old.used = kept;
     memset(old.base, 0, old.used);
-    *heap = (Heap){.base = old.base, .size = old.size, .used = sizeof *heap};
+    *heap = (Heap){.base = old.base, .size = old.size, .cap = old.cap, .used = sizeof *heap};
+}
+
+static COLD void extend(Heap *heap, size_t needed) {
+    if (needed > HEAP_MAX_SIZE)
+        fail("out of memory: one job may use at most %zu GiB", HEAP_MAX_SIZE >> 30);
+    while (__atomic_test_and_set(&heap->is_growing, __ATOMIC_ACQUIRE))
+        sched_yield();
+    size_t size = MAX(heap->size, align_up(needed, HUGE_PAGE_BYTES));
+    bool has_grown = mremap(heap->base, heap->size, size, 0) != MAP_FAILED;
+    if (has_grown)
+        __atomic_store_n(&heap->size, size, __ATOMIC_RELAXED);
+    __atomic_clear(&heap->is_growing, __ATOMIC_RELEASE);
+    if (!has_grown)
+        fail_for_memory(heap->cap);
 }
 
 void *heap_take(Heap *heap, size_t size, size_t alignment) {
@@ -114,8 +150,9 @@ void *heap_take(Heap *heap, size_t size, size_t alignment) {
     size_t start;
     do {
         start = align_up(used, alignment);
-        if (size > heap->size || start + size + ARENA_GAP > MIN(heap->size, HEAP_MAX_SIZE))
-            fail("out of memory");
+        size_t end = start + MIN(size, HEAP_MAX_SIZE) + ARENA_GAP;
+        if (end > MIN(__atomic_load_n(&heap->size, __ATOMIC_RELAXED), HEAP_MAX_SIZE))
+            extend(heap, end);
     } while (!__atomic_compare_exchange_n(&heap->used, &used, start + size + ARENA_GAP, true,
                                           __ATOMIC_RELAXED, __ATOMIC_RELAXED));
     POISON(heap->base + used, start - used);

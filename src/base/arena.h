@@ -12,10 +12,12 @@ typedef struct Mapping Mapping;
 // Safe to share between threads.
 typedef struct {
     char *base;
-    size_t size;
+    size_t size; // of the range, which under a cap grows as it is needed
     size_t used;
+    size_t cap; // on the memory of the whole process
     Cleanup *cleanups;
     Mapping *mappings;
+    bool is_growing;
     bool holds_all_files; // file_read copies even a large file into it
 } Heap;
 
@@ -30,6 +32,7 @@ typedef struct {
 
 // No two addresses in a heap are further apart than this.
 #define HEAP_MAX_SIZE ((size_t)16 << 30)
+#define NO_MEMORY_CAP ((size_t)1 << 62)
 enum { ARENA_ALIGNMENT = 8, PAGE_BYTES = 4096 }; // the kernel's may be larger: ask getpagesize
 
 // The checking mode, for a build under the address sanitizer: a gap follows each block, and the
@@ -39,6 +42,11 @@ enum { ARENA_GAP = 16 };
 #else
 enum { ARENA_GAP = 0 };
 #endif
+
+// What `ulimit -v` and `ulimit -d` allow, or NO_MEMORY_CAP. Both count untouched memory.
+size_t memory_cap(void);
+// Gives up for lack of memory, and names the cap if there is one.
+_Noreturn COLD void fail_for_memory(size_t cap);
 
 // Fails if no memory is left.
 Heap *heap_create(void);

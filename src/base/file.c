@@ -125,7 +125,8 @@ File file_read_or_fail(Heap *heap, const char *path) {
 bool file_map(Heap *heap, const char *path, File *file) {
     if (!load_path(heap, path, file, map_regular))
         return false;
-    file->is_mapped = (uintptr_t)file->contents.text - (uintptr_t)heap->base >= heap->size;
+    file->is_mapped = (uintptr_t)file->contents.text - (uintptr_t)heap->base >=
+                      __atomic_load_n(&heap->size, __ATOMIC_RELAXED);
     return true;
 }
 

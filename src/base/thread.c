@@ -1,6 +1,8 @@
 // Threads, on pthreads.
 #include "base/thread.h"
 
+#include "base/stack.h"
+
 #include <sched.h>
 #include <stdio.h>
 #include <sys/sysinfo.h>
@@ -9,12 +11,9 @@ enum { MOST_WORKERS = 64 };
 // Waking a thread takes longer than most waits within a team, so it first looks this many times.
 enum { PATIENCE = 200000 };
 
-// The main thread's stack grows on demand up to the limit that holds at that moment.
-struct rlimit raise_stack_limit(void) {
-    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
-    if (getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur < STACK_BYTES)
-        setrlimit(RLIMIT_STACK, &(struct rlimit){MIN(STACK_BYTES, limit.rlim_max), limit.rlim_max});
-    return limit;
+// Under a cap on memory, the threads' stacks may take a quarter of it.
+static size_t affordable_threads(void) {
+    return memory_cap() / 4 / STACK_BYTES;
 }
 
 unsigned processor_count(void) {
@@ -34,7 +33,9 @@ bool has_idle_processor(void) {
 
 static void *run_thread(void *argument) {
     Thread *thread = argument;
+    stopwatch_inherit(thread->creators);
     thread->succeeded = attempt(thread->work, thread->argument, &thread->failure);
+    activity_enter(ACTIVITY_OTHER);
     return NULL;
 }
 
@@ -48,7 +49,8 @@ static void keep_off_this_processor(pthread_attr_t *attributes) {
     pthread_attr_setaffinity_np(attributes, sizeof others, &others);
 }
 
-bool thread_start(Thread *thread, void (*work)(void *), void *argument) {
+static bool create_thread(Thread *thread, void (*work)(void *), void *argument) {
+    thread->creators = own_stopwatch;
     thread->work = work;
     thread->argument = argument;
     pthread_attr_t attributes;
@@ -58,6 +60,10 @@ bool thread_start(Thread *thread, void (*work)(void *), void *argument) {
     bool started = pthread_create(&thread->handle, &attributes, run_thread, thread) == 0;
     pthread_attr_destroy(&attributes);
     return started;
+}
+
+bool thread_start(Thread *thread, void (*work)(void *), void *argument) {
+    return affordable_threads() != 0 && create_thread(thread, work, argument);
 }
 
 bool thread_join(Thread *thread) {
@@ -76,6 +82,7 @@ typedef struct {
     void *argument;
     size_t count;
     size_t next;
+    Activity activity;
     size_t failed_index; // `count` if none has failed
     Failure failure;
 } Loop;
@@ -127,7 +134,9 @@ static void join_loop(Team *team, Worker *worker) {
     __atomic_store_n(&team->busy, team->busy + 1, __ATOMIC_RELAXED);
     pthread_mutex_unlock(&team->lock);
     Failure failure;
+    activity_enter(loop->activity);
     bool succeeded = attempt(take_indices, worker, &failure);
+    activity_enter(ACTIVITY_WAITING);
     pthread_mutex_lock(&team->lock);
     if (!succeeded && worker->index < loop->failed_index) {
         loop->failed_index = worker->index;
@@ -139,6 +148,7 @@ static void join_loop(Team *team, Worker *worker) {
 static void serve_team(void *argument) {
     Worker *worker = argument;
     Team *team = worker->team;
+    activity_enter(ACTIVITY_WAITING);
     pthread_mutex_lock(&team->lock);
     while (!team->is_ending) {
         unsigned round = team->round;
@@ -154,11 +164,13 @@ static void start_team(Team *team, size_t size) {
     team->workers[0].number = 0;
     pthread_mutex_init(&team->lock, NULL);
     pthread_cond_init(&team->has_changed, NULL);
+    if (size > 1)
+        size = MIN(size, 1 + affordable_threads());
     for (team->size = 1; team->size < MIN(size, MOST_WORKERS); team->size++) {
         Worker *worker = &team->workers[team->size];
         worker->team = team;
         worker->number = team->size;
-        if (!thread_start(&worker->thread, serve_team, worker))
+        if (!create_thread(&worker->thread, serve_team, worker))
             return;
     }
 }
@@ -180,6 +192,7 @@ static void end_team(void *argument) {
 // Returns false if a call gave up.
 static bool run_loop(Team *team, Loop *loop) {
     loop->failed_index = loop->count;
+    loop->activity = activity_enter(ACTIVITY_WAITING);
     pthread_mutex_lock(&team->lock);
     team->loop = loop;
     announce(team, &team->round, team->round + 1);
@@ -188,6 +201,7 @@ static bool run_loop(Team *team, Loop *loop) {
     while (team->busy != 0)
         await_change(team, &team->busy, team->busy);
     pthread_mutex_unlock(&team->lock);
+    activity_enter(loop->activity);
     return loop->failed_index == loop->count;
 }
 

@@ -3,23 +3,18 @@
 
 #include "base/arena.h"
 #include "base/fail.h"
+#include "base/stopwatch.h"
 
 #include <pthread.h>
-#include <sys/resource.h>
-
-// Every thread has this much stack, which is what the limits on nesting are measured against.
-enum { STACK_BYTES = 100 << 20 };
 
 typedef struct {
     pthread_t handle;
     void (*work)(void *);
     void *argument;
+    Stopwatch creators;
     bool succeeded;
     Failure failure;
 } Thread;
-
-// Gives the main thread that much stack too. Returns the limit that held before.
-struct rlimit raise_stack_limit(void);
 
 // How many processors this process may use.
 unsigned processor_count(void);

@@ -1,7 +1,8 @@
 // The entry point. It picks a tool by the program's name (kiln-cc) or its first word (kiln cc).
+#include "base/fail.h"
 #include "base/file.h"
 #include "base/options.h"
-#include "base/thread.h"
+#include "driver/deep_stack.h"
 #include "driver/tools.h"
 
 #include <errno.h>
@@ -38,6 +39,7 @@ typedef struct {
     char **words; // ends in NULL
     const Tool *tool;
     Arena arena;
+    StringList arguments;
     int status;
 } Invocation;
 
@@ -87,13 +89,20 @@ static StringList read_words(Arena *arena, char **words) {
     return list;
 }
 
-static int run_tool(Invocation *invocation, StringList arguments) {
+static void expand_and_run(void *argument) {
+    Invocation *invocation = argument;
     Arena *arena = &invocation->arena;
+    invocation->status =
+        invocation->tool->run(arena, expand_response_files(arena, invocation->arguments));
+}
+
+static int run_tool(Invocation *invocation, StringList arguments) {
     // These pass words on, @FILE too, and what they start must find the limits as they were.
     if (invocation->tool->run == make_main || invocation->tool->run == run_main)
-        return invocation->tool->run(arena, arguments);
-    raise_stack_limit();
-    return invocation->tool->run(arena, expand_response_files(arena, arguments));
+        return invocation->tool->run(&invocation->arena, arguments);
+    invocation->arguments = arguments;
+    run_on_deep_stack(&invocation->arena, expand_and_run, invocation, &(struct rlimit){0});
+    return invocation->status;
 }
 
 static void run(void *argument) {

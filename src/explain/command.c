@@ -75,7 +75,8 @@ static void refuse_other_products(const Command *command) {
         fail("'-E', '-S', '-M', '-fsyntax-only' and '-emit-ir' do not apply; '--stage' picks a "
              "stage");
     if (command->wants_dependencies || command->temps != TEMPS_NONE || command->is_dry_run ||
-        command->message_format != MESSAGES_TEXT || command->question != ASK_NOTHING)
+        command->reports_time || command->message_format != MESSAGES_TEXT ||
+        command->question != ASK_NOTHING)
         fail("options that write other files or answer questions do not apply");
 }
 

@@ -63,7 +63,7 @@ static void refuse_what_calls_decide(const Command *command) {
         {command->is_shared || command->is_relocatable, "'-shared' or '-r'"},
         {command->temps != TEMPS_NONE, "'-save-temps'"},
         {command->question != ASK_NOTHING || command->is_verbose || command->is_dry_run ||
-             command->lists_inclusions,
+             command->lists_inclusions || command->reports_time,
          "options that print, such as '-v', '-H' and '--help'"},
         {command->message_format != MESSAGES_TEXT, "'-fdiagnostics-format'"},
         {wants_coverage(&command->lower), "'--coverage' and its kin"},

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/fail.h"
+#include "base/stack.h"
 #include "driver/cc/command.h"
 #include "link/memory_input.h"
 
@@ -18,7 +19,7 @@ struct KilnContext {
     KilnHandler *handler;
     void *user;
     Heap *heap;
-    char *stack;
+    Stack stack;
     char **options; // in one block with their text; the list ends in NULL
     void *symbols;  // a tree for tsearch
     Compiled *newest;

@@ -1,20 +1,13 @@
 // One call's work, kept apart from the host: it has its own stack, as deep as the limits on nesting
 // need, the C locale, and a heap that is emptied afterwards and stays warm for the next call.
-#include "base/thread.h"
 #include "library/context.h"
 
 #include <locale.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <sys/mman.h>
-#include <ucontext.h>
 
-enum { GUARD_BYTES = 1 << 20, WARM_STACK_BYTES = 256 << 10, WARM_HEAP_BYTES = 8 << 20 };
-
-// A host under the address sanitizer must be told when the stack changes.
-// NOLINTBEGIN(bugprone-reserved-identifier)
-__attribute__((weak)) void __sanitizer_start_switch_fiber(void **, const void *, size_t);
-__attribute__((weak)) void __sanitizer_finish_switch_fiber(void *, const void **, size_t *);
-// NOLINTEND(bugprone-reserved-identifier)
+enum { WARM_STACK_BYTES = 256 << 10, WARM_HEAP_BYTES = 8 << 20 };
 
 static void create_heap(void *argument) {
     KilnContext *context = argument;
@@ -22,59 +15,19 @@ static void create_heap(void *argument) {
 }
 
 bool workspace_create(KilnContext *context) {
-    char *stack = mmap(NULL, STACK_BYTES, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
-    if (stack == MAP_FAILED)
-        return false;
-    context->stack = stack;
-    return mprotect(stack, GUARD_BYTES, PROT_NONE) == 0 &&
-           attempt(create_heap, context, &(Failure){0});
+    context->stack = stack_create(STACK_BYTES);
+    return context->stack.bottom && attempt(create_heap, context, &(Failure){0});
 }
 
 void workspace_destroy(KilnContext *context) {
     if (context->heap)
         heap_destroy(context->heap);
-    if (context->stack)
-        munmap(context->stack, STACK_BYTES);
+    stack_destroy(context->stack);
 }
 
 static void do_work(void *argument) {
     Job *job = argument;
     job->work(job);
-}
-
-// makecontext passes only ints.
-static void enter_job(unsigned high, unsigned low) {
-    Job *job = (Job *)((uintptr_t)high << 32 | low); // NOLINT(performance-no-int-to-ptr)
-    const void *host_stack = NULL;
-    size_t host_size = 0;
-    if (__sanitizer_finish_switch_fiber)
-        __sanitizer_finish_switch_fiber(NULL, &host_stack, &host_size);
-    job->succeeded = attempt(do_work, job, &job->failure);
-    if (__sanitizer_start_switch_fiber)
-        __sanitizer_start_switch_fiber(NULL, host_stack, host_size);
-}
-
-// The address sanitizer prints a warning at swapcontext, and none at its two halves.
-static void run_on_own_stack(Job *job) {
-    ucontext_t host;
-    ucontext_t own;
-    void *sanitizer_state = NULL;
-    volatile bool has_run = false;
-    getcontext(&host);
-    if (!has_run) {
-        has_run = true;
-        getcontext(&own);
-        own.uc_stack = (stack_t){.ss_sp = job->context->stack, .ss_size = STACK_BYTES};
-        own.uc_link = &host;
-        makecontext(&own, (void (*)(void))enter_job, 2, (unsigned)((uintptr_t)job >> 32),
-                    (unsigned)(uintptr_t)job);
-        if (__sanitizer_start_switch_fiber)
-            __sanitizer_start_switch_fiber(&sanitizer_state, own.uc_stack.ss_sp, STACK_BYTES);
-        setcontext(&own);
-    }
-    if (__sanitizer_finish_switch_fiber)
-        __sanitizer_finish_switch_fiber(sanitizer_state, NULL, NULL);
 }
 
 static void hand_over(const KilnContext *context, const Remark *remark) {
@@ -120,7 +73,7 @@ bool job_run(KilnContext *context, void (*work)(Job *), const void *request) {
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
     locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
     locale_t hosts = uselocale(plain);
-    run_on_own_stack(&job);
+    job.succeeded = stack_attempt(context->stack, do_work, &job, &job.failure);
     uselocale(hosts);
     freelocale(plain);
 
@@ -128,7 +81,7 @@ bool job_run(KilnContext *context, void (*work)(Job *), const void *request) {
         hand_over(context, &job.remarks.items[i]);
     if (job.failure.message[0])
         report_failure(context, "%s", job.failure.message);
-    cool_stack(context->stack);
+    cool_stack(context->stack.bottom);
     heap_empty(context->heap, WARM_HEAP_BYTES);
     pthread_setcancelstate(cancellation, NULL);
     return job.succeeded;

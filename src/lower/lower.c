@@ -1,4 +1,5 @@
 // Lowering one function, from its tree to the code generator.
+#include "base/stopwatch.h"
 #include "ir/listing.h"
 #include "lower/sanitize/hooks.h"
 
@@ -165,10 +166,12 @@ static void generate(Lowering *l, const Function *function) {
     if (l->options.ir_text)
         lower_print(l, &l->ir);
     lower_place_function(l, function, NULL);
+    Activity outer = activity_enter(ACTIVITY_GENERATING);
     if (UNLIKELY(l->debug))
         debug_generate(l, function);
     else
         codegen_function(l->generator, &l->ir);
+    activity_enter(outer);
     lower_settle_references(l);
 }
 

@@ -1,5 +1,6 @@
 // The passes in their order. Each -O level is a choice of rows from the same three tables.
 #include "opt/pipeline.h"
+#include "base/stopwatch.h"
 #include "ir/listing.h"
 
 // Sets of levels.
@@ -230,6 +231,7 @@ void opt_observe_result(Optimizer *o) {
 }
 
 static bool run_pass(Optimizer *o, const char *name, Pass *pass) {
+    Activity outer = activity_enter_pass(name);
     ArenaMark mark = arena_mark(o->scratch);
     ssa_reserve(o->ssa, 0);
     bool changed = pass(o);
@@ -237,6 +239,7 @@ static bool run_pass(Optimizer *o, const char *name, Pass *pass) {
     if (changed)
         ssa_tidy(o->ssa);
     o->changes += changed;
+    activity_enter(outer);
     opt_observe(o, name);
     return changed;
 }

@@ -62,7 +62,9 @@ void opt_prepare_workspace(const Program *program, Workspace *space, Arena *scra
 
 // Simplifying may show more calls to be worth inlining, as when a pointer turns out to be constant.
 static void optimize(Optimizer *o, const OptSymbol *symbol) {
+    Activity outer = activity_enter_pass("build");
     ssa_build(o->ssa, symbol->code);
+    activity_enter(outer);
     opt_begin_function(o);
     opt_observe(o, "build");
     opt_run_step(o, "parameters", opt_bind_parameters);
@@ -244,6 +246,7 @@ static void print_results(const Program *program) {
 }
 
 void opt_unit(OptUnit *unit) {
+    Activity outer = activity_enter(ACTIVITY_OPTIMIZING);
     Program program = {.unit = unit,
                        .entities = NEW_ARRAY(unit->arena, Entity, unit->facts.count),
                        .lock = PTHREAD_MUTEX_INITIALIZER,
@@ -253,8 +256,10 @@ void opt_unit(OptUnit *unit) {
     Team *team = start_threads(&program);
     team_for(team, program.turns.count, take_turn_at, &program);
     find_what_is_needed(&program, team);
+    activity_enter(ACTIVITY_GENERATING);
     if (unit->text)
         print_results(&program);
     else
         opt_emit_functions(&program, team);
+    activity_enter(outer);
 }

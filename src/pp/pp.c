@@ -1,5 +1,6 @@
 // Setting the preprocessor up, and the order of its inputs: the predefined macros, -D and -U, the
 // files of -imacros, <stdc-predef.h>, the files of -include, and the main file.
+#include "base/stopwatch.h"
 #include "machine/macros.h"
 #include "pp/state.h"
 
@@ -173,6 +174,7 @@ bool advance_file(Preprocessor *pp) {
 }
 
 const Token *pp_next_batch(Preprocessor *pp) {
+    Activity outer = activity_enter(ACTIVITY_PREPROCESSING);
     if (pp->inclusions.count == 0)
         advance_file(pp);
     const Token *limit = pp->batch + BATCH_TOKENS;
@@ -182,5 +184,6 @@ const Token *pp_next_batch(Preprocessor *pp) {
     while (out < limit && advance_file(pp));
     *out =
         (Token){position_of(pp, pp->lexer.cursor), out == limit ? pp->refill_name : pp->end_name};
+    activity_enter(outer);
     return pp->batch;
 }

@@ -59,6 +59,7 @@ static void run_steps(void *argument) {
         buffer_str(&outcome->sarif_runs, buffer_contents(&result.sarif_run));
         if (!succeeded)
             unwind();
+        activity_enter(ACTIVITY_WRITING);
         if (task->notes_file && result.coverage_notes.length != 0)
             file_write(&run->arena, task->notes_file, OUTPUT_DATA, result.coverage_notes);
         if (task->outputs[i] && !is_standard_output(task->outputs[i]))
@@ -86,6 +87,7 @@ static void run_task(void *argument, size_t index, unsigned worker) {
         run.arena.heap = shared;
     Failure failure;
     outcome->succeeded = attempt(run_steps, &run, &failure);
+    activity_enter(ACTIVITY_OTHER);
     if (run.arena.heap && run.arena.heap != shared)
         heap_destroy(run.arena.heap);
     if (failure.message[0])
@@ -149,6 +151,7 @@ static bool run_tasks(Build *build) {
     if (!build->command->threads)
         helpers = jobserver_claim(build->command->arena->heap, helpers);
     parallel_for(count, 1 + helpers, run_task, build);
+    activity_enter(ACTIVITY_WRITING);
     bool succeeded = true;
     for (uint32_t i = 0; i < count; i++) {
         const Outcome *outcome = &build->outcomes[i];
@@ -190,6 +193,7 @@ static void show_tasks(const Command *command, const Plan *plan) {
 // An object that was never a file goes by the name of its source.
 static int link_program(Command *command, const Build *build, ObjectUser *user, void *context) {
     Arena *arena = command->arena;
+    activity_enter(ACTIVITY_LINKING);
     uint32_t count = build->plan.tasks.count;
     MemoryInput *objects = NEW_ARRAY(arena, MemoryInput, count);
     uint32_t object_count = 0;
@@ -239,7 +243,7 @@ static bool warn_of_foreign_options(const Command *command) {
     return diag_error_count(diag) == 0;
 }
 
-int cc_carry_out(Command *command, ObjectUser *user, void *context) {
+static int carry_out(Command *command, ObjectUser *user, void *context) {
     bool shows_work = command->is_verbose || command->is_dry_run;
     if (shows_work)
         print_configuration(command);
@@ -266,6 +270,22 @@ int cc_carry_out(Command *command, ObjectUser *user, void *context) {
     if (!command->is_dry_run && !run_tasks(&build))
         return 1;
     return build.plan.program ? link_program(command, &build, user, context) : 0;
+}
+
+void cc_report_time(Arena *arena) {
+    if (!own_stopwatch.sheet)
+        return;
+    Buffer text = {.arena = arena};
+    stopwatch_report(&text);
+    print_bytes(stderr, buffer_contents(&text));
+}
+
+int cc_carry_out(Command *command, ObjectUser *user, void *context) {
+    if (command->reports_time)
+        stopwatch_start(command->arena);
+    int status = carry_out(command, user, context);
+    cc_report_time(command->arena);
+    return status;
 }
 
 int cc_main(Arena *arena, StringList arguments) {

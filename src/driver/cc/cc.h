@@ -11,3 +11,6 @@ typedef int ObjectUser(Command *command, MemoryInputs objects, void *context);
 
 // Carries out `command` and prints its messages. `user` may be NULL. Returns the exit status.
 int cc_carry_out(Command *command, ObjectUser *user, void *context);
+
+// Prints what -ftime-report has measured, if anything, for a user that is not going to return.
+void cc_report_time(Arena *arena);

@@ -73,6 +73,7 @@ typedef struct {
     Question question;
     const char *subject; // of the question
     bool is_verbose;
+    bool reports_time;
     bool is_dry_run;
     StringList foreign_options; // those for C++ only
 

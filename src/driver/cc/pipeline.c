@@ -48,8 +48,10 @@ static Batch *next_batch(Pipeline *pipeline, Batch *batch) {
 }
 
 static void wait_for(sem_t *semaphore) {
+    Activity outer = activity_enter(ACTIVITY_WAITING);
     while (sem_wait(semaphore) != 0)
         continue;
+    activity_enter(outer);
 }
 
 static void lower_functions(void *argument) {
@@ -60,14 +62,17 @@ static void lower_functions(void *argument) {
 
 // If lowering gives up, parsing goes on, as it would have for a while beside a worker.
 static void empty_batch(Pipeline *pipeline, Batch *batch) {
+    Activity outer = activity_enter(ACTIVITY_LOWERING);
     if (!pipeline->lowering_gave_up)
         pipeline->lowering_gave_up = !attempt(lower_functions, batch, &pipeline->lowering_failure);
     arena_reset(&batch->arena);
     memset(&batch->functions, 0, sizeof batch->functions);
+    activity_enter(outer);
 }
 
 static void empty_batches(void *argument) {
     Pipeline *pipeline = argument;
+    activity_enter(ACTIVITY_WAITING);
     for (Batch *batch = pipeline->ring;; batch = next_batch(pipeline, batch)) {
         wait_for(&pipeline->full_batches);
         empty_batch(pipeline, batch);

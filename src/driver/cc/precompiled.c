@@ -7,6 +7,7 @@
 
 #include "base/fail.h"
 #include "base/map.h"
+#include "base/stopwatch.h"
 #include "pp/precompiled.h"
 
 #include <elf.h>
@@ -110,6 +111,7 @@ Heap *precompiled_heap(Heap *owner) {
 
 void precompiled_read(Front *front, Arena *scratch) {
     pp_record(front->pp, scratch);
+    activity_enter(ACTIVITY_PARSING);
     parser_suspend(front_parser(front));
 }
 

@@ -3,6 +3,7 @@
 #include "base/make_name.h"
 
 #include "base/fail.h"
+#include "base/stopwatch.h"
 #include "driver/cc/pipeline.h"
 #include "driver/cc/precompiled.h"
 #include "driver/tools.h"
@@ -81,6 +82,7 @@ static void feed_assembler(const Run *run, Stream *stream, Str text) {
 }
 
 static Str assemble(Run *run, Str text) {
+    activity_enter(ACTIVITY_ASSEMBLING);
     Stream *stream = create_stream(run, run->front->diag);
     feed_assembler(run, stream, text);
     return diag_error_count(run->front->diag) == 0 ? stream_finish(stream) : (Str){0};
@@ -100,6 +102,7 @@ static Str optimize_text(const Run *run) {
     if (!command->lower.opt.prints)
         fail("%s: IR text is read only with '-emit-ir'", run->step->path);
     Str source = read_source(run);
+    activity_enter(ACTIVITY_OPTIMIZING);
     Position start =
         sources_add_file(run->front->sources, shown_path(run->step), source, NO_POSITION, false);
     Buffer text = {.arena = run->arena};
@@ -113,6 +116,7 @@ static void use_precompiled_header(Run *run) {
     run->front = precompiled_find(
         run->front, run->command->lists_inclusions ? &run->result->messages : &unseen);
     run->arena = &run->front->arena;
+    activity_enter(ACTIVITY_PARSING);
 }
 
 static void check(Run *run) {
@@ -123,6 +127,7 @@ static void check(Run *run) {
 }
 
 static void describe(const Run *run, Lowering *lowering, const Unit *unit) {
+    activity_enter(ACTIVITY_DESCRIBING);
     const char *directory = path_current_folder(run->arena->heap);
     DebugInput input = {run->front->sources, run->front->pp, shown_path(run->step), directory,
                         STR(PRODUCER)};
@@ -169,6 +174,7 @@ static Str compile(Run *run) {
                                                                      : WORKER_IF_IDLE);
     if (diag_error_count(run->front->diag) + diag_error_count(run->back_end_diag) != 0)
         return (Str){0};
+    activity_enter(ACTIVITY_LOWERING);
     lower_finish(lowering, parser_unit(parser));
     if (options.ir_text)
         return buffer_contents(&ir_text);
@@ -176,10 +182,12 @@ static Str compile(Run *run) {
         finish_coverage(run, lowering);
     if (command->dialect.debug != DEBUG_NOTHING && diag_error_count(run->back_end_diag) == 0)
         describe(run, lowering, parser_unit(parser));
+    activity_enter(ACTIVITY_ASSEMBLING);
     return diag_error_count(run->back_end_diag) == 0 ? stream_finish(stream) : (Str){0};
 }
 
 static void print_rule(const Run *run) {
+    activity_enter(ACTIVITY_WRITING);
     DependencyOptions options = run->command->dependencies;
     if (options.targets.count == 0)
         PUSH(run->arena, &options.targets, quote_for_make(run->arena, run->step->rule_target));
@@ -240,14 +248,17 @@ bool step_run(const Command *command, const Step *step, Arena *arena, bool may_u
                .arena = arena,
                .may_use_worker = may_use_worker,
                .result = result};
+    activity_enter(ACTIVITY_PREPROCESSING);
     run.front = step_create_front(command, step, arena->heap);
     Failure failure;
     bool finished = attempt(take_step, &run, &failure);
+    activity_enter(ACTIVITY_MESSAGES);
     if (run.back_end_diag)
         diag_join(run.front->diag, run.back_end_diag);
     if (run.front->pp && command->lists_inclusions)
         pp_print_inclusions(run.front->pp, &result->messages);
     render_messages(&run, failure.message);
+    activity_enter(ACTIVITY_WRITING);
     result->sources = run.front->sources;
     bool succeeded = finished && diag_error_count(run.front->diag) == 0;
     if (succeeded && step_precompiles(step))

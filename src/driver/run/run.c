@@ -1,7 +1,8 @@
 // `kiln run`: compile as `kiln cc` does, and become the program: by calling it if it can be a guest
 // in this process, and otherwise by executing a memory file. Its status and signals need no help.
+#include "base/fail.h"
 #include "base/options.h"
-#include "base/thread.h"
+#include "driver/deep_stack.h"
 #include "driver/run/crash_handler.h"
 #include "driver/run/guest.h"
 #include "driver/run/memory_file.h"
@@ -21,6 +22,8 @@
 typedef struct {
     StringList compiler_words, arguments;
     struct rlimit stack_limit; // as Kiln found it
+    Command *command;
+    int status;
     Guest *guest;
 } Launch;
 
@@ -111,6 +114,7 @@ static int link_and_start(Command *command, MemoryInputs objects, void *context)
     diag_flush(diag);
     if (program < 0)
         return 1;
+    cc_report_time(arena);
     fflush(stdout);
     heap_run_cleanups(arena->heap);
     setrlimit(RLIMIT_STACK, &launch->stack_limit);
@@ -141,8 +145,13 @@ static int report_crash(Arena *arena) {
     return 0;
 }
 
+static void compile(void *argument) {
+    Launch *launch = argument;
+    launch->status = cc_carry_out(launch->command, link_and_start, launch);
+}
+
 int run_main(Arena *arena, StringList arguments) {
-    Launch launch = {.stack_limit = raise_stack_limit()};
+    Launch launch = {0};
     if (arguments.count == 1 && strcmp(arguments.items[0], REPORT_CRASH) == 0)
         return report_crash(arena);
     divide_words(arena, arguments, &launch);
@@ -161,9 +170,10 @@ int run_main(Arena *arena, StringList arguments) {
     for (uint32_t i = 0; i < command.inputs.count; i++)
         if (command.inputs.items[i].language == LANGUAGE_HEADER)
             fail("%s: a header cannot be run", command.inputs.items[i].path);
-    int status = cc_carry_out(&command, link_and_start, &launch);
+    launch.command = &command;
+    run_on_deep_stack(arena, compile, &launch, &launch.stack_limit);
     if (!launch.guest)
-        return status;
+        return launch.status;
     fflush(stdout);
     heap_destroy(arena->heap);
     setrlimit(RLIMIT_STACK, &launch.stack_limit);

@@ -2,6 +2,7 @@
 // makefile changes, all of that begins again, and only the invocation outlasts it.
 #include "base/file.h"
 #include "base/thread.h"
+#include "driver/deep_stack.h"
 #include "driver/tools.h"
 #include "make/console.h"
 #include "make/flags.h"
@@ -16,8 +17,6 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <ucontext.h>
 #include <unistd.h>
 
 enum { STATUS_ERROR = 2, STATUS_RESTART = -1 };
@@ -310,7 +309,8 @@ static void take_step(Run *run, void (*step)(void *)) {
         make_report_fatal(&run->make, NOWHERE, "%s", failure.message);
 }
 
-static void run_invocation(Invocation *invocation) {
+static void run_invocation(void *argument) {
+    Invocation *invocation = argument;
     const char *level = getenv("MAKELEVEL");
     for (;; invocation->restarts++) {
         // Most invocations have one run, which is spared a second heap's first huge page.
@@ -360,16 +360,6 @@ int make_main(Arena *arena, StringList arguments) {
                              .command = own_command(arena),
                              .slots.arena = arena};
     occupy_standard_streams();
-    ucontext_t outer;
-    ucontext_t inner;
-    getcontext(&inner);
-    inner.uc_link = &outer;
-    inner.uc_stack.ss_size = STACK_BYTES;
-    inner.uc_stack.ss_sp = mmap(NULL, STACK_BYTES, PROT_READ | PROT_WRITE,
-                                MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK | MAP_NORESERVE, -1, 0);
-    if (inner.uc_stack.ss_sp == MAP_FAILED)
-        fail("out of memory");
-    makecontext(&inner, (void (*)(void))run_invocation, 1, &invocation);
-    swapcontext(&outer, &inner);
+    run_on_own_stack(arena, run_invocation, &invocation);
     return invocation.status;
 }
