@@ -23,6 +23,13 @@ static size_t character_length(const char *text) {
     return length ? length : 1;
 }
 
+// Messages, snippets and descriptions are all objects with one member, "text".
+static void append_text(Buffer *json, const char *key, Str text) {
+    json_open(json, key, '{');
+    json_str(json, "text", text);
+    json_close(json, '}');
+}
+
 // In a message, braces would be a placeholder (3.11.5), and [this](that) a link (3.11.6).
 static void append_message(Buffer *json, const char *words) {
     Buffer plain = {.arena = json->arena};
@@ -34,40 +41,42 @@ static void append_message(Buffer *json, const char *words) {
             buffer_byte(&plain, '\\');
         buffer_byte(&plain, *words);
     }
-    buffer_text(json, "\"message\":{\"text\":");
-    json_quote(json, str_from(buffer_terminate(&plain)));
-    buffer_byte(json, '}');
+    append_text(json, "message", buffer_contents(&plain));
 }
 
-// Appends the member "uri", without its closing quote.
-static void begin_uri(Buffer *json, const char *path) {
-    buffer_text(json, *path == '/' ? "\"uri\":\"file://" : "\"uri\":\"");
+static void append_uri(Buffer *json, const char *path) {
+    Buffer uri = {.arena = json->arena};
+    buffer_text(&uri, *path == '/' ? "file://" : "");
     for (; *path; path++) {
         if (isalnum((unsigned char)*path) || strchr("/-._~", *path))
-            buffer_byte(json, *path);
+            buffer_byte(&uri, *path);
         else
-            buffer_format(json, "%%%02X", (unsigned char)*path);
+            buffer_format(&uri, "%%%02X", (unsigned char)*path);
     }
+    json_str(json, "uri", buffer_contents(&uri));
 }
 
 // Counts code points from 1, as the log's "columnKind" says.
-static size_t column_at(Str line, size_t offset) {
-    size_t column = 1;
+static uint32_t column_at(Str line, size_t offset) {
+    uint32_t column = 1;
     for (size_t i = 0; i < offset; column++)
         i += i < line.length ? character_length(line.text + i) : 1;
     return column;
 }
 
 // Appends the region from the token at `range.first` through that at `range.last`, in a file.
-static void append_region(const Log *log, Range range) {
+static void append_region(const Log *log, const char *key, Range range) {
     Place first = sources_place(log->sources, range.first);
     Place last = sources_place(log->sources, range.last);
     Str first_line = sources_line_text(log->sources, range.first);
     Str last_line = sources_line_text(log->sources, range.last);
     size_t end = MAX(MIN(token_end(last_line, last.column - 1), last_line.length), last.column - 1);
-    buffer_format(
-        log->text, "{\"startLine\":%u,\"startColumn\":%zu,\"endLine\":%u,\"endColumn\":%zu}",
-        first.line, column_at(first_line, first.column - 1), last.line, column_at(last_line, end));
+    json_open(log->text, key, '{');
+    json_number(log->text, "startLine", first.line);
+    json_number(log->text, "startColumn", column_at(first_line, first.column - 1));
+    json_number(log->text, "endLine", last.line);
+    json_number(log->text, "endColumn", column_at(last_line, end));
+    json_close(log->text, '}');
 }
 
 // Where `position` is written if that is on the line of `at`, and else its outermost call.
@@ -95,10 +104,12 @@ static void append_ranges(const Log *log, Position at, const Message *message) {
             is_shown &= shown[j].first != range.first || shown[j].last != range.last;
         if (!is_shown)
             continue;
-        buffer_text(log->text, count ? "," : ",\"annotations\":[");
-        append_region(log, shown[count++] = range);
+        if (count == 0)
+            json_open(log->text, "annotations", '[');
+        append_region(log, NULL, shown[count++] = range);
     }
-    buffer_text(log->text, count ? "]" : "");
+    if (count != 0)
+        json_close(log->text, ']');
 }
 
 static bool has_line(const Log *log, Position at) {
@@ -108,33 +119,36 @@ static bool has_line(const Log *log, Position at) {
 static void append_physical_location(const Log *log, Position at) {
     Buffer *json = log->text;
     Place place = sources_place(log->sources, at);
-    buffer_text(json, "\"physicalLocation\":{\"artifactLocation\":{");
-    begin_uri(json, place.path);
-    buffer_text(json, *place.path == '/' ? "\"}" : "\",\"uriBaseId\":\"PWD\"}");
-    buffer_text(json, ",\"region\":");
-    append_region(log, (Range){at, at});
+    json_open(json, "physicalLocation", '{');
+    json_open(json, "artifactLocation", '{');
+    append_uri(json, place.path);
+    if (*place.path != '/')
+        json_text(json, "uriBaseId", "PWD");
+    json_close(json, '}');
+    append_region(log, "region", (Range){at, at});
     Str line = sources_line_text(log->sources, at);
     if (line.length <= LONGEST_SNIPPET) {
-        buffer_format(json,
-                      ",\"contextRegion\":{\"startLine\":%u,\"snippet\":{\"text\":", place.line);
-        json_quote(json, line);
-        buffer_text(json, "}}");
+        json_open(json, "contextRegion", '{');
+        json_number(json, "startLine", place.line);
+        append_text(json, "snippet", line);
+        json_close(json, '}');
     }
-    buffer_byte(json, '}');
+    json_close(json, '}');
 }
 
 // `note` gives the ranges, and may be NULL.
 static void relate(Log *log, Position at, const char *words, const Message *note) {
-    buffer_text(log->text, log->related_count ? "," : ",\"relatedLocations\":[");
-    buffer_format(log->text, "{\"id\":%u,", log->related_count++);
+    if (log->related_count == 0)
+        json_open(log->text, "relatedLocations", '[');
+    json_open(log->text, NULL, '{');
+    json_number(log->text, "id", log->related_count++);
     append_message(log->text, words);
     if (has_line(log, at)) {
-        buffer_byte(log->text, ',');
         append_physical_location(log, at);
         if (note)
             append_ranges(log, at, note);
     }
-    buffer_byte(log->text, '}');
+    json_close(log->text, '}');
 }
 
 static void relate_origins(Log *log, const Stop *stops, size_t count) {
@@ -147,23 +161,31 @@ static void relate_origins(Log *log, const Stop *stops, size_t count) {
             relate(log, at, "in file included from here", NULL);
 }
 
+static const char *rule_id(Buffer *json, Warning warning) {
+    return arena_format(json->arena, "-W%s", warning_name(warning));
+}
+
+// Appends the members of a result.
 static void append_result(Log *log, const Message *message) {
     static const char *const levels[] = {[SEVERITY_NOTE] = "note",
                                          [SEVERITY_WARNING] = "warning",
                                          [SEVERITY_ERROR] = "error",
                                          [SEVERITY_FATAL] = "error"};
     Buffer *json = log->text;
-    const char *name = warning_name(message->warning);
-    buffer_format(json, "\n{\"ruleId\":\"%s%s\",\"level\":\"%s\",", *name ? "-W" : "",
-                  *name ? name : levels[message->severity], levels[message->severity]);
+    const char *level = levels[message->severity];
+    json_text(json, "ruleId",
+              *warning_name(message->warning) ? rule_id(json, message->warning) : level);
+    json_text(json, "level", level);
     append_message(json, message->text);
     Stop stops[MOST_STOPS];
     size_t count = trace_expansion(log->sources, message->at, stops);
     if (has_line(log, stops[0].at)) {
-        buffer_text(json, ",\"locations\":[{");
+        json_open(json, "locations", '[');
+        json_open(json, NULL, '{');
         append_physical_location(log, stops[0].at);
         append_ranges(log, stops[0].at, message);
-        buffer_text(json, "}]");
+        json_close(json, '}');
+        json_close(json, ']');
     }
     log->related_count = 0;
     relate_origins(log, stops, count);
@@ -172,46 +194,62 @@ static void append_result(Log *log, const Message *message) {
         relate(log, stops[0].at, note->text, note);
         relate_origins(log, stops, count);
     }
-    buffer_text(json, log->related_count ? "]}" : "}");
+    if (log->related_count != 0)
+        json_close(json, ']');
 }
 
 static void append_rules(Buffer *json, const Message *const *messages, size_t count) {
     bool is_listed[WARNING_COUNT] = {[WARNING_ALWAYS] = true};
-    const char *separator = "";
-    buffer_text(json, "\"rules\":[");
+    json_open(json, "rules", '[');
     for (size_t i = 0; i < count; i++) {
         Warning warning = messages[i]->warning;
         if (is_listed[warning])
             continue;
         is_listed[warning] = true;
-        buffer_format(json, "%s{\"id\":\"-W%s\",\"shortDescription\":{\"text\":", separator,
-                      warning_name(warning));
-        json_quote(json, str_from(warning_help(warning)));
-        buffer_text(json, "}}");
-        separator = ",";
+        json_open(json, NULL, '{');
+        json_text(json, "id", rule_id(json, warning));
+        append_text(json, "shortDescription", str_from(warning_help(warning)));
+        json_close(json, '}');
     }
-    buffer_byte(json, ']');
+    json_close(json, ']');
+}
+
+// Says what the relative paths start from.
+static void append_base_uri(Buffer *json) {
+    char folder[PATH_MAX];
+    if (!getcwd(folder, sizeof folder))
+        return;
+    json_open(json, "originalUriBaseIds", '{');
+    json_open(json, "PWD", '{');
+    append_uri(json, folder[1] ? arena_format(json->arena, "%s/", folder) : folder);
+    json_close(json, '}');
+    json_close(json, '}');
 }
 
 void render_sarif(const Renderer *renderer, const Message *const *messages, size_t count,
                   const char *version, bool succeeded) {
     Buffer *json = renderer->text;
-    buffer_format(json, "{\"tool\":{\"driver\":{\"name\":\"%s\",\"version\":\"%s\",",
-                  renderer->tool, version);
+    json_open(json, NULL, '{');
+    json_open(json, "tool", '{');
+    json_open(json, "driver", '{');
+    json_text(json, "name", renderer->tool);
+    json_text(json, "version", version);
     append_rules(json, messages, count);
-    buffer_format(json, "}},\"invocations\":[{\"executionSuccessful\":%s}],",
-                  succeeded ? "true" : "false");
-    char folder[PATH_MAX];
-    if (getcwd(folder, sizeof folder)) {
-        buffer_text(json, "\"originalUriBaseIds\":{\"PWD\":{");
-        begin_uri(json, folder);
-        buffer_text(json, folder[1] ? "/\"}}," : "\"}},");
-    }
-    buffer_text(json, "\"columnKind\":\"unicodeCodePoints\",\"results\":[");
+    json_close(json, '}');
+    json_close(json, '}');
+    json_open(json, "invocations", '[');
+    json_open(json, NULL, '{');
+    json_bool(json, "executionSuccessful", succeeded);
+    json_close(json, '}');
+    json_close(json, ']');
+    append_base_uri(json);
+    json_text(json, "columnKind", "unicodeCodePoints");
+    json_open(json, "results", '[');
     Log log = {json, renderer->sources, 0};
     for (size_t i = 0; i < count; i++) {
-        buffer_text(json, i ? "," : "");
+        buffer_text(json, i ? ",\n{" : "\n{"); // each result has a line of its own
         append_result(&log, messages[i]);
+        json_close(json, '}');
     }
     buffer_text(json, "]},");
 }
