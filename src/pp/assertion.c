@@ -30,7 +30,7 @@ static Assertion read_assertion(Preprocessor *pp, bool needs_answer) {
             return refuse(pp, token, "missing '(' after predicate");
         TokenList *unread = acquire_list(pp);
         PUSH(&pp->arena, unread, token);
-        push_tokens(pp, unread, NULL, 0);
+        push_tokens(pp, unread);
         return (Assertion){.predicate = name_of(pp, word)};
     }
     Buffer answer = {.arena = &pp->arena};

@@ -143,5 +143,5 @@ void run_embed(Preprocessor *pp, Token word) {
         tokens->items[0] = with_spacing(
             tokens->items[0], pp->arguments_being_read ? TOKEN_AFTER_SPACE : TOKEN_STARTS_LINE);
     pp->outermost_call = word.position;
-    push_tokens(pp, tokens, NULL, 0);
+    push_tokens(pp, tokens);
 }

@@ -4,22 +4,20 @@
 // last token. A name that is read while its macro is active is marked never to expand.
 #include "pp/state.h"
 
-TokenList *acquire_list(Preprocessor *pp) {
-    if (pp->spare_lists.count == 0)
-        return NEW(&pp->arena, TokenList);
-    return pp->spare_lists.items[--pp->spare_lists.count];
+TokenList *new_list(Preprocessor *pp) {
+    pp->list_count++;
+    RESERVE(&pp->arena, &pp->spare_lists, pp->list_count);
+    return NEW(&pp->arena, TokenList);
 }
 
-void release_list(Preprocessor *pp, TokenList *list) {
-    list->count = 0;
-    PUSH(&pp->arena, &pp->spare_lists, list);
-}
-
-void push_tokens(Preprocessor *pp, TokenList *list, Macro *macro, uint32_t trailing) {
+static ALWAYS_INLINE void push_context(Preprocessor *pp, TokenList *list, Macro *macro,
+                                       uint32_t trailing) {
     const Token *end = list->count ? list->items + list->count : list->items;
     PUSH(&pp->arena, &pp->contexts, (Context){list->items, end, macro, list, trailing, false});
-    if (macro)
-        macro->is_active = true;
+}
+
+void push_tokens(Preprocessor *pp, TokenList *list) {
+    push_context(pp, list, NULL, 0);
 }
 
 static ALWAYS_INLINE void pop_context(Preprocessor *pp) {
@@ -46,11 +44,9 @@ static ALWAYS_INLINE Context *current_context(Preprocessor *pp) {
     return NULL;
 }
 
-void charge_expansion(Preprocessor *pp, size_t work) {
-    pp->expansion_work += work;
-    if (UNLIKELY(pp->expansion_work > MAX_EXPANSION))
-        diag_fatal(pp->diag, pp->outermost_call, "macro expansion exceeds the limit of %d tokens",
-                   MAX_EXPANSION);
+void refuse_expansion(Preprocessor *pp) {
+    diag_fatal(pp->diag, pp->outermost_call, "macro expansion exceeds the limit of %d tokens",
+               MAX_EXPANSION);
 }
 
 COLD void report_forbidden_word(Preprocessor *pp, Token token) {
@@ -119,60 +115,85 @@ static bool take_open_paren(Preprocessor *pp) {
     return true;
 }
 
-static ALWAYS_INLINE void end_argument(Preprocessor *pp, MacroCall *call, uint32_t start) {
-    PUSH(&pp->arena, &pp->arguments, (MacroArgument){.start = start, .end = call->raw->count});
+static ALWAYS_INLINE void end_argument(Preprocessor *pp, uint32_t start, uint32_t end) {
+    PUSH(&pp->arena, &pp->arguments, (MacroArgument){.start = start, .end = end});
 }
 
-// Takes tokens from the top context as long as they need no thought, as most do.
-static ALWAYS_INLINE void collect_plain_tokens(Preprocessor *pp, TokenList *list) {
-    Context *context = &LAST(&pp->contexts);
-    if (!list->items)
-        return;
-    const Token *next = context->next;
-    Token *out = list->items + list->count;
+static ALWAYS_INLINE void append_to_argument(Preprocessor *pp, TokenList *list, Token token) {
+    reserve_tokens(pp, list, 1);
+    list->items[list->count++] = with_spacing(token, (token.name_and_flags & TOKEN_SPACING) != 0);
+}
+
+// What a token does to the depth of parentheses, and the depth below which it then needs thought.
+static const struct {
+    int8_t nests;
+    int8_t matters_below;
+} argument_roles[TOKEN_KIND_COUNT] = {
+    [TOKEN_OPEN_PAREN] = {1, 0},
+    [TOKEN_CLOSE_PAREN] = {-1, 0},
+    [TOKEN_COMMA] = {0, 1},
+};
+
+// Appends tokens to `list` up to a comma outside parentheses or the one that closes the call, and
+// returns that; or a TOKEN_END. Those of one context go straight across.
+static ALWAYS_INLINE Token collect_argument(Preprocessor *pp, TokenList *list) {
     char *base = pp->names.base;
-    for (size_t room = MIN(context->end - next, list->capacity - list->count); room; room--) {
-        const Name *name = token_name(base, *next);
-        if (name->macro || name->kind == TOKEN_OPEN_PAREN || name->kind == TOKEN_CLOSE_PAREN ||
-            name->kind == TOKEN_COMMA)
-            break;
-        *out++ = *next++;
+    for (int depth = 0;;) {
+        if (pp->contexts.count && !pp->pending_spacing && list->items) {
+            Context *context = &LAST(&pp->contexts);
+            const Token *next = context->next;
+            Token *out = list->items + list->count;
+            const Token *end = next + MIN(context->end - next, list->capacity - list->count);
+            while (next != end) {
+                Token token = *next++;
+                const Name *name = token_name(base, token);
+                depth += argument_roles[name->kind].nests;
+                if (depth < argument_roles[name->kind].matters_below) {
+                    context->next = next;
+                    list->count = (uint32_t)(out - list->items);
+                    return token;
+                }
+                if (name->macro && name->macro->is_active)
+                    token.name_and_flags |= TOKEN_NO_EXPAND;
+                *out++ = token;
+            }
+            context->next = next;
+            list->count = (uint32_t)(out - list->items);
+        }
+        Token token = read_token(pp);
+        const Name *name = token_name(base, token);
+        depth += argument_roles[name->kind].nests;
+        if (depth < argument_roles[name->kind].matters_below || name->kind == TOKEN_END)
+            return token;
+        if (UNLIKELY(name->kind == TOKEN_OTHER && name->text[0] == '/'))
+            pp->pending_spacing = TOKEN_AFTER_SPACE; // for a comment that -C would keep
+        else
+            append_to_argument(pp, list, token);
     }
-    context->next = next;
-    list->count = (uint32_t)(out - list->items);
 }
 
 static bool collect_arguments(Preprocessor *pp, MacroCall *call) {
     const Macro *macro = call->macro;
+    TokenList *raw = call->raw;
     uint32_t commas_left = macro->is_variadic ? macro->parameter_count - 1 : UINT32_MAX;
-    for (uint32_t start = 0, depth = 0;;) {
-        if (pp->contexts.count && !pp->pending_spacing)
-            collect_plain_tokens(pp, call->raw);
-        Token token = read_token(pp);
-        const Name *name = name_of(pp, token);
-        if (name->kind == TOKEN_END) {
+    for (uint32_t start = 0;;) {
+        Token token = collect_argument(pp, raw);
+        TokenKind kind = kind_of(pp, token);
+        if (UNLIKELY(kind == TOKEN_END)) {
             diag_error(pp->diag, pp->lexer.in_directive ? token.position : call->name.position,
                        "unterminated argument list invoking macro \"%s\"", macro->origin.name);
             return false;
         }
-        if (depth == 0 &&
-            (name->kind == TOKEN_CLOSE_PAREN || (name->kind == TOKEN_COMMA && commas_left))) {
-            end_argument(pp, call, start);
-            call->close = token.position;
-            if (name->kind == TOKEN_CLOSE_PAREN)
-                return true;
-            start = call->raw->count;
-            commas_left--;
+        if (kind == TOKEN_COMMA && !commas_left) {
+            append_to_argument(pp, raw, token);
             continue;
         }
-        depth += (name->kind == TOKEN_OPEN_PAREN) - (name->kind == TOKEN_CLOSE_PAREN);
-        if (UNLIKELY(name->kind == TOKEN_OTHER && name->text[0] == '/')) {
-            pp->pending_spacing = TOKEN_AFTER_SPACE; // for a comment that -C would keep
-            continue;
-        }
-        reserve_tokens(pp, call->raw, 1);
-        call->raw->items[call->raw->count++] =
-            with_spacing(token, (token.name_and_flags & TOKEN_SPACING) != 0);
+        end_argument(pp, start, raw->count);
+        call->close = token.position;
+        if (kind == TOKEN_CLOSE_PAREN)
+            return true;
+        start = raw->count;
+        commas_left--;
     }
 }
 
@@ -191,7 +212,7 @@ static bool check_argument_count(Preprocessor *pp, MacroCall *call) {
                 pp->diag, WARNING_PEDANTIC, call->close,
                 "ISO C99 requires at least one argument for the \"...\" in a variadic macro");
         call->omits_variadic = true;
-        end_argument(pp, call, call->raw->count);
+        end_argument(pp, call->raw->count, call->raw->count);
         return true;
     }
     if (given < wanted)
@@ -211,10 +232,11 @@ static ALWAYS_INLINE void push_expansion(Preprocessor *pp, MacroCall *call) {
     if (UNLIKELY(pp->tracks_uses))
         track_replacement(pp, call, result->items, result->count);
     pp->pending_spacing = 0;
-    push_tokens(pp, result, call->macro, trailing);
+    push_context(pp, result, call->macro, trailing);
+    call->macro->is_active = true;
 }
 
-static bool call_function_macro(Preprocessor *pp, Macro *macro, Token name) {
+static NO_INLINE bool call_function_macro(Preprocessor *pp, Macro *macro, Token name) {
     if (!take_open_paren(pp))
         return false;
     bool borrows = UNLIKELY(pp->nesting >= DEEP_NESTING) && pp->contexts.count &&
@@ -241,6 +263,20 @@ static bool call_function_macro(Preprocessor *pp, Macro *macro, Token name) {
     return is_valid;
 }
 
+static NO_INLINE bool expand_special(Preprocessor *pp, MacroKind kind, Token *token) {
+    if (kind > MACRO_PRAGMA) {
+        Token name = *token;
+        expand_dynamic(pp, kind, token);
+        if (UNLIKELY(pp->tracks_uses))
+            track_short_replacement(pp, name, *token);
+    }
+    // _Pragma in an argument waits until the argument has been put in place.
+    if (kind != MACRO_PRAGMA || pp->nesting || pp->lexer.in_directive)
+        return false;
+    run_pragma_operator(pp, *token);
+    return true;
+}
+
 // Expands `*token`, which names `macro`. Returns true if the result has been pushed, and false if
 // it is `*token`, changed or not.
 static bool expand(Preprocessor *pp, Macro *macro, Token *token) {
@@ -248,23 +284,16 @@ static bool expand(Preprocessor *pp, Macro *macro, Token *token) {
         pp->outermost_call = token->position;
         pp->expansion_work = 0;
     }
-    if (macro->kind > MACRO_FUNCTION) {
-        if (macro->kind > MACRO_PRAGMA) {
-            Token name = *token;
-            expand_dynamic(pp, macro->kind, token);
-            if (UNLIKELY(pp->tracks_uses))
-                track_short_replacement(pp, name, *token);
-        }
-        // _Pragma in an argument waits until the argument has been put in place.
-        if (macro->kind != MACRO_PRAGMA || pp->nesting || pp->lexer.in_directive)
-            return false;
-        run_pragma_operator(pp, *token);
-        return true;
-    }
+    if (UNLIKELY(macro->kind > MACRO_FUNCTION))
+        return expand_special(pp, macro->kind, token);
     if (UNLIKELY(!macro->body))
         define_parse(pp, macro);
     if (macro->kind == MACRO_FUNCTION)
         return call_function_macro(pp, macro, *token);
+    if (macro->body_count == 0 && !pp->tracks_uses) {
+        pp->pending_spacing = token->name_and_flags & TOKEN_SPACING;
+        return true;
+    }
     // The commonest macro of all stands for one token, which needs no rescanning.
     if (macro->body_count == 1 && !name_of(pp, macro->body[0])->macro) {
         if (UNLIKELY(pp->tracks_uses))
@@ -332,27 +361,28 @@ void enter_nesting(Preprocessor *pp) {
                    MAX_NESTING);
 }
 
-MacroArgument expand_argument(Preprocessor *pp, MacroCall *call, uint32_t index) {
-    MacroArgument argument = pp->arguments.items[call->first_argument + index];
-    if (argument.is_expanded)
+const MacroArgument *expand_argument(Preprocessor *pp, MacroCall *call, uint32_t index) {
+    MacroArgument *argument = &pp->arguments.items[call->first_argument + index];
+    if (argument->is_expanded)
         return argument;
     if (!call->expanded)
         call->expanded = acquire_list(pp);
-    argument.is_expanded = true;
-    argument.expanded_start = call->expanded->count;
-    if (argument.start != argument.end) {
+    argument->is_expanded = true;
+    argument->expanded_start = call->expanded->count;
+    if (argument->start != argument->end) {
         const Token *raw = call->raw->items;
         enter_nesting(pp);
         PUSH(&pp->arena, &pp->contexts,
-             (Context){raw + argument.start, raw + argument.end, .is_argument = true});
+             (Context){raw + argument->start, raw + argument->end, .is_argument = true});
         pp->pending_spacing = 0;
         expand_into(pp, call->expanded);
-        argument.trailing = pp->pending_spacing;
+        argument = &pp->arguments.items[call->first_argument + index];
+        argument->trailing = (uint8_t)pp->pending_spacing;
         pp->contexts.count--;
         pp->nesting--;
     }
-    argument.expanded_end = call->expanded->count;
-    return pp->arguments.items[call->first_argument + index] = argument;
+    argument->expanded_end = call->expanded->count;
+    return argument;
 }
 
 // Only text output and stringification care for spacing, so a batch does not keep it exact.

@@ -86,7 +86,7 @@ typedef struct {
     uint32_t end;
     uint32_t expanded_start;
     uint32_t expanded_end;
-    uint32_t trailing;
+    uint8_t trailing;
     bool is_expanded;
 } MacroArgument;
 

@@ -174,7 +174,7 @@ static void pass_to_parser(Preprocessor *pp, Position at, const TokenList *token
         PUSH(&pp->arena, passed,
              (Token){tokens->items[i].position, tokens->items[i].name_and_flags | TOKEN_NO_EXPAND});
     PUSH(&pp->arena, passed, (Token){at, pp->pragma_end_name});
-    push_tokens(pp, passed, NULL, 0);
+    push_tokens(pp, passed);
 }
 
 // The parser is told `target`, the set of features as a number, and the pragma's own name.

@@ -105,7 +105,8 @@ struct Preprocessor {
 
     Vector(Context) contexts;
     Vector(MacroArgument) arguments;
-    Vector(TokenList *) spare_lists;
+    Vector(TokenList *) spare_lists; // with room for all that there are
+    uint32_t list_count;
     TokenList passing_arguments; // see borrow_arguments
     Vector(Macro) parameter_marks;
     Vector(SavedMacro) saved_macros;
@@ -291,10 +292,17 @@ bool test_assertion(Preprocessor *pp, Token hash, bool *holds);
 
 // expand.c
 
-TokenList *acquire_list(Preprocessor *pp);
-void release_list(Preprocessor *pp, TokenList *list);
+COLD TokenList *new_list(Preprocessor *pp);
+static inline TokenList *acquire_list(Preprocessor *pp) {
+    return LIKELY(pp->spare_lists.count) ? pp->spare_lists.items[--pp->spare_lists.count]
+                                         : new_list(pp);
+}
+static inline void release_list(Preprocessor *pp, TokenList *list) {
+    list->count = 0;
+    pp->spare_lists.items[pp->spare_lists.count++] = list;
+}
 // Has `list` read next, and then released.
-void push_tokens(Preprocessor *pp, TokenList *list, Macro *macro, uint32_t trailing);
+void push_tokens(Preprocessor *pp, TokenList *list);
 // These return TOKEN_END at the end of a directive, an argument or a file.
 Token next_unexpanded(Preprocessor *pp);
 Token next_expanded(Preprocessor *pp);
@@ -302,14 +310,20 @@ Token next_expanded(Preprocessor *pp);
 void drop_contexts(Preprocessor *pp, uint32_t depth);
 // Writes expanded tokens from `out` on. Returns their end: `limit`, unless the file has ended.
 Token *expand_run(Preprocessor *pp, Token *out, const Token *limit);
-// Expands the argument with this index, if that has not been done.
-MacroArgument expand_argument(Preprocessor *pp, MacroCall *call, uint32_t index);
+// Expands the argument with this index, if that has not been done. The result moves at the next
+// call.
+const MacroArgument *expand_argument(Preprocessor *pp, MacroCall *call, uint32_t index);
 // Reports a poisoned name, or __VA_ARGS__ or __VA_OPT__ out of place.
 void report_forbidden_word(Preprocessor *pp, Token token);
 // Counts one more level towards MAX_NESTING. The caller takes it off `nesting` again.
 void enter_nesting(Preprocessor *pp);
 // Counts work towards MAX_EXPANSION.
-void charge_expansion(Preprocessor *pp, size_t work);
+_Noreturn COLD void refuse_expansion(Preprocessor *pp);
+static inline void charge_expansion(Preprocessor *pp, size_t work) {
+    pp->expansion_work += work;
+    if (UNLIKELY(pp->expansion_work > MAX_EXPANSION))
+        refuse_expansion(pp);
+}
 
 // nesting.c
 

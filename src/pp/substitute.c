@@ -112,7 +112,8 @@ static ALWAYS_INLINE void append(Substitution *state, const Token *tokens, uint3
 }
 
 // Appends the body's own tokens from `item` up to the next operation, which it returns.
-static const Token *append_plain_tokens(Substitution *state, const Token *item, const Token *end) {
+static ALWAYS_INLINE const Token *append_plain_tokens(Substitution *state, const Token *item,
+                                                      const Token *end) {
     TokenList *result = state->result;
     reserve_tokens(state->pp, result, (size_t)(end - item));
     Token *out = result->items + result->count;
@@ -130,11 +131,36 @@ static const Token *tokens_from(const TokenList *list, uint32_t start) {
     return list->items ? list->items + start : NULL;
 }
 
-static void append_expanded(Substitution *state, uint32_t index) {
-    MacroArgument argument = expand_argument(state->pp, state->call, index);
-    append(state, tokens_from(state->call->expanded, argument.expanded_start),
-           argument.expanded_end - argument.expanded_start);
-    state->spacing |= argument.trailing;
+// Most arguments name no macro, and are their own expansion. Returns false, having appended
+// nothing, for any other.
+static ALWAYS_INLINE bool append_verbatim(Substitution *state, const MacroArgument *argument) {
+    Preprocessor *pp = state->pp;
+    TokenList *result = state->result;
+    uint32_t count = argument->end - argument->start;
+    if (argument->is_expanded || count == 0 || state->is_pasting || pp->nesting >= DEEP_NESTING)
+        return false;
+    reserve_tokens(pp, result, count);
+    const Token *tokens = state->call->raw->items + argument->start;
+    Token *out = result->items + result->count;
+    char *base = pp->names.base;
+    for (size_t i = 0; i < count; i++) {
+        if (token_name(base, tokens[i])->macro)
+            return false;
+        out[i] = tokens[i];
+    }
+    charge_expansion(pp, count);
+    *out = with_spacing(*tokens, state->spacing);
+    state->chain_start = result->count;
+    result->count += count;
+    state->spacing = 0;
+    return true;
+}
+
+static NO_INLINE void append_expanded(Substitution *state, uint32_t index) {
+    const MacroArgument *argument = expand_argument(state->pp, state->call, index);
+    append(state, tokens_from(state->call->expanded, argument->expanded_start),
+           argument->expanded_end - argument->expanded_start);
+    state->spacing |= argument->trailing;
 }
 
 static void append_raw(Substitution *state, const Token *item) {
@@ -168,9 +194,9 @@ static const Token *substitute_option(Substitution *state, const Token *open) {
     const Token *close = open;
     while (body_operation(*close) != BODY_OPTION_END)
         close++;
-    MacroArgument rest =
+    const MacroArgument *rest =
         expand_argument(state->pp, state->call, state->call->macro->parameter_count - 1);
-    const Token *end = rest.expanded_end > rest.expanded_start ? close : open + 1;
+    const Token *end = rest->expanded_end > rest->expanded_start ? close : open + 1;
     if (body_operation(*open) == BODY_STRINGIFIED_OPTION) {
         Substitution inner = {state->pp, state->call, acquire_list(state->pp),
                               .shift = state->shift};
@@ -187,25 +213,40 @@ static const Token *substitute_option(Substitution *state, const Token *open) {
     return close;
 }
 
-static void substitute_items(Substitution *state, const Token *item, const Token *end) {
+// Handles an item that involves #, ## or __VA_OPT__, and returns its last.
+static NO_INLINE const Token *substitute_operand(Substitution *state, const Token *item) {
+    BodyOperation operation = body_operation(*item);
+    if (operation == BODY_TOKEN)
+        append(state, &(Token){item->position + state->shift, item->name_and_flags}, 1);
+    else if (operation < BODY_PASTE)
+        append_raw(state, item);
+    else
+        return substitute_option(state, item);
+    return item;
+}
+
+static ALWAYS_INLINE void substitute_run(Substitution *state, const Token *item, const Token *end) {
     for (; item < end; item++) {
         BodyOperation operation = body_operation(*item);
-        if (operation != BODY_PASTE && !state->is_pasting)
-            state->spacing |= item->name_and_flags & TOKEN_AFTER_SPACE;
-        if (operation == BODY_TOKEN && !state->is_pasting) {
-            item = append_plain_tokens(state, item, end) - 1;
-        } else if (operation == BODY_TOKEN) {
-            append(state, &(Token){item->position + state->shift, item->name_and_flags}, 1);
-        } else if (operation == BODY_EXPANDED_ARGUMENT) {
-            append_expanded(state, item->name_and_flags >> BODY_PARAMETER_SHIFT);
-        } else if (operation == BODY_PASTE) {
+        if (operation == BODY_PASTE) {
             state->is_pasting = true;
-        } else if (operation < BODY_PASTE) {
-            append_raw(state, item);
-        } else {
-            item = substitute_option(state, item);
+            continue;
         }
+        if (!state->is_pasting)
+            state->spacing |= item->name_and_flags & TOKEN_AFTER_SPACE;
+        uint32_t index = item->name_and_flags >> BODY_PARAMETER_SHIFT;
+        if (operation == BODY_TOKEN && !state->is_pasting)
+            item = append_plain_tokens(state, item, end) - 1;
+        else if (operation != BODY_EXPANDED_ARGUMENT)
+            item = substitute_operand(state, item);
+        else if (!append_verbatim(state,
+                                  &state->pp->arguments.items[state->call->first_argument + index]))
+            append_expanded(state, index);
     }
+}
+
+static void substitute_items(Substitution *state, const Token *item, const Token *end) {
+    substitute_run(state, item, end);
 }
 
 uint32_t substitute(Preprocessor *pp, MacroCall *call, TokenList *result) {
@@ -216,6 +257,6 @@ uint32_t substitute(Preprocessor *pp, MacroCall *call, TokenList *result) {
     charge_expansion(pp, macro->body_count);
     state.shift = sources_add_expansion(pp->sources, &macro->origin, call->name.position) -
                   macro->origin.body;
-    substitute_items(&state, macro->body, macro->body + macro->body_count);
+    substitute_run(&state, macro->body, macro->body + macro->body_count);
     return state.spacing;
 }
