@@ -2,6 +2,7 @@
 #include "as/assembler.h"
 
 #include "base/file.h"
+#include "base/saved_text.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -222,8 +223,6 @@ void as_run(Assembler *assembler, Input input) {
                    "macros and included files nest more than %d deep", MAX_INPUT_DEPTH);
     assembler->input = &input;
     assembler->at = input.text.text;
-    if (input.is_file && str_starts_with(input.text, STR("\xef\xbb\xbf")))
-        assembler->at += 3;
     if (setjmp(input.next_statement))
         as_rest(assembler);
     else
@@ -261,6 +260,7 @@ void as_assemble_file(Stream *stream, Sources *sources, const char *path, Str te
         Position start = sources_add_text(sources, "<command-line>", definition, false);
         as_run(assembler, (Input){.text = definition, .start = start});
     }
+    text = checked_text(assembler->arena->heap, path, text);
     as_expect_text(assembler, text.length);
     Position start = sources_add_file(sources, path, text, NO_POSITION, false);
     as_run(assembler, (Input){.text = text, .start = start, .is_file = true});

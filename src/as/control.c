@@ -1,5 +1,6 @@
 // The directives that choose text: conditionals and included files.
 #include "as/assembler.h"
+#include "base/saved_text.h"
 
 // ---- Conditionals
 
@@ -86,7 +87,9 @@ static void end_arm(Assembler *assembler, int is_last) {
 static void include(Assembler *assembler, int unused) {
     (void)unused;
     const char *path;
-    Input input = {.text = as_read_file(assembler, &path), .start = assembler->stream->position};
+    Str saved = as_read_file(assembler, &path);
+    Input input = {.text = checked_text(assembler->arena->heap, path, saved),
+                   .start = assembler->stream->position};
     input.is_file = assembler->sources != NULL;
     if (input.is_file)
         input.start = sources_add_file(assembler->sources, path, input.text, input.start, false);

@@ -7,16 +7,19 @@
 
 typedef struct Cleanup Cleanup;
 typedef struct Chunk Chunk;
+typedef struct InputNote InputNote;
 typedef struct Mapping Mapping;
 
 // Safe to share between threads.
-typedef struct {
+typedef struct Heap {
     char *base;
     size_t size; // of the range, which under a cap grows as it is needed
     size_t used;
     size_t cap; // on the memory of the whole process
     Cleanup *cleanups;
     Mapping *mappings;
+    InputNote *inputs;  // the files that no output may replace
+    struct Heap *owner; // if there is one, inputs are noted there
     bool is_growing;
     bool holds_all_files; // file_read copies even a large file into it
 } Heap;

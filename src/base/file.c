@@ -1,4 +1,4 @@
-// Files in and out.
+// Input files, and paths.
 #include "base/file.h"
 
 #include "base/fail.h"
@@ -6,7 +6,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -105,6 +104,41 @@ static bool load_path(Heap *heap, const char *path, File *file, RegularLoader *l
     return succeeded;
 }
 
+struct InputNote {
+    InputNote *older;
+    uint64_t inode;
+    char path[];
+};
+
+void file_note_input(Heap *heap, const char *path, const File *file) {
+    heap = heap->owner ? heap->owner : heap;
+    size_t size = strlen(path) + 1;
+    InputNote *note = heap_take(heap, sizeof *note + size, FILE_ALIGNMENT);
+    note->inode = file->inode;
+    memcpy(note->path, path, size);
+    note->older = __atomic_load_n(&heap->inputs, __ATOMIC_RELAXED);
+    while (!__atomic_compare_exchange_n(&heap->inputs, &note->older, note, true, __ATOMIC_RELEASE,
+                                        __ATOMIC_RELAXED))
+        continue;
+}
+
+// An input may have gone since, and its number been given to another file.
+const char *file_find_input(const Heap *heap, uint64_t device, uint64_t inode) {
+    const InputNote *note = __atomic_load_n(&heap->inputs, __ATOMIC_ACQUIRE);
+    for (struct stat status; note; note = note->older) {
+        if (note->inode == inode && stat(note->path, &status) == 0 && status.st_dev == device &&
+            status.st_ino == inode)
+            return note->path;
+    }
+    return NULL;
+}
+
+void file_pass_on_input(const Heap *from, Heap *to, const char *path) {
+    struct stat status;
+    if (path && stat(path, &status) == 0 && file_find_input(from, status.st_dev, status.st_ino))
+        file_note_input(to, path, &(File){.inode = status.st_ino});
+}
+
 bool file_read_descriptor(Heap *heap, int descriptor, File *file) {
     return load_descriptor(heap, descriptor, file, read_regular);
 }
@@ -112,7 +146,10 @@ bool file_read_descriptor(Heap *heap, int descriptor, File *file) {
 bool file_read(Heap *heap, const char *path, File *file) {
     if (strcmp(path, "-") == 0)
         return file_read_descriptor(heap, STDIN_FILENO, file);
-    return load_path(heap, path, file, read_regular);
+    if (!load_path(heap, path, file, read_regular))
+        return false;
+    file_note_input(heap, path, file);
+    return true;
 }
 
 File file_read_or_fail(Heap *heap, const char *path) {
@@ -154,128 +191,6 @@ const char *path_base_name(const char *path) {
 
 const char *path_folder(Arena *arena, const char *path) {
     return arena_string(arena, (Str){path, (size_t)(path_base_name(path) - path)});
-}
-
-static _Noreturn void fail_to_write(const Output *output) {
-    fail("cannot write '%s': %s", output->path, strerror(errno));
-}
-
-static void abandon_output(void *resource) {
-    Output *output = resource;
-    if (output->descriptor >= 0)
-        close(output->descriptor);
-    if (output->temporary)
-        unlink(output->temporary);
-}
-
-// Names such as /dev/stdout lead to an open file, which a rename would not reach.
-bool output_is_file(const char *path) {
-    struct stat status;
-    Str name = str_from(path);
-    if (str_equal(name, STR("-")) || str_starts_with(name, STR("/dev/std")) ||
-        str_starts_with(name, STR("/dev/fd/")) || str_starts_with(name, STR("/proc/")))
-        return false;
-    return stat(path, &status) != 0 || S_ISREG(status.st_mode);
-}
-
-const char *path_through_link(Arena *arena, const char *path) {
-    char target[PATH_MAX];
-    struct stat status;
-    bool is_link = output_is_file(path) && lstat(path, &status) == 0 && S_ISLNK(status.st_mode) &&
-                   realpath(path, target);
-    return is_link ? arena_string(arena, str_from(target)) : path;
-}
-
-static void create_temporary(Arena *arena, Output *output, OutputMode mode) {
-    int folder_length = (int)(path_base_name(output->path) - output->path);
-    unsigned serial = 0;
-    char *name;
-    do {
-        name =
-            arena_format(arena, "%.*s.kiln-%d-%u", folder_length, output->path, gettid(), serial++);
-        output->descriptor = open(name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-    } while (output->descriptor < 0 && errno == EEXIST);
-    if (output->descriptor >= 0)
-        output->temporary = name;
-}
-
-Output *output_open(Arena *arena, const char *path, OutputMode mode) {
-    Output *output = NEW(arena, Output);
-    *output = (Output){.path = path, .descriptor = -1};
-    heap_defer(arena->heap, abandon_output, output);
-    if (strcmp(path, "-") == 0)
-        output->descriptor = dup(STDOUT_FILENO);
-    else if (output_is_file(path))
-        create_temporary(arena, output, mode);
-    else
-        output->descriptor = open(path, O_WRONLY | O_TRUNC | O_CLOEXEC);
-    if (output->descriptor < 0)
-        fail_to_write(output);
-    return output;
-}
-
-static bool write_fully(int descriptor, Str bytes) {
-    for (size_t done = 0; done < bytes.length;) {
-        ssize_t count = write(descriptor, bytes.text + done, bytes.length - done);
-        if (count < 0 && errno != EINTR)
-            return false;
-        done += (size_t)MAX(count, 0);
-    }
-    return true;
-}
-
-void output_write(Output *output, Str bytes) {
-    if (!write_fully(output->descriptor, bytes))
-        fail_to_write(output);
-}
-
-// This is only advice: if there is no room, the writes will say so.
-void output_reserve(Output *output, uint64_t size) {
-    fallocate(output->descriptor, 0, 0, (off_t)size);
-}
-
-void output_write_at(const Output *output, uint64_t offset, Str bytes) {
-    for (size_t done = 0; done < bytes.length;) {
-        ssize_t count = pwrite(output->descriptor, bytes.text + done, bytes.length - done,
-                               (off_t)(offset + done));
-        if (count < 0 && errno != EINTR)
-            fail_to_write(output);
-        done += (size_t)MAX(count, 0);
-    }
-}
-
-// Renaming over a file makes ext4 start writing the new one to disk there and then, which takes
-// as long as all the rest of a small link. Exchanging the two is as atomic, and does not.
-static bool move_into_place(const Output *output) {
-    if (renameat2(AT_FDCWD, output->temporary, AT_FDCWD, output->path, RENAME_EXCHANGE) == 0)
-        return unlink(output->temporary) == 0;
-    return rename(output->temporary, output->path) == 0;
-}
-
-void output_commit(Output *output) {
-    int descriptor = output->descriptor;
-    output->descriptor = -1;
-    if (close(descriptor) != 0 || (output->temporary && !move_into_place(output)))
-        fail_to_write(output);
-    output->temporary = NULL;
-}
-
-void file_write(Arena *arena, const char *path, OutputMode mode, Str bytes) {
-    Output *output = output_open(arena, path, mode);
-    output_write(output, bytes);
-    output_commit(output);
-}
-
-int file_write_to_memory(const char *name, Str bytes) {
-    char label[250]; // the kernel takes no more
-    snprintf(label, sizeof label, "%s", name);
-    int descriptor = memfd_create(label, MFD_CLOEXEC);
-    if (descriptor >= 0 && write_fully(descriptor, bytes))
-        return descriptor;
-    int cause = errno;
-    if (descriptor >= 0)
-        close(descriptor);
-    fail("cannot make a memory file: %s", strerror(cause));
 }
 
 const char *path_current_folder(Heap *heap) {

@@ -1,7 +1,11 @@
 // File names in dependency files.
 #pragma once
 
-#include "base/arena.h"
+#include "base/vector.h"
 
-// Returns `path` as make must see it in a rule. Fails if make cannot read it in any form.
-const char *quote_for_make(Arena *arena, const char *path);
+// Return `path` as make must see it on one side of a rule. They fail if make cannot read it in any
+// form.
+const char *quote_target(Arena *arena, const char *path);
+const char *quote_prerequisite(Arena *arena, const char *path);
+// Returns a word that must come before `paths`, the prerequisites of a rule, or NULL if none must.
+const char *leading_prerequisite(Arena *arena, const char *const *paths, size_t count);

@@ -3,7 +3,7 @@
 
 #include "base/fail.h"
 #include "base/file.h"
-#include "base/utf8.h"
+#include "base/saved_text.h"
 
 #include <ctype.h>
 
@@ -108,7 +108,6 @@ void options_describe(const OptionTable *table, Buffer *text) {
 // Splits at white space, honouring both kinds of quotes and backslashes, as the GNU tools do.
 static StringList split_words(Arena *arena, Str text) {
     StringList words = {0};
-    text = without_byte_order_mark(text);
     char *out = arena_allocate(arena, text.length + 1);
     for (size_t at = 0; at < text.length; at++) {
         if (isspace((unsigned char)text.text[at]))
@@ -143,9 +142,8 @@ static void expand_into(Arena *arena, StringList *expanded, StringList words,
         if (++*files_read > MOST_RESPONSE_FILES)
             fail("more than %d response files: does '%s' name itself?", MOST_RESPONSE_FILES,
                  word + 1);
-        if (looks_like_utf16(file.contents))
-            fail("%s: the file is in UTF-16, and must be saved as UTF-8", word + 1);
-        expand_into(arena, expanded, split_words(arena, file.contents), files_read);
+        Str text = checked_text(arena->heap, word + 1, file.contents);
+        expand_into(arena, expanded, split_words(arena, text), files_read);
     }
 }
 

@@ -49,6 +49,16 @@ static void keep_off_this_processor(pthread_attr_t *attributes) {
     pthread_attr_setaffinity_np(attributes, sizeof others, &others);
 }
 
+sigset_t interrupting_signals(void) {
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGHUP);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGQUIT);
+    sigaddset(&signals, SIGTERM);
+    return signals;
+}
+
 static bool create_thread(Thread *thread, void (*work)(void *), void *argument) {
     thread->creators = own_stopwatch;
     thread->work = work;
@@ -57,6 +67,8 @@ static bool create_thread(Thread *thread, void (*work)(void *), void *argument) 
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
     keep_off_this_processor(&attributes);
+    sigset_t held = interrupting_signals();
+    pthread_attr_setsigmask_np(&attributes, &held);
     bool started = pthread_create(&thread->handle, &attributes, run_thread, thread) == 0;
     pthread_attr_destroy(&attributes);
     return started;

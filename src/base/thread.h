@@ -6,6 +6,7 @@
 #include "base/stopwatch.h"
 
 #include <pthread.h>
+#include <signal.h>
 
 typedef struct {
     pthread_t handle;
@@ -38,3 +39,7 @@ Team *team_create(Heap *heap, unsigned workers);
 void team_for(Team *team, size_t count, ParallelWork *work, void *argument);
 // Lets the threads end sooner, without waiting for them. The caller then runs any loop alone.
 void team_dismiss(Team *team);
+
+// The signals by which a user or a build stops a tool. Threads that are started here hold them
+// back, so that the first thread can put them off for the whole process.
+sigset_t interrupting_signals(void);

@@ -33,11 +33,3 @@ Str without_byte_order_mark(Str text) {
     return str_starts_with(text, STR(BYTE_ORDER_MARK)) ? (Str){text.text + 3, text.length - 3}
                                                        : text;
 }
-
-bool looks_like_utf16(Str text) {
-    if (str_starts_with(text, STR("\xff\xfe")) || str_starts_with(text, STR("\xfe\xff")))
-        return true;
-    const char *bytes = text.text;
-    return text.length >= 4 && !bytes[0] == !bytes[2] && !bytes[1] == !bytes[3] &&
-           !bytes[0] != !bytes[1];
-}

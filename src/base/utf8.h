@@ -12,8 +12,6 @@ static inline bool is_scalar_value(uint32_t code) {
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 Str without_byte_order_mark(Str text);
-// Whether `text` begins as UTF-16 does, with its mark or with ASCII characters.
-bool looks_like_utf16(Str text);
 // Decodes the character at `text`. Returns its length, or 0 if it is not well-formed UTF-8.
 size_t utf8_decode(const char *text, uint32_t *code);
 void utf8_append(Buffer *buffer, uint32_t code);

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/options.h"
 #include "driver/deep_stack.h"
+#include "driver/faults.h"
 #include "driver/tools.h"
 
 #include <errno.h>
@@ -97,6 +98,8 @@ static void expand_and_run(void *argument) {
 }
 
 static int run_tool(Invocation *invocation, StringList arguments) {
+    if (invocation->tool->run != run_main)
+        catch_file_faults();
     // These pass words on, @FILE too, and what they start must find the limits as they were.
     if (invocation->tool->run == make_main || invocation->tool->run == run_main)
         return invocation->tool->run(&invocation->arena, arguments);

@@ -3,6 +3,7 @@
 
 #include "base/fail.h"
 #include "base/file.h"
+#include "base/output.h"
 #include "driver/cc/plan.h"
 #include "driver/cc/system.h"
 #include "driver/tools.h"
@@ -233,9 +234,6 @@ int explain_main(Arena *arena, StringList arguments) {
     fputs(buffer_terminate(&explanation.diagnostics), stderr);
     if (stage && product.length == 0 && succeeded)
         fail("this build has no stage '%s'", stage->name);
-    int source_count = (int)explanation.sources.count, same = explain_source(&explanation, output);
-    if (same >= 0 && same < source_count)
-        fail("input file '%s' is the same as output file", output);
     if (product.length != 0)
         file_write(arena, output, OUTPUT_DATA, product);
     return !succeeded;

@@ -2,6 +2,7 @@
 #include "explain/explain.h"
 
 #include "base/file.h"
+#include "base/saved_text.h"
 #include "base/utf8.h"
 
 #include <sys/stat.h>
@@ -9,7 +10,7 @@
 // A byte that is not UTF-8 is taken for Latin-1.
 static Str as_shown(Arena *arena, Str saved) {
     Buffer text = {.arena = arena};
-    saved = without_byte_order_mark(saved);
+    saved = plain_text(arena->heap, saved);
     for (size_t i = 0, length; i < saved.length; i += MAX(length, 1)) {
         uint32_t code;
         length = utf8_decode(saved.text + i, &code);

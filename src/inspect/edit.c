@@ -1,5 +1,6 @@
 // The course of an edit: from a file to its objects, from each to a model, and back again.
 #include "base/file.h"
+#include "base/output.h"
 #include "inspect/edit_model.h"
 #include "obj/archive.h"
 
@@ -41,6 +42,7 @@ Str edit_read_file(Arena *arena, const char *path) {
     File file;
     if (!file_map(arena->heap, path, &file))
         fail("cannot read '%s': %s", path, strerror(errno));
+    file_note_input(arena->heap, path, &file);
     return file.contents;
 }
 
@@ -153,13 +155,6 @@ static void edit_archive(Job *job, const Archive *archive, const char *output, O
     archive_write(arena, output, members, (ArchiveStyle){.has_index = true, .mode = mode});
 }
 
-// A file that cannot keep its owner loses its set-id bits, which would now grant another's rights.
-static void restore_owner_and_mode(const char *path, const struct stat *old) {
-    bool is_same_owner = chown(path, old->st_uid, old->st_gid) == 0;
-    if (chmod(path, old->st_mode & (is_same_owner ? ALLPERMS : ACCESSPERMS)) != 0)
-        fail("cannot set the mode of '%s': %s", path, strerror(errno));
-}
-
 static void run_job(void *argument) {
     Job *job = argument;
     const EditOptions *options = job->options;
@@ -171,20 +166,17 @@ static void run_job(void *argument) {
         fail("cannot read '%s': %s", input, strerror(errno));
     bool exists = stat(output, &target) == 0;
     bool is_in_place = exists && target.st_dev == old.st_dev && target.st_ino == old.st_ino;
-    bool is_ordinary = output_is_file(output);
+    bool is_ordinary = output_is_file(arena, output);
     if (is_in_place && !is_ordinary)
         fail("'%s' is not an ordinary file", input);
     Str image = edit_read_file(arena, input);
-    OutputMode mode = (old.st_mode & ACCESSPERMS) | (is_in_place ? 0 : S_IWUSR);
-    output = path_through_link(arena, output);
+    OutputMode mode = is_in_place ? OUTPUT_EDITED : (old.st_mode & ACCESSPERMS) | S_IWUSR;
     if (!options->reads_binary && archive_has_magic(image)) {
         Archive archive = archive_open(input, image);
         edit_archive(job, &archive, output, mode);
     } else {
         file_write(arena, output, mode, edit_image(job, input, image));
     }
-    if (is_in_place)
-        restore_owner_and_mode(output, &old);
     if (options->keeps_dates && is_ordinary &&
         utimensat(AT_FDCWD, output, (struct timespec[]){old.st_atim, old.st_mtim}, 0) != 0)
         fail("cannot set the time of '%s': %s", output, strerror(errno));

@@ -2,6 +2,7 @@
 // input does, whatever it is renamed to.
 #include "base/buffer.h"
 #include "base/file.h"
+#include "base/output.h"
 #include "inspect/edit_model.h"
 
 #include <fnmatch.h>

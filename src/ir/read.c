@@ -235,7 +235,7 @@ const IrFile *ir_read(Arena *arena, Diagnostics *diag, Str text, Position start,
     Arena scratch = {.heap = arena->heap};
     Reader r = {text.text, text, start, arena, diag, file, .symbols = {.arena = arena}};
     PUSH(arena, &file->symbols, (IrSymbolFacts){0});
-    read_accept(&r, str_starts_with(text, STR("\xef\xbb\xbf")) ? "\xef\xbb\xbf" : "");
+    read_accept(&r, ""); // passes over a first comment
     if (read_peek(&r) == '\n')
         read_skip_line(&r);
     while (!read_is_done(&r)) {

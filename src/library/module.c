@@ -2,7 +2,7 @@
 // it thread-local data, constructors and unwinding, and shows it to debuggers.
 #include "library/context.h"
 
-#include "base/file.h"
+#include "base/output.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -1,7 +1,7 @@
 // Linking the sources that wait in a context: into an object, a program, or a module.
 #include "library/context.h"
 
-#include "base/file.h"
+#include "base/output.h"
 #include "driver/cc/system.h"
 #include "driver/tools/ld.h"
 
@@ -114,7 +114,7 @@ static void write_object(Job *job) {
         command->link_words.count = 0;
         image = link_waiting((Linking){job, .command = command});
     }
-    file_write(&job->arena, job->request, OUTPUT_DATA, image);
+    file_write(&job->arena, job->request, OUTPUT_OBJECT, image);
 }
 
 static void write_program(Job *job) {

@@ -1,5 +1,7 @@
 // The inputs. Those on the command line are found and parsed first, in any order. Then they are
 // taken from left to right, and each archive or library answers only the references made before it.
+#include "base/output.h"
+#include "base/saved_text.h"
 #include "link/passes.h"
 #include "link/script/script.h"
 
@@ -195,8 +197,10 @@ static void parse_file(const Link *link, Arena *arena, InputFile *file) {
         file->archive = open_archive(arena, file);
         return;
     }
-    if (!elf_has_magic(image) && !memchr(image.text, '\0', image.length))
+    if (!elf_has_magic(image) && (text_flaw(image) || !memchr(image.text, '\0', image.length))) {
+        file->file.contents = checked_text(arena->heap, file->path, image);
         return;
+    }
     ElfFile elf = open_for_link(link, file->path, image);
     if (elf.header->e_type != ET_DYN) {
         file->object = read_object(link, arena, &elf);
@@ -341,15 +345,11 @@ static void take_command_line(void *argument) {
 }
 
 static void protect_inputs(const Link *link) {
-    struct stat output;
-    if (link->options->image || stat(link->options->output, &output) != 0 ||
-        !S_ISREG(output.st_mode))
+    if (link->options->image)
         return;
-    for (uint32_t i = 0; i < link->files.count; i++) {
-        const InputFile *file = link->files.items[i];
-        if (file->file.device == output.st_dev && file->file.inode == output.st_ino)
-            fail("input file '%s' is the same as output file", file->path);
-    }
+    for (uint32_t i = 0; i < link->files.count; i++)
+        file_note_input(link->arena->heap, link->files.items[i]->path, &link->files.items[i]->file);
+    output_spare_inputs(link->arena->heap, link->options->output);
 }
 
 void read_inputs(Link *link) {

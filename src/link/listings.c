@@ -1,5 +1,6 @@
 // What a link can tell of itself: a map of the output, and the files that it read, for make.
 #include "base/make_name.h"
+#include "base/output.h"
 #include "link/passes.h"
 
 #include <inttypes.h>
@@ -90,16 +91,19 @@ void write_dependency_file(Link *link) {
     for (uint32_t i = 0; i < options->export_lists.count; i++)
         PUSH(link->arena, &paths, options->export_lists.items[i]);
     Buffer text = {.arena = link->arena};
-    buffer_text(&text, quote_for_make(link->arena, options->output));
+    buffer_text(&text, quote_target(link->arena, options->output));
     buffer_byte(&text, ':');
+    const char *leader = leading_prerequisite(link->arena, paths.items, paths.count);
+    if (leader)
+        buffer_format(&text, " %s", leader);
     for (uint32_t i = 0; i < paths.count; i++) {
         buffer_text(&text, " \\\n  ");
-        buffer_text(&text, quote_for_make(link->arena, paths.items[i]));
+        buffer_text(&text, quote_prerequisite(link->arena, paths.items[i]));
     }
     buffer_byte(&text, '\n');
     for (uint32_t i = 0; i < paths.count; i++) {
         buffer_byte(&text, '\n');
-        buffer_text(&text, quote_for_make(link->arena, paths.items[i]));
+        buffer_text(&text, quote_target(link->arena, paths.items[i]));
         buffer_text(&text, ":\n");
     }
     file_write(link->arena, options->dependency_file, OUTPUT_DATA, buffer_contents(&text));

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/fail.h"
-#include "base/file.h"
 #include "base/map.h"
+#include "base/output.h"
 #include "base/thread.h"
 #include "link/link.h"
 #include "obj/archive.h"

@@ -105,8 +105,6 @@ Str script_advance(ScriptReader *reader) {
 
 ScriptReader script_open(const char *path, Str text, const char *punctuation) {
     ScriptReader reader = {.path = path, .text = text, .punctuation = punctuation};
-    if (str_starts_with(text, STR("\xef\xbb\xbf")))
-        reader.position = 3;
     script_advance(&reader);
     return reader;
 }

@@ -1,6 +1,7 @@
 // The way of the output's bytes into its file. They are made in stretches, each by one task. Those
 // of a large output are hashed and written while they are still in the processor's cache, from
 // memory that the next stretch uses again; those of a small one, or of a pipe, meet in one image.
+#include "base/output.h"
 #include "link/passes.h"
 #include "link/script/script.h"
 
@@ -13,7 +14,7 @@ void start_file(Link *link) {
     link->image = heap_take(link->arena->heap, link->file_size, PAGE_BYTES);
     bool needs_image = link->options->compression != COMPRESSION_NONE ||
                        build_id_needs_image(link) || link->options->is_flat || link->options->image;
-    if (link->file_size < SMALLEST_STREAMED || needs_image || !output_is_file(path))
+    if (link->file_size < SMALLEST_STREAMED || needs_image || !output_is_file(link->arena, path))
         return;
     link->stream = output_open(link->arena, path, OUTPUT_EXECUTABLE);
     output_reserve(link->stream, link->file_size);

@@ -1,4 +1,5 @@
 // Version scripts and dynamic lists: which names are exported, and under which version.
+#include "base/saved_text.h"
 #include "link/passes.h"
 #include "link/script_reader.h"
 
@@ -149,7 +150,8 @@ static void read_script(Link *link, const char *path, PatternSet *set) {
                             arena_format(link->arena, "%s/%s", folders->items[i], path), &file);
     if (!is_read)
         fail("cannot read '%s': %s", path, strerror(errno));
-    ScriptReader reader = script_open(path, file.contents, PUNCTUATION);
+    ScriptReader reader =
+        script_open(path, checked_text(link->arena->heap, path, file.contents), PUNCTUATION);
     if (set == &link->version_patterns)
         parse_version_nodes(link, &reader);
     while (reader.token.text) {

@@ -1,7 +1,7 @@
 // Which makefiles are read and where they are found: -f, the default names, MAKEFILES and
 // `include`.
 #include "base/file.h"
-#include "base/utf8.h"
+#include "base/saved_text.h"
 #include "make/source.h"
 
 #include <errno.h>
@@ -52,7 +52,7 @@ static void note_makefile(Make *make, Makefile makefile) {
 
 // Returns the text of the makefile at `place` with plain newlines, and each line ending at any NUL.
 static Str clean_text(Make *make, Location place, Str text) {
-    text = without_byte_order_mark(text);
+    text = plain_text(make->heap, text);
     if (!str_find(text, '\r') && !str_find(text, '\0'))
         return text;
     Buffer plain = {.arena = make->arena};
@@ -101,8 +101,9 @@ static int read_makefile(Make *make, const Scope *scope, Makefile makefile,
     note_makefile(make, makefile);
     Location outer = make->reading;
     make->reading = (Location){makefile.name, 1};
-    if (looks_like_utf16(text))
-        make_fatal(make, make->reading, "this file is in UTF-16; save it as UTF-8");
+    const char *flaw = text_flaw(text);
+    if (flaw)
+        make_fatal(make, make->reading, "%s", flaw);
     read_source(&(Source){.make = make,
                           .scope = scope,
                           .rest = clean_text(make, make->reading, text),

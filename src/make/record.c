@@ -2,6 +2,7 @@
 #include "make/record.h"
 
 #include "base/file.h"
+#include "base/output.h"
 
 #include <time.h>
 

@@ -146,6 +146,7 @@ void archive_load(Arena *arena, const Archive *archive, ArchiveMember *member) {
     File file;
     if (!file_map(arena->heap, path, &file))
         fail("%s: cannot read its member '%s': %s", archive->path, path, strerror(errno));
+    file_note_input(arena->heap, path, &file);
     member->contents = file.contents;
     if (member->origin == 0)
         return;

@@ -2,7 +2,7 @@
 // damaged archive ends in fail(), with a message that names it.
 #pragma once
 
-#include "base/file.h"
+#include "base/output.h"
 #include "base/vector.h"
 
 #define ARCHIVE_THIN_MAGIC "!<thin>\n"
@@ -71,5 +71,5 @@ typedef struct {
     OutputMode mode;
 } ArchiveStyle;
 
-// Writes the archive `path` with these members, which are loaded.
-void archive_write(Arena *arena, const char *path, ArchiveMembers members, ArchiveStyle style);
+// Writes the archive `path` with these members, which are loaded. Returns as output_commit does.
+bool archive_write(Arena *arena, const char *path, ArchiveMembers members, ArchiveStyle style);

@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/fail.h"
-#include "base/file.h"
+#include "base/output.h"
 
 #include <ar.h>
 
@@ -120,7 +120,7 @@ static void put_index(Writer *writer, ArchiveSymbols symbols, uint64_t gap) {
     put(writer, buffer_contents(&index));
 }
 
-void archive_write(Arena *arena, const char *path, ArchiveMembers members, ArchiveStyle style) {
+bool archive_write(Arena *arena, const char *path, ArchiveMembers members, ArchiveStyle style) {
     Str *names = NEW_ARRAY(arena, Str, members.count);
     Buffer long_names = {.arena = arena};
     ArchiveSymbols symbols = {0};
@@ -154,5 +154,5 @@ void archive_write(Arena *arena, const char *path, ArchiveMembers members, Archi
             put_contents(&writer, members.items[i].contents);
     }
     flush(&writer);
-    output_commit(writer.output);
+    return output_commit(writer.output);
 }

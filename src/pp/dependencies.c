@@ -18,7 +18,7 @@ static StringList list_prerequisites(Preprocessor *pp, bool omits_system_headers
             continue;
         MapEntry *entry = map_entry(&seen, str_from(visit.path));
         if (!entry->value)
-            PUSH(&pp->arena, &paths, quote_for_make(&pp->arena, visit.path));
+            PUSH(&pp->arena, &paths, visit.path);
         entry->value = pp;
     }
     return paths;
@@ -43,11 +43,16 @@ void pp_print_dependencies(Preprocessor *pp, const DependencyOptions *options, B
         append_word(text, options->targets.items[i], &column);
     buffer_byte(text, ':');
     column++;
-    for (uint32_t i = strcmp(pp->main_file->path, "<stdin>") == 0; i < paths.count; i++)
-        append_word(text, paths.items[i], &column);
+    uint32_t first = strcmp(pp->main_file->path, "<stdin>") == 0;
+    const char *leader = leading_prerequisite(&pp->arena, paths.items + first,
+                                              paths.count - MIN(first, paths.count));
+    if (leader)
+        append_word(text, leader, &column);
+    for (uint32_t i = first; i < paths.count; i++)
+        append_word(text, quote_prerequisite(&pp->arena, paths.items[i]), &column);
     buffer_byte(text, '\n');
     for (uint32_t i = 1; options->adds_phony_targets && i < paths.count; i++)
-        buffer_format(text, "%s:\n", paths.items[i]);
+        buffer_format(text, "%s:\n", quote_target(&pp->arena, paths.items[i]));
 }
 
 void pp_print_inclusions(Preprocessor *pp, Buffer *text) {

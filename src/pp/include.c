@@ -1,5 +1,6 @@
 // #include: reading a header's name, readying a file's text, and entering and leaving files.
 #include "base/charset.h"
+#include "base/saved_text.h"
 #include "base/utf8.h"
 #include "pp/state.h"
 
@@ -106,9 +107,9 @@ bool was_read_once(Preprocessor *pp, const SourceFile *file) {
 
 void enter_file(Preprocessor *pp, Found found, Position included_at) {
     SourceFile *file = found.file;
-    if (looks_like_utf16(file->text))
-        diag_fatal(pp->diag, included_at, "%s: the file is in UTF-16, and must be saved as UTF-8",
-                   file->path);
+    const char *flaw = text_flaw(file->text);
+    if (flaw)
+        diag_fatal(pp->diag, included_at, "%s: %s", file->path, flaw);
     bool is_system =
         (found.folder && found.folder->is_system) || (pp->inclusions.count && in_system_header(pp));
     PUSH(&pp->arena, &pp->visits,

@@ -111,7 +111,7 @@ typedef struct {
 void pp_print(Preprocessor *pp, PrintOptions options, Buffer *text);
 
 typedef struct {
-    StringList targets;        // as they are to be written: see quote_for_make
+    StringList targets;        // as they are to be written: see quote_target
     bool omits_system_headers; // -MM or -MMD
     bool adds_phony_targets;   // -MP
 } DependencyOptions;

@@ -1,5 +1,6 @@
 // Translation phase 1: byte order marks, line endings and trigraphs. Only the rare file that needs
 // a change is copied.
+#include "base/saved_text.h"
 #include "base/utf8.h"
 #include "pp/state.h"
 
@@ -37,7 +38,7 @@ static bool reads_trigraphs(const Preprocessor *pp) {
 }
 
 Str translate(Preprocessor *pp, Str text) {
-    text = without_byte_order_mark(text);
+    text = plain_text(pp->arena.heap, text);
     bool trigraphs = reads_trigraphs(pp);
     if (!has_bare_returns(text) && !(trigraphs && has_trigraph(text)))
         return text;

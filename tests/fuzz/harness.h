@@ -3,7 +3,7 @@
 // names sources whose string literals make its dictionary, and "// Flags: ..." is for libFuzzer.
 #pragma once
 
-#include "base/file.h"
+#include "base/output.h"
 
 // Gives `input`, which is padded as by file_read, to the reader. It may give up through `fail`.
 //

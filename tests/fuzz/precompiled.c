@@ -35,7 +35,7 @@ static Str damage(Arena *arena, Str file, unsigned kind, uint64_t random) {
 // Returns whether `file` was used.
 static bool compile_with(Arena *arena, Str file, const char *options, Str source, Str expected) {
     StepResult result;
-    file_write(arena, "input.h.gch", OUTPUT_DATA, file);
+    file_write(arena, "input.h.gch", OUTPUT_EDITED, file);
     compile(arena, options, "input.c", source, &result);
     if (!str_equal(result.product, expected))
         abort();
@@ -54,7 +54,7 @@ void fuzz(Arena *arena, Str input) {
     buffer_text(&source, "#include \"input.h\"\n");
     buffer_append(&source, input.text + header.length, input.length - header.length);
     unlink("input.h.gch");
-    file_write(arena, "input.h", OUTPUT_DATA, header);
+    file_write(arena, "input.h", OUTPUT_EDITED, header);
 
     // The header's own heap must go, to free its addresses.
     StepResult made;

@@ -1,5 +1,5 @@
 // Files come back whole and padded, and one that is not committed leaves nothing behind.
-#include "base/file.h"
+#include "base/output.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -17,7 +17,7 @@ static void reads_what_was_written(void **state) {
     const char *path = arena_format(&arena, "%s/file", mkdtemp(folder));
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         Str bytes = {memset(arena_allocate(&arena, sizes[i]), 'x', sizes[i]), sizes[i]};
-        file_write(&arena, path, OUTPUT_DATA, bytes);
+        file_write(&arena, path, OUTPUT_EDITED, bytes);
         File file;
         assert_true(file_read(arena.heap, path, &file));
         assert_true(str_equal(file.contents, bytes));

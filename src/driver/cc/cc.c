@@ -5,6 +5,7 @@
 #include "base/jobserver.h"
 #include "base/map.h"
 #include "base/options.h"
+#include "base/output.h"
 #include "base/shell_word.h"
 #include "base/thread.h"
 #include "driver/cc/plan.h"
@@ -42,6 +43,27 @@ static bool is_standard_output(const char *path) {
     return path && strcmp(path, "-") == 0;
 }
 
+// A rule that has a file to itself is written before its target. If it came after, a failure
+// between the two would leave a new object with the prerequisites of the old one.
+static bool rule_comes_first(const Build *build, const Task *task) {
+    const char *output = task->outputs[task->step_count - 1];
+    return task->rule_file && !build->plan.program && output && !is_standard_output(output) &&
+           (build->plan.tasks.count == 1 || !build->command->dependency_file);
+}
+
+static void write_products(TaskRun *run, unsigned index, const StepResult *result) {
+    const Task *task = run->task;
+    const Step *step = &task->steps[index];
+    if (index + 1 == task->step_count && rule_comes_first(run->build, task))
+        file_write(&run->arena, task->rule_file, OUTPUT_DATA, buffer_contents(&run->outcome->rule));
+    if (task->notes_file && result->coverage_notes.length != 0)
+        file_write(&run->arena, task->notes_file, OUTPUT_DATA, result->coverage_notes);
+    bool is_object = step->stage >= STAGE_ASSEMBLE || step_precompiles(step);
+    if (task->outputs[index] && !is_standard_output(task->outputs[index]))
+        file_write(&run->arena, task->outputs[index], is_object ? OUTPUT_OBJECT : OUTPUT_DATA,
+                   result->product);
+}
+
 static void run_steps(void *argument) {
     TaskRun *run = argument;
     const Build *build = run->build;
@@ -60,10 +82,7 @@ static void run_steps(void *argument) {
         if (!succeeded)
             unwind();
         activity_enter(ACTIVITY_WRITING);
-        if (task->notes_file && result.coverage_notes.length != 0)
-            file_write(&run->arena, task->notes_file, OUTPUT_DATA, result.coverage_notes);
-        if (task->outputs[i] && !is_standard_output(task->outputs[i]))
-            file_write(&run->arena, task->outputs[i], OUTPUT_DATA, result.product);
+        write_products(run, i, &result);
     }
     if (!build->plan.program && !is_standard_output(task->outputs[task->step_count - 1]))
         return;
@@ -88,8 +107,11 @@ static void run_task(void *argument, size_t index, unsigned worker) {
     Failure failure;
     outcome->succeeded = attempt(run_steps, &run, &failure);
     activity_enter(ACTIVITY_OTHER);
-    if (run.arena.heap && run.arena.heap != shared)
+    if (run.arena.heap && run.arena.heap != shared) {
+        file_pass_on_input(run.arena.heap, shared, build->plan.program);
+        file_pass_on_input(run.arena.heap, shared, build->command->dependency_file);
         heap_destroy(run.arena.heap);
+    }
     if (failure.message[0])
         buffer_format(&outcome->messages, "%s: error: %s\n", build->command->tool, failure.message);
 }
@@ -107,7 +129,7 @@ static void write_rules(const Build *build) {
     for (uint32_t i = 0; i < build->plan.tasks.count; i++) {
         const char *path = build->plan.tasks.items[i].rule_file;
         Outcome *outcome = &build->outcomes[i];
-        if (!path || !outcome->succeeded)
+        if (!path || !outcome->succeeded || rule_comes_first(build, &build->plan.tasks.items[i]))
             continue;
         MapEntry *entry = map_entry(&first_rules, str_from(path));
         if (entry->value) {

@@ -166,7 +166,7 @@ static void print_dependencies(const Use *use) {
 
 static void add_quoted_target(const Use *use) {
     Command *command = use->command;
-    const char *target = quote_for_make(command->arena, use->value);
+    const char *target = quote_target(command->arena, use->value);
     PUSH(command->arena, &command->dependencies.targets, target);
 }
 

@@ -105,6 +105,7 @@ static void destroy_heap(void *heap) {
 Heap *precompiled_heap(Heap *owner) {
     Heap *heap = heap_create_near(USUAL_ADDRESS);
     heap->holds_all_files = true;
+    heap->owner = owner;
     heap_defer(owner, destroy_heap, heap);
     return heap;
 }
@@ -162,6 +163,7 @@ static const char *load_image(Trial *trial) {
     trial->heap = heap_create_near(seal.heap_address);
     if ((uintptr_t)trial->heap->base != seal.heap_address)
         return "the memory that it needs is in use";
+    trial->heap->owner = trial->fresh->arena.heap;
     trial->front = heap_take(trial->heap, seal.size, IMAGE_ALIGNMENT);
     count = pread(trial->descriptor, trial->front, seal.size, (off_t)offset);
     return (size_t)count == seal.size && checksum(&seal, trial->front) == seal.checksum ? NULL

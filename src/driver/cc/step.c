@@ -3,6 +3,7 @@
 #include "base/make_name.h"
 
 #include "base/fail.h"
+#include "base/saved_text.h"
 #include "base/stopwatch.h"
 #include "driver/cc/pipeline.h"
 #include "driver/cc/precompiled.h"
@@ -101,7 +102,7 @@ static Str optimize_text(const Run *run) {
     const Command *command = run->command;
     if (!command->lower.opt.prints)
         fail("%s: IR text is read only with '-emit-ir'", run->step->path);
-    Str source = read_source(run);
+    Str source = checked_text(run->arena->heap, run->step->path, read_source(run));
     activity_enter(ACTIVITY_OPTIMIZING);
     Position start =
         sources_add_file(run->front->sources, shown_path(run->step), source, NO_POSITION, false);
@@ -190,7 +191,7 @@ static void print_rule(const Run *run) {
     activity_enter(ACTIVITY_WRITING);
     DependencyOptions options = run->command->dependencies;
     if (options.targets.count == 0)
-        PUSH(run->arena, &options.targets, quote_for_make(run->arena, run->step->rule_target));
+        PUSH(run->arena, &options.targets, quote_target(run->arena, run->step->rule_target));
     if (run->command->print.no_text && !run->command->dependency_file)
         buffer_str(&run->result->rule, run->result->product); // of -dM, bound for the same file
     pp_print_dependencies(run->front->pp, &options, &run->result->rule);

@@ -1,8 +1,8 @@
 // The linker makes its image in the heap, and one write takes that into a memory file.
 #include "driver/run/memory_file.h"
 
-#include "base/file.h"
 #include "base/options.h"
+#include "base/output.h"
 #include "driver/cc/system.h"
 #include "driver/tools/ld.h"
 

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/map.h"
 #include "base/options.h"
+#include "base/output.h"
 #include "driver/tools.h"
 #include "obj/archive.h"
 
@@ -15,6 +16,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <time.h>
+#include <unistd.h>
 
 enum { DETERMINISTIC_MODE = 0644, PERMISSIONS = 0777 };
 
@@ -30,6 +32,7 @@ typedef struct {
     Archive archive;
     ArchiveMembers members;
     ArchiveStyle style;
+    bool is_missing;
     int status;
 } Job;
 
@@ -79,15 +82,15 @@ static File read_file(const Job *job, const char *path) {
 }
 
 static void open_archive(Job *job) {
-    struct stat status;
-    job->style = (ArchiveStyle){job->letters['T'], !job->letters['S'], OUTPUT_DATA};
-    if (stat(job->path, &status) != 0 && errno == ENOENT && strchr("rq", job->operation)) {
+    job->style = (ArchiveStyle){job->letters['T'], !job->letters['S'], OUTPUT_EDITED};
+    if (job->is_missing && strchr("rq", job->operation)) {
         if (!job->letters['c'])
             fprintf(stderr, "kiln-ar: creating %s\n", job->path);
+        job->style.mode |= OUTPUT_YIELDS;
         return;
     }
     File file = read_file(job, job->path);
-    job->style.mode = status.st_mode & PERMISSIONS;
+    file_note_input(job->arena->heap, job->path, &file);
     if (file.contents.length == 0) // as mktemp leaves it
         return;
     job->archive = archive_open(job->path, file.contents);
@@ -97,11 +100,11 @@ static void open_archive(Job *job) {
     job->style.is_thin |= job->archive.is_thin;
 }
 
-static void save_archive(Job *job) {
+// Returns false if another command has created the archive meanwhile.
+static bool save_archive(Job *job) {
     for (uint32_t i = 0; i < job->members.count; i++)
         archive_load(job->arena, &job->archive, &job->members.items[i]);
-    // Through a symbolic link, it is the archive that changes and not the link.
-    archive_write(job->arena, path_through_link(job->arena, job->path), job->members, job->style);
+    return archive_write(job->arena, job->path, job->members, job->style);
 }
 
 // Returns the real path of the folder that holds `path`, with a slash at its end.
@@ -331,18 +334,34 @@ static void show_members(Job *job) {
     }
 }
 
-static int run_job(Job *job) {
+static bool only_reads(const Job *job) {
+    return strchr("tpx", job->operation) && !job->letters['s'];
+}
+
+// Returns false if the job must start again.
+static bool try_job(Job *job) {
     open_archive(job);
-    bool only_reads = strchr("tpx", job->operation);
-    if (only_reads)
+    if (strchr("tpx", job->operation))
         show_members(job);
     else if (strchr("rq", job->operation))
         insert_files(job);
     else if (strchr("dm", job->operation))
         take_out_members(job);
-    if (!only_reads || job->letters['s'])
-        save_archive(job);
-    return job->status;
+    return only_reads(job) || save_archive(job);
+}
+
+// Commands that change one archive take turns, so that none undoes the work of another.
+static int run_job(const Job *request) {
+    for (;;) {
+        Job job = *request;
+        int lock = only_reads(&job) ? -1 : output_lock(job.path);
+        job.is_missing = !only_reads(&job) && lock < 0 && errno == ENOENT;
+        bool is_done = try_job(&job);
+        if (lock >= 0)
+            close(lock);
+        if (is_done)
+            return job.status;
+    }
 }
 
 // Answers --help or --version, if the word is one of them.

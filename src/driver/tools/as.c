@@ -3,6 +3,7 @@
 #include "base/fail.h"
 #include "base/file.h"
 #include "base/options.h"
+#include "base/output.h"
 #include "codegen/codegen.h"
 #include "driver/tools.h"
 #include "driver/tools/as_command.h"
@@ -185,8 +186,6 @@ static void assemble(void *argument) {
         File file = file_read_or_fail(job->arena->heap, path);
         if (strcmp(path, "-") == 0)
             path = "<stdin>";
-        else if (strcmp(path, job->command.output) == 0)
-            fail("'%s' is both an input and the output", path);
         as_assemble_file(stream, job->sources, path, file.contents, &job->command.options);
     }
     job->image = stream_finish(stream);
@@ -212,6 +211,6 @@ int as_main(Arena *arena, StringList arguments) {
         return 1;
     if (job.command.warnings_are_fatal && messages.length != 0)
         fail("warnings are treated as errors");
-    file_write(arena, job.command.output, OUTPUT_DATA, job.image);
+    file_write(arena, job.command.output, OUTPUT_OBJECT, job.image);
     return 0;
 }

@@ -1,7 +1,7 @@
 // The command lines of kiln-objcopy and kiln-strip, which ask for the same edits in slightly
 // different words.
 #include "base/fail.h"
-#include "base/utf8.h"
+#include "base/saved_text.h"
 #include "driver/tools.h"
 #include "driver/tools/object_command.h"
 #include "inspect/edit.h"
@@ -130,10 +130,11 @@ static const char *split_pair(Arena *arena, const Argument *argument, const char
 // comment.
 static StringList read_list(Arena *arena, const char *path, uint32_t per_line) {
     File file = file_read_or_fail(arena->heap, path);
+    file.contents = checked_text(arena->heap, path, file.contents);
     if (memchr(file.contents.text, '\0', file.contents.length))
         fail("%s: a list of symbols must be text, saved as UTF-8", path);
     StringList words = {0};
-    char *rest = arena_string(arena, without_byte_order_mark(file.contents));
+    char *rest = arena_string(arena, file.contents);
     for (unsigned number = 1; rest; number++) {
         char *line = strsep(&rest, "\n");
         line[strcspn(line, "#")] = '\0';

@@ -1,4 +1,5 @@
 // The commands of a script's top level, and the statements that may stand anywhere.
+#include "base/saved_text.h"
 #include "link/script/tree.h"
 
 #include <errno.h>
@@ -63,8 +64,9 @@ static const InputFile *read_script_file(Link *link, const char *name, const cha
     file->path = locate(link, name, script);
     if (!file_read(link->arena->heap, file->path, &file->file))
         return NULL;
+    file->file.contents = checked_text(link->arena->heap, file->path, file->file.contents);
     if (memchr(file->file.contents.text, '\0', file->file.contents.length))
-        fail("%s: not a linker script: it is binary, or text in UTF-16", file->path);
+        fail("%s: not a linker script: it is binary", file->path);
     PUSH(link->arena, &link->files, file);
     return file;
 }
