@@ -18,13 +18,6 @@ const Machine *machine_named(Str processor) {
     return *machine;
 }
 
-const Machine *machine_of_elf(uint32_t elf_machine) {
-    const Machine *const *machine = machines;
-    while (*machine && (*machine)->elf_machine != elf_machine)
-        machine++;
-    return *machine;
-}
-
 bool is_foreign_extension(const Machine *machine, Str name) {
     for (const Machine *const *other = machines; *other; other++)
         if (*other != machine && machine_has_extension(*other, name))

@@ -185,6 +185,17 @@ static void list_feature_macros(const Dialect *dialect, Buffer *lines) {
                                                                : "__BIGGEST_ALIGNMENT__ 16\n");
 }
 
+static void list_optimization_macros(const Optimization *optimization, Buffer *lines) {
+    if (optimization->level != OPTIMIZE_NOTHING)
+        buffer_text(lines, "__OPTIMIZE__ 1\n");
+    if (optimization->level == OPTIMIZE_SIZE)
+        buffer_text(lines, "__OPTIMIZE_SIZE__ 1\n");
+    if (!optimization->inlines)
+        buffer_text(lines, "__NO_INLINE__ 1\n");
+    if (optimization->ignores_math_errno)
+        buffer_text(lines, "__NO_MATH_ERRNO__ 1\n");
+}
+
 void list_predefined_macros(const Dialect *dialect, MacroChoices choices, Buffer *lines) {
     buffer_reserve(lines, 2 * sizeof common_macros);
     buffer_text(lines, "__STDC__ 1\n");
@@ -213,14 +224,7 @@ void list_predefined_macros(const Dialect *dialect, MacroChoices choices, Buffer
     buffer_text(lines, "__GNUC_EXECUTION_CHARSET_NAME \"");
     buffer_text(lines, dialect->execution_charset ? dialect->execution_charset : "UTF-8");
     buffer_text(lines, "\"\n");
-    if (dialect->optimization.level != OPTIMIZE_NOTHING)
-        buffer_text(lines, "__OPTIMIZE__ 1\n");
-    if (dialect->optimization.level == OPTIMIZE_SIZE)
-        buffer_text(lines, "__OPTIMIZE_SIZE__ 1\n");
-    if (!dialect->optimization.inlines)
-        buffer_text(lines, "__NO_INLINE__ 1\n");
-    if (dialect->optimization.ignores_math_errno)
-        buffer_text(lines, "__NO_MATH_ERRNO__ 1\n");
+    list_optimization_macros(&dialect->optimization, lines);
     if (dialect->signaling_nans)
         buffer_text(lines, "__SUPPORT_SNAN__ 1\n");
     if (dialect->exceptions)

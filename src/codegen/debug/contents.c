@@ -2,7 +2,7 @@
 // block only if it does on every way there, so it never holds one from an earlier round of a loop.
 #include "codegen/debug/whereabouts.h"
 
-unsigned contents_place_of(const Contents *contents, Virtual value, unsigned reg) {
+static unsigned place_of(const Contents *contents, Virtual value, unsigned reg) {
     if (reg != IN_SLOT)
         return reg;
     uint32_t place = MOST_REGISTERS + contents->mir->virtuals.items[value].slot / 8;
@@ -12,8 +12,8 @@ unsigned contents_place_of(const Contents *contents, Virtual value, unsigned reg
 void contents_pass(const Contents *contents, const MirInstruction *instruction, Virtual *held) {
     const MirOperand *operands = mir_operands(contents->mir, instruction);
     if (instruction->opcode >= MIR_MOVE) {
-        unsigned to = contents_place_of(contents, operands[0].value, operands[0].reg);
-        unsigned from = contents_place_of(contents, operands[1].value, operands[1].reg);
+        unsigned to = place_of(contents, operands[0].value, operands[0].reg);
+        unsigned from = place_of(contents, operands[1].value, operands[1].reg);
         Virtual moved = from != NO_PLACE ? held[from] : NO_VIRTUAL;
         if (instruction->opcode == MIR_SWAP)
             held[from] = held[to];
@@ -25,7 +25,7 @@ void contents_pass(const Contents *contents, const MirInstruction *instruction, 
         held[reg] = NO_VIRTUAL;
     FOR_EACH_MIR_OPERAND (operand, contents->mir, instruction) {
         unsigned place = operand->role & MIR_DEFINES
-                             ? contents_place_of(contents, operand->value, operand->reg)
+                             ? place_of(contents, operand->value, operand->reg)
                              : NO_PLACE;
         if (place != NO_PLACE)
             held[place] = operand->value;
@@ -51,7 +51,7 @@ void contents_enter(const Contents *contents, BlockId block, Virtual *held) {
         const MirPhi *phi = &mir->phis.items[mir->blocks[block].first_phi + i];
         if (phi->reg == ANY_REGISTER)
             continue;
-        unsigned place = contents_place_of(contents, phi->result, phi->reg);
+        unsigned place = place_of(contents, phi->result, phi->reg);
         if (place != NO_PLACE)
             held[place] = phi->result;
     }

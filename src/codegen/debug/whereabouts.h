@@ -21,7 +21,6 @@ Contents contents_find(const Mir *mir);
 void contents_enter(const Contents *contents, BlockId block, Virtual *held);
 // Takes `held` past an instruction.
 void contents_pass(const Contents *contents, const MirInstruction *instruction, Virtual *held);
-unsigned contents_place_of(const Contents *contents, Virtual value, unsigned reg);
 
 // ---- names.c
 

@@ -339,6 +339,11 @@ void quick_emit_jump_table(Quick *quick, const Literal *table);
 
 // ---- helper.c: what libgcc does
 
+// Whether some target leaves to libgcc the conversions between this type and a float.
+static inline bool converts_by_helper(IrType type) {
+    return type == IR_I128 || type == IR_F16 || type == IR_F128;
+}
+
 // Selects a conversion, arithmetic on IR_F128, or a division of IR_I128, as a call.
 void quick_by_helper(Quick *quick, IrValue value);
 // Calls the helper for a comparison of IR_F128. Returns the comparison of its result, an int, with

@@ -43,10 +43,6 @@ static Virtual with_slot(Selection *s, IrValue value) {
     return copy;
 }
 
-static bool has_helper(IrType type) {
-    return type == IR_I128 || type == IR_F16 || type == IR_F128;
-}
-
 bool select_calls_helper(const Selection *s, const IrInstruction *instruction) {
     switch (instruction->operation) {
     case IR_CALL:
@@ -58,7 +54,8 @@ bool select_calls_helper(const Selection *s, const IrInstruction *instruction) {
     case IR_FEQ ... IR_UNORDERED:
         return select_type(s, instruction->a) == IR_F128;
     case IR_SIGNED_TO_FLOAT ... IR_FLOAT_TO_FLOAT:
-        return has_helper(instruction->type) || has_helper(select_type(s, instruction->a)) ||
+        return converts_by_helper(instruction->type) ||
+               converts_by_helper(select_type(s, instruction->a)) ||
                (instruction->operation == IR_FLOAT_TO_UNSIGNED &&
                 select_type(s, instruction->a) == IR_F80);
     default:
@@ -80,43 +77,54 @@ static void note_calls(Selection *s, const IrInstruction *original) {
         instruction->traits |= MIR_RETURNS_TWICE;
 }
 
-void select_delegate(Selection *s, IrValue value) {
-    const IrInstruction *original = &s->code[value];
-    bool is_asm = original->operation == IR_ASM;
-    IrValue copy = ssa_clone(s->ssa, value);
-    Vector(MirOperand) operands = {0};
-    Virtual result = s->facts[value].reg;
-    if (result != NO_VIRTUAL) {
-        MirOperand defined = {result, MIR_DEFINES, first_for(s, original->type), 0, FIELD_IMPLIED};
-        if (is_wide(original->type))
-            defined =
-                (MirOperand){result, MIR_DEFINES | MIR_IN_SLOT, ANY_REGISTER, 0, FIELD_IMPLIED};
-        PUSH(s->ssa->scratch, &operands, defined);
-    }
-    uint32_t temporaries = SPARE_TEMPORARIES, position = 0;
+typedef Vector(MirOperand) OperandList;
+
+static MirOperand in_slot(Virtual value, unsigned role) {
+    return (MirOperand){value, role | MIR_IN_SLOT, ANY_REGISTER, 0, FIELD_IMPLIED};
+}
+
+// Gives `copy` operands of its own, and lists the machine's. Returns how many it has.
+static uint32_t replace_operands(Selection *s, IrValue copy, bool is_light, OperandList *operands) {
+    uint32_t count = 0;
     FOR_EACH_OPERAND (operand, s->ssa, copy) {
-        temporaries += is_asm ? TEMPORARIES_PER_ASM_OPERAND : TEMPORARIES_PER_OPERAND;
-        position++;
-        if (is_known(s, *operand, is_asm)) {
+        unsigned position = count++;
+        if (is_known(s, *operand, s->code[copy].operation == IR_ASM)) {
             *operand = copy_known(s, *operand);
             continue;
         }
         IrType type = select_type(s, *operand);
-        MirOperand used = {select_virtual(s, *operand), MIR_USE, first_for(s, type) + position - 1,
-                           0, FIELD_IMPLIED};
+        MirOperand used = {select_virtual(s, *operand), MIR_USE, first_for(s, type) + position, 0,
+                           FIELD_IMPLIED};
         IrInstruction stand_in = {IN_REGISTER, type, .uses = 1, .a = used.reg};
-        if (!s->target->is_light(s, original)) {
-            used =
-                (MirOperand){with_slot(s, *operand), MIR_IN_SLOT, ANY_REGISTER, 0, FIELD_IMPLIED};
-            stand_in = (IrInstruction){IN_FRAME, type, .uses = UINT32_MAX, .a = operands.count};
+        if (!is_light) {
+            used = in_slot(with_slot(s, *operand), MIR_USE);
+            stand_in = (IrInstruction){IN_FRAME, type, .uses = UINT32_MAX, .a = operands->count};
         }
         *operand = ssa_create(s->ssa, stand_in);
-        PUSH(s->ssa->scratch, &operands, used);
+        PUSH(s->ssa->scratch, operands, used);
     }
+    return count;
+}
+
+void select_delegate(Selection *s, IrValue value) {
+    const IrInstruction *original = &s->code[value];
+    bool is_asm = original->operation == IR_ASM, is_light = s->target->is_light(s, original);
+    IrValue copy = ssa_clone(s->ssa, value);
+    OperandList operands = {0};
+    Virtual result = s->facts[value].reg;
+    if (result != NO_VIRTUAL) {
+        MirOperand defined = {result, MIR_DEFINES, first_for(s, original->type), 0, FIELD_IMPLIED};
+        PUSH(s->ssa->scratch, &operands,
+             is_wide(original->type) ? in_slot(result, MIR_DEFINES) : defined);
+    }
+    uint32_t temporaries =
+        SPARE_TEMPORARIES + replace_operands(s, copy, is_light, &operands) *
+                                (is_asm ? TEMPORARIES_PER_ASM_OPERAND : TEMPORARIES_PER_OPERAND);
     s->code[copy].uses = result != NO_VIRTUAL;
     s->code[copy].notes = 0;
-    if (!s->target->is_light(s, original))
+    if (!is_light)
         s->tuned->temporaries = MAX(s->tuned->temporaries, temporaries);
+
     MirInstruction *instruction = select_begin(s, TUNED_DELEGATED, 0);
     details_of(instruction)->anchor = copy;
     instruction->traits = MIR_STAYS_SINGLE;

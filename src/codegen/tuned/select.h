@@ -283,12 +283,15 @@ Virtual select_zeros(Selection *s, Virtual result);
 
 // Read-only memory that holds a constant. One of 32 bytes has the same two halves.
 Operand select_literal(Selection *s, unsigned size, uint64_t low, uint64_t high);
-// The load that gives the low `size` bytes of `value`, if it can be folded; or IR_NO_VALUE.
-IrValue select_foldable_load(const Selection *s, IrValue value, unsigned size);
 // Whether code may name a symbol's address without the GOT.
 bool select_is_direct(const Selection *s, const IrInstruction *symbol);
 // What an address is in an address mode, if it needs no register.
 AnchorKind select_anchor_for(const Selection *s, IrValue value);
+
+// ---- fold.c
+
+// The load that gives the low `size` bytes of `value`, if it can be folded; or IR_NO_VALUE.
+IrValue select_foldable_load(const Selection *s, IrValue value, unsigned size);
 // What gives a shift of `type` the same count as `count` does.
 IrValue select_bare_count(const Selection *s, IrValue count, IrType type);
 // What `count` is the opposite of, as a count for `width` bits; or IR_NO_VALUE.

@@ -4,7 +4,7 @@
 
 // What the first word of a statement means: a directive, or else an instruction.
 typedef struct {
-    void (*directive)(Assembler *assembler);
+    const Directive *directive;
     A64Forms forms;
 } Meaning;
 
@@ -16,7 +16,8 @@ static void begin_instruction(Assembler *assembler) {
 
 // ---- Directives
 
-static void raw_instructions(Assembler *assembler) {
+static void raw_instructions(Assembler *assembler, int unused) {
+    (void)unused;
     begin_instruction(assembler);
     do
         object_field(assembler->object, assembler->stream->section, (FixupKind){.size = 4},
@@ -25,40 +26,32 @@ static void raw_instructions(Assembler *assembler) {
 }
 
 // Every instruction is always on offer, so the choice of a processor changes nothing.
-static void choose_processor(Assembler *assembler) {
+static void choose_processor(Assembler *assembler, int unused) {
+    (void)unused;
     if (as_rest(assembler).length == 0)
         as_error(assembler, "expected a name");
 }
 
-static void mark_descriptor_use(Assembler *assembler, uint32_t relocation) {
+static void mark_descriptor_use(Assembler *assembler, int relocation) {
     ObjValue variable = as_expression(assembler);
     if (variable.symbol)
         object_details(assembler->object, variable.symbol)->type = STT_TLS;
     a64_mark_for_linker(assembler->stream, relocation, variable);
 }
 
-static void mark_descriptor_call(Assembler *assembler) {
-    mark_descriptor_use(assembler, R_AARCH64_TLSDESC_CALL);
-}
-
-static void mark_descriptor_add(Assembler *assembler) {
-    mark_descriptor_use(assembler, R_AARCH64_TLSDESC_ADD);
-}
-
-static void mark_descriptor_load(Assembler *assembler) {
-    mark_descriptor_use(assembler, R_AARCH64_TLSDESC_LDR);
-}
-
-static void variant_convention(Assembler *assembler) {
+static void variant_convention(Assembler *assembler, int unused) {
+    (void)unused;
     object_details(assembler->object, as_symbol(assembler))->processor_flags |=
         STO_AARCH64_VARIANT_PCS;
 }
 
-static void negate_return_address_state(Assembler *assembler) {
+static void negate_return_address_state(Assembler *assembler, int unused) {
+    (void)unused;
     as_cfi_byte(assembler, A64_CFA_NEGATE_RA_STATE);
 }
 
-static void forget_alias(Assembler *assembler) {
+static void forget_alias(Assembler *assembler, int unused) {
+    (void)unused;
     A64Syntax *syntax = assembler->target_state;
     Str name = as_lowered(assembler, as_name(assembler));
     if (!map_get(&syntax->aliases, name))
@@ -85,23 +78,25 @@ static void define_alias(Assembler *assembler, Str name) {
     assembler->memo_epoch++;
 }
 
-static const struct {
-    char name[24];
-    void (*run)(Assembler *assembler);
-} directives[] = {
-    {".inst", raw_instructions},
-    {".ltorg", a64_place_pool},
-    {".pool", a64_place_pool},
-    {".arch", choose_processor},
-    {".arch_extension", choose_processor},
-    {".cpu", choose_processor},
-    {".tlsdesccall", mark_descriptor_call},
-    {".tlsdescadd", mark_descriptor_add},
-    {".tlsdescldr", mark_descriptor_load},
-    {".variant_pcs", variant_convention},
-    {".cfi_negate_ra_state", negate_return_address_state},
-    {".cfi_window_save", negate_return_address_state},
-    {".unreq", forget_alias},
+static void place_pool(Assembler *assembler, int unused) {
+    (void)unused;
+    a64_place_pool(assembler);
+}
+
+static const Directive directives[] = {
+    {".inst", raw_instructions, 0},
+    {".ltorg", place_pool, 0},
+    {".pool", place_pool, 0},
+    {".arch", choose_processor, 0},
+    {".arch_extension", choose_processor, 0},
+    {".cpu", choose_processor, 0},
+    {".tlsdesccall", mark_descriptor_use, R_AARCH64_TLSDESC_CALL},
+    {".tlsdescadd", mark_descriptor_use, R_AARCH64_TLSDESC_ADD},
+    {".tlsdescldr", mark_descriptor_use, R_AARCH64_TLSDESC_LDR},
+    {".variant_pcs", variant_convention, 0},
+    {".cfi_negate_ra_state", negate_return_address_state, 0},
+    {".cfi_window_save", negate_return_address_state, 0},
+    {".unreq", forget_alias, 0},
 };
 
 static const Synonym synonyms[] = {{".word", ".4byte"},    {".xword", ".8byte"},
@@ -114,14 +109,12 @@ static const void *find_word(Assembler *assembler, Str word) {
     Meaning meaning = {0};
     for (size_t i = 0; i < COUNT_OF(directives) && word.text[0] == '.'; i++)
         if (str_equal(word, str_from(directives[i].name)))
-            meaning.directive = directives[i].run;
+            meaning.directive = &directives[i];
     if (!meaning.directive)
         meaning.forms = a64_forms_of(assembler->arena, word);
     if (!meaning.directive && meaning.forms.forms.count == 0)
         return NULL;
-    Meaning *kept = NEW(assembler->arena, Meaning);
-    *kept = meaning;
-    return kept;
+    return arena_copy(assembler->arena, &meaning, sizeof meaning);
 }
 
 static NO_INLINE void postpone(Assembler *assembler, const A64Forms *forms,
@@ -166,7 +159,7 @@ static void assemble(Assembler *assembler, const void *word) {
     const Meaning *meaning = word;
     if (UNLIKELY(meaning->directive)) {
         assembler->is_repeatable = false;
-        meaning->directive(assembler);
+        meaning->directive->run(assembler, meaning->directive->argument);
         return;
     }
     begin_instruction(assembler);

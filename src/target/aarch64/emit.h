@@ -27,7 +27,8 @@ A64Memory a64_emit_in_frame(const Emitter *e, int32_t offset);
 void a64_emit_instruction(Emitter *e, MirInstruction *instruction);
 // The details' word with the registers of the operands in their fields.
 uint32_t a64_word_with_registers(const Emitter *e, MirInstruction *instruction);
-// The memory that `details` describes, given its registers or A64_NO_REGISTER. A symbol comes with
-// no base.
-A64Memory a64_emit_anchored(const Emitter *e, const Details *details, unsigned base,
-                            unsigned index);
+
+// ---- emit_control.c
+
+// Writes an instruction that may change the flags, and forgets what they stood for.
+void a64_emit_control(Emitter *e, MirInstruction *instruction);

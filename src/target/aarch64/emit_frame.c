@@ -5,6 +5,7 @@
 // leaf. A function that needs x29 to reach its slots has the frame of a quick one instead.
 #include "target/aarch64/emit.h"
 #include "target/aarch64/quick_call.h"
+#include "target/aarch64/saves.h"
 
 // Where the stack pointer is on entry, from where a record at the top would be.
 enum { ENTRY_DEPTH = -FIRST_STACK_PARAMETER };

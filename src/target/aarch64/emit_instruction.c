@@ -23,8 +23,9 @@ uint32_t a64_word_with_registers(const Emitter *e, MirInstruction *instruction) 
 
 // ---- Memory
 
-A64Memory a64_emit_anchored(const Emitter *e, const Details *details, unsigned base,
-                            unsigned index) {
+// A symbol comes with no base.
+static A64Memory anchored_memory(const Emitter *e, const Details *details, unsigned base,
+                                 unsigned index) {
     int32_t offset = details->displacement;
     A64Memory memory = {base, index, details->scale >> 1, details->scale & 1, 0, offset};
     switch (details->anchor_kind) {
@@ -44,8 +45,8 @@ A64Memory a64_emit_anchored(const Emitter *e, const Details *details, unsigned b
 }
 
 static A64Memory memory_of(const Emitter *e, MirInstruction *instruction) {
-    return a64_emit_anchored(e, details_of(instruction), register_in(e, instruction, FIELD_BASE),
-                             register_in(e, instruction, FIELD_INDEX));
+    return anchored_memory(e, details_of(instruction), register_in(e, instruction, FIELD_BASE),
+                           register_in(e, instruction, FIELD_INDEX));
 }
 
 // A symbol that comes here is aligned for the access.
@@ -63,6 +64,12 @@ static void emit_access(Emitter *e, MirInstruction *instruction) {
         a64_emit_symbol(e->stream, a64_dn(word | A64_SCALED, 0, page), A64_LO12, memory.symbol,
                         memory.offset);
     }
+}
+
+static void emit_step(Emitter *e, MirInstruction *instruction) {
+    unsigned base = register_in(e, instruction, FIELD_BASE);
+    a64_emit(e->stream, a64_dn(a64_word_with_registers(e, instruction), 0, base));
+    emit_note_write(e, base);
 }
 
 // ---- Moves
@@ -164,51 +171,6 @@ static void emit_word(Emitter *e, MirInstruction *instruction) {
     a64_emit(e->stream, word);
 }
 
-// ---- Leaving a block
-
-static void branch(Emitter *e, uint32_t word) {
-    bool is_inverted = emit_choose_way(e);
-    a64_branch(e->stream, is_inverted ? a64_opposite_branch(word) : word,
-               quick_label(e->quick, ssa_successor(e->mir->ssa, e->block, is_inverted)));
-    emit_jump(e, ssa_successor(e->mir->ssa, e->block, !is_inverted));
-}
-
-// What may change the flags.
-static void emit_control(Emitter *e, MirInstruction *instruction) {
-    const Details *details = details_of(instruction);
-    const MirOperand *operands = mir_operands(e->mir, instruction);
-    switch (instruction->opcode) {
-    case TUNED_THREAD:
-        a64_load_thread_address(e->quick, operands->reg, details->anchor, details->immediate);
-        break;
-    case TUNED_SEQUENCE:
-        ((A64Writer *)(intptr_t)details->immediate)(e, instruction);
-        break;
-    case TUNED_CALL:
-    case TUNED_TAIL_CALL:
-        a64_emit_call(e, instruction);
-        break;
-    case TUNED_RETURN:
-        a64_emit_return(e);
-        break;
-    case TUNED_DELEGATED:
-        emit_delegated(e, instruction, DELEGATED_SCRATCH);
-        break;
-    case TUNED_BRANCH:
-        branch(e, a64_word_with_registers(e, instruction));
-        break;
-    case TUNED_TABLE_JUMP:
-        emit_range_check(e, instruction);
-        a64_jump_by_offset(e->quick, operands[1].reg, operands[0].reg, operands[2].reg,
-                           operands[2].reg);
-        break;
-
-    default:
-        emit_shared_control(e, instruction);
-    }
-    e->flags.opcode = 0;
-}
-
 void a64_emit_instruction(Emitter *e, MirInstruction *instruction) {
     const Details *details = details_of(instruction);
     const MirOperand *operands = mir_operands(e->mir, instruction);
@@ -220,12 +182,9 @@ void a64_emit_instruction(Emitter *e, MirInstruction *instruction) {
     case TUNED_PAIR:
         emit_access(e, instruction);
         break;
-    case TUNED_STEP: {
-        unsigned base = register_in(e, instruction, FIELD_BASE);
-        a64_emit(e->stream, a64_dn(a64_word_with_registers(e, instruction), 0, base));
-        emit_note_write(e, base);
+    case TUNED_STEP:
+        emit_step(e, instruction);
         break;
-    }
     case TUNED_ADDRESS:
         a64_load_address_of(e->quick, operands->reg, memory_of(e, instruction));
         break;
@@ -258,7 +217,7 @@ void a64_emit_instruction(Emitter *e, MirInstruction *instruction) {
         emit_swap(e, operands);
         break;
     default:
-        emit_control(e, instruction);
+        a64_emit_control(e, instruction);
     }
     for (uint32_t i = 0; i < instruction->operand_count; i++)
         if (operands[i].role & MIR_DEFINES)

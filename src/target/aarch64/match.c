@@ -15,7 +15,7 @@ A64Forms a64_forms_of(Arena *arena, Str mnemonic) {
         for (const A64Row *row = group->rows; row < group->rows + group->count; row++) {
             if (row->mnemonic[0] != padded[0] || memcmp(row->mnemonic, padded, sizeof padded) != 0)
                 continue;
-            A64Form form = {.row = row};
+            A64Candidate form = {.row = row};
             for (unsigned i = 0; i < A64_MAX_OPERANDS; i++) {
                 uint64_t classes = a64_classes_of(&a64_kinds[row->kinds[i]]);
                 forms.classes[i] |= classes;

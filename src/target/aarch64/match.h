@@ -7,11 +7,11 @@
 typedef struct {
     const A64Row *row;
     uint64_t classes;
-} A64Form;
+} A64Candidate;
 
 // The rows that have one mnemonic, in the order in which they are tried.
 struct A64Forms {
-    Vector(A64Form) forms;
+    Vector(A64Candidate) forms;
     uint16_t classes[A64_MAX_OPERANDS]; // all that some row accepts
 };
 

@@ -161,7 +161,7 @@ void a64_load_thread_address(Quick *quick, unsigned reg, ObjSymbol symbol, IrTls
     emit(quick, a64_d(A64_MRS | A64_TPIDR_EL0, SPARE));
     if (model == IR_TLS_LOCAL_EXEC) {
         uint32_t add = A64_ADD_IMMEDIATE | A64_WIDE;
-        a64_emit_symbol(stream, a64_dn(add | 1 << 22, reg, SPARE), A64_TPREL_HI12, symbol, 0);
+        a64_emit_symbol(stream, a64_dn(add, reg, SPARE), A64_TPREL_HI12, symbol, 0);
         a64_emit_symbol(stream, a64_dn(add, reg, reg), A64_TPREL_LO12_NC, symbol, 0);
     } else if (model == IR_TLS_INITIAL_EXEC) {
         a64_emit_symbol(stream, a64_d(A64_ADRP, reg), A64_GOTTPREL, symbol, 0);

@@ -106,7 +106,7 @@ X86Operand x86_asm_operand(AsmPlace place) {
     if (place.kind == ASM_IMMEDIATE)
         return (X86Operand){X86_IMMEDIATE, .symbol = place.symbol, .value = place.value};
     if (place.base == ASM_FRAME_BASE)
-        return in_frame((int32_t)place.value);
+        return x86_in_frame((int32_t)place.value);
     return (X86Operand){X86_MEMORY,
                         place.base == NOT_IN_REGISTER ? X86_RIP : place.base,
                         place.index == NOT_IN_REGISTER ? X86_NO_REGISTER : place.index,
@@ -161,7 +161,7 @@ static bool print_operand(Asm *assembly, Buffer *text, const AsmOperand *operand
     } else if (modifier && !strchr("pPXd", modifier)) {
         return false;
     }
-    if (place.kind == X86_REGISTER && is_vector_register(place.base))
+    if (place.kind == X86_REGISTER && x86_is_vector(place.base))
         size = MAX(size, 16);
     x86_format_operand(assembly->quick->stream, text, place, size);
     if (modifier == 'd' && place.kind == X86_REGISTER &&

@@ -3,6 +3,7 @@
 #include "target/x86_64/disassemble.h"
 
 #include "base/fail.h"
+#include "target/x86_64/numbers.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -11,36 +12,14 @@
 #define ZYDIS_LIBRARY "libZydis.so.4.0"
 _Static_assert(ZYDIS_VERSION >> 32 == 0x40000, "ZYDIS_LIBRARY names another release");
 
-enum {
-    PREFIX_ES = 0x26,
-    PREFIX_CS = 0x2e,
-    PREFIX_SS = 0x36,
-    PREFIX_DS = 0x3e,
-    PREFIX_REX = 0x40,
-    PREFIX_FS = 0x64,
-    PREFIX_GS = 0x65,
-    PREFIX_OPERAND_SIZE = 0x66,
-    PREFIX_ADDRESS_SIZE = 0x67,
-    PREFIX_LOCK = 0xf0,
-    PREFIX_REPNZ = 0xf2,
-    PREFIX_REPZ = 0xf3,
-    OPCODE_MOV_TO_SEGMENT = 0x8e,
-    OPCODE_NOP = 0x90,
-    OPCODE_WAIT = 0x9b,
-    OPCODE_FLOAT = 0xd8, // and the seven after it
-    REX_W = 8,
-    REX_R = 4,
-    REX_X = 2,
-    REX_B = 1,
-    MNEMONIC_WIDTH = 6,
-};
+enum { MNEMONIC_WIDTH = 6 };
 
 static const char *const prefix_names[UINT8_MAX + 1] = {
     [PREFIX_ES] = "es",
     [PREFIX_CS] = "cs",
     [PREFIX_SS] = "ss",
     [PREFIX_DS] = "ds",
-    [PREFIX_REX] = "rex",
+    [REX] = "rex",
     "rex.B",
     "rex.X",
     "rex.XB",
@@ -171,7 +150,7 @@ static bool rex_is_used(const Disassembly *line, uint8_t rex) {
         used |= REX_W;
     for (unsigned i = 0; i < line->count; i++) {
         const ZydisDecodedOperand *operand = line->operands[i];
-        if (rex == PREFIX_REX && is_register_in(operand, ZYDIS_REGISTER_SPL, ZYDIS_REGISTER_DIL))
+        if (rex == REX && is_register_in(operand, ZYDIS_REGISTER_SPL, ZYDIS_REGISTER_DIL))
             return true;
         if (operand->encoding == ZYDIS_OPERAND_ENCODING_MODRM_REG)
             used |= REX_R;
@@ -179,7 +158,7 @@ static bool rex_is_used(const Disassembly *line, uint8_t rex) {
                  operand->encoding == ZYDIS_OPERAND_ENCODING_OPCODE)
             used |= REX_B;
     }
-    return rex != PREFIX_REX && (rex & ~used) == PREFIX_REX;
+    return rex != REX && (rex & ~used) == REX;
 }
 
 // Returns the word for a prefix, or NULL if the rest of the text shows its effect.
@@ -188,7 +167,7 @@ static const char *prefix_word(const Disassembly *line, unsigned index) {
     ZydisInstructionAttributes attributes = instruction->attributes;
     uint8_t prefix = instruction->raw.prefixes[index].value;
     const char *name = prefix_names[prefix];
-    if ((prefix & 0xf0) == PREFIX_REX)
+    if ((prefix & 0xf0) == REX)
         return index + 1 == instruction->raw.prefix_count && rex_is_used(line, prefix) ? NULL
                                                                                        : name;
     if (instruction->raw.prefixes[index].type == ZYDIS_PREFIX_TYPE_MANDATORY &&

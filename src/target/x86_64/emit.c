@@ -13,7 +13,7 @@ static void mark_entry(Emitter *e) {
 static void keep_result(Quick *quick, IrValue value, int32_t offset) {
     X86Operand from = x86_locate(quick, value);
     if (from.value != offset)
-        x86_copy_block(quick, in_frame(offset), from, size_of(quick_type(quick, value)));
+        x86_copy_block(quick, x86_in_frame(offset), from, size_of(quick_type(quick, value)));
 }
 
 static const EmissionTarget target = {

@@ -23,7 +23,6 @@ void x86_emit_epilogue(Emitter *e);
 void x86_emit_instruction(Emitter *e, MirInstruction *instruction);
 // The machine's operands of an instruction, by their fields; and its tied operand.
 X86Operand x86_emit_gather(const Emitter *e, MirInstruction *instruction, X86Instruction *gathered);
-X86Operand x86_emit_place_of(const Emitter *e, const MirOperand *operand);
 
 // `memory` has its registers and displacement so far.
 X86Operand x86_emit_anchored(const Emitter *e, const Details *details, X86Operand memory);

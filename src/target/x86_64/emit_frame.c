@@ -27,7 +27,7 @@ X86Operand x86_emit_in_frame(const Emitter *e, int32_t offset) {
     bool is_nearer_top = offset < INT8_MIN && offset + e->depth <= INT8_MAX;
     if (e->has_frame && e->tuned->has_frame_pointer &&
         (!is_nearer_top || function->moves_stack || function->asms.count != 0))
-        return in_frame(offset);
+        return x86_in_frame(offset);
     return x86_memory(X86_RSP, offset + (e->has_frame ? e->depth : ENTRY_DEPTH));
 }
 
@@ -129,7 +129,7 @@ void x86_emit_epilogue(Emitter *e) {
     bool has_moved = e->extension != 0 || quick->function->moves_stack;
     bool leaves = e->tuned->has_frame_pointer && e->saved == 0 && has_moved;
     if (quick->function->moves_stack && !leaves) {
-        emit_to(quick, X86_LEA, 8, X86_RSP, in_frame(-depth));
+        emit_to(quick, X86_LEA, 8, X86_RSP, x86_in_frame(-depth));
     } else if (has_moved && !leaves) {
         emit_number(quick, X86_ADD_RM_I, 8, X86_RSP, e->extension);
         describe_depth(e, depth);

@@ -2,7 +2,7 @@
 // better form, and a comparison whose flags are there already is left out.
 #include "target/x86_64/emit.h"
 
-X86Operand x86_emit_place_of(const Emitter *e, const MirOperand *operand) {
+static X86Operand place_of(const Emitter *e, const MirOperand *operand) {
     if (operand->reg != IN_SLOT)
         return x86_register(operand->reg);
     return x86_emit_in_frame(e, emit_slot_of(e, operand));
@@ -60,13 +60,13 @@ X86Operand x86_emit_gather(const Emitter *e, MirInstruction *instruction,
     for (uint32_t i = 0; i < instruction->operand_count; i++) {
         const MirOperand *operand = &operands[i];
         if (operand->field < X86_MAX_OPERANDS)
-            gathered->operands[operand->field] = x86_emit_place_of(e, operand);
+            gathered->operands[operand->field] = place_of(e, operand);
         else if (operand->field == FIELD_BASE)
             memory.base = operand->reg;
         else if (operand->field == FIELD_INDEX)
             memory.index = operand->reg;
         else if (operand->field == FIELD_TIED)
-            tied = x86_emit_place_of(e, operand);
+            tied = place_of(e, operand);
     }
     if (details->memory_field != 0) {
         gathered->operands[details->memory_field - 1] =
@@ -179,7 +179,7 @@ static void emit_comparison(Emitter *e, MirInstruction *instruction, X86Instruct
 // ---- Moves
 
 static void emit_move(Emitter *e, const MirOperand *operands) {
-    X86Operand to = x86_emit_place_of(e, &operands[0]), from = x86_emit_place_of(e, &operands[1]);
+    X86Operand to = place_of(e, &operands[0]), from = place_of(e, &operands[1]);
     IrType type = emit_moved_type(e, operands[from.kind == X86_MEMORY].value);
     const VirtualFacts *facts = e->mir->virtuals.items;
     bool is_short = facts[operands[0].value].is_short || facts[operands[1].value].is_short;
@@ -192,7 +192,7 @@ static void emit_move(Emitter *e, const MirOperand *operands) {
 
 static void emit_swap(Emitter *e, const MirOperand *operands) {
     X86Register one = operands[0].reg, other = operands[1].reg;
-    if (is_vector_register(one))
+    if (x86_is_vector(one))
         for (unsigned i = 0; i < 3; i++)
             emit_vectors(e->quick, X86_XORPS, size_of(x86_function(e->tuned)->widest_vector),
                          i == 1 ? other : one, i == 1 ? one : other);
@@ -222,7 +222,7 @@ static void choose(Emitter *e, const X86Instruction *choice, X86Operand kept, un
     } else {
         x86_move(e->quick, type == IR_I64 && choice->size == 4 ? IR_I32 : type, result, kept);
     }
-    if (!is_vector_register(result)) {
+    if (!x86_is_vector(result)) {
         emit_to(e->quick, X86_CMOVO + condition, choice->size, result, moved);
         return;
     }
@@ -367,7 +367,7 @@ static bool is_idle(const X86Instruction *instruction) {
 static void emit_merging(Emitter *e, X86Instruction *instruction) {
     X86Register result = instruction->operands[0].base;
     X86Operand source = instruction->operands[1];
-    bool is_vector = is_vector_register(result);
+    bool is_vector = x86_is_vector(result);
     if (source.base != result && source.index != result)
         (is_vector ? emit_vectors : emit_registers)(e->quick, is_vector ? X86_XORPS : X86_XOR_RM_R,
                                                     4, result, result);

@@ -6,12 +6,12 @@
 
 // No instruction is longer, even with the bytes that a field's 8-byte store writes past its end.
 enum { ROOM = 32 };
-enum { MOD_DISPLACEMENT_8 = 0x40, MOD_DISPLACEMENT_32 = 0x80, MOD_REGISTER = 0xc0 };
 // Values of the r/m field, and of the fields of SIB, that mean something other than a register.
 enum { RM_SIB = 4, RM_NO_BASE = 5, SIB_NO_INDEX = 4 };
 
-const uint8_t x86_segment_prefixes[] = {0, 0x26, 0x2e, 0x36, 0x3e, 0x64, 0x65};
-static const uint8_t mandatory_prefixes[] = {0, 0x66, 0xf3, 0xf2};
+const uint8_t x86_segment_prefixes[] = {0,         PREFIX_ES, PREFIX_CS, PREFIX_SS,
+                                        PREFIX_DS, PREFIX_FS, PREFIX_GS};
+static const uint8_t mandatory_prefixes[] = {0, PREFIX_OPERAND_SIZE, PREFIX_REPZ, PREFIX_REPNZ};
 static const X86Options no_options;
 
 // An instruction with its operands sorted by where they go.
@@ -110,7 +110,7 @@ static ALWAYS_INLINE void shorten_immediate(Parts *parts) {
     } else if (flags & SHORT_MOVE && parts->size == 8 && value == (int32_t)value &&
                (is_number || !is_wide_modifier(parts->immediate.modifier))) {
         parts->rm = x86_register(parts->byte & 7);
-        parts->byte = 0xc7;
+        parts->byte = OPCODE_MOV_IMMEDIATE;
         parts->immediate_size = 4;
     }
 }
@@ -122,7 +122,7 @@ static void shorten_exchange(Parts *parts, unsigned given_rex) {
         (parts->reg != X86_RAX && parts->rm.base != X86_RAX) ||
         (other == X86_RAX && parts->size == 4))
         return;
-    parts->byte = 0x90 + (other & 7);
+    parts->byte = OPCODE_NOP + (other & 7);
     parts->rex = given_rex | (other == X86_RAX ? 0 : (parts->rex & REX_W) | other >> 3);
     parts->rm.kind = X86_ABSENT;
 }
@@ -136,18 +136,18 @@ static ALWAYS_INLINE uint8_t *write_legacy_start(uint8_t *out, const Parts *part
     unsigned mandatory = options->form == FORM_MMX ? 0 : mandatory_prefixes[OPCODE_PREFIX(opcode)];
     if (options != &no_options || UNLIKELY(opcode & (WAITS | P67 | PF2) || parts->size == 2)) {
         if (opcode & WAITS)
-            *out++ = 0x9b;
+            *out++ = OPCODE_WAIT;
         if (given[SLOT_SEGMENT])
             *out++ = given[SLOT_SEGMENT];
         if (given[SLOT_ADDRESS] || opcode & P67)
-            *out++ = 0x67;
-        if (given[SLOT_DATA] || parts->size == 2 || mandatory == 0x66)
-            *out++ = 0x66;
+            *out++ = PREFIX_ADDRESS_SIZE;
+        if (given[SLOT_DATA] || parts->size == 2 || mandatory == PREFIX_OPERAND_SIZE)
+            *out++ = PREFIX_OPERAND_SIZE;
         if (given[SLOT_REPEAT])
             *out++ = given[SLOT_REPEAT];
         if (given[SLOT_LOCK])
             *out++ = given[SLOT_LOCK];
-        if (mandatory > 0x66)
+        if (mandatory > PREFIX_OPERAND_SIZE)
             *out++ = mandatory;
     }
     // Stored whether needed or not, which saves a branch that cannot be predicted.
@@ -313,6 +313,47 @@ static void encode_branch(Stream *stream, Parts *parts, unsigned size, X86Operan
                  (ObjValue){target.symbol, 0, target.value - size}, stream->position);
 }
 
+static ALWAYS_INLINE void place_operand(Parts *parts, const X86Row *row, unsigned pattern,
+                                        X86Operand operand, const X86Options *options) {
+    switch (PATTERN_PLACE(pattern)) {
+    case PLACE_IMPLIED:
+    case PLACE_TARGET:
+        break;
+    case PLACE_REG:
+        place_in_reg(parts, pattern, operand);
+        break;
+    case PLACE_VVVV:
+        parts->vvvv = operand.base;
+        break;
+    case PLACE_OPCODE:
+        place_in_opcode(parts, pattern, operand);
+        break;
+    case PLACE_RM:
+        if (row->flags & NEEDS_SIB && operand.index == X86_NO_REGISTER)
+            operand.index = X86_RIZ;
+        place_in_rm(parts, pattern, operand);
+        if (PATTERN_SPECIAL(pattern) == SPECIAL_ALSO_IN_REG)
+            place_in_reg(parts, pattern, operand);
+        if (options->form == FORM_EVEX)
+            parts->memory_unit = evex_memory_unit(row, parts, pattern, options);
+        break;
+    case PLACE_IMMEDIATE:
+        if (parts->immediate_size != 0) {
+            parts->last_bytes = 1;
+            parts->last_value = (uint8_t)operand.value;
+            break;
+        }
+        place_immediate(parts, pattern, operand);
+        if (PATTERN_SPECIAL(pattern) == SPECIAL_ABSOLUTE)
+            parts->immediate_size = options->prefixes[SLOT_ADDRESS] ? 4 : 8;
+        break;
+    case PLACE_IMMEDIATE_REGISTER:
+        parts->last_bytes = 1;
+        parts->last_value = (operand.base & 15) << 4;
+        break;
+    }
+}
+
 void x86_encode(Stream *stream, const X86Row *row, unsigned size, const X86Operand *operands,
                 const X86Options *options) {
     uint16_t patterns[X86_MAX_OPERANDS];
@@ -326,47 +367,11 @@ void x86_encode(Stream *stream, const X86Row *row, unsigned size, const X86Opera
     if (options->form == FORM_EVEX && row->flags & EW1)
         parts.rex |= REX_W;
     for (unsigned i = 0; i < count; i++) {
-        X86Operand operand = operands[i];
-        unsigned pattern = patterns[i];
-        switch (PATTERN_PLACE(pattern)) {
-        case PLACE_IMPLIED:
-            break;
-        case PLACE_REG:
-            place_in_reg(&parts, pattern, operand);
-            break;
-        case PLACE_VVVV:
-            parts.vvvv = operand.base;
-            break;
-        case PLACE_OPCODE:
-            place_in_opcode(&parts, pattern, operand);
-            break;
-        case PLACE_RM:
-            if (row->flags & NEEDS_SIB && operand.index == X86_NO_REGISTER)
-                operand.index = X86_RIZ;
-            place_in_rm(&parts, pattern, operand);
-            if (PATTERN_SPECIAL(pattern) == SPECIAL_ALSO_IN_REG)
-                place_in_reg(&parts, pattern, operand);
-            if (options->form == FORM_EVEX)
-                parts.memory_unit = evex_memory_unit(row, &parts, pattern, options);
-            break;
-        case PLACE_IMMEDIATE:
-            if (parts.immediate_size != 0) {
-                parts.last_bytes = 1;
-                parts.last_value = (uint8_t)operand.value;
-                break;
-            }
-            place_immediate(&parts, pattern, operand);
-            if (PATTERN_SPECIAL(pattern) == SPECIAL_ABSOLUTE)
-                parts.immediate_size = options->prefixes[SLOT_ADDRESS] ? 4 : 8;
-            break;
-        case PLACE_IMMEDIATE_REGISTER:
-            parts.last_bytes = 1;
-            parts.last_value = (operand.base & 15) << 4;
-            break;
-        case PLACE_TARGET:
-            encode_branch(stream, &parts, pattern_bytes(pattern, 0, 0), operand, options);
+        if (PATTERN_PLACE(patterns[i]) == PLACE_TARGET) {
+            encode_branch(stream, &parts, pattern_bytes(patterns[i], 0, 0), operands[i], options);
             return;
         }
+        place_operand(&parts, row, patterns[i], operands[i], options);
     }
     if (parts.immediate_size != 0)
         shorten_immediate(&parts);
@@ -464,7 +469,7 @@ enum {
     BYTE_IN_RM = PATTERN(RM, GENERAL, 8),
     IN_OPCODE = PATTERN(OPCODE, GENERAL, SIZE),
     NUMBER = PATTERN(IMMEDIATE, NONE, SIZE),
-    WHOLE_NUMBER = NUMBER | ONLY(WHOLE),
+    WHOLE_NUMBER = NUMBER | SPECIAL(WHOLE),
     BYTE_NUMBER = PATTERN(IMMEDIATE, NONE, 8),
 };
 
@@ -572,7 +577,7 @@ void x86_load_address(Stream *stream, X86Register destination, ObjSymbol symbol)
 
 // The prefixes do nothing: they pad the sequence to the length of those that a linker puts there.
 void x86_call_tls_get_addr(Stream *stream, ObjSymbol variable) {
-    stream_value(stream, 1, (ObjValue){.addend = 0x66});
+    stream_value(stream, 1, (ObjValue){.addend = PREFIX_OPERAND_SIZE});
     x86_emit2(stream, X86_LEA, 8, x86_register(X86_RDI), x86_symbol(variable, X86_AT_TLSGD, 0));
     stream_value(stream, 2, (ObjValue){.addend = 0x6666});
     stream_value(stream, 1, (ObjValue){.addend = REX | REX_W});

@@ -1,6 +1,7 @@
 // The encoder, as the assembler uses it: with every choice that assembly text can spell out.
 #pragma once
 
+#include "target/x86_64/numbers.h"
 #include "target/x86_64/table.h"
 
 // The modifiers of fix-ups that no text spells.
@@ -11,8 +12,6 @@ enum {
     FIXUP_ADDRESS, // in a lea, which becomes a load from the GOT unless the symbol binds locally
     FIXUP_MODIFIER_COUNT
 };
-
-enum { REX = 0x40, REX_W = 8, REX_R = 4, REX_X = 2, REX_B = 1 };
 
 // Prefixes are written in this order.
 typedef enum {

@@ -2,16 +2,7 @@
 #include "link/target.h"
 #include "target/x86_64/encode.h"
 
-enum {
-    OPCODE_LEA = 0x8d,
-    OPCODE_LOAD = 0x8b,
-    OPCODE_SHORT_JUMP = 0xeb,
-    OPCODE_LONG_JUMP = 0xe9,
-    SHORT_BRANCH_SIZE = 2,
-    LONG_JUMP_SIZE = 5,
-};
-
-enum { SHF_X86_64_LARGE = 0x10000000 };
+enum { SHORT_BRANCH_SIZE = 2, LONG_JUMP_SIZE = 5 };
 
 // A branch's code is the opcode of its short form.
 static unsigned long_branch_size(unsigned code) {
@@ -121,7 +112,7 @@ static bool prepare_fixup(Object *object, Fixup *fixup, uint8_t *place) {
     if (*modifier == FIXUP_ADDRESS) {
         assert(place[-2] == OPCODE_LEA);
         *modifier = object_binds_locally(details) ? X86_PLAIN : FIXUP_GOT_LOAD_REX;
-        place[-2] = *modifier ? OPCODE_LOAD : OPCODE_LEA;
+        place[-2] = *modifier ? OPCODE_MOV : OPCODE_LEA;
     }
     if (*modifier == X86_AT_SIZE && details && record_is_placed(record) &&
         details->binding == STB_LOCAL) {

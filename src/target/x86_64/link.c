@@ -1,26 +1,8 @@
-// x86-64 for the linker: its relocation types, its PLT, and the rewrites of code that the System V
-// psABI allows once it is known where a symbol lies.
-#include "link/target.h"
+// x86-64 for the linker: its relocation types, its PLT, and the loads from the GOT that it may
+// bypass.
+#include "target/x86_64/link.h"
 
-enum {
-    SECTION_LARGE = 0x10000000,
-    SECTION_INDEX_LARGE_COMMON = 0xff02,
-    PREFIX_OPERAND_SIZE = 0x66,
-    REX_W = 0x48,
-    REX_R = 0x04,
-    REX_B = 0x01,
-    OPCODE_ADD = 0x03,
-    OPCODE_ADD_IMMEDIATE = 0x81,
-    OPCODE_MOV = 0x8b,
-    OPCODE_LEA = 0x8d,
-    OPCODE_NOP = 0x90,
-    OPCODE_MOV_IMMEDIATE = 0xc7,
-    MODRM_REGISTER = 0xc0,
-    MODRM_RIP = 0x05,
-    MODRM_FORM_MASK = 0xc7,
-    LARGE_TLS_CALL = 22, // the length of the sequence in the large model
-    FIELD = 4,           // the size of a displacement
-};
+enum { SECTION_INDEX_LARGE_COMMON = 0xff02 };
 
 static const RelocationType relocation_types[] = {
 #define DATA(name, ...) [R_X86_64_##name] = DATA_TYPE(__VA_ARGS__),
@@ -46,22 +28,6 @@ static const char *relocation_name(uint32_t type) {
 
 static void fill_code(char *out, size_t size) {
     memset(out, OPCODE_NOP, size);
-}
-
-static void put_code(char *out, Str code) {
-    memcpy(out, code.text, code.length);
-}
-
-// Stores `value` in the field that ends at `end`.
-static void put_field(char *end, uint64_t value) {
-    *(ElfWord *)(end - FIELD) = (uint32_t)value;
-}
-
-// Whether `code` stands `distance` bytes from the relocation's field.
-static bool has_code(const Site *site, int distance, Str code) {
-    size_t start = site->relocation->r_offset + (size_t)distance;
-    return start <= site->code.length &&
-           str_starts_with((Str){site->code.text + start, site->code.length - start}, code);
 }
 
 static void write_plt_header(char *out, uint64_t plt, uint64_t got) {
@@ -153,110 +119,6 @@ static void bypass_got(char *field) {
         put_code(field - 2, STR("\x90\xe9")); // nop; jmp
 }
 
-// A call of __tls_get_addr, as compilers write it: `lead` comes before the relocation's field and
-// `call` after it. The sequence ends `tail` bytes after the field.
-typedef struct {
-    uint32_t type;
-    Str lead;
-    Str call;
-    unsigned tail;
-} TlsCall;
-
-#define CODE(literal)                                                                              \
-    { literal, sizeof(literal) - 1 }
-
-static const TlsCall tls_calls[] = {
-    {R_X86_64_TLSGD, CODE("\x66\x48\x8d\x3d"), CODE("\x66\x66\x48\xe8"), 8}, // through the PLT
-    {R_X86_64_TLSGD, CODE("\x66\x48\x8d\x3d"), CODE("\x66\x48\xff\x15"), 8}, // through the GOT
-    {R_X86_64_TLSGD, CODE("\x48\x8d\x3d"), CODE("\x48\xb8"), 15},            // in the large model
-    {R_X86_64_TLSLD, CODE("\x48\x8d\x3d"), CODE("\xe8"), 5},
-    {R_X86_64_TLSLD, CODE("\x48\x8d\x3d"), CODE("\xff\x15"), 6},
-    {R_X86_64_TLSLD, CODE("\x48\x8d\x3d"), CODE("\x48\xb8"), 15},
-};
-
-static const TlsCall *match_tls_call(const Site *site) {
-    size_t end = site->relocation->r_offset + FIELD;
-    for (const TlsCall *form = tls_calls; form < tls_calls + COUNT_OF(tls_calls); form++) {
-        if (form->type == ELF64_R_TYPE(site->relocation->r_info) && site->next &&
-            site->next->r_offset == end + form->call.length &&
-            end + form->tail <= site->code.length &&
-            has_code(site, -(int)form->lead.length, form->lead) &&
-            has_code(site, FIELD, form->call))
-            return form;
-    }
-    return NULL;
-}
-
-// Whether the field belongs to the 64-bit instruction `opcode field(%rip), %register`.
-static bool is_instruction(const Site *site, uint8_t opcode) {
-    const uint8_t *field = (const uint8_t *)site->code.text + site->relocation->r_offset;
-    return site->relocation->r_offset >= 3 && (field[-3] & ~REX_R) == REX_W &&
-           field[-2] == opcode && (field[-1] & MODRM_FORM_MASK) == MODRM_RIP;
-}
-
-static unsigned tls_sequence_length(const Site *site) {
-    switch (ELF64_R_TYPE(site->relocation->r_info)) {
-    case R_X86_64_GOTTPOFF:
-        return is_instruction(site, OPCODE_MOV) || is_instruction(site, OPCODE_ADD);
-    case R_X86_64_GOTPC32_TLSDESC:
-        return is_instruction(site, OPCODE_LEA);
-    case R_X86_64_TLSDESC_CALL:
-        return has_code(site, 0, STR("\xff\x10"));
-    default:
-        return match_tls_call(site) ? 2 : 0;
-    }
-}
-
-// Turns `opcode field(%rip), %register` into its form with an immediate operand.
-static void make_immediate(uint8_t *field) {
-    field[-3] = field[-3] & REX_R ? REX_W | REX_B : REX_W;
-    field[-2] = field[-2] == OPCODE_ADD ? OPCODE_ADD_IMMEDIATE : OPCODE_MOV_IMMEDIATE;
-    field[-1] = MODRM_REGISTER | (field[-1] >> 3 & 7);
-}
-
-// Returns the end of the field that takes the value, or NULL if there is none.
-static char *rewrite_tls_call(const TlsCall *form, char *field, TlsRewrite rewrite) {
-    static const Str load_thread_pointer = CODE("\x64\x48\x8b\x04\x25\0\0\0\0"); // mov %fs:0, %rax
-    char *out = field - form->lead.length;
-    size_t length = form->lead.length + FIELD + form->tail;
-    memset(out, OPCODE_NOP, length);
-    // Where few bytes are left over, prefixes without effect use them up at no cost.
-    size_t spare = length - load_thread_pointer.length;
-    if (spare <= FIELD)
-        out = (char *)memset(out, PREFIX_OPERAND_SIZE, spare) + spare;
-    else if (length == LARGE_TLS_CALL)
-        put_code(out + length - 6, STR("\x66\x0f\x1f\x44\0\0")); // nop
-    put_code(out, load_thread_pointer);
-    if (form->type == R_X86_64_TLSLD)
-        return NULL;
-    Str add = rewrite == TLS_TO_LOCAL_EXEC ? STR("\x48\x8d\x80")  // lea offset(%rax), %rax
-                                           : STR("\x48\x03\x05"); // add entry(%rip), %rax
-    put_code(out + load_thread_pointer.length, add);
-    return out + load_thread_pointer.length + add.length + FIELD;
-}
-
-static Elf64_Rela rewrite_tls(const Site *site, char *field, TlsRewrite rewrite) {
-    Elf64_Rela rest = *site->relocation;
-    uint32_t type = ELF64_R_TYPE(rest.r_info);
-    char *end = field + FIELD;
-    if (type == R_X86_64_TLSDESC_CALL) {
-        put_code(field, STR("\x66\x90")); // nop
-        return (Elf64_Rela){0};
-    }
-    if (type == R_X86_64_TLSGD || type == R_X86_64_TLSLD)
-        end = rewrite_tls_call(match_tls_call(site), field, rewrite);
-    else if (rewrite == TLS_TO_LOCAL_EXEC)
-        make_immediate((uint8_t *)field);
-    else
-        field[-2] = (char)OPCODE_MOV;
-    if (!end)
-        return (Elf64_Rela){0};
-    rest.r_offset += (uint64_t)(end - FIELD - field);
-    rest.r_info = rewrite == TLS_TO_LOCAL_EXEC ? R_X86_64_TPOFF32 : R_X86_64_GOTTPOFF;
-    rest.r_addend += rewrite == TLS_TO_LOCAL_EXEC ? FIELD : 0;
-    return rest;
-}
-
 const LinkTarget x86_link_target = {
     .name = "x86-64",
     .system = &machine_x86_64,
@@ -267,7 +129,7 @@ const LinkTarget x86_link_target = {
     .common_page_size = 4096,
     .fixed_base = 0x400000,
     .unwind_section_type = SHT_X86_64_UNWIND,
-    .large_section_flag = SECTION_LARGE,
+    .large_section_flag = SHF_X86_64_LARGE,
     .large_common_index = SECTION_INDEX_LARGE_COMMON,
     .fill_code = fill_code,
     .relocation_types = relocation_types,
@@ -297,6 +159,6 @@ const LinkTarget x86_link_target = {
     .thread_pointer = thread_pointer,
     .can_bypass_got = can_bypass_got,
     .bypass_got = bypass_got,
-    .tls_sequence_length = tls_sequence_length,
-    .rewrite_tls = rewrite_tls,
+    .tls_sequence_length = x86_tls_sequence_length,
+    .rewrite_tls = x86_rewrite_tls,
 };

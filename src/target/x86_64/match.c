@@ -241,7 +241,7 @@ static void prepare_memory(Assembler *assembler, WrittenOperand *written, unsign
         options->prefixes[SLOT_SEGMENT] = prefix;
     }
     if (written->has_short_address)
-        options->prefixes[SLOT_ADDRESS] = 0x67;
+        options->prefixes[SLOT_ADDRESS] = PREFIX_ADDRESS_SIZE;
     if (options->prefixes[SLOT_ADDRESS] && PATTERN_PLACE(pattern) != PLACE_TARGET)
         cut_displacement(operand, options);
     if (operand->modifier == X86_AT_TLSCALL) { // marks the instruction, and has no field
@@ -276,7 +276,7 @@ static void prepare_register(Assembler *assembler, WrittenInstruction *written,
     else if (operand->operand.base >= X86_AH && operand->class == CLASS_GENERAL)
         check_high_bytes(assembler, written, match);
     if (PATTERN_SPECIAL(pattern) == SPECIAL_ADDRESS && operand->bytes == 4)
-        written->options.prefixes[SLOT_ADDRESS] = 0x67;
+        written->options.prefixes[SLOT_ADDRESS] = PREFIX_ADDRESS_SIZE;
 }
 
 // The prefix 66 makes the distance of a near jump or call a 16-bit one.
@@ -323,6 +323,35 @@ static bool is_plain(const WrittenInstruction *written, const X86Row *row) {
            memcmp(&written->options, &plain, sizeof plain) == 0;
 }
 
+// Checks the operands, and puts them in the row's order. Returns whether one is in memory.
+static ALWAYS_INLINE bool prepare_operands(Assembler *assembler, const Candidates *candidates,
+                                           WrittenInstruction *written, const Match *match,
+                                           X86Operand *operands) {
+    X86Options *options = &written->options;
+    bool has_memory = false;
+    for (unsigned i = 0; i < written->count; i++) {
+        WrittenOperand *operand = &written->operands[i];
+        unsigned pattern = match->candidate->patterns[i];
+        has_memory |= operand->operand.kind == X86_MEMORY;
+        if (operand->operand.kind == X86_IMMEDIATE)
+            check_immediate(assembler, &operand->operand, pattern, match->size);
+        else if (operand->operand.kind == X86_MEMORY)
+            prepare_memory(assembler, operand, pattern, options);
+        else
+            prepare_register(assembler, written, operand, pattern, match);
+        if (written->is_intel && operand->operand.kind == X86_MEMORY && !operand->stated_bytes &&
+            PATTERN_WIDTH(pattern) != WIDTH_SIZE && PATTERN_PLACE(pattern) != PLACE_TARGET)
+            check_unambiguous(assembler, candidates, written, match, i);
+        operands[match->candidate->is_in_order ? i : written->count - 1 - i] = operand->operand;
+    }
+    if (match->candidate->row == &x86_rows[X86_LEA] && !operands[1].symbol) {
+        if (match->size == 8 && !fits_field(operands[1].value, 4, true))
+            as_reject(assembler, "the displacement does not fit in 32 signed bits");
+        cut_displacement(&operands[1], options);
+    }
+    return has_memory;
+}
+
 void x86_match(Assembler *assembler, Str mnemonic, const Candidates *candidates,
                WrittenInstruction *written) {
     Match match = find_match(candidates, written);
@@ -340,27 +369,7 @@ void x86_match(Assembler *assembler, Str mnemonic, const Candidates *candidates,
         as_warn(assembler, "no suffix gives the type in memory; '%s' is assumed", row->mnemonic);
 
     X86Operand operands[X86_MAX_OPERANDS] = {0};
-    bool has_memory = false;
-    for (unsigned i = 0; i < written->count; i++) {
-        WrittenOperand *operand = &written->operands[i];
-        unsigned pattern = match.candidate->patterns[i];
-        has_memory |= operand->operand.kind == X86_MEMORY;
-        if (operand->operand.kind == X86_IMMEDIATE)
-            check_immediate(assembler, &operand->operand, pattern, match.size);
-        else if (operand->operand.kind == X86_MEMORY)
-            prepare_memory(assembler, operand, pattern, options);
-        else
-            prepare_register(assembler, written, operand, pattern, &match);
-        if (written->is_intel && operand->operand.kind == X86_MEMORY && !operand->stated_bytes &&
-            PATTERN_WIDTH(pattern) != WIDTH_SIZE && PATTERN_PLACE(pattern) != PLACE_TARGET)
-            check_unambiguous(assembler, candidates, written, &match, i);
-        operands[match.candidate->is_in_order ? i : written->count - 1 - i] = operand->operand;
-    }
-    if (row == &x86_rows[X86_LEA] && !operands[1].symbol) {
-        if (match.size == 8 && !fits_field(operands[1].value, 4, true))
-            as_reject(assembler, "the displacement does not fit in 32 signed bits");
-        cut_displacement(&operands[1], options);
-    }
+    bool has_memory = prepare_operands(assembler, candidates, written, &match, operands);
     if (options->prefixes[SLOT_LOCK] && !(row->flags & LOCKS && has_memory))
         as_reject(assembler, "'%.*s' cannot be locked with these operands", STR_ARGS(mnemonic));
     if (match.form >= FORM_VEX && (options->prefixes[SLOT_DATA] || options->prefixes[SLOT_REPEAT] ||

@@ -53,7 +53,7 @@ static void move(Quick *quick, IrType type, unsigned to, unsigned from) {
 }
 
 static void spill(Quick *quick, IrType type, int32_t offset, unsigned from) {
-    x86_store(quick, type, in_frame(offset), x86_register(from));
+    x86_store(quick, type, x86_in_frame(offset), x86_register(from));
 }
 
 static const QuickRules rules = {

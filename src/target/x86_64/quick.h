@@ -47,14 +47,12 @@ typedef struct {
 
 // ---- Small things
 
-static inline bool is_vector_register(X86Register reg) {
+static inline bool x86_is_vector(X86Register reg) {
     return reg >= X86_XMM0;
 }
 
 static inline IrType x86_eightbyte_type(const AbiPlace *place, X86Register reg) {
-    return place->whole_type != IR_VOID ? place->whole_type
-           : is_vector_register(reg)    ? IR_F64
-                                        : IR_I64;
+    return place->whole_type != IR_VOID ? place->whole_type : x86_is_vector(reg) ? IR_F64 : IR_I64;
 }
 
 // Reads an integer into a general register, with zeros above it.
@@ -79,14 +77,16 @@ static inline bool x86_has_vectors(const Quick *quick) {
     return quick->function->features & HAS_SSE2;
 }
 
-static inline X86Operand in_frame(int32_t offset) {
+static inline X86Operand x86_in_frame(int32_t offset) {
     return x86_memory(X86_RBP, offset);
 }
 
-static inline X86Operand displaced(X86Operand memory, int64_t distance) {
+static inline X86Operand x86_displaced(X86Operand memory, int64_t distance) {
     memory.value += distance;
     return memory;
 }
+
+// ---- Shorthands for instruction.h
 
 static inline void emit0(Quick *quick, X86Opcode opcode) {
     x86_emit0(quick->stream, opcode, 0);
@@ -158,15 +158,15 @@ IrType x86_widest_vector_in(const IrFunction *function);
 // A memory operand for a constant of `size` bytes.
 X86Operand x86_literal(Quick *quick, unsigned size, uint64_t low, uint64_t high);
 
-// ---- quick_register.c: moving values. Nothing here changes the flags unless it loads a
+// ---- quick_move.c: moving values. Nothing here changes the flags unless it loads a
 // constant or an address.
 
 static inline X86Operand x86_define_in_frame(Quick *quick, IrValue value) {
-    return in_frame(quick_result_offset(quick, value));
+    return x86_in_frame(quick_result_offset(quick, value));
 }
 
 static inline X86Operand x86_temporary(Quick *quick) {
-    return in_frame(quick_temporary_offset(quick));
+    return x86_in_frame(quick_temporary_offset(quick));
 }
 
 // Moves a register, memory or an integer to a register. The bits above `type` are left undefined.
@@ -282,26 +282,36 @@ void x86_branch_on_case(Quick *quick, const Search *search, IrOperation comparis
 void x86_subtract_case(Quick *quick, const Search *search, uint64_t low);
 void x86_jump_through_table(Quick *quick, const Search *search, ObjSymbol table);
 
-// ---- quick_call.c and quick_entry.c
+// ---- quick_call.c
 
-Selector x86_quick_va_arg;
-Action x86_quick_return, x86_quick_va_start;
 extern const CallRules x86_call_rules;
 
-// Moves what `place` says is in registers from or to `memory`, in whole eightbytes.
+// Loads what `place` says is in registers from `memory`, in whole eightbytes.
 void x86_load_place(Quick *quick, const AbiPlace *place, X86Operand memory);
-void x86_store_place(Quick *quick, const AbiPlace *place, X86Operand memory);
+
 // Returns a copy in the frame of the `size` bytes at `address`, unless they are there already.
 X86Operand x86_stage(Quick *quick, IrValue address, uint64_t size);
 
-// Gives the slots their homes and emits the prologue.
+// ---- quick_entry.c
+
+// For QuickRules.
 void x86_quick_enter(Quick *quick);
-// Parts of the prologue and the epilogue. Only the first `size` bytes of `area` are filled.
-void x86_set_frame_pointer(Quick *quick);
-void x86_save_argument_registers(Quick *quick, X86Operand area, uint32_t size);
-void x86_report_smashing(Quick *quick, ObjSymbol smashed);
-// Emits the epilogue, if it can be reached, and fills in the frame's size.
 void x86_quick_leave(Quick *quick, bool is_reached);
+Action x86_quick_return;
+
+// Pushes %rbp, and points it there.
+void x86_set_frame_pointer(Quick *quick);
+// Defines `smashed` as code that ends the program.
+void x86_report_smashing(Quick *quick, ObjSymbol smashed);
+
+// ---- quick_variadic.c
+
+Selector x86_quick_va_arg;
+Action x86_quick_va_start;
+
+// Saves the unnamed arguments in registers, as far as they lie in the first `size` bytes of `area`.
+void x86_save_argument_registers(Quick *quick, X86Operand area, uint32_t size);
+void x86_save_windows_arguments(Quick *quick);
 
 // ---- quick_asm.c and quick_intrinsic.c
 

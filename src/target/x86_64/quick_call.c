@@ -1,4 +1,5 @@
-// Calls, to the program's functions and to libgcc's.
+// Calls: arguments in registers and on the stack, which grows for each call that has any, and
+// results.
 #include "target/x86_64/quick.h"
 
 #define CALLEE_REGISTER X86_R11
@@ -7,14 +8,14 @@ void x86_load_place(Quick *quick, const AbiPlace *place, X86Operand memory) {
     for (unsigned i = 0; i < 2; i++)
         if (place->registers[i] != X86_NO_REGISTER)
             x86_move(quick, x86_eightbyte_type(place, place->registers[i]), place->registers[i],
-                     displaced(memory, 8 * i));
+                     x86_displaced(memory, 8 * i));
 }
 
-void x86_store_place(Quick *quick, const AbiPlace *place, X86Operand memory) {
+static void store_eightbytes(Quick *quick, const AbiPlace *place, X86Operand memory) {
     for (unsigned i = 0; i < 2; i++)
         if (place->registers[i] != X86_NO_REGISTER)
             x86_store(quick, x86_eightbyte_type(place, place->registers[i]),
-                      displaced(memory, 8 * i), x86_register(place->registers[i]));
+                      x86_displaced(memory, 8 * i), x86_register(place->registers[i]));
 }
 
 X86Operand x86_stage(Quick *quick, IrValue address, uint64_t size) {
@@ -81,7 +82,7 @@ static void finish_arguments(Quick *quick, const Call *call) {
         if (place->kind == ABI_MEMORY)
             continue;
         if (argument->shape) {
-            x86_load_place(quick, place, in_frame(place->offset));
+            x86_load_place(quick, place, x86_in_frame(place->offset));
         } else if (argument->type == IR_I128) {
             x86_load_place(quick, place, x86_locate(quick, argument->value));
             quick_release(quick, argument->value);
@@ -138,24 +139,24 @@ static void emit_call(Quick *quick, const Call *call) {
 
 static void receive_wide(Quick *quick, IrType type, int32_t offset) {
     if (type == IR_F80)
-        x86_pop_x87(quick, type, in_frame(offset));
+        x86_pop_x87(quick, type, x86_in_frame(offset));
     else
-        x86_store_place(quick, &(AbiPlace){.registers = {X86_RAX, X86_RDX}}, in_frame(offset));
+        store_eightbytes(quick, &(AbiPlace){.registers = {X86_RAX, X86_RDX}}, x86_in_frame(offset));
 }
 
 static void receive_aggregate(Quick *quick, const AbiPlace *place, uint64_t size, IrValue address) {
     bool is_slot = quick_is_whole_slot(quick, address, size);
     X86Operand buffer = is_slot || place->kind == ABI_X87 ? (X86Operand){0} : x86_temporary(quick);
     if (buffer.kind != X86_ABSENT)
-        x86_store_place(quick, place, buffer);
+        store_eightbytes(quick, place, buffer);
     X86Plan plan;
     x86_plan_block(quick, &plan, address, 0);
     X86Operand memory = x86_take(quick, &plan);
     if (place->kind == ABI_X87)
         for (int64_t offset = 0; offset < (int64_t)size; offset += 16)
-            x86_pop_x87(quick, IR_F80, displaced(memory, offset));
+            x86_pop_x87(quick, IR_F80, x86_displaced(memory, offset));
     else if (is_slot)
-        x86_store_place(quick, place, memory);
+        store_eightbytes(quick, place, memory);
     else
         x86_copy_block(quick, memory, buffer, size);
 }
@@ -175,11 +176,11 @@ static int32_t stage(Quick *quick, IrValue address, uint64_t size) {
 }
 
 static void store_place(Quick *quick, const AbiPlace *place, int32_t offset) {
-    x86_store_place(quick, place, in_frame(offset));
+    store_eightbytes(quick, place, x86_in_frame(offset));
 }
 
 static void load(Quick *quick, IrType type, unsigned to, int32_t offset) {
-    x86_move(quick, type, to, in_frame(offset));
+    x86_move(quick, type, to, x86_in_frame(offset));
 }
 
 const CallRules x86_call_rules = {

@@ -6,10 +6,6 @@
 #define TWO_TO_THE_63_F64 0x43e0000000000000
 #define TWO_TO_THE_64_F32 0x5f800000
 
-static bool needs_helper(IrType type) {
-    return type == IR_I128 || type == IR_F16 || type == IR_F128;
-}
-
 // Pops the x87's stack into `value`.
 static void define_from_x87(Quick *quick, IrValue value) {
     IrType type = quick_type(quick, value);
@@ -59,7 +55,7 @@ void x86_quick_integer_to_float(Quick *quick, IrValue value, X86Register hint) {
     IrType from = quick_type(quick, conversion->a);
     IrType type = conversion->type;
     bool is_signed = conversion->operation == IR_SIGNED_TO_FLOAT;
-    if (needs_helper(from) || needs_helper(type)) {
+    if (converts_by_helper(from) || converts_by_helper(type)) {
         quick_by_helper(quick, value);
         return;
     }
@@ -86,8 +82,8 @@ void x86_quick_integer_to_float(Quick *quick, IrValue value, X86Register hint) {
 static void x87_to_integer(Quick *quick, IrValue value, bool is_int32, X86Register hint) {
     x86_push_x87(quick, IR_F80, x86_operand(quick, quick->code[value].a, NO_HINT));
     X86Operand result = x86_temporary(quick);
-    X86Operand old_mode = displaced(result, 8);
-    X86Operand new_mode = displaced(result, 10);
+    X86Operand old_mode = x86_displaced(result, 8);
+    X86Operand new_mode = x86_displaced(result, 10);
     emit1(quick, X86_FNSTCW, 0, old_mode);
     emit1(quick, X86_FNSTCW, 0, new_mode);
     emit2(quick, X86_OR_RM_I, 2, new_mode, x86_immediate(X87_ROUND_TOWARD_ZERO));
@@ -127,7 +123,7 @@ void x86_quick_float_to_integer(Quick *quick, IrValue value, X86Register hint) {
     bool may_be_huge = type == IR_I64 && !is_signed;
     bool is_int32 = type == IR_I32 && is_signed;
     X86Opcode convert = from == IR_F32 ? X86_CVTTSS2SI : X86_CVTTSD2SI;
-    if (needs_helper(from) || needs_helper(type) || (from == IR_F80 && may_be_huge)) {
+    if (converts_by_helper(from) || converts_by_helper(type) || (from == IR_F80 && may_be_huge)) {
         quick_by_helper(quick, value);
     } else if (from == IR_F80) {
         x87_to_integer(quick, value, is_int32, hint);
@@ -145,7 +141,7 @@ void x86_quick_float_to_float(Quick *quick, IrValue value, X86Register hint) {
     const IrInstruction *conversion = &quick->code[value];
     IrType from = quick_type(quick, conversion->a);
     IrType type = conversion->type;
-    if (needs_helper(from) || needs_helper(type)) {
+    if (converts_by_helper(from) || converts_by_helper(type)) {
         quick_by_helper(quick, value);
     } else if (from == IR_F80 || type == IR_F80) {
         x86_push_x87(quick, from, x86_operand(quick, conversion->a, NO_HINT));
@@ -178,6 +174,6 @@ void x86_quick_bitcast(Quick *quick, IrValue value, X86Register hint) {
         return;
     }
     X86Register reg = quick_allocate(quick, type, hint);
-    emit_vectors(quick, is_vector_register(bits) ? X86_MOVQ_RM_X : X86_MOVQ_X_RM, 0, reg, bits);
+    emit_vectors(quick, x86_is_vector(bits) ? X86_MOVQ_RM_X : X86_MOVQ_X_RM, 0, reg, bits);
     quick_define(quick, value, reg);
 }

@@ -1,5 +1,4 @@
-// A function's side of the calling convention: prologue, parameters, variable arguments, results
-// and epilogue. Below the frame pointer lie the saved registers, the slots and the temporaries.
+// A function's side of the calling convention: prologue, results and epilogue.
 #include "target/x86_64/quick.h"
 
 #include <inttypes.h>
@@ -59,7 +58,7 @@ static FrameSizeField emit_prologue(Quick *quick) {
     if (top != X86_RSP)
         x86_probe_down_to(stream, top);
     if (quick->guard != 0)
-        x86_set_guard(stream, in_frame(quick->guard), X86_R11);
+        x86_set_guard(stream, x86_in_frame(quick->guard), X86_R11);
     return field;
 }
 
@@ -76,37 +75,6 @@ static void fill_in_frame_size(Quick *quick, FrameSizeField field) {
     }
 }
 
-// %al tells whether any vector register holds an argument.
-void x86_save_argument_registers(Quick *quick, X86Operand area, uint32_t size) {
-    for (unsigned i = quick->named.integers; i < MIN(size / 8, X86_INTEGER_ARGUMENTS); i++)
-        x86_store(quick, IR_I64, displaced(area, 8 * i), x86_register(x86_integer_arguments[i]));
-    if (size <= X86_SAVED_VECTORS_START || !x86_has_vectors(quick))
-        return;
-    ObjSymbol done = quick_new_label(quick);
-    emit_registers(quick, X86_TEST_RM_R, 1, X86_RAX, X86_RAX);
-    x86_jump(quick->stream, X86_CC_E, done);
-    for (unsigned i = quick->named.vectors; i < X86_VECTOR_ARGUMENTS; i++)
-        x86_store(quick, IR_I8X16, displaced(area, X86_SAVED_VECTORS_START + 16 * i),
-                  x86_register(X86_XMM0 + i));
-    stream_define(quick->stream, done);
-}
-
-// Where the caller has put the arguments that go on the stack: above the stub's frame, if any.
-static X86Operand caller_arguments(Quick *quick, X86Register spare) {
-    if (!quick->function->realigns_stack)
-        return in_frame(FIRST_STACK_PARAMETER);
-    x86_move(quick, IR_POINTER, spare, in_frame(0));
-    return x86_memory(spare, FIRST_STACK_PARAMETER);
-}
-
-// The unnamed arguments in registers join the others, in the room that the caller has left.
-static void save_windows_arguments(Quick *quick) {
-    X86Operand arguments = caller_arguments(quick, X86_R11);
-    for (unsigned i = quick->named.position; i < X86_WINDOWS_ARGUMENTS; i++)
-        x86_store(quick, IR_I64, displaced(arguments, 8 * i),
-                  x86_register(x86_windows_arguments[i]));
-}
-
 // Windows preserves these too, which the body and its callees are free to change.
 #define PRESERVED_BY_WINDOWS (LEAF_REGISTERS | REGISTERS_FROM(X86_XMM0 + 6, X86_XMM15))
 
@@ -114,12 +82,12 @@ static COLD void keep_for_windows(Quick *quick, bool restores) {
     int32_t offset = quick->save_area;
     for (RegisterSet rest = PRESERVED_BY_WINDOWS; rest != 0; rest &= rest - 1, offset += 16) {
         X86Register reg = first_register(rest);
-        IrType type = is_vector_register(reg) ? IR_I8X16 : IR_I64;
+        IrType type = x86_is_vector(reg) ? IR_I8X16 : IR_I64;
         if (restores) {
-            x86_move(quick, type, reg, in_frame(offset));
+            x86_move(quick, type, reg, x86_in_frame(offset));
             continue;
         }
-        x86_store(quick, type, in_frame(offset), x86_register(reg));
+        x86_store(quick, type, x86_in_frame(offset), x86_register(reg));
         stream_cfi(quick->stream, CFI_OFFSET, x86_dwarf_register(reg),
                    offset - FIRST_STACK_PARAMETER);
     }
@@ -160,10 +128,10 @@ void x86_quick_enter(Quick *quick) {
         keep_for_windows(quick, false);
     }
     if (quick->function->is_variadic && quick->function->is_windows) {
-        save_windows_arguments(quick);
+        x86_save_windows_arguments(quick);
     } else if (quick->function->is_variadic) {
         quick->save_area = frame_extend(&quick->frame, X86_SAVE_AREA_SIZE);
-        x86_save_argument_registers(quick, in_frame(quick->save_area), X86_SAVE_AREA_SIZE);
+        x86_save_argument_registers(quick, x86_in_frame(quick->save_area), X86_SAVE_AREA_SIZE);
     }
     quick_receive_parameters(quick);
 }
@@ -172,25 +140,25 @@ void x86_report_smashing(Quick *quick, ObjSymbol smashed) {
     stream_define(quick->stream, smashed);
     // The stack pointer may have been restored from memory that was overrun.
     if (quick->function->moves_stack)
-        emit_to(quick, X86_LEA, 8, X86_RSP, in_frame(quick->guard & -FRAME_ALIGNMENT));
+        emit_to(quick, X86_LEA, 8, X86_RSP, x86_in_frame(quick->guard & -FRAME_ALIGNMENT));
     x86_call(quick->stream, object_symbol(quick->stream->object, STR("__stack_chk_fail")));
 }
 
 static void emit_epilogue(Quick *quick) {
     ObjSymbol smashed = quick->guard != 0 ? quick_new_label(quick) : 0;
     if (smashed) {
-        x86_check_guard(quick->stream, in_frame(quick->guard), X86_R11, smashed);
+        x86_check_guard(quick->stream, x86_in_frame(quick->guard), X86_R11, smashed);
         stream_cfi(quick->stream, CFI_REMEMBER_STATE, 0, 0);
     }
     if (quick->result.whole_type != IR_I8X32)
         x86_clear_high_halves(quick);
     if (quick->result.kind == ABI_MEMORY)
-        x86_move(quick, IR_POINTER, X86_RAX, in_frame(quick->result_pointer));
+        x86_move(quick, IR_POINTER, X86_RAX, x86_in_frame(quick->result_pointer));
     if (UNLIKELY(quick->function->is_windows))
         keep_for_windows(quick, true);
     int32_t offset = 0;
     for (RegisterSet rest = quick->saved; rest != 0; rest &= rest - 1)
-        x86_move(quick, IR_I64, first_register(rest), in_frame(offset -= 8));
+        x86_move(quick, IR_I64, first_register(rest), x86_in_frame(offset -= 8));
     close_frame(quick);
     if (smashed) {
         stream_cfi(quick->stream, CFI_RESTORE_STATE, 0, 0);
@@ -217,11 +185,11 @@ static void return_aggregate(Quick *quick, IrValue address, uint64_t size) {
     X86Operand memory = x86_take(quick, &plan);
     if (quick->result.kind == ABI_X87) {
         for (int64_t offset = (int64_t)size - 16; offset >= 0; offset -= 16)
-            x86_push_x87(quick, IR_F80, displaced(memory, offset));
+            x86_push_x87(quick, IR_F80, x86_displaced(memory, offset));
         return;
     }
     X86Register target = quick_allocate(quick, IR_POINTER, NO_HINT);
-    x86_move(quick, IR_POINTER, target, in_frame(quick->result_pointer));
+    x86_move(quick, IR_POINTER, target, x86_in_frame(quick->result_pointer));
     x86_copy_block(quick, x86_memory(target, 0), memory, size);
 }
 
@@ -246,114 +214,4 @@ void x86_quick_return(Quick *quick, IrValue value) {
         if (result->type < IR_I32)
             x86_emit_extension(quick, result->is_signed, result->type, 4, reg, x86_register(reg));
     }
-}
-
-static X86Operand take_list(Quick *quick, IrValue address) {
-    X86Plan plan;
-    x86_plan_block(quick, &plan, address, 0);
-    return x86_take(quick, &plan);
-}
-
-static void store_address(Quick *quick, X86Operand to, X86Operand memory, X86Register carrier) {
-    emit_to(quick, X86_LEA, 8, carrier, memory);
-    x86_store(quick, IR_POINTER, to, x86_register(carrier));
-}
-
-void x86_quick_va_start(Quick *quick, IrValue value) {
-    const AbiState *named = &quick->named;
-    X86Operand list = take_list(quick, quick->code[value].a);
-    X86Register carrier = quick_allocate(quick, IR_POINTER, NO_HINT);
-    if (named->is_windows) {
-        X86Operand next = displaced(caller_arguments(quick, carrier), 8 * (int64_t)named->position);
-        store_address(quick, list, next, carrier);
-        return;
-    }
-    x86_store(quick, IR_I32, displaced(list, X86_VA_INTEGER_OFFSET),
-              x86_immediate(8 * named->integers));
-    x86_store(quick, IR_I32, displaced(list, X86_VA_VECTOR_OFFSET),
-              x86_immediate(X86_SAVED_VECTORS_START + 16 * named->vectors));
-    X86Operand unnamed = displaced(caller_arguments(quick, carrier), (int64_t)named->stack_size);
-    store_address(quick, displaced(list, X86_VA_STACK_AREA), unnamed, carrier);
-    store_address(quick, displaced(list, X86_VA_SAVE_AREA), in_frame(quick->save_area), carrier);
-}
-
-static void jump_unless_saved(Quick *quick, X86Operand offset, unsigned bytes, unsigned end,
-                              ObjSymbol label) {
-    if (bytes == 0)
-        return;
-    emit2(quick, X86_CMP_RM_I, 4, offset, x86_immediate(end - bytes));
-    x86_jump(quick->stream, X86_CC_A, label);
-}
-
-// Points `pointer` at the next saved register of the same kind as `reg`, and counts that as read.
-static void next_saved_register(Quick *quick, X86Operand list, X86Register reg,
-                                X86Register pointer) {
-    X86Operand offset =
-        displaced(list, is_vector_register(reg) ? X86_VA_VECTOR_OFFSET : X86_VA_INTEGER_OFFSET);
-    x86_move(quick, IR_I32, pointer, offset);
-    emit2(quick, X86_ADD_RM_I, 4, offset, x86_immediate(is_vector_register(reg) ? 16 : 8));
-    emit_to(quick, X86_ADD_R_RM, 8, pointer, displaced(list, X86_VA_SAVE_AREA));
-}
-
-// Points `pointer` at an argument that came in registers. Two of them need not be neighbours.
-static void find_saved_argument(Quick *quick, X86Operand list, const AbiPlace *place,
-                                X86Register pointer) {
-    if (place->registers[0] != X86_NO_REGISTER && place->registers[1] == X86_NO_REGISTER) {
-        next_saved_register(quick, list, place->registers[0], pointer);
-        return;
-    }
-    X86Operand copy = x86_temporary(quick);
-    for (unsigned i = 0; i < 2; i++) {
-        if (place->registers[i] == X86_NO_REGISTER)
-            continue;
-        next_saved_register(quick, list, place->registers[i], pointer);
-        x86_move(quick, IR_I64, pointer, x86_memory(pointer, 0));
-        x86_store(quick, IR_I64, displaced(copy, 8 * i), x86_register(pointer));
-    }
-    emit_to(quick, X86_LEA, 8, pointer, copy);
-}
-
-static void find_stack_argument(Quick *quick, X86Operand list, const IrPassed *wanted,
-                                X86Register pointer) {
-    X86Operand next = displaced(list, X86_VA_STACK_AREA);
-    int64_t alignment = x86_stack_alignment(wanted);
-    x86_move(quick, IR_POINTER, pointer, next);
-    if (alignment > 8) {
-        emit_number(quick, X86_ADD_RM_I, 8, pointer, alignment - 1);
-        emit_number(quick, X86_AND_RM_I, 8, pointer, -alignment);
-        x86_store(quick, IR_POINTER, next, x86_register(pointer));
-    }
-    emit2(quick, X86_ADD_RM_I, 8, next,
-          x86_immediate((int32_t)align_up(x86_passed_size(wanted), 8)));
-}
-
-void x86_quick_va_arg(Quick *quick, IrValue value, X86Register hint) {
-    const IrInstruction *instruction = &quick->code[value];
-    const IrPassed *wanted = &quick->function->arguments.items[instruction->b];
-    AbiState needs = {0};
-    AbiPlace place = x86_place_argument(&needs, wanted);
-    X86Plan target = {0};
-    if (wanted->shape)
-        x86_plan_block(quick, &target, instruction->c, 0);
-    X86Operand list = take_list(quick, instruction->a);
-    X86Register pointer = quick_allocate(quick, IR_POINTER, NO_HINT);
-    ObjSymbol found = quick_new_label(quick);
-    if (place.kind == ABI_REGISTERS) {
-        ObjSymbol on_stack = quick_new_label(quick);
-        jump_unless_saved(quick, displaced(list, X86_VA_INTEGER_OFFSET), 8 * needs.integers,
-                          X86_SAVED_VECTORS_START, on_stack);
-        jump_unless_saved(quick, displaced(list, X86_VA_VECTOR_OFFSET), 16 * needs.vectors,
-                          X86_SAVE_AREA_SIZE, on_stack);
-        find_saved_argument(quick, list, &place, pointer);
-        x86_jump(quick->stream, X86_CC_ALWAYS, found);
-        stream_define(quick->stream, on_stack);
-    }
-    find_stack_argument(quick, list, wanted, pointer);
-    stream_define(quick->stream, found);
-    quick->held = register_bit(pointer);
-    if (wanted->shape)
-        x86_copy_block(quick, x86_take(quick, &target), x86_memory(pointer, 0),
-                       x86_passed_size(wanted));
-    else
-        x86_define_from(quick, value, x86_memory(pointer, 0), hint);
 }

@@ -4,7 +4,7 @@
 #define PAIR (ONLY(X86_RAX) | ONLY(X86_RDX))
 
 static X86Operand high_half(X86Operand memory) {
-    return displaced(memory, 8);
+    return x86_displaced(memory, 8);
 }
 
 static void take_into_pair(Quick *quick, const X86Plan *plan) {

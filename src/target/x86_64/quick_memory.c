@@ -12,8 +12,8 @@ static void move_pieces(Quick *quick, X86Operand to, X86Operand from, uint64_t s
     for (uint64_t done = 0; done < size; done += size_of(piece)) {
         int64_t offset = (int64_t)MIN(done, size - size_of(piece));
         if (from.kind != X86_ABSENT)
-            x86_move(quick, piece, carrier.base, displaced(from, offset));
-        x86_store(quick, piece, displaced(to, offset), carrier);
+            x86_move(quick, piece, carrier.base, x86_displaced(from, offset));
+        x86_store(quick, piece, x86_displaced(to, offset), carrier);
     }
 }
 
@@ -184,7 +184,7 @@ void x86_quick_set(Quick *quick, IrValue value) {
     const IrInstruction *set = &quick->code[value];
     const SlotHome *home = &quick->frame.homes.items[set->a];
     if (home->reg == NOT_IN_REGISTER) {
-        write_memory(quick, set, &(X86Plan){.operand = in_frame(home->offset)});
+        write_memory(quick, set, &(X86Plan){.operand = x86_in_frame(home->offset)});
         return;
     }
     quick_assign(quick, home->reg, set->b);

@@ -58,7 +58,7 @@ void x86_plan_address(Quick *quick, X86Plan *plan, IrValue address, int32_t offs
 
 static ALWAYS_INLINE X86Operand home_of(const Quick *quick, IrSlot slot) {
     const SlotHome *home = &quick->frame.homes.items[slot];
-    return home->reg != NOT_IN_REGISTER ? x86_register(home->reg) : in_frame(home->offset);
+    return home->reg != NOT_IN_REGISTER ? x86_register(home->reg) : x86_in_frame(home->offset);
 }
 
 void x86_plan(Quick *quick, X86Plan *plan, IrValue value, X86Register hint) {
@@ -95,7 +95,7 @@ X86Operand x86_locate(Quick *quick, IrValue value) {
     if (instruction->operation == IR_GET)
         return home_of(quick, instruction->a);
     if (instruction->operation == IN_FRAME)
-        return in_frame((int32_t)instruction->a);
+        return x86_in_frame((int32_t)instruction->a);
     if (quick_is_immediate(quick, value, &number))
         return x86_immediate(number);
     return instruction->type > IR_I64 ? locate_literal(quick, instruction) : (X86Operand){0};
@@ -105,7 +105,7 @@ static void load_slot_address(Quick *quick, X86Register to, IrSlot slot) {
     const SlotHome *home = &quick->frame.homes.items[slot];
     int32_t alignment = home->is_realigned ? (int32_t)quick->function->slots.items[slot].alignment
                                            : FRAME_ALIGNMENT;
-    emit_to(quick, X86_LEA, 8, to, in_frame(home->offset + (alignment - FRAME_ALIGNMENT)));
+    emit_to(quick, X86_LEA, 8, to, x86_in_frame(home->offset + (alignment - FRAME_ALIGNMENT)));
     if (home->is_realigned)
         emit_number(quick, X86_AND_RM_I, 8, to, -alignment);
 }
@@ -118,7 +118,7 @@ void x86_load_value(Quick *quick, IrType type, X86Register to, IrValue value) {
         emit_to(quick, X86_LEA, 8, to, x86_symbol(instruction->a, X86_PLAIN, 0));
     else if (instruction->operation == IR_SYMBOL_ADDRESS)
         x86_load_address(quick->stream, to, instruction->a);
-    else if (instruction->operation == IR_CONSTANT && !is_vector_register(to))
+    else if (instruction->operation == IR_CONSTANT && !x86_is_vector(to))
         x86_move(quick, type, to, x86_immediate(ir_constant_bits(instruction)));
     else if (is_zero_constant(instruction))
         emit_vectors(quick, X86_XORPS, 0, to, to);

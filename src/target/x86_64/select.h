@@ -95,7 +95,7 @@ unsigned x86_select_compare_floats(Selection *s, const IrInstruction *comparison
 // Selects an IR_SELECT of floats without the flags, if that can be done.
 bool x86_select_float_choice(Selection *s, IrValue value);
 
-// ---- select_x87_plan.c, select_x87.c
+// ---- select_x87_plan.c and select_x87.c
 
 // Whether an instruction is one for x87_select, or a phi that has no Virtual.
 bool x87_suits(const Ssa *ssa, const IrInstruction *instruction);
@@ -145,10 +145,12 @@ bool x86_select_pair_in_place(Selection *s, IrValue store);
 Rule x86_select_atomic_load, x86_select_atomic_store, x86_select_atomic_update,
     x86_select_compare_exchange, x86_select_fence;
 
-// ---- select_vector.c, select_lane.c
+// ---- select_vector.c, select_lane.c and select_intrinsic.c
 
 Rule x86_select_vector_arithmetic, x86_select_intrinsic, x86_select_insert, x86_select_extract;
 
+// `value` as a register, or as `width` bytes of memory.
+Operand x86_vector_source(Selection *s, IrValue value, unsigned width, bool is_vex);
 // Makes 0 or 1 of a condition, with an instruction that has these traits.
 void x86_select_flag(Selection *s, Virtual result, unsigned condition, unsigned traits);
 

@@ -122,10 +122,10 @@ enum { ONE_BYTE_OPCODE = 0xff | DIGIT(7), PLAIN_OPCODE = ONE_BYTE_OPCODE | M0F }
 #define LENGTH_SUFFIX FLAG(38)    // AT&T gives the length of a memory operand as x, y or z
 #define REVERSIBLE FLAG(39) // a later row moves between the same registers the other way round
 
-#define XOP FLAG(42) // has AMD's prefix in place of VEX, and 8 is added to the map
-#define NEEDS_SIB FLAG(43)
-#define NO_RM FLAG(41)     // has a ModRM byte, but no operand in it
 #define SHORT_INT FLAG(40) // interrupt 3 has an opcode of its own
+#define NO_RM FLAG(41)     // has a ModRM byte, but no operand in it
+#define XOP FLAG(42)       // has AMD's prefix in place of VEX, and 8 is added to the map
+#define NEEDS_SIB FLAG(43)
 
 // ---- The operand columns. A pattern is a place, a class of register, and a width.
 
@@ -195,7 +195,7 @@ typedef enum {
 
 enum { OR_MEMORY = 1 << 7 };
 #define PATTERN(place, class, width) (PLACE_##place | CLASS_##class << 3 | WIDTH_##width << 8)
-#define ONLY(special) (SPECIAL_##special << 12)
+#define SPECIAL(special) (SPECIAL_##special << 12)
 
 #define PATTERN_PLACE(pattern) ((X86Place)((pattern)&7))
 #define PATTERN_CLASS(pattern) ((X86Class)((pattern) >> 3 & 15))

@@ -21,7 +21,7 @@ void x86_move(Quick *quick, IrType type, X86Register to, X86Operand from) {
     if (from.kind == X86_REGISTER && from.base == to)
         return;
     unsigned size = type == IR_I64 ? 8 : 4;
-    if (is_vector_register(to))
+    if (x86_is_vector(to))
         move_to_vector(quick, type, to, from);
     else if (from.kind == X86_MEMORY)
         emit_to(quick, x86_load_opcode(type), size, to, from);
@@ -35,7 +35,7 @@ void x86_store(Quick *quick, IrType type, X86Operand to, X86Operand from) {
     unsigned size = size_of(type);
     if (from.kind == X86_IMMEDIATE) {
         emit2(quick, X86_MOV_RM_I, size, to, from);
-    } else if (!is_vector_register(from.base)) {
+    } else if (!x86_is_vector(from.base)) {
         emit2(quick, X86_MOV_RM_R, size, to, from);
     } else {
         quick->moves_vectors = true;
