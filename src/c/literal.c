@@ -199,10 +199,17 @@ Node *parse_character(Parser *p) {
     return node;
 }
 
+static Type *string_type(Parser *p, Type *element, uint64_t length) {
+    Type **kept = &p->string_types[length % COUNT_OF(p->string_types)];
+    if (!*kept || (*kept)->base != element || (*kept)->length != length)
+        *kept = type_array_of(&p->types, element, length);
+    return *kept;
+}
+
 Global *new_string(Parser *p, Type *element, Buffer units, Position at) {
     buffer_fill(&units, 0, element->size);
-    Global *string = new_global(
-        p, GLOBAL_STRING, type_array_of(&p->types, element, units.length / element->size), at);
+    Global *string =
+        new_global(p, GLOBAL_STRING, string_type(p, element, units.length / element->size), at);
     string->is_defined = true;
     string->is_on_demand = true;
     string->data = NEW(p->arena, Data);
@@ -213,6 +220,7 @@ Global *new_string(Parser *p, Type *element, Buffer units, Position at) {
 }
 
 static Global *read_strings(Parser *p) {
+    ArenaMark mark = arena_mark(&p->scratch);
     Vector(Literal) parts = {0};
     Encoding encoding = ENCODING_PLAIN;
     do {
@@ -228,8 +236,10 @@ static Global *read_strings(Parser *p) {
         literal_append_string(parts.items[i], encoding, &units);
     unsigned qualifiers =
         p->lints && diag_wants(p->diag, WARNING_WRITE_STRINGS) ? QUALIFIER_CONST : 0;
-    return new_string(p, type_qualify(&p->types, unit_type(p, encoding), qualifiers), units,
-                      parts.items[0].position);
+    Global *string = new_string(p, type_qualify(&p->types, unit_type(p, encoding), qualifiers),
+                                units, parts.items[0].position);
+    arena_rewind(&p->scratch, mark);
+    return string;
 }
 
 Node *parse_string(Parser *p) {

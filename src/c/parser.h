@@ -101,6 +101,8 @@ struct Parser {
     bool has_declared;           // the file is not empty
     bool keeps_nodes; // this external declaration left nodes in `kept` that are still needed
 
+    Type *string_types[64]; // the latest for each length, modulo their number
+
     unsigned suggestions; // made so far
 
     // How many of each are open.
