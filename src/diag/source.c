@@ -104,13 +104,18 @@ static inline uint64_t newlines_at(const char *text) {
     return newlines;
 }
 
+// With no branch to mispredict, and no call where the processor may lack the instruction.
+static inline uint32_t count_bits(uint64_t bits) {
+    bits -= bits >> 1 & 0x5555555555555555u;
+    bits = (bits & 0x3333333333333333u) + (bits >> 2 & 0x3333333333333333u);
+    return (uint32_t)(((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0fu) * 0x0101010101010101u >> 56);
+}
+
 // The line that follows the last of `newlines`, in the span at `offset` which begins in `line`.
 static inline Line line_after(Line line, uint64_t newlines, uint32_t offset) {
-    if (newlines != 0)
-        line.start = offset + SPAN_BYTES - __builtin_clzll(newlines);
-    for (; newlines != 0; newlines &= newlines - 1)
-        line.number++;
-    return line;
+    uint32_t start = offset + SPAN_BYTES - __builtin_clzll(newlines | 1);
+    uint32_t stays = -(uint32_t)(newlines == 0);
+    return (Line){line.number + count_bits(newlines), (line.start & stays) | (start & ~stays)};
 }
 
 // Goes some way past span `wanted`, since the next question is most often a little further on.

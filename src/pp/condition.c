@@ -56,9 +56,15 @@ static bool end_conditional(Preprocessor *pp) {
 static void skip_groups(Preprocessor *pp) {
     drop_contexts(pp, 0);
     while (skip_to_directive(pp)) {
-        skip_space(pp);
-        char first = *pp->lexer.cursor;
-        if (first != 'i' && first != 'e')
+        const char *text = pp->lexer.cursor;
+        while (*text == ' ')
+            text++;
+        if (*text < 'a' || *text > 'z') {
+            skip_space(pp);
+            text = pp->lexer.cursor;
+        }
+        char first = *text;
+        if ((first != 'i' || text[1] == 'n') && first != 'e')
             continue;
         Token word = lex_token(pp);
         Directive directive = directive_of(pp, word);

@@ -395,8 +395,12 @@ Token *expand_run(Preprocessor *pp, Token *out, const Token *limit) {
                 continue;
             *out = read_token(pp);
         } else {
-            out = lex_run(pp, out, limit);
-            if (out == limit || is_end(pp, *out))
+            // In a header, one directive mostly follows another.
+            const char *text = pp->lexer.cursor;
+            const char *line = text + 1 + (text[1] == '\n');
+            if (*text == '\n' && is_plain_hash(line))
+                *out = lex_hash(pp, line, TOKEN_STARTS_LINE);
+            else if ((out = lex_run(pp, out, limit)) == limit || is_end(pp, *out))
                 break;
             if (!admit(pp, *out))
                 continue;

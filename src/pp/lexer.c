@@ -132,13 +132,10 @@ static ALWAYS_INLINE Token lex_slowly(Preprocessor *pp) {
     Token token = {position_of(pp, start), lexer->flags};
     if (start >= lexer->end || *start == '\n')
         return (Token){token.position, pp->end_name};
+    if (is_plain_hash(start))
+        return lex_hash(pp, start, lexer->flags);
     lexer->flags = 0;
-    if (*start == '#' && start[1] != '#' && start[1] != '\\') {
-        lexer->cursor++;
-        token.name_and_flags |= pp->single_punctuators['#'];
-    } else {
-        token.name_and_flags |= lex_carefully(pp, start);
-    }
+    token.name_and_flags |= lex_carefully(pp, start);
     return token;
 }
 

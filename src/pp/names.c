@@ -75,7 +75,7 @@ void names_create(Names *names, Heap *heap, const Dialect *dialect, size_t sourc
             names_intern_unpadded(names, str_from(digraphs[i].spelling), digraphs[i].kind);
 }
 
-uint32_t names_add_unlisted(Names *names, Str spelling, TokenKind kind) {
+static ALWAYS_INLINE uint32_t new_name(Names *names, Str spelling, TokenKind kind) {
     // The arena is never reused, so the rest of the Name and the end of its last word are zero.
     Name *name = arena_allocate(&names->arena, offsetof(Name, text) + spelling.length + 1);
     size_t offset = (size_t)((char *)name - names->base);
@@ -87,8 +87,12 @@ uint32_t names_add_unlisted(Names *names, Str spelling, TokenKind kind) {
     return (uint32_t)offset;
 }
 
+uint32_t names_add_unlisted(Names *names, Str spelling, TokenKind kind) {
+    return new_name(names, spelling, kind);
+}
+
 NO_INLINE uint32_t names_add(Names *names, NameSlot *slot, Str spelling, TokenKind kind) {
-    uint32_t offset = slot->offset = names_add_unlisted(names, spelling, kind);
+    uint32_t offset = slot->offset = new_name(names, spelling, kind);
     if (++names->count > names->mask / 8 * 5)
         resize(names, 2 * ((size_t)names->mask + 1));
     return offset;

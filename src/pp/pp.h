@@ -29,7 +29,7 @@ typedef long FeatureAnswer(const Dialect *dialect, FeatureQuery query, Str scope
 // Headers that are in memory. Wherever `path` is among the folders to search, it stands for them.
 // They are no files, so a make rule leaves them out.
 typedef struct {
-    const char *name;
+    Str name;
     Str contents;           // aligned and padded as by file_read
     const Machine *machine; // if it is not for all
 } BuiltinFile;

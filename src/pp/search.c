@@ -118,12 +118,12 @@ static bool lacks_subfolder(Preprocessor *pp, const Folder *folder, const char *
     return entry->value == &pp->absent;
 }
 
-static SourceFile *load_builtin(Preprocessor *pp, const BuiltinFolder *folder, const char *name,
+static SourceFile *load_builtin(Preprocessor *pp, const BuiltinFolder *folder, Str name,
                                 const char *path) {
     for (size_t i = 0; i < folder->count; i++) {
         const Machine *machine = folder->files[i].machine;
-        if ((!machine || machine == pp->dialect->machine) &&
-            strcmp(folder->files[i].name, name) == 0) {
+        if (str_equal(folder->files[i].name, name) &&
+            (!machine || machine == pp->dialect->machine)) {
             SourceFile *file =
                 make_source_file(pp, path, (File){.contents = folder->files[i].contents});
             file->is_builtin = true;
@@ -151,7 +151,7 @@ static SourceFile *find_in(Preprocessor *pp, const Folder *folder, HeaderName na
     MapEntry *entry = remembered(pp, &pp->paths, pp->path.length);
     if (!entry->value) {
         SourceFile *file = folder->builtin
-                               ? load_builtin(pp, folder->builtin, name.text, entry->key)
+                               ? load_builtin(pp, folder->builtin, str_from(name.text), entry->key)
                                : load(pp, entry->key, name.position);
         entry->value = file ? (void *)file : &pp->absent;
     }
@@ -213,7 +213,7 @@ void report_missing_header(Preprocessor *pp, HeaderName name) {
     for (size_t i = 0; folder && i < folder->count; i++) {
         const Machine *machine = folder->files[i].machine;
         if (machine && machine != pp->dialect->machine &&
-            strcmp(folder->files[i].name, name.text) == 0)
+            str_equal(folder->files[i].name, str_from(name.text)))
             hint = arena_format(&pp->arena, "it is for %s, and the target is %s", machine->triple,
                                 pp->dialect->machine->triple);
     }

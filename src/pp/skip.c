@@ -7,7 +7,8 @@
 #include <ctype.h>
 
 static bool is_blank(char character) {
-    return character == ' ' || (character >= '\t' && character <= '\r' && character != '\n');
+    static const bool blanks[256] = {[' '] = true, ['\t'] = true, ['\v' ... '\r'] = true};
+    return blanks[(uint8_t)character];
 }
 
 // As in gcc, blanks may stand between the backslash and the end of the line.
@@ -37,6 +38,8 @@ static const char *block_comment_end(Preprocessor *pp, const char *slash, const 
             diag_error(pp->diag, position_of(pp, slash), "unterminated comment");
             return pp->lexer.end;
         }
+        if (LIKELY(text[-1] == '*' && text > body))
+            return text + 1;
         const char *after_star = text;
         while (after_star && after_star[-1] == '\n')
             after_star = splice_before(after_star - 1, body);
@@ -202,7 +205,8 @@ bool skip_to_directive(Preprocessor *pp) {
             end = skip_quoted(pp, text);
         } else if (*text && starts_line(text, after_comment, floor)) {
             pp->lexer.cursor = text;
-            if (kind_of(pp, lex_token(pp)) == TOKEN_HASH)
+            Token token = is_plain_hash(text) ? lex_hash(pp, text, 0) : lex_token(pp);
+            if (kind_of(pp, token) == TOKEN_HASH)
                 return true;
         }
         text = find_mark(end ? end : text + 1, '%');

@@ -225,6 +225,16 @@ void warn_of_trigraphs(Preprocessor *pp, const SourceFile *file, Position start)
 
 // Returns the next token of the text, be it a macro's name or the # of a directive.
 Token lex_token(Preprocessor *pp);
+// Whether `text` begins a # that needs no care.
+static inline bool is_plain_hash(const char *text) {
+    return *text == '#' && text[1] != '#' && text[1] != '\\';
+}
+// Lexes the plain # at `text`, which is next.
+static inline Token lex_hash(Preprocessor *pp, const char *text, uint32_t flags) {
+    pp->lexer.cursor = text + 1;
+    pp->lexer.flags = 0;
+    return (Token){position_of(pp, text), pp->single_punctuators['#'] | flags};
+}
 // Writes tokens from `out` on, and returns their end. Stops at `limit`, or short of it at a token
 // that needs the preprocessor, which is left in the slot that it returns.
 Token *lex_run(Preprocessor *pp, Token *out, const Token *limit);
