@@ -45,13 +45,6 @@ static const FeatureGroup *find_group(const FeatureGroup *groups, Str name) {
     return groups->names ? groups : NULL;
 }
 
-static bool strip_prefix(Str *text, Str prefix) {
-    bool has_prefix = str_starts_with(*text, prefix);
-    if (has_prefix)
-        *text = (Str){text->text + prefix.length, text->length - prefix.length};
-    return has_prefix;
-}
-
 // Whether `list` holds `prefix` followed by `name`.
 static bool is_listed(const char *list, Str prefix, Str name) {
     for (const char *end; *list; list = end + 1) {
@@ -71,7 +64,7 @@ bool option_is_listed(const char *list, Str name) {
 }
 
 bool opposite_is_listed(const char *list, Str name) {
-    Str prefix = strip_prefix(&name, STR("no-")) ? STR("") : STR("no-");
+    Str prefix = str_take_prefix(&name, STR("no-")) ? STR("") : STR("no-");
     return is_listed(list, prefix, name);
 }
 
@@ -109,7 +102,7 @@ static FeatureVerdict modify_one(const FeatureTable *table, FeatureSet *features
         *features &= table->required | table->switches;
     } else {
         FeatureChoice choice = {*features, 0};
-        bool is_removal = strip_prefix(&name, STR("no"));
+        bool is_removal = str_take_prefix(&name, STR("no"));
         verdict = change(table, &choice, name, is_removal);
         if (verdict == FEATURE_UNOFFERED && choice.named == 0)
             verdict = FEATURE_CHOSEN;
@@ -144,14 +137,14 @@ static FeatureVerdict choose_processor(const FeatureTable *table, const FeatureG
 }
 
 FeatureVerdict features_choose(const FeatureTable *table, FeatureChoice *choice, Str option) {
-    if (strip_prefix(&option, STR("arch=")))
+    if (str_take_prefix(&option, STR("arch=")))
         return choose_processor(table, table->processors, choice, option);
-    if (table->cores && strip_prefix(&option, STR("cpu=")))
+    if (table->cores && str_take_prefix(&option, STR("cpu=")))
         return choose_processor(table, table->cores, choice, option);
-    if (table->cores && strip_prefix(&option, STR("+")))
+    if (table->cores && str_take_prefix(&option, STR("+")))
         return modify(table, &choice->features, option);
     option = meaning_of(table, option);
-    bool is_removal = strip_prefix(&option, STR("no-"));
+    bool is_removal = str_take_prefix(&option, STR("no-"));
     return change(table, choice, option, is_removal);
 }
 

@@ -63,30 +63,31 @@ static const MachineBuiltin builtins[] = {
     {"ia32_mfence", "v", "mfence", "", 0},
     {"ia32_sfence", "v", "sfence", "", 0},
     {"ia32_rdtsc", "Q", "rdtsc; shlq $32, %%rdx; leaq (%%rax,%%rdx), %0", "rax rdx ", 0},
-    {"ia32_crc32qi", "uuu", "movl %1, %0; crc32b %b2, %0", "", HAS_CRC32},
-    {"ia32_crc32hi", "uuh", "movl %1, %0; crc32w %2, %0", "", HAS_CRC32},
-    {"ia32_crc32si", "uuu", "movl %1, %0; crc32l %2, %0", "", HAS_CRC32},
-    {"ia32_crc32di", "QQQ", "movq %1, %0; crc32q %2, %0", "", HAS_CRC32},
+    {"ia32_crc32qi", "uuu", "movl %1, %0; crc32b %b2, %0", "", X86_HAS_CRC32},
+    {"ia32_crc32hi", "uuh", "movl %1, %0; crc32w %2, %0", "", X86_HAS_CRC32},
+    {"ia32_crc32si", "uuu", "movl %1, %0; crc32l %2, %0", "", X86_HAS_CRC32},
+    {"ia32_crc32di", "QQQ", "movq %1, %0; crc32q %2, %0", "", X86_HAS_CRC32},
     {0},
 };
 
 // clang-format off
 #define ROUNDING(function, mode)                                                                   \
-    {"roundsd", HAS_SSE4_1, function, "00", mode}, {"roundss", HAS_SSE4_1, function "f", "00", mode}
+    {"roundsd", X86_HAS_SSE4_1, function, "00", mode},                                             \
+    {"roundss", X86_HAS_SSE4_1, function "f", "00", mode}
 
 // In a mode, 4 stands for the current one, and 8 says to raise no exception for an inexact result.
 static const MachineInstruction mathematics[] = {
     ROUNDING("roundeven", 8), ROUNDING("floor", 9), ROUNDING("ceil", 10), ROUNDING("trunc", 11),
     ROUNDING("rint", 4), ROUNDING("nearbyint", 12),
-    {"vfmadd213sd", HAS_FMA, "fma", "012", 0}, {"vfmadd213ss", HAS_FMA, "fmaf", "012", 0},
+    {"vfmadd213sd", X86_HAS_FMA, "fma", "012", 0}, {"vfmadd213ss", X86_HAS_FMA, "fmaf", "012", 0},
     {0},
 };
 
 #define PREFETCH(name, features) {.mnemonic = "prefetch" name, .needs = (features)}
 static const MachineInstruction prefetches[] = {
     PREFETCH("nta", 0), PREFETCH("t2", 0), PREFETCH("t1", 0), PREFETCH("t0", 0),
-    PREFETCH("w", HAS_PRFCHW), PREFETCH("w", HAS_PRFCHW), PREFETCH("w", HAS_PRFCHW),
-    PREFETCH("w", HAS_PRFCHW),
+    PREFETCH("w", X86_HAS_PRFCHW), PREFETCH("w", X86_HAS_PRFCHW), PREFETCH("w", X86_HAS_PRFCHW),
+    PREFETCH("w", X86_HAS_PRFCHW),
 };
 // clang-format on
 
@@ -120,7 +121,7 @@ const Machine machine_x86_64 = {
                       "movq (%2), %%rax; movq 8(%2), %%rdx; movq (%3), %%rbx; movq 8(%3), %%rcx\n"
                       "lock cmpxchg16b (%1); sete %0; je .Lswapped%=\n"
                       "movq %%rax, (%2); movq %%rdx, 8(%2); .Lswapped%=:",
-                      "rax rbx rcx rdx memory ", HAS_CX16},
+                      "rax rbx rcx rdx memory ", X86_HAS_CX16},
     .memory_constraints = "",
     .whole_moves = "movaps movapd movups movupd movdqa movdqu lddqu vmovaps vmovapd vmovups "
                    "vmovupd vmovdqa vmovdqu vlddqu ",

@@ -8,47 +8,48 @@ static const Feature rows[] = {
 };
 
 enum {
-    BASELINE = HAS_MMX | HAS_FXSR | HAS_SSE | HAS_SSE2,
-    CORE2 = HAS_SSSE3 | HAS_CX16 | HAS_SAHF,
-    LEVEL_2 = CORE2 | HAS_SSE4_2,
-    LEVEL_3 = LEVEL_2 | HAS_AVX2 | HAS_BMI | HAS_BMI2 | HAS_F16C | HAS_FMA | HAS_LZCNT | HAS_MOVBE,
-    SANDY_BRIDGE = LEVEL_2 | HAS_PCLMUL | HAS_AVX | HAS_XSAVEOPT,
-    HASWELL = LEVEL_3 | SANDY_BRIDGE | HAS_RDRND,
-    BROADWELL = HASWELL | HAS_ADX | HAS_RDSEED | HAS_PRFCHW,
-    SKYLAKE = BROADWELL | HAS_AES | HAS_XSAVEC,
-    SILVERMONT = LEVEL_2 | HAS_MOVBE | HAS_PCLMUL | HAS_PRFCHW | HAS_RDRND,
-    FAMILY_10 = HAS_SSE3 | HAS_ABM | HAS_CX16 | HAS_SAHF | HAS_PRFCHW,
-    BULLDOZER = FAMILY_10 | HAS_AVX | HAS_AES | HAS_PCLMUL,
-    PILEDRIVER = BULLDOZER | HAS_BMI | HAS_F16C | HAS_FMA,
+    BASELINE = X86_HAS_MMX | X86_HAS_FXSR | X86_HAS_SSE | X86_HAS_SSE2,
+    CORE2 = X86_HAS_SSSE3 | X86_HAS_CX16 | X86_HAS_SAHF,
+    LEVEL_2 = CORE2 | X86_HAS_SSE4_2,
+    LEVEL_3 = LEVEL_2 | X86_HAS_AVX2 | X86_HAS_BMI | X86_HAS_BMI2 | X86_HAS_F16C | X86_HAS_FMA |
+              X86_HAS_LZCNT | X86_HAS_MOVBE,
+    SANDY_BRIDGE = LEVEL_2 | X86_HAS_PCLMUL | X86_HAS_AVX | X86_HAS_XSAVEOPT,
+    HASWELL = LEVEL_3 | SANDY_BRIDGE | X86_HAS_RDRND,
+    BROADWELL = HASWELL | X86_HAS_ADX | X86_HAS_RDSEED | X86_HAS_PRFCHW,
+    SKYLAKE = BROADWELL | X86_HAS_AES | X86_HAS_XSAVEC,
+    SILVERMONT = LEVEL_2 | X86_HAS_MOVBE | X86_HAS_PCLMUL | X86_HAS_PRFCHW | X86_HAS_RDRND,
+    FAMILY_10 = X86_HAS_SSE3 | X86_HAS_ABM | X86_HAS_CX16 | X86_HAS_SAHF | X86_HAS_PRFCHW,
+    BULLDOZER = FAMILY_10 | X86_HAS_AVX | X86_HAS_AES | X86_HAS_PCLMUL,
+    PILEDRIVER = BULLDOZER | X86_HAS_BMI | X86_HAS_F16C | X86_HAS_FMA,
 };
 
 static const FeatureGroup processors[] = {
     {"x86-64 k8 opteron athlon64 athlon-fx ", 0},
     {"x86-64-v2 nehalem corei7 ", LEVEL_2},
     {"x86-64-v3 x86-64-v4 ", LEVEL_3},
-    {"k8-sse3 opteron-sse3 athlon64-sse3 ", HAS_SSE3},
-    {"nocona ", HAS_SSE3 | HAS_CX16},
+    {"k8-sse3 opteron-sse3 athlon64-sse3 ", X86_HAS_SSE3},
+    {"nocona ", X86_HAS_SSE3 | X86_HAS_CX16},
     {"core2 ", CORE2},
-    {"westmere ", LEVEL_2 | HAS_PCLMUL},
+    {"westmere ", LEVEL_2 | X86_HAS_PCLMUL},
     {"sandybridge corei7-avx ", SANDY_BRIDGE},
-    {"ivybridge core-avx-i ", SANDY_BRIDGE | HAS_F16C | HAS_RDRND},
+    {"ivybridge core-avx-i ", SANDY_BRIDGE | X86_HAS_F16C | X86_HAS_RDRND},
     {"haswell core-avx2 ", HASWELL},
     {"broadwell ", BROADWELL},
     {"skylake skylake-avx512 cascadelake cooperlake ", SKYLAKE},
     {"cannonlake icelake-client icelake-server rocketlake tigerlake alderlake sapphirerapids ",
-     SKYLAKE | HAS_SHA},
-    {"atom bonnell ", CORE2 | HAS_MOVBE},
+     SKYLAKE | X86_HAS_SHA},
+    {"atom bonnell ", CORE2 | X86_HAS_MOVBE},
     {"silvermont slm ", SILVERMONT},
     {"goldmont goldmont-plus tremont ",
-     SILVERMONT | HAS_AES | HAS_SHA | HAS_RDSEED | HAS_XSAVEC | HAS_XSAVEOPT},
+     SILVERMONT | X86_HAS_AES | X86_HAS_SHA | X86_HAS_RDSEED | X86_HAS_XSAVEC | X86_HAS_XSAVEOPT},
     {"amdfam10 barcelona ", FAMILY_10},
-    {"btver1 ", FAMILY_10 | HAS_SSSE3 | HAS_XSAVE},
-    {"btver2 ", BULLDOZER | HAS_BMI | HAS_F16C | HAS_MOVBE | HAS_XSAVEOPT},
+    {"btver1 ", FAMILY_10 | X86_HAS_SSSE3 | X86_HAS_XSAVE},
+    {"btver2 ", BULLDOZER | X86_HAS_BMI | X86_HAS_F16C | X86_HAS_MOVBE | X86_HAS_XSAVEOPT},
     {"bdver1 ", BULLDOZER},
     {"bdver2 ", PILEDRIVER},
-    {"bdver3 ", PILEDRIVER | HAS_XSAVEOPT},
+    {"bdver3 ", PILEDRIVER | X86_HAS_XSAVEOPT},
     {"bdver4 ", PILEDRIVER | HASWELL},
-    {"znver1 znver2 znver3 ", SKYLAKE | HAS_SHA | HAS_ABM},
+    {"znver1 znver2 znver3 ", SKYLAKE | X86_HAS_SHA | X86_HAS_ABM},
     {0},
 };
 
@@ -56,10 +57,10 @@ static const FeatureGroup unoffered[] = {
     {"avx512f avx512bw avx512cd avx512dq avx512vl avx512er avx512pf avx512ifma avx512vbmi "
      "avx512vbmi2 avx512vnni avx512bitalg avx512vpopcntdq avx512bf16 avx512fp16 "
      "avx512vp2intersect avx5124fmaps avx5124vnniw avxvnni ",
-     HAS_AVX2},
-    {"fma4 xop ", HAS_AVX},
-    {"sse4a ", HAS_SSE3},
-    {"xsaves ", HAS_XSAVE},
+     X86_HAS_AVX2},
+    {"fma4 xop ", X86_HAS_AVX},
+    {"sse4a ", X86_HAS_SSE3},
+    {"xsaves ", X86_HAS_XSAVE},
     {"3dnow 3dnowa amx-bf16 amx-int8 amx-tile cldemote clflushopt clwb clzero enqcmd fsgsbase "
      "gfni hle hreset kl lwp movdir64b movdiri mwait mwaitx pconfig pku prefetchwt1 ptwrite "
      "rdpid rtm serialize sgx shstk tbm tsxldtrk uintr vaes vpclmulqdq waitpkg wbnoinvd widekl ",
@@ -127,7 +128,8 @@ static const ProcessorWord words[] = {
 // glibc has asked the processor already. Only it knows whether the kernel saves the wide registers.
 static FeatureSet detect(void) {
     FeatureSet found = 0;
-#define FEATURE(id, name, macro, needs, bit) found |= x86_cpu_active(x86_cpu_##bit) ? HAS_##id : 0;
+#define FEATURE(id, name, macro, needs, bit)                                                       \
+    found |= x86_cpu_active(x86_cpu_##bit) ? X86_HAS_##id : 0;
 #include "machine/x86_64_features.def" // NOLINT(readability-duplicate-include): now the tests
 #undef FEATURE
     return found;
@@ -141,9 +143,9 @@ const FeatureTable x86_64_features = {
     .rows = rows,
     .count = COUNT_OF(rows),
     .baseline = BASELINE,
-    .required = HAS_FXSR,
-    .wide_vectors = HAS_AVX,
-    .wide_integers = HAS_AVX2,
+    .required = X86_HAS_FXSR,
+    .wide_vectors = X86_HAS_AVX,
+    .wide_integers = X86_HAS_AVX2,
     .processors = processors,
     .unoffered = unoffered,
     .synonyms = synonyms,

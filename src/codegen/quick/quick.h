@@ -122,7 +122,7 @@ struct Quick {
     ClusterList clusters;
     LandingTable landings;
     Map constants;          // the label of each, by its contents and the section of the code
-    Vector(char) inherited; // room for the tuned generator
+    Vector(char) inherited; // memory that the tuned generator reuses for each block's flags
     Map mnemonics;          // the rows that each intrinsic's name may mean
 
     Vector(AbiPlace) places; // of the parameters, and later of each call's arguments

@@ -2,7 +2,7 @@
 // 32-bit word: an opcode's fixed bits, or-ed with the fields that the functions here make.
 //
 //     a64_emit(stream, a64_dnm(A64_ADD | a64_width(8), d, n, m) | a64_shifted(A64_LSL, 3));
-//     a64_emit(stream, a64_at_offset(a64_dn(A64_LDR_W, d, A64_SP), 24));
+//     a64_emit(stream, a64_at_offset(a64_dn(A64_LDR_X, d, A64_SP), 24));
 #pragma once
 
 #include "as/stream.h"
@@ -154,16 +154,6 @@ static inline uint32_t a64_lanes(unsigned lane_size) {
 
 static inline uint32_t a64_lane(unsigned lane_size, unsigned index) {
     return (2 * index + 1) * lane_size << 16;
-}
-
-// By less than the lane's bits.
-static inline uint32_t a64_lanes_left(unsigned lane_size, unsigned count) {
-    return (8 * lane_size + count) << 16;
-}
-
-// By at least one.
-static inline uint32_t a64_lanes_right(unsigned lane_size, unsigned count) {
-    return (16 * lane_size - count) << 16;
 }
 
 static inline uint32_t a64_vector_byte(uint8_t byte) {

@@ -115,23 +115,13 @@ typedef enum {
     A64_STRH = 0x78000000,
     A64_LDRH = 0x78400000,
     A64_LDRSH_X = 0x78800000,
-    A64_LDRSH_W = 0x78c00000,
-    A64_STR_W = 0xb8000000,
-    A64_LDR_W = 0xb8400000,
     A64_LDRSW = 0xb8800000,
     A64_STR_X = 0xf8000000,
     A64_LDR_X = 0xf8400000,
     A64_PRFM = 0xf8800000, // the kind of prefetch in the place of d
     A64_STR_B = 0x3c000000,
     A64_LDR_B = 0x3c400000,
-    A64_STR_H = 0x7c000000,
-    A64_LDR_H = 0x7c400000,
-    A64_STR_S = 0xbc000000,
-    A64_LDR_S = 0xbc400000,
-    A64_STR_D = 0xfc000000,
-    A64_LDR_D = 0xfc400000,
     A64_STR_Q = 0x3c800000,
-    A64_LDR_Q = 0x3cc00000,
     // Through a64_pair.
     A64_STP_W = 0x28000000,
     A64_LDP_W = 0x28400000,
@@ -140,16 +130,10 @@ typedef enum {
     A64_LDP_X = 0xa8400000,
     A64_STP_S = 0x2c000000,
     A64_LDP_S = 0x2c400000,
-    A64_STP_D = 0x6c000000,
-    A64_LDP_D = 0x6c400000,
-    A64_STP_Q = 0xac000000,
-    A64_LDP_Q = 0xac400000,
     // d, through a64_emit_symbol
     A64_LDR_LITERAL_W = 0x18000000,
     A64_LDR_LITERAL_X = 0x58000000,
     A64_LDR_LITERAL_S = 0x1c000000,
-    A64_LDR_LITERAL_D = 0x5c000000,
-    A64_LDR_LITERAL_Q = 0x9c000000,
 
     // d, n, a64_access_size. An exclusive store puts zero in m if it succeeds.
     A64_LDAR = 0x08dffc00,
@@ -270,10 +254,7 @@ typedef enum {
     A64_V_CMHS = 0x2e203c00,
     A64_V_SMAX = 0x0e206400,
     A64_V_SMIN = 0x0e206c00,
-    A64_V_UMAX = 0x2e206400,
-    A64_V_UMIN = 0x2e206c00,
     A64_V_SSHL = 0x0e204400,
-    A64_V_USHL = 0x2e204400,
     A64_V_ADDP = 0x0e20bc00,
     A64_V_UZP1 = 0x0e001800,
     A64_V_TRN1 = 0x0e002800,
@@ -291,7 +272,6 @@ typedef enum {
     A64_V_REV64 = 0x0e200800,
     A64_V_XTN = 0x0e212800, // the lanes are the narrow ones
     A64_V_ADDV = 0x0e31b800,
-    A64_V_UADDLV = 0x2e303800,
     // d, n, and m where there is one; A64_DOUBLE_LANES
     A64_V_FADD = 0x0e20d400,
     A64_V_FSUB = 0x0ea0d400,
@@ -306,15 +286,11 @@ typedef enum {
     A64_V_FNEG = 0x2ea0f800,
     A64_V_FSQRT = 0x2ea1f800,
     A64_V_SCVTF = 0x0e21d800,
-    A64_V_UCVTF = 0x2e21d800,
     A64_V_FCVTZS = 0x0ea1b800,
-    A64_V_FCVTZU = 0x2ea1b800,
-    // d, n, a64_lanes_left or a64_lanes_right
+    // d, n, and the lanes' size and the count together from bit 16
     A64_V_SHL = 0x0f005400,
     A64_V_SSHLL = 0x0f00a400,
-    A64_V_USHLL = 0x2f00a400,
     A64_V_SSHR = 0x0f000400,
-    A64_V_USHR = 0x2f000400,
     // d, n, a64_lane
     A64_V_DUP_LANE = 0x0e000400,
     A64_V_DUP_GENERAL = 0x0e000c00,
@@ -345,11 +321,8 @@ typedef enum {
     A64_DMB_ISHLD = 0xd50339bf,
     A64_DSB_ISH = 0xd5033b9f,
     A64_ISB = 0xd5033fdf,
-    // d, and one of the system registers below
+    // d, and a system register such as the one below
     A64_MRS = 0xd5200000,
     A64_MSR = 0xd5000000,
-    A64_NZCV = 0xda10 << 5,
-    A64_FPCR = 0xda20 << 5,
-    A64_FPSR = 0xda21 << 5,
     A64_TPIDR_EL0 = 0xde82 << 5,
 } A64Opcode;

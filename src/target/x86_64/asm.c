@@ -165,7 +165,7 @@ static bool print_operand(Asm *assembly, Buffer *text, const AsmOperand *operand
         size = MAX(size, 16);
     x86_format_operand(assembly->quick->stream, text, place, size);
     if (modifier == 'd' && place.kind == X86_REGISTER &&
-        assembly->quick->function->features & HAS_AVX) {
+        assembly->quick->function->features & X86_HAS_AVX) {
         buffer_text(text, ", ");
         x86_format_operand(assembly->quick->stream, text, place, size);
     }
@@ -174,7 +174,7 @@ static bool print_operand(Asm *assembly, Buffer *text, const AsmOperand *operand
 
 // "%v" is the first letter of a mnemonic, if AVX is in use.
 static bool print_letter(Asm *assembly, Buffer *text, char letter) {
-    if (letter == 'v' && assembly->quick->function->features & HAS_AVX)
+    if (letter == 'v' && assembly->quick->function->features & X86_HAS_AVX)
         buffer_byte(text, 'v');
     return letter == 'v';
 }

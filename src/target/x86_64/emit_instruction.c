@@ -371,7 +371,7 @@ static void emit_merging(Emitter *e, X86Instruction *instruction) {
     if (source.base != result && source.index != result)
         (is_vector ? emit_vectors : emit_registers)(e->quick, is_vector ? X86_XORPS : X86_XOR_RM_R,
                                                     4, result, result);
-    if (is_vector && e->quick->function->features & HAS_AVX) {
+    if (is_vector && e->quick->function->features & X86_HAS_AVX) {
         instruction->vex_length = 16;
         instruction->operands[1] = instruction->operands[0];
         instruction->operands[2] = source;

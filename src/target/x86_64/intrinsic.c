@@ -226,7 +226,7 @@ const char *x86_choose_intrinsic(Map *mnemonics, const IrFunction *function,
     if (fault)
         return fault;
     Trial trial = {function, use, request, meaning_of(mnemonics, request->name), false, form};
-    bool has_avx = function->features & HAS_AVX;
+    bool has_avx = function->features & X86_HAS_AVX;
     bool may_suit = request->value_count <= X86_MAX_OPERANDS && request->part == 0;
     for (unsigned pass = has_avx ? 0 : 2; may_suit && pass < 4; pass++) {
         trial.is_lenient = pass & 1;

@@ -9,7 +9,7 @@ X86Operand x86_literal(Quick *quick, unsigned size, uint64_t low, uint64_t high)
 }
 
 IrType x86_widest_vector_in(const IrFunction *function) {
-    if (UNLIKELY(function->features & HAS_AVX))
+    if (UNLIKELY(function->features & X86_HAS_AVX))
         for (IrValue value = 0; value < function->instructions.count; value++)
             if (ir_is_wide_vector(function->instructions.items[value].type))
                 return IR_I8X32;

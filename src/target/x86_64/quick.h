@@ -74,7 +74,7 @@ static inline X86Opcode x86_vector_store_opcode(IrType type) {
 
 // Code without them leaves the vector registers as they are, for a kernel or for asm statements.
 static inline bool x86_has_vectors(const Quick *quick) {
-    return quick->function->features & HAS_SSE2;
+    return quick->function->features & X86_HAS_SSE2;
 }
 
 static inline X86Operand x86_in_frame(int32_t offset) {
@@ -125,7 +125,7 @@ void x86_emit_vex(Quick *quick, X86Opcode opcode, unsigned size, X86Operand firs
 // wide vectors. With AVX all take the VEX form, because processors are slow to go between the two.
 static inline void emit_vector(Quick *quick, X86Opcode opcode, unsigned size, X86Operand first,
                                X86Operand second) {
-    if (UNLIKELY(quick->function->features & HAS_AVX))
+    if (UNLIKELY(quick->function->features & X86_HAS_AVX))
         x86_emit_vex(quick, opcode, size, first, second);
     else
         emit2(quick, opcode, size, first, second);

@@ -182,9 +182,9 @@ void x86_quick_count_bits(Quick *quick, IrValue value, X86Register hint) {
     const IrInstruction *instruction = &quick->code[value];
     unsigned size = size_of(instruction->type);
     X86Register reg = x86_writable_operand(quick, instruction->a, hint);
-    if (instruction->operation == IR_POPCOUNT && quick->function->features & HAS_POPCNT) {
+    if (instruction->operation == IR_POPCOUNT && quick->function->features & X86_HAS_POPCNT) {
         emit_registers(quick, X86_POPCNT, size, reg, reg);
-    } else if (instruction->operation == IR_CLZ && quick->function->features & HAS_LZCNT) {
+    } else if (instruction->operation == IR_CLZ && quick->function->features & X86_HAS_LZCNT) {
         emit_registers(quick, X86_LZCNT, size, reg, reg);
     } else if (instruction->operation == IR_POPCOUNT) {
         count_ones(quick, reg, size);

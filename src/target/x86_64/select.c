@@ -94,7 +94,7 @@ bool x86_can_tune(const IrFunction *function) {
         if (starts_with_gap(&function->parameters.items[i]))
             return false;
     return !starts_with_gap(&function->result) && !function->is_windows &&
-           !function->realigns_stack && function->features & HAS_SSE2;
+           !function->realigns_stack && function->features & X86_HAS_SSE2;
 }
 
 // Whether a move or a recipe writes nothing that `comparison` reads.

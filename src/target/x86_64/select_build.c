@@ -63,7 +63,7 @@ void x86_effect(Selection *s, unsigned opcode, unsigned size, Operand first, Ope
 
 static void begin_vector(Selection *s, X86Opcode opcode, unsigned size) {
     details_of(select_begin(s, opcode, size))->vector_length =
-        s->features & HAS_AVX ? MAX(size, 16) : 0;
+        s->features & X86_HAS_AVX ? MAX(size, 16) : 0;
 }
 
 Virtual x86_vector_make(Selection *s, Virtual result, X86Opcode opcode, unsigned size,
@@ -74,7 +74,7 @@ Virtual x86_vector_make(Selection *s, Virtual result, X86Opcode opcode, unsigned
 
 Virtual x86_vector_update(Selection *s, Virtual result, X86Opcode opcode, unsigned size,
                           Virtual left, Operand right) {
-    if (!(s->features & HAS_AVX))
+    if (!(s->features & X86_HAS_AVX))
         return x86_update(s, result, opcode, size, left, right);
     begin_vector(s, opcode, size);
     finish_make(s, result, pinned(left));

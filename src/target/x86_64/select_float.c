@@ -132,7 +132,7 @@ static void blend(Selection *s, IrValue value, const IrInstruction *test) {
     Virtual mask =
         x86_vector_update(s, select_temporary(s, type), for_type(type, X86_CMPSS, X86_CMPSD), 0,
                           left, in_virtual(right));
-    x86_add_source(s, s->features & HAS_AVX ? 3 : 2, immediate(predicates[test->operation]));
+    x86_add_source(s, s->features & X86_HAS_AVX ? 3 : 2, immediate(predicates[test->operation]));
     chosen = x86_vector_update(s, select_temporary(s, type), X86_ANDPS, 0, chosen, pinned(mask));
     otherwise =
         x86_vector_update(s, select_temporary(s, type), X86_ANDNPS, 0, mask, pinned(otherwise));

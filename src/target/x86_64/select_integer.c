@@ -115,8 +115,8 @@ static bool mask_by_bmi(Selection *s, IrValue value, IrValue one, IrValue other)
     else if (is_single_use(s, one, IR_ADD) && part->a == other &&
              select_is_immediate(s, part->b, &number) && number == -1)
         select_bmi(s, value, X86_BLSR, in_virtual(select_virtual(s, other)), (Operand){0});
-    else if (s->features & HAS_BMI2 && is_single_use(s, one, IR_ADD) && is_one_bit(s, part->a) &&
-             select_is_immediate(s, part->b, &number) && number == -1)
+    else if (s->features & X86_HAS_BMI2 && is_single_use(s, one, IR_ADD) &&
+             is_one_bit(s, part->a) && select_is_immediate(s, part->b, &number) && number == -1)
         select_bmi(s, value, X86_BZHI, x86_select_stored(s, other, size),
                    pinned(select_virtual(s, s->code[part->a].b)));
     else
@@ -163,7 +163,7 @@ void x86_select_logic(Selection *s, IrValue value) {
     } else if (change_chosen_bit(s, value, instruction->a, instruction->b) ||
                change_chosen_bit(s, value, instruction->b, instruction->a)) {
         return;
-    } else if (is_mask && s->features & HAS_BMI && instruction->type >= IR_I32 &&
+    } else if (is_mask && s->features & X86_HAS_BMI && instruction->type >= IR_I32 &&
                (mask_by_bmi(s, value, instruction->a, instruction->b) ||
                 mask_by_bmi(s, value, instruction->b, instruction->a))) {
         return;
@@ -313,7 +313,7 @@ static void shift_by_register(Selection *s, IrValue value, ShiftKind kind, unsig
     } else {
         amount = select_virtual(s, count);
     }
-    if (s->features & HAS_BMI2 && shifts[kind].by_any != 0) {
+    if (s->features & X86_HAS_BMI2 && shifts[kind].by_any != 0) {
         select_bmi(s, value, shifts[kind].by_any, in_virtual(source), pinned(amount));
         return;
     }
@@ -336,7 +336,7 @@ void x86_select_shift(Selection *s, IrValue value) {
     count &= 8 * size - 1;
     if (kind == SHIFT_LEFT)
         shift_left(s, select_virtual(s, value), size, source, count);
-    else if (kind == ROTATE_LEFT && size >= 4 && s->features & HAS_BMI2)
+    else if (kind == ROTATE_LEFT && size >= 4 && s->features & X86_HAS_BMI2)
         select_bmi(s, value, X86_RORX, in_virtual(source), immediate(-count & (8 * size - 1)));
     else
         x86_update(s, select_virtual(s, value), shifts[kind].by_number, size, source,
@@ -361,7 +361,7 @@ void x86_select_swap_bytes(Selection *s, IrValue value) {
     IrValue source = s->code[value].a;
     if (size == 2)
         update_alone(s, value, X86_ROL_RM_I, 2, immediate(8));
-    else if (s->features & HAS_MOVBE && select_foldable_load(s, source, size))
+    else if (s->features & X86_HAS_MOVBE && select_foldable_load(s, source, size))
         x86_make(s, select_virtual(s, value), X86_MOVBE_LOAD, size,
                  x86_select_stored(s, source, size));
     else
@@ -372,13 +372,13 @@ void x86_select_swap_bytes(Selection *s, IrValue value) {
 void x86_select_count_bits(Selection *s, IrValue value) {
     const IrInstruction *count = &s->code[value];
     unsigned size = size_of(count->type);
-    if (count->operation == IR_POPCOUNT && !(s->features & HAS_POPCNT)) {
+    if (count->operation == IR_POPCOUNT && !(s->features & X86_HAS_POPCNT)) {
         select_delegate(s, value);
         return;
     }
     X86Opcode opcode = count->operation == IR_POPCOUNT ? X86_POPCNT
                        : count->operation == IR_CTZ    ? X86_TZCNT
-                       : s->features & HAS_LZCNT       ? X86_LZCNT
+                       : s->features & X86_HAS_LZCNT   ? X86_LZCNT
                                                        : X86_BSR;
     Virtual result = select_virtual(s, value);
     Virtual found = x86_make(s, opcode == X86_BSR ? NO_VIRTUAL : result, opcode, size,

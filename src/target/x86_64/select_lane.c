@@ -60,7 +60,7 @@ static Virtual join(Selection *s, Virtual result, Virtual low, Virtual high) {
 static Virtual broadcast(Selection *s, Virtual result, IrValue scalar, unsigned whole_size) {
     unsigned size = size_of(select_type(s, scalar));
     Virtual lane = first_lane(s, scalar);
-    if (s->features & HAS_AVX2)
+    if (s->features & X86_HAS_AVX2)
         return x86_vector_make(s, select_or_new(s, result, IR_I8X16),
                                X86_VPBROADCASTB + __builtin_ctz(size), whole_size, pinned(lane));
     if (size == 1)
@@ -79,7 +79,7 @@ static Virtual shuffle(Selection *s, Virtual result, const IrValue *values, unsi
     unsigned half = HALF_SIZE / size / 2, order = 0;
     IrValue low = select_sole_source(s, values, size, half, places);
     IrValue high = select_sole_source(s, values + half, size, half, places + HALF_SIZE / 2);
-    if (!low || !high || (size < 4 && (low != high || !(s->features & HAS_SSSE3))))
+    if (!low || !high || (size < 4 && (low != high || !(s->features & X86_HAS_SSSE3))))
         return NO_VIRTUAL;
     Virtual first = select_virtual(s, low), second = select_virtual(s, high);
     if (size < 4)
@@ -146,7 +146,7 @@ static void blend(Selection *s, Virtual result, const IrInstruction *insertion) 
 }
 
 static bool has_lane_instructions(const Selection *s, IrType type) {
-    return type == IR_I16 || (type <= IR_I64 && s->features & HAS_SSE4_1);
+    return type == IR_I16 || (type <= IR_I64 && s->features & X86_HAS_SSE4_1);
 }
 
 void x86_select_insert(Selection *s, IrValue value) {

@@ -100,7 +100,7 @@ void x86_select_write(Selection *s, IrValue value) {
     if (stored->operation == IR_CONSTANT && type > IR_I64 && (type == IR_F32 || fits_int32(bits)))
         x86_select_store(s, type == IR_F32 ? IR_I32 : IR_I64, memory,
                          immediate(type == IR_F32 ? (int32_t)bits : bits));
-    else if (s->features & HAS_MOVBE && is_single_use(s, store->b, IR_BSWAP) && type <= IR_I64)
+    else if (s->features & X86_HAS_MOVBE && is_single_use(s, store->b, IR_BSWAP) && type <= IR_I64)
         x86_effect(s, X86_MOVBE_STORE, size_of(type), memory, pinned(select_virtual(s, stored->a)));
     else
         x86_select_store(s, type, memory, x86_select_unstored(s, store->b));

@@ -26,7 +26,7 @@ static void multiply(Selection *s, IrValue high) {
     Virtual left = select_virtual(s, is_swapped ? product->b : product->a);
     Operand right = x86_select_stored(s, is_swapped ? product->a : product->b, 8);
     Virtual halves[] = {select_virtual(s, s->code[high].a), select_virtual(s, high)};
-    if (product->operation == IR_UMUL_LOW && s->features & HAS_BMI2) {
+    if (product->operation == IR_UMUL_LOW && s->features & X86_HAS_BMI2) {
         details_of(select_begin(s, X86_MULX, 8))->vector_length = 16;
         select_add_result(s, halves[1], 0);
         select_add_result(s, halves[0], 1);

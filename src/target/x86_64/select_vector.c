@@ -28,7 +28,7 @@ void x86_select_vector_arithmetic(Selection *s, IrValue value) {
     const IrInstruction *instruction = &s->code[value];
     IrOperation operation = instruction->operation;
     unsigned size = size_of(instruction->type);
-    bool is_vex = s->features & HAS_AVX;
+    bool is_vex = s->features & X86_HAS_AVX;
     bool commutes = operation != IR_SUB && operation != IR_FSUB && operation != IR_FDIV;
     bool is_swapped = commutes && foldable_load(s, instruction->a, size, is_vex) &&
                       !foldable_load(s, instruction->b, size, is_vex);
