@@ -160,6 +160,12 @@ void *heap_take(Heap *heap, size_t size, size_t alignment) {
     return heap->base + start;
 }
 
+void heap_prepare(const Heap *heap) {
+    size_t next = align_up(__atomic_load_n(&heap->used, __ATOMIC_RELAXED), HUGE_PAGE_BYTES);
+    if (next + HUGE_PAGE_BYTES <= heap->size)
+        madvise(heap->base + next, HUGE_PAGE_BYTES, MADV_POPULATE_WRITE); // only advice
+}
+
 void heap_defer(Heap *heap, void (*release)(void *), void *resource) {
     Cleanup *cleanup = heap_take(heap, sizeof *cleanup, CACHE_LINE);
     *cleanup = (Cleanup){.release = release, .resource = resource};

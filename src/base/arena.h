@@ -64,6 +64,9 @@ void heap_empty(Heap *heap, size_t kept);
 void heap_run_cleanups(Heap *heap);
 // Returns `size` zero bytes at a multiple of `alignment`, which is at least 64.
 void *heap_take(Heap *heap, size_t size, size_t alignment);
+// Has the kernel clear the memory that the heap will give out next, for a thread with time to
+// spare.
+void heap_prepare(const Heap *heap);
 // Has `release(resource)` called when the heap goes, whether its job succeeded or failed.
 void heap_defer(Heap *heap, void (*release)(void *), void *resource);
 // Has a mapping that lies outside the heap released with the heap's own memory.

@@ -29,6 +29,7 @@ typedef struct {
 
 typedef struct {
     Batch ring[RING_SIZE];
+    Heap *heap;
     Parser *parser;
     Batch *filling;
     size_t tree_bytes; // in the batches so far
@@ -74,7 +75,10 @@ static void empty_batches(void *argument) {
     Pipeline *pipeline = argument;
     activity_enter(ACTIVITY_WAITING);
     for (Batch *batch = pipeline->ring;; batch = next_batch(pipeline, batch)) {
-        wait_for(&pipeline->full_batches);
+        if (sem_trywait(&pipeline->full_batches) != 0) {
+            heap_prepare(pipeline->heap);
+            wait_for(&pipeline->full_batches);
+        }
         empty_batch(pipeline, batch);
         if (batch->is_last)
             return;
@@ -86,7 +90,7 @@ static void empty_batches(void *argument) {
 static void try_worker(Pipeline *pipeline) {
     pipeline->next_try += pipeline->next_try / 2;
     if (pipeline->policy != WORKER_IF_LARGE &&
-        (!has_idle_processor() || jobserver_claim(pipeline->filling->arena.heap, 1) == 0))
+        (!has_idle_processor() || jobserver_claim(pipeline->heap, 1) == 0))
         return;
     sem_init(&pipeline->full_batches, 0, 0);
     sem_init(&pipeline->free_batches, 0, RING_SIZE - 1);
@@ -126,6 +130,7 @@ void pipeline_run(Heap *heap, Parser *parser, Lowering *lowering, WorkerPolicy p
     Pipeline *pipeline = heap_take(heap, sizeof *pipeline, CACHE_LINE);
     for (size_t i = 0; i < RING_SIZE; i++)
         pipeline->ring[i] = (Batch){.arena = {.heap = heap}, .lowering = lowering};
+    pipeline->heap = heap;
     pipeline->parser = parser;
     pipeline->filling = pipeline->ring;
     pipeline->policy = policy;
