@@ -4,6 +4,7 @@
 // Flags: -max_len=32768
 #include "dwarf/read.h"
 #include "dwarf/unwind.h"
+#include "elf_mutator.h"
 #include "scratch.h"
 
 enum { PLACES_IN_SECTION = 16 };

@@ -2,7 +2,7 @@
 // Seeds: *.o *.so *.so.?
 // Words: src/link/*.c
 // Flags: -max_len=32768
-#include "obj/elf_read.h"
+#include "elf_mutator.h"
 #include "scratch.h"
 
 static const char *const products[] = {
