@@ -270,7 +270,7 @@ FUZZ_CFLAGS := -O1 -gline-tables-only -fdebug-compilation-dir=. -DCHECK_ARENAS \
 	-fsanitize=fuzzer-no-link,address,undefined
 .SECONDARY: $(FUZZ_OBJECTS)
 WRAPPED := file_read file_map open glob
-$(BUILD)/fuzzers/makefile: WRAPPED += job_capture function_file
+$(BUILD)/fuzzers/makefile: WRAPPED += job_capture function_file function_expand
 
 $(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.o $(BUILD)/obj/tests/fuzz/harness.o \
     $(BUILD)/obj/tests/fuzz/scratch.o $(BUILD)/rooms.a

@@ -98,7 +98,8 @@ static void encode_operation(FrameWriter *writer, Buffer *out, const CfiOperatio
         break;
     case CFI_ADJUST_CFA_OFFSET:
     case CFI_DEF_CFA_OFFSET:
-        operand += operation->kind == CFI_ADJUST_CFA_OFFSET ? writer->cfa_offset : 0;
+        if (operation->kind == CFI_ADJUST_CFA_OFFSET)
+            operand = wrapping_add(operand, writer->cfa_offset);
         buffer_byte(out, operand < 0 ? DW_CFA_def_cfa_offset_sf : DW_CFA_def_cfa_offset);
         encode_cfa_offset(writer, out, operand);
         break;
@@ -109,7 +110,8 @@ static void encode_operation(FrameWriter *writer, Buffer *out, const CfiOperatio
         encode_saved_at(out, reg, operand / factor);
         break;
     case CFI_REL_OFFSET:
-        encode_saved_at(out, reg, (operand - writer->cfa_offset) / factor);
+        encode_saved_at(out, reg,
+                        (int64_t)((uint64_t)operand - (uint64_t)writer->cfa_offset) / factor);
         break;
     case CFI_VAL_OFFSET:
         with_register(out, operand / factor < 0 ? DW_CFA_val_offset_sf : DW_CFA_val_offset, reg);

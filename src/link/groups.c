@@ -15,7 +15,8 @@ static const char *group_signature(const Object *object, const ElfSection *heade
 
 void read_groups(Object *object, uint32_t count, Arena *arena) {
     RESERVE(arena, &object->groups, count);
-    for (const ElfSection *header = object->file.sections + 1; count != 0; header++) {
+    for (uint32_t i = 1; count != 0; i++) {
+        const ElfSection *header = &object->file.sections[i];
         if (header->sh_type != SHT_GROUP)
             continue;
         count--;

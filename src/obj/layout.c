@@ -139,7 +139,7 @@ static bool is_out_of_reach(const Layout *layout, uint32_t index, int64_t addres
         (int64_t)(label->value + shift_before(layout, label->stretches) + branch->value.addend);
     if (label->stretches > index && moved != 0) {
         if (moved < 0 || layout->stretches[label->stretches - 1].paddings == branch->paddings)
-            target += moved;
+            target = wrapping_add(target, moved);
         else if (target <= address)
             return false;
     }
@@ -181,6 +181,8 @@ static void write_branch(const Layout *layout, const Stretch *branch, uint32_t a
         const SymbolRecord *label = object_record(object, branch->value.symbol);
         uint64_t target = label->value + shift_before(layout, label->stretches);
         int64_t distance = (int64_t)(target + branch->value.addend - address - branch->size);
+        if (distance != (int32_t)distance)
+            diag_fatal(object->diag, branch->position, "the branch cannot reach its target");
         object->target->write_branch(place, branch, distance, NULL);
         return;
     }

@@ -83,7 +83,8 @@ ObjSection *object_section(Object *object, const SectionSpec *spec) {
     ObjSection *section = NEW(object->arena, ObjSection);
     entry->key = arena_string(object->arena, buffer_contents(key));
     entry->value = section;
-    section->data.arena = object->arena;
+    // Even an empty section has a place, for a fix-up or a stretch of no size.
+    section->data = (Buffer){.bytes = "", .arena = object->arena};
     section->number = object->sections.count;
     section->alignment = 1;
     section->spec = *spec;

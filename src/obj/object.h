@@ -326,6 +326,11 @@ void object_common(Object *object, ObjSymbol symbol, uint64_t size, uint64_t ali
 
 // ---- Values
 
+// Addresses, and so addends, are taken modulo 2^64.
+static inline int64_t wrapping_add(int64_t left, int64_t right) {
+    return (int64_t)((uint64_t)left + (uint64_t)right);
+}
+
 static inline bool value_is_constant(ObjValue value) {
     return (value.symbol | value.minus) == 0;
 }

@@ -18,10 +18,10 @@ static void resolve_equate(Object *object, ObjSymbol symbol) {
     if (record->section == OBJ_ABSOLUTE || (details->is_weak_reference && record_is_placed(base)))
         return;
     if (value.minus || !record_is_placed(base)) {
-        if (details->binding != STB_LOCAL && base->section != OBJ_UNDEFINED)
+        if (details->binding != STB_LOCAL && (value.minus || base->section != OBJ_UNDEFINED))
             diag_error(object->diag, details->expression->position,
                        "the value of '%s' cannot be worked out", name_of(object, symbol));
-        else if (details->binding != STB_LOCAL && !base->details->is_weak_target)
+        else if (details->binding != STB_LOCAL && !(base->details && base->details->is_weak_target))
             diag_error(object->diag, details->expression->position,
                        "'%s' is global but stands for the undefined symbol '%s'",
                        name_of(object, symbol), name_of(object, value.symbol));
@@ -74,7 +74,7 @@ static bool remove_minus(Object *object, const ObjSection *section, Fixup *fixup
                    name_of(object, fixup->value.minus));
         return false;
     }
-    fixup->value.addend += (int64_t)(fixup->offset - from->value);
+    fixup->value.addend = wrapping_add(fixup->value.addend, (int64_t)(fixup->offset - from->value));
     fixup->value.minus = 0;
     fixup->kind.is_relative = true;
     return true;
@@ -93,7 +93,8 @@ static void prefer_section_symbol(const Object *object, Fixup *fixup, const Symb
     if (home->spec.flags & SHF_TLS ||
         (home->spec.flags & SHF_MERGE && (fixup->value.addend != 0 || fixup->kind.is_relative)))
         return;
-    fixup->value = (ObjValue){home->start, 0, fixup->value.addend + (int64_t)record->value};
+    fixup->value =
+        (ObjValue){home->start, 0, wrapping_add(fixup->value.addend, (int64_t)record->value)};
 }
 
 static bool can_be_relocated(Object *object, const Fixup *fixup) {

@@ -1,12 +1,14 @@
 // Arithmetic on values that hold symbols: as much of it as can be done with what is known so far.
 #include "obj/object.h"
 
-enum { MAX_EQUATE_DEPTH = 20000 };
+// A definition that cannot be folded is worked out anew at each mention, so forty lines that each
+// mention the one before twice would take for ever.
+enum { MAX_EQUATE_DEPTH = 20000, MAX_EQUATE_STEPS = 1000000 };
 
 typedef struct {
     Object *object;
     bool may_estimate;
-    unsigned depth;
+    unsigned depth, steps;
 } Evaluation;
 
 static int64_t divide(Object *object, const ObjExpression *expression) {
@@ -157,6 +159,9 @@ static ObjValue expand(Evaluation *evaluation, ObjSymbol symbol) {
     if (++evaluation->depth > MAX_EQUATE_DEPTH)
         diag_fatal(object->diag, expression.position, "symbol definitions nest more than %d deep",
                    MAX_EQUATE_DEPTH);
+    if (++evaluation->steps > MAX_EQUATE_STEPS)
+        diag_fatal(object->diag, expression.position,
+                   "a value goes through more than %d symbol definitions", MAX_EQUATE_STEPS);
     details->is_being_expanded = true;
     expression.left = simplify(evaluation, expression.left);
     expression.right = simplify(evaluation, expression.right);
@@ -174,7 +179,7 @@ static ObjValue simplify(Evaluation *evaluation, ObjValue value) {
     ObjValue result = expand(evaluation, value.symbol);
     if (value.minus && !add(evaluation, result, negate(expand(evaluation, value.minus)), &result))
         return value;
-    result.addend = (int64_t)((uint64_t)result.addend + (uint64_t)value.addend);
+    result.addend = wrapping_add(result.addend, value.addend);
     return result;
 }
 
@@ -187,5 +192,5 @@ ObjValue object_simplify(Object *object, ObjValue value, bool may_estimate) {
         return (ObjValue){.addend =
                               (int64_t)(to->value - object_record(object, value.minus)->value +
                                         (uint64_t)value.addend)};
-    return simplify(&(Evaluation){object, may_estimate, 0}, value);
+    return simplify(&(Evaluation){object, may_estimate, 0, 0}, value);
 }

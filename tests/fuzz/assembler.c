@@ -7,6 +7,7 @@
 void fuzz(Arena *arena, Str input) {
     unsigned choice = take_choice(&input);
     scratch_confine(true);
+    arena->heap->size = 48 << 20; // one line may fairly ask for gigabytes
     scratch_write("input.s", first_part(arena->heap, input));
     static const char *const options[] = {"", "-g", "--gdwarf-3 --defsym given=1",
                                           "--gdwarf-5 --compress-debug-sections=zstd"};

@@ -4,6 +4,8 @@
 // Seeds: *.mk Makefile* *.d
 // Words: src/make/*.c
 // Flags: -max_len=4096
+#include "base/fail.h"
+#include "make/evaluate.h"
 #include "make/flags.h"
 #include "make/function.h"
 #include "make/graph.h"
@@ -11,7 +13,20 @@
 #include "make/reader.h"
 #include "scratch.h"
 
+// A makefile is a program, which may fairly run for ever.
+enum { MOST_CALLS = 2000 };
+static unsigned calls;
+
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
+__typeof__(function_expand) __real_function_expand;
+
+const char *__wrap_function_expand(Make *make, const Scope *scope, const char *open,
+                                   const char *end, Buffer *result) {
+    if (++calls > MOST_CALLS)
+        unwind();
+    return __real_function_expand(make, scope, open, end, result);
+}
+
 void __real_function_file(Call *call);
 
 void __wrap_function_file(Call *call) {
@@ -39,6 +54,7 @@ static void expand_recipe(Make *make, const Recipe *recipe) {
 void fuzz(Arena *arena, Str input) {
     unsigned choice = take_choice(&input);
     scratch_confine(false);
+    calls = 0;
     Str text = first_part(arena->heap, input);
     Make *make = NEW(arena, Make);
     *make = (Make){.heap = arena->heap,

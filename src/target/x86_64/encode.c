@@ -219,7 +219,8 @@ static ALWAYS_INLINE uint8_t *write_long_displacement(Stream *stream, uint8_t *o
                   (parts->opcode == x86_rows[X86_LEA].opcode && parts->size < 8);
     FixupKind kind = {4, memory.modifier, memory.base == X86_RIP, !is_cut};
     if (kind.is_relative) {
-        memory.value -= 4 + parts->immediate_size + parts->last_bytes;
+        memory.value =
+            wrapping_add(memory.value, -(int64_t)(4 + parts->immediate_size + parts->last_bytes));
         if (kind.modifier == X86_AT_GOTPCREL && parts->flags & GOT_LOAD && !(parts->size & (B | W)))
             kind.modifier = parts->rex ? FIXUP_GOT_LOAD_REX : FIXUP_GOT_LOAD;
     }
@@ -310,7 +311,8 @@ static void encode_branch(Stream *stream, Parts *parts, unsigned size, X86Operan
     bool may_use_plt = size == 4 && target.value == 0 && target.symbol;
     unsigned modifier = target.modifier ? target.modifier : may_use_plt ? FIXUP_BRANCH : X86_PLAIN;
     object_field(stream->object, stream->section, (FixupKind){size, modifier, true, true},
-                 (ObjValue){target.symbol, 0, target.value - size}, stream->position);
+                 (ObjValue){target.symbol, 0, wrapping_add(target.value, -(int64_t)size)},
+                 stream->position);
 }
 
 static ALWAYS_INLINE void place_operand(Parts *parts, const X86Row *row, unsigned pattern,

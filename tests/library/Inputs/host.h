@@ -1,5 +1,5 @@
 // What the hosts of these tests share.
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <assert.h>
 #include <kiln.h>
 #include <stdio.h>
