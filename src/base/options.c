@@ -115,9 +115,12 @@ static StringList split_words(Arena *arena, Str text) {
         PUSH(arena, &words, out);
         for (char quote = 0; at < text.length && (quote || !isspace((unsigned char)text.text[at]));
              at++) {
+            bool is_escaped = text.text[at] == '\\' && at + 1 < text.length;
+            at += is_escaped;
+            at += str_starts_with((Str){text.text + at, text.length - at}, STR("\r\n"));
             char character = text.text[at];
-            if (character == '\\' && at + 1 < text.length)
-                *out++ = text.text[++at];
+            if (is_escaped)
+                *out++ = character;
             else if (quote && character == quote)
                 quote = 0;
             else if (!quote && (character == '"' || character == '\''))

@@ -242,12 +242,15 @@ static bool overwrite_old(Output *output, int old) {
 static bool inherit_owner_and_mode(const Output *output) {
     const struct stat *old = &output->old;
     struct stat draft;
+    if (!old->st_mode || !(output->mode & OUTPUT_UPDATES))
+        return true;
     if (fstat(output->descriptor, &draft) != 0)
         return false;
     bool is_same_owner = (draft.st_uid == old->st_uid && draft.st_gid == old->st_gid) ||
                          fchown(output->descriptor, old->st_uid, old->st_gid) == 0;
     mode_t mode = old->st_mode & (is_same_owner ? ALLPERMS : ACCESSPERMS);
-    return (draft.st_mode & ALLPERMS) == mode || fchmod(output->descriptor, mode) == 0;
+    return ((draft.st_mode & ALLPERMS) == mode || fchmod(output->descriptor, mode) == 0) &&
+           is_same_owner;
 }
 
 // Where the draft cannot be linked, as in a chroot with no /proc, a copy of it gets the name.
@@ -258,6 +261,8 @@ static bool name_draft(Output *output) {
     bool is_copied =
         take_temporary_name(output, create_draft) && copy_contents(draft, output->descriptor);
     close_quietly(draft);
+    if (is_copied)
+        inherit_owner_and_mode(output);
     return is_copied;
 }
 
@@ -265,9 +270,7 @@ static bool name_draft(Output *output) {
 // as long as all the rest of a small link. Exchanging the two is as atomic, and does not; the old
 // file is left with the temporary name.
 static bool replace_old(Output *output) {
-    bool inherits = output->old.st_mode && output->mode & OUTPUT_UPDATES;
-    if (!name_draft(output) || (inherits && !inherit_owner_and_mode(output)) ||
-        !close_draft(output))
+    if (!name_draft(output) || !close_draft(output))
         return false;
     unsigned manner = output->mode & OUTPUT_YIELDS ? RENAME_NOREPLACE : RENAME_EXCHANGE;
     bool is_moved = renameat2(AT_FDCWD, output->temporary, AT_FDCWD, output->place, manner) == 0;
@@ -279,10 +282,20 @@ static bool replace_old(Output *output) {
     return true;
 }
 
-// A file that cannot be opened, such as a running program, can still be replaced.
+// A file that cannot be opened, such as a running program, can still be replaced. One that is
+// mounted by itself, as into a container, can only be overwritten.
 static bool take_place(Output *output) {
     int old = must_keep_inode(output) ? open_file(output->place, O_WRONLY, 0) : -1;
-    return old >= 0 ? overwrite_old(output, old) : replace_old(output);
+    if (old < 0 && !inherit_owner_and_mode(output))
+        old = open_file(output->place, O_WRONLY, 0);
+    if (old < 0) {
+        bool is_replaced = replace_old(output);
+        if (is_replaced || errno != EBUSY)
+            return is_replaced;
+        output->descriptor = open_file(output->temporary, O_RDONLY, 0);
+        old = open_file(output->place, O_WRONLY, 0);
+    }
+    return old >= 0 && overwrite_old(output, old);
 }
 
 bool output_commit(Output *output) {

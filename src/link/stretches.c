@@ -9,6 +9,10 @@
 
 enum { SMALLEST_STREAMED = 1 << 20 };
 
+static OutputMode output_mode(const Link *link) {
+    return link->options->relocatable ? OUTPUT_OBJECT : OUTPUT_EXECUTABLE;
+}
+
 void start_file(Link *link) {
     const char *path = link->options->output;
     link->image = heap_take(link->arena->heap, link->file_size, PAGE_BYTES);
@@ -16,7 +20,7 @@ void start_file(Link *link) {
                        build_id_needs_image(link) || link->options->is_flat || link->options->image;
     if (link->file_size < SMALLEST_STREAMED || needs_image || !output_is_file(link->arena, path))
         return;
-    link->stream = output_open(link->arena, path, OUTPUT_EXECUTABLE);
+    link->stream = output_open(link->arena, path, output_mode(link));
     output_reserve(link->stream, link->file_size);
 }
 
@@ -64,5 +68,5 @@ void finish_file(Link *link) {
     if (link->options->image)
         *link->options->image = image;
     else
-        file_write(link->arena, link->options->output, OUTPUT_EXECUTABLE, image);
+        file_write(link->arena, link->options->output, output_mode(link), image);
 }

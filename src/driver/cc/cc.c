@@ -58,7 +58,7 @@ static void write_products(TaskRun *run, unsigned index, const StepResult *resul
         file_write(&run->arena, task->rule_file, OUTPUT_DATA, buffer_contents(&run->outcome->rule));
     if (task->notes_file && result->coverage_notes.length != 0)
         file_write(&run->arena, task->notes_file, OUTPUT_DATA, result->coverage_notes);
-    bool is_object = step->stage >= STAGE_ASSEMBLE || step_precompiles(step);
+    bool is_object = step->stage >= STAGE_ASSEMBLE && !step_precompiles(step);
     if (task->outputs[index] && !is_standard_output(task->outputs[index]))
         file_write(&run->arena, task->outputs[index], is_object ? OUTPUT_OBJECT : OUTPUT_DATA,
                    result->product);

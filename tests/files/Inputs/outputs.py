@@ -27,7 +27,7 @@ CASES = [
     Case("cc -S a.c -o out", "update"),
     Case("cc -E a.c -o out", "update"),
     Case("cc -fsyntax-only -MD -MF out a.c", "update"),
-    Case("cc a.h -o out", "new"),
+    Case("cc a.h -o out", "update"),
     Case("cc -c --coverage a.c -o c.o", "update", path="c.gcno"),
     Case("cc -fsyntax-only -fdiagnostics-format=sarif-file a.c", "update", path="a.c.sarif"),
     Case("cc -shared -nostdlib b.o -o out", "new"),
@@ -90,6 +90,17 @@ def bad_disk():
             expect_refusal(case, result, cause, case.old)
 
 
+def mounted_files():
+    for case in CASES if FULL else []:
+        words = prepare(case)
+        with open("../mounted", "wb") as file:
+            file.write(case.old)
+        script = f'mount --bind ../mounted {case.path} && exec "$@"'
+        succeeds(run("unshare", "-rm", "sh", "-c", script, "sh", KILN, *words))
+        is_written = read("../mounted") != case.old or "ranlib" in words
+        expect(is_written and not strays(case), case.line, "mounted")
+
+
 def streams():
     fresh(FILES)
     for line in ("cc -E a.c", "cc -M a.c", "cc -S a.c -o -", "ld b.o -M", "ar t lib.a",
@@ -146,6 +157,8 @@ def special_files():
         prepare(case, False)
         os.mkdir(case.path)
         expect_refusal(case, kiln(*words), b"Is a directory", None)
+    succeeds(kiln("ld", "-r", "b.o", "-o", "c.o"))
+    expect(not os.access("c.o", os.X_OK), "an object may be run")
 
 
 def inputs():
@@ -230,5 +243,5 @@ def shrinking():
         expect(not read("out"), line)
 
 
-main(size_limit, bad_disk, streams, links, special_files, inputs, kills, plain_file_systems,
-     together, shrinking)
+main(size_limit, bad_disk, mounted_files, streams, links, special_files, inputs, kills,
+     plain_file_systems, together, shrinking)

@@ -55,6 +55,7 @@ CASES = [
     ("# caf@\nother new\n", "objcopy --redefine-syms in a.o out"),
     ("a.o\n-o\nout\n", "ld @in"),
     ("-c\n'a.s'\n-o out\n", "cc @in"),
+    ("-c a.s -o out -I'a\nb' -Ia\\\nb\n", "cc @in"),
     ("rc\nout\na.o\n", "ar @in"),
     (MAKEFILE, "make -f in"),
     (MAKEFILE, "make"),
