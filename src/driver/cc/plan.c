@@ -162,7 +162,9 @@ static Str identity_of(Arena *arena, const char *path) {
 
 static void spare_inputs(OutputCheck *check, const char *output) {
     const Command *command = check->command;
-    Str identity = output ? identity_of(command->arena, output) : (Str){0};
+    // A lone input is read before anything is written, and output_open then knows it.
+    Str identity =
+        output && command->inputs.count > 1 ? identity_of(command->arena, output) : (Str){0};
     if (identity.length == 0)
         return;
     for (uint32_t i = 0; !check->knows_inputs && i < command->inputs.count; i++) {

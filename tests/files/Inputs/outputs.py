@@ -165,6 +165,8 @@ def inputs():
     files = {**FILES, "c.c": "int c;", "i.s": '.include "b.s"', "words": "b.o", "v": "{local:*;};"}
     for line in ("cc -c a.c -o a.h", "cc -E a.c -o a.h", "cc -c a.c -MD -MF a.h", "cc a.c -o a.h",
                  "cc a.c c.c -o a.h", "cc -c a.c c.c -MD -MF a.h", "cc -xc-header a.c -o a.h",
+                 "cc -c a.c -o a.c", "cc a.c -o a.c", "cc -c b.s -o b.s", "cc -E a.h -o a.h",
+                 "cc -c a.h -o a.h", "cc -shared b.o -o b.o", "cc -c c.c a.c -MD -MF a.c",
                  "cc -c i.s -o b.s", "as i.s -o b.s", "as b.s -o ./b.s", "ld @words -o words",
                  "ld b.o -Map b.o", "ld b.o --dependency-file b.o", "ld b.o -o b.o",
                  "ld -shared b.o --version-script v -o v", "ld thin.a -u _start -o b.o",
