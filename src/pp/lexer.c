@@ -71,29 +71,6 @@ static ALWAYS_INLINE const Character *character_at(const char *text) {
     return &characters[(uint8_t)*text];
 }
 
-// Where words end in some text ahead. Each token waits for the end of the one before, and a look at
-// these bits takes a fifth of the time of a look at the bytes.
-typedef struct {
-    const char *start;
-    uint64_t outside; // a bit for each byte that is no part of a word
-} Window;
-
-enum { WINDOW_BYTES = 64 };
-static_assert((int)WINDOW_BYTES <= FILE_PADDING, "a window may start at the last byte");
-
-static ALWAYS_INLINE const char *word_end_in(Window *window, const char *text) {
-    size_t offset = (size_t)(text - window->start);
-    uint64_t outside = offset < WINDOW_BYTES ? window->outside >> offset : 0;
-    if (UNLIKELY(!outside)) {
-        outside = ~(word_mask(text) | (uint64_t)word_mask(text + 16) << 16 |
-                    (uint64_t)word_mask(text + 32) << 32 | (uint64_t)word_mask(text + 48) << 48);
-        *window = (Window){text, outside};
-        if (UNLIKELY(!outside))
-            return word_end(text);
-    }
-    return text + __builtin_ctzll(outside);
-}
-
 // Skips a run of blanks, or the first sixteen of it.
 static ALWAYS_INLINE unsigned count_blanks(const char *text) {
     Bytes bytes = bytes_load(text);
@@ -125,6 +102,12 @@ static ALWAYS_INLINE bool is_plain_shift(const char *text) {
     return (*text == '<' || *text == '>') && text[1] == *text && text[2] != '=' && text[2] != '\\';
 }
 
+// Given a punctuator's first two bytes, whether they are surely all of it.
+static ALWAYS_INLINE bool is_plain_pair(const char *text) {
+    return text[1] != '\\' && (!(character_at(text)->class & MAY_EXTEND_PAIR) || text[1] == '=' ||
+                               is_plain_shift(text));
+}
+
 // Lexes what the fast path has no case for: after any comments and odd space, any token at all.
 static ALWAYS_INLINE Token lex_slowly(Preprocessor *pp) {
     Lexer *lexer = &pp->lexer;
@@ -139,16 +122,16 @@ static ALWAYS_INLINE Token lex_slowly(Preprocessor *pp) {
     return token;
 }
 
-static ALWAYS_INLINE bool needs_preprocessor(const Preprocessor *pp, Token token) {
-    const Name *name = name_of(pp, token);
-    return name->macro || name->kind == TOKEN_END || name->kind == TOKEN_HASH;
+static ALWAYS_INLINE Token accept(Preprocessor *pp, const char *text, const char *end,
+                                  uint32_t name_and_flags) {
+    pp->lexer.cursor = end;
+    pp->lexer.flags = 0;
+    return (Token){position_of(pp, text), name_and_flags};
 }
 
-// The one loop behind both entry points. The cursor and the flags stay in registers.
-static ALWAYS_INLINE Token *lex(Preprocessor *pp, Token *out, const Token *limit, bool is_run) {
+Token lex_token(Preprocessor *pp) {
     const char *text = pp->lexer.cursor;
     uint32_t flags = pp->lexer.flags;
-    Window window = {text, 0};
     for (;;) {
         bool is_spaced = *text == ' ';
         text += is_spaced;
@@ -156,35 +139,31 @@ static ALWAYS_INLINE Token *lex(Preprocessor *pp, Token *out, const Token *limit
         const Character *first = character_at(text);
         const char *end = text + 1;
         TokenKind kind = TOKEN_IDENTIFIER;
-        uint32_t name;
         if (first->class & PUNCTUATION) {
             if (LIKELY(!(first->takes & character_at(end)->is))) {
-                *out =
-                    (Token){position_of(pp, text), pp->single_punctuators[(uint8_t)*text] | flags};
-                goto accept;
+                return accept(pp, text, end, pp->single_punctuators[(uint8_t)*text] | flags);
             }
-            if (UNLIKELY((first->class & MAY_EXTEND_PAIR && *end != '=' && !is_plain_shift(text)) ||
-                         *end == '\\'))
-                goto careful;
+            if (UNLIKELY(!is_plain_pair(text)))
+                break;
             end++;
         } else if (first->class & WORD) {
-            end = is_run ? word_end_in(&window, text) : word_end(text);
+            end = word_end(text);
             if (UNLIKELY(character_at(end)->class & MAY_EXTEND_WORD))
-                goto careful;
-        } else if (*text == '\n' && (is_run || !pp->lexer.in_directive)) {
+                break;
+        } else if (*text == '\n' && !pp->lexer.in_directive) {
             unsigned blanks = count_blanks(end);
             text = end + blanks;
             flags = TOKEN_STARTS_LINE | (blanks != 0);
             continue;
         } else if (*text == '#' || *text == '\n') {
-            goto careful;
+            break;
         } else if (first->class & DIGIT) {
-            end = is_run ? word_end_in(&window, text) : word_end(text);
+            end = word_end(text);
             kind = TOKEN_NUMBER;
             if (UNLIKELY(character_at(end)->class & MAY_EXTEND_NUMBER)) {
                 end = *end == '.' ? word_end(end + 1) : end;
                 if (character_at(end)->class & MAY_EXTEND_NUMBER)
-                    goto careful;
+                    break;
             }
         } else if (*text == ' ' || *text == '\t') {
             text += count_blanks(text);
@@ -194,7 +173,7 @@ static ALWAYS_INLINE Token *lex(Preprocessor *pp, Token *out, const Token *limit
             end = quoted_end(text);
             kind = *text == '"' ? TOKEN_STRING : TOKEN_CHARACTER;
             if (UNLIKELY(!end))
-                goto careful;
+                break;
         } else if (*text == '/' && *end != '*' && *end != '/' && *end != '\\') {
             end += *end == '=';
         } else {
@@ -202,43 +181,97 @@ static ALWAYS_INLINE Token *lex(Preprocessor *pp, Token *out, const Token *limit
             pp->lexer.flags = flags;
             skip_space(pp);
             if (pp->lexer.cursor == text)
-                goto careful;
+                break;
             text = pp->lexer.cursor;
             flags = pp->lexer.flags;
             continue;
         }
-        name = names_intern(&pp->names, (Str){text, (size_t)(end - text)}, kind);
-        *out = (Token){position_of(pp, text), name | flags};
-        if (is_run && UNLIKELY(((Name *)(pp->names.base + name))->macro)) {
-            text = end;
-            break;
-        }
-    accept:
-        text = end;
-        flags = 0;
-        if (!is_run || UNLIKELY(++out == limit))
-            break;
-        continue;
-    careful:
-        pp->lexer.cursor = text;
-        pp->lexer.flags = flags;
-        *out = lex_slowly(pp);
-        if (!is_run || needs_preprocessor(pp, *out))
-            return out;
-        end = pp->lexer.cursor;
-        goto accept;
+        uint32_t name = names_intern(&pp->names, (Str){text, (size_t)(end - text)}, kind);
+        return accept(pp, text, end, name | flags);
     }
     pp->lexer.cursor = text;
-    pp->lexer.flags = 0;
-    return out;
+    pp->lexer.flags = flags;
+    return lex_slowly(pp);
 }
 
-Token lex_token(Preprocessor *pp) {
-    Token token;
-    lex(pp, &token, NULL, false);
-    return token;
+enum { WINDOW_BYTES = 64 };
+static_assert((int)WINDOW_BYTES <= FILE_PADDING, "a window may start at the end of the text");
+
+static ALWAYS_INLINE Window window_at(const char *text) {
+    uint64_t words = 0, spaces = 0;
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < WINDOW_BYTES; i += BYTES_WIDTH) {
+        Bytes bytes = bytes_load(text + i);
+        words |= (uint64_t)word_mask(text + i) << i;
+        spaces |= (uint64_t)bytes_mask(
+                      bytes_or(bytes_equal(bytes, ' '), bytes_between(bytes, '\t', '\r')))
+                  << i;
+    }
+    return (Window){text, ~spaces & ~(words & words << 1), ~words};
+}
+
+// Lexes words, whole numbers and short punctuators into `*tokens`. Each is found from the window's
+// bits, so none waits for the one before, and space costs nothing. Returns true where lex_run is
+// to stop, and false before any other token.
+static ALWAYS_INLINE bool lex_plain_tokens(Preprocessor *pp, Token **tokens, const Token *limit) {
+    const char *end = pp->lexer.cursor;
+    Token *out = *tokens;
+    Window window = pp->window;
+    uintptr_t done = (uintptr_t)end - (uintptr_t)window.text;
+    window.starts = done < WINDOW_BYTES ? window.starts >> done << done : 0;
+    bool stops = false;
+    while (!stops) {
+        if (UNLIKELY(!window.starts)) {
+            pp->window = window = window_at(end);
+            if (!window.starts)
+                break;
+        }
+        size_t offset = (unsigned)__builtin_ctzll(window.starts);
+        window.starts &= window.starts - 1;
+        const char *text = window.text + offset;
+        const char *after = text + 1;
+        const Character *first = character_at(text);
+        uint64_t outside = window.outside >> offset;
+        TokenKind kind = TOKEN_IDENTIFIER;
+        if (outside & 1) {
+            if (UNLIKELY(!(first->class & PUNCTUATION)))
+                break;
+            if (LIKELY(!(first->takes & character_at(after)->is))) {
+                *out = (Token){position_of(pp, text), pp->single_punctuators[(uint8_t)*text]};
+                end = after;
+                stops = ++out == limit;
+                continue;
+            }
+            if (UNLIKELY(!is_plain_pair(text)))
+                break;
+            after++;
+            window.starts &= window.starts - 1;
+        } else {
+            after = LIKELY(outside) ? text + __builtin_ctzll(outside) : word_end(text);
+            if (UNLIKELY(character_at(after)->class &
+                         (first->class & DIGIT ? MAY_EXTEND_NUMBER : MAY_EXTEND_WORD)))
+                break;
+            kind = first->class & DIGIT ? TOKEN_NUMBER : kind;
+        }
+        uint32_t name = names_intern(&pp->names, (Str){text, (size_t)(after - text)}, kind);
+        *out = (Token){position_of(pp, text), name};
+        end = after;
+        stops = UNLIKELY(((Name *)(pp->names.base + name))->macro || ++out == limit);
+    }
+    if (end != pp->lexer.cursor)
+        pp->lexer.flags = 0;
+    pp->lexer.cursor = end;
+    *tokens = out;
+    return stops;
 }
 
 Token *lex_run(Preprocessor *pp, Token *out, const Token *limit) {
-    return lex(pp, out, limit, true);
+    // What follows a directive is mostly a comment, which would waste a window.
+    while (*pp->lexer.cursor == '\n' || !lex_plain_tokens(pp, &out, limit)) {
+        *out = lex_token(pp);
+        const Name *name = name_of(pp, *out);
+        if (name->macro || name->kind == TOKEN_END || name->kind == TOKEN_HASH || ++out == limit)
+            break;
+    }
+    return out;
 }

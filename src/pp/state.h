@@ -76,10 +76,18 @@ typedef enum {
     DIRECTIVE_COUNT
 } Directive;
 
+// What lex_run knows of 64 bytes of text, with a bit for each.
+typedef struct {
+    const char *text;
+    uint64_t starts;  // may begin a token: it is not space, nor the further part of a word
+    uint64_t outside; // is no part of a word
+} Window;
+
 typedef struct Printer Printer;
 
 struct Preprocessor {
     Lexer lexer;
+    Window window;
     Names names;
     uint32_t single_punctuators[128]; // the name of each punctuator of one character
     uint32_t end_name, refill_name, pragma_name, pragma_end_name;
@@ -236,7 +244,8 @@ static inline Token lex_hash(Preprocessor *pp, const char *text, uint32_t flags)
     return (Token){position_of(pp, text), pp->single_punctuators['#'] | flags};
 }
 // Writes tokens from `out` on, and returns their end. Stops at `limit`, or short of it at a token
-// that needs the preprocessor, which is left in the slot that it returns.
+// that needs the preprocessor, which is left in the slot that it returns. Only a # is sure to have
+// its spacing.
 Token *lex_run(Preprocessor *pp, Token *out, const Token *limit);
 
 // spelling.c
