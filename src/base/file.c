@@ -174,6 +174,14 @@ void file_release(Str part) {
         madvise((char *)part.text + skipped, (part.length - skipped) / page * page, MADV_DONTNEED);
 }
 
+Str path_identity(Arena *arena, const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return (Str){0};
+    uint64_t identity[] = {0, status.st_dev, status.st_ino};
+    return (Str){arena_copy(arena, identity, sizeof identity), sizeof identity};
+}
+
 const char *path_map_prefix(Arena *arena, const StringList *maps, const char *path) {
     for (uint32_t i = maps->count; i-- > 0;) {
         const char *equals = strrchr(maps->items[i], '=');

@@ -43,6 +43,9 @@ void file_release(Str part);
 const char *path_base_name(const char *path);
 // Returns the part before that, which is empty or ends in the slash.
 const char *path_folder(Arena *arena, const char *path);
+// Returns a key that only the paths to the same regular file share, or nothing if `path` leads to
+// none. It begins with a NUL, so one map can hold both such keys and paths.
+Str path_identity(Arena *arena, const char *path);
 // Returns `path` with its start changed by the last of `maps`, each "OLD=NEW", that fits.
 const char *path_map_prefix(Arena *arena, const StringList *maps, const char *path);
 

@@ -1,7 +1,8 @@
 // Declarations (C17 6.7) of typedefs and objects, at file scope and in blocks.
 #include "c/lint/lint.h"
 
-void note_previous(Parser *p, const Name *name, Position at) {
+// Adds a note on where a name was declared before.
+static void note_previous(Parser *p, const Name *name, Position at) {
     if (at != NO_POSITION)
         diag_note(p->diag, at, "previous declaration of '%s' was here", name->text);
 }

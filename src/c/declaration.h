@@ -184,8 +184,6 @@ void apply_alignas(Parser *p, const Specifiers *specifiers, Declarator *declarat
 // Declares a function, or an object with linkage.
 Decl *declare_with_linkage(Parser *p, const Specifiers *specifiers, const Declarator *declarator,
                            bool is_definition);
-// Adds a note on where a name was declared before.
-void note_previous(Parser *p, const Name *name, Position at);
 // Adds attributes to a global, and does what they ask.
 void add_global_attributes(Parser *p, Global *global, Attributes attributes, Position at);
 

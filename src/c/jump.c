@@ -16,7 +16,8 @@ static Label *label_named(Parser *p, Name *name, Position at) {
     return entry->value;
 }
 
-Label *use_label(Parser *p, Name *name, Position at) {
+// The label of this name, marked as used.
+static Label *use_label(Parser *p, Name *name, Position at) {
     Label *label = label_named(p, name, at);
     if (!label->is_used && !label->is_defined)
         label->position = at;

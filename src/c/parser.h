@@ -551,9 +551,7 @@ Node *build_union_value(Parser *p, Position at, Type *type, const Member *member
 
 // Reads a statement expression, from its opening brace to its closing one.
 Node *parse_statement_expression(Parser *p, Position at);
-// The label of this name, marked as used.
-Label *use_label(Parser *p, Name *name, Position at);
-// The same, for a label that is jumped to from here.
+// The label of this name, marked as jumped to from here.
 Label *jump_to_label(Parser *p, Name *name, Position at);
 Node *build_label_address(Parser *p, Name *name, Position at);
 

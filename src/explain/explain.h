@@ -29,7 +29,7 @@ typedef struct {
     const Command *command;
     Vector(ExplainedUnit) units;
     Vector(ShownSource) sources;
-    Map source_numbers;           // by path
+    Map source_numbers;           // by path, and by path_identity
     Buffer diagnostics;           // of the build, as a terminal shows them
     Linked *linked;               // NULL if the link was not reached, or failed
     const char *register_pattern; // NULL until an instruction is decoded

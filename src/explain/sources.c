@@ -5,8 +5,6 @@
 #include "base/saved_text.h"
 #include "base/utf8.h"
 
-#include <sys/stat.h>
-
 // A byte that is not UTF-8 is taken for Latin-1.
 static Str as_shown(Arena *arena, Str saved) {
     Buffer text = {.arena = arena};
@@ -28,12 +26,10 @@ static Str as_shown(Arena *arena, Str saved) {
 // One file may be reached by several paths, so it is known by its inode too.
 static int add_source(Explanation *explanation, const char *path) {
     Arena *arena = explanation->arena;
-    struct stat status;
-    File file;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+    Str key = path_identity(arena, path);
+    if (key.length == 0)
         return -1;
-    uint64_t identity[] = {0, status.st_dev, status.st_ino}; // no path begins with a NUL
-    Str key = {arena_copy(arena, identity, sizeof identity), sizeof identity};
+    File file;
     const int *known = map_get(&explanation->source_numbers, key);
     if (known || !file_read(arena->heap, path, &file))
         return known ? *known : -1;

@@ -10,7 +10,6 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
-#include <sys/stat.h>
 
 typedef struct Loaded Loaded;
 
@@ -78,12 +77,10 @@ static Loaded *add_object(Search *search, ElfFile file, const char *reason) {
 
 // Returns NULL if there is no such file, or it is for another processor.
 static Loaded *try_file(Search *search, const char *path, const char *reason) {
-    struct stat status;
-    File file;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+    Str key = path_identity(search->arena, path);
+    if (key.length == 0)
         return NULL;
-    uint64_t identity[] = {status.st_dev, status.st_ino};
-    Str key = {arena_copy(search->arena, identity, sizeof identity), sizeof identity};
+    File file;
     Loaded *object = map_get(&search->by_inode, key);
     if (object || !file_map(search->arena->heap, path, &file))
         return object;

@@ -390,7 +390,6 @@ static inline IrLabel lower_needed_label(Lowering *l, IrLabel *label) {
 
 void lower_statement(Lowering *l, const Node *node);
 IrValue lower_statement_expression(Lowering *l, const Node *node);
-IrLabel lower_label(Lowering *l, const Label *label);
 void lower_asm(Lowering *l, const Node *node);
 IrValue lower_machine_builtin(Lowering *l, const MachineBuiltin *builtin, const Type *type,
                               const Operand *arguments, uint32_t count);

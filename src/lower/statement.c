@@ -3,7 +3,7 @@
 #include "ir/hint.h"
 #include "lower/sanitize/hooks.h"
 
-IrLabel lower_label(Lowering *l, const Label *label) {
+static IrLabel lower_label(Lowering *l, const Label *label) {
     return lower_needed_label(l, &l->activation->labels[label->index]);
 }
 

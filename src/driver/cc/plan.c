@@ -151,13 +151,9 @@ typedef struct {
     bool knows_inputs;
 } OutputCheck;
 
-// Returns what tells a regular file from all others, or nothing if `path` is not one.
+// "-" is a stream, even if a file has that name.
 static Str identity_of(Arena *arena, const char *path) {
-    struct stat status;
-    if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return (Str){0};
-    uint64_t identity[] = {status.st_dev, status.st_ino};
-    return (Str){arena_copy(arena, identity, sizeof identity), sizeof identity};
+    return strcmp(path, "-") == 0 ? (Str){0} : path_identity(arena, path);
 }
 
 static void spare_inputs(OutputCheck *check, const char *output) {

@@ -77,7 +77,7 @@ static IrType reported_format(const Lowering *l, const Type *type) {
     return lower_type(l, type) == IR_F80 ? IR_F80 : IR_F64;
 }
 
-ObjSymbol record_type(Lowering *l, const Type *type) {
+static ObjSymbol record_type(Lowering *l, const Type *type) {
     enum { INTEGER = 0, FLOATING = 1, OTHER = 0xffff };
     uintptr_t key = (uintptr_t)type;
     MapEntry *entry = map_entry(&l->sanitizer->types, (Str){(const char *)&key, sizeof key});

@@ -48,9 +48,8 @@ struct Sanitizer {
 
 // ---- record.c
 
-// These two emit into a section of their own, so they come before a record that refers to them.
+// Emits into a section of its own, so it comes before a record that refers to it.
 ObjSymbol record_text(Lowering *l, const char *text);
-ObjSymbol record_type(Lowering *l, const Type *type);
 // Begins writable data, with a place in the source unless `at` is NO_POSITION.
 ObjSymbol record_begin(Lowering *l, Position at);
 void record_address(Lowering *l, ObjSymbol symbol);
