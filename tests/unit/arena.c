@@ -70,7 +70,7 @@ static void exhaustion_is_a_failure(void **state) {
     Heap *heap = heap_create();
     Failure failure;
     assert_false(attempt(take_too_much, heap, &failure));
-    assert_string_equal(failure.message, "out of memory");
+    assert_string_equal(failure.message, "out of memory: one job may use at most 16 GiB");
     heap_destroy(heap);
 }
 
