@@ -42,7 +42,7 @@ static const TlsCall *match_tls_call(const Site *site) {
 // Whether the field belongs to the 64-bit instruction `opcode field(%rip), %register`.
 static bool is_instruction(const Site *site, uint8_t opcode) {
     const uint8_t *field = (const uint8_t *)site->code.text + site->relocation->r_offset;
-    return site->relocation->r_offset >= 3 && (field[-3] & ~REX_R) == REX_W &&
+    return site->relocation->r_offset >= 3 && (field[-3] & ~REX_R) == (REX | REX_W) &&
            field[-2] == opcode && (field[-1] & MODRM_FORM_MASK) == MODRM_RIP;
 }
 
@@ -61,7 +61,7 @@ unsigned x86_tls_sequence_length(const Site *site) {
 
 // Turns `opcode field(%rip), %register` into its form with an immediate operand.
 static void make_immediate(uint8_t *field) {
-    field[-3] = field[-3] & REX_R ? REX_W | REX_B : REX_W;
+    field[-3] = REX | REX_W | (field[-3] & REX_R ? REX_B : 0);
     field[-2] = field[-2] == OPCODE_ADD ? OPCODE_ADD_IMMEDIATE : OPCODE_MOV_IMMEDIATE;
     field[-1] = MOD_REGISTER | (field[-1] >> 3 & 7);
 }
