@@ -11,7 +11,6 @@ static inline bool compile(Arena *arena, const char *options, const char *path, 
                            StepResult *result) {
     Command command = {.arena = arena, .tool = "kiln-cc", .last_stage = STAGE_ASSEMBLE};
     command_read(&command, split_words(arena, options));
-    command_settle(&command);
     command.pp.builtin_folder = &builtin_headers;
     PUSH(arena, &command.pp.system_folders, builtin_headers.path);
     command.lower.opt.verifies = command.dialect.optimization.level != OPTIMIZE_NOTHING;
