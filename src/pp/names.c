@@ -77,7 +77,9 @@ void names_create(Names *names, Heap *heap, const Dialect *dialect, size_t sourc
 
 static ALWAYS_INLINE uint32_t new_name(Names *names, Str spelling, TokenKind kind) {
     // The arena is never reused, so the rest of the Name and the end of its last word are zero.
-    Name *name = arena_allocate(&names->arena, offsetof(Name, text) + spelling.length + 1);
+    // names_probe reads on into whatever follows, which in the checking mode must not be a gap.
+    size_t tail = ARENA_GAP != 0 ? NAME_BLOCK : 1;
+    Name *name = arena_allocate(&names->arena, offsetof(Name, text) + spelling.length + tail);
     size_t offset = (size_t)((char *)name - names->base);
     if (UNLIKELY(offset + spelling.length > UINT32_MAX))
         fail("preprocessing exceeds the limit of 4 GiB of memory");

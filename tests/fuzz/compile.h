@@ -6,12 +6,23 @@
 #include "driver/cc/builtin_headers.h"
 #include "driver/cc/step.h"
 
+// Reading those of the intrinsics would take most of a fuzzer's time.
+static inline const BuiltinFolder *small_builtin_headers(Arena *arena) {
+    Vector(BuiltinFile) files = {0};
+    for (size_t i = 0; i < builtin_headers.count; i++)
+        if (!strstr(builtin_headers.files[i].name, "intrin") &&
+            !strstr(builtin_headers.files[i].name, "neon"))
+            PUSH(arena, &files, builtin_headers.files[i]);
+    return arena_copy(arena, &(BuiltinFolder){builtin_headers.path, files.items, files.count},
+                      sizeof(BuiltinFolder));
+}
+
 // Takes `text` as far as `options` say. `path` names it, and tells its language.
 static inline bool compile(Arena *arena, const char *options, const char *path, Str text,
                            StepResult *result) {
     Command command = {.arena = arena, .tool = "kiln-cc", .last_stage = STAGE_ASSEMBLE};
     command_read(&command, split_words(arena, options));
-    command.pp.builtin_folder = &builtin_headers;
+    command.pp.builtin_folder = small_builtin_headers(arena);
     PUSH(arena, &command.pp.system_folders, builtin_headers.path);
     command.lower.opt.verifies = command.dialect.optimization.level != OPTIMIZE_NOTHING;
     command.pp.no_stdc_predef = true;

@@ -2,6 +2,7 @@
 // Seeds: *.c
 // Words: src/pp/token.def src/c/*.c src/pp/pragma.c
 #include "compile.h"
+#include "mutate_c.h"
 
 void fuzz(Arena *arena, Str input) {
     static const char *const extras[] = {"",

@@ -3,6 +3,7 @@
 // Seeds: *.c *.h
 // Words: src/pp/token.def src/pp/*.c
 #include "compile.h"
+#include "mutate_c.h"
 
 #include "base/map.h"
 #include "pp/precompiled.h"

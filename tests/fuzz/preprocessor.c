@@ -2,6 +2,7 @@
 // Seeds: *.c *.h *.S
 // Words: src/pp/*.c src/pp/token.def
 #include "compile.h"
+#include "mutate_c.h"
 
 void fuzz(Arena *arena, Str input) {
     static const char *const modes[] = {

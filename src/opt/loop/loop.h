@@ -80,7 +80,7 @@ typedef struct {
 typedef struct {
     __int128 low;
     __int128 high;
-} Interval;
+} __attribute__((packed, aligned(ARENA_ALIGNMENT))) Interval;
 
 // A loop with a preheader and one latch.
 typedef struct {
