@@ -94,8 +94,11 @@ static inline void *arena_zeroed(Arena *arena, size_t size) {
     return memset(arena_allocate(arena, size), 0, size);
 }
 
-#define NEW(arena, type) ((type *)arena_zeroed(arena, sizeof(type)))
-#define NEW_ARRAY(arena, type, count) ((type *)arena_zeroed(arena, sizeof(type) * (count)))
+// The size of `type`, which does not compile if an arena cannot align it.
+#define ARENA_SIZE_OF(type)                                                                        \
+    (sizeof(type) * sizeof(char[_Alignof(type) <= ARENA_ALIGNMENT ? 1 : -1]))
+#define NEW(arena, type) ((type *)arena_zeroed(arena, ARENA_SIZE_OF(type)))
+#define NEW_ARRAY(arena, type, count) ((type *)arena_zeroed(arena, ARENA_SIZE_OF(type) * (count)))
 
 // Enlarges `block`, in place if it was the last one allocated.
 void *arena_grow(Arena *arena, void *block, size_t old_size, size_t new_size);

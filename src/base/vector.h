@@ -20,9 +20,9 @@ void *vector_grow(Arena *arena, void *items, size_t item_size, uint32_t *capacit
 // Makes room for `extra` more items.
 #define RESERVE(arena, vector, extra)                                                              \
     (UNLIKELY((size_t)(vector)->count + (extra) > (vector)->capacity)                              \
-         ? (void)((vector)->items =                                                                \
-                      vector_grow(arena, (vector)->items, sizeof(__typeof__(*(vector)->items)),    \
-                                  &(vector)->capacity, (size_t)(vector)->count + (extra)))         \
+         ? (void)((vector)->items = vector_grow(                                                   \
+                      arena, (vector)->items, ARENA_SIZE_OF(__typeof__(*(vector)->items)),         \
+                      &(vector)->capacity, (size_t)(vector)->count + (extra)))                     \
          : (void)0)
 
 // Appends an item, whose expression must not change the vector.

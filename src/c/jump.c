@@ -123,6 +123,8 @@ void check_jumps(Parser *p) {
             warn_at(p, WARNING_UNUSED_LABEL, label->position, "label '%s' %s", label->name->text,
                     label->is_defined ? "defined but not used" : "declared but not defined");
     }
-    for (const Jump *jump = body->jumps.items; jump < body->jumps.items + body->jumps.count; jump++)
+    for (uint32_t i = 0; i < body->jumps.count; i++) {
+        const Jump *jump = &body->jumps.items[i];
         check_barriers(p, jump->position, jump->barrier, jump->label->barrier, "jump");
+    }
 }

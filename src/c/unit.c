@@ -18,6 +18,10 @@ Parser *parser_create(Arena *arena, Preprocessor *pp, Sources *sources, Diagnost
                   .describes = dialect->debug >= DEBUG_VARIABLES,
                   .hidden_globals = {.arena = arena},
                   .is_pedantic = diag_wants(diag, WARNING_PEDANTIC)};
+    // Parts of these are taken by address even when they are empty.
+    RESERVE(arena, &p->bindings, 1);
+    RESERVE(arena, &p->decl_stack, 1);
+    RESERVE(arena, &p->member_stack, 1);
     p->name = arena_zeroed(arena, sizeof(Name) + 1);
     p->name->kind = TOKEN_END;
     p->end = current_token(p);

@@ -121,5 +121,6 @@ void mir_begin(Mir *mir, Ssa *ssa, Arena *arena) {
         (Mir){.ssa = ssa, .arena = arena, .blocks = NEW_ARRAY(arena, MirBlock, ssa->blocks.count)};
     mark_early_blocks(mir);
     PUSH(arena, &mir->instructions, (MirInstruction){0});
+    RESERVE(arena, &mir->operands, 1); // so that even an empty list of them has an address
     PUSH(arena, &mir->virtuals, (VirtualFacts){0});
 }

@@ -346,6 +346,11 @@ typedef struct {
     uint8_t stack_protector; // a StackProtector
 } IrFunction;
 
+// NULL if there are none.
+static inline IrPassed *ir_arguments(const IrFunction *function, const IrCall *call) {
+    return call->argument_count != 0 ? &function->arguments.items[call->first_argument] : NULL;
+}
+
 static inline bool ir_is_integer(IrType type) {
     return type >= IR_I8 && type <= IR_I128;
 }

@@ -8,6 +8,7 @@ Lowering *lower_create(Stream *stream, const Dialect *dialect, const LowerOption
     Lowering *l = NEW(arena, Lowering);
     l->arena = l->ir.arena = l->shapes.arena = arena;
     l->scratch.heap = arena->heap;
+    RESERVE(arena, &l->arguments, 1); // so that even an empty list of them has an address
     l->stream = stream;
     l->diag = stream->object->diag;
     l->dialect = dialect;

@@ -59,5 +59,5 @@ static inline unsigned alias_marks(const Aliasing *aliasing, IrValue object) {
 }
 
 static inline const IrPassed *alias_arguments(const Ssa *ssa, const IrCall *call) {
-    return ssa->function.arguments.items + call->first_argument;
+    return ir_arguments(&ssa->function, call);
 }

@@ -169,11 +169,13 @@ static void visit_read(Eliminator *e, IrValue reader) {
 }
 
 static bool is_doomed_in(const DoomedList *list, Doomed *doomed) {
-    for (const Doomed *other = list->items; other < list->items + list->count; other++)
+    for (uint32_t i = 0; i < list->count; i++) {
+        const Doomed *other = &list->items[i];
         if (applies(other, &doomed->place) && alias_contains(&other->place, &doomed->place)) {
             doomed->relies_on_type |= other->relies_on_type;
             return true;
         }
+    }
     return false;
 }
 

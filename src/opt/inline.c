@@ -46,8 +46,7 @@ static void insert_copy(Ssa *ssa, IrValue before, IrValue to, IrValue from, uint
 
 static void pass_arguments(const Graft *g) {
     Ssa *ssa = g->ssa;
-    uint32_t first = ssa_call(ssa, g->call)->first_argument;
-    const IrPassed *arguments = &ssa->function.arguments.items[first];
+    const IrPassed *arguments = ir_arguments(&ssa->function, ssa_call(ssa, g->call));
     for (uint32_t i = 0; i < g->callee->function.parameters.count; i++) {
         const IrPassed *parameter = &g->callee->function.parameters.items[i];
         if (parameter->shape)

@@ -103,7 +103,7 @@ static bool drop_check(const LibraryCall *c) {
     if (plain == 0 || !cannot_overflow(c) || !needs_no_strictness(c) || !opt_may_rewrite(c->o))
         return false;
     IrCall *call = ssa_call(c->ssa, c->call);
-    IrPassed *arguments = &c->ssa->function.arguments.items[call->first_argument];
+    IrPassed *arguments = ir_arguments(&c->ssa->function, call);
     const char *letter = c->function->signature + 1;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < call->argument_count; i++, letter += *letter != '.')

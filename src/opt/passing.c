@@ -185,8 +185,7 @@ static void expand_call(Expander *e, IrValue value) {
     const PassedParts *parts =
         call->flags & IR_CALL_WINDOWS
             ? NULL
-            : find_parts(e, &call->result, function->arguments.items + call->first_argument,
-                         call->argument_count);
+            : find_parts(e, &call->result, ir_arguments(function, call), call->argument_count);
     if (!parts)
         return;
     expand_arguments(e, value, call, parts + 1);

@@ -370,7 +370,8 @@ UseList split_plan(Optimizer *o) {
         FOR_EACH_VALUE (value, p.ssa, block)
             visit(&p, value);
     keep_candidates(&p);
-    for (const Use *use = p.uses.items; use < p.uses.items + p.uses.count; use++) {
+    for (uint32_t i = 0; i < p.uses.count; i++) {
+        const Use *use = &p.uses.items[i];
         mark_bytes(p.ssa, use, use->spot);
         mark_bytes(p.ssa, use, use->source);
     }

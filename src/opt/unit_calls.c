@@ -44,7 +44,7 @@ static bool drop_unused_arguments(Optimizer *o, const IrCall *call, uint64_t unu
 
 // The function need not be tidied for this.
 static void note_loans(Optimizer *o, const IrCall *call, const Summary *summary) {
-    IrPassed *arguments = o->ssa->function.arguments.items + call->first_argument;
+    IrPassed *arguments = ir_arguments(&o->ssa->function, call);
     for (uint32_t i = 0; i < MIN(call->argument_count, COUNT_OF(summary->loans)); i++)
         if (summary->loans[i] > arguments[i].loan && opt_may_rewrite(o))
             arguments[i].loan = summary->loans[i];

@@ -218,8 +218,8 @@ static void replace_code(Allocator *a) {
         mir->blocks[id].first = 1 + a->blocks[id].first_step - first;
         mir->blocks[id].count = a->blocks[id].step_count;
     }
-    for (MirPhi *phi = mir->phis.items; mir->ssa->story && phi < mir->phis.items + mir->phis.count;
-         phi++) {
+    for (uint32_t i = 0; mir->ssa->story && i < mir->phis.count; i++) {
+        MirPhi *phi = &mir->phis.items[i];
         phi->reg = a->values[phi->result].first_reg;
         if (phi->reg == IN_SLOT && !web_of(a, phi->result)->has_slot)
             phi->reg = ANY_REGISTER;

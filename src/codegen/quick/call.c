@@ -115,9 +115,7 @@ void quick_call(Quick *quick, IrValue value) {
         .symbol = callee->operation == IR_SYMBOL_ADDRESS ? callee->a : 0,
         .is_direct = callee->mode,
         .callee = instruction->a,
-        .arguments = facts->argument_count != 0
-                         ? &quick->function->arguments.items[facts->first_argument]
-                         : NULL,
+        .arguments = ir_arguments(quick->function, facts),
         .places = quick->places.items,
         .count = facts->argument_count,
         .flags = facts->flags,

@@ -35,9 +35,7 @@ static bool place_call(const Selection *s, IrValue value, PlacedCall *call) {
     const AbiState *state = &call->state;
     if (facts->flags & IR_CALL_WINDOWS)
         return false;
-    call->arguments = facts->argument_count != 0
-                          ? &s->ssa->function.arguments.items[facts->first_argument]
-                          : NULL;
+    call->arguments = ir_arguments(&s->ssa->function, facts);
     call->places = NEW_ARRAY(s->ssa->scratch, AbiPlace, facts->argument_count);
     call->result = rules->place(&call->state, &facts->result, call->arguments,
                                 facts->argument_count, call->places, false);

@@ -262,7 +262,8 @@ static bool widen(Reducer *r, IrValue phi, IrOperation extension) {
     IrValue next = loop_next_input(&r->l, phi);
     IrType type = ssa_type(ssa, phi);
     const Variable *wide = add_variable(r, &evolution, next);
-    for (const Extension *e = extensions.items; e != extensions.items + extensions.count; e++) {
+    for (uint32_t i = 0; i < extensions.count; i++) {
+        const Extension *e = &extensions.items[i];
         bool is_next = ssa_resolve(ssa, ssa_at(ssa, e->value)->a) == next &&
                        e->offset == evolution.stride && !evolution.scale.value;
         ssa_replace(ssa, e->value,
@@ -423,6 +424,8 @@ static void rewrite_access(Reducer *r, const Access *access) {
 }
 
 static void rewrite_accesses(Reducer *r) {
+    if (r->accesses.count == 0)
+        return;
     const Access *access = r->accesses.items;
     const Access *end = access + r->accesses.count;
     FOR_EACH_BLOCK_IN (block, r->ssa, r->l.id)
@@ -489,9 +492,8 @@ static bool reduce(Reducer *r) {
             changed |= keep_variable(r, phi);
     choose_variables(r);
     rewrite_accesses(r);
-    for (const Access *pointer = r->pointers.items;
-         pointer != r->pointers.items + r->pointers.count; pointer++)
-        rewrite_pointer(r, pointer);
+    for (uint32_t i = 0; i < r->pointers.count; i++)
+        rewrite_pointer(r, &r->pointers.items[i]);
     for (uint32_t i = 0; i < r->leftovers.count; i++)
         changed |= replace_leftover(r, &r->leftovers.items[i]);
     if (replaces_test)
