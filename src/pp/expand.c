@@ -139,7 +139,7 @@ static const struct {
 static ALWAYS_INLINE Token collect_argument(Preprocessor *pp, TokenList *list) {
     char *base = pp->names.base;
     for (int depth = 0;;) {
-        if (pp->contexts.count && !pp->pending_spacing && list->items) {
+        if (pp->contexts.count && !pp->pending_spacing && list->capacity != 0) {
             Context *context = &LAST(&pp->contexts);
             const Token *next = context->next;
             Token *out = list->items + list->count;
