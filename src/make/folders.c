@@ -183,7 +183,7 @@ static Folders *notice_targets(Make *make, bool will_read_ahead) {
 }
 
 uint64_t folders_version(Make *make) {
-    return 1 + notice_targets(make, false)->additions + jobs_generation(make);
+    return 1 + notice_targets(make, false)->additions + jobs_ordered_generation(make);
 }
 
 bool name_may_exist(Make *make, Str name) {
@@ -195,7 +195,7 @@ bool name_may_exist(Make *make, Str name) {
         return true;
     // Any command may have added files. The folder is listed again only once that has become
     // cheaper than asking about each name.
-    uint64_t generation = jobs_generation(make);
+    uint64_t generation = jobs_ordered_generation(make);
     if (!is_current(folder, generation)) {
         if (folder->was_asked && folder->stale_questions++ < 8 + folder->entry_count / 4)
             return true;
@@ -228,7 +228,7 @@ static void match_task(void *argument, size_t index, unsigned worker) {
     const Matching *matching = argument;
     Selection selection = matching->selections[index];
     list_folder(crew_arena(matching->make, worker), selection.folder,
-                jobs_generation(matching->make), &selection);
+                jobs_ordered_generation(matching->make), &selection);
     if (selection.paths.count > 1)
         qsort(selection.paths.items, selection.paths.count, sizeof(Str), compare_strings);
     matching->selections[index] = selection;
@@ -285,7 +285,8 @@ void read_ahead(Make *make) {
     if (graph->targets.count < READ_AHEAD_MINIMUM || make->options.check_symlink_times)
         return;
     const Folders *folders = notice_targets(make, true);
-    ReadAhead work = {make, .generation = graph->early_generation = jobs_generation(make)};
+    graph->early_generation = jobs_generation(make);
+    ReadAhead work = {make, .generation = jobs_ordered_generation(make)};
     // Listings cannot be split, so they go first.
     for (uint32_t i = 0; graph->pattern_rules.count != 0 && i < folders->all.count; i++)
         if (folders->all.items[i]->searches >= LISTING_MINIMUM &&

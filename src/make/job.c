@@ -17,7 +17,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { CANNOT_RUN = 127, KILLED_BY = 128, READ_SIZE = 4096 };
+enum { KILLED_BY = 128, READ_SIZE = 4096 };
 
 typedef struct {
     Job *job;
@@ -41,6 +41,7 @@ struct Jobs {
     int no_input;       // what the others read; 0 until it is opened
     int shell_process;  // of a $(shell) under way, or 0
     uint64_t generation;
+    uint64_t unordered; // its latest part, which nothing has waited for
     uint32_t done;
     uint32_t expected;
     bool has_failed;
@@ -210,6 +211,7 @@ static bool launch_command(Make *make, Child *child, const RecipeCommand *comman
 static JobStatus judge(Make *make, Child *child, int status) {
     const RecipeCommand *command = current_command(child);
     make->jobs->generation++;
+    make->jobs->unordered += make->options.jobs != 1;
     if (status == 0)
         return JOB_RUNNING;
     if (make->options.question && command->is_recursive && status == W_EXITCODE(1, 0))
@@ -390,6 +392,14 @@ bool jobs_show_progress(const Make *make) {
 
 uint64_t jobs_generation(const Make *make) {
     return make->jobs->generation;
+}
+
+uint64_t jobs_ordered_generation(const Make *make) {
+    return make->jobs->generation - make->jobs->unordered;
+}
+
+void jobs_order_so_far(Make *make) {
+    make->jobs->unordered = 0;
 }
 
 void jobs_note_written_file(Make *make) {

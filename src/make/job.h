@@ -71,5 +71,9 @@ int job_capture(Make *make, const Scope *scope, Str command, Buffer *output);
 
 // Counts the commands that have ended. While it stays the same, cached listings and times are good.
 uint64_t jobs_generation(const Make *make);
+// The same, less the commands that have ended since the last jobs_order_so_far in a parallel run.
+// No target that has been visited since waited for those, so none may count on their files.
+uint64_t jobs_ordered_generation(const Make *make);
+void jobs_order_so_far(Make *make);
 // Counts a file that make has written itself as such a command.
 void jobs_note_written_file(Make *make);

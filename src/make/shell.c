@@ -5,9 +5,10 @@
 #include "base/buffer.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
-#include <spawn.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define DEFAULT_SHELL "/bin/sh"
@@ -168,29 +169,39 @@ const char *program_find(Arena *arena, const char *name, char *const *environmen
     return NULL;
 }
 
-static int spawn(const char *path, StringList words, char *const *environment, const int streams[3],
-                 const int kept[2]) {
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
+// Runs in the child of a vfork. Returns only if the program cannot be run.
+static void become(const char *path, StringList words, char *const *environment,
+                   const int streams[3], const int kept[2]) {
     for (int i = 0; i < 3; i++) {
-        if (streams[i] != i)
-            posix_spawn_file_actions_adddup2(&actions, streams[i], i);
+        if (streams[i] != i && dup2(streams[i], i) < 0)
+            return;
     }
     for (int i = 0; kept && i < 2; i++)
-        posix_spawn_file_actions_adddup2(&actions, kept[i], kept[i]);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
+        fcntl(kept[i], F_SETFD, 0);
     sigset_t none;
     sigemptyset(&none);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-    pid_t process;
-    int error =
-        posix_spawn(&process, path, &actions, &attributes, (char *const *)words.items, environment);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    execve(path, (char *const *)words.items, environment);
+}
+
+// posix_spawn would map a stack and make two system calls for each of 64 signals. Make's one
+// handler needs no such care: in the child it does what the signal would have done.
+static int spawn(const char *path, StringList words, char *const *environment, const int streams[3],
+                 const int kept[2]) {
+    volatile int error = 0;
+    // NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
+    pid_t process = vfork();
+    if (process == 0) {
+        become(path, words, environment, streams, kept);
+        error = errno;
+        _exit(CANNOT_RUN);
+    }
+    // NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
+    if (error == 0)
+        return process;
+    waitpid(process, NULL, 0);
     errno = error;
-    return error ? -1 : process;
+    return -1;
 }
 
 int process_start(Arena *arena, StringList words, char *const *environment, const int streams[3],

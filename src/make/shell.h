@@ -3,6 +3,8 @@
 
 #include "base/vector.h"
 
+enum { CANNOT_RUN = 127 }; // the status of a command that could not be started
+
 typedef struct {
     Str program; // $(SHELL)
     Str flags;   // $(.SHELLFLAGS)

@@ -28,6 +28,7 @@ static Outcome reach_goals(Make *make, Goals *goals, bool always_make) {
     Outcome outcome = OUTCOME_SUCCESS;
     for (uint32_t left = goals->count; left != 0; collect_jobs(make, true)) {
         make->graph->pass++;
+        jobs_order_so_far(make);
         for (uint32_t i = 0; i < goals->count; i++) {
             Goal *goal = &goals->items[i];
             if (goal->is_done || !advance_goal(&walk, goal))

@@ -98,6 +98,8 @@ static void finish_recipe(Make *make, Target *target) {
         if (!member->is_phony)
             member->time = is_pretence ? TIME_NEWEST : TIME_UNKNOWN;
     }
+    if (target->next_rule) // which waits for this one, and may be visited in the same pass
+        jobs_order_so_far(make);
     if (job->status == JOB_FAILED && !job->is_optional && !options->keep_going)
         unwind();
 }
