@@ -98,9 +98,13 @@ LIBRARY := include/kiln.h $(addprefix lib/,libkiln.a libkiln.so libkiln.so.0 pkg
 all: programs $(LIBRARY:%=$(BUILD)/%)
 programs: $(PROGRAMS:%=$(BUILD)/%) $(BUILD)/share/man/man1/kiln.1
 
+# A linker writes in small pieces. A copy lies in the file cache in large ones, which each start of
+# the program maps in less time: a tenth of a small compile.
 $(BUILD)/bin/kiln: $(MAIN) $(BUILD)/rooms.a
 	@mkdir -p $(@D)
-	$(LINK) $^ $(LIBRARIES) -o $@
+	$(LINK) $^ $(LIBRARIES) -o $(BUILD)/linked
+	@install $(BUILD)/linked $@
+	@rm $(BUILD)/linked
 
 $(TOOLS:%=$(BUILD)/bin/kiln-%) $(CROSS_NAMES:%=$(BUILD)/bin/%): | $(BUILD)/bin/kiln
 	@ln -sf kiln $@
