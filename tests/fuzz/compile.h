@@ -10,8 +10,8 @@
 static inline const BuiltinFolder *small_builtin_headers(Arena *arena) {
     Vector(BuiltinFile) files = {0};
     for (size_t i = 0; i < builtin_headers.count; i++)
-        if (!strstr(builtin_headers.files[i].name, "intrin") &&
-            !strstr(builtin_headers.files[i].name, "neon"))
+        if (!str_ends_with(builtin_headers.files[i].name, STR("intrin.h")) &&
+            !str_ends_with(builtin_headers.files[i].name, STR("neon.h")))
             PUSH(arena, &files, builtin_headers.files[i]);
     return arena_copy(arena, &(BuiltinFolder){builtin_headers.path, files.items, files.count},
                       sizeof(BuiltinFolder));
