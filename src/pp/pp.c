@@ -65,6 +65,10 @@ Preprocessor *pp_create(Heap *heap, Sources *sources, Diagnostics *diag, const P
     return pp;
 }
 
+size_t pp_source_size(const Preprocessor *pp) {
+    return pp->main_file->text.length;
+}
+
 Lexer lexer_for_copy(Preprocessor *pp, const char *name, Str text, bool is_system) {
     char *copy = arena_zeroed(&pp->arena, text.length + FILE_PADDING);
     if (text.length)

@@ -82,6 +82,8 @@ Preprocessor *pp_create(Heap *heap, Sources *sources, Diagnostics *diag, const P
 // visibility and optimize. Those that change the target's features all arrive as `target`, the
 // resulting FeatureSet as a number, and the pragma's own name.
 const Token *pp_next_batch(Preprocessor *pp);
+// The size of the main file, in bytes.
+size_t pp_source_size(const Preprocessor *pp);
 
 Name *pp_intern(Preprocessor *pp, Str spelling);
 // Calls `visit` for every name so far, in no useful order.

@@ -18,6 +18,8 @@ enum {
     SMALLEST_BATCH = 64 << 10,
     LARGEST_BATCH = 512 << 10,
     BATCH_SHARE = 16,
+    // In bytes of the main file. One that has this many, and a batch of trees, need prove no more.
+    SMALLEST_LARGE_SOURCE = 256 << 10,
 };
 
 typedef struct {
@@ -88,7 +90,7 @@ static void empty_batches(void *argument) {
 
 // On a busy machine a worker only adds waiting, so then the question is put again later.
 static void try_worker(Pipeline *pipeline) {
-    pipeline->next_try += pipeline->next_try / 2;
+    pipeline->next_try = MAX(pipeline->next_try + pipeline->next_try / 2, SMALLEST_FOR_WORKER);
     if (pipeline->policy != WORKER_IF_LARGE &&
         (!has_idle_processor() || jobserver_claim(pipeline->heap, 1) == 0))
         return;
@@ -126,7 +128,8 @@ static void fill_batches(void *argument) {
     }
 }
 
-void pipeline_run(Heap *heap, Parser *parser, Lowering *lowering, WorkerPolicy policy) {
+void pipeline_run(Heap *heap, Parser *parser, Lowering *lowering, WorkerPolicy policy,
+                  size_t source_size) {
     Pipeline *pipeline = heap_take(heap, sizeof *pipeline, CACHE_LINE);
     for (size_t i = 0; i < RING_SIZE; i++)
         pipeline->ring[i] = (Batch){.arena = {.heap = heap}, .lowering = lowering};
@@ -134,9 +137,10 @@ void pipeline_run(Heap *heap, Parser *parser, Lowering *lowering, WorkerPolicy p
     pipeline->parser = parser;
     pipeline->filling = pipeline->ring;
     pipeline->policy = policy;
-    pipeline->next_try = policy == WORKER_NEVER     ? SIZE_MAX
-                         : policy == WORKER_IF_HUGE ? SMALLEST_HUGE
-                                                    : SMALLEST_FOR_WORKER;
+    pipeline->next_try = policy == WORKER_NEVER                 ? SIZE_MAX
+                         : policy == WORKER_IF_HUGE             ? SMALLEST_HUGE
+                         : source_size >= SMALLEST_LARGE_SOURCE ? SMALLEST_BATCH
+                                                                : SMALLEST_FOR_WORKER;
 
     Failure failure;
     bool parsed = attempt(fill_batches, pipeline, &failure);

@@ -9,4 +9,5 @@ typedef enum { WORKER_NEVER, WORKER_IF_HUGE, WORKER_IF_IDLE, WORKER_IF_LARGE } W
 
 // Parses the whole file and lowers each function, in order. A second thread has ended by the time
 // this returns or gives up. What is parsed and lowered is the same with it or without.
-void pipeline_run(Heap *heap, Parser *parser, Lowering *lowering, WorkerPolicy policy);
+void pipeline_run(Heap *heap, Parser *parser, Lowering *lowering, WorkerPolicy policy,
+                  size_t source_size);

@@ -172,7 +172,8 @@ static Str compile(Run *run) {
                  !run->may_use_worker || is_checked || saves_threads ? WORKER_NEVER
                  : command->threads                                  ? WORKER_IF_LARGE
                  : command->may_be_guest                             ? WORKER_IF_HUGE
-                                                                     : WORKER_IF_IDLE);
+                                                                     : WORKER_IF_IDLE,
+                 pp_source_size(run->front->pp));
     if (diag_error_count(run->front->diag) + diag_error_count(run->back_end_diag) != 0)
         return (Str){0};
     activity_enter(ACTIVITY_LOWERING);
