@@ -75,6 +75,24 @@ static bool descend_for(Initialization *object, Part *part, const Node *value) {
     return true;
 }
 
+static uint64_t largest_of(const Type *integer) {
+    return UINT64_MAX >> (64 - integer->width + integer->is_signed);
+}
+
+// Stores an integer that fits its part, at the end of a static image, as most in a table are.
+static bool append_plain_integer(Initialization *object, const Part *part, const Node *value) {
+    const Type *type = part->type;
+    if (value->kind != NODE_INTEGER || !object->data || !type_is_integer(value->type) ||
+        value->flags & NODE_OVERFLOWED || object->p->lints || !type_is_integer(type) ||
+        type->size > sizeof(uint64_t) || part->bit_field || value->value > largest_of(type) ||
+        node_is_negative(value) || object->data->bytes.length > part->offset)
+        return false;
+    if (value->value != 0)
+        data_append_integer(object->data, part->offset, type->size, value->value);
+    object->end = MAX(object->end, part->offset + type->size);
+    return true;
+}
+
 // Initialises the current part, from `value` if that has been read already, and moves on.
 static void parse_element(Initialization *object, uint32_t base, bool is_designated, Node *value) {
     Parser *p = object->p;
@@ -86,9 +104,11 @@ static void parse_element(Initialization *object, uint32_t base, bool is_designa
         parse_braces(object, part);
     } else {
         value = value ? value : parse_assignment(p);
-        if (!descend_for(object, &part, value))
-            return;
-        value = store_expression(object, part, value);
+        if (is_designated || !append_plain_integer(object, &part, value)) {
+            if (!descend_for(object, &part, value))
+                return;
+            value = store_expression(object, part, value);
+        }
     }
     if (is_designated) {
         Level *levels = p->levels.items;
@@ -115,7 +135,7 @@ static Node *parse_plain_numbers(Initialization *object) {
         element->size > sizeof(uint64_t) ||
         object->data->bytes.length > level->offset + level->index * element->size)
         return NULL;
-    uint64_t largest = UINT64_MAX >> (64 - element->width + element->is_signed);
+    uint64_t largest = largest_of(element);
     for (ArenaMark mark = arena_mark(p->tree);
          p->kind == TOKEN_NUMBER && peek(p)->kind == TOKEN_COMMA && !level_is_full(level);
          arena_rewind(p->tree, mark)) {
