@@ -93,13 +93,11 @@ static Derivation parse_function_suffix(const Reader *reader, Position at) {
     Parser *p = reader->p;
     Declarator *declarator = reader->declarator;
     bool is_declared = p->derivations.count == reader->first;
-    ParameterScope scope;
-    Type *function = parse_parameters(p, &scope, is_declared && reader->context == IN_FILE);
-    if (is_declared) {
-        declarator->is_function = true;
-        declarator->parameters = scope;
-    }
-    if (scope.is_identifier_list && !(is_declared && reader->context == IN_FILE))
+    ParameterScope inner;
+    ParameterScope *scope = is_declared ? &declarator->parameters : &inner;
+    Type *function = parse_parameters(p, scope, is_declared && reader->context == IN_FILE);
+    declarator->is_function |= is_declared;
+    if (scope->is_identifier_list && !(is_declared && reader->context == IN_FILE))
         violation_at(p, WARNING_ALWAYS, at,
                      "parameter names (without types) in function declaration");
     return (Derivation){.kind = TYPE_FUNCTION, .position = at, .function = function};

@@ -183,7 +183,8 @@ static inline IrPassed lower_passed(Lowering *l, const Type *type, IrValue value
 
 // Where an object is. Its type goes beside it.
 typedef struct {
-    uint32_t base; // an address, or the slot of a variable
+    // Aligned, since gcc builds a result of 12 bytes in memory, where its halves stall the load.
+    _Alignas(8) uint32_t base; // an address, or the slot of a variable
     int32_t offset;
     bool is_variable;
     uint8_t bit_offset;

@@ -84,12 +84,12 @@ void run_conditional(Preprocessor *pp, Token hash, Token word) {
     Directive directive = directive_of(pp, word);
     const Inclusion *inclusion = &LAST(&pp->inclusions);
     if (directive <= DIRECTIVE_IFNDEF) {
-        Condition condition = {.directive = word};
-        condition.was_taken = test(pp, word, &condition.guard);
+        Name *guard = NULL;
+        bool is_taken = test(pp, word, &guard);
         if (hash.position != position_of(pp, inclusion->first_token))
-            condition.guard = NULL;
-        PUSH(&pp->arena, &pp->conditions, condition);
-        if (!condition.was_taken)
+            guard = NULL;
+        PUSH(&pp->arena, &pp->conditions, (Condition){word, guard, .was_taken = is_taken});
+        if (!is_taken)
             skip_groups(pp);
     } else if (pp->conditions.count == inclusion->outer_conditions) {
         diag_error(pp->diag, word.position, "#%s without #if", directive_name(directive));

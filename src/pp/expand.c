@@ -315,8 +315,14 @@ static ALWAYS_INLINE bool expand_if_macro(Preprocessor *pp, Token *token) {
 Token next_expanded(Preprocessor *pp) {
     for (;;) {
         Token token = read_token(pp);
-        if (!expand_if_macro(pp, &token) && !(UNLIKELY(pp->keeps_macro_comments) &&
-                                              pp->lexer.in_directive && is_comment(pp, token)))
+        if (name_of(pp, token)->macro) {
+            Token result = token; // so that other tokens stay in a register
+            if (expand_if_macro(pp, &result))
+                continue;
+            token = result;
+        }
+        if (!(UNLIKELY(pp->keeps_macro_comments) && pp->lexer.in_directive &&
+              is_comment(pp, token)))
             return token;
     }
 }
