@@ -6,7 +6,8 @@ static void compress_output(Link *link, size_t index, Arena *arena) {
     const OutputSection *output = link->outputs.items[index];
     const Elf64_Shdr *header = &output->header;
     if (!output->is_listed || header->sh_flags & SHF_ALLOC || header->sh_type == SHT_NOBITS ||
-        !str_starts_with(str_from(output->name), STR(".debug")))
+        !str_starts_with(str_from(output->name), STR(".debug")) ||
+        (link->tables.build_id && link->tables.build_id->output == output))
         return;
     ElfContents plain = {
         output->name, {link->image + header->sh_offset, header->sh_size}, header->sh_addralign};
@@ -22,7 +23,7 @@ static uint64_t loaded_end(const Link *link) {
         if (header->sh_flags & SHF_ALLOC && header->sh_type != SHT_NOBITS)
             end = MAX(end, header->sh_offset + header->sh_size);
     }
-    return end;
+    return MIN(end, link->section_table_offset);
 }
 
 static uint64_t append_aligned(Buffer *file, Str bytes, uint64_t alignment) {

@@ -22,7 +22,7 @@ Section *make_dynamic_table(Link *link, const char *name, uint32_t type, uint32_
 }
 
 typedef struct {
-    Elf64_Dyn *out; // NULL to count only
+    ElfDynamicEntry *out; // NULL to count only
     size_t count;
 } Entries;
 
@@ -118,7 +118,7 @@ static void add_tables(const Link *link, Entries *entries) {
 }
 
 // Returns how many entries there are.
-static size_t list_entries(const Link *link, Elf64_Dyn *out) {
+static size_t list_entries(const Link *link, ElfDynamicEntry *out) {
     Entries entries = {.out = out};
     for (uint32_t i = 0; i < link->dynamic_strings.count; i++)
         add(&entries, link->dynamic_strings.items[i].d_tag,
@@ -226,5 +226,5 @@ void make_dynamic_tables(Link *link) {
 }
 
 void write_dynamic_section(Link *link) {
-    list_entries(link, (Elf64_Dyn *)section_image(link, link->tables.dynamic));
+    list_entries(link, (ElfDynamicEntry *)section_image(link, link->tables.dynamic));
 }

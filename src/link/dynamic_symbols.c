@@ -94,10 +94,10 @@ void make_dynamic_symbols(Link *link) {
 }
 
 void write_dynamic_symbols(Link *link) {
-    Elf64_Sym *table = (Elf64_Sym *)section_image(link, link->tables.dynamic_symbols);
+    ElfSymbol *table = (ElfSymbol *)section_image(link, link->tables.dynamic_symbols);
     for (uint32_t i = 0; i < link->dynamic_symbols.count; i++) {
         const Symbol *symbol = link->dynamic_symbols.items[i];
-        Elf64_Sym *record = &table[i + 1];
+        ElfSymbol *record = &table[i + 1];
         *record = symbol_record(link, symbol);
         record->st_name = symbol->slots->dynamic_name;
         // Every module must see the address that this one's code holds.

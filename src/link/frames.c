@@ -15,13 +15,14 @@ enum {
     ENCODING_FROM_HEADER = 0x30,
 };
 
-typedef struct {
+// A script may put the table at any place in the file.
+typedef struct __attribute__((packed)) {
     uint8_t version, frames_encoding, count_encoding, table_encoding;
     int32_t frames;
     uint32_t count;
 } Header;
 
-typedef struct {
+typedef struct __attribute__((packed)) {
     int32_t function;
     int32_t record;
 } HeaderEntry;

@@ -227,7 +227,7 @@ static Elf64_Rela encode(const Link *link, const DynamicRelocation *relocation) 
 void write_dynamic_relocations(Link *link, const DynamicRelocations *relocations) {
     if (relocations->list.count == 0)
         return;
-    Elf64_Rela *table = (Elf64_Rela *)section_image(link, link->tables.dynamic_relocations);
+    ElfRelocation *table = (ElfRelocation *)section_image(link, link->tables.dynamic_relocations);
     uint32_t next[STAGE_COUNT];
     memcpy(next, relocations->places, sizeof next);
     for (uint32_t i = 0; i < relocations->list.count; i++) {
@@ -236,11 +236,11 @@ void write_dynamic_relocations(Link *link, const DynamicRelocations *relocations
     }
 }
 
-static void write_plt(Link *link, uint64_t *slots) {
+static void write_plt(Link *link, ElfLong *slots) {
     const Tables *tables = &link->tables;
     const PltForm *form = link->plt_form;
     char *plt = section_image(link, tables->plt);
-    Elf64_Rela *relocations = (Elf64_Rela *)section_image(link, tables->plt_relocations);
+    ElfRelocation *relocations = (ElfRelocation *)section_image(link, tables->plt_relocations);
     form->write_header(plt, tables->plt->address, tables->plt_got->address);
     for (uint32_t i = 0; i < link->plt_symbols.count; i++) {
         const Symbol *symbol = link->plt_symbols.items[i];
@@ -273,11 +273,11 @@ static void write_bound_plt(Link *link) {
 void write_got_and_plt(Link *link) {
     for (uint32_t i = 0; i < link->got_constants.count; i++) {
         const DynamicRelocation *word = &link->got_constants.items[i];
-        *(uint64_t *)(section_image(link, word->section) + word->offset) = own_value(link, word);
+        *(ElfLong *)(section_image(link, word->section) + word->offset) = own_value(link, word);
     }
-    uint64_t *slots = (uint64_t *)section_image(link, link->tables.plt_got);
+    ElfLong *slots = (ElfLong *)section_image(link, link->tables.plt_got);
     if (link->tables.dynamic && is_got_named(link))
-        *(uint64_t *)section_image(link, link->got_base) = link->tables.dynamic->address;
+        *(ElfLong *)section_image(link, link->got_base) = link->tables.dynamic->address;
     if (link->tables.plt)
         write_plt(link, slots);
     write_bound_plt(link);

@@ -43,7 +43,7 @@ static bool are_fixed_apart(const Link *link, const Section *a, const Section *b
 }
 
 // Returns how many entries there are. `out` is NULL to count only.
-static size_t encode(const Link *link, uint64_t *out) {
+static size_t encode(const Link *link, ElfLong *out) {
     const PackedWord *word = link->packed_words.items;
     const PackedWord *end = word + link->packed_words.count;
     size_t count = 0;
@@ -97,5 +97,5 @@ void write_packed_relocations(Link *link) {
                  link->packed_words.items[i].section->name);
     }
     assert(encode(link, NULL) * WORD == table->size);
-    encode(link, (uint64_t *)section_image(link, table));
+    encode(link, (ElfLong *)section_image(link, table));
 }

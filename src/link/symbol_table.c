@@ -165,7 +165,7 @@ static void write_section_symbols(Link *link, Arena *arena) {
     for (uint32_t i = 0; i < link->outputs.count; i++) {
         const OutputSection *output = link->outputs.items[i];
         if (output->symbol_index != 0)
-            ((Elf64_Sym *)stretch.bytes)[output->symbol_index - 1] =
+            ((ElfSymbol *)stretch.bytes)[output->symbol_index - 1] =
                 (Elf64_Sym){.st_info = ELF64_ST_INFO(STB_LOCAL, STT_SECTION),
                             .st_shndx = short_section_index(output),
                             .st_value = output->header.sh_addr};
@@ -189,14 +189,14 @@ void write_symbol_runs(Link *link, size_t index, Arena *arena) {
     Stretch names =
         open_stretch(link, arena, section_offset(link->tables.symbol_names) + from.next_name,
                      to.next_name - from.next_name);
-    Elf64_Sym *local = (Elf64_Sym *)locals.bytes;
-    Elf64_Sym *global = (Elf64_Sym *)globals.bytes;
+    ElfSymbol *local = (ElfSymbol *)locals.bytes;
+    ElfSymbol *global = (ElfSymbol *)globals.bytes;
     for (size_t name = 0; index < end; index++) {
         const SymbolRun *run = symbol_run(link, index);
         for (const Symbol *symbol = run->symbols; symbol < run->symbols + run->count; symbol++) {
             if (!is_listed(link, symbol))
                 continue;
-            Elf64_Sym *record = is_local(symbol) ? local++ : global++;
+            ElfSymbol *record = is_local(symbol) ? local++ : global++;
             *record = symbol_record(link, symbol);
             record->st_name = (uint32_t)(from.next_name + name);
             size_t size = name_size(symbol);

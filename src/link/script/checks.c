@@ -123,8 +123,39 @@ void check_script_layout(Link *link) {
         check_separation(link, &link->script->separations.items[i]);
     check_dropped(link);
     check_permissions(link);
+}
+
+static bool wraps(uint64_t start, uint64_t size) {
+    return size != 0 && size - 1 > UINT64_MAX - start;
+}
+
+// A script's arithmetic is modulo 2^64, so any of these can have gone round.
+static bool lies_in_order(const Link *link, const Definition *definition) {
+    const OutputSection *output = &definition->output;
+    const Elf64_Shdr *header = &output->header;
+    uint64_t used = 0;
+    for (uint32_t i = 0; i < output->members.count; i++) {
+        const Section *section = output->members.items[i];
+        uint64_t start = section->address - header->sh_addr;
+        if (start < used || start > header->sh_size || section->size > header->sh_size - start)
+            return false;
+        used = start + section->size;
+    }
+    if (wraps(header->sh_addr, header->sh_size) || wraps(definition->load, header->sh_size))
+        return false;
+    return !output->is_listed || header->sh_type == SHT_NOBITS ||
+           (header->sh_offset <= link->section_table_offset &&
+            header->sh_size <= link->section_table_offset - header->sh_offset);
+}
+
+void check_script_filing(Link *link) {
+    checked_file_size(link->section_table_offset);
     for (uint32_t i = 0; i < link->outputs.count; i++) {
-        if (link->outputs.items[i]->header.sh_type == SHT_NOBITS)
-            check_unloaded(link, link->outputs.items[i]);
+        const Definition *definition = definition_at(link, i);
+        if (!lies_in_order(link, definition))
+            link_error(link, "section '%s' runs past the end of the address space",
+                       definition->output.name);
+        if (definition->output.header.sh_type == SHT_NOBITS)
+            check_unloaded(link, &definition->output);
     }
 }

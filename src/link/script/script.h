@@ -41,5 +41,7 @@ Section *place_common_by_script(Link *link, const Symbol *common, uint32_t flags
 void insert_by_script(Link *link, Neighbour arrival);
 // Orders the sections, gives them addresses and file offsets, and makes the segments.
 void lay_out_by_script(Link *link);
+// Reports a section that could not be written at the place that it has in the file.
+void check_script_filing(Link *link);
 // Returns the finished image in the format "binary".
 Str flatten_image(const Link *link);

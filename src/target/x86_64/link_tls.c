@@ -105,6 +105,7 @@ Elf64_Rela x86_rewrite_tls(const Site *site, char *field, TlsRewrite rewrite) {
         return (Elf64_Rela){0};
     rest.r_offset += (uint64_t)(end - FIELD - field);
     rest.r_info = rewrite == TLS_TO_LOCAL_EXEC ? R_X86_64_TPOFF32 : R_X86_64_GOTTPOFF;
-    rest.r_addend += rewrite == TLS_TO_LOCAL_EXEC ? FIELD : 0;
+    if (rewrite == TLS_TO_LOCAL_EXEC)
+        rest.r_addend = (int64_t)((uint64_t)rest.r_addend + FIELD);
     return rest;
 }
