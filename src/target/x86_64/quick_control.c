@@ -73,7 +73,7 @@ static bool test_bits(Quick *quick, const IrInstruction *conjunction) {
 }
 
 // Sets the flags, and returns the condition under which `value` is not zero.
-static unsigned test_value(Quick *quick, IrValue value) {
+static ALWAYS_INLINE unsigned test_value(Quick *quick, IrValue value) {
     const IrInstruction *instruction = &quick->code[value];
     switch (instruction->operation) {
     case IR_EQ ... IR_ULE:
@@ -92,7 +92,7 @@ static unsigned test_value(Quick *quick, IrValue value) {
 }
 
 // The same for the condition under which its truth is `when`.
-static ALWAYS_INLINE unsigned test_for(Quick *quick, IrValue value, bool when) {
+static unsigned test_for(Quick *quick, IrValue value, bool when) {
     value = quick_simplest_test(quick, value, &when);
     return test_value(quick, value) ^ !when;
 }
