@@ -3,8 +3,7 @@
 
 #include "base/utf8.h"
 
-// Appends `text` in quotes. A byte that is not UTF-8 becomes the replacement character.
-static void json_quote(Buffer *json, Str text) {
+void json_quote(Buffer *json, Str text) {
     buffer_byte(json, '"');
     for (size_t i = 0, length; i < text.length; i += MAX(length, 1)) {
         uint32_t code;

@@ -3,6 +3,9 @@
 
 #include "base/buffer.h"
 
+// Appends `text` in quotes, with no comma. A byte that is not UTF-8 becomes U+FFFD.
+void json_quote(Buffer *json, Str text);
+
 // Each of these writes one value: a member if it is given a `key`, and an item if that is NULL.
 void json_str(Buffer *json, const char *key, Str text);
 void json_text(Buffer *json, const char *key, const char *text);

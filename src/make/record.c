@@ -2,6 +2,7 @@
 #include "make/record.h"
 
 #include "base/file.h"
+#include "base/json.h"
 #include "base/output.h"
 
 #include <time.h>
@@ -23,17 +24,6 @@ int64_t microseconds_now(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return now.tv_sec * 1000000 + now.tv_nsec / 1000;
-}
-
-static void append_string(Buffer *json, const char *text) {
-    buffer_byte(json, '"');
-    for (; *text; text++) {
-        if ((unsigned char)*text < ' ')
-            buffer_format(json, "\\u%04x", *text);
-        else
-            buffer_format(json, *text == '"' || *text == '\\' ? "\\%c" : "%c", *text);
-    }
-    buffer_byte(json, '"');
 }
 
 void record_job(Make *make, Records *records, const Job *job, int64_t start) {
@@ -86,7 +76,7 @@ static void write_profile(Make *make, const Records *records) {
     for (uint32_t i = 0; i < records->spans.count; i++) {
         const Span *span = records->spans.items[i];
         buffer_text(&json, i == 0 ? "\n  {\"name\": " : ",\n  {\"name\": ");
-        append_string(&json, span->target);
+        json_quote(&json, str_from(span->target));
         buffer_format(
             &json,
             ", \"cat\": \"%s\", \"ph\": \"X\", \"ts\": %ld, \"dur\": %ld, \"pid\": 1, \"tid\": %u}",
@@ -119,14 +109,14 @@ static bool is_compiler(const char *word) {
 static void append_entry(Buffer *json, const char *folder, StringList words, const char *source,
                          const char *output) {
     buffer_text(json, json->length ? ",\n  {\"directory\": " : "\n  {\"directory\": ");
-    append_string(json, folder);
+    json_quote(json, str_from(folder));
     buffer_text(json, ", \"file\": ");
-    append_string(json, source);
+    json_quote(json, str_from(source));
     buffer_text(json, ", \"output\": ");
-    append_string(json, output);
+    json_quote(json, str_from(output));
     for (uint32_t i = 0; i < words.count; i++) {
         buffer_text(json, i == 0 ? ",\n   \"arguments\": [" : ", ");
-        append_string(json, words.items[i]);
+        json_quote(json, str_from(words.items[i]));
     }
     buffer_text(json, "]}");
 }
