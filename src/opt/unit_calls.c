@@ -123,10 +123,17 @@ static unsigned flags_after_read(const Ssa *ssa, IrValue address) {
     return is_steady ? HARMLESS : ONLY_READS;
 }
 
+// Whatever the callee does, the call itself reads the aggregates that it passes and writes the one
+// that it receives.
 static unsigned flags_after_call(const Ssa *ssa, const IrInstruction *call) {
-    unsigned flags = ssa->function.calls.items[call->b].flags;
+    const IrCall *details = &ssa->function.calls.items[call->b];
+    const IrPassed *arguments = ir_arguments(&ssa->function, details);
+    unsigned flags = details->flags;
     if (flags & IR_CALL_PURE || opt_callee(&ssa->function, call) == ssa->function.symbol)
         flags |= IR_CALL_WRITES_NOTHING;
+    for (uint32_t i = 0; i < details->argument_count; i++)
+        if (arguments[i].shape)
+            flags &= flags_after_read(ssa, arguments[i].value);
     return flags & (call->c != IR_NO_VALUE ? flags_after_write(ssa, call->c) : HARMLESS);
 }
 
