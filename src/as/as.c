@@ -274,7 +274,7 @@ void as_read_aside(Stream *stream, Str text, Position at, void (*read)(Assembler
     Assembler *assembler = assembler_of(stream);
     ArenaMark mark = arena_mark(&assembler->expansions);
     Position position = stream->position;
-    Input input = {.text = {arena_string(&assembler->expansions, text), text.length}, .start = at};
+    Input input = {.text = arena_str(&assembler->expansions, text), .start = at};
     assembler->input = &input;
     assembler->at = input.text.text;
     stream->position = at;
@@ -297,7 +297,7 @@ void as_assemble_inline(Stream *stream, Str text, Position at) {
     }
     Assembler *assembler = assembler_of(stream);
     ArenaMark mark = arena_mark(&assembler->expansions);
-    text.text = arena_string(&assembler->expansions, text);
+    text = arena_str(&assembler->expansions, text);
     as_run(assembler, (Input){.text = text, .start = at});
     as_align_after_data(assembler);
     arena_rewind(&assembler->expansions, mark);

@@ -72,7 +72,7 @@ unsigned __int128 as_wide_number(Assembler *assembler) {
 }
 
 NumericLabel *as_numeric_label(Assembler *assembler, uint64_t number) {
-    MapEntry *entry = map_entry(&assembler->numeric_labels, (Str){(char *)&number, sizeof number});
+    MapEntry *entry = map_entry(&assembler->numeric_labels, BYTES_OF(number));
     if (!entry->value) {
         entry->key = arena_copy(assembler->arena, &number, sizeof number);
         entry->value = NEW(assembler->arena, NumericLabel);

@@ -30,7 +30,7 @@ static int compare_spans(const void *one, const void *other) {
     const Span *left = one, *right = other;
     if (left->section != right->section)
         return left->section < right->section ? -1 : 1;
-    return (left->begin > right->begin) - (left->begin < right->begin);
+    return THREE_WAY(left->begin, right->begin);
 }
 
 static void add_symbol(Object *object, const ObjSection *section, uint64_t offset,

@@ -151,7 +151,7 @@ Str as_name(Assembler *assembler) {
 }
 
 Str as_keep(Assembler *assembler, Str text) {
-    return (Str){arena_string(assembler->arena, text), text.length};
+    return arena_str(assembler->arena, text);
 }
 
 Str as_rest(Assembler *assembler) {

@@ -32,7 +32,7 @@ static void subsection(Assembler *assembler, int unused) {
 
 static int compare_keys(const void *left, const void *right) {
     uint64_t first = *(const uint64_t *)left, second = *(const uint64_t *)right;
-    return (first > second) - (first < second);
+    return THREE_WAY(first, second);
 }
 
 // Within a section, the line table must go by rising addresses.

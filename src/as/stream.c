@@ -40,7 +40,7 @@ Str stream_finish(Stream *stream) {
 void stream_source_name(Stream *stream, Str name) {
     if (stream->is_text)
         text_quoted_directive(stream, ".file", name);
-    stream->object->source_name = (Str){arena_string(stream->object->arena, name), name.length};
+    stream->object->source_name = arena_str(stream->object->arena, name);
 }
 
 void stream_comment(Stream *stream, Str comment) {

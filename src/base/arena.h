@@ -108,6 +108,11 @@ char *arena_string(Arena *arena, Str string);
 PRINTF_LIKE(2) char *arena_format(Arena *arena, const char *format, ...);
 char *arena_vformat(Arena *arena, const char *format, va_list arguments);
 
+// As arena_string, for a caller that wants the length too.
+static inline Str arena_str(Arena *arena, Str string) {
+    return (Str){arena_string(arena, string), string.length};
+}
+
 // How many bytes are in use, counting the unused ends of full chunks.
 size_t arena_size(const Arena *arena);
 

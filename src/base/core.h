@@ -11,6 +11,8 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
+// -1, 0 or 1, as qsort wants it.
+#define THREE_WAY(a, b) (((a) > (b)) - ((a) < (b)))
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
@@ -38,6 +40,8 @@ typedef struct {
 } Str;
 
 #define STR(literal) ((Str){"" literal, sizeof(literal) - 1})
+// The bytes of a variable, which makes it a key for a map.
+#define BYTES_OF(variable) ((Str){(const char *)&(variable), sizeof(__typeof__(variable))})
 // The two arguments that "%.*s" takes.
 #define STR_ARGS(string) (int)(string).length, (string).text
 

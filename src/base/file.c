@@ -167,6 +167,18 @@ bool file_map(Heap *heap, const char *path, File *file) {
     return true;
 }
 
+File file_map_or_fail(Heap *heap, const char *path) {
+    File file;
+    if (!file_map(heap, path, &file))
+        fail("cannot read '%s': %s", path, strerror(errno));
+    return file;
+}
+
+bool file_map_regular(Heap *heap, const char *path, File *file) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && file_map(heap, path, file);
+}
+
 void file_release(Str part) {
     size_t page = (size_t)getpagesize();
     size_t skipped = -(uintptr_t)part.text % page;

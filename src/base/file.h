@@ -30,6 +30,12 @@ bool file_read_descriptor(Heap *heap, int descriptor, File *file);
 // which little may be touched: all but the smallest are mapped, and outside the heap, which stays
 // dense.
 bool file_map(Heap *heap, const char *path, File *file);
+// The same, but fails with a message that names the file.
+File file_map_or_fail(Heap *heap, const char *path);
+// As file_map, for a path that is only a guess. Returns false unless it leads to a regular file,
+// since reading a pipe or a device could take for ever, or take what another is to read.
+bool file_map_regular(Heap *heap, const char *path, File *file);
+
 // Notes that the job of `heap` needs this file, so that no output may replace it.
 void file_note_input(Heap *heap, const char *path, const File *file);
 // Returns the path of the input that is this file, or NULL.

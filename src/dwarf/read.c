@@ -22,7 +22,7 @@ static uint64_t address_of(const DwarfReader *reader, uint32_t section, uint64_t
 
 static int compare_fields(const void *left, const void *right) {
     const RelocatedField *a = left, *b = right;
-    return (a->offset > b->offset) - (a->offset < b->offset);
+    return THREE_WAY(a->offset, b->offset);
 }
 
 static void read_relocations(DwarfReader *reader, DebugSection *section, const ElfSection *table) {

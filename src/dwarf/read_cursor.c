@@ -80,7 +80,7 @@ static int compare_ranges(const void *left, const void *right) {
         return a->begin < b->begin ? -1 : 1;
     if (a->end != b->end)
         return a->end > b->end ? -1 : 1;
-    return (a->item > b->item) - (a->item < b->item);
+    return THREE_WAY(a->item, b->item);
 }
 
 void ranges_sort(RangeIndex *index) {

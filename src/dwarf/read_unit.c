@@ -179,11 +179,11 @@ static Abbreviation read_abbreviation(Arena *arena, Cursor *cursor, uint64_t cod
 
 static int compare_abbreviations(const void *left, const void *right) {
     const Abbreviation *a = left, *b = right;
-    return (a->code > b->code) - (a->code < b->code);
+    return THREE_WAY(a->code, b->code);
 }
 
 static const Abbreviations *abbreviations_at(DwarfReader *reader, uint64_t offset) {
-    MapEntry *known = map_entry(&reader->abbreviations, (Str){(char *)&offset, sizeof offset});
+    MapEntry *known = map_entry(&reader->abbreviations, BYTES_OF(offset));
     if (known->value)
         return known->value;
     Abbreviations *table = known->value = NEW(reader->arena, Abbreviations);

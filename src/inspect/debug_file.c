@@ -7,7 +7,6 @@
 #include <libdeflate.h>
 #include <limits.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #define DEBUG_ROOT "/usr/lib/debug"
 
@@ -24,10 +23,8 @@ static Str build_id(const ElfFile *file) {
 }
 
 static bool open_candidate(Arena *arena, const char *path, ElfFile *found) {
-    struct stat status;
     File file;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
-        !file_map(arena->heap, path, &file) || !elf_is_readable(file.contents))
+    if (!file_map_regular(arena->heap, path, &file) || !elf_is_readable(file.contents))
         return false;
     *found = elf_open(path, file.contents);
     return true;
@@ -64,8 +61,7 @@ static const char *read_link(const ElfFile *file, const char *section_name, Str 
 // Returns the folder that a file really lies in, with a slash at its end.
 static const char *folder_of(Arena *arena, const ElfFile *file) {
     char resolved[PATH_MAX];
-    const char *path = realpath(file->name, resolved) ? resolved : file->name;
-    return arena_string(arena, (Str){path, (size_t)(path_base_name(path) - path)});
+    return path_folder(arena, realpath(file->name, resolved) ? resolved : file->name);
 }
 
 bool debug_file_find(Arena *arena, const ElfFile *file, ElfFile *debug) {

@@ -39,9 +39,7 @@ bool name_set_has(const NameSet *set, const char *name) {
 }
 
 Str edit_read_file(Arena *arena, const char *path) {
-    File file;
-    if (!file_map(arena->heap, path, &file))
-        fail("cannot read '%s': %s", path, strerror(errno));
+    File file = file_map_or_fail(arena->heap, path);
     file_note_input(arena->heap, path, &file);
     return file.contents;
 }

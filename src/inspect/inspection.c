@@ -89,12 +89,10 @@ static void visit_member(void *argument) {
 
 static void visit_operand(void *argument) {
     Walk *walk = argument;
-    File file;
     struct stat status;
     if (stat(walk->path, &status) == 0 && S_ISCHR(status.st_mode))
         fail("'%s' is not an ordinary file", walk->path);
-    if (!file_map(walk->inspection->arena->heap, walk->path, &file))
-        fail("cannot read '%s': %s", walk->path, strerror(errno));
+    File file = file_map_or_fail(walk->inspection->arena->heap, walk->path);
     if (!archive_has_magic(file.contents)) {
         InspectedFile input = {walk->path, NULL, elf_open(walk->path, file.contents), false, NULL};
         walk->visitor.visit(walk->inspection, &input, walk->visitor.context);

@@ -8,7 +8,7 @@ static int compare_relocations(const void *left, const void *right) {
     const ListedRelocation *a = left, *b = right;
     if (a->address != b->address)
         return a->address < b->address ? -1 : 1;
-    return (a->position > b->position) - (a->position < b->position);
+    return THREE_WAY(a->position, b->position);
 }
 
 void relocations_sort(RelocationList list) {

@@ -1,8 +1,6 @@
 // The lines that -l and -S put between instructions.
 #include "inspect/objdump_file.h"
 
-#include <sys/stat.h>
-
 // How many lines that lead up to one are shown with it, unless they have been shown already.
 enum { CONTEXT_LINES = 5 };
 
@@ -14,9 +12,8 @@ typedef struct {
 
 static SourceText *read_text(Arena *arena, const char *path) {
     SourceText *text = NEW(arena, SourceText);
-    struct stat status;
     File file;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || !file_map(arena->heap, path, &file))
+    if (!file_map_regular(arena->heap, path, &file))
         return text;
     const char *next = file.contents.text, *end = next + file.contents.length;
     while (next < end) {

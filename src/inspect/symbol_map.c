@@ -25,7 +25,7 @@ static int compare_symbols(const void *left, const void *right) {
     if ((*a->name == '.') != (*b->name == '.'))
         return *a->name == '.' ? 1 : -1;
     int order = strcmp(a->name, b->name);
-    return order ? order : (a > b) - (a < b);
+    return order ? order : THREE_WAY(a, b);
 }
 
 SymbolMap symbol_map_create(Arena *arena, const ElfFile *file, SymbolRun all) {

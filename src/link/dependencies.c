@@ -10,21 +10,13 @@ enum { DEEPEST_INCLUDE = 8 };
 
 // Appends the folders of a list with colons in it. $ORIGIN is the folder of the file `origin`.
 static void add_folders(Link *link, StringList *folders, const char *list, const char *origin) {
-    static const char *const origin_names[] = {"$ORIGIN", "${ORIGIN}"};
-    while (list && *list) {
-        Str folder = {list, strcspn(list, ":")};
-        list += folder.length + (list[folder.length] == ':');
-        Buffer path = {.arena = link->arena};
-        for (size_t i = 0; i < COUNT_OF(origin_names); i++) {
-            Str name = str_from(origin_names[i]);
-            if (str_starts_with(folder, name)) {
-                buffer_format(&path, "%.*s.", (int)(path_base_name(origin) - origin), origin);
-                folder = (Str){folder.text + name.length, folder.length - name.length};
-            }
-        }
-        buffer_str(&path, folder);
-        if (path.length != 0)
-            PUSH(link->arena, folders, buffer_terminate(&path));
+    uint32_t first = folders->count;
+    string_list_split(link->arena, folders, list ? list : "", ":");
+    for (uint32_t i = first; i < folders->count; i++) {
+        Str rest = str_from(folders->items[i]);
+        if (str_take_prefix(&rest, STR("$ORIGIN")) || str_take_prefix(&rest, STR("${ORIGIN}")))
+            folders->items[i] =
+                arena_format(link->arena, "%s.%s", path_folder(link->arena, origin), rest.text);
     }
 }
 

@@ -30,7 +30,7 @@ typedef struct __attribute__((packed)) {
 static int compare_offsets(const void *left, const void *right) {
     uint64_t a = ((const ElfRelocation *)left)->r_offset;
     uint64_t b = ((const ElfRelocation *)right)->r_offset;
-    return (a > b) - (a < b);
+    return THREE_WAY(a, b);
 }
 
 static void sort_relocations(Section *section, Arena *arena) {
@@ -69,8 +69,7 @@ static void cut_records(Object *object, Section *section, Arena *arena) {
 }
 
 static int compare_frame_offset(const void *offset, const void *frame) {
-    return (*(const uint32_t *)offset > ((const Frame *)frame)->offset) -
-           (*(const uint32_t *)offset < ((const Frame *)frame)->offset);
+    return THREE_WAY(*(const uint32_t *)offset, ((const Frame *)frame)->offset);
 }
 
 // Returns the section of the function that an FDE describes, or NULL. This goes by the object's own

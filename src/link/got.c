@@ -54,7 +54,7 @@ static uint32_t add_address(Link *link, Sum sum) {
 // An assembler refers to a local symbol's entry by its section and an addend.
 static void allocate_sums(Link *link, const Object *object) {
     for (uint32_t i = 0; i < object->got_sums.count; i++) {
-        MapEntry *entry = map_entry(&link->got_sums, sum_key(&object->got_sums.items[i]));
+        MapEntry *entry = map_entry(&link->got_sums, BYTES_OF(object->got_sums.items[i]));
         if (!entry->value) {
             uint32_t offset = add_address(link, object->got_sums.items[i]);
             entry->value = arena_copy(link->arena, &offset, sizeof offset);

@@ -8,7 +8,6 @@
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 enum { PARALLEL_INPUTS = 200, DEEPEST_SCRIPT = 32 };
 
@@ -44,12 +43,6 @@ static Str sample_object(Arena *arena, const char *path, Str image) {
     return file.contents;
 }
 
-// A pipe can be read only once.
-static bool is_regular_file(const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
-}
-
 static bool is_foreign(const Link *link, Arena *arena, const char *path, Str image) {
     Str sample = sample_object(arena, path, image);
     if (elf_has_magic(sample))
@@ -62,8 +55,7 @@ const LinkTarget *target_of_inputs(Arena *arena, InputList inputs) {
     for (const Input *input = inputs.items; input < inputs.items + inputs.count; input++) {
         File file = {.contents = input->image};
         if ((input->kind != INPUT_FILE && input->kind != INPUT_SCRIPT) || input->mode.is_raw ||
-            (!input->image.text &&
-             (!is_regular_file(input->name) || !file_map(arena->heap, input->name, &file))))
+            (!input->image.text && !file_map_regular(arena->heap, input->name, &file)))
             continue;
         Str sample = sample_object(arena, input->name, file.contents);
         const LinkTarget *target =
@@ -151,8 +143,7 @@ static InputFile *find_library(const Link *link, Arena *arena, const Input *inpu
 // A relative path in a script may be from the script's folder, the current one or a library folder.
 static InputFile *find_for_script(const Link *link, Arena *arena, const char *name,
                                   const char *script) {
-    int folder_length = (int)(path_base_name(script) - script);
-    const char *folder = arena_string(arena, (Str){script, (size_t)folder_length});
+    const char *folder = path_folder(arena, script);
     InputFile *file = open_candidate(link, arena, join(arena, folder, name, "", ""));
     if (!file)
         file = open_candidate(link, arena, name);

@@ -49,8 +49,6 @@ typedef struct {
     uint64_t offset;
 } Spot;
 
-#define KEY(object) ((Str){(const char *)&(object), sizeof(object)})
-
 static uint64_t berth_address(const Berth *berth) {
     return berth->island->section.address + berth->offset;
 }
@@ -117,7 +115,7 @@ static Berth *new_berth(Link *link, Spot spot, uint64_t size) {
 
 uint64_t thunk_address(const Link *link, const Symbol *symbol, int64_t addend, uint64_t place) {
     Sum key = {symbol, addend};
-    const Berth *thunk = map_get(&link->islands->thunks_by_destination, sum_key(&key));
+    const Berth *thunk = map_get(&link->islands->thunks_by_destination, BYTES_OF(key));
     while (thunk && !is_within(link->islands->facts->reach, place, berth_address(thunk)))
         thunk = thunk->other;
     return thunk ? berth_address(thunk) : 0;
@@ -144,7 +142,7 @@ static void add_thunks(Link *link, Spot spot) {
         spot.offset = relocation->r_offset;
         Berth *thunk = new_berth(link, spot, islands->facts->thunk_size);
         thunk->destination = (Sum){symbol, relocation->r_addend};
-        MapEntry *entry = map_entry(&islands->thunks_by_destination, sum_key(&thunk->destination));
+        MapEntry *entry = map_entry(&islands->thunks_by_destination, BYTES_OF(thunk->destination));
         thunk->other = entry->value;
         entry->value = thunk;
         PUSH(link->arena, &islands->thunks, thunk);
@@ -172,7 +170,7 @@ static void write_thunk(const Link *link, const Berth *berth) {
 
 static int compare_values(const void *left, const void *right) {
     const Symbol *a = *(Symbol *const *)left, *b = *(Symbol *const *)right;
-    return a->value != b->value ? (a->value < b->value ? -1 : 1) : (a > b) - (a < b);
+    return a->value != b->value ? THREE_WAY(a->value, b->value) : THREE_WAY(a, b);
 }
 
 // Returns the symbols that say where a section holds code and where data, in order.
@@ -190,12 +188,12 @@ static SymbolList find_markers(Link *link, const Section *section) {
 
 static PatchedSection *patched_section(Link *link, Section *section) {
     Islands *islands = link->islands;
-    PatchedSection *patched = map_get(&islands->patched_by_section, KEY(section));
+    PatchedSection *patched = map_get(&islands->patched_by_section, BYTES_OF(section));
     if (patched)
         return patched;
     patched = NEW(link->arena, PatchedSection);
     patched->section = section;
-    map_entry(&islands->patched_by_section, KEY(patched->section))->value = patched;
+    map_entry(&islands->patched_by_section, BYTES_OF(patched->section))->value = patched;
     PUSH(link->arena, &islands->patched, patched);
     return patched;
 }
@@ -253,7 +251,7 @@ static void patch_section(Link *link, size_t index, Arena *arena) {
 
 static int compare_addresses(const void *left, const void *right) {
     const Section *a = *(Section *const *)left, *b = *(Section *const *)right;
-    return (a->address > b->address) - (a->address < b->address);
+    return THREE_WAY(a->address, b->address);
 }
 
 // Returns the sections that objects give to an output section, in the order of their addresses.

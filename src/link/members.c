@@ -86,7 +86,7 @@ static void *read_member(const Link *link, const Errand *errand, Arena *arena) {
 // Returns the member at `*offset`, which outlives the link, and has it read ahead.
 static Member *expect_member(Link *link, ArchiveSearch *search, const size_t *offset) {
     search->members.arena = link->arena;
-    MapEntry *entry = map_entry(&search->members, (Str){(const char *)offset, sizeof *offset});
+    MapEntry *entry = map_entry(&search->members, BYTES_OF(*offset));
     if (!entry->value) {
         Member *member = entry->value = NEW(link->arena, Member);
         *member = (Member){{.run = read_member}, search, *offset, false};

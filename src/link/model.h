@@ -422,10 +422,6 @@ typedef struct {
     uint64_t digest[2];      // for the build id
 } Link;
 
-static inline Str sum_key(const Sum *sum) {
-    return (Str){(const char *)sum, sizeof *sum};
-}
-
 static inline Str symbol_key(const Symbol *symbol) {
     return (Str){symbol->name, symbol->length};
 }

@@ -34,7 +34,7 @@ static int compare_words(const void *left, const void *right) {
     const PackedWord *b = right;
     if (a->section->output != b->section->output)
         return a->section->output->index < b->section->output->index ? -1 : 1;
-    return (address_of(a) > address_of(b)) - (address_of(a) < address_of(b));
+    return THREE_WAY(address_of(a), address_of(b));
 }
 
 // A script may put anything between two members.

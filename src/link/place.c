@@ -283,7 +283,7 @@ long constructor_priority(const Section *section) {
 
 // While members are sorted, `address` holds their first order, which settles ties.
 static int compare_positions(const Section *a, const Section *b) {
-    return (a->address > b->address) - (a->address < b->address);
+    return THREE_WAY(a->address, b->address);
 }
 
 static int compare_priorities(const void *left, const void *right) {

@@ -86,8 +86,7 @@ static void consult_debug_information(void *argument) {
     Arena *arena = question->link->arena;
     // Two members of an archive may have one name, but not one address.
     const Str *image = arena_copy(arena, &question->file->image, sizeof *image);
-    MapEntry *entry = map_entry(&link_inquiry(question->link)->debug_readers,
-                                (Str){(const char *)image, sizeof *image});
+    MapEntry *entry = map_entry(&link_inquiry(question->link)->debug_readers, BYTES_OF(*image));
     // The entry stays empty while the reader is in use, so that one which fails is not asked again.
     DwarfReader *reader = entry->value ? entry->value : dwarf_open(arena, question->file);
     entry->value = NULL;

@@ -71,7 +71,7 @@ static inline uint64_t evaluate(const Link *link, Subject subject, const Symbol 
         return link->tables.got->address +
                (addend == 0
                     ? symbol->slots->got
-                    : *(uint32_t *)map_get(&link->got_sums, sum_key(&(Sum){symbol, addend})));
+                    : *(uint32_t *)map_get(&link->got_sums, BYTES_OF(((Sum){symbol, addend}))));
     case SUBJECT_TLS_GENERAL:
         return in_got + symbol->slots->tls_general;
     case SUBJECT_TLS_MODULE:

@@ -4,14 +4,10 @@
 
 #define say(link, ...) buffer_format((link)->report, __VA_ARGS__)
 
-static Str keeper_key(const Section *const *section) {
-    return (Str){(const char *)section, sizeof(void *)};
-}
-
 void record_keeper(Link *link, Keeper keeper) {
     Keeper *copy = arena_copy(link->arena, &keeper, sizeof keeper);
     link->keepers.arena = link->arena;
-    map_entry(&link->keepers, keeper_key(&copy->section))->value = copy;
+    map_entry(&link->keepers, BYTES_OF(copy->section))->value = copy;
 }
 
 // For a symbol that is needed though no object refers to it.
@@ -44,7 +40,7 @@ static void tell_members(Link *link, const Object *object) {
 }
 
 static void tell_sections(Link *link, const Section *section) {
-    const Keeper *keeper = map_get(&link->keepers, keeper_key(&section));
+    const Keeper *keeper = map_get(&link->keepers, BYTES_OF(section));
     if (!keeper) {
         say(link, "its section %s is %s\n", section->name,
             section->is_live ? "of a kind that is always kept"
@@ -52,13 +48,13 @@ static void tell_sections(Link *link, const Section *section) {
         return;
     }
     say(link, "its section %s is kept because\n", section->name);
-    for (; keeper->user; keeper = map_get(&link->keepers, keeper_key(&keeper->user))) {
+    for (; keeper->user; keeper = map_get(&link->keepers, BYTES_OF(keeper->user))) {
         say(link, "  %s:(%s) ", keeper->user->object->file.name, keeper->user->name);
         if (keeper->symbol)
             say(link, "refers to '%s'\n", shown_name(link, describe_symbol(keeper->symbol)));
         else
             say(link, "is kept, and %s describes it\n", keeper->section->name);
-        if (!map_get(&link->keepers, keeper_key(&keeper->user)))
+        if (!map_get(&link->keepers, BYTES_OF(keeper->user)))
             return;
     }
     if (keeper->symbol)

@@ -88,10 +88,8 @@ static const struct {
 
 static Recipe *builtin_recipe(Make *make, const char *text) {
     Recipe *recipe = NEW(make->arena, Recipe);
-    for (const char *end = text; *end; text = end + 1) {
-        end = strchrnul(text, '\n');
-        PUSH(make->arena, &recipe->lines, str_between(text, end));
-    }
+    for (Str rest = str_from(text); rest.length != 0;)
+        PUSH(make->arena, &recipe->lines, str_take_until(&rest, '\n'));
     return recipe;
 }
 

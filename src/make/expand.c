@@ -163,7 +163,7 @@ void expand_into(Make *make, const Scope *scope, Str text, Buffer *result) {
 }
 
 static Str keep(Make *make, Buffer *scratch) {
-    Str text = {arena_string(make->arena, buffer_contents(scratch)), scratch->length};
+    Str text = arena_str(make->arena, buffer_contents(scratch));
     scratch_release(make, scratch);
     return text;
 }

@@ -19,14 +19,14 @@ static void append_path(Make *make, Buffer *text, const Target *start, const Tar
 }
 
 static void consider_neighbours(Make *make, Speller *speller, const char *name) {
-    int length = (int)(path_base_name(name) - name);
-    DIR *folder = opendir(arena_format(make->arena, "%.*s.", length, name));
+    const char *prefix = path_folder(make->arena, name);
+    DIR *folder = opendir(*prefix ? prefix : ".");
     if (!folder)
         return;
     for (const struct dirent *entry; (entry = readdir(folder));)
         if (entry->d_name[0] != '.')
-            speller_consider(speller, str_from(arena_format(make->arena, "%.*s%s", length, name,
-                                                            entry->d_name)));
+            speller_consider(speller,
+                             str_from(arena_format(make->arena, "%s%s", prefix, entry->d_name)));
     closedir(folder);
 }
 

@@ -79,7 +79,7 @@ static bool add_name(Arena *arena, Folder *folder, Str base) {
     folder->letters |= lone_letter(base);
     if (folder->is_varied || has_tail(tails, tail))
         return is_new_letter;
-    PUSH(arena, tails, (Str){arena_string(arena, tail), tail.length});
+    PUSH(arena, tails, arena_str(arena, tail));
     folder->is_varied = tails->count > MAX_TAILS;
     return true;
 }

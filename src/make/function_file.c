@@ -62,9 +62,7 @@ void function_realpath(Call *call) {
 // Follows `path` from the folder that `result` holds from `root` on, which has no last slash.
 static void follow_path(Str path, Buffer *result, size_t root) {
     while (path.length > 0) {
-        const char *slash = str_find(path, '/');
-        Str part = slash ? str_between(path.text, slash) : path;
-        path = str_after(path, part.length + (slash != NULL));
+        Str part = str_take_until(&path, '/');
         if (str_equal(part, STR(".."))) {
             while (result->length > root && result->bytes[--result->length] != '/')
                 continue;

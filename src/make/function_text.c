@@ -85,7 +85,7 @@ static int compare_words(const void *left, const void *right) {
     const Str *a = left;
     const Str *b = right;
     int order = memcmp(a->text, b->text, MIN(a->length, b->length));
-    return order != 0 ? order : (a->length > b->length) - (a->length < b->length);
+    return order != 0 ? order : THREE_WAY(a->length, b->length);
 }
 
 void function_sort(Call *call) {

@@ -12,7 +12,7 @@ void graph_create(Make *make) {
 
 Target *target_create(Make *make, Str name) {
     Target *target = NEW(make->arena, Target);
-    target->name = target->path = (Str){arena_string(make->arena, name), name.length};
+    target->name = target->path = arena_str(make->arena, name);
     return target;
 }
 

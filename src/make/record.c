@@ -32,8 +32,7 @@ void record_job(Make *make, Records *records, const Job *job, int64_t start) {
     *span = (Span){.target = job->target, .start = start, .duration = end - start};
     records->span_of_owner.arena = make->arena;
     for (uint32_t i = 0; i < job->waited_for.count; i++) {
-        Str key = {(const char *)&job->waited_for.items[i], sizeof(void *)};
-        Span *other = map_get(&records->span_of_owner, key);
+        Span *other = map_get(&records->span_of_owner, BYTES_OF(job->waited_for.items[i]));
         if (other && (!span->previous || other->chain > span->previous->chain))
             span->previous = other;
     }

@@ -8,10 +8,6 @@ static bool has_byte(Str text, char byte) {
     return text.length != 0 && memchr(text.text, byte, text.length);
 }
 
-static Str copy_str(Make *make, Str text) {
-    return (Str){arena_string(make->arena, text), text.length};
-}
-
 static void add_named(Make *make, Words *names, Str stem, bool is_order_only,
                       PrerequisiteList *list) {
     expand_member_wildcards(make, names);
@@ -75,7 +71,8 @@ static Str unquote_colons(Make *make, Str text) {
 
 static void add_patterns(Make *make, const Words *names, PatternList *list) {
     for (uint32_t i = 0; i < names->count; i++)
-        PUSH(make->arena, list, pattern_parse(make->arena, copy_str(make, names->items[i])));
+        PUSH(make->arena, list,
+             pattern_parse(make->arena, arena_str(make->arena, names->items[i])));
 }
 
 PatternRule parse_pattern_rule(Make *make, Str targets, Str prerequisites) {

@@ -193,7 +193,7 @@ static void add_existing(Make *make, Str name, Words *names) {
             PUSH(make->arena, &folders, folder);
         folders_match(make, &folders, arena_string(make->arena, base), names);
     } else if (is_simple && !has_wildcard(folder)) {
-        name.text = arena_string(make->arena, name);
+        name = arena_str(make->arena, name);
         if (file_exists(name.text))
             PUSH(make->arena, names, name);
     } else {

@@ -48,8 +48,8 @@ static Timestamp newest_link_time(Make *make, const char *path, Timestamp time) 
         ssize_t length = readlink(path, link, sizeof link);
         if (length <= 0)
             break;
-        int folder = link[0] == '/' ? 0 : (int)(path_base_name(path) - path);
-        path = arena_format(make->arena, "%.*s%.*s", folder, path, (int)length, link);
+        const char *folder = link[0] == '/' ? "" : path_folder(make->arena, path);
+        path = arena_format(make->arena, "%s%.*s", folder, (int)length, link);
     }
     return time;
 }

@@ -88,7 +88,7 @@ static Variable *claim(Make *make, VariableSet *set, Str name, Origin origin) {
     Variable *variable = set ? set_find(set, name) : map_get(&variables->index, name);
     if (!variable) {
         variable = NEW(make->arena, Variable);
-        variable->name = (Str){arena_string(make->arena, name), name.length};
+        variable->name = arena_str(make->arena, name);
         variable->value = STR("");
         if (!set) {
             map_entry(&variables->index, variable->name)->value = variable;
@@ -270,8 +270,7 @@ void assign_for_target(Make *make, const Scope *scope, VariableSet **set,
 
 void assign_for_pattern(Make *make, const Scope *scope, Str pattern, const Assignment *assignment) {
     Variables *variables = make->variables;
-    PatternVariable entry = {.text = {arena_string(make->arena, pattern), pattern.length},
-                             .assignment = *assignment};
+    PatternVariable entry = {.text = arena_str(make->arena, pattern), .assignment = *assignment};
     entry.pattern = pattern_parse(make->arena, entry.text);
     if (assignment->kind == ASSIGN_SIMPLE)
         entry.assignment.value = expand(make, scope, assignment->value);

@@ -6,11 +6,10 @@ static const char *const library_folders[] = {"/lib", "/usr/lib", "/usr/local/li
 // Folders are set apart by colons or blanks.
 static Words split_folders(Make *make, Str text) {
     Words folders = {0};
-    char *copy = arena_string(make->arena, text);
-    char *state;
-    for (char *word = strtok_r(copy, ": \t\n", &state); word;
-         word = strtok_r(NULL, ": \t\n", &state)) {
-        Str folder = str_from(word);
+    StringList names = {0};
+    string_list_split(make->arena, &names, arena_string(make->arena, text), ": \t\n");
+    for (uint32_t i = 0; i < names.count; i++) {
+        Str folder = str_from(names.items[i]);
         if (folder.length > 1 && str_end(folder)[-1] == '/')
             folder.length--;
         if (!str_equal(folder, STR(".")))
@@ -32,7 +31,7 @@ void graph_vpath(Make *make, Str arguments) {
         graph->search_paths.count = 0;
         return;
     }
-    word.text = arena_string(make->arena, word);
+    word = arena_str(make->arena, word);
     Pattern pattern = pattern_parse(make->arena, word);
     if (trim(arguments).length != 0) {
         add_search_path(make, pattern, arguments);
@@ -183,7 +182,7 @@ bool locate_target(Make *make, Target *target) {
         if (is_same && !target->first_rule && target_resolve(other) != target)
             merge_targets(make, target, target_resolve(other));
         else
-            target->path = (Str){arena_string(make->arena, found), found.length};
+            target->path = arena_str(make->arena, found);
     }
     arena_rewind(&graph->scratch, mark);
     return found.text != NULL;

@@ -134,9 +134,8 @@ ArchiveMembers archive_members(Arena *arena, const Archive *archive) {
 }
 
 const char *archive_member_path(Arena *arena, const char *archive_path, Str name) {
-    int folder_length =
-        str_starts_with(name, STR("/")) ? 0 : (int)(path_base_name(archive_path) - archive_path);
-    return arena_format(arena, "%.*s%.*s", folder_length, archive_path, STR_ARGS(name));
+    const char *folder = str_starts_with(name, STR("/")) ? "" : path_folder(arena, archive_path);
+    return arena_format(arena, "%s%.*s", folder, STR_ARGS(name));
 }
 
 void archive_load(Arena *arena, const Archive *archive, ArchiveMember *member) {

@@ -61,7 +61,7 @@ static void put_header(Writer *writer, Str name, const ArchiveMember *details, u
     }
     if (!set_number(header.ar_size, sizeof header.ar_size, size, 10))
         fail("%s: a member of ten billion bytes or more does not fit in an archive", writer->path);
-    put(writer, (Str){(const char *)&header, sizeof header});
+    put(writer, BYTES_OF(header));
 }
 
 // Returns the name for a member's header, which for a long name is its offset in `long_names`.

@@ -49,16 +49,12 @@ static uint32_t add_table(Writer *writer, Str name, uint32_t type, const void *e
     return add_part(writer, STR(""), name, (Part){header, entries, NULL});
 }
 
-static Str group_key(const SymbolRecord *record) {
-    return (Str){(const char *)&record->details, sizeof record->details};
-}
-
 static Group *group_of(Writer *writer, const ObjSection *section) {
     if (!section->spec.group)
         return NULL;
     object_details(writer->object, section->spec.group);
     const SymbolRecord *record = object_record(writer->object, section->spec.group);
-    MapEntry *entry = map_entry(&writer->groups_by_signature, group_key(record));
+    MapEntry *entry = map_entry(&writer->groups_by_signature, BYTES_OF(record->details));
     if (!entry->value) {
         Group *group = entry->value = NEW(writer->arena, Group);
         group->signature = section->spec.group;
@@ -147,7 +143,7 @@ static int binding_of(const SymbolRecord *record, bool is_signature) {
 static void add_symbol(Writer *writer, ObjSymbol symbol, bool wants_local) {
     const SymbolRecord *record = &writer->object->symbols.items[symbol];
     SymbolDetails *details = record->details;
-    const Group *group = map_get(&writer->groups_by_signature, group_key(record));
+    const Group *group = map_get(&writer->groups_by_signature, BYTES_OF(record->details));
     int binding = binding_of(record, group != NULL);
     if (binding < 0 || (binding == STB_LOCAL) != wants_local)
         return;

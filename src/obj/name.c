@@ -11,7 +11,7 @@ struct LabelPage {
 };
 
 static NO_INLINE LabelPage *find_page(Object *object, uint64_t key) {
-    MapEntry *entry = map_entry(&object->label_pages, (Str){(const char *)&key, sizeof key});
+    MapEntry *entry = map_entry(&object->label_pages, BYTES_OF(key));
     if (!entry->value) {
         LabelPage *page = entry->value = NEW(object->arena, LabelPage);
         page->key = key;
@@ -60,7 +60,7 @@ static Str numbered_name(Object *object, const LabelPage *page, unsigned index) 
 static const char *keep_name(Object *object, ObjSymbol symbol, Str name) {
     SymbolDetails *details = object_details(object, symbol);
     if (details->name.length == 0 || !str_equal(details->name, name))
-        details->name = (Str){arena_string(object->arena, name), name.length};
+        details->name = arena_str(object->arena, name);
     return details->name.text;
 }
 

@@ -83,7 +83,7 @@ static void fill_up_to(const Body *body, uint64_t end) {
         uint32_t word;
         if (body->fill->value) {
             word = __builtin_bswap32((uint32_t)evaluate_in_pass(pass, body->fill->value).number);
-            pattern = (Str){(const char *)&word, sizeof word};
+            pattern = BYTES_OF(word);
         }
         Section *gap = NEW(arena, Section);
         *gap = (Section){

@@ -53,8 +53,7 @@ static const char *locate(const Link *link, const char *name, const char *script
                 return path;
         }
     }
-    const char *path =
-        arena_format(link->arena, "%.*s%s", (int)(path_base_name(script) - script), script, name);
+    const char *path = arena_format(link->arena, "%s%s", path_folder(link->arena, script), name);
     return access(path, F_OK) == 0 ? path : name;
 }
 

@@ -282,13 +282,11 @@ Section *place_common_by_script(Link *link, const Symbol *common, uint32_t flags
 
 // Sorting
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 static int compare_by(SortKey key, const Section *a, const Section *b) {
     if (key == SORT_ALIGNMENT)
-        return COMPARE(b->alignment_log, a->alignment_log);
+        return THREE_WAY(b->alignment_log, a->alignment_log);
     if (key == SORT_PRIORITY)
-        return COMPARE(constructor_priority(a), constructor_priority(b));
+        return THREE_WAY(constructor_priority(a), constructor_priority(b));
     return key == SORT_NAME ? strcmp(a->name, b->name) : 0;
 }
 
@@ -303,10 +301,10 @@ static int compare_members(const void *left, const void *right) {
                     ? strcmp(file_name(a->section), file_name(b->section))
                     : 0;
     if (order == 0)
-        order = COMPARE(a->pattern->group, b->pattern->group);
+        order = THREE_WAY(a->pattern->group, b->pattern->group);
     for (size_t i = 0; order == 0 && i < COUNT_OF(a->pattern->keys); i++)
         order = compare_by(a->pattern->keys[i], a->section, b->section);
-    return order ? order : COMPARE(a->arrival, b->arrival);
+    return order ? order : THREE_WAY(a->arrival, b->arrival);
 }
 
 void sort_selection(Selection *selection) {
