@@ -178,10 +178,21 @@ void heap_adopt(Heap *heap, void *address, size_t size) {
     mapping->older = __atomic_exchange_n(&heap->mappings, mapping, __ATOMIC_ACQ_REL);
 }
 
+// Each arena leaves the end of a chunk unused, and many jobs only just fit in one huge page. So
+// chunks stay small beside the heap.
+static size_t usual_chunk_size(const Arena *arena) {
+    enum { SHARE = 128 };
+    if (!arena->current)
+        return FIRST_CHUNK;
+    size_t share = __atomic_load_n(&arena->heap->used, __ATOMIC_RELAXED) / SHARE;
+    size_t size = MIN(2 * arena->current->size, align_up(share + 1, FIRST_CHUNK));
+    return MIN(size, LARGEST_CHUNK);
+}
+
 void *arena_allocate_in_next_chunk(Arena *arena, size_t size) {
     Chunk **link = arena->current ? &arena->current->next : &arena->first;
     if (!*link || (*link)->size < size) {
-        size_t usual = arena->current ? MIN(2 * arena->current->size, LARGEST_CHUNK) : FIRST_CHUNK;
+        size_t usual = usual_chunk_size(arena);
         size_t capacity = MAX(size, usual);
         Chunk *chunk = heap_take(arena->heap, sizeof *chunk + capacity, CACHE_LINE);
         *chunk = (Chunk){.next = *link, .size = capacity};
