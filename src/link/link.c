@@ -160,7 +160,6 @@ void link_run(Arena *arena, const LinkOptions *options, Diagnostics *diag, Buffe
         lay_out_program(link);
     if (link->has_script_layout)
         check_script_filing(link);
-    fill_kept_relocations(link);
     stop_on_errors(link);
     fill_islands(link);
     write_map_file(link);

@@ -323,6 +323,12 @@ typedef struct {
     uint32_t first, end;
 } Batch;
 
+// The same for a stretch of the relocations that are passed on.
+typedef struct {
+    Batch sections;
+    uint64_t before, count; // relocations in the table
+} RelocationBatch;
+
 typedef Vector(Elf64_Phdr) SegmentList;
 
 // The sections that the linker makes; NULL where the output has none.
@@ -418,6 +424,7 @@ typedef struct {
     char *image;    // if there is a stream, it holds only the headers and the linker's own tables
     Output *stream; // NULL if the file is written all at once
     Vector(Batch) batches;
+    Vector(RelocationBatch) relocation_batches;
     ElfContents *compressed; // for each of the outputs
     uint64_t digest[2];      // for the build id
 } Link;

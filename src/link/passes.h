@@ -387,12 +387,12 @@ void lay_out_object(Link *link);
 // kept_relocations.c
 
 // Has the symbol listed in the output, whatever the options say.
-void keep_symbol(Link *link, Symbol *symbol);
+void keep_symbol(Arena *arena, Symbol *symbol);
 // Returns the index of such a symbol, once the table is made.
 uint32_t kept_symbol_index(const Symbol *symbol);
-// Make the tables of the relocations that are passed on; and fill them, once addresses are known.
+// Make the tables of the relocations that are passed on; and write them.
 void keep_relocations(Link *link);
-void fill_kept_relocations(Link *link);
+void write_kept_relocations(Link *link);
 
 // listings.c
 

@@ -28,7 +28,7 @@ static Symbol *keep_signature(Link *link, const Object *object, uint32_t index, 
         *symbol = (Symbol){.name = name, .section = table, .kind = SYMBOL_DEFINED};
         PUSH(link->arena, &link->local_runs, (SymbolRun){.symbols = symbol, .count = 1});
     }
-    keep_symbol(link, symbol);
+    keep_symbol(link->arena, symbol);
     return symbol;
 }
 
@@ -94,12 +94,12 @@ static void mark_stack(Link *link) {
 // An undefined symbol takes archive members in the later link, even if no relocation uses it.
 static void keep_references(Link *link) {
     for (uint32_t i = 0; i < link->roots.count; i++)
-        keep_symbol(link, link->roots.items[i]);
+        keep_symbol(link->arena, link->roots.items[i]);
     for (uint32_t i = 0; !link->options->gc_sections && i < link->objects.count; i++) {
         const Object *object = link->objects.items[i];
         for (uint32_t j = object->table.first_global; j < object->table.count; j++) {
             if (object->table.items[j].st_shndx == SHN_UNDEF)
-                keep_symbol(link, object->globals[j - object->table.first_global]);
+                keep_symbol(link->arena, object->globals[j - object->table.first_global]);
         }
     }
 }

@@ -150,6 +150,11 @@ static void write_batch(Link *link, size_t index, Arena *arena) {
             close_stretch(link, image_stretch(link, offset, size));
         return;
     }
+    if (first->size == size && first->bytes && batch.end == batch.first + 1 &&
+        (first->relocation_count == 0 || link->options->relocatable)) {
+        write_stretch(link, offset, (Str){first->bytes, size});
+        return;
+    }
     ArenaMark mark = arena_mark(arena);
     Stretch stretch = open_stretch(link, arena, offset, size);
     char *end = stretch.bytes;
@@ -165,16 +170,23 @@ static void write_batch(Link *link, size_t index, Arena *arena) {
     arena_rewind(arena, mark);
 }
 
-void write_output(Link *link) {
+static bool has_own_writer(const Link *link, const OutputSection *output) {
     const Tables *tables = &link->tables;
+    const Section *kept = output->described ? output->described->relocations : NULL;
+    return (kept && output == kept->output) ||
+           (tables->symbols &&
+            (output == tables->symbols->output || output == tables->symbol_names->output));
+}
+
+void write_output(Link *link) {
     start_file(link);
-    size_t runs = tables->symbols ? run_count(link) : 0;
+    write_kept_relocations(link);
+    size_t runs = link->tables.symbols ? run_count(link) : 0;
     for_each(link, 2 + (size_t)link->objects.count + runs, write_table);
     for (uint32_t i = 0; i < link->outputs.count; i++) {
         const OutputSection *output = link->outputs.items[i];
-        bool is_written = tables->symbols && (output == tables->symbols->output ||
-                                              output == tables->symbol_names->output);
-        if (output->is_listed && output->header.sh_type != SHT_NOBITS && !is_written)
+        if (output->is_listed && output->header.sh_type != SHT_NOBITS &&
+            !has_own_writer(link, output))
             cut_batches(link, output);
     }
     for_each(link, link->batches.count, write_batch);
