@@ -254,11 +254,15 @@ char *arena_string(Arena *arena, Str string) {
     return copy;
 }
 
+// Most texts are short, and are formatted only once.
 char *arena_vformat(Arena *arena, const char *format, va_list arguments) {
-    va_list measured;
-    va_copy(measured, arguments);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, measured) + 1;
-    va_end(measured);
+    char usual[256];
+    va_list first;
+    va_copy(first, arguments);
+    size_t size = (size_t)vsnprintf(usual, sizeof usual, format, first) + 1;
+    va_end(first);
+    if (size <= sizeof usual)
+        return arena_copy(arena, usual, size);
     char *text = arena_allocate(arena, size);
     vsnprintf(text, size, format, arguments);
     return text;

@@ -58,6 +58,13 @@ PRINTF_LIKE(2) void inspection_error(Inspection *inspection, const char *format,
 // several times faster than buffer_format.
 void put_number(Buffer *out, uint64_t value, unsigned radix, unsigned width, char fill);
 
+// A number of a table after its `gap`, filled out with zeros in hexadecimal and else with spaces.
+static inline void put_column(Buffer *out, const char *gap, uint64_t value, unsigned radix,
+                              unsigned width) {
+    buffer_text(out, gap);
+    put_number(out, value, radix, width, radix == 16 ? '0' : ' ');
+}
+
 static inline void put_hex(Buffer *out, uint64_t value, unsigned width) {
     put_number(out, value, 16, width, '0');
 }

@@ -182,12 +182,15 @@ void dump_section_headers(const Dump *dump) {
         number += section_is_listed(file, section);
         if (!dump_selects(dump, section))
             continue;
-        buffer_format(
-            dump->out,
-            "%3u %-*s %08" PRIx64 "  %016" PRIx64 "  %016" PRIx64 "  %08" PRIx64 "  2**%d%s",
-            number - 1, width, elf_section_name(file, section), section->sh_size, section->sh_addr,
-            elf_load_address(file, section), section->sh_offset,
-            alignment_power(section->sh_addralign), is_wide ? "  " : "\n                  ");
+        put_number(dump->out, number - 1, 10, 3, ' ');
+        buffer_byte(dump->out, ' ');
+        put_padded(dump->out, elf_section_name(file, section), (size_t)width);
+        put_column(dump->out, " ", section->sh_size, 16, 8);
+        put_column(dump->out, "  ", section->sh_addr, 16, 16);
+        put_column(dump->out, "  ", elf_load_address(file, section), 16, 16);
+        put_column(dump->out, "  ", section->sh_offset, 16, 8);
+        put_column(dump->out, "  2**", (uint64_t)alignment_power(section->sh_addralign), 10, 0);
+        buffer_text(dump->out, is_wide ? "  " : "\n                  ");
         put_section_flags(dump, i);
         inspection_drain(dump->inspection);
     }

@@ -31,6 +31,10 @@ static void put_hex_lines(const Display *display, Str bytes, uint64_t address) {
 
 // Shows a string up to its end or its next line break, and returns the offset after that.
 static size_t put_string_line(Buffer *out, Str bytes, size_t at) {
+    size_t start = at;
+    while (at < bytes.length && is_printable(bytes.text[at]))
+        at++;
+    buffer_append(out, bytes.text + start, at - start);
     while (at < bytes.length) {
         uint8_t byte = (uint8_t)bytes.text[at++];
         if (byte == '\0' || byte == '\n') {
@@ -52,10 +56,13 @@ static void put_strings(const Display *display, Str bytes) {
             at++;
             continue;
         }
-        if (continues)
+        if (continues) {
             buffer_text(display->out, "            ");
-        else
-            buffer_format(display->out, "  [%6zx]  ", at);
+        } else {
+            buffer_text(display->out, "  [");
+            put_number(display->out, at, 16, 6, ' ');
+            buffer_text(display->out, "]  ");
+        }
         at = put_string_line(display->out, bytes, at);
         continues = bytes.text[at - 1] == '\n' && at < bytes.length && bytes.text[at] != '\0';
         has_any = true;

@@ -1,7 +1,7 @@
 // readelf's file header, section headers, groups and program headers.
 #include "inspect/readelf_part.h"
 
-enum { SECTION_MBIND = 0x01000000, SECTION_NAME_WIDTH = 17 };
+enum { SECTION_MBIND = 0x01000000, SECTION_TYPE_WIDTH = 15, SECTION_NAME_WIDTH = 17 };
 
 static const NamedValue systems[] = {
     {ELFOSABI_SYSV, "UNIX - System V"},   {ELFOSABI_HPUX, "UNIX - HP-UX"},
@@ -195,15 +195,24 @@ static void put_section(const Display *display, uint32_t index) {
     const char *type = type_name(display, section_types, display->processor->section_types,
                                  section->sh_type, "%08x: <unknown>");
     const char *flags = section_flag_letters(display, section->sh_flags);
-    buffer_format(out, "  [%2u] ", index);
+    put_column(out, "  [", index, 10, 2);
+    buffer_text(out, "] ");
     display_name(display, elf_section_name(file, section), -SECTION_NAME_WIDTH);
-    buffer_format(out,
-                  display->is_wide ? " %-15s %016" PRIx64 " %06" PRIx64 " %06" PRIx64 " %02" PRIx64
-                                     " %3s %2u %3u %2" PRIu64 "\n"
-                                   : " %-15.15s  %016" PRIx64 "  %08" PRIx64 "\n       %016" PRIx64
-                                     "  %016" PRIx64 " %3s      %2u   %3u     %" PRIu64 "\n",
-                  type, section->sh_addr, section->sh_offset, section->sh_size, section->sh_entsize,
-                  flags, section->sh_link, section->sh_info, section->sh_addralign);
+    bool is_wide = display->is_wide;
+    size_t length = is_wide ? strlen(type) : strnlen(type, SECTION_TYPE_WIDTH);
+    buffer_byte(out, ' ');
+    buffer_append(out, type, length);
+    buffer_fill(out, ' ', SECTION_TYPE_WIDTH - MIN(length, SECTION_TYPE_WIDTH));
+    put_column(out, is_wide ? " " : "  ", section->sh_addr, 16, 16);
+    put_column(out, is_wide ? " " : "  ", section->sh_offset, 16, is_wide ? 6 : 8);
+    put_column(out, is_wide ? " " : "\n       ", section->sh_size, 16, is_wide ? 6 : 16);
+    put_column(out, is_wide ? " " : "  ", section->sh_entsize, 16, is_wide ? 2 : 16);
+    buffer_fill(out, ' ', 4 - strnlen(flags, 3));
+    buffer_text(out, flags);
+    put_column(out, is_wide ? " " : "      ", section->sh_link, 10, 2);
+    put_column(out, is_wide ? " " : "   ", section->sh_info, 10, 3);
+    put_column(out, is_wide ? " " : "     ", section->sh_addralign, 10, is_wide ? 2 : 0);
+    buffer_byte(out, '\n');
     inspection_drain(display->inspection);
 }
 
