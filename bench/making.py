@@ -171,7 +171,7 @@ class Makes:
                     [self.bare_calls, tree, "plan"],
                 ]
                 timings[shape.name] = self.timer.compare(commands)
-        for column, peer in [(1, "ninja"), (2, "calls")]:
+        for column, peer in [(1, "ninja"), (2, "calls")] if timings else []:
             table = Table("Nothing to do", peer)
             for name, row in timings.items():
                 table.add(name, row[0], row[column])
