@@ -26,13 +26,19 @@ static inline void mark(Aliasing *aliasing, IrValue address, unsigned marks) {
     aliasing->marks[object ? object : address] |= marks;
 }
 
+// Whether a call can let no argument's address out, through memory or through its result. A narrow
+// result may be part of an address, unless it is the library's.
+static bool keeps_no_address(const Aliasing *aliasing, const IrInstruction *call, unsigned flags) {
+    if (call->c != IR_NO_VALUE || (call->type >= IR_I64 && call->uses != 0))
+        return false;
+    return (call->uses == 0 && flags & (IR_CALL_PURE | IR_CALL_WRITES_NOTHING)) ||
+           alias_library_effect(aliasing, call).is_known;
+}
+
 static void mark_call(Aliasing *aliasing, const IrInstruction *instruction) {
     const IrCall *call = &aliasing->ssa->function.calls.items[instruction->b];
     const IrPassed *arguments = alias_arguments(aliasing->ssa, call);
-    bool returns_address = instruction->c || (instruction->type >= IR_I64 && instruction->uses);
-    bool keeps_nothing =
-        !returns_address && (call->flags & (IR_CALL_PURE | IR_CALL_WRITES_NOTHING) ||
-                             alias_library_effect(aliasing, instruction).is_known);
+    bool keeps_nothing = keeps_no_address(aliasing, instruction, call->flags);
     for (uint32_t i = 0; i < call->argument_count; i++) {
         bool only_reads = arguments[i].shape || arguments[i].loan == IR_LENT_TO_READ;
         bool is_lent = only_reads || keeps_nothing || arguments[i].loan == IR_LENT;
