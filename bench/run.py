@@ -9,6 +9,7 @@ from aarch64 import TRIPLE, InstructionCounts
 from debian_source import source_package
 from embedding import compare_libraries
 from kinds import Kinds
+from growth import show_growth
 from linking import Links
 from making import Makes
 from optimized import Optimized
@@ -175,6 +176,9 @@ class Bench:
     def library(self) -> None:
         compare_libraries(self.folder.parent, self.folder, self.timer.seconds, self.only)
 
+    def growth(self) -> None:
+        show_growth(self.kiln.with_name("kiln"), self.folder, self.timer, self.only)
+
     def hello(self) -> None:
         source = HERE.parent / "examples" / "hello.c"
         commands: list[Command] = [
@@ -261,6 +265,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "tools": Bench.tools,
     "make": Bench.make,
     "builds": Bench.builds,
+    "growth": Bench.growth,
     "hello": Bench.hello,
     "library": Bench.library,
     "run": Bench.run,

@@ -32,10 +32,15 @@ class Timer:
     program: Path
     seconds: float  # to spend on each comparison
 
-    def run(self, commands: Sequence[Command], rounds: int, one_core: bool) -> list[Timing]:
+    def run(
+        self, commands: Sequence[Command], rounds: int, one_core: bool, is_quiet: bool = False
+    ) -> list[Timing]:
         words = [str(word) for command in commands for word in [";", *command]][1:]
         pinning = ["taskset", "-c", str(max(os.sched_getaffinity(0)))] if one_core else []
-        output = subprocess.check_output([*pinning, str(self.program), str(rounds), *words])
+        output = subprocess.check_output(
+            [*pinning, str(self.program), str(rounds), *words],
+            stderr=subprocess.DEVNULL if is_quiet else None,
+        )
         runs = [[int(field) for field in line.split()] for line in output.splitlines()]
         return [
             Timing(

@@ -90,6 +90,8 @@ static void include(Assembler *assembler, int unused) {
     Str saved = as_read_file(assembler, &path);
     Input input = {.text = checked_text(assembler->arena->heap, path, saved),
                    .start = assembler->stream->position};
+    enum { COST_OF_OPENING = 4096 };
+    as_count_expansion(assembler, saved.length + COST_OF_OPENING);
     input.is_file = assembler->sources != NULL;
     if (input.is_file)
         input.start = sources_add_file(assembler->sources, path, input.text, input.start, false);

@@ -133,7 +133,8 @@ static NO_INLINE ObjValue read_deferred(Assembler *assembler, const char *text) 
     const char *resume = assembler->at;
     Input input = {
         .text = str_from(text), .start = as_position(assembler), .outer = assembler->input};
-    as_count_expansion(assembler, input.text.length);
+    enum { COST_OF_SYMBOLS = 512 }; // that its operators may leave behind
+    as_count_expansion(assembler, input.text.length + COST_OF_SYMBOLS);
     as_nest(assembler);
     assembler->input = &input;
     assembler->at = text;

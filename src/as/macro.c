@@ -3,6 +3,8 @@
 
 #define MAX_EXPANDED_BYTES ((uint64_t)1 << 30)
 
+enum { MOST_COMPARED = 16 };
+
 typedef struct {
     Str name;
     Str value; // the default
@@ -12,6 +14,7 @@ typedef struct {
 
 struct Macro {
     Vector(Parameter) parameters;
+    Map later_parameters; // past the first few: their indices, by name
     Str body;
 };
 
@@ -102,10 +105,12 @@ Str as_macro_argument(Assembler *assembler) {
 }
 
 static int find_parameter(const Macro *macro, Str name) {
-    for (uint32_t i = 0; i < macro->parameters.count; i++)
+    for (uint32_t i = 0; i < MIN(macro->parameters.count, MOST_COMPARED); i++)
         if (str_equal(macro->parameters.items[i].name, name))
             return (int)i;
-    return -1;
+    const int *index =
+        macro->parameters.count > MOST_COMPARED ? map_get(&macro->later_parameters, name) : NULL;
+    return index ? *index : -1;
 }
 
 static void substitute(Buffer *text, const Macro *macro, const Str *values, unsigned serial) {
@@ -182,7 +187,7 @@ void as_count_expansion(Assembler *assembler, size_t bytes) {
     assembler->expanded_bytes += bytes + 64;
     if (assembler->expanded_bytes > MAX_EXPANDED_BYTES)
         diag_fatal(assembler->diag, assembler->stream->position,
-                   "macros and repeats make more than 1 GiB of text");
+                   "macros, repeats and included files make more than 1 GiB of text");
 }
 
 // `values` is NULL for a body that is taken as it stands.
@@ -238,6 +243,7 @@ static void define_macro(Assembler *assembler, int unused) {
     (void)unused;
     Str name = as_keep(assembler, as_name(assembler));
     Macro *macro = NEW(assembler->arena, Macro);
+    macro->later_parameters.arena = assembler->arena;
     for (as_accept(assembler, ','); !as_at_end(assembler); as_accept(assembler, ',')) {
         Parameter parameter = {.name = as_keep(assembler, as_name(assembler))};
         if (as_accept(assembler, ':') &&
@@ -246,6 +252,10 @@ static void define_macro(Assembler *assembler, int unused) {
             as_error(assembler, "expected 'req' or 'vararg'");
         if (as_accept(assembler, '='))
             parameter.value = as_keep(assembler, as_macro_argument(assembler));
+        int index = (int)macro->parameters.count;
+        if (index >= MOST_COMPARED && find_parameter(macro, parameter.name) < 0)
+            map_entry(&macro->later_parameters, parameter.name)->value =
+                arena_copy(assembler->arena, &index, sizeof index);
         PUSH(assembler->arena, &macro->parameters, parameter);
     }
     macro->body = as_keep(assembler, read_body(assembler, true));
@@ -292,7 +302,7 @@ static void repeat_for_each(Assembler *assembler, int by_character) {
     }
     if (values.count == 0)
         PUSH(assembler->arena, &values, STR(""));
-    Macro macro = {{&parameter, 1, 1}, read_body(assembler, false)};
+    Macro macro = {.parameters = {&parameter, 1, 1}, .body = read_body(assembler, false)};
     for (uint32_t i = 0; i < values.count && !assembler->input->is_finished; i++)
         run_body(assembler, &macro, &values.items[i], false);
 }

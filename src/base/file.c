@@ -17,6 +17,9 @@ enum { SMALLEST_MAPPED = 256 << 10, FILE_ALIGNMENT = 64, STREAM_BLOCK = 64 << 10
 // The same for a file of which only a part will be touched.
 enum { SMALLEST_MAPPED_BINARY = 16 << 10 };
 
+// A pipe or a device may never end.
+enum { LARGEST_STREAM = 1 << 30 };
+
 // Reads until `size` bytes have come or the input ends. Returns the count, or -1.
 static ssize_t read_fully(int descriptor, char *bytes, size_t size) {
     size_t done = 0;
@@ -41,15 +44,27 @@ Str file_padded(Buffer *text) {
     return buffer_contents(text);
 }
 
+// The bytes gather in a mapping, which grows without being copied.
 static bool read_stream(Heap *heap, int descriptor, Str *contents) {
-    Arena arena = {.heap = heap};
-    Buffer buffer = {.arena = &arena};
-    for (ssize_t count = STREAM_BLOCK; count == STREAM_BLOCK; buffer.length += (size_t)count) {
-        count = read_fully(descriptor, buffer_reserve(&buffer, STREAM_BLOCK), STREAM_BLOCK);
-        if (count < 0)
-            return false;
+    size_t size = STREAM_BLOCK, length = 0;
+    char *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (bytes == MAP_FAILED)
+        return false;
+    ssize_t count;
+    while ((count = read_fully(descriptor, bytes + length, size - length)) >= 0 &&
+           (length += (size_t)count) == size) {
+        errno = EFBIG;
+        char *grown =
+            size < LARGEST_STREAM ? mremap(bytes, size, 2 * size, MREMAP_MAYMOVE) : MAP_FAILED;
+        if (grown == MAP_FAILED)
+            break;
+        bytes = grown;
+        size *= 2;
     }
-    *contents = file_from_text(heap, buffer_contents(&buffer)).contents;
+    heap_adopt(heap, bytes, size);
+    if (count < 0 || length == size)
+        return false;
+    *contents = file_from_text(heap, (Str){bytes, length}).contents;
     return true;
 }
 
@@ -66,7 +81,8 @@ static bool read_regular(Heap *heap, int descriptor, size_t size, Str *contents)
         return false;
     heap_adopt(heap, bytes, size + FILE_PADDING);
     *contents = (Str){bytes, size};
-    return mmap(bytes, size, PROT_READ, MAP_PRIVATE | MAP_FIXED | MAP_POPULATE, descriptor, 0) !=
+    int eagerness = size < LARGEST_STREAM ? MAP_POPULATE : 0; // a larger one may yet be refused
+    return mmap(bytes, size, PROT_READ, MAP_PRIVATE | MAP_FIXED | eagerness, descriptor, 0) !=
            MAP_FAILED;
 }
 

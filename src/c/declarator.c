@@ -104,7 +104,6 @@ static Derivation parse_function_suffix(const Reader *reader, Position at) {
 }
 
 static void push_derivation(Parser *p, Derivation derivation) {
-    nest(p, NESTING_STEP);
     PUSH(p->arena, &p->derivations, derivation);
 }
 
@@ -293,6 +292,9 @@ static Type *derive_function(const Reader *reader, Type *result, Type *function)
         p->dialect->standard < STANDARD_C11 || result->qualifiers & QUALIFIER_ATOMIC;
     function->base = keeps_qualifiers ? result : result->unqualified;
     function->is_variably_modified = result->is_variably_modified;
+    function->parts = 1 + result->parts;
+    for (uint32_t i = 0; i < function->parameter_count; i++)
+        function->parts += function->parameters[i]->type->parts;
     return function;
 }
 
@@ -333,6 +335,10 @@ void parse_declarator(Parser *p, const Specifiers *specifiers, Context context,
     parse_direct_declarator(&reader);
     if (p->derivations.count > reader.first)
         type = apply_derivations(&reader, type);
+    if (UNLIKELY(type->parts > MOST_TYPE_PARTS))
+        diag_fatal(p->diag, declarator->position,
+                   "the type is too complex: written out in full, it has more than %d parts",
+                   MOST_TYPE_PARTS);
     if (p->kind == TOKEN_ASM && context <= IN_BLOCK) {
         advance(p);
         expect(p, TOKEN_OPEN_PAREN);

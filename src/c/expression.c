@@ -487,8 +487,9 @@ static NO_INLINE Node *parse_arms(Parser *p, Node *condition) {
     else
         yes = parse_arm(p, parse_expression, node_is_constant_truth(condition, false));
     expect(p, TOKEN_COLON);
+    p->nesting -= NESTING_STEP / 4 - 1; // the rest is a link in a chain
     Node *no = parse_arm(p, parse_conditional, node_is_constant_truth(condition, true));
-    p->nesting -= NESTING_STEP / 4;
+    p->nesting--;
     return build_conditional(p, at, condition, yes, no);
 }
 

@@ -194,6 +194,7 @@ void lay_out_record(Parser *p, Type *type, Attributes attributes, uint32_t packi
     for (uint32_t i = 0; i < record->member_count; i++) {
         record->members[i].is_packed |= (attributes.flags & ATTRIBUTE_PACKED) != 0;
         varies |= type_has_variable_size(record->members[i].type);
+        type->parts = MAX(type->parts, 1 + record->members[i].type->parts);
     }
     type->alignment = MAX(attribute_details(attributes)->alignment, 1);
     LayoutChoice layout = attribute_details(attributes)->layout;

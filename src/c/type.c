@@ -23,14 +23,16 @@ enum { POINTER_SIZE = 8, LARGEST_ATOMIC = 16 };
 
 static Type *new_type(Types *types, TypeKind kind, Type *base, uint64_t size, uint32_t alignment) {
     Type *type = arena_allocate(types->arena, sizeof *type);
-    *type = (Type){.kind = kind,
-                   .is_complete = true,
-                   .is_variably_modified = base && base->is_variably_modified,
-                   .alignment = alignment,
-                   .size = size,
-                   .base = base,
-                   .unqualified = type,
-                   .canonical = type};
+    *type = (Type){
+        .kind = kind,
+        .is_complete = true,
+        .is_variably_modified = base && base->is_variably_modified,
+        .alignment = alignment,
+        .parts = base && !(kind == TYPE_POINTER && type_is_record(base)) ? 1 + base->parts : 1,
+        .size = size,
+        .base = base,
+        .unqualified = type,
+        .canonical = type};
     return type;
 }
 
@@ -110,11 +112,18 @@ static void align_if_atomic(Type *type) {
         type->alignment = MAX(type->alignment, (uint32_t)type->size);
 }
 
+static Type *with_qualified_elements(Types *types, Type *array, unsigned qualifiers) {
+    return type_rebased(types, array,
+                        array->base->kind == TYPE_ARRAY
+                            ? with_qualified_elements(types, array->base, qualifiers)
+                            : type_qualify(types, array->base, qualifiers));
+}
+
 Type *type_qualify(Types *types, Type *type, unsigned qualifiers) {
-    if ((qualifiers & ~type_deep_qualifiers(type)) == 0)
+    if (qualifiers == 0 || (qualifiers & ~type_deep_qualifiers(type)) == 0)
         return type;
     if (type->kind == TYPE_ARRAY)
-        return type_rebased(types, type, type_qualify(types, type->base, qualifiers));
+        return with_qualified_elements(types, type, qualifiers);
     qualifiers |= type->qualifiers;
     Type *plain = type->unqualified;
     for (Type *variant = plain->next_qualified; variant; variant = variant->next_qualified) {
@@ -131,7 +140,7 @@ Type *type_qualify(Types *types, Type *type, unsigned qualifiers) {
 }
 
 Type *type_deep_unqualified(Types *types, Type *type) {
-    if (type->kind == TYPE_ARRAY && type_deep_qualifiers(type) != 0)
+    if (type->kind == TYPE_ARRAY)
         return type_rebased(types, type, type_deep_unqualified(types, type->base));
     return type->unqualified;
 }
@@ -259,6 +268,7 @@ void type_complete_tagged(Type *type) {
         variant->is_variably_modified = type->is_variably_modified;
         variant->width = type->width;
         variant->alignment = MAX(variant->alignment, type->alignment);
+        variant->parts = type->parts;
         variant->size = type->size;
         variant->size_variable = type->size_variable;
         variant->base = type->base;

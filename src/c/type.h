@@ -51,7 +51,7 @@ typedef enum {
 } TypeKind;
 
 enum { QUALIFIER_CONST = 1, QUALIFIER_VOLATILE = 2, QUALIFIER_RESTRICT = 4, QUALIFIER_ATOMIC = 8 };
-enum { BIT_INT_MAX_WIDTH = 128 };
+enum { BIT_INT_MAX_WIDTH = 128, MOST_TYPE_PARTS = 50000 };
 
 typedef struct {
     Name *name; // NULL for an anonymous struct or union, or an unnamed bit-field
@@ -108,6 +108,9 @@ struct Type {
     };
     uint32_t alignment;
     uint32_t parameter_count;
+    // How many types it names when written out with no typedef. Of a struct's members only the
+    // largest counts, and none if the struct is pointed to. This bounds every walk over a type.
+    uint64_t parts;
     uint64_t size; // 1 for void and functions, as GNU C has it
     // What is pointed to or returned, the element, a complex number's part, or an enum's integer.
     Type *base;

@@ -56,9 +56,14 @@ static uint32_t rank_candidates(Frame *frame, const IrFunction *function,
     return count;
 }
 
+// In a scope that is deeper than this, every register that is in use anywhere counts as taken.
+enum { MOST_LEVELS_SEARCHED = 64 };
+
 static RegisterSet taken_in_scope(const Frame *frame, const IrFunction *function, uint32_t scope) {
     RegisterSet taken = frame->scopes.items[scope].inside;
-    while (scope != 0) {
+    for (unsigned level = 0; scope != 0; level++) {
+        if (level == MOST_LEVELS_SEARCHED)
+            return frame->scopes.items[0].inside;
         scope = function->scopes.items[scope].parent;
         taken |= frame->scopes.items[scope].own;
     }

@@ -6,7 +6,7 @@
 #include "base/fail.h"
 
 #define FIRST_EXPANSION 0x80000000u
-enum { SPAN_BYTES = 64, EXPANSIONS_PER_BLOCK = 512 };
+enum { SPAN_BYTES = 64, USUAL_LINE_BYTES = 1024, EXPANSIONS_PER_BLOCK = 512 };
 
 typedef struct {
     uint32_t number;
@@ -282,14 +282,31 @@ bool position_is_from_macro(Position position) {
     return position >= FIRST_EXPANSION;
 }
 
+// The offset of a span's start from which the end of a line is near, however long that is.
+static uint32_t near_line_end(Sources *sources, SourceText *file, Line line) {
+    uint32_t low = line.start / SPAN_BYTES;
+    uint32_t high = (uint32_t)(file->text.length / SPAN_BYTES) + 1;
+    if (file->span_count < high)
+        scan_spans(sources, file, high);
+    while (high - low > 1) {
+        uint32_t middle = (low + high) / 2;
+        *(file->spans[middle].first.number <= line.number ? &low : &high) = middle;
+    }
+    return MAX(low * SPAN_BYTES, line.start);
+}
+
 Str sources_line_text(Sources *sources, Position position) {
     position = sources_outermost(sources, position);
     SourceText *file = position ? file_at(sources, position) : NULL;
     if (!file || !file->has_lines)
         return STR("");
-    uint32_t start = locate(sources, file, position).start;
-    Str line = {file->text.text + start, file->text.length - start};
-    const char *end = memchr(line.text, '\n', line.length);
+    Line found = locate(sources, file, position);
+    Str line = {file->text.text + found.start, file->text.length - found.start};
+    const char *end = memchr(line.text, '\n', MIN(line.length, USUAL_LINE_BYTES));
+    if (!end) {
+        uint32_t near = near_line_end(sources, file, found);
+        end = memchr(file->text.text + near, '\n', file->text.length - near);
+    }
     if (end)
         line.length = (size_t)(end - line.text);
     line.length -= str_ends_with(line, STR("\r"));

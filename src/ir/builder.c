@@ -6,6 +6,7 @@
 
 // A use in a loop counts as several outside it, up to a depth at which sums cannot yet overflow.
 enum { LOOP_WEIGHT_BITS = 2, DEEPEST_WEIGHED_LOOP = 5 };
+enum { DEEPEST_OPTIMIZED_LOOP = 256 };
 
 static ALWAYS_INLINE IrValue append_effect(IrFunction *function, IrOperation operation, IrType type,
                                            uint32_t a, uint32_t b, uint32_t c) {
@@ -28,6 +29,7 @@ void ir_begin(IrFunction *function, IrSymbol symbol, IrPassed result, bool is_va
     function->personality = 0;
     function->result = result;
     function->is_variadic = is_variadic;
+    function->has_deep_loops = false;
     function->calls_returns_twice = function->moves_stack = function->has_hints = false;
     PUSH(function->arena, &function->scopes, (IrScope){0});
     PUSH(function->arena, &function->labels, (IrLabelFacts){0});
@@ -82,6 +84,7 @@ static void weigh_loop_depth(IrFunction *function) {
 
 void ir_begin_loop(IrFunction *function) {
     PUSH(function->arena, &function->open_loops, function->instructions.count);
+    function->has_deep_loops |= function->open_loops.count > DEEPEST_OPTIMIZED_LOOP;
     weigh_loop_depth(function);
 }
 

@@ -342,6 +342,7 @@ typedef struct {
     bool realigns_stack; // its callers may have misaligned it
     bool calls_returns_twice;
     bool has_hints;          // may have the operations of ir/hint.h
+    bool has_deep_loops;     // nested too deeply to optimise in proportionate time
     bool moves_stack;        // has an IR_ALLOCA
     uint8_t stack_protector; // a StackProtector
 } IrFunction;

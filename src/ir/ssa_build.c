@@ -18,7 +18,7 @@ bool ssa_can_build(const IrFunction *function) {
     for (uint32_t i = 0; i < function->asms.count; i++)
         if (function->asms.items[i].label_count != 0)
             return false;
-    return function->personality == 0;
+    return function->personality == 0 && !function->has_deep_loops;
 }
 
 static BlockId block_for(Builder *b, IrLabel label) {

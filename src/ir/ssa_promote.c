@@ -3,6 +3,10 @@
 // Assignment Form and the Control Dependence Graph".
 #include "ir/story.h"
 
+// Finding where each variable is live may take time for the function's size, squared. Once it has
+// cost this much for each value, a variable with few joins gets a phi at them all, live or not.
+enum { ALLOWANCE = 32, FEW_INPUTS_FOR_SETTER = 16 };
+
 typedef struct BlockNode {
     struct BlockNode *next;
     BlockId block;
@@ -20,6 +24,7 @@ typedef struct {
     uint32_t sets;
     uint32_t is_live;
     uint32_t has_phi;
+    uint32_t is_join;
 } BlockMarks;
 
 typedef struct {
@@ -47,6 +52,7 @@ typedef struct {
     IrValue first_phi;
     Vector(IrSlot) phi_slots; // of the new phis, which are numbered in a row
     Vector(Binding) shadowed;
+    int64_t allowance; // of blocks, for finding where variables are live
     Chapter *chapters; // if the story is yet to be told
 } Promoter;
 
@@ -89,6 +95,7 @@ static void mark_live_blocks(Promoter *p, const Variable *variable, uint32_t sta
         p->marks[p->stack[count++] = node->block].is_live = stamp;
     while (count != 0) {
         const EdgeList *predecessors = &ssa_block(p->ssa, p->stack[--count])->predecessors;
+        p->allowance -= predecessors->count;
         for (uint32_t i = 0; i < predecessors->count; i++) {
             BlockMarks *marks = &p->marks[predecessors->items[i].block];
             if (marks->is_live != stamp && marks->sets != stamp) {
@@ -97,6 +104,30 @@ static void mark_live_blocks(Promoter *p, const Variable *variable, uint32_t sta
             }
         }
     }
+}
+
+// Takes the variable to be live wherever its assignments meet. Returns false, having marked no
+// block as live, if that would make too many inputs of phis.
+static bool mark_few_joins(Promoter *p, const Variable *variable, uint32_t stamp) {
+    uint32_t count = 0;
+    for (const BlockNode *node = variable->setters; node; node = node->next)
+        p->stack[count++] = node->block;
+    int64_t inputs_left = (int64_t)FEW_INPUTS_FOR_SETTER * count;
+    for (uint32_t done = 0; done < count; done++)
+        for (const BlockNode *node = p->marks[p->stack[done]].frontier; node; node = node->next) {
+            BlockMarks *marks = &p->marks[node->block];
+            if (marks->is_join == stamp)
+                continue;
+            marks->is_join = stamp;
+            inputs_left -= ssa_block(p->ssa, node->block)->predecessors.count;
+            if (inputs_left < 0)
+                return false;
+            if (marks->sets != stamp)
+                p->stack[count++] = node->block;
+        }
+    for (uint32_t i = 0; i < count; i++)
+        p->marks[p->stack[i]].is_live = stamp;
+    return true;
 }
 
 // A variable that is set once, above all that read it, needs no phi.
@@ -115,7 +146,8 @@ static void place_phis(Promoter *p, IrSlot slot) {
     uint32_t stamp = slot + 1;
     for (const BlockNode *node = variable->setters; node; node = node->next)
         p->marks[node->block].sets = stamp;
-    mark_live_blocks(p, variable, stamp);
+    if (p->allowance >= 0 || !mark_few_joins(p, variable, stamp))
+        mark_live_blocks(p, variable, stamp);
     ssa_reserve(p->ssa, 0);
     uint32_t count = 0;
     for (const BlockNode *node = variable->setters; node; node = node->next)
@@ -240,10 +272,12 @@ static void rename_all(Promoter *p) {
 void ssa_promote(Ssa *ssa) {
     ssa_analyse(ssa);
     ArenaMark mark = arena_mark(ssa->scratch);
-    Promoter p = {ssa, NEW_ARRAY(ssa->scratch, Variable, ssa->function.slots.count),
+    Promoter p = {ssa,
+                  NEW_ARRAY(ssa->scratch, Variable, ssa->function.slots.count),
                   NEW_ARRAY(ssa->scratch, BlockMarks, ssa->blocks.count),
                   NEW_ARRAY(ssa->scratch, BlockId, ssa->blocks.count),
-                  .first_phi = ssa_value_count(ssa)};
+                  .first_phi = ssa_value_count(ssa),
+                  .allowance = (int64_t)ALLOWANCE * ssa_value_count(ssa)};
     find_accesses(&p);
     find_frontiers(&p);
     if (ssa->story && ssa->story->entry == 0)

@@ -1,6 +1,7 @@
 // What a link is made of: files, sections and symbols, and the state that the passes share.
 #pragma once
 
+#include "base/affixes.h"
 #include "base/fail.h"
 #include "base/map.h"
 #include "base/output.h"
@@ -298,6 +299,7 @@ typedef struct {
     Demangler demangler;
     Vector(Pattern *) names;
     Vector(Pattern *) globs;
+    Affixes glob_index; // in step with `globs`
 } PatternSet;
 
 // The link
@@ -388,6 +390,7 @@ typedef struct {
     Symbol *entry;
     Vector(Boundary) boundaries;
     Vector(Version) versions; // the first has index 2
+    Map version_indices;
     PatternSet version_patterns;
     PatternSet dynamic_list;
 

@@ -8,21 +8,35 @@
 
 #define PUNCTUATION "{};:"
 
-enum { FIRST_VERSION = VER_NDX_GLOBAL + 1, MOST_VERSIONS = 30000 };
+enum { FIRST_VERSION = VER_NDX_GLOBAL + 1, MOST_VERSIONS = 30000, USUAL_CANDIDATES = 256 };
 
 uint16_t find_version(const Link *link, Str name) {
-    for (uint32_t i = 0; i < link->versions.count; i++) {
-        if (str_equal(link->versions.items[i].name, name))
-            return (uint16_t)(FIRST_VERSION + i);
-    }
-    return 0;
+    const uint16_t *index = map_get(&link->version_indices, name);
+    return index ? *index : 0;
 }
 
 uint16_t add_version(Link *link, Str name) {
     if (link->versions.count == MOST_VERSIONS)
         fail("more than %d versions", MOST_VERSIONS);
     PUSH(link->arena, &link->versions, (Version){.name = name});
-    return (uint16_t)(FIRST_VERSION + link->versions.count - 1);
+    uint16_t index = (uint16_t)(FIRST_VERSION + link->versions.count - 1);
+    link->version_indices.arena = link->arena;
+    MapEntry *entry = map_entry(&link->version_indices, name);
+    if (!entry->value)
+        entry->value = arena_copy(link->arena, &index, sizeof index);
+    return index;
+}
+
+static void add_glob(Arena *arena, PatternSet *set, Pattern *pattern) {
+    static const char special[] = "*?[]\\";
+    Str text = str_from(pattern->text);
+    size_t tail = text.length;
+    while (!strchr(special, text.text[tail - 1]))
+        tail--;
+    set->glob_index.lists.arena = arena;
+    affixes_add(&set->glob_index, (Str){text.text, strcspn(text.text, special)},
+                str_from(text.text + tail));
+    PUSH(arena, &set->globs, pattern);
 }
 
 static void add_pattern(Link *link, PatternSet *set, Str text, bool is_quoted, Pattern kind) {
@@ -32,7 +46,7 @@ static void add_pattern(Link *link, PatternSet *set, Str text, bool is_quoted, P
         demangle(&set->demangler, link->arena, "_Z"); // loads it, so that threads can copy it
     set->has_cxx |= kind.is_cxx;
     if (!is_quoted && strpbrk(pattern->text, "*?[")) {
-        PUSH(link->arena, &set->globs, pattern);
+        add_glob(link->arena, set, pattern);
         return;
     }
     Map *exact = kind.is_cxx ? &set->exact_cxx : &set->exact;
@@ -59,8 +73,13 @@ const Pattern *match_patterns(const PatternSet *set, Arena *arena, Str name) {
                                 : name.text;
     if (set->has_cxx && (best = map_get(&set->exact_cxx, str_from(demangled))))
         return best;
-    for (uint32_t i = set->globs.count; i-- > 0;) {
-        const Pattern *pattern = set->globs.items[i];
+    uint32_t room[USUAL_CANDIDATES];
+    Candidates globs = {room, 0, COUNT_OF(room)};
+    affixes_find(&set->glob_index, name, arena, &globs);
+    if (set->has_cxx)
+        affixes_find(&set->glob_index, str_from(demangled), arena, &globs);
+    for (uint32_t i = globs.count; i-- > 0;) {
+        const Pattern *pattern = set->globs.items[globs.items[i]];
         if ((!best || precedence(pattern) > precedence(best)) &&
             (precedence(pattern) < 2 ||
              fnmatch(pattern->text, pattern->is_cxx ? demangled : name.text, 0) == 0))

@@ -1,13 +1,16 @@
 // What variables, expansion and the functions share with each other and with the reader.
 #pragma once
 
+#include "base/affixes.h"
 #include "make/text.h"
 #include "make/variable.h"
 
-// A list in order of definition. Only the global set is large, and it has an index beside it.
+// A list in order of definition. The global set has its index beside it.
 struct VariableSet {
     Variable *first;
     Variable *last;
+    Map *index; // NULL while the list is short
+    uint32_t count;
 };
 
 typedef enum {
@@ -38,12 +41,14 @@ struct Variables {
     VariableSet globals;
     Map index;
     Vector(PatternVariable) patterns; // the shortest first, so that the most specific has its way
+    Affixes pattern_index;            // in step with them, or empty until it is needed
     const char *outer_shell;          // "SHELL=..." from the environment, or NULL
     Variable *names;                  // .VARIABLES
     Scope plain_target;               // shared by top targets with no variables of their own
 
     Location expanding;      // where the variable being expanded was defined
     unsigned depth;          // of expansions within expansions
+    uint64_t work;           // that the outermost has taken so far, in bytes
     size_t call_arguments;   // how many numbered variables the enclosing calls define
     const Scope *call_scope; // that of the innermost call
     Vector(Buffer *) spare;  // scratch buffers that are not in use
@@ -63,10 +68,12 @@ void expand_name(Make *make, const Scope *scope, Str name, Buffer *result);
 // Appends the value of `variable`, expanded if it is recursive.
 void expand_value(Make *make, const Scope *scope, Variable *variable, Buffer *result);
 // Appends `words` with each one that matches `pattern` replaced.
-void substitute_words(const Pattern *pattern, const Pattern *replacement, Str words,
+void substitute_words(Make *make, const Pattern *pattern, const Pattern *replacement, Str words,
                       Buffer *result);
 // Returns the bracket that closes `open`, counting only brackets of its kind; or NULL.
 const char *find_closing(const char *open, const char *end);
+// The same, and stops the run if what lies between is nested too deeply to expand.
+const char *find_closing_to_expand(Make *make, const char *open, const char *end);
 
 // Finds the variables called `name`, from the innermost outwards.
 typedef struct {

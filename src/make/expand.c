@@ -2,7 +2,9 @@
 // appended to the caller's buffer, so a chain of variables copies its text only once.
 #include "make/evaluate.h"
 
-enum { DEEPEST_EXPANSION = 50000 };
+enum { DEEPEST_EXPANSION = 50000, DEEPEST_BRACKETS = 4000 };
+// Work is counted in the bytes that are read, and some more for each text that is expanded.
+enum { WORK_FOR_TEXT = 128, MOST_WORK_IN_GIB = 8 };
 
 Buffer *scratch_take(Make *make) {
     Variables *variables = make->variables;
@@ -39,6 +41,26 @@ const char *find_closing(const char *open, const char *end) {
             return at;
     }
     return NULL;
+}
+
+// Each level reads all that is inside it.
+const char *find_closing_to_expand(Make *make, const char *open, const char *end) {
+    const char *close = find_closing(open, end);
+    if (LIKELY(!close || close - open < DEEPEST_BRACKETS))
+        return close;
+    int depth = 0;
+    for (const char *at = open; at < close; at++) {
+        depth += (*at == '(' || *at == '{') && at[-1] == '$';
+        depth -= (*at == ')' || *at == '}') && depth > 0;
+        if (depth > DEEPEST_BRACKETS)
+            make_fatal(make, expansion_place(make), "references are nested more than %d deep",
+                       DEEPEST_BRACKETS);
+    }
+    return close;
+}
+
+void refuse_length(Make *make) {
+    make_fatal(make, expansion_place(make), "a value is longer than %d MiB", LONGEST_TEXT >> 20);
 }
 
 void expand_value(Make *make, const Scope *scope, Variable *variable, Buffer *result) {
@@ -84,7 +106,7 @@ void expand_name(Make *make, const Scope *scope, Str name, Buffer *result) {
         make_error(make, make->reading, "warning: undefined variable '%.*s'", STR_ARGS(name));
 }
 
-void substitute_words(const Pattern *pattern, const Pattern *replacement, Str words,
+void substitute_words(Make *make, const Pattern *pattern, const Pattern *replacement, Str words,
                       Buffer *result) {
     size_t start = result->length;
     for (Str word, stem; next_word(&words, &word);) {
@@ -95,6 +117,7 @@ void substitute_words(const Pattern *pattern, const Pattern *replacement, Str wo
         else
             continue;
         buffer_byte(result, ' ');
+        check_length(make, result->length);
     }
     if (result->length > start)
         result->length--;
@@ -117,7 +140,7 @@ static void expand_reference(Make *make, const Scope *scope, Str text, Buffer *r
         pattern = (Pattern){STR(""), pattern.prefix, true};
     Buffer *value = scratch_take(make);
     expand_name(make, scope, str_between(text.text, colon), value);
-    substitute_words(&pattern, &replacement, buffer_contents(value), result);
+    substitute_words(make, &pattern, &replacement, buffer_contents(value), result);
     scratch_release(make, value);
 }
 
@@ -134,7 +157,7 @@ static const char *expand_brackets(Make *make, const Scope *scope, const char *o
         expand_reference(make, scope, str_between(open + 1, close), result);
         return close;
     }
-    close = find_closing(open, end);
+    close = find_closing_to_expand(make, open, end);
     if (!close)
         return end - 1;
     Buffer *name = scratch_expand(make, scope, str_between(open + 1, close));
@@ -147,6 +170,11 @@ void expand_into(Make *make, const Scope *scope, Str text, Buffer *result) {
     if (++make->variables->depth > DEEPEST_EXPANSION)
         make_fatal(make, expansion_place(make), "expansion is nested more than %d deep",
                    DEEPEST_EXPANSION);
+    uint64_t *work = &make->variables->work;
+    *work = (make->variables->depth == 1 ? 0 : *work) + WORK_FOR_TEXT + text.length;
+    if (UNLIKELY(*work >> 30 >= MOST_WORK_IN_GIB))
+        make_fatal(make, expansion_place(make),
+                   "one expansion goes through more than %d GiB of text", MOST_WORK_IN_GIB);
     const char *end = str_end(text);
     for (const char *at; (at = str_find(text, '$')) && at + 1 < end;
          text = str_between(at + 1, end)) {
@@ -157,6 +185,7 @@ void expand_into(Make *make, const Scope *scope, Str text, Buffer *result) {
             buffer_byte(result, '$');
         else
             expand_name(make, scope, (Str){at, 1}, result);
+        check_length(make, result->length);
     }
     buffer_str(result, text);
     make->variables->depth--;

@@ -41,7 +41,7 @@ static void function_foreach(Call *call) {
     Variable variable = local_variable(STR(""), STR(""));
     Str text = buffer_contents(name);
     next_word(&text, &variable.name);
-    VariableSet set = {&variable, &variable};
+    VariableSet set = {.first = &variable, .last = &variable};
     Scope scope = {.set = &set, .parent = call->scope};
     for (text = buffer_contents(list); next_word(&text, &variable.value);) {
         call_word(call, STR(""));
@@ -214,7 +214,7 @@ static void call_variable(const Call *call, Str name) {
         parameter->variable = local_variable(number, value);
         parameter->variable.next = i + 1 < count ? &parameters[i + 1].variable : NULL;
     }
-    VariableSet set = {&parameters[0].variable, &parameters[count - 1].variable};
+    VariableSet set = {.first = &parameters[0].variable, .last = &parameters[count - 1].variable};
     Scope scope = {.set = &set, .parent = call->scope};
     // A call in the body of another hides all of that one's variables, so searches may skip them.
     if (call->scope && call->scope == make->variables->call_scope)
@@ -280,7 +280,7 @@ const char *function_expand(Make *make, const Scope *scope, const char *open, co
     const Builtin *builtin = find_builtin(str_between(open + 1, end));
     if (!builtin)
         return NULL;
-    const char *close = find_closing(open, end);
+    const char *close = find_closing_to_expand(make, open, end);
     if (!close)
         make_fatal(make, expansion_place(make), "unterminated call to function '%s': missing '%c'",
                    builtin->name, *open == '(' ? ')' : '}');

@@ -18,6 +18,7 @@ static inline void call_word(Call *call, Str word) {
         buffer_byte(call->result, ' ');
     call->has_words = true;
     buffer_str(call->result, word);
+    check_length(call->make, call->result->length);
 }
 
 typedef void Function(Call *call);

@@ -8,7 +8,8 @@ static const char *find_text(Str text, Str wanted) {
 }
 
 // Replaces each `from` in `text`, or only those that are whole words. The blanks stay as they are.
-static void replace(Str from, Str to, Str text, bool whole_words, Buffer *result) {
+static void replace(const Call *call, Str from, Str to, Str text, bool whole_words) {
+    Buffer *result = call->result;
     Str rest = text;
     for (const char *at; from.length > 0 && (at = find_text(rest, from));) {
         const char *after = at + from.length;
@@ -16,6 +17,7 @@ static void replace(Str from, Str to, Str text, bool whole_words, Buffer *result
             (at == text.text || is_space(at[-1])) && (after == str_end(text) || is_space(*after));
         buffer_str(result, str_between(rest.text, at));
         buffer_str(result, is_word || !whole_words ? to : from);
+        check_length(call->make, result->length);
         rest = str_between(after, str_end(text));
     }
     buffer_str(result, rest);
@@ -24,19 +26,19 @@ static void replace(Str from, Str to, Str text, bool whole_words, Buffer *result
 }
 
 void function_subst(Call *call) {
-    replace(call->arguments[0], call->arguments[1], call->arguments[2], false, call->result);
+    replace(call, call->arguments[0], call->arguments[1], call->arguments[2], false);
 }
 
 void function_patsubst(Call *call) {
     Pattern pattern = pattern_parse(call->make->arena, call->arguments[0]);
     Pattern replacement = pattern_parse(call->make->arena, call->arguments[1]);
     if (pattern.has_percent) {
-        substitute_words(&pattern, &replacement, call->arguments[2], call->result);
+        substitute_words(call->make, &pattern, &replacement, call->arguments[2], call->result);
         return;
     }
     Buffer *to = scratch_take(call->make);
     pattern_fill(&replacement, STR("%"), to);
-    replace(pattern.prefix, buffer_contents(to), call->arguments[2], true, call->result);
+    replace(call, pattern.prefix, buffer_contents(to), call->arguments[2], true);
     scratch_release(call->make, to);
 }
 
@@ -50,23 +52,31 @@ void function_findstring(Call *call) {
         buffer_str(call->result, call->arguments[0]);
 }
 
-// Plain words beyond the first few go into a hash table, so two long lists take linear time.
+// Words beyond the first few are indexed, so two long lists take linear time.
 static void filter(Call *call, bool keeps_matches) {
     enum { MOST_COMPARED = 8 };
     Arena *arena = &call->make->variables->temporary;
     Vector(Pattern) patterns = {0};
     Map literals = {.arena = arena};
+    Affixes index = {.lists.arena = arena}; // of the patterns after the first few
     for (Str text = call->arguments[0], word; next_word(&text, &word);) {
         Pattern pattern = pattern_parse(arena, word);
+        if (pattern.has_percent && patterns.count >= MOST_COMPARED)
+            affixes_add(&index, pattern.prefix, pattern.suffix);
         if (pattern.has_percent || patterns.count < MOST_COMPARED)
             PUSH(arena, &patterns, pattern);
         else
             map_entry(&literals, pattern.prefix)->value = call;
     }
-    for (Str text = call->arguments[1], word, stem; next_word(&text, &word);) {
+    Candidates found = {0};
+    for (Str text = call->arguments[1], word, stem; next_word(&text, &word); found.count = 0) {
         bool matches = literals.count > 0 && map_get(&literals, word);
-        for (uint32_t i = 0; i < patterns.count && !matches; i++)
+        for (uint32_t i = 0; i < MIN(patterns.count, MOST_COMPARED) && !matches; i++)
             matches = pattern_match(&patterns.items[i], word, &stem);
+        if (!matches && index.count != 0)
+            affixes_find(&index, word, arena, &found);
+        for (uint32_t i = 0; i < found.count && !matches; i++)
+            matches = pattern_match(&patterns.items[MOST_COMPARED + found.items[i]], word, &stem);
         if (matches == keeps_matches)
             call_word(call, word);
     }

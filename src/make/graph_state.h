@@ -30,6 +30,7 @@ struct Graph {
     Map by_name;
     TargetList targets; // in order of first mention
     Vector(PatternRule *) pattern_rules;
+    Map pattern_rule_hashes;         // a rule whose hash is not here repeats none of those
     Vector(SearchPath) search_paths; // those of `vpath`, and last that of VPATH
     Words build_folders;             // GPATH
     Target *suffixes;

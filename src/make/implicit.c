@@ -5,6 +5,8 @@
 // If no name of that shape can have a rule, none of them is searched for at all.
 #include "make/graph_state.h"
 
+#include "base/affixes.h"
+
 // A search for a shape gives up, and leaves it to the real names, after this many candidates.
 enum { SHAPE_BUDGET = 4000 };
 
@@ -17,9 +19,12 @@ typedef struct {
 
 typedef Vector(RuleTarget) RuleTargets;
 
+enum { MOST_RULES_COMPARED = 256 };
+
 struct RuleIndex {
     RuleTargets by_last_byte[256]; // each is filled when it is first needed
     bool is_filled[256];
+    Affixes *affixes[256]; // of a list that is long
     Map shapes;
 };
 
@@ -121,10 +126,35 @@ static void insert_by_stem_length(Search *search, Matches *matches, Match match)
     *place = match;
 }
 
+static bool has_many_rules(Make *make, Str name) {
+    return rules_ending_in(make, (uint8_t)str_end(name)[-1])->count > MOST_RULES_COMPARED;
+}
+
+// The rules that may match `name`, with its first `folder` bytes or without, in their order.
+static const RuleTargets *candidate_rules(const Search *search, Str name, size_t folder) {
+    Make *make = search->make;
+    uint8_t last = (uint8_t)str_end(name)[-1];
+    const RuleTargets *rules = rules_ending_in(make, last);
+    if (rules->count <= MOST_RULES_COMPARED || !search->target)
+        return rules;
+    Affixes **index = &make->graph->rule_index->affixes[last];
+    if (!*index)
+        *index = arena_copy(make->arena, &(Affixes){.lists.arena = make->arena}, sizeof **index);
+    for (uint32_t i = (*index)->count; i < rules->count; i++)
+        affixes_add(*index, rules->items[i].pattern->prefix, rules->items[i].pattern->suffix);
+    Candidates found = {0};
+    affixes_find(*index, name, search->arena, &found);
+    affixes_find(*index, str_after(name, folder), search->arena, &found);
+    RuleTargets *chosen = NEW(search->arena, RuleTargets);
+    for (uint32_t i = 0; i < found.count; i++)
+        PUSH(search->arena, chosen, rules->items[found.items[i]]);
+    return chosen;
+}
+
 // Returns the rules whose targets match `name`, best first.
 static Matches matching_rules(Search *search, Str name, bool is_in_chain) {
-    const RuleTargets *rules = rules_ending_in(search->make, (uint8_t)str_end(name)[-1]);
     size_t folder = str_end(name)[-1] == ')' ? 0 : folder_length(name);
+    const RuleTargets *rules = candidate_rules(search, name, folder);
     Matches matches = {0};
     bool is_known_kind = false;
     for (uint32_t i = 0; i < rules->count; i++) {
@@ -348,7 +378,8 @@ static const Shape *shape_of(Make *make, Str name) {
 }
 
 static const Match *find_match_by_shape(Search *search, Str name) {
-    const Shape *shape = shape_of(search->make, name);
+    // To study a shape is to try every rule.
+    const Shape *shape = has_many_rules(search->make, name) ? NULL : shape_of(search->make, name);
     if (shape && !shape->may_have_rule)
         return NULL;
     if (shape && shape->likely) {

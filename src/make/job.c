@@ -414,6 +414,7 @@ static void read_to_end(Make *make, int descriptor, Buffer *output) {
         if (size <= 0)
             return;
         output->length += (size_t)size;
+        check_length(make, output->length);
     }
 }
 

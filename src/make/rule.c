@@ -105,9 +105,28 @@ static bool same_patterns(const PatternList *a, const PatternList *b) {
     return true;
 }
 
+static uint64_t hash_patterns(const PatternList *list, uint64_t hash) {
+    for (uint32_t i = 0; i < list->count; i++)
+        hash = hash * 5 + hash_bytes(list->items[i].prefix) * 3 + hash_bytes(list->items[i].suffix);
+    return hash;
+}
+
+// Notes the rule, and returns whether one that may be the same has been noted before.
+static bool may_repeat(Make *make, const PatternRule *rule) {
+    uint64_t hash = hash_patterns(&rule->prerequisites, hash_patterns(&rule->targets, 0));
+    Map *hashes = &make->graph->pattern_rule_hashes;
+    hashes->arena = make->arena;
+    MapEntry *entry =
+        map_entry(hashes, (Str){arena_copy(make->arena, &hash, sizeof hash), sizeof hash});
+    bool is_known = entry->value;
+    entry->value = hashes;
+    return is_known;
+}
+
 void add_pattern_rule(Make *make, PatternRule rule, bool replaces) {
     Graph *graph = make->graph;
-    for (uint32_t i = 0; i < graph->pattern_rules.count; i++) {
+    bool is_suspect = may_repeat(make, &rule);
+    for (uint32_t i = 0; is_suspect && i < graph->pattern_rules.count; i++) {
         PatternRule **old = &graph->pattern_rules.items[i];
         if (!same_patterns(&rule.targets, &(*old)->targets) ||
             !same_patterns(&rule.prerequisites, &(*old)->prerequisites) ||

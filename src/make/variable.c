@@ -3,10 +3,23 @@
 #include "make/evaluate.h"
 
 static Variable *set_find(const VariableSet *set, Str name) {
+    if (UNLIKELY(set && set->index))
+        return map_get(set->index, name);
     for (Variable *variable = set ? set->first : NULL; variable; variable = variable->next)
         if (str_equal(variable->name, name))
             return variable;
     return NULL;
+}
+
+static void index_newest(Make *make, VariableSet *set) {
+    enum { MOST_COMPARED = 16 };
+    if (++set->count <= MOST_COMPARED)
+        return;
+    Variable *unindexed = set->index ? set->last : set->first;
+    if (!set->index)
+        set->index = arena_copy(make->arena, &(Map){.arena = make->arena}, sizeof(Map));
+    for (; unindexed; unindexed = unindexed->next)
+        map_entry(set->index, unindexed->name)->value = unindexed;
 }
 
 static void set_value(Make *make, Variable *variable, Str value) {
@@ -20,6 +33,7 @@ void variable_append(Make *make, Variable *variable, Str text) {
     size_t needed = old.length + text.length + 2;
     char *bytes = (char *)old.text;
     if (needed > variable->capacity) {
+        check_length(make, needed);
         variable->capacity = 2 * needed;
         bytes = memcpy(arena_allocate(make->arena, variable->capacity), old.text, old.length);
     }
@@ -96,6 +110,8 @@ static Variable *claim(Make *make, VariableSet *set, Str name, Origin origin) {
         }
         *(set->last ? &set->last->next : &set->first) = variable;
         set->last = variable;
+        if (set != &variables->globals)
+            index_newest(make, set);
     }
     if (variable->origin == ORIGIN_ENVIRONMENT && make->options.environment_overrides)
         variable->origin = ORIGIN_ENVIRONMENT_OVERRIDE;
@@ -281,12 +297,20 @@ void assign_for_pattern(Make *make, const Scope *scope, Str pattern, const Assig
     for (; slot > variables->patterns.items && slot[-1].text.length > pattern.length; slot--)
         slot[0] = slot[-1];
     *slot = entry;
+    variables->pattern_index = (Affixes){.lists.arena = make->arena};
 }
 
 static VariableSet *pattern_variables_for(Make *make, Str name) {
     Scope scope = {0};
-    for (uint32_t i = 0; i < make->variables->patterns.count; i++) {
-        const PatternVariable *entry = &make->variables->patterns.items[i];
+    Variables *variables = make->variables;
+    for (Affixes *index = &variables->pattern_index; index->count < variables->patterns.count;) {
+        const Pattern *pattern = &variables->patterns.items[index->count].pattern;
+        affixes_add(index, pattern->prefix, pattern->suffix);
+    }
+    Candidates found = {0};
+    affixes_find(&variables->pattern_index, name, make->arena, &found);
+    for (uint32_t i = 0; i < found.count; i++) {
+        const PatternVariable *entry = &variables->patterns.items[found.items[i]];
         Str stem;
         if (!pattern_match(&entry->pattern, name, &stem) || stem.length == 0)
             continue;

@@ -82,3 +82,12 @@ char **variables_environment(Make *make, const Scope *scope);
 // For -p: the global and pattern-specific variables; and one target's, each line after `prefix`.
 void variables_print(Make *make);
 void variable_set_print(Make *make, const VariableSet *set, const char *prefix);
+
+enum { LONGEST_TEXT = 256 << 20 };
+_Noreturn COLD void refuse_length(Make *make);
+
+// Stops the run if a value or an expansion has grown past the limit.
+static inline void check_length(Make *make, size_t length) {
+    if (UNLIKELY(length > LONGEST_TEXT))
+        refuse_length(make);
+}

@@ -214,7 +214,7 @@ static bool calls_itself(const Ssa *ssa) {
 // However much constants save, a function that is this many times too large stays too large.
 enum { BEST_SHRINKING = 4 };
 // A copy brings all its slots and scopes, even if no code is left to use them.
-enum { MOST_IDLE_SLOTS = 1 << 13 };
+enum { MOST_IDLE_SLOTS = 1 << 9, MOST_OWN_IDLE_SLOTS = 1 << 13 };
 
 bool opt_weigh_for_inlining(const Optimizer *o, Summary *summary) {
     const Program *program = o->program;
@@ -225,7 +225,9 @@ bool opt_weigh_for_inlining(const Optimizer *o, Summary *summary) {
         !(o->dialect->optimization.inlines || symbol->must_be_inlined))
         return false;
     summary->size = opt_size_of(ssa, &summary->frame);
-    if (ssa->function.slots.count + ssa->function.scopes.count > MOST_IDLE_SLOTS + summary->size &&
+    uint32_t own_slots = symbol->code->slots.count + symbol->code->scopes.count;
+    if (ssa->function.slots.count + ssa->function.scopes.count >
+            MOST_IDLE_SLOTS + MIN(own_slots, MOST_OWN_IDLE_SLOTS) + 2 * summary->size &&
         !symbol->must_be_inlined)
         return false;
     bool may_be_large =

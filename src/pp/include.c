@@ -4,6 +4,8 @@
 #include "base/utf8.h"
 #include "pp/state.h"
 
+enum { MOST_INCLUSIONS = 1000000 };
+
 static COLD Str converted_to_utf8(Preprocessor *pp, const char *path, Str text) {
     const char *charset = pp->dialect->input_charset;
     Buffer converted = {.arena = &pp->arena};
@@ -82,14 +84,10 @@ HeaderName read_header_name(Preprocessor *pp, const char *user) {
     return name;
 }
 
-static Str size_key(const SourceFile *file) {
-    return (Str){(const char *)&file->text.length, sizeof file->text.length};
-}
-
 void mark_once(Preprocessor *pp, SourceFile *file) {
     if (file->is_once)
         return;
-    MapEntry *entry = map_entry(&pp->once_files, size_key(file));
+    MapEntry *entry = map_entry(&pp->once_files, file->text);
     file->is_once = true;
     file->next_once = entry->value;
     entry->value = file;
@@ -97,10 +95,12 @@ void mark_once(Preprocessor *pp, SourceFile *file) {
 
 // As in gcc, two paths lead to the same file if the time and the contents are the same.
 bool was_read_once(Preprocessor *pp, const SourceFile *file) {
-    for (SourceFile *other = map_get(&pp->once_files, size_key(file)); other;
-         other = other->next_once)
-        if (other->was_entered && (other == file || (other->file.modified == file->file.modified &&
-                                                     str_equal(other->text, file->text))))
+    if (file->is_once && file->was_entered)
+        return true;
+    if (pp->once_files.count == 0)
+        return false;
+    for (SourceFile *other = map_get(&pp->once_files, file->text); other; other = other->next_once)
+        if (other->was_entered && other->file.modified == file->file.modified)
             return true;
     return false;
 }
@@ -160,6 +160,9 @@ void include_file(Preprocessor *pp, Found found, HeaderName name) {
                    "#include nested depth %u exceeds maximum of %u (use -fmax-include-depth=DEPTH "
                    "to increase the maximum)",
                    pp->inclusions.count, limit);
+    else if (pp->visits.count >= MOST_INCLUSIONS)
+        diag_fatal(pp->diag, name.position, "files are included more than %d times",
+                   MOST_INCLUSIONS);
     else
         enter_file(pp, found, sources_outermost(pp->sources, name.position));
 }

@@ -139,7 +139,7 @@ struct Preprocessor {
     Folder *working_folder;
     Map paths;      // to a SourceFile, or to `absent`
     Map subfolders; // to anything if it exists, or to `absent`
-    Map once_files; // by size
+    Map once_files; // by their text
     Buffer path;
     char absent;
     uint32_t forced_includes_done;

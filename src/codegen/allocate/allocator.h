@@ -81,6 +81,7 @@ typedef struct {
 typedef struct {
     RegisterSet *cells;
     RegisterSet *groups;
+    RegisterSet *stretches; // over groups of groups
 } Track;
 
 // The instructions of one kind that want registers for themselves.

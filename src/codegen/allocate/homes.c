@@ -6,6 +6,7 @@
 
 enum {
     GROUP = 32,
+    STRETCH = GROUP * GROUP,
     LOOK_AHEAD = 24,     // in time
     BRIEF = 12,          // in time: such a web would need a register even if it had a slot
     DEEPEST_REGION = 10, // each level scans its blocks again
@@ -30,7 +31,8 @@ typedef struct {
 
 static Track new_track(Allocator *a, uint32_t length) {
     return (Track){NEW_ARRAY(a->arena, RegisterSet, length + 1),
-                   NEW_ARRAY(a->arena, RegisterSet, length / GROUP + 1)};
+                   NEW_ARRAY(a->arena, RegisterSet, (length / STRETCH + 1) * GROUP),
+                   NEW_ARRAY(a->arena, RegisterSet, length / STRETCH + 1)};
 }
 
 static void track_add(Track track, uint32_t from, uint32_t to, RegisterSet registers) {
@@ -38,12 +40,19 @@ static void track_add(Track track, uint32_t from, uint32_t to, RegisterSet regis
         track.cells[i] |= registers;
     for (uint32_t i = from / GROUP; i * GROUP < to; i++)
         track.groups[i] |= registers;
+    for (uint32_t i = from / STRETCH; i * STRETCH < to; i++)
+        track.stretches[i] |= registers;
 }
 
 // May stop once it has found all of `enough`.
 static RegisterSet track_union(Track track, uint32_t from, uint32_t to, RegisterSet enough) {
     RegisterSet found = 0;
     while (from < to && enough & ~found) {
+        if (UNLIKELY(to - from >= STRETCH) && from % STRETCH == 0) {
+            found |= track.stretches[from / STRETCH];
+            from += STRETCH;
+            continue;
+        }
         uint32_t next = from / GROUP * GROUP + GROUP;
         RegisterSet group = track.groups[from / GROUP];
         if (next - from == GROUP && next <= to)
@@ -63,6 +72,11 @@ static void track_clear(Track track, uint32_t from, uint32_t to, uint32_t length
     memset(track.groups + from / GROUP, 0, (to / GROUP - from / GROUP + 1) * sizeof *track.groups);
     for (uint32_t i = to; i < MIN(to / GROUP * GROUP + GROUP, length); i++)
         track.groups[to / GROUP] |= track.cells[i];
+    for (uint32_t i = from / STRETCH; length >= STRETCH && i <= to / STRETCH; i++) {
+        track.stretches[i] = 0;
+        for (uint32_t j = 0; j < GROUP; j++)
+            track.stretches[i] |= track.groups[i * GROUP + j];
+    }
 }
 
 static void add_obstacle(Obstacles *obstacles, uint32_t point, RegisterSet registers,

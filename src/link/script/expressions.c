@@ -5,7 +5,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-enum { DEEPEST_EXPRESSION = 1000 };
+enum { DEEPEST_EXPRESSION = 1000, LONGEST_CHAIN = 200000 };
 
 // A sign comes before those that it starts with.
 static const struct {
@@ -74,7 +74,9 @@ Expression *new_operation(Parser *parser, Operation operation, const Expression 
         .place = left ? left->place : script_place(&parser->reader),
         .operands = {left, right},
     };
-    check_depth(parser, expression->height);
+    if (expression->height > LONGEST_CHAIN)
+        script_fail(&parser->reader, "the expression has a chain of more than %d operators",
+                    LONGEST_CHAIN);
     return expression;
 }
 
