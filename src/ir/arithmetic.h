@@ -3,6 +3,14 @@
 
 #include "ir/ir.h"
 
+static inline int64_t wrapping_product(int64_t a, int64_t b) {
+    return (int64_t)((uint64_t)a * b);
+}
+
+static inline int64_t wrapping_sum(int64_t a, int64_t b) {
+    return (int64_t)((uint64_t)a + b);
+}
+
 static inline bool ir_is_small_integer(IrType type) {
     return type >= IR_I8 && type <= IR_I64;
 }
@@ -47,6 +55,15 @@ static inline bool ir_is_test(IrOperation operation) {
 // Of integers.
 static inline bool ir_is_comparison(IrOperation operation) {
     return operation >= IR_EQ && operation <= IR_ULE;
+}
+
+static inline bool ir_is_signed_comparison(IrOperation operation) {
+    return operation >= IR_SLT && operation <= IR_SLE;
+}
+
+// The same order between unsigned integers. Any other comparison is left as it is.
+static inline IrOperation ir_as_unsigned(IrOperation comparison) {
+    return ir_is_signed_comparison(comparison) ? comparison + (IR_ULT - IR_SLT) : comparison;
 }
 
 // The comparison of integers that holds when this one does not.

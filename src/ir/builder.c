@@ -115,13 +115,11 @@ static uint32_t add_wide(IrFunction *function, uint64_t low, uint64_t high) {
 }
 
 IrValue ir_constant(IrFunction *function, IrType type, uint64_t low, uint64_t high) {
-    unsigned size = ir_types[type].size;
-    if (size > sizeof low)
+    if (ir_types[type].size > sizeof low)
         return ir_append(function, IR_WIDE_CONSTANT, type, false, add_wide(function, low, high), 0,
                          0);
-    unsigned excess = 64 - 8 * size;
-    int64_t bits = (int64_t)(low << excess) >> excess;
-    return ir_append(function, IR_CONSTANT, type, false, bits, (uint64_t)bits >> 32, 0);
+    uint64_t bits = ir_fit_bits(type, low);
+    return ir_append(function, IR_CONSTANT, type, false, bits, bits >> 32, 0);
 }
 
 IrValue ir_thread_address(IrFunction *function, IrSymbol symbol, IrTlsModel model) {

@@ -33,8 +33,7 @@ static void rewrite(IrFunction *function, IrInstruction *old, IrInstruction new)
 }
 
 static void make_constant(IrFunction *function, IrInstruction *old, uint64_t bits) {
-    unsigned excess = 64 - 8 * ir_types[old->type].size;
-    bits = (int64_t)(bits << excess) >> excess;
+    bits = ir_fit_bits(old->type, bits);
     rewrite(function, old, (IrInstruction){IR_CONSTANT, old->type, .a = bits, .b = bits >> 32});
 }
 

@@ -365,6 +365,17 @@ static inline IrType ir_narrow_vector(IrType type) {
     return ir_is_wide_vector(type) ? type - (IR_I8X32 - IR_I8X16) : type;
 }
 
+// How many bytes a load or store touches: an IR_F80's padding is left alone.
+static inline uint32_t ir_stored_size(IrType type) {
+    return type == IR_F80 ? 10 : ir_types[type].size;
+}
+
+// Sign-extends the low bytes that a type of at most 64 bits has, as an IR_CONSTANT holds them.
+static inline uint64_t ir_fit_bits(IrType type, uint64_t bits) {
+    unsigned excess = 64 - 8 * ir_types[type].size;
+    return (int64_t)(bits << excess) >> excess;
+}
+
 // The bits of an IR_CONSTANT. Those of an integer are sign-extended from its width.
 static inline int64_t ir_constant_bits(const IrInstruction *constant) {
     return (int64_t)((uint64_t)constant->b << 32 | constant->a);

@@ -363,7 +363,7 @@ static IrValue *read_input_place(Reader *r, IrValue phi) {
 
 void read_phi_inputs(Reader *r, IrValue phi) {
     Ssa *ssa = r->ssa;
-    uint32_t count = ssa_block(ssa, ssa_block_of(ssa, phi))->predecessors.count;
+    uint32_t count = ssa_input_count(ssa, phi);
     ssa_at(ssa, phi)->operation = IR_PHI;
     ssa_at(ssa, phi)->a = ssa->inputs.count;
     ssa_at(ssa, phi)->b = count;

@@ -11,9 +11,8 @@ IrValue *ssa_listed_operand(const Ssa *ssa, IrValue value, uint32_t index) {
     const IrInstruction *instruction = ssa_at(ssa, value);
     switch (instruction->operation) {
     case IR_PHI:
-        return index < ssa_block(ssa, ssa_block_of(ssa, value))->predecessors.count
-                   ? &ssa->inputs.items[instruction->a + index]
-                   : NULL;
+        return index < ssa_input_count(ssa, value) ? &ssa->inputs.items[instruction->a + index]
+                                                   : NULL;
     case IR_CALL: {
         const IrCall *call = &function->calls.items[instruction->b];
         return index < call->argument_count
@@ -43,11 +42,19 @@ IrValue ssa_after_results(const Ssa *ssa, IrValue value) {
     return value;
 }
 
-IrValue ssa_after_phis(const Ssa *ssa, BlockId block) {
+static IrValue first_other_than(const Ssa *ssa, BlockId block, IrOperation operation) {
     IrValue value = ssa_block(ssa, block)->first;
-    while (ssa_at(ssa, value)->operation == IR_PHI)
+    while (ssa_at(ssa, value)->operation == operation)
         value = ssa_links(ssa, value)->next;
     return value;
+}
+
+IrValue ssa_after_phis(const Ssa *ssa, BlockId block) {
+    return first_other_than(ssa, block, IR_PHI);
+}
+
+IrValue ssa_after_parameters(const Ssa *ssa) {
+    return first_other_than(ssa, ENTRY_BLOCK, IR_PARAMETER);
 }
 
 void ssa_clear(Ssa *ssa) {
@@ -145,8 +152,7 @@ IrValue ssa_fixed(Ssa *ssa, IrInstruction instruction) {
 IrValue ssa_constant(Ssa *ssa, IrType type, uint64_t low, uint64_t high) {
     IrFunction *function = &ssa->function;
     if (ir_types[type].size <= sizeof low) {
-        unsigned excess = 64 - 8 * ir_types[type].size;
-        uint64_t bits = (int64_t)(low << excess) >> excess;
+        uint64_t bits = ir_fit_bits(type, low);
         return ssa_fixed(ssa, (IrInstruction){IR_CONSTANT, type, .a = bits, .b = bits >> 32});
     }
     uint32_t index = function->wides.count;

@@ -143,8 +143,34 @@ static inline IrValue *ssa_inputs(const Ssa *ssa, IrValue phi) {
     return &ssa->inputs.items[ssa_at(ssa, phi)->a];
 }
 
+static inline uint32_t ssa_input_count(const Ssa *ssa, IrValue phi) {
+    return ssa_block(ssa, ssa_block_of(ssa, phi))->predecessors.count;
+}
+
+static inline bool ssa_is_phi_of(const Ssa *ssa, IrValue value, BlockId block) {
+    return ssa_at(ssa, value)->operation == IR_PHI && ssa_block_of(ssa, value) == block;
+}
+
+static inline IrCall *ssa_call_of(const Ssa *ssa, const IrInstruction *call) {
+    return &ssa->function.calls.items[call->b];
+}
+
 static inline IrCall *ssa_call(const Ssa *ssa, IrValue call) {
-    return &ssa->function.calls.items[ssa_at(ssa, call)->b];
+    return ssa_call_of(ssa, ssa_at(ssa, call));
+}
+
+// The type that a load gives or a store takes. Either may be volatile.
+static inline IrType ssa_accessed_type(const Ssa *ssa, IrValue access) {
+    const IrInstruction *instruction = ssa_at(ssa, access);
+    return instruction->type != IR_VOID ? instruction->type : ssa_type(ssa, instruction->b);
+}
+
+// Whether an instruction's result points into the same object as its first operand.
+static inline bool ssa_is_address_step(const Ssa *ssa, const IrInstruction *instruction) {
+    return (instruction->operation == IR_ADD || instruction->operation == IR_SUB) &&
+           instruction->type == IR_POINTER &&
+           (instruction->notes & IR_IN_OBJECT ||
+            ssa_at(ssa, instruction->b)->operation == IR_CONSTANT);
 }
 
 // Whether `value` is a constant of at most 64 bits, and if so its bits, sign-extended.
@@ -168,7 +194,7 @@ static inline IrValue ssa_resolve(const Ssa *ssa, IrValue value) {
 // Whether an instruction must stay even if nothing uses it.
 static inline bool ssa_has_effect(const Ssa *ssa, const IrInstruction *instruction) {
     if (instruction->operation == IR_CALL)
-        return !(ssa->function.calls.items[instruction->b].flags & IR_CALL_PURE) ||
+        return !(ssa_call_of(ssa, instruction)->flags & IR_CALL_PURE) ||
                instruction->c != IR_NO_VALUE;
     return !(ir_operations[instruction->operation].traits & IR_PURE);
 }
@@ -223,6 +249,8 @@ static inline void ssa_resolve_operands(const Ssa *ssa, IrValue value) {
 
 // The first instruction of a block that is no phi.
 IrValue ssa_after_phis(const Ssa *ssa, BlockId block);
+// The first instruction of the entry block that is no IR_PARAMETER.
+IrValue ssa_after_parameters(const Ssa *ssa);
 // The first instruction after `value` that is no IR_RESULT or IR_PARAMETER.
 IrValue ssa_after_results(const Ssa *ssa, IrValue value);
 
@@ -342,6 +370,9 @@ static inline bool ssa_dominates(const Ssa *ssa, BlockId above, BlockId below) {
 }
 
 BlockId ssa_common_dominator(const Ssa *ssa, BlockId a, BlockId b);
+
+// The one edge that leaves a loop, by its near end. It is from NO_BLOCK if there are more, or none.
+Edge ssa_sole_exit(const Ssa *ssa, LoopId loop);
 
 // False for NO_BLOCK and for blocks that are newer than the analysis.
 static inline bool ssa_in_loop(const Ssa *ssa, LoopId loop, BlockId block) {

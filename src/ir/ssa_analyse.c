@@ -224,3 +224,16 @@ BlockId ssa_common_dominator(const Ssa *ssa, BlockId a, BlockId b) {
         a = ssa_block(ssa, a)->dominator;
     return a;
 }
+
+Edge ssa_sole_exit(const Ssa *ssa, LoopId loop) {
+    Edge exit = {0};
+    FOR_EACH_BLOCK_IN (block, ssa, loop)
+        for (uint32_t i = 0; i < ssa_block(ssa, block)->successors.count; i++) {
+            if (ssa_in_loop(ssa, loop, ssa_successor(ssa, block, i)))
+                continue;
+            if (exit.block != NO_BLOCK)
+                return (Edge){0};
+            exit = (Edge){block, i};
+        }
+    return exit;
+}

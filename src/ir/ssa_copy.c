@@ -110,7 +110,7 @@ static EdgeList import_edges(Ssa *ssa, const SsaImport *import, EdgeList edges) 
 
 static IrValue import_phi(Ssa *ssa, const Ssa *other, IrValue phi) {
     IrInstruction copy = *ssa_at(other, phi);
-    copy.b = ssa_block(other, ssa_block_of(other, phi))->predecessors.count;
+    copy.b = ssa_input_count(other, phi);
     copy.a = APPEND_FROM(ssa->function.arena, &ssa->inputs, &other->inputs, copy.a, copy.b);
     return ssa_create(ssa, copy);
 }

@@ -1,6 +1,7 @@
 // Guessing how often blocks run: a chance for each branch from its shape, and from those a count
 // for each block, after Wu and Larus, "Static Branch Frequency and Program Profile Analysis".
 #include "ir/access.h"
+#include "ir/arithmetic.h"
 #include "ir/ssa.h"
 
 #define COLD_SHARE 0.001F
@@ -16,7 +17,7 @@ static bool is_rare(const Ssa *ssa, BlockId id) {
     FOR_EACH_VALUE (value, ssa, id) {
         const IrInstruction *instruction = ssa_at(ssa, value);
         if (instruction->operation == IR_CALL &&
-            ssa->function.calls.items[instruction->b].flags & IR_CALL_COLD)
+            ssa_call_of(ssa, instruction)->flags & IR_CALL_COLD)
             return true;
     }
     const BasicBlock *block = ssa_block(ssa, id);
@@ -51,8 +52,7 @@ static float guess_condition(const Ssa *ssa, IrValue value) {
     const IrInstruction *condition = ssa_at(ssa, value);
     IrOperation operation = condition->operation;
     int64_t bits = 0;
-    bool is_constant =
-        operation >= IR_EQ && operation <= IR_ULE && ssa_is_constant(ssa, condition->b, &bits);
+    bool is_constant = ir_is_comparison(operation) && ssa_is_constant(ssa, condition->b, &bits);
     float chance;
     switch (operation) {
     case IR_EQ:
@@ -90,7 +90,7 @@ static IrValue returned_constant(const Ssa *ssa, Edge edge) {
     if (last->operation != IR_RETURN)
         return IR_NO_VALUE;
     IrValue result = last->a;
-    if (ssa_at(ssa, result)->operation == IR_PHI && ssa_block_of(ssa, result) == edge.block)
+    if (ssa_is_phi_of(ssa, result, edge.block))
         result = ssa_inputs(ssa, result)[edge.index];
     return ssa_at(ssa, result)->operation == IR_CONSTANT ? result : IR_NO_VALUE;
 }

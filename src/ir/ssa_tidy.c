@@ -58,11 +58,10 @@ static ALWAYS_INLINE void count_listed_uses(Sweep *sweep, IrValue value) {
     const IrInstruction *instruction = &sweep->code[value];
     if (instruction->operation == IR_PHI) {
         IrValue *input = ssa_inputs(ssa, value);
-        for (uint32_t left = ssa_block(ssa, ssa_block_of(ssa, value))->predecessors.count;
-             left != 0; left--)
+        for (uint32_t left = ssa_input_count(ssa, value); left != 0; left--)
             count_use(sweep, input++);
     } else if (instruction->operation == IR_CALL) {
-        const IrCall *call = &ssa->function.calls.items[instruction->b];
+        const IrCall *call = ssa_call_of(ssa, instruction);
         for (uint32_t i = call->first_argument, end = i + call->argument_count; i < end; i++)
             count_use(sweep, &ssa->function.arguments.items[i].value);
     } else {

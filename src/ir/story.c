@@ -1,6 +1,8 @@
 // Keeping a function's story true while its code is changed and copied.
 #include "ir/story.h"
 
+#include "ir/arithmetic.h"
+
 enum { LONGEST_DERIVATION = 8, LONGEST_DELAY = 32, LONGEST_DISAGREEMENT = 32 };
 
 void story_begin(Ssa *ssa) {
@@ -12,10 +14,6 @@ void story_begin(Ssa *ssa) {
 uint32_t story_add_moment(Ssa *ssa, Moment moment) {
     PUSH(ssa->function.arena, &ssa->story->moments, moment);
     return ssa->story->moments.count - 1;
-}
-
-static int64_t wrapping_sum(int64_t a, int64_t b) {
-    return (int64_t)((uint64_t)a + b);
 }
 
 // An instruction that has been removed still has its operands.

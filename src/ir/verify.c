@@ -152,7 +152,7 @@ static const char *check_result(const IrInstruction *instruction, const IrPassed
 }
 
 static const char *check_call(const Ssa *ssa, const IrInstruction *instruction) {
-    const IrCall *call = &ssa->function.calls.items[instruction->b];
+    const IrCall *call = ssa_call_of(ssa, instruction);
     REQUIRE(call->landing == IR_NO_LABEL, "a call has a landing");
     for (uint32_t i = 0; i < call->argument_count; i++) {
         const IrPassed *argument = &ssa->function.arguments.items[call->first_argument + i];

@@ -3,7 +3,7 @@
 #include "opt/alias_state.h"
 #include "opt/fold.h"
 
-enum { MOST_STEPS = 6, LARGEST_SCALE = 1 << 20, EXTENDED_FLOAT_SIZE = 10 };
+enum { MOST_STEPS = 6, LARGEST_SCALE = 1 << 20 };
 
 // ---- Taking addresses apart
 
@@ -14,7 +14,7 @@ static inline const IrInstruction *resolved(const Ssa *ssa, IrValue *value) {
 }
 
 static inline void advance(Extent *place, int64_t count, int64_t scale) {
-    place->offset = (int64_t)((uint64_t)place->offset + (uint64_t)count * (uint64_t)scale);
+    place->offset = wrapping_sum(place->offset, wrapping_product(count, scale));
 }
 
 // Whether an instruction adds a constant to its first operand, read as unsigned, without wrapping.
@@ -102,10 +102,6 @@ Extent alias_place_at(const Aliasing *aliasing, IrValue address, int64_t offset,
     return place;
 }
 
-static inline uint32_t stored_size(IrType type) {
-    return type == IR_F80 ? EXTENDED_FLOAT_SIZE : ir_types[type].size;
-}
-
 Extent alias_place(const Aliasing *aliasing, IrValue instruction) {
     const Ssa *ssa = aliasing->ssa;
     const IrInstruction *access = ssa_at(ssa, instruction);
@@ -113,8 +109,8 @@ Extent alias_place(const Aliasing *aliasing, IrValue instruction) {
     if (access->operation == IR_COPY || access->operation == IR_ZERO)
         return alias_place_at(aliasing, access->a, 0, ssa->function.wides.items[access->c].low,
                               tag);
-    IrType type = access->type != IR_VOID ? access->type : ssa_type(ssa, access->b);
-    return alias_place_at(aliasing, access->a, (int32_t)access->c, stored_size(type), tag);
+    IrType type = ssa_accessed_type(ssa, instruction);
+    return alias_place_at(aliasing, access->a, (int32_t)access->c, ir_stored_size(type), tag);
 }
 
 Extent alias_source(const Aliasing *aliasing, IrValue copy) {
@@ -151,8 +147,8 @@ static inline Provenance provenance_of(const Ssa *ssa, IrValue object) {
         return ssa->function.parameters.items[source->a].is_restricted ? FROM_RESTRICTED
                                                                        : FROM_PARAMETER;
     case IR_CALL:
-        return ssa->function.calls.items[source->b].flags & IR_CALL_ALLOCATES ? FROM_ALLOCATION
-                                                                              : FROM_ANYWHERE;
+        return ssa_call_of(ssa, source)->flags & IR_CALL_ALLOCATES ? FROM_ALLOCATION
+                                                                   : FROM_ANYWHERE;
     default:
         return FROM_ANYWHERE;
     }
@@ -277,10 +273,6 @@ static const uint8_t effects[IR_OPERATION_COUNT] = {
     [IR_ATOMIC_LOAD... IR_FENCE] = READS | WRITES,
 };
 
-static const IrCall *call_of(const Ssa *ssa, const IrInstruction *instruction) {
-    return &ssa->function.calls.items[instruction->b];
-}
-
 bool alias_writes_memory(const Ssa *ssa, IrValue instruction) {
     const IrInstruction *writer = ssa_at(ssa, instruction);
     return effects[writer->operation] & WRITES && ssa_has_effect(ssa, writer);
@@ -314,7 +306,7 @@ static bool is_lent_to_write(const Aliasing *aliasing, const IrCall *call, const
 static bool call_may_write(const Aliasing *aliasing, const IrInstruction *instruction,
                            const Extent *place) {
     const Ssa *ssa = aliasing->ssa;
-    const IrCall *call = call_of(ssa, instruction);
+    const IrCall *call = ssa_call_of(ssa, instruction);
     if (instruction->c && may_be_at(aliasing, instruction->c, call->result.shape->size, place))
         return true;
     if (call->flags & (IR_CALL_PURE | IR_CALL_WRITES_NOTHING))
@@ -331,7 +323,7 @@ static bool call_may_write(const Aliasing *aliasing, const IrInstruction *instru
 
 static bool call_may_read(const Aliasing *aliasing, const IrInstruction *instruction,
                           const Extent *place) {
-    const IrCall *call = call_of(aliasing->ssa, instruction);
+    const IrCall *call = ssa_call_of(aliasing->ssa, instruction);
     const IrPassed *arguments = alias_arguments(aliasing->ssa, call);
     LibraryEffect effect = alias_library_effect(aliasing, instruction);
     bool follows_pointers = !(call->flags & IR_CALL_READS_NOTHING);

@@ -36,7 +36,7 @@ static bool keeps_no_address(const Aliasing *aliasing, const IrInstruction *call
 }
 
 static void mark_call(Aliasing *aliasing, const IrInstruction *instruction) {
-    const IrCall *call = &aliasing->ssa->function.calls.items[instruction->b];
+    const IrCall *call = ssa_call_of(aliasing->ssa, instruction);
     const IrPassed *arguments = alias_arguments(aliasing->ssa, call);
     bool keeps_nothing = keeps_no_address(aliasing, instruction, call->flags);
     for (uint32_t i = 0; i < call->argument_count; i++) {
@@ -117,7 +117,7 @@ static inline void visit(Aliasing *aliasing, IrValue value) {
 static IrValue guess_object(const Aliasing *aliasing, const IrValue *guesses, IrValue phi) {
     const Ssa *ssa = aliasing->ssa;
     IrValue common = IR_NO_VALUE;
-    for (uint32_t i = 0; i < ssa_block(ssa, ssa_block_of(ssa, phi))->predecessors.count; i++) {
+    for (uint32_t i = 0; i < ssa_input_count(ssa, phi); i++) {
         IrValue object = alias_object(aliasing, ssa_inputs(ssa, phi)[i]);
         if (ssa_at(ssa, object)->operation == IR_PHI)
             object = guesses[ssa_at(ssa, object)->a];
@@ -160,7 +160,7 @@ static void settle_phis(Aliasing *aliasing, Arena *scratch, const IrValue *phis,
     for (uint32_t i = 0; i < count; i++) {
         if (aliasing->objects[phis[i]] != IR_NO_VALUE)
             continue;
-        uint32_t input_count = ssa_block(ssa, ssa_block_of(ssa, phis[i]))->predecessors.count;
+        uint32_t input_count = ssa_input_count(ssa, phis[i]);
         for (uint32_t j = 0; j < input_count; j++)
             aliasing->marks[alias_object(aliasing, ssa_inputs(ssa, phis[i])[j])] |= OBJECT_ESCAPES;
     }

@@ -31,13 +31,9 @@ LibraryEffect alias_library_effect(const Aliasing *aliasing, const IrInstruction
 
 // The operand that an instruction's result points into the same object as, or IR_NO_VALUE.
 static inline IrValue alias_derived_from(const Ssa *ssa, const IrInstruction *instruction) {
-    if (instruction->operation == IR_FORWARD)
-        return instruction->a;
-    bool is_step = (instruction->operation == IR_ADD || instruction->operation == IR_SUB) &&
-                   instruction->type == IR_POINTER &&
-                   (instruction->notes & IR_IN_OBJECT ||
-                    ssa_at(ssa, instruction->b)->operation == IR_CONSTANT);
-    return is_step ? instruction->a : IR_NO_VALUE;
+    return instruction->operation == IR_FORWARD || ssa_is_address_step(ssa, instruction)
+               ? instruction->a
+               : IR_NO_VALUE;
 }
 
 static inline IrValue alias_object(const Aliasing *aliasing, IrValue value) {

@@ -102,7 +102,7 @@ static bool receive_directly(const Copier *c, IrValue copy) {
         temporary->operation != IR_SLOT_ADDRESS || temporary->uses != 2 ||
         ssa_at(ssa, instruction->a)->operation != IR_SLOT_ADDRESS)
         return false;
-    const IrShape *shape = ssa->function.calls.items[ssa_at(ssa, call)->b].result.shape;
+    const IrShape *shape = ssa_call(ssa, call)->result.shape;
     Extent to = alias_place(c->aliasing, copy);
     if (to.size != shape->size || alias_marks(c->aliasing, to.object) & OBJECT_ESCAPES ||
         ssa->function.slots.items[ssa_at(ssa, instruction->a)->a].alignment < shape->alignment ||
@@ -148,7 +148,7 @@ static bool prepare(Copier *c, IrValue address) {
 }
 
 static bool visit_call(Copier *c, IrValue value) {
-    const IrCall *call = &c->ssa->function.calls.items[ssa_at(c->ssa, value)->b];
+    const IrCall *call = ssa_call(c->ssa, value);
     bool changed = false;
     for (uint32_t i = 0; i < call->argument_count; i++) {
         IrPassed *argument = &c->ssa->function.arguments.items[call->first_argument + i];

@@ -242,7 +242,7 @@ IrValue opt_fold_load(const Optimizer *o, IrType type, IrSymbol symbol, int64_t 
                       int64_t *addend) {
     const IrSymbolFacts *facts = ir_symbol_facts(o->ssa->symbols, symbol);
     uint64_t start = offset;
-    uint64_t size = type == IR_F80 ? 10 : ir_types[type].size;
+    uint64_t size = ir_stored_size(type);
     *addend = 0;
     if (!facts->is_read_only || !facts->has_contents || ir_is_wide_vector(type) || offset < 0 ||
         start + size > facts->size)

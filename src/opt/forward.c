@@ -301,14 +301,10 @@ static IrValue from_all_ways(Forwarder *f, BlockId block) {
 
 // ---- Joins
 
-static bool is_phi_of(const Ssa *ssa, IrValue value, BlockId block) {
-    return ssa_at(ssa, value)->operation == IR_PHI && ssa_block_of(ssa, value) == block;
-}
-
 // The address that a load in `join` has on one way in, or IR_NO_VALUE.
 static IrValue address_on_way(const Ssa *ssa, IrValue load, BlockId join, uint32_t way) {
     IrValue address = ssa_resolve(ssa, ssa_at(ssa, load)->a);
-    if (is_phi_of(ssa, address, join))
+    if (ssa_is_phi_of(ssa, address, join))
         return ssa_resolve(ssa, ssa_inputs(ssa, address)[way]);
     return ssa_block_of(ssa, address) != join ? address : IR_NO_VALUE;
 }
@@ -395,37 +391,41 @@ static void place_pending_loads(Forwarder *f) {
 
 // ---- The pass
 
+// An address may have been a load that is now known. Returns whether it was.
+static inline bool refresh_place(const Forwarder *f, Event *event) {
+    bool is_stale = ssa_at(f->ssa, event->place.base)->operation == IR_FORWARD ||
+                    ssa_at(f->ssa, event->place.index)->operation == IR_FORWARD;
+    if (is_stale)
+        event->place = alias_place(f->aliasing, event->value);
+    return is_stale;
+}
+
+// Starts a search for `f->place` with the part of its block that comes before `event`.
+static Outcome scan_above(Forwarder *f, const Event *event, BlockId block, const Event **source) {
+    f->steps = SEARCH_STEPS;
+    f->has_passed_call = false;
+    return scan(f, block, event - f->events.items, source);
+}
+
 // Only a load whose twin comes earlier can have its value on every path. At the head of a loop the
 // twin may come later, and with a phi for its address it may look quite different.
 static IrValue find_value(Forwarder *f, Event *event, BlockId block) {
     Ssa *ssa = f->ssa;
-    if (ssa_at(ssa, event->place.base)->operation == IR_FORWARD ||
-        ssa_at(ssa, event->place.index)->operation == IR_FORWARD) {
-        event->place = alias_place(f->aliasing, event->value);
+    if (refresh_place(f, event))
         event->is_candidate = true;
-    }
     bool is_header = ssa->loops.items[ssa_block(ssa, block)->loop].header == block;
-    if (!event->is_candidate && !is_phi_of(ssa, ssa_at(ssa, event->value)->a, block) &&
+    if (!event->is_candidate && !ssa_is_phi_of(ssa, ssa_at(ssa, event->value)->a, block) &&
         !(is_header && group_of(f, &event->place)->twice & words_of(&event->place)))
         return IR_NO_VALUE;
     f->place = event->place;
     f->type = ssa_type(ssa, event->value);
-    f->steps = SEARCH_STEPS;
-    f->has_passed_call = false;
     const Event *source = NULL;
-    Outcome outcome = scan(f, block, event - f->events.items, &source);
+    Outcome outcome = scan_above(f, event, block, &source);
     if (outcome != FURTHER_UP)
         return outcome == FOUND && opt_may_rewrite(f->o) ? supply(f, source) : IR_NO_VALUE;
     bool passed_call = f->has_passed_call;
     IrValue value = event->is_candidate ? from_all_ways(f, block) : IR_NO_VALUE;
     return value || passed_call ? value : from_most_ways(f, event, block);
-}
-
-// A store's address may have been a load that is now known.
-static void refresh_store(Forwarder *f, Event *event) {
-    if (ssa_at(f->ssa, event->place.base)->operation == IR_FORWARD ||
-        ssa_at(f->ssa, event->place.index)->operation == IR_FORWARD)
-        event->place = alias_place(f->aliasing, event->value);
 }
 
 // Whether a store only puts back what a load of the same place has found there.
@@ -440,10 +440,8 @@ static bool is_idle_store(Forwarder *f, const Event *event, BlockId block) {
         return false;
     f->place.access = 0;
     f->type = ssa_type(ssa, load);
-    f->steps = SEARCH_STEPS;
-    f->has_passed_call = false;
     const Event *source = NULL;
-    return scan(f, block, event - f->events.items, &source) == FOUND && source->value == load &&
+    return scan_above(f, event, block, &source) == FOUND && source->value == load &&
            alias_prolong(f->aliasing, &f->place) && opt_may_rewrite(f->o);
 }
 
@@ -460,7 +458,7 @@ bool opt_forward_loads(Optimizer *o) {
         for (uint32_t i = f.blocks[block].first_event; i < f.blocks[block].end_event; i++) {
             Event *event = &f.events.items[i];
             if (event->operation > IR_LOAD && event->operation <= IR_ZERO)
-                refresh_store(&f, event);
+                refresh_place(&f, event);
             if (event->operation == IR_STORE && is_idle_store(&f, event, block))
                 PUSH(o->scratch, &replaced, event->value);
             IrValue value =

@@ -139,7 +139,7 @@ static IrValue compare(const Splitter *s, IrOperation operation, Halves a, Halve
         IrValue either = combine(s, IR_OR, difference.low, difference.high);
         return add(s, operation, IR_I32, either, number(s, 0));
     }
-    IrOperation on_low = operation < IR_ULT ? operation + (IR_ULT - IR_SLT) : operation;
+    IrOperation on_low = ir_as_unsigned(operation);
     IrValue by_high = add(s, operation, IR_I32, a.high, b.high);
     if (is_number(s, b.low, on_low == IR_ULT || on_low == IR_UGE ? 0 : -1))
         return by_high;
@@ -274,7 +274,7 @@ static bool split_use(Splitter *s, IrValue value) {
         ssa_remove(ssa, value);
         return true;
     }
-    bool is_comparison = operation >= IR_EQ && operation <= IR_ULE;
+    bool is_comparison = ir_is_comparison(operation);
     if ((!is_comparison && operation != IR_TRUNCATE && operation != IR_BITCAST) ||
         ssa_type(ssa, at->a) != IR_I128)
         return false;
@@ -306,7 +306,7 @@ static void split_instruction(Splitter *s, IrValue value) {
 
 static void join_phi(Splitter *s, IrValue phi) {
     Ssa *ssa = s->ssa;
-    for (uint32_t i = 0; i < ssa_block(ssa, ssa_block_of(ssa, phi))->predecessors.count; i++) {
+    for (uint32_t i = 0; i < ssa_input_count(ssa, phi); i++) {
         ssa_reserve(ssa, ROOM_PER_VALUE);
         Halves input = halves_of(s, ssa_inputs(ssa, phi)[i]);
         ssa_inputs(ssa, s->halves[phi].low)[i] = input.low;

@@ -20,24 +20,10 @@ static bool is_idle(const Ssa *ssa, LoopId loop) {
     return outside_uses == 0;
 }
 
-// The one edge that leaves the loop, by its near end; or one from NO_BLOCK.
-static Edge sole_exit(const Ssa *ssa, LoopId loop) {
-    Edge exit = {0};
-    FOR_EACH_BLOCK_IN (block, ssa, loop)
-        for (uint32_t i = 0; i < successor_count(ssa, block); i++) {
-            if (ssa_in_loop(ssa, loop, ssa_successor(ssa, block, i)))
-                continue;
-            if (exit.block != NO_BLOCK)
-                return (Edge){0};
-            exit = (Edge){block, i};
-        }
-    return exit;
-}
-
 // If `value` is a phi of the header, or its next value, and grows by a constant: the addition.
 static const IrInstruction *step_of(const Ssa *ssa, IrValue value, BlockId header, uint32_t latch) {
     IrValue phi = ssa_at(ssa, value)->operation == IR_ADD ? ssa_at(ssa, value)->a : value;
-    if (ssa_at(ssa, phi)->operation != IR_PHI || ssa_block_of(ssa, phi) != header)
+    if (!ssa_is_phi_of(ssa, phi, header))
         return NULL;
     IrValue next = ssa_inputs(ssa, phi)[latch];
     const IrInstruction *step = ssa_at(ssa, next);
@@ -78,7 +64,7 @@ bool opt_drop_idle_loops(Optimizer *o) {
         if (!ssa->loops.items[loop].is_innermost || predecessor_count(ssa, header) != 2 ||
             !is_idle(ssa, loop))
             continue;
-        Edge exit = sole_exit(ssa, loop);
+        Edge exit = ssa_sole_exit(ssa, loop);
         if (exit.block == NO_BLOCK || !must_end(ssa, loop, exit) || !opt_may_rewrite(o))
             continue;
         if (!has_changed)

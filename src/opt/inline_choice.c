@@ -78,7 +78,7 @@ static bool is_at_home(const Chooser *c, const OptSymbol *callee) {
 }
 
 static int32_t growth_at(const Ssa *ssa, const IrInstruction *at, const Summary *summary) {
-    const IrCall *call = &ssa->function.calls.items[at->b];
+    const IrCall *call = ssa_call_of(ssa, at);
     uint32_t constants = 0;
     uint32_t saved = 0;
     for (uint32_t i = 0; i < MIN(call->argument_count, MOST_WEIGHED_PARAMETERS); i++) {

@@ -85,9 +85,7 @@ static unsigned size_factors(const Sizer *s, IrValue value, IrValue factors[2]) 
 
 static uint32_t choice_count(const Ssa *ssa, IrValue value) {
     IrOperation operation = ssa_at(ssa, value)->operation;
-    return operation == IR_PHI      ? ssa_block(ssa, ssa_block_of(ssa, value))->predecessors.count
-           : operation == IR_SELECT ? 2
-                                    : 0;
+    return operation == IR_PHI ? ssa_input_count(ssa, value) : operation == IR_SELECT ? 2 : 0;
 }
 
 static IrValue *choice_at(const Ssa *ssa, IrValue value, uint32_t index) {
@@ -95,13 +93,6 @@ static IrValue *choice_at(const Ssa *ssa, IrValue value, uint32_t index) {
     return instruction->operation == IR_PHI ? &ssa_inputs(ssa, value)[index]
            : index == 0                     ? &instruction->b
                                             : &instruction->c;
-}
-
-// A sum whose first operand is surely the address.
-static bool is_step(const Ssa *ssa, const IrInstruction *instruction) {
-    int64_t distance;
-    return (instruction->operation == IR_ADD || instruction->operation == IR_SUB) &&
-           (instruction->notes & IR_IN_OBJECT || ssa_is_constant(ssa, instruction->b, &distance));
 }
 
 // ---- Bounds. An offset of -FAR or FAR is anywhere in the object.
@@ -184,7 +175,7 @@ static bool search(Sizer *s, IrValue value, int64_t offset) {
         return search(s, same_address(s, value), offset);
     if (choice_count(s->ssa, value) != 0)
         return value < s->value_count && search_choices(s, value, offset);
-    if (!is_step(s->ssa, instruction))
+    if (!ssa_is_address_step(s->ssa, instruction))
         return search_object(s, value, offset);
     int64_t distance;
     if (!ssa_is_constant(s->ssa, instruction->b, &distance) || distance <= -FAR / MOST_STEPS ||
@@ -284,7 +275,7 @@ static Extent build_extent(Sizer *s, IrValue value) {
         return build_extent(s, same_address(s, value));
     if (choice_count(s->ssa, value) != 0)
         return build_choice(s, value);
-    if (!is_step(s->ssa, instruction))
+    if (!ssa_is_address_step(s->ssa, instruction))
         return build_object(s, value);
     Extent extent = build_extent(s, instruction->a);
     extent.offset =

@@ -16,5 +16,9 @@ typedef struct {
     struct IrWatcher *watcher; // or NULL
 } OptOptions;
 
+static inline uint64_t opt_rewrites_allowed(const OptOptions *options) {
+    return options->has_rewrite_limit ? options->rewrite_limit : UINT64_MAX;
+}
+
 // Whether -emit-ir and -fpasses know this name.
 bool opt_is_pass(const char *name);

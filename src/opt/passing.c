@@ -221,9 +221,7 @@ static void expand_parameters(Expander *e, const PassedParts *parts) {
     const IrPassed *old =
         arena_copy(e->o->scratch, function->parameters.items, count * sizeof *old);
     IrValue *arrivals = NEW_ARRAY(e->o->scratch, IrValue, count);
-    IrValue start = ssa_block(ssa, ENTRY_BLOCK)->first;
-    while (ssa_at(ssa, start)->operation == IR_PARAMETER)
-        start = ssa_links(ssa, start)->next;
+    IrValue start = ssa_after_parameters(ssa);
     FOR_EACH_VALUE (value, ssa, ENTRY_BLOCK)
         if (ssa_at(ssa, value)->operation == IR_PARAMETER)
             arrivals[ssa_at(ssa, value)->a] = value;

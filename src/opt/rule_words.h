@@ -78,7 +78,7 @@ enum { x = NODE_X, y, z, w, C, D, E, R };
 #define keep_signed_if(fits, tree) NODE_PROMISE, (fits) ? m->bound.promises & IR_NO_SIGNED_WRAP : 0, tree
 #define inverted(a, b) ir_inverted(m->bound.comparison), a, b
 #define mirrored(a, b) ir_mirrored(m->bound.comparison), a, b
-#define without_sign(a, b) as_unsigned(m->bound.comparison), a, b
+#define without_sign(a, b) ir_as_unsigned(m->bound.comparison), a, b
 
 // ---- Numbers, at the width of the result or of what is compared
 #define r real_value(bound_to(m, R))

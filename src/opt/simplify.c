@@ -3,6 +3,7 @@
 // What a rewrite makes is simplified in turn as it is made.
 #include "opt/branch.h"
 #include "opt/simplifier.h"
+#include "opt/switch.h"
 
 enum {
     FUEL = 48,
@@ -75,6 +76,14 @@ static void record(Simplifier *s, IrValue *entry, IrValue value) {
     *entry = value;
 }
 
+// Replaces a value with the equal one in `entry` if that is at hand, and else puts it there.
+static void number(Simplifier *s, IrValue *entry, IrValue value) {
+    if (is_available(s, *entry) && may_change(s))
+        ssa_replace(s->ssa, value, *entry);
+    else
+        record(s, entry, value);
+}
+
 IrValue simplify_find(const Simplifier *s, IrInstruction instruction) {
     IrValue known = *entry_for(s, &instruction);
     return is_available(s, known) ? known : IR_NO_VALUE;
@@ -112,10 +121,7 @@ static void number_list(Simplifier *s, IrValue value) {
     do
         entry = &s->numbered[i++ & s->numbered_mask];
     while (*entry != IR_NO_VALUE && !has_same_list(s->ssa, *entry, value));
-    if (is_available(s, *entry) && may_change(s))
-        ssa_replace(s->ssa, value, *entry);
-    else
-        record(s, entry, value);
+    number(s, entry, value);
 }
 
 // ---- Arithmetic
@@ -279,7 +285,7 @@ static ALWAYS_INLINE void sharpen(Simplifier *s, IrValue *operand) {
         *operand = ssa_integer(s->ssa, definition->type, 0);
 }
 
-// ---- Memory
+// ---- Memory and calls
 
 static void visit_access(Simplifier *s, IrInstruction *access) {
     Ssa *ssa = s->ssa;
@@ -321,6 +327,15 @@ static void visit_call(Simplifier *s, const IrInstruction *instruction) {
             return;
     ssa_resolve_operands(s->ssa, s->here);
     number_list(s, s->here);
+}
+
+// ---- Vectors and intrinsics
+
+static void visit_lane(Simplifier *s) {
+    ssa_resolve_operands(s->ssa, s->here);
+    IrValue better = simplify_lanes(s);
+    if (better != IR_NO_VALUE && may_change(s))
+        ssa_replace(s->ssa, s->here, better);
 }
 
 // A vector that is cast to another by way of an IR_I128 need not leave its register.
@@ -389,28 +404,29 @@ static void visit_if(Simplifier *s, IrInstruction *branch, BlockId block) {
     }
 }
 
-static void visit_switch(Simplifier *s, IrInstruction *choice, BlockId block) {
+static void visit_switch(Simplifier *s, IrInstruction *jump, BlockId block) {
     Ssa *ssa = s->ssa;
-    Bounds bounds = simplify_bounds(s, choice->a = ssa_resolve(ssa, choice->a));
-    IrSwitch *table = &ssa->function.switches.items[choice->b];
-    IrCase *cases = ssa->function.cases.items + table->first_case;
-    uint64_t bias = (uint64_t)table->is_signed << 63;
-    uint64_t low = table->is_signed ? bounds.low + bias : bounds.least;
-    uint64_t high = table->is_signed ? bounds.high + bias : bounds.most;
+    const IrSwitch *choice = switch_of(ssa, block);
+    Interval known = switch_values(choice, simplify_bounds(s, jump->a = ssa_resolve(ssa, jump->a)));
+    IrCase *cases = cases_of(ssa, choice);
     bool has_pruned = false;
-    for (IrCase *one = cases; one < cases + table->case_count; one++) {
-        if (one->low + bias <= low && one->high + bias >= high && may_change(s)) {
+    for (IrCase *one = cases; one < cases + choice->case_count; one++) {
+        IrCase part = *one;
+        bool is_possible = switch_clip_case(choice, &part, known);
+        if (is_possible && part.low == known.low && part.high == known.high && may_change(s)) {
             ssa_keep_successor(ssa, block, one->label);
             return;
         }
-        if ((one->high + bias < low || one->low + bias > high) && may_change(s)) {
-            one->label = table->otherwise;
+        if (!is_possible && may_change(s)) {
+            one->label = choice->otherwise;
             has_pruned = true;
         }
     }
     if (has_pruned)
         branch_prune_switch(ssa, block);
 }
+
+// ---- The walk
 
 static void visit(Simplifier *s, IrValue value, BlockId block) {
     IrInstruction *instruction = ssa_at(s->ssa, value);
@@ -431,24 +447,15 @@ static void visit(Simplifier *s, IrValue value, BlockId block) {
         sharpen(s, &instruction->b);
         settle(s, value);
         break;
-    case IR_EXTRACT ... IR_INSERT: {
-        ssa_resolve_operands(s->ssa, value);
-        IrValue better = simplify_lanes(s);
-        if (better != IR_NO_VALUE && may_change(s))
-            ssa_replace(s->ssa, value, better);
+    case IR_EXTRACT ... IR_INSERT:
+        visit_lane(s);
         break;
-    }
     case IR_INTRINSIC:
         visit_intrinsic(s, instruction);
         break;
-    case IR_THREAD_ADDRESS: {
-        IrValue *entry = entry_for(s, instruction);
-        if (is_available(s, *entry) && may_change(s))
-            ssa_replace(s->ssa, value, *entry);
-        else
-            record(s, entry, value);
+    case IR_THREAD_ADDRESS:
+        number(s, entry_for(s, instruction), value);
         break;
-    }
     case IR_LOAD ... IR_VOLATILE_STORE:
         visit_access(s, instruction);
         break;

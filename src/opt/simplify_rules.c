@@ -215,11 +215,6 @@ static bool has_extension(const Ssa *ssa, const IrInstruction *value, unsigned d
     return value->operation == IR_SEXT || value->operation == IR_ZEXT;
 }
 
-static IrOperation as_unsigned(IrOperation comparison) {
-    return comparison >= IR_SLT && comparison <= IR_SLE ? comparison + (IR_ULT - IR_SLT)
-                                                        : comparison;
-}
-
 #include "opt/rule_words.h"
 
 #define PASTE(first, second) first##second

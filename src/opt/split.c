@@ -158,9 +158,7 @@ static void split_block(IrValue block, const End *to, const End *from, uint32_t 
 static void stage(End *end, const Use *use) {
     IrValue user = use->instruction;
     Ssa *ssa = end->ssa;
-    IrValue after = user ? ssa_links(ssa, user)->next : ssa_block(ssa, ENTRY_BLOCK)->first;
-    while (!user && ssa_at(ssa, after)->operation == IR_PARAMETER)
-        after = ssa_links(ssa, after)->next;
+    IrValue after = user ? ssa_links(ssa, user)->next : ssa_after_parameters(ssa);
     for (uint32_t done = 0; done < use->size; done += run_length(end, done, use->size - done)) {
         const Piece *piece = piece_at(end, done);
         if (!piece)

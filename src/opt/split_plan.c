@@ -184,8 +184,7 @@ static void mark_bytes(const Ssa *ssa, const Use *use, Spot spot) {
             byte[i].is_moved = true;
         return;
     }
-    const IrInstruction *access = ssa_at(ssa, use->instruction);
-    IrType type = use->kind == USE_LOAD ? access->type : ssa_type(ssa, access->b);
+    IrType type = ssa_accessed_type(ssa, use->instruction);
     byte->has_other_size |= byte->reach != 0 && byte->reach != use->size;
     // The padding of an IR_F80 may be part of something else.
     byte->stays |= type == IR_F80 ? spot.aggregate->kinds >> USE_COPY != 0 ||

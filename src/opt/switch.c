@@ -35,12 +35,6 @@ typedef struct {
     Vector(Group) groups;
 } Lowerer;
 
-static Interval switch_bounds(const Optimizer *o, BlockId block) {
-    Bounds range = opt_range(o, NULL, tested_value(o->ssa, block));
-    return switch_of(o->ssa, block)->is_signed ? (Interval){range.low, range.high}
-                                               : (Interval){range.least, range.most};
-}
-
 // ---- Grouping
 
 // How many of the cases, from the first, are best told apart by masks; or 0.
@@ -304,16 +298,10 @@ static void search(Lowerer *l, BlockId block, Group *groups, uint32_t count, Int
 // Drops what lies outside the values that the subject can have.
 static void clip_cases(Ssa *ssa, BlockId block, Interval known) {
     IrSwitch *choice = switch_of(ssa, block);
-    uint64_t bias = (uint64_t)choice->is_signed << 63;
-    for (IrCase *next = cases_of(ssa, choice); next < cases_of(ssa, choice) + choice->case_count;
-         next++) {
-        uint64_t low = MAX(next->low ^ bias, known.low ^ bias);
-        uint64_t high = MIN(next->high ^ bias, known.high ^ bias);
-        if (low > high)
-            next->label = choice->otherwise;
-        else
-            *next = (IrCase){low ^ bias, high ^ bias, next->label};
-    }
+    IrCase *cases = cases_of(ssa, choice);
+    for (IrCase *one = cases; one < cases + choice->case_count; one++)
+        if (!switch_clip_case(choice, one, known))
+            one->label = choice->otherwise;
     branch_prune_switch(ssa, block);
 }
 
@@ -351,7 +339,8 @@ bool opt_lower_switches(Optimizer *o) {
             continue;
         has_changed = true;
         ssa_reserve(ssa, 4 * (size_t)switch_of(ssa, block)->case_count);
-        Interval known = switch_bounds(o, block);
+        Interval known =
+            switch_values(switch_of(ssa, block), opt_range(o, NULL, tested_value(ssa, block)));
         clip_cases(ssa, block, known);
         if (!ends_in(ssa, block, IR_SWITCH))
             continue;

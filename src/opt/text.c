@@ -11,8 +11,7 @@ void opt_run_on_text(const IrFile *file, const Dialect *dialect, const OptOption
     Optimizer o = {.ssa = &ssa,
                    .scratch = &scratch,
                    .dialect = dialect,
-                   .rewrites_left =
-                       options->has_rewrite_limit ? options->rewrite_limit : UINT64_MAX,
+                   .rewrites_left = opt_rewrites_allowed(options),
                    .options = options,
                    .text = text};
     ssa_print_symbols(&file->symbols, text);

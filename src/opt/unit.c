@@ -220,9 +220,7 @@ static Team *start_threads(Program *program) {
                                         .library = unit->library,
                                         .scratch = &thread->scratch,
                                         .dialect = &thread->space.dialect,
-                                        .rewrites_left = unit->options->has_rewrite_limit
-                                                             ? unit->options->rewrite_limit
-                                                             : UINT64_MAX,
+                                        .rewrites_left = opt_rewrites_allowed(unit->options),
                                         .options = unit->options,
                                         .program = program,
                                         .text = unit->text};

@@ -78,7 +78,7 @@ static bool inform_block(Optimizer *o, BlockId block) {
         const Summary *summary = opt_summary_for(program, ssa->function.symbol, id);
         if (!summary || !opt_call_fits(&ssa->function, at, callee->code))
             summary = &unknown;
-        IrCall *call = &ssa->function.calls.items[at->b];
+        IrCall *call = ssa_call_of(ssa, at);
         unsigned news = (callee->call_flags | summary->call_flags) & ~call->flags;
         if (news != 0 && opt_may_rewrite(o)) {
             call->flags |= news;
@@ -104,9 +104,7 @@ bool opt_inform_calls(Optimizer *o) {
 
 static const IrInstruction *object_at(const Ssa *ssa, IrValue address) {
     const IrInstruction *at = ssa_at(ssa, address);
-    for (int i = 0; i < LONGEST_ADDRESS_CHAIN && at->operation == IR_ADD &&
-                    (at->notes & IR_IN_OBJECT || ssa_at(ssa, at->b)->operation == IR_CONSTANT);
-         i++)
+    for (int i = 0; i < LONGEST_ADDRESS_CHAIN && ssa_is_address_step(ssa, at); i++)
         at = ssa_at(ssa, at->a);
     return at;
 }
@@ -126,7 +124,7 @@ static unsigned flags_after_read(const Ssa *ssa, IrValue address) {
 // Whatever the callee does, the call itself reads the aggregates that it passes and writes the one
 // that it receives.
 static unsigned flags_after_call(const Ssa *ssa, const IrInstruction *call) {
-    const IrCall *details = &ssa->function.calls.items[call->b];
+    const IrCall *details = ssa_call_of(ssa, call);
     const IrPassed *arguments = ir_arguments(&ssa->function, details);
     unsigned flags = details->flags;
     if (flags & IR_CALL_PURE || opt_callee(&ssa->function, call) == ssa->function.symbol)
@@ -192,7 +190,7 @@ static unsigned harmless_flags(const Optimizer *o) {
 static bool always_makes_cold_call(const Ssa *ssa) {
     FOR_EACH_VALUE (value, ssa, ENTRY_BLOCK) {
         const IrInstruction *at = ssa_at(ssa, value);
-        if (at->operation == IR_CALL && ssa->function.calls.items[at->b].flags & IR_CALL_COLD)
+        if (at->operation == IR_CALL && ssa_call_of(ssa, at)->flags & IR_CALL_COLD)
             return ssa->loops.count == 1;
     }
     return false;

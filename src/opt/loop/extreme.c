@@ -9,7 +9,7 @@ static IrOperation extreme_of(const Ssa *ssa, IrValue value) {
     if (select->operation != IR_SELECT || ssa_at(ssa, select->a)->uses != 1)
         return IR_NOTHING;
     IrOperation relation = vector_extreme(ssa, value);
-    if (relation < IR_SLT || relation > IR_ULE)
+    if (relation == IR_NOTHING)
         return IR_NOTHING;
     return (loop_is_less(relation) ? IR_SLT : IR_SGT) + (relation >= IR_ULT ? IR_ULT - IR_SLT : 0);
 }
@@ -19,7 +19,7 @@ static bool is_carried(const Ssa *ssa, IrValue value, BlockId block) {
     const IrInstruction *at = ssa_at(ssa, value);
     if (at->operation == IR_ADD && ssa_at(ssa, at->b)->operation == IR_CONSTANT)
         value = at->a;
-    return ssa_at(ssa, value)->operation == IR_PHI && ssa_block_of(ssa, value) == block;
+    return ssa_is_phi_of(ssa, value, block);
 }
 
 static IrValue insert_extreme(Ssa *ssa, IrValue before, IrOperation relation, IrValue a,

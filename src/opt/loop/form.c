@@ -72,9 +72,9 @@ uint32_t loop_block_size(const Ssa *ssa, BlockId block, uint32_t limit) {
         case IR_TRUNCATE:
             break;
         case IR_CALL:
-            if (ssa->function.calls.items[instruction->b].flags & IR_CALL_RETURNS_TWICE)
+            if (ssa_call_of(ssa, instruction)->flags & IR_CALL_RETURNS_TWICE)
                 return limit + 1;
-            size += CALL_SIZE + ssa->function.calls.items[instruction->b].argument_count;
+            size += CALL_SIZE + ssa_call_of(ssa, instruction)->argument_count;
             break;
         case IR_SWITCH:
             size += CALL_SIZE + ssa->function.switches.items[instruction->b].case_count;
@@ -176,7 +176,7 @@ static void drop_lagging_phis(Ssa *ssa, BlockId header) {
     bool back = ssa_dominates(ssa, header, ssa_predecessor(ssa, header, 1));
     FOR_EACH_PHI (phi, ssa, header) {
         IrValue leader = ssa_resolve(ssa, ssa_inputs(ssa, phi)[back]);
-        if (ssa_at(ssa, leader)->operation != IR_PHI || ssa_block_of(ssa, leader) != header)
+        if (!ssa_is_phi_of(ssa, leader, header))
             continue;
         IrValue first = ssa_resolve(ssa, ssa_inputs(ssa, leader)[!back]);
         IrValue next = ssa_resolve(ssa, ssa_inputs(ssa, leader)[back]);

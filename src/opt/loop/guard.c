@@ -47,7 +47,7 @@ static void narrow_by(const Ssa *ssa, Interval *interval, Comparison fact, bool 
     Interval other = interval_by_shape(ssa, fact.right, is_signed);
     if (fact.relation == IR_NE) {
         interval->low += other.low == other.high && other.low == interval->low;
-    } else if (fact.relation != IR_EQ && is_signed_relation(fact.relation) == is_signed) {
+    } else if (fact.relation != IR_EQ && ir_is_signed_comparison(fact.relation) == is_signed) {
         if (loop_is_less(fact.relation))
             interval->high = MIN(interval->high, other.high - is_strict(fact.relation));
         else
@@ -87,7 +87,8 @@ static bool find_margin(const Ssa *ssa, Comparison fact, Sum *margin) {
     int64_t sign = loop_is_less(fact.relation) ? 1 : -1;
     margin->count = 0;
     margin->constant = -is_strict(fact.relation);
-    return is_signed_relation(fact.relation) && add_exactly(ssa, margin, fact.right, sign, 2) &&
+    return ir_is_signed_comparison(fact.relation) &&
+           add_exactly(ssa, margin, fact.right, sign, 2) &&
            add_exactly(ssa, margin, fact.left, -sign, 2);
 }
 
@@ -113,7 +114,7 @@ bool guard_implies(const Ssa *ssa, const Guards *guards, Comparison fact) {
     }
     if (!loop_is_less(fact.relation))
         fact = turned(fact);
-    bool is_signed = is_signed_relation(fact.relation);
+    bool is_signed = ir_is_signed_comparison(fact.relation);
     return guard_interval(ssa, guards, fact.left, is_signed).high + is_strict(fact.relation) <=
                guard_interval(ssa, guards, fact.right, is_signed).low ||
            follows_by_algebra(ssa, guards, fact);

@@ -16,10 +16,6 @@ typedef struct {
     uint32_t count;
 } Guards;
 
-static inline bool is_signed_relation(IrOperation relation) {
-    return relation >= IR_SLT && relation <= IR_SLE;
-}
-
 static inline bool is_strict(IrOperation relation) {
     return relation == IR_SLT || relation == IR_SGT || relation == IR_ULT || relation == IR_UGT;
 }

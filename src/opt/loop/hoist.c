@@ -82,8 +82,7 @@ static bool is_outside(const Hoister *h, IrValue value) {
 
 // Such an instruction costs nothing beside its user, and so moves only with it.
 static bool is_free(const IrInstruction *instruction) {
-    return (instruction->operation >= IR_EQ && instruction->operation <= IR_UMUL_OVERFLOWS) ||
-           instruction->operation == IR_TRUNCATE;
+    return ir_is_test(instruction->operation) || instruction->operation == IR_TRUNCATE;
 }
 
 static bool has_outside_operands(const Hoister *h, IrValue value) {
@@ -201,16 +200,11 @@ static bool hoist_from_loop(Hoister *h) {
 
 typedef Vector(IrValue) Accesses;
 
-static IrType accessed_type(const Ssa *ssa, IrValue access) {
-    const IrInstruction *instruction = ssa_at(ssa, access);
-    return instruction->operation == IR_STORE ? ssa_type(ssa, instruction->b) : instruction->type;
-}
-
 // Whether an instruction is a plain load or store of just what `store` writes.
 static bool is_alike(const Hoister *h, IrValue access, IrValue store, const Extent *place) {
     IrOperation operation = ssa_at(h->ssa, access)->operation;
     if ((operation != IR_LOAD && operation != IR_STORE) ||
-        accessed_type(h->ssa, access) != accessed_type(h->ssa, store))
+        ssa_accessed_type(h->ssa, access) != ssa_accessed_type(h->ssa, store))
         return false;
     Extent other = alias_place(h->aliasing, access);
     return alias_is_same(place, &other);
@@ -257,7 +251,7 @@ static void store_at_exits(Hoister *h, IrValue store, IrSlot variable) {
             IrValue copy = ssa_clone(ssa, store);
             ssa_links(ssa, copy)->is_moved = true;
             ssa_at(ssa, copy)->b =
-                ssa_insert(ssa, end, IR_GET, accessed_type(ssa, store), variable, 0, 0);
+                ssa_insert(ssa, end, IR_GET, ssa_accessed_type(ssa, store), variable, 0, 0);
             ssa_move_before(ssa, copy, end);
         }
 }
@@ -274,7 +268,7 @@ static bool keep_in_register(Hoister *h, IrValue store) {
         !opt_may_rewrite(h->o))
         return false;
     ssa_links(ssa, store)->access = place.access;
-    IrType type = accessed_type(ssa, store);
+    IrType type = ssa_accessed_type(ssa, store);
     IrSlot variable = ssa_new_slot(ssa, type, 0, 0);
     IrValue end = ssa_block(ssa, h->preheader)->last;
     IrValue first = ssa_insert(ssa, end, IR_LOAD, type, original->a, 0, original->c);

@@ -213,8 +213,7 @@ static bool find_test(Induction *l) {
     int64_t offset = 0;
     counter = strip_offset(ssa, strip_offset(ssa, counter, &offset), &offset);
     if (loop_defines(l, fact.right) || fact.relation == IR_EQ ||
-        ssa_type(ssa, fact.left) > IR_I64 || ssa_at(ssa, counter)->operation != IR_PHI ||
-        ssa_block_of(ssa, counter) != l->header)
+        ssa_type(ssa, fact.left) > IR_I64 || !ssa_is_phi_of(ssa, counter, l->header))
         return false;
     l->counter = counter;
     l->tested = fact.left;
@@ -247,7 +246,7 @@ static void bound_counter(Induction *l) {
     if (l->relation == IR_NE || loop_is_less(l->relation) != (step > 0))
         return;
     IrValue start = loop_first_input(l, l->counter);
-    bool is_signed = is_signed_relation(l->relation);
+    bool is_signed = ir_is_signed_comparison(l->relation);
     l->is_entered = l->tested == next &&
                     guard_implies(ssa, &guards, (Comparison){start, l->relation, l->bound});
     Interval span = guard_interval(ssa, &guards, start, is_signed);
@@ -299,7 +298,7 @@ static bool reaches_bound(const Induction *l) {
         (magnitude(l->stride) == 1 && (l->relation == IR_NE || is_strict(l->relation))))
         return true;
     if (l->tested == loop_next_input(l, l->counter) && l->relation != IR_NE &&
-        notes & (is_signed_relation(l->relation) ? IR_NO_SIGNED_WRAP : IR_IN_OBJECT))
+        notes & (ir_is_signed_comparison(l->relation) ? IR_NO_SIGNED_WRAP : IR_IN_OBJECT))
         return true;
     return is_power_of_two(magnitude(l->stride)) && must_end(l);
 }
@@ -316,7 +315,7 @@ static void count_constant_rounds(Induction *l, uint64_t distance) {
     if (l->relation == IR_NE) {
         distance &= whole_type(ssa_type(l->ssa, l->tested), false).high;
         l->is_counted = distance % stride == 0;
-    } else if (ssa_type(l->ssa, l->tested) != IR_I64 || is_signed_relation(l->relation)) {
+    } else if (ssa_type(l->ssa, l->tested) != IR_I64 || ir_is_signed_comparison(l->relation)) {
         distance = (l->first.constant < l->limit.constant) == (l->stride > 0) ? distance : 0;
     } else {
         bool is_below = (uint64_t)l->first.constant < (uint64_t)l->limit.constant;
@@ -328,9 +327,9 @@ static void count_constant_rounds(Induction *l, uint64_t distance) {
 
 static void count_rounds(Induction *l) {
     bool is_wide = ssa_type(l->ssa, l->tested) == IR_I64;
-    IrOperation extension = l->relation == IR_NE              ? IR_NOTHING
-                            : is_signed_relation(l->relation) ? IR_SEXT
-                                                              : IR_ZEXT;
+    IrOperation extension = l->relation == IR_NE                   ? IR_NOTHING
+                            : ir_is_signed_comparison(l->relation) ? IR_SEXT
+                                                                   : IR_ZEXT;
     Evolution tested;
     Evolution bound;
     if (!loop_evolution(l, l->tested, extension, &tested) || tested.scale.value ||
@@ -378,7 +377,8 @@ IrValue loop_emit_rounds(const Induction *l) {
         count = ssa_insert(ssa, before, IR_UDIV, IR_I64, count,
                            ssa_integer(ssa, IR_I64, (int64_t)stride), 0);
     if (l->relation != IR_NE && !l->is_entered) {
-        IrOperation below = type == IR_I64 && !is_signed_relation(l->relation) ? IR_ULT : IR_SLT;
+        IrOperation below =
+            type == IR_I64 && !ir_is_signed_comparison(l->relation) ? IR_ULT : IR_SLT;
         IrValue first = sum_emit(ssa, &l->first, before);
         IrValue passes = ssa_insert(ssa, before, l->stride > 0 ? below : ir_mirrored(below), IR_I32,
                                     first, sum_emit(ssa, &l->limit, before), 0);
@@ -401,15 +401,6 @@ IrValue loop_emit_value_in(const Induction *l, const Evolution *evolution, IrVal
     return sum_emit(l->ssa, &sum, before);
 }
 
-static bool has_one_exit(const Ssa *ssa, LoopId loop) {
-    uint32_t exits = 0;
-    FOR_EACH_BLOCK_IN (block, ssa, loop)
-        for (uint32_t i = 0; i < ssa_block(ssa, block)->successors.count; i++)
-            if (!ssa_in_loop(ssa, loop, ssa_successor(ssa, block, i)) && ++exits > 1)
-                return false;
-    return exits == 1;
-}
-
 bool loop_study(Induction *l, Ssa *ssa, LoopId loop) {
     BlockId header = ssa->loops.items[loop].header;
     if (ssa_block(ssa, header)->predecessors.count != 2)
@@ -420,7 +411,7 @@ bool loop_study(Induction *l, Ssa *ssa, LoopId loop) {
     if (l->preheader == NO_BLOCK)
         return false;
     if (find_test(l)) {
-        l->has_one_exit = has_one_exit(ssa, loop);
+        l->has_one_exit = ssa_sole_exit(ssa, loop).block != NO_BLOCK;
         bound_counter(l);
         count_rounds(l);
     }

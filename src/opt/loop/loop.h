@@ -44,14 +44,6 @@ static inline bool atom_equals(Atom a, Atom b) {
     return a.value == b.value && a.extension == b.extension;
 }
 
-static inline int64_t wrapping_product(int64_t a, int64_t b) {
-    return (int64_t)((uint64_t)a * b);
-}
-
-static inline int64_t wrapping_sum(int64_t a, int64_t b) {
-    return (int64_t)((uint64_t)a + b);
-}
-
 static inline Sum sum_of(IrValue value) {
     return (Sum){{{{.value = value}, .factor = 1}}, 1, 0};
 }

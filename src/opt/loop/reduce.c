@@ -90,10 +90,7 @@ static void note_access(Reducer *r, IrValue value) {
     Access access = find_group(r, value, &address);
     if (access.group == r->groups + MOST_GROUPS)
         return;
-    const IrInstruction *instruction = ssa_at(r->ssa, value);
-    unsigned size = ir_types[instruction->operation < IR_STORE ? instruction->type
-                                                               : ssa_type(r->ssa, instruction->b)]
-                        .size;
+    unsigned size = ir_types[ssa_accessed_type(r->ssa, value)].size;
     if (access.group == r->groups + r->group_count)
         r->groups[r->group_count++] = (Group){.evolution = address, .size = size};
     if (access.offset != 0 || access.group->size != size)

@@ -21,7 +21,7 @@ static bool find_streams(VectorPlan *p) {
         }
         if (p->stream_count == MOST_STREAMS)
             return false;
-        IrType type = ssa_type(p->ssa, is_store ? instruction->b : value);
+        IrType type = ssa_accessed_type(p->ssa, value);
         Stream *stream = &p->streams[p->stream_count++];
         *stream = (Stream){value, .is_store = is_store};
         if (!has_lanes(type) || !loop_address(l, value, &stream->address) ||
@@ -166,7 +166,7 @@ unsigned vector_compared_size(const Ssa *ssa, IrValue comparison) {
         return size;
     unsigned left = bits_of(ssa, test->a, MOST_DEPTH);
     unsigned right = bits_of(ssa, test->b, MOST_DEPTH);
-    bool is_signed = test->operation >= IR_SLT && test->operation <= IR_SLE;
+    bool is_signed = ir_is_signed_comparison(test->operation);
     return MIN(size, size_for_bits(MAX(left, right) + is_signed));
 }
 
