@@ -98,7 +98,7 @@ static bool look_up_automatic(Make *make, void *context, char name, Str *value) 
 
 static const Scope *target_scope(Make *make, Target *target) {
     if (!target->scope) {
-        const Target *named = target->first_rule ? target->first_rule : target;
+        const Target *named = first_rule(target);
         const Scope *parent = named->parent ? target_scope(make, named->parent) : NULL;
         target->scope = scope_for_target(make, target->name, named->variables, parent);
     }

@@ -9,7 +9,7 @@
 // Appends "a -> b -> target", going back as far as `start`, or to the goal.
 static void append_path(Make *make, Buffer *text, const Target *start, const Target *target) {
     Vector(const Target *) path = {0};
-    for (; target; target = (target->first_rule ? target->first_rule : target)->parent) {
+    for (; target; target = first_rule(target)->parent) {
         PUSH(make->arena, &path, target);
         if (start && (target == start || target->first_rule == start))
             break;
@@ -94,9 +94,7 @@ void explain_remaking(Make *make, Target *target) {
         make_print(make, "Must remake target '%s'.\n", name);
     if (!make->options.trace)
         return;
-    Location where = target->recipe->where;
-    const char *place =
-        where.file ? arena_format(make->arena, "%s:%u", where.file, where.line) : "<builtin>";
+    const char *place = location_text(make->arena, target->recipe->where);
     Str newer = automatic_value(make, target, '?');
     if (newer.length == 0)
         make_print(make, "%s: target '%s' does not exist\n", place, name);

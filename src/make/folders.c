@@ -150,8 +150,7 @@ static Folders *folders_of(Make *make) {
 
 static Folder *folder_of(Make *make, Str name) {
     Folders *folders = folders_of(make);
-    const char *slash = memrchr(name.text, '/', name.length);
-    Str path = str_between(name.text, slash ? slash + 1 : name.text);
+    Str path = folder_part(name);
     if (folders->last && str_equal(folders->last->path, path))
         return folders->last;
     MapEntry *entry = map_entry(&folders->by_path, path);
@@ -260,10 +259,10 @@ typedef struct {
     const Make *make;
     Vector(Task) tasks;
     uint64_t generation;
-} ReadAhead;
+} TimeReading;
 
 static void run_task(void *argument, size_t index, unsigned worker) {
-    ReadAhead *work = argument;
+    TimeReading *work = argument;
     const Task *task = &work->tasks.items[index];
     Folder *folder = task->folder;
     if (task->count == 0) {
@@ -280,13 +279,13 @@ static void run_task(void *argument, size_t index, unsigned worker) {
     close(descriptor);
 }
 
-void read_ahead(Make *make) {
+void read_times_ahead(Make *make) {
     Graph *graph = make->graph;
     if (graph->targets.count < READ_AHEAD_MINIMUM || make->options.check_symlink_times)
         return;
     const Folders *folders = notice_targets(make, true);
     graph->early_generation = jobs_generation(make);
-    ReadAhead work = {make, .generation = jobs_ordered_generation(make)};
+    TimeReading work = {make, .generation = jobs_ordered_generation(make)};
     // Listings cannot be split, so they go first.
     for (uint32_t i = 0; graph->pattern_rules.count != 0 && i < folders->all.count; i++)
         if (folders->all.items[i]->searches >= LISTING_MINIMUM &&

@@ -8,27 +8,22 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static size_t folder_length(Str name) {
-    const char *slash = memrchr(name.text, '/', name.length);
-    return slash ? (size_t)(slash + 1 - name.text) : 0;
-}
-
 static size_t suffix_start(Str name) {
-    Str base = str_after(name, folder_length(name));
+    Str base = str_after(name, folder_part(name).length);
     const char *dot = memrchr(base.text, '.', base.length);
     return dot ? (size_t)(dot - name.text) : name.length;
 }
 
 void function_dir(Call *call) {
     for (Str text = call->arguments[0], name; next_word(&text, &name);) {
-        name.length = folder_length(name);
+        name = folder_part(name);
         call_word(call, name.length > 0 ? name : STR("./"));
     }
 }
 
 void function_notdir(Call *call) {
     for (Str text = call->arguments[0], name; next_word(&text, &name);)
-        call_word(call, str_after(name, folder_length(name)));
+        call_word(call, str_after(name, folder_part(name).length));
 }
 
 void function_suffix(Call *call) {

@@ -3,15 +3,11 @@
 
 #include <stdlib.h>
 
-static const char *find_text(Str text, Str wanted) {
-    return memmem(text.text, text.length, wanted.text, wanted.length);
-}
-
 // Replaces each `from` in `text`, or only those that are whole words. The blanks stay as they are.
 static void replace(const Call *call, Str from, Str to, Str text, bool whole_words) {
     Buffer *result = call->result;
     Str rest = text;
-    for (const char *at; from.length > 0 && (at = find_text(rest, from));) {
+    for (const char *at; from.length > 0 && (at = str_find_text(rest, from));) {
         const char *after = at + from.length;
         bool is_word =
             (at == text.text || is_space(at[-1])) && (after == str_end(text) || is_space(*after));
@@ -48,7 +44,7 @@ void function_strip(Call *call) {
 }
 
 void function_findstring(Call *call) {
-    if (find_text(call->arguments[1], call->arguments[0]))
+    if (str_find_text(call->arguments[1], call->arguments[0]))
         buffer_str(call->result, call->arguments[0]);
 }
 

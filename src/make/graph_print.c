@@ -99,25 +99,21 @@ void graph_print_rules(Make *make) {
     }
 }
 
-static int compare_names(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 void graph_print_targets(Make *make) {
     const TargetList *targets = &make->graph->targets;
-    StringList names = {0};
+    Words names = {0};
     for (uint32_t i = 0; i < targets->count; i++) {
         const Target *target = targets->items[i];
         bool is_special = target->name.text[0] == '.' && !strchr(target->name.text, '/');
         bool does_something =
             target->recipe || target->is_phony || target->prerequisites.count != 0;
         if (target->is_target && does_something && (!is_special || target->is_phony))
-            PUSH(make->arena, &names, target->name.text);
+            PUSH(make->arena, &names, target->name);
     }
     if (names.count != 0)
-        qsort(names.items, names.count, sizeof *names.items, compare_names);
+        qsort(names.items, names.count, sizeof *names.items, compare_strings);
     for (uint32_t i = 0; i < names.count; i++)
-        make_print(make, "%s\n", names.items[i]);
+        make_print(make, "%s\n", names.items[i].text);
 }
 
 static void append_quoted(Buffer *text, const Target *target) {

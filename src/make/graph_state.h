@@ -5,6 +5,8 @@
 #include "make/text.h"
 #include "make/variable.h"
 
+#include <time.h>
+
 typedef Vector(Pattern) PatternList;
 
 typedef struct {
@@ -66,6 +68,11 @@ Target *target_create(Make *make, Str name);
 void target_add_prerequisites(Make *make, Target *target, const PrerequisiteList *added,
                               bool in_front);
 
+// Returns the target that the name stands for, of which each later `::` rule is only a part.
+static inline Target *first_rule(const Target *target) {
+    return target->first_rule ? target->first_rule : (Target *)target;
+}
+
 static inline Target *target_resolve(Target *target) {
     while (UNLIKELY(target->renamed))
         target = target->renamed;
@@ -118,7 +125,7 @@ uint64_t folders_version(Make *make);
 // parts match `wildcard`, which has no backslash.
 void folders_match(Make *make, const Words *folders, const char *wildcard, Words *names);
 // In a large graph, reads on all processors the times and listings that the walk will ask for.
-void read_ahead(Make *make);
+void read_times_ahead(Make *make);
 
 // vpath.c
 
@@ -132,17 +139,28 @@ bool search_paths_may_find(Make *make, Str name);
 // Returns whether it was found.
 bool locate_target(Make *make, Target *target);
 
-// timestamp.c
+// members.c
 
-enum { NANOSECONDS = 1000000000 };
-
-// `folder` is a descriptor, or AT_FDCWD. Returns TIME_UNKNOWN, with errno set, on a real error.
-Timestamp file_time_at(int folder, const char *path);
-bool file_exists(const char *path);
 // Splits `archive(member)`. Returns false for any other name.
 bool split_member(Str name, Str *archive, Str *member);
 // Replaces each `archive(wildcard)` by the members that it matches, if there are any.
 void expand_member_wildcards(Make *make, Words *names);
+
+// Returns TIME_MISSING for a member that is absent, or has no date.
+Timestamp member_time(Make *make, Str archive_name, Str name);
+// Returns false after reporting an error.
+bool touch_member(Make *make, const char *archive, Str name);
+
+// timestamp.c
+
+enum { NANOSECONDS = 1000000000 };
+
+Timestamp timestamp_of(struct timespec time);
+// Reports a real error, and takes the file for missing.
+Timestamp file_time(Make *make, const char *path);
+// `folder` is a descriptor, or AT_FDCWD. Returns TIME_UNKNOWN, with errno set, on a real error.
+Timestamp file_time_at(int folder, const char *path);
+bool file_exists(const char *path);
 // Finds the target's file and sets its time. The target may be renamed by this.
 void read_target_time(Make *make, Target *target);
 // Does the work of -t. Returns false after reporting an error.

@@ -85,9 +85,9 @@ static const RuleTargets *rules_ending_in(Make *make, uint8_t last) {
     return list;
 }
 
+// A slash at the very end is part of the last name.
 static size_t folder_length(Str name) {
-    const char *slash = memrchr(name.text, '/', name.length - 1);
-    return slash ? (size_t)(slash + 1 - name.text) : 0;
+    return folder_part((Str){name.text, name.length - 1}).length;
 }
 
 // Whether the pattern matches some names of this shape and not others.

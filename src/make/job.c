@@ -3,6 +3,7 @@
 #include "make/job.h"
 
 #include "make/console.h"
+#include "make/process.h"
 #include "make/record.h"
 #include "make/signals.h"
 #include "make/slots.h"
@@ -83,10 +84,6 @@ static void remove_changed_outputs(Make *make, const Child *child) {
     }
 }
 
-static const char *describe_place(Arena *arena, Location where) {
-    return where.file ? arena_format(arena, "%s:%u", where.file, where.line) : "<builtin>";
-}
-
 static void report_failure(Make *make, const Child *child, int status, bool is_ignored) {
     const Job *job = child->job;
     if (is_ignored ? make->options.silent : job->is_optional)
@@ -97,7 +94,7 @@ static void report_failure(Make *make, const Child *child, int status, bool is_i
                             ? strsignal(WTERMSIG(status))
                             : arena_format(make->arena, "Error %d", WEXITSTATUS(status));
     make_error(make, NOWHERE, "%s[%s: %s] %s%s%s", is_ignored ? "" : "*** ",
-               describe_place(make->arena, current_command(child)->where), job->target, cause,
+               location_text(make->arena, current_command(child)->where), job->target, cause,
                WIFSIGNALED(status) && WCOREDUMP(status) ? " (core dumped)" : "",
                is_ignored ? " (ignored)" : "");
 }

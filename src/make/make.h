@@ -78,7 +78,7 @@ struct Make {
 
     Location reading; // the makefile line being read, or the recipe line being expanded
 
-    // Where all of make's own text goes; `descriptor` is 1 or 2. If NULL, it is written at once.
+    // Where all of make's own text goes; `descriptor` is 1 or 2.
     void (*write)(Make *make, int descriptor, Str text);
 
     Variables *variables;
@@ -88,6 +88,9 @@ struct Make {
     Console *console;
     Crew *crew;
 };
+
+// Returns "FILE:LINE", or from NOWHERE "<builtin>".
+const char *location_text(Arena *arena, Location where);
 
 // Writes `text` as it is, through `make->write`.
 void make_write(Make *make, int descriptor, Str text);

@@ -3,27 +3,20 @@
 #include "base/fail.h"
 #include "make/make.h"
 
-#include <errno.h>
 #include <unistd.h>
 
 void make_write(Make *make, int descriptor, Str text) {
-    if (make->write) {
-        make->write(make, descriptor, text);
-        return;
-    }
-    while (text.length > 0) {
-        ssize_t written = write(descriptor, text.text, text.length);
-        if (written < 0 && errno != EINTR)
-            return;
-        if (written > 0)
-            text = (Str){text.text + written, text.length - (size_t)written};
-    }
+    make->write(make, descriptor, text);
+}
+
+const char *location_text(Arena *arena, Location where) {
+    return where.file ? arena_format(arena, "%s:%u", where.file, where.line) : "<builtin>";
 }
 
 static void report(Make *make, int descriptor, Location where, const char *text, bool is_fatal) {
     Buffer line = {.arena = make->arena};
     if (where.file)
-        buffer_format(&line, "%s:%u", where.file, where.line);
+        buffer_text(&line, location_text(make->arena, where));
     else if (make->level > 0)
         buffer_format(&line, "%s[%u]", make->program, make->level);
     else

@@ -178,11 +178,10 @@ static void leave_folder(Worker *worker) {
 // Opens the first of `count` paths. Their folder is opened first, if that spares the kernel a walk
 // down to it for the next few too.
 static int open_first(Worker *worker, const Str *paths, size_t count) {
-    const char *slash = memrchr(paths->text, '/', paths->length);
-    Str folder = str_between(paths->text, slash ? slash + 1 : paths->text);
+    Str folder = folder_part(*paths);
     if (!str_equal(folder, worker->folder)) {
         leave_folder(worker);
-        if (slash && count >= FILES_PER_FOLDER &&
+        if (folder.length != 0 && count >= FILES_PER_FOLDER &&
             str_starts_with(paths[FILES_PER_FOLDER - 1], folder)) {
             worker->folder_descriptor =
                 open(arena_string(&worker->batch, folder), O_PATH | O_DIRECTORY | O_CLOEXEC);

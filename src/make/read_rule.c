@@ -133,7 +133,7 @@ static bool read_target_assignment(Source *source, const Line *line, Str targets
 static void expand_prerequisites(Source *source, Line *line) {
     Str text = line->unexpanded;
     line->unexpanded = STR("");
-    for (const char *quote; (quote = memmem(text.text, text.length, "\\=", 2));) {
+    for (const char *quote; (quote = str_find_text(text, STR("\\=")));) {
         Str before = str_between(text.text, quote);
         Str after = str_between(quote + 1, str_end(text));
         if (find_unquoted(before, '='))

@@ -14,7 +14,7 @@ static Str read_prefixes(Str text, RecipeCommand *command) {
 }
 
 static bool contains(Str text, Str part) {
-    return text.length != 0 && memmem(text.text, text.length, part.text, part.length);
+    return text.length != 0 && str_find_text(text, part);
 }
 
 // Takes from `*text` all up to the first newline that no backslash escapes.

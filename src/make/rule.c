@@ -4,10 +4,6 @@
 
 enum { RULE_NAMES = NAMES_GLOB | NAMES_ARCHIVES };
 
-static bool has_byte(Str text, char byte) {
-    return text.length != 0 && memchr(text.text, byte, text.length);
-}
-
 static void add_named(Make *make, Words *names, Str stem, bool is_order_only,
                       PrerequisiteList *list) {
     expand_member_wildcards(make, names);
@@ -15,7 +11,7 @@ static void add_named(Make *make, Words *names, Str stem, bool is_order_only,
     Buffer filled = {.arena = make->arena};
     for (uint32_t i = 0; i < names->count; i++) {
         Str name = names->items[i];
-        if (stem.text && has_byte(name, '%')) {
+        if (stem.text && str_find(name, '%')) {
             Pattern pattern = pattern_parse(make->arena, name);
             filled.length = 0;
             pattern_fill(&pattern, stem, &filled);
@@ -50,7 +46,7 @@ void refer_to_stem(Str text, const char *reference, Buffer *result) {
 }
 
 static bool is_deferred(const Make *make, Str prerequisites) {
-    return make->second_expansion && has_byte(prerequisites, '$');
+    return make->second_expansion && str_find(prerequisites, '$');
 }
 
 // The colon of `$$(@\:.o=.c)` is quoted to get it past the first reading.
@@ -98,9 +94,7 @@ static bool same_patterns(const PatternList *a, const PatternList *b) {
     if (a->count != b->count)
         return false;
     for (uint32_t i = 0; i < a->count; i++)
-        if (!str_equal(a->items[i].suffix, b->items[i].suffix) ||
-            !str_equal(a->items[i].prefix, b->items[i].prefix) ||
-            a->items[i].has_percent != b->items[i].has_percent)
+        if (!pattern_equal(&a->items[i], &b->items[i]))
             return false;
     return true;
 }
@@ -186,10 +180,10 @@ const char *graph_default_goal(Make *make, Str targets) {
     split_names(make, targets, RULE_NAMES, &names);
     for (uint32_t i = 0; i < names.count; i++) {
         Str name = names.items[i];
-        if (has_byte(name, '%'))
+        if (str_find(name, '%'))
             break;
         notice_mode(make, name);
-        if ((name.text[0] != '.' || has_byte(name, '/')) && !names_suffix_rule(make, name))
+        if ((name.text[0] != '.' || str_find(name, '/')) && !names_suffix_rule(make, name))
             return arena_string(make->arena, name);
     }
     return NULL;

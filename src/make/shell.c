@@ -1,17 +1,11 @@
-// Starting commands. Most lines of a recipe are a program and its arguments, and starting a shell
-// to split those would take as long as compiling a small file.
+// Splitting commands into words. Most lines of a recipe are a program and its arguments, and
+// starting a shell to split those would take as long as compiling a small file.
 #include "make/shell.h"
 
 #include "base/buffer.h"
+#include "make/process.h"
+#include "make/text.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#define DEFAULT_SHELL "/bin/sh"
 #define SHELL_SYNTAX "#;\"*?[]&|<>(){}$`^~!"
 
 static const char *const shell_commands[] = {
@@ -32,10 +26,7 @@ bool is_among(Str word, const char *const *words, size_t count) {
 }
 
 bool shell_is_posix(const Shell *shell) {
-    Str name = shell->program;
-    const char *slash = name.length ? memrchr(name.text, '/', name.length) : NULL;
-    if (slash)
-        name = (Str){slash + 1, (size_t)(name.text + name.length - slash - 1)};
+    Str name = str_after(shell->program, folder_part(shell->program).length);
     return is_among(name, posix_shells, COUNT_OF(posix_shells));
 }
 
@@ -50,7 +41,7 @@ static bool split_words(Arena *arena, Str line, StringList *words) {
             at++;
             continue;
         }
-        if (!is_quoted && (character == ' ' || character == '\t')) {
+        if (!is_quoted && is_blank(character)) {
             if (is_in_word)
                 *out++ = '\0';
             is_in_word = false;
@@ -103,8 +94,8 @@ StringList shell_script_words(Arena *arena, const Shell *shell, Str script) {
 }
 
 StringList shell_words(Arena *arena, const Shell *shell, Str line) {
-    while (line.length != 0 && (line.text[0] == ' ' || line.text[0] == '\t'))
-        line = (Str){line.text + 1, line.length - 1};
+    while (line.length != 0 && is_blank(line.text[0]))
+        line = str_after(line, 1);
     StringList words = {0};
     if (line.length == 0)
         return words;
@@ -123,7 +114,7 @@ StringList shell_next_command(Arena *arena, Str *script) {
     for (bool is_over = false; !is_over; at++) {
         char character = at < script->length ? script->text[at] : '\0';
         is_over = !character || (!quote && strchr(";&|<>()\n", character));
-        if (is_over || (!quote && (character == ' ' || character == '\t'))) {
+        if (is_over || (!quote && is_blank(character))) {
             if (word.length != 0)
                 PUSH(arena, &words, arena_string(arena, buffer_contents(&word)));
             word.length = 0;
@@ -138,84 +129,6 @@ StringList shell_next_command(Arena *arena, Str *script) {
         }
     }
     at = MIN(at, script->length);
-    *script = (Str){script->text + at, script->length - at};
+    *script = str_after(*script, at);
     return words;
-}
-
-const char *program_find(Arena *arena, const char *name, char *const *environment) {
-    if (strchr(name, '/'))
-        return name;
-    const char *folder = "/bin:/usr/bin";
-    for (; *environment; environment++) {
-        if (strncmp(*environment, "PATH=", 5) == 0)
-            folder = *environment + 5;
-    }
-    int error = ENOENT;
-    for (;; folder++) {
-        int length = (int)strcspn(folder, ":");
-        const char *path =
-            arena_format(arena, "%.*s/%s", MAX(length, 1), length ? folder : ".", name);
-        struct stat status;
-        if (stat(path, &status) == 0) {
-            if (!S_ISDIR(status.st_mode) && eaccess(path, X_OK) == 0)
-                return path;
-            error = EACCES;
-        }
-        folder += length;
-        if (!*folder)
-            break;
-    }
-    errno = error;
-    return NULL;
-}
-
-// Runs in the child of a vfork. Returns only if the program cannot be run.
-static void become(const char *path, StringList words, char *const *environment,
-                   const int streams[3], const int kept[2]) {
-    for (int i = 0; i < 3; i++) {
-        if (streams[i] != i && dup2(streams[i], i) < 0)
-            return;
-    }
-    for (int i = 0; kept && i < 2; i++)
-        fcntl(kept[i], F_SETFD, 0);
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-    execve(path, (char *const *)words.items, environment);
-}
-
-// posix_spawn would map a stack and make two system calls for each of 64 signals. Make's one
-// handler needs no such care: in the child it does what the signal would have done.
-static int spawn(const char *path, StringList words, char *const *environment, const int streams[3],
-                 const int kept[2]) {
-    volatile int error = 0;
-    // NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
-    pid_t process = vfork();
-    if (process == 0) {
-        become(path, words, environment, streams, kept);
-        error = errno;
-        _exit(CANNOT_RUN);
-    }
-    // NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
-    if (error == 0)
-        return process;
-    waitpid(process, NULL, 0);
-    errno = error;
-    return -1;
-}
-
-int process_start(Arena *arena, StringList words, char *const *environment, const int streams[3],
-                  const int kept[2]) {
-    const char *path = program_find(arena, words.items[0], environment);
-    if (!path)
-        return -1;
-    int process = spawn(path, words, environment, streams, kept);
-    if (process >= 0 || errno != ENOEXEC)
-        return process;
-    // A file that is not a program is a script with no #! line.
-    StringList script = {0};
-    PUSH(arena, &script, DEFAULT_SHELL);
-    for (uint32_t i = 0; i < words.count; i++)
-        PUSH(arena, &script, i == 0 ? path : words.items[i]);
-    return spawn(DEFAULT_SHELL, terminated(arena, script), environment, streams, kept);
 }

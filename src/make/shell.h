@@ -3,8 +3,6 @@
 
 #include "base/vector.h"
 
-enum { CANNOT_RUN = 127 }; // the status of a command that could not be started
-
 typedef struct {
     Str program; // $(SHELL)
     Str flags;   // $(.SHELLFLAGS)
@@ -25,12 +23,3 @@ StringList shell_script_words(Arena *arena, const Shell *shell, Str script);
 StringList shell_next_command(Arena *arena, Str *script);
 
 bool is_among(Str word, const char *const *words, size_t count);
-
-// Looks along the PATH of `environment`. Returns NULL, with errno set, if there is no such program.
-const char *program_find(Arena *arena, const char *name, char *const *environment);
-
-// Starts the program that `words` names, looking along the PATH of `environment`. Each of `streams`
-// that is not its own index becomes that standard descriptor. `kept`, if not NULL, are two more
-// that stay open. Returns the process, or -1 with errno set.
-int process_start(Arena *arena, StringList words, char *const *environment, const int streams[3],
-                  const int kept[2]);

@@ -30,6 +30,16 @@ static inline const char *str_find(Str text, char wanted) {
     return text.length > 0 ? memchr(text.text, wanted, text.length) : NULL;
 }
 
+static inline const char *str_find_text(Str text, Str wanted) {
+    return memmem(text.text, text.length, wanted.text, wanted.length);
+}
+
+// Returns `name` up to and with its last slash.
+static inline Str folder_part(Str name) {
+    const char *slash = memrchr(name.text, '/', name.length);
+    return str_between(name.text, slash ? slash + 1 : name.text);
+}
+
 // Returns the first of the characters in `set`, a literal, from `at` on; or else `end`.
 static ALWAYS_INLINE const char *find_any(const char *at, const char *end, Str set) {
     for (; end - at >= BYTES_WIDTH; at += BYTES_WIDTH) {
@@ -73,10 +83,18 @@ Pattern pattern_parse(Arena *arena, Str text);
 bool pattern_match(const Pattern *pattern, Str word, Str *stem);
 void pattern_fill(const Pattern *pattern, Str stem, Buffer *result);
 
+static inline bool pattern_equal(const Pattern *a, const Pattern *b) {
+    return str_equal(a->suffix, b->suffix) && str_equal(a->prefix, b->prefix) &&
+           a->has_percent == b->has_percent;
+}
+
 // For qsort, on Strs that end in a NUL.
 int compare_strings(const void *a, const void *b);
 // Returns `name` without any leading "./".
 Str without_dot_slash(Str name);
+
+// names.c
+
 // Replaces the `~` or `~user` that `name` begins with, if that home folder is known.
 Str expand_tilde(Make *make, Str name);
 

@@ -64,7 +64,7 @@ static Goals makefiles_to_remake(Make *make) {
     Target **targets = NEW_ARRAY(make->arena, Target *, makefiles->count);
     for (uint32_t i = 0; i < makefiles->count; i++)
         targets[i] = graph_target(make, str_from(makefiles->items[i].name));
-    read_ahead(make);
+    read_times_ahead(make);
 
     Goals goals = {0};
     bool is_pretence = options->dry_run || options->question || options->touch;

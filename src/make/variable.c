@@ -56,7 +56,7 @@ static Variable *global_find(Make *make, Str name) {
     return variable && !variable->is_undefined ? variable : NULL;
 }
 
-// The D and F forms of an automatic variable are defined in terms of the plain one.
+// Not $(@D), $(@F) and their like, which are global variables that refer to these.
 static bool is_automatic(Str name) {
     return name.length == 1 && name.text[0] && strchr("@%<?^+|*", name.text[0]);
 }

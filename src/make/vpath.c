@@ -39,9 +39,7 @@ void graph_vpath(Make *make, Str arguments) {
     }
     uint32_t kept = 0;
     for (uint32_t i = 0; i < graph->search_paths.count; i++) {
-        const Pattern *old = &graph->search_paths.items[i].pattern;
-        if (old->has_percent != pattern.has_percent || !str_equal(old->prefix, pattern.prefix) ||
-            !str_equal(old->suffix, pattern.suffix))
+        if (!pattern_equal(&graph->search_paths.items[i].pattern, &pattern))
             graph->search_paths.items[kept++] = graph->search_paths.items[i];
     }
     graph->search_paths.count = kept;

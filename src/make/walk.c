@@ -204,10 +204,6 @@ static bool must_stop(const Walk *walk, Outcome outcome) {
     return outcome != OUTCOME_SUCCESS && !walk->make->options.keep_going;
 }
 
-static Target *first_rule(Target *target) {
-    return target->first_rule ? target->first_rule : target;
-}
-
 Timestamp final_time(Make *make, Target *target) {
     Timestamp time = target_time(make, target);
     for (Target *rule = target->next_rule; rule; rule = rule->next_rule)

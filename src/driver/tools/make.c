@@ -7,8 +7,8 @@
 #include "make/console.h"
 #include "make/flags.h"
 #include "make/job.h"
+#include "make/process.h"
 #include "make/reader.h"
-#include "make/shell.h"
 #include "make/text.h"
 #include "make/update.h"
 
