@@ -2,6 +2,7 @@
 // Seeds: *.s *.S
 // Words: src/as/*.c src/target/*/table*.def src/target/*/assemble.c src/target/*/parse*.c
 // Words: src/target/*/fixup.c src/target/*/register.c src/target/aarch64/modifiers.def
+// Flags: -max_len=1024
 #include "scratch.h"
 
 void fuzz(Arena *arena, Str input) {

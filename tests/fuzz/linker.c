@@ -23,7 +23,7 @@ static const char *const options[] = {
     "--unresolved-symbols=report-all --build-id --no-allow-shlib-undefined",
     "--compress-debug-sections=zstd --no-relax -x --sort-common",
     "-s --wrap=main --as-needed -O2 --sort-section=name",
-    "-S -d --fix-cortex-a53-843419",
+    "-S -d -z ibtplt --fix-cortex-a53-843419 --fix-cortex-a53-835769",
     "--threads=2",
 };
 
@@ -44,8 +44,8 @@ void fuzz(Arena *arena, Str input) {
     static const char *const companions[] = {"", "", "input", "-L."};
     unsigned companion = choice / 64;
     scratch_run(arena, ld_main,
-                "-z muldefs --unresolved-symbols=ignore-all %s %s input %s %s%s%s -o output",
-                products[choice % 8], options[choice / 8 % 8], companions[companion],
-                companion == 3 ? "-l" : "", companion % 2 ? processor : "",
-                companion == 1 ? ".o" : "");
+                "%s --unresolved-symbols=ignore-all %s %s input %s %s%s%s -o output",
+                choice / 8 % 8 == 3 ? "" : "-z muldefs", products[choice % 8],
+                options[choice / 8 % 8], companions[companion], companion == 3 ? "-l" : "",
+                companion % 2 ? processor : "", companion == 1 ? ".o" : "");
 }
