@@ -5,6 +5,32 @@
 
 #include "ir/builder.h"
 
+// Sign extension keeps the order of unsigned numbers too.
+static bool holds(IrOperation comparison, int64_t left, int64_t right) {
+    switch (comparison) {
+    case IR_EQ:
+        return left == right;
+    case IR_NE:
+        return left != right;
+    case IR_SLT:
+        return left < right;
+    case IR_SGE:
+        return left >= right;
+    case IR_SGT:
+        return left > right;
+    case IR_SLE:
+        return left <= right;
+    case IR_ULT:
+        return (uint64_t)left < (uint64_t)right;
+    case IR_UGE:
+        return (uint64_t)left >= (uint64_t)right;
+    case IR_UGT:
+        return (uint64_t)left > (uint64_t)right;
+    default:
+        return (uint64_t)left <= (uint64_t)right;
+    }
+}
+
 bool ir_fold(IrOperation operation, IrType type, int64_t left, int64_t right, uint64_t *result) {
     uint64_t a = ir_without_sign(type, left);
     uint64_t b = ir_without_sign(type, right);
@@ -50,35 +76,8 @@ bool ir_fold(IrOperation operation, IrType type, int64_t left, int64_t right, ui
     case IR_SAR:
         *result = left >> (b & 63);
         return !shifts_too_far;
-    case IR_EQ:
-        *result = a == b;
-        return true;
-    case IR_NE:
-        *result = a != b;
-        return true;
-    case IR_SLT:
-        *result = left < right;
-        return true;
-    case IR_SGE:
-        *result = left >= right;
-        return true;
-    case IR_SGT:
-        *result = left > right;
-        return true;
-    case IR_SLE:
-        *result = left <= right;
-        return true;
-    case IR_ULT:
-        *result = a < b;
-        return true;
-    case IR_UGE:
-        *result = a >= b;
-        return true;
-    case IR_UGT:
-        *result = a > b;
-        return true;
-    case IR_ULE:
-        *result = a <= b;
+    case IR_EQ ... IR_ULE:
+        *result = holds(operation, left, right);
         return true;
     default:
         return false;

@@ -340,7 +340,7 @@ void ssa_assign(Ssa *ssa, const Ssa *other);
 // A copy of a tidy function that is only to be read, and takes no more of `arena` than it must.
 const Ssa *ssa_freeze(const Ssa *ssa, Arena *arena);
 
-// ---- Making SSA form: ssa_build.c, ssa_promote.c
+// ---- Making SSA form: ssa_build.c, ssa_promote.c, ssa_demote.c
 
 // Whether ssa_build can take a function. Exceptions and `asm goto` have edges that it cannot show.
 bool ssa_can_build(const IrFunction *function);

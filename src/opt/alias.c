@@ -293,7 +293,7 @@ static bool may_be_at(const Aliasing *aliasing, IrValue address, uint64_t size,
 }
 
 static bool is_lent_to_write(const Aliasing *aliasing, const IrCall *call, const Extent *place) {
-    const IrPassed *arguments = alias_arguments(aliasing->ssa, call);
+    const IrPassed *arguments = ir_arguments(&aliasing->ssa->function, call);
     if (!(alias_marks(aliasing, place->object) & OBJECT_IS_LENT))
         return false;
     for (uint32_t i = 0; i < call->argument_count; i++)
@@ -318,13 +318,13 @@ static bool call_may_write(const Aliasing *aliasing, const IrInstruction *instru
         return provenance_of(ssa, place->object) <= FROM_PARAMETER &&
                access_may_overlap(place->access, ACCESS_INT);
     return effect.writes_first &&
-           may_be_at(aliasing, alias_arguments(ssa, call)[0].value, SIZE_UNKNOWN, place);
+           may_be_at(aliasing, ir_arguments(&ssa->function, call)[0].value, SIZE_UNKNOWN, place);
 }
 
 static bool call_may_read(const Aliasing *aliasing, const IrInstruction *instruction,
                           const Extent *place) {
     const IrCall *call = ssa_call_of(aliasing->ssa, instruction);
-    const IrPassed *arguments = alias_arguments(aliasing->ssa, call);
+    const IrPassed *arguments = ir_arguments(&aliasing->ssa->function, call);
     LibraryEffect effect = alias_library_effect(aliasing, instruction);
     bool follows_pointers = !(call->flags & IR_CALL_READS_NOTHING);
     if (!effect.is_known && follows_pointers && !is_hidden(aliasing, place))

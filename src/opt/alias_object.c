@@ -37,7 +37,7 @@ static bool keeps_no_address(const Aliasing *aliasing, const IrInstruction *call
 
 static void mark_call(Aliasing *aliasing, const IrInstruction *instruction) {
     const IrCall *call = ssa_call_of(aliasing->ssa, instruction);
-    const IrPassed *arguments = alias_arguments(aliasing->ssa, call);
+    const IrPassed *arguments = ir_arguments(&aliasing->ssa->function, call);
     bool keeps_nothing = keeps_no_address(aliasing, instruction, call->flags);
     for (uint32_t i = 0; i < call->argument_count; i++) {
         bool only_reads = arguments[i].shape || arguments[i].loan == IR_LENT_TO_READ;

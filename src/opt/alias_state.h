@@ -53,7 +53,3 @@ static inline IrValue alias_object(const Aliasing *aliasing, IrValue value) {
 static inline unsigned alias_marks(const Aliasing *aliasing, IrValue object) {
     return object < aliasing->value_count ? aliasing->marks[object] : UINT8_MAX;
 }
-
-static inline const IrPassed *alias_arguments(const Ssa *ssa, const IrCall *call) {
-    return ir_arguments(&ssa->function, call);
-}

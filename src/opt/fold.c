@@ -223,7 +223,7 @@ IrValue opt_fold(const Optimizer *o, const IrInstruction *instruction) {
     return is_folded ? make_constant(o->ssa, instruction->type, result) : IR_NO_VALUE;
 }
 
-// ---- Data and switches
+// ---- Constant data
 
 // The first pointer that ends after `offset`, or NULL.
 static const IrPointer *pointer_after(const IrSymbolFacts *facts, uint64_t offset) {

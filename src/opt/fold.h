@@ -66,16 +66,21 @@ Truth opt_decide(const Optimizer *o, const Conditions *conditions, IrOperation c
 // Unless this is so of a value, it must not come to matter where the source did not use it.
 bool opt_is_always_defined(const Ssa *ssa, IrValue value);
 
+// ---- Learning from branches: range_condition.c
+
 // In the scratch arena.
 Conditions opt_no_conditions(const Optimizer *o);
 // Forgets what does not hold in `block`, and learns from the branch that leads to it.
 void opt_enter_block(const Optimizer *o, Conditions *conditions, BlockId block);
+// Adds a condition, unless it is about a value that is fixed, too wide or newer than the walk.
 void opt_assume(const Optimizer *o, Conditions *conditions, Condition condition);
 
 // ---- Comparisons of floats: range_float.c
 
 // A bit for each FloatOrder in which it holds.
 unsigned opt_orders_of(IrOperation comparison);
+// Whether a comparison of floats holds, if it may be left out.
 Truth opt_decide_order(const Optimizer *o, const Conditions *conditions, const IrInstruction *test);
+// Adds that the comparison `test` holds, or does not, in what `block` dominates.
 void opt_assume_order(const Optimizer *o, Conditions *conditions, BlockId block,
                       const IrInstruction *test, bool holds);

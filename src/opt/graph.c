@@ -13,9 +13,9 @@ typedef struct {
     // For each block, one more than its index among the successors of the switch in hand.
     uint32_t *labels;
     bool has_changed;
-} Simplifier;
+} Sweeper;
 
-static bool may_change(Simplifier *s) {
+static bool may_change(Sweeper *s) {
     bool may = opt_may_rewrite(s->o);
     s->has_changed |= may;
     return may;
@@ -46,7 +46,7 @@ static uint32_t known_successor(const Ssa *ssa, BlockId block) {
     return branch_decide(ssa, block, tested_value(ssa, block));
 }
 
-static void absorb_successors(Simplifier *s, BlockId block) {
+static void absorb_successors(Sweeper *s, BlockId block) {
     Ssa *ssa = s->ssa;
     for (;;) {
         uint32_t index = known_successor(ssa, block);
@@ -63,7 +63,7 @@ static void absorb_successors(Simplifier *s, BlockId block) {
     }
 }
 
-static void sweep_forwards(Simplifier *s) {
+static void sweep_forwards(Sweeper *s) {
     FOR_EACH_BLOCK (block, s->ssa)
         if (is_reached(s->ssa, block))
             absorb_successors(s, block);
@@ -145,7 +145,7 @@ static void skip(Ssa *ssa, BlockId block, uint32_t index) {
         ssa_drop_successors(ssa, near.block);
 }
 
-static void simplify_if(Simplifier *s, BlockId block) {
+static void simplify_if(Sweeper *s, BlockId block) {
     Ssa *ssa = s->ssa;
     for (uint32_t i = 0; i < 2; i++) {
         BlockId next = ssa_successor(ssa, block, i);
@@ -167,7 +167,7 @@ static void simplify_if(Simplifier *s, BlockId block) {
 }
 
 // Returns the label that should stand for `index`.
-static uint32_t shorten_case(Simplifier *s, BlockId block, uint32_t index) {
+static uint32_t shorten_case(Sweeper *s, BlockId block, uint32_t index) {
     Ssa *ssa = s->ssa;
     BlockId next = ssa_successor(ssa, block, index);
     uint32_t otherwise = switch_of(ssa, block)->otherwise;
@@ -190,7 +190,7 @@ static uint32_t shorten_case(Simplifier *s, BlockId block, uint32_t index) {
     return index;
 }
 
-static void simplify_switch(Simplifier *s, BlockId block) {
+static void simplify_switch(Sweeper *s, BlockId block) {
     Ssa *ssa = s->ssa;
     uint32_t count = successor_count(ssa, block);
     if (!s->labels)
@@ -217,7 +217,7 @@ static void simplify_switch(Simplifier *s, BlockId block) {
 }
 
 // Returns whether there may be more blocks to join.
-static bool sweep_backwards(Simplifier *s) {
+static bool sweep_backwards(Sweeper *s) {
     Ssa *ssa = s->ssa;
     bool had_changed = s->has_changed;
     s->has_changed = false;
@@ -239,7 +239,7 @@ static bool sweep_backwards(Simplifier *s) {
 }
 
 bool opt_simplify_graph(Optimizer *o) {
-    Simplifier s = {o, .ssa = o->ssa};
+    Sweeper s = {o, .ssa = o->ssa};
     if (o->ssa->order.count == 1)
         return false;
     sweep_forwards(&s);

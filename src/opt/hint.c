@@ -30,7 +30,8 @@ static IrValue expectation(const Ssa *ssa, IrValue value, int64_t *bits, unsigne
         return IR_NO_VALUE;
     IrValue source = expectation(ssa, instruction->a, bits, depth + 1);
     uint64_t result;
-    if (source && tests && ir_fold(operation, ssa_type(ssa, instruction->a), *bits, right, &result))
+    IrType type = ssa_type(ssa, instruction->a);
+    if (source && tests && ir_fold(operation, type, ir_with_sign(type, *bits), right, &result))
         *bits = (int64_t)result;
     return source;
 }

@@ -93,10 +93,10 @@ typedef struct {
 static Words words_for(uint32_t size) {
     if (size == 0)
         return (Words){0};
-    unsigned scale = 31 - __builtin_clz(MIN(size, WORD));
-    Words words = {.type = IR_I8 + scale};
-    for (uint32_t offset = 0; offset < size; offset += 1U << scale)
-        words.offsets[words.count++] = MIN(offset, size - (1U << scale));
+    uint32_t chunk = bits_chunk(size);
+    Words words = {.type = bits_integer(chunk)};
+    for (uint32_t offset = 0; offset < size; offset += chunk)
+        words.offsets[words.count++] = MIN(offset, size - chunk);
     return words;
 }
 

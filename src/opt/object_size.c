@@ -13,13 +13,13 @@ enum {
 typedef struct {
     IrValue size;
     IrValue offset;
-} Extent;
+} ObjectPlace;
 
 typedef struct {
     uint32_t search; // the rest is stale unless this is the current one
     uint32_t revisits;
     int64_t offset;
-    Extent extent;
+    ObjectPlace place;
 } Visit;
 
 typedef struct {
@@ -196,29 +196,29 @@ static bool find_bound(Sizer *s, IrValue address, unsigned mode) {
 
 // ---- Sizes that vary. This code is built only after a search has found every object.
 
-static Extent build_extent(Sizer *s, IrValue value);
+static ObjectPlace build_place(Sizer *s, IrValue value);
 
-static Extent build_choice(Sizer *s, IrValue value) {
+static ObjectPlace build_choice(Sizer *s, IrValue value) {
     Ssa *ssa = s->ssa;
     Visit *visit = visit_of(s, value);
     if (visit->search == s->search)
-        return visit->extent;
+        return visit->place;
     IrValue made[2];
     for (size_t i = 0; i < COUNT_OF(made); i++)
         made[i] = ssa_at(ssa, value)->operation == IR_PHI
                       ? ssa_add_phi(ssa, ssa_block_of(ssa, value), IR_I64)
                       : ssa_insert(ssa, value, IR_SELECT, IR_I64, ssa_at(ssa, value)->a, 0, 0);
-    *visit = (Visit){s->search, .extent = {made[0], made[1]}};
+    *visit = (Visit){s->search, .place = {made[0], made[1]}};
     for (uint32_t i = 0; i < choice_count(ssa, value); i++) {
-        Extent input = build_extent(s, *choice_at(ssa, value, i));
+        ObjectPlace input = build_place(s, *choice_at(ssa, value, i));
         *choice_at(ssa, made[0], i) = input.size;
         *choice_at(ssa, made[1], i) = input.offset;
     }
-    return (Extent){made[0], made[1]};
+    return (ObjectPlace){made[0], made[1]};
 }
 
 // An unknown size is -1, which no offset brings within reach.
-static Extent build_object(Sizer *s, IrValue value) {
+static ObjectPlace build_object(Sizer *s, IrValue value) {
     Ssa *ssa = s->ssa;
     IrValue factors[2] = {ssa_integer(ssa, IR_I64, ir_unknown_size(s->mode))};
     IrValue unknown = factors[0];
@@ -228,59 +228,60 @@ static Extent build_object(Sizer *s, IrValue value) {
             factors[i] = ssa_insert(ssa, value, IR_ZEXT, IR_I64, factors[i], 0, 0);
     if (count == 2)
         factors[0] = ssa_insert(ssa, value, IR_MUL, IR_I64, factors[0], factors[1], 0);
-    return (Extent){count != 0 ? factors[0] : unknown, ssa_integer(ssa, IR_I64, 0)};
+    return (ObjectPlace){count != 0 ? factors[0] : unknown, ssa_integer(ssa, IR_I64, 0)};
 }
 
-static IrValue build_remainder(const Sizer *s, IrValue before, Extent extent, int64_t if_below) {
+static IrValue build_remainder(const Sizer *s, IrValue before, ObjectPlace place,
+                               int64_t if_below) {
     Ssa *ssa = s->ssa;
     IrValue zero = ssa_integer(ssa, IR_I64, 0);
-    if (extent.offset == zero)
-        return extent.size;
-    IrValue left = ssa_insert(ssa, before, IR_SUB, IR_I64, extent.size, extent.offset, 0);
-    IrValue is_inside = ssa_insert(ssa, before, IR_ULT, IR_I32, extent.offset, extent.size, 0);
-    IrValue outside = if_below != 0 ? ssa_insert(ssa, before, IR_SAR, IR_I64, extent.offset,
+    if (place.offset == zero)
+        return place.size;
+    IrValue left = ssa_insert(ssa, before, IR_SUB, IR_I64, place.size, place.offset, 0);
+    IrValue is_inside = ssa_insert(ssa, before, IR_ULT, IR_I32, place.offset, place.size, 0);
+    IrValue outside = if_below != 0 ? ssa_insert(ssa, before, IR_SAR, IR_I64, place.offset,
                                                  ssa_integer(ssa, IR_I32, 63), 0)
                                     : zero;
     return ssa_insert(ssa, before, IR_SELECT, IR_I64, is_inside, left, outside);
 }
 
 // A member is cut short where the object around it ends.
-static Extent build_member(Sizer *s, IrValue value) {
+static ObjectPlace build_member(Sizer *s, IrValue value) {
     Ssa *ssa = s->ssa;
     const IrInstruction *member = ssa_at(ssa, value);
     bool is_bounded = member_size(s, member) >= 0;
     Sizer whole = *s;
-    Extent extent = {member->b, ssa_integer(ssa, IR_I64, 0)};
+    ObjectPlace place = {member->b, ssa_integer(ssa, IR_I64, 0)};
     if (find_bound(&whole, member->a, s->mode & ~IR_SIZE_OF_MEMBER)) {
         whole.search = ++whole.last_search;
-        Extent around = build_extent(&whole, member->a);
+        ObjectPlace around = build_place(&whole, member->a);
         if (is_bounded) {
             IrValue left = build_remainder(s, value, around, 0);
-            IrValue is_cut = ssa_insert(ssa, value, IR_ULT, IR_I32, left, extent.size, 0);
-            extent.size = ssa_insert(ssa, value, IR_SELECT, IR_I64, is_cut, left, extent.size);
+            IrValue is_cut = ssa_insert(ssa, value, IR_ULT, IR_I32, left, place.size, 0);
+            place.size = ssa_insert(ssa, value, IR_SELECT, IR_I64, is_cut, left, place.size);
         } else {
-            extent = around;
+            place = around;
         }
     }
     s->last_search = whole.last_search;
-    return extent;
+    return place;
 }
 
-static Extent build_extent(Sizer *s, IrValue value) {
+static ObjectPlace build_place(Sizer *s, IrValue value) {
     value = ssa_resolve(s->ssa, value);
     const IrInstruction *instruction = ssa_at(s->ssa, value);
     if (instruction->operation == IR_MEMBER && s->mode & IR_SIZE_OF_MEMBER)
         return build_member(s, value);
     if (same_address(s, value) != IR_NO_VALUE)
-        return build_extent(s, same_address(s, value));
+        return build_place(s, same_address(s, value));
     if (choice_count(s->ssa, value) != 0)
         return build_choice(s, value);
     if (!ssa_is_address_step(s->ssa, instruction))
         return build_object(s, value);
-    Extent extent = build_extent(s, instruction->a);
-    extent.offset =
-        ssa_insert(s->ssa, value, instruction->operation, IR_I64, extent.offset, instruction->b, 0);
-    return extent;
+    ObjectPlace place = build_place(s, instruction->a);
+    place.offset =
+        ssa_insert(s->ssa, value, instruction->operation, IR_I64, place.offset, instruction->b, 0);
+    return place;
 }
 
 // ---- The passes
@@ -295,7 +296,7 @@ static IrValue answer(Sizer *s, IrValue question) {
         return ssa_integer(s->ssa, IR_I64, (int64_t)s->bound);
     ssa_reserve(s->ssa, (size_t)MOST_STEPS * MOST_STEPS);
     s->search = ++s->last_search;
-    return build_remainder(s, question, build_extent(s, address),
+    return build_remainder(s, question, build_place(s, address),
                            mode == (IR_SIZE_MAY_VARY | IR_SIZE_OF_MEMBER));
 }
 

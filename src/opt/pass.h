@@ -90,7 +90,7 @@ Pass opt_simplify_late;
 // term that is ready last is taken last. opt_simplify may undo the second.
 Pass opt_group_invariants;
 Pass opt_shorten_chains;
-// The second of those, for the least or greatest of three.
+// Does as opt_shorten_chains does, for the least or greatest of three.
 Pass opt_regroup_extremes;
 
 // Settles known branches, drops those that choose nothing, joins blocks and skips empty ones.
@@ -164,7 +164,7 @@ Pass opt_reduce_strength;
 
 // ---- Hints and the library
 
-// Whether any instruction is one of those hints of ir/hint.h.
+// Whether the function has a hint of ir/hint.h whose operation is from `first` to `last`.
 bool opt_has_operation(const Ssa *ssa, IrOperation first, IrOperation last);
 // Both make chances of expectations and cold labels. The first keeps an expectation that is
 // returned.

@@ -20,11 +20,11 @@ enum {
     // Added to a set: if the pass changes anything, the main steps run again to make use of that.
     THEN_MAIN = 1 << 9,
     // Added to a set: the row runs only if the nearest before it without this changed anything.
-    IN_SEQUEL = 1 << 15,
+    IN_SEQUEL = 1 << 10,
     // Added to a set: the row is only for a function that asks for the size of an object.
-    IF_MEASURING = 1 << 10,
+    IF_MEASURING = 1 << 11,
     // Added to a set: selection cannot do without the row, whatever -fpasses says.
-    NEEDED = 1 << 11,
+    NEEDED = 1 << 12,
 };
 
 // A row is {name, pass, levels}, below the reason for its place.
@@ -100,8 +100,6 @@ static const Step main_steps[] = {
     {"graph", opt_simplify_graph, FROM_O1 | IF_CHANGED},
     {"idle-loops", opt_drop_idle_loops, FROM_O1},
 
-    // ---- Clearing up, so that callers see the function's true size
-
     {0},
 };
 
@@ -133,7 +131,7 @@ static const Step late_steps[] = {
     // After unrolling, which often settles the branches that it makes.
     {"variadic", opt_expand_variadic, FROM_O1 | THEN_MAIN},
 
-    // ---- Clearing up
+    // ---- Neighbouring accesses
     // Late, since a wide store says less about its type than its parts did.
     {"merge", opt_merge_accesses, FROM_O2},
 

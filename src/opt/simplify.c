@@ -407,7 +407,8 @@ static void visit_if(Simplifier *s, IrInstruction *branch, BlockId block) {
 static void visit_switch(Simplifier *s, IrInstruction *jump, BlockId block) {
     Ssa *ssa = s->ssa;
     const IrSwitch *choice = switch_of(ssa, block);
-    Interval known = switch_values(choice, simplify_bounds(s, jump->a = ssa_resolve(ssa, jump->a)));
+    CaseRange known =
+        switch_values(choice, simplify_bounds(s, jump->a = ssa_resolve(ssa, jump->a)));
     IrCase *cases = cases_of(ssa, choice);
     bool has_pruned = false;
     for (IrCase *one = cases; one < cases + choice->case_count; one++) {

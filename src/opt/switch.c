@@ -126,11 +126,11 @@ static void branch(const Lowerer *l, BlockId block, IrValue condition, BlockId y
     ssa_add_edge(l->ssa, block, no);
 }
 
-static Interval bounds_of(Cluster cluster) {
-    return (Interval){cluster.first->low, cluster.first[cluster.count - 1].high};
+static CaseRange bounds_of(Cluster cluster) {
+    return (CaseRange){cluster.first->low, cluster.first[cluster.count - 1].high};
 }
 
-static IrValue test_range(const Lowerer *l, BlockId block, Interval range, Interval known) {
+static IrValue test_range(const Lowerer *l, BlockId block, CaseRange range, CaseRange known) {
     IrOperation below = l->choice.is_signed ? IR_SLE : IR_ULE;
     if (range.low != range.high && range.low == known.low)
         return add(l, block, below, IR_I32, l->subject, number(l, range.high));
@@ -143,7 +143,7 @@ static IrValue test_range(const Lowerer *l, BlockId block, Interval range, Inter
 }
 
 static void test_masks(const Lowerer *l, BlockId block, Cluster cluster, IrValue index,
-                       Interval range) {
+                       CaseRange range) {
     uint64_t masks[MOST_MASKS] = {0};
     uint32_t labels[MOST_MASKS];
     uint32_t count = 0;
@@ -182,7 +182,7 @@ static void add_entry(const Lowerer *l, BlockId block, IrCase entry) {
     PUSH(function->arena, &function->cases, entry);
 }
 
-static void make_table(Lowerer *l, BlockId block, Cluster cluster, IrValue index, Interval range) {
+static void make_table(Lowerer *l, BlockId block, Cluster cluster, IrValue index, CaseRange range) {
     IrFunction *function = &l->ssa->function;
     uint32_t first = function->cases.count;
     ssa_add_edge(l->ssa, block, new_block(l));
@@ -208,8 +208,8 @@ static void make_table(Lowerer *l, BlockId block, Cluster cluster, IrValue index
 }
 
 // The values that a group's code deals with. A few more than its cases may save a step.
-static Interval choose_range(const Lowerer *l, Group group, Interval known, bool is_alone) {
-    Interval range = bounds_of(group.cluster);
+static CaseRange choose_range(const Lowerer *l, Group group, CaseRange known, bool is_alone) {
+    CaseRange range = bounds_of(group.cluster);
     bool is_table = group.kind == GROUP_TABLE;
     if (!is_alone || group.kind == GROUP_RANGE)
         return range;
@@ -225,8 +225,8 @@ static Interval choose_range(const Lowerer *l, Group group, Interval known, bool
 }
 
 // Ends `block` with the code for one group. Returns the block for values outside it, if any are.
-static BlockId test_group(Lowerer *l, BlockId block, Group group, Interval known, uint32_t rest) {
-    Interval range = choose_range(l, group, known, l->groups.count == 1);
+static BlockId test_group(Lowerer *l, BlockId block, Group group, CaseRange known, uint32_t rest) {
+    CaseRange range = choose_range(l, group, known, l->groups.count == 1);
     bool is_certain =
         (rest == 0 && l->is_complete) || (range.low == known.low && range.high == known.high);
     BlockId outside = is_certain ? NO_BLOCK : new_block(l);
@@ -261,7 +261,8 @@ static uint32_t count_cases(const Group *groups, uint32_t count) {
 }
 
 // Tries the groups one after another, the largest first.
-static void test_in_turn(Lowerer *l, BlockId block, Group *groups, uint32_t count, Interval known) {
+static void test_in_turn(Lowerer *l, BlockId block, Group *groups, uint32_t count,
+                         CaseRange known) {
     uint32_t rest = count_cases(groups, count);
     for (uint32_t i = 0; i < count && block != NO_BLOCK; i++) {
         for (uint32_t j = i + 1; j < count; j++)
@@ -271,15 +272,15 @@ static void test_in_turn(Lowerer *l, BlockId block, Group *groups, uint32_t coun
                 groups[i] = larger;
             }
         block = test_group(l, block, groups[i], known, rest -= groups[i].cluster.count);
-        Interval done = bounds_of(groups[i].cluster);
-        known = (Interval){done.low == known.low ? done.high + 1 : known.low,
-                           done.high == known.high ? done.low - 1 : known.high};
+        CaseRange done = bounds_of(groups[i].cluster);
+        known = (CaseRange){done.low == known.low ? done.high + 1 : known.low,
+                            done.high == known.high ? done.low - 1 : known.high};
     }
     if (block != NO_BLOCK)
         jump(l, block, l->targets[l->choice.otherwise]);
 }
 
-static void search(Lowerer *l, BlockId block, Group *groups, uint32_t count, Interval known) {
+static void search(Lowerer *l, BlockId block, Group *groups, uint32_t count, CaseRange known) {
     if (count <= LONGEST_SEQUENCE) {
         test_in_turn(l, block, groups, count, known);
         return;
@@ -291,12 +292,12 @@ static void search(Lowerer *l, BlockId block, Group *groups, uint32_t count, Int
     IrValue is_lower =
         add(l, block, l->choice.is_signed ? IR_SLT : IR_ULT, IR_I32, l->subject, number(l, pivot));
     branch(l, block, is_lower, lower, upper, count_cases(groups, half), count_cases(groups, count));
-    search(l, lower, groups, half, (Interval){known.low, pivot - 1});
-    search(l, upper, groups + half, count - half, (Interval){pivot, known.high});
+    search(l, lower, groups, half, (CaseRange){known.low, pivot - 1});
+    search(l, upper, groups + half, count - half, (CaseRange){pivot, known.high});
 }
 
 // Drops what lies outside the values that the subject can have.
-static void clip_cases(Ssa *ssa, BlockId block, Interval known) {
+static void clip_cases(Ssa *ssa, BlockId block, CaseRange known) {
     IrSwitch *choice = switch_of(ssa, block);
     IrCase *cases = cases_of(ssa, choice);
     for (IrCase *one = cases; one < cases + choice->case_count; one++)
@@ -305,7 +306,7 @@ static void clip_cases(Ssa *ssa, BlockId block, Interval known) {
     branch_prune_switch(ssa, block);
 }
 
-static void lower(Optimizer *o, BlockId block, Interval known) {
+static void lower(Optimizer *o, BlockId block, CaseRange known) {
     Ssa *ssa = o->ssa;
     uint32_t count = successor_count(ssa, block);
     Lowerer l = {o,
@@ -339,7 +340,7 @@ bool opt_lower_switches(Optimizer *o) {
             continue;
         has_changed = true;
         ssa_reserve(ssa, 4 * (size_t)switch_of(ssa, block)->case_count);
-        Interval known =
+        CaseRange known =
             switch_values(switch_of(ssa, block), opt_range(o, NULL, tested_value(ssa, block)));
         clip_cases(ssa, block, known);
         if (!ends_in(ssa, block, IR_SWITCH))

@@ -7,16 +7,16 @@
 typedef struct {
     uint64_t low;
     uint64_t high;
-} Interval;
+} CaseRange;
 
 // The values that a switch's subject may have, given its bounds.
-static inline Interval switch_values(const IrSwitch *choice, Bounds bounds) {
-    return choice->is_signed ? (Interval){bounds.low, bounds.high}
-                             : (Interval){bounds.least, bounds.most};
+static inline CaseRange switch_values(const IrSwitch *choice, Bounds bounds) {
+    return choice->is_signed ? (CaseRange){bounds.low, bounds.high}
+                             : (CaseRange){bounds.least, bounds.most};
 }
 
 // Cuts a case down to the values in `known`. Returns false, and leaves it alone, if it has none.
-static inline bool switch_clip_case(const IrSwitch *choice, IrCase *one, Interval known) {
+static inline bool switch_clip_case(const IrSwitch *choice, IrCase *one, CaseRange known) {
     uint64_t bias = (uint64_t)choice->is_signed << 63;
     uint64_t low = MAX(one->low ^ bias, known.low ^ bias);
     uint64_t high = MIN(one->high ^ bias, known.high ^ bias);
@@ -27,4 +27,4 @@ static inline bool switch_clip_case(const IrSwitch *choice, IrCase *one, Interva
 
 // Gives a switch that only picks constants one case, which finds them by arithmetic or loads. Its
 // subject lies within `known`.
-void switch_look_up(Optimizer *o, BlockId block, Interval known);
+void switch_look_up(Optimizer *o, BlockId block, CaseRange known);

@@ -1,5 +1,6 @@
 // A switch whose cases only pick constants needs no jump: the constants are worked out from its
 // subject, shifted out of one word, or loaded.
+#include "opt/bits.h"
 #include "opt/predicate.h"
 #include "opt/switch.h"
 
@@ -21,7 +22,7 @@ typedef struct {
     Ssa *ssa;
     BlockId block;
     Edge model; // how the first case arrives where they all meet
-    Interval range;
+    CaseRange range;
     uint32_t size;
     uint32_t *arrivals; // for each entry, an index among the predecessors of that block
     Column columns[MOST_RESULTS];
@@ -118,7 +119,7 @@ static IrValue apply(Ssa *ssa, IrValue before, IrOperation operation, IrValue va
 }
 
 static IrType entry_type(const Column *column) {
-    return IR_I8 + __builtin_ctz(column->width / 8);
+    return bits_integer(column->width / 8);
 }
 
 static IrValue load_entry(const Table *t, const Column *column, IrValue index, IrValue before) {
@@ -182,7 +183,7 @@ static void replace_cases(const Table *t) {
     branch_prune_switch(ssa, t->block);
 }
 
-static bool try_range(Optimizer *o, BlockId block, Interval range) {
+static bool try_range(Optimizer *o, BlockId block, CaseRange range) {
     const IrSwitch *choice = switch_of(o->ssa, block);
     if (range.high - range.low >=
         MIN(MOST_ENTRIES, (uint64_t)choice->case_count * MOST_ENTRIES_PER_CASE + SPARE_ENTRIES))
@@ -195,9 +196,9 @@ static bool try_range(Optimizer *o, BlockId block, Interval range) {
     return true;
 }
 
-void switch_look_up(Optimizer *o, BlockId block, Interval known) {
+void switch_look_up(Optimizer *o, BlockId block, CaseRange known) {
     const IrSwitch *choice = switch_of(o->ssa, block);
     const IrCase *cases = cases_of(o->ssa, choice);
     if (choice->case_count > 2 && !try_range(o, block, known))
-        try_range(o, block, (Interval){cases->low, cases[choice->case_count - 1].high});
+        try_range(o, block, (CaseRange){cases->low, cases[choice->case_count - 1].high});
 }
