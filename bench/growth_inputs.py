@@ -88,7 +88,7 @@ DECLARATIONS = [
     ("initialisers", 100000, "int t[] = {«~,\n»};"),
     ("scattered designators", 10000, "int x; struct { int *p, n; } t[] = {«[^] = {&x, ~},\n»};"),
     ("overriding designators", 10000, "int x, *t[] = {«&x,»«[^] = 0,\n»};"),
-    ("_Generic choices", 500, "int x = _Generic(0,« char (*)[`]: ~,» default: 0);"),
+    ("_Generic choices", 100, "int x = _Generic(0,« char (*)[`]: ~,» default: 0);"),
     ("macros", 10000, "«#define M~(x) (x + ~)\n»int t[] = {«M^(1),\n»};"),
     ("macros in a chain", 2000, "«#define M~ M`\n»int M0;"),
     ("macro parameters", 2000, "#define M(a«, a~») «a^,»\nint t[] = {M(0«, ~»)};"),

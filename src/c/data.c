@@ -6,7 +6,6 @@
 #include <stdlib.h>
 
 enum { LONGEST_ADDRESS = 8 };
-#define LARGEST_IMAGE ((uint64_t)2 << 30)
 
 // How many of the `size` bytes at `offset` are stored, and not merely implied zeros.
 static uint64_t stored_size(const Data *data, uint64_t offset, uint64_t size) {

@@ -3,6 +3,9 @@
 
 #include "c/parser.h"
 
+// To write anything but zeros past this fails.
+#define LARGEST_IMAGE ((uint64_t)2 << 30)
+
 // `bit_field` may be NULL. These write over whatever was there.
 void data_write(Data *data, uint64_t offset, const Type *type, const Member *bit_field,
                 const Constant *value);

@@ -169,6 +169,7 @@ static Type *parse_association_type(Parser *p) {
 
 // C17 6.5.1.1.
 static Node *parse_generic(Parser *p) {
+    enum { MOST_ASSOCIATIONS = 4096 }; // each is compared with all the others
     PEDANTIC_BEFORE(p, STANDARD_C11, p->position, "ISO C99 does not support '_Generic'");
     advance(p);
     expect(p, TOKEN_OPEN_PAREN);
@@ -194,6 +195,9 @@ static Node *parse_generic(Parser *p) {
                          type ? "'_Generic' specifies two compatible types"
                               : "duplicate 'default' case in '_Generic'");
         }
+        if (seen.count == MOST_ASSOCIATIONS)
+            diag_fatal(p->diag, association, "'_Generic' has more than %d associations",
+                       MOST_ASSOCIATIONS);
         PUSH(&p->scratch, &seen, type);
         expect(p, TOKEN_COLON);
         bool is_skipped = type ? !matches : chosen != NULL;

@@ -1,6 +1,8 @@
 // Giving one part of an object its initial value.
 #include "c/initializer.h"
 
+#include "base/fail.h"
+
 void add_initializer_step(Initialization *object, InitializerStep step) {
     PUSH(object->p->tree, &object->steps, step);
 }
@@ -43,6 +45,27 @@ static bool store_static(Initialization *object, Part part, const Node *value) {
     return true;
 }
 
+typedef struct {
+    Initialization *object;
+    Part part;
+    Node *value;
+    bool is_constant;
+} FarStore;
+
+static void try_far_store(void *argument) {
+    FarStore *store = argument;
+    store->is_constant = store_static(store->object, store->part, store->value);
+}
+
+// Gives a place to the failure of a store past the limit.
+static COLD bool store_far(Initialization *object, Part part, Node *value) {
+    FarStore store = {object, part, value, false};
+    Failure failure;
+    if (!attempt(try_far_store, &store, &failure))
+        diag_fatal(object->p->diag, value->position, "%s", failure.message);
+    return store.is_constant;
+}
+
 static void check_standard_constant(Initialization *object, const Node *value) {
     Parser *p = object->p;
     Constant constant;
@@ -67,7 +90,8 @@ void store_value(Initialization *object, Part part, Node *value) {
                                                        .type = part.type,
                                                        .bit_field = part.bit_field,
                                                        .value = value});
-    else if (!store_static(object, part, value))
+    else if (!(LIKELY(part.offset < LARGEST_IMAGE) ? store_static(object, part, value)
+                                                   : store_far(object, part, value)))
         error_at(object->p, node_range(value).first, "initializer element is not constant");
     if (!part.bit_field && part.offset <= object->filled)
         object->filled = MAX(object->filled, part.offset + MIN(part.type->size, value->type->size));

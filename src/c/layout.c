@@ -49,8 +49,10 @@ static uint32_t count_visible(const Record *record) {
 static void enter_members(Parser *p, Record *record, const Record *inner, const Member *outer) {
     for (uint32_t i = 0; i < inner->member_count; i++) {
         Member *member = &inner->members[i];
+        Member passing;
         if (outer) {
-            member = arena_copy(p->arena, member, sizeof *member);
+            member = member->name ? arena_copy(p->arena, member, sizeof *member)
+                                  : memcpy(&passing, member, sizeof *member);
             member->offset += outer->offset;
             member->base = outer->base;
             member->type = type_qualify(&p->types, member->type, outer->type->qualifiers);
