@@ -1,4 +1,5 @@
-"""Shows how time and memory grow when an input holds ten times as many of one thing."""
+"""Shows how work and memory grow when an input holds ten times as many of one thing. Work is
+counted in instructions, since time also grows as an input outgrows each cache."""
 import contextlib
 import shlex
 import shutil
@@ -7,28 +8,37 @@ import subprocess
 from pathlib import Path
 
 from growth_inputs import Job, rows
-from timing import Timer, Timing
+from timing import Timer, find_program
 
 FACTOR = 10
 LAYOUT = "{:<48}{:>8}{:>9}{:>9}{:>7}{:>8}{:>8}{:>7}"
 
 
-def measure(kiln: Path, folder: Path, timer: Timer, job: Job) -> Timing:
+def count_instructions(command: list[str]) -> int:
+    valgrind = [find_program("valgrind"), "--tool=cachegrind", "--cache-sim=no"]
+    options = ["--main-stacksize=110000000", "--cachegrind-out-file=counts"]
+    subprocess.run([*valgrind, *options, *command], check=True, capture_output=True)
+    return int(Path("counts").read_text().split("summary:")[1])
+
+
+def measure(kiln: Path, folder: Path, timer: Timer, job: Job) -> tuple[float, float]:
+    """Millions of instructions, and megabytes at the peak."""
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     for name, text in job.files.items():
         (folder / name).write_text(text)
     commands = [[str(kiln), *shlex.split(command)] for command in job.commands]
     with contextlib.chdir(folder):
-        for command in commands:
+        for command in commands[:-1]:
             subprocess.run(command, check=True, capture_output=True)
-        return timer.run(commands[-1:], rounds=3, one_core=True, is_quiet=True)[0]
+        timing = timer.run(commands[-1:], rounds=1, one_core=False, is_quiet=True)[0]
+        return count_instructions(commands[-1]) / 1e6, timing.megabytes
 
 
 def show_growth(kiln: Path, folder: Path, timer: Timer, only: str) -> None:
-    print(f"\nGrowth of processor time and peak memory; {FACTOR} is in proportion")
-    print(LAYOUT.format("", "count", "ms", "large", "ratio", "MB", "large", "ratio"))
-    times: list[float] = []
+    print(f"\nGrowth of instructions (millions) and peak memory; {FACTOR} is in proportion")
+    print(LAYOUT.format("", "count", "instr.", "large", "ratio", "MB", "large", "ratio"))
+    works: list[float] = []
     sizes: list[float] = []
     for name, count, make_job in rows():
         if only not in name:
@@ -36,10 +46,9 @@ def show_growth(kiln: Path, folder: Path, timer: Timer, only: str) -> None:
         usual, large = (
             measure(kiln, folder / "growth", timer, make_job(n)) for n in [count, FACTOR * count]
         )
-        times.append(large.processor / usual.processor)
-        sizes.append(large.megabytes / usual.megabytes)
-        cells = [usual.processor, large.processor, times[-1]]
-        cells += [usual.megabytes, large.megabytes, sizes[-1]]
+        works.append(large[0] / usual[0])
+        sizes.append(large[1] / usual[1])
+        cells = [usual[0], large[0], works[-1], usual[1], large[1], sizes[-1]]
         print(LAYOUT.format(name, count, *(f"{cell:.1f}" for cell in cells)), flush=True)
-    for name, pick in [("median", statistics.median), ("worst", max)] if times else []:
-        print(LAYOUT.format(name, "", "", "", f"{pick(times):.1f}", "", "", f"{pick(sizes):.1f}"))
+    for name, pick in [("median", statistics.median), ("worst", max)] if works else []:
+        print(LAYOUT.format(name, "", "", "", f"{pick(works):.1f}", "", "", f"{pick(sizes):.1f}"))

@@ -2,8 +2,11 @@
 // labels of its own. A call that cannot be inlined stays a call.
 #include "lower/lowering.h"
 
-// Past these, calls stay calls, which bounds the stack and ends a tower of doubling functions.
+// Past these, calls stay calls, which bounds the stack and the function.
 enum { DEEPEST_INLINING = 200, LARGEST_INLINING_FUNCTION = 1 << 22 };
+
+// A tower of functions that each call the next twice is refused.
+enum { MOST_INLINED_IN_CALL = 100000 };
 
 void lower_activate(Lowering *l, Activation *activation, const Function *function) {
     *activation = (Activation){
@@ -53,11 +56,16 @@ bool lower_can_inline(Lowering *l, const Function *callee, const Node *call) {
         callee->reads_extra_arguments || l->activation->depth >= DEEPEST_INLINING ||
         l->ir.instructions.count > LARGEST_INLINING_FUNCTION)
         return false;
-    for (const Activation *open = l->activation; open; open = open->caller)
+    for (Activation *open = l->activation; open; open = open->caller) {
         if (open->function == callee) {
             lower_symbol(l, callee->global)->calls_itself = true;
             return false;
         }
+        if (open->depth == 1 && ++open->inlined_count > MOST_INLINED_IN_CALL)
+            diag_fatal(l->diag, open->call,
+                       "this call inlines more than %d calls of 'always_inline' functions",
+                       MOST_INLINED_IN_CALL);
+    }
     if (UNLIKELY(callee->features & ~l->ir.features) &&
         attribute_details(callee->attributes)->features)
         lower_require_features(l, callee->features, call->position);

@@ -57,7 +57,8 @@ typedef struct Activation {
     uint32_t scope;       // the IR scope of its parameters
     uint32_t first_guard; // those below are its callers'
     uint32_t depth;
-    Position call; // where it is inlined
+    Position call;          // where it is inlined
+    uint32_t inlined_count; // how many calls have been inlined in it, at any depth
     // Where `return` goes, and leaves its value, when it cannot simply return.
     IrLabel exit;
     IrSlot result;
