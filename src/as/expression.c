@@ -182,7 +182,7 @@ ObjValue as_primary(Assembler *assembler) {
 
 ObjValue as_apply_unary(Assembler *assembler, char sign, ObjValue value) {
     if (sign == '-')
-        return (ObjValue){value.minus, value.symbol, (int64_t)(0 - (uint64_t)value.addend)};
+        return value_negated(value);
     if (sign == '~')
         return as_combine(assembler, OBJ_XOR, value, (ObjValue){.addend = -1});
     if (sign == '!')

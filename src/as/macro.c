@@ -113,12 +113,17 @@ static int find_parameter(const Macro *macro, Str name) {
     return index ? *index : -1;
 }
 
+static const char *name_end(const char *at, const char *end) {
+    while (at < end && char_is(*at, CHAR_NAME))
+        at++;
+    return at;
+}
+
 static void substitute(Buffer *text, const Macro *macro, const Str *values, unsigned serial) {
     const char *at = macro->body.text, *end = at + macro->body.length;
     for (const char *slash; (slash = memchr(at, '\\', end - at));) {
         buffer_append(text, at, slash - at);
-        for (at = slash + 1; at < end && char_is(*at, CHAR_NAME);)
-            at++;
+        at = name_end(slash + 1, end);
         int parameter = find_parameter(macro, (Str){slash + 1, at - slash - 1});
         if (parameter >= 0) {
             buffer_str(text, values[parameter]);
@@ -132,12 +137,6 @@ static void substitute(Buffer *text, const Macro *macro, const Str *values, unsi
         }
     }
     buffer_append(text, at, end - at);
-}
-
-static const char *name_end(const char *at, const char *end) {
-    while (at < end && char_is(*at, CHAR_NAME))
-        at++;
-    return at;
 }
 
 // Reads the names after LOCAL, up to the end of the line, and gives each a label of its own.

@@ -5,12 +5,8 @@
 #include <stdlib.h>
 
 bool stream_follows_data(Stream *stream) {
-    if (stream->data_in_code.count == 0)
-        return false;
-    const SymbolRecord *end = object_record(stream->object, LAST(&stream->data_in_code).end);
-    const ObjSection *section = stream->section;
-    return end->section == section->number && end->value == section_size(section) &&
-           end->stretches == section->stretches.count;
+    return stream->data_in_code.count != 0 &&
+           object_is_at_end(stream->object, stream->section, LAST(&stream->data_in_code).end);
 }
 
 void stream_open_data(Stream *stream) {

@@ -86,12 +86,8 @@ ObjSection *stream_section_named(Stream *stream, Str name) {
 }
 
 ObjSymbol stream_here(Stream *stream) {
-    Object *object = stream->object;
-    const ObjSection *section = stream->section;
-    const SymbolRecord *last = object_record(object, stream->last_here);
-    if (last->section != section->number || last->value != section_size(section) ||
-        last->stretches != section->stretches.count) {
-        stream->last_here = object_label(object);
+    if (!object_is_at_end(stream->object, stream->section, stream->last_here)) {
+        stream->last_here = object_label(stream->object);
         stream_define(stream, stream->last_here);
     }
     return stream->last_here;

@@ -1,6 +1,8 @@
 // The numbers of DWARF 5 that Kiln writes or reads, under the standard's names.
 #pragma once
 
+#include <stdint.h>
+
 // Tables 7.3, 7.11 and 7.17.
 typedef enum {
     DW_TAG_array_type = 0x01,
@@ -228,3 +230,23 @@ enum {
     DW_RLE_start_end = 6,
     DW_RLE_start_length = 7,
 };
+
+// How a pointer in .eh_frame is encoded: DW_EH_PE_* in the Linux Standard Base.
+enum {
+    EH_POINTER_SIZE_MASK = 0x07,
+    EH_POINTER_BASE_MASK = 0x70,
+    EH_POINTER_ABSOLUTE = 0,
+    EH_POINTER_UNSIGNED_4 = 0x03,
+    EH_POINTER_SIGNED = 0x08,
+    EH_POINTER_SIGNED_4 = 0x0b,
+    EH_POINTER_RELATIVE = 0x10,    // to the field itself
+    EH_POINTER_FROM_HEADER = 0x30, // from the start of .eh_frame_hdr
+    EH_POINTER_INDIRECT = 0x80,
+    EH_POINTER_OMITTED = 0xff,
+};
+
+// Returns zero for a pointer of no fixed size.
+static inline unsigned eh_field_size(unsigned encoding) {
+    static const uint8_t sizes[EH_POINTER_SIZE_MASK + 1] = {8, 0, 2, 4, 8};
+    return sizes[encoding & EH_POINTER_SIZE_MASK];
+}

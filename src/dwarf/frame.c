@@ -3,6 +3,7 @@
 #include "dwarf/frame.h"
 
 #include "dwarf/constants.h"
+#include "dwarf/info.h"
 
 enum { BOTH = CFI_TAKES_REGISTER | CFI_TAKES_OPERAND };
 
@@ -79,6 +80,14 @@ static void encode_saved_at(Buffer *out, unsigned reg, int64_t factored) {
     append_uleb128(out, factored);
 }
 
+static void encode_value_at(Buffer *out, unsigned reg, int64_t factored) {
+    with_register(out, factored < 0 ? DW_CFA_val_offset_sf : DW_CFA_val_offset, reg);
+    if (factored < 0)
+        append_sleb128(out, factored);
+    else
+        append_uleb128(out, factored);
+}
+
 // An offset has a signed, factored form for when it is negative.
 static void encode_cfa_offset(FrameWriter *writer, Buffer *out, int64_t offset) {
     writer->cfa_offset = offset;
@@ -86,6 +95,48 @@ static void encode_cfa_offset(FrameWriter *writer, Buffer *out, int64_t offset) 
         append_sleb128(out, offset / writer->convention->data_alignment);
     else
         append_uleb128(out, offset);
+}
+
+// Those that hold no offset. A trait has no encoding here, since it goes in the common entry.
+static void encode_other_operation(FrameWriter *writer, Buffer *out,
+                                   const CfiOperation *operation) {
+    unsigned reg = operation->reg;
+    switch ((CfiKind)operation->kind) {
+    case CFI_REGISTER:
+        with_register(out, DW_CFA_register, reg);
+        append_uleb128(out, operation->operand);
+        break;
+    case CFI_RESTORE:
+        if (reg < SMALL_OPERAND_LIMIT)
+            buffer_byte(out, DW_CFA_restore | (int)reg);
+        else
+            with_register(out, DW_CFA_restore_extended, reg);
+        break;
+    case CFI_UNDEFINED:
+        with_register(out, DW_CFA_undefined, reg);
+        break;
+    case CFI_SAME_VALUE:
+        with_register(out, DW_CFA_same_value, reg);
+        break;
+    case CFI_REMEMBER_STATE:
+        PUSH(writer->object->arena, &writer->remembered_offsets, writer->cfa_offset);
+        buffer_byte(out, DW_CFA_remember_state);
+        break;
+    case CFI_RESTORE_STATE:
+        if (writer->remembered_offsets.count != 0)
+            writer->cfa_offset =
+                writer->remembered_offsets.items[--writer->remembered_offsets.count];
+        buffer_byte(out, DW_CFA_restore_state);
+        break;
+    case CFI_NEGATE_RA_STATE:
+        buffer_byte(out, DW_CFA_negate_ra_state);
+        break;
+    case CFI_ESCAPE:
+        buffer_byte(out, (int)operation->operand);
+        break;
+    default:
+        break;
+    }
 }
 
 static void encode_operation(FrameWriter *writer, Buffer *out, const CfiOperation *operation) {
@@ -114,46 +165,10 @@ static void encode_operation(FrameWriter *writer, Buffer *out, const CfiOperatio
                         (int64_t)((uint64_t)operand - (uint64_t)writer->cfa_offset) / factor);
         break;
     case CFI_VAL_OFFSET:
-        with_register(out, operand / factor < 0 ? DW_CFA_val_offset_sf : DW_CFA_val_offset, reg);
-        if (operand / factor < 0)
-            append_sleb128(out, operand / factor);
-        else
-            append_uleb128(out, operand / factor);
-        break;
-    case CFI_REGISTER:
-        with_register(out, DW_CFA_register, reg);
-        append_uleb128(out, operand);
-        break;
-    case CFI_RESTORE:
-        if (reg < SMALL_OPERAND_LIMIT)
-            buffer_byte(out, DW_CFA_restore | (int)reg);
-        else
-            with_register(out, DW_CFA_restore_extended, reg);
-        break;
-    case CFI_UNDEFINED:
-        with_register(out, DW_CFA_undefined, reg);
-        break;
-    case CFI_SAME_VALUE:
-        with_register(out, DW_CFA_same_value, reg);
-        break;
-    case CFI_REMEMBER_STATE:
-        PUSH(writer->object->arena, &writer->remembered_offsets, writer->cfa_offset);
-        buffer_byte(out, DW_CFA_remember_state);
-        break;
-    case CFI_RESTORE_STATE:
-        if (writer->remembered_offsets.count != 0)
-            writer->cfa_offset =
-                writer->remembered_offsets.items[--writer->remembered_offsets.count];
-        buffer_byte(out, DW_CFA_restore_state);
-        break;
-    case CFI_NEGATE_RA_STATE:
-        buffer_byte(out, DW_CFA_negate_ra_state);
-        break;
-    case CFI_ESCAPE:
-        buffer_byte(out, (int)operand);
+        encode_value_at(out, reg, operand / factor);
         break;
     default:
-        break;
+        encode_other_operation(writer, out, operation);
     }
 }
 
@@ -175,9 +190,9 @@ static void encode_advance(Buffer *out, uint64_t distance) {
 }
 
 unsigned eh_pointer_size(unsigned encoding) {
-    static const uint8_t sizes[8] = {8, 0, 2, 4, 8};
-    bool is_supported = (encoding & 0x70) == 0 || (encoding & 0x70) == EH_POINTER_RELATIVE;
-    return encoding < EH_POINTER_OMITTED && is_supported ? sizes[encoding & 7] : 0;
+    unsigned base = encoding & EH_POINTER_BASE_MASK;
+    bool is_supported = base == EH_POINTER_ABSOLUTE || base == EH_POINTER_RELATIVE;
+    return encoding < EH_POINTER_OMITTED && is_supported ? eh_field_size(encoding) : 0;
 }
 
 static void write_pointer(FrameWriter *writer, unsigned encoding, ObjSymbol symbol) {
@@ -192,7 +207,7 @@ static void write_pointer(FrameWriter *writer, unsigned encoding, ObjSymbol symb
 static void end_entry(Buffer *out, size_t start, size_t alignment) {
     while (out->length % alignment != 0)
         buffer_byte(out, DW_CFA_nop);
-    write_little_endian(out->bytes + start, out->length - start - 4, 4);
+    dwarf_patch_length(out, start);
 }
 
 static void write_common_entry(FrameWriter *writer, const Traits *traits, Str operations) {
@@ -313,7 +328,7 @@ static const CfiOperation *write_function(FrameWriter *writer, const CfiOperatio
         append_uleb128(out, eh_pointer_size(traits.lsda_encoding));
         write_pointer(writer, traits.lsda_encoding, lsda);
     } else {
-        object_field(writer->object, writer->section, (FixupKind){.size = 4},
+        object_field(writer->object, writer->section, (FixupKind){.size = DWARF_OFFSET_SIZE},
                      (ObjValue){writer->section->start, 0, (int64_t)common}, NO_POSITION);
         write_pointer(writer, EH_POINTER_ABSOLUTE, start->label);
         append_integer(out, offset_of(writer, end) - offset, 8);

@@ -2,6 +2,7 @@
 // frame operations, and this writes them out as .eh_frame or .debug_frame.
 #pragma once
 
+#include "dwarf/constants.h"
 #include "obj/object.h"
 
 // Each is the assembler directive of the same name. Registers have their DWARF numbers.
@@ -57,16 +58,6 @@ typedef struct {
 } FrameConvention;
 
 typedef Vector(CfiOperation) CfiList;
-
-// How a pointer in .eh_frame is encoded: DW_EH_PE_* in the Linux Standard Base.
-enum {
-    EH_POINTER_ABSOLUTE = 0,
-    EH_POINTER_UNSIGNED_4 = 0x03,
-    EH_POINTER_SIGNED_4 = 0x0b,
-    EH_POINTER_RELATIVE = 0x10,
-    EH_POINTER_INDIRECT = 0x80,
-    EH_POINTER_OMITTED = 0xff
-};
 
 // Returns zero for an omitted pointer, and for an encoding that cannot be written.
 unsigned eh_pointer_size(unsigned encoding);

@@ -132,7 +132,7 @@ static inline uint8_t *write_changes(uint8_t *out, const LineRow *before, const 
     out = set_register(out, DW_LNS_set_file, before->file, row->file);
     out = set_register(out, DW_LNS_set_column, before->column, row->column);
     if (row->discriminator != 0) {
-        size_t size = (38 - __builtin_clz(row->discriminator)) / 7;
+        size_t size = uleb128_size(row->discriminator);
         out =
             write_uleb128(extended_opcode(out, DW_LNE_set_discriminator, size), row->discriminator);
     }

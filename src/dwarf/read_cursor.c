@@ -64,8 +64,7 @@ Cursor cursor_record(Cursor *cursor, uint8_t *offset_size) {
     *offset_size = length == UINT32_MAX ? 8 : 4;
     if (length == UINT32_MAX)
         length = cursor_fixed(cursor, 8);
-    cursor_take(cursor, length);
-    return (Cursor){cursor->section, cursor->offset - length, cursor->offset};
+    return cursor_part(cursor, length);
 }
 
 void ranges_add(DwarfReader *reader, RangeIndex *index, uint64_t begin, uint64_t end,

@@ -92,9 +92,7 @@ static void read_header(const DebugUnit *unit, UnitLines *lines) {
         cursor_fail(&program, "the DWARF version is not one of 2 to 5");
     if (format->version == 5)
         cursor_take(&program, 2); // the sizes of addresses and segment selectors
-    uint64_t length = cursor_fixed(&program, format->offset_size);
-    cursor_take(&program, length);
-    Cursor header = {program.section, program.offset - length, program.offset};
+    Cursor header = cursor_part(&program, cursor_fixed(&program, format->offset_size));
     lines->instruction_size = cursor_byte(&header);
     cursor_take(&header, format->version >= 4 ? 2 : 1); // operations in a bundle, and is_stmt
     lines->line_base = (int8_t)cursor_byte(&header);
@@ -142,8 +140,7 @@ static void end_sequence(DwarfReader *reader, UnitLines *lines, Row *row) {
 static void run_extended(DwarfReader *reader, UnitLines *lines, Row *row) {
     Cursor *program = &lines->program;
     uint64_t length = cursor_uleb(program);
-    cursor_take(program, length);
-    Cursor operands = {program->section, program->offset - length, program->offset};
+    Cursor operands = cursor_part(program, length);
     uint8_t opcode = length ? cursor_byte(&operands) : 0;
     if (opcode == DW_LNE_end_sequence)
         end_sequence(reader, lines, row);

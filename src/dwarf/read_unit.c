@@ -1,5 +1,5 @@
-// Reading .debug_info: the headers of units, abbreviations, entries, and the strings, addresses
-// and lists of ranges that their attributes point to.
+// Reading .debug_info: the headers of units, abbreviations, entries, and the strings and addresses
+// that their attributes point to.
 #include "dwarf/reader.h"
 
 #include <stdlib.h>
@@ -50,109 +50,6 @@ static const struct {
     {DW_AT_GNU_addr_base, SLOT_ADDRESSES_BASE},
     {DW_AT_rnglists_base, SLOT_RANGES_BASE},
 };
-
-// How a form's number is stored, where that is not a count of bytes.
-enum { AS_ULEB = 17, AS_SLEB, AS_OFFSET, AS_ADDRESS, AS_TEXT };
-
-#define FORM(name, class, storage) [DW_FORM_##name] = {CLASS_##class, storage}
-static const struct {
-    uint8_t class;
-    uint8_t storage;
-} forms[] = {
-    FORM(addr, ADDRESS, AS_ADDRESS),
-    FORM(addrx, ADDRESS_INDEX, AS_ULEB),
-    FORM(addrx1, ADDRESS_INDEX, 1),
-    FORM(addrx2, ADDRESS_INDEX, 2),
-    FORM(addrx3, ADDRESS_INDEX, 3),
-    FORM(addrx4, ADDRESS_INDEX, 4),
-    FORM(block, BLOCK, AS_ULEB),
-    FORM(block1, BLOCK, 1),
-    FORM(block2, BLOCK, 2),
-    FORM(block4, BLOCK, 4),
-    FORM(exprloc, BLOCK, AS_ULEB),
-    FORM(data1, CONSTANT, 1),
-    FORM(data2, CONSTANT, 2),
-    FORM(data4, CONSTANT, 4),
-    FORM(data8, CONSTANT, 8),
-    FORM(data16, CONSTANT, 16),
-    FORM(sdata, CONSTANT, AS_SLEB),
-    FORM(udata, CONSTANT, AS_ULEB),
-    FORM(flag, CONSTANT, 1),
-    FORM(flag_present, CONSTANT, 0),
-    FORM(implicit_const, CONSTANT, 0),
-    FORM(sec_offset, CONSTANT, AS_OFFSET),
-    FORM(ref_sig8, CONSTANT, 8),
-    FORM(string, STRING, AS_TEXT),
-    FORM(strp, STRING_OFFSET, AS_OFFSET),
-    FORM(line_strp, LINE_STRING_OFFSET, AS_OFFSET),
-    FORM(strp_sup, SHARED_STRING_OFFSET, AS_OFFSET),
-    FORM(strx, STRING_INDEX, AS_ULEB),
-    FORM(strx1, STRING_INDEX, 1),
-    FORM(strx2, STRING_INDEX, 2),
-    FORM(strx3, STRING_INDEX, 3),
-    FORM(strx4, STRING_INDEX, 4),
-    FORM(ref1, UNIT_REFERENCE, 1),
-    FORM(ref2, UNIT_REFERENCE, 2),
-    FORM(ref4, UNIT_REFERENCE, 4),
-    FORM(ref8, UNIT_REFERENCE, 8),
-    FORM(ref_udata, UNIT_REFERENCE, AS_ULEB),
-    FORM(ref_addr, REFERENCE, AS_OFFSET),
-    FORM(ref_sup4, SHARED_REFERENCE, 4),
-    FORM(ref_sup8, SHARED_REFERENCE, 8),
-    FORM(loclistx, LIST_INDEX, AS_ULEB),
-    FORM(rnglistx, LIST_INDEX, AS_ULEB),
-};
-
-// GNU's forms are forerunners of standard ones.
-static uint64_t standard_form(uint64_t form, UnitFormat format) {
-    switch (form) {
-    case DW_FORM_GNU_addr_index:
-        return DW_FORM_addrx;
-    case DW_FORM_GNU_str_index:
-        return DW_FORM_strx;
-    case DW_FORM_GNU_ref_alt:
-        return format.offset_size == 8 ? DW_FORM_ref_sup8 : DW_FORM_ref_sup4;
-    case DW_FORM_GNU_strp_alt:
-        return DW_FORM_strp_sup;
-    default:
-        return form;
-    }
-}
-
-static uint64_t read_stored(Cursor *cursor, UnitFormat format, unsigned storage) {
-    uint64_t start = cursor->offset;
-    switch (storage) {
-    case AS_ULEB:
-        return cursor_uleb(cursor);
-    case AS_SLEB:
-        return (uint64_t)cursor_sleb(cursor);
-    case AS_OFFSET:
-        return cursor_fixed(cursor, format.offset_size);
-    case AS_ADDRESS:
-        return cursor_fixed(cursor, format.address_size);
-    case AS_TEXT:
-        cursor_string(cursor);
-        return start;
-    case 16:
-        cursor_take(cursor, storage);
-        return 0;
-    default:
-        return cursor_fixed(cursor, storage);
-    }
-}
-
-FormValue form_read(Cursor *cursor, UnitFormat format, uint64_t form) {
-    form = standard_form(form == DW_FORM_indirect ? cursor_uleb(cursor) : form, format);
-    if (form >= COUNT_OF(forms) || forms[form].class == CLASS_ABSENT)
-        cursor_fail(cursor, "an attribute has an unknown form");
-    bool is_wide_reference = form == DW_FORM_ref_addr && format.version == 2;
-    uint64_t number =
-        read_stored(cursor, format, is_wide_reference ? AS_ADDRESS : forms[form].storage);
-    if (forms[form].class != CLASS_BLOCK)
-        return (FormValue){number, 0, forms[form].class};
-    cursor_take(cursor, number);
-    return (FormValue){cursor->offset - number, (uint32_t)number, CLASS_BLOCK};
-}
 
 static Slot slot_of(uint64_t attribute) {
     for (size_t i = 0; i < COUNT_OF(attribute_slots); i++) {
@@ -258,9 +155,8 @@ void dwarf_read_units(DwarfReader *reader) {
         read_unit(reader, &cursor);
 }
 
-// Reads item `index` of the table whose start the unit gives in attribute `base`.
-static uint64_t table_item(const DebugUnit *unit, DebugSectionKind section, Slot base,
-                           uint64_t index, unsigned size) {
+uint64_t unit_table_item(const DebugUnit *unit, DebugSectionKind section, Slot base, uint64_t index,
+                         unsigned size) {
     Cursor cursor = cursor_at(unit->reader, section, unit->root.slots[base].number + index * size);
     return cursor_fixed(&cursor, size);
 }
@@ -268,8 +164,8 @@ static uint64_t table_item(const DebugUnit *unit, DebugSectionKind section, Slot
 const char *unit_string(const DebugUnit *unit, DebugSectionKind section, FormValue value) {
     const DwarfReader *reader = unit->reader;
     if (value.class == CLASS_STRING_INDEX)
-        value.number = table_item(unit, DEBUG_STR_OFFSETS, SLOT_STRINGS_BASE, value.number,
-                                  unit->format.offset_size);
+        value.number = unit_table_item(unit, DEBUG_STR_OFFSETS, SLOT_STRINGS_BASE, value.number,
+                                       unit->format.offset_size);
     if (value.class == CLASS_SHARED_STRING_OFFSET)
         reader = reader->supplement;
     if (!reader || value.class < CLASS_STRING || value.class > CLASS_STRING_INDEX)
@@ -280,12 +176,13 @@ const char *unit_string(const DebugUnit *unit, DebugSectionKind section, FormVal
     return cursor_string(&cursor);
 }
 
-static uint64_t indexed_address(const DebugUnit *unit, uint64_t index) {
-    return table_item(unit, DEBUG_ADDR, SLOT_ADDRESSES_BASE, index, unit->format.address_size);
+uint64_t unit_indexed_address(const DebugUnit *unit, uint64_t index) {
+    return unit_table_item(unit, DEBUG_ADDR, SLOT_ADDRESSES_BASE, index, unit->format.address_size);
 }
 
 uint64_t unit_address(const DebugUnit *unit, FormValue value) {
-    return value.class == CLASS_ADDRESS_INDEX ? indexed_address(unit, value.number) : value.number;
+    return value.class == CLASS_ADDRESS_INDEX ? unit_indexed_address(unit, value.number)
+                                              : value.number;
 }
 
 static int compare_offset_with_unit(const void *key, const void *item) {
@@ -311,64 +208,4 @@ DebugUnit *unit_follow(DebugUnit *unit, FormValue reference, DebugEntry *entry) 
     cursor.end = (*holder)->entries.end;
     unit_read_entry(*holder, &cursor, entry);
     return *holder;
-}
-
-// The pairs of addresses that versions 2 to 4 have.
-static void add_range_pairs(const DebugUnit *unit, uint64_t offset, RangeIndex *index,
-                            uint32_t item) {
-    unsigned size = unit->format.address_size;
-    uint64_t base = unit_address(unit, unit->root.slots[SLOT_LOW_PC]);
-    Cursor cursor = cursor_at(unit->reader, DEBUG_RANGES, offset);
-    for (;;) {
-        uint64_t begin = cursor_fixed(&cursor, size), end = cursor_fixed(&cursor, size);
-        if (begin == 0 && end == 0)
-            return;
-        if (begin == UINT64_MAX >> (64 - 8 * size))
-            base = end;
-        else
-            ranges_add(unit->reader, index, base + begin, base + end, item);
-    }
-}
-
-static uint64_t read_list_address(const DebugUnit *unit, Cursor *cursor, uint8_t kind) {
-    return kind <= DW_RLE_startx_length ? indexed_address(unit, cursor_uleb(cursor))
-                                        : cursor_fixed(cursor, unit->format.address_size);
-}
-
-static void add_range_list(const DebugUnit *unit, FormValue list, RangeIndex *index,
-                           uint32_t item) {
-    if (list.class == CLASS_LIST_INDEX)
-        list.number = unit->root.slots[SLOT_RANGES_BASE].number +
-                      table_item(unit, DEBUG_RNGLISTS, SLOT_RANGES_BASE, list.number,
-                                 unit->format.offset_size);
-    uint64_t base = unit_address(unit, unit->root.slots[SLOT_LOW_PC]);
-    Cursor cursor = cursor_at(unit->reader, DEBUG_RNGLISTS, list.number);
-    for (uint8_t kind; (kind = cursor_byte(&cursor)) != DW_RLE_end_of_list;) {
-        if (kind > DW_RLE_start_length)
-            cursor_fail(&cursor, "a range is of an unknown kind");
-        uint64_t begin = kind == DW_RLE_offset_pair ? base + cursor_uleb(&cursor)
-                                                    : read_list_address(unit, &cursor, kind);
-        if (kind == DW_RLE_base_address || kind == DW_RLE_base_addressx)
-            base = begin;
-        else if (kind == DW_RLE_start_end || kind == DW_RLE_startx_endx)
-            ranges_add(unit->reader, index, begin, read_list_address(unit, &cursor, kind), item);
-        else
-            ranges_add(unit->reader, index, begin,
-                       (kind == DW_RLE_offset_pair ? base : begin) + cursor_uleb(&cursor), item);
-    }
-}
-
-void unit_add_ranges(const DebugUnit *unit, const DebugEntry *entry, RangeIndex *index,
-                     uint32_t item) {
-    FormValue list = entry->slots[SLOT_RANGES], high = entry->slots[SLOT_HIGH_PC];
-    if (list.class != CLASS_ABSENT && unit->format.version >= 5) {
-        add_range_list(unit, list, index, item);
-    } else if (list.class != CLASS_ABSENT) {
-        add_range_pairs(unit, list.number, index, item);
-    } else if (high.class != CLASS_ABSENT) {
-        uint64_t begin = unit_address(unit, entry->slots[SLOT_LOW_PC]);
-        ranges_add(unit->reader, index, begin,
-                   high.class == CLASS_CONSTANT ? begin + high.number : unit_address(unit, high),
-                   item);
-    }
 }

@@ -49,6 +49,12 @@ static inline const char *cursor_take(Cursor *cursor, uint64_t size) {
     return cursor->section->bytes.text + cursor->offset - size;
 }
 
+// The same, but returns a cursor on them.
+static inline Cursor cursor_part(Cursor *cursor, uint64_t size) {
+    cursor_take(cursor, size);
+    return (Cursor){cursor->section, cursor->offset - size, cursor->offset};
+}
+
 static inline uint8_t cursor_byte(Cursor *cursor) {
     return (uint8_t)*cursor_take(cursor, 1);
 }
@@ -170,6 +176,10 @@ struct DwarfReader {
 void dwarf_read_units(DwarfReader *reader);
 void unit_read_entry(const DebugUnit *unit, Cursor *cursor, DebugEntry *entry);
 FormValue form_read(Cursor *cursor, UnitFormat format, uint64_t form);
+// Reads item `index` of the table whose start the unit gives in attribute `base`.
+uint64_t unit_table_item(const DebugUnit *unit, DebugSectionKind section, Slot base, uint64_t index,
+                         unsigned size);
+uint64_t unit_indexed_address(const DebugUnit *unit, uint64_t index);
 // Returns NULL if `value`, which was read from `section`, is no string.
 const char *unit_string(const DebugUnit *unit, DebugSectionKind section, FormValue value);
 uint64_t unit_address(const DebugUnit *unit, FormValue value);

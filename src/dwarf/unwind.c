@@ -5,9 +5,6 @@
 #include "dwarf/reader.h"
 
 enum { MOST_REMEMBERED = 8, DEEPEST_EXPRESSION = 16 };
-// The parts of a pointer's encoding (Linux Standard Base, "DWARF Exception Header Encoding").
-enum { ENCODED_SIZE = 0x07, ENCODED_SIGNED = 0x08, ENCODED_BASE = 0x70, ENCODED_FROM_FIELD = 0x10 };
-
 typedef struct {
     uint64_t code_factor;
     int64_t data_factor;
@@ -46,22 +43,20 @@ typedef struct {
 } Row;
 
 static uint64_t read_pointer(const Unwinder *unwinder, Cursor *cursor, uint8_t encoding) {
-    static const uint8_t sizes[ENCODED_SIZE + 1] = {8, 0, 2, 4, 8};
-    uint64_t base = (encoding & ENCODED_BASE) == ENCODED_FROM_FIELD
+
+    uint64_t base = (encoding & EH_POINTER_BASE_MASK) == EH_POINTER_RELATIVE
                         ? unwinder->section_address + cursor->offset
                         : 0;
-    unsigned size = sizes[encoding & ENCODED_SIZE];
+    unsigned size = eh_field_size(encoding);
     if (size == 0)
         return base +
-               (encoding & ENCODED_SIGNED ? (uint64_t)cursor_sleb(cursor) : cursor_uleb(cursor));
-    uint64_t sign = encoding & ENCODED_SIGNED ? (uint64_t)1 << (8 * size - 1) : 0;
+               (encoding & EH_POINTER_SIGNED ? (uint64_t)cursor_sleb(cursor) : cursor_uleb(cursor));
+    uint64_t sign = encoding & EH_POINTER_SIGNED ? (uint64_t)1 << (8 * size - 1) : 0;
     return base + ((cursor_fixed(cursor, size) ^ sign) - sign);
 }
 
 static Cursor take_block(Cursor *cursor) {
-    uint64_t size = cursor_uleb(cursor);
-    cursor_take(cursor, size);
-    return (Cursor){cursor->section, cursor->offset - size, cursor->offset};
+    return cursor_part(cursor, cursor_uleb(cursor));
 }
 
 static Cursor section_from(const Unwinder *unwinder, uint64_t offset) {
@@ -111,7 +106,7 @@ Unwinder *unwinder_create(Arena *arena, const ElfFile *file) {
             continue;
         Description entry = read_common_entry(unwinder, section_from(unwinder, start - distance));
         uint64_t begin = read_pointer(unwinder, &record, entry.encoding);
-        uint64_t size = read_pointer(unwinder, &record, entry.encoding & ~ENCODED_BASE);
+        uint64_t size = read_pointer(unwinder, &record, entry.encoding & ~EH_POINTER_BASE_MASK);
         if (entry.has_augmentation)
             take_block(&record);
         entry.own = record;
@@ -133,31 +128,32 @@ typedef struct {
     unsigned depth;
 } Interpreter;
 
-static int64_t read_factored(Interpreter *in, bool is_signed) {
-    uint64_t count = is_signed ? (uint64_t)cursor_sleb(&in->cursor) : cursor_uleb(&in->cursor);
-    return (int64_t)(count * (uint64_t)in->description->data_factor);
+static int64_t read_factored(Interpreter *run, bool is_signed) {
+    uint64_t count = is_signed ? (uint64_t)cursor_sleb(&run->cursor) : cursor_uleb(&run->cursor);
+    return (int64_t)(count * (uint64_t)run->description->data_factor);
 }
 
-static Rule read_expression_rule(Interpreter *in, RuleKind kind) {
-    Rule rule = {kind, 0, (int64_t)in->cursor.offset};
-    take_block(&in->cursor);
+static Rule read_expression_rule(Interpreter *run, RuleKind kind) {
+    Rule rule = {kind, 0, (int64_t)run->cursor.offset};
+    take_block(&run->cursor);
     return rule;
 }
 
 // Returns false if the operation is unknown.
-static bool set_register_rule(Interpreter *in, uint8_t operation, uint64_t number) {
+static bool set_register_rule(Interpreter *run, uint8_t operation, uint64_t number) {
     Rule rule = {RULE_SAME, 0, 0};
     switch (operation) {
     case DW_CFA_offset_extended:
     case DW_CFA_offset_extended_sf:
-        rule = (Rule){RULE_AT_OFFSET, 0, read_factored(in, operation == DW_CFA_offset_extended_sf)};
+        rule =
+            (Rule){RULE_AT_OFFSET, 0, read_factored(run, operation == DW_CFA_offset_extended_sf)};
         break;
     case DW_CFA_val_offset:
     case DW_CFA_val_offset_sf:
-        rule = (Rule){RULE_OFFSET, 0, read_factored(in, operation == DW_CFA_val_offset_sf)};
+        rule = (Rule){RULE_OFFSET, 0, read_factored(run, operation == DW_CFA_val_offset_sf)};
         break;
     case DW_CFA_restore_extended:
-        rule = in->initial.registers[number % UNWOUND_REGISTERS];
+        rule = run->initial.registers[number % UNWOUND_REGISTERS];
         break;
     case DW_CFA_undefined:
         rule.kind = RULE_UNDEFINED;
@@ -165,25 +161,38 @@ static bool set_register_rule(Interpreter *in, uint8_t operation, uint64_t numbe
     case DW_CFA_same_value:
         break;
     case DW_CFA_register:
-        rule = (Rule){RULE_REGISTER, (uint32_t)cursor_uleb(&in->cursor), 0};
+        rule = (Rule){RULE_REGISTER, (uint32_t)cursor_uleb(&run->cursor), 0};
         break;
     case DW_CFA_expression:
-        rule = read_expression_rule(in, RULE_AT_EXPRESSION);
+        rule = read_expression_rule(run, RULE_AT_EXPRESSION);
         break;
     case DW_CFA_val_expression:
-        rule = read_expression_rule(in, RULE_EXPRESSION);
+        rule = read_expression_rule(run, RULE_EXPRESSION);
         break;
     default:
         return false;
     }
     if (number < UNWOUND_REGISTERS)
-        in->row.registers[number] = rule;
+        run->row.registers[number] = rule;
     return true;
 }
 
-static bool run_operation(Interpreter *in) {
-    Cursor *cursor = &in->cursor;
-    Rule *cfa = &in->row.cfa;
+// An operation gives the register, the offset or both, and leaves the rest of the rule as it is.
+static void set_frame_rule(Interpreter *run, uint8_t operation) {
+    Rule *cfa = &run->row.cfa;
+    if (operation == DW_CFA_def_cfa_expression)
+        *cfa = read_expression_rule(run, RULE_EXPRESSION);
+    else if (operation != DW_CFA_def_cfa_offset && operation != DW_CFA_def_cfa_offset_sf)
+        *cfa = (Rule){RULE_REGISTER, (uint32_t)cursor_uleb(&run->cursor), cfa->offset};
+    if (operation == DW_CFA_def_cfa || operation == DW_CFA_def_cfa_offset)
+        cfa->offset = (int64_t)cursor_uleb(&run->cursor);
+    else if (operation == DW_CFA_def_cfa_sf || operation == DW_CFA_def_cfa_offset_sf)
+        cfa->offset = read_factored(run, true);
+}
+
+static bool run_operation(Interpreter *run) {
+    Cursor *cursor = &run->cursor;
+
     uint8_t byte = cursor_byte(cursor), small = byte % SMALL_OPERAND_LIMIT;
     switch (byte < SMALL_OPERAND_LIMIT ? byte : byte - small) {
     case DW_CFA_nop:
@@ -193,53 +202,42 @@ static bool run_operation(Interpreter *in) {
         cursor_uleb(cursor);
         return true;
     case DW_CFA_advance_loc:
-        in->advanced += small * in->description->code_factor;
+        run->advanced += small * run->description->code_factor;
         return true;
     case DW_CFA_advance_loc1:
     case DW_CFA_advance_loc2:
     case DW_CFA_advance_loc4:
-        in->advanced +=
-            cursor_fixed(cursor, 1u << (byte - DW_CFA_advance_loc1)) * in->description->code_factor;
+        run->advanced += cursor_fixed(cursor, 1u << (byte - DW_CFA_advance_loc1)) *
+                         run->description->code_factor;
         return true;
     case DW_CFA_offset:
-        return set_register_rule(in, DW_CFA_offset_extended, small);
+        return set_register_rule(run, DW_CFA_offset_extended, small);
     case DW_CFA_restore:
-        return set_register_rule(in, DW_CFA_restore_extended, small);
+        return set_register_rule(run, DW_CFA_restore_extended, small);
     case DW_CFA_remember_state:
-        if (in->depth == MOST_REMEMBERED)
+        if (run->depth == MOST_REMEMBERED)
             return false;
-        in->remembered[in->depth++] = in->row;
+        run->remembered[run->depth++] = run->row;
         return true;
     case DW_CFA_restore_state:
-        if (in->depth == 0)
+        if (run->depth == 0)
             return false;
-        in->row = in->remembered[--in->depth];
+        run->row = run->remembered[--run->depth];
         return true;
-    case DW_CFA_def_cfa:
+    case DW_CFA_def_cfa ... DW_CFA_def_cfa_expression:
     case DW_CFA_def_cfa_sf:
-    case DW_CFA_def_cfa_register:
-        *cfa = (Rule){RULE_REGISTER, (uint32_t)cursor_uleb(cursor), cfa->offset};
-        if (byte != DW_CFA_def_cfa_register)
-            cfa->offset =
-                byte == DW_CFA_def_cfa ? (int64_t)cursor_uleb(cursor) : read_factored(in, true);
-        return true;
-    case DW_CFA_def_cfa_offset:
-        cfa->offset = (int64_t)cursor_uleb(cursor);
-        return true;
     case DW_CFA_def_cfa_offset_sf:
-        cfa->offset = read_factored(in, true);
-        return true;
-    case DW_CFA_def_cfa_expression:
-        *cfa = read_expression_rule(in, RULE_EXPRESSION);
+        set_frame_rule(run, byte);
         return true;
     default:
-        return set_register_rule(in, byte, cursor_uleb(cursor));
+        return set_register_rule(run, byte, cursor_uleb(cursor));
     }
 }
 
-static bool run_operations(Interpreter *in, Cursor operations, uint64_t distance) {
-    for (in->cursor = operations; in->cursor.offset < operations.end && in->advanced <= distance;)
-        if (!run_operation(in))
+static bool run_operations(Interpreter *run, Cursor operations, uint64_t distance) {
+    for (run->cursor = operations;
+         run->cursor.offset < operations.end && run->advanced <= distance;)
+        if (!run_operation(run))
             return false;
     return true;
 }
@@ -253,21 +251,21 @@ typedef struct {
     uint64_t cfa;
 } Evaluation;
 
-static bool load(const Evaluation *e, uint64_t *word) {
-    return e->process->read_word(e->process->context, *word, word);
+static bool load(const Evaluation *evaluation, uint64_t *word) {
+    return evaluation->process->read_word(evaluation->process->context, *word, word);
 }
 
 // Knows what describes a signal's frame and a realigned one: registers, sums and loads.
-static bool evaluate(const Evaluation *e, uint64_t offset, uint64_t *value) {
-    Cursor at = section_from(e->unwinder, offset);
-    uint64_t stack[DEEPEST_EXPRESSION] = {e->cfa}, *top = stack;
+static bool evaluate(const Evaluation *evaluation, uint64_t offset, uint64_t *value) {
+    Cursor at = section_from(evaluation->unwinder, offset);
+    uint64_t stack[DEEPEST_EXPRESSION] = {evaluation->cfa}, *top = stack;
     for (Cursor cursor = take_block(&at); cursor.offset < cursor.end;) {
         unsigned operation = cursor_byte(&cursor), source = operation - DW_OP_breg0;
         if (source < UNWOUND_REGISTERS && top + 1 < stack + DEEPEST_EXPRESSION)
-            *++top = e->frame->registers[source] + (uint64_t)cursor_sleb(&cursor);
+            *++top = evaluation->frame->registers[source] + (uint64_t)cursor_sleb(&cursor);
         else if (operation == DW_OP_plus_uconst)
             *top += cursor_uleb(&cursor);
-        else if (operation != DW_OP_deref || !load(e, top))
+        else if (operation != DW_OP_deref || !load(evaluation, top))
             return false;
     }
     *value = *top;
@@ -275,22 +273,23 @@ static bool evaluate(const Evaluation *e, uint64_t offset, uint64_t *value) {
 }
 
 // Leaves `*value` alone if the rule keeps it.
-static bool apply_rule(const Evaluation *e, Rule rule, uint64_t *value) {
+static bool apply_rule(const Evaluation *evaluation, Rule rule, uint64_t *value) {
     switch (rule.kind) {
     case RULE_SAME:
         return true;
     case RULE_UNDEFINED:
         return false;
     case RULE_REGISTER:
-        *value = e->frame->registers[rule.source % UNWOUND_REGISTERS] + (uint64_t)rule.offset;
+        *value =
+            evaluation->frame->registers[rule.source % UNWOUND_REGISTERS] + (uint64_t)rule.offset;
         return rule.source < UNWOUND_REGISTERS;
     case RULE_OFFSET:
     case RULE_AT_OFFSET:
-        *value = e->cfa + (uint64_t)rule.offset;
-        return rule.kind == RULE_OFFSET || load(e, value);
+        *value = evaluation->cfa + (uint64_t)rule.offset;
+        return rule.kind == RULE_OFFSET || load(evaluation, value);
     default:
-        return evaluate(e, (uint64_t)rule.offset, value) &&
-               (rule.kind == RULE_EXPRESSION || load(e, value));
+        return evaluate(evaluation, (uint64_t)rule.offset, value) &&
+               (rule.kind == RULE_EXPRESSION || load(evaluation, value));
     }
 }
 
@@ -300,21 +299,22 @@ bool unwinder_step(const Unwinder *unwinder, uint64_t address, const UnwoundProc
     if (!range)
         return false;
     const Description *description = &unwinder->descriptions.items[range->item];
-    Interpreter in; // too large to clear for each frame of a deep stack
-    in.description = description;
-    in.advanced = in.depth = 0;
-    in.row = in.initial = (Row){.cfa.kind = RULE_UNDEFINED};
-    if (!run_operations(&in, description->common, address - range->begin))
+    Interpreter run; // too large to clear for each frame of a deep stack
+    run.description = description;
+    run.advanced = run.depth = 0;
+    run.row = run.initial = (Row){.cfa.kind = RULE_UNDEFINED};
+    if (!run_operations(&run, description->common, address - range->begin))
         return false;
-    in.initial = in.row;
-    Evaluation e = {unwinder, process, frame, 0};
-    if (!run_operations(&in, description->own, address - range->begin) ||
-        !apply_rule(&e, in.row.cfa, &e.cfa) || description->return_column >= UNWOUND_REGISTERS)
+    run.initial = run.row;
+    Evaluation evaluation = {unwinder, process, frame, 0};
+    if (!run_operations(&run, description->own, address - range->begin) ||
+        !apply_rule(&evaluation, run.row.cfa, &evaluation.cfa) ||
+        description->return_column >= UNWOUND_REGISTERS)
         return false;
     StackFrame caller = *frame;
-    caller.registers[process->stack_pointer] = e.cfa;
+    caller.registers[process->stack_pointer] = evaluation.cfa;
     for (unsigned i = 0; i < UNWOUND_REGISTERS; i++)
-        if (!apply_rule(&e, in.row.registers[i], &caller.registers[i]) &&
+        if (!apply_rule(&evaluation, run.row.registers[i], &caller.registers[i]) &&
             i == description->return_column)
             return false;
     caller.code = caller.registers[description->return_column];

@@ -1,6 +1,7 @@
 // Plain bytes as a format: any file made into an object, and a program made into an image of
 // memory.
 #include "inspect/edit_model.h"
+#include "obj/elf_header.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -19,12 +20,7 @@ static void add_symbol(Edit *edit, const char *suffix, uint32_t section, uint64_
 }
 
 void edit_read_binary(Edit *edit, Str bytes) {
-    edit->header = (Elf64_Ehdr){
-        .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
-        .e_type = ET_REL,
-        .e_machine = edit->options->machine,
-        .e_version = EV_CURRENT,
-        .e_ehsize = sizeof(Elf64_Ehdr)};
+    edit->header = elf_file_header(ET_REL, edit->options->machine, false);
     PUSH(edit->arena, &edit->sections, (EditSection){.name = ""});
     edit_add_section(edit, ".data", SHT_PROGBITS, bytes)->header.sh_flags = SHF_ALLOC | SHF_WRITE;
     // Without this, GNU ld gives the whole program an executable stack.

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/output.h"
 #include "inspect/edit_model.h"
+#include "inspect/section_kind.h"
 
 #include <fnmatch.h>
 #include <libdeflate.h>
@@ -40,13 +41,7 @@ void edit_dump_sections(const Edit *edit) {
 }
 
 static bool is_debug_section(const EditSection *section) {
-    static const char *const prefixes[] = {".debug", ".zdebug",    ".gnu.debuglto_.debug_", ".line",
-                                           ".stab",  ".gdb_index", ".gnu.linkonce.wi."};
-    for (size_t i = 0; !(section->header.sh_flags & SHF_ALLOC) && i < COUNT_OF(prefixes); i++) {
-        if (strncmp(section->name, prefixes[i], strlen(prefixes[i])) == 0)
-            return true;
-    }
-    return false;
+    return !(section->header.sh_flags & SHF_ALLOC) && is_debug_name(section->name);
 }
 
 static bool is_unwanted(const Edit *edit, const EditSection *section) {

@@ -2,6 +2,7 @@
 // order, and new tables of symbols and names come last.
 #include "base/buffer.h"
 #include "inspect/edit_model.h"
+#include "obj/elf_header.h"
 
 // A section that only claims to hold zeros may not make a larger file than this.
 #define MOST_ZEROS ((uint64_t)1 << 30)
@@ -80,7 +81,7 @@ static void add_symbol_table(Edit *edit, uint32_t *count) {
         record->st_name = add_name(edit, &names, symbol->name);
         uint32_t section = new_index(edit, symbol->section);
         if (section)
-            record->st_shndx = section < SHN_LORESERVE ? (uint16_t)section : SHN_XINDEX;
+            record->st_shndx = elf_short_index(section);
         if (wide && section >= SHN_LORESERVE)
             wide[symbol->index] = section;
     }
@@ -155,16 +156,10 @@ static uint64_t place_sections(Edit *edit) {
     return end;
 }
 
-// Numbers too large for the file's header go in the first section header.
 static void write_headers(const Edit *edit, char *image, uint64_t table_offset, uint32_t count) {
-    Elf64_Shdr *first = (Elf64_Shdr *)(image + table_offset);
     Elf64_Ehdr header = edit->header;
-    header.e_shoff = table_offset;
-    header.e_shentsize = sizeof *first;
-    header.e_shnum = count < SHN_LORESERVE ? (uint16_t)count : 0;
-    header.e_shstrndx = count - 1 < SHN_LORESERVE ? (uint16_t)(count - 1) : SHN_XINDEX;
-    first->sh_size = header.e_shnum ? 0 : count;
-    first->sh_link = header.e_shstrndx == SHN_XINDEX ? count - 1 : 0;
+    elf_set_section_table(&header, (Elf64_Shdr *)(image + table_offset), table_offset, count,
+                          count - 1);
     if (edit->segments.count)
         memcpy(image + header.e_phoff, edit->segments.items,
                edit->segments.count * sizeof(Elf64_Phdr));

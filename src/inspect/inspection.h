@@ -71,3 +71,12 @@ static inline void put_hex(Buffer *out, uint64_t value, unsigned width) {
 
 // Appends `text`, and spaces after it up to `width` characters.
 void put_padded(Buffer *out, const char *text, size_t width);
+
+static inline bool is_printable(char byte) {
+    return byte >= ' ' && byte <= '~';
+}
+
+// Returns the byte as the margin of a dump shows it.
+static inline char printable(char byte) {
+    return is_printable(byte) ? byte : '.';
+}

@@ -271,20 +271,16 @@ static void load_all(Search *search) {
     }
 }
 
-static ElfVersionList versions_in(const Search *search, const Loaded *object, uint32_t type) {
-    const ElfSection *section = elf_find_section(&object->file, type);
-    return section ? elf_version_list(search->arena, &object->file, section) : (ElfVersionList){0};
-}
-
 static void check_versions(const Search *search, const Loaded *object) {
-    ElfVersionList needed = versions_in(search, object, SHT_GNU_verneed), defined = {0};
+    ElfVersionList needed = elf_find_version_list(search->arena, &object->file, SHT_GNU_verneed),
+                   defined = {0};
     for (uint32_t i = 0; i < needed.count; i++) {
         const ElfVersion *version = &needed.items[i];
         const Loaded *library = map_get(&search->by_name, str_from(version->library));
         if (!library)
             continue;
         if (version->position == 0)
-            defined = versions_in(search, library, SHT_GNU_verdef);
+            defined = elf_find_version_list(search->arena, &library->file, SHT_GNU_verdef);
         bool is_met = defined.count == 0 || version->flags & VER_FLG_WEAK;
         for (uint32_t j = 0; !is_met && j < defined.count; j++)
             is_met = strcmp(defined.items[j].name, version->name) == 0;

@@ -31,17 +31,6 @@ typedef struct {
     SourcePlace *uses;  // with it, the first use of each undefined symbol
 } Listing;
 
-static bool is_debugging_section(const char *name) {
-    static const char *const starts[] = {
-        ".debug", ".zdebug",   ".gnu.debuglto_.debug_", ".gnu.linkonce.wi.", ".line",
-        ".stab",  ".gdb_index"};
-    for (size_t i = 0; i < COUNT_OF(starts); i++) {
-        if (strncmp(name, starts[i], strlen(starts[i])) == 0)
-            return true;
-    }
-    return false;
-}
-
 static char section_letter(const ElfFile *file, const ElfSection *section) {
     if (section->sh_flags & SHF_EXECINSTR)
         return 't';
@@ -51,7 +40,7 @@ static char section_letter(const ElfFile *file, const ElfSection *section) {
         return section->sh_flags & SHF_WRITE ? 'd' : 'r';
     if (!section_is_listed(file, section))
         return 'a';
-    if (is_debugging_section(elf_section_name(file, section)))
+    if (is_debug_name(elf_section_name(file, section)))
         return 'N';
     return section->sh_flags & SHF_WRITE ? '?' : 'n';
 }
@@ -99,14 +88,13 @@ static void collect_entries(Listing *listing) {
         const ElfSymbol *symbol = &symbols->items[i];
         uint32_t place = elf_symbol_section(file, symbols, i);
         const ElfSection *section = place ? &file->sections[place] : NULL;
-        const char *name = elf_string(file, symbols->names, symbol->st_name);
+        const char *name = elf_symbol_name(file, symbols, i);
         if (elf_marks_lto_only(symbol, name))
             fail("%s: the object holds only LTO code, whose symbols cannot be listed", file->name);
         if (!is_wanted(listing->options, symbol) ||
             (marker_named(target, name) && !listing->options->shows_markers))
             continue;
-        if (section && !*name && ELF64_ST_TYPE(symbol->st_info) == STT_SECTION)
-            name = elf_section_name(file, section);
+
         *entry = (Entry){str_from(name), symbol->st_value, i, symbol_letter(file, symbol, section)};
         if (entry->letter == 'C')
             entry->value = symbol->st_size;

@@ -73,7 +73,3 @@ typedef struct {
 
 // Appends the function, place and text of the source of an instruction, where they have changed.
 void dump_source(const Dump *dump, SourceListing *listing, uint32_t section, uint64_t address);
-
-static inline char printable(char byte) {
-    return byte >= ' ' && byte <= '~' ? byte : '.';
-}

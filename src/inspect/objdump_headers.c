@@ -151,9 +151,7 @@ static void put_section_flags(const Dump *dump, uint32_t index) {
         {!(flags & SHF_WRITE), "READONLY", 0},
         {flags & SHF_EXECINSTR, "CODE", 0},
         {is_allocated && has_contents && !(flags & SHF_EXECINSTR), "DATA", 0},
-        {is_dwarf ||
-             (!is_allocated && (starts_with(name, ".stab") || starts_with(name, ".gdb_index"))),
-         "DEBUGGING", 0},
+        {!is_allocated && is_debug_name(name), "DEBUGGING", 0},
         {flags & SHF_EXCLUDE, "EXCLUDE", 0},
         {is_dwarf || is_gnu_note, "OCTETS", 0},
         {flags & SHF_TLS, "THREAD_LOCAL", 0},

@@ -25,10 +25,6 @@ void put_flag_names(Buffer *out, const NamedValue *table, uint64_t flags, const 
     }
 }
 
-static bool is_control(char character) {
-    return (uint8_t)character < ' ' || character == '\x7f';
-}
-
 // Appends as much of `name` as fits in `room`, and returns how much that is.
 static size_t put_visible(Buffer *out, const char *name, size_t room) {
     char *start = buffer_reserve(out, 2 * strlen(name)), *next = start;

@@ -7,10 +7,6 @@
 
 enum { AS_HEX = 1, AS_STRINGS = 2, IS_RELOCATED = 4, LINE_BYTES = 16 };
 
-static bool is_printable(char character) {
-    return character >= ' ' && character <= '~';
-}
-
 static void put_hex_lines(const Display *display, Str bytes, uint64_t address) {
     Buffer *out = display->out;
     for (size_t start = 0; start < bytes.length; start += LINE_BYTES) {
@@ -23,7 +19,7 @@ static void put_hex_lines(const Display *display, Str bytes, uint64_t address) {
         }
         buffer_byte(out, ' ');
         for (size_t i = start; i < MIN(start + LINE_BYTES, bytes.length); i++)
-            buffer_byte(out, is_printable(bytes.text[i]) ? bytes.text[i] : '.');
+            buffer_byte(out, printable(bytes.text[i]));
         buffer_byte(out, '\n');
         inspection_drain(display->inspection);
     }
@@ -36,14 +32,13 @@ static size_t put_string_line(Buffer *out, Str bytes, size_t at) {
         at++;
     buffer_append(out, bytes.text + start, at - start);
     while (at < bytes.length) {
-        uint8_t byte = (uint8_t)bytes.text[at++];
+        char byte = bytes.text[at++];
         if (byte == '\0' || byte == '\n') {
             buffer_text(out, byte ? "\\n" : "");
             break;
         }
-        bool is_control = byte < ' ' || byte == '\x7f';
-        buffer_fill(out, '^', is_control);
-        buffer_byte(out, is_control ? byte + '@' : byte);
+        buffer_fill(out, '^', is_control(byte));
+        buffer_byte(out, is_control(byte) ? byte + '@' : byte);
     }
     buffer_byte(out, '\n');
     return at;

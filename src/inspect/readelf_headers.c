@@ -255,14 +255,9 @@ static void put_group(const Display *display, uint32_t index, const ElfSymbols *
     const ElfSection *section = &file->sections[index];
     uint32_t count;
     const ElfWord *words = elf_records(file, section, sizeof *words, &count);
-    if (count == 0 || section->sh_info >= symbols->count)
+    if (count == 0)
         elf_fail_damaged(file, "a group is malformed");
-    const ElfSymbol *symbol = &symbols->items[section->sh_info];
-    const char *signature =
-        ELF64_ST_TYPE(symbol->st_info) == STT_SECTION
-            ? elf_section_name(file,
-                               &file->sections[elf_symbol_section(file, symbols, section->sh_info)])
-            : elf_string(file, symbols->names, symbol->st_name);
+    const char *signature = elf_group_signature(file, symbols, section);
     buffer_format(display->out,
                   "\n%sgroup section [%5u] `%s' [%s] contains %u sections:\n   [Index]    Name\n",
                   words[0] & GRP_COMDAT ? "COMDAT " : "", index, elf_section_name(file, section),

@@ -28,6 +28,21 @@ size_t display_name(const Display *display, const char *name, int width);
 // Returns a section's name with control characters spelled out.
 const char *display_section_name(const Display *display, const ElfSection *section);
 
+typedef struct {
+    uint32_t type; // SHT_SYMTAB or SHT_DYNSYM
+    ElfSymbols symbols;
+    ElfVersions versions;
+} VersionedSymbols;
+
+VersionedSymbols display_read_symbols(const Display *display, uint32_t type);
+// Returns "@VERSION" or its like, which the symbol that names a version goes without.
+const char *display_version_suffix(const Display *display, const VersionedSymbols *table,
+                                   uint32_t index, bool shows_index);
+
+static inline bool is_control(char byte) {
+    return (uint8_t)byte < ' ' || byte == '\x7f';
+}
+
 static inline const char *entries_word(uint64_t count) {
     return count == 1 ? "entry" : "entries";
 }

@@ -23,6 +23,17 @@ bool section_is_listed(const ElfFile *file, const ElfSection *section) {
     }
 }
 
+bool is_debug_name(const char *name) {
+    static const char *const starts[] = {
+        ".debug", ".zdebug",   ".gnu.debuglto_.debug_", ".gnu.linkonce.wi.", ".line",
+        ".stab",  ".gdb_index"};
+    for (size_t i = 0; i < COUNT_OF(starts); i++) {
+        if (strncmp(name, starts[i], strlen(starts[i])) == 0)
+            return true;
+    }
+    return false;
+}
+
 bool symbol_is_common(const ElfFile *file, const ElfSymbol *symbol) {
     return symbol->st_shndx == SHN_COMMON ||
            (symbol->st_shndx >= SHN_LOPROC &&

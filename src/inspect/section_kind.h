@@ -7,6 +7,9 @@
 // instead taken as properties of the file.
 bool section_is_listed(const ElfFile *file, const ElfSection *section);
 
+// Whether a section of this name holds debugging information, if it is not loaded.
+bool is_debug_name(const char *name);
+
 bool symbol_is_common(const ElfFile *file, const ElfSymbol *symbol);
 
 // Returns the name of an STT_ value, or a description if it has none in plain ELF.

@@ -12,17 +12,14 @@ static void add_version(ListedSymbol *symbol, const ElfVersions *versions, uint3
 
 static ListedSymbol list_symbol(const ElfFile *file, const ElfSymbols *table, uint32_t index) {
     const ElfSymbol *raw = &table->items[index];
-    ListedSymbol symbol = {.name = elf_string(file, table->names, raw->st_name),
-                           .value = raw->st_value,
-                           .size = raw->st_size,
-                           .section = elf_symbol_section(file, table, index),
-                           .raw_section = raw->st_shndx,
-                           .type = ELF64_ST_TYPE(raw->st_info),
-                           .binding = ELF64_ST_BIND(raw->st_info),
-                           .other = raw->st_other};
-    if (symbol.type == STT_SECTION && !*symbol.name)
-        symbol.name = elf_section_name(file, &file->sections[symbol.section]);
-    return symbol;
+    return (ListedSymbol){.name = elf_symbol_name(file, table, index),
+                          .value = raw->st_value,
+                          .size = raw->st_size,
+                          .section = elf_symbol_section(file, table, index),
+                          .raw_section = raw->st_shndx,
+                          .type = ELF64_ST_TYPE(raw->st_info),
+                          .binding = ELF64_ST_BIND(raw->st_info),
+                          .other = raw->st_other};
 }
 
 SymbolList symbol_list_read(Arena *arena, const ElfFile *file, uint32_t type) {

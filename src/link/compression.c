@@ -15,7 +15,7 @@ static void compress_output(Link *link, size_t index, Arena *arena) {
 }
 
 static uint64_t loaded_end(const Link *link) {
-    uint64_t end = sizeof(Elf64_Ehdr) + link->segments.count * sizeof(Elf64_Phdr);
+    uint64_t end = headers_size(link);
     for (uint32_t i = 0; i < link->segments.count; i++)
         end = MAX(end, link->segments.items[i].p_offset + link->segments.items[i].p_filesz);
     for (uint32_t i = 0; link->segments.count != 0 && i < link->outputs.count; i++) {

@@ -1,6 +1,7 @@
 // Unwind information. An object's .eh_frame is cut into its records, those of discarded functions
 // are taken out, and what is left is a section like any other. The header is a table, sorted by
 // function, in which the unwinder searches for a record.
+#include "dwarf/constants.h"
 #include "link/passes.h"
 
 #include <stdlib.h>
@@ -9,10 +10,6 @@ enum {
     LENGTH_FIELD = 4,
     FUNCTION_FIELD = 8, // where an FDE holds the address of its function
     RECORD_ALIGNMENT_LOG = 2,
-    ENCODING_UNSIGNED_4 = 0x03,
-    ENCODING_SIGNED_4 = 0x0b,
-    ENCODING_FROM_FIELD = 0x10,
-    ENCODING_FROM_HEADER = 0x30,
 };
 
 // A script may put the table at any place in the file.
@@ -232,9 +229,9 @@ void write_frame_header(Link *link, Arena *arena) {
     Header *header = (Header *)section_image(link, section);
     *header = (Header){
         .version = 1,
-        .frames_encoding = ENCODING_FROM_FIELD | ENCODING_SIGNED_4,
-        .count_encoding = ENCODING_UNSIGNED_4,
-        .table_encoding = ENCODING_FROM_HEADER | ENCODING_SIGNED_4,
+        .frames_encoding = EH_POINTER_RELATIVE | EH_POINTER_SIGNED_4,
+        .count_encoding = EH_POINTER_UNSIGNED_4,
+        .table_encoding = EH_POINTER_FROM_HEADER | EH_POINTER_SIGNED_4,
         .frames =
             distance(section->address + offsetof(Header, frames), first_frames(link)->address),
         .count = link->frame_count,

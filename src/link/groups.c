@@ -2,17 +2,6 @@
 // signature, the first is kept.
 #include "link/passes.h"
 
-static const char *group_signature(const Object *object, const ElfSection *header) {
-    const ElfFile *file = &object->file;
-    if (header->sh_info >= object->table.count)
-        elf_fail_damaged(file, "a group names a symbol that it lacks");
-    const ElfSymbol *symbol = &object->table.items[header->sh_info];
-    if (ELF64_ST_TYPE(symbol->st_info) != STT_SECTION)
-        return elf_string(file, object->table.names, symbol->st_name);
-    uint32_t section = elf_symbol_section(file, &object->table, header->sh_info);
-    return elf_section_name(file, &file->sections[section]);
-}
-
 void read_groups(Object *object, uint32_t count, Arena *arena) {
     RESERVE(arena, &object->groups, count);
     for (uint32_t i = 1; count != 0; i++) {
@@ -24,7 +13,8 @@ void read_groups(Object *object, uint32_t count, Arena *arena) {
         const ElfWord *words = elf_records(&object->file, header, sizeof *words, &length);
         if (length == 0 || !(words[0] & GRP_COMDAT))
             continue;
-        Group group = {object, group_signature(object, header), words + 1, length - 1, {0}};
+        const char *signature = elf_group_signature(&object->file, &object->table, header);
+        Group group = {object, signature, words + 1, length - 1, {0}};
         if (header->sh_info >= object->table.first_global && *group.signature) {
             group.key = object->keys[header->sh_info - object->table.first_global];
         } else {

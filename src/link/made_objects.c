@@ -1,6 +1,7 @@
 // Inputs that are turned into objects, and then read like any other: a file of any kind under
 // -b binary, and the addresses in a linked file under --just-symbols.
 #include "link/passes.h"
+#include "obj/elf_header.h"
 
 #include <ctype.h>
 
@@ -25,13 +26,7 @@ static void add_symbol(Draft *draft, const char *name, Elf64_Sym symbol) {
 }
 
 static Str finish_draft(const Link *link, const Draft *draft, Str data) {
-    Elf64_Ehdr header = {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB},
-                         .e_type = ET_REL,
-                         .e_machine = link->target->machine,
-                         .e_shoff = sizeof header,
-                         .e_shentsize = sizeof(Elf64_Shdr),
-                         .e_shnum = SECTION_COUNT,
-                         .e_shstrndx = NAMES};
+    Elf64_Ehdr header = elf_file_header(ET_REL, link->target->machine, false);
     Elf64_Shdr sections[SECTION_COUNT] = {
         [DATA] = {.sh_name = 1, .sh_type = SHT_PROGBITS, .sh_flags = SHF_ALLOC | SHF_WRITE},
         [SYMBOLS] = {.sh_type = SHT_SYMTAB, .sh_link = NAMES},
@@ -47,6 +42,7 @@ static Str finish_draft(const Link *link, const Draft *draft, Str data) {
         sections[i].sh_size = contents[i].length;
         buffer_str(&image, contents[i]);
     }
+    elf_set_section_table(&header, sections, sizeof header, SECTION_COUNT, NAMES);
     memcpy(image.bytes, &header, sizeof header);
     memcpy(image.bytes + sizeof header, sections, sizeof sections);
     return buffer_contents(&image);

@@ -9,6 +9,7 @@
 #include "link/link.h"
 #include "obj/archive.h"
 #include "obj/demangle.h"
+#include "obj/elf_header.h"
 
 typedef struct Object Object;
 typedef struct Library Library;
@@ -487,10 +488,6 @@ static inline SymbolRun *symbol_run(const Link *link, size_t index) {
     size_t locals = link->local_runs.count;
     return index < locals ? &link->local_runs.items[index]
                           : &link->global_runs.items[index - locals];
-}
-
-static inline uint16_t short_section_index(const OutputSection *output) {
-    return output->index < SHN_LORESERVE ? (uint16_t)output->index : SHN_XINDEX;
 }
 
 static inline uint64_t section_alignment(const Section *section) {

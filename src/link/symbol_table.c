@@ -103,7 +103,7 @@ Elf64_Sym symbol_record(const Link *link, const Symbol *symbol) {
     uint8_t binding = symbol->is_localized ? STB_LOCAL : symbol->binding;
     if (symbol->section || symbol->kind == SYMBOL_DEFINED) {
         const OutputSection *output = symbol->section ? symbol->section->output : NULL;
-        record.st_shndx = output ? short_section_index(output) : SHN_ABS;
+        record.st_shndx = output ? elf_short_index(output->index) : SHN_ABS;
         record.st_value = symbol->value - (symbol->type == STT_TLS ? link->tls_start : 0);
         record.st_size = symbol->size;
     } else if (symbol->kind == SYMBOL_COMMON) {
@@ -167,7 +167,7 @@ static void write_section_symbols(Link *link, Arena *arena) {
         if (output->symbol_index != 0)
             ((ElfSymbol *)stretch.bytes)[output->symbol_index - 1] =
                 (Elf64_Sym){.st_info = ELF64_ST_INFO(STB_LOCAL, STT_SECTION),
-                            .st_shndx = short_section_index(output),
+                            .st_shndx = elf_short_index(output->index),
                             .st_value = output->header.sh_addr};
     }
     close_stretch(link, stretch);

@@ -24,31 +24,18 @@ void find_entry(Link *link) {
 
 static void write_headers(Link *link) {
     Elf64_Ehdr *header = (Elf64_Ehdr *)link->image;
-    *header = (Elf64_Ehdr){
-        .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT,
-                    link->has_gnu_symbols ? ELFOSABI_GNU : ELFOSABI_NONE},
-        .e_type = link->options->relocatable ? ET_REL
-                  : link->is_pic             ? ET_DYN
-                                             : ET_EXEC,
-        .e_machine = link->target->machine,
-        .e_version = EV_CURRENT,
-        .e_entry = link->entry_address,
-        .e_phoff = link->segments.count ? sizeof *header : 0,
-        .e_shoff = link->section_table_offset,
-        .e_ehsize = sizeof *header,
-        .e_phentsize = link->segments.count ? sizeof(Elf64_Phdr) : 0,
-        .e_phnum = (uint16_t)link->segments.count,
-        .e_shentsize = sizeof(Elf64_Shdr),
-        .e_shnum = link->section_count < SHN_LORESERVE ? (uint16_t)link->section_count : 0,
-        .e_shstrndx = short_section_index(link->tables.section_names->output),
-    };
-    if (link->segments.count != 0)
+    uint16_t type = link->options->relocatable ? ET_REL : link->is_pic ? ET_DYN : ET_EXEC;
+    *header = elf_file_header(type, link->target->machine, link->has_gnu_symbols);
+    header->e_entry = link->entry_address;
+    if (link->segments.count != 0) {
+        header->e_phoff = sizeof *header;
+        header->e_phentsize = sizeof(Elf64_Phdr);
+        header->e_phnum = (uint16_t)link->segments.count;
         memcpy(header + 1, link->segments.items, link->segments.count * sizeof(Elf64_Phdr));
+    }
     Elf64_Shdr *table = (Elf64_Shdr *)(link->image + link->section_table_offset);
-    // Numbers too large for the header stand in the first, unused, section header.
-    table->sh_size = header->e_shnum ? 0 : link->section_count;
-    table->sh_link =
-        header->e_shstrndx == SHN_XINDEX ? link->tables.section_names->output->index : 0;
+    elf_set_section_table(header, table, link->section_table_offset, link->section_count,
+                          link->tables.section_names->output->index);
     for (uint32_t i = 0; i < link->outputs.count; i++) {
         const OutputSection *output = link->outputs.items[i];
         if (!output->is_listed)
@@ -60,8 +47,7 @@ static void write_headers(Link *link) {
             table[output->index].sh_flags |= SHF_INFO_LINK;
         }
     }
-    close_stretch(
-        link, image_stretch(link, 0, sizeof *header + link->segments.count * sizeof(Elf64_Phdr)));
+    close_stretch(link, image_stretch(link, 0, headers_size(link)));
     close_stretch(
         link, image_stretch(link, link->section_table_offset, link->section_count * sizeof *table));
 }

@@ -82,6 +82,11 @@ const ElfSection *elf_find_named_section(const ElfFile *file, const char *name);
 ElfSymbols elf_symbols(const ElfFile *file, uint32_t type);
 // Returns the index of the section that holds a symbol: 0 if it is undefined, absolute or common.
 uint32_t elf_symbol_section(const ElfFile *file, const ElfSymbols *symbols, uint32_t index);
+// Returns a symbol's name, which for a section's nameless one is that of the section.
+const char *elf_symbol_name(const ElfFile *file, const ElfSymbols *symbols, uint32_t index);
+// Returns the name by which the copies of the section `group` know each other.
+const char *elf_group_signature(const ElfFile *file, const ElfSymbols *symbols,
+                                const ElfSection *group);
 
 // Whether this is the symbol by which gcc marks an object that holds only LTO code.
 static inline bool elf_marks_lto_only(const ElfSymbol *symbol, const char *name) {
@@ -146,6 +151,10 @@ typedef Vector(ElfVersion) ElfVersionList;
 
 // Returns the names in a section of either type.
 ElfVersionList elf_version_list(Arena *arena, const ElfFile *file, const ElfSection *section);
+// The same for the first section of a type, if the file has one.
+ElfVersionList elf_find_version_list(Arena *arena, const ElfFile *file, uint32_t type);
+// Returns the version of each dynamic symbol, or NULL if the file has no such table.
+const ElfHalf *elf_symbol_versions(const ElfFile *file, const ElfSymbols *dynamic_symbols);
 
 typedef struct {
     const ElfHalf *of_symbols; // one for each dynamic symbol, or NULL

@@ -41,8 +41,8 @@ static void read_dynamic_section(Arena *arena, ElfLibrary *library, const ElfSec
     }
 }
 
-static void read_version_names(Arena *arena, ElfLibrary *library, const ElfSection *section) {
-    ElfVersionList versions = elf_version_list(arena, &library->file, section);
+static void read_version_names(Arena *arena, ElfLibrary *library) {
+    ElfVersionList versions = elf_find_version_list(arena, &library->file, SHT_GNU_verdef);
     StringList *names = &library->version_names;
     for (uint32_t i = 0; i < versions.count; i++) {
         uint32_t index = versions.items[i].index & ~ELF_VERSION_HIDDEN;
@@ -104,14 +104,8 @@ ElfLibrary elf_open_library(Arena *arena, const ElfFile *file) {
         elf_hash_table(file, elf_section_bytes(file, section), section->sh_type == SHT_GNU_HASH);
     if (library.hash.is_gnu && library.hash.chain_count != 0)
         library.import_end = MIN(library.import_end, library.hash.first_symbol);
-    if ((section = elf_find_section(file, SHT_GNU_verdef)))
-        read_version_names(arena, &library, section);
-    if ((section = elf_find_section(file, SHT_GNU_versym))) {
-        uint32_t count;
-        library.versions = elf_records(file, section, sizeof(ElfHalf), &count);
-        if (count < library.symbols.count)
-            elf_fail_damaged(file, "its table of versions is too short");
-    }
+    read_version_names(arena, &library);
+    library.versions = elf_symbol_versions(file, &library.symbols);
     return library;
 }
 

@@ -69,10 +69,25 @@ ElfVersionList elf_version_list(Arena *arena, const ElfFile *file, const ElfSect
     return reader.list;
 }
 
+ElfVersionList elf_find_version_list(Arena *arena, const ElfFile *file, uint32_t type) {
+    const ElfSection *section = elf_find_section(file, type);
+    return section ? elf_version_list(arena, file, section) : (ElfVersionList){0};
+}
+
+const ElfHalf *elf_symbol_versions(const ElfFile *file, const ElfSymbols *dynamic_symbols) {
+    const ElfSection *section = elf_find_section(file, SHT_GNU_versym);
+    if (!section)
+        return NULL;
+    uint32_t count;
+    const ElfHalf *versions = elf_records(file, section, sizeof *versions, &count);
+    if (count < dynamic_symbols->count)
+        elf_fail_damaged(file, "its table of versions is too short");
+    return versions;
+}
+
 static void index_versions(Arena *arena, const ElfFile *file, uint32_t type,
                            ElfVersions *versions) {
-    const ElfSection *section = elf_find_section(file, type);
-    ElfVersionList list = section ? elf_version_list(arena, file, section) : (ElfVersionList){0};
+    ElfVersionList list = elf_find_version_list(arena, file, type);
     for (uint32_t i = 0; i < list.count; i++) {
         const ElfVersion *version = &list.items[i];
         uint32_t index = version->index & ~ELF_VERSION_HIDDEN;
@@ -84,14 +99,9 @@ static void index_versions(Arena *arena, const ElfFile *file, uint32_t type,
 }
 
 ElfVersions elf_versions(Arena *arena, const ElfFile *file, const ElfSymbols *dynamic_symbols) {
-    ElfVersions versions = {0};
-    const ElfSection *section = elf_find_section(file, SHT_GNU_versym);
-    if (!section)
+    ElfVersions versions = {.of_symbols = elf_symbol_versions(file, dynamic_symbols)};
+    if (!versions.of_symbols)
         return versions;
-    uint32_t count;
-    versions.of_symbols = elf_records(file, section, sizeof(ElfHalf), &count);
-    if (count < dynamic_symbols->count)
-        elf_fail_damaged(file, "its table of versions is too short");
     index_versions(arena, file, SHT_GNU_verdef, &versions);
     index_versions(arena, file, SHT_GNU_verneed, &versions);
     return versions;

@@ -1,5 +1,6 @@
 // Writing a resolved object as an ELF relocatable file, in memory.
 #include "obj/compress.h"
+#include "obj/elf_header.h"
 #include "obj/object.h"
 
 // A section of the file: its header, and what goes in it.
@@ -119,7 +120,7 @@ static void add_section(Writer *writer, const ObjSection *section) {
 
 static void push_symbol(Writer *writer, Elf64_Sym symbol, uint32_t part) {
     if (part != 0)
-        symbol.st_shndx = part < SHN_LORESERVE ? part : SHN_XINDEX;
+        symbol.st_shndx = elf_short_index(part);
     PUSH(writer->arena, &writer->symbols, symbol);
     PUSH(writer->arena, &writer->symbol_parts, part < SHN_LORESERVE ? 0 : part);
 }
@@ -257,25 +258,6 @@ static void write_relocations(const Object *object, const ObjSection *section, E
     }
 }
 
-// Counts that do not fit the file's header go in that of section zero.
-static Elf64_Ehdr file_header(Writer *writer, uint64_t headers_offset) {
-    uint32_t count = writer->parts.count, names = count - 1;
-    writer->parts.items[0].header.sh_size = count < SHN_LORESERVE ? 0 : count;
-    writer->parts.items[0].header.sh_link = names < SHN_LORESERVE ? 0 : names;
-    return (Elf64_Ehdr){
-        .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT,
-                    writer->uses_gnu_extensions ? ELFOSABI_GNU : ELFOSABI_NONE},
-        .e_type = ET_REL,
-        .e_machine = writer->object->target->elf_machine,
-        .e_version = EV_CURRENT,
-        .e_shoff = headers_offset,
-        .e_ehsize = sizeof(Elf64_Ehdr),
-        .e_shentsize = sizeof(Elf64_Shdr),
-        .e_shnum = count < SHN_LORESERVE ? count : 0,
-        .e_shstrndx = names < SHN_LORESERVE ? names : SHN_XINDEX,
-    };
-}
-
 static Str write_image(Writer *writer) {
     uint64_t size = sizeof(Elf64_Ehdr);
     for (uint32_t i = 1; i < writer->parts.count; i++) {
@@ -286,7 +268,11 @@ static Str write_image(Writer *writer) {
     uint64_t headers_offset = align_up(size, 8);
     size = headers_offset + writer->parts.count * sizeof(Elf64_Shdr);
     char *image = heap_take(writer->arena->heap, size, 64);
-    *(Elf64_Ehdr *)image = file_header(writer, headers_offset);
+    Elf64_Ehdr *header = (Elf64_Ehdr *)image;
+    *header =
+        elf_file_header(ET_REL, writer->object->target->elf_machine, writer->uses_gnu_extensions);
+    elf_set_section_table(header, &writer->parts.items[0].header, headers_offset,
+                          writer->parts.count, writer->parts.count - 1);
     for (uint32_t i = 0; i < writer->parts.count; i++) {
         const Part *part = &writer->parts.items[i];
         char *place = image + part->header.sh_offset;

@@ -95,10 +95,6 @@ static bool is_known_number(const Stretch *stretch) {
     return stretch->kind == STRETCH_ULEB && value_is_constant(stretch->value);
 }
 
-static uint32_t uleb128_size(uint64_t value) {
-    return (70 - __builtin_clzll(value | 1)) / 7;
-}
-
 static uint32_t other_size(const Layout *layout, const Stretch *stretch, uint64_t address) {
     if (stretch->kind == STRETCH_ALIGN)
         return padding_size(stretch, address);

@@ -285,16 +285,18 @@ static inline bool object_are_fixed_apart(const Object *object, ObjSymbol one, O
                                first->stretches == second->stretches);
 }
 
+static inline bool name_is_temporary(Str name) {
+    return name.length == 0 || str_starts_with(name, STR(".L"));
+}
+
 // Whether it is a bare label, or has a name that marks it as one.
 static inline bool record_is_temporary(const SymbolRecord *record) {
-    return !record->details || record->details->name.length == 0 ||
-           str_starts_with(record->details->name, STR(".L"));
+    return !record->details || name_is_temporary(record->details->name);
 }
 
 // `details` may be NULL: a label always binds locally.
 static inline bool object_binds_locally(const SymbolDetails *details) {
-    return !details || details->binds_locally || details->name.length == 0 ||
-           str_starts_with(details->name, STR(".L"));
+    return !details || details->binds_locally || name_is_temporary(details->name);
 }
 
 // Appends the symbol's name, or a temporary one made from its number.
@@ -313,6 +315,14 @@ static inline void object_define(Object *object, ObjSection *section, ObjSymbol 
         PUSH(object->arena, &section->moving_labels, symbol);
 }
 
+// Whether nothing has been added to `section` since `symbol` was placed in it.
+static inline bool object_is_at_end(const Object *object, const ObjSection *section,
+                                    ObjSymbol symbol) {
+    const SymbolRecord *record = object_record(object, symbol);
+    return record->section == section->number && record->value == section_size(section) &&
+           record->stretches == section->stretches.count;
+}
+
 // Returns one more than the index of a mark at the present end of `section`.
 static inline uint32_t object_mark(Object *object, ObjSection *section) {
     ObjMark mark = {(uint32_t)section->data.length, section->stretches.count};
@@ -329,6 +339,10 @@ void object_common(Object *object, ObjSymbol symbol, uint64_t size, uint64_t ali
 // Addresses, and so addends, are taken modulo 2^64.
 static inline int64_t wrapping_add(int64_t left, int64_t right) {
     return (int64_t)((uint64_t)left + (uint64_t)right);
+}
+
+static inline ObjValue value_negated(ObjValue value) {
+    return (ObjValue){value.minus, value.symbol, (int64_t)(0 - (uint64_t)value.addend)};
 }
 
 static inline bool value_is_constant(ObjValue value) {
@@ -382,6 +396,10 @@ static inline bool fits_field(int64_t value, unsigned size, bool is_signed) {
 }
 
 enum { LONGEST_LEB128 = 10 };
+
+static inline uint32_t uleb128_size(uint64_t value) {
+    return (70 - __builtin_clzll(value | 1)) / 7;
+}
 
 // Both return the end of what they wrote.
 static inline uint8_t *write_uleb128(uint8_t *place, uint64_t value) {

@@ -101,19 +101,15 @@ static bool add(const Evaluation *evaluation, ObjValue left, ObjValue right, Obj
     return true;
 }
 
-static ObjValue negate(ObjValue value) {
-    return (ObjValue){value.minus, value.symbol, (int64_t)(0 - (uint64_t)value.addend)};
-}
-
 static bool apply(const Evaluation *evaluation, ObjExpression expression, ObjValue *result) {
     ObjOperator operation = expression.operation;
     if (operation == OBJ_IDENTITY || operation == OBJ_ADD)
         return add(evaluation, expression.left, expression.right, result);
     if (operation == OBJ_SUBTRACT)
-        return add(evaluation, expression.left, negate(expression.right), result);
+        return add(evaluation, expression.left, value_negated(expression.right), result);
     bool is_comparison = operation >= OBJ_EQUAL && operation <= OBJ_GREATER_EQUAL;
     if (is_comparison && expression.left.symbol &&
-        add(evaluation, expression.left, negate(expression.right), &expression.left))
+        add(evaluation, expression.left, value_negated(expression.right), &expression.left))
         expression.right = (ObjValue){0};
     if (!value_is_constant(expression.left) || !value_is_constant(expression.right))
         return false;
@@ -177,7 +173,8 @@ static ObjValue simplify(Evaluation *evaluation, ObjValue value) {
     if (value_is_constant(value))
         return value;
     ObjValue result = expand(evaluation, value.symbol);
-    if (value.minus && !add(evaluation, result, negate(expand(evaluation, value.minus)), &result))
+    if (value.minus &&
+        !add(evaluation, result, value_negated(expand(evaluation, value.minus)), &result))
         return value;
     result.addend = wrapping_add(result.addend, value.addend);
     return result;
