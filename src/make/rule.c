@@ -331,7 +331,8 @@ void graph_add_dependencies(Make *make, Target *target, Target *const *prerequis
     PrerequisiteList *list = &target->prerequisites;
     RESERVE(make->arena, list, count + (count > 1)); // and one for an implicit rule
     for (size_t i = 0; i < count; i++) {
-        prerequisites[i]->is_mentioned = true;
+        if (!prerequisites[i]->is_mentioned) // a store takes the name from other processors' caches
+            prerequisites[i]->is_mentioned = true;
         list->items[list->count++] = (Prerequisite){.target = prerequisites[i]};
     }
 }
