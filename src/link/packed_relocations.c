@@ -37,9 +37,12 @@ static int compare_words(const void *left, const void *right) {
     return THREE_WAY(address_of(a), address_of(b));
 }
 
-// A script may put anything between two members.
+// A script may put anything between two members, and in code so may an island.
 static bool are_fixed_apart(const Link *link, const Section *a, const Section *b) {
-    return link->script ? a == b : a->output == b->output;
+    return link->script ||
+                   (link->target->short_branches && a->output->header.sh_flags & SHF_EXECINSTR)
+               ? a == b
+               : a->output == b->output;
 }
 
 // Returns how many entries there are. `out` is NULL to count only.

@@ -259,7 +259,7 @@ static void relocate_unloaded(const Link *link, Arena *arena, const Section *sec
         const RelocationType *type = relocation_type(link, section, relocation);
         const Symbol *symbol = relocation_symbol(section->object, relocation);
         prefetch_relocations(relocation);
-        if (!strings && symbol->section && symbol->section->is_merged)
+        if (!strings && symbol->section && symbol->section->is_merged && !symbol->is_discarded)
             prefetch_pieces(strings = symbol->section, section->relocation_count);
         char *field = out + relocation->r_offset;
         if (UNLIKELY(!type->is_address || symbol->is_discarded)) {
