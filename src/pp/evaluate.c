@@ -86,13 +86,39 @@ static Value shift(Evaluator *state, Token at, Value value, Value count, bool is
     return (Value){bits, value.is_unsigned};
 }
 
-// Works in 128 bits, where no signed operation overflows, and then narrows.
+// An operand after the usual arithmetic conversions, in 128 bits, where no signed operation
+// overflows.
+static __int128 widen(Value value, bool is_unsigned) {
+    return is_unsigned ? (__int128)value.bits : (int64_t)value.bits;
+}
+
+static __int128 calculate(Evaluator *state, Token at, __int128 a, __int128 b) {
+    TokenKind kind = kind_of(state->pp, at);
+    switch (kind) {
+    case TOKEN_BAR:
+        return a | b;
+    case TOKEN_CARET:
+        return a ^ b;
+    case TOKEN_AMPERSAND:
+        return a & b;
+    case TOKEN_PLUS:
+        return a + b;
+    case TOKEN_MINUS:
+        return a - b;
+    case TOKEN_STAR:
+        return (__int128)((unsigned __int128)a * b);
+    default:
+        if (b == 0 && !state->is_dead && !state->has_failed)
+            diag_error(state->pp->diag, at.position, "division by zero in #if");
+        return b == 0 ? 0 : kind == TOKEN_SLASH ? a / b : a % b;
+    }
+}
+
 static Value apply(Evaluator *state, Token at, Value left, Value right) {
     Preprocessor *pp = state->pp;
     bool is_unsigned = left.is_unsigned || right.is_unsigned;
-    __int128 a = is_unsigned ? (__int128)left.bits : (int64_t)left.bits;
-    __int128 b = is_unsigned ? (__int128)right.bits : (int64_t)right.bits;
-    __int128 result;
+    __int128 a = widen(left, is_unsigned);
+    __int128 b = widen(right, is_unsigned);
     TokenKind kind = kind_of(pp, at);
     switch (kind) {
     case TOKEN_COMMA:
@@ -119,29 +145,10 @@ static Value apply(Evaluator *state, Token at, Value left, Value right) {
     case TOKEN_SHIFT_LEFT:
     case TOKEN_SHIFT_RIGHT:
         return shift(state, at, left, right, kind == TOKEN_SHIFT_LEFT);
-    case TOKEN_BAR:
-        result = a | b;
-        break;
-    case TOKEN_CARET:
-        result = a ^ b;
-        break;
-    case TOKEN_AMPERSAND:
-        result = a & b;
-        break;
-    case TOKEN_PLUS:
-        result = a + b;
-        break;
-    case TOKEN_MINUS:
-        result = a - b;
-        break;
-    case TOKEN_STAR:
-        result = is_unsigned ? (__int128)(left.bits * right.bits) : a * b;
-        break;
     default:
-        if (b == 0 && !state->is_dead && !state->has_failed)
-            diag_error(pp->diag, at.position, "division by zero in #if");
-        result = b == 0 ? 0 : kind == TOKEN_SLASH ? a / b : a % b;
+        break;
     }
+    __int128 result = calculate(state, at, a, b);
     check_overflow(state, at, !is_unsigned && result != (int64_t)result);
     return (Value){(uint64_t)result, is_unsigned};
 }
