@@ -19,6 +19,22 @@ static void repeat(Initialization *object, Part done, uint64_t distance, Node *v
                                                        .is_copy = true});
 }
 
+// Counts the parts that the ranges of the levels from `level` up to `end` name. Reports, and
+// returns false, if the object has had too many.
+static bool count_repeats(Initialization *object, const Level *level, const Level *end) {
+    enum { MOST_STATIC = 1 << 24, MOST_AUTOMATIC = 1 << 20 };
+    uint64_t most = object->data ? MOST_STATIC : MOST_AUTOMATIC;
+    uint64_t count = 1;
+    for (; level < end && count <= most; level++)
+        count *= MIN(level->repeats, most) + 1;
+    if (count == 1 || (object->repeated += count) <= most)
+        return true;
+    error_at(object->p, object->p->previous,
+             "the range designators of one %s object name more than %u elements",
+             object->data ? "static" : "automatic", (unsigned)most);
+    return false;
+}
+
 // Repeats a part over the ranges of the levels from `level` up to `end`.
 static void repeat_over_ranges(Initialization *object, Part done, Node *value, const Level *level,
                                const Level *end, uint64_t distance) {
@@ -112,8 +128,9 @@ static void parse_element(Initialization *object, uint32_t base, bool is_designa
     }
     if (is_designated) {
         Level *levels = p->levels.items;
-        repeat_over_ranges(object, part, is_aggregate(part.type) ? NULL : value, levels + base,
-                           levels + p->levels.count, 0);
+        if (count_repeats(object, levels + base, levels + p->levels.count))
+            repeat_over_ranges(object, part, is_aggregate(part.type) ? NULL : value, levels + base,
+                               levels + p->levels.count, 0);
         for (uint32_t i = base; i < p->levels.count; i++)
             levels[i].repeats = 0;
     }

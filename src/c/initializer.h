@@ -37,6 +37,7 @@ typedef struct {
     uint64_t filled; // the bytes below this have all been set
     uint64_t length; // found so far, of the one array whose length is not given
     uint32_t first_level;
+    uint64_t repeated; // how many parts range designators have named
 } Initialization;
 
 static inline bool is_aggregate(const Type *type) {

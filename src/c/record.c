@@ -142,7 +142,7 @@ static void check_members(Parser *p, Type *type) {
         const Member *member = &record->members[i];
         const Type *element = member->type;
         if (!element->is_complete) {
-            record->has_flexible_array = true;
+            record->has_flexible_array |= i + 1 == record->member_count;
             if (type->kind == TYPE_UNION)
                 error_at(p, member->position, "flexible array member in union");
             else if (i + 1 < record->member_count)

@@ -23,6 +23,9 @@ static const Mode modes[] = {
     {"TC", TYPE_FLOAT128, true},
 };
 
+// Code for a vector grows with its size.
+enum { LARGEST_VECTOR = 64 << 10 };
+
 // The attribute applies to the innermost type: `int *p vector_size(16)` points to a vector.
 static Type *with_vector_size(Parser *p, Type *type, uint64_t size, Position at) {
     if (type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY || type->kind == TYPE_FUNCTION) {
@@ -35,6 +38,8 @@ static Type *with_vector_size(Parser *p, Type *type, uint64_t size, Position at)
     if (!type_is_real(type) || type->kind == TYPE_BOOL || type->kind == TYPE_BIT_INT ||
         !type->is_complete)
         error_at(p, at, "invalid vector type for attribute 'vector_size'");
+    else if (size > LARGEST_VECTOR)
+        error_at(p, at, "vector size exceeds the limit of %d bytes", LARGEST_VECTOR);
     else if (size % type->size != 0)
         error_at(p, at, "vector size not an integral multiple of component size");
     else if (!is_power_of_two(size / type->size))
@@ -70,7 +75,8 @@ static Type *with_mode(Parser *p, Type *type, const Name *name, Position at) {
         else if (type_is_integer(type))
             result = type_integer_of_size(&p->types, result->size, type->is_signed);
         result = type_qualify(&p->types, result, type->qualifiers);
-        return length ? with_vector_size(p, result, length * result->size, at) : result;
+        return length ? with_vector_size(p, result, MIN(length, UINT32_MAX) * result->size, at)
+                      : result;
     }
     error_at(p, at, "unknown machine mode '%s'", name->text);
     return type;

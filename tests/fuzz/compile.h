@@ -6,6 +6,9 @@
 #include "driver/cc/builtin_headers.h"
 #include "driver/cc/step.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+
 // Reading those of the intrinsics would take most of a fuzzer's time.
 static inline const BuiltinFolder *small_builtin_headers(Arena *arena) {
     Vector(BuiltinFile) files = {0};
@@ -33,5 +36,12 @@ static inline bool compile(Arena *arena, const char *options, const char *path, 
                  .rule_target = command.wants_dependencies ? "input.o" : NULL,
                  .counts_path = "input.gcda",
                  .text = text};
-    return step_run(&command, &step, arena, false, result);
+    bool succeeded = step_run(&command, &step, arena, false, result);
+    Str complaint = STR("kiln-cc: error: invalid IR after");
+    const char *messages = buffer_terminate(&result->messages);
+    if (memmem(messages, result->messages.length, complaint.text, complaint.length)) {
+        fputs(messages, stderr);
+        abort();
+    }
+    return succeeded;
 }

@@ -8,7 +8,6 @@
 #include "base/map.h"
 #include "pp/precompiled.h"
 
-#include <stdlib.h>
 #include <unistd.h>
 
 enum { SEALED_BYTES = 96 }; // about those of the label and the seal
