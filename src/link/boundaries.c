@@ -49,14 +49,9 @@ static bool provide(Link *link, Symbol *symbol, const char *section, Edge edge,
                     uint8_t visibility) {
     if (!symbol || symbol->kind == SYMBOL_DEFINED)
         return symbol && !symbol->object;
-    symbol->kind = SYMBOL_DEFINED;
-    symbol->object = NULL;
+    define_by_linker(symbol);
     symbol->section = NEW(link->arena, Section);
     *symbol->section = (Section){.name = symbol->name, .flags = SHF_ALLOC, .is_live = true};
-    symbol->value = symbol->size = 0;
-    symbol->type = STT_NOTYPE;
-    symbol->binding = STB_GLOBAL;
-    symbol->version = VER_NDX_GLOBAL;
     if (symbol->visibility == STV_DEFAULT)
         symbol->visibility = visibility;
     PUSH(link->arena, &link->boundaries, (Boundary){symbol, edge, section});
@@ -94,9 +89,10 @@ void define_boundaries(Link *link) {
         module_base->type = STT_TLS;
     for (uint32_t i = 0; i < link->objects.count; i++) {
         const Object *object = link->objects.items[i];
-        for (uint32_t j = 0; object->has_named_sections && j < object->file.section_count; j++) {
-            Section *section = object->sections[j];
-            if (section && section->is_live && section->name[0] != '.')
+        if (!object->has_named_sections)
+            continue;
+        FOR_EACH_LIVE_SECTION (section, object) {
+            if (section->name[0] != '.')
                 provide_start_and_stop(link, section);
         }
     }

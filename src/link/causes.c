@@ -94,17 +94,7 @@ static bool explain_by_dependency(Link *link, Symbol *symbol) {
 static Library *open_standard_library(Link *link, const char *name) {
     StringList folders = {0};
     add_default_folders(link, &folders);
-    for (uint32_t i = 0; i < folders.count; i++) {
-        const InputFile *file = open_candidate(
-            link, link->arena, arena_format(link->arena, "%s/%s", folders.items[i], name));
-        if (!file || !elf_has_magic(file->file.contents))
-            continue;
-        ElfFile elf = open_for_link(link, file->path, file->file.contents);
-        Library *library = NEW(link->arena, Library);
-        library->elf = elf_open_library(link->arena, &elf);
-        return library;
-    }
-    return NULL;
+    return search_for_library(link, &folders, name);
 }
 
 static bool explain_by_standard_library(Link *link, Symbol *symbol) {

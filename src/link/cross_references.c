@@ -34,13 +34,9 @@ static Mentions list_mentions(Link *link, const Symbol *only) {
                                   defines && symbol->object == object});
         }
     }
-    for (uint32_t i = 0; i < link->global_runs.count; i++) {
-        const SymbolRun *run = &link->global_runs.items[i];
-        for (const Symbol *symbol = run->symbols; symbol < run->symbols + run->count; symbol++) {
-            if (symbol->kind == SYMBOL_SHARED && (!only || symbol == only))
-                mention(link, &list,
-                        (Mention){symbol, symbol->library->elf.file.name, 0, true, true});
-        }
+    FOR_EACH_GLOBAL (symbol, link) {
+        if (symbol->kind == SYMBOL_SHARED && (!only || symbol == only))
+            mention(link, &list, (Mention){symbol, symbol->library->elf.file.name, 0, true, true});
     }
     return list;
 }

@@ -56,7 +56,7 @@ static Library *open_dependency(Link *link, const char *path) {
     return library;
 }
 
-static Library *search_in(Link *link, const StringList *folders, const char *name) {
+Library *search_for_library(Link *link, const StringList *folders, const char *name) {
     Library *library = NULL;
     for (uint32_t i = 0; !library && i < folders->count; i++)
         library =
@@ -77,7 +77,7 @@ static Library *search_dependency(Link *link, const Library *user, const char *n
     add_folders(link, &folders, getenv("LD_RUN_PATH"), options->output);
     add_folders(link, &folders, getenv("LD_LIBRARY_PATH"), options->output);
     add_folders(link, &folders, user->elf.run_path, user->elf.file.name);
-    Library *library = search_in(link, &folders, name);
+    Library *library = search_for_library(link, &folders, name);
     if (library)
         return library;
     if (system_folders->count == 0) {
@@ -85,8 +85,8 @@ static Library *search_dependency(Link *link, const Library *user, const char *n
             add_configured_folders(link, system_folders, "/etc/ld.so.conf", 0);
         add_default_folders(link, system_folders);
     }
-    library = search_in(link, system_folders, name);
-    return library ? library : search_in(link, &link->library_folders, name);
+    library = search_for_library(link, system_folders, name);
+    return library ? library : search_for_library(link, &link->library_folders, name);
 }
 
 // Returns the library of this name that is already open, or NULL.

@@ -69,15 +69,12 @@ static void make_sysv_hash(Link *link) {
 
 void make_dynamic_symbols(Link *link) {
     SymbolList exports = {0};
-    for (uint32_t i = 0; i < link->global_runs.count; i++) {
-        const SymbolRun *run = &link->global_runs.items[i];
-        for (Symbol *symbol = run->symbols; symbol < run->symbols + run->count; symbol++) {
-            if (symbol->is_exported || symbol->needs & NEEDS_ADDRESS) {
-                PUSH(link->arena, &exports, symbol);
-            } else if (symbol->is_preemptible && symbol->needs != 0) {
-                RESERVE(link->arena, &link->dynamic_symbols, 1);
-                add_symbol(link, symbol, link->dynamic_symbols.count++);
-            }
+    FOR_EACH_GLOBAL (symbol, link) {
+        if (symbol->is_exported || symbol->needs & NEEDS_ADDRESS) {
+            PUSH(link->arena, &exports, symbol);
+        } else if (symbol->is_preemptible && symbol->needs != 0) {
+            RESERVE(link->arena, &link->dynamic_symbols, 1);
+            add_symbol(link, symbol, link->dynamic_symbols.count++);
         }
     }
     uint32_t import_count = link->dynamic_symbols.count;

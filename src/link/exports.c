@@ -2,9 +2,9 @@
 // version, and whether a definition elsewhere may take its place.
 #include "link/passes.h"
 
-static Str version_of(const Symbol *symbol) {
-    const char *at = symbol->name + symbol_bare_name(symbol).length;
-    return str_from(at + strspn(at, "@"));
+static bool is_defined_in_version(const Symbol *symbol, const char *version) {
+    return symbol && symbol->kind == SYMBOL_DEFINED && symbol->has_version &&
+           strcmp(symbol_version_name(symbol), version) == 0;
 }
 
 // "name@VERSION" and "name@@VERSION" are one symbol to the dynamic linker, so only one can stand.
@@ -27,7 +27,7 @@ static void join_default_version(Link *link, Symbol *symbol, Symbol *by_default,
 
 // Takes the version from a name of the form "name@VERSION" or, for the default, "name@@VERSION".
 static void apply_named_version(Link *link, Symbol *symbol, Map *forwards) {
-    Str name = version_of(symbol);
+    Str name = str_from(symbol_version_name(symbol));
     uint16_t version = name.length != 0 ? find_version(link, name) : VER_NDX_GLOBAL;
     if (version == 0 && link->is_shared)
         link_error(link, "%s: version node not found for symbol %s", symbol->object->file.name,
@@ -42,8 +42,7 @@ static void apply_named_version(Link *link, Symbol *symbol, Map *forwards) {
         plain->section == symbol->section && plain->value == symbol->value) {
         plain->is_localized = true;
         map_entry(forwards, symbol_key(plain))->value = symbol;
-    } else if (plain && plain->kind == SYMBOL_DEFINED && plain->has_version &&
-               str_equal(version_of(plain), name)) {
+    } else if (is_defined_in_version(plain, name.text)) {
         join_default_version(link, symbol, plain, forwards);
     }
 }
@@ -51,8 +50,7 @@ static void apply_named_version(Link *link, Symbol *symbol, Map *forwards) {
 // A reference to "name@VERSION" is met by the output's own "name@@VERSION".
 static void bind_to_default_version(const Link *link, const Symbol *symbol, Map *forwards) {
     Symbol *definition = find_symbol(link, symbol_bare_name(symbol));
-    if (definition && definition->kind == SYMBOL_DEFINED && definition->has_version &&
-        str_equal(version_of(definition), version_of(symbol)))
+    if (is_defined_in_version(definition, symbol_version_name(symbol)))
         map_entry(forwards, symbol_key(symbol))->value = definition;
 }
 
@@ -67,7 +65,7 @@ static void apply_named_versions(Link *link) {
     }
     for (uint32_t i = 0; forwards.count != 0 && i < link->objects.count; i++) {
         Object *object = link->objects.items[i];
-        for (uint32_t j = 0; j < object->table.count - object->table.first_global; j++) {
+        for (uint32_t j = 0; j < global_count(object); j++) {
             Symbol *other = map_get(&forwards, symbol_key(object->globals[j]));
             object->globals[j] = other ? other : object->globals[j];
         }
@@ -81,10 +79,8 @@ static void define_version_symbols(Link *link) {
         Symbol *symbol = intern_symbol(link, arena_string(link->arena, name));
         if (symbol->kind != SYMBOL_UNDEFINED || symbol->has_version)
             continue;
-        symbol->kind = SYMBOL_DEFINED;
-        symbol->object = NULL;
+        define_by_linker(symbol);
         symbol->type = STT_OBJECT;
-        symbol->binding = STB_GLOBAL;
         symbol->version = find_version(link, name);
     }
 }
@@ -154,7 +150,7 @@ static bool is_left_to_loader(const Link *link) {
 
 static void decide_run(Link *link, size_t index, Arena *arena) {
     const SymbolRun *run = &link->global_runs.items[index];
-    for (Symbol *symbol = run->symbols; symbol < run->symbols + run->count; symbol++) {
+    FOR_EACH_IN_RUN (symbol, run) {
         if (symbol->kind == SYMBOL_DEFINED)
             decide_definition(link, arena, symbol);
         else if (symbol->kind == SYMBOL_SHARED)

@@ -169,7 +169,7 @@ void allocate_slots(Link *link) {
     SymbolList copied = {0};
     for (size_t i = 0; i < run_count(link); i++) {
         const SymbolRun *run = symbol_run(link, i);
-        for (Symbol *symbol = run->symbols; symbol < run->symbols + run->count; symbol++) {
+        FOR_EACH_IN_RUN (symbol, run) {
             if (LIKELY(symbol->needs == 0))
                 continue;
             allocate_words(link, symbol);

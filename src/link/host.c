@@ -5,24 +5,17 @@
 #include "link/passes.h"
 
 static void ask_host(Link *link, SymbolFinder *find, bool outranks_libraries) {
-    for (uint32_t i = 0; i < link->global_runs.count; i++) {
-        const SymbolRun *run = &link->global_runs.items[i];
-        for (Symbol *symbol = run->symbols; symbol < run->symbols + run->count; symbol++) {
-            bool is_open = symbol->kind == SYMBOL_UNDEFINED ||
-                           (outranks_libraries && symbol->kind == SYMBOL_SHARED);
-            uint64_t address;
-            if (!is_open || symbol->type == STT_TLS || symbol->visibility != STV_DEFAULT ||
-                symbol->has_version || !find(link->options->host->argument, symbol->name, &address))
-                continue;
-            symbol->kind = SYMBOL_DEFINED;
-            symbol->object = NULL;
-            symbol->section = NULL;
-            symbol->value = address;
-            symbol->size = 0;
-            symbol->type = !link->is_pic && address > INT32_MAX ? STT_GNU_IFUNC : STT_NOTYPE;
-            symbol->binding = STB_GLOBAL;
-            symbol->version = VER_NDX_GLOBAL;
-        }
+    FOR_EACH_GLOBAL (symbol, link) {
+        bool is_open = symbol->kind == SYMBOL_UNDEFINED ||
+                       (outranks_libraries && symbol->kind == SYMBOL_SHARED);
+        uint64_t address;
+        if (!is_open || symbol->type == STT_TLS || symbol->visibility != STV_DEFAULT ||
+            symbol->has_version || !find(link->options->host->argument, symbol->name, &address))
+            continue;
+        define_by_linker(symbol);
+        symbol->value = address;
+        if (!link->is_pic && address > INT32_MAX)
+            symbol->type = STT_GNU_IFUNC;
     }
 }
 

@@ -22,7 +22,7 @@ struct Berth {
     Island *island;
     uint64_t offset;
     Sum destination; // of a thunk
-    Berth *other;    // thunk with the same destination
+    Berth *other;    // the previous thunk with the same destination
     uint64_t origin; // the offset in its section of a moved instruction
 };
 

@@ -256,7 +256,7 @@ static bool needs_executable_stack(Link *link) {
 static void settle_run(Link *link, size_t index, Arena *arena) {
     (void)arena;
     const SymbolRun *run = symbol_run(link, index);
-    for (Symbol *symbol = run->symbols; symbol < run->symbols + run->count; symbol++) {
+    FOR_EACH_IN_RUN (symbol, run) {
         const Section *section = symbol->section;
         if (symbol->kind == SYMBOL_SHARED)
             symbol->value = 0;

@@ -3,11 +3,9 @@
 #include "link/passes.h"
 
 uint32_t library_definition(const Library *library, Symbol *symbol) {
-    Str name = symbol_bare_name(symbol);
-    const char *version = NULL;
-    if (symbol->has_version)
-        version = symbol->name + name.length + strspn(symbol->name + name.length, "@");
-    return elf_find_export(&library->elf, name, symbol_gnu_hash(symbol), version);
+    const char *version = symbol->has_version ? symbol_version_name(symbol) : NULL;
+    return elf_find_export(&library->elf, symbol_bare_name(symbol), symbol_gnu_hash(symbol),
+                           version);
 }
 
 const ElfSection *library_section(const Library *library, uint32_t index) {
@@ -163,13 +161,10 @@ static void export_overrides(Link *link, const Library *library) {
         }
         return;
     }
-    for (uint32_t i = 0; i < link->global_runs.count; i++) {
-        const SymbolRun *run = &link->global_runs.items[i];
-        for (Symbol *symbol = run->symbols; symbol < run->symbols + run->count; symbol++) {
-            if (symbol->kind == SYMBOL_DEFINED && !symbol->has_version &&
-                elf_find_export(elf, symbol_key(symbol), symbol_gnu_hash(symbol), ""))
-                offer(symbol);
-        }
+    FOR_EACH_GLOBAL (symbol, link) {
+        if (symbol->kind == SYMBOL_DEFINED && !symbol->has_version &&
+            elf_find_export(elf, symbol_key(symbol), symbol_gnu_hash(symbol), ""))
+            offer(symbol);
     }
 }
 

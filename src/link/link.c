@@ -61,9 +61,8 @@ static void finish_object(Link *link, size_t index, Arena *arena) {
 static void cut_sections(Link *link, size_t index, Arena *arena) {
     Object *object = link->objects.items[index];
     prune_frames(object, arena);
-    for (uint32_t i = 0; i < object->file.section_count; i++) {
-        Section *section = object->sections[i];
-        if (section && section->is_live && section->is_merged)
+    FOR_EACH_LIVE_SECTION (section, object) {
+        if (section->is_merged)
             split_pieces(section, arena);
     }
 }
@@ -72,7 +71,7 @@ static void cut_sections(Link *link, size_t index, Arena *arena) {
 static void note_discarded(Link *link, size_t index, Arena *arena) {
     (void)arena;
     const SymbolRun *run = symbol_run(link, index);
-    for (Symbol *symbol = run->symbols; symbol < run->symbols + run->count; symbol++)
+    FOR_EACH_IN_RUN (symbol, run)
         symbol->is_discarded = symbol->section && !symbol->section->is_live;
 }
 

@@ -1,6 +1,7 @@
 // The linker: objects, archives and shared libraries in, one program or shared library out.
 #pragma once
 
+#include "base/file.h"
 #include "diag/diag.h"
 #include "link/host.h"
 #include "link/target.h"
@@ -170,6 +171,11 @@ static inline bool options_shape_layout(const LinkOptions *options) {
     return options->section_starts.count != 0 || options->segment_starts.count != 0 ||
            options->paging != PAGING_DEMAND || options->is_flat ||
            (options->joins_code && !options->relocatable) || options->orphans != ORPHANS_PLACE;
+}
+
+// The name of the output's base version.
+static inline const char *options_own_name(const LinkOptions *options) {
+    return options->soname ? options->soname : path_base_name(options->output);
 }
 
 // Returns the target of the first file that tells one, or else the host's.

@@ -18,14 +18,11 @@ static int compare_addresses(const void *left, const void *right) {
 
 static SymbolList globals_by_address(Link *link) {
     SymbolList symbols = {0};
-    for (uint32_t i = 0; i < link->global_runs.count; i++) {
-        const SymbolRun *run = &link->global_runs.items[i];
-        for (Symbol *symbol = run->symbols; symbol < run->symbols + run->count; symbol++) {
-            const Section *section = symbol->section;
-            if (section && section->is_live && section->output && section->flags & SHF_ALLOC &&
-                symbol->type != STT_TLS)
-                PUSH(link->arena, &symbols, symbol);
-        }
+    FOR_EACH_GLOBAL (symbol, link) {
+        const Section *section = symbol->section;
+        if (section && section->is_live && section->output && section->flags & SHF_ALLOC &&
+            symbol->type != STT_TLS)
+            PUSH(link->arena, &symbols, symbol);
     }
     if (symbols.count != 0)
         qsort(symbols.items, symbols.count, sizeof(Symbol *), compare_addresses);
@@ -84,12 +81,10 @@ void write_dependency_file(Link *link) {
     StringList paths = {0};
     for (uint32_t i = 0; i < link->files.count; i++)
         PUSH(link->arena, &paths, link->files.items[i]->path);
-    for (uint32_t i = 0; i < options->version_scripts.count; i++)
-        PUSH(link->arena, &paths, options->version_scripts.items[i]);
-    for (uint32_t i = 0; i < options->dynamic_lists.count; i++)
-        PUSH(link->arena, &paths, options->dynamic_lists.items[i]);
-    for (uint32_t i = 0; i < options->export_lists.count; i++)
-        PUSH(link->arena, &paths, options->export_lists.items[i]);
+    const StringList *lists[] = {&options->version_scripts, &options->dynamic_lists,
+                                 &options->export_lists};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        string_list_append(link->arena, &paths, lists[i]->items, lists[i]->count);
     Buffer text = {.arena = link->arena};
     buffer_text(&text, quote_target(link->arena, options->output));
     buffer_byte(&text, ':');

@@ -209,7 +209,7 @@ static uint32_t team_size(const Link *link) {
     return MIN(MAX(link->workers, 1), MOST_SHARDS);
 }
 
-// Each member of the team takes every so-manieth shard, and passes over the pieces once.
+// Each member of the team takes its share of the shards, and passes over the pieces once.
 static void fill_shards(Link *link, size_t index, Arena *arena) {
     uint32_t team = team_size(link);
     Pool *pool = link->pools.items[index / team];

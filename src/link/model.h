@@ -442,6 +442,12 @@ static inline Str symbol_bare_name(const Symbol *symbol) {
     return (Str){symbol->name, symbol->has_version ? strcspn(symbol->name, "@") : symbol->length};
 }
 
+// Returns what follows the "@" or "@@" in the name of a symbol that has a version.
+static inline const char *symbol_version_name(const Symbol *symbol) {
+    const char *at = symbol->name + symbol_bare_name(symbol).length;
+    return at + strspn(at, "@");
+}
+
 static inline uint32_t symbol_gnu_hash(Symbol *symbol) {
     if (symbol->gnu_hash == 0)
         symbol->gnu_hash = elf_gnu_hash(symbol_bare_name(symbol));
@@ -460,6 +466,10 @@ static inline bool symbol_is_indirect(const Symbol *symbol) {
 // Whether the address of a symbol that has a PLT entry is that of the entry.
 static inline bool symbol_lives_in_plt(const Symbol *symbol) {
     return symbol->needs & NEEDS_ADDRESS || symbol_is_indirect(symbol);
+}
+
+static inline uint32_t global_count(const Object *object) {
+    return object->table.count - object->table.first_global;
 }
 
 // Returns the symbol that a relocation refers to.
@@ -488,6 +498,33 @@ static inline SymbolRun *symbol_run(const Link *link, size_t index) {
     size_t locals = link->local_runs.count;
     return index < locals ? &link->local_runs.items[index]
                           : &link->global_runs.items[index - locals];
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a name to declare.
+#define FOR_EACH_IN_RUN(symbol, run)                                                               \
+    for (Symbol *symbol = (run)->symbols, *symbol##_end = symbol + (run)->count;                   \
+         symbol != symbol##_end; symbol++)
+
+// Two loops, so `break` does not leave it. The body must not add symbols.
+#define FOR_EACH_GLOBAL(symbol, link)                                                              \
+    for (uint32_t symbol##_block = 0; symbol##_block < (link)->global_runs.count;                  \
+         symbol##_block++)                                                                         \
+        FOR_EACH_IN_RUN (symbol, &(link)->global_runs.items[symbol##_block])
+
+#define FOR_EACH_LIVE_SECTION(section, object)                                                     \
+    for (Section **section##_slot = (object)->sections,                                            \
+                 **section##_end = section##_slot + (object)->file.section_count, *section;        \
+         section##_slot != section##_end; section##_slot++)                                        \
+        if ((section = *section##_slot) && section->is_live)
+// NOLINTEND(bugprone-macro-parentheses)
+
+// Returns the section that one with SHF_LINK_ORDER describes, or NULL.
+static inline const Section *section_subject(const Section *section) {
+    const Object *object = section->object;
+    return object && section->flags & SHF_LINK_ORDER &&
+                   section->subject < object->file.section_count
+               ? object->sections[section->subject]
+               : NULL;
 }
 
 static inline uint64_t section_alignment(const Section *section) {

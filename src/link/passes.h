@@ -84,6 +84,8 @@ Symbol *intern_symbol(Link *link, const char *name);
 void seed_symbols(Link *link);
 // Refers to a symbol from outside any object, and keeps its section from being discarded.
 Symbol *require_root(Link *link, const char *name);
+// Makes the linker the one that defines `symbol`, as an absolute 0 of no type or version.
+void define_by_linker(Symbol *symbol);
 // Marks a symbol as worth an archive member.
 void want_symbol(Link *link, Symbol *symbol);
 // Makes the object part of the link, and resolves its symbols against those that came before.
@@ -128,6 +130,8 @@ bool find_in_libraries(Link *link, Symbol *symbol);
 void add_library(Link *link, Library *library, bool as_needed);
 // Exports what the libraries use or also define, and reports what they need in vain.
 void serve_libraries(Link *link);
+// Opens the first library of this name in `folders`, but adds it to nothing. May return NULL.
+Library *search_for_library(Link *link, const StringList *folders, const char *name);
 // Fills in `link->dependencies`.
 void load_dependencies(Link *link);
 
@@ -297,7 +301,7 @@ void list_segments(Link *link, const Segments *segments);
 void end_file(Link *link, uint64_t offset, const Elf64_Phdr *tls);
 // Gives every section and symbol its address, and makes the segments.
 void assign_addresses(Link *link);
-// The first and the last of its steps.
+// The first and the last step of assign_addresses, which -r and scripts need on their own.
 void number_sections(Link *link);
 void settle_symbols(Link *link);
 

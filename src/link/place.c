@@ -176,16 +176,6 @@ static OutputSection *output_for(Link *link, Section *section) {
     return entry->value;
 }
 
-// Returns the section that one with SHF_LINK_ORDER describes, if that is in the output.
-static const Section *subject_of(const Section *section) {
-    const Object *object = section->object;
-    if (!object || !(section->flags & SHF_LINK_ORDER) ||
-        section->subject >= object->file.section_count)
-        return NULL;
-    const Section *subject = object->sections[section->subject];
-    return subject && subject->is_live ? subject : NULL;
-}
-
 void place_section(Link *link, Section *section) {
     OutputSection *output = section->output = output_for(link, section);
     Elf64_Shdr *header = &output->header;
@@ -203,7 +193,8 @@ void place_section(Link *link, Section *section) {
         (header->sh_type == SHT_PROGBITS && section->type != SHT_NOBITS))
         header->sh_type = section->type;
     if (UNLIKELY(section->flags & SHF_LINK_ORDER) && !output->linked) {
-        output->linked = subject_of(section);
+        const Section *subject = section_subject(section);
+        output->linked = subject && subject->is_live ? subject : NULL;
         header->sh_flags |= output->linked ? SHF_LINK_ORDER : 0;
     }
     PUSH(link->arena, &output->members, section);
@@ -238,10 +229,7 @@ uint64_t extend_section(Section *section, uint64_t size, uint64_t alignment) {
 void place_sections(Link *link) {
     for (uint32_t i = 0; i < link->objects.count; i++) {
         const Object *object = link->objects.items[i];
-        for (uint32_t j = 0; j < object->file.section_count; j++) {
-            Section *section = object->sections[j];
-            if (!section || !section->is_live)
-                continue;
+        FOR_EACH_LIVE_SECTION (section, object) {
             if (section->is_merged) {
                 join_pool(link, section);
                 continue;

@@ -83,13 +83,10 @@ static void read_notes(Link *link, const Object *object, Properties *own) {
         if (section->sh_type != SHT_NOTE ||
             strcmp(elf_section_name(&object->file, section), NOTE_GNU_PROPERTY_SECTION_NAME) != 0)
             continue;
-        for (Str rest = elf_section_bytes(&object->file, section); rest.length != 0;) {
-            Elf64_Nhdr header;
-            memcpy(&header, take(object, &rest, sizeof header, 1).text, sizeof header);
-            take(object, &rest, header.n_namesz, 4);
-            Str description = take(object, &rest, header.n_descsz, WORD);
-            if (header.n_type == NT_GNU_PROPERTY_TYPE_0)
-                read_properties(link, object, description, own);
+        Str rest = elf_section_bytes(&object->file, section);
+        for (ElfNote note; elf_next_note(&object->file, &rest, WORD, &note);) {
+            if (note.type == NT_GNU_PROPERTY_TYPE_0)
+                read_properties(link, object, note.contents, own);
         }
     }
 }

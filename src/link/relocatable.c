@@ -63,10 +63,8 @@ static KeptGroups isolate_sections(Link *link) {
             if (object->file.sections[j].sh_type == SHT_GROUP)
                 keep_group(link, object, &object->file.sections[j], &groups);
         }
-        for (uint32_t j = 0; j < object->file.section_count; j++) {
-            Section *section = object->sections[j];
-            if (section && section->is_live && !section->output &&
-                section->flags & (SHF_LINK_ORDER | SHF_EXCLUDE))
+        FOR_EACH_LIVE_SECTION (section, object) {
+            if (!section->output && section->flags & (SHF_LINK_ORDER | SHF_EXCLUDE))
                 isolate(link, section, 0);
         }
     }

@@ -217,9 +217,8 @@ static NO_INLINE unsigned scan_relocation(const Scan *scan) {
 // Returns how many relocations apply to writable data, which is about how many the loader gets.
 static size_t pointer_count(const Object *object) {
     size_t count = 0;
-    for (uint32_t i = 0; i < object->file.section_count; i++) {
-        const Section *section = object->sections[i];
-        if (section && section->is_live && section->flags & SHF_WRITE)
+    FOR_EACH_LIVE_SECTION (section, object) {
+        if (section->flags & SHF_WRITE)
             count += section->relocation_count;
     }
     return count;
@@ -229,11 +228,10 @@ static void scan_object(Link *link, size_t index, Arena *arena) {
     Object *object = link->objects.items[index];
     if (link->is_pic)
         RESERVE(arena, &object->dynamic.list, pointer_count(object));
-    for (uint32_t i = 0; i < object->table.count - object->table.first_global; i++)
+    for (uint32_t i = 0; i < global_count(object); i++)
         __builtin_prefetch(object->globals[i]);
-    for (uint32_t i = 0; i < object->file.section_count; i++) {
-        const Section *section = object->sections[i];
-        if (!section || !section->is_live || !(section->flags & SHF_ALLOC))
+    FOR_EACH_LIVE_SECTION (section, object) {
+        if (!(section->flags & SHF_ALLOC))
             continue;
         for (uint32_t j = 0; j < section->relocation_count;) {
             const ElfRelocation *relocation = &section->relocations[j];

@@ -30,7 +30,7 @@ static size_t name_size(const Symbol *symbol) {
 static void measure_run(Link *link, size_t index, Arena *arena) {
     (void)arena;
     SymbolRun run = *symbol_run(link, index);
-    for (const Symbol *symbol = run.symbols; symbol < run.symbols + run.count; symbol++) {
+    FOR_EACH_IN_RUN (symbol, &run) {
         if (symbol->type == STT_GNU_IFUNC || symbol->binding == STB_GNU_UNIQUE)
             __atomic_store_n(&link->has_gnu_symbols, true, __ATOMIC_RELAXED);
         if (link->options->strip == STRIP_ALL || !is_listed(link, symbol))
@@ -52,7 +52,7 @@ static uint32_t advance(uint64_t *total, uint64_t count) {
 static void number_run(Link *link, size_t index, Arena *arena) {
     (void)arena;
     SymbolRun run = *symbol_run(link, index);
-    for (const Symbol *symbol = run.symbols; symbol < run.symbols + run.count; symbol++) {
+    FOR_EACH_IN_RUN (symbol, &run) {
         if (!is_listed(link, symbol))
             continue;
         uint32_t number = is_local(symbol) ? run.next_local++ : run.next_global++;
@@ -127,7 +127,7 @@ const uint32_t *wide_section_indices(Link *link) {
     }
     for (size_t i = 0; i < run_count(link); i++) {
         SymbolRun run = *symbol_run(link, i);
-        for (const Symbol *symbol = run.symbols; symbol < run.symbols + run.count; symbol++) {
+        FOR_EACH_IN_RUN (symbol, &run) {
             if (!is_listed(link, symbol))
                 continue;
             uint32_t number = is_local(symbol) ? run.next_local++ : run.next_global++;
@@ -193,7 +193,7 @@ void write_symbol_runs(Link *link, size_t index, Arena *arena) {
     ElfSymbol *global = (ElfSymbol *)globals.bytes;
     for (size_t name = 0; index < end; index++) {
         const SymbolRun *run = symbol_run(link, index);
-        for (const Symbol *symbol = run->symbols; symbol < run->symbols + run->count; symbol++) {
+        FOR_EACH_IN_RUN (symbol, run) {
             if (!is_listed(link, symbol))
                 continue;
             ElfSymbol *record = is_local(symbol) ? local++ : global++;

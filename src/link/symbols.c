@@ -36,6 +36,16 @@ Symbol *find_symbol(const Link *link, Str name) {
     return map_get(&link->symbols, name);
 }
 
+void define_by_linker(Symbol *symbol) {
+    symbol->kind = SYMBOL_DEFINED;
+    symbol->object = NULL;
+    symbol->section = NULL;
+    symbol->value = symbol->size = 0;
+    symbol->type = STT_NOTYPE;
+    symbol->binding = STB_GLOBAL;
+    symbol->version = VER_NDX_GLOBAL;
+}
+
 static void look_for(Link *link, Symbol *symbol) {
     if (!find_in_libraries(link, symbol))
         PUSH(link->arena, &link->unresolved, symbol);
@@ -208,7 +218,7 @@ static Symbol *resolve(Link *link, Object *object, uint32_t index) {
 void add_object(Link *link, Object *object) {
     PUSH(link->arena, &link->objects, object);
     discard_duplicate_groups(link, object);
-    uint32_t count = object->table.count - object->table.first_global;
+    uint32_t count = global_count(object);
     for (uint32_t i = 0; i < count + 2 * LOOKAHEAD; i++) {
         if (i < count)
             map_prefetch_entry(&link->symbols, object->keys[i].hash);

@@ -14,8 +14,7 @@ typedef enum {
     SUBJECT_SIZE,
     SUBJECT_GOT,
     SUBJECT_GOT_ENTRY,
-    SUBJECT_SUM_ENTRY, // a GOT entry that holds the symbol plus the addend, which is not added
-                       // again
+    SUBJECT_SUM_ENTRY, // a GOT entry that holds the symbol plus the addend
     // The rest are thread-local.
     SUBJECT_TLS_GENERAL,    // the GOT entries for the symbol's module and offset
     SUBJECT_TLS_MODULE,     // the GOT entries for this module

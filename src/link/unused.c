@@ -113,23 +113,18 @@ static void mark_root_symbols(Marker *marker) {
     }
     for (uint32_t i = 0; i < link->roots.count; i++)
         mark_symbol(marker, link->roots.items[i]);
-    for (uint32_t i = 0; i < link->global_runs.count; i++) {
-        const SymbolRun *run = &link->global_runs.items[i];
-        for (const Symbol *symbol = run->symbols; symbol < run->symbols + run->count; symbol++) {
-            if (symbol->is_exported)
-                mark_symbol(marker, symbol);
-        }
+    FOR_EACH_GLOBAL (symbol, link) {
+        if (symbol->is_exported)
+            mark_symbol(marker, symbol);
     }
 }
 
 // A section with SHF_LINK_ORDER describes another, and lives if that does.
 static void mark_dependents(Marker *marker, const Object *object) {
     for (uint32_t i = 0; object->has_link_order && i < object->file.section_count; i++) {
-        uint32_t subject = object->file.sections[i].sh_link;
-        if (object->file.sections[i].sh_flags & SHF_LINK_ORDER &&
-            subject < object->file.section_count && object->sections[subject] &&
-            object->sections[subject]->is_live) {
-            marker->user = object->sections[subject];
+        const Section *subject = object->sections[i] ? section_subject(object->sections[i]) : NULL;
+        if (subject && subject->is_live) {
+            marker->user = subject;
             mark(marker, object->sections[i], NULL);
         }
     }

@@ -187,8 +187,7 @@ static void list_pattern(Link *link, const char *text) {
 void read_version_scripts(Link *link) {
     const LinkOptions *options = link->options;
     if (options->default_version)
-        add_version(link,
-                    str_from(options->soname ? options->soname : path_base_name(options->output)));
+        add_version(link, str_from(options_own_name(options)));
     for (uint32_t i = 0; i < options->version_scripts.count; i++)
         read_script(link, options->version_scripts.items[i], &link->version_patterns);
     for (uint32_t i = 0; i < options->dynamic_lists.count; i++)

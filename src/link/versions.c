@@ -26,10 +26,9 @@ static void append_definition(Link *link, Buffer *table, const Version *version,
 }
 
 static void make_defined_versions(Link *link) {
-    const LinkOptions *options = link->options;
+
     Buffer table = {.arena = link->arena};
-    Version base = {
-        .name = str_from(options->soname ? options->soname : path_base_name(options->output))};
+    Version base = {.name = str_from(options_own_name(link->options))};
     append_definition(link, &table, &base, VER_NDX_GLOBAL);
     for (uint32_t i = 0; i < link->versions.count; i++)
         append_definition(link, &table, &link->versions.items[i], VER_NDX_GLOBAL + 1 + i);

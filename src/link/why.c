@@ -68,7 +68,7 @@ static void tell_sections(Link *link, const Section *section) {
 static const Object *first_user(const Link *link, const Symbol *symbol) {
     for (uint32_t i = 0; i < link->objects.count; i++) {
         const Object *object = link->objects.items[i];
-        for (uint32_t j = 0; j < object->table.count - object->table.first_global; j++) {
+        for (uint32_t j = 0; j < global_count(object); j++) {
             if (object->globals[j] == symbol)
                 return object;
         }
@@ -117,10 +117,9 @@ void answer_why(Link *link) {
         const char *name = link->options->why.items[i];
         size_t before = link->report->length;
         for (size_t j = 0; j < run_count(link); j++) {
-            const SymbolRun *run = symbol_run(link, j);
-            for (uint32_t k = 0; k < run->count; k++) {
-                if (is_called(link, &run->symbols[k], name))
-                    tell_symbol(link, &run->symbols[k]);
+            FOR_EACH_IN_RUN (symbol, symbol_run(link, j)) {
+                if (is_called(link, symbol, name))
+                    tell_symbol(link, symbol);
             }
         }
         if (link->report->length == before)

@@ -63,16 +63,20 @@ static void write_own_tables(Link *link) {
     }
 }
 
-// The tasks that may be long come first, and the many small ones fill the gaps.
+// The tasks that may be long come first. One for each object and each run of symbols fills the
+// gaps.
+enum { FRAME_HEADER_TASK, OWN_TABLES_TASK, FIRST_OBJECT_TASK };
+
 static void write_table(Link *link, size_t index, Arena *arena) {
-    if (index-- == 0)
+    size_t object = index - FIRST_OBJECT_TASK;
+    if (index == FRAME_HEADER_TASK)
         write_frame_header(link, arena);
-    else if (index-- == 0)
+    else if (index == OWN_TABLES_TASK)
         write_own_tables(link);
-    else if (index < link->objects.count)
-        write_dynamic_relocations(link, &link->objects.items[index]->dynamic);
+    else if (object < link->objects.count)
+        write_dynamic_relocations(link, &link->objects.items[object]->dynamic);
     else
-        write_symbol_runs(link, index - link->objects.count, arena);
+        write_symbol_runs(link, object - link->objects.count, arena);
 }
 
 static uint64_t section_end(const Section *section) {
@@ -168,7 +172,7 @@ void write_output(Link *link) {
     start_file(link);
     write_kept_relocations(link);
     size_t runs = link->tables.symbols ? run_count(link) : 0;
-    for_each(link, 2 + (size_t)link->objects.count + runs, write_table);
+    for_each(link, FIRST_OBJECT_TASK + (size_t)link->objects.count + runs, write_table);
     for (uint32_t i = 0; i < link->outputs.count; i++) {
         const OutputSection *output = link->outputs.items[i];
         if (output->is_listed && output->header.sh_type != SHT_NOBITS &&

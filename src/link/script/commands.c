@@ -1,215 +1,13 @@
-// The commands of a script's top level, and the statements that may stand anywhere.
-#include "base/saved_text.h"
+// Parsing whole scripts, and the commands of their top level.
 #include "link/script/tree.h"
 
 #include <errno.h>
 #include <unistd.h>
 
-enum { DEEPEST_INCLUDE = 10, MOST_FILES = 1 << 20 };
-
-bool accept_sign(Parser *parser, const char *sign) {
-    return script_accept_sign(&parser->reader, sign);
-}
-
-void expect_sign(Parser *parser, const char *sign) {
-    if (!accept_sign(parser, sign))
-        script_expect(&parser->reader, sign);
-}
-
-bool accept_word(Parser *parser, const char *word) {
-    if (!script_is_at(&parser->reader, word))
-        return false;
-    script_recut(&parser->reader, IN_COMMANDS);
-    return script_accept(&parser->reader, word);
-}
-
-void expect_word(Parser *parser, const char *word) {
-    script_recut(&parser->reader, IN_COMMANDS);
-    script_expect(&parser->reader, word);
-}
-
-const char *parse_script_name(Parser *parser, const char *punctuation) {
-    script_recut(&parser->reader, punctuation);
-    return arena_string(parser->arena, script_name(&parser->reader));
-}
-
 // Moves to the next item of a list, or past the list's end.
 static bool has_item(Parser *parser) {
     accept_sign(parser, ",");
     return !accept_sign(parser, ")");
-}
-
-// Files
-
-// Returns the path of a file that is in the current folder, a library folder or beside `script`.
-static const char *locate(const Link *link, const char *name, const char *script) {
-    const StringList *lists[] = {&link->options->library_folders, &link->library_folders};
-    if (name[0] == '/' || access(name, F_OK) == 0)
-        return name;
-    for (size_t i = 0; i < COUNT_OF(lists); i++) {
-        for (uint32_t j = 0; j < lists[i]->count; j++) {
-            const char *path = arena_format(link->arena, "%s/%s", lists[i]->items[j], name);
-            if (access(path, F_OK) == 0)
-                return path;
-        }
-    }
-    const char *path = arena_format(link->arena, "%s%s", path_folder(link->arena, script), name);
-    return access(path, F_OK) == 0 ? path : name;
-}
-
-// Returns NULL, with errno set, if the file cannot be read.
-static const InputFile *read_script_file(Link *link, const char *name, const char *script) {
-    InputFile *file = NEW(link->arena, InputFile);
-    file->path = locate(link, name, script);
-    if (!file_read(link->arena->heap, file->path, &file->file))
-        return NULL;
-    file->file.contents = checked_text(link->arena->heap, file->path, file->file.contents);
-    if (memchr(file->file.contents.text, '\0', file->file.contents.length))
-        fail("%s: not a linker script: it is binary", file->path);
-    PUSH(link->arena, &link->files, file);
-    return file;
-}
-
-static void parse_item_or_include(Parser *parser, ItemParser *parse_item);
-
-static void parse_to_end(Parser *parser, ItemParser *parse_item) {
-    while (parser->reader.token.text)
-        parse_item_or_include(parser, parse_item);
-}
-
-static void parse_item_or_include(Parser *parser, ItemParser *parse_item) {
-    if (accept_sign(parser, ";") || accept_sign(parser, ","))
-        return;
-    if (!accept_word(parser, "INCLUDE")) {
-        parse_item(parser);
-        return;
-    }
-    ScriptPlace place = script_place(&parser->reader);
-    const char *name = parse_script_name(parser, IN_FILE_LISTS);
-    if (parser->include_depth++ == DEEPEST_INCLUDE || parser->link->files.count > MOST_FILES)
-        script_fail_at(place, "INCLUDE nests more than %d deep", DEEPEST_INCLUDE);
-    const InputFile *file = read_script_file(parser->link, name, place.path);
-    if (!file)
-        script_fail_at(place, "cannot open linker script file '%s': %s", name, strerror(errno));
-    ScriptReader outer = parser->reader;
-    parser->reader = script_open(file->path, file->file.contents, IN_COMMANDS);
-    parse_to_end(parser, parse_item);
-    parser->reader = outer;
-    parser->include_depth--;
-}
-
-void parse_script_block(Parser *parser, ItemParser *parse_item) {
-    expect_sign(parser, "{");
-    while (parser->reader.token.text && !script_is_at(&parser->reader, "}"))
-        parse_item_or_include(parser, parse_item);
-    expect_sign(parser, "}");
-}
-
-// Statements
-
-Statement *append_statement(Arena *arena, Statements *list, StatementKind kind) {
-    Statement *statement = NEW(arena, Statement);
-    statement->kind = kind;
-    splice_statements(list, list->last, (Statements){statement, statement});
-    return statement;
-}
-
-Statement *add_statement(Parser *parser, StatementKind kind) {
-    Statement *statement = append_statement(parser->arena, parser->statements, kind);
-    statement->place = script_place(&parser->reader);
-    parser->link->script = parser->script;
-    return statement;
-}
-
-Statement *add_assignment(Parser *parser, const char *name, const Expression *value) {
-    Statement *statement = add_statement(parser, STATEMENT_ASSIGNMENT);
-    statement->place = value->place;
-    statement->name = name;
-    statement->owner = parser->definition;
-    statement->value = value;
-    statement->variable = name ? variable_named(parser->link, name) : NULL;
-    PUSH(parser->arena, &parser->script->assignments, statement);
-    return statement;
-}
-
-static const struct {
-    const char *sign;
-    Operation operation; // OP_NUMBER for none
-} assignment_signs[] = {
-    {"=", OP_NUMBER},  {"+=", OP_ADD},         {"-=", OP_SUBTRACT},     {"*=", OP_MULTIPLY},
-    {"/=", OP_DIVIDE}, {"<<=", OP_SHIFT_LEFT}, {">>=", OP_SHIFT_RIGHT}, {"&=", OP_AND},
-    {"|=", OP_OR},     {"^=", OP_XOR},
-};
-
-// Returns NULL, having taken nothing, unless an assignment is next.
-static Statement *accept_assignment(Parser *parser) {
-    ScriptReader ahead = parser->reader;
-    script_recut(&ahead, IN_EXPRESSIONS);
-    Str token = ahead.token;
-    bool is_dot = !ahead.is_quoted && str_equal(token, STR("."));
-    Str after = {ahead.text.text + ahead.position, ahead.text.length - ahead.position};
-    if (token.length == 0 || (!ahead.is_quoted && strchr(IN_EXPRESSIONS, token.text[0])) ||
-        str_starts_with(after, STR("/*"))) // which here is part of a file's pattern
-        return NULL;
-    script_advance(&ahead);
-    for (size_t i = 0; i < COUNT_OF(assignment_signs); i++) {
-        if (!script_accept_sign(&ahead, assignment_signs[i].sign))
-            continue;
-        parser->reader = ahead;
-        const char *name = is_dot ? NULL : arena_string(parser->arena, token);
-        const Expression *value = parse_script_expression(parser);
-        if (assignment_signs[i].operation != OP_NUMBER) {
-            Expression *old = new_operation(parser, is_dot ? OP_DOT : OP_SYMBOL, NULL, NULL);
-            old->name = name;
-            value = new_operation(parser, assignment_signs[i].operation, old, value);
-        }
-        return add_assignment(parser, name, value);
-    }
-    return NULL;
-}
-
-static Statement *parse_symbol_assignment(Parser *parser) {
-    Statement *statement = accept_assignment(parser);
-    if (!statement || !statement->name)
-        script_fail(&parser->reader, "expected an assignment to a symbol");
-    return statement;
-}
-
-static bool accept_wrapped_assignment(Parser *parser, const char *word, bool is_provision,
-                                      bool is_hidden) {
-    if (!accept_word(parser, word))
-        return false;
-    expect_sign(parser, "(");
-    Statement *statement = parse_symbol_assignment(parser);
-    statement->is_provision = is_provision;
-    statement->is_hidden = is_hidden;
-    expect_sign(parser, ")");
-    return true;
-}
-
-bool accept_common_statement(Parser *parser) {
-    if (accept_word(parser, "ENTRY")) {
-        expect_sign(parser, "(");
-        const char *name = parse_script_name(parser, IN_FILE_LISTS);
-        Link *link = parser->link;
-        if (!link->options->entry) {
-            link->entry = require_root(link, name);
-            link->may_lack_entry = link->is_shared;
-        }
-        expect_sign(parser, ")");
-    } else if (accept_word(parser, "ASSERT")) {
-        Statement *statement = add_statement(parser, STATEMENT_ASSERTION);
-        statement->value = parse_script_assertion(parser);
-        PUSH(parser->arena, &parser->script->uses, statement->value);
-    } else if (accept_assignment(parser)) {
-        if (!accept_sign(parser, ","))
-            expect_sign(parser, ";");
-    } else {
-        return accept_wrapped_assignment(parser, "PROVIDE", true, false) ||
-               accept_wrapped_assignment(parser, "PROVIDE_HIDDEN", true, true) ||
-               accept_wrapped_assignment(parser, "HIDDEN", false, true);
-    }
-    return true;
 }
 
 // Inputs
@@ -224,18 +22,18 @@ static void parse_input(Parser *parser) {
         add_input(parser, INPUT_LIBRARY, name + 2);
     else
         add_input(parser, INPUT_FILE,
-                  parser->is_option ? locate(parser->link, name, parser->reader.path) : name);
+                  parser->is_option ? locate_for_script(parser->link, name, parser->reader.path)
+                                    : name);
 }
 
 static void parse_inputs(Parser *parser) {
     while (has_item(parser)) {
-        if (!accept_word(parser, "AS_NEEDED")) {
+        if (!accept_call(parser, "AS_NEEDED")) {
             parse_input(parser);
             continue;
         }
         InputMode outer = parser->mode;
         parser->mode.as_needed = true;
-        expect_sign(parser, "(");
         while (has_item(parser))
             parse_input(parser);
         parser->mode = outer;
@@ -246,12 +44,6 @@ static void parse_group(Parser *parser) {
     add_input(parser, INPUT_GROUP_START, NULL);
     parse_inputs(parser);
     add_input(parser, INPUT_GROUP_END, NULL);
-}
-
-const char *parse_last_name(Parser *parser) {
-    const char *name = parse_script_name(parser, IN_FILE_LISTS);
-    expect_sign(parser, ")");
-    return name;
 }
 
 static void parse_startup(Parser *parser) {
@@ -406,12 +198,11 @@ static const struct {
 static void parse_command(Parser *parser) {
     enum { LONGEST_QUOTE = 40 };
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        if (!accept_word(parser, commands[i].name))
-            continue;
-        if (commands[i].has_parenthesis)
-            expect_sign(parser, "(");
-        commands[i].parse(parser);
-        return;
+        if (commands[i].has_parenthesis ? accept_call(parser, commands[i].name)
+                                        : accept_word(parser, commands[i].name)) {
+            commands[i].parse(parser);
+            return;
+        }
     }
     if (accept_common_statement(parser))
         return;
@@ -443,13 +234,13 @@ static Parser open_parser(Link *link, const char *path, Str text) {
 
 void parse_script_text(Link *link, const char *path, Str text) {
     Parser parser = open_parser(link, path, text);
-    parse_to_end(&parser, parse_command);
+    parse_script_items(&parser, parse_command);
 }
 
 InputList read_input_script(Link *link, const InputFile *file, InputMode mode) {
     Parser parser = open_parser(link, file->path, file->file.contents);
     parser.mode = mode;
-    parse_to_end(&parser, parse_command);
+    parse_script_items(&parser, parse_command);
     announce_assignments(link);
     return parser.inputs;
 }
@@ -468,7 +259,7 @@ static InputList read_script_option(Link *link, const Input *input) {
     Parser parser = open_parser(link, file->path, file->file.contents);
     parser.mode = input->mode;
     parser.is_option = true;
-    parse_to_end(&parser, parse_command);
+    parse_script_items(&parser, parse_command);
     return parser.inputs;
 }
 
@@ -526,7 +317,7 @@ InputList missing_script_inputs(Link *link) {
         if (entry->value)
             continue;
         entry->value = link;
-        const char *path = locate(link, selection->file, selection->place.path);
+        const char *path = locate_for_script(link, selection->file, selection->place.path);
         if (access(path, F_OK) != 0)
             script_fail_at(selection->place, "cannot find '%s'", path);
         PUSH(link->arena, &inputs, (Input){.kind = INPUT_FILE, .name = path});

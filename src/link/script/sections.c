@@ -28,13 +28,6 @@ static const struct {
     FLAG(SHF_GROUP),   FLAG(SHF_TLS),       FLAG(SHF_EXCLUDE),    FLAG(SHF_GNU_RETAIN),
 };
 
-static bool accept_call(Parser *parser, const char *word) {
-    if (!accept_word(parser, word))
-        return false;
-    expect_sign(parser, "(");
-    return true;
-}
-
 static SortKey accept_sort(Parser *parser) {
     for (size_t i = 0; i < COUNT_OF(sort_words); i++) {
         if (accept_call(parser, sort_words[i].word))

@@ -276,7 +276,7 @@ typedef struct {
     bool has_changed;
 } Pass;
 
-// Parsing: commands.c, memory_map.c, sections.c and expressions.c
+// Parsing: parser.c, statements.c, commands.c, memory_map.c, sections.c and expressions.c
 
 // The characters that end a name, in each of the language's settings.
 #define IN_COMMANDS "(){},;:="
@@ -301,16 +301,25 @@ typedef void ItemParser(Parser *parser);
 bool accept_sign(Parser *parser, const char *sign);
 void expect_sign(Parser *parser, const char *sign);
 bool accept_word(Parser *parser, const char *word);
+// Takes the word and the opening parenthesis that must follow it.
+bool accept_call(Parser *parser, const char *word);
 void expect_word(Parser *parser, const char *word);
 const char *parse_script_name(Parser *parser, const char *punctuation);
 // Returns the one name before a closing parenthesis.
 const char *parse_last_name(Parser *parser);
-// Parses items, and those of included files, between braces.
+// Returns the path of a file that is in the current folder, a library folder or beside `script`.
+const char *locate_for_script(const Link *link, const char *name, const char *script);
+// Returns NULL, with errno set, if the file cannot be read.
+const InputFile *read_script_file(Link *link, const char *name, const char *script);
+// Parses items, and those of included files, up to the end of the text.
+void parse_script_items(Parser *parser, ItemParser *parse_item);
+// The same, between braces.
 void parse_script_block(Parser *parser, ItemParser *parse_item);
 Statement *append_statement(Arena *arena, Statements *list, StatementKind kind);
 Statement *add_statement(Parser *parser, StatementKind kind);
 // Returns an assignment; `name` is NULL for the location counter.
 Statement *add_assignment(Parser *parser, const char *name, const Expression *value);
+Statement *parse_symbol_assignment(Parser *parser);
 // Parses an assignment, an assertion or ENTRY, which may stand anywhere, if one is next.
 bool accept_common_statement(Parser *parser);
 void parse_script_text(Link *link, const char *path, Str text);
@@ -358,9 +367,11 @@ Value evaluate_address(Pass *pass, const Expression *expression);
 // Returns the option's address for a section or segment of this name, or NULL.
 const uint64_t *find_start(const StartList *starts, const char *name);
 
-// match.c and orphans.c
+// match.c, placement.c and orphans.c
 
 Definition *new_definition(Link *link, const char *name);
+// Returns the number of the first pattern that takes a section of `object`, or NO_PATTERN.
+uint64_t find_pattern(const Script *script, const Section *section, const Object *object);
 void sort_selection(Selection *selection);
 // Returns the selection that takes a section for which the script has no pattern.
 Selection *adopt_orphan(Link *link, const Section *section);
@@ -385,6 +396,11 @@ uint64_t checked_file_size(uint64_t size);
 // Gives the sections their file offsets, and makes the segments.
 void make_script_segments(Pass *pass);
 void check_script_layout(Link *link);
+
+// Returns NULL for an orphan.
+static inline const SectionPattern *pattern_of(const Script *script, const Section *section) {
+    return section->address == NO_PATTERN ? NULL : script->patterns.items[section->address - 1];
+}
 
 static inline Definition *definition_at(const Link *link, uint32_t index) {
     return (Definition *)link->outputs.items[index];

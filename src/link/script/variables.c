@@ -71,13 +71,7 @@ static void take_over(Link *link, const Statement *assignment) {
         variable->prior = arena_copy(link->arena, symbol, sizeof *symbol);
     variable->symbol = symbol;
     variable->anchor = (Section){.name = symbol->name, .flags = SHF_ALLOC, .is_live = true};
-    symbol->kind = SYMBOL_DEFINED;
-    symbol->object = NULL;
-    symbol->section = NULL;
-    symbol->value = symbol->size = 0;
-    symbol->type = STT_NOTYPE;
-    symbol->binding = STB_GLOBAL;
-    symbol->version = VER_NDX_GLOBAL;
+    define_by_linker(symbol);
     PUSH(link->arena, &link->script->defined, variable);
 }
 
