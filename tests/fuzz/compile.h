@@ -37,9 +37,12 @@ static inline bool compile(Arena *arena, const char *options, const char *path, 
                  .counts_path = "input.gcda",
                  .text = text};
     bool succeeded = step_run(&command, &step, arena, false, result);
-    Str complaint = STR("kiln-cc: error: invalid IR after");
+    // The verifier's complaint is a finding, unless the message only quotes the input.
+    Str complaint = STR("invalid IR after");
     const char *messages = buffer_terminate(&result->messages);
-    if (memmem(messages, result->messages.length, complaint.text, complaint.length)) {
+    if (command.lower.opt.verifies &&
+        memmem(messages, result->messages.length, complaint.text, complaint.length) &&
+        !memmem(text.text, text.length, complaint.text, complaint.length)) {
         fputs(messages, stderr);
         abort();
     }

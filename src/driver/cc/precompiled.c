@@ -41,8 +41,10 @@ static uint64_t identify_program(void) {
         if (segments[i].p_type == PT_LOAD)
             first_address = MIN(first_address, segments[i].p_vaddr);
     for (unsigned i = 0; i < own_file.e_phnum; i++) {
+        if (segments[i].p_type != PT_NOTE)
+            continue;
         const char *notes = start + (segments[i].p_vaddr - first_address);
-        for (size_t at = 0; segments[i].p_type == PT_NOTE && at < segments[i].p_filesz;) {
+        for (size_t at = 0; at < segments[i].p_filesz;) {
             const Elf64_Nhdr *note = (const Elf64_Nhdr *)(notes + at);
             at = align_up(at + sizeof *note + note->n_namesz, segments[i].p_align);
             if (note->n_type == NT_GNU_BUILD_ID)
