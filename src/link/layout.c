@@ -109,6 +109,9 @@ static void place_loaded(Layout *layout, OutputSection *output) {
     uint64_t start = is_tls && !starts_tls
                          ? layout->segments.tls.p_vaddr + layout->segments.tls.p_memsz
                          : layout->address;
+    if (start < layout->address)
+        fail("the thread-local section '%s' lies apart from the others, since its flags differ",
+             output->name);
     uint64_t alignment = starts_tls ? layout->segments.tls.p_align : header->sh_addralign;
     header->sh_addr = align_up(start, alignment);
     header->sh_offset = load->p_offset + (header->sh_addr - load->p_vaddr);
