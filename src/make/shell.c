@@ -106,24 +106,39 @@ StringList shell_words(Arena *arena, const Shell *shell, Str line) {
     return shell_script_words(arena, shell, line);
 }
 
+// Whether the word before `sign` is the number of a descriptor that it redirects, as in 2>log.
+static bool is_redirected(Str written, char sign) {
+    for (size_t i = 0; i < written.length; i++) {
+        if (written.text[i] < '0' || written.text[i] > '9')
+            return false;
+    }
+    return sign == '<' || sign == '>';
+}
+
 StringList shell_next_command(Arena *arena, Str *script) {
     StringList words = {0};
     Buffer word = {.arena = arena};
     char quote = 0;
-    size_t at = 0;
+    bool has_quotes = false; // which make a word even of nothing
+    size_t at = 0, start = 0;
     for (bool is_over = false; !is_over; at++) {
         char character = at < script->length ? script->text[at] : '\0';
         is_over = !character || (!quote && strchr(";&|<>()\n", character));
         if (is_over || (!quote && is_blank(character))) {
-            if (word.length != 0)
-                PUSH(arena, &words, arena_string(arena, buffer_contents(&word)));
+            if ((word.length != 0 || has_quotes) &&
+                !is_redirected((Str){script->text + start, at - start}, character))
+                PUSH(arena, &words,
+                     arena_string(arena, (Str){buffer_terminate(&word), word.length}));
             word.length = 0;
+            has_quotes = false;
+            start = at + 1;
         } else if (character == '\\' && quote != '\'' && at + 1 < script->length &&
                    (!quote || strchr("\"\\$`\n", script->text[at + 1]))) {
             if (script->text[++at] != '\n')
                 buffer_byte(&word, script->text[at]);
         } else if (quote ? character == quote : character == '"' || character == '\'') {
             quote = quote ? '\0' : character;
+            has_quotes = true;
         } else {
             buffer_byte(&word, character);
         }
