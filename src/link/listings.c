@@ -81,10 +81,7 @@ void write_dependency_file(Link *link) {
     StringList paths = {0};
     for (uint32_t i = 0; i < link->files.count; i++)
         PUSH(link->arena, &paths, link->files.items[i]->path);
-    const StringList *lists[] = {&options->version_scripts, &options->dynamic_lists,
-                                 &options->export_lists};
-    for (size_t i = 0; i < COUNT_OF(lists); i++)
-        string_list_append(link->arena, &paths, lists[i]->items, lists[i]->count);
+    string_list_append(link->arena, &paths, link->symbol_lists.items, link->symbol_lists.count);
     Buffer text = {.arena = link->arena};
     buffer_text(&text, quote_target(link->arena, options->output));
     buffer_byte(&text, ':');

@@ -361,6 +361,7 @@ typedef struct {
 
     // Inputs
     StringList library_folders;
+    StringList symbol_lists; // the version scripts and dynamic lists, where they were found
     Map files_by_name;
     Vector(InputFile *) files;
     InputFile **opened;           // for each of the inputs that the options name

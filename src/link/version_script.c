@@ -162,13 +162,14 @@ void parse_version_nodes(Link *link, ScriptReader *reader) {
 
 static void read_script(Link *link, const char *path, PatternSet *set) {
     File file;
-    bool is_read = file_read(link->arena->heap, path, &file);
+    const char *name = path;
     const StringList *folders = &link->options->library_folders;
-    for (uint32_t i = 0; !is_read && errno == ENOENT && path[0] != '/' && i < folders->count; i++)
-        is_read = file_read(link->arena->heap,
-                            arena_format(link->arena, "%s/%s", folders->items[i], path), &file);
-    if (!is_read)
-        fail("cannot read '%s': %s", path, strerror(errno));
+    for (uint32_t i = 0; !file_read(link->arena->heap, path, &file); i++) {
+        if (errno != ENOENT || name[0] == '/' || i == folders->count)
+            fail("cannot read '%s': %s", name, strerror(errno));
+        path = arena_format(link->arena, "%s/%s", folders->items[i], name);
+    }
+    PUSH(link->arena, &link->symbol_lists, path);
     ScriptReader reader =
         script_open(path, checked_text(link->arena->heap, path, file.contents), PUNCTUATION);
     if (set == &link->version_patterns)
