@@ -3,53 +3,54 @@
 // which spares the compiler and the linker a relocation and a look-up for each.
 #include "dwarf/list.h"
 
-// In the order of writing: the attribute's number (table 7.5), its form, and that before DWARF 4.
+// In the order of writing: the attribute's name in the standard, its form, and that before DWARF 4.
 #define ATTRIBUTES(ROW)                                                                            \
-    ROW(NAME, 0x03, string, string)                                                                \
-    ROW(LINKAGE_NAME, 0x6e, string, string)                                                        \
-    ROW(ORIGIN, 0x31, ref4, ref4)                                                                  \
-    ROW(CALLEE, 0x7f, ref4, ref4)                                                                  \
-    ROW(CALL_FILE, 0x58, udata, udata)                                                             \
-    ROW(CALL_LINE, 0x59, udata, udata)                                                             \
-    ROW(FILE, 0x3a, udata, udata)                                                                  \
-    ROW(LINE, 0x3b, udata, udata)                                                                  \
-    ROW(TYPE, 0x49, ref4, ref4)                                                                    \
-    ROW(EXTERNAL, 0x3f, flag_present, flag)                                                        \
-    ROW(DECLARATION, 0x3c, flag_present, flag)                                                     \
-    ROW(PROTOTYPED, 0x27, flag_present, flag)                                                      \
-    ROW(VECTOR, 0x2107, flag_present, flag)                                                        \
-    ROW(INLINED, 0x20, data1, data1)                                                               \
-    ROW(SIZE, 0x0b, udata, udata)                                                                  \
-    ROW(OFFSET, 0x38, udata, udata)                                                                \
-    ROW(BIT_OFFSET, 0x6b, udata, udata)                                                            \
-    ROW(COUNT, 0x37, udata, udata)                                                                 \
-    ROW(VALUE, 0x1c, udata, udata)                                                                 \
-    ROW(SIGNED_VALUE, 0x1c, sdata, sdata)                                                          \
-    ROW(ENCODING, 0x3e, data1, data1)                                                              \
-    ROW(BIT_SIZE, 0x0d, data1, data1)                                                              \
-    ROW(LOCATION, 0x02, exprloc, block)                                                            \
-    ROW(LOCATIONS, 0x02, sec_offset, data4)                                                        \
-    ROW(LENGTH, 0x37, exprloc, block)                                                              \
-    ROW(LOW_PC, 0x11, addr, addr)                                                                  \
-    ROW(HIGH_PC, 0x12, data4, addr)                                                                \
-    ROW(FRAME_BASE, 0x40, exprloc, block)                                                          \
-    ROW(RANGES, 0x55, sec_offset, data4)                                                           \
-    ROW(RETURN_ADDRESS, 0x7d, addr, addr)                                                          \
-    ROW(TAIL_CALL, 0x82, flag_present, flag)                                                       \
-    ROW(ALL_TAIL_CALLS, 0x7c, flag_present, flag)                                                  \
-    ROW(CALL_VALUE, 0x7e, exprloc, block)                                                          \
-    ROW(PRODUCER, 0x25, string, string)                                                            \
-    ROW(DIRECTORY, 0x1b, string, string)                                                           \
-    ROW(LANGUAGE, 0x13, udata, udata)                                                              \
-    ROW(LINES, 0x10, sec_offset, data4)                                                            \
-    ROW(MACROS, 0x79, sec_offset, data4)                                                           \
-    ROW(GNU_MACROS, 0x2119, sec_offset, data4)
+    ROW(NAME, name, string, string)                                                                \
+    ROW(LINKAGE_NAME, linkage_name, string, string)                                                \
+    ROW(ORIGIN, abstract_origin, ref4, ref4)                                                       \
+    ROW(CALLEE, call_origin, ref4, ref4)                                                           \
+    ROW(CALL_FILE, call_file, udata, udata)                                                        \
+    ROW(CALL_LINE, call_line, udata, udata)                                                        \
+    ROW(FILE, decl_file, udata, udata)                                                             \
+    ROW(LINE, decl_line, udata, udata)                                                             \
+    ROW(TYPE, type, ref4, ref4)                                                                    \
+    ROW(EXTERNAL, external, flag_present, flag)                                                    \
+    ROW(DECLARATION, declaration, flag_present, flag)                                              \
+    ROW(PROTOTYPED, prototyped, flag_present, flag)                                                \
+    ROW(VECTOR, GNU_vector, flag_present, flag)                                                    \
+    ROW(INLINED, inline, data1, data1)                                                             \
+    ROW(SIZE, byte_size, udata, udata)                                                             \
+    ROW(OFFSET, data_member_location, udata, udata)                                                \
+    ROW(BIT_OFFSET, data_bit_offset, udata, udata)                                                 \
+    ROW(COUNT, count, udata, udata)                                                                \
+    ROW(VALUE, const_value, udata, udata)                                                          \
+    ROW(SIGNED_VALUE, const_value, sdata, sdata)                                                   \
+    ROW(ENCODING, encoding, data1, data1)                                                          \
+    ROW(BIT_SIZE, bit_size, data1, data1)                                                          \
+    ROW(LOCATION, location, exprloc, block)                                                        \
+    ROW(LOCATIONS, location, sec_offset, data4)                                                    \
+    ROW(LENGTH, count, exprloc, block)                                                             \
+    ROW(LOW_PC, low_pc, addr, addr)                                                                \
+    ROW(HIGH_PC, high_pc, data4, addr)                                                             \
+    ROW(FRAME_BASE, frame_base, exprloc, block)                                                    \
+    ROW(RANGES, ranges, sec_offset, data4)                                                         \
+    ROW(RETURN_ADDRESS, call_return_pc, addr, addr)                                                \
+    ROW(TAIL_CALL, call_tail_call, flag_present, flag)                                             \
+    ROW(ALL_TAIL_CALLS, call_all_tail_calls, flag_present, flag)                                   \
+    ROW(CALL_VALUE, call_value, exprloc, block)                                                    \
+    ROW(PRODUCER, producer, string, string)                                                        \
+    ROW(DIRECTORY, comp_dir, string, string)                                                       \
+    ROW(LANGUAGE, language, udata, udata)                                                          \
+    ROW(LINES, stmt_list, sec_offset, data4)                                                       \
+    ROW(MACROS, macros, sec_offset, data4)                                                         \
+    ROW(GNU_MACROS, GNU_macros, sec_offset, data4)
 
-#define ROW(name, number, form, old_form) AT_##name,
+#define ROW(name, attribute, form, old_form) AT_##name,
 typedef enum { ATTRIBUTES(ROW) ATTRIBUTE_COUNT } Attribute;
 #undef ROW
 
-#define ROW(name, number, form, old_form) {number, DW_FORM_##form, DW_FORM_##old_form},
+#define ROW(name, attribute, form, old_form)                                                       \
+    {DW_AT_##attribute, DW_FORM_##form, DW_FORM_##old_form},
 static const struct {
     uint16_t number;
     uint8_t form;

@@ -6,10 +6,8 @@ enum { MOST_REPORTED = 200 };
 
 static const char *describe_use(Link *link, const Section *section, uint64_t offset) {
     const char *function = function_at(section, offset);
-    const char *place = function
-                            ? arena_format(link->arena, "%s: in function `%s'",
-                                           section->object->file.name, shown_name(link, function))
-                            : describe_place(link->arena, section, offset);
+    const char *place = describe_place_in(link->arena, section, offset,
+                                          function ? shown_name(link, function) : NULL);
     const char *source = source_of_use(link, section, offset);
     return source ? arena_format(link->arena, "%s: %s", place, source) : place;
 }

@@ -27,6 +27,9 @@ const char *source_of_definition(Link *link, const ElfFile *file, uint32_t secti
 uint32_t section_number(const Section *section);
 // Returns the name of the function that holds a place, or NULL.
 const char *function_at(const Section *section, uint64_t offset);
+// As describe_place, given what to call that function.
+const char *describe_place_in(Arena *arena, const Section *section, uint64_t offset,
+                              const char *function);
 
 // causes.c
 

@@ -51,12 +51,16 @@ const char *function_at(const Section *section, uint64_t offset) {
                : NULL;
 }
 
-const char *describe_place(Arena *arena, const Section *section, uint64_t offset) {
+const char *describe_place_in(Arena *arena, const Section *section, uint64_t offset,
+                              const char *function) {
     const char *file = section->object->file.name;
-    const char *function = function_at(section, offset);
     if (function)
         return arena_format(arena, "%s: in function `%s'", file, function);
     return arena_format(arena, "%s:(%s+%#" PRIx64 ")", file, section->name, offset);
+}
+
+const char *describe_place(Arena *arena, const Section *section, uint64_t offset) {
+    return describe_place_in(arena, section, offset, function_at(section, offset));
 }
 
 const char *describe_symbol(const Symbol *symbol) {
