@@ -45,7 +45,7 @@ LINT_PACKAGES += eslint node-acorn node-css-tree tidy
 FUZZ_PACKAGES := $(BUILD_PACKAGES) ccache clang-14 libclang-rt-14-dev llvm-14 llvm-14-tools
 BENCH_PACKAGES := $(BUILD_PACKAGES) binutils dpkg-dev python3 tcc tcl g++ libexpat1-dev \
 	libpython3.11-dev libtinfo-dev libz3-dev lld-19 llvm-14-dev zlib1g-dev
-BENCH_PACKAGES += autoconf automake autopoint clang-19 cmake libtool libtcc-dev $(CROSS_PACKAGES)
+BENCH_PACKAGES += autoconf automake autopoint clang-19 cmake libtool libtcc-dev valgrind $(CROSS_PACKAGES)
 BENCH_PACKAGES += bison chicken-bin cython3 flex libchicken-dev libgtk-3-dev pkgconf python3-dev
 
 TOOLS := cc cpp as ld ar ranlib strip objcopy

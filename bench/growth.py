@@ -50,5 +50,7 @@ def show_growth(kiln: Path, folder: Path, timer: Timer, only: str) -> None:
         sizes.append(large[1] / usual[1])
         cells = [usual[0], large[0], works[-1], usual[1], large[1], sizes[-1]]
         print(LAYOUT.format(name, count, *(f"{cell:.1f}" for cell in cells)), flush=True)
-    for name, pick in [("median", statistics.median), ("worst", max)] if works else []:
-        print(LAYOUT.format(name, "", "", "", f"{pick(works):.1f}", "", "", f"{pick(sizes):.1f}"))
+    if works:
+        middle = [statistics.median(works), statistics.median(sizes)]
+        for name, (work, size) in [("median", middle), ("worst", [max(works), max(sizes)])]:
+            print(LAYOUT.format(name, "", "", "", f"{work:.1f}", "", "", f"{size:.1f}"))
