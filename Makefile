@@ -259,10 +259,11 @@ $(BUILD)/library-in-threads: $(BUILD)/obj/tests/library/works-in-threads.o \
     $(patsubst %.c,$(BUILD)/obj/%.o,$(filter src/library/%,$(SOURCES))) $(BUILD)/rooms.a
 	$(LINK) $^ $(LIBRARIES) -o $@
 
+# The sanitizer takes all threads to share their descriptors, so make's are not given their own.
 check-threads:
 	@scripts/need $(TEST_PACKAGES)
 	@$(MAKE) -s BUILD=$(BUILD)/threads CC=gcc CFLAGS='-Og -g1 -fsanitize=thread' LTO= \
-	    $(addprefix $(BUILD)/threads/,bin/kiln library-in-threads)
+	    CPPFLAGS=-Dunshare=isatty $(addprefix $(BUILD)/threads/,bin/kiln library-in-threads)
 	scripts/check-threads $(BUILD)/threads
 
 FUZZ_SOURCES := $(wildcard tests/fuzz/*.c)
@@ -273,7 +274,7 @@ SECONDS ?= 60
 FUZZ_CFLAGS := -O1 -gline-tables-only -fdebug-compilation-dir=. -DCHECK_ARENAS \
 	-fsanitize=fuzzer-no-link,address,undefined
 .SECONDARY: $(FUZZ_OBJECTS)
-WRAPPED := file_read file_map open glob
+WRAPPED := file_read file_map open openat glob
 $(BUILD)/fuzzers/makefile: WRAPPED += job_capture function_file function_expand
 
 $(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.o $(BUILD)/obj/tests/fuzz/harness.o \

@@ -31,14 +31,18 @@ static void require(bool holds, const char *what) {
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
-int __real_open(const char *path, int flags, mode_t mode);
+int __real_openat(int folder, const char *path, int flags, mode_t mode);
 int __real_glob(const char *pattern, int flags, int (*report)(const char *, int), glob_t *found);
 
-int __wrap_open(const char *path, int flags, mode_t mode) {
+int __wrap_openat(int folder, const char *path, int flags, mode_t mode) {
     if (!is_confined || (path[0] != '/' && !strstr(path, "..")))
-        return __real_open(path, flags, mode);
+        return __real_openat(folder, path, flags, mode);
     errno = EACCES;
     return -1;
+}
+
+int __wrap_open(const char *path, int flags, mode_t mode) {
+    return __wrap_openat(AT_FDCWD, path, flags, mode);
 }
 
 // A pattern with no slash cannot climb out by way of ".*".

@@ -313,15 +313,23 @@ static bool try_job(Job *job) {
     return only_reads(job) || save_archive(job);
 }
 
+static void unlock(void *resource) {
+    int *lock = resource;
+    if (*lock >= 0)
+        close(*lock);
+    *lock = -1;
+}
+
 // Commands that change one archive take turns, so that none undoes the work of another.
 static int run_command(Arena *arena, const ArCommand *command) {
     for (;;) {
         Job job = {arena, .command = command};
-        int lock = only_reads(&job) ? -1 : output_lock(command->path);
-        job.is_missing = !only_reads(&job) && lock < 0 && errno == ENOENT;
+        int *lock = NEW(arena, int);
+        *lock = only_reads(&job) ? -1 : output_lock(command->path);
+        job.is_missing = !only_reads(&job) && *lock < 0 && errno == ENOENT;
+        heap_defer(arena->heap, unlock, lock);
         bool is_done = try_job(&job);
-        if (lock >= 0)
-            close(lock);
+        unlock(lock);
         if (is_done)
             return job.status;
     }
