@@ -19,7 +19,7 @@ typedef struct {
 
 typedef Vector(RuleTarget) RuleTargets;
 
-enum { MOST_RULES_COMPARED = 256 };
+enum { MOST_RULES_COMPARED = 256, LONGEST_CHAIN = 10000 };
 
 struct RuleIndex {
     RuleTargets by_last_byte[256]; // each is filled when it is first needed
@@ -57,6 +57,7 @@ typedef struct {
     Map *impossible; // names that no chain can make
     Target *target;  // NULL in the search for a shape
     unsigned budget;
+    unsigned depth; // of the chain in hand
     bool is_unsure; // the answer depends on more than the shape
 } Search;
 
@@ -307,7 +308,11 @@ static bool find_chain(Search *search, Need *need) {
     Map *impossible = search->impossible;
     if (map_get(impossible, need->name))
         return false;
+    if (++search->depth > LONGEST_CHAIN)
+        make_fatal(search->make, NOWHERE, "pattern rules form a chain more than %d long at '%.*s'",
+                   LONGEST_CHAIN, STR_ARGS(need->name));
     need->chain = find_match(search, need->name, true);
+    search->depth--;
     if (!need->chain)
         map_entry(impossible, join(impossible->arena, &need->name, 1))->value = impossible;
     return need->chain != NULL;
