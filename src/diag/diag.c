@@ -78,11 +78,16 @@ static void keep(Diagnostics *diag, Message *message) {
     message->older = __atomic_exchange_n(&diag->newest, message, __ATOMIC_ACQ_REL);
 }
 
+// Macros can repeat one mistake millions of times.
+enum { MOST_ERRORS = 10000 };
+
 void diag_error(Diagnostics *diag, Position at, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     keep(diag, new_message(diag, SEVERITY_ERROR, at, format, arguments));
     va_end(arguments);
+    if (at != NO_POSITION && diag_error_count(diag) >= MOST_ERRORS)
+        diag_fatal(diag, at, "stopping at the limit of %d errors", MOST_ERRORS);
 }
 
 void diag_remark(Diagnostics *diag, Position at, const char *format, ...) {

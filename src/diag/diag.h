@@ -13,6 +13,7 @@ Diagnostics *diag_create(Heap *heap, Sources *sources, const WarningSettings *se
                          const char *tool);
 
 // Messages are worded as gcc words them: lower case, names in 'quotes', no full stop.
+// After very many errors, one with a position is fatal.
 COLD PRINTF_LIKE(3) void diag_error(Diagnostics *diag, Position at, const char *format, ...);
 // An error after which the job cannot go on. Unwinds.
 _Noreturn COLD PRINTF_LIKE(3) void diag_fatal(Diagnostics *diag, Position at, const char *format,

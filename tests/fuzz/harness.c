@@ -43,11 +43,7 @@ Str first_part(Heap *heap, Str input) {
 
 StringList split_words(Arena *arena, const char *text) {
     StringList words = {0};
-    for (Str rest = str_from(text); rest.length != 0;) {
-        Str word = str_take_until(&rest, ' ');
-        if (word.length != 0)
-            PUSH(arena, &words, arena_string(arena, word));
-    }
+    string_list_split(arena, &words, text, " ");
     return words;
 }
 
