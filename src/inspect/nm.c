@@ -88,13 +88,15 @@ static void collect_entries(Listing *listing) {
         const ElfSymbol *symbol = &symbols->items[i];
         uint32_t place = elf_symbol_section(file, symbols, i);
         const ElfSection *section = place ? &file->sections[place] : NULL;
-        const char *name = elf_symbol_name(file, symbols, i);
+        const char *name = elf_string(file, symbols->names, symbol->st_name);
         if (elf_marks_lto_only(symbol, name))
             fail("%s: the object holds only LTO code, whose symbols cannot be listed", file->name);
         if (!is_wanted(listing->options, symbol) ||
             (marker_named(target, name) && !listing->options->shows_markers))
             continue;
 
+        if (!*name) // most such symbols have been passed over by now
+            name = elf_symbol_name(file, symbols, i);
         *entry = (Entry){str_from(name), symbol->st_value, i, symbol_letter(file, symbol, section)};
         if (entry->letter == 'C')
             entry->value = symbol->st_size;

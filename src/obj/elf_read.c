@@ -109,9 +109,15 @@ uint32_t elf_symbol_section(const ElfFile *file, const ElfSymbols *symbols, uint
     return section;
 }
 
-const char *elf_symbol_section_name(const ElfFile *file, const ElfSymbols *symbols,
-                                    uint32_t index) {
+static const char *home_name(const ElfFile *file, const ElfSymbols *symbols, uint32_t index) {
     return elf_section_name(file, &file->sections[elf_symbol_section(file, symbols, index)]);
+}
+
+const char *elf_symbol_name(const ElfFile *file, const ElfSymbols *symbols, uint32_t index) {
+    const ElfSymbol *symbol = &symbols->items[index];
+    const char *name = elf_string(file, symbols->names, symbol->st_name);
+    return ELF64_ST_TYPE(symbol->st_info) == STT_SECTION && !*name ? home_name(file, symbols, index)
+                                                                   : name;
 }
 
 const char *elf_group_signature(const ElfFile *file, const ElfSymbols *symbols,
@@ -120,6 +126,6 @@ const char *elf_group_signature(const ElfFile *file, const ElfSymbols *symbols,
         elf_fail_damaged(file, "a group names a symbol that it lacks");
     const ElfSymbol *symbol = &symbols->items[group->sh_info];
     return ELF64_ST_TYPE(symbol->st_info) == STT_SECTION
-               ? elf_symbol_section_name(file, symbols, group->sh_info)
+               ? home_name(file, symbols, group->sh_info)
                : elf_string(file, symbols->names, symbol->st_name);
 }

@@ -82,18 +82,8 @@ const ElfSection *elf_find_named_section(const ElfFile *file, const char *name);
 ElfSymbols elf_symbols(const ElfFile *file, uint32_t type);
 // Returns the index of the section that holds a symbol: 0 if it is undefined, absolute or common.
 uint32_t elf_symbol_section(const ElfFile *file, const ElfSymbols *symbols, uint32_t index);
-const char *elf_symbol_section_name(const ElfFile *file, const ElfSymbols *symbols, uint32_t index);
-
 // Returns a symbol's name, which for a section's nameless one is that of the section.
-static ALWAYS_INLINE const char *elf_symbol_name(const ElfFile *file, const ElfSymbols *symbols,
-                                                 uint32_t index) {
-    const ElfSymbol *symbol = &symbols->items[index];
-    const char *name = elf_string(file, symbols->names, symbol->st_name);
-    return ELF64_ST_TYPE(symbol->st_info) == STT_SECTION && !*name
-               ? elf_symbol_section_name(file, symbols, index)
-               : name;
-}
-
+const char *elf_symbol_name(const ElfFile *file, const ElfSymbols *symbols, uint32_t index);
 // Returns the name by which the copies of the section `group` know each other.
 const char *elf_group_signature(const ElfFile *file, const ElfSymbols *symbols,
                                 const ElfSection *group);
