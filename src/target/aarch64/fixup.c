@@ -115,7 +115,7 @@ static bool prepare_fixup(Object *object, Fixup *fixup, uint8_t *place) {
 
 static uint32_t with_distance(uint32_t word, A64Slot slot, int64_t distance) {
     unsigned bits = slot <= A64_IN_JUMP ? 28 : slot == A64_IN_TEST ? 16 : 21;
-    if ((uint64_t)(distance + (1 << (bits - 1))) >> bits || (slot != A64_IN_ADR && distance % 4))
+    if (((uint64_t)distance + (1U << (bits - 1))) >> bits || (slot != A64_IN_ADR && distance % 4))
         return A64_NO_ENCODING;
     uint32_t words = (uint32_t)(distance & ((1 << bits) - 1)) >> 2;
     return word | words << (slot <= A64_IN_JUMP ? 0 : 5) | (uint32_t)(distance & 3) << 29;

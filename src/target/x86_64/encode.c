@@ -281,7 +281,7 @@ static ALWAYS_INLINE void write_instruction(Stream *stream, const Parts *parts,
                           parts->size == 8 && parts->immediate_size == 4};
         // By convention the GOT's own name means its distance from the instruction's start.
         if (x86_is_got(object_record(stream->object, immediate.symbol)->details))
-            immediate.value += out - bytes - (int64_t)data->length;
+            immediate.value = wrapping_add(immediate.value, out - bytes - (int64_t)data->length);
         add_fixup(stream, out, kind, immediate.symbol, immediate.value);
         immediate.value = 0;
     }
