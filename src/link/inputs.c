@@ -36,11 +36,11 @@ static Str sample_object(Arena *arena, const char *path, Str image) {
     if (archive.first_member >= image.length)
         return STR("");
     ArchiveMember member = archive_member(&archive, archive.first_member);
-    File file = {.contents = STR("")};
     if (member.contents.text)
         return member.contents;
-    file_map(arena->heap, archive_member_path(arena, path, member.name), &file);
-    return file.contents;
+    File file;
+    bool is_read = file_map(arena->heap, archive_member_path(arena, path, member.name), &file);
+    return is_read ? file.contents : STR("");
 }
 
 static bool is_foreign(const Link *link, Arena *arena, const char *path, Str image) {
