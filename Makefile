@@ -16,7 +16,7 @@
 # make without-gcc tries that package in a Debian root that has no gcc, binutils or make
 #
 # demo, check, the bootstraps, lint, fuzz, bench and without-gcc first install the Debian packages they lack.
-# LTO= turns link-time optimisation off, which makes a rebuild quicker.
+# LTO= turns link-time and profile-guided optimisation off, which makes a build much quicker.
 # If CC builds for another processor, KILN_FOR_BUILD is a Kiln that runs here; CC_FOR_BUILD makes one.
 
 BUILD ?= build
@@ -28,7 +28,8 @@ LLVM ?= /usr/lib/llvm-14
 
 PROCESSOR := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2> /dev/null || uname -m)))
 CC_FOR_BUILD ?= cc
-KILN_FOR_BUILD ?= $(BUILD)$(if $(filter $(PROCESSOR),$(shell uname -m)),,/for-build)/bin/kiln
+RUNS_HERE := $(filter $(PROCESSOR),$(shell uname -m))
+KILN_FOR_BUILD ?= $(BUILD)$(if $(RUNS_HERE),,/for-build)/bin/kiln
 
 LIBRARY_PACKAGES := libc6-dev libgcc-12-dev libmpfr-dev libgmp-dev libxxhash-dev libdeflate-dev \
 	libzstd-dev libmd-dev libzydis-dev
@@ -62,6 +63,10 @@ COMPILE_LIBRARY := $(CC) $(LANGUAGE) -fPIC -fvisibility=hidden -pthread $(LTO) $
 EXPORTS := $(patsubst %,-Xlinker --export-dynamic-symbol=__jit_debug_%,descriptor register_code)
 LINK := $(CC) -Wl,--build-id $(EXPORTS) -no-pie -pthread $(LTO) $(CFLAGS) $(LDFLAGS)
 LIBRARIES := -l:libmpfr.a -l:libgmp.a -l:libxxhash.a -l:libdeflate.a -l:libzstd.a -l:libmd.a
+
+# Under link-time optimisation gcc has to be asked for machine code, and others refuse the option.
+GCC_LTO := $(if $(LTO),$(shell option=-flinker-output=nolto-rel; \
+	$(CC) $$option -E -x c /dev/null > /dev/null 2>&1 && echo $$option))
 
 SOURCES := $(sort $(wildcard src/*/*.c src/*/*/*.c))
 HEADERS := $(sort $(wildcard runtime/include/*.h runtime/include/*/*.h runtime/*/include/*.h)) \
@@ -126,18 +131,47 @@ $(BUILD)/rooms.a: $(filter-out $(MAIN),$(OBJECTS))
 
 $(BUILD)/obj/%.o: %.c $(BUILD)/commands
 	@mkdir -p $(@D)
-	$(COMPILE) -MMD -MP -c $< -o $@
+	$(COMPILE) $(GUIDANCE) -MMD -MP -c $< -o $@
 
 $(BUILD)/pic/%.o: %.c $(BUILD)/commands
 	@mkdir -p $(@D)
-	$(COMPILE_LIBRARY) -MMD -MP -c $< -o $@
+	$(COMPILE_LIBRARY) $(GUIDANCE) -MMD -MP -c $< -o $@
+
+# A compile spreads its time over hundreds of small functions, which gcc inlines and lays out much
+# better once it knows their usual paths. So a first Kiln, the trainer, counts those while it
+# compiles these sources. gcc finds a file's counts by its -dumpbase. A few functions differ when
+# they are compiled for libkiln, and go without.
+ifneq ($(and $(GCC_LTO),$(RUNS_HERE)),)
+GUIDED_ROOMS := as c codegen diag dwarf ir lower obj opt pp target
+GUIDED := $(patsubst %.c,%.o,$(filter $(GUIDED_ROOMS:%=src/%/%),$(SOURCES)))
+TRAINER_OBJECTS := $(OBJECTS:$(BUILD)/obj/%=$(BUILD)/trainer/%)
+COUNTS = -dumpbase $(BUILD)/profile/$*
+INLINING := --param=max-inline-insns-auto=100 --param=max-inline-insns-single=200 \
+	--param=inline-unit-growth=100 --param=inline-min-speedup=10
+
+$(TRAINER_OBJECTS): GUIDANCE = -O0
+$(GUIDED:%=$(BUILD)/trainer/%): GUIDANCE = $(COUNTS) -fprofile-generate
+$(GUIDED:%=$(BUILD)/obj/%) $(GUIDED:%=$(BUILD)/pic/%): GUIDANCE = $(COUNTS) -fprofile-use \
+    -fprofile-partial-training -fno-unroll-loops -fno-peel-loops $(INLINING) \
+    -Wno-missing-profile -Wno-coverage-mismatch
+$(GUIDED:%=$(BUILD)/obj/%) $(GUIDED:%=$(BUILD)/pic/%): $(BUILD)/profile/complete
+
+$(BUILD)/trainer/%.o: %.c $(BUILD)/commands
+	@mkdir -p $(@D)
+	$(COMPILE) -fno-lto -g0 $(GUIDANCE) -MMD -MP -c $< -o $@
+
+$(BUILD)/trainer/kiln: $(TRAINER_OBJECTS)
+	@$(LINK) -fno-lto -fprofile-generate $^ $(LIBRARIES) -o $@
+
+$(BUILD)/profile/complete: $(BUILD)/trainer/kiln scripts/train
+	rm -rf $(@D)
+	scripts/train $< $(LANGUAGE) $(CPPFLAGS)
+	@touch $@
+endif
 
 # Both libraries are made of this one object, in which only the names of kiln.h are global.
-# Under link-time optimisation gcc has to be asked for machine code, and others refuse the option.
-MACHINE_CODE = $(if $(LTO),$(shell option=-flinker-output=nolto-rel; \
-	$(CC) $$option -E -x c /dev/null > /dev/null 2>&1 && echo $$option))
 $(BUILD)/pic/kiln.o: $(LIBRARY_OBJECTS) | $(KILN_FOR_BUILD)
-	@$(CC) -r -nostdlib -fPIC $(LTO) $(MACHINE_CODE) $(CFLAGS) $^ -o $@.whole
+	@$(CC) -r -nostdlib -fPIC $(LTO) $(GCC_LTO) $(CFLAGS) $^ -o $@.whole
 	$(KILN_FOR_BUILD) objcopy --wildcard --keep-global-symbol='kiln_*' $@.whole $@
 
 $(BUILD)/lib/libkiln.a: $(BUILD)/pic/kiln.o
@@ -164,8 +198,10 @@ $(BUILD)/lib/pkgconfig/kiln.pc: src/library/kiln.pc.in $(KILN_FOR_BUILD)
 	sed "s/@VERSION@/$$($(KILN_FOR_BUILD) --version | cut -d ' ' -f 2)/; \
 	    s/@LIBRARIES@/$(SHARED_LIBRARIES)/" $< > $@
 
-$(BUILD)/obj/src/driver/cc/builtin_headers.o $(BUILD)/pic/src/driver/cc/builtin_headers.o: \
-    $(BUILD)/generated/builtin_headers.inc
+# The objects that are made of src/$1.c.
+objects_of = $(foreach kind,obj pic trainer,$(BUILD)/$(kind)/src/$1.o)
+
+$(call objects_of,driver/cc/builtin_headers): $(BUILD)/generated/builtin_headers.inc
 $(BUILD)/generated/builtin_headers.inc: scripts/embed-headers $(HEADERS) \
     $(wildcard runtime/include runtime/*/include)
 	@mkdir -p $(@D)
@@ -175,12 +211,12 @@ $(BUILD)/generated/aarch64/include/arm_neon.h: scripts/make-neon-header runtime/
 	@mkdir -p $(@D)
 	awk -f $^ > $@
 
-$(BUILD)/obj/src/explain/embedded_page.o: $(BUILD)/generated/explain_page.inc
+$(call objects_of,explain/embedded_page): $(BUILD)/generated/explain_page.inc
 $(BUILD)/generated/explain_page.inc: scripts/embed-page $(wildcard src/explain/page/*) src/explain/page
 	@mkdir -p $(@D)
 	scripts/embed-page src/explain/page > $@
 
-$(BUILD)/obj/src/driver/run/crash_handler.o: $(BUILD)/generated/crash_handler.inc
+$(call objects_of,driver/run/crash_handler): $(BUILD)/generated/crash_handler.inc
 $(BUILD)/generated/crash_handler.inc: scripts/embed-bytes \
     $(patsubst %,$(BUILD)/generated/%.o,crash wrap_pthread_create wrap_thrd_create)
 	$^ > $@
@@ -320,4 +356,4 @@ without-gcc:
 clean:
 	rm -rf $(BUILD)
 
--include $(OBJECTS:.o=.d) $(LIBRARY_OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d) $(FUZZ_OBJECTS:.o=.d)
+-include $(OBJECTS:.o=.d) $(LIBRARY_OBJECTS:.o=.d) $(TRAINER_OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d) $(FUZZ_OBJECTS:.o=.d)
