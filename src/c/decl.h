@@ -101,9 +101,10 @@ typedef struct {
 // A value: the details never change, and are replaced by a copy when something is added.
 typedef struct {
     uint32_t flags;
-    uint8_t visibility;
+    uint32_t visibility;
     const AttributeDetails *details; // may be NULL
 } Attributes;
+_Static_assert(sizeof(Attributes) == 16, "padding would bring litter into a precompiled header");
 
 static inline const AttributeDetails *attribute_details(Attributes attributes) {
     static const AttributeDetails none;
