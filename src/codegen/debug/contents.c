@@ -33,7 +33,7 @@ void contents_pass(const Contents *contents, const MirInstruction *instruction, 
 }
 
 // Predecessors that have not been seen yet are taken to agree.
-void contents_enter(const Contents *contents, BlockId block, Virtual *held) {
+static void join_predecessors(const Contents *contents, BlockId block, Virtual *held) {
     const Mir *mir = contents->mir;
     bool is_first = true;
     for (uint32_t i = 0; i < ssa_block(mir->ssa, block)->predecessors.count; i++) {
@@ -57,9 +57,22 @@ void contents_enter(const Contents *contents, BlockId block, Virtual *held) {
     }
 }
 
+// A block that is copied is entered once for each of its predecessors, so its join is kept.
+void contents_enter(const Contents *contents, BlockId block, Virtual *held) {
+    size_t size = contents->place_count * sizeof *held;
+    if (contents->at_copy[block]) {
+        memcpy(held, contents->at_copy[block], size);
+        return;
+    }
+    join_predecessors(contents, block, held);
+    if (contents->mir->blocks[block].is_copied)
+        contents->at_copy[block] = arena_copy(contents->mir->ssa->scratch, held, size);
+}
+
 Contents contents_find(const Mir *mir) {
     const Ssa *ssa = mir->ssa;
     Contents contents = {mir, MOST_REGISTERS + MIN(mir->spill_size / 8, MOST_SPILL_PLACES),
+                         NEW_ARRAY(ssa->scratch, Virtual *, ssa->blocks.count),
                          NEW_ARRAY(ssa->scratch, Virtual *, ssa->blocks.count)};
     size_t size = contents.place_count * sizeof(Virtual);
     bool *is_settled = NEW_ARRAY(ssa->scratch, bool, ssa->blocks.count);
@@ -70,7 +83,7 @@ Contents contents_find(const Mir *mir) {
                 continue;
             is_settled[block] = true;
             Virtual held[MOST_PLACES];
-            contents_enter(&contents, block, held);
+            join_predecessors(&contents, block, held);
             for (uint32_t i = 0; i < mir->blocks[block].count; i++)
                 contents_pass(&contents, mir_instruction_in(mir, block, i), held);
             Virtual **known = &contents.at_exit[block];

@@ -14,6 +14,7 @@ typedef struct {
     const Mir *mir;
     uint32_t place_count;
     Virtual **at_exit; // of each block, by place
+    Virtual **at_copy; // the same at the top of a copied block, once it has been entered
 } Contents;
 
 Contents contents_find(const Mir *mir);
