@@ -1,18 +1,16 @@
 // Plain bytes as a format: any file made into an object, and a program made into an image of
 // memory.
 #include "inspect/edit_model.h"
+#include "obj/binary_name.h"
 #include "obj/elf_header.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 
 // Sections that lie further apart than this are meant for different memories.
 #define MOST_GAP_BYTES ((uint64_t)1 << 30)
 
 static void add_symbol(Edit *edit, const char *suffix, uint32_t section, uint64_t value) {
-    char *name = arena_format(edit->arena, "_binary_%s_%s", edit->file.name, suffix);
-    for (char *at = name; *at; at++)
-        *at = isalnum((unsigned char)*at) ? *at : '_';
+    char *name = binary_symbol_name(edit->arena, edit->file.name, suffix);
     Elf64_Sym record = {.st_info = ELF64_ST_INFO(STB_GLOBAL, STT_NOTYPE),
                         .st_shndx = section ? (uint16_t)section : SHN_ABS,
                         .st_value = value};

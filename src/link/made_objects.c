@@ -1,9 +1,8 @@
 // Inputs that are turned into objects, and then read like any other: a file of any kind under
 // -b binary, and the addresses in a linked file under --just-symbols.
 #include "link/passes.h"
+#include "obj/binary_name.h"
 #include "obj/elf_header.h"
-
-#include <ctype.h>
 
 enum { DATA = 1, SYMBOLS, NAMES, SECTION_COUNT };
 
@@ -53,12 +52,9 @@ Str object_from_data(const Link *link, Arena *arena, const char *path, Str data)
         const char *suffix;
         uint16_t section;
     } marks[] = {{"start", DATA}, {"end", DATA}, {"size", SHN_ABS}};
-    char *stem = arena_string(arena, str_from(path));
-    for (char *at = stem; *at; at++)
-        *at = (char)(isalnum((unsigned char)*at) ? *at : '_');
     Draft draft = start_draft(arena);
     for (size_t i = 0; i < COUNT_OF(marks); i++)
-        add_symbol(&draft, arena_format(arena, "_binary_%s_%s", stem, marks[i].suffix),
+        add_symbol(&draft, binary_symbol_name(arena, path, marks[i].suffix),
                    (Elf64_Sym){.st_info = ELF64_ST_INFO(STB_GLOBAL, STT_NOTYPE),
                                .st_shndx = marks[i].section,
                                .st_value = i == 0 ? 0 : data.length});
