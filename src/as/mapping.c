@@ -25,7 +25,7 @@ typedef struct {
 static int compare_spans(const void *one, const void *other) {
     const Span *left = one, *right = other;
     if (left->section != right->section)
-        return left->section < right->section ? -1 : 1;
+        return THREE_WAY(left->section, right->section);
     return THREE_WAY(left->begin, right->begin);
 }
 

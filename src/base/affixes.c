@@ -29,7 +29,7 @@ void affixes_add(Affixes *index, Str prefix, Str suffix) {
 
 static int compare_numbers(const void *a, const void *b) {
     uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
-    return (first > second) - (first < second);
+    return THREE_WAY(first, second);
 }
 
 void affixes_find(const Affixes *index, Str word, Arena *arena, Candidates *found) {
@@ -40,7 +40,7 @@ void affixes_find(const Affixes *index, Str word, Arena *arena, Candidates *foun
         uint64_t hash =
             hash_affixes((Str){word.text, lengths.prefix},
                          (Str){word.text + word.length - lengths.suffix, lengths.suffix});
-        const Candidates *list = map_get(&index->lists, (Str){(const char *)&hash, sizeof hash});
+        const Candidates *list = map_get(&index->lists, BYTES_OF(hash));
         for (uint32_t j = 0; list && j < list->count; j++)
             PUSH(arena, found, list->items[j]);
     }

@@ -108,6 +108,11 @@ char *arena_string(Arena *arena, Str string);
 PRINTF_LIKE(2) char *arena_format(Arena *arena, const char *format, ...);
 char *arena_vformat(Arena *arena, const char *format, va_list arguments);
 
+// As strdup.
+static inline char *arena_duplicate(Arena *arena, const char *text) {
+    return arena_string(arena, str_from(text));
+}
+
 // As arena_string, for a caller that wants the length too.
 static inline Str arena_str(Arena *arena, Str string) {
     return (Str){arena_string(arena, string), string.length};

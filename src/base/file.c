@@ -244,5 +244,5 @@ const char *path_of_program(Arena *arena) {
     // A bare chroot has no /proc.
     if (!realpath("/proc/self/exe", path) && !realpath(started_as, path))
         fail("cannot find this program's path: %s", strerror(errno));
-    return arena_string(arena, str_from(path));
+    return arena_duplicate(arena, path);
 }

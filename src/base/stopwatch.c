@@ -94,7 +94,7 @@ Activity stopwatch_switch(Activity activity, const char *pass) {
 
 static int longest_first(const void *a, const void *b) {
     int64_t first = ((const Row *)a)->time, second = ((const Row *)b)->time;
-    return (first < second) - (first > second);
+    return THREE_WAY(second, first);
 }
 
 static void print_row(Buffer *text, int indent, Row row, int64_t total) {

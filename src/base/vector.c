@@ -24,7 +24,7 @@ void string_list_append(Arena *arena, StringList *list, const char *const *items
 }
 
 void string_list_split(Arena *arena, StringList *list, const char *text, const char *separators) {
-    char *rest = arena_string(arena, str_from(text));
+    char *rest = arena_duplicate(arena, text);
     for (const char *word; (word = strtok_r(rest, separators, &rest));)
         PUSH(arena, list, word);
 }

@@ -27,7 +27,7 @@ static bool allows_only_memory(const Machine *machine, const char *constraint) {
 
 static Str parse_text(Parser *p) {
     Str text = parse_plain_string(p);
-    return (Str){arena_string(p->tree, text), text.length};
+    return arena_str(p->tree, text);
 }
 
 static void check_output(Parser *p, Position at, AsmOperand *operand) {

@@ -254,7 +254,7 @@ static void read_storage_order(const Reading *reading) {
 
 static void read_no_sanitize(const Reading *reading) {
     do {
-        char *rest = arena_string(&reading->p->scratch, str_from(string_argument(reading)));
+        char *rest = arena_duplicate(&reading->p->scratch, string_argument(reading));
         for (const char *name; (name = strsep(&rest, ","));) {
             uint32_t checks = 0;
             if (!sanitizer_named(str_from(name), &checks))

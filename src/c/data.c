@@ -138,7 +138,7 @@ void data_copy(Data *data, uint64_t offset, Data *source, uint64_t source_offset
 static int compare_addresses(const void *left, const void *right) {
     uint64_t a = ((const DataAddress *)left)->offset;
     uint64_t b = ((const DataAddress *)right)->offset;
-    return (a > b) - (a < b);
+    return THREE_WAY(a, b);
 }
 
 void data_finish(Data *data) {

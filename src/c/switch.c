@@ -19,7 +19,7 @@ static Wide sorting_bias(const Type *type) {
 static int compare_cases(const void *left, const void *right, void *type) {
     Wide a = ((const Case *)left)->low + sorting_bias(type);
     Wide b = ((const Case *)right)->low + sorting_bias(type);
-    return (a > b) - (a < b);
+    return THREE_WAY(a, b);
 }
 
 static void sort_cases(Parser *p, OpenSwitch *open) {

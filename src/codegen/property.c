@@ -22,6 +22,6 @@ void property_note_protections(Stream *stream, FlowProtection flow, uint32_t typ
     ObjSection *current = stream->section;
     stream_switch(stream, object_section(stream->object, &spec));
     stream_align(stream, 8);
-    stream_bytes(stream, (Str){(const char *)&note, sizeof note});
+    stream_bytes(stream, BYTES_OF(note));
     stream_switch(stream, current);
 }

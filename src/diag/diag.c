@@ -281,7 +281,7 @@ static int compare_messages(const void *first, const void *second, void *sources
     const Message *a = *(const Message *const *)first;
     const Message *b = *(const Message *const *)second;
     int order = a->at == b->at ? 0 : sources_compare(sources, a->at, b->at);
-    return order != 0 ? order : (a->serial > b->serial) - (a->serial < b->serial);
+    return order != 0 ? order : THREE_WAY(a->serial, b->serial);
 }
 
 static bool wants_color(const WarningSettings *settings) {

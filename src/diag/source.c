@@ -335,5 +335,5 @@ int sources_compare(Sources *sources, Position a, Position b) {
         else
             b = file_b->own.included_at;
     }
-    return a == b ? by_depth : a < b ? -1 : 1;
+    return a == b ? by_depth : THREE_WAY(a, b);
 }

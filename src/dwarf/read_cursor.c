@@ -76,9 +76,9 @@ void ranges_add(DwarfReader *reader, RangeIndex *index, uint64_t begin, uint64_t
 static int compare_ranges(const void *left, const void *right) {
     const AddressRange *a = left, *b = right;
     if (a->begin != b->begin)
-        return a->begin < b->begin ? -1 : 1;
+        return THREE_WAY(a->begin, b->begin);
     if (a->end != b->end)
-        return a->end > b->end ? -1 : 1;
+        return THREE_WAY(b->end, a->end);
     return THREE_WAY(a->item, b->item);
 }
 

@@ -38,7 +38,7 @@ static const RelocationType *type_of(const ExaminedObject *object, const Elf64_R
 
 static int compare_relocations(const void *left, const void *right) {
     const Elf64_Rela *a = left, *b = right;
-    return (a->r_offset > b->r_offset) - (a->r_offset < b->r_offset);
+    return THREE_WAY(a->r_offset, b->r_offset);
 }
 
 static void read_relocations(ExaminedObject *object, const ElfSection *table) {

@@ -29,7 +29,7 @@ typedef struct {
 } Watch;
 
 static History *history_of(Watch *watch, const IrListing *listing) {
-    Str key = {(const char *)&listing->symbol, sizeof listing->symbol};
+    Str key = BYTES_OF(listing->symbol);
     MapEntry *entry = map_entry(&watch->by_symbol, key);
     if (!entry->value) {
         History *history = entry->value = NEW(watch->arena, History);

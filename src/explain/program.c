@@ -26,14 +26,14 @@ static void list_loader_jobs(Arena *arena, Linked *program) {
             uint32_t symbol = ELF64_R_SYM(record->r_info);
             LoaderJob job = {symbol ? symbols.items[symbol].name : NULL,
                              strcmp(elf_section_name(file, table), ".rela.plt") == 0};
-            Str address = {(const char *)record, sizeof record->r_offset};
+            Str address = BYTES_OF(record->r_offset);
             map_entry(&program->jobs, address)->value = arena_copy(arena, &job, sizeof job);
         }
     }
 }
 
 const LoaderJob *loader_job_at(const Linked *program, uint64_t address) {
-    return map_get(&program->jobs, (Str){(const char *)&address, sizeof address});
+    return map_get(&program->jobs, BYTES_OF(address));
 }
 
 const RecordedObject *record_of(const Linked *program, const ExaminedObject *object) {

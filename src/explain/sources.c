@@ -43,7 +43,7 @@ int explain_source(Explanation *explanation, const char *path) {
     const int *known = map_get(&explanation->source_numbers, str_from(path));
     if (known)
         return *known;
-    path = arena_string(explanation->arena, str_from(path));
+    path = arena_duplicate(explanation->arena, path);
     int number = add_source(explanation, path);
     map_entry(&explanation->source_numbers, str_from(path))->value =
         arena_copy(explanation->arena, &number, sizeof number);

@@ -138,7 +138,7 @@ static const char *expand_tokens(const Search *search, const Loaded *owner, cons
 
 static StringList split(Arena *arena, const char *list, const char *separators) {
     StringList parts = {0};
-    char *rest = list && *list ? arena_string(arena, str_from(list)) : NULL;
+    char *rest = list && *list ? arena_duplicate(arena, list) : NULL;
     while (rest)
         PUSH(arena, &parts, strsep(&rest, separators));
     return parts;

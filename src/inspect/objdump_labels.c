@@ -7,7 +7,7 @@
 static int compare_relocations(const void *left, const void *right) {
     const ListedRelocation *a = left, *b = right;
     if (a->address != b->address)
-        return a->address < b->address ? -1 : 1;
+        return THREE_WAY(a->address, b->address);
     return THREE_WAY(a->position, b->position);
 }
 

@@ -16,12 +16,12 @@ static unsigned rank(const ListedSymbol *symbol) {
 static int compare_symbols(const void *left, const void *right) {
     const MappedSymbol *first = left, *second = right;
     if (first->value != second->value)
-        return first->value < second->value ? -1 : 1;
+        return THREE_WAY(first->value, second->value);
     const ListedSymbol *a = first->symbol, *b = second->symbol;
     if (rank(a) != rank(b))
-        return rank(a) < rank(b) ? -1 : 1;
+        return THREE_WAY(rank(a), rank(b));
     if (a->size != b->size)
-        return a->size > b->size ? -1 : 1;
+        return THREE_WAY(b->size, a->size);
     if ((*a->name == '.') != (*b->name == '.'))
         return *a->name == '.' ? 1 : -1;
     int order = strcmp(a->name, b->name);

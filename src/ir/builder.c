@@ -192,13 +192,13 @@ uint32_t ir_switch(IrFunction *function, IrValue value, bool is_signed) {
 static int compare_unsigned_cases(const void *left, const void *right) {
     uint64_t a = ((const IrCase *)left)->low;
     uint64_t b = ((const IrCase *)right)->low;
-    return (a > b) - (a < b);
+    return THREE_WAY(a, b);
 }
 
 static int compare_signed_cases(const void *left, const void *right) {
     int64_t a = (int64_t)((const IrCase *)left)->low;
     int64_t b = (int64_t)((const IrCase *)right)->low;
-    return (a > b) - (a < b);
+    return THREE_WAY(a, b);
 }
 
 void ir_set_cases(IrFunction *function, uint32_t number, const IrCase *cases, uint32_t count,

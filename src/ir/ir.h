@@ -381,6 +381,11 @@ static inline int64_t ir_constant_bits(const IrInstruction *constant) {
     return (int64_t)((uint64_t)constant->b << 32 | constant->a);
 }
 
+// The size of an IR_COPY or IR_ZERO.
+static inline uint64_t ir_block_size(const IrFunction *function, const IrInstruction *block) {
+    return function->wides.items[block->c].low;
+}
+
 // An IR_TABLE's list lies among the wide constants: its size, and then its bytes.
 uint32_t ir_add_table(IrFunction *function, Str bytes);
 

@@ -1,14 +1,10 @@
 // Keeping a function after its builder has gone on to the next.
 #include "ir/keep.h"
 
-static Str keep_text(Arena *arena, Str text) {
-    return (Str){arena_string(arena, text.length != 0 ? text : STR("")), text.length};
-}
-
 static const Str *keep_texts(Arena *arena, const Str *texts, uint32_t count) {
     Str *copies = NEW_ARRAY(arena, Str, count);
     for (uint32_t i = 0; i < count; i++)
-        copies[i] = keep_text(arena, texts[i]);
+        copies[i] = arena_str(arena, texts[i]);
     return copies;
 }
 
@@ -16,11 +12,11 @@ IrAsm ir_keep_asm(Arena *arena, IrAsm statement) {
     IrAsmOperand *operands = NEW_ARRAY(arena, IrAsmOperand, statement.operand_count);
     for (uint32_t i = 0; i < statement.operand_count; i++) {
         operands[i] = statement.operands[i];
-        operands[i].name = keep_text(arena, operands[i].name);
-        operands[i].constraint = keep_text(arena, operands[i].constraint);
-        operands[i].register_name = keep_text(arena, operands[i].register_name);
+        operands[i].name = arena_str(arena, operands[i].name);
+        operands[i].constraint = arena_str(arena, operands[i].constraint);
+        operands[i].register_name = arena_str(arena, operands[i].register_name);
     }
-    statement.text = keep_text(arena, statement.text);
+    statement.text = arena_str(arena, statement.text);
     statement.operands = operands;
     statement.clobbers = keep_texts(arena, statement.clobbers, statement.clobber_count);
     statement.labels = arena_copy(arena, statement.labels, statement.label_count * sizeof(IrLabel));

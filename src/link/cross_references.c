@@ -59,7 +59,7 @@ static int compare_mentions(const void *left, const void *right) {
         return strcmp(a->symbol->name, b->symbol->name);
     if (a->is_chosen != b->is_chosen)
         return a->is_chosen ? -1 : 1;
-    return a->order < b->order ? -1 : 1;
+    return THREE_WAY(a->order, b->order);
 }
 
 void append_cross_references(Link *link, Buffer *text) {

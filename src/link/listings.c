@@ -10,9 +10,9 @@ static int compare_addresses(const void *left, const void *right) {
     const Symbol *a = *(Symbol *const *)left;
     const Symbol *b = *(Symbol *const *)right;
     if (a->section->output->index != b->section->output->index)
-        return a->section->output->index < b->section->output->index ? -1 : 1;
+        return THREE_WAY(a->section->output->index, b->section->output->index);
     if (a->value != b->value)
-        return a->value < b->value ? -1 : 1;
+        return THREE_WAY(a->value, b->value);
     return strcmp(a->name, b->name);
 }
 

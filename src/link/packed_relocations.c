@@ -33,7 +33,7 @@ static int compare_words(const void *left, const void *right) {
     const PackedWord *a = left;
     const PackedWord *b = right;
     if (a->section->output != b->section->output)
-        return a->section->output->index < b->section->output->index ? -1 : 1;
+        return THREE_WAY(a->section->output->index, b->section->output->index);
     return THREE_WAY(address_of(a), address_of(b));
 }
 

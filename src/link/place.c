@@ -313,8 +313,8 @@ static int compare_ranks(const void *left, const void *right) {
     const OutputSection *a = *(OutputSection *const *)left;
     const OutputSection *b = *(OutputSection *const *)right;
     if (a->rank != b->rank)
-        return a->rank < b->rank ? -1 : 1;
-    return a->index < b->index ? -1 : 1;
+        return THREE_WAY(a->rank, b->rank);
+    return THREE_WAY(a->index, b->index);
 }
 
 void order_sections(Link *link) {

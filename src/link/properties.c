@@ -143,7 +143,7 @@ static Properties combine_objects(Link *link) {
 }
 
 static int compare_types(const void *left, const void *right) {
-    return ((const Property *)left)->type < ((const Property *)right)->type ? -1 : 1;
+    return THREE_WAY(((const Property *)left)->type, ((const Property *)right)->type);
 }
 
 void merge_properties(Link *link) {

@@ -8,11 +8,12 @@ static bool is_lock_free(const Type *type) {
 }
 
 // With the feature for it, all that changes an object of 16 bytes is made of one instruction.
-static bool has_wide_exchange(const Lowering *l, const Type *type) {
+// Where libatomic takes a lock instead, only the __sync_ functions use it.
+static bool has_wide_exchange(const Lowering *l, const Type *type, bool is_sync) {
     const Machine *machine = l->dialect->machine;
     return type->size == 16 && type->alignment >= 16 &&
            l->ir.features & machine->wide_exchange.needs &&
-           (l->is_in_sync || !machine->atomics.locks_wide);
+           (is_sync || !machine->atomics.locks_wide);
 }
 
 // The helpers subtract by adding, and clear the bits that they are given.
@@ -127,25 +128,30 @@ NO_INLINE IrValue lower_atomic_load(Lowering *l, IrValue address, const Type *ty
                                IR_NO_VALUE, order));
 }
 
-NO_INLINE void lower_atomic_store(Lowering *l, IrValue address, const Type *type, IrValue value,
-                                  IrOrder order) {
+static void store(Lowering *l, IrValue address, const Type *type, IrValue value, IrOrder order,
+                  bool is_sync) {
     if (is_lock_free(type))
         ir_atomic(&l->ir, IR_ATOMIC_STORE, integer_of_size(type->size), address,
                   to_bits(l, type, value), order);
-    else if (has_wide_exchange(l, type))
+    else if (has_wide_exchange(l, type, is_sync))
         replace_wide(l, address, type, value);
     else
         call_library(l, "__atomic_store", type, address, lower_in_memory(l, type, value),
                      IR_NO_VALUE, order);
 }
 
+NO_INLINE void lower_atomic_store(Lowering *l, IrValue address, const Type *type, IrValue value,
+                                  IrOrder order) {
+    store(l, address, type, value, order, false);
+}
+
 static IrValue exchange(Lowering *l, IrValue address, const Type *type, IrValue value,
-                        IrOrder order) {
+                        IrOrder order, bool is_sync) {
     if (is_lock_free(type))
         return from_bits(l, type,
                          change_integer(l, IR_ATOMIC_EXCHANGE, integer_of_size(type->size), address,
                                         to_bits(l, type, value), IR_NO_VALUE, order));
-    if (has_wide_exchange(l, type))
+    if (has_wide_exchange(l, type, is_sync))
         return lower_read(l, replace_wide(l, address, type, value), type);
     IrValue old = lower_temporary(l, type);
     call_library(l, "__atomic_exchange", type, address, lower_in_memory(l, type, value), old,
@@ -155,9 +161,9 @@ static IrValue exchange(Lowering *l, IrValue address, const Type *type, IrValue 
 
 // Returns an IR_I8 that says whether `desired` was stored. Only if not is `*expected` written.
 static IrValue compare_exchange(Lowering *l, IrValue address, const Type *type, IrValue expected,
-                                IrValue desired, IrOrder order) {
+                                IrValue desired, IrOrder order, bool is_sync) {
     IrFunction *ir = &l->ir;
-    if (has_wide_exchange(l, type))
+    if (has_wide_exchange(l, type, is_sync))
         return exchange_wide(l, address, expected, lower_in_memory(l, type, desired));
     if (!is_lock_free(type))
         return call_library(l, "__atomic_compare_exchange", type, address, expected,
@@ -189,6 +195,7 @@ typedef struct {
     IrValue address;
     IrValue operand;
     IrOrder order;
+    bool is_sync;
 } Change;
 
 static IrValue make_change(Lowering *l, Change change) {
@@ -201,8 +208,9 @@ static IrValue make_change(Lowering *l, Change change) {
         return lower_wrap(l, gives_old ? old : combine(l, change.operation, old, change.operand),
                           type);
     }
-    IrValue expected = has_wide_exchange(l, type) ? guess(l, change.address, type)
-                                                  : snapshot(l, change.address, type, IR_RELAXED);
+    IrValue expected = has_wide_exchange(l, type, change.is_sync)
+                           ? guess(l, change.address, type)
+                           : snapshot(l, change.address, type, IR_RELAXED);
     IrLabel again = ir_new_label(ir);
     ir_begin_loop(ir);
     ir_place_label(ir, again);
@@ -210,8 +218,10 @@ static IrValue make_change(Lowering *l, Change change) {
     IrValue desired = change.operation != IR_NOTHING
                           ? lower_wrap(l, combine(l, change.operation, old, change.operand), type)
                           : lower_modified(l, change.node, old, change.operand);
-    ir_branch(ir, compare_exchange(l, change.address, type, expected, desired, change.order), false,
-              again);
+    ir_branch(
+        ir,
+        compare_exchange(l, change.address, type, expected, desired, change.order, change.is_sync),
+        false, again);
     ir_end_loop(ir);
     return gives_old ? old : desired;
 }
@@ -225,7 +235,7 @@ NO_INLINE IrValue lower_atomic_modify(Lowering *l, const Node *node, IrValue add
                                                     [NODE_XOR] = IR_ATOMIC_XOR};
     const Type *type = node_left(node)->type;
     const Type *working = link_target(node, node->third);
-    Change change = {node, IR_NOTHING, type, address, operand, IR_SEQUENTIAL};
+    Change change = {node, IR_NOTHING, type, address, operand, IR_SEQUENTIAL, false};
     if (type_is_integer(type) && type->kind != TYPE_BOOL && type_is_integer(working))
         change.operation = operations[node->operation];
     if (change.operation != IR_NOTHING)
@@ -248,7 +258,7 @@ static IrOrder stronger_order(IrOrder success, IrOrder failure) {
 }
 
 static IrValue perform_builtin(Lowering *l, const Node *node, const Operand *operands,
-                               uint32_t count) {
+                               uint32_t count, bool is_sync) {
     IrOrder order = order_of(l, operands[count - 1]);
     IrValue address = operands[0].value;
     const Type *type = operands[0].type->base;
@@ -259,34 +269,34 @@ static IrValue perform_builtin(Lowering *l, const Node *node, const Operand *ope
     case BUILTIN_ATOMIC_LOAD:
         return lower_atomic_load(l, address, type, order);
     case BUILTIN_ATOMIC_STORE:
-        lower_atomic_store(l, address, type, operands[1].value, order);
+        store(l, address, type, operands[1].value, order, is_sync);
         return IR_NO_VALUE;
     case BUILTIN_ATOMIC_EXCHANGE:
-        return exchange(l, address, type, operands[1].value, order);
+        return exchange(l, address, type, operands[1].value, order, is_sync);
     case BUILTIN_ATOMIC_COMPARE_EXCHANGE:
         return compare_exchange(l, address, type, operands[1].value, operands[2].value,
-                                stronger_order(order_of(l, operands[4]), order));
+                                stronger_order(order_of(l, operands[4]), order), is_sync);
     case BUILTIN_ATOMIC_COMPARE_AND_SWAP: {
         IrValue expected = lower_copy(l, type, operands[1].value);
-        IrValue is_stored = compare_exchange(l, address, type, expected, operands[2].value, order);
+        IrValue is_stored =
+            compare_exchange(l, address, type, expected, operands[2].value, order, is_sync);
         return node->flags & NODE_POSTFIX ? lower_read(l, expected, type) : is_stored;
     }
     default: {
         static_assert(BUILTIN_ATOMIC_NAND - BUILTIN_ATOMIC_ADD == IR_ATOMIC_NAND - IR_ATOMIC_ADD,
                       "the two lists run in step");
         IrOperation operation = IR_ATOMIC_ADD + (node->operation - BUILTIN_ATOMIC_ADD);
-        return make_change(l, (Change){node, operation, type, address, operands[1].value, order});
+        return make_change(
+            l, (Change){node, operation, type, address, operands[1].value, order, is_sync});
     }
     }
 }
 
 IrValue lower_atomic_builtin(Lowering *l, const Node *node, const Operand *operands,
                              uint32_t count) {
-    l->is_in_sync = node->flags & NODE_IS_SYNC;
-    IrValue result = perform_builtin(l, node, operands, count);
-    if (l->is_in_sync && l->dialect->machine->atomics.is_weak &&
-        node->operation != BUILTIN_ATOMIC_STORE)
+    bool is_sync = node->flags & NODE_IS_SYNC;
+    IrValue result = perform_builtin(l, node, operands, count, is_sync);
+    if (is_sync && l->dialect->machine->atomics.is_weak && node->operation != BUILTIN_ATOMIC_STORE)
         ir_fence(&l->ir, IR_SEQUENTIAL);
-    l->is_in_sync = false;
     return result;
 }

@@ -106,7 +106,6 @@ struct Lowering {
     bool marks_members;    // for __builtin_object_size
     bool has_wide_vectors; // the function's features give them registers
     bool optimizes;        // functions are kept for the optimiser
-    bool is_in_sync;       // a __sync_ function is being lowered
     struct {
         IrValue vector, element;
     } splat;             // the function's latest

@@ -15,7 +15,7 @@ Symbol *lower_new_symbol(Lowering *l, Global *global) {
 static int compare_with_symbol(const void *id, const void *symbol) {
     ObjSymbol a = *(const ObjSymbol *)id;
     ObjSymbol b = (*(Symbol *const *)symbol)->id;
-    return (a > b) - (a < b);
+    return THREE_WAY(a, b);
 }
 
 Symbol *lower_find_symbol(const Lowering *l, ObjSymbol id) {

@@ -214,7 +214,7 @@ const IrShape *lower_shape(Lowering *l, const Type *type) {
         return &nothing;
     }
     type = type->canonical;
-    KnownShape *known = map_get(&l->shapes, (Str){(const char *)&type, sizeof type});
+    KnownShape *known = map_get(&l->shapes, BYTES_OF(type));
     if (known)
         return &known->shape;
     Outline outline = {.lowering = l};
@@ -231,6 +231,6 @@ const IrShape *lower_shape(Lowering *l, const Type *type) {
         known->shape.uniform_type = known->row.type;
         known->shape.uniform_count = type->size / ir_types[known->row.type].size;
     }
-    map_entry(&l->shapes, (Str){(const char *)&known->type, sizeof type})->value = known;
+    map_entry(&l->shapes, BYTES_OF(known->type))->value = known;
     return &known->shape;
 }

@@ -31,7 +31,7 @@ bool split_member(Str name, Str *archive, Str *member) {
 static const ArchiveListing *archive_listing(Make *make, const char *path) {
     MapEntry *entry = map_entry(&make->graph->archives, str_from(path));
     if (!entry->value) {
-        entry->key = arena_string(make->arena, str_from(path));
+        entry->key = arena_duplicate(make->arena, path);
         entry->value = NEW(make->arena, ArchiveListing);
     }
     ArchiveListing *listing = entry->value;

@@ -55,7 +55,7 @@ static void split_expanded_recipe(Source *source, Line *line, size_t from) {
     expand_into(source->make, source->scope, line->unexpanded, text);
     line->unexpanded = STR("");
     line->recipe = str_after(buffer_contents(text), length + 1);
-    line->recipe.text = arena_string(source->make->arena, line->recipe);
+    line->recipe = arena_str(source->make->arena, line->recipe);
     text->length = length;
 }
 

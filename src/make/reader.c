@@ -120,7 +120,7 @@ void read_include(Source *source, Str text, bool is_optional) {
     Words names = {0};
     split_names(make, buffer_contents(expanded), NAMES_GLOB, &names);
     for (uint32_t i = 0; i < names.count; i++)
-        names.items[i].text = arena_string(make->arena, names.items[i]);
+        names.items[i] = arena_str(make->arena, names.items[i]);
     scratch_release(make, expanded);
 
     ReadAhead *ahead = read_ahead_create(make, &names);

@@ -12,7 +12,7 @@ enum { MOST_TOKENS = PAGE_BYTES }; // any pipe holds this many
 bool slots_join(Slots *slots, const char *name) {
     if (!jobserver_join(&slots->pool, name))
         return false;
-    slots->name = arena_string(slots->arena, str_from(name));
+    slots->name = arena_duplicate(slots->arena, name);
     fcntl(slots->pool.reader, F_SETFD, FD_CLOEXEC);
     fcntl(slots->pool.writer, F_SETFD, FD_CLOEXEC);
     return true;

@@ -291,7 +291,7 @@ void assign_for_pattern(Make *make, const Scope *scope, Str pattern, const Assig
     if (assignment->kind == ASSIGN_SIMPLE)
         entry.assignment.value = expand(make, scope, assignment->value);
     else
-        entry.assignment.value.text = arena_string(make->arena, assignment->value);
+        entry.assignment.value = arena_str(make->arena, assignment->value);
     PUSH(make->arena, &variables->patterns, entry);
     PatternVariable *slot = &LAST(&variables->patterns);
     for (; slot > variables->patterns.items && slot[-1].text.length > pattern.length; slot--)

@@ -145,7 +145,7 @@ static void import_environment(Make *make, char **environment) {
             continue;
         Str name = str_between(*environment, equals);
         if (str_equal(name, STR("SHELL"))) {
-            make->variables->outer_shell = arena_string(make->arena, str_from(*environment));
+            make->variables->outer_shell = arena_duplicate(make->arena, *environment);
             define(make, "SHELL", "/bin/sh", ORIGIN_FILE, FLAVOR_RECURSIVE)->export = EXPORT_NEVER;
         } else {
             variable_define(make, name, str_from(equals + 1), ORIGIN_ENVIRONMENT, FLAVOR_RECURSIVE)

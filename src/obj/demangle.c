@@ -29,7 +29,7 @@ const char *demangle(Demangler *demangler, Arena *arena, const char *name) {
     if (!text)
         return name;
     name = dots || *version ? arena_format(arena, "%.*s%s%s", (int)dots, name, text, version)
-                            : arena_string(arena, str_from(text));
+                            : arena_duplicate(arena, text);
     free(text);
     return name;
 }

@@ -107,8 +107,7 @@ Extent alias_place(const Aliasing *aliasing, IrValue instruction) {
     const IrInstruction *access = ssa_at(ssa, instruction);
     uint32_t tag = ssa_links(ssa, instruction)->access;
     if (access->operation == IR_COPY || access->operation == IR_ZERO)
-        return alias_place_at(aliasing, access->a, 0, ssa->function.wides.items[access->c].low,
-                              tag);
+        return alias_place_at(aliasing, access->a, 0, ir_block_size(&ssa->function, access), tag);
     IrType type = ssa_accessed_type(ssa, instruction);
     return alias_place_at(aliasing, access->a, (int32_t)access->c, ir_stored_size(type), tag);
 }
@@ -116,8 +115,7 @@ Extent alias_place(const Aliasing *aliasing, IrValue instruction) {
 Extent alias_source(const Aliasing *aliasing, IrValue copy) {
     const Ssa *ssa = aliasing->ssa;
     const IrInstruction *instruction = ssa_at(ssa, copy);
-    return alias_place_at(aliasing, instruction->b, 0,
-                          ssa->function.wides.items[instruction->c].low,
+    return alias_place_at(aliasing, instruction->b, 0, ir_block_size(&ssa->function, instruction),
                           ssa_links(ssa, copy)->access);
 }
 

@@ -70,7 +70,7 @@ static inline IrValue bits_address(Ssa *ssa, IrValue before, IrValue address, in
 
 // The size of an IR_COPY or IR_ZERO.
 static inline uint64_t bits_block_size(const Ssa *ssa, IrValue block) {
-    return ssa->function.wides.items[ssa_at(ssa, block)->c].low;
+    return ir_block_size(&ssa->function, ssa_at(ssa, block));
 }
 
 // Adds an IR_COPY before `before`, or with no `from` an IR_ZERO.

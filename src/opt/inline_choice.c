@@ -167,7 +167,7 @@ static int64_t allowance_for(const Chooser *c, const Site *site, const BasicBloc
 static int compare_prices(const void *a, const void *b) {
     const Site *x = a;
     const Site *y = b;
-    return x->price != y->price ? (x->price < y->price ? -1 : 1) : (int)x->index - (int)y->index;
+    return x->price != y->price ? THREE_WAY(x->price, y->price) : THREE_WAY(x->index, y->index);
 }
 
 // Marks the sites that are chosen.

@@ -43,7 +43,7 @@ static uint32_t size_of_instruction(const Ssa *ssa, const IrInstruction *at) {
         return 4 + function->switches.items[at->b].case_count;
     case IR_COPY:
     case IR_ZERO:
-        return MIN(2 + function->wides.items[at->c].low / BYTES_PER_MOVE, LARGEST_BLOCK_SIZE);
+        return MIN(2 + ir_block_size(function, at) / BYTES_PER_MOVE, LARGEST_BLOCK_SIZE);
     case IR_ASM:
         return size_of_asm(function->asms.items[at->b].text);
     default:

@@ -79,7 +79,7 @@ static IrValue order_of(const LibraryCall *c, Str a, Str b, uint64_t limit) {
     int difference = 0;
     for (size_t i = 0; difference == 0 && i < MIN(MAX(a.length, b.length), limit); i++)
         difference = byte_at(a, i) - byte_at(b, i);
-    return ssa_integer(c->ssa, IR_I32, (difference > 0) - (difference < 0));
+    return ssa_integer(c->ssa, IR_I32, THREE_WAY(difference, 0));
 }
 
 // ---- Blocks as words, of which the last may overlap the one before

@@ -151,6 +151,6 @@ Node *build_strcmp(BuiltinCall *call) {
         return NULL;
     int order = memcmp(a.text, b.text, MIN(a.length, b.length));
     if (order == 0)
-        order = (a.length > b.length) - (a.length < b.length);
-    return known_result(call, (uint64_t)((order > 0) - (order < 0)));
+        order = THREE_WAY(a.length, b.length);
+    return known_result(call, (uint64_t)THREE_WAY(order, 0));
 }

@@ -166,7 +166,7 @@ static void widen_to_edges(Allocator *a) {
 static int compare_events(const void *left, const void *right) {
     uint64_t x = *(const uint64_t *)left;
     uint64_t y = *(const uint64_t *)right;
-    return (x > y) - (x < y);
+    return THREE_WAY(x, y);
 }
 
 // Webs whose spans do not touch share a slot. An event is a time, whether a span ends, and its web.

@@ -9,7 +9,7 @@ ObjSymbol quick_add_literal(Quick *quick, Literal literal) {
     }
     const uint64_t key[] = {(uintptr_t)quick->stream->section, literal.size, literal.bits.low,
                             literal.bits.high};
-    MapEntry *entry = map_entry(&quick->constants, (Str){(const char *)key, sizeof key});
+    MapEntry *entry = map_entry(&quick->constants, BYTES_OF(key));
     if (!entry->value) {
         literal.label = quick_new_label(quick);
         PUSH(quick->arena, &quick->literals, literal);

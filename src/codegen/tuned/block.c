@@ -92,7 +92,7 @@ void select_copy_block(Selection *s, Operand to, Operand from, uint64_t size, ui
 
 // Without a C library there may be nothing to call.
 static void move_block(Selection *s, IrValue value, IrValue from) {
-    uint64_t size = s->ssa->function.wides.items[s->code[value].c].low;
+    uint64_t size = ir_block_size(&s->ssa->function, &s->code[value]);
     if (takes_call(s, size) && s->dialect->is_freestanding) {
         select_delegate(s, value);
         return;

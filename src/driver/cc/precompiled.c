@@ -179,7 +179,7 @@ static void try_file(void *argument) {
         front_set(trial->front, &trial->fresh->settings);
         flaw = pp_resume(trial->front->pp, trial->fresh->pp);
     }
-    trial->flaw = flaw ? arena_string(&trial->fresh->arena, str_from(flaw)) : NULL;
+    trial->flaw = flaw ? arena_duplicate(&trial->fresh->arena, flaw) : NULL;
 }
 
 // Whatever goes wrong here is left for the ordinary reading of the header to meet and report.

@@ -16,7 +16,7 @@ static void append_all(Arena *arena, StringList *list, StringList more) {
 // Appends the folders in a variable such as CPATH, where an empty one is the current folder.
 static void append_from_environment(Arena *arena, StringList *list, const char *variable) {
     const char *value = getenv(variable);
-    for (char *rest = value && *value ? arena_string(arena, str_from(value)) : NULL; rest;) {
+    for (char *rest = value && *value ? arena_duplicate(arena, value) : NULL; rest;) {
         const char *folder = strsep(&rest, ":");
         PUSH(arena, list, *folder ? folder : ".");
     }

@@ -178,7 +178,7 @@ static void set_build_id(Arena *arena, LinkOptions *options, const Argument *arg
 static void set_sysroot(Arena *arena, LinkOptions *options, const char *folder) {
     char real[PATH_MAX];
     const char *path = realpath(folder, real) ? real : folder;
-    options->sysroot = strcmp(path, "/") == 0 ? "" : arena_string(arena, str_from(path));
+    options->sysroot = strcmp(path, "/") == 0 ? "" : arena_duplicate(arena, path);
 }
 
 static void set_unresolved(LinkOptions *options, const Argument *argument) {

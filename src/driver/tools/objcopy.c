@@ -187,7 +187,7 @@ static SectionFlags read_flags(Arena *arena, const char *text) {
         {.name = "debug"},
     };
     SectionFlags flags = {.bits = SHF_WRITE, .is_given = true};
-    for (char *rest = arena_string(arena, str_from(text)); rest;) {
+    for (char *rest = arena_duplicate(arena, text); rest;) {
         const char *word = strsep(&rest, ",");
         size_t i = 0;
         while (i < COUNT_OF(words) && strcasecmp(words[i].name, word) != 0)

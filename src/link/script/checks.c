@@ -13,8 +13,8 @@ static int compare_extents(const void *left, const void *right) {
     const Extent *a = left;
     const Extent *b = right;
     if (a->first != b->first)
-        return a->first < b->first ? -1 : 1;
-    return a->definition->output.index < b->definition->output.index ? -1 : 1;
+        return THREE_WAY(a->first, b->first);
+    return THREE_WAY(a->definition->output.index, b->definition->output.index);
 }
 
 // Sections that start at the same address are taken for overlays, and need only be loaded apart.

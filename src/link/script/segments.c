@@ -87,8 +87,8 @@ static int compare_addresses(const void *left, const void *right) {
     const Definition *a = *(Definition *const *)left;
     const Definition *b = *(Definition *const *)right;
     if (header_of(a)->sh_addr != header_of(b)->sh_addr)
-        return header_of(a)->sh_addr < header_of(b)->sh_addr ? -1 : 1;
-    return a->output.index < b->output.index ? -1 : 1;
+        return THREE_WAY(header_of(a)->sh_addr, header_of(b)->sh_addr);
+    return THREE_WAY(a->output.index, b->output.index);
 }
 
 // One page cannot be mapped in two ways, so sections that share a page share a segment.

@@ -9,7 +9,7 @@ enum {
 };
 
 static void emit_word(Stream *stream, uint32_t word) {
-    stream_bytes(stream, (Str){(const char *)&word, sizeof word});
+    stream_bytes(stream, BYTES_OF(word));
 }
 
 static void emit_pointer(Stream *stream, ObjSymbol symbol, uint64_t offset) {

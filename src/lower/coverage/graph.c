@@ -25,7 +25,7 @@ typedef struct {
 } Finder;
 
 static Str key_of(const Position *position) {
-    return (Str){(const char *)position, sizeof *position};
+    return BYTES_OF(*position);
 }
 
 static void note_spelled_jumps(Finder *finder, const Node *node) {

@@ -51,7 +51,7 @@ static int compare_places(const void *left, const void *right) {
     const Place *a = left;
     const Place *b = right;
     int by_path = a->path == b->path ? 0 : strcmp(a->path, b->path);
-    return by_path ? by_path : (a->line > b->line) - (a->line < b->line);
+    return by_path ? by_path : THREE_WAY(a->line, b->line);
 }
 
 // gcov counts a line as often as it is listed. What a system header inlines into the user's

@@ -4,7 +4,7 @@
 
 MapEntry *debug_entry_for(Describer *d, Map *map, const void *address) {
     uint32_t hash = (uint32_t)((uintptr_t)address * 0x9e3779b97f4a7c15 >> 32);
-    MapEntry *entry = map_entry_hashed(map, (Str){(const char *)&address, sizeof address}, hash);
+    MapEntry *entry = map_entry_hashed(map, BYTES_OF(address), hash);
     if (entry->key == (const char *)&address)
         entry->key = arena_copy(d->arena, &address, sizeof address);
     return entry;

@@ -80,7 +80,7 @@ static IrType reported_format(const Lowering *l, const Type *type) {
 static ObjSymbol record_type(Lowering *l, const Type *type) {
     enum { INTEGER = 0, FLOATING = 1, OTHER = 0xffff };
     uintptr_t key = (uintptr_t)type;
-    MapEntry *entry = map_entry(&l->sanitizer->types, (Str){(const char *)&key, sizeof key});
+    MapEntry *entry = map_entry(&l->sanitizer->types, BYTES_OF(key));
     if (entry->value)
         return (ObjSymbol)(uintptr_t)entry->value;
     begin_constant(l, entry, 2);

@@ -158,7 +158,7 @@ const char *a64_plan_intrinsic(Map *known, const IrFunction *function, const IrI
         *found = (KnownPlan){.immediate = request->immediate, .next = first};
         r.aside = aside_for(known);
         found->is_sound = read_plan(&r, &found->plan);
-        map_entry(known, str_from(arena_string(known->arena, request->name)))->value = found;
+        map_entry(known, arena_str(known->arena, request->name))->value = found;
     }
     *plan = &found->plan;
     return found->is_sound && suits(&r, function, *plan) ? NULL

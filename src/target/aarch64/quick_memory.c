@@ -82,12 +82,12 @@ void a64_quick_copy(Quick *quick, IrValue value) {
     a64_plan_block(quick, &from, copy->b, 0);
     A64Memory target = a64_take_memory(quick, &to);
     a64_copy_block(quick, target, a64_take_memory(quick, &from),
-                   quick->function->wides.items[copy->c].low);
+                   ir_block_size(quick->function, copy));
 }
 
 void a64_quick_zero(Quick *quick, IrValue value) {
     const IrInstruction *zero = &quick->code[value];
-    move_block(quick, a64_block(quick, zero->a), NULL, quick->function->wides.items[zero->c].low);
+    move_block(quick, a64_block(quick, zero->a), NULL, ir_block_size(quick->function, zero));
 }
 
 void a64_define_from(Quick *quick, IrValue value, A64Memory memory, unsigned hint) {

@@ -69,8 +69,7 @@ void x86_quick_copy(Quick *quick, IrValue value) {
     x86_plan_block(quick, &to, copy->a, 0);
     x86_plan_block(quick, &from, copy->b, 0);
     X86Operand target = x86_take(quick, &to);
-    x86_copy_block(quick, target, x86_take(quick, &from),
-                   quick->function->wides.items[copy->c].low);
+    x86_copy_block(quick, target, x86_take(quick, &from), ir_block_size(quick->function, copy));
 }
 
 void x86_quick_zero(Quick *quick, IrValue value) {
@@ -78,7 +77,7 @@ void x86_quick_zero(Quick *quick, IrValue value) {
     X86Plan to;
     x86_plan_block(quick, &to, zero->a, 0);
     x86_copy_block(quick, x86_take(quick, &to), (X86Operand){0},
-                   quick->function->wides.items[zero->c].low);
+                   ir_block_size(quick->function, zero));
 }
 
 void x86_define_from(Quick *quick, IrValue value, X86Operand memory, X86Register hint) {
