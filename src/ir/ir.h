@@ -152,7 +152,7 @@ enum { IR_SHAPE_MAX_DESCRIBED = 64 };
 // in a union, or if it fills an aligned integer, it is the smallest integer that holds it. A vector
 // of 8 bytes is an IR_F64, and a smaller one of integers is the integer of its size. An aggregate
 // has no leaves if it is larger than IR_SHAPE_MAX_DESCRIBED, or holds a vector of more than 32
-// bytes. One of 32 bytes is a leaf in any function.
+// bytes or of a single float. One of 32 bytes is a leaf in any function.
 typedef struct {
     uint64_t size;
     uint32_t alignment;

@@ -33,6 +33,10 @@ const uint8_t ir_type_of_kind[TYPE_KIND_COUNT] = {
     [TYPE_VECTOR] = IR_TYPE_VARIES,
 };
 
+static bool is_one_float(const Type *vector) {
+    return vector->size == vector->base->size && !type_is_integer(vector->base);
+}
+
 IrType lower_varying_type(const Lowering *l, const Type *type) {
     if (type_is_integer(type))
         return is_power_of_two(type->size) ? integer_of_size(type->size) : IR_I32;
@@ -40,7 +44,7 @@ IrType lower_varying_type(const Lowering *l, const Type *type) {
         return type->format == FLOAT_EXTENDED80 ? IR_F80 : IR_F128;
     if (type->size == 8 && l->dialect->machine->has_half_vectors)
         return IR_F64;
-    if (type->size != 16 && !(type->size == 32 && l->has_wide_vectors))
+    if ((type->size != 16 && !(type->size == 32 && l->has_wide_vectors)) || is_one_float(type))
         return IR_VOID;
     IrType element = lower_type(l, type->base);
     IrType narrow = element == IR_F32   ? IR_F32X4
@@ -53,8 +57,8 @@ typedef struct {
     Lowering *lowering;
     Vector(IrLeaf) leaves;
     uint32_t types_at[IR_SHAPE_MAX_DESCRIBED]; // a bit for each, so that unions list a leaf once
-    bool has_wide_vector;
-    bool is_repeat; // for the leaves that are added next
+    bool has_odd_vector;                       // one that no leaf describes
+    bool is_repeat;                            // for the leaves that are added next
 } Outline;
 
 static void add_leaf(Outline *outline, uint64_t offset, IrType type) {
@@ -75,7 +79,7 @@ typedef struct {
 typedef struct {
     IrShape shape;
     const Type *type;
-    bool has_wide_vector;
+    bool has_odd_vector;
     Row row;
 } KnownShape;
 
@@ -87,7 +91,7 @@ static void add_part(Outline *outline, uint64_t offset, const Type *type) {
         return;
     }
     const KnownShape *part = (const KnownShape *)lower_shape(outline->lowering, type);
-    outline->has_wide_vector |= part->has_wide_vector;
+    outline->has_odd_vector |= part->has_odd_vector;
     bool is_repeat = outline->is_repeat;
     for (uint32_t i = 0; i < part->shape.leaf_count; i++) {
         outline->is_repeat = is_repeat || part->shape.leaves[i].is_repeat;
@@ -130,8 +134,8 @@ static void add_contents(Outline *outline, const Type *type) {
         add_members(outline, type->record, type->kind == TYPE_UNION && type->size != 0);
     else if (type->kind == TYPE_VECTOR && type->size == 32)
         add_leaf(outline, 0, IR_I8X32);
-    else if (type->kind == TYPE_VECTOR && type->size > 8)
-        outline->has_wide_vector = true;
+    else if (type->kind == TYPE_VECTOR && (type->size > 8 || is_one_float(type)))
+        outline->has_odd_vector = true;
     else if (type->kind == TYPE_VECTOR && type->size == 8)
         add_leaf(outline, 0, IR_F64);
     else if (type->kind == TYPE_VECTOR && type_is_integer(type->base))
@@ -179,7 +183,8 @@ static Row find_row(Lowering *l, const Type *type) {
     if (type->size > IR_SHAPE_MAX_DESCRIBED)
         return mixed;
     if (type->kind == TYPE_VECTOR)
-        return (Row){type->size != 8, true, IR_F64};
+        return (Row){type->size != 8 && type->size != 16, true,
+                     type->size == 8 ? IR_F64 : IR_I64X2};
     if (!type_is_record(type))
         return type->kind == TYPE_ARRAY && type->length == 0 ? mixed : row_of(l, type->base);
     Row row = {0};
@@ -222,10 +227,10 @@ const IrShape *lower_shape(Lowering *l, const Type *type) {
         add_contents(&outline, type);
     known = NEW(l->arena, KnownShape);
     *known = (KnownShape){{type->size, type->alignment, type->kind == TYPE_COMPLEX,
-                           is_empty(l, type), outline.has_wide_vector ? 0 : outline.leaves.count,
+                           is_empty(l, type), outline.has_odd_vector ? 0 : outline.leaves.count,
                            outline.leaves.items, .natural_alignment = natural_alignment(type)},
                           type,
-                          outline.has_wide_vector,
+                          outline.has_odd_vector,
                           find_row(l, type)};
     if (!known->row.is_mixed && known->row.type != IR_VOID) {
         known->shape.uniform_type = known->row.type;

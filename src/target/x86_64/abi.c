@@ -37,7 +37,8 @@ static Class merge(Class a, Class b) {
 
 static Classes classify_aggregate(const IrShape *shape) {
     const Classes in_memory = {.of = {MEMORY, MEMORY}};
-    if (shape->size > 16)
+    // A small one has no leaves if it holds a vector of one float, which gcc keeps in memory.
+    if (shape->size > 16 || (shape->size != 0 && shape->leaf_count == 0 && !shape->is_empty))
         return in_memory;
     Classes classes = {.of = {NO_CLASS, NO_CLASS}};
     for (uint32_t i = 0; i < shape->leaf_count; i++) {
