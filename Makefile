@@ -74,7 +74,7 @@ HEADERS := $(sort $(wildcard runtime/include/*.h runtime/include/*/*.h runtime/*
 OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out src/library/%,$(SOURCES)))
 # libkiln has objects of its own, which may be loaded anywhere, and only of the rooms that it uses.
 LIBRARY_ROOMS := as base c codegen diag dwarf ir library link lower machine obj opt pp target
-LIBRARY_DRIVER := cc/% tools/ld tools/ld_command triple
+LIBRARY_DRIVER := cc/% tools/ld tools/ld_command tools/ld_special triple
 TOOLS_ONLY := $(wildcard $(addprefix src/target/,processors.c */host.c */tools.c */disassemble*.c)) \
 	$(addprefix src/driver/cc/,cc.c plan.c questions.c)
 LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/pic/%.o,$(filter-out $(TOOLS_ONLY), \
