@@ -103,7 +103,7 @@ static bool load_descriptor(Heap *heap, int descriptor, File *file, RegularLoade
     struct stat status;
     if (fstat(descriptor, &status) != 0)
         return false;
-    *file = (File){.device = status.st_dev, .inode = status.st_ino, .modified = status.st_mtime};
+    *file = (File){.inode = status.st_ino, .modified = status.st_mtime};
     if (S_ISREG(status.st_mode) && status.st_size > 0 && descriptor != STDIN_FILENO)
         return load_regular(heap, descriptor, (size_t)status.st_size, &file->contents);
     return read_stream(heap, descriptor, &file->contents);

@@ -9,7 +9,6 @@ enum { FILE_PADDING = 64 };
 
 typedef struct {
     Str contents; // read-only, aligned to 64 bytes, and as long-lived as the heap
-    uint64_t device;
     uint64_t inode;
     int64_t modified; // seconds since 1970
     bool is_mapped;

@@ -15,6 +15,6 @@ IrValue before_extension(const IrInstruction *code, IrValue value, int64_t *numb
 }
 
 IrOperation unextended_comparison(IrOperation operation, const IrInstruction *extension) {
-    bool is_signed = is_signed_order(operation);
+    bool is_signed = ir_is_signed_comparison(operation);
     return is_signed && extension->operation == IR_ZEXT ? operation + (IR_ULT - IR_SLT) : operation;
 }

@@ -49,11 +49,6 @@ static inline bool is_extension(const IrInstruction *instruction) {
     return instruction->operation == IR_SEXT || instruction->operation == IR_ZEXT;
 }
 
-// Of a comparison of integers.
-static inline bool is_signed_order(IrOperation operation) {
-    return operation >= IR_SLT && operation <= IR_SLE;
-}
-
 // If `value` extends something whose range holds `*number`, returns that and narrows the number.
 IrValue before_extension(const IrInstruction *code, IrValue value, int64_t *number);
 // The comparison that orders values, before `extension`, as `operation` does after it.

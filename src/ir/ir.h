@@ -356,6 +356,11 @@ static inline bool ir_is_integer(IrType type) {
     return type >= IR_I8 && type <= IR_I128;
 }
 
+// The integer of 1, 2, 4, 8 or 16 bytes.
+static inline IrType ir_sized_integer(uint64_t size) {
+    return IR_I8 + __builtin_ctzll(size);
+}
+
 static inline bool ir_is_wide_vector(IrType type) {
     return type >= IR_I8X32;
 }

@@ -117,7 +117,7 @@ Str read_string(Reader *r) {
 
 // ---- Numbers
 
-IrWide read_wide(Reader *r) {
+static IrWide read_wide(Reader *r) {
     bool is_negative = read_accept(r, "-");
     Str word = next_word(r);
     unsigned base = word.length > 2 && str_starts_with(word, STR("0x")) ? 16 : 10;

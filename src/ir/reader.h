@@ -53,7 +53,6 @@ uint32_t read_flags(Reader *r, const IrWord *words);
 // Sets the truths that the next words name.
 void read_truths(Reader *r, const IrWord *words, void *structure);
 Str read_string(Reader *r);
-IrWide read_wide(Reader *r);
 int64_t read_number(Reader *r, int64_t least, int64_t most);
 uint32_t read_alignment(Reader *r);
 // The bits of a number of `type`, as memory holds them.

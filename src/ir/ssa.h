@@ -21,6 +21,12 @@ enum { NO_BLOCK = 0, ENTRY_BLOCK = 1 };
 // A chance is a number of thousandths from 1 to 999.
 enum { CHANCE_UNKNOWN = 0, CHANCE_CERTAIN = 1000 };
 
+// A list of blocks that grows at its head.
+typedef struct BlockNode {
+    struct BlockNode *next;
+    BlockId block;
+} BlockNode;
+
 // What SSA form adds to an instruction. A copy has the same `origin` and `access`.
 typedef struct {
     IrValue previous;

@@ -7,11 +7,6 @@
 // cost this much for each value, a variable with few joins gets a phi at them all, live or not.
 enum { ALLOWANCE = 32, FEW_INPUTS_FOR_SETTER = 16 };
 
-typedef struct BlockNode {
-    struct BlockNode *next;
-    BlockId block;
-} BlockNode;
-
 typedef struct {
     BlockNode *setters;
     BlockNode *readers; // the blocks that read it before they set it

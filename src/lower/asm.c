@@ -7,7 +7,7 @@
 static IrType operand_type(const Lowering *l, const Type *type) {
     if (!is_aggregate(l, type))
         return lower_type(l, type);
-    return type->is_complete && is_integer_size(type->size, 16) ? integer_of_size(type->size)
+    return type->is_complete && is_integer_size(type->size, 16) ? ir_sized_integer(type->size)
                                                                 : IR_VOID;
 }
 

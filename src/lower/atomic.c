@@ -76,7 +76,7 @@ static IrValue replace_wide(Lowering *l, IrValue address, const Type *type, IrVa
 }
 
 static IrValue to_bits(Lowering *l, const Type *type, IrValue value) {
-    IrType bits = integer_of_size(type->size);
+    IrType bits = ir_sized_integer(type->size);
     return is_aggregate(l, type) ? ir_load(&l->ir, bits, value, 0, false)
                                  : ir_convert(&l->ir, IR_BITCAST, bits, value);
 }
@@ -112,7 +112,7 @@ static IrValue snapshot(Lowering *l, IrValue address, const Type *type, IrOrder 
     IrValue copy = lower_temporary(l, type);
     if (is_lock_free(type))
         ir_store(&l->ir, copy, 0,
-                 ir_atomic(&l->ir, IR_ATOMIC_LOAD, integer_of_size(type->size), address,
+                 ir_atomic(&l->ir, IR_ATOMIC_LOAD, ir_sized_integer(type->size), address,
                            IR_NO_VALUE, order),
                  false);
     else
@@ -124,14 +124,14 @@ NO_INLINE IrValue lower_atomic_load(Lowering *l, IrValue address, const Type *ty
     if (!is_lock_free(type))
         return lower_read(l, snapshot(l, address, type, order), type);
     return from_bits(l, type,
-                     ir_atomic(&l->ir, IR_ATOMIC_LOAD, integer_of_size(type->size), address,
+                     ir_atomic(&l->ir, IR_ATOMIC_LOAD, ir_sized_integer(type->size), address,
                                IR_NO_VALUE, order));
 }
 
 static void store(Lowering *l, IrValue address, const Type *type, IrValue value, IrOrder order,
                   bool is_sync) {
     if (is_lock_free(type))
-        ir_atomic(&l->ir, IR_ATOMIC_STORE, integer_of_size(type->size), address,
+        ir_atomic(&l->ir, IR_ATOMIC_STORE, ir_sized_integer(type->size), address,
                   to_bits(l, type, value), order);
     else if (has_wide_exchange(l, type, is_sync))
         replace_wide(l, address, type, value);
@@ -149,8 +149,8 @@ static IrValue exchange(Lowering *l, IrValue address, const Type *type, IrValue 
                         IrOrder order, bool is_sync) {
     if (is_lock_free(type))
         return from_bits(l, type,
-                         change_integer(l, IR_ATOMIC_EXCHANGE, integer_of_size(type->size), address,
-                                        to_bits(l, type, value), IR_NO_VALUE, order));
+                         change_integer(l, IR_ATOMIC_EXCHANGE, ir_sized_integer(type->size),
+                                        address, to_bits(l, type, value), IR_NO_VALUE, order));
     if (has_wide_exchange(l, type, is_sync))
         return lower_read(l, replace_wide(l, address, type, value), type);
     IrValue old = lower_temporary(l, type);
@@ -168,8 +168,8 @@ static IrValue compare_exchange(Lowering *l, IrValue address, const Type *type, 
     if (!is_lock_free(type))
         return call_library(l, "__atomic_compare_exchange", type, address, expected,
                             lower_in_memory(l, type, desired), order);
-    IrValue hoped = ir_load(ir, integer_of_size(type->size), expected, 0, false);
-    IrValue found = change_integer(l, IR_COMPARE_EXCHANGE, integer_of_size(type->size), address,
+    IrValue hoped = ir_load(ir, ir_sized_integer(type->size), expected, 0, false);
+    IrValue found = change_integer(l, IR_COMPARE_EXCHANGE, ir_sized_integer(type->size), address,
                                    hoped, to_bits(l, type, desired), order);
     IrValue is_stored = ir_compare(ir, IR_EQ, found, hoped);
     IrLabel end = ir_new_label(ir);

@@ -16,7 +16,7 @@ static Piece piece_at(Lvalue field, unsigned done) {
     unsigned first = field.bit_offset + done;
     unsigned bytes_left = (field.bit_offset + field.bit_width + 7) / 8 - first / 8;
     unsigned size = 1U << (31 - __builtin_clz(MIN(bytes_left, 8)));
-    IrType type = integer_of_size(size);
+    IrType type = ir_sized_integer(size);
     return (Piece){type, MAX(type, IR_I32), field.offset + (int32_t)(first / 8), first % 8,
                    MIN(8 * size - first % 8, field.bit_width - done)};
 }

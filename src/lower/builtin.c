@@ -54,7 +54,7 @@ static IrValue checked_arithmetic(Lowering *l, BuiltinOperation operation, const
 }
 
 static IrValue bits_of(Lowering *l, Operand x) {
-    return ir_convert(&l->ir, IR_BITCAST, integer_of_size(x.type->size), x.value);
+    return ir_convert(&l->ir, IR_BITCAST, ir_sized_integer(x.type->size), x.value);
 }
 
 static IrValue copy_sign(Lowering *l, Operand size, Operand sign) {

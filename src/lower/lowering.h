@@ -162,11 +162,6 @@ static inline bool is_aggregate(const Lowering *l, const Type *type) {
     return lower_type(l, type) == IR_VOID && type->kind != TYPE_VOID;
 }
 
-// The integer of 1, 2, 4, 8 or 16 bytes.
-static inline IrType integer_of_size(uint64_t size) {
-    return IR_I8 + __builtin_ctzll(size);
-}
-
 static inline bool is_integer_size(uint64_t size, uint64_t largest) {
     return size <= largest && is_power_of_two(size);
 }

@@ -39,7 +39,7 @@ static bool is_one_float(const Type *vector) {
 
 IrType lower_varying_type(const Lowering *l, const Type *type) {
     if (type_is_integer(type))
-        return is_power_of_two(type->size) ? integer_of_size(type->size) : IR_I32;
+        return is_power_of_two(type->size) ? ir_sized_integer(type->size) : IR_I32;
     if (type->kind != TYPE_VECTOR)
         return type->format == FLOAT_EXTENDED80 ? IR_F80 : IR_F128;
     if (type->size == 8 && l->dialect->machine->has_half_vectors)
@@ -122,7 +122,7 @@ static void add_members(Outline *outline, const Record *record, bool is_union) {
         else if (is_union)
             add_leaf(outline, 0, integer_that_holds(member->bit_width));
         else if (fills_an_integer(member))
-            add_leaf(outline, member->offset, integer_of_size(member->bit_width / 8));
+            add_leaf(outline, member->offset, ir_sized_integer(member->bit_width / 8));
         else if (member->bit_width != 0)
             for (unsigned byte = 0; 8 * byte < member->bit_offset + member->bit_width; byte++)
                 add_leaf(outline, member->offset + byte, IR_I8);
@@ -139,7 +139,7 @@ static void add_contents(Outline *outline, const Type *type) {
     else if (type->kind == TYPE_VECTOR && type->size == 8)
         add_leaf(outline, 0, IR_F64);
     else if (type->kind == TYPE_VECTOR && type_is_integer(type->base))
-        add_leaf(outline, 0, integer_of_size(type->size));
+        add_leaf(outline, 0, ir_sized_integer(type->size));
     else
         for (uint64_t offset = 0; offset < type->size; offset += type->base->size) {
             outline->is_repeat = offset != 0;

@@ -10,7 +10,7 @@ static IrType carrier_of(IrPassed passed) {
     uint64_t size = passed.shape ? passed.shape->size : ir_types[passed.type].size;
     if (!is_integer_size(size, WORD_SIZE))
         return IR_VOID;
-    return passed.shape || passed.type == IR_F16 ? integer_of_size(size) : passed.type;
+    return passed.shape || passed.type == IR_F16 ? ir_sized_integer(size) : passed.type;
 }
 
 static IrType result_carrier(IrPassed result) {

@@ -3,11 +3,6 @@
 
 #include "ir/ssa.h"
 
-// The integer of 1, 2, 4, 8 or 16 bytes.
-static inline IrType bits_integer(uint64_t size) {
-    return IR_I8 + __builtin_ctzll(size);
-}
-
 // The largest power of two that is no more than `size`, nor than 8.
 static inline uint32_t bits_chunk(uint64_t size) {
     return 1U << (31 - __builtin_clz(MIN(size, 8)));
@@ -24,8 +19,9 @@ static inline IrValue bits_convert(Ssa *ssa, IrValue before, IrValue value, IrTy
     if (ir_types[from].size == ir_types[type].size)
         return ssa_insert(ssa, before, IR_BITCAST, type, value, 0, 0);
     if (!ir_is_integer(from))
-        value = ssa_insert(ssa, before, IR_BITCAST, bits_integer(ir_types[from].size), value, 0, 0);
-    IrType integer = bits_integer(ir_types[type].size);
+        value =
+            ssa_insert(ssa, before, IR_BITCAST, ir_sized_integer(ir_types[from].size), value, 0, 0);
+    IrType integer = ir_sized_integer(ir_types[type].size);
     value = ssa_insert(ssa, before, ssa_type(ssa, value) < integer ? IR_ZEXT : IR_TRUNCATE, integer,
                        value, 0, 0);
     return integer == type ? value : ssa_insert(ssa, before, IR_BITCAST, type, value, 0, 0);
@@ -42,7 +38,8 @@ static inline IrValue bits_shift(Ssa *ssa, IrValue before, IrOperation operation
 static inline IrValue bits_extract(Ssa *ssa, IrValue before, IrValue value, uint32_t offset,
                                    IrType type) {
     if (offset != 0) {
-        value = bits_convert(ssa, before, value, bits_integer(ir_types[ssa_type(ssa, value)].size));
+        value =
+            bits_convert(ssa, before, value, ir_sized_integer(ir_types[ssa_type(ssa, value)].size));
         value = bits_shift(ssa, before, IR_SHR, value, offset);
     }
     return bits_convert(ssa, before, value, type);

@@ -125,8 +125,8 @@ static bool make_scalar(const Copier *c, IrValue block) {
     if (size != 0)
         bits_store(ssa, block, instruction->a, 0,
                    instruction->operation == IR_COPY
-                       ? bits_load(ssa, block, bits_integer(size), instruction->b, 0, access)
-                       : ssa_integer(ssa, bits_integer(size), 0),
+                       ? bits_load(ssa, block, ir_sized_integer(size), instruction->b, 0, access)
+                       : ssa_integer(ssa, ir_sized_integer(size), 0),
                    access);
     ssa_remove(ssa, block);
     return true;

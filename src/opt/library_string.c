@@ -94,7 +94,7 @@ static Words words_for(uint32_t size) {
     if (size == 0)
         return (Words){0};
     uint32_t chunk = bits_chunk(size);
-    Words words = {.type = bits_integer(chunk)};
+    Words words = {.type = ir_sized_integer(chunk)};
     for (uint32_t offset = 0; offset < size; offset += chunk)
         words.offsets[words.count++] = MIN(offset, size - chunk);
     return words;

@@ -176,7 +176,7 @@ static IrValue load_together(Merger *m, IrValue user, const Origin *origins, uin
     int64_t offset = (int32_t)first->c + (int64_t)((uint64_t)whole.offset - first_offset);
     if (!last || offset != (int32_t)offset || !opt_may_rewrite(m->o))
         return IR_NO_VALUE;
-    IrValue value = bits_load(ssa, last, bits_integer(size), first->a, offset, whole.access);
+    IrValue value = bits_load(ssa, last, ir_sized_integer(size), first->a, offset, whole.access);
     m->changed = true;
     return direction > 0 ? value : swap_bytes(ssa, user, value);
 }
@@ -225,7 +225,7 @@ static IrValue constant_for(Ssa *ssa, const Row *row) {
             return IR_NO_VALUE;
         all |= (bits & (UINT64_MAX >> (64 - 8 * row->stores[i]->place.size))) << 8 * done;
     }
-    return ssa_constant(ssa, bits_integer(row->size), all, 0);
+    return ssa_constant(ssa, ir_sized_integer(row->size), all, 0);
 }
 
 // What the row's stores write, as one value from just before the last; or IR_NO_VALUE.
@@ -258,7 +258,7 @@ static IrValue value_for(Merger *m, const Row *row) {
         return IR_NO_VALUE;
     IrValue value =
         bits_extract(ssa, before, origins[0].value, indices[direction > 0 ? 0 : row->size - 1],
-                     bits_integer(row->size));
+                     ir_sized_integer(row->size));
     return direction > 0 ? value : swap_bytes(ssa, before, value);
 }
 

@@ -68,7 +68,7 @@ static IrValue read_bytes(const End *end, uint32_t offset, IrType type) {
     uint32_t skipped = end->spot.offset + offset - piece->offset;
     if (skipped + size <= piece->size)
         return bits_extract(ssa, end->before, get(end, piece), skipped, type);
-    IrType integer = bits_integer(size);
+    IrType integer = ir_sized_integer(size);
     IrValue value = bits_extract(ssa, end->before, get(end, piece), skipped, integer);
     for (uint32_t done = piece->size - skipped; done < size; done += piece->size) {
         piece = piece_at(end, offset + done);
@@ -82,7 +82,7 @@ static IrValue read_bytes(const End *end, uint32_t offset, IrType type) {
 static void insert_bytes(const End *end, const Piece *piece, uint32_t offset, uint32_t size,
                          IrValue value) {
     Ssa *ssa = end->ssa;
-    IrType integer = bits_integer(piece->size);
+    IrType integer = ir_sized_integer(piece->size);
     uint64_t mask[2] = {0, 0};
     memset((char *)mask + offset, UINT8_MAX, size);
     value = bits_convert(ssa, end->before, value, integer);
@@ -119,7 +119,7 @@ static void write_bytes(const End *end, uint32_t offset, IrValue value) {
             set(end, piece, bits_extract(ssa, end->before, value, done, piece->type));
         else
             insert_bytes(end, piece, skipped, count,
-                         bits_extract(ssa, end->before, value, done, bits_integer(size)));
+                         bits_extract(ssa, end->before, value, done, ir_sized_integer(size)));
     }
 }
 
@@ -146,7 +146,7 @@ static void split_block(IrValue block, const End *to, const End *from, uint32_t 
         }
         IrType type = source && source->size == length   ? source->type
                       : target && target->size == length ? target->type
-                                                         : bits_integer(bits_chunk(length));
+                                                         : ir_sized_integer(bits_chunk(length));
         length = ir_types[type].size;
         write_bytes(to, done,
                     from ? read_bytes(from, done, type) : ssa_constant(to->ssa, type, 0, 0));

@@ -210,7 +210,7 @@ static void add_piece(Planner *p, Aggregate *aggregate, uint32_t offset, IrType 
 static void add_integers(Planner *p, Aggregate *aggregate, uint32_t start, uint32_t end) {
     for (; start < end; start += aggregate->pieces[start]->size) {
         uint32_t aligned = start % 8 != 0 ? start & -start : 8;
-        add_piece(p, aggregate, start, bits_integer(bits_chunk(MIN(end - start, aligned))));
+        add_piece(p, aggregate, start, ir_sized_integer(bits_chunk(MIN(end - start, aligned))));
     }
 }
 
@@ -234,7 +234,7 @@ static uint32_t cut_cluster(Planner *p, Aggregate *aggregate, uint32_t start) {
     } else if (!is_mixed || is_one_vector) {
         add_piece(p, aggregate, start, bytes[start].type);
     } else if (end - start <= 8 && bytes[start].store_reach == end - start) {
-        add_piece(p, aggregate, start, bits_integer(end - start));
+        add_piece(p, aggregate, start, ir_sized_integer(end - start));
     } else {
         for (uint32_t from = start, i = start + 1; i <= end; i++)
             if (i == end || bytes[i].bounds_store) {

@@ -119,7 +119,7 @@ static IrValue apply(Ssa *ssa, IrValue before, IrOperation operation, IrValue va
 }
 
 static IrType entry_type(const Column *column) {
-    return bits_integer(column->width / 8);
+    return ir_sized_integer(column->width / 8);
 }
 
 static IrValue load_entry(const Table *t, const Column *column, IrValue index, IrValue before) {

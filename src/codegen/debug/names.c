@@ -5,11 +5,6 @@
 
 enum { ROUNDS = 2, MOST_TRIED_PHIS = 32 };
 
-typedef struct BlockNode {
-    struct BlockNode *next;
-    BlockId block;
-} BlockNode;
-
 typedef struct {
     const Ssa *ssa;
     BlockNode **marked; // for each name, the blocks in loops that have marks for it

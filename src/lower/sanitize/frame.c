@@ -42,7 +42,7 @@ static void flush(ShadowWriter *writer) {
         unsigned size = writer->count == 3 ? 2 : writer->count;
         if (writer->pending != 0 || !writer->skips_zeros)
             ir_store(ir, ir_get(ir, writer->l->guarded->shadow), (int32_t)writer->granule,
-                     ir_integer(ir, integer_of_size(size), writer->pending), false);
+                     ir_integer(ir, ir_sized_integer(size), writer->pending), false);
         writer->pending = (uint32_t)((uint64_t)writer->pending >> 8 * size);
         writer->granule += size;
         writer->count -= size;

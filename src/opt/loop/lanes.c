@@ -170,7 +170,7 @@ IrValue lanes_series(LaneBuilder *b, int64_t first, int64_t step, unsigned size)
 
 static IrValue into_first_lane(LaneBuilder *b, IrValue scalar, unsigned size) {
     IrType type = ssa_type(b->ssa, scalar);
-    IrType wanted = bits_integer(MAX(size, 4));
+    IrType wanted = ir_sized_integer(MAX(size, 4));
     if (type != wanted)
         scalar = ssa_insert(b->ssa, b->before,
                             !ir_is_integer(type) ? IR_BITCAST
@@ -266,7 +266,7 @@ IrValue lanes_reduce(LaneBuilder *b, IrOperation operation, Lanes lanes, IrType 
     for (unsigned distance = NARROW_VECTOR / 2; distance >= size && !is_summed; distance /= 2)
         total = merge(&narrow, operation, size, total,
                       lanes_shift(&narrow, LANES_SLIDE_DOWN, size, total, distance));
-    IrType word = bits_integer(MAX(size, 4));
+    IrType word = ir_sized_integer(MAX(size, 4));
     total = request(&narrow, find(&narrow, LANES_TO_SCALAR, MAX(size, 4)), word, total, IR_NO_VALUE,
                     NO_IMMEDIATE);
     return word == type ? total : ssa_insert(b->ssa, b->before, IR_TRUNCATE, type, total, 0, 0);

@@ -53,5 +53,3 @@ IrValue vector_emit_checks(const VectorPlan *p, unsigned count);
 // If a value is the lesser or greater of its arms, the relation of the first to the second when the
 // first is chosen; otherwise IR_NOTHING.
 IrOperation vector_extreme(const Ssa *ssa, IrValue value);
-// The size of lane in which a comparison can be made.
-unsigned vector_compared_size(const Ssa *ssa, IrValue comparison);

@@ -159,7 +159,8 @@ static unsigned size_for_bits(unsigned bits) {
     return bits <= 8 ? 1 : bits <= 16 ? 2 : bits <= 32 ? 4 : 8;
 }
 
-unsigned vector_compared_size(const Ssa *ssa, IrValue comparison) {
+// The size of lane in which a comparison can be made.
+static unsigned compared_size(const Ssa *ssa, IrValue comparison) {
     const IrInstruction *test = ssa_at(ssa, comparison);
     unsigned size = vector_size_of(ssa, test->a);
     if (!ir_is_comparison(test->operation) || size > 8)
@@ -203,7 +204,7 @@ static unsigned working_size(const Ssa *ssa, IrValue value, unsigned wanted) {
         return MIN(whole, MAX(MAX(wanted, 2), size_for_bits(bits)));
     }
     case IR_EQ ... IR_FGE:
-        return vector_compared_size(ssa, value);
+        return compared_size(ssa, value);
     default:
         return whole;
     }

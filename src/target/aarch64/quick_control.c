@@ -36,7 +36,7 @@ static void set_flags(Quick *quick, uint32_t opcode, const IrInstruction *instru
 }
 
 static void compare_narrow(Quick *quick, const IrInstruction *comparison) {
-    bool is_signed = is_signed_order(comparison->operation);
+    bool is_signed = ir_is_signed_comparison(comparison->operation);
     A64Extension extension =
         (is_signed ? A64_SXTB : A64_UXTB) + (quick_type(quick, comparison->a) - IR_I8);
     IrValue b = a64_plan(quick, comparison->b, NO_HINT);

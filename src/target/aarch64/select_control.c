@@ -14,7 +14,7 @@ static A64Condition set_flags(Selection *s, A64Form form, A64Condition condition
 static A64Condition compare_with_number(Selection *s, IrOperation operation, IrValue value,
                                         int64_t number) {
     IrType type = select_type(s, value), wide = MAX(type, IR_I32);
-    bool is_signed = is_signed_order(operation);
+    bool is_signed = ir_is_signed_comparison(operation);
     uint32_t opcode = A64_SUBS | a64_width_of(type);
     if (type < IR_I32 && !is_signed)
         number = (int64_t)ir_without_sign(type, number);
@@ -65,7 +65,7 @@ static A64Condition compare_integers(Selection *s, const IrInstruction *comparis
         left = comparison->b;
         right = comparison->a;
     }
-    A64Form form = type < IR_I32 ? narrow_form(s, left, right, is_signed_order(operation))
+    A64Form form = type < IR_I32 ? narrow_form(s, left, right, ir_is_signed_comparison(operation))
                                  : a64_form(s, A64_SUBS, type, left, right);
     return set_flags(s, form, a64_comparison_condition(operation));
 }
@@ -151,7 +151,8 @@ static A64Condition test_chain(Selection *s, IrValue value) {
     IrValue last = last_link(s, value, 0);
     const IrInstruction *link = &s->code[a64_sole(s, last)];
     IrType type = select_type(s, link->a);
-    bool is_signed = is_signed_order(link->operation), is_either = logic->operation == IR_OR;
+    bool is_signed = ir_is_signed_comparison(link->operation),
+         is_either = logic->operation == IR_OR;
     uint32_t word = A64_CCMP;
     Virtual n = select_extended(s, link->a, is_signed, 4), m = NO_VIRTUAL;
     int64_t number;
