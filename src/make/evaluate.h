@@ -37,6 +37,12 @@ typedef struct {
     Assignment assignment; // a simple one has its value expanded already
 } PatternVariable;
 
+// What an expansion has gone through.
+typedef struct {
+    uint64_t texts;
+    uint64_t bytes;
+} Work;
+
 struct Variables {
     VariableSet globals;
     Map index;
@@ -48,7 +54,8 @@ struct Variables {
 
     Location expanding;      // where the variable being expanded was defined
     unsigned depth;          // of expansions within expansions
-    uint64_t work;           // that the outermost has taken so far, in bytes
+    Work work;               // of the outermost, so far
+    bool is_in_loop;         // of $(foreach)
     size_t call_arguments;   // how many numbered variables the enclosing calls define
     const Scope *call_scope; // that of the innermost call
     Vector(Buffer *) spare;  // scratch buffers that are not in use

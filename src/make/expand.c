@@ -3,8 +3,7 @@
 #include "make/evaluate.h"
 
 enum { DEEPEST_EXPANSION = 50000, DEEPEST_BRACKETS = 4000 };
-// Work is counted in the bytes that are read, and some more for each text that is expanded.
-enum { WORK_FOR_TEXT = 128, MOST_WORK_IN_GIB = 8 };
+enum { MOST_TEXTS = 5000000, MOST_WORK_IN_GIB = 4 };
 
 Buffer *scratch_take(Make *make) {
     Variables *variables = make->variables;
@@ -65,6 +64,7 @@ void refuse_length(Make *make) {
 
 void expand_value(Make *make, const Scope *scope, Variable *variable, Buffer *result) {
     if (variable->flavor == FLAVOR_SIMPLE) {
+        make->variables->work.bytes += variable->value.length;
         buffer_str(result, variable->value);
         return;
     }
@@ -170,9 +170,13 @@ void expand_into(Make *make, const Scope *scope, Str text, Buffer *result) {
     if (++make->variables->depth > DEEPEST_EXPANSION)
         make_fatal(make, expansion_place(make), "expansion is nested more than %d deep",
                    DEEPEST_EXPANSION);
-    uint64_t *work = &make->variables->work;
-    *work = (make->variables->depth == 1 ? 0 : *work) + WORK_FOR_TEXT + text.length;
-    if (UNLIKELY(*work >> 30 >= MOST_WORK_IN_GIB))
+    Work *work = &make->variables->work;
+    if (make->variables->depth == 1)
+        *work = (Work){0};
+    if (UNLIKELY(++work->texts > MOST_TEXTS))
+        make_fatal(make, expansion_place(make),
+                   "one expansion goes through more than %d variables and arguments", MOST_TEXTS);
+    if (UNLIKELY((work->bytes += text.length) >> 30 >= MOST_WORK_IN_GIB))
         make_fatal(make, expansion_place(make),
                    "one expansion goes through more than %d GiB of text", MOST_WORK_IN_GIB);
     const char *end = str_end(text);

@@ -43,10 +43,18 @@ static void function_foreach(Call *call) {
     next_word(&text, &variable.name);
     VariableSet set = {.first = &variable, .last = &variable};
     Scope scope = {.set = &set, .parent = call->scope};
+    // Each round of the outermost loop may do as much work as a line of its own.
+    Variables *variables = make->variables;
+    Work before = variables->work;
+    bool is_nested = variables->is_in_loop;
+    variables->is_in_loop = true;
     for (text = buffer_contents(list); next_word(&text, &variable.value);) {
+        if (!is_nested)
+            variables->work = before;
         call_word(call, STR(""));
         expand_into(make, &scope, call->arguments[2], call->result);
     }
+    variables->is_in_loop = is_nested;
     scratch_release(make, list);
     scratch_release(make, name);
 }

@@ -49,6 +49,7 @@ struct Target {
     struct TargetJob *job; // once its recipe has been started
     Target *renamed;       // the target that VPATH has shown this one to be, or NULL
     Timestamp early_time;  // read ahead of need, and good until a command has run
+    Location where;        // of its latest rule
     uint32_t pass;         // the last pass of the walk that came here
     uint32_t mark;         // for finding duplicates
     uint8_t state;         // a TargetState

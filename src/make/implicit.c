@@ -304,13 +304,14 @@ static bool ought_to_exist(Search *search, Str name) {
 
 static Match *find_match(Search *search, Str name, bool is_in_chain);
 
-static bool find_chain(Search *search, Need *need) {
+static bool find_chain(Search *search, const PatternRule *rule, Need *need) {
     Map *impossible = search->impossible;
     if (map_get(impossible, need->name))
         return false;
     if (++search->depth > LONGEST_CHAIN)
-        make_fatal(search->make, NOWHERE, "pattern rules form a chain more than %d long at '%.*s'",
-                   LONGEST_CHAIN, STR_ARGS(need->name));
+        make_fatal(search->make, rule->recipe->where,
+                   "pattern rules form a chain more than %d long at '%.*s'", LONGEST_CHAIN,
+                   STR_ARGS(need->name));
     need->chain = find_match(search, need->name, true);
     search->depth--;
     if (!need->chain)
@@ -324,8 +325,8 @@ static bool meet_needs(Search *search, Match *match, bool may_chain) {
     rule->is_in_use = true;
     for (uint32_t i = 0; is_met && i < match->needs.count; i++) {
         Need *need = &match->needs.items[i];
-        is_met = need->name.length != 0 &&
-                 (ought_to_exist(search, need->name) || (may_chain && find_chain(search, need)));
+        is_met = need->name.length != 0 && (ought_to_exist(search, need->name) ||
+                                            (may_chain && find_chain(search, rule, need)));
     }
     rule->is_in_use = false;
     return is_met;
@@ -426,6 +427,7 @@ static void apply_match(Make *make, Target *target, const Match *match) {
     Graph *graph = make->graph;
     const PatternRule *rule = match->by->rule;
     target->recipe = rule->recipe;
+    target->where = rule->recipe->where;
     target->stem = full_stem(make->arena, match);
     target->was_searched = true;
     target->is_precious |= is_precious_pattern(make, match->by->pattern);

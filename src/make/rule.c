@@ -227,6 +227,7 @@ static Target *record_target(Make *make, Str name, const RuleLine *line) {
     if (line->is_double_colon)
         target = add_double_colon_rule(make, target);
     target->is_target = target->is_mentioned = true;
+    target->where = line->where;
     if (line->recipe)
         set_recipe(make, target, line);
     if (name.text[0] != '.')
@@ -328,6 +329,7 @@ void graph_add_dependencies(Make *make, Target *target, Target *const *prerequis
     check_can_add_rule(make, where);
     check_colons(make, target, false, where);
     target->is_target = target->is_mentioned = true;
+    target->where = where;
     PrerequisiteList *list = &target->prerequisites;
     RESERVE(make->arena, list, count + (count > 1)); // and one for an implicit rule
     for (size_t i = 0; i < count; i++) {

@@ -10,6 +10,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+enum { MOST_RESTARTS = 200 };
+
 typedef Vector(Goal) Goals;
 
 static void report_idle_goal(Make *make, const Goal *goal) {
@@ -110,7 +112,13 @@ MakefileStatus update_makefiles(Make *make, const TargetList *goals) {
             make_error(make, NOWHERE, "Failed to remake makefile '%s'.", goal->target->name.text);
             any_failed = true;
         }
-        any_remade |= time != goal->old_time && time != TIME_MISSING;
+        if (time == goal->old_time || time == TIME_MISSING)
+            continue;
+        if (make->restarts == MOST_RESTARTS)
+            make_fatal(make, goal->target->where,
+                       "makefile '%s' is still out of date after %d restarts",
+                       goal->target->name.text, MOST_RESTARTS);
+        any_remade = true;
     }
     return any_remade ? MAKEFILES_REMADE : any_failed ? MAKEFILES_FAILED : MAKEFILES_CURRENT;
 }

@@ -217,8 +217,9 @@ static void judge_prerequisites(Walk *walk, Target *target, Target *owner, Verdi
 
 static void enter(Walk *walk, Target *target) {
     if (++walk->depth > MAX_DEPTH)
-        make_fatal(walk->make, NOWHERE, "prerequisites are nested more than %d deep at '%s'",
-                   MAX_DEPTH, target->name.text);
+        make_fatal(walk->make, (target->is_target ? target : target->parent)->where,
+                   "prerequisites are nested more than %d deep at '%s'", MAX_DEPTH,
+                   target->name.text);
     first_rule(target)->is_visiting = true;
 }
 

@@ -306,7 +306,7 @@ static void take_step(Run *run, void (*step)(void *)) {
         return;
     run->invocation->status = STATUS_ERROR;
     if (failure.message[0])
-        make_report_fatal(&run->make, NOWHERE, "%s", failure.message);
+        make_report_fatal(&run->make, run->make.reading, "%s", failure.message);
 }
 
 static void run_invocation(void *argument) {
