@@ -38,6 +38,8 @@ static ReportRow instruction_row(Listing *listing, uint64_t start, uint64_t end)
         const Elf64_Rela *relocation = &section->relocations.items[listing->next_relocation];
         if (relocation->r_offset >= end)
             break;
+        if (relocation->r_offset < start) // in code that was left out
+            continue;
         target = name_of_target(object, listing->section, relocation);
         shown = show_patch(arena, section->bytes.text,
                            patch_of(object, listing->section, relocation), relocation);
@@ -55,7 +57,11 @@ static void list_code(Listing *listing, uint64_t end) {
     const uint64_t *starts = listing->object->sections[listing->section].starts.items;
     ReportTable table = {"listing",
                          .columns = {"Offset:dim", "Bytes:bytes", "Instruction:instruction"}};
+    uint32_t first = listing->next_start,
+             most = explanation->json ? MOST_SHOWN_OF_FUNCTION : UINT32_MAX;
     for (SourceLine last = NO_LINE; starts[listing->next_start] < end; listing->next_start++) {
+        if (listing->next_start - first >= most)
+            continue;
         ReportRow row =
             instruction_row(listing, starts[listing->next_start], starts[listing->next_start + 1]);
         if (row.at.line != 0 && (row.at.line != last.line || row.at.source != last.source))
@@ -63,6 +69,11 @@ static void list_code(Listing *listing, uint64_t end) {
         PUSH(explanation->arena, &table.rows, row);
         last = row.at;
     }
+    if (listing->next_start - first > most)
+        ADD_ROW(explanation, &table, NO_LINE,
+                arena_format(explanation->arena, "and %s more",
+                             show_count(explanation->arena, listing->next_start - first - most,
+                                        "instruction")));
     report_table(explanation, &table);
 }
 

@@ -182,7 +182,14 @@ static void visit_children_later(Trees *trees, const Node *node, uint32_t depth)
 static void write_tree(Trees *trees, const Function *function) {
     trees->cases = NEW_ARRAY(&trees->front->arena, const Case *, function->label_count);
     visit_later(trees, (Visit){function->body, "", 0, false});
-    while (trees->pending.count != 0) {
+    Buffer *json = trees->explanation->json;
+    for (uint32_t shown = 0; trees->pending.count != 0; shown++) {
+        if (json && shown == MOST_SHOWN_OF_FUNCTION) {
+            trees->pending.count = 0;
+            buffer_text(json,
+                        ",{\"depth\":1,\"statement\":true,\"label\":\"the rest is left out\"}");
+            return;
+        }
         Visit visit = trees->pending.items[--trees->pending.count];
         write_node(trees, visit);
         arena_reset(&trees->scratch);

@@ -105,16 +105,26 @@ static void list_units(Explanation *explanation) {
         fail("no source files");
 }
 
+bool explain_compile(Explanation *explanation, const Command *command, const Step *step,
+                     Str *object, Buffer *messages) {
+    Arena arena = {.heap = heap_create()};
+    StepResult result;
+    bool succeeded = step_run(command, step, &arena, false, &result);
+    if (succeeded)
+        *object = arena_str(explanation->arena, result.product);
+    if (messages)
+        buffer_str(messages, buffer_contents(&result.messages));
+    file_pass_on_input(arena.heap, explanation->arena->heap, explanation->output);
+    heap_destroy(arena.heap);
+    return succeeded;
+}
+
 static bool compile_units(Explanation *explanation) {
     bool succeeded = true;
     for (uint32_t i = 0; i < explanation->units.count; i++) {
         ExplainedUnit *unit = &explanation->units.items[i];
-        StepResult result;
-        if (step_run(explanation->command, &unit->step, explanation->arena, false, &result))
-            unit->object = result.product;
-        else
-            succeeded = false;
-        buffer_str(&explanation->diagnostics, buffer_contents(&result.messages));
+        succeeded &= explain_compile(explanation, explanation->command, &unit->step, &unit->object,
+                                     &explanation->diagnostics);
     }
     return succeeded;
 }
@@ -130,12 +140,9 @@ static void run_teller(void *argument) {
     telling->was_reached = telling->stage->tell(telling->explanation);
 }
 
-// Returns what the stage wrote, which is nothing if it was not reached. Where the build went well,
-// a stage has no cause to give up, and `*succeeded` then says that it did.
-static Str tell_stage(Explanation *explanation, const StageRow *stage, bool as_text,
-                      bool *succeeded) {
-    Buffer told = {.arena = explanation->arena};
-    *(as_text ? &explanation->text : &explanation->json) = &told;
+// Returns whether the stage was reached. Where the build went well, a stage has no cause to give
+// up, and `*succeeded` then says that it did.
+static bool tell_stage(Explanation *explanation, const StageRow *stage, bool *succeeded) {
     Telling telling = {explanation, stage, false};
     Failure failure;
     if (!attempt(run_teller, &telling, &failure) && *succeeded) {
@@ -144,32 +151,30 @@ static Str tell_stage(Explanation *explanation, const StageRow *stage, bool as_t
                       failure.message);
         *succeeded = false;
     }
-    explanation->text = explanation->json = NULL;
-    return telling.was_reached ? buffer_contents(&told) : (Str){0};
+    return telling.was_reached;
 }
 
-// Only a string can hold a '<', and without one nothing can end a script or begin a comment.
-static Str safe_in_script(Arena *arena, Str json) {
-    Buffer safe = {.arena = arena};
-    for (size_t i = 0; i < json.length; i++) {
-        if (json.text[i] == '<')
-            buffer_text(&safe, "\\u003c");
-        else
-            buffer_byte(&safe, json.text[i]);
-    }
-    return buffer_contents(&safe);
+static Str stage_text(Explanation *explanation, const StageRow *stage, bool *succeeded) {
+    Buffer text = {.arena = explanation->arena};
+    explanation->text = &text;
+    bool was_reached = tell_stage(explanation, stage, succeeded);
+    explanation->text = NULL;
+    return was_reached ? buffer_contents(&text) : (Str){0};
 }
 
-static Str make_page(Explanation *explanation, bool *succeeded) {
+static Str page_data(Explanation *explanation, bool *succeeded) {
     Buffer json = {.arena = explanation->arena};
+    explanation->json = &json;
     json_open(&json, NULL, '{');
     for (const StageRow *stage = stages; stage->name; stage++) {
-        Str value = tell_stage(explanation, stage, false, succeeded);
-        if (value.length != 0)
-            buffer_format(&json, "\"%s\":", stage->name);
-        buffer_str(&json, value);
-        buffer_text(&json, value.length ? "," : "");
+        size_t start = json.length;
+        buffer_format(&json, "\"%s\":", stage->name);
+        if (tell_stage(explanation, stage, succeeded))
+            buffer_byte(&json, ',');
+        else
+            json.length = start;
     }
+    explanation->json = NULL;
     json_open(&json, "sources", '[');
     for (uint32_t i = 0; i < explanation->sources.count; i++) {
         json_open(&json, NULL, '{');
@@ -184,8 +189,7 @@ static Str make_page(Explanation *explanation, bool *succeeded) {
         json_text(&json, "registers", explanation->register_pattern);
     json_bool(&json, "failed", !*succeeded);
     json_close(&json, '}');
-    return explain_page(explanation->arena,
-                        safe_in_script(explanation->arena, buffer_contents(&json)));
+    return buffer_contents(&json);
 }
 
 static const char *page_name(const Explanation *explanation) {
@@ -221,6 +225,7 @@ int explain_main(Arena *arena, StringList arguments) {
                                .diagnostics = {.arena = arena}};
     list_units(&explanation);
     const char *output = command.output ? command.output : stage ? "-" : page_name(&explanation);
+    explanation.output = output;
     spare_inputs(command, output);
 
     bool succeeded = compile_units(&explanation);
@@ -229,12 +234,14 @@ int explain_main(Arena *arena, StringList arguments) {
         explanation.linked = explain_run_link(&explanation, &command, &explanation.diagnostics);
         succeeded = explanation.linked != NULL;
     }
-    Str product = stage ? tell_stage(&explanation, stage, true, &succeeded)
-                        : make_page(&explanation, &succeeded);
+    Str product =
+        stage ? stage_text(&explanation, stage, &succeeded) : page_data(&explanation, &succeeded);
     fputs(buffer_terminate(&explanation.diagnostics), stderr);
     if (stage && product.length == 0 && succeeded)
         fail("this build has no stage '%s'", stage->name);
-    if (product.length != 0)
+    if (!stage)
+        explain_write_page(arena, output, product);
+    else if (product.length != 0)
         file_write(arena, output, OUTPUT_DATA, product);
     return !succeeded;
 }

@@ -109,11 +109,11 @@ static void find_lines(ExaminedObject *object, const ExplainedUnit *unit) {
     Command command = *object->explanation->command;
     command.dialect.debug = MAX(command.dialect.debug, DEBUG_VARIABLES);
     command.lower.debug_prefix_maps = command.as.options.debug_prefix_maps = (StringList){0};
-    StepResult result;
-    if (!step_run(&command, &unit->step, arena, false, &result))
+    Str image;
+    if (!explain_compile(object->explanation, &command, &unit->step, &image, NULL))
         return;
     ElfFile *twin = NEW(arena, ElfFile);
-    *twin = elf_open(object->file.name, result.product);
+    *twin = elf_open(object->file.name, image);
     object->lines = dwarf_open(arena, twin);
     Map by_name = {.arena = arena};
     for (uint32_t i = 1; i < object->file.section_count; i++)

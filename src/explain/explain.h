@@ -22,6 +22,9 @@ typedef struct {
     Vector(Str) lines; // empty until one is quoted
 } ShownSource;
 
+// The page holds so many nodes, lines of IR and instructions of one function.
+enum { MOST_SHOWN_OF_FUNCTION = 100000 };
+
 typedef struct Linked Linked;
 
 typedef struct {
@@ -34,8 +37,9 @@ typedef struct {
     Linked *linked;               // NULL if the link was not reached, or failed
     const char *register_pattern; // NULL until an instruction is decoded
     struct Decoder *decoder;      // likewise
-    Buffer *json;                 // for the page; NULL under --stage
-    Buffer *text;                 // under --stage; otherwise NULL
+    const char *output;
+    Buffer *json; // for the page; NULL under --stage
+    Buffer *text; // under --stage; otherwise NULL
 } Explanation;
 
 // A stage writes one value with no key to `json`, or else lines to `text`. If it returns false or
@@ -43,6 +47,11 @@ typedef struct {
 typedef bool StageTeller(Explanation *explanation);
 
 StageTeller explain_assembly, explain_object, explain_link, explain_load;
+
+// Takes a step on a heap of its own, and keeps only its object and, unless that is NULL,
+// `messages`.
+bool explain_compile(Explanation *explanation, const Command *command, const Step *step,
+                     Str *object, Buffer *messages);
 
 // Links the units' objects in memory, as `command` says. Returns NULL if that fails.
 Linked *explain_run_link(Explanation *explanation, const Command *command, Buffer *messages);
@@ -59,5 +68,5 @@ static inline bool is_users(Place place) {
 // Writes the member "at" for a line of the user's; for one of a system header, nothing.
 void explain_at(Explanation *explanation, Place place);
 
-// Returns the whole page, with `data` in it, which is JSON that is safe inside a script element.
-Str explain_page(Arena *arena, Str data);
+// Writes the page, with `json` in it, to `path`.
+void explain_write_page(Arena *arena, const char *path, Str json);

@@ -68,10 +68,16 @@ static void write_form(Explanation *explanation, Sources *sources, const Form *f
     Buffer *json = explanation->json;
     json_open(json, NULL, '{');
     json_text(json, "pass", form->pass);
-    json_str(json, "text", buffer_contents(&form->text));
+    Str text = buffer_contents(&form->text), rest = text;
+    for (uint32_t i = 0; i < MOST_SHOWN_OF_FUNCTION && rest.length != 0; i++)
+        str_take_until(&rest, '\n');
+    if (rest.length != 0)
+        text = str_from(arena_format(explanation->arena, "%.*s; the rest is left out\n",
+                                     (int)(text.length - rest.length), text.text));
+    json_str(json, "text", text);
     json_open(json, "places", '[');
-    for (size_t offset = 0, mark = 0; offset < form->text.length; offset++) {
-        if (offset != 0 && form->text.bytes[offset - 1] != '\n')
+    for (size_t offset = 0, mark = 0; offset < text.length; offset++) {
+        if (offset != 0 && text.text[offset - 1] != '\n')
             continue;
         Place place = {0};
         if (mark < form->marks.count && form->marks.items[mark].offset == offset)
