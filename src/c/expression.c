@@ -167,9 +167,41 @@ static Type *parse_association_type(Parser *p) {
     return type;
 }
 
+typedef Vector(Type *) TypeList;
+
+// The types of a _Generic's associations.
+typedef struct {
+    TypeList all;
+    TypeList vague; // those with no outline
+    Map by_outline; // the rest, in TypeLists
+} Associations;
+
+static bool any_compatible(const TypeList *list, Type *type) {
+    for (uint32_t i = 0; i < list->count; i++)
+        if (types_compatible_with_qualifiers(type, list->items[i]))
+            return true;
+    return false;
+}
+
+static void add_association(Parser *p, Associations *seen, Position at, Type *type) {
+    enum { MOST_ASSOCIATIONS = 4096 }; // a vague one is compared with all the others
+    if (seen->all.count == MOST_ASSOCIATIONS)
+        diag_fatal(p->diag, at, "'_Generic' has more than %d associations", MOST_ASSOCIATIONS);
+    Buffer outline = {.arena = &p->scratch};
+    TypeList *alike = &seen->vague;
+    if (type_outline(type, &outline)) {
+        MapEntry *entry = map_entry(&seen->by_outline, buffer_contents(&outline));
+        alike = entry->value = entry->value ? entry->value : NEW(&p->scratch, TypeList);
+    }
+    if (alike == &seen->vague ? any_compatible(&seen->all, type)
+                              : any_compatible(alike, type) || any_compatible(&seen->vague, type))
+        error_at(p, at, "'_Generic' specifies two compatible types");
+    PUSH(&p->scratch, alike, type);
+    PUSH(&p->scratch, &seen->all, type);
+}
+
 // C17 6.5.1.1.
 static Node *parse_generic(Parser *p) {
-    enum { MOST_ASSOCIATIONS = 4096 }; // each is compared with all the others
     PEDANTIC_BEFORE(p, STANDARD_C11, p->position, "ISO C99 does not support '_Generic'");
     advance(p);
     expect(p, TOKEN_OPEN_PAREN);
@@ -179,7 +211,7 @@ static Node *parse_generic(Parser *p) {
     Type *selector = control->type->kind == TYPE_VOID ? control->type->unqualified
                                                       : value_of(p, control)->type->unqualified;
     p->unevaluated--;
-    Vector(Type *) seen = {0};
+    Associations seen = {.by_outline = {.arena = &p->scratch}};
     Node *chosen = NULL;
     Node *otherwise = NULL;
     expect(p, TOKEN_COMMA);
@@ -187,18 +219,10 @@ static Node *parse_generic(Parser *p) {
         Position association = p->position;
         Type *type = accept(p, TOKEN_DEFAULT) ? NULL : parse_association_type(p);
         bool matches = type && types_compatible_with_qualifiers(type, selector);
-        for (uint32_t i = 0; i < seen.count; i++) {
-            if (type && seen.items[i] ? type->kind != TYPE_ERROR &&
-                                            types_compatible_with_qualifiers(type, seen.items[i])
-                                      : type == seen.items[i])
-                error_at(p, association, "%s",
-                         type ? "'_Generic' specifies two compatible types"
-                              : "duplicate 'default' case in '_Generic'");
-        }
-        if (seen.count == MOST_ASSOCIATIONS)
-            diag_fatal(p->diag, association, "'_Generic' has more than %d associations",
-                       MOST_ASSOCIATIONS);
-        PUSH(&p->scratch, &seen, type);
+        if (type && type->kind != TYPE_ERROR)
+            add_association(p, &seen, association, type);
+        else if (!type && otherwise)
+            error_at(p, association, "duplicate 'default' case in '_Generic'");
         expect(p, TOKEN_COLON);
         bool is_skipped = type ? !matches : chosen != NULL;
         p->unreached += is_skipped;

@@ -255,6 +255,9 @@ static inline bool type_is_variable_array(const Type *type) {
 bool types_compatible(Type *a, Type *b);
 // The same, with those qualifiers too.
 bool types_compatible_with_qualifiers(Type *a, Type *b);
+// Appends bytes that are the same for any two compatible types, and for few others. Returns false
+// for a type that is too vague for that, such as one that holds an array of unknown length.
+bool type_outline(const Type *type, Buffer *outline);
 // The composite of two compatible types.
 Type *type_composite(Types *types, Type *a, Type *b);
 // What the integer promotions make of a type, or the type itself, unqualified.

@@ -123,6 +123,41 @@ bool types_compatible_with_qualifiers(Type *a, Type *b) {
     return type_deep_qualifiers(a) == type_deep_qualifiers(b) && types_compatible(a, b);
 }
 
+static void add_number(Buffer *outline, uint64_t number) {
+    buffer_append(outline, &number, sizeof number);
+}
+
+bool type_outline(const Type *type, Buffer *outline) {
+    type = type->canonical;
+    if (type->kind == TYPE_ENUM)
+        return type->base && type_outline(type->base, outline);
+    buffer_byte(outline, (char)type->kind);
+    switch (type->kind) {
+    case TYPE_ERROR:
+        return false;
+    case TYPE_POINTER:
+        return type_outline(type->base, outline);
+    case TYPE_ARRAY:
+        add_number(outline, type->length);
+        return type_has_constant_length(type) && type_outline(type->base, outline);
+    case TYPE_FUNCTION:
+        for (uint32_t i = 0; type->is_prototyped && i < type->parameter_count; i++) {
+            const Type *parameter = type->parameters[i]->type;
+            if ((parameter->kind == TYPE_UNION && parameter->record->is_transparent) ||
+                !type_outline(parameter, outline))
+                return false;
+        }
+        return type->is_prototyped && type_outline(type->base, outline);
+    case TYPE_STRUCT:
+    case TYPE_UNION:
+        add_number(outline, type->record->tag ? (uintptr_t)type->record->tag : (uintptr_t)type);
+        return true;
+    default:
+        add_number(outline, (uintptr_t)type);
+        return true;
+    }
+}
+
 static Type *composite_function(Types *types, Type *a, Type *b) {
     Type *model = a->is_prototyped || (!b->is_prototyped && !b->parameters) ? a : b;
     Type *composite = type_rebased(types, model, type_composite(types, a->base, b->base));

@@ -54,8 +54,11 @@ static bool is_left_out(const Link *link, const ElfSection *header, const char *
            has_prefix(name, STR(".llvm.lto"));
 }
 
+// Each piece would be padded to the alignment of its whole section.
 static bool can_be_merged(const ElfSection *header) {
-    return (header->sh_flags & (SHF_MERGE | SHF_WRITE | SHF_EXECINSTR | SHF_TLS)) == SHF_MERGE &&
+    enum { LARGEST_PIECE_ALIGNMENT = 64 };
+    return header->sh_addralign <= LARGEST_PIECE_ALIGNMENT &&
+           (header->sh_flags & (SHF_MERGE | SHF_WRITE | SHF_EXECINSTR | SHF_TLS)) == SHF_MERGE &&
            header->sh_type == SHT_PROGBITS && header->sh_size != 0 && header->sh_entsize != 0 &&
            header->sh_size <= UINT32_MAX && header->sh_size % header->sh_entsize == 0;
 }
@@ -66,6 +69,7 @@ static COLD void expand_section(const Link *link, Section *section, const ElfSec
     ElfContents contents = elf_section_contents(arena, file, header);
     ElfSection plain = *header;
     plain.sh_size = contents.bytes.length;
+    plain.sh_addralign = contents.alignment;
     check_extent(file, plain.sh_size, MAX(contents.alignment, 1));
     section->name = contents.name;
     section->bytes = contents.bytes.text;

@@ -20,6 +20,12 @@ typedef struct {
     bool is_listed; // among `placed`
 } Variable;
 
+// A variable to look at again: when a place has its holder, or its name may mean something new.
+typedef struct Waiter {
+    IrSlot slot;
+    struct Waiter *next;
+} Waiter;
+
 typedef struct {
     const Mir *mir;
     const Ssa *ssa;
@@ -45,7 +51,9 @@ typedef struct {
     uint32_t *shadowed; // for each moment on the way to that, its variable's moment before
     uint32_t *descent;
     Variable *variables;
-    Vector(IrSlot) assigned; // one for each assignment that shadows none, in order
+    Waiter **holder_waiters; // for each virtual register
+    Waiter **name_waiters;
+    Waiter *spare_waiters;
     Vector(IrSlot) placed;
     Vector(IrSlot) dirty;
 } Follower;
@@ -60,14 +68,27 @@ static void make_dirty(Follower *f, IrSlot slot) {
     f->variables[slot].is_dirty = true;
 }
 
-static void make_all_dirty(Follower *f, bool only_named) {
-    f->effort -= f->assigned.count;
-    for (uint32_t i = 0; i < f->assigned.count; i++) {
-        IrSlot slot = f->assigned.items[i];
-        MeaningKind kind = f->moments[f->variables[slot].moment].meaning.kind;
-        if (kind == MEANS_NAME || (kind == MEANS_VALUE && !only_named))
-            make_dirty(f, slot);
+static void await(Follower *f, IrSlot slot, Waiter **list) {
+    if (*list && (*list)->slot == slot)
+        return;
+    Waiter *waiter = f->spare_waiters ? f->spare_waiters : NEW(f->ssa->scratch, Waiter);
+    f->spare_waiters = waiter->next;
+    *waiter = (Waiter){slot, *list};
+    *list = waiter;
+}
+
+static void wake(Follower *f, Waiter **list) {
+    for (Waiter *waiter; (waiter = *list); f->spare_waiters = waiter) {
+        make_dirty(f, waiter->slot);
+        *list = waiter->next;
+        waiter->next = f->spare_waiters;
     }
+}
+
+// Comes before and after each change of the glossary.
+static void wake_known_names(Follower *f) {
+    for (uint32_t i = 0; i < f->glossary.count; i++)
+        wake(f, &f->name_waiters[f->glossary.items[i].name]);
 }
 
 // Undoes the assignments back to where the two moments' chains part, and does the other's.
@@ -82,7 +103,7 @@ static void go_to_moment(Follower *f, uint32_t wanted) {
         }
         IrSlot slot = f->moments[f->moment].variable;
         if (slot != NO_VARIABLE) {
-            f->assigned.count -= (f->variables[slot].moment = f->shadowed[f->moment]) == 0;
+            f->variables[slot].moment = f->shadowed[f->moment];
             make_dirty(f, slot);
         }
         f->moment = f->moments[f->moment].parent;
@@ -91,8 +112,7 @@ static void go_to_moment(Follower *f, uint32_t wanted) {
         IrSlot slot = f->moments[f->moment = f->descent[--count]].variable;
         if (slot == NO_VARIABLE)
             continue;
-        if ((f->shadowed[f->moment] = f->variables[slot].moment) == 0)
-            PUSH(f->ssa->scratch, &f->assigned, slot);
+        f->shadowed[f->moment] = f->variables[slot].moment;
         f->variables[slot].moment = f->moment;
         make_dirty(f, slot);
     }
@@ -105,8 +125,9 @@ static void pass_marks_before(Follower *f, IrValue value) {
          f->cursor = ssa_links(f->ssa, f->cursor)->next) {
         f->is_passed[f->cursor] = true;
         if (ssa_links(f->ssa, f->cursor)->marks != 0) {
+            wake_known_names(f);
             glossary_pass(&f->glossary, f->ssa, ssa_links(f->ssa, f->cursor)->marks);
-            make_all_dirty(f, true);
+            wake_known_names(f);
         }
     }
 }
@@ -185,8 +206,13 @@ static void begin_stay(Follower *f, IrSlot slot, Stay stay) {
 
 static void locate(Follower *f, IrSlot slot, RegisterSet doomed) {
     Variable *variable = &f->variables[slot];
-    Meaning meaning = glossary_explain(&f->glossary, f->moments[variable->moment].meaning);
-    Stay stay = find_stay(f, variable, story_settle(f->ssa, meaning, f->holders), doomed);
+    Meaning meaning = f->moments[variable->moment].meaning;
+    if (meaning.kind == MEANS_NAME)
+        await(f, slot, &f->name_waiters[meaning.index]);
+    meaning = story_settle(f->ssa, glossary_explain(&f->glossary, meaning), f->holders);
+    Stay stay = find_stay(f, variable, meaning, doomed);
+    if (meaning.kind == MEANS_VALUE && !variable->holder && f->holders[meaning.index])
+        await(f, slot, &f->holder_waiters[f->holders[meaning.index]]);
     const Stay *old = &f->trail->stays.items[variable->latest];
     if (variable->is_open &&
         (old->kind != stay.kind || old->number != stay.number || old->addend != stay.addend))
@@ -227,6 +253,7 @@ static void add_step(Follower *f, TrailStep step, RegisterSet doomed) {
         end_stay(f, variable, true);
         begin_stay(f, f->placed.items[i],
                    stay_on_entry(f, variable->holder, trail->stays.items[variable->latest].addend));
+        await(f, f->placed.items[i], &f->holder_waiters[variable->holder]);
         variable->holder = NO_VIRTUAL;
     }
 }
@@ -320,10 +347,14 @@ static TrailStep enter_block(Follower *f, BlockId block) {
     contents_enter(&f->contents, block, f->held);
     if (block == ENTRY_BLOCK)
         contents_pass(&f->contents, mir_instruction_in(f->mir, block, 0), f->held);
-    for (uint32_t place = 0; place < f->contents.place_count; place++)
+    for (uint32_t place = 0; place < f->contents.place_count; place++) {
         f->seen_in[f->held[place]] = block;
+        wake(f, &f->holder_waiters[f->held[place]]);
+    }
+    wake_known_names(f);
     glossary_load(&f->glossary, f->definitions[block]);
     glossary_pass(&f->glossary, ssa, ssa_block(ssa, block)->marks);
+    wake_known_names(f);
     IrValue leader = block != ENTRY_BLOCK ? leader_of(f, block) : IR_NO_VALUE;
     if (leader == IR_NO_VALUE || ssa_links(ssa, leader)->is_moved)
         go_to_moment(f, block == ENTRY_BLOCK ? ssa->story->entry : 0);
@@ -334,7 +365,6 @@ static TrailStep enter_block(Follower *f, BlockId block) {
         step = step_for(f, ssa_block(ssa, ssa_predecessor(ssa, block, 0))->last);
         step.flags |= STEP_IS_ASIDE;
     }
-    make_all_dirty(f, false);
     return step;
 }
 
@@ -393,6 +423,8 @@ MirTrail *trail_follow(const Mir *mir, const Virtual *holders) {
                   .is_in_prologue = true,
                   .shadowed = NEW_ARRAY(scratch, uint32_t, ssa->story->moments.count),
                   .descent = NEW_ARRAY(scratch, uint32_t, ssa->story->moments.count),
+                  .holder_waiters = NEW_ARRAY(scratch, Waiter *, mir->virtuals.count),
+                  .name_waiters = NEW_ARRAY(scratch, Waiter *, ssa->story->name_count),
                   .variables = NEW_ARRAY(scratch, Variable, ssa->function.slots.count)};
     note_arrivals(&f);
     for (uint32_t i = 0; i < mir->layout.count; i++)
