@@ -179,7 +179,7 @@ static void parse_body(Parser *p, const SavedBody *saved, Arena *tree) {
     Body body = {.function = function,
                  .result = function->type->base,
                  .labels_by_name = {.arena = &p->scratch},
-                 .earlier_errors = diag_error_count(p->diag),
+                 .earlier_errors = diag_mistake_count(p->diag),
                  .is_no_return = function->attributes.flags & ATTRIBUTE_NO_RETURN};
     p->body = &body;
     p->tree = tree;
@@ -201,7 +201,7 @@ static void parse_body(Parser *p, const SavedBody *saved, Arena *tree) {
     check_jumps(p);
     if (p->lints) {
         lint_unused(p, mark);
-        if (diag_error_count(p->diag) == body.earlier_errors)
+        if (diag_mistake_count(p->diag) == body.earlier_errors)
             lint_flow(p, function);
     }
     close_scope(p, mark);

@@ -119,7 +119,7 @@ void check_jumps(Parser *p) {
         const Label *label = body->labels.items[i];
         if (label->is_used && !label->is_defined)
             error_at(p, label->position, "label '%s' used but not defined", label->name->text);
-        else if (!label->is_used && diag_error_count(p->diag) == body->earlier_errors)
+        else if (!label->is_used && diag_mistake_count(p->diag) == body->earlier_errors)
             warn_at(p, WARNING_UNUSED_LABEL, label->position, "label '%s' %s", label->name->text,
                     label->is_defined ? "defined but not used" : "declared but not defined");
     }

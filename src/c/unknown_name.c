@@ -130,7 +130,8 @@ void report_implicit_declaration(Parser *p, const Name *name, Position at) {
 
 void report_unknown_member(Parser *p, const Type *type, const Name *name, Position at) {
     Speller speller = speller_for(name_str(name));
-    for (uint32_t i = 0; i <= type->record->visible_mask; i++) {
+    bool suggests = p->suggestions++ < MOST_SUGGESTIONS;
+    for (uint32_t i = 0; suggests && i <= type->record->visible_mask; i++) {
         if (type->record->visible[i])
             speller_consider(&speller, name_str(type->record->visible[i]->name));
     }

@@ -29,6 +29,10 @@ struct Diagnostics {
     Message *newest;
     uint32_t serial;
     unsigned error_count;
+    unsigned promoted_count; // of those errors, the ones that were warnings
+    unsigned warning_count;  // that have been kept, promoted or not
+    size_t warning_bytes;
+    bool has_left_out_warnings;
     bool pragma_turns_on[WARNING_COUNT];
     bool wants_more_than_defaults;
     Vector(PragmaChange) changes;
@@ -147,11 +151,23 @@ static Verdict judge(const Diagnostics *diag, Warning warning, Position at, bool
 
 static void keep_warning(Diagnostics *diag, Message *message, Verdict verdict) {
     if (verdict == VERDICT_ERROR) {
+        __atomic_fetch_add(&diag->promoted_count, 1, __ATOMIC_RELAXED);
         message->severity = SEVERITY_ERROR;
         message->was_promoted = !(message->is_violation && diag->settings->pedantic_errors);
     }
     if (verdict != VERDICT_IGNORED)
         keep(diag, message);
+}
+
+// Past the limit, only a warning that is to fail the job is still kept. A fork cannot tell.
+static bool is_flooded(Diagnostics *diag, Verdict verdict) {
+    enum { MOST_WARNINGS = 100000, MOST_WARNING_BYTES = 16 << 20 };
+    if (diag->parent || (verdict == VERDICT_ERROR && diag_error_count(diag) == 0) ||
+        (__atomic_fetch_add(&diag->warning_count, 1, __ATOMIC_RELAXED) < MOST_WARNINGS &&
+         __atomic_load_n(&diag->warning_bytes, __ATOMIC_RELAXED) < MOST_WARNING_BYTES))
+        return false;
+    __atomic_store_n(&diag->has_left_out_warnings, true, __ATOMIC_RELAXED);
+    return true;
 }
 
 static bool warn(Diagnostics *diag, Warning warning, Position at, bool is_violation,
@@ -160,9 +176,10 @@ static bool warn(Diagnostics *diag, Warning warning, Position at, bool is_violat
     if (!diag_wants(diag, warning))
         return false;
     Verdict verdict = diag->parent ? VERDICT_WARNING : judge(diag, warning, at, is_violation);
-    if (verdict == VERDICT_IGNORED)
+    if (verdict == VERDICT_IGNORED || is_flooded(diag, verdict))
         return false;
     Message *message = new_message(diag, SEVERITY_WARNING, at, format, arguments);
+    __atomic_fetch_add(&diag->warning_bytes, strlen(message->text), __ATOMIC_RELAXED);
     message->warning = warning;
     message->is_violation = is_violation;
     keep_warning(diag, message, verdict);
@@ -239,6 +256,10 @@ bool diag_wants_more_than_defaults(const Diagnostics *diag) {
 
 unsigned diag_error_count(const Diagnostics *diag) {
     return __atomic_load_n(&diag->error_count, __ATOMIC_RELAXED);
+}
+
+unsigned diag_mistake_count(const Diagnostics *diag) {
+    return diag_error_count(diag) - __atomic_load_n(&diag->promoted_count, __ATOMIC_RELAXED);
 }
 
 // Returns `state` with a new verdict on what `option` names, or NULL if it names nothing.
@@ -337,6 +358,8 @@ void diag_render(Diagnostics *diag, Buffer *text) {
                       settings->most_errors);
     else if (any_fatal)
         buffer_text(text, "compilation terminated.\n");
+    if (diag->has_left_out_warnings)
+        buffer_format(text, "%s: note: there are too many warnings to show them all\n", diag->tool);
     if (any_promoted)
         buffer_format(text, "%s: %s warnings being treated as errors\n", diag->tool,
                       settings->all_are_errors ? "all" : "some");

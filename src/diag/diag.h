@@ -38,6 +38,8 @@ unsigned diag_fallthrough_level(const Diagnostics *diag);
 bool diag_wants_more_than_defaults(const Diagnostics *diag);
 // Counts warnings that were made errors too.
 unsigned diag_error_count(const Diagnostics *diag);
+// Leaves those out, since they do not mean that the input was misunderstood.
+unsigned diag_mistake_count(const Diagnostics *diag);
 
 // Makes a collector for work that may run beside the preprocessor. It counts only its own errors,
 // so neither side sees how far the other has come, and it never looks into the sources: a warning

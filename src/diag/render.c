@@ -4,6 +4,7 @@
 #include "diag/message.h"
 
 #include <ctype.h>
+#include <limits.h>
 
 enum {
     TAB_WIDTH = 8,
@@ -34,8 +35,8 @@ static char printable(char byte) {
     return iscntrl((unsigned char)byte) ? ' ' : byte;
 }
 
-static void append_printable(Buffer *text, const char *words) {
-    for (; *words; words++)
+static void append_printable(Buffer *text, const char *words, size_t most) {
+    for (; *words && most-- != 0; words++)
         buffer_byte(text, *words == '\n' ? '\n' : printable(*words));
 }
 
@@ -164,7 +165,7 @@ static void render_inclusions(Renderer *renderer, Position position) {
         Place place = sources_place(renderer->sources, inclusion);
         inclusion = sources_included_at(renderer->sources, inclusion);
         buffer_text(renderer->text, lead);
-        append_printable(renderer->text, place.path);
+        append_printable(renderer->text, place.path, PATH_MAX);
         if (place.line != 0)
             buffer_format(renderer->text, ":%u", place.line);
         buffer_text(renderer->text, inclusion == NO_POSITION ? ":\n" : ",\n");
@@ -180,7 +181,7 @@ static void render_lead(Renderer *renderer, Position position, Severity severity
         place = sources_place(renderer->sources, position);
     }
     set_color(renderer, BOLD);
-    append_printable(text, place.path);
+    append_printable(text, place.path, PATH_MAX);
     if (place.line != 0)
         buffer_format(text, ":%u:%zu", place.line,
                       display_column(sources_line_text(renderer->sources, position), place.column));
@@ -221,8 +222,8 @@ size_t trace_expansion(Sources *sources, Position position, Stop *stops) {
     for (unsigned depth = 0; position != NO_POSITION && depth < DEEPEST_EXPANSION &&
                              sources_expansion(sources, position, &step);
          depth++) {
-        Place place = step.spelling ? sources_place(sources, step.spelling) : (Place){0};
-        if (count + 1 < MOST_STOPS && !place.is_system && place.line != 0)
+        Place place = sources_place(sources, count + 1 < MOST_STOPS ? step.spelling : NO_POSITION);
+        if (!place.is_system && place.line != 0)
             stops[count++] = (Stop){step.spelling, macro};
         macro = step.macro;
         position = step.call;
@@ -235,13 +236,14 @@ void render_alone(Renderer *renderer, const Message *message) {
     Stop stops[MOST_STOPS];
     size_t count = trace_expansion(renderer->sources, message->at, stops);
     render_lead(renderer, stops[0].at, message->severity);
-    append_printable(renderer->text, message->text);
+    append_printable(renderer->text, message->text, SIZE_MAX);
     render_option(renderer, message);
     buffer_byte(renderer->text, '\n');
     render_source(renderer, stops[0].at, message);
     for (size_t i = 1; i < count; i++) {
         render_lead(renderer, stops[i].at, SEVERITY_NOTE);
-        buffer_format(renderer->text, "in expansion of macro '%s'\n", stops[i].macro);
+        buffer_format(renderer->text, "in expansion of macro '%.*s'\n", WIDEST_EXCERPT,
+                      stops[i].macro);
         render_source(renderer, stops[i].at, &(Message){.severity = SEVERITY_NOTE});
     }
 }

@@ -1,6 +1,7 @@
 // Messages as a log in SARIF 2.1.0, the JSON that editors and code scanners read. A message is a
 // result; its notes, macro calls and inclusions are the result's related locations.
 #include "base/json.h"
+#include "base/map.h"
 #include "base/utf8.h"
 #include "diag/message.h"
 
@@ -14,6 +15,7 @@ typedef struct {
     Buffer *text;
     Sources *sources;
     unsigned related_count; // of the current result
+    Map *columns;           // of each byte of a line, by the line's address
 } Log;
 
 // A byte that is not UTF-8 counts as one character.
@@ -57,11 +59,22 @@ static void append_uri(Buffer *json, const char *path) {
 }
 
 // Counts code points from 1, as the log's "columnKind" says.
-static uint32_t column_at(Str line, size_t offset) {
-    uint32_t column = 1;
-    for (size_t i = 0; i < offset; column++)
-        i += i < line.length ? character_length(line.text + i) : 1;
-    return column;
+static uint32_t column_at(const Log *log, Str line, size_t offset) {
+    Arena *arena = log->columns->arena;
+    MapEntry *entry = map_entry(log->columns, (Str){(const char *)&line.text, sizeof line.text});
+    if (!entry->value) {
+        entry->key = arena_copy(arena, &line.text, sizeof line.text);
+        uint32_t *columns = entry->value = NEW_ARRAY(arena, uint32_t, line.length + 1);
+        for (size_t i = 0, next = 0, column = 1; i <= line.length; i++) {
+            columns[i] = (uint32_t)column;
+            if (i == next && i < line.length) {
+                next += character_length(line.text + i);
+                column++;
+            }
+        }
+    }
+    size_t inside = MIN(offset, line.length);
+    return ((const uint32_t *)entry->value)[inside] + (uint32_t)(offset - inside);
 }
 
 // Appends the region from the token at `range.first` through that at `range.last`, in a file.
@@ -73,9 +86,9 @@ static void append_region(const Log *log, const char *key, Range range) {
     size_t end = MAX(MIN(token_end(last_line, last.column - 1), last_line.length), last.column - 1);
     json_open(log->text, key, '{');
     json_number(log->text, "startLine", first.line);
-    json_number(log->text, "startColumn", column_at(first_line, first.column - 1));
+    json_number(log->text, "startColumn", column_at(log, first_line, first.column - 1));
     json_number(log->text, "endLine", last.line);
-    json_number(log->text, "endColumn", column_at(last_line, end));
+    json_number(log->text, "endColumn", column_at(log, last_line, end));
     json_close(log->text, '}');
 }
 
@@ -245,7 +258,7 @@ void render_sarif(const Renderer *renderer, const Message *const *messages, size
     append_base_uri(json);
     json_text(json, "columnKind", "unicodeCodePoints");
     json_open(json, "results", '[');
-    Log log = {json, renderer->sources, 0};
+    Log log = {json, renderer->sources, 0, &(Map){.arena = json->arena}};
     for (size_t i = 0; i < count; i++) {
         buffer_text(json, i ? ",\n{" : "\n{"); // each result has a line of its own
         append_result(&log, messages[i]);

@@ -52,6 +52,7 @@ struct Sources {
     uint32_t expansion_count;
     uint32_t latest_expansion; // that was asked about
     Position next_in_expansion;
+    Vector(Position) outermost_calls; // of the first expansions, once one has proved deep
 };
 
 Sources *sources_create(Arena *arena) {
@@ -250,9 +251,28 @@ bool sources_expansion(Sources *sources, Position position, ExpansionStep *step)
     return true;
 }
 
+// `position` lies in an expansion. Each call is in a file or in an earlier expansion.
+static COLD Position remembered_outermost(Sources *sources, Position position) {
+    ExpansionStep step;
+    sources_expansion(sources, position, &step);
+    uint32_t wanted = sources->latest_expansion;
+    while (sources->outermost_calls.count <= wanted) {
+        Position call = expansion_numbered(sources, sources->outermost_calls.count)->call;
+        if (sources_expansion(sources, call, &step))
+            call = sources->outermost_calls.items[sources->latest_expansion];
+        PUSH(sources->arena, &sources->outermost_calls, call);
+    }
+    return sources->outermost_calls.items[wanted];
+}
+
 Position sources_outermost(Sources *sources, Position position) {
-    for (ExpansionStep step; sources_expansion(sources, position, &step);)
+    enum { LONGEST_WALK = 32 };
+    ExpansionStep step;
+    for (unsigned depth = 0; sources_expansion(sources, position, &step); depth++) {
+        if (depth == LONGEST_WALK)
+            return remembered_outermost(sources, position);
         position = step.call;
+    }
     return position;
 }
 

@@ -6,6 +6,12 @@
 
 #include <dirent.h>
 
+// Each may go through the whole graph, so a run full of mistakes gets only so many.
+static bool may_explain(Make *make) {
+    enum { MOST_EXPLANATIONS = 100 };
+    return make->graph->explanations++ < MOST_EXPLANATIONS;
+}
+
 // Appends "a -> b -> target", going back as far as `start`, or to the goal.
 static void append_path(Make *make, Buffer *text, const Target *start, const Target *target) {
     Vector(const Target *) path = {0};
@@ -31,6 +37,8 @@ static void consider_neighbours(Make *make, Speller *speller, const char *name) 
 }
 
 void explain_no_rule(Make *make, const Target *target) {
+    if (!may_explain(make))
+        return;
     Buffer text = {.arena = make->arena};
     if (target->parent) {
         buffer_text(&text, "  needed through: ");
@@ -50,6 +58,8 @@ void explain_no_rule(Make *make, const Target *target) {
 }
 
 void explain_cycle(Make *make, const Target *target, const Target *prerequisite) {
+    if (!may_explain(make))
+        return;
     Buffer text = {.arena = make->arena};
     buffer_text(&text, "  the cycle: ");
     append_path(make, &text, prerequisite, target);

@@ -50,6 +50,7 @@ struct Graph {
     Timestamp now;
     uint32_t mark;
     uint32_t pass;
+    uint32_t explanations; // of missing rules and cycles, so far
     bool is_finished;
     bool has_clock_skew;
 

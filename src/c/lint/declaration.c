@@ -49,7 +49,7 @@ static void check_unused(Parser *p, const Decl *decl) {
 void lint_unused(Parser *p, uint32_t mark) {
     // After an error, uses may have been skipped.
     for (uint32_t i = mark;
-         i < p->bindings.count && diag_error_count(p->diag) == p->body->earlier_errors; i++) {
+         i < p->bindings.count && diag_mistake_count(p->diag) == p->body->earlier_errors; i++) {
         const Decl *decl = p->bindings.items[i];
         bool is_static_local = decl->kind == DECL_GLOBAL && !decl->global->has_linkage &&
                                !(type_deep_qualifiers(decl->type) & QUALIFIER_VOLATILE);
@@ -87,7 +87,7 @@ void lint_global(Parser *p, const Global *global) {
     enum { KEPT_ALIVE = ATTRIBUTE_CONSTRUCTOR | ATTRIBUTE_DESTRUCTOR | ATTRIBUTE_WEAK_REFERENCE };
     if (global->is_external || !global->has_linkage || global->is_used || global->is_inline ||
         global->attributes.flags & KEPT_ALIVE ||
-        is_marked_unused(global->attributes, global->type) || diag_error_count(p->diag) > 0)
+        is_marked_unused(global->attributes, global->type) || diag_mistake_count(p->diag) > 0)
         return;
     unsigned qualifiers = type_deep_qualifiers(global->type);
     if (qualifiers & QUALIFIER_VOLATILE ||
