@@ -88,8 +88,6 @@ static bool may_be_redefined(const Parser *p, const Global *global) {
 static const char *conflict(const Parser *p, const Global *global, const Specifiers *specifiers,
                             Type *type, bool is_definition) {
     bool is_function = type->kind == TYPE_FUNCTION;
-    if (type->kind == TYPE_ERROR || global->type->kind == TYPE_ERROR)
-        return NULL;
     if (is_function != (global->kind == GLOBAL_FUNCTION))
         return "'%s' redeclared as different kind of symbol";
     if (!types_compatible(global->type, type))
@@ -133,12 +131,15 @@ static Global *earlier_global(Parser *p, const Specifiers *specifiers, const Dec
     Global *global = find_global(p, name);
     if (!global || (specifiers->storage == TOKEN_STATIC && may_be_redefined(p, global)))
         return NULL;
+    // A type that has been reported agrees with nothing, so that a Global's type keeps to its kind.
+    if (declarator->type->kind == TYPE_ERROR || global->type->kind == TYPE_ERROR)
+        return NULL;
     if (UNLIKELY(global->is_implicit) && replaces_guess(p, global, declarator)) {
-        if (declarator->type->kind != TYPE_FUNCTION || specifiers->storage == TOKEN_STATIC) {
-            if (global->type->is_prototyped)
-                return NULL;
-        }
-        global->type = declarator->type;
+        bool is_function = declarator->type->kind == TYPE_FUNCTION;
+        if (global->type->is_prototyped && (!is_function || specifiers->storage == TOKEN_STATIC))
+            return NULL;
+        if (is_function)
+            global->type = declarator->type;
     }
     const char *problem = conflict(p, global, specifiers, declarator->type, is_definition);
     if (!problem)
