@@ -209,42 +209,71 @@ static void parse_body(Parser *p, const SavedBody *saved, Arena *tree) {
     p->body = NULL;
 }
 
-// Steps over a body, and returns its tokens. Its callers must know at once if it measures members.
-static const Token *skip_body(Parser *p, Arena *arena, bool *measures_members) {
+// What is found in a body without parsing it.
+typedef struct {
+    const Token *tokens;
+    bool measures_members;
+    bool has_pragmas; // which are among the tokens, and have not been obeyed
+} SkippedBody;
+
+// Steps onto the closing brace of a body.
+static SkippedBody skip_body(Parser *p, Arena *arena) {
+    SkippedBody body = {0};
     Vector(Token) tokens = {0};
     bool optimizes = p->dialect->optimization.level != OPTIMIZE_NOTHING;
-    int depth = 0;
-    do {
+    p->is_in_pragmas = true;
+    for (int depth = 0; p->kind != TOKEN_END; advance(p)) {
         depth += (p->kind == TOKEN_OPEN_BRACE) - (p->kind == TOKEN_CLOSE_BRACE);
+        body.has_pragmas |= p->kind == TOKEN_PRAGMA;
         if (UNLIKELY(optimizes) && p->kind == TOKEN_IDENTIFIER)
-            *measures_members |= str_ends_with(name_str(p->name), STR("_object_size"));
+            body.measures_members |= str_ends_with(name_str(p->name), STR("_object_size"));
         PUSH(&p->scratch, &tokens, current_token(p));
-        advance(p);
-    } while (depth > 0 && p->kind != TOKEN_END);
-    if (depth > 0)
-        expected_token(p, TOKEN_CLOSE_BRACE);
+        if (depth == 0)
+            break;
+    }
+    p->is_in_pragmas = false;
     PUSH(&p->scratch, &tokens, p->end);
-    return arena_copy(arena, tokens.items, tokens.count * sizeof(Token));
+    body.tokens = arena_copy(arena, tokens.items, tokens.count * sizeof(Token));
+    return body;
 }
 
+static void parse_saved_body(Parser *p, const SavedBody *saved) {
+    Cursor cursor = divert(p, saved->tokens);
+    parse_body(p, saved, &p->kept);
+    resume(p, cursor);
+    p->open_braces = 0;
+}
+
+// A body that pragmas bear on is parsed at once, while they hold. Callers must know in any case if
+// it measures members.
 static void save_body(Parser *p, SavedBody saved) {
+    SkippedBody body = skip_body(p, p->arena);
     saved.bindings = arena_copy(p->arena, saved.bindings, saved.binding_count * sizeof(Decl *));
-    saved.tokens = skip_body(p, p->arena, &saved.function->measures_members);
-    saved.function->global->saved_body = arena_copy(p->arena, &saved, sizeof saved);
+    saved.tokens = body.tokens;
+    saved.function->measures_members |= body.measures_members;
+    if (p->kind != TOKEN_END &&
+        (body.has_pragmas || p->packing != p->dialect->packing || p->visibilities.count != 0))
+        parse_saved_body(p, &saved);
+    else
+        saved.function->global->saved_body = arena_copy(p->arena, &saved, sizeof saved);
+    expect(p, TOKEN_CLOSE_BRACE);
 }
 
+// The pragmas that hold by now came after these bodies.
 void parse_wanted_bodies(Parser *p) {
+    uint32_t packing = p->packing;
+    uint32_t visibility_count = p->visibilities.count;
+    p->packing = p->dialect->packing;
+    p->visibilities.count = 0;
     while (p->wanted_bodies.count > 0) {
         Global *global = p->wanted_bodies.items[--p->wanted_bodies.count];
         const SavedBody *saved = global->saved_body;
-        if (!saved)
-            continue;
         global->saved_body = NULL;
-        Cursor cursor = divert(p, saved->tokens);
-        parse_body(p, saved, &p->kept);
-        resume(p, cursor);
-        p->open_braces = 0;
+        if (saved)
+            parse_saved_body(p, saved);
     }
+    p->packing = packing;
+    p->visibilities.count = visibility_count;
 }
 
 static void refuse_nested_function(Parser *p, const Specifiers *specifiers,
@@ -255,7 +284,8 @@ static void refuse_nested_function(Parser *p, const Specifiers *specifiers,
     bind(p, stand_in);
     while (p->kind != TOKEN_OPEN_BRACE && p->kind != TOKEN_END)
         advance(p);
-    skip_body(p, &p->scratch, &(bool){false});
+    skip_body(p, &p->scratch);
+    expect(p, TOKEN_CLOSE_BRACE);
 }
 
 Function *parse_function_definition(Parser *p, const Specifiers *specifiers, Declarator *declarator,

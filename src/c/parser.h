@@ -71,7 +71,7 @@ struct Parser {
     int nesting;
     unsigned open_braces;
     bool is_panicking;
-    bool is_in_pragmas;
+    bool is_in_pragmas; // or they are passed over for now
     bool is_pedantic;
     bool leaves_rounding; // to run time: -frounding-math, or #pragma STDC FENV_ACCESS ON
     bool describes;       // debug information needs names and types that code does not
