@@ -20,6 +20,24 @@ static COLD IrPassed copy_on_stack(Lowering *l, const Type *type, IrValue value,
     return (IrPassed){.value = copy, .type = IR_POINTER};
 }
 
+// Whether a record's value may be that of an assignment, and so lie in the object assigned.
+static bool is_assigned(const Node *node) {
+    while (node->kind == NODE_COMMA || node->kind == NODE_MEMBER)
+        node = node->kind == NODE_COMMA ? node_right(node) : node_left(node);
+    return node->kind == NODE_ASSIGN ||
+           (node->kind == NODE_CONDITIONAL &&
+            (is_assigned(node_right(node)) || is_assigned(node_third(node))));
+}
+
+// A later argument must not change what an assignment has given.
+static NO_INLINE IrPassed passed_record(Lowering *l, const Node *argument, IrValue value,
+                                        IrValue *stack) {
+    const Type *type = argument->type;
+    if (type_has_variable_size(type))
+        return copy_on_stack(l, type, value, stack);
+    return lower_passed(l, type, is_assigned(argument) ? lower_copy(l, type, value) : value);
+}
+
 // Returns the stack pointer to go back to after the call, if it has moved.
 static IrValue push_arguments(Lowering *l, const Node *argument) {
     IrValue stack = IR_NO_VALUE;
@@ -30,8 +48,8 @@ static IrValue push_arguments(Lowering *l, const Node *argument) {
             continue;
         }
         IrValue value = lower_value(l, argument);
-        IrPassed passed = UNLIKELY(type_has_variable_size(argument->type))
-                              ? copy_on_stack(l, argument->type, value, &stack)
+        IrPassed passed = UNLIKELY(type_is_record(argument->type))
+                              ? passed_record(l, argument, value, &stack)
                               : lower_passed(l, argument->type, value);
         PUSH(l->arena, &l->arguments, passed);
     }

@@ -79,8 +79,12 @@ static inline IrValue assign(Lowering *l, const Node *node, Lvalue target, IrVal
         return IR_NO_VALUE;
     if (UNLIKELY(target.bit_width != 0))
         return lower_cut_to_field(l, target, type, value);
-    return UNLIKELY(is_aggregate(l, type)) && type->qualifiers == 0 ? lower_address(l, target)
-                                                                    : value;
+    if (LIKELY(!is_aggregate(l, type)))
+        return value;
+    // A call in another operand may change the object before this value is read. A record, which
+    // may be huge, is an operand only of a call, and is copied there.
+    value = type->qualifiers == 0 ? lower_address(l, target) : value;
+    return type_is_record(type) ? value : lower_copy(l, type->unqualified, value);
 }
 
 static inline IrValue assign_variable(Lowering *l, const Node *node, const Local *variable,
