@@ -272,14 +272,21 @@ static uint64_t magnitude(int64_t number) {
     return number < 0 ? -(uint64_t)number : (uint64_t)number;
 }
 
-// Whether the loop must end at its test, since it would otherwise walk out of an object.
-static bool must_end(const Induction *l) {
+bool loop_leaves_only_by_test(const Induction *l) {
     if (!l->has_one_exit)
         return false;
     FOR_EACH_BLOCK_IN (block, l->ssa, l->id)
         FOR_EACH_VALUE (value, l->ssa, block)
-            if (ssa_at(l->ssa, value)->operation == IR_CALL)
+            if (ssa_at(l->ssa, value)->operation == IR_CALL &&
+                ssa_has_effect(l->ssa, ssa_at(l->ssa, value)))
                 return false;
+    return true;
+}
+
+// Whether the loop must end at its test, since it would otherwise walk out of an object.
+static bool must_end(const Induction *l) {
+    if (!loop_leaves_only_by_test(l))
+        return false;
     FOR_EACH_VALUE (value, l->ssa, l->header) {
         IrOperation operation = ssa_at(l->ssa, value)->operation;
         Evolution address;

@@ -113,6 +113,8 @@ bool loop_study(Induction *l, Ssa *ssa, LoopId loop);
 bool loop_evolution(const Induction *l, IrValue value, IrOperation extension, Evolution *evolution);
 // The same for the address of a load or a store, with its offset.
 bool loop_address(const Induction *l, IrValue access, Evolution *evolution);
+// Whether the loop has no other exit, and no call that may never return.
+bool loop_leaves_only_by_test(const Induction *l);
 // Computes how many times a counted loop's header runs, at most, as an IR_I64 in the preheader.
 IrValue loop_emit_rounds(const Induction *l);
 // Computes what an evolving value is in round number `round`, as an IR_I64.

@@ -440,9 +440,9 @@ static void rewrite_accesses(Reducer *r) {
 // long step go all round the addresses, and a loop with another way out may well be given so many.
 static bool can_count(const Reducer *r, const Evolution *evolution) {
     return !evolution->scale.value && evolution->stride != 0 &&
-           (evolution->stride == 1 || evolution->stride == -1 || r->l.has_one_exit ||
+           (evolution->stride == 1 || evolution->stride == -1 ||
             ssa_type(r->ssa, r->l.tested) != IR_I64 ||
-            loop_constant_rounds(&r->l) - 1 < UINT32_MAX);
+            loop_constant_rounds(&r->l) - 1 < UINT32_MAX || loop_leaves_only_by_test(&r->l));
 }
 
 // With no variable to go by, the rounds are counted down to 0.
