@@ -399,6 +399,52 @@ static bool multiply_or_divide_complex(NodeKind kind, const Type *part, const Co
            operate(NODE_DIVIDE, part, &parts[1], &norm, &parts[1]);
 }
 
+static bool has_class(FloatFormat format, const Constant parts[2], FloatClass class) {
+    return float_classify(format, parts[0].bits) == class ||
+           float_classify(format, parts[1].bits) == class;
+}
+
+static FloatBits with_sign_of(FloatFormat format, FloatBits size, FloatBits sign) {
+    return float_is_negative(format, sign) ? float_negate(format, size) : size;
+}
+
+// Leaves of an infinite number only its direction, and of any other's parts no NaN.
+static void tame(FloatFormat format, Constant parts[2]) {
+    bool is_infinite = has_class(format, parts, FLOAT_INFINITE);
+    for (Constant *part = parts; part < parts + 2; part++) {
+        FloatClass class = float_classify(format, part->bits);
+        if (is_infinite || class == FLOAT_NAN)
+            part->bits = with_sign_of(
+                format, float_from_integer(format, class == FLOAT_INFINITE, false), part->bits);
+    }
+}
+
+// Finds the infinity or zero that a product or quotient of two NaNs stands for (C17 G.5.1).
+static void recover_infinity(NodeKind kind, const Type *part, Constant a[2], Constant b[2],
+                             Constant parts[2]) {
+    FloatFormat format = part->format;
+    if (!type_is_floating(part) || float_classify(format, parts[0].bits) != FLOAT_NAN ||
+        float_classify(format, parts[1].bits) != FLOAT_NAN)
+        return;
+    bool a_is_infinite = has_class(format, a, FLOAT_INFINITE);
+    bool b_is_infinite = has_class(format, b, FLOAT_INFINITE);
+    Constant scale = {.kind = CONSTANT_FLOAT, .bits = float_infinity(format)};
+    if (kind == NODE_DIVIDE && float_classify(format, b[0].bits) == FLOAT_ZERO &&
+        float_classify(format, b[1].bits) == FLOAT_ZERO) {
+        scale.bits = with_sign_of(format, scale.bits, b[0].bits);
+        memcpy(parts, a, 2 * sizeof *parts);
+    } else if (kind == NODE_MULTIPLY ? a_is_infinite || b_is_infinite
+                                     : a_is_infinite != b_is_infinite &&
+                                           !has_class(format, a_is_infinite ? b : a, FLOAT_NAN)) {
+        tame(format, a);
+        tame(format, b);
+        multiply_or_divide_complex(kind, part, a, b, parts);
+        scale.bits = kind == NODE_DIVIDE && b_is_infinite ? (FloatBits){0} : scale.bits;
+    }
+    for (int i = 0; i < 2; i++)
+        operate(NODE_MULTIPLY, part, &scale, &parts[i], &parts[i]);
+}
+
 static bool convert_parts(Constant parts[2], const Type *from, const Type *to) {
     return convert_constant(&parts[0], from, to) && convert_constant(&parts[1], from, to);
 }
@@ -425,9 +471,12 @@ static bool evaluate_complex_binary(Parser *p, const Node *node, Constant parts[
     if (!evaluate_as_complex(p, node_left(node), wide, a) ||
         !evaluate_as_complex(p, node_right(node), wide, b))
         return false;
-    if (kind <= NODE_DIVIDE && !right_is_real && !(left_is_real && kind == NODE_MULTIPLY))
-        return multiply_or_divide_complex(kind, wide, a, b, parts) &&
-               convert_parts(parts, wide, part);
+    if (kind <= NODE_DIVIDE && !right_is_real && !(left_is_real && kind == NODE_MULTIPLY)) {
+        if (!multiply_or_divide_complex(kind, wide, a, b, parts))
+            return false;
+        recover_infinity(kind, wide, a, b, parts);
+        return convert_parts(parts, wide, part);
+    }
     if (!operate(kind, wide, &a[0], &b[0], &parts[0]))
         return false;
     if (kind <= NODE_DIVIDE || (!left_is_real && !right_is_real))
