@@ -24,7 +24,7 @@ Decl *mark_address_taken(Node *node) {
 }
 
 const Member *bit_field_of(const Node *node) {
-    while (node->kind == NODE_COMMA)
+    while (node->kind == NODE_COMMA || (node->kind == NODE_STATEMENT_EXPRESSION && node->right))
         node = node_right(node);
     if (node->kind == NODE_ASSIGN || node->kind == NODE_MODIFY)
         node = node_left(node);
