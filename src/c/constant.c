@@ -399,6 +399,18 @@ static bool multiply_or_divide_complex(NodeKind kind, const Type *part, const Co
            operate(NODE_DIVIDE, part, &parts[1], &norm, &parts[1]);
 }
 
+// Divides both terms of a quotient in binary128 by the power of 2 in the divisor, whose square may
+// be out of range.
+static void scale_quotient(const Type *part, Constant a[2], Constant b[2]) {
+    uint64_t exponent = float_infinity(part->format).high;
+    Constant power = {.kind = CONSTANT_FLOAT};
+    power.bits.high = MAX(b[0].bits.high & exponent, b[1].bits.high & exponent);
+    for (int i = 0; i < 2 && power.bits.high != 0 && power.bits.high != exponent; i++) {
+        operate(NODE_DIVIDE, part, &a[i], &power, &a[i]);
+        operate(NODE_DIVIDE, part, &b[i], &power, &b[i]);
+    }
+}
+
 static bool has_class(FloatFormat format, const Constant parts[2], FloatClass class) {
     return float_classify(format, parts[0].bits) == class ||
            float_classify(format, parts[1].bits) == class;
@@ -472,6 +484,8 @@ static bool evaluate_complex_binary(Parser *p, const Node *node, Constant parts[
         !evaluate_as_complex(p, node_right(node), wide, b))
         return false;
     if (kind <= NODE_DIVIDE && !right_is_real && !(left_is_real && kind == NODE_MULTIPLY)) {
+        if (kind == NODE_DIVIDE && type_is_floating(part))
+            scale_quotient(wide, a, b);
         if (!multiply_or_divide_complex(kind, wide, a, b, parts))
             return false;
         recover_infinity(kind, wide, a, b, parts);
