@@ -246,7 +246,7 @@ check:
 	@scripts/need $(TEST_PACKAGES)
 	@$(MAKE) test
 
-LIT = python3 $(LLVM)/build/utils/lit/lit.py -sv --no-progress-bar -Dbuild=$(abspath $(BUILD)) \
+LIT = python3 $(LLVM)/build/utils/lit/lit.py -sv --no-progress-bar -Dbuild=$(BUILD) \
     -Dllvm=$(LLVM)
 PORTABLE_TESTS = $(shell grep -rl 'RUN:.*%exec ' $(TESTS))
 
@@ -255,8 +255,8 @@ test: all $(if $(filter tests tests/ tests/unit%,$(TESTS)),$(UNIT_TESTS))
 	$(if $(PORTABLE_TESTS),$(LIT) -Dcross $(PORTABLE_TESTS))
 
 # Runs make for the generation in folder $2, with the tools of the one in folder $1.
-generation = $(MAKE) BUILD=$2 CC="$(abspath $1)/bin/kiln-cc -fdebug-prefix-map=$2=$(BUILD)" \
-    AR=$(abspath $1)/bin/kiln-ar LTO=
+generation = $(MAKE) BUILD=$2 CC="$1/bin/kiln-cc -fdebug-prefix-map=$2=$(BUILD)" \
+    AR=$1/bin/kiln-ar LTO=
 
 bootstrap:
 	@scripts/need $(TEST_PACKAGES)
@@ -268,19 +268,19 @@ bootstrap:
 	+$(call generation,$(BUILD)/second,$(BUILD)/third) test
 
 # A small Debian root for AArch64, with Kiln's libraries and those that scripts/packages needs.
-ARM64 := $(abspath $(BUILD))/arm64
+ARM64 := $(BUILD)/arm64
 ARM64_PACKAGES := $(LIBRARY_PACKAGES) libc6 libgcc-s1 linux-libc-dev libzycore-dev libmpfr6 libgmp10 \
 	libxxhash0 libdeflate0 libzstd1 libmd0 libtcl8.6 tcl8.6-dev zlib1g zlib1g-dev
 $(ARM64)/unpacked: scripts/foreign-packages
 	scripts/foreign-packages arm64 $(@D) $(ARM64_PACKAGES)
 	@touch $@
 
-CROSS_TOOLS := $(abspath $(BUILD))/bin/aarch64-linux-gnu-kiln
+CROSS_TOOLS := $(BUILD)/bin/aarch64-linux-gnu-kiln
 cross-bootstrap: programs $(ARM64)/unpacked
 	@scripts/need $(CROSS_PACKAGES)
 	$(MAKE) BUILD=$(BUILD)/aarch64 CC='$(CROSS_TOOLS)-cc --sysroot=$(ARM64)' AR=$(CROSS_TOOLS)-ar \
 	    CFLAGS=-O2 LTO= KILN_FOR_BUILD=$(BUILD)/bin/kiln all
-	scripts/compare-hosts $(BUILD) $(BUILD)/aarch64 $(ARM64) $(LANGUAGE)
+	scripts/compare-hosts $(BUILD) $(BUILD)/aarch64 '$(abspath $(ARM64))' $(LANGUAGE)
 
 # The rest of libkiln is in the program too.
 library-room: $(filter $(BUILD)/pic/src/library/%,$(LIBRARY_OBJECTS))

@@ -1,6 +1,7 @@
 // kiln-make: reads the options and the makefiles, remakes those, and then makes the goals. If a
 // makefile changes, all of that begins again, and only the invocation outlasts it.
 #include "base/file.h"
+#include "base/shell_word.h"
 #include "base/thread.h"
 #include "driver/deep_stack.h"
 #include "driver/tools.h"
@@ -46,6 +47,15 @@ static void define(Make *make, const char *name, const char *value, Origin origi
     variable_define(make, str_from(name), str_from(value), origin, FLAVOR_SIMPLE);
 }
 
+// Returns the path of a program as a word of a recipe, with its last part bare.
+static const char *command_word(Arena *arena, const char *path) {
+    const char *slash = strrchr(path, '/');
+    if (!slash || slash == path)
+        return path;
+    const char *folder = arena_string(arena, (Str){path, (size_t)(slash - path)});
+    return arena_format(arena, "%s%s", quote_for_shell(arena, folder), slash);
+}
+
 // The command must still work after -C. After `kiln make` it is one word if there is a link.
 static const char *own_command(Arena *arena) {
     const char *command = program_invocation_name;
@@ -55,7 +65,9 @@ static const char *own_command(Arena *arena) {
         return command;
     const char *link = arena_format(arena, "%s-make", command);
     const char *found = program_find(arena, link, environ);
-    return found && access(found, X_OK) == 0 ? link : arena_format(arena, "%s make", command);
+    return found && access(found, X_OK) == 0
+               ? link
+               : arena_format(arena, "%s make", command_word(arena, command));
 }
 
 // Kiln's other tools are the ones on PATH, or else this program under another first word.
@@ -64,7 +76,7 @@ static const char *tool_prefix(Arena *arena) {
         return NULL;
     const char *path = path_of_program(arena);
     bool has_links = access(arena_format(arena, "%s-cc", path), X_OK) == 0;
-    return arena_format(arena, "%s%c", path, has_links ? '-' : ' ');
+    return arena_format(arena, "%s%c", command_word(arena, path), has_links ? '-' : ' ');
 }
 
 static void print_version(Make *make) {
