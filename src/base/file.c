@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
+
 #include <unistd.h>
 
 // Below this size, copying a file is cheaper than mapping it and taking the faults.
@@ -21,10 +21,11 @@ enum { SMALLEST_MAPPED_BINARY = 16 << 10 };
 enum { LARGEST_STREAM = 1 << 30 };
 
 // Reads until `size` bytes have come or the input ends. Returns the count, or -1.
-static ssize_t read_fully(int descriptor, char *bytes, size_t size) {
+static ssize_t read_fully(int descriptor, char *bytes, size_t size, bool is_stream) {
     size_t done = 0;
     while (done < size) {
-        ssize_t count = read(descriptor, bytes + done, size - done);
+        ssize_t count = is_stream ? read(descriptor, bytes + done, size - done)
+                                  : pread(descriptor, bytes + done, size - done, (off_t)done);
         if (count == 0)
             break;
         if (count < 0 && errno != EINTR)
@@ -51,7 +52,7 @@ static bool read_stream(Heap *heap, int descriptor, Str *contents) {
     if (bytes == MAP_FAILED)
         return false;
     ssize_t count;
-    while ((count = read_fully(descriptor, bytes + length, size - length)) >= 0 &&
+    while ((count = read_fully(descriptor, bytes + length, size - length, true)) >= 0 &&
            (length += (size_t)count) == size) {
         errno = EFBIG;
         char *grown =
@@ -71,7 +72,7 @@ static bool read_stream(Heap *heap, int descriptor, Str *contents) {
 static bool read_regular(Heap *heap, int descriptor, size_t size, Str *contents) {
     if (size < SMALLEST_MAPPED || heap->holds_all_files) {
         char *bytes = heap_take(heap, size + FILE_PADDING, FILE_ALIGNMENT);
-        ssize_t count = read_fully(descriptor, bytes, size);
+        ssize_t count = read_fully(descriptor, bytes, size, false);
         *contents = (Str){bytes, (size_t)count};
         return count >= 0;
     }
@@ -99,14 +100,18 @@ static bool map_regular(Heap *heap, int descriptor, size_t size, Str *contents) 
 
 typedef bool RegularLoader(Heap *heap, int descriptor, size_t size, Str *contents);
 
+// Seeking gives the size in a third of the time that fstat takes, which counts with a hundred
+// headers. What it gives for a folder or a disk is either too large to be read, or fails to be.
 static bool load_descriptor(Heap *heap, int descriptor, File *file, RegularLoader *load_regular) {
+    off_t size = descriptor == STDIN_FILENO ? 0 : lseek(descriptor, 0, SEEK_END);
+    *file = (File){.size = (size_t)MAX(size, 0)};
     struct stat status;
-    if (fstat(descriptor, &status) != 0)
-        return false;
-    *file = (File){.inode = status.st_ino, .modified = status.st_mtime};
-    if (S_ISREG(status.st_mode) && status.st_size > 0 && descriptor != STDIN_FILENO)
-        return load_regular(heap, descriptor, (size_t)status.st_size, &file->contents);
-    return read_stream(heap, descriptor, &file->contents);
+    if (size <= 0)
+        return read_stream(heap, descriptor, &file->contents);
+    if (size < SMALLEST_MAPPED_BINARY ||
+        (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode)))
+        return load_regular(heap, descriptor, (size_t)size, &file->contents);
+    return lseek(descriptor, 0, SEEK_SET) == 0 && read_stream(heap, descriptor, &file->contents);
 }
 
 static bool load_path(Heap *heap, const char *path, File *file, RegularLoader *load_regular) {
@@ -122,7 +127,7 @@ static bool load_path(Heap *heap, const char *path, File *file, RegularLoader *l
 
 struct InputNote {
     InputNote *older;
-    uint64_t inode;
+    size_t size;
     char path[];
 };
 
@@ -130,7 +135,7 @@ void file_note_input(Heap *heap, const char *path, const File *file) {
     heap = heap->owner ? heap->owner : heap;
     size_t size = strlen(path) + 1;
     InputNote *note = heap_take(heap, sizeof *note + size, FILE_ALIGNMENT);
-    note->inode = file->inode;
+    note->size = file->size;
     memcpy(note->path, path, size);
     note->older = __atomic_load_n(&heap->inputs, __ATOMIC_RELAXED);
     while (!__atomic_compare_exchange_n(&heap->inputs, &note->older, note, true, __ATOMIC_RELEASE,
@@ -138,12 +143,12 @@ void file_note_input(Heap *heap, const char *path, const File *file) {
         continue;
 }
 
-// An input may have gone since, and its number been given to another file.
-const char *file_find_input(const Heap *heap, uint64_t device, uint64_t inode) {
+// The sizes rule out nearly all inputs, with no call.
+const char *file_find_input(const Heap *heap, const struct stat *status) {
     const InputNote *note = __atomic_load_n(&heap->inputs, __ATOMIC_ACQUIRE);
-    for (struct stat status; note; note = note->older) {
-        if (note->inode == inode && stat(note->path, &status) == 0 && status.st_dev == device &&
-            status.st_ino == inode)
+    for (struct stat input; note; note = note->older) {
+        if (note->size == (size_t)status->st_size && stat(note->path, &input) == 0 &&
+            input.st_dev == status->st_dev && input.st_ino == status->st_ino)
             return note->path;
     }
     return NULL;
@@ -151,8 +156,8 @@ const char *file_find_input(const Heap *heap, uint64_t device, uint64_t inode) {
 
 void file_pass_on_input(const Heap *from, Heap *to, const char *path) {
     struct stat status;
-    if (path && stat(path, &status) == 0 && file_find_input(from, status.st_dev, status.st_ino))
-        file_note_input(to, path, &(File){.inode = status.st_ino});
+    if (path && stat(path, &status) == 0 && file_find_input(from, &status))
+        file_note_input(to, path, &(File){.size = (size_t)status.st_size});
 }
 
 bool file_read_descriptor(Heap *heap, int descriptor, File *file) {
@@ -208,6 +213,11 @@ Str path_identity(Arena *arena, const char *path) {
         return (Str){0};
     uint64_t identity[] = {0, status.st_dev, status.st_ino};
     return (Str){arena_copy(arena, identity, sizeof identity), sizeof identity};
+}
+
+int64_t path_modified(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 ? status.st_mtime : 0;
 }
 
 const char *path_map_prefix(Arena *arena, const StringList *maps, const char *path) {

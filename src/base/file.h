@@ -4,13 +4,14 @@
 #include "base/buffer.h"
 #include "base/vector.h"
 
+#include <sys/stat.h>
+
 // This many zero bytes follow a file's contents, so that a scanner may read past the end.
 enum { FILE_PADDING = 64 };
 
 typedef struct {
     Str contents; // read-only, aligned to 64 bytes, and as long-lived as the heap
-    uint64_t inode;
-    int64_t modified; // seconds since 1970
+    size_t size;  // on disk; a reader may go on to change `contents`
     bool is_mapped;
 } File;
 
@@ -37,8 +38,8 @@ bool file_map_regular(Heap *heap, const char *path, File *file);
 
 // Notes that the job of `heap` needs this file, so that no output may replace it.
 void file_note_input(Heap *heap, const char *path, const File *file);
-// Returns the path of the input that is this file, or NULL.
-const char *file_find_input(const Heap *heap, uint64_t device, uint64_t inode);
+// Returns the path of the input that is the file with this `status`, or NULL.
+const char *file_find_input(const Heap *heap, const struct stat *status);
 // If `path`, which may be NULL, is an input of `from`, notes it in `to` as well.
 void file_pass_on_input(const Heap *from, Heap *to, const char *path);
 // Gives back the whole pages in a part of a mapped file. They are read again if they are touched.
@@ -51,6 +52,8 @@ const char *path_folder(Arena *arena, const char *path);
 // Returns a key that only the paths to the same regular file share, or nothing if `path` leads to
 // none. It begins with a NUL, so one map can hold both such keys and paths.
 Str path_identity(Arena *arena, const char *path);
+// When the file was last changed, in seconds since 1970; or 0 if there is none.
+int64_t path_modified(const char *path);
 // Returns `path` with its start changed by the last of `maps`, each "OLD=NEW", that fits.
 const char *path_map_prefix(Arena *arena, const StringList *maps, const char *path);
 

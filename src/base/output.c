@@ -76,7 +76,7 @@ bool output_is_file(Arena *arena, const char *path) {
 }
 
 static void refuse_input(const Heap *heap, const struct stat *status) {
-    const char *input = file_find_input(heap, status->st_dev, status->st_ino);
+    const char *input = file_find_input(heap, status);
     if (input)
         fail("input file '%s' is the same as output file", input);
 }

@@ -29,6 +29,9 @@ static bool has_units_of(Str text, size_t size) {
 }
 
 const char *text_flaw(Str saved) {
+    // Each such beginning has a zero or a byte of the mark among its first two.
+    if (saved.length >= 2 && (int8_t)saved.text[0] > 0 && (int8_t)saved.text[1] > 0)
+        return NULL;
     return has_units_of(saved, 4)   ? "the file is in UTF-32, and must be saved as UTF-8"
            : has_units_of(saved, 2) ? "the file is in UTF-16, and must be saved as UTF-8"
                                     : NULL;

@@ -72,8 +72,11 @@ static const char *spell_time(Preprocessor *pp, MacroKind kind, Token token) {
     diag_warning(pp->diag, WARNING_DATE_TIME, token.position,
                  "macro \"%s\" might prevent reproducible builds", name_of(pp, token)->text);
     struct tm parts = time_of_translation(pp, token.position);
-    if (kind == MACRO_TIMESTAMP && !getenv("SOURCE_DATE_EPOCH") && LAST(&pp->inclusions).found.file)
-        localtime_r(&(time_t){LAST(&pp->inclusions).found.file->file.modified}, &parts);
+    const SourceFile *file = LAST(&pp->inclusions).found.file;
+    struct stat status;
+    if (kind == MACRO_TIMESTAMP && !getenv("SOURCE_DATE_EPOCH") && file &&
+        stat(file->path, &status) == 0)
+        localtime_r(&status.st_mtime, &parts);
     char text[64] = "??? ??? ?? ??:??:?? ????";
     asctime_r(&parts, text);
     if (kind == MACRO_DATE)

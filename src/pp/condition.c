@@ -66,7 +66,7 @@ static void skip_groups(Preprocessor *pp) {
         char first = *text;
         if ((first != 'i' || text[1] == 'n') && first != 'e')
             continue;
-        Token word = lex_token(pp);
+        Token word = lex_directive_word(pp);
         Directive directive = directive_of(pp, word);
         if (directive == DIRECTIVE_NONE || directive > DIRECTIVE_ENDIF)
             continue;

@@ -10,11 +10,35 @@ const char *directive_name(Directive directive) {
     return directive_names[directive];
 }
 
+// The common directives each have a place of their own.
+static inline DirectiveWord *place_of(Preprocessor *pp, const char *text) {
+    return &pp->directive_words[(text[0] ^ text[2]) & (DIRECTIVE_PLACES - 1)];
+}
+
 void name_directives(Preprocessor *pp) {
     bool has_elifdef = !pp->dialect->is_strict || pp->dialect->standard >= STANDARD_C23;
-    for (unsigned i = DIRECTIVE_IF; i < DIRECTIVE_COUNT; i++)
-        if (has_elifdef || (i != DIRECTIVE_ELIFDEF && i != DIRECTIVE_ELIFNDEF))
-            pp_intern(pp, str_from(directive_names[i]))->pp_flags = (uint8_t)i;
+    for (unsigned i = DIRECTIVE_COUNT; --i >= DIRECTIVE_IF;) {
+        if (!has_elifdef && (i == DIRECTIVE_ELIFDEF || i == DIRECTIVE_ELIFNDEF))
+            continue;
+        Name *name = pp_intern(pp, str_from(directive_names[i]));
+        name->pp_flags = (uint8_t)i;
+        if (name->length < sizeof(uint64_t))
+            *place_of(pp, name->text) =
+                (DirectiveWord){load_word(name->text), ((uint64_t)1 << 8 * name->length) - 1,
+                                (uint32_t)((char *)name - pp->names.base), name->length};
+    }
+}
+
+Token lex_directive_word(Preprocessor *pp) {
+    const char *text = pp->lexer.cursor;
+    text += mask_first(~bytes_mask(bytes_equal(bytes_load(text), ' ')));
+    const DirectiveWord *word = place_of(pp, text);
+    if (UNLIKELY(!word->length || (load_word(text) & word->mask) != word->bytes ||
+                 (uint8_t)text[word->length] > ' '))
+        return lex_token(pp);
+    pp->lexer.cursor = text + word->length;
+    pp->lexer.flags = 0;
+    return (Token){position_of(pp, text), word->name};
 }
 
 void expect_line_end(Preprocessor *pp, Directive directive) {
@@ -237,7 +261,7 @@ void end_directive(Preprocessor *pp) {
 bool run_directive(Preprocessor *pp, Token hash) {
     Lexer before = pp->lexer;
     pp->lexer.in_directive = true;
-    Token word = lex_token(pp);
+    Token word = lex_directive_word(pp);
     if (UNLIKELY(pp->options->language != PP_C) && is_text(pp, name_of(pp, word))) {
         pp->lexer = before;
         return false;

@@ -87,7 +87,7 @@ int has_embed(Preprocessor *pp, HeaderName name) {
     if (!read_parameters(pp, TOKEN_CLOSE_PAREN, &parameters) || parameters.is_given[EMBED_UNKNOWN])
         return 0;
     const SourceFile *file = find_resource(pp, name);
-    return !file ? 0 : MIN(file->file.contents.length, parameters.limit) ? 1 : 2;
+    return !file ? 0 : MIN(file->saved.length, parameters.limit) ? 1 : 2;
 }
 
 static void append_clause(Preprocessor *pp, TokenList *tokens, const TokenList *clause) {
@@ -126,7 +126,7 @@ void run_embed(Preprocessor *pp, Token word) {
         include_file(pp, (Found){0}, name);
         return;
     }
-    Str bytes = {file->file.contents.text, MIN(file->file.contents.length, parameters.limit)};
+    Str bytes = {file->saved.text, MIN(file->saved.length, parameters.limit)};
     if (bytes.length > MAX_EMBEDDED)
         diag_fatal(pp->diag, name.position, "%s: #embed exceeds the limit of %d bytes", name.text,
                    MAX_EMBEDDED);

@@ -13,7 +13,7 @@ typedef struct Folder {
 
 typedef struct SourceFile {
     const char *path;
-    File file;
+    Str saved;          // as it is on disk
     Str text;           // without a byte order mark or trigraphs
     Folder *own_folder; // where its "headers" are looked for first, once that is needed
     Name *guard;        // including it does nothing while this macro is defined

@@ -16,13 +16,13 @@ static COLD Str converted_to_utf8(Preprocessor *pp, const char *path, Str text) 
     return file_padded(&converted);
 }
 
-SourceFile *make_source_file(Preprocessor *pp, const char *path, File file) {
+SourceFile *make_source_file(Preprocessor *pp, const char *path, Str saved) {
     // What -E prints is in UTF-8 already, and so is a file that has its byte order mark.
     if (UNLIKELY(pp->dialect->input_charset) && pp->options->language != PP_PREPROCESSED &&
-        without_byte_order_mark(file.contents).length == file.contents.length)
-        file.contents = converted_to_utf8(pp, path, file.contents);
+        without_byte_order_mark(saved).length == saved.length)
+        saved = converted_to_utf8(pp, path, saved);
     SourceFile *source = NEW(&pp->arena, SourceFile);
-    *source = (SourceFile){.path = path, .file = file, .text = translate(pp, file.contents)};
+    *source = (SourceFile){.path = path, .saved = saved, .text = translate(pp, saved)};
     if (UNLIKELY(pp->options->reads_scripts) && str_starts_with(source->text, STR("#!"))) {
         size_t length = strcspn(source->text.text, "\n");
         source->text = (Str){source->text.text + length, source->text.length - length};
@@ -36,6 +36,9 @@ bool scan_header_name(Preprocessor *pp, HeaderName *name, Buffer *spelling) {
     if (*text != '<' && *text != '"')
         return false;
     *name = (HeaderName){.is_angled = *text == '<', .position = position_of(pp, text)};
+    size_t plain = strcspn(text + 1, ">\"\\\n");
+    buffer_append(spelling, text + 1, plain);
+    text += plain;
     while (*(text = skip_splices(text + 1)) != (name->is_angled ? '>' : '"')) {
         if (*text == '\n' || *text == '\0')
             return false;
@@ -100,7 +103,7 @@ bool was_read_once(Preprocessor *pp, const SourceFile *file) {
     if (pp->once_files.count == 0)
         return false;
     for (SourceFile *other = map_get(&pp->once_files, file->text); other; other = other->next_once)
-        if (other->was_entered && other->file.modified == file->file.modified)
+        if (other->was_entered && path_modified(other->path) == path_modified(file->path))
             return true;
     return false;
 }

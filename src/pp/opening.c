@@ -109,7 +109,7 @@ StringList pp_list_precompiled(Preprocessor *pp) {
 
 void pp_append_label(const Preprocessor *pp, Buffer *bytes) {
     const SourceFile *header = pp->recording->last_opening;
-    uint64_t hash = hash_bytes(header->file.contents);
+    uint64_t hash = hash_bytes(header->saved);
     buffer_text(bytes, LABEL_START);
     buffer_append(bytes, &hash, sizeof hash);
     buffer_append(bytes, header->path, strlen(header->path) + 1);
@@ -133,7 +133,7 @@ SourceFile *find_by_label(Preprocessor *pp, Folder *folder, HeaderName name) {
         const char *hash = file.contents.text + sizeof LABEL_START - 1;
         name.text = hash + sizeof(uint64_t);
         SourceFile *header = find_by_path(pp, name);
-        if (header && hash_bytes(header->file.contents) == load_word(hash))
+        if (header && hash_bytes(header->saved) == load_word(hash))
             return header;
     }
     return NULL;

@@ -60,7 +60,7 @@ Preprocessor *pp_create(Heap *heap, Sources *sources, Diagnostics *diag, const P
         file = file_from_text(heap, text);
     else if (!file_read(heap, path, &file))
         diag_fatal(diag, NO_POSITION, "%s: %s", path, strerror(errno));
-    pp->main_file = make_source_file(pp, strcmp(path, "-") == 0 ? "<stdin>" : path, file);
+    pp->main_file = make_source_file(pp, strcmp(path, "-") == 0 ? "<stdin>" : path, file.contents);
     create_names(pp);
     return pp;
 }

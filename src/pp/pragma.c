@@ -82,7 +82,7 @@ static void run_dependency(Pragma pragma) {
         diag_fatal(pp->diag, pragma.at, "%s: No such file or directory", name.text);
     if (pp->recording)
         pp->recording->reads_times = true;
-    if (other->file.modified > LAST(&pp->inclusions).found.file->file.modified)
+    if (path_modified(other->path) > path_modified(LAST(&pp->inclusions).found.file->path))
         diag_warning(pp->diag, WARNING_ALWAYS, pragma.at, "current file is older than %s",
                      name.text);
 }

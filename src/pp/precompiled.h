@@ -12,8 +12,6 @@ void pp_record(Preprocessor *pp, Arena *scratch);
 // Appends what a precompiled header starts with. By this, an #include that finds only the
 // precompiled header can read the header itself.
 void pp_append_label(const Preprocessor *pp, Buffer *bytes);
-// Forgets what would differ from one run to the next. Only pp_resume may follow.
-void pp_suspend(Preprocessor *pp);
 
 // ---- Using one
 

@@ -12,7 +12,7 @@ void pp_record(Preprocessor *pp, Arena *scratch) {
     // CMake compiles an empty file, with the header given by -include.
     if (pp->options->forced_includes.count == 0 || !main_file_is_blank(pp))
         recording->header = header;
-    pp->main_file = make_source_file(pp, header->path, (File){.contents = STR("")});
+    pp->main_file = make_source_file(pp, header->path, STR(""));
     build_search_chains(pp, scratch);
 }
 
@@ -46,14 +46,6 @@ bool include_recorded_header(Preprocessor *pp) {
     include_file(pp, found, name);
     record_opening(pp, found);
     return true;
-}
-
-void pp_suspend(Preprocessor *pp) {
-    for (uint32_t i = 0; i < pp->paths.capacity; i++) {
-        SourceFile *source = pp->paths.entries[i].value;
-        if (source && source != (void *)&pp->absent)
-            source->file = (File){.contents = source->file.contents};
-    }
 }
 
 // ---- Asking again
@@ -91,7 +83,7 @@ static bool succeed(Replay *replay, SourceFile *old, SourceFile *new) {
         map_entry(&replay->new_paths, str_from(old->path))->value = (void *)new->path;
     if (old->guard)
         new->guard = old->guard;
-    return old->is_builtin == new->is_builtin &&str_equal(old->file.contents, new->file.contents);
+    return old->is_builtin == new->is_builtin &&str_equal(old->saved, new->saved);
 }
 
 static bool has_same_answer(Replay *replay, const Search *search, Found new) {

@@ -124,8 +124,7 @@ static SourceFile *load_builtin(Preprocessor *pp, const BuiltinFolder *folder, S
         const Machine *machine = folder->files[i].machine;
         if (str_equal(folder->files[i].name, name) &&
             (!machine || machine == pp->dialect->machine)) {
-            SourceFile *file =
-                make_source_file(pp, path, (File){.contents = folder->files[i].contents});
+            SourceFile *file = make_source_file(pp, path, folder->files[i].contents);
             file->is_builtin = true;
             return file;
         }
@@ -136,7 +135,7 @@ static SourceFile *load_builtin(Preprocessor *pp, const BuiltinFolder *folder, S
 static SourceFile *load(Preprocessor *pp, const char *path, Position at) {
     File file;
     if (file_read(pp->arena.heap, strcmp(path, "-") == 0 ? "./-" : path, &file))
-        return make_source_file(pp, path, file);
+        return make_source_file(pp, path, file.contents);
     if (errno != ENOENT && errno != ENOTDIR && errno != EISDIR)
         diag_fatal(pp->diag, at, "%s: %s", path, strerror(errno));
     return NULL;

@@ -83,6 +83,15 @@ typedef struct {
     uint64_t outside; // is no part of a word
 } Window;
 
+// The name of a directive, as it is spotted with no search: eight bytes of text and a mask.
+typedef struct {
+    uint64_t bytes;
+    uint64_t mask;
+    uint32_t name;
+    uint32_t length;
+} DirectiveWord;
+enum { DIRECTIVE_PLACES = 32 };
+
 typedef struct Printer Printer;
 
 struct Preprocessor {
@@ -92,6 +101,7 @@ struct Preprocessor {
     uint32_t single_punctuators[128]; // the name of each punctuator of one character
     uint32_t end_name, refill_name, pragma_name, pragma_end_name;
     Name *defined, *va_args, *va_opt;
+    DirectiveWord directive_words[DIRECTIVE_PLACES];
 
     Arena arena;
     Sources *sources;
@@ -373,6 +383,8 @@ void append_quoted(Buffer *buffer, const char *text);
 // directive.c
 
 void name_directives(Preprocessor *pp);
+// Lexes what follows a #.
+Token lex_directive_word(Preprocessor *pp);
 const char *directive_name(Directive directive);
 // Obeys the directive that begins with `hash`. Returns false if the line is to be taken as text.
 bool run_directive(Preprocessor *pp, Token hash);
@@ -397,7 +409,7 @@ bool evaluate_count(Preprocessor *pp, Token word, uint64_t *count);
 
 // Does nothing the second time.
 void build_search_chains(Preprocessor *pp, Arena *scratch);
-SourceFile *make_source_file(Preprocessor *pp, const char *path, File file);
+SourceFile *make_source_file(Preprocessor *pp, const char *path, Str saved);
 // Looks for `name` from `folder` on.
 Found search_from(Preprocessor *pp, Folder *folder, HeaderName name);
 // Takes `name` to be a path.

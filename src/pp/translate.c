@@ -78,7 +78,7 @@ static size_t step_over(const char *text, char *inside) {
 
 // In a comment, only a trigraph that would splice lines can change the meaning.
 void warn_of_trigraphs(Preprocessor *pp, const SourceFile *file, Position start) {
-    Str text = without_byte_order_mark(file->file.contents);
+    Str text = without_byte_order_mark(file->saved);
     if (!has_trigraph(text))
         return;
     bool converts = reads_trigraphs(pp);

@@ -32,9 +32,7 @@ static File part_at(Heap *heap, Str rest) {
             break;
         part.length = (size_t)(line.text - part.text) + line.length + (rest.length != 0);
     }
-    File file = file_from_text(heap, part);
-    file.inode = (uintptr_t)part.text;
-    return file;
+    return file_from_text(heap, part);
 }
 
 Str first_part(Heap *heap, Str input) {

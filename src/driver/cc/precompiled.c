@@ -124,7 +124,7 @@ Str precompiled_save(Front *front, Arena *arena) {
     pp_append_label(front->pp, &file);
     Seal seal = {identify_program(), hash_settings(front, arena), (uintptr_t)heap->base,
                  (size_t)(heap->base + heap->used - (char *)front), 0};
-    pp_suspend(front->pp);
+
     memset(&front->settings, 0, sizeof front->settings);
     heap_expose(heap);
     seal.checksum = checksum(&seal, front);

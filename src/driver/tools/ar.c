@@ -162,7 +162,7 @@ static void splice_members(Job *job, uint32_t position, ArchiveMembers added) {
 typedef struct {
     ArchiveMember member;
     const char *shown;
-    int64_t modified; // of its file
+    const char *source; // the operand that it came from
 } Newcomer;
 
 typedef Vector(Newcomer) Newcomers;
@@ -176,7 +176,7 @@ static Newcomer newcomer_of_file(const Job *job, const char *path, const File *f
         member.group = status.st_gid;
         member.mode = status.st_mode;
     }
-    return (Newcomer){member, path, file->modified};
+    return (Newcomer){member, path, path};
 }
 
 // A thin archive takes in the members of another archive, and not the archive itself.
@@ -199,7 +199,7 @@ static void read_operand(const Job *job, const char *path, Newcomers *newcomers)
             member.inner_name = member.name;
         }
         member.name = member_name(job, source);
-        PUSH(job->arena, newcomers, (Newcomer){member, shown, file.modified});
+        PUSH(job->arena, newcomers, (Newcomer){member, shown, path});
     }
 }
 
@@ -214,7 +214,7 @@ static void insert_files(Job *job) {
         const Newcomer *newcomer = &newcomers.items[i];
         ArchiveMember *old = claim(job, &names, newcomer->member.name);
         if (old && job->command->letters['u'] && old->modified != 0 &&
-            newcomer->modified <= (int64_t)old->modified)
+            path_modified(newcomer->source) <= (int64_t)old->modified)
             continue;
         announce(job, old ? 'r' : 'a', str_from(newcomer->shown));
         if (old)
