@@ -81,78 +81,6 @@ Node *build_prefetch(BuiltinCall *call) {
 
 // ---- Questions
 
-// What the code for an expression would do, short of having an effect.
-enum { MAY_FAULT = 1, BRANCHES = 2, HAS_EFFECT = 4 };
-
-static unsigned conduct(const Node *node) {
-    if (!node)
-        return 0;
-    if (node->type->is_variably_modified || node->type->kind == TYPE_COMPLEX ||
-        node->type->qualifiers & (QUALIFIER_VOLATILE | QUALIFIER_ATOMIC))
-        return node->kind == NODE_LOCAL && node->type->kind == TYPE_ARRAY ? 0
-               : node->kind == NODE_ADDRESS                               ? conduct(node_left(node))
-                                                                          : HAS_EFFECT;
-    switch (node->kind) {
-    case NODE_LOCAL:
-    case NODE_GLOBAL:
-    case NODE_INTEGER:
-    case NODE_FLOAT:
-        return 0;
-    case NODE_DEREFERENCE:
-        return MAY_FAULT | conduct(node_left(node));
-    case NODE_MEMBER:
-    case NODE_ADDRESS:
-    case NODE_CONVERT:
-    case NODE_NEGATE ... NODE_NOT:
-        return conduct(node_left(node));
-    case NODE_DIVIDE ... NODE_REMAINDER:
-        return (node_right(node)->kind != NODE_INTEGER || node_right(node)->value == 0 ? MAY_FAULT
-                                                                                       : 0) |
-               conduct(node_left(node)) | conduct(node_right(node));
-    case NODE_MULTIPLY:
-    case NODE_ADD ... NODE_NOT_EQUAL:
-    case NODE_POINTER_ADD ... NODE_POINTER_DIFFERENCE:
-    case NODE_COMMA:
-        return conduct(node_left(node)) | conduct(node_right(node));
-    case NODE_LOGICAL_AND ... NODE_LOGICAL_OR:
-        return BRANCHES | conduct(node_left(node)) | conduct(node_right(node));
-    case NODE_CONDITIONAL:
-        return BRANCHES | conduct(node_left(node)) | conduct(node_right(node)) |
-               conduct(node_third(node));
-    case NODE_BUILTIN: // any further arguments of these are constants
-        return (node->operation >= BUILTIN_CLZ && node->operation <= BUILTIN_ABS) ||
-                       (node->operation >= BUILTIN_EXPECT && node->operation <= BUILTIN_OBJECT_SIZE)
-                   ? conduct(node_left(node))
-                   : HAS_EFFECT;
-    default:
-        return HAS_EFFECT;
-    }
-}
-
-// The operand of a question is not evaluated. Its code goes when the question does, but for what a
-// branch has needed.
-static bool may_ask_later(const Parser *p, const Node *operand) {
-    return is_left_to_optimizer(p) && conduct(operand) <= MAX(MAY_FAULT, BRANCHES);
-}
-
-Node *parse_constant_p(BuiltinCall *call) {
-    Parser *p = call->p;
-    Node *node = builtin_parse_unevaluated(p);
-    if (node->type->kind == TYPE_ARRAY)
-        node = value_of(p, node);
-    Constant parts[2];
-    if (node->type->kind == TYPE_COMPLEX)
-        return builtin_int(call, evaluate_complex(p, node, parts));
-    if (!type_is_scalar(node->type))
-        return builtin_int(call, 0);
-    if (!evaluate(p, node, parts))
-        return type_is_real(node->type) && may_ask_later(p, node)
-                   ? builtin_node_of(call, BUILTIN_IS_CONSTANT, basic_type(p, TYPE_INT), &node, 1)
-                   : builtin_int(call, 0);
-    const Global *target = parts[0].kind == CONSTANT_ADDRESS ? parts[0].target : NULL;
-    return builtin_int(call, !target || (target->kind == GLOBAL_STRING && parts[0].integer == 0));
-}
-
 // The bytes from where a pointer points to the end of a declared object, or with `is_member` to
 // the end of the member array that it points into. Returns false if that is not plain to see.
 static bool bytes_left(const Node *node, bool is_member, uint64_t *size) {
@@ -181,6 +109,108 @@ static bool bytes_left(const Node *node, bool is_member, uint64_t *size) {
             return true;
         }
     }
+}
+
+static bool is_variable(const Node *node) {
+    while (node->kind == NODE_CONVERT)
+        node = node_left(node);
+    return node->kind == NODE_LOCAL;
+}
+
+static bool is_harmless(Parser *p, Node *node);
+
+// Whether it is harmless to find where an lvalue is, and with `is_read` to read it too.
+static bool is_harmless_place(Parser *p, Node *node, bool is_read) {
+    uint64_t size;
+    switch (node->kind) {
+    case NODE_LOCAL:
+    case NODE_GLOBAL:
+        return true;
+    case NODE_MEMBER:
+        return !node_member(node)->base && is_harmless_place(p, node_left(node), is_read);
+    case NODE_DEREFERENCE:
+        return is_harmless(p, node_left(node)) &&
+               (!is_read ||
+                (bytes_left(node_left(node), false, &size) && size >= node->type->size));
+    default:
+        return false;
+    }
+}
+
+// Whether the code for an expression has no effect and cannot fault. Its divisors are made to be
+// other than zero, which changes no value that it has.
+static bool is_harmless(Parser *p, Node *node) {
+    if (!node)
+        return true;
+    if (node->kind == NODE_ADDRESS)
+        return is_harmless_place(p, node_left(node), false);
+    if (node->type->is_variably_modified || node->type->kind == TYPE_COMPLEX ||
+        node->type->qualifiers & (QUALIFIER_VOLATILE | QUALIFIER_ATOMIC))
+        return false;
+    switch (node->kind) {
+    case NODE_INTEGER:
+    case NODE_FLOAT:
+        return true;
+    case NODE_CONVERT:
+    case NODE_NEGATE ... NODE_NOT:
+        return is_harmless(p, node_left(node));
+    case NODE_DIVIDE ... NODE_REMAINDER: {
+        Node *divisor = node_right(node);
+        if (!is_harmless(p, node_left(node)) || !is_harmless(p, divisor))
+            return false;
+        if (!type_is_integer(node->type))
+            return type_is_floating(node->type);
+        if (divisor->kind == NODE_INTEGER || !is_variable(divisor))
+            return divisor->kind == NODE_INTEGER && divisor->value != 0;
+        Node *is_zero =
+            new_linked(p, NODE_NOT, node->position, basic_type(p, TYPE_INT), divisor, NULL);
+        node->right =
+            link_to(node, new_linked(p, NODE_OR, node->position, divisor->type->unqualified,
+                                     divisor, convert(p, is_zero, divisor->type)));
+        return true;
+    }
+    case NODE_MULTIPLY:
+    case NODE_ADD ... NODE_NOT_EQUAL:
+    case NODE_POINTER_ADD ... NODE_POINTER_DIFFERENCE:
+    case NODE_COMMA:
+    case NODE_LOGICAL_AND ... NODE_LOGICAL_OR:
+        return is_harmless(p, node_left(node)) && is_harmless(p, node_right(node));
+    case NODE_CONDITIONAL:
+        return is_harmless(p, node_left(node)) && is_harmless(p, node_right(node)) &&
+               is_harmless(p, node_third(node));
+    case NODE_BUILTIN: // any further arguments of these are constants
+        // An inner question has seen to its own operand.
+        return node->operation == BUILTIN_IS_CONSTANT || node->operation == BUILTIN_OBJECT_SIZE ||
+               (((node->operation >= BUILTIN_CLZ && node->operation <= BUILTIN_ABS) ||
+                 node->operation == BUILTIN_EXPECT) &&
+                is_harmless(p, node_left(node)));
+    default:
+        return is_harmless_place(p, node, true);
+    }
+}
+
+// The operand of a question is not evaluated, but the optimiser sees its code as any other: it
+// would take a read as proof that the pointer is good, and let it stand for a later, guarded one.
+static bool may_ask_later(Parser *p, Node *operand) {
+    return is_left_to_optimizer(p) && is_harmless(p, operand);
+}
+
+Node *parse_constant_p(BuiltinCall *call) {
+    Parser *p = call->p;
+    Node *node = builtin_parse_unevaluated(p);
+    if (node->type->kind == TYPE_ARRAY)
+        node = value_of(p, node);
+    Constant parts[2];
+    if (node->type->kind == TYPE_COMPLEX)
+        return builtin_int(call, evaluate_complex(p, node, parts));
+    if (!type_is_scalar(node->type))
+        return builtin_int(call, 0);
+    if (!evaluate(p, node, parts))
+        return type_is_real(node->type) && may_ask_later(p, node)
+                   ? builtin_node_of(call, BUILTIN_IS_CONSTANT, basic_type(p, TYPE_INT), &node, 1)
+                   : builtin_int(call, 0);
+    const Global *target = parts[0].kind == CONSTANT_ADDRESS ? parts[0].target : NULL;
+    return builtin_int(call, !target || (target->kind == GLOBAL_STRING && parts[0].integer == 0));
 }
 
 Node *parse_object_size(BuiltinCall *call) {
