@@ -78,6 +78,7 @@ static void read_aligned(const Reading *reading) {
     }
     AttributeDetails *details = details_of(reading);
     details->alignment = MAX(details->alignment, alignment);
+    details->last_alignment = alignment ?: details->last_alignment;
 }
 
 static void read_cleanup(const Reading *reading) {

@@ -39,6 +39,7 @@ Attributes merge_attributes(Parser *p, Attributes older, Attributes newer) {
     INHERIT(cleanup);
     INHERIT(mode);
     INHERIT(vector_size);
+    INHERIT(last_alignment);
     INHERIT(is_uninitialized);
     INHERIT(says_signed);
     INHERIT(size_arguments[0]);

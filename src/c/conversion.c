@@ -215,6 +215,8 @@ Node *build_cast(Parser *p, Position at, Type *type, Node *node) {
         check_pointer_cast(p, at, node, type);
     if (p->lints)
         lint_cast(p, at, node, type);
+    if (UNLIKELY(type->alignment != type->canonical->alignment) && type_is_arithmetic(type))
+        type = type->canonical;
     Node *result = new_conversion(p, node, type);
     result->position = at;
     result->operation = NODE_ERROR;

@@ -73,7 +73,8 @@ typedef struct {
     const Name *mode;
     FeatureSet features; // of the `target` attribute
     uint32_t vector_size;
-    uint32_t alignment;
+    uint32_t alignment;            // the largest asked for, which an object or member gets
+    uint32_t last_alignment;       // which a type gets
     uint32_t constructor_priority; // one more than the number given
     uint32_t destructor_priority;
     uint32_t unchecked; // the SANITIZE_ bits that no_sanitize turns off

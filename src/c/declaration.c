@@ -102,7 +102,7 @@ static Decl *declare_typedef(Parser *p, const Declarator *declarator) {
     else if (earlier->position != NO_POSITION)
         check_repeated_typedef(p, earlier, declarator);
     Type *type = declarator->type;
-    uint32_t alignment = attribute_details(declarator->attributes)->alignment;
+    uint32_t alignment = attribute_details(declarator->attributes)->last_alignment;
     if (earlier && earlier->type->alignment > MAX(alignment, type->alignment))
         alignment = earlier->type->alignment;
     if (alignment)

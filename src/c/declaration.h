@@ -79,7 +79,8 @@ typedef struct {
     bool is_empty;
     bool has_type;
     bool has_alignas;
-    bool is_inferred; // __auto_type, or C23's auto: `type` holds only the qualifiers
+    bool names_qualified_type; // by a typedef name, typeof or _Atomic()
+    bool is_inferred;          // __auto_type, or C23's auto: `type` holds only the qualifiers
     bool is_thread_local;
     bool is_constexpr;
     bool is_inline;
@@ -141,7 +142,6 @@ typedef struct {
     Name *name;                // NULL if it is abstract
     Position position;         // of the name, or of where it would be
     bool is_function;          // the derivation next to the name is a parameter list
-    bool aligns_pointer;       // an alignment follows a `*`, and so belongs to a type
     uint8_t array_qualifiers;  // of a parameter: those between its first brackets
     uint8_t result_qualifiers; // of a function, as written
     Type *type;

@@ -7,6 +7,7 @@ typedef struct Derivation {
     TypeKind kind; // pointer, array or function
     Position position;
     unsigned qualifiers;
+    uint32_t alignment; // asked of a pointer
     bool is_static;
     bool is_unspecified; // [*]
     Node *length;
@@ -16,6 +17,7 @@ typedef struct Derivation {
 typedef struct {
     Parser *p;
     Context context;
+    const Specifiers *specifiers;
     Declarator *declarator;
     uint32_t first; // its first derivation on the parser's stack
 } Reader;
@@ -44,18 +46,30 @@ Node *with_array_sizes(Parser *p, Node *outer, Node *node) {
     return new_linked(p, NODE_COMMA, node->position, node->type, sizes, node);
 }
 
+// Attributes after a `*` go to the declaration, but for those about layout: an alignment, which is
+// returned, is the pointer type's own, and a pointer type cannot be packed.
+static NO_INLINE uint32_t parse_pointer_attributes(Parser *p, Attributes *attributes) {
+    Attributes before = *attributes;
+    edit_details(p, attributes)->last_alignment = 0;
+    attributes->flags &= ~ATTRIBUTE_PACKED;
+    parse_attributes(p, attributes);
+    if (attributes->flags & ATTRIBUTE_PACKED)
+        warn_at(p, WARNING_ATTRIBUTES, p->previous, "'packed' attribute ignored");
+    attributes->flags = (attributes->flags & ~ATTRIBUTE_PACKED) | before.flags;
+    AttributeDetails *details = edit_details(p, attributes);
+    uint32_t alignment = details->last_alignment;
+    details->alignment = attribute_details(before)->alignment;
+    details->last_alignment = attribute_details(before)->last_alignment;
+    return alignment;
+}
+
 // Reads the qualifiers and attributes after a `*` or `[`.
-static unsigned parse_qualifiers(const Reader *reader) {
+static unsigned parse_qualifiers(const Reader *reader, uint32_t *alignment) {
     Parser *p = reader->p;
     unsigned qualifiers = 0;
     for (;;) {
-        if (UNLIKELY(p->kind == TOKEN_ATTRIBUTE || at_standard_attribute(p))) {
-            Declarator *declarator = reader->declarator;
-            uint32_t before = attribute_details(declarator->attributes)->alignment;
-            parse_attributes(p, &declarator->attributes);
-            declarator->aligns_pointer |=
-                attribute_details(declarator->attributes)->alignment != before;
-        }
+        if (UNLIKELY(p->kind == TOKEN_ATTRIBUTE || at_standard_attribute(p)))
+            *alignment = parse_pointer_attributes(p, &reader->declarator->attributes) ?: *alignment;
         unsigned qualifier = qualifier_of(p->kind);
         if (!qualifier)
             return qualifiers;
@@ -71,7 +85,7 @@ static Derivation parse_array_suffix(const Reader *reader) {
     Derivation array = {.kind = TYPE_ARRAY, .position = p->position};
     advance(p);
     array.is_static = accept(p, TOKEN_STATIC);
-    array.qualifiers = parse_qualifiers(reader);
+    array.qualifiers = parse_qualifiers(reader, &array.alignment);
     array.is_static = array.is_static || accept(p, TOKEN_STATIC);
     if (!array.is_static && p->kind == TOKEN_STAR && peek(p)->kind == TOKEN_CLOSE_BRACKET) {
         array.is_unspecified = true;
@@ -176,17 +190,20 @@ static void parse_derivations(const Reader *reader) {
         parse_direct_declarator(reader);
         return;
     }
-    unsigned qualifiers = parse_qualifiers(reader);
+    Derivation pointer = {.kind = TYPE_POINTER, .position = at};
+    pointer.qualifiers = parse_qualifiers(reader, &pointer.alignment);
     nest(p, NESTING_STEP);
     parse_derivations(reader);
-    push_derivation(p,
-                    (Derivation){.kind = TYPE_POINTER, .position = at, .qualifiers = qualifiers});
+    push_derivation(p, pointer);
 }
 
-static Type *derive_pointer(Parser *p, Type *base, unsigned qualifiers, Position at) {
+static Type *derive_pointer(Parser *p, Type *base, unsigned qualifiers, uint32_t alignment,
+                            Position at) {
     if (base->kind == TYPE_ERROR)
         return base;
     Type *pointer = type_pointer_to(&p->types, base);
+    if (UNLIKELY(alignment))
+        pointer = type_aligned(&p->types, pointer, alignment);
     return qualifiers ? checked_qualify(p, pointer, qualifiers, at) : pointer;
 }
 
@@ -247,6 +264,15 @@ static Type *derive_sized_array(const Reader *reader, Type *element, Node *lengt
     return type_array_of(&p->types, element, length->value);
 }
 
+// gcc makes an array of unqualified elements and qualifies them afterwards, so _Atomic does not
+// align it. A name for a qualified type loses its own alignment too.
+static uint32_t array_alignment(const Reader *reader, const Type *element) {
+    const Specifiers *specifiers = reader->specifiers;
+    return element == specifiers->type && specifiers->names_qualified_type
+               ? type_deep_element(element)->canonical->alignment
+               : element->unqualified->alignment;
+}
+
 static Type *derive_array(const Reader *reader, Type *element, const Derivation *array,
                           bool is_outermost) {
     Parser *p = reader->p;
@@ -261,7 +287,8 @@ static Type *derive_array(const Reader *reader, Type *element, const Derivation 
         error_at(p, at, "array type has incomplete element type %s", quoted(p, element));
         return basic_type(p, TYPE_ERROR);
     }
-    if (!type_has_variable_size(element) && element->size % element->alignment != 0)
+    uint32_t alignment = array_alignment(reader, element);
+    if (!type_has_variable_size(element) && element->size % alignment != 0)
         error_at(p, at, "alignment of array elements is greater than element size");
     if (type_is_record(element) && element->record->has_flexible_array)
         PEDANTIC(p, at, "invalid use of structure with flexible array member");
@@ -276,8 +303,11 @@ static Type *derive_array(const Reader *reader, Type *element, const Derivation 
         p->has_unspecified_length = true;
         return derive_variable_array(p, element, new_integer(p, at, p->types.size, 1), at);
     }
-    return array->length ? derive_sized_array(reader, element, array->length)
-                         : type_incomplete_array_of(&p->types, element);
+    Type *type = array->length ? derive_sized_array(reader, element, array->length)
+                               : type_incomplete_array_of(&p->types, element);
+    if (type->kind == TYPE_ARRAY)
+        type->alignment = alignment;
+    return type;
 }
 
 static Type *derive_function(const Reader *reader, Type *result, Type *function) {
@@ -303,7 +333,8 @@ static NO_INLINE Type *apply_derivations(const Reader *reader, Type *type) {
     while (p->derivations.count > reader->first) {
         Derivation derivation = p->derivations.items[--p->derivations.count];
         if (derivation.kind == TYPE_POINTER)
-            type = derive_pointer(p, type, derivation.qualifiers, derivation.position);
+            type = derive_pointer(p, type, derivation.qualifiers, derivation.alignment,
+                                  derivation.position);
         else if (derivation.kind == TYPE_ARRAY)
             type = derive_array(reader, type, &derivation, p->derivations.count == reader->first);
         else
@@ -314,6 +345,10 @@ static NO_INLINE Type *apply_derivations(const Reader *reader, Type *type) {
 
 static Type *attributed_type(Parser *p, const Specifiers *specifiers, Declarator *declarator,
                              Type *type) {
+    // gcc applies the attributes among the specifiers last.
+    uint32_t alignment = attribute_details(specifiers->attributes)->last_alignment;
+    if (alignment)
+        edit_details(p, &declarator->attributes)->last_alignment = alignment;
     if (declarator->attributes.details->is_windows)
         type = with_windows_convention(
             p, type, !attribute_details(specifiers->attributes)->is_windows, declarator->position);
@@ -323,14 +358,16 @@ static Type *attributed_type(Parser *p, const Specifiers *specifiers, Declarator
 void parse_declarator(Parser *p, const Specifiers *specifiers, Context context,
                       Declarator *declarator) {
     *declarator = (Declarator){.attributes = specifiers->attributes};
-    Reader reader = {p, context, declarator, p->derivations.count};
+    Reader reader = {p, context, specifiers, declarator, p->derivations.count};
     int nesting = p->nesting;
     accept_gnu_attributes(p, &declarator->attributes);
     // Leading stars come first in the type too, so they need not be stacked.
     Type *type = specifiers->type;
     while (accept(p, TOKEN_STAR)) {
         nest(p, NESTING_STEP);
-        type = derive_pointer(p, type, parse_qualifiers(&reader), p->previous);
+        uint32_t alignment = 0;
+        unsigned qualifiers = parse_qualifiers(&reader, &alignment);
+        type = derive_pointer(p, type, qualifiers, alignment, p->previous);
     }
     parse_direct_declarator(&reader);
     if (p->derivations.count > reader.first)
@@ -377,7 +414,8 @@ Type *parse_aligned_type_name(Parser *p, bool *has_alignas) {
     *has_alignas = specifiers.has_alignas;
     if (specifiers.has_alignas)
         apply_alignas(p, &specifiers, &declarator);
-    uint32_t alignment = attribute_details(declarator.attributes)->alignment;
+    uint32_t alignment =
+        MAX(attribute_details(declarator.attributes)->last_alignment, specifiers.alignment);
     if (p->is_panicking)
         return basic_type(p, TYPE_ERROR);
     return alignment ? type_aligned(&p->types, declarator.type, alignment) : declarator.type;

@@ -88,6 +88,13 @@ static Wide align_bits(Wide bits, uint32_t alignment) {
     return (bits + unit - 1) & ~(unit - 1);
 }
 
+// As in gcc, a bit-field that fills an aligned integer is laid out as one, whatever its type.
+// Returns the size of that integer, or 0.
+static uint32_t integer_filled(const Member *member, Wide bit) {
+    unsigned width = member->is_bit_field ? member->bit_width : 0;
+    return width >= 8 && is_power_of_two(width) && (uint64_t)bit % width == 0 ? width / 8 : 0;
+}
+
 Wide place_member(Member *member, Wide bit, bool is_packed, uint32_t packing) {
     const Type *type = member->type;
     uint32_t asked = member->alignment;
@@ -95,11 +102,8 @@ Wide place_member(Member *member, Wide bit, bool is_packed, uint32_t packing) {
         member->alignment = MAX(type->alignment, asked);
         return align_bits(bit, member->alignment);
     }
-    // As in gcc, a bit-field that fills an aligned integer is aligned as one, whatever its type.
-    unsigned width = member->is_bit_field && !is_packed ? member->bit_width : 0;
-    uint32_t natural = width >= 8 && is_power_of_two(width) && (uint64_t)bit % width == 0
-                           ? MAX(type->alignment, width / 8)
-                           : type->alignment;
+    uint32_t filled = is_packed ? 0 : integer_filled(member, bit);
+    uint32_t natural = MAX(type->alignment, filled);
     // Under #pragma pack a packed bit-field still aligns the whole.
     bool is_unaligned = is_packed && !(packing && member->is_bit_field);
     member->alignment = MAX(is_unaligned ? 1 : natural, asked);
@@ -114,7 +118,7 @@ Wide place_member(Member *member, Wide bit, bool is_packed, uint32_t packing) {
     // A bit-field may not span more units of its type's alignment than the type itself does.
     uint64_t unit = (uint64_t)MAX(type->alignment, 1) * 8;
     uint64_t spanned = ((uint64_t)bit % unit + member->bit_width + unit - 1) / unit;
-    return !is_packed && !packing && spanned > type->size * 8 / unit
+    return !is_packed && !packing && !filled && spanned > type->size * 8 / unit
                ? align_bits(bit, type->alignment)
                : bit;
 }
@@ -151,12 +155,13 @@ static void lay_out_microsoft_record(Parser *p, Type *type, uint32_t packing) {
         uint32_t asked = MAX(member->alignment, 1);
         uint32_t alignment = MAX(member->is_packed ? 1 : member->type->alignment, asked);
         if (is_empty && unit_size == 0)
-            alignment = 1;
+            alignment = asked;
         member->alignment = packing ? MIN(alignment, packing) : alignment;
         // As in gcc, a packed bit-field aligns the whole only if it ends a unit.
+        alignment = MAX(alignment, integer_filled(member, is_union ? 0 : unit_size ? next : end));
         uint32_t whole = is_empty && unit_size != 0 ? MAX(member->type->alignment, alignment)
-                         : member->is_bit_field && member->is_packed ? 1
-                                                                     : alignment;
+                         : is_empty || (member->is_bit_field && member->is_packed) ? 1
+                                                                                   : alignment;
         type->alignment = MAX(type->alignment, packing ? MIN(whole, packing) : whole);
         if (is_union) {
             end = MAX(end, member->is_bit_field ? width : (Wide)size * 8);
@@ -198,7 +203,7 @@ void lay_out_record(Parser *p, Type *type, Attributes attributes, uint32_t packi
         varies |= type_has_variable_size(record->members[i].type);
         type->parts = MAX(type->parts, 1 + record->members[i].type->parts);
     }
-    type->alignment = MAX(attribute_details(attributes)->alignment, 1);
+    type->alignment = MAX(attribute_details(attributes)->last_alignment, 1);
     LayoutChoice layout = attribute_details(attributes)->layout;
     bool is_microsoft = layout ? layout == LAYOUT_MICROSOFT : p->dialect->ms_bit_fields;
     if (UNLIKELY(varies && is_microsoft))

@@ -13,8 +13,7 @@ static void check_parameter_specifiers(Parser *p, const Specifiers *specifiers,
     if ((specifiers->storage && specifiers->storage != TOKEN_REGISTER) ||
         specifiers->is_thread_local || specifiers->is_constexpr)
         wrong = "storage class";
-    else if (specifiers->has_alignas ||
-             (attribute_details(declarator->attributes)->alignment && !declarator->aligns_pointer))
+    else if (specifiers->has_alignas || attribute_details(declarator->attributes)->alignment)
         wrong = "alignment";
     else if (specifiers->is_inline || specifiers->is_no_return)
         violation_at(p, WARNING_ALWAYS, declarator->position,

@@ -1,9 +1,8 @@
 // The members of structs and unions (C17 6.7.2.1).
 #include "c/declaration.h"
 
-static void parse_bit_field_width(Parser *p, Member *member, const Specifiers *specifiers,
-                                  const Declarator *declarator) {
-    const Node *width = parse_integer_constant(p, "bit-field width");
+static void make_bit_field(Parser *p, Member *member, const Node *width,
+                           const Specifiers *specifiers, const Declarator *declarator) {
     const Type *type = member->type;
     Position at = member->position;
     if (is_error(width) || type->kind == TYPE_ERROR)
@@ -75,8 +74,11 @@ static void parse_member_declarator(Parser *p, const Specifiers *specifiers) {
                      .type = checked_member_type(p, &declarator),
                      .position = declarator.position};
     if (accept(p, TOKEN_COLON)) {
-        parse_bit_field_width(p, &member, specifiers, &declarator);
+        const Node *width = parse_integer_constant(p, "bit-field width");
         parse_attributes(p, &declarator.attributes);
+        member.type =
+            apply_type_attributes(p, member.type, &declarator.attributes, member.position);
+        make_bit_field(p, &member, width, specifiers, &declarator);
     }
     if (specifiers->has_alignas)
         apply_alignas(p, specifiers, &declarator);

@@ -395,6 +395,7 @@ static NO_INLINE void parse_any_specifiers(Parser *p, Context context, Specifier
     if (UNLIKELY(specifiers->is_inferred) && context > IN_BLOCK)
         error_at(p, specifiers->position, "a type can only be inferred from an initializer");
     Type *type = words.named ? words.named : type_from_words(p, &words, specifiers->position);
+    specifiers->names_qualified_type = type_deep_qualifiers(type) != 0;
     if (UNLIKELY(p->dialect->unsigned_bit_fields) && says_signed(&words))
         edit_details(p, &specifiers->attributes)->says_signed = true;
     if (specifiers->attributes.details || specifiers->attributes.flags & ATTRIBUTE_MAY_ALIAS)
@@ -432,8 +433,10 @@ void parse_specifiers(Parser *p, Context context, Attributes attributes, Specifi
         parse_any_specifiers(p, context, specifiers);
         return;
     }
-    if (p->kind == TOKEN_IDENTIFIER)
+    if (p->kind == TOKEN_IDENTIFIER) {
         mark_used(p->name->decl);
+        specifiers->names_qualified_type = type_deep_qualifiers(type) != 0;
+    }
     specifiers->type = type;
     specifiers->has_type = true;
     advance(p);

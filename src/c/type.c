@@ -154,7 +154,9 @@ Type *type_named(Types *types, Type *type, Decl *typedef_name) {
 Type *type_aligned(Types *types, Type *type, uint32_t alignment) {
     Type *variant = new_variant(types, type->unqualified);
     variant->alignment = alignment;
-    return type_qualify(types, variant, type->qualifiers);
+    variant = type_qualify(types, variant, type->qualifiers);
+    variant->alignment = alignment; // even if it is atomic
+    return variant;
 }
 
 Type *type_array_of(Types *types, Type *element, uint64_t length) {

@@ -209,6 +209,13 @@ static inline const Type *type_deep_element(const Type *type) {
         type = type->base;
     return type;
 }
+// What a variable is given: an array of atomic elements may ask for less than they need.
+static inline uint32_t type_object_alignment(const Type *type) {
+    const Type *element = type_deep_element(type);
+    return UNLIKELY(element->qualifiers & QUALIFIER_ATOMIC)
+               ? MAX(type->alignment, element->alignment)
+               : type->alignment;
+}
 static inline unsigned type_deep_qualifiers(const Type *type) {
     return type_deep_element(type)->qualifiers;
 }

@@ -220,7 +220,7 @@ static Type *common_integer(const Types *types, Type *a, Type *b) {
 
 Type *type_common(Types *types, Type *a, Type *b) {
     if (a->canonical == b->canonical)
-        return a->unqualified;
+        return a->alignment == b->alignment ? a->unqualified : a->canonical;
     if (a->kind == TYPE_COMPLEX || b->kind == TYPE_COMPLEX) {
         Type *part = type_common(types, a->kind == TYPE_COMPLEX ? a->base : a,
                                  b->kind == TYPE_COMPLEX ? b->base : b);

@@ -76,7 +76,7 @@ uint32_t lower_alignment_of(const Lowering *l, const Global *global) {
     if (global->kind == GLOBAL_OBJECT && type->kind == TYPE_ARRAY && type->size >= largest &&
         !details->section)
         return MAX(type->alignment, largest);
-    return MAX(type->alignment, 1);
+    return MAX(type_object_alignment(type), 1);
 }
 
 static void emit_range(Lowering *l, const Data *data, uint64_t from, uint64_t to) {

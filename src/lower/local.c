@@ -45,7 +45,7 @@ IrValue lower_in_memory(Lowering *l, const Type *type, IrValue value) {
 }
 
 static uint32_t declared_alignment(const Decl *decl) {
-    return MAX(decl->type->alignment, attribute_details(decl->attributes)->alignment);
+    return MAX(type_object_alignment(decl->type), attribute_details(decl->attributes)->alignment);
 }
 
 static uint32_t alignment_of_local(const Lowering *l, const Decl *decl) {
