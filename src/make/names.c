@@ -1,4 +1,5 @@
 // Lists of file names: their quoting, home folders, wildcards and groups of archive members.
+#include "make/crew.h"
 #include "make/graph_state.h"
 
 #include <glob.h>
@@ -85,6 +86,29 @@ static void add_existing(Make *make, Str name, Words *names) {
     }
 }
 
+enum { NAMES_PER_TASK = 64 };
+
+static void empty_missing_names(void *argument, size_t task, unsigned worker) {
+    (void)worker;
+    const Words *names = argument;
+    for (size_t i = task * NAMES_PER_TASK; i < MIN((task + 1) * NAMES_PER_TASK, names->count); i++)
+        if (!file_exists(names->items[i].text))
+            names->items[i].length = 0;
+}
+
+// A makefile may ask which of thousands of dependency files there are.
+static void drop_missing_names(Make *make, Words *names, uint32_t first) {
+    Words asked = {names->items + first, names->count - first, 0};
+    for (uint32_t i = 0; i < asked.count; i++)
+        asked.items[i] = arena_str(make->arena, asked.items[i]);
+    crew_for(make, (asked.count + NAMES_PER_TASK - 1) / NAMES_PER_TASK, empty_missing_names,
+             &asked);
+    names->count = first;
+    for (uint32_t i = 0; i < asked.count; i++)
+        if (asked.items[i].length != 0)
+            names->items[names->count++] = asked.items[i];
+}
+
 static void add_name(Make *make, Str name, unsigned flags, Words *names) {
     if (!(flags & NAMES_KEEP_DOT))
         name = without_dot_slash(name);
@@ -126,10 +150,12 @@ static bool add_archive_group(Make *make, Str name, Str *text, Words *names) {
 void split_names(Make *make, Str text, unsigned flags, Words *names) {
     if (text.length == 0)
         return;
-    if (!(flags & NAMES_EXISTING) &&
-        find_any(text.text, str_end(text), STR("\\*?[~(")) == str_end(text)) {
+    if (find_any(text.text, str_end(text), STR("\\*?[~(")) == str_end(text)) {
+        uint32_t first = names->count;
         for (Str name; next_word(&text, &name);)
             PUSH(make->arena, names, flags & NAMES_KEEP_DOT ? name : without_dot_slash(name));
+        if (flags & NAMES_EXISTING && names->count > first)
+            drop_missing_names(make, names, first);
         return;
     }
     for (Str name; next_name(make->arena, &text, &name);)
