@@ -306,7 +306,7 @@ static void check_constant_range(Parser *p, const Node *node, const Type *type, 
     __int128 value = (__int128)node_wide_value(node);
     if (type->kind == TYPE_BOOL || type->width >= node->type->width || !is_reached(p))
         return;
-    if (value >= (__int128)1 << type->width || value < -((__int128)1 << (type->width - 1)))
+    if (value >> type->width > 0 || value >> (type->width - 1) < -1)
         warn_at(p, WARNING_OVERFLOW, user_position(p, at),
                 "conversion from %s to %s changes value from '%lld' to '%lld'",
                 quoted(p, node->type), quoted(p, type), (long long)value,

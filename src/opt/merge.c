@@ -81,7 +81,7 @@ static Origin trace(const Ssa *ssa, Origin origin, int *budget) {
             break;
         case IR_AND:
             if (!ssa_is_constant(ssa, at->b, &bits) ||
-                (uint8_t)((bits >> 8 * origin.index) + 1) > 1)
+                (uint8_t)((uint8_t)(bits >> 8 * origin.index) + 1) > 1)
                 return origin;
             if ((uint8_t)(bits >> 8 * origin.index) == 0)
                 return (Origin){0};

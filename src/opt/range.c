@@ -144,10 +144,11 @@ static void bound_shift(Bounds *range, const IrInstruction *shift, const Bounds 
     unsigned least = b->least;
     unsigned most = MIN(b->most, ir_width(type) - 1);
     if (shift->operation == IR_SHL) {
-        Bounds factor = {(int64_t)1 << least, (int64_t)((uint64_t)1 << most), (uint64_t)1 << least,
-                         (uint64_t)1 << most, UINT64_MAX << least};
-        if (most < ir_width(type) - 1)
-            bound_product(range, shift, a, &factor);
+        if (most < ir_width(type) - 1) {
+            int64_t low = (int64_t)1 << least;
+            int64_t high = (int64_t)1 << most;
+            bound_product(range, shift, a, &(Bounds){low, high, low, high, UINT64_MAX << least});
+        }
         range->bits &= least == most ? a->bits << least : UINT64_MAX << least;
     } else if (shift->operation == IR_SHR) {
         range->least = a->least >> most;
