@@ -26,14 +26,26 @@ static uint64_t loaded_end(const Link *link) {
     return MIN(end, link->section_table_offset);
 }
 
-static uint64_t append_aligned(Buffer *file, Str bytes, uint64_t alignment) {
-    uint64_t offset = align_up(file->length, alignment);
-    buffer_fill(file, 0, offset - file->length);
-    buffer_str(file, bytes);
+typedef struct {
+    uint64_t offset;
+    Str bytes;
+} Part;
+
+// The new image, while it is being planned.
+typedef struct {
+    Arena *arena;
+    Vector(Part) parts;
+    uint64_t size;
+} Plan;
+
+static uint64_t append_aligned(Plan *file, Str bytes, uint64_t alignment) {
+    uint64_t offset = align_up(file->size, alignment);
+    PUSH(file->arena, &file->parts, (Part){offset, bytes});
+    file->size = offset + bytes.length;
     return offset;
 }
 
-static void append_output(Link *link, Buffer *file, OutputSection *output, ElfContents packed,
+static void append_output(Link *link, Plan *file, OutputSection *output, ElfContents packed,
                           Buffer *names) {
     Elf64_Shdr *header = &output->header;
     Str bytes = {link->image + header->sh_offset, header->sh_size};
@@ -57,9 +69,9 @@ void compress_debug_sections(Link *link) {
     const Section *name_table = link->tables.section_names;
     Buffer names = {.arena = link->arena};
     buffer_append(&names, name_table->bytes, name_table->size);
-    Buffer file = {.arena = link->arena};
+    Plan file = {.arena = link->arena};
     uint64_t start = loaded_end(link);
-    buffer_append(&file, link->image, start);
+    append_aligned(&file, (Str){link->image, start}, 1);
     for (uint32_t i = 0; i < link->outputs.count; i++) {
         OutputSection *output = link->outputs.items[i];
         if (output->is_listed && output->header.sh_type != SHT_NOBITS &&
@@ -68,8 +80,9 @@ void compress_debug_sections(Link *link) {
     }
     name_table->output->header.sh_offset = append_aligned(&file, buffer_contents(&names), 1);
     name_table->output->header.sh_size = names.length;
-    link->section_table_offset = append_aligned(&file, STR(""), WORD);
-    buffer_fill(&file, 0, link->section_count * sizeof(Elf64_Shdr));
-    link->image = file.bytes;
-    link->file_size = file.length;
+    link->section_table_offset = align_up(file.size, WORD);
+    link->file_size = link->section_table_offset + link->section_count * sizeof(Elf64_Shdr);
+    link->image = heap_take(link->arena->heap, link->file_size, PAGE_BYTES);
+    for (uint32_t i = 0; i < file.parts.count; i++)
+        copy_sparsely(link->image + file.parts.items[i].offset, file.parts.items[i].bytes);
 }

@@ -336,6 +336,8 @@ Stretch image_stretch(const Link *link, uint64_t offset, uint64_t size);
 void close_stretch(Link *link, Stretch stretch);
 // The same for bytes that are ready elsewhere.
 void write_stretch(Link *link, uint64_t offset, Str bytes);
+// Copies as memcpy does, but spares the pages that would not change: a gap takes no memory.
+void copy_sparsely(char *out, Str bytes);
 void finish_file(Link *link);
 
 // write.c

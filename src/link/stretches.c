@@ -49,6 +49,14 @@ void write_stretch(Link *link, uint64_t offset, Str bytes) {
     close_stretch(link, (Stretch){(char *)bytes.text, offset, bytes.length});
 }
 
+void copy_sparsely(char *out, Str bytes) {
+    for (size_t at = 0; at < bytes.length; at += PAGE_BYTES) {
+        size_t size = MIN(bytes.length - at, PAGE_BYTES);
+        if (memcmp(out + at, bytes.text + at, size) != 0)
+            memcpy(out + at, bytes.text + at, size);
+    }
+}
+
 // Freeing the pages of the old output, and unmapping those of the inputs, each take the kernel a
 // good part of a large link's time. Left to the end of the process they would not overlap.
 static void finish_or_release(Link *link, size_t index, Arena *arena) {

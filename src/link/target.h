@@ -5,6 +5,8 @@
 #include "machine/machine.h"
 #include "obj/elf_read.h"
 
+enum { MOST_NO_OP_BYTES = 1 << 20 };
+
 // A relocation stores `subject + addend - origin`.
 typedef enum {
     SUBJECT_UNSUPPORTED,
@@ -162,7 +164,9 @@ typedef struct {
     uint64_t large_section_flag;  // marks data that may lie out of reach of short offsets
     uint16_t large_common_index;
     const char *markers; // the letters after "$" in the local symbols that start code and data
-    void (*fill_code)(char *out, size_t size); // with instructions that do nothing, up to its end
+    // Makes zeros into instructions that lead to their end: jumps while more than MOST_NO_OP_BYTES
+    // are left, and then no-ops.
+    void (*fill_code)(char *out, size_t size);
 
     const RelocationType *relocation_types;
     uint32_t relocation_type_count;

@@ -75,24 +75,33 @@ static void add_member(const Body *body, Section *section) {
         PUSH(pass->link->arena, &output->members, section);
 }
 
+// A long gap is several members, which share their bytes.
+static void add_fill(const Body *body, Str pattern, uint64_t size) {
+    enum { LONGEST_MEMBER = 16 << 20 };
+    Arena *arena = body->pass->link->arena;
+    uint64_t length = MIN(size, (LONGEST_MEMBER / pattern.length + 1) * pattern.length);
+    char *bytes = arena_allocate(arena, length);
+    memcpy(bytes, pattern.text, MIN(pattern.length, length));
+    for (uint64_t done = pattern.length; done < length; done *= 2)
+        memcpy(bytes + done, bytes, MIN(done, length - done));
+    for (uint64_t done = 0; done < size; done += length) {
+        Section *gap = NEW(arena, Section);
+        *gap = (Section){
+            .name = "*fill*", .bytes = bytes, .size = MIN(length, size - done), .is_live = true};
+        add_member(body, gap);
+    }
+}
+
 static void fill_up_to(const Body *body, uint64_t end) {
     Pass *pass = body->pass;
     if (body->fill && end != pass->dot && is_written(body)) {
-        Arena *arena = pass->link->arena;
         Str pattern = body->fill->bytes;
         uint32_t word;
         if (body->fill->value) {
             word = __builtin_bswap32((uint32_t)evaluate_in_pass(pass, body->fill->value).number);
             pattern = BYTES_OF(word);
         }
-        Section *gap = NEW(arena, Section);
-        *gap = (Section){
-            .name = "*fill*", .size = checked_file_size(end - pass->dot), .is_live = true};
-        char *bytes = arena_allocate(arena, gap->size);
-        for (uint64_t i = 0; i < gap->size; i++)
-            bytes[i] = pattern.text[i % pattern.length];
-        gap->bytes = bytes;
-        add_member(body, gap);
+        add_fill(body, pattern, checked_file_size(end - pass->dot));
     }
     pass->dot = end;
 }

@@ -24,8 +24,8 @@ Str flatten_image(const Link *link) {
         const Definition *definition = definition_at(link, i);
         const Elf64_Shdr *header = &definition->output.header;
         if (has_loaded_bytes(header))
-            memcpy(bytes + (definition->load - start), link->image + header->sh_offset,
-                   header->sh_size);
+            copy_sparsely(bytes + (definition->load - start),
+                          (Str){link->image + header->sh_offset, header->sh_size});
     }
     return (Str){bytes, size};
 }

@@ -71,6 +71,13 @@ uint32_t a64_page_word(unsigned number, uint64_t place, uint64_t destination) {
 }
 
 static void fill_code(char *out, size_t size) {
+    enum { LONGEST_JUMP = 1 << 26 };
+    out += size % INSTRUCTION_BYTES;
+    size -= size % INSTRUCTION_BYTES;
+    for (size_t step; size > MOST_NO_OP_BYTES; out += step, size -= step) {
+        step = MIN(size, LONGEST_JUMP);
+        *(ElfWord *)out = a64_with_field(A64_B, FORM_OFFSET26, step / INSTRUCTION_BYTES);
+    }
     for (; size >= INSTRUCTION_BYTES; size -= INSTRUCTION_BYTES)
         *(ElfWord *)(out + size - INSTRUCTION_BYTES) = A64_NOP;
 }

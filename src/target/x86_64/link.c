@@ -27,6 +27,12 @@ static const char *relocation_name(uint32_t type) {
 }
 
 static void fill_code(char *out, size_t size) {
+    enum { LONGEST_JUMP = 1 << 30 };
+    for (size_t step; size > MOST_NO_OP_BYTES; out += step, size -= step) {
+        step = MIN(size, LONGEST_JUMP);
+        *out = (char)OPCODE_LONG_JUMP;
+        put_field(out + 1 + FIELD, step - (1 + FIELD));
+    }
     memset(out, OPCODE_NOP, size);
 }
 
