@@ -1,6 +1,7 @@
 // The variables that a recipe sees: the automatic ones, which are worked out only when asked for,
 // in front of the target's own and those that it inherits.
 #include "make/graph_state.h"
+#include "make/walk.h"
 
 typedef struct {
     Scope scope;
@@ -35,11 +36,13 @@ static Str stem_of(const Make *make, const Target *target, Str name) {
     return STR("");
 }
 
-static bool is_newer(const Make *make, const Target *prerequisite, const Target *target) {
+static bool is_newer(Make *make, Target *prerequisite, const Target *target) {
     if (target->time == TIME_UNKNOWN) // in a second expansion
         return false;
-    return make->options.always_make || target->time == TIME_MISSING ||
-           prerequisite->time == TIME_MISSING || prerequisite->time > target->time;
+    // It may have been made, with the rest of its group, since it was judged.
+    Timestamp time = final_time(make, prerequisite);
+    return make->options.always_make || target->time == TIME_MISSING || time == TIME_MISSING ||
+           time > target->time;
 }
 
 // The value of $^, $+, $? or $|.
