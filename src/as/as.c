@@ -214,7 +214,7 @@ static void run_statement(Assembler *assembler) {
         read_line_marker(assembler);
 }
 
-void as_run(Assembler *assembler, Input input) {
+bool as_run(Assembler *assembler, Input input) {
     const char *resume = assembler->at;
     input.outer = assembler->input;
     input.depth = input.outer ? input.outer->depth + 1 : 0;
@@ -229,8 +229,10 @@ void as_run(Assembler *assembler, Input input) {
         run_statement(assembler);
     while (!assembler->input->is_finished && as_next_statement(assembler))
         run_statement(assembler);
+    bool is_whole = !assembler->input->is_finished;
     assembler->input = input.outer;
     assembler->at = resume;
+    return is_whole;
 }
 
 Str as_read_file(Assembler *assembler, const char **path) {

@@ -39,8 +39,8 @@ typedef struct Input {
     Str text;
     Position start; // of a file's first byte, or of all of an expansion
     bool is_file;
-    bool is_finished; // by .exitm or .end
-    bool is_macro;
+    bool is_finished;  // by .exitm or .end
+    bool is_expansion; // of a macro or a repeat
     unsigned depth;
     struct Input *outer;
     jmp_buf next_statement;
@@ -316,8 +316,9 @@ static inline void as_nest(Assembler *assembler) {
 
 // ---- Statements (as.c)
 
-// Assembles `text`, which a zero byte follows, and comes back to the present place.
-void as_run(Assembler *assembler, Input input);
+// Assembles `text`, which a zero byte follows, and comes back to the present place. Returns false
+// if .exitm or .end cut it short.
+bool as_run(Assembler *assembler, Input input);
 // Has `read` read `text`, in either kind of stream. It stops at its first error, reported at `at`.
 void as_read_aside(Stream *stream, Str text, Position at, void (*read)(Assembler *, void *),
                    void *result);

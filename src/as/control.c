@@ -13,21 +13,36 @@ enum {
     IF_DEFINED = 8,
     IF_BLANK = 16,
     IF_SAME = 32,
-    IF_NOT = 64
+    IF_SAME_STRING = 64,
+    IF_NOT = 128
 };
 
+// Outside quotes, spaces count only between two words, and there as one.
 static Str read_compared_text(Assembler *assembler, bool is_last) {
-    if (as_peek(assembler) == '"')
-        return as_macro_argument(assembler);
-    Str text = as_rest(assembler);
-    const char *comma = is_last ? NULL : memchr(text.text, ',', text.length);
-    if (comma) {
-        assembler->at = comma;
-        for (text.length = comma - text.text;
-             text.length && char_is(text.text[text.length - 1], CHAR_SPACE);)
-            text.length--;
+    Buffer text = {.arena = &assembler->expansions};
+    for (const char *end = NULL; !as_at_end(assembler) && (is_last || *assembler->at != ',');
+         end = assembler->at) {
+        const char *start = assembler->at;
+        if (end && end != start && char_is(end[-1], CHAR_NAME) && char_is(*start, CHAR_NAME))
+            buffer_byte(&text, ' ');
+        if (*start == '"')
+            as_string(assembler);
+        else
+            assembler->at++;
+        buffer_append(&text, start, assembler->at - start);
     }
-    return text;
+    return buffer_contents(&text);
+}
+
+static bool are_same(Assembler *assembler, bool are_strings) {
+    ArenaMark mark = arena_mark(&assembler->expansions);
+    Str first = are_strings ? arena_str(&assembler->expansions, as_string(assembler))
+                            : read_compared_text(assembler, false);
+    as_expect(assembler, ',');
+    bool is_same =
+        str_equal(first, are_strings ? as_string(assembler) : read_compared_text(assembler, true));
+    arena_rewind(&assembler->expansions, mark);
+    return is_same;
 }
 
 static bool holds(Assembler *assembler, int test) {
@@ -39,11 +54,8 @@ static bool holds(Assembler *assembler, int test) {
         ObjSymbol symbol = object_find_symbol(assembler->object, as_name(assembler));
         return object_record(assembler->object, symbol)->section != OBJ_UNDEFINED;
     }
-    if (test == IF_SAME) {
-        Str first = read_compared_text(assembler, false);
-        as_expect(assembler, ',');
-        return str_equal(first, read_compared_text(assembler, true));
-    }
+    if (test & (IF_SAME | IF_SAME_STRING))
+        return are_same(assembler, test == IF_SAME_STRING);
     int64_t value = as_constant(assembler);
     return test & (value < 0 ? IF_NEGATIVE : value == 0 ? IF_ZERO : IF_POSITIVE);
 }
@@ -127,8 +139,8 @@ const Directive as_control_directives[] = {
     {".ifnb", open_conditional, IF_NOT | IF_BLANK},
     {".ifc", open_conditional, IF_SAME},
     {".ifnc", open_conditional, IF_NOT | IF_SAME},
-    {".ifeqs", open_conditional, IF_SAME},
-    {".ifnes", open_conditional, IF_NOT | IF_SAME},
+    {".ifeqs", open_conditional, IF_SAME_STRING},
+    {".ifnes", open_conditional, IF_NOT | IF_SAME_STRING},
     {".else", end_arm, false},
     {".elseif", end_arm, false},
     {".endif", end_arm, true},

@@ -32,12 +32,13 @@ static void integers(Assembler *assembler, int kind) {
 
 unsigned __int128 as_wide_constant(Assembler *assembler) {
     const char *start = assembler->at;
-    unsigned __int128 value =
-        char_is(as_peek(assembler), CHAR_DIGIT) ? as_wide_number(assembler) : 0;
+    bool has_no_sign = char_is(as_peek(assembler), CHAR_DIGIT);
+    unsigned __int128 value = has_no_sign ? as_wide_number(assembler) : 0;
     if (value >> 63 != 0)
         return value;
     assembler->at = start;
-    return as_constant(assembler);
+    int64_t narrow = as_constant(assembler);
+    return has_no_sign ? (uint64_t)narrow : (unsigned __int128)narrow;
 }
 
 static void wide_integers(Assembler *assembler, int size) {
@@ -198,7 +199,7 @@ static void include_bytes(Assembler *assembler, int unused) {
     const char *path;
     Str contents = as_read_file(assembler, &path);
     uint64_t skipped = optional_constant(assembler, 0);
-    uint64_t count = optional_constant(assembler, (int64_t)(contents.length - skipped));
+    uint64_t count = optional_constant(assembler, 0) ?: (int64_t)(contents.length - skipped);
     if (skipped > contents.length || count > contents.length - skipped || count > SECTION_MAX_BYTES)
         as_reject(assembler, "'%s' has no such range of bytes", path);
     buffer_append(data_of(assembler), contents.text + skipped, count);

@@ -10,7 +10,7 @@ static const Operator operators[] = {
     {"<>", 3, OBJ_NOT_EQUAL},   {"<=", 3, OBJ_LESS_EQUAL}, {">=", 3, OBJ_GREATER_EQUAL},
     {"<", 3, OBJ_LESS},         {">", 3, OBJ_GREATER},     {"&&", 2, OBJ_LOGICAL_AND},
     {"||", 1, OBJ_LOGICAL_OR},  {"&", 5, OBJ_AND},         {"|", 5, OBJ_OR},
-    {"^", 5, OBJ_XOR},          {"!", 5, OBJ_OR_NOT},
+    {"^", 5, OBJ_XOR},          {"!!", 5, OBJ_XOR},        {"!", 5, OBJ_OR_NOT},
 };
 
 const Operator *as_operator_at(const char *text) {

@@ -70,6 +70,13 @@ static bool starts_comment(const Assembler *assembler, const char *at) {
            (at[1] == '*' || (at[1] == '/' && assembler->stream->target->has_slash_comments));
 }
 
+// Whether what stands at `next`, after an operand and a space, begins another argument.
+static bool starts_argument(const Assembler *assembler, const char *next) {
+    if (strchr("-*", *next))
+        return assembler->stream->target->signs_start_arguments && !char_is(next[1], CHAR_SPACE);
+    return !strchr("+/&|^<>=~!:)]", *next);
+}
+
 // An argument ends at a comma, or at a space that has no operator beside it.
 Str as_macro_argument(Assembler *assembler) {
     static const char joiners[] = "+*/&|^<>=~!,:()[]-%";
@@ -89,6 +96,8 @@ Str as_macro_argument(Assembler *assembler) {
         depth += (*at == '(' || *at == '[') - (*at == ')' || *at == ']');
         if (starts_comment(assembler, at))
             break;
+        if (at[0] == '\'' && at[1] && at[1] != '\n' && at[2] == '\'')
+            at += 2;
         if (depth > 0 || !char_is(*at, CHAR_SPACE))
             continue;
         const char *next = at;
@@ -96,7 +105,7 @@ Str as_macro_argument(Assembler *assembler) {
             next++;
         bool ends_operand = at[-1] == ')' || at[-1] == ']' || !strchr(joiners, at[-1]);
         if (char_is(*next, assembler->enders) || *next == ',' || starts_comment(assembler, next) ||
-            (ends_operand && (strchr("(%[-", *next) ? *next != '-' : !strchr(joiners, *next))))
+            (ends_operand && starts_argument(assembler, next)))
             break;
         at = next - 1;
     }
@@ -189,8 +198,8 @@ void as_count_expansion(Assembler *assembler, size_t bytes) {
                    "macros, repeats and included files make more than 1 GiB of text");
 }
 
-// `values` is NULL for a body that is taken as it stands.
-static void run_body(Assembler *assembler, const Macro *macro, const Str *values, bool is_macro) {
+// `values` is NULL for a body that is taken as it stands. Returns false if it was left early.
+static bool run_body(Assembler *assembler, const Macro *macro, const Str *values, bool is_macro) {
     Position position = assembler->stream->position;
     ArenaMark mark = arena_mark(&assembler->expansions);
     Buffer text = {.arena = &assembler->expansions};
@@ -204,12 +213,14 @@ static void run_body(Assembler *assembler, const Macro *macro, const Str *values
     as_count_expansion(assembler, text.length);
     buffer_terminate(&text);
     uint32_t open_conditionals = assembler->conditionals.count;
-    as_run(assembler,
-           (Input){.text = buffer_contents(&text), .start = position, .is_macro = is_macro});
-    if (is_macro)
+    bool is_whole =
+        as_run(assembler,
+               (Input){.text = buffer_contents(&text), .start = position, .is_expansion = true});
+    if (is_macro || !is_whole)
         assembler->conditionals.count = MIN(assembler->conditionals.count, open_conditionals);
     assembler->stream->position = position;
     arena_rewind(&assembler->expansions, mark);
+    return is_whole;
 }
 
 void as_expand_macro(Assembler *assembler, const Macro *macro) {
@@ -269,10 +280,10 @@ static void purge_macro(Assembler *assembler, int unused) {
     as_find_word(assembler, as_name(assembler))->macro = NULL;
 }
 
-// Finishes every input out to the nearest macro or, for .end, all of them.
+// Finishes every input out to the nearest macro or repeat or, for .end, all of them.
 static void leave(Assembler *assembler, int only_macro) {
     const Input *last = assembler->input;
-    while (last && !(only_macro && last->is_macro))
+    while (last && !(only_macro && last->is_expansion))
         last = last->outer;
     if (only_macro && !last)
         as_reject(assembler, "'.exitm' outside a macro");
@@ -285,8 +296,8 @@ static void repeat(Assembler *assembler, int unused) {
     (void)unused;
     int64_t count = as_constant_in(assembler, INT64_MIN, MAX_EXPANDED_BYTES / 64, "the count");
     Macro macro = {.body = read_body(assembler, false)};
-    for (; count > 0 && !assembler->input->is_finished; count--)
-        run_body(assembler, &macro, NULL, false);
+    while (count > 0 && run_body(assembler, &macro, NULL, false))
+        count--;
 }
 
 static void repeat_for_each(Assembler *assembler, int by_character) {
@@ -298,12 +309,14 @@ static void repeat_for_each(Assembler *assembler, int by_character) {
             PUSH(assembler->arena, &values, (Str){value.text + i, 1});
         if (!by_character)
             PUSH(assembler->arena, &values, value);
+        else if (as_peek(assembler) == ',')
+            PUSH(assembler->arena, &values, STR(","));
     }
     if (values.count == 0)
         PUSH(assembler->arena, &values, STR(""));
     Macro macro = {.parameters = {&parameter, 1, 1}, .body = read_body(assembler, false)};
-    for (uint32_t i = 0; i < values.count && !assembler->input->is_finished; i++)
-        run_body(assembler, &macro, &values.items[i], false);
+    for (uint32_t i = 0; i < values.count && run_body(assembler, &macro, &values.items[i], false);)
+        i++;
 }
 
 static void unmatched(Assembler *assembler, int is_macro) {

@@ -189,6 +189,8 @@ static void named_section(Assembler *assembler, int pushes) {
     switch_to(assembler, section);
     if (has_kind && spec.flags & ~section->spec.flags)
         as_reject(assembler, "section '%.*s' had other flags before", STR_ARGS(spec.name));
+    if (has_kind && spec.flags & SHF_MERGE && spec.entry_size != section->spec.entry_size)
+        as_reject(assembler, "section '%.*s' had another entry size before", STR_ARGS(spec.name));
 }
 
 static void pop_section(Assembler *assembler, int unused) {

@@ -20,6 +20,7 @@ struct AsTarget {
     uint16_t no_op_byte;
     // "//" starts a comment anywhere, and '#' only where a statement starts.
     bool has_slash_comments;
+    bool signs_start_arguments; // "1 -2" and "a *b" are each two arguments of a macro
     // The options of GNU as for this processor that change nothing, up to a NULL. One that ends in
     // '=' takes any value.
     const char *const *idle_options;

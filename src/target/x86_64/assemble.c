@@ -262,6 +262,7 @@ const AsTarget x86_assembly = {
     .modifiers = x86_modifier_names,
     .modifier_count = X86_MODIFIER_COUNT,
     .thread_offset_modifier = X86_AT_DTPOFF,
+    .signs_start_arguments = true,
     .no_op_byte = OPCODE_NOP,
     .idle_options = (const char *const[]){"--64", "-mrelax-relocations=yes", NULL},
     .start = start,
