@@ -17,7 +17,7 @@ typedef struct {
     RegisterSet read;      // by the uses that have their places
     RegisterSet written;   // by the definitions that have theirs
     RegisterSet dying;     // hold values that are not wanted afterwards
-    uint32_t tied;         // bit n is set if a definition must overwrite use n
+    uint64_t tied;         // bit n is set if a definition must overwrite use n
 } Step;
 
 static bool is_dirty(const Allocator *a, unsigned reg) {
@@ -237,7 +237,7 @@ static void commute_if_better(Step *s) {
 }
 
 static bool is_tied(const Step *s, uint32_t index) {
-    return index < 32 && s->tied >> index & 1;
+    return index < 64 && s->tied >> index & 1;
 }
 
 static bool is_free_use(const MirOperand *operand) {
@@ -288,8 +288,8 @@ static void place_uses(Step *s) {
 // The registers of the tied uses that have no place yet.
 static RegisterSet still_to_copy(const Step *s) {
     RegisterSet registers = 0;
-    for (uint32_t rest = s->tied; rest != 0; rest &= rest - 1)
-        registers |= set_of(s->a->values[s->operands[__builtin_ctz(rest)].value].reg);
+    for (uint64_t rest = s->tied; rest != 0; rest &= rest - 1)
+        registers |= set_of(s->a->values[s->operands[__builtin_ctzll(rest)].value].reg);
     return registers;
 }
 
@@ -318,7 +318,7 @@ static void place_tied(Step *s, MirOperand *definition) {
     MirOperand *use = &s->operands[definition->tie - 1];
     const Web *web = web_of(a, definition->value);
     Location source = location_of(a, use->value);
-    s->tied &= ~(1U << (definition->tie - 1));
+    s->tied &= ~(UINT64_C(1) << (definition->tie - 1));
     RegisterSet own = set_of(source.reg);
     RegisterSet blocked = s->read | s->written | s->destroyed | still_to_copy(s);
     // Another use may read the register that is overwritten, if it does so first.
@@ -377,7 +377,7 @@ static void read_operands(Step *s) {
             s->destroyed |= set_of(operand->reg);
             s->spoiled |= operand->role & MIR_EARLY ? set_of(operand->reg) : 0;
             if (operand->tie != 0 && !(instruction->traits & MIR_TIE_IS_A_WISH))
-                s->tied |= 1U << (operand->tie - 1);
+                s->tied |= UINT64_C(1) << (operand->tie - 1);
         } else {
             a->values[operand->value].next_use = a->point;
             s->fixed_uses |= set_of(operand->reg);

@@ -3,6 +3,7 @@
 #include "codegen/tuned/asm.h"
 
 enum { MOST_WITH_INDICES = 6 };
+_Static_assert(2 * MOST_ASM_OPERANDS <= 64, "the allocator ties only the first 64 operands");
 
 // Where an operand is, by one more than the indices of MirOperands.
 typedef struct {
