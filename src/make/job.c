@@ -377,6 +377,13 @@ void jobs_finish(Make *make) {
     records_write(make, &make->jobs->records);
 }
 
+void jobs_close(Make *make) {
+    if (make->jobs->signals.descriptor != 0)
+        close(make->jobs->signals.descriptor);
+    if (make->jobs->no_input != 0)
+        close(make->jobs->no_input);
+}
+
 void jobs_expect(Make *make, uint32_t total) {
     make->jobs->expected = jobs_show_progress(make) ? make->jobs->done + total : 0;
 }

@@ -44,6 +44,8 @@ typedef struct {
 void jobs_create(Make *make, Slots *slots);
 // Writes what --profile and --compdb ask for.
 void jobs_finish(Make *make);
+// In place of that, before a restart.
+void jobs_close(Make *make);
 
 // Expands the recipe, waits for a free slot and starts it. Under -t only recursive lines run, and
 // touching is left to the caller. If the result is JOB_RUNNING, the job comes back from job_wait;

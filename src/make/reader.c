@@ -80,8 +80,8 @@ static Str load_makefile(Make *make, Makefile *makefile) {
     if (file_read(make->heap, makefile->name, &file))
         return file.contents;
     makefile->error = errno;
-    if (makefile->error == EISDIR)
-        make_fatal(make, NOWHERE, "%s: %s", makefile->name, strerror(EISDIR));
+    if (errno == EISDIR || errno == EMFILE || errno == ENFILE || errno == ENOMEM)
+        make_fatal(make, NOWHERE, "%s: %s", makefile->name, strerror(errno));
     bool searches = makefile->is_included && makefile->name[0] != '/';
     for (uint32_t i = 0; searches && i < folders->count; i++) {
         const char *path = arena_format(make->arena, "%s/%s", folders->items[i], makefile->name);

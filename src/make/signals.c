@@ -1,6 +1,8 @@
 // Signals, read from a signalfd.
 #include "make/signals.h"
 
+#include "base/fail.h"
+
 #include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
@@ -39,7 +41,10 @@ static void install(Signals *signals) {
         sigaction(numbers[i], &action, NULL);
         sigaddset(&signals->held, numbers[i]);
     }
-    signals->descriptor = signalfd(-1, &signals->held, SFD_CLOEXEC | SFD_NONBLOCK);
+    int descriptor = signalfd(-1, &signals->held, SFD_CLOEXEC | SFD_NONBLOCK);
+    if (descriptor < 0)
+        fail("cannot wait for commands: %m");
+    signals->descriptor = descriptor;
 }
 
 void signals_hold(Signals *signals) {

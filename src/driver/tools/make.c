@@ -308,7 +308,9 @@ static void clean_up(void *argument) {
         variables_print(make);
         graph_print_rules(make);
     }
-    if (run->invocation->status != STATUS_RESTART)
+    if (run->invocation->status == STATUS_RESTART)
+        jobs_close(make);
+    else
         jobs_finish(make);
 }
 
