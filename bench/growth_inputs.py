@@ -102,6 +102,8 @@ DECLARATIONS = [
      "static int v~;\n#pragma GCC diagnostic pop\n#pragma weak w~\nint w~;\n»"),
     ("warnings", 2000, "«int f~(void) { int unused; }\n»"),
     ("warnings in one line", 2000, "void f(void) {«int unused~;»}"),
+    ("warnings in a deep macro", 2000,
+     "«#define M~ M`\n»#define M¶ «int unused~;»\nvoid f(void) { M0 }"),
     ("implicit declarations", 2000, "«int known~;»void f(void) {«unknown~();\n»}"),
 ]
 
