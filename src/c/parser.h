@@ -308,11 +308,13 @@ void list_global(Parser *p, Global *global);
 // Refers to a global, as `type`, and marks it used.
 Node *global_node(Parser *p, Global *global, Type *type, Position at);
 
-// ---- Expressions: expression.c, literal.c
+// ---- Expressions: expression.c, generic_selection.c, literal.c
 
 Node *parse_expression(Parser *p);
 Node *parse_assignment(Parser *p);
 Node *parse_conditional(Parser *p);
+// C17 6.5.1.1.
+Node *parse_generic(Parser *p);
 // Reads a constant expression and reports if it is not an integer constant; `what` is the subject
 // of the message. Returns a NODE_INTEGER or an error.
 Node *parse_integer_constant(Parser *p, const char *what);
