@@ -108,7 +108,9 @@ programs: $(PROGRAMS:%=$(BUILD)/%) $(BUILD)/share/man/man1/kiln.1
 $(BUILD)/bin/kiln: $(MAIN) $(BUILD)/rooms.a
 	@mkdir -p $(@D)
 	$(LINK) $^ $(LIBRARIES) -o $(BUILD)/linked
-	@install $(BUILD)/linked $@
+	@rm -f $@
+	@dd if=$(BUILD)/linked of=$@ bs=64M status=none
+	@chmod +x $@
 	@rm $(BUILD)/linked
 
 $(TOOLS:%=$(BUILD)/bin/kiln-%) $(CROSS_NAMES:%=$(BUILD)/bin/%): | $(BUILD)/bin/kiln

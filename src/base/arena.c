@@ -160,9 +160,12 @@ void *heap_take(Heap *heap, size_t size, size_t alignment) {
     return heap->base + start;
 }
 
+// A page that the job never reaches would be cleared and freed in vain.
 void heap_prepare(const Heap *heap) {
-    size_t next = align_up(__atomic_load_n(&heap->used, __ATOMIC_RELAXED), HUGE_PAGE_BYTES);
-    if (next + HUGE_PAGE_BYTES <= heap->size)
+    enum { LEAD_SHARE = 8 };
+    size_t used = __atomic_load_n(&heap->used, __ATOMIC_RELAXED);
+    size_t next = align_up(used, HUGE_PAGE_BYTES);
+    if (next - used < used / LEAD_SHARE && next + HUGE_PAGE_BYTES <= heap->size)
         madvise(heap->base + next, HUGE_PAGE_BYTES, MADV_POPULATE_WRITE); // only advice
 }
 

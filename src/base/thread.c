@@ -3,9 +3,11 @@
 
 #include "base/stack.h"
 
+#include <fcntl.h>
 #include <sched.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <sys/sysinfo.h>
+#include <unistd.h>
 
 enum { MOST_WORKERS = 64 };
 // Waking a thread takes longer than most waits within a team, so it first looks this many times.
@@ -21,14 +23,19 @@ unsigned processor_count(void) {
     return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (unsigned)CPU_COUNT(&allowed) : 1;
 }
 
+// The file reads "0.20 0.18 0.12 1/80 11206", where the 1 counts the threads that can run. The C
+// library's streams would cost more than the kernel does.
 bool has_idle_processor(void) {
-    FILE *load = fopen("/proc/loadavg", "re");
-    int running = 0;
-    if (load) {
-        running = fscanf(load, "%*s %*s %*s %d", &running) == 1 ? running : 0;
-        fclose(load);
+    char text[128] = "";
+    int descriptor = open("/proc/loadavg", O_RDONLY | O_CLOEXEC);
+    if (descriptor >= 0) {
+        (void)!read(descriptor, text, sizeof text - 1);
+        close(descriptor);
     }
-    return running < get_nprocs();
+    text[strcspn(text, "/")] = '\0';
+    const char *space = strrchr(text, ' ');
+    long running = space ? strtol(space, NULL, 10) : 0;
+    return running < processor_count() || running < get_nprocs();
 }
 
 static void *run_thread(void *argument) {

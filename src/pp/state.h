@@ -9,7 +9,7 @@
 #include "pp/pp.h"
 
 enum {
-    BATCH_TOKENS = 1024,
+    BATCH_TOKENS = 4096,
     DEFAULT_INCLUDE_DEPTH = 200,
     MAX_NESTING = 4096,      // of macro calls in arguments, and of an #if expression
     DEEP_NESTING = 8,        // from which a call does not keep a copy of its arguments

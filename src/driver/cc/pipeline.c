@@ -10,16 +10,19 @@
 
 enum {
     RING_SIZE = 4,
-    // In bytes of tree. Starting the worker and moving trees between caches cost about as much as
-    // lowering a file of a few thousand lines. Waking the worker costs time, and so does waiting
-    // for its last batch, so batches grow with the file.
+    // In bytes of tree: how much of it proves a file large, and how much is worth handing over.
+    // The last batch must be waited for, so batches begin small and grow with the file.
     SMALLEST_FOR_WORKER = 512 << 10,
     SMALLEST_HUGE = 2 << 20,
-    SMALLEST_BATCH = 64 << 10,
+    SMALLEST_BATCH = 4 << 10,
     LARGEST_BATCH = 512 << 10,
-    BATCH_SHARE = 16,
-    // In bytes of the main file. One that has this many, and a batch of trees, need prove no more.
-    SMALLEST_LARGE_SOURCE = 256 << 10,
+    BATCH_SHARE = 32,
+    // In bytes of the main file. Starting the worker and moving trees between caches cost about as
+    // much as lowering the code of a file this long.
+    SMALLEST_LARGE_SOURCE = 32 << 10,
+    // A sleeping thread takes longer to wake than a small batch takes to fill or to lower, so a
+    // thread first asks this many times, which is about a tenth of a millisecond.
+    PATIENCE = 40000,
 };
 
 typedef struct {
@@ -39,8 +42,9 @@ typedef struct {
     WorkerPolicy policy;
     bool has_worker;
     Thread worker;
-    sem_t full_batches;
-    sem_t free_batches;
+    _Alignas(CACHE_LINE) sem_t full_batches;
+    _Alignas(CACHE_LINE) sem_t free_batches;
+    sem_t last_batch; // has been emptied
     // These belong to the thread that lowers.
     _Alignas(CACHE_LINE) bool lowering_gave_up;
     Failure lowering_failure;
@@ -50,10 +54,20 @@ static Batch *next_batch(Pipeline *pipeline, Batch *batch) {
     return batch + 1 < pipeline->ring + RING_SIZE ? batch + 1 : pipeline->ring;
 }
 
+static bool comes_soon(sem_t *semaphore) {
+    for (unsigned i = 0; i < PATIENCE; i++) {
+        if (sem_trywait(semaphore) == 0)
+            return true;
+    }
+    return false;
+}
+
 static void wait_for(sem_t *semaphore) {
     Activity outer = activity_enter(ACTIVITY_WAITING);
-    while (sem_wait(semaphore) != 0)
-        continue;
+    if (!comes_soon(semaphore)) {
+        while (sem_wait(semaphore) != 0)
+            continue;
+    }
     activity_enter(outer);
 }
 
@@ -83,9 +97,10 @@ static void empty_batches(void *argument) {
         }
         empty_batch(pipeline, batch);
         if (batch->is_last)
-            return;
+            break;
         sem_post(&pipeline->free_batches);
     }
+    sem_post(&pipeline->last_batch);
 }
 
 // On a busy machine a worker only adds waiting, so then the question is put again later.
@@ -95,9 +110,19 @@ static void try_worker(Pipeline *pipeline) {
         (!has_idle_processor() || jobserver_claim(pipeline->heap, 1) == 0))
         return;
     sem_init(&pipeline->full_batches, 0, 0);
+    sem_init(&pipeline->last_batch, 0, 0);
     sem_init(&pipeline->free_batches, 0, RING_SIZE - 1);
     pipeline->has_worker = thread_start(&pipeline->worker, empty_batches, pipeline);
     pipeline->next_try = SIZE_MAX;
+}
+
+// While the worker is behind, the batch in hand goes on growing.
+static bool take_free_batch(Pipeline *pipeline, size_t size) {
+    if (size < LARGEST_BATCH)
+        return size >= SMALLEST_BATCH + pipeline->tree_bytes / BATCH_SHARE &&
+               sem_trywait(&pipeline->free_batches) == 0;
+    wait_for(&pipeline->free_batches);
+    return true;
 }
 
 static void offer_batch(Pipeline *pipeline) {
@@ -106,14 +131,29 @@ static void offer_batch(Pipeline *pipeline) {
         try_worker(pipeline);
     if (!pipeline->has_worker) {
         empty_batch(pipeline, pipeline->filling);
-    } else if (size >= MIN(SMALLEST_BATCH + pipeline->tree_bytes / BATCH_SHARE, LARGEST_BATCH)) {
+    } else if (take_free_batch(pipeline, size)) {
         sem_post(&pipeline->full_batches);
-        wait_for(&pipeline->free_batches);
         pipeline->filling = next_batch(pipeline, pipeline->filling);
     } else {
         return;
     }
     pipeline->tree_bytes += size;
+}
+
+static void join_worker(void *thread) {
+    thread_join(thread);
+}
+
+// A thread takes a while to end, for which the rest of the job need not wait.
+static void finish_batches(Pipeline *pipeline) {
+    pipeline->filling->is_last = true;
+    sem_post(&pipeline->full_batches);
+    Activity outer = activity_enter(ACTIVITY_WAITING);
+    if (comes_soon(&pipeline->last_batch))
+        heap_defer(pipeline->heap, join_worker, &pipeline->worker);
+    else
+        thread_join(&pipeline->worker);
+    activity_enter(outer);
 }
 
 static void fill_batches(void *argument) {
@@ -139,16 +179,13 @@ void pipeline_run(Heap *heap, Parser *parser, Lowering *lowering, WorkerPolicy p
     pipeline->policy = policy;
     pipeline->next_try = policy == WORKER_NEVER                 ? SIZE_MAX
                          : policy == WORKER_IF_HUGE             ? SMALLEST_HUGE
-                         : source_size >= SMALLEST_LARGE_SOURCE ? SMALLEST_BATCH
+                         : source_size >= SMALLEST_LARGE_SOURCE ? 0
                                                                 : SMALLEST_FOR_WORKER;
 
     Failure failure;
     bool parsed = attempt(fill_batches, pipeline, &failure);
-    if (pipeline->has_worker) {
-        pipeline->filling->is_last = true;
-        sem_post(&pipeline->full_batches);
-        thread_join(&pipeline->worker);
-    }
+    if (pipeline->has_worker)
+        finish_batches(pipeline);
     if (!parsed || pipeline->lowering_gave_up)
         fail("%s", failure.message[0] ? failure.message : pipeline->lowering_failure.message);
 }
