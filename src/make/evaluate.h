@@ -41,7 +41,12 @@ typedef struct {
 typedef struct {
     uint64_t texts;
     uint64_t bytes;
+    size_t memory_before; // what was in use when it began
 } Work;
+
+static inline size_t memory_in_use(const Make *make) {
+    return __atomic_load_n(&make->heap->used, __ATOMIC_RELAXED);
+}
 
 struct Variables {
     VariableSet globals;

@@ -3,7 +3,7 @@
 #include "make/evaluate.h"
 
 enum { DEEPEST_EXPANSION = 50000, DEEPEST_BRACKETS = 4000 };
-enum { MOST_TEXTS = 5000000, MOST_WORK_IN_GIB = 4 };
+enum { MOST_TEXTS = 5000000, MOST_WORK_IN_GIB = 4, MOST_MEMORY_IN_GIB = 1 };
 
 Buffer *scratch_take(Make *make) {
     Variables *variables = make->variables;
@@ -166,19 +166,27 @@ static const char *expand_brackets(Make *make, const Scope *scope, const char *o
     return close;
 }
 
-void expand_into(Make *make, const Scope *scope, Str text, Buffer *result) {
+// Enters one more text, and refuses an expansion that has run away.
+static inline void count_work(Make *make, Str text) {
     if (++make->variables->depth > DEEPEST_EXPANSION)
         make_fatal(make, expansion_place(make), "expansion is nested more than %d deep",
                    DEEPEST_EXPANSION);
     Work *work = &make->variables->work;
     if (make->variables->depth == 1)
-        *work = (Work){0};
+        *work = (Work){.memory_before = memory_in_use(make)};
     if (UNLIKELY(++work->texts > MOST_TEXTS))
         make_fatal(make, expansion_place(make),
                    "one expansion goes through more than %d variables and arguments", MOST_TEXTS);
     if (UNLIKELY((work->bytes += text.length) >> 30 >= MOST_WORK_IN_GIB))
         make_fatal(make, expansion_place(make),
                    "one expansion goes through more than %d GiB of text", MOST_WORK_IN_GIB);
+    if (UNLIKELY((memory_in_use(make) - work->memory_before) >> 30 >= MOST_MEMORY_IN_GIB))
+        make_fatal(make, expansion_place(make), "one expansion takes more than %d GiB of memory",
+                   MOST_MEMORY_IN_GIB);
+}
+
+void expand_into(Make *make, const Scope *scope, Str text, Buffer *result) {
+    count_work(make, text);
     const char *end = str_end(text);
     for (const char *at; (at = str_find(text, '$')) && at + 1 < end;
          text = str_between(at + 1, end)) {

@@ -50,7 +50,7 @@ static void function_foreach(Call *call) {
     variables->is_in_loop = true;
     for (text = buffer_contents(list); next_word(&text, &variable.value);) {
         if (!is_nested)
-            variables->work = before;
+            variables->work = (Work){before.texts, before.bytes, memory_in_use(make)};
         call_word(call, STR(""));
         expand_into(make, &scope, call->arguments[2], call->result);
     }
