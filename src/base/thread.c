@@ -237,12 +237,21 @@ void team_for(Team *team, size_t count, ParallelWork *work, void *argument) {
         fail("%s", loop.failure.message);
 }
 
-void parallel_for(size_t count, unsigned workers, ParallelWork *work, void *argument) {
-    Loop loop = {.work = work, .argument = argument, .count = count};
+static NO_INLINE void loop_in_new_team(Loop *loop, size_t size) {
     Team team; // mostly room for failures, which is best left untouched
-    start_team(&team, MIN(count, workers));
-    bool succeeded = run_loop(&team, &loop);
+    start_team(&team, size);
+    bool succeeded = run_loop(&team, loop);
     end_team(&team);
     if (!succeeded)
-        fail("%s", loop.failure.message);
+        fail("%s", loop->failure.message);
+}
+
+void parallel_for(size_t count, unsigned workers, ParallelWork *work, void *argument) {
+    if (count > 1 && workers > 1) {
+        loop_in_new_team(&(Loop){.work = work, .argument = argument, .count = count},
+                         MIN(count, workers));
+        return;
+    }
+    for (size_t index = 0; index < count; index++)
+        work(argument, index, 0);
 }
