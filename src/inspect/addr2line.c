@@ -3,6 +3,8 @@
 #include "inspect/addr2line.h"
 
 #include "base/fail.h"
+#include "base/saved_text.h"
+#include "base/utf8.h"
 #include "inspect/locator.h"
 #include "inspect/name_cache.h"
 
@@ -100,17 +102,33 @@ static void answer(Translator *translator, const char *question) {
     inspection_drain(translator->inspection);
 }
 
+static void answer_line(Translator *translator, Str line) {
+    answer(translator, without_byte_order_mark(line).text);
+}
+
+// A carriage return ends a line at once, and a line feed that follows it is passed over.
 static void answer_input(Translator *translator) {
     Buffer input = {.arena = translator->inspection->arena};
+    char previous = '\0';
+    bool has_answered = false;
     for (ssize_t size;
          (size = read(STDIN_FILENO, buffer_reserve(&input, INPUT_BLOCK), INPUT_BLOCK));) {
         if (size < 0)
             fail("cannot read standard input: %s", strerror(errno));
         char *line = input.bytes, *end = line + input.length + size;
-        for (char *newline; (newline = memchr(line, '\n', (size_t)(end - line)));
-             line = newline + 1) {
-            *newline = '\0';
-            answer(translator, line);
+        const char *flaw = has_answered ? NULL : text_flaw((Str){line, (size_t)(end - line)});
+        if (flaw)
+            fail("standard input: %s", flaw);
+        for (char *at = line + input.length; at < end; at++) {
+            bool is_paired = previous == '\r' && *at == '\n';
+            previous = *at;
+            if (*at != '\n' && *at != '\r')
+                continue;
+            *at = '\0';
+            if (!is_paired)
+                answer_line(translator, (Str){line, (size_t)(at - line)});
+            has_answered = true;
+            line = at + 1;
         }
         input.length = (size_t)(end - line);
         if (input.length > LONGEST_QUESTION)
@@ -118,8 +136,10 @@ static void answer_input(Translator *translator) {
         memmove(input.bytes, line, input.length);
         inspection_flush(translator->inspection);
     }
-    if (input.length != 0)
-        answer(translator, buffer_terminate(&input));
+    buffer_terminate(&input);
+    Str last = plain_text(input.arena->heap, buffer_contents(&input));
+    if (last.length != 0)
+        answer(translator, last.text);
 }
 
 static void translate(Inspection *inspection, const InspectedFile *input, const void *context) {
