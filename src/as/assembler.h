@@ -93,8 +93,9 @@ struct Assembler {
     Buffer string;  // the last one read
     Buffer lowered; // the last word looked up
     Memo *memos;
-    uint32_t memo_epoch; // a target adds one when the same text may come to mean something else
-    bool is_repeatable;  // the statement has so far read no symbol and drawn no warning
+    uint32_t memo_epoch;  // a target adds one when the same text may come to mean something else
+    bool is_repeatable;   // the statement has so far read no symbol and drawn no warning
+    bool has_passed_sign; // an expression has met a number of 2^63 or more
     unsigned nesting;
     unsigned modifier; // met in the expression being read
 

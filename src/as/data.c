@@ -49,9 +49,18 @@ static void wide_integers(Assembler *assembler, int size) {
 }
 
 static void leb128s(Assembler *assembler, int is_signed) {
-    do
-        stream_leb128(assembler->stream, as_expression(assembler), is_signed);
-    while (as_accept(assembler, ','));
+    do {
+        bool is_negated = as_peek(assembler) == '-';
+        ObjValue value = {0};
+        bool is_plain = as_accept_number(assembler, &value.addend);
+        assembler->has_passed_sign =
+            is_plain && value.addend != 0 && (value.addend < 0) != is_negated;
+        if (!is_plain)
+            value = as_expression(assembler);
+        if (is_signed && assembler->has_passed_sign && !(is_negated && value.addend == INT64_MIN))
+            as_error(assembler, "'.sleb128' does not support numbers of 2^63 or more");
+        stream_leb128(assembler->stream, value, is_signed);
+    } while (as_accept(assembler, ','));
 }
 
 static FloatBits read_float(Assembler *assembler, FloatFormat format) {

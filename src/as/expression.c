@@ -86,11 +86,13 @@ static ObjValue read_number(Assembler *assembler) {
     const char *end = scan_plain_number(assembler->at, &plain);
     if (end && !char_is(*end, CHAR_NAME)) {
         assembler->at = end;
+        assembler->has_passed_sign |= plain < 0;
         return (ObjValue){.addend = plain};
     }
     unsigned __int128 number = as_wide_number(assembler);
     if (number >> 64)
         as_error(assembler, "the number does not fit in 64 bits");
+    assembler->has_passed_sign |= number >> 63;
     char direction = *assembler->at;
     if (!char_is(direction, CHAR_NAME))
         return (ObjValue){.addend = (int64_t)number};
@@ -167,6 +169,16 @@ static ObjValue read_symbol_value(Assembler *assembler) {
     return value_is_constant(known) || known.minus ? known : value;
 }
 
+// Unlike a string, it has no numeric escapes and no \v.
+static uint8_t read_quoted_character(Assembler *assembler) {
+    const char *at = assembler->at;
+    if (at[0] != '\\' || !(char_is(at[1], CHAR_DIGIT) || (at[1] | 0x20) == 'x' || at[1] == 'v'))
+        return as_character(assembler);
+    as_warn(assembler, "outside a string, '\\%c' is the character '%c'", at[1], at[1]);
+    assembler->at += 2;
+    return (uint8_t)at[1];
+}
+
 ObjValue as_primary(Assembler *assembler) {
     char first = as_peek(assembler);
     if (char_is(first, CHAR_DIGIT))
@@ -175,7 +187,7 @@ ObjValue as_primary(Assembler *assembler) {
         return read_symbol_value(assembler);
     if (!as_accept(assembler, '\''))
         as_error(assembler, "expected an expression");
-    ObjValue character = {.addend = as_character(assembler)};
+    ObjValue character = {.addend = read_quoted_character(assembler)};
     assembler->at += *assembler->at == '\'';
     return character;
 }
@@ -208,6 +220,10 @@ static ObjValue read_unary(Assembler *assembler) {
     return as_apply_unary(assembler, first, value);
 }
 
+static bool grows(ObjOperator operation) {
+    return operation == OBJ_ADD || operation == OBJ_MULTIPLY || operation == OBJ_SHIFT_LEFT;
+}
+
 static ObjValue read_binary(Assembler *assembler, unsigned precedence) {
     ObjValue left = read_unary(assembler);
     as_accept_modifier(assembler);
@@ -215,8 +231,11 @@ static ObjValue read_binary(Assembler *assembler, unsigned precedence) {
                                (next = as_operator_at(assembler->at)) &&
                                next->precedence > precedence;) {
         assembler->at += next->text[1] ? 2 : 1;
-        left =
-            as_combine(assembler, next->operation, left, read_binary(assembler, next->precedence));
+        ObjValue right = read_binary(assembler, next->precedence);
+        bool is_natural = (left.addend | right.addend) >= 0;
+        left = as_combine(assembler, next->operation, left, right);
+        if (UNLIKELY(left.addend < 0) && is_natural && grows(next->operation))
+            assembler->has_passed_sign = true;
     }
     return left;
 }

@@ -128,10 +128,25 @@ static const char *name_end(const char *at, const char *end) {
     return at;
 }
 
+// "&name" and "&name&" stand for a parameter too. `text` holds no backslash.
+static void substitute_joined(Buffer *out, const Macro *macro, const Str *values, Str text) {
+    const char *at = text.text, *end = at + text.length;
+    for (const char *sign; (sign = memchr(at, '&', end - at));) {
+        const char *after = name_end(sign + 1, end);
+        int parameter = find_parameter(macro, (Str){sign + 1, after - sign - 1});
+        after += after < end && *after == '&';
+        buffer_append(out, at, (parameter >= 0 ? sign : after) - at);
+        if (parameter >= 0)
+            buffer_str(out, values[parameter]);
+        at = after;
+    }
+    buffer_append(out, at, end - at);
+}
+
 static void substitute(Buffer *text, const Macro *macro, const Str *values, unsigned serial) {
     const char *at = macro->body.text, *end = at + macro->body.length;
     for (const char *slash; (slash = memchr(at, '\\', end - at));) {
-        buffer_append(text, at, slash - at);
+        substitute_joined(text, macro, values, (Str){at, slash - at});
         at = name_end(slash + 1, end);
         int parameter = find_parameter(macro, (Str){slash + 1, at - slash - 1});
         if (parameter >= 0) {
@@ -141,11 +156,13 @@ static void substitute(Buffer *text, const Macro *macro, const Str *values, unsi
             at++;
         } else if (slash[1] == '(' && slash[2] == ')') {
             at += 2;
+        } else if (slash[1] == '&') {
+            buffer_byte(text, *at++);
         } else {
             buffer_append(text, slash, at - slash);
         }
     }
-    buffer_append(text, at, end - at);
+    substitute_joined(text, macro, values, (Str){at, end - at});
 }
 
 // Reads the names after LOCAL, up to the end of the line, and gives each a label of its own.
