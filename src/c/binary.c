@@ -330,8 +330,13 @@ static Type *common_pointer(Parser *p, Position at, const Node *yes, const Node 
 static Type *conditional_type(Parser *p, Position at, const Node *yes, const Node *no) {
     Type *a = yes->type;
     Type *b = no->type;
-    if (type_is_arithmetic(a) && type_is_arithmetic(b))
-        return type_common(&p->types, promoted_type(p, yes), promoted_type(p, no));
+    if (type_is_arithmetic(a) && type_is_arithmetic(b)) {
+        a = promoted_type(p, yes);
+        b = promoted_type(p, no);
+        return a->canonical == b->canonical && a->alignment != b->alignment
+                   ? a->canonical
+                   : type_common(&p->types, a, b);
+    }
     if ((a->canonical == b->canonical && a->kind != TYPE_ARRAY) || vectors_agree(a, b) ||
         (type_is_record(a) && types_compatible(a, b)))
         return a;

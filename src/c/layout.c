@@ -169,7 +169,11 @@ static void lay_out_microsoft_record(Parser *p, Type *type, uint32_t packing) {
         }
         bool continues = member->is_bit_field && size == unit_size;
         if (!continues || is_empty || next + width > end) {
-            next = align_bits(end, continues ? MIN(asked, member->alignment) : member->alignment);
+            uint32_t step = continues ? MIN(asked, member->alignment) : member->alignment;
+            // gcc judges what was asked for by the last bit in use, and not by the unit's end.
+            if (unit_size != 0 && next == align_bits(next, step))
+                step = continues || member->is_packed ? 1 : MIN(step, member->type->alignment);
+            next = align_bits(end, step);
             end = next + (is_empty ? 0 : (Wide)size * 8);
         }
         set_place(member, next);

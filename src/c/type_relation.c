@@ -218,9 +218,16 @@ static Type *common_integer(const Types *types, Type *a, Type *b) {
     return needs_unsigned_twin ? types->basic[higher->kind + 1] : higher;
 }
 
+// Which of two alignments of one type survives, as in gcc.
+static Type *common_variant(Type *a, Type *b) {
+    bool is_kept =
+        a->kind == TYPE_INT || a->kind == TYPE_UNSIGNED_INT || (type_is_integer(a) && a->size > 8);
+    return is_kept ? (a->is_signed ? b : a)->unqualified : a->canonical;
+}
+
 Type *type_common(Types *types, Type *a, Type *b) {
     if (a->canonical == b->canonical)
-        return a->alignment == b->alignment ? a->unqualified : a->canonical;
+        return a->alignment == b->alignment ? a->unqualified : common_variant(a, b);
     if (a->kind == TYPE_COMPLEX || b->kind == TYPE_COMPLEX) {
         Type *part = type_common(types, a->kind == TYPE_COMPLEX ? a->base : a,
                                  b->kind == TYPE_COMPLEX ? b->base : b);

@@ -169,8 +169,11 @@ static Node *build_arithmetic(Parser *p, TokenKind token, Position at, Node *ope
         return with_excess_precision(p, build_arithmetic(p, token, at, node_left(operand)));
     operand = promote(p, operand);
     Type *type = operand->type->unqualified;
-    if (token == TOKEN_PLUS)
-        return build_cast(p, at, type, operand);
+    if (token == TOKEN_PLUS) {
+        Node *value = build_cast(p, at, type, operand);
+        value->type = type; // with the alignment that a cast drops
+        return value;
+    }
     if (operand->kind == NODE_INTEGER) {
         Node *start = new_integer(
             p, at, type, token == TOKEN_MINUS ? 0 : (uint64_t)wrap_integer(type, ~(Wide)0));
