@@ -52,6 +52,14 @@ static bool end_conditional(Preprocessor *pp) {
     return true;
 }
 
+// As in gcc, no comment begins in a header's name, even in skipped text.
+static void skip_header_name(Preprocessor *pp) {
+    skip_space(pp);
+    const char *text = pp->lexer.cursor;
+    if (*text == '<' && *(text += strcspn(text, ">\n")) == '>')
+        pp->lexer.cursor = text;
+}
+
 // Passes over text until a group is taken, the conditional ends, or the file does.
 static void skip_groups(Preprocessor *pp) {
     drop_contexts(pp, 0);
@@ -64,10 +72,12 @@ static void skip_groups(Preprocessor *pp) {
             text = pp->lexer.cursor;
         }
         char first = *text;
-        if ((first != 'i' || text[1] == 'n') && first != 'e')
+        if (first != 'i' && first != 'e')
             continue;
         Token word = lex_directive_word(pp);
         Directive directive = directive_of(pp, word);
+        if (directive >= DIRECTIVE_INCLUDE && directive <= DIRECTIVE_IMPORT)
+            skip_header_name(pp);
         if (directive == DIRECTIVE_NONE || directive > DIRECTIVE_ENDIF)
             continue;
         if (directive <= DIRECTIVE_IFNDEF)
