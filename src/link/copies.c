@@ -13,7 +13,7 @@ static bool is_constant(const ElfFile *file, const ElfSection *section) {
            str_starts_with(str_from(elf_section_name(file, section)), STR(".data.rel.ro"));
 }
 
-static void make_copy(Link *link, Symbol *symbol) {
+static void check_variable(Link *link, Symbol *symbol) {
     const ElfLibrary *library = &symbol->library->elf;
     const ElfFile *file = &library->file;
     uint32_t index = library_definition(symbol->library, symbol);
@@ -25,6 +25,11 @@ static void make_copy(Link *link, Symbol *symbol) {
     if (symbol->size == 0)
         link_warning(link, "%s: the variable '%s' has no size, so nothing of it is copied",
                      file->name, symbol->name);
+}
+
+static void make_copy(Link *link, Symbol *symbol) {
+    const ElfFile *file = &symbol->library->elf.file;
+    uint32_t index = library_definition(symbol->library, symbol);
     uint64_t alignment = library_alignment(symbol->library, index);
     check_extent(file, symbol->size, alignment);
     bool is_relro = is_constant(file, library_section(symbol->library, index));
@@ -36,8 +41,17 @@ static void make_copy(Link *link, Symbol *symbol) {
         (DynamicRelocation){.section = symbol->section, .symbol = symbol, .kind = DYNAMIC_COPY});
 }
 
-// `copies` leads from addresses in the library to their sections in the program.
-static void move_names(Link *link, Library *library, const Map *copies) {
+// `copies` leads from each address in the library to the largest variable there, which is the one
+// to be copied.
+static void add_name(Link *link, Symbol *symbol, Map *copies, SymbolList *names) {
+    MapEntry *entry = map_entry(copies, address_key(&symbol->value));
+    const Symbol *largest = entry->value;
+    if (!largest || symbol->size > largest->size)
+        entry->value = symbol;
+    PUSH(link->arena, names, symbol);
+}
+
+static void add_aliases(Link *link, Library *library, Map *copies, SymbolList *names) {
     const ElfLibrary *elf = &library->elf;
     uint64_t filter = 0;
     for (uint32_t i = 0; i < copies->capacity; i++) {
@@ -49,8 +63,7 @@ static void move_names(Link *link, Library *library, const Map *copies) {
         if (ELF64_ST_TYPE(record->st_info) != STT_OBJECT ||
             !(filter >> record->st_value / WORD % 64 & 1))
             continue;
-        Section *copy = map_get(copies, address_key(&record->st_value));
-        if (!copy || record->st_shndx == SHN_UNDEF ||
+        if (!map_get(copies, address_key(&record->st_value)) || record->st_shndx == SHN_UNDEF ||
             elf_symbol_version(elf, i) & ELF_VERSION_HIDDEN)
             continue;
         Symbol *alias =
@@ -58,7 +71,7 @@ static void move_names(Link *link, Library *library, const Map *copies) {
         if (alias->kind == SYMBOL_UNDEFINED && alias->visibility == STV_DEFAULT)
             bind_to_library(alias, library, i);
         if (alias->kind == SYMBOL_SHARED && alias->library == library) {
-            alias->section = copy;
+            add_name(link, alias, copies, names);
             alias->is_preemptible = true;
             alias->needs |= NEEDS_ADDRESS;
         }
@@ -69,18 +82,20 @@ void make_copies(Link *link, SymbolList variables) {
     for (uint32_t i = 0; i < link->libraries.count; i++) {
         Library *library = link->libraries.items[i];
         Map copies = {.arena = link->arena};
+        SymbolList names = {0};
         for (uint32_t j = 0; j < variables.count; j++) {
-            Symbol *symbol = variables.items[j];
-            if (symbol->library != library)
-                continue;
-            MapEntry *entry = map_entry(&copies, address_key(&symbol->value));
-            if (!entry->value) {
-                make_copy(link, symbol);
-                entry->value = symbol->section;
+            if (variables.items[j]->library == library) {
+                check_variable(link, variables.items[j]);
+                add_name(link, variables.items[j], &copies, &names);
             }
-            symbol->section = entry->value;
         }
-        if (copies.count != 0)
-            move_names(link, library, &copies);
+        if (names.count != 0)
+            add_aliases(link, library, &copies, &names);
+        for (uint32_t j = 0; j < names.count; j++) {
+            Symbol *largest = map_get(&copies, address_key(&names.items[j]->value));
+            if (!largest->section)
+                make_copy(link, largest);
+            names.items[j]->section = largest->section;
+        }
     }
 }
