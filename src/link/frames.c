@@ -3,6 +3,7 @@
 // function, in which the unwinder searches for a record.
 #include "dwarf/constants.h"
 #include "link/passes.h"
+#include "link/relocation.h"
 
 #include <stdlib.h>
 
@@ -81,8 +82,19 @@ static Section *function_section(Object *object, const Frame *frame) {
                : NULL;
 }
 
+// An empty function has the address of the next, whose record a search could then miss. Its length
+// follows its address, and is as wide.
+static bool covers_nothing(const Link *link, const Frame *frame) {
+    const char *fields = frame->section->bytes + frame->offset + FUNCTION_FIELD;
+    if (frame->size < FUNCTION_FIELD + WORD || *(const ElfWord *)(fields + sizeof(ElfWord)) != 0)
+        return false;
+    size_t width = relocation_type(link, frame->section, frame->relocations)->size;
+    return width != WORD || (frame->size >= FUNCTION_FIELD + 2 * WORD &&
+                             memcmp(fields + WORD, &(uint64_t){0}, WORD) == 0);
+}
+
 // `siblings` is the first record of the same section.
-static void connect(Object *object, Frame *frame, const Frame *siblings) {
+static void connect(const Link *link, Object *object, Frame *frame, const Frame *siblings) {
     uint32_t distance = *(const ElfWord *)(frame->section->bytes + frame->offset + LENGTH_FIELD);
     if (distance == 0)
         return;
@@ -92,13 +104,15 @@ static void connect(Object *object, Frame *frame, const Frame *siblings) {
     if (!frame->common || frame->common->common)
         elf_fail_damaged(&object->file, "an unwind record lacks its common information");
     Section *code = function_section(object, frame);
-    if (code && code->is_live && !code->is_merged) {
+    if (code && covers_nothing(link, frame)) {
+        frame->relocation_count = 0; // so that it belongs to no function
+    } else if (code && code->is_live && !code->is_merged) {
         frame->next = code->frames;
         code->frames = frame;
     }
 }
 
-void read_frames(Object *object, Arena *arena) {
+void read_frames(const Link *link, Object *object, Arena *arena) {
     for (uint32_t i = 0; i < object->frame_sections.count; i++) {
         Section *section = object->frame_sections.items[i];
         // Padding between two objects' records would read as the end of the list.
@@ -112,7 +126,7 @@ void read_frames(Object *object, Arena *arena) {
     for (uint32_t i = 0, first = 0; i < object->frames.count; i++) {
         if (object->frames.items[i].section != object->frames.items[first].section)
             first = i;
-        connect(object, &object->frames.items[i], &object->frames.items[first]);
+        connect(link, object, &object->frames.items[i], &object->frames.items[first]);
     }
 }
 

@@ -55,7 +55,7 @@ static void stop_on_errors(const Link *link) {
 
 static void finish_object(Link *link, size_t index, Arena *arena) {
     read_local_symbols(link->objects.items[index], arena);
-    read_frames(link->objects.items[index], arena);
+    read_frames(link, link->objects.items[index], arena);
 }
 
 static void cut_sections(Link *link, size_t index, Arena *arena) {

@@ -155,7 +155,7 @@ void discard_unused_sections(Link *link);
 
 // frames.c
 
-void read_frames(Object *object, Arena *arena);
+void read_frames(const Link *link, Object *object, Arena *arena);
 // Takes out the records of functions that are not in the output.
 void prune_frames(Object *object, Arena *arena);
 void make_frame_tables(Link *link);
