@@ -124,8 +124,10 @@ static void place_loaded(Layout *layout, OutputSection *output) {
         return;
     cover_section(load, header);
     // The dynamic linker honours the largest alignment, which address and offset must agree in.
-    if (alignment > load->p_align && (load->p_vaddr - load->p_offset) % alignment == 0)
-        load->p_align = alignment;
+    // In the first segment they always do.
+    Elf64_Phdr *bearer =
+        (load->p_vaddr - load->p_offset) % alignment == 0 ? load : layout->segments.loads.items;
+    bearer->p_align = MAX(bearer->p_align, alignment);
     layout->address = checked(header->sh_addr + header->sh_size);
     layout->offset = load->p_offset + load->p_filesz;
 }

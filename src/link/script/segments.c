@@ -13,7 +13,8 @@ typedef struct {
     Pass *pass;
     Link *link;
     uint64_t offset;
-    uint64_t page; // what addresses and offsets must agree in
+    uint64_t page;      // what addresses and offsets must agree in
+    uint64_t alignment; // the largest of the sections that are loaded
     Segments segments;
 } Filing;
 
@@ -67,6 +68,7 @@ static void add_to_load(Filing *filing, Elf64_Phdr *load, Definition *definition
     if (header->sh_addralign > load->p_align &&
         (load->p_vaddr - load->p_offset) % header->sh_addralign == 0)
         load->p_align = header->sh_addralign;
+    filing->alignment = MAX(filing->alignment, header->sh_addralign);
     filing->offset = MAX(filing->offset, load->p_offset + load->p_filesz);
 }
 
@@ -297,6 +299,19 @@ static void check_headers_unused(Link *link) {
                    "'__ehdr_start' is used, but the linker script does not load the file's header");
 }
 
+// The loader places a movable output by the largest alignment of any segment, whose address and
+// offset must agree in it.
+static void ask_for_alignment(const Link *link, uint64_t alignment) {
+    for (uint32_t i = 0; link->is_pic && i < link->segments.count; i++) {
+        Elf64_Phdr *load = &link->segments.items[i];
+        if (load->p_type == PT_LOAD && alignment > load->p_align &&
+            (load->p_vaddr - load->p_offset) % alignment == 0) {
+            load->p_align = alignment;
+            return;
+        }
+    }
+}
+
 void make_script_segments(Pass *pass) {
     Link *link = pass->link;
     const Script *script = pass->script;
@@ -334,4 +349,5 @@ void make_script_segments(Pass *pass) {
         make_listed_segments(&filing, false);
     else
         list_segments(link, &filing.segments);
+    ask_for_alignment(link, filing.alignment);
 }
