@@ -14,6 +14,7 @@
 #include "driver/tools/ld.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 // What a task leaves behind, in the command's heap.
 typedef struct {
@@ -265,6 +266,15 @@ static bool warn_of_foreign_options(const Command *command) {
     return diag_error_count(diag) == 0;
 }
 
+// A build that asks for its rules in this way would go stale with no word.
+static void refuse_rules_by_environment(const Command *command) {
+    static const char *const variables[] = {"DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES"};
+    for (size_t i = 0; i < COUNT_OF(variables) && !command->wants_dependencies; i++) {
+        if (getenv(variables[i]))
+            fail("the variable %s is not supported; give '-MMD -MF FILE' instead", variables[i]);
+    }
+}
+
 static int carry_out(Command *command, ObjectUser *user, void *context) {
     bool shows_work = command->is_verbose || command->is_dry_run;
     if (shows_work)
@@ -287,6 +297,8 @@ static int carry_out(Command *command, ObjectUser *user, void *context) {
     diag_flush(diag);
     if (build.plan.tasks.count != 0 && !warn_of_foreign_options(command))
         return 1;
+    if (build.plan.tasks.count != 0)
+        refuse_rules_by_environment(command);
     if (shows_work)
         show_tasks(command, &build.plan);
     if (!command->is_dry_run && !run_tasks(&build))
