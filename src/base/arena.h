@@ -90,6 +90,18 @@ static inline void *arena_allocate(Arena *arena, size_t size) {
     return block;
 }
 
+// For an arena whose memory another processor has read: takes back what will be written soon, so
+// that the writes do not wait for it. By default, the built-in only shares the memory on x86-64.
+static inline void arena_claim_ahead(const Arena *arena) {
+    enum { LEAD_BYTES = 1024 };
+    uintptr_t ahead = (uintptr_t)arena->next + LEAD_BYTES;
+#ifdef __x86_64__
+    __asm__("prefetchw (%0)" : : "r"(ahead));
+#else
+    __builtin_prefetch((const void *)ahead, 1); // NOLINT(performance-no-int-to-ptr)
+#endif
+}
+
 static inline void *arena_zeroed(Arena *arena, size_t size) {
     return memset(arena_allocate(arena, size), 0, size);
 }

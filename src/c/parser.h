@@ -235,6 +235,7 @@ static inline Type *basic_type(const Parser *p, TypeKind kind) {
 
 static inline Node *new_node(Parser *p, NodeKind kind, Position at, Type *type) {
     Node *node = arena_allocate(p->tree, sizeof *node);
+    arena_claim_ahead(p->tree);
     *node = (Node){.kind = kind, .position = at, .type = type};
     return node;
 }
