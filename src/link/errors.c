@@ -65,8 +65,12 @@ static const char *source_of_symbol(Link *link, const Symbol *symbol) {
                                 symbol->value);
 }
 
+const char *definer_name(const Symbol *symbol) {
+    return symbol->object ? symbol->object->file.name : "an option or a script";
+}
+
 static const char *describe_definition(Link *link, const Symbol *symbol, const char *source) {
-    const char *file = symbol->object ? symbol->object->file.name : "an option or a script";
+    const char *file = definer_name(symbol);
     return source ? arena_format(link->arena, "%s: %s", file, source) : file;
 }
 
@@ -77,7 +81,7 @@ static void explain_multiple(Link *link, const Symbol *first, const Symbol *seco
     const char *cure = is_variable
                            ? "declare it 'extern' there and define it in one source file"
                            : "make it 'static inline' there, or move its body to one source file";
-    if (!first->object)
+    if (!first->object || !second->object)
         return;
     if (str_equal(first->object->file.image, second->object->file.image)) {
         link_note(link, "the same object is in the link twice; name it once");

@@ -30,7 +30,7 @@ static void apply_named_version(Link *link, Symbol *symbol, Map *forwards) {
     Str name = str_from(symbol_version_name(symbol));
     uint16_t version = name.length != 0 ? find_version(link, name) : VER_NDX_GLOBAL;
     if (version == 0 && link->is_shared)
-        link_error(link, "%s: version node not found for symbol %s", symbol->object->file.name,
+        link_error(link, "%s: version node not found for symbol %s", definer_name(symbol),
                    symbol->name);
     else if (version == 0)
         version = add_version(link, name);

@@ -230,6 +230,8 @@ void answer_why(Link *link);
 void report_marked_symbols(Link *link);
 void report_undefined_references(Link *link);
 void report_library_reference(Link *link, const Library *library, Symbol *symbol);
+// What defines a symbol, for a message. It need not be an object.
+const char *definer_name(const Symbol *symbol);
 void report_multiple_definition(Link *link, const Symbol *first, const Symbol *second);
 
 // copies.c

@@ -155,8 +155,8 @@ static void define(Link *link, Symbol *symbol, const Symbol *offer) {
     Strength held = strength(symbol);
     Strength offered = strength(offer);
     if (UNLIKELY(link->options->warn_common) && MIN(held, offered) == STRENGTH_COMMON)
-        link_warning(link, "%s: the common symbol '%s' is also defined in %s",
-                     offer->object->file.name, symbol->name, symbol->object->file.name);
+        link_warning(link, "%s: the common symbol '%s' is also defined in %s", definer_name(offer),
+                     symbol->name, definer_name(symbol));
     if (offered > held ||
         (offered == held && offer->has_version && is_same_definition(symbol, offer))) {
         take_definition(link, symbol, offer);
