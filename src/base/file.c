@@ -9,7 +9,6 @@
 #include <stdlib.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
-
 #include <unistd.h>
 
 // Below this size, copying a file is cheaper than mapping it and taking the faults.
