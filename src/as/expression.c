@@ -38,7 +38,7 @@ ObjSymbol as_symbol_for(Assembler *assembler, ObjValue value) {
 
 ObjValue as_combine(Assembler *assembler, ObjOperator operation, ObjValue left, ObjValue right) {
     if (operation == OBJ_ADD && value_is_constant(right))
-        return (ObjValue){left.symbol, left.minus, wrapping_add(left.addend, right.addend)};
+        return (ObjValue){left.symbol, left.minus, wrapping_sum(left.addend, right.addend)};
     if (operation == OBJ_SUBTRACT && !left.minus && !right.minus && left.symbol != right.symbol &&
         !object_are_fixed_apart(assembler->object, left.symbol, right.symbol))
         return (ObjValue){left.symbol, right.symbol,

@@ -30,11 +30,6 @@ static void subsection(Assembler *assembler, int unused) {
     switch_to(assembler, read_subsection(assembler, assembler->stream->section->spec, true));
 }
 
-static int compare_keys(const void *left, const void *right) {
-    uint64_t first = *(const uint64_t *)left, second = *(const uint64_t *)right;
-    return THREE_WAY(first, second);
-}
-
 // Within a section, the line table must go by rising addresses.
 static void sort_rows_by_subsection(Assembler *assembler) {
     const Object *object = assembler->object;
@@ -47,7 +42,7 @@ static void sort_rows_by_subsection(Assembler *assembler) {
             object->sections.items[object_record(object, rows[i].label)->section];
         keys[i] = (uint64_t)home->spec.subsection << 32 | i;
     }
-    qsort(keys, count, sizeof *keys, compare_keys);
+    qsort(keys, count, sizeof *keys, compare_uint64);
     for (uint32_t i = 0; i < count; i++)
         table->rows.items[i] = rows[(uint32_t)keys[i]];
 }
@@ -63,7 +58,7 @@ void as_join_subsections(Assembler *assembler) {
     if (keys.count == 0)
         return;
     sort_rows_by_subsection(assembler);
-    qsort(keys.items, keys.count, sizeof *keys.items, compare_keys);
+    qsort(keys.items, keys.count, sizeof *keys.items, compare_uint64);
     for (uint32_t i = 0; i < keys.count; i++)
         object_join_subsection(object, object->sections.items[(uint32_t)keys.items[i]]);
 }

@@ -29,6 +29,20 @@ static inline uint64_t align_up(uint64_t value, uint64_t alignment) {
     return (value + alignment - 1) & ~(alignment - 1);
 }
 
+// These are modulo 2^64, as addresses and addends are.
+static inline int64_t wrapping_sum(int64_t a, int64_t b) {
+    return (int64_t)((uint64_t)a + (uint64_t)b);
+}
+
+static inline int64_t wrapping_product(int64_t a, int64_t b) {
+    return (int64_t)((uint64_t)a * (uint64_t)b);
+}
+
+// For qsort.
+static inline int compare_uint64(const void *left, const void *right) {
+    return THREE_WAY(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
 static inline bool is_power_of_two(uint64_t value) {
     return value != 0 && (value & (value - 1)) == 0;
 }

@@ -15,6 +15,5 @@ IrValue before_extension(const IrInstruction *code, IrValue value, int64_t *numb
 }
 
 IrOperation unextended_comparison(IrOperation operation, const IrInstruction *extension) {
-    bool is_signed = ir_is_signed_comparison(operation);
-    return is_signed && extension->operation == IR_ZEXT ? operation + (IR_ULT - IR_SLT) : operation;
+    return extension->operation == IR_ZEXT ? ir_as_unsigned(operation) : operation;
 }

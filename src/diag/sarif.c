@@ -61,7 +61,7 @@ static void append_uri(Buffer *json, const char *path) {
 // Counts code points from 1, as the log's "columnKind" says.
 static uint32_t column_at(const Log *log, Str line, size_t offset) {
     Arena *arena = log->columns->arena;
-    MapEntry *entry = map_entry(log->columns, (Str){(const char *)&line.text, sizeof line.text});
+    MapEntry *entry = map_entry(log->columns, BYTES_OF(line.text));
     if (!entry->value) {
         entry->key = arena_copy(arena, &line.text, sizeof line.text);
         uint32_t *columns = entry->value = NEW_ARRAY(arena, uint32_t, line.length + 1);

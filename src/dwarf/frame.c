@@ -150,7 +150,7 @@ static void encode_operation(FrameWriter *writer, Buffer *out, const CfiOperatio
     case CFI_ADJUST_CFA_OFFSET:
     case CFI_DEF_CFA_OFFSET:
         if (operation->kind == CFI_ADJUST_CFA_OFFSET)
-            operand = wrapping_add(operand, writer->cfa_offset);
+            operand = wrapping_sum(operand, writer->cfa_offset);
         buffer_byte(out, operand < 0 ? DW_CFA_def_cfa_offset_sf : DW_CFA_def_cfa_offset);
         encode_cfa_offset(writer, out, operand);
         break;

@@ -3,14 +3,6 @@
 
 #include "ir/ir.h"
 
-static inline int64_t wrapping_product(int64_t a, int64_t b) {
-    return (int64_t)((uint64_t)a * b);
-}
-
-static inline int64_t wrapping_sum(int64_t a, int64_t b) {
-    return (int64_t)((uint64_t)a + b);
-}
-
 static inline bool ir_is_small_integer(IrType type) {
     return type >= IR_I8 && type <= IR_I64;
 }

@@ -1,8 +1,6 @@
 // Keeping a function's story true while its code is changed and copied.
 #include "ir/story.h"
 
-#include "ir/arithmetic.h"
-
 enum { LONGEST_DERIVATION = 8, LONGEST_DELAY = 32, LONGEST_DISAGREEMENT = 32 };
 
 void story_begin(Ssa *ssa) {

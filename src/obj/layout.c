@@ -135,7 +135,7 @@ static bool is_out_of_reach(const Layout *layout, uint32_t index, int64_t addres
         (int64_t)(label->value + shift_before(layout, label->stretches) + branch->value.addend);
     if (label->stretches > index && moved != 0) {
         if (moved < 0 || layout->stretches[label->stretches - 1].paddings == branch->paddings)
-            target = wrapping_add(target, moved);
+            target = wrapping_sum(target, moved);
         else if (target <= address)
             return false;
     }

@@ -336,11 +336,6 @@ void object_common(Object *object, ObjSymbol symbol, uint64_t size, uint64_t ali
 
 // ---- Values
 
-// Addresses, and so addends, are taken modulo 2^64.
-static inline int64_t wrapping_add(int64_t left, int64_t right) {
-    return (int64_t)((uint64_t)left + (uint64_t)right);
-}
-
 static inline ObjValue value_negated(ObjValue value) {
     return (ObjValue){value.minus, value.symbol, (int64_t)(0 - (uint64_t)value.addend)};
 }

@@ -74,7 +74,7 @@ static bool remove_minus(Object *object, const ObjSection *section, Fixup *fixup
                    name_of(object, fixup->value.minus));
         return false;
     }
-    fixup->value.addend = wrapping_add(fixup->value.addend, (int64_t)(fixup->offset - from->value));
+    fixup->value.addend = wrapping_sum(fixup->value.addend, (int64_t)(fixup->offset - from->value));
     fixup->value.minus = 0;
     fixup->kind.is_relative = true;
     return true;
@@ -94,7 +94,7 @@ static void prefer_section_symbol(const Object *object, Fixup *fixup, const Symb
         (home->spec.flags & SHF_MERGE && (fixup->value.addend != 0 || fixup->kind.is_relative)))
         return;
     fixup->value =
-        (ObjValue){home->start, 0, wrapping_add(fixup->value.addend, (int64_t)record->value)};
+        (ObjValue){home->start, 0, wrapping_sum(fixup->value.addend, (int64_t)record->value)};
 }
 
 static bool can_be_relocated(Object *object, const Fixup *fixup) {

@@ -176,7 +176,7 @@ static ObjValue simplify(Evaluation *evaluation, ObjValue value) {
     if (value.minus &&
         !add(evaluation, result, value_negated(expand(evaluation, value.minus)), &result))
         return value;
-    result.addend = wrapping_add(result.addend, value.addend);
+    result.addend = wrapping_sum(result.addend, value.addend);
     return result;
 }
 

@@ -163,12 +163,6 @@ static void widen_to_edges(Allocator *a) {
             a->webs[a->spare[bank][i]].to = 2 * a->point_count;
 }
 
-static int compare_events(const void *left, const void *right) {
-    uint64_t x = *(const uint64_t *)left;
-    uint64_t y = *(const uint64_t *)right;
-    return THREE_WAY(x, y);
-}
-
 // Webs whose spans do not touch share a slot. An event is a time, whether a span ends, and its web.
 static void give_slots(Allocator *a) {
     Mir *mir = a->mir;
@@ -183,7 +177,7 @@ static void give_slots(Allocator *a) {
     }
     if (events.count == 0)
         return;
-    qsort(events.items, events.count, sizeof *events.items, compare_events);
+    qsort(events.items, events.count, sizeof *events.items, compare_uint64);
     Vector(uint32_t) free[3] = {{0}};
     for (uint32_t i = 0; i < events.count; i++) {
         VirtualFacts *facts = &mir->virtuals.items[(uint32_t)events.items[i]];

@@ -220,7 +220,7 @@ static ALWAYS_INLINE uint8_t *write_long_displacement(Stream *stream, uint8_t *o
     FixupKind kind = {4, memory.modifier, memory.base == X86_RIP, !is_cut};
     if (kind.is_relative) {
         memory.value =
-            wrapping_add(memory.value, -(int64_t)(4 + parts->immediate_size + parts->last_bytes));
+            wrapping_sum(memory.value, -(int64_t)(4 + parts->immediate_size + parts->last_bytes));
         if (kind.modifier == X86_AT_GOTPCREL && parts->flags & GOT_LOAD && !(parts->size & (B | W)))
             kind.modifier = parts->rex ? FIXUP_GOT_LOAD_REX : FIXUP_GOT_LOAD;
     }
@@ -281,7 +281,7 @@ static ALWAYS_INLINE void write_instruction(Stream *stream, const Parts *parts,
                           parts->size == 8 && parts->immediate_size == 4};
         // By convention the GOT's own name means its distance from the instruction's start.
         if (x86_is_got(object_record(stream->object, immediate.symbol)->details))
-            immediate.value = wrapping_add(immediate.value, out - bytes - (int64_t)data->length);
+            immediate.value = wrapping_sum(immediate.value, out - bytes - (int64_t)data->length);
         add_fixup(stream, out, kind, immediate.symbol, immediate.value);
         immediate.value = 0;
     }
@@ -311,7 +311,7 @@ static void encode_branch(Stream *stream, Parts *parts, unsigned size, X86Operan
     bool may_use_plt = size == 4 && target.value == 0 && target.symbol;
     unsigned modifier = target.modifier ? target.modifier : may_use_plt ? FIXUP_BRANCH : X86_PLAIN;
     object_field(stream->object, stream->section, (FixupKind){size, modifier, true, true},
-                 (ObjValue){target.symbol, 0, wrapping_add(target.value, -(int64_t)size)},
+                 (ObjValue){target.symbol, 0, wrapping_sum(target.value, -(int64_t)size)},
                  stream->position);
 }
 

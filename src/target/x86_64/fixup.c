@@ -31,7 +31,7 @@ static void write_branch(uint8_t *place, const Stretch *branch, int64_t distance
         bool may_use_plt = branch->uses_plt || (fixup->value.addend == 0 && fixup->value.symbol);
         fixup->kind = (FixupKind){4, may_use_plt ? FIXUP_BRANCH : X86_PLAIN, true, true};
         fixup->offset += branch->size - 4;
-        fixup->value.addend = wrapping_add(fixup->value.addend, -4);
+        fixup->value.addend = wrapping_sum(fixup->value.addend, -4);
     }
 }
 
@@ -117,7 +117,7 @@ static bool prepare_fixup(Object *object, Fixup *fixup, uint8_t *place) {
     if (*modifier == X86_AT_SIZE && details && record_is_placed(record) &&
         details->binding == STB_LOCAL) {
         fixup->value =
-            (ObjValue){.addend = wrapping_add(fixup->value.addend, details->size.addend)};
+            (ObjValue){.addend = wrapping_sum(fixup->value.addend, details->size.addend)};
         *modifier = X86_PLAIN;
     }
     if (modified_types[*modifier].is_thread_local && fixup->value.symbol)

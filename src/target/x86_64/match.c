@@ -288,7 +288,7 @@ static void emit_narrow_branch(Stream *stream, const X86Row *row, X86Operand tar
     else
         buffer_byte(data, (uint8_t)row->opcode);
     object_field(stream->object, stream->section, (FixupKind){2, target.modifier, true, true},
-                 (ObjValue){target.symbol, 0, wrapping_add(target.value, -2)}, stream->position);
+                 (ObjValue){target.symbol, 0, wrapping_sum(target.value, -2)}, stream->position);
 }
 
 static bool is_narrow_branch(const X86Options *options) {
